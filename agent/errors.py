@@ -1,0 +1,25 @@
+"""Errors written for the user: each message names the cause and the next step."""
+
+
+class PolicyDeskError(Exception):
+    """Shown as it is, without a traceback."""
+
+
+class SettingsError(PolicyDeskError):
+    """A setting cannot be used, or names a folder that cannot."""
+
+
+class InputError(PolicyDeskError):
+    """A question or file was refused."""
+
+
+class ModelError(PolicyDeskError):
+    """A model call broke, which ends the run as failed."""
+
+
+class StoreError(PolicyDeskError):
+    """The run history cannot be read or written."""
+
+
+class ToolError(PolicyDeskError):
+    """A tool could not do as asked. The message becomes the observation, and the run goes on."""

@@ -1,0 +1,49 @@
+"""The one interface that the loop knows: given the steps so far, decide the next."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal, Protocol
+
+from agent.errors import ModelError
+from agent.records import ModelCall, Run, Source, Step
+from agent.tools.base import Tool
+
+
+@dataclass
+class Situation:
+    """All that a reasoner may go by. The loop adds to `steps` and `sources`."""
+
+    question: str
+    tools: Mapping[str, Tool]
+    history: Sequence[Run] = ()  # the conversation's earlier runs, oldest first
+    today: date = field(default_factory=date.today)
+    steps: list[Step] = field(default_factory=list)
+    sources: list[Source] = field(default_factory=list)  # source n is at index n - 1
+    must_answer: str = ""  # why no more tools may be used; empty while they may
+
+
+@dataclass(frozen=True)
+class Decision:
+    thought: str
+    action: str
+    input: str
+    by: Literal["model", "rules"] = "rules"
+    mistake: str = ""  # what was wrong with the model's reply; it is fed back as the observation
+    notes: list[str] = field(default_factory=list)
+    calls: list[ModelCall] = field(default_factory=list)
+
+
+class BrokenCall(ModelError):
+    """A model error that carries the requests made, so that the failed run can show them."""
+
+    def __init__(self, message: str, calls: Sequence[ModelCall] = (), blocked: bool = False) -> None:
+        super().__init__(message)
+        self.calls = list(calls)
+        self.blocked = blocked  # the provider's content filter refused it
+
+
+class Reasoner(Protocol):
+    def decide(self, situation: Situation) -> Decision:
+        """Keeps nothing between calls. Raises ModelError when a model call breaks."""
+        ...

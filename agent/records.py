@@ -1,0 +1,128 @@
+"""What a run keeps. These records are stored as JSON, so a new field needs a default and none is ever renamed."""
+
+import re
+from datetime import UTC, datetime
+from typing import Any, Literal
+from uuid import uuid4
+
+from pydantic import BaseModel, Field
+
+Outcome = Literal["running", "answered", "not_covered", "failed", "interrupted"]
+Rating = Literal["up", "down"]
+
+SEARCH_HANDBOOK = "search_context"
+SEARCH_WEB = "web_search"
+CALCULATE = "calculate"
+FINAL_ANSWER = "final_answer"
+NOT_COVERED = "not_covered"
+
+CITATION = re.compile(r"\[(\d{1,3})\]")
+
+
+def new_id() -> str:
+    return uuid4().hex
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Source(BaseModel):
+    """The run's own copy of a passage or web result, so that it outlives the document."""
+
+    n: int = 0  # given by the loop, from 1, in the order first seen
+    kind: Literal["handbook", "web"] = "handbook"
+    file: str = ""
+    url: str = ""
+    heading: str = ""  # a heading path ("Leave > Sick leave") or a web page's title
+    text: str
+    cited: bool = False
+
+    @property
+    def place(self) -> str:
+        return self.url if self.kind == "web" else self.file
+
+
+class Match(BaseModel):
+    """How one source matched one search."""
+
+    n: int = 0
+    score: float = 0.0
+    signals: dict[str, float] = {}  # each signal's part in the score
+    words: list[str] = []  # as the passage spells them, for marking
+
+
+class Message(BaseModel):
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+class ModelCall(BaseModel):
+    """One request to a chat model, exactly as sent."""
+
+    messages: list[Message]
+    reply: str = ""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    ms: float = 0.0
+
+
+class Step(BaseModel):
+    """One Thought, Action and Observation."""
+
+    kind: Literal["react"] = "react"
+    thought: str
+    by: Literal["model", "rules"] = "model"  # who wrote the thought
+    action: str  # empty when the model's reply could not be read
+    input: str
+    sent: str = ""  # what left this computer, when a tool sent anything
+    observation: str = ""  # as the reasoner is told it
+    summary: str = ""  # the observation in one line, for people
+    status: Literal["acting", "done", "error", "mistake"] = "done"  # error: the tool's; mistake: the reasoner's
+    matches: list[Match] = []
+    notes: list[str] = []  # such as "the prompt was trimmed"
+    calls: list[ModelCall] = []
+    started_at: datetime = Field(default_factory=now)
+    ms: float = 0.0
+
+
+class Run(BaseModel):
+    """One question, and everything that was done to answer it."""
+
+    id: str = Field(default_factory=new_id)
+    conversation_id: str = Field(default_factory=new_id)
+    owner: str = ""
+    question: str
+    model: str = "quotes"  # as POLICYDESK_MODEL spells it
+    max_steps: int = 5
+    started_at: datetime = Field(default_factory=now)
+    outcome: Outcome = "running"
+    answer: str = ""
+    error: str = ""
+    forced: str = ""  # why the answer was forced, if it was
+    steps: list[Step] = []
+    sources: list[Source] = []
+    ms: float = 0.0
+    rating: Rating | None = None
+    comment: str = ""
+
+    @property
+    def calls(self) -> list[ModelCall]:
+        return [call for step in self.steps for call in step.calls]
+
+    @property
+    def model_calls(self) -> int:
+        return len(self.calls)
+
+    def source(self, n: int) -> Source | None:
+        return next((source for source in self.sources if source.n == n), None)
+
+    def to_json(self) -> dict[str, Any]:
+        """The public shape that `--json` prints and exports hold."""
+        shape = self.model_dump(
+            mode="json",
+            exclude={"owner": True, "steps": {"__all__": {"calls"}}},
+        )
+        for source in shape["sources"]:
+            del source["file" if source["kind"] == "web" else "url"]
+        return {"id": self.id, "run_id": self.id, **shape, "model_calls": self.model_calls}

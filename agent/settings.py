@@ -1,0 +1,207 @@
+"""Every setting, and the one place that reads them."""
+
+import json
+import os
+import tempfile
+import tomllib
+from collections.abc import Mapping
+from difflib import get_close_matches
+from io import StringIO
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from dotenv import dotenv_values
+from platformdirs import user_data_path
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from agent.errors import SettingsError
+
+DEFAULT_GEMINI_MODEL = "gemini-3.5-flash-lite"
+OLLAMA_URL = "http://localhost:11434/v1"
+SAVED_FILE = "settings.json"
+
+# Setting -> (field, what it takes). Where two settings share a field, the first wins.
+NAMES = {
+    "POLICYDESK_HOME": ("home", "a folder"),
+    "POLICYDESK_DOCS": ("docs", "a folder"),
+    "POLICYDESK_MODEL": ("model", "quotes, gemini, gemini:NAME, openai or openai:NAME"),
+    "GEMINI_API_KEY": ("gemini_key", "a key, with no spaces or accented letters"),
+    "GOOGLE_API_KEY": ("gemini_key", "a key, with no spaces or accented letters"),
+    "POLICYDESK_BASE_URL": ("base_url", "an address such as http://localhost:11434/v1"),
+    "POLICYDESK_API_KEY": ("server_key", "a key, with no spaces or accented letters"),
+    "POLICYDESK_WEB": ("web", "on or off"),
+    "POLICYDESK_MAX_STEPS": ("max_steps", "a whole number from 1 to 100"),
+    "POLICYDESK_SEARCH_FIRST": ("search_first", "on or off"),
+    "POLICYDESK_DATABASE_URL": ("database_url", "a SQLAlchemy URL"),
+}
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
+
+    home: Path = Field(default_factory=lambda: user_data_path("policydesk", appauthor=False))
+    docs: Path | None = None
+    model: str = "quotes"
+    gemini_key: str = Field("", repr=False, pattern=r"^[!-~]*$")
+    gemini_url: str = ""  # empty: Google's own
+    gemini_notice_read: bool = False
+    server_url: str = OLLAMA_URL
+    server_key: str = Field("", repr=False, pattern=r"^[!-~]*$")
+    web: bool = True
+    max_steps: int = Field(5, ge=1, le=100)
+    search_first: bool | None = None  # None: on for an OpenAI-compatible server only
+    database_url: str = Field("", repr=False)
+    # The fields set outside the app, which it therefore cannot change, each with where it was set.
+    set_outside: dict[str, str] = {}
+
+    @field_validator("home", "docs")
+    @classmethod
+    def _absolute(cls, folder: Path | None) -> Path | None:
+        return folder.expanduser().absolute() if folder else None
+
+    @field_validator("model")
+    @classmethod
+    def _known_provider(cls, model: str) -> str:
+        provider, colon, name = model.partition(":")
+        provider = provider.lower()
+        if provider not in ("quotes", "gemini", "openai") or (colon and (provider == "quotes" or not name.strip())):
+            raise ValueError("unknown model")
+        return provider + colon + name.strip()
+
+    @field_validator("gemini_url", "server_url")
+    @classmethod
+    def _web_address(cls, url: str) -> str:
+        parts = urlsplit(url)
+        if url and (parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0):
+            raise ValueError("not an address")
+        return url.rstrip("/")
+
+    @property
+    def provider(self) -> str:
+        return self.model.partition(":")[0]
+
+    @property
+    def model_name(self) -> str:
+        """Empty in quote mode, and for a server whose first chat model is to be used."""
+        return self.model.partition(":")[2] or (DEFAULT_GEMINI_MODEL if self.provider == "gemini" else "")
+
+    @property
+    def searches_first(self) -> bool:
+        return self.provider == "openai" if self.search_first is None else self.search_first
+
+    @property
+    def store_url(self) -> str:
+        return self.database_url or f"sqlite:///{self.home / 'runs.db'}"
+
+    def changed(self, **changes: Any) -> "Settings":
+        """A checked copy with some fields replaced."""
+        return _checked({**self.model_dump(), **changes})
+
+    def hide_keys(self, text: str) -> str:
+        for key in (self.gemini_key, self.server_key):
+            # Servers that want no key are given stand-ins like "x" or "none", which are also ordinary words.
+            if len(key) >= 8:
+                text = text.replace(key, "[key hidden]")
+        return text
+
+
+def load_settings(environ: Mapping[str, str] | None = None, **overrides: Any) -> Settings:
+    """Read the environment, .env, .streamlit/secrets.toml and what the app saved; the earlier wins."""
+    values: dict[str, Any] = {}
+    places: dict[str, str] = {}
+    for place, layer in _layers(os.environ if environ is None else environ):
+        _refuse_unknown(place, layer)
+        for name, (field, _) in NAMES.items():
+            if field not in values and (text := str(layer.get(name, "")).strip()):
+                values[field], places[field] = text, f"{name} in {place}"
+    values |= {field: value for field, value in overrides.items() if value is not None}
+    if url := values.pop("base_url", ""):
+        field = _owner_of(url, values.get("model", ""))
+        values[field], places[field] = url, places.pop("base_url")
+
+    home = _checked({"home": values["home"]}).home if "home" in values else Settings().home
+    values = _read_saved(home) | values
+    values.setdefault("model", "gemini" if values.get("gemini_key") else "quotes")
+    return _checked({**values, "set_outside": places})
+
+
+def save_settings(settings: Settings, **changes: Any) -> None:
+    """Remember choices made in the app. None forgets one."""
+    settings.changed(**{field: value for field, value in changes.items() if value is not None})
+    saved = {field: value for field, value in (_read_saved(settings.home) | changes).items() if value is not None}
+    try:
+        settings.home.mkdir(parents=True, exist_ok=True, mode=0o700)
+        # A temporary file is readable by its owner alone, and a crash leaves the old settings whole.
+        with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=settings.home, delete=False) as file:
+            json.dump(saved, file, indent=2)
+        Path(file.name).replace(settings.home / SAVED_FILE)
+    except OSError as error:
+        raise SettingsError(
+            f"The settings could not be saved in {settings.home}: {error.strerror}. "
+            "Check that the disk has room and that you may write there."
+        ) from error
+
+
+def _owner_of(url: str, model: str) -> str:
+    """The address belongs to one provider, so switching model never sends a key to the other's server."""
+    provider = model.partition(":")[0].lower()
+    if provider not in ("gemini", "openai"):
+        provider = "openai" if url.rstrip("/").endswith("/v1") else "gemini"
+    return "gemini_url" if provider == "gemini" else "server_url"
+
+
+def _layers(environ: Mapping[str, str]) -> list[tuple[str, Mapping[str, Any]]]:
+    dotenv = dotenv_values(stream=StringIO(_read_text(Path(".env"))), interpolate=False)
+    layers: list[tuple[str, Mapping[str, Any]]] = [
+        ("the environment", environ),
+        (".env", {name: value or "" for name, value in dotenv.items()}),
+    ]
+    try:
+        layers.append((".streamlit/secrets.toml", tomllib.loads(_read_text(Path(".streamlit/secrets.toml")))))
+    except tomllib.TOMLDecodeError as error:
+        raise SettingsError(
+            f'.streamlit/secrets.toml cannot be read: {error}. Write each setting as NAME = "value".'
+        ) from None
+    return layers
+
+
+def _read_text(path: Path) -> str:
+    """Notepad adds a byte-order mark, and PowerShell writes UTF-16."""
+    try:
+        content = path.read_bytes() if path.is_file() else b""
+        return content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    except UnicodeDecodeError:
+        raise SettingsError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    except OSError as error:
+        raise SettingsError(f"{path} cannot be read: {error.strerror}. Check its permissions.") from None
+
+
+def _read_saved(home: Path) -> dict[str, Any]:
+    path = home / SAVED_FILE
+    try:
+        saved = json.loads(_read_text(path) or "{}")
+        Settings.model_validate(saved)
+    except ValueError:
+        raise SettingsError(f"{path} is damaged. Delete it, then connect your model again in the app.") from None
+    return saved
+
+
+def _refuse_unknown(place: str, layer: Mapping[str, Any]) -> None:
+    for name in layer:
+        if name.startswith("POLICYDESK_") and name not in NAMES:
+            nearest = get_close_matches(name, NAMES, n=1, cutoff=0)[0]
+            raise SettingsError(f"{name} in {place} is not a setting. Did you mean {nearest}? Correct or remove it.")
+
+
+def _checked(values: dict[str, Any]) -> Settings:
+    try:
+        return Settings(**values)
+    except ValidationError as error:
+        field = str(error.errors()[0]["loc"][0])
+        shared_field = "base_url" if field in ("gemini_url", "server_url") else field
+        wanted = next((takes for known, takes in NAMES.values() if known == shared_field), "left out")
+        name = values.get("set_outside", {}).get(field) or f"The {field.replace('_', ' ').replace('url', 'address')}"
+        # Keys and addresses can hold secrets, so they are never repeated.
+        given = "" if field.endswith(("_key", "_url")) else f", not “{str(values[field])[:80]}”"
+        raise SettingsError(f"{name} must be {wanted}{given}. Correct it and try again.") from None
