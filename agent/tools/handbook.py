@@ -1,0 +1,32 @@
+"""The tool that searches the handbook."""
+
+from typing import TYPE_CHECKING
+
+from agent.handbook import Handbook
+from agent.records import SEARCH_HANDBOOK, Match, Source
+from agent.tools.base import Finding, Tool, ToolResult
+
+if TYPE_CHECKING:
+    from rag.index import Hit
+
+DESCRIPTION = (
+    "Search the company's handbook. Use it first, for every question about work, pay, leave, benefits or conduct. "
+    "The input is a few words that the policy itself is likely to use."
+)
+
+
+def handbook_tool(handbook: Handbook) -> Tool:
+    def search(query: str) -> ToolResult:
+        hits = handbook.search(query)
+        if not hits:
+            return ToolResult("No passage in the handbook matches these words.")
+        summary = f"{len(hits)} passage{'s' if len(hits) > 1 else ''}; best: {hits[0].passage.heading}"
+        return ToolResult(summary=summary, findings=[_finding(hit) for hit in hits])
+
+    return Tool(SEARCH_HANDBOOK, DESCRIPTION, search)
+
+
+def _finding(hit: "Hit") -> Finding:
+    source = Source(file=hit.passage.file, heading=hit.passage.heading, text=hit.passage.text)
+    signals = {name: round(part, 3) for name, part in hit.signals.items()}
+    return Finding(source, Match(score=round(hit.score, 3), signals=signals, words=hit.words))
