@@ -1,0 +1,67 @@
+"""Which runs a viewer may see, and which of those a search asks for."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, time
+
+from sqlalchemy import ColumnElement, or_
+
+from agent.errors import InputError
+from agent.store.rows import shown_outcome, stored_time
+from agent.store.tables import run_table
+from agent.store.text import fold
+from agent.viewer import Viewer
+
+MAX_SEARCH_CHARACTERS = 2000
+MAX_SEARCH_WORDS = 200
+
+
+@dataclass(frozen=True)
+class RunFilter:
+    """An empty field lets every run through."""
+
+    text: str = ""  # each word must be in the question, answer or comment
+    since: date | None = None  # local days, both included
+    until: date | None = None
+    outcome: str = ""
+    model: str = ""
+    tool: str = ""
+    rating: str = ""  # up, down or none
+
+
+def visible_to(viewer: Viewer) -> ColumnElement[bool]:
+    return run_table.c.owner == viewer.id
+
+
+def conditions(viewer: Viewer, wanted: RunFilter) -> Iterator[ColumnElement[bool]]:
+    column = run_table.c
+    yield visible_to(viewer)
+    if wanted.since:
+        yield column.started_at >= _local(wanted.since, time.min)
+    if wanted.until:
+        yield column.started_at <= _local(wanted.until, time.max)
+    if wanted.outcome:
+        yield shown_outcome() == wanted.outcome
+    if wanted.model:
+        yield column.model == wanted.model
+    if wanted.tool:
+        yield column.tools.contains(f" {wanted.tool} ", autoescape=True)
+    if wanted.rating:
+        yield column.rating.is_(None) if wanted.rating == "none" else column.rating == wanted.rating
+    for word in _words(wanted.text):
+        yield or_(*(text.contains(word, autoescape=True) for text in (column.search_text, column.search_comment)))
+
+
+def _words(text: str) -> list[str]:
+    if len(text) > MAX_SEARCH_CHARACTERS or len(words := set(fold(text).split())) > MAX_SEARCH_WORDS:
+        raise InputError("That search is too long. Search for a few words of the question, answer or comment.")
+    # The longest word is likely the rarest, and rules a run out soonest.
+    return sorted(words, key=len, reverse=True)
+
+
+def _local(day: date, clock: time) -> datetime:
+    moment = datetime.combine(day, clock)
+    try:
+        return stored_time(moment)
+    except (OverflowError, OSError, ValueError):  # outside the years for which the system knows its time zone
+        return moment

@@ -1,0 +1,110 @@
+"""A run as database rows, and back."""
+
+import json
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from pydantic import ValidationError
+from sqlalchemy import ColumnElement, Row, Select, and_, case, select
+
+from agent.errors import StoreError
+from agent.records import FINAL_ANSWER, NOT_COVERED, Outcome, Rating, Run, now
+from agent.store.tables import record_table, run_table
+from agent.store.text import fold, storable
+
+HEARTBEAT_SECONDS = 5
+STALE_AFTER = timedelta(seconds=20)
+
+STOPPED = "This run was stopped before it finished. Ask again to get an answer."
+ABANDONED = "The app closed before this run finished. Ask again to get an answer."
+
+
+@dataclass(frozen=True)
+class RunSummary:
+    """One line of the history."""
+
+    id: str
+    question: str
+    outcome: Outcome
+    model: str
+    started_at: datetime
+    rating: Rating | None
+    step_count: int
+    ms: float
+
+
+def stored_time(moment: datetime) -> datetime:
+    """UTC with no zone, which every database compares alike."""
+    return moment.astimezone(UTC).replace(tzinfo=None)
+
+
+def is_live() -> ColumnElement[bool]:
+    return and_(run_table.c.outcome == "running", run_table.c.heartbeat_at >= stored_time(now() - STALE_AFTER))
+
+
+def shown_outcome() -> ColumnElement[str]:
+    """Worked out on reading, since a killed process cannot record its own end."""
+    return case((is_live(), "running"), (run_table.c.outcome == "running", "interrupted"), else_=run_table.c.outcome)
+
+
+def new_columns(run: Run, owner: str) -> dict[str, Any]:
+    return {
+        "id": storable(run.id),
+        "owner": owner,
+        "conversation_id": storable(run.conversation_id),
+        "started_at": stored_time(run.started_at),
+        **progress_columns(run),
+        **rating_columns(run.rating, run.comment),
+    }
+
+
+def progress_columns(run: Run) -> dict[str, Any]:
+    tools = {step.action for step in run.steps if step.status != "mistake"} - {"", FINAL_ANSWER, NOT_COVERED}
+    return {
+        "heartbeat_at": stored_time(now()),
+        "outcome": run.outcome,
+        "model": storable(run.model),
+        "tools": storable(f" {' '.join(sorted(tools))} "),
+        "step_count": len(run.steps),
+        "ms": run.ms,
+        "question": storable(run.question),
+        "search_text": fold(f"{run.question}\n{run.answer}"),
+    }
+
+
+def rating_columns(rating: Rating | None, comment: str) -> dict[str, Any]:
+    return {"rating": rating, "comment": storable(comment), "search_comment": fold(comment)}
+
+
+def to_record(run: Run) -> str:
+    # Pydantic's own JSON writer refuses a lone surrogate.
+    fields = run.model_dump(exclude={"owner", "rating", "comment"})
+    return storable(json.dumps(fields, ensure_ascii=False, separators=(",", ":"), default=datetime.isoformat))
+
+
+def select_runs() -> Select:
+    columns = run_table.c["id", "owner", "started_at", "outcome", "rating", "comment"]
+    return select(*columns, shown_outcome().label("shown"), record_table.c.record).join_from(run_table, record_table)
+
+
+def to_run(row: Row) -> Run:
+    try:
+        run = Run.model_validate_json(row.record)
+    except ValidationError:
+        raise StoreError(
+            f"Run {row.id} is damaged, or was saved by a newer version. Update Policy Desk, or delete that run."
+        ) from None
+    if run.outcome == "running" and row.shown == "interrupted":
+        run.error = ABANDONED if row.outcome == "running" else STOPPED
+    run.owner, run.outcome, run.rating, run.comment = row.owner, row.shown, row.rating, row.comment
+    return run
+
+
+def select_summaries() -> Select:
+    columns = run_table.c["id", "question", "model", "started_at", "rating", "step_count", "ms"]
+    return select(*columns, shown_outcome().label("outcome"))
+
+
+def to_summary(row: Row) -> RunSummary:
+    return RunSummary(**{**row._asdict(), "started_at": row.started_at.replace(tzinfo=UTC)})

@@ -1,0 +1,127 @@
+"""Everything that can be done with saved runs."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from sqlalchemy import ColumnElement, Executable, Row, and_, delete, func, insert, select, tuple_, update
+from sqlalchemy.exc import IntegrityError
+
+from agent.errors import InputError
+from agent.records import Rating, Run, now
+from agent.store import rows
+from agent.store.database import Database
+from agent.store.filters import RunFilter, conditions, visible_to
+from agent.store.rows import RunSummary
+from agent.store.tables import record_table, run_table
+from agent.store.text import storable
+from agent.viewer import Viewer
+
+BATCH = 200
+EVERY_RUN = RunFilter()
+NEWEST_FIRST = (run_table.c.started_at.desc(), run_table.c.id.desc())
+
+
+class RunStore:
+    """Safe to share between threads, and to open from several processes."""
+
+    def __init__(self, url: str) -> None:
+        self._database = Database(url)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def add(self, viewer: Viewer, run: Run) -> bool:
+        """False, with nothing changed, if a run with that id is already there."""
+        columns, record = rows.new_columns(run, viewer.id), rows.to_record(run)
+        with self._database.transaction() as connection:
+            try:
+                connection.execute(insert(run_table), columns)
+            except IntegrityError:
+                connection.rollback()
+                return False
+            connection.execute(insert(record_table), {"run_id": columns["id"], "record": record})
+        return True
+
+    def save(self, viewer: Viewer, run: Run) -> bool:
+        """Write a live run's progress. False once it has ended, been stopped, gone stale or been deleted."""
+        progress = update(run_table).where(_one(viewer, run.id), rows.is_live()).values(rows.progress_columns(run))
+        record = update(record_table).where(record_table.c.run_id == run.id).values(record=rows.to_record(run))
+        with self._database.transaction() as connection:
+            if not connection.execute(progress).rowcount:
+                return False
+            connection.execute(record)
+        return True
+
+    def interrupt(self, viewer: Viewer, run_id: str) -> None:
+        """Stop a live run. Its worker learns of it at the next save."""
+        self._write(update(run_table).where(_one(viewer, run_id), rows.is_live()).values(outcome="interrupted"))
+
+    def heartbeat(self, run_ids: Iterable[str]) -> None:
+        """Show that these runs are still being worked on. One already shown as interrupted stays so."""
+        for batch in _batches(run_ids):
+            beat = update(run_table).values(heartbeat_at=rows.stored_time(now()))
+            self._write(beat.where(run_table.c.id.in_(batch), rows.is_live()))
+
+    def rate(self, viewer: Viewer, run_id: str, rating: Rating | None, comment: str = "") -> None:
+        if rating not in ("up", "down", None):
+            raise InputError(f"“{rating}” is not a rating. Choose up or down.")
+        self._write(update(run_table).where(_one(viewer, run_id)).values(rows.rating_columns(rating, comment)))
+
+    def delete(self, viewer: Viewer, run_ids: Iterable[str]) -> int:
+        """How many runs were deleted."""
+        return sum(
+            self._write(delete(run_table).where(visible_to(viewer), run_table.c.id.in_(batch)))
+            for batch in _batches(run_ids)
+        )
+
+    def get(self, viewer: Viewer, run_id: str) -> Run | None:
+        found = self._read(rows.select_runs().where(_one(viewer, run_id)))
+        return rows.to_run(found[0]) if found else None
+
+    def conversation(self, viewer: Viewer, conversation_id: str) -> list[Run]:
+        """Oldest first."""
+        query = rows.select_runs().where(visible_to(viewer), run_table.c.conversation_id == storable(conversation_id))
+        return [rows.to_run(row) for row in self._read(query.order_by(run_table.c.started_at, run_table.c.id))]
+
+    def page(self, viewer: Viewer, filter: RunFilter = EVERY_RUN, offset: int = 0, limit: int = 25) -> list[RunSummary]:
+        """Newest first."""
+        query = rows.select_summaries().where(*conditions(viewer, filter)).order_by(*NEWEST_FIRST)
+        return [rows.to_summary(row) for row in self._read(query.offset(offset).limit(limit))]
+
+    def count(self, viewer: Viewer, filter: RunFilter = EVERY_RUN) -> int:
+        return self._read(select(func.count()).select_from(run_table).where(*conditions(viewer, filter)))[0][0]
+
+    def runs(self, viewer: Viewer, filter: RunFilter = EVERY_RUN) -> Iterator[Run]:
+        """Whole runs, newest first. Read a batch at a time, so a slow reader holds no connection."""
+        query = rows.select_runs().where(*conditions(viewer, filter)).order_by(*NEWEST_FIRST).limit(BATCH)
+        batch = self._read(query)
+        while batch:
+            yield from map(rows.to_run, batch)
+            older = tuple_(run_table.c.started_at, run_table.c.id) < (batch[-1].started_at, batch[-1].id)
+            batch = self._read(query.where(older)) if len(batch) == BATCH else []
+
+    def models(self, viewer: Viewer) -> list[str]:
+        return sorted(row.model for row in self._read(select(run_table.c.model).where(visible_to(viewer)).distinct()))
+
+    def tools(self, viewer: Viewer) -> list[str]:
+        mixes = self._read(select(run_table.c.tools).where(visible_to(viewer)).distinct())
+        return sorted({tool for row in mixes for tool in row.tools.split()})
+
+    def _read(self, query: Executable) -> list[Row]:
+        with self._database.transaction() as connection:
+            return list(connection.execute(query))
+
+    def _write(self, statement: Executable) -> int:
+        with self._database.transaction() as connection:
+            return connection.execute(statement).rowcount
+
+
+def _one(viewer: Viewer, run_id: str) -> ColumnElement[bool]:
+    return and_(visible_to(viewer), run_table.c.id == storable(run_id))
+
+
+def _batches(run_ids: Iterable[str]) -> Iterator[list[str]]:
+    """Databases limit how many values one statement may hold."""
+    remaining = map(storable, run_ids)
+    while batch := list(islice(remaining, BATCH)):
+        yield batch

@@ -1,0 +1,39 @@
+"""The schema. A change here needs a numbered migration in migrations/versions."""
+
+from sqlalchemy import Column, DateTime, Double, ForeignKey, Index, Integer, MetaData, Table, Text
+
+metadata = MetaData()
+
+# What lists and filters need, so that they never read a whole run. Times are UTC.
+run_table = Table(
+    "runs",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("owner", Text, nullable=False),
+    Column("conversation_id", Text, nullable=False),
+    Column("started_at", DateTime, nullable=False),
+    Column("heartbeat_at", DateTime, nullable=False),
+    Column("outcome", Text, nullable=False),
+    Column("model", Text, nullable=False),
+    Column("tools", Text, nullable=False),  # " calculate search_context ": each name between spaces
+    Column("step_count", Integer, nullable=False),
+    Column("ms", Double, nullable=False),
+    Column("rating", Text),
+    Column("comment", Text, nullable=False),
+    Column("question", Text, nullable=False),
+    # Folded for search. A full-text index would miss Thai and two-character Chinese words.
+    Column("search_comment", Text, nullable=False),
+    Column("search_text", Text, nullable=False),
+    Index("runs_by_time", "owner", "started_at", "id"),
+    Index("runs_by_conversation", "owner", "conversation_id", "started_at", "id"),
+    Index("runs_by_model", "owner", "model"),
+    Index("runs_by_tools", "owner", "tools"),
+)
+
+# The whole run as JSON. For owner, outcome, rating and comment, the table above has the last word.
+record_table = Table(
+    "run_records",
+    metadata,
+    Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("record", Text, nullable=False),
+)

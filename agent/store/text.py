@@ -1,0 +1,19 @@
+"""Text as the database keeps and compares it."""
+
+import re
+import unicodedata
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# Latin, Greek and Cyrillic accents, and invisible word breaks. Thai vowel and tone marks are spelling, and stay.
+_IGNORED = re.compile("[\u0300-\u036f\u00ad\u200b]")
+
+
+def storable(text: str) -> str:
+    """Half of a surrogate pair has no UTF-8 form, and databases refuse NUL or stop reading at it."""
+    return _SURROGATE.sub("\ufffd", text).replace("\0", "\ufffd")
+
+
+def fold(text: str) -> str:
+    """The same form whatever the case, accents or composition. SQL's own lower() knows only ASCII."""
+    plain = _IGNORED.sub("", unicodedata.normalize("NFKD", storable(text)).casefold())
+    return unicodedata.normalize("NFC", plain).replace("’", "'")
