@@ -1,0 +1,216 @@
+"""Exact arithmetic on amounts and dates. Sums are kept as fractions, so 1 / 3 * 3 is 1."""
+
+import calendar
+import math
+from datetime import date, timedelta
+from decimal import Context, Decimal
+from fractions import Fraction
+
+from agent.errors import ToolError
+from agent.records import CALCULATE
+from agent.tools.base import Tool, ToolResult
+from agent.tools.calculator_tokens import Token, tokens_of
+
+MAX_LENGTH = 500
+MAX_DEPTH = 30
+MAX_DIGITS = 30
+MAX_BITS = 20_000  # of a fraction on the way; 30 years of monthly interest needs about 5,000
+PLACES = 12
+ALLOWED = "Use only numbers, dates (YYYY-MM-DD), + - * / ^ %, brackets, min, max and round."
+TOO_LARGE = "The result is too large to work out. Use smaller numbers or powers."
+
+Value = Fraction | date
+
+
+def calculator_tool() -> Tool:
+    return Tool(
+        CALCULATE,
+        "Work out a sum exactly. Input: numbers and dates only, no names. "
+        "It knows + - * / ^, % of, min, max, round, date - date (in days) and date + N days, weeks or months. "
+        "Write dates as YYYY-MM-DD.",
+        _calculate,
+    )
+
+
+def evaluate(expression: str) -> Decimal | date:
+    """A number, rounded half up only past 12 decimal places, or a date. Raises ToolError."""
+    value = _Sum(expression).work_out()
+    return value if isinstance(value, date) else _decimal(value)
+
+
+def _calculate(expression: str) -> ToolResult:
+    working = _Sum(expression)
+    value = working.work_out()
+    if isinstance(value, date):
+        result = f"{value.isoformat()} ({value:%A})"
+    else:
+        rounded = _decimal(value)
+        result = f"{rounded:f}{' days' if working.counts_days else ''}{'' if rounded == value else ' (rounded)'}"
+    return ToolResult(f"{' '.join(expression.split()).rstrip('=? ')} = {result}")
+
+
+class _Sum:
+    """A recursive-descent reader. Each method reads one level of precedence, the loosest first."""
+
+    def __init__(self, expression: str) -> None:
+        if len(expression) > MAX_LENGTH:
+            raise ToolError(f"The sum is longer than {MAX_LENGTH} characters. Work it out in shorter parts.")
+        self.tokens = [*tokens_of(expression), Token("")]
+        self.at = self.depth = 0
+        self.counts_days = False
+
+    def work_out(self) -> Value:
+        value = self._addition()
+        if self.tokens[self.at].text:
+            raise self._unexpected()
+        return _bounded(value)
+
+    def _addition(self) -> Value:
+        value = self._product()
+        while sign := self._take("+", "-"):
+            left_is_percent = self.tokens[self.at - 2].text == "%"
+            start, other = self.at, self._product()
+            direction = 1 if sign == "+" else -1
+            if isinstance(value, date) and isinstance(other, date) and sign == "-":
+                value, self.counts_days = Fraction((value - other).days), self.depth == 0
+            elif isinstance(value, date):
+                value = _moved(value, direction * _number(other), self._take("weeks", "months", "years"))
+            elif self.at - start == 2 and self.tokens[self.at - 1].text == "%" and not left_is_percent:
+                value *= 1 + direction * _number(other)  # "30,000 + 5%" is a raise
+            else:
+                value += direction * _number(other)
+        return value
+
+    def _product(self) -> Value:
+        value = self._power()
+        while sign := self._take("*", "/", "of"):
+            if sign == "of" and self.tokens[self.at - 2].text != "%" and "/" not in self._recent(4):
+                raise ToolError("“of” needs a percentage or fraction before it, as in 15% of 4000. Use * or /.")
+            other = _number(self._power())
+            value = _bounded(_number(value) * (_inverse(other) if sign == "/" else other))
+        return value
+
+    def _power(self) -> Value:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise ToolError(f"The sum is nested more than {MAX_DEPTH} deep. Work it out in shorter parts.")
+        value: Value
+        if sign := self._take("+", "-"):
+            value = _number(self._power()) * (1 if sign == "+" else -1)
+        else:
+            value = self._operand()
+            if self._take("%"):
+                value = _number(value) / 100
+            self._take("days")
+            if self._take("^"):
+                value = _raised(_number(value), _number(self._power()))
+        self.depth -= 1
+        return value
+
+    def _operand(self) -> Value:
+        if (value := self.tokens[self.at].value) is not None:
+            self.at += 1
+            return value
+        if self._take("("):
+            value = self._addition()
+            self._expect(")")
+            return value
+        if name := self._take("min", "max", "round"):
+            return _called(name, self._arguments())
+        raise self._unexpected()
+
+    def _arguments(self) -> list[Value]:
+        self._expect("(")
+        start, values = self.at, [self._addition()]
+        while self._take(",", ", "):
+            values.append(self._addition())
+        inside = self.tokens[start : self.at]
+        self._expect(")")
+        if Token(",") in inside and any(isinstance(t.value, Fraction) and "," in t.text for t in inside):
+            raise ToolError("The commas could separate thousands or values. Put a space after those between values.")
+        return values
+
+    def _recent(self, count: int) -> list[str]:
+        return [token.text for token in self.tokens[max(self.at - count, 0) : self.at]]
+
+    def _take(self, *texts: str) -> str:
+        text = self.tokens[self.at].text
+        if text not in texts:
+            return ""
+        self.at += 1
+        return text
+
+    def _expect(self, text: str) -> None:
+        if not self._take(text):
+            raise self._unexpected()
+
+    def _unexpected(self) -> ToolError:
+        text = self.tokens[self.at].text
+        if not text:
+            return ToolError("The sum ends too early: a number or a closing bracket is missing. Write it in full.")
+        if text.startswith(","):
+            return ToolError("A comma is out of place. Write decimals with a point, as in 1234.50.")
+        if text[0].isalpha():
+            return ToolError(f"“{text[:40]}” is not a number. Put its value in its place, or leave it out. {ALLOWED}")
+        return ToolError(f"“{text[:40]}” is out of place. {ALLOWED}")
+
+
+def _number(value: Value) -> Fraction:
+    if isinstance(value, date):
+        raise ToolError("A date cannot be used like that. Write (date - date) for days, or date + N days.")
+    return value
+
+
+def _bounded(value: Value) -> Value:
+    if isinstance(value, Fraction) and (abs(value) >= 10**MAX_DIGITS or value.denominator.bit_length() > MAX_BITS):
+        raise ToolError(TOO_LARGE)
+    return value
+
+
+def _inverse(number: Fraction) -> Fraction:
+    if not number:
+        raise ToolError("The sum divides by zero. Check the number that you divide by.")
+    return 1 / number
+
+
+def _raised(base: Fraction, power: Fraction) -> Value:
+    if power.denominator != 1:
+        raise ToolError("A power must be a whole number for the result to be exact. Use a whole one.")
+    if abs(power) * max(base.numerator.bit_length(), base.denominator.bit_length()) > MAX_BITS:
+        raise ToolError(TOO_LARGE)
+    return _bounded((_inverse(base) if power < 0 else base) ** abs(power.numerator))
+
+
+def _called(name: str, values: list[Value]) -> Value:
+    if name == "round":
+        places = _number(values[1]) if len(values) > 1 else Fraction(0)
+        if len(values) > 2 or places.denominator != 1 or abs(places) > PLACES:
+            raise ToolError(f"round takes a number and up to {PLACES} decimal places, as in round(2.675, 2).")
+        return _rounded(_number(values[0]), int(places))
+    if len(values) < 2 or len({type(value) for value in values}) > 1:
+        raise ToolError(f"{name} takes two or more numbers, or dates, with a space after each comma: {name}(100, 200).")
+    return min(values) if name == "min" else max(values)
+
+
+def _moved(day: date, amount: Fraction, unit: str) -> date:
+    amount *= {"weeks": 7, "years": 12}.get(unit, 1)
+    if amount.denominator != 1:
+        raise ToolError("A date moves by whole days or months only. Round the amount first.")
+    try:
+        if unit not in ("months", "years"):
+            return day + timedelta(days=int(amount))
+        year, month = divmod(day.year * 12 + day.month - 1 + int(amount), 12)
+        return date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
+    except (OverflowError, ValueError):
+        raise ToolError("That date is outside the calendar. Use a smaller amount.") from None
+
+
+def _rounded(number: Fraction, places: int) -> Fraction:
+    """Half up, as payroll and spreadsheets do."""
+    scale = Fraction(10) ** places
+    return math.floor(abs(number) * scale + Fraction(1, 2)) / scale * (1 if number >= 0 else -1)
+
+
+def _decimal(number: Fraction) -> Decimal:
+    rounded = _rounded(number, PLACES)
+    return Context(prec=MAX_DIGITS + PLACES + 1).divide(rounded.numerator, rounded.denominator)

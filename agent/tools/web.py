@@ -1,0 +1,88 @@
+"""Search the web through DuckDuckGo, and no other engine."""
+
+import os
+from typing import Any
+from urllib.parse import urlsplit
+
+from agent.errors import ToolError
+from agent.records import SEARCH_WEB, Source
+from agent.tools.base import Finding, Tool, ToolResult
+from agent.tools.redact import redact
+
+MAX_RESULTS = 4
+MAX_QUERY = 2_000
+MAX_SENT = 400
+MAX_SNIPPET = 600
+TIMEOUT_SECONDS = 8
+
+
+class _Unavailable(Exception):
+    """The search did not take place. The message says why."""
+
+
+def web_tool() -> Tool:
+    return Tool(
+        SEARCH_WEB,
+        "Search the public web, only for what is not a company matter. Results are not company policy. "
+        "Input: a few general words, with no names or personal details.",
+        _search,
+    )
+
+
+def _search(query: str) -> ToolResult:
+    if len(query) > MAX_QUERY:
+        raise ToolError("The web query is too long, and nothing was sent. Search with a few words.")
+    sent = redact(query)[:MAX_SENT].strip()
+    if not any(character.isalpha() for character in sent):
+        raise ToolError(
+            "No words were left once personal details were removed, so nothing was sent. Use general words."
+        )
+    try:
+        results = _ask_duckduckgo(sent)
+    except _Unavailable as reason:
+        summary = f"The web was unavailable: {reason}."
+        advice = "This does not show that there is nothing to find. Say that the web was unavailable."
+        return ToolResult(f"{summary} {advice}", summary, sent=sent, failed=True)
+
+    pages = {result.href: result for result in results if _is_web_address(result.href) and result.body}
+    findings = [
+        Finding(Source(kind="web", url=url, heading=page.title[:200], text=page.body[:MAX_SNIPPET]))
+        for url, page in list(pages.items())[:MAX_RESULTS]
+    ]
+    if not findings:
+        return ToolResult("The web search found nothing.", sent=sent)
+    summary = f"Found {len(findings)} web result{'s' if len(findings) > 1 else ''}, not company policy."
+    return ToolResult(summary=summary, findings=findings, sent=sent)
+
+
+def _ask_duckduckgo(query: str) -> list[Any]:
+    """DDGS.text reports a refusal as "No results found", and may fall back on other engines, so it is not used."""
+    from ddgs.engines.duckduckgo import Duckduckgo
+    from ddgs.exceptions import DDGSException, TimeoutException
+    from lxml.etree import LxmlError
+
+    class Engine(Duckduckgo):
+        def request(self, *args: Any, **kwargs: Any) -> str:
+            response = self.http_client.request(*args, **kwargs)
+            if response.status_code in (202, 403, 418, 429):
+                raise _Unavailable("DuckDuckGo is refusing searches for now")
+            if response.status_code != 200 or not response.text.strip():
+                raise _Unavailable(f"DuckDuckGo sent no result page (HTTP {response.status_code})")
+            return response.text
+
+    try:
+        return Engine(proxy=os.environ.get("DDGS_PROXY"), timeout=TIMEOUT_SECONDS).search(query) or []
+    except TimeoutException:
+        raise _Unavailable(f"DuckDuckGo did not answer within {TIMEOUT_SECONDS} seconds") from None
+    except DDGSException:
+        raise _Unavailable("DuckDuckGo could not be reached") from None
+    except (LxmlError, ValueError):
+        raise _Unavailable("DuckDuckGo's reply could not be read") from None
+
+
+def _is_web_address(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return False
+    return parts.scheme in ("http", "https") and bool(parts.hostname) and url.isprintable() and len(url) <= 2_000
