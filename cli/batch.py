@@ -1,0 +1,77 @@
+"""Work through a JSON Lines file of questions."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from agent.errors import InputError
+from agent.request import checked_question
+from cli.output import print_json, say
+
+MAX_MEGABYTES = 50
+ROW_SHAPE = 'Write each line as {"id": "1", "question": "..."}.'
+
+
+@dataclass(frozen=True)
+class Row:
+    question: str
+    history: list[str]
+
+
+def run_batch(path: Path, work: Callable[[Row], dict[str, Any]], refused: dict[str, Any]) -> int:
+    """Print a line for each row. A bad row gets `refused` and its error, and the rest go on."""
+    status = 0
+    for number, line in _lines(path):
+        fields: dict[str, Any] = {}
+        try:
+            fields = _fields(line)
+            result = work(_row(fields))
+        except InputError as error:
+            message = f"{path}, line {number}: {error}"
+            say(message)
+            result, status = {**refused, "error": message}, 2
+        if result.get("outcome") == "failed":
+            status = max(status, 1)
+        print_json({**result, "id": fields.get("id", number)})
+    return status
+
+
+def _lines(path: Path) -> list[tuple[int, str]]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_MEGABYTES * 2**20 + 1)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}. Check the file's name.") from None
+    if len(content) > MAX_MEGABYTES * 2**20:
+        raise InputError(f"{path} is larger than {MAX_MEGABYTES} MB. Split it into smaller files.")
+    try:
+        text = content.decode(json.detect_encoding(content))  # PowerShell writes UTF-16
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    # Not splitlines, which also splits at characters that a JSON string may hold.
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    rows = [(number, row) for number, line in enumerate(lines, 1) if (row := line.lstrip("\ufeff").strip())]
+    if not rows:
+        raise InputError(f"{path} holds no questions. {ROW_SHAPE}")
+    return rows
+
+
+def _fields(line: str) -> dict[str, Any]:
+    try:
+        fields = json.loads(line, parse_constant=str)
+    except (ValueError, RecursionError):
+        raise InputError(f"This is not JSON. {ROW_SHAPE}") from None
+    if not isinstance(fields, dict):
+        raise InputError(f"This is not a JSON object. {ROW_SHAPE}")
+    return fields
+
+
+def _row(fields: dict[str, Any]) -> Row:
+    question, history = fields.get("question"), fields.get("history") or []
+    if not isinstance(question, str):
+        raise InputError(f'There is no "question" in quotation marks. {ROW_SHAPE}')
+    if not isinstance(history, list) or not all(isinstance(earlier, str) for earlier in history):
+        raise InputError('"history" must be a list of earlier questions, such as ["How much leave do I get?"].')
+    return Row(checked_question(question), [checked_question(earlier) for earlier in history])

@@ -1,0 +1,35 @@
+"""Options that several commands share."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+
+
+def add_docs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--docs", metavar="DIR", type=_folder, help="the folder of policy documents")
+
+
+def add_question(parser: argparse.ArgumentParser, name: str) -> None:
+    """One question, or a file of them."""
+    either = parser.add_mutually_exclusive_group(required=True)
+    either.add_argument("question", metavar=name, nargs="?", help="in quotation marks")
+    either.add_argument(
+        "--batch", metavar="FILE", type=Path, help='JSON Lines of {"id", "question"}; prints one JSON line a row'
+    )
+    parser.add_argument("--json", action="store_true", help="print one line of JSON")
+    add_docs(parser)
+
+
+def whole_number(lowest: int, highest: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not (text.isdecimal() and len(text) < 10 and lowest <= int(text) <= highest):
+            raise argparse.ArgumentTypeError(f"give a whole number from {lowest} to {highest}")
+        return int(text)
+
+    return read
+
+
+def _folder(text: str) -> Path:
+    if not text.strip():  # an unset shell variable must not mean the working folder
+        raise argparse.ArgumentTypeError("give a folder")
+    return Path(text)

@@ -1,0 +1,88 @@
+"""What commands print. Results go to standard output, and everything else to standard error."""
+
+import io
+import json
+import re
+import sys
+from typing import Any
+
+from agent.loop import Acting, Event, Observed
+from agent.records import Run
+
+# Control codes and direction overrides: text from a document or the web must not drive the terminal.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def use_utf8() -> None:
+    """Windows otherwise writes a pipe or file in its legacy code page, which has no Thai."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+
+
+def harmless(text: str) -> str:
+    return _UNSAFE.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def say(text: str) -> None:
+    """A message for the person, on standard error."""
+    print(harmless(text), file=sys.stderr, flush=True)
+
+
+def print_text(text: str) -> None:
+    """A result for the person, on standard output."""
+    print(harmless(text), flush=True)
+
+
+def print_json(item: dict[str, Any]) -> None:
+    line = json.dumps(item, ensure_ascii=False)
+    print(_UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", line), flush=True)
+
+
+def print_event(event: Event) -> None:
+    if isinstance(event, Acting):
+        _print_field("Thought", event.step.thought + (" (by rules)" if event.step.by == "rules" else ""))
+        _print_field("Action", f"{event.step.action}: {event.step.input}" if event.step.action else "none")
+    elif isinstance(event, Observed):
+        if event.step.sent:
+            _print_field("Sent", event.step.sent)
+        _print_field("Observation", "\n".join([event.step.summary or event.step.observation, *event.step.notes]))
+        print_text("")
+
+
+def print_answer(run: Run) -> None:
+    if run.answer:
+        print_text(run.answer)
+    if run.forced:
+        print_text(f"\nThis answer was forced. {run.forced}")
+    if run.error:
+        say(run.error)
+    elif not run.answer:
+        print_text(f"No answer: {run.outcome.replace('_', ' ')}.")
+    # A failed run has no answer to cite from, but what it found may still help.
+    sources = [source for source in run.sources if source.cited or run.outcome == "failed"]
+    if sources:
+        print_text("\nSources")
+    for source in sources:
+        label = " (web, not company policy)" if source.kind == "web" else ""
+        print_text(f"  [{source.n}] {source.place} | {source.heading}{label}")
+        if run.outcome == "failed":
+            print_text(indented(source.text, 6))
+
+
+def print_run(run: Run) -> None:
+    """A saved run, as `ask` printed it."""
+    _print_field("Question", run.question)
+    _print_field("Run", f"{run.id}, {run.started_at.astimezone():%Y-%m-%d %H:%M}, {run.model}, {run.outcome}\n")
+    for step in run.steps:
+        print_event(Acting(step))
+        print_event(Observed(step))
+    print_answer(run)
+
+
+def indented(text: str, width: int) -> str:
+    return "\n".join(" " * width + line if line else "" for line in text.split("\n"))
+
+
+def _print_field(label: str, text: str) -> None:
+    print_text(f"{label + ':':<13}{indented(text, 13).lstrip()}")

@@ -1,0 +1,45 @@
+"""`policydesk search`: list the passages that match, with no model and no saved run."""
+
+import argparse
+import time
+from typing import Any
+
+from agent.desk import Desk
+from agent.records import new_id
+from agent.request import checked_question
+from cli.batch import run_batch
+from cli.options import add_question, whole_number
+from cli.output import indented, print_json, print_text, say
+
+
+def add_parser(subparsers: Any) -> None:
+    parser = subparsers.add_parser("search", help="list the passages that match some words")
+    add_question(parser, "QUERY")
+    parser.add_argument("--top", metavar="N", type=whole_number(1, 1000), default=10, help="at most N passages (10)")
+    parser.set_defaults(handler=search)
+
+
+def search(args: argparse.Namespace, desk: Desk) -> int:
+    desk.handbook.load()
+    if args.batch:
+        return run_batch(args.batch, lambda row: _found(desk, row.question, args.top), {"ms": 0, "passages": []})
+
+    found = _found(desk, checked_question(args.question), args.top)
+    if args.json:
+        print_json(found)
+        return 0
+    for rank, passage in enumerate(found["passages"], 1):
+        print_text(f"{rank}. {passage['file']} | {passage['heading']} (score {passage['score']:.2f})")
+        print_text(indented(passage["text"], 3) + "\n")
+    if not found["passages"]:
+        say("No passage matches. Try other words.")
+    return 0
+
+
+def _found(desk: Desk, query: str, top: int) -> dict[str, Any]:
+    clock = time.perf_counter()
+    passages = [
+        {"file": hit.passage.file, "heading": hit.passage.heading, "text": hit.passage.text, "score": float(hit.score)}
+        for hit in desk.handbook.search(query, top)
+    ]
+    return {"id": new_id(), "ms": (time.perf_counter() - clock) * 1000, "passages": passages}

@@ -1,0 +1,138 @@
+"""`policydesk serve`: start the app and open it in the browser."""
+
+import argparse
+import errno
+import ipaddress
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+import webbrowser
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+from typing import Any
+
+from agent.desk import Desk
+from agent.errors import PolicyDeskError, SettingsError
+from cli.options import add_docs, whole_number
+from cli.output import say
+
+APP = Path(__file__).resolve().parent.parent / "app.py"
+DEFAULT_PORT = 8501
+EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # and where this computer then reaches the app
+LOOPBACK_NAMES = ["localhost", "127.0.0.1", "::1"]
+SECONDS_TO_STOP = 10
+
+
+def add_parser(subparsers: Any) -> None:
+    parser = subparsers.add_parser("serve", help="open the app in the browser (the default)")
+    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (127.0.0.1: this computer only)")
+    parser.add_argument(
+        "--port", metavar="N", type=whole_number(1, 65535), default=DEFAULT_PORT, help="the port (8501)"
+    )
+    parser.add_argument("--no-browser", action="store_true", help="do not open the browser")
+    add_docs(parser)
+    parser.set_defaults(handler=serve)
+
+
+def serve(args: argparse.Namespace, desk: Desk) -> int:
+    host, port = args.host.strip("[] "), args.port
+    environment = dict(os.environ)
+    if args.docs:
+        folder = args.docs.expanduser().absolute()
+        if not folder.is_dir():
+            raise SettingsError(f"There is no folder {folder}. Give --docs the folder that holds your policies.")
+        environment["POLICYDESK_DOCS"] = str(folder)
+    _check_free(host, port)
+    if not _is_loopback(host):
+        say("Anyone who can reach this address can read the documents and the run history, and change the model.")
+
+    # Streamlit's own greeting is left out, as it names an address before the server answers.
+    server = subprocess.Popen(streamlit_command(host, port), env=environment, stdout=subprocess.DEVNULL)
+    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    try:
+        _announce(server, EVERY_ADDRESS.get(host, host), port, open_browser=not args.no_browser)
+        if server.wait():
+            raise PolicyDeskError(
+                f"The app stopped with status {server.returncode}. See the lines above for the cause."
+            )
+    except KeyboardInterrupt:
+        pass
+    finally:
+        _stop(server)
+    return 0
+
+
+def streamlit_command(host: str, port: int) -> list[str]:
+    # -P keeps the working folder off the import path, where a folder named "agent" would hide ours.
+    command = [sys.executable, "-P", "-m", "streamlit", "run", str(APP)]
+    command += [f"--server.address={host}", f"--server.port={port}", "--server.headless=true"]
+    # With a name to print, Streamlit does not ask an outside host for this computer's address.
+    command.append(f"--browser.serverAddress={EVERY_ADDRESS.get(host, host)}")
+    if host not in LOOPBACK_NAMES and "STREAMLIT_SERVER_ALLOWED_HOSTS" not in os.environ:
+        # Listening everywhere, the app cannot know which names lead to it.
+        names = ["*"] if host in EVERY_ADDRESS else [*LOOPBACK_NAMES, host, socket.gethostname()]
+        command += [f"--server.allowedHosts={name}" for name in names]
+    return command
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _check_free(host: str, port: int) -> None:
+    try:
+        if not host:  # which the socket would take as every address
+            raise OSError(errno.EINVAL, "no address was given")
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except (OSError, TypeError) as error:
+        other = f"--port {port + 1 if 1024 <= port < 65535 else DEFAULT_PORT}"
+        code = getattr(error, "errno", None)
+        if code == errno.EADDRINUSE:
+            problem = f"Port {port} is in use, perhaps by another Policy Desk. Close that program, or add {other}."
+        elif code == errno.EACCES:
+            problem = f"This computer does not let you use port {port}. Try {other}."
+        else:
+            problem = f"“{host}” is not an address of this computer. Correct --host, or leave it out."
+        raise SettingsError(problem) from None
+
+
+def _announce(server: subprocess.Popen[bytes], host: str, port: int, open_browser: bool) -> None:
+    while not _answers(host, port):
+        if server.poll() is not None:
+            return
+        time.sleep(0.05)
+    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    say(f"Policy Desk is at {url}. Press Ctrl+C to stop it.")
+    # With no screen, Linux would start a text browser in this terminal.
+    has_screen = sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
+    if open_browser and has_screen:
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+
+
+def _answers(host: str, port: int) -> bool:
+    connection = HTTPConnection(host, port, timeout=2)  # not urllib, which would go through a company's proxy
+    try:
+        connection.request("GET", "/_stcore/health")
+        return connection.getresponse().status < 500
+    except (OSError, HTTPException):
+        return False
+    finally:
+        connection.close()
+
+
+def _stop(server: subprocess.Popen[bytes]) -> None:
+    server.terminate()
+    try:
+        server.wait(SECONDS_TO_STOP)
+    except (subprocess.TimeoutExpired, KeyboardInterrupt):
+        server.kill()
+        server.wait()
