@@ -20,6 +20,23 @@ STOP_WORDS = frozenset(
     won would wouldn you your yours yourself
     """.split()  # noqa: SIM905
 )
+# Forms that the stemmer does not bring together.
+IRREGULAR = {
+    "paid": "pay",
+    "payment": "pay",
+    "payments": "pay",
+    "children": "child",
+    "taken": "take",
+    "given": "give",
+    "bought": "buy",
+    "spent": "spend",
+    "lost": "lose",
+    "stolen": "steal",
+    "worn": "wear",
+    "held": "hold",
+    "timer": "time",
+    "timers": "time",
+}
 
 _stemmer = Stemmer.Stemmer("english")
 _stemmer_lock = threading.Lock()  # a Stemmer is not thread-safe
@@ -38,7 +55,7 @@ def term(word: str) -> str:
     if plain in STOP_WORDS:
         return ""
     with _stemmer_lock:
-        return str(_stemmer.stemWord(plain))
+        return str(_stemmer.stemWord(IRREGULAR.get(plain, plain)))
 
 
 def terms(text: str) -> list[str]:

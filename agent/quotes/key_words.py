@@ -1,0 +1,82 @@
+"""Work out which of a question's words an answer has to hold, and how much each counts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from rag.tokens import term, terms, words
+
+# Words that frame a question about any policy, without naming its subject.
+FRAMING = frozenset(
+    terms(
+        """
+        able according advance after ahead allow amount apply ask available before big come company cover day details
+        during early eligible employee employer entitled entitlement every expect explain far find frequently give go
+        handbook happen hello help hi include information kind know large last late let like limit long make max
+        maximum mean minimum month need new no not number offer office often ok okay one out per percent percentage
+        permitted person policy possible procedure process provide qualify quickly rate receive require rule say size
+        soon staff standard still take tell thanks time total type up use usual want way week work worker year
+        """
+    )
+)
+# Everyday words for the same thing. A handbook uses one of each group, and an employee another.
+ALIKE = [
+    group.split()
+    for group in (
+        "vacation holiday annual pto",
+        "sick ill unwell illness",
+        "remote home wfh telework",
+        "salary pay wage payday",
+        "manager supervisor boss",
+        "pension retirement provident",
+        "resign resignation quit",
+        "bereavement funeral compassionate dies death",
+        "dress wear clothes",
+        "review appraisal evaluation",
+        "start begin open",
+        "end finish close",
+        "reimburse reimbursement refund claim",
+        "laptop computer",
+        "doctor medical",
+        "note certificate",
+        "meal food lunch",
+        "child kid",
+        "spouse wife husband",
+    )
+]
+BEFORE_A_VERB = frozenset(["i", "we", "you", "to", "employees", "staff", "company", "be", "it", "they"])
+FRAMING_WEIGHT = 0.15
+VERB_WEIGHT = 0.6
+
+
+@dataclass(frozen=True)
+class KeyWord:
+    word: str
+    stem: str
+    alike: frozenset[str]  # the stems that may stand in for it
+    weight: float
+    framing: bool
+    unknown: bool  # the handbook never uses it, nor a word like it
+    qualifies: str  # the stem straight after it, as "insurance" is in "pet insurance"
+
+    def found(self, stems: set[str]) -> float:
+        return 1.0 if self.stem in stems else 0.8 if self.alike & stems else 0.0
+
+
+def alike(word: str) -> list[str]:
+    return [other for group in ALIKE if term(word) in map(term, group) for other in group if term(other) != term(word)]
+
+
+def key_words(question: str, rarity: Callable[[str], float]) -> list[KeyWord]:
+    spelt = words(question)
+    keys: dict[str, KeyWord] = {}
+    for before, word, after in zip(["", *spelt], spelt, [*spelt[1:], ""], strict=False):
+        stem = term(word)
+        if not stem or stem in keys:
+            continue
+        others = frozenset(map(term, alike(word)))
+        unknown = not any(map(rarity, {stem, *others}))
+        framing = stem in FRAMING or stem[0].isdigit()
+        verb = before.casefold() in BEFORE_A_VERB
+        weight = FRAMING_WEIGHT if framing else VERB_WEIGHT if verb else 1.0
+        keys[stem] = KeyWord(word, stem, others, weight, framing, unknown, "" if verb or framing else term(after))
+    return list(keys.values())
