@@ -1,0 +1,94 @@
+"""A chat model as the reasoner: one request for each step."""
+
+import re
+from dataclasses import replace
+
+from agent.providers.base import ChatModel, Completion, PromptTooLong
+from agent.quotes.follow_up import standalone
+from agent.reasoners import prompts
+from agent.reasoners.base import BrokenCall, Decision, Reasoner, Situation
+from agent.reasoners.reply import read_decision
+from agent.reasoners.window import Exchange, Prompt, fit, room_for_prompt
+from agent.records import CITATION, FINAL_ANSWER, NOT_COVERED, SEARCH_HANDBOOK, ModelCall
+
+EARLIER_RUNS = 4
+MAX_OVERFLOWS = 3
+ACTIONS = {"answered": FINAL_ANSWER, "not_covered": NOT_COVERED}
+
+_SPACED_CITATION = re.compile(f" ?{CITATION.pattern}")
+
+
+class ChatReasoner:
+    def __init__(self, model: ChatModel, search_first: bool, fallback: Reasoner) -> None:
+        self.model = model
+        self.search_first = search_first
+        self.fallback = fallback  # answers when the model must and will not
+
+    def decide(self, situation: Situation) -> Decision:
+        if self.search_first and not situation.steps and SEARCH_HANDBOOK in situation.tools:
+            query = standalone(situation.question, situation.history)
+            return Decision("I will start with what the handbook says.", SEARCH_HANDBOOK, query, by="rules")
+
+        completion, notes = self._ask(situation)
+        decision = read_decision(completion.text, completion.cut_short)
+        if decision.action == NOT_COVERED and not decision.input:
+            decision = replace(decision, input="The handbook does not cover this.")
+        if situation.must_answer and decision.action in situation.tools and _has_searched(situation):
+            decision = self.fallback.decide(situation)
+            notes.append("The model asked for another tool instead of answering, so quote mode wrote this step.")
+        return replace(decision, notes=[*notes, *decision.notes], calls=[*completion.calls, *decision.calls])
+
+    def _ask(self, situation: Situation) -> tuple[Completion, list[str]]:
+        whole = _prompt(situation)
+        schema = prompts.step_schema({} if situation.must_answer else situation.tools)
+        refused: list[ModelCall] = []
+        room = self._room(whole.tokens())
+        while True:
+            prompt = fit(whole, room)
+            if prompt.tokens() > room:
+                raise BrokenCall(
+                    "The question does not fit into this model's context window. Shorten it, or give the model "
+                    "a larger window (for Ollama: OLLAMA_CONTEXT_LENGTH).",
+                    refused,
+                )
+            try:
+                completion = self.model.complete(prompt.messages(), schema)
+            except BrokenCall as error:
+                error.calls = refused = [*refused, *error.calls]
+                if not isinstance(error, PromptTooLong) or len(refused) >= MAX_OVERFLOWS:
+                    raise
+                # The refusal may have named the window. If the prompt seemed to fit it, the estimate was low.
+                room = self._room(prompt.tokens() * 3 // 4)
+            else:
+                notes = [] if prompt == whole else [_trimmed_note(whole, prompt)]
+                return replace(completion, calls=[*refused, *completion.calls]), notes
+
+    def _room(self, at_most: int) -> int:
+        window = self.model.window()
+        return min(at_most, room_for_prompt(window)) if window else at_most
+
+
+def _prompt(situation: Situation) -> Prompt:
+    # An earlier answer's numbers belong to its own run, and would point at the wrong sources in this one.
+    earlier = [
+        (run.question, prompts.own_turn("", ACTIONS[run.outcome], _SPACED_CITATION.sub("", run.answer)))
+        for run in situation.history
+        if run.outcome in ACTIONS
+    ]
+    steps = [
+        Exchange(prompts.own_turn(step.thought, step.action, step.input), step.observation, step.status != "mistake")
+        for step in situation.steps
+    ]
+    closing = prompts.closing(situation.question, bool(situation.must_answer)) if steps else ""
+    rules = prompts.rules({} if situation.must_answer else situation.tools, situation.today)
+    return Prompt(rules, earlier[-EARLIER_RUNS:], situation.question, steps, closing)
+
+
+def _has_searched(situation: Situation) -> bool:
+    return any(step.action == SEARCH_HANDBOOK and step.status == "done" for step in situation.steps)
+
+
+def _trimmed_note(whole: Prompt, sent: Prompt) -> str:
+    parts = {"the earlier conversation": sent.earlier != whole.earlier, "the observations": sent.steps != whole.steps}
+    left_out = " and ".join(part for part, trimmed in parts.items() if trimmed)
+    return f"The prompt was trimmed to fit the model's context window: some of {left_out} was left out."
