@@ -102,13 +102,14 @@ class Run(BaseModel):
     forced: str = ""  # why the answer was forced, if it was
     steps: list[Step] = []
     sources: list[Source] = []
+    broken_calls: list[ModelCall] = []  # requests that gave no step
     ms: float = 0.0
     rating: Rating | None = None
     comment: str = ""
 
     @property
     def calls(self) -> list[ModelCall]:
-        return [call for step in self.steps for call in step.calls]
+        return [call for step in self.steps for call in step.calls] + self.broken_calls
 
     @property
     def model_calls(self) -> int:
@@ -121,7 +122,7 @@ class Run(BaseModel):
         """The public shape that `--json` prints and exports hold."""
         shape = self.model_dump(
             mode="json",
-            exclude={"owner": True, "steps": {"__all__": {"calls"}}},
+            exclude={"owner": True, "broken_calls": True, "steps": {"__all__": {"calls"}}},
         )
         for source in shape["sources"]:
             del source["file" if source["kind"] == "web" else "url"]

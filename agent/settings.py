@@ -47,6 +47,7 @@ class Settings(BaseModel):
     gemini_url: str = ""  # empty: Google's own
     gemini_notice_read: bool = False
     server_url: str = OLLAMA_URL
+    server_model: str = ""  # the one last picked there, so that it stays on offer
     server_key: str = Field("", repr=False, pattern=r"^[!-~]*$")
     web: bool = True
     max_steps: int = Field(5, ge=1, le=100)

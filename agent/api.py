@@ -1,0 +1,29 @@
+"""Policy Desk from Python."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from agent.desk import Desk
+from agent.records import Run, new_id
+from agent.request import Request
+from agent.settings import load_settings
+from agent.tools.custom import tool_from
+
+
+class ReActAgent:
+    """Answers questions from a handbook. An argument that is left out comes from the settings."""
+
+    def __init__(
+        self,
+        max_steps: int | None = None,
+        *,
+        docs: str | Path | None = None,
+        model: str | None = None,
+        tools: Sequence[Callable[..., object]] = (),
+    ) -> None:
+        settings = load_settings(max_steps=max_steps, docs=docs, model=model)
+        self._desk = Desk(settings, [tool_from(function) for function in tools])
+
+    def run(self, question: str, *, follows: Run | None = None) -> Run:
+        """Answer the question and save the run. `follows` makes it a follow-up to an earlier run."""
+        return self._desk.ask(Request(question, follows.conversation_id if follows else new_id()))

@@ -1,0 +1,89 @@
+"""The one place that builds the parts from the settings. Everything else is handed what it needs."""
+
+import copy
+import logging
+import threading
+from collections.abc import Sequence
+
+from agent.errors import InputError, StoreError
+from agent.handbook import Handbook
+from agent.loop import react
+from agent.providers import chat_model
+from agent.quotes.reasoner import QuoteReasoner
+from agent.quotes.web import WebQuoteReasoner
+from agent.reasoners.base import Reasoner, Situation
+from agent.reasoners.chat import ChatReasoner
+from agent.records import Run
+from agent.request import Request, checked_question
+from agent.runner import Job, Listener, Runner
+from agent.settings import Settings
+from agent.store import RunStore
+from agent.tools.base import Tool
+from agent.tools.calculator import calculator_tool
+from agent.tools.handbook import handbook_tool
+from agent.tools.web import web_tool
+
+log = logging.getLogger(__name__)
+
+
+class Desk:
+    def __init__(self, settings: Settings, extra_tools: Sequence[Tool] = ()) -> None:
+        self.settings = settings
+        self.store = RunStore(settings.store_url)
+        self.handbook = Handbook(settings.docs)
+        self._runner = Runner(self.store)
+        self._extra_tools = extra_tools
+
+    def using(self, settings: Settings) -> "Desk":
+        """The same store and documents, with one person's choice of model and web."""
+        desk = copy.copy(self)
+        desk.settings = settings
+        return desk
+
+    def ask(self, request: Request, on_event: Listener | None = None) -> Run:
+        return self._runner.finish(self._prepare(request), on_event)
+
+    def start(self, request: Request) -> threading.Thread:
+        """Save the question and answer it in the background, where a page's rerun cannot cut it short."""
+        job = self._prepare(request)
+        worker = threading.Thread(target=self._finish_quietly, args=[job], name="run", daemon=True)
+        worker.start()
+        return worker
+
+    def _finish_quietly(self, job: Job) -> None:
+        try:
+            self._runner.finish(job)
+        except StoreError as error:  # its heartbeat has stopped, so it will show as interrupted
+            log.error("Run %s could not be saved: %s", job.run.id, error)
+
+    def _prepare(self, request: Request) -> Job:
+        settings = self.settings
+        question = settings.hide_keys(checked_question(request.question))
+        self.handbook.load()
+        reasoner, model_name = self._reasoner(request)
+        earlier = self.store.conversation(request.viewer, request.conversation_id)
+        situation = Situation(question, self._tools(), history=[run for run in earlier if run.answer])
+        run = Run(
+            question=question,
+            conversation_id=request.conversation_id,
+            owner=request.viewer.id,
+            model=model_name,
+            max_steps=settings.max_steps,
+        )
+        self.store.add(request.viewer, run)
+        return Job(request.viewer, run, situation, react(situation, reasoner, settings.max_steps), settings.hide_keys)
+
+    def _reasoner(self, request: Request) -> tuple[Reasoner, str]:
+        if request.web_only:
+            if not self.settings.web:
+                raise InputError("Web search is off. Turn it on in the sidebar to search the web.")
+            return WebQuoteReasoner(), "quotes"
+        quotes = QuoteReasoner(self.handbook)
+        model = chat_model(self.settings)
+        if model is None:
+            return quotes, "quotes"
+        return ChatReasoner(model, self.settings.searches_first, fallback=quotes), model.name
+
+    def _tools(self) -> dict[str, Tool]:
+        web = [web_tool()] if self.settings.web else []
+        return {tool.name: tool for tool in [handbook_tool(self.handbook), *web, calculator_tool(), *self._extra_tools]}

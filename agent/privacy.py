@@ -1,0 +1,35 @@
+"""What users are told about where their text goes."""
+
+from urllib.parse import urlsplit
+
+from agent.settings import Settings
+
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+GEMINI_NOTICE = (
+    "Questions and passages from your documents will be sent to Google. On Gemini's free tier, Google forbids "
+    "personal or confidential data, may use what is sent to improve its products, and its staff may read it. "
+    "Use a paid key, or a model on your own computer, for anything confidential."
+)
+
+
+def needs_gemini_notice(settings: Settings, own_documents: bool) -> bool:
+    return settings.provider == "gemini" and own_documents and not settings.gemini_notice_read
+
+
+def where_text_goes(settings: Settings) -> str:
+    if settings.provider == "quotes":
+        model = "It stays on the computer that runs Policy Desk."
+    elif settings.provider == "gemini":
+        to = _server(settings.gemini_url) if settings.gemini_url else "Google"
+        model = f"It is sent, with the passages found, to Gemini at {to}."
+    else:
+        model = f"It is sent, with the passages found, to the model server at {_server(settings.server_url)}."
+    if not settings.web:
+        return f"{model} Web search is off."
+    when = "If you press “Search the web”, it goes" if settings.provider == "quotes" else "A web search goes"
+    return f"{model} {when} to DuckDuckGo without emails, phone and ID numbers or pay figures."
+
+
+def _server(url: str) -> str:
+    host = urlsplit(url).hostname or url
+    return f"{host} (this computer)" if host in LOOPBACK else host

@@ -1,0 +1,31 @@
+"""A question, with the choices that go with it."""
+
+import re
+from dataclasses import dataclass, field
+
+from agent.errors import InputError
+from agent.records import new_id
+from agent.viewer import LOCAL_USER, Viewer
+
+MAX_QUESTION_CHARS = 4000
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\u200b\ufeff]")
+
+
+@dataclass(frozen=True)
+class Request:
+    question: str
+    conversation_id: str = field(default_factory=new_id)
+    viewer: Viewer = LOCAL_USER
+    web_only: bool = False  # the user pressed "Search the web"
+
+
+def checked_question(text: str) -> str:
+    if len(text) > MAX_QUESTION_CHARS:
+        raise InputError(
+            f"The question is too long: it has {len(text):,} characters and the limit is {MAX_QUESTION_CHARS:,}. "
+            "Shorten it, or ask it in parts."
+        )
+    question = _UNPRINTABLE.sub("", text.replace("\r\n", "\n")).strip()
+    if not question:
+        raise InputError("The question is empty. Type what you would like to know.")
+    return question

@@ -1,0 +1,99 @@
+"""Drive the loop for one run, and save each step as it happens."""
+
+import logging
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from agent.errors import PolicyDeskError
+from agent.heartbeat import Heartbeat
+from agent.loop import Acting, Concluded, Event, Observed
+from agent.observe import observe
+from agent.reasoners.base import BrokenCall, Situation
+from agent.records import CITATION, SEARCH_HANDBOOK, Run, Step
+from agent.store import RunStore
+from agent.viewer import Viewer
+
+log = logging.getLogger(__name__)
+
+Listener = Callable[[Event], None]
+
+
+@dataclass
+class Job:
+    """A run that is in the store, and the events that will fill it."""
+
+    viewer: Viewer
+    run: Run
+    situation: Situation
+    events: Iterator[Event]
+    hide_keys: Callable[[str], str]
+
+
+class Runner:
+    def __init__(self, store: RunStore) -> None:
+        self._store = store
+        self._heartbeat = Heartbeat(store)
+
+    def finish(self, job: Job, on_event: Listener | None = None) -> Run:
+        """Carry the run to its end. Raises only when the store fails, or on Ctrl-C."""
+        run, clock = job.run, time.perf_counter()
+        try:
+            with self._heartbeat.of(run.id):
+                for event in _ending_in_words(job):
+                    _apply(event, job)
+                    run.ms = (time.perf_counter() - clock) * 1000
+                    if not self._store.save(job.viewer, run):
+                        return self._store.get(job.viewer, run.id) or run.model_copy(update={"outcome": "interrupted"})
+                    if on_event:
+                        on_event(event)
+        except (KeyboardInterrupt, BrokenPipeError):
+            self._store.interrupt(job.viewer, run.id)
+            raise
+        return run
+
+
+def _ending_in_words(job: Job) -> Iterator[Event]:
+    """The job's events, with any error turned into a failed conclusion."""
+    try:
+        yield from job.events
+        return
+    except BrokenCall as error:
+        message = str(error)
+        job.run.broken_calls = error.calls
+        if error.blocked and not job.situation.sources:
+            yield from _search_unaided(job.situation)
+    except PolicyDeskError as error:
+        message = str(error)
+    except Exception as error:
+        log.error("Run %s failed:\n%s", job.run.id, job.hide_keys(traceback.format_exc()))
+        message = f"Policy Desk met an unexpected fault ({type(error).__name__}). Ask again; the app's log has details."
+    job.run.error = job.hide_keys(message)
+    yield Concluded("failed", "")
+
+
+def _search_unaided(situation: Situation) -> Iterator[Event]:
+    """Content filters block the very questions that most need an answer, such as how to report harassment."""
+    step = Step(
+        thought="The provider blocked the request, so I will show what the handbook says without the model.",
+        by="rules",
+        action=SEARCH_HANDBOOK,
+        input=situation.question,
+    )
+    situation.must_answer = ""
+    yield Acting(step)
+    observe(step, situation)
+    yield Observed(step)
+
+
+def _apply(event: Event, job: Job) -> None:
+    run = job.run
+    run.sources = job.situation.sources
+    if isinstance(event, Acting):
+        run.steps.append(event.step)
+    elif isinstance(event, Concluded):
+        run.outcome, run.answer, run.forced = event.outcome, event.answer, event.forced
+        cited = {int(n) for n in CITATION.findall(run.answer)}
+        for source in run.sources:
+            source.cited = source.n in cited

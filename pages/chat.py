@@ -1,0 +1,104 @@
+"""The chat: question, reasoning, answer."""
+
+import streamlit as st
+
+from agent.desk import Desk
+from agent.errors import PolicyDeskError
+from agent.examples import example_questions
+from agent.privacy import GEMINI_NOTICE, needs_gemini_notice
+from agent.records import SEARCH_WEB, Run
+from agent.request import Request
+from agent.settings import save_settings
+from ui import session
+from ui.run import show_run
+from ui.sidebar import show_documents, show_sidebar
+from ui.text import plain, show_error, show_text
+
+# A run that ends this quickly is drawn once, whole, instead of flickering through its steps.
+QUICK_RUN_SECONDS = 0.15
+
+
+def hold(question: str, web_only: bool = False) -> None:
+    """Keep the question for this rerun to send."""
+    st.session_state["held"] = Request(question, session.conversation_id(), session.viewer(), web_only=web_only)
+
+
+def send_held(desk: Desk) -> str:
+    """Start the held question unless the notice must be read first. Returns why it was refused, if it was."""
+    request = st.session_state.get("held")
+    if request is None or (not request.web_only and needs_gemini_notice(desk.settings, not desk.handbook.is_sample)):
+        return ""
+    del st.session_state["held"]
+    try:
+        desk.start(request).join(QUICK_RUN_SECONDS)
+    except PolicyDeskError as error:
+        return str(error)
+    return ""
+
+
+def show_gemini_notice(desk: Desk) -> None:
+    show_text(st.session_state["held"].question, "pd-question")
+    st.warning(GEMINI_NOTICE, icon=":material/privacy_tip:")
+    with st.container(horizontal=True):
+        st.button("Send to Gemini", on_click=lambda: save_settings(desk.settings, gemini_notice_read=True))
+        st.button("Use quote mode instead", on_click=lambda: session.choose(model="quotes"))
+
+
+def show_welcome(desk: Desk) -> None:
+    st.html(
+        '<div class="pd-welcome"><h1>What would you like to know?</h1>'
+        "<p>Ask about a policy. You will see each step of the search, and the clause behind the answer.</p></div>"
+    )
+    if desk.handbook.is_sample:
+        st.caption(":orange-badge[Sample handbook] These answers come from a made-up company's policies.")
+    for number, question in enumerate(example_questions(desk.handbook)):
+        st.button(
+            plain(question),
+            icon=":material/arrow_forward:",
+            key=f"example-{number}",
+            width="stretch",
+            on_click=hold,
+            args=[question],
+        )
+
+
+def offer_web(desk: Desk, run: Run) -> None:
+    if run.outcome == "not_covered" and desk.settings.web and all(step.action != SEARCH_WEB for step in run.steps):
+        st.button(
+            "Search the web",
+            icon=":material/public:",
+            help="Sends this question to DuckDuckGo. What it finds is not company policy.",
+            on_click=hold,
+            args=[run.question, True],
+        )
+
+
+def show_page() -> None:
+    desk = session.desk()
+    show_sidebar(desk)
+    desk.handbook.load()
+    show_documents(desk)
+
+    refusal = send_held(desk)
+    runs = desk.store.conversation(session.viewer(), session.conversation_id())
+    for run in runs:
+        with st.container(key=f"run-{run.id}"):
+            show_run(desk, run, folded=run is not runs[-1])
+    if "held" in st.session_state:
+        show_gemini_notice(desk)
+    elif runs:
+        offer_web(desk, runs[-1])
+    else:
+        show_welcome(desk)
+    if refusal:
+        show_error(refusal)
+
+    st.chat_input(
+        "Ask a follow-up or a new question" if runs else "Ask about leave, benefits, hours…",
+        key="question",
+        disabled=any(run.outcome == "running" for run in runs),
+        on_submit=lambda: hold(st.session_state["question"]),
+    )
+
+
+show_page()

@@ -1,0 +1,47 @@
+"""The card that ends a run: the answer and its sources, or why there is none."""
+
+from html import escape
+
+import streamlit as st
+
+from agent.records import Run
+from ui import markup
+
+NEAREST_SECTIONS = 3
+
+
+def show_answer(run: Run) -> None:
+    if run.outcome != "running":
+        st.html(answer_card(run))
+
+
+def answer_card(run: Run) -> str:
+    heading, tone = _heading(run)
+    body = markup.prose(run.answer, run) if run.answer else f"<p>{escape(run.error)}</p>"
+    notes = markup.quiet(f"Forced answer. {run.forced} It may be incomplete.") if run.forced else ""
+    return f'<div class="pd-answer {tone}"><div class="pd-kicker">{heading}</div>{body}{notes}{_sources(run)}</div>'
+
+
+def _heading(run: Run) -> tuple[str, str]:
+    cited = {source.kind for source in run.sources if source.cited}
+    if run.outcome == "failed":
+        return "No answer", "pd-bad"
+    if run.outcome == "interrupted":
+        return "Interrupted", "pd-caution"
+    if run.outcome == "not_covered":
+        return "Not covered by the handbook", "pd-caution"
+    if cited == {"web"} or (not cited and any(source.kind == "web" for source in run.sources)):
+        return "From the web: not company policy", "pd-caution"
+    if "web" in cited:
+        return "Answer · web sources are not company policy", ""
+    return ("Answer · quoted from the handbook" if run.model == "quotes" and cited else "Answer"), ""
+
+
+def _sources(run: Run) -> str:
+    cited = [source for source in run.sources if source.cited]
+    if cited or run.outcome == "answered":
+        return markup.source_list(run, cited)
+    nearest = [source for source in run.sources if source.kind == "handbook"][:NEAREST_SECTIONS]
+    if run.outcome == "not_covered":
+        return markup.source_list(run, nearest, "The nearest sections, which do not answer the question:")
+    return markup.source_list(run, nearest, "What the search found in the handbook:")

@@ -1,0 +1,94 @@
+"""The dialog that connects a chat model, so that nobody has to edit a file."""
+
+import streamlit as st
+
+from agent.errors import PolicyDeskError
+from agent.providers import check_gemini, server_models
+from agent.settings import Settings, save_settings
+from ui import session
+from ui.text import plain, show_error
+
+
+@st.dialog("Connect a model")
+def connect_dialog() -> None:
+    settings = session.desk().settings
+    for tab, show in zip(st.tabs(["Gemini", "Your own server"]), (_show_gemini, _show_server), strict=True):
+        with tab:
+            try:
+                show(settings)
+            except PolicyDeskError as error:
+                show_error(str(error))
+
+
+def _show_gemini(settings: Settings) -> None:
+    outside = settings.set_outside.get("gemini_key")
+    if outside:
+        st.caption(plain(f"The key is set by {outside}. Change or remove it there."))
+    elif settings.gemini_key:
+        st.caption("A key is saved on this computer. Paste another to replace it.")
+    else:
+        st.caption("Get a key from Google AI Studio. It is saved on this computer only, and never shown again.")
+    typed = st.text_input("Gemini key", type="password", disabled=bool(outside), autocomplete="off").strip()
+    with st.container(horizontal=True):
+        test = st.button("Test key")
+        save = st.button("Save and use", type="primary", key="save-gemini", disabled=bool(outside))
+        remove = bool(settings.gemini_key) and not outside and st.button("Remove key", type="tertiary")
+
+    model = settings.model if settings.provider == "gemini" else "gemini"
+    key = typed or settings.gemini_key
+    if (test or save) and not key:
+        st.warning("Paste a key first.")
+    elif test:
+        with st.spinner("Asking Gemini…"):
+            check_gemini(settings.changed(gemini_key=key, model=model))
+        st.success("The key works.")
+    elif save:
+        save_settings(settings, gemini_key=key)
+        session.choose(model=model)
+        st.rerun()
+    elif remove:
+        save_settings(settings, gemini_key=None)
+        if settings.provider == "gemini":
+            session.choose(model="quotes")
+        st.rerun()
+
+
+def _show_server(settings: Settings) -> None:
+    outside = settings.set_outside.get("server_url")
+    st.caption(
+        plain(
+            f"The address is set by {outside}."
+            if outside
+            else "Ollama, llama.cpp, vLLM or any other server that works like OpenAI's."
+        )
+    )
+    url = _full_address(st.text_input("Server address", settings.server_url, disabled=bool(outside)))
+    typed = st.text_input("Key, if the server wants one", type="password", autocomplete="off").strip()
+    # A saved key belongs to the saved address, and is never offered to another.
+    key = typed or (settings.server_key if url == settings.server_url else "")
+
+    if st.button("List its models"):
+        with st.spinner("Asking the server…"):
+            listed = server_models(settings.changed(model="openai", server_url=url, server_key=key))
+        st.session_state["listed_models"] = {url: listed}
+    models = st.session_state.get("listed_models", {}).get(url)
+    if models:
+        name = st.selectbox("Model on this server", models)
+        if st.button("Save and use", type="primary", key="save-server"):
+            save_settings(settings, server_url=url, server_model=name)
+            if "server_key" not in settings.set_outside:
+                save_settings(settings, server_key=key or None)
+            session.choose(model=f"openai:{name}")
+            st.rerun()
+    if settings.server_model and st.button("Forget this server", type="tertiary"):
+        save_settings(settings, server_url=None, server_model=None, server_key=None)
+        if settings.provider == "openai":
+            session.choose(model="quotes")
+        st.rerun()
+
+
+def _full_address(typed: str) -> str:
+    """People type "localhost:11434" for "http://localhost:11434/v1"."""
+    url = typed.strip().rstrip("/")
+    url = url if "://" in url else f"http://{url}"
+    return url if url.count("/") > 2 else f"{url}/v1"

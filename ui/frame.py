@@ -1,0 +1,18 @@
+"""What every page has around it: title, logo and style."""
+
+from pathlib import Path
+
+import streamlit as st
+
+_HERE = Path(__file__).parent
+STYLE = _HERE / "style.css"
+CHAT_PAGE = _HERE.parent / "pages" / "chat.py"
+HISTORY_PAGE = _HERE.parent / "pages" / "history.py"
+
+
+def set_up() -> None:
+    icon = (_HERE / "icon.svg").read_text("utf-8")
+    # Without an icon of our own, the browser would fetch the page's icon from Google.
+    st.set_page_config(page_title="Policy Desk", page_icon=icon)
+    st.logo((_HERE / "logo.svg").read_text("utf-8"), icon_image=icon, size="large")
+    st.html(STYLE)

@@ -1,0 +1,70 @@
+"""The one renderer. It draws a stored run, whether live, in the chat's past or in the history."""
+
+import streamlit as st
+
+from agent.desk import Desk
+from agent.exports.reply import as_reply
+from agent.records import Rating, Run
+from ui import session
+from ui.answer import show_answer
+from ui.details import show_details
+from ui.text import show_text
+from ui.trace import show_trace
+
+POLL_SECONDS = 0.4
+MAX_COMMENT_CHARS = 2000
+_THUMBS: list[Rating] = ["down", "up"]  # in the order that st.feedback numbers them
+
+
+def show_run(desk: Desk, run: Run, folded: bool = False) -> None:
+    show_text(run.question, "pd-question")
+    if run.outcome == "running":
+        _follow(desk, run.id)
+        return
+    show_trace(run, folded)
+    show_answer(run)
+    with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+        _show_rating(desk, run)
+        if run.answer:
+            with st.popover("Copy as reply", icon=":material/content_copy:", type="tertiary", key=f"copy-{run.id}"):
+                st.caption("Plain text for an email. Copy it with the button in its corner.")
+                st.code(as_reply(run), language=None, wrap_lines=True)
+        details = st.popover(
+            "Technical details", icon=":material/tune:", type="tertiary", key=f"details-{run.id}", on_change="rerun"
+        )
+        if details.open:
+            with details:
+                show_details(run)
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _follow(desk: Desk, run_id: str) -> None:
+    run = desk.store.get(session.viewer(), run_id)
+    if run is None or run.outcome != "running":
+        st.rerun()
+    show_trace(run)
+    if st.button("Stop", icon=":material/stop_circle:", key=f"stop-{run_id}"):
+        desk.store.interrupt(session.viewer(), run_id)
+        st.rerun()
+
+
+def _show_rating(desk: Desk, run: Run) -> None:
+    thumbs_key, comment_key = f"rating-{run.id}", f"comment-{run.id}"
+
+    def save_rating() -> None:
+        thumb = st.session_state[thumbs_key]
+        desk.store.rate(session.viewer(), run.id, None if thumb is None else _THUMBS[thumb], run.comment)
+
+    def save_comment() -> None:
+        desk.store.rate(session.viewer(), run.id, run.rating, st.session_state[comment_key].strip())
+        st.toast("Your comment is saved with this run.")
+
+    st.feedback(key=thumbs_key, default=_THUMBS.index(run.rating) if run.rating else None, on_change=save_rating)
+    if run.rating or run.comment:
+        label = "Your comment" if run.comment else "Add a comment"
+        with (
+            st.popover(label, icon=":material/chat_bubble:", type="tertiary", key=f"note-{run.id}"),
+            st.form(f"form-{run.id}", border=False),
+        ):
+            st.text_area("What was right or wrong?", run.comment, max_chars=MAX_COMMENT_CHARS, key=comment_key)
+            st.form_submit_button("Save comment", on_click=save_comment)

@@ -1,0 +1,64 @@
+"""Which model and documents are in use, and where a question's text goes."""
+
+import streamlit as st
+
+from agent.desk import Desk
+from agent.privacy import where_text_goes
+from agent.settings import Settings
+from ui import session
+from ui.connect import connect_dialog
+from ui.text import count, plain
+from ui.words import model_name
+
+
+def show_sidebar(desk: Desk) -> None:
+    settings = desk.settings
+    with st.sidebar:
+        st.button("New chat", icon=":material/edit_square:", width="stretch", on_click=session.open_conversation)
+        _show_model(settings)
+        _show_web(settings)
+        st.markdown("**Where your question goes**")
+        st.caption(plain(where_text_goes(settings)))
+
+
+def show_documents(desk: Desk) -> None:
+    handbook = desk.handbook
+    with st.sidebar:
+        st.markdown("**Documents**")
+        sample = " The company and its policies are made up." if handbook.is_sample else ""
+        st.caption(plain(f"{handbook.name}, {count(handbook.file_count, 'file')}.{sample}"))
+
+
+def _show_model(settings: Settings) -> None:
+    models = ["quotes", session.configured().model, settings.model]
+    if settings.gemini_key and not any(model.startswith("gemini") for model in models):
+        models.append("gemini")
+    if settings.server_model:
+        models.append(f"openai:{settings.server_model}")
+    st.session_state["model"] = settings.model
+    with st.container(gap="xsmall"):
+        st.selectbox(
+            "**Model**",
+            list(dict.fromkeys(models)),
+            format_func=model_name,
+            key="model",
+            on_change=lambda: session.choose(model=st.session_state["model"]),
+        )
+        if settings.provider == "quotes":
+            st.caption("Quote mode is not a chat model. Rules pick the handbook's own sentences, with no key.")
+        else:
+            st.caption(plain(f"In use: {settings.model_name or 'the first chat model that the server lists'}."))
+        if st.button("Connect a model", icon=":material/link:", type="tertiary"):
+            connect_dialog()
+
+
+def _show_web(settings: Settings) -> None:
+    locked = "web" in settings.set_outside and not session.configured().web
+    st.session_state["web"] = settings.web
+    st.toggle(
+        "Allow web search",
+        key="web",
+        disabled=locked,
+        help=plain(f"Turned off by {settings.set_outside['web']}.") if locked else None,
+        on_change=lambda: session.choose(web=st.session_state["web"]),
+    )

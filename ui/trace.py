@@ -1,0 +1,62 @@
+"""A run's steps, as Thought, Action and Observation panels."""
+
+import streamlit as st
+
+from agent.records import FINAL_ANSWER, NOT_COVERED, Run, Step
+from ui import markup
+from ui.text import count, plain, show_text
+from ui.words import action_name
+
+SUMMARY_CHARS = 82
+
+
+def show_trace(run: Run, folded: bool = False) -> None:
+    if folded and run.steps:
+        actions = dict.fromkeys(action_name(step.action).lower() for step in run.steps if step.action)
+        label = f"Reasoning in {count(len(run.steps), 'step')}: {', '.join(actions)}"
+        holder = st.expander(plain(label, SUMMARY_CHARS), type="compact", key=f"trace-{run.id}")
+    else:
+        holder = st.container()
+    with holder:
+        for number, step in enumerate(run.steps):
+            _show_step(run, step, key=f"{run.id}-{number}")
+        if run.outcome == "running" and not (run.steps and run.steps[-1].status == "acting"):
+            st.status(":shimmer[Thinking…]", type="step")
+
+
+def _show_step(run: Run, step: Step, key: str) -> None:
+    with _panel("Thought", step.thought or "None given", "psychology", key):
+        show_text(step.thought or "No thought was given.")
+        author = "Written by rules, not by a chat model." if step.by == "rules" else "The model's own words."
+        st.html("".join(markup.quiet(note) for note in [author, *step.notes]))
+
+    with _panel("Action", _action_summary(step), "bolt", key):
+        st.html(markup.quiet(f"Action: {step.action or 'none'}"))
+        show_text(step.input)
+        if step.sent:
+            st.html(markup.quiet("Exactly what was sent, with personal details removed:"))
+            show_text(step.sent)
+
+    if step.status == "acting":
+        waiting = "Waiting for the result…" if run.outcome == "running" else "None: the run ended first."
+        with _panel("Observation", waiting, "hourglass_empty", key):
+            show_text(waiting)
+        return
+    icon = "visibility" if step.status == "done" else "warning"
+    with _panel("Observation", step.summary or step.observation, icon, key):
+        found = [markup.passage(source, match.words) for match in step.matches if (source := run.source(match.n))]
+        if found:
+            st.html("".join(found))
+        else:
+            show_text(step.observation)
+
+
+def _panel(name: str, summary: str, icon: str, key: str) -> st.delta_generator.DeltaGenerator:
+    label = f"**{name}** · {plain(summary, SUMMARY_CHARS)}"
+    return st.expander(label, icon=f":material/{icon}:", type="step", key=f"{name}-{key}")
+
+
+def _action_summary(step: Step) -> str:
+    if step.action in (FINAL_ANSWER, NOT_COVERED, ""):
+        return action_name(step.action)
+    return f"{action_name(step.action)}: “{step.sent or step.input}”"

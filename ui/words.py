@@ -1,0 +1,50 @@
+"""What the pages call things."""
+
+from datetime import datetime
+
+from agent.records import CALCULATE, FINAL_ANSWER, NOT_COVERED, SEARCH_HANDBOOK, SEARCH_WEB
+
+# Outcome -> (name, badge colour)
+OUTCOMES = {
+    "answered": ("Answered", "green"),
+    "not_covered": ("Not covered", "orange"),
+    "failed": ("Failed", "red"),
+    "interrupted": ("Interrupted", "gray"),
+    "running": ("Running", "blue"),
+}
+
+_ACTIONS = {
+    SEARCH_HANDBOOK: "Search the handbook",
+    SEARCH_WEB: "Search the web",
+    CALCULATE: "Calculate",
+    FINAL_ANSWER: "Give the answer",
+    NOT_COVERED: "Say that it is not covered",
+    "": "None",
+}
+
+
+def action_name(action: str) -> str:
+    return _ACTIONS.get(action, action)
+
+
+def model_name(model: str) -> str:
+    provider, _, name = model.partition(":")
+    if provider == "gemini":
+        return f"Gemini ({name})" if name else "Gemini"
+    if provider == "openai":
+        return f"{name} (server)" if name else "The server's first model"
+    return "Quote mode" if provider == "quotes" else model
+
+
+def outcome_badge(outcome: str) -> str:
+    name, colour = OUTCOMES[outcome]
+    return f":{colour}-badge[{name}]"
+
+
+def moment(time: datetime) -> str:
+    local = time.astimezone()
+    return f"{local.day} {local:%b %Y, %H:%M}"
+
+
+def duration(ms: float) -> str:
+    return f"{ms / 1000:.1f} s" if ms >= 1000 else f"{ms:.0f} ms"
