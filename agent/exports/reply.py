@@ -1,0 +1,62 @@
+"""An answer as plain text for an email."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from agent.records import CITATION, Run, Source
+
+# "[1]", "[1][2]" or "[1], [2]", with the space before it.
+_CITATIONS = re.compile(rf" ?{CITATION.pattern}(?:,? ?{CITATION.pattern})*")
+# A star between figures is a times sign, which Markdown would take for emphasis.
+_TIMES = re.compile(r"(?<=\d)\*(?=\d)")
+_TIMES_STAND_IN = "\ufdd0"  # a noncharacter, which Unicode keeps for such use
+_markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("reference")
+
+
+def as_reply(run: Run) -> str:
+    def name_sources(citations: re.Match[str]) -> str:
+        sources = (run.source(int(n)) for n in CITATION.findall(citations[0]))
+        names = dict.fromkeys(_name(source) for source in sources if source)
+        return f" ({'; '.join(names)})" if names else ""
+
+    # The space keeps "[1](see below)" from being read as a link.
+    answer = re.sub(rf"{CITATION.pattern}(?=\()", r"\g<0> ", _TIMES.sub(_TIMES_STAND_IN, run.answer))
+    text = _plain(SyntaxTreeNode(_markdown.parse(answer))).replace(_TIMES_STAND_IN, "*")
+    return _CITATIONS.sub(name_sources, text).strip()
+
+
+def _name(source: Source) -> str:
+    if source.kind == "web":
+        return "from the web, not company policy: " + ", ".join(filter(None, (source.heading, source.url)))
+    policy = re.sub(r"[-_]+", " ", PurePosixPath(source.file).stem).strip()
+    sections = [part for part in source.heading.split(" > ") if part]
+    # A heading path starts with the document's title. A lone heading may be only a section.
+    if policy and len(sections) < 2 and policy.casefold() not in source.heading.casefold():
+        sections.insert(0, policy[0].upper() + policy[1:])
+    return ", ".join(sections)
+
+
+def _plain(node: SyntaxTreeNode) -> str:
+    if node.type in ("softbreak", "hardbreak"):
+        return "\n"
+    if node.type in ("bullet_list", "ordered_list"):
+        return "\n".join(_items(node))
+    if not node.children:
+        return node.content.rstrip("\n") if node.token else ""
+    between = {"root": "\n\n", "blockquote": "\n\n", "tr": "\t"}
+    between |= dict.fromkeys(("list_item", "table", "thead", "tbody"), "\n")
+    text = between.get(node.type, "").join(map(_plain, node.children))
+    if node.type == "link" and node.markup != "autolink" and node.attrs["href"] != text:
+        return f"{text} ({node.attrs['href']})"
+    # Without its mark, struck-out text would read as the rule in force.
+    return f"(struck out: {text})" if node.type == "s" else text
+
+
+def _items(node: SyntaxTreeNode) -> Iterator[str]:
+    for item in node.children:
+        bullet = f"{item.info}. " if node.type == "ordered_list" else "• "
+        yield bullet + _plain(item).replace("\n", "\n  ")
