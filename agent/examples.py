@@ -20,6 +20,10 @@ SUBJECTS = [
     (r"performance reviews|expenses|(public )?holidays", "How do {} work?"),
 ]
 ANY_SUBJECT = "What does the handbook say about {}?"
+HR_WORD = re.compile(
+    r"\b(leave|pay|salary|benefits?|insurance|hours|holidays?|time off|remote(ly)?|telework|expenses|travel|bonus"
+    r"|allowances?|training|budget|pension|retirement|probation|reviews|promotions?|conduct|safety)\b"
+)
 NOT_A_SUBJECT = re.compile(
     r"\b(about|overview|introduction|welcome|contents|handbook|readme|index|summary|how|what|why|who|when)\b"
 )
@@ -45,7 +49,7 @@ def _suggestions(passages: list[Passage]) -> Iterator[tuple[str, str]]:
     for subject, wording in SUBJECTS:
         if title := next((title for title in titles if re.fullmatch(subject, title)), None):
             yield wording.format(title), title
-    for title in titles:
+    for title in sorted(titles, key=lambda title: (not HR_WORD.search(title), len(title.split()) > 2)):
         if not NOT_A_SUBJECT.search(title):
             yield ANY_SUBJECT.format(title), title
 

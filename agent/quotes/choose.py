@@ -13,8 +13,9 @@ from rag.tokens import terms
 ENOUGH = 0.5  # a source must hold more than this share of the key words, by weight
 QUOTE_CHARS = 500
 NEARLY_AS_GOOD = 0.85
-ASKS_FIGURE = re.compile(r"\b(?:how (?:many|much|long|often|soon|far)|what time|when)\b", re.IGNORECASE)
+ASKS_FIGURE = re.compile(r"\b(?:how (?:many|much|long|often|soon|far)|when)\b", re.IGNORECASE)
 FIGURE = re.compile(r"\d|\b(?:one|two|three|four|five|six|ten|twelve|once|twice)\b", re.IGNORECASE)
+CLOCK_TIME = re.compile(r"\d[:.]\d\d|\d ?[ap]\.?m\b", re.IGNORECASE)
 LIST_ITEM = re.compile(r"•|\d+\. ")
 
 
@@ -68,23 +69,28 @@ def _judge(question: Question, source: Source) -> Candidate:
     keys, topic = question.keys, question.topic
     heading, title = set(terms(source.heading)), set(terms(_title(source)))
     stems = heading | set(terms(source.text))
-    subject = [key for key in keys if not key.framing] or keys
+    subject, topic_subject = _subject(keys), _subject(topic)
 
     # A section titled with the question's word is about it, whatever else the question mentions.
     titled = _title_share(subject, title)
-    other_kind = any(key.unknown and key.qualifies in stems for key in keys)  # "pet insurance"
-    on_topic = not topic or _share(topic, stems) >= ENOUGH or _share(subject, title) > ENOUGH
-    share = _share(keys, stems) if keys else _share(topic, stems)
+    # "Pet insurance" is not answered by health insurance, nor "annual leave" by a section on parental leave.
+    other_kind = any(key.qualifies in (stems if key.unknown else title) for key in keys if not key.found(stems))
+    on_topic = not topic or _share(topic_subject, stems) > ENOUGH or _share(subject, title) > ENOUGH
+    share = _share(subject or topic_subject, stems)
     answers = share + titled / 5 > ENOUGH and on_topic and not other_kind
 
     best_line = max(
-        _held(keys, heading | set(terms(line))) + 0.2 * _gives_figure(question, line) for line in _lines(source)
+        _held(keys, heading | set(terms(line))) + 0.5 * _gives_figure(question, line) for line in _lines(source)
     )
     score = best_line + _held(keys, stems) / 2 + _held(keys, title) / 2 + titled / 2
     score += (_held(topic, stems) + _held(topic, title)) / 4
     found = [key.word for key in (*subject, *topic) if key.found(stems)]
     missing = [key.word for key in (*subject, *(() if on_topic else topic)) if not key.found(stems)]
     return Candidate(source, score, answers, found, missing)
+
+
+def _subject(keys: list[KeyWord]) -> list[KeyWord]:
+    return [key for key in keys if not key.framing] or keys
 
 
 def _held(keys: list[KeyWord], stems: set[str]) -> float:
@@ -104,6 +110,8 @@ def _title(source: Source) -> str:
 
 
 def _gives_figure(question: Question, line: str) -> bool:
+    if "what time" in question.text.casefold():
+        return bool(CLOCK_TIME.search(line))
     return bool(ASKS_FIGURE.search(question.text) and FIGURE.search(line))
 
 

@@ -12,9 +12,9 @@ FRAMING = frozenset(
         able according advance after ahead allow amount apply ask available before big come company cover day details
         during early eligible employee employer entitled entitlement every expect explain far find frequently give go
         handbook happen hello help hi include information kind know large last late let like limit long make max
-        maximum mean minimum month need new no not number offer office often ok okay one out per percent percentage
+        maximum mean minimum month need new no not number off offer office often ok okay one out per percent percentage
         permitted person policy possible procedure process provide qualify quickly rate receive require rule say size
-        soon staff standard still take tell thanks time total type up use usual want way week work worker year
+        soon staff standard still take tell thanks thing time total type up use usual want way week work worker year
         """
     )
 )
@@ -43,6 +43,12 @@ ALIKE = [
         "spouse wife husband",
     )
 ]
+# Both words of such a phrase are matched by the one word for it.
+PHRASES = {
+    tuple(terms(phrase)): word
+    for phrase, word in {"annual leave": "vacation", "performance review": "appraisal", "time off": "leave"}.items()
+}
+ABOUT_HOURS = frozenset(terms("start begin open end finish close"))
 BEFORE_A_VERB = frozenset(["i", "we", "you", "to", "employees", "staff", "company", "be", "it", "they"])
 FRAMING_WEIGHT = 0.15
 VERB_WEIGHT = 0.6
@@ -52,31 +58,37 @@ VERB_WEIGHT = 0.6
 class KeyWord:
     word: str
     stem: str
-    alike: frozenset[str]  # the stems that may stand in for it
+    alike: tuple[str, ...]  # the words that may stand in for it
     weight: float
     framing: bool
     unknown: bool  # the handbook never uses it, nor a word like it
     qualifies: str  # the stem straight after it, as "insurance" is in "pet insurance"
 
     def found(self, stems: set[str]) -> float:
-        return 1.0 if self.stem in stems else 0.8 if self.alike & stems else 0.0
+        return 1.0 if self.stem in stems else 0.8 if any(term(word) in stems for word in self.alike) else 0.0
 
 
-def alike(word: str) -> list[str]:
+def _alike(word: str) -> list[str]:
     return [other for group in ALIKE if term(word) in map(term, group) for other in group if term(other) != term(word)]
 
 
 def key_words(question: str, rarity: Callable[[str], float]) -> list[KeyWord]:
     spelt = words(question)
+    asks_time = "what time" in question.casefold()
     keys: dict[str, KeyWord] = {}
     for before, word, after in zip(["", *spelt], spelt, [*spelt[1:], ""], strict=False):
         stem = term(word)
         if not stem or stem in keys:
             continue
-        others = frozenset(map(term, alike(word)))
-        unknown = not any(map(rarity, {stem, *others}))
+        others = _alike(word)
+        others += [PHRASES[pair] for pair in ((term(before), stem), (stem, term(after))) if pair in PHRASES]
+        if stem in ABOUT_HOURS and asks_time:
+            others.append("hours")
+        unknown = not any(rarity(term(other)) for other in (word, *others))
         framing = stem in FRAMING or stem[0].isdigit()
         verb = before.casefold() in BEFORE_A_VERB
         weight = FRAMING_WEIGHT if framing else VERB_WEIGHT if verb else 1.0
-        keys[stem] = KeyWord(word, stem, others, weight, framing, unknown, "" if verb or framing else term(after))
+        keys[stem] = KeyWord(
+            word, stem, tuple(others), weight, framing, unknown, "" if verb or framing else term(after)
+        )
     return list(keys.values())

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from agent.handbook import Handbook
 from agent.quotes.choose import Candidate, Question, best_candidate, quote
 from agent.quotes.follow_up import earlier_topic, standalone
-from agent.quotes.key_words import alike, key_words
+from agent.quotes.key_words import key_words
 from agent.reasoners.base import Decision, Situation
 from agent.records import FINAL_ANSWER, NOT_COVERED, SEARCH_HANDBOOK
 from rag.tokens import term
@@ -42,8 +42,8 @@ class QuoteReasoner:
     def _searches(self, question: Question, situation: Situation) -> Iterator[tuple[str, str]]:
         """The thought and the query of each search worth making, in order."""
         rarity = self._handbook.load().rarity
-        absent = [key.word for key in (*question.keys, *question.topic) if not rarity(key.stem)]
-        others = list(dict.fromkeys(other for word in absent for other in alike(word) if rarity(term(other))))
+        absent = [key for key in (*question.keys, *question.topic) if not rarity(key.stem)]
+        others = list(dict.fromkeys(other for key in absent for other in key.alike if rarity(term(other))))
         adding = f" I add {_listed(others)}, as the handbook words it differently." if others else ""
         query = " ".join([standalone(question.text, situation.history), *others])
         if question.topic:

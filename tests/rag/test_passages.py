@@ -1,0 +1,60 @@
+import pytest
+
+from rag.documents import Document, UnreadableDocument
+from rag.passages import PASSAGE_CHARS, split_passages
+from rag.readers.markdown import read_markdown
+from rag.sentences import sentences
+
+
+def read(content):
+    content = content.encode() if isinstance(content, str) else content
+    return [(p.heading, p.text) for p in split_passages("my-file.md", read_markdown(Document("my-file.md", content)))]
+
+
+def test_a_passage_has_its_heading_path_and_no_markup():
+    text = "Hello\n# Leave\n## Sick\n**30** [days](http://x)\na year &amp; <b>paid</b>\n## Other\n<!-- a > b -->\nAsk."
+    assert read(text) == [("my file", "Hello"), ("Leave > Sick", "30 days a year & paid"), ("Leave > Other", "Ask.")]
+
+
+def test_front_matter_gives_only_its_title():
+    assert read("---\ntitle: Leave\ntags: x\n---\n# Sick\nRest.") == [("Leave > Sick", "Rest.")]
+
+
+def test_a_table_row_keeps_its_labels():
+    assert read("# T\n|Grade|Days|\n|-|-|\n|A|10|\n|B|12|") == [("T", "Grade: A; Days: 10\nGrade: B; Days: 12")]
+
+
+def test_a_long_list_keeps_its_lead_in_and_every_item():
+    items = [f"{n}. Thing number {n} that the company pays for" for n in range(1, 60)]
+    passages = [text.split("\n") for _, text in read("You may claim:\n\n" + "\n".join(items))]
+    assert len(passages) > 1
+    assert {lines[0] for lines in passages} == {"You may claim:"}
+    assert [line for lines in passages for line in lines[1:]] == items
+
+
+def test_a_long_paragraph_is_cut_between_sentences():
+    paragraph = " ".join(f"Rule {n} allows 1.5 days, e.g. Monday." for n in range(80))
+    texts = [text for _, text in read(paragraph)]
+    assert " ".join(texts).replace("\n", " ") == paragraph
+    assert all(text.endswith("Monday.") and len(text) <= PASSAGE_CHARS + 1 for text in texts)
+
+
+def test_text_with_no_spaces_is_cut_and_none_is_lost():
+    texts = [text for _, text in read("ก" * 5000)]
+    assert len(texts) > 1
+    assert "".join(texts) == "ก" * 5000
+
+
+def test_abbreviations_do_not_end_a_sentence():
+    assert sentences("Ask Dr. Lee in the U.S. Office. Then rest.") == ["Ask Dr. Lee in the U.S. Office.", "Then rest."]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_file_reads_the_same_however_it_was_saved(encoding):
+    assert read("# Café\r\n\r\nIt’s £5.\r\n".encode(encoding)) == [("Café", "It’s £5.")]
+
+
+@pytest.mark.parametrize("content", ["ลาป่วย".encode("cp874"), b"PK\3\4\0\0x"])
+def test_an_unknown_encoding_is_refused_not_misread(content):
+    with pytest.raises(UnreadableDocument, match="UTF-8"):
+        read(content)
