@@ -17,7 +17,7 @@ TAG = re.compile(r"<[^<>]*>")
 
 
 def read_markdown(document: Document) -> list[Block]:
-    text = decode(document.content)
+    text = decode(document.content).replace("\xa0", " ")  # a no-break space after "##" would hide the heading
     blocks = []
     if front := FRONT_MATTER.match(text):
         text = text[front.end() :]

@@ -58,3 +58,7 @@ def test_a_file_reads_the_same_however_it_was_saved(encoding):
 def test_an_unknown_encoding_is_refused_not_misread(content):
     with pytest.raises(UnreadableDocument, match="UTF-8"):
         read(content)
+
+
+def test_a_no_break_space_does_not_hide_a_heading():
+    assert read("##\xa0Leave\nRest.") == [("Leave", "Rest.")]
