@@ -101,7 +101,7 @@ class Gemini:
     def _quota(self, body: str) -> Fault:
         if re.search(r"limit: 0\b", body):
             return Fault(
-                f"This key has no quota for {self._model}. Choose another model, or turn on billing in Google AI Studio."
+                f"This key has no quota for {self._model}. Choose another model, or turn on billing for the key."
             )
         # A spent day also suggests a short delay, so the quota's name decides.
         if "PerDay" in body:

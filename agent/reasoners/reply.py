@@ -53,7 +53,9 @@ def _without_thinking(reply: str) -> str:
     thinking, closed, rest = reply.partition("</think>")
     if not closed:
         return "" if reply.lstrip().startswith("<think>") else reply
-    return reply if thinking.lstrip().startswith(("{", "```")) else rest
+    # The tag may also be text in a JSON string, which an odd number of quotes shows.
+    line = re.sub(r"\\.", "", thinking.rpartition("\n")[2])
+    return reply if "<think>" not in thinking and '":' in line and line.count('"') % 2 else rest
 
 
 def _first_values(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -130,7 +132,11 @@ def _name(action: str) -> str:
 
 
 def _unquoted(value: str) -> str:
-    return value[1:-1] if len(value) > 1 and value[0] == value[-1] == '"' and '"' not in value[1:-1] else value
+    """A labelled input may itself be JSON: "pay", or {"query": "pay"}."""
+    try:
+        return _text(_DECODER.decode(value)) if value.startswith(('"', "{")) else value
+    except (ValueError, RecursionError):
+        return value
 
 
 def _decision(fields: dict[str, Any]) -> Decision:

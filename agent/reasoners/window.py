@@ -45,7 +45,7 @@ class Prompt:
 
 
 def estimate_tokens(text: str) -> int:
-    """On the high side, as the model's tokenizer is unknown: a digit, or a Thai or Chinese letter, is a token or more."""
+    """On the high side, as the tokenizer is unknown: a digit, or a Thai or Chinese letter, is a token or more."""
     digits = sum(map(text.count, "0123456789"))
     extra_bytes = len(text.encode("utf-8", "replace")) - len(text)
     return int((len(text) - digits) / 3.5 + digits + extra_bytes * 0.75) + 1
@@ -93,7 +93,7 @@ def _shorten(prompt: Prompt, index: int, room: int, keep_first: bool = False) ->
             break
         kept.append(passage)
     shorter = "\n\n".join([*filter(None, kept), prompts.LEFT_OUT])
-    if len(shorter) >= len(step.observation):
+    if estimate_tokens(shorter) >= estimate_tokens(step.observation):
         return prompt
     return replace(
         prompt, steps=[*prompt.steps[:index], replace(step, observation=shorter), *prompt.steps[index + 1 :]]

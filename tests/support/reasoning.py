@@ -1,0 +1,33 @@
+"""Drive the real loop with a chat model over a made-up handbook."""
+
+from datetime import date
+from types import SimpleNamespace
+
+from agent.loop import react
+from agent.reasoners.base import Decision, Situation
+from agent.reasoners.chat import ChatReasoner
+from agent.records import Source
+from agent.tools.base import Finding, Tool, ToolResult
+
+QUESTION = "How many days of annual leave do I get?"
+LEAVE = "Annual leave is 15 days a year."
+
+
+class Quoting:
+    def decide(self, situation):
+        return Decision("The first passage says it.", "final_answer", f"{situation.sources[0].text} [1]")
+
+
+def reason(model, question=QUESTION, passages=lambda query: [LEAVE], search_first=False, max_steps=5, history=()):
+    searches = []
+
+    def search(query):
+        searches.append(query)
+        found = [Finding(Source(file="leave.md", heading="Leave", text=text)) for text in passages(query)]
+        return ToolResult(summary="Found passages.", findings=found)
+
+    tools = {"search_context": Tool("search_context", "Search the handbook.", search)}
+    situation = Situation(question, tools, history, today=date(2026, 3, 2))
+    *_, end = react(situation, ChatReasoner(model, search_first, Quoting()), max_steps)
+    calls = [call for step in situation.steps for call in step.calls]
+    return SimpleNamespace(**vars(end), steps=situation.steps, searches=searches, calls=calls)
