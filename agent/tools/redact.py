@@ -24,8 +24,9 @@ _DOT = r"(?:\.| ?[\[(]dot[\])] ?| dot )"
 _EMAIL = _pattern(
     rf"(?<![a-z0-9])[a-z0-9à-ÿ][a-z0-9à-ÿ.+%'_-]{{0,63}}"
     rf"(?:{_AT}|(?= at [a-z0-9-]{{1,63}} dot ) at )[a-z0-9-]{{1,63}}(?:{_DOT}[a-z0-9-]{{1,63}}){{1,6}}"
-    r"|(?<![^\s(<\"'])[^\s@]{0,200}@[^\s@]{1,200}"
 )
+# Tried second: Thai has no spaces, so this would take the words around an ordinary address too.
+_OTHER_ADDRESS = _pattern(r"(?<!\S)[^\s@]{0,200}@[^\s@]{1,200}")
 # IBANs, UK National Insurance numbers, and passport or staff numbers such as AA1234567 and EMP-00123.
 _CODE = _pattern(
     r"(?<![a-z0-9])(?:[a-z]{2}\d\d(?: [a-z0-9]{4}(?= ?\d))(?: ?\d{1,4}){2,7}|[a-z]{2} ?\d\d ?\d\d ?\d\d ?[a-d]"
@@ -80,13 +81,14 @@ _AMOUNT_IN_WORDS = _pattern(
     rf"\b(?:(?:{_COUNT}|hundred(?: and)?|thousand|million)[ -]){{1,9}}(?:hundred\b|{_SCALE}|{_CURRENCY})"
     rf"|(?:{_THAI_COUNT}){{1,4}}(?:พัน|หมื่น|แสน|ล้าน|บาท)(?:{_THAI_COUNT}|พัน|หมื่น|แสน|บาท){{0,12}}"
 )
-_LEFTOVERS = _pattern(r"[$฿€£¥₹₩₱₫](?= |$)|\( ?\)|< ?>|(?<!\S)[-+#,.:;/()]{1,5}(?!\S)")
+_LEFTOVERS = _pattern(r"\( ?\)|< ?>|(?<!\S)[-+#,.:;/()]{1,5}(?!\S)")
 
 
 def redact(query: str) -> str:
     """The query without its private figures. Names are not recognised."""
-    plain = _plain(query)
-    text = _AMOUNT_IN_WORDS.sub(" ", _CODE.sub(" ", _EMAIL.sub(" ", plain)))
+    text = plain = _plain(query)
+    for pattern in (_EMAIL, _OTHER_ADDRESS, _CODE, _AMOUNT_IN_WORDS):
+        text = pattern.sub(" ", text)
     for pattern, is_private in ((_PHONE_OR_ID, _is_phone_or_id), (_NUMBER, _is_private_number)):
         # Dates and names such as 401k are masked, so that a neighbouring number is judged without them.
         masked = _PUBLIC.sub(_masked, text)
@@ -94,8 +96,8 @@ def redact(query: str) -> str:
         for number in pattern.finditer(masked):
             before, after = _around(number)
             if is_private(before, number[0], after):
-                suffix = _MONEY_SUFFIX.match(after)
-                kept.append(text[end : number.start()])
+                prefix, suffix = _AFTER_CURRENCY.search(before), _MONEY_SUFFIX.match(after)
+                kept.append(text[end : number.start() - (len(prefix[0]) if prefix else 0)])
                 end = number.end() + (suffix.end() if suffix else 0)
         text = " ".join([*kept, text[end:]])
     return plain if text == plain else " ".join(_LEFTOVERS.sub(" ", text).split())
