@@ -1,28 +1,26 @@
 """The `policydesk` command."""
 
 import argparse
+import importlib
 import os
 import sys
 from collections.abc import Sequence
 
-from agent.desk import Desk
 from agent.errors import InputError, PolicyDeskError, SettingsError
 from agent.settings import load_settings
-from cli import ask, runs, search, serve
 from cli.output import say, use_utf8
 
-COMMANDS = (serve, ask, search, runs)
+# Each is a module here with `add_parser(subparsers)`, which sets a `handler(args, desk)`.
+COMMANDS = ("serve", "ask", "search", "runs")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     use_utf8()
     try:
-        args = _parser().parse_args(_with_command(list(sys.argv[1:] if argv is None else argv)))
+        status = _run(_with_command(list(sys.argv[1:] if argv is None else argv)))
+        sys.stdout.flush()
     except SystemExit as stop:  # argparse has printed the help or the mistake
         return int(stop.code or 0)
-    try:
-        status = args.handler(args, Desk(load_settings(docs=getattr(args, "docs", None))))
-        sys.stdout.flush()
     except PolicyDeskError as error:
         say(str(error))
         return 2 if isinstance(error, InputError | SettingsError) else 1
@@ -35,13 +33,23 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
-def _parser() -> argparse.ArgumentParser:
+def _run(words: list[str]) -> int:
+    args = _parser([words[0]] if words[0] in COMMANDS else COMMANDS).parse_args(words)
+    settings = load_settings(docs=getattr(args, "docs", None))
+    if words[0] == "serve":  # the app builds its own desk; a second one here would only delay the first page
+        return args.handler(args)
+    from agent.desk import Desk
+
+    return args.handler(args, Desk(settings))
+
+
+def _parser(commands: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="policydesk", description="Ask your handbook HR questions. With no command, the app opens."
     )
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in COMMANDS:
-        command.add_parser(subparsers)
+    for command in commands:
+        importlib.import_module(f"cli.{command}").add_parser(subparsers)
     return parser
 
 

@@ -15,7 +15,6 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any
 
-from agent.desk import Desk
 from agent.errors import PolicyDeskError, SettingsError
 from cli.options import add_docs, whole_number
 from cli.output import say
@@ -23,7 +22,7 @@ from cli.output import say
 APP = Path(__file__).resolve().parent.parent / "app.py"
 DEFAULT_PORT = 8501
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # and where this computer then reaches the app
-LOOPBACK_NAMES = ["localhost", "127.0.0.1", "::1"]
+LOOPBACK_NAMES = ["localhost", "127.0.0.1", "[::1]"]
 SECONDS_TO_STOP = 10
 
 
@@ -38,7 +37,7 @@ def add_parser(subparsers: Any) -> None:
     parser.set_defaults(handler=serve)
 
 
-def serve(args: argparse.Namespace, desk: Desk) -> int:
+def serve(args: argparse.Namespace) -> int:
     host, port = args.host.strip("[] "), args.port
     environment = dict(os.environ)
     if args.docs:
@@ -74,11 +73,15 @@ def streamlit_command(host: str, port: int) -> list[str]:
     command += [f"--server.address={host}", f"--server.port={port}", "--server.headless=true"]
     # With a name to print, Streamlit does not ask an outside host for this computer's address.
     command.append(f"--browser.serverAddress={EVERY_ADDRESS.get(host, host)}")
-    if host not in LOOPBACK_NAMES and "STREAMLIT_SERVER_ALLOWED_HOSTS" not in os.environ:
+    if _in_url(host) not in LOOPBACK_NAMES and "STREAMLIT_SERVER_ALLOWED_HOSTS" not in os.environ:
         # Listening everywhere, the app cannot know which names lead to it.
-        names = ["*"] if host in EVERY_ADDRESS else [*LOOPBACK_NAMES, host, socket.gethostname()]
+        names = ["*"] if host in EVERY_ADDRESS else [*LOOPBACK_NAMES, _in_url(host), socket.gethostname()]
         command += [f"--server.allowedHosts={name}" for name in names]
     return command
+
+
+def _in_url(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
 
 
 def _is_loopback(host: str) -> bool:
@@ -110,7 +113,7 @@ def _announce(server: subprocess.Popen[bytes], host: str, port: int, open_browse
         if server.poll() is not None:
             return
         time.sleep(0.05)
-    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    url = f"http://{_in_url(host)}:{port}"
     say(f"Policy Desk is at {url}. Press Ctrl+C to stop it.")
     # With no screen, Linux would start a text browser in this terminal.
     has_screen = sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
