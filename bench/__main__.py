@@ -1,0 +1,49 @@
+"""python -m bench [--docs DIR] [PART...]: print each figure beside its target."""
+
+import argparse
+import multiprocessing
+import os
+import platform
+import sys
+import tempfile
+from pathlib import Path
+
+from bench.documents import write_handbook
+from bench.part import print_figures
+
+# Each is a module here with `measure(documents: Path) -> Iterator[Figure]`.
+PARTS = ("loop", "start", "history")
+PAGES = 200
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m bench", description="Measure speed and memory.")
+    parser.add_argument("parts", metavar="PART", nargs="*", help=f"any of {', '.join(PARTS)} (all)")
+    parser.add_argument("--docs", metavar="DIR", type=Path, help=f"your own documents ({PAGES} generated pages)")
+    args = parser.parse_args()
+    if unknown := set(args.parts) - set(PARTS):
+        parser.error(f"there is no part {', '.join(sorted(unknown))}; choose from {', '.join(PARTS)}")
+    if args.docs and not args.docs.expanduser().is_dir():
+        parser.error(f"there is no folder {args.docs}")
+
+    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    print(f"Documents: {args.docs or f'{PAGES} generated pages'}", flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        documents = args.docs.expanduser().absolute() if args.docs else write_handbook(Path(scratch, "docs"), PAGES)
+        failed = [part for part in args.parts or PARTS if not _ran(part, documents)]
+    if failed:
+        print(f"Could not measure: {', '.join(failed)}.", file=sys.stderr)
+    return 1 if failed else 0
+
+
+def _ran(part: str, documents: Path) -> bool:
+    """A new process and home for each part, so that none warms a cache for the next."""
+    with tempfile.TemporaryDirectory() as scratch:
+        process = multiprocessing.get_context("spawn").Process(target=print_figures, args=(part, documents, scratch))
+        process.start()
+        process.join()
+    return process.exitcode == 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
