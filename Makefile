@@ -1,0 +1,37 @@
+# Each target sets up what it needs. Without make, see the README.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+PIP := $(BIN)/python -m pip --disable-pip-version-check
+DOCS_OPTION := $(if $(DOCS),--docs "$(DOCS)")
+
+.PHONY: run test lint bench install-dev
+
+run: $(VENV)/.installed
+	$(BIN)/policydesk serve $(DOCS_OPTION) $(ARGS)
+
+test: install-dev
+	$(BIN)/python -m pytest -n 2 $(ARGS)
+
+lint: install-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: install-dev
+	$(BIN)/python -m bench $(DOCS_OPTION) $(ARGS)
+
+install-dev: $(VENV)/.installed-dev
+
+# pip comes last in a new environment, so a half-made one is made again.
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "Policy Desk needs Python 3.11 or later. Name one, as in: make run PYTHON=python3.13")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: requirements.txt pyproject.toml | $(BIN)/pip
+	$(PIP) install --editable .
+	@touch $@
+
+$(VENV)/.installed-dev: requirements-dev.txt $(VENV)/.installed
+	$(PIP) install --requirement requirements-dev.txt
+	@touch $@
