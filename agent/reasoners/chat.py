@@ -9,7 +9,7 @@ from agent.reasoners import prompts
 from agent.reasoners.base import BrokenCall, Decision, Reasoner, Situation
 from agent.reasoners.reply import read_decision
 from agent.reasoners.window import Exchange, Prompt, fit, room_for_prompt
-from agent.records import CITATION, FINAL_ANSWER, NOT_COVERED, SEARCH_HANDBOOK, ModelCall
+from agent.records import CITATION, FINAL_ANSWER, NOT_COVERED, SEARCH_HANDBOOK, ModelCall, Step
 
 EARLIER_RUNS = 4
 MAX_OVERFLOWS = 3
@@ -40,7 +40,7 @@ class ChatReasoner:
 
     def _ask(self, situation: Situation) -> tuple[Completion, list[str]]:
         whole = _prompt(situation)
-        schema = prompts.step_schema({} if situation.must_answer else situation.tools)
+        schema = prompts.step_schema(_offered(situation))
         refused: list[ModelCall] = []
         room = self._room(whole.tokens())
         while True:
@@ -75,13 +75,21 @@ def _prompt(situation: Situation) -> Prompt:
         for run in situation.history
         if run.outcome in ACTIONS
     ]
-    steps = [
-        Exchange(prompts.own_turn(step.thought, step.action, step.input), step.observation, step.status != "mistake")
-        for step in situation.steps
-    ]
+    steps = [_exchange(step) for step in situation.steps]
     closing = prompts.closing(situation.question, bool(situation.must_answer)) if steps else ""
     rules = prompts.rules({} if situation.must_answer else situation.tools, situation.today)
     return Prompt(rules, earlier[-EARLIER_RUNS:], situation.question, steps, closing)
+
+
+def _exchange(step: Step) -> Exchange:
+    own_turn = prompts.own_turn(step.thought, step.action, step.input) if step.by == "model" else ""
+    return Exchange(own_turn, step.observation, is_data=step.status != "mistake")
+
+
+def _offered(situation: Situation) -> list[str]:
+    """A small model ignores advice not to repeat itself, so the tool that it just misused sits out one step."""
+    misused = [step.action for step in situation.steps[-1:] if step.status == "mistake"]
+    return [] if situation.must_answer else [name for name in situation.tools if name not in misused]
 
 
 def _has_searched(situation: Situation) -> bool:

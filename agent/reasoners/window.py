@@ -14,7 +14,7 @@ _NEXT_SOURCE = re.compile(r"\n\n(?=\[\d{1,3}\] )")
 class Exchange:
     """One step as the model is shown it."""
 
-    own_turn: str
+    own_turn: str  # empty for a search made by rules: shown as its own, a small model would copy it
     observation: str
     is_data: bool = True  # False for the loop's own advice after a mistake
 
@@ -34,7 +34,11 @@ class Prompt:
     def messages(self) -> list[Message]:
         """Roles alternate and end on the user's, as Gemini and many chat templates require."""
         turns = [*(turn for pair in self.earlier for turn in pair), self.question]
-        turns += [turn for step in self.steps for turn in (step.own_turn, step.user_turn)]
+        for step in self.steps:
+            if step.own_turn:
+                turns += [step.own_turn, step.user_turn]
+            else:
+                turns[-1] += f"\n\n{prompts.SEARCHED_FOR_YOU}\n{step.user_turn}"
         if self.closing:
             turns[-1] += f"\n\n{self.closing}"
         spoken = [Message(role="assistant" if i % 2 else "user", content=turn) for i, turn in enumerate(turns)]

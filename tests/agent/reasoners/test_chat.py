@@ -26,6 +26,18 @@ def test_a_simple_question_costs_two_calls_with_proper_roles():
 def test_search_first_costs_one_call():
     run = reason(ScriptedModel(ANSWER), search_first=True)
     assert (len(run.calls), run.searches, run.steps[0].by) == (1, [QUESTION], "rules")
+    assert [message.role for message in run.calls[0].messages] == ["system", "user"]
+    assert LEAVE in run.calls[0].messages[1].content
+
+
+def test_a_repeated_tool_sits_out_the_next_step():
+    model = ScriptedModel(SEARCH, SEARCH, ANSWER)
+    reason(model)
+    assert ["search_context" in schema["properties"]["action"]["enum"] for schema in model.schemas] == [
+        True,
+        True,
+        False,
+    ]
 
 
 def test_a_follow_up_sees_earlier_turns_without_their_citations():
@@ -36,7 +48,8 @@ def test_a_follow_up_sees_earlier_turns_without_their_citations():
     model = ScriptedModel(ANSWER)
     run = reason(model, "and for part-timers?", search_first=True, history=history[::-1])
     turns = [message.content for message in model.requests[0][1:4]]
-    assert (turns[0], turns[2]) == (QUESTION, "and for part-timers?")
+    assert turns[0] == QUESTION
+    assert turns[2].startswith("and for part-timers?")
     assert '"15 days."' in turns[1]
     assert "leave" in run.searches[0]
 
