@@ -12,7 +12,7 @@ def observe(step: Step, situation: Situation, mistake: str = "") -> None:
     if mistake:
         _refuse(step, "The reply could not be read.", mistake)
     elif step.action == NOT_COVERED:
-        step.observation = step.summary = "The handbook does not cover this."
+        step.observation = step.summary = "No answer was found, and none is guessed."
     elif step.action not in (FINAL_ANSWER, *situation.tools):
         actions = ", ".join([*situation.tools, FINAL_ANSWER, NOT_COVERED])
         _refuse(step, "That action is not available.", f"Choose one of: {actions}.")

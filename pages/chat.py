@@ -9,7 +9,7 @@ from agent.privacy import GEMINI_NOTICE, needs_gemini_notice
 from agent.records import SEARCH_WEB, Run
 from agent.request import Request
 from agent.settings import save_settings
-from ui import session
+from ui import frame, session
 from ui.run import show_run
 from ui.sidebar import show_documents, show_sidebar
 from ui.text import plain, show_error, show_text
@@ -92,6 +92,7 @@ def show_page() -> None:
         show_welcome(desk)
     if refusal:
         show_error(refusal)
+    frame.keep_opened_panels_in_view()
 
     st.chat_input(
         "Ask a follow-up or a new question" if runs else "Ask about leave, benefits, hours…",

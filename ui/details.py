@@ -7,7 +7,8 @@ from ui.text import count, plain, show_table
 from ui.words import action_name, duration, model_name
 
 
-def show_details(run: Run) -> None:
+@st.dialog("Technical details", width="medium")
+def details_dialog(run: Run) -> None:
     tokens = sum(call.input_tokens + call.output_tokens for call in run.calls)
     facts = [model_name(run.model), count(run.model_calls, "model call"), count(tokens, "token"), duration(run.ms)]
     st.caption(plain(" · ".join(facts)))

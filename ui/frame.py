@@ -16,3 +16,7 @@ def set_up() -> None:
     st.set_page_config(page_title="Policy Desk", page_icon=icon)
     st.logo((_HERE / "logo.svg").read_text("utf-8"), icon_image=icon, size="large")
     st.html(STYLE)
+
+
+def keep_opened_panels_in_view() -> None:
+    st.html(f"<script>{(_HERE / 'scroll.js').read_text('utf-8')}</script>", unsafe_allow_javascript=True)

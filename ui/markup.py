@@ -27,7 +27,8 @@ def source_title(source: Source) -> str:
     title = f"<b>{number}{escape(source.heading.replace(' > ', ' › ') or source.place)}</b>"
     if source.kind == "web":
         return f"{title} {WEB_TAG}"
-    return f'{title} <span class="pd-quiet">{escape(source.file)}</span>'
+    name = source.file.rpartition("/")[2]
+    return f'{title} <span class="pd-quiet" title="{escape(source.file)}">{escape(name)}</span>'
 
 
 def source_body(source: Source, words: Sequence[str] = ()) -> str:

@@ -7,7 +7,7 @@ from agent.exports.reply import as_reply
 from agent.records import Rating, Run
 from ui import session
 from ui.answer import show_answer
-from ui.details import show_details
+from ui.details import details_dialog
 from ui.text import show_text
 from ui.trace import show_trace
 
@@ -29,12 +29,8 @@ def show_run(desk: Desk, run: Run, folded: bool = False) -> None:
             with st.popover("Copy as reply", icon=":material/content_copy:", type="tertiary", key=f"copy-{run.id}"):
                 st.caption("Plain text for an email. Copy it with the button in its corner.")
                 st.code(as_reply(run), language=None, wrap_lines=True)
-        details = st.popover(
-            "Technical details", icon=":material/tune:", type="tertiary", key=f"details-{run.id}", on_change="rerun"
-        )
-        if details.open:
-            with details:
-                show_details(run)
+        if st.button("Technical details", icon=":material/tune:", type="tertiary", key=f"details-{run.id}"):
+            details_dialog(run)
 
 
 @st.fragment(run_every=POLL_SECONDS)

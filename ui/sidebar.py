@@ -5,7 +5,7 @@ import streamlit as st
 from agent.desk import Desk
 from agent.privacy import where_text_goes
 from agent.settings import Settings
-from ui import session
+from ui import markup, session
 from ui.connect import connect_dialog
 from ui.text import count, plain
 from ui.words import model_name
@@ -17,16 +17,18 @@ def show_sidebar(desk: Desk) -> None:
         st.button("New chat", icon=":material/edit_square:", width="stretch", on_click=session.open_conversation)
         _show_model(settings)
         _show_web(settings)
-        st.markdown("**Where your question goes**")
-        st.caption(plain(where_text_goes(settings)))
+        _show_fact("Where your question goes", where_text_goes(settings))
 
 
 def show_documents(desk: Desk) -> None:
     handbook = desk.handbook
     with st.sidebar:
-        st.markdown("**Documents**")
         sample = " The company and its policies are made up." if handbook.is_sample else ""
-        st.caption(plain(f"{handbook.name}, {count(handbook.file_count, 'file')}.{sample}"))
+        _show_fact("Documents", f"{handbook.name}, {count(handbook.file_count, 'file')}.{sample}")
+
+
+def _show_fact(title: str, text: str) -> None:
+    st.html(f'<div class="pd-fact">{title}</div>{markup.quiet(text)}')
 
 
 def _show_model(settings: Settings) -> None:
@@ -45,9 +47,9 @@ def _show_model(settings: Settings) -> None:
             on_change=lambda: session.choose(model=st.session_state["model"]),
         )
         if settings.provider == "quotes":
-            st.caption("Quote mode is not a chat model. Rules pick the handbook's own sentences, with no key.")
+            st.html(markup.quiet("Quote mode is not a chat model: it picks the handbook's own sentences."))
         else:
-            st.caption(plain(f"In use: {settings.model_name or 'the first chat model that the server lists'}."))
+            st.html(markup.quiet(f"In use: {settings.model_name or 'the first chat model that the server lists'}."))
         if st.button("Connect a model", icon=":material/link:", type="tertiary"):
             connect_dialog()
 

@@ -7,7 +7,7 @@ from ui import markup
 from ui.text import count, plain, show_text
 from ui.words import action_name
 
-SUMMARY_CHARS = 82
+SUMMARY_CHARS = 100
 
 
 def show_trace(run: Run, folded: bool = False) -> None:

@@ -1,0 +1,128 @@
+import threading
+from html import escape
+
+from playwright.sync_api import expect
+
+from tests.support.browser import ask, panels, settle, submit
+from tests.support.model_server import KEY, ModelServer, search_then_answer
+from tests.support.scripted import decision
+from tests.support.web_server import WebServer
+
+LEAVE = "How many days of annual leave do I get?"
+
+
+def test_ask_open_panels_restart_and_find_the_run(serve, page):
+    app = serve()
+    page.goto(app.url)
+    card = ask(page, LEAVE)
+    expect(card).to_contain_text("15 days")
+    panels(page, "Observation").first.click()
+    expect(page.locator(".pd-passage mark").first).to_be_in_viewport()
+    card.locator(".pd-cite").first.click()
+    expect(card.locator("details[open]")).to_contain_text("15 days")
+
+    ask(page, "What are the working hours?")
+    expect(page.locator(".pd-question")).to_have_text([LEAVE, "What are the working hours?"])
+    in_view = panels(page, "Thought").count()
+    page.get_by_text("Reasoning in").click()
+    expect(panels(page, "Thought").nth(in_view)).to_be_visible()
+
+    app.kill()
+    app.start()
+    page.goto(f"{app.url}/history")  # a deep link as a cold server's first request
+    page.get_by_role("button", name=LEAVE).click()
+    expect(page.locator(".pd-answer")).to_contain_text("15 days")
+    expect(page.get_by_role("button", name="What are the working hours?")).to_be_visible()
+    page.reload()
+    page.get_by_role("button", name="Export").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Markdown").click()
+    assert f"**User Query:** {LEAVE}" in download.value.path().read_text("utf-8")
+
+
+def test_a_slow_run_survives_rating_leaving_and_reloading_and_can_be_stopped(serve, page):
+    release, never = threading.Event(), threading.Event()
+
+    def slow(gate):
+        return lambda request: gate.wait(90) and decision("final_answer", "Sick leave is 30 days a year [1].")
+
+    with ModelServer(decision("final_answer", "You get 15 days [1]."), slow(release), slow(never)) as model:
+        page.goto(serve(**model.environ()).url)
+        ask(page, LEAVE)
+        submit(page, "How much sick leave is there?")
+        expect(page.get_by_text("Thinking…")).to_be_visible()
+        expect(panels(page, "Observation")).to_contain_text(["passages"])  # the first step, while the run goes on
+        page.get_by_test_id("stFeedback").get_by_role("radio").first.click()
+        expect(page.get_by_role("button", name="Add a comment")).to_be_visible()
+        page.get_by_role("link", name="Run history").click()
+        expect(page.get_by_text("Running", exact=True)).to_be_visible()
+        page.reload()
+        page.get_by_role("link", name="Ask").click()
+        expect(page.get_by_role("button", name="Stop").last).to_be_visible()
+        release.set()
+        expect(page.locator(".pd-answer")).to_contain_text(["15 days", "30 days"])
+        assert len(model.requests) == 2
+
+        submit(page, "What about overtime?")
+        page.locator("[class*=st-key-stop-] button").click()
+        expect(page.locator(".pd-answer").nth(2)).to_contain_text("Interrupted")
+        never.set()
+
+
+def test_outside_text_stays_text(serve, page, tmp_path):
+    trap = "Meals are $50 and hotels $200 ![x](http://127.0.0.1:{port}/trap.png) :red[x] <b>bold</b> :smile: a -> b"
+    with ModelServer() as model, WebServer() as web:
+        trap = trap.format(port=model.gemini_url.rpartition(":")[2])
+        (tmp_path / "docs").mkdir()
+        (tmp_path / "docs" / "travel.md").write_text(f"# Travel\n\nMeals: `{trap}`\n")
+        web.results = [(trap, "https://example.org/meals", escape(trap))]  # ddgs removes real tags
+        model.replies = [decision("web_search", trap, trap), decision("final_answer", f"{trap} [1][2]", trap)]
+        fetched = []
+        page.on("request", lambda request: fetched.append(request.url))
+        app = serve(POLICYDESK_DOCS=tmp_path / "docs", **model.environ(), **web.environment(tmp_path / "web"))
+        page.goto(app.url)
+
+        expect(ask(page, trap)).to_contain_text(trap)
+        expect(page.locator(".pd-question")).to_have_text(trap)
+        expect(panels(page, "Thought").nth(1)).to_contain_text("$50 and hotels $200 ![x](")
+        for step in (0, 1):
+            panels(page, "Observation").nth(step).click()
+            expect(page.locator(".pd-passage").nth(step)).to_contain_text(trap)
+        expect(page.locator(".pd-passage").nth(1)).to_contain_text("not company policy")
+        expect(page.locator("summary a, summary img, .katex")).to_have_count(0)
+        page.get_by_role("link", name="Run history").click()
+        expect(page.locator("[class*=st-key-open-]")).to_contain_text(":red[x] <b>bold</b>")
+        assert not [url for url in fetched if "trap.png" in url]
+
+
+def test_connect_gemini_in_the_dialog_and_read_the_notice_once(serve, page, tmp_path, home):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs" / "leave.md").write_text("# Annual leave\n\nYou get 12 days of annual leave a year.\n")
+    with ModelServer(search_then_answer("You get 12 days of annual leave a year [1].")) as model:
+        page.goto(serve(POLICYDESK_DOCS=tmp_path / "docs", POLICYDESK_BASE_URL=model.gemini_url).url)
+        page.get_by_role("button", name="Connect a model").click()
+        page.get_by_label("Gemini key").fill(KEY)
+        page.get_by_role("button", name="Test key").click()
+        expect(page.get_by_text("The key works.")).to_be_visible()
+        page.get_by_role("button", name="Save and use").click()
+        expect(page.get_by_text("to Gemini at")).to_be_visible()
+
+        submit(page, LEAVE)
+        expect(page.get_by_text("forbids personal or confidential data")).to_be_visible()
+        assert len(model.requests) == 1
+        page.get_by_role("button", name="Send to Gemini").click()
+        expect(page.locator(".pd-answer")).to_contain_text("12 days")
+        settle(page)
+        expect(ask(page, "How much annual leave is there?")).to_contain_text("12 days")
+
+        page.get_by_role("button", name="Connect a model").click()
+        page.get_by_role("button", name="Remove key").click()
+        expect(page.get_by_text("Quote mode is not a chat model")).to_be_visible()
+        assert KEY not in (home / "settings.json").read_text()
+
+        page.get_by_role("button", name="Connect a model").click()
+        page.get_by_role("tab", name="Your own server").click()
+        page.get_by_label("Server address").fill(model.gemini_url.removeprefix("http://"))
+        page.get_by_role("button", name="List its models").click()
+        page.locator(".st-key-save-server button").click()
+        expect(page.get_by_text("In use: stand-in.")).to_be_visible()

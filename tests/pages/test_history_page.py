@@ -1,0 +1,45 @@
+from datetime import timedelta
+
+import pytest
+
+from agent.desk import Desk
+from agent.records import Run, now
+from agent.settings import load_settings
+from agent.viewer import LOCAL_USER
+from tests.support.pages import button, open_app, shown
+from ui.frame import HISTORY_PAGE
+
+
+@pytest.fixture
+def store():
+    store = Desk(load_settings()).store
+    for number in range(25):
+        outcome = "not_covered" if number == 3 else "answered"
+        started = now() - timedelta(minutes=number)
+        store.add(
+            LOCAL_USER,
+            Run(id=f"r{number}", question=f"Question {number}", answer="Text", outcome=outcome, started_at=started),
+        )
+    return store
+
+
+def listed(app):
+    return [button.label.strip("*") for button in app.button if (button.key or "").startswith("open-")]
+
+
+def test_newest_first_a_page_at_a_time(store):
+    assert listed(open_app(HISTORY_PAGE)) == [f"Question {number}" for number in range(20)]
+
+
+def test_search_and_filters_narrow_the_list(store):
+    app = open_app(HISTORY_PAGE)
+    assert listed(app.selectbox(key="filter-Outcome").set_value("not_covered").run()) == ["Question 3"]
+    assert "No runs match" in shown(app.text_input(key="filter-text").set_value("overtime").run())
+
+
+def test_a_link_opens_a_run_which_can_be_deleted(store):
+    app = open_app(HISTORY_PAGE, run="r7")
+    assert "Question 7" in shown(app)
+    button(app, "Delete this run").click().run()
+    assert store.get(LOCAL_USER, "r7") is None
+    assert "no such run" in shown(open_app(HISTORY_PAGE, run="r7"))

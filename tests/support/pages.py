@@ -1,0 +1,59 @@
+"""The app under Streamlit's AppTest."""
+
+import html
+import os
+import re
+import time
+
+from streamlit.testing.v1 import AppTest
+
+from ui import session
+
+
+def _entry():
+    from app import explain, main
+
+    try:
+        main()
+    except Exception as error:  # AppTest has no on_script_error
+        if not explain(error):
+            raise
+
+
+def open_app(page=None, **query):
+    """Reads the test's environment, as a starting server would."""
+    session.ENVIRONMENT = dict(os.environ)
+    app = AppTest.from_function(_entry, default_timeout=60).run()
+    if page:
+        app.switch_page(str(page))
+    if page or query:
+        app.query_params.update(query)
+        app.run()
+    assert not app.exception
+    return app
+
+
+def ask(app, question):
+    return finish(app.chat_input[0].set_value(question).run())
+
+
+def finish(app):
+    deadline = time.monotonic() + 60
+    while app.chat_input[0].disabled and time.monotonic() < deadline:
+        time.sleep(0.05)
+        app.run()
+    assert not app.exception
+    return app
+
+
+def button(app, label):
+    return next(button for button in app.button if label in button.label.replace("\\", ""))
+
+
+def shown(app):
+    """The page's words, without tags or Markdown's backslashes."""
+    bodies = [element.proto.body for element in app.get("html") if not element.proto.body.startswith("<s")]
+    words = [html.unescape(re.sub(r"<[^>]+>", "", body)) for body in bodies]
+    for kind in ("markdown", "caption", "error", "warning", "info", "success"):
+        words += [element.value.replace("\\", "").replace("\u2060", "") for element in getattr(app, kind)]
+    return "\n".join(words)
