@@ -31,11 +31,15 @@ class ChatReasoner:
 
         completion, notes = self._ask(situation)
         decision = read_decision(completion.text, completion.cut_short)
-        if decision.action == NOT_COVERED and not decision.input:
+        echoed = _words(decision.input) == _words(situation.question) != []
+        if decision.action == NOT_COVERED and (echoed or not decision.input):
             decision = replace(decision, input="The handbook does not cover this.")
-        if situation.must_answer and decision.action in situation.tools and _has_searched(situation):
+        elif decision.action == FINAL_ANSWER and echoed:
+            decision = replace(decision, action="", input="", mistake=prompts.ECHOED)
+        gave_no_answer = decision.action in situation.tools or decision.mistake == prompts.ECHOED
+        if situation.must_answer and gave_no_answer and _has_searched(situation):
             decision = self.fallback.decide(situation)
-            notes.append("The model asked for another tool instead of answering, so quote mode wrote this step.")
+            notes.append("The model was asked for its answer and gave none, so quote mode wrote this step.")
         return replace(decision, notes=[*notes, *decision.notes], calls=[*completion.calls, *decision.calls])
 
     def _ask(self, situation: Situation) -> tuple[Completion, list[str]]:
@@ -90,6 +94,10 @@ def _offered(situation: Situation) -> list[str]:
     """A small model ignores advice not to repeat itself, so the tool that it just misused sits out one step."""
     misused = [step.action for step in situation.steps[-1:] if step.status == "mistake"]
     return [] if situation.must_answer else [name for name in situation.tools if name not in misused]
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", CITATION.sub("", text).casefold())
 
 
 def _has_searched(situation: Situation) -> bool:

@@ -109,3 +109,9 @@ def test_a_mistake_is_fed_back_a_bounded_number_of_times(bad):
 def test_not_covered_is_never_blank():
     run = reason(ScriptedModel(decision("not_covered")), search_first=True)
     assert (run.outcome, run.answer) == ("not_covered", "The handbook does not cover this.")
+
+
+def test_the_question_repeated_is_never_the_answer():
+    run = reason(ScriptedModel(decision("final_answer", f"> {QUESTION} [1]")), search_first=True)
+    assert [step.status for step in run.steps] == ["done", "mistake", "mistake", "mistake", "done"]
+    assert (run.answer, run.steps[-1].by) == (f"{LEAVE} [1]", "rules")
