@@ -7,18 +7,25 @@ from functools import lru_cache
 
 import Stemmer
 
-# Thai vowel signs and combining accents are not \w, yet belong to their word.
-WORD = re.compile(r"\d+(?:[.,:]\d+)+|(?:[^\W_]|[\u0300-\u036f\u0e31-\u0e4e])+(?:['’][a-zA-Z]{1,2}\b)?")
+from rag.language import HAN, HANGUL, KANA, THAI, language_of
+from rag.stop_words import STOP_WORDS
+
+_UNSPACED = f"{THAI}{HAN}{KANA}"  # scripts that put no space between words
+WORD = re.compile(
+    rf"\d+(?:[.,:]\d+)+|[{_UNSPACED}]+|[{HANGUL}]+"
+    # Combining accents are not \w, yet belong to their word.
+    rf"|(?:[^\W_{_UNSPACED}{HANGUL}]|[\u0300-\u036f])+(?:['’][a-zA-Z]{{1,2}}\b)?"
+)
+UNSPACED = re.compile(f"[{_UNSPACED}]")
+KOREAN = re.compile(f"[{HANGUL}]")
 ACCENT = re.compile(r"[\u0300-\u036f]")
-STOP_WORDS = frozenset(
-    """
-    a about also am an and any anything are aren as at be been being both but by can cannot could couldn d did didn
-    do does doesn doing don each else for from get gets getting got had has have haven having he her here him his how
-    i if in into is isn it its just ll m many may me might mine much must my myself of on onto or our ours please re
-    s shall she should shouldn so some someone something such t than that the their theirs them then there these they
-    this those to too us ve very was wasn we were what when where whether which while who whom whose why will with
-    won would wouldn you your yours yourself
-    """.split()  # noqa: SIM905
+# Thai "ำ" and "แ" can each be typed as two keys that look the same.
+SPLIT_SARA_AM = re.compile("\u0e4d([\u0e48-\u0e4b]?)\u0e32")
+# Korean joins particles and verb endings to a word. Two syllables must remain: "휴가" (leave) is not "휴" + "가".
+KOREAN_ENDING = re.compile(
+    "(?:(?<=..)들?(?:(?:에서|에게|으로|부터|까지|에|로)[는도]?|보다|마다|이나|이란|[은는이가을를의와과도만]"
+    "|인가요|입니까|입니다|이에요|예요|이다|[하되](?:나요|려면|는|면|여|고|며|다)|[합됩]니[다까]|[한된]다|해야|해요|[할한된될])"
+    "|(?<=^.)(?:[은는을를]|입니다|인가요))$"
 )
 # Forms that the stemmer does not bring together.
 IRREGULAR = {
@@ -44,19 +51,53 @@ _stemmer_lock = threading.Lock()  # a Stemmer is not thread-safe
 
 def words(text: str) -> list[str]:
     """As the text spells them."""
-    return WORD.findall(text)
+    found = WORD.findall(text)
+    if not UNSPACED.search(text):
+        return found
+    return [word for run in found for word in (_segmented(run) if UNSPACED.match(run) else [run])]
 
 
 @lru_cache(maxsize=100_000)
 def term(word: str) -> str:
-    """The word's stem, or nothing for a stop word."""
-    plain = ACCENT.sub("", unicodedata.normalize("NFKD", word)).casefold()
-    plain = plain.replace("’", "'").partition("'")[0].replace(",", "")
-    if plain in STOP_WORDS:
+    """The word's stem without accents, or nothing for a stop word."""
+    word = _one_spelling(word).replace("’", "'").partition("'")[0].replace(",", "")
+    if word in STOP_WORDS:
         return ""
+    if KOREAN.match(word):
+        word = KOREAN_ENDING.sub("", word)
+        return "" if word in STOP_WORDS else word
+    if UNSPACED.match(word):
+        return word
+    plain = ACCENT.sub("", unicodedata.normalize("NFKD", word)).replace("đ", "d")
+    if any(map(str.isdecimal, plain)):  # Thai has digits of its own
+        plain = "".join(str(unicodedata.decimal(letter, letter)) for letter in plain)
     with _stemmer_lock:
         return str(_stemmer.stemWord(IRREGULAR.get(plain, plain)))
 
 
 def terms(text: str) -> list[str]:
-    return [stem for word in words(text) if (stem := term(word))]
+    """In the text's order. Vietnamese words then come again with their tones, so that the right tone ranks first."""
+    spelt = words(text)
+    stems = [stem for word in spelt if (stem := term(word))]
+    if not text.isascii() and language_of(text) == "vi":
+        stems += [_one_spelling(word) for word in spelt if not word.isascii() and term(word)]
+    return stems
+
+
+def _one_spelling(word: str) -> str:
+    """NFKC takes Thai "ำ" apart, so it is put together again."""
+    word = unicodedata.normalize("NFKC", word).casefold()
+    return SPLIT_SARA_AM.sub("\\1\u0e33", word).replace("เเ", "แ")
+
+
+def _segmented(run: str) -> list[str]:
+    from icu4py.breakers import WordBreaker  # its dictionaries are large, and English needs none
+
+    tidy = SPLIT_SARA_AM.sub("\\1\u0e33", run).replace("เเ", "แ")
+    return [part for word in WordBreaker(tidy, "th") for part in _count_and_unit(word)]
+
+
+def _count_and_unit(word: str) -> list[str]:
+    """The Chinese dictionary holds "几天" (how many days) and "十天" (ten days) whole, which would never match."""
+    counted = re.fullmatch("([几幾一二两兩三四五六七八九十]+)([天日周週年月次个個])", word)
+    return list(counted.groups()) if counted else [word]

@@ -1,0 +1,49 @@
+"""Tell which language a text is in, from its letters."""
+
+import re
+import unicodedata
+from typing import Literal
+
+Language = Literal["en", "th", "zh", "ko", "vi", "other"]
+
+THAI = "\u0e01-\u0e3a\u0e40-\u0e4e"
+HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
+KANA = "\u3041-\u30fa\u30fc"
+HANGUL = "\u1100-\u11ff\u3131-\u318e\uac00-\ud7a3"
+
+SAMPLE_CHARS = 4000
+# Each script, with the number of its letters that make a word.
+_SCRIPTS: list[tuple[Language, re.Pattern[str], float]] = [
+    ("th", re.compile(f"[{THAI}]"), 4),
+    ("zh", re.compile(f"[{HAN}]"), 1.5),
+    ("ko", re.compile(f"[{HANGUL}]"), 2.5),
+    ("other", re.compile(f"[{KANA}]"), 0.5),  # Japanese also uses Han letters, so kana must outweigh them
+    ("other", re.compile("[\u0370-\u0dff\u0e80-\u10ff\u1780-\u17ff]"), 5),
+]
+_LATIN_WORD = re.compile("[a-z\u00df-\u024f\u1e00-\u1eff]+")
+_VIETNAMESE_LETTER = re.compile("[ăđơưĩũ\u1ea0-\u1ef9]")
+# Vietnamese is often typed without accents. None of these is an English word.
+_VIETNAMESE_WORDS = re.compile(
+    r"\b(?:kh[oô]ng|duoc|nhi[eê]u|nghi|ng[aà]y|nh[aâ]n vi[eê]n|c[oô]ng ty|luong|viec|cua|t[oô]i|n[aà]o|ph[eé]p"
+    r"|ch[ií]nh s[aá]ch|bao l[aâ]u|l[aà] g[iì]|xin ch[aà]o)\b"
+)
+
+
+def language_of(text: str) -> Language:
+    """Latin letters count as English unless they are Vietnamese, and so does a text without letters."""
+    sample = unicodedata.normalize("NFC", text[:SAMPLE_CHARS]).lower()
+    latin = _LATIN_WORD.findall(sample)
+    if not sample.isascii():
+        size, language = max((len(letters.findall(sample)) / per_word, name) for name, letters, per_word in _SCRIPTS)
+        # Thai and Chinese sentences borrow English words far more often than the reverse.
+        if size * 2 > len(latin):
+            return language
+    marked = sum(bool(_VIETNAMESE_LETTER.search(word)) for word in latin)
+    common = len(_VIETNAMESE_WORDS.findall(sample))
+    if (marked + common) * 5 > len(latin) and (common or marked * 2 >= len(latin) or marked > 2):
+        return "vi"
+    return "en"
+
+
+def is_english(text: str) -> bool:
+    return language_of(text) == "en"
