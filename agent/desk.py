@@ -22,14 +22,18 @@ from agent.tools.base import Tool
 from agent.tools.calculator import calculator_tool
 from agent.tools.handbook import handbook_tool
 from agent.tools.web import web_tool
+from rag.models import LocalModels
+from rag.progress import print_progress
 
 log = logging.getLogger(__name__)
 
 
 class Desk:
-    def __init__(self, settings: Settings, extra_tools: Sequence[Tool] = ()) -> None:
+    def __init__(self, settings: Settings, extra_tools: Sequence[Tool] = (), wait: bool = True) -> None:
+        """Without `wait`, the local models and the index get ready in the background."""
         self.settings = settings
         self.store = RunStore(settings.store_url)
+        self.models = LocalModels(settings.local_models, wait, report=print_progress if wait else None)
         self.handbook = Handbook(settings.docs)
         self._runner = Runner(self.store)
         self._extra_tools = extra_tools

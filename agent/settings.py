@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from io import StringIO
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from dotenv import dotenv_values
 from platformdirs import user_data_path
@@ -33,6 +33,7 @@ NAMES = {
     "POLICYDESK_WEB": ("web", "on or off"),
     "POLICYDESK_MAX_STEPS": ("max_steps", "a whole number from 1 to 100"),
     "POLICYDESK_SEARCH_FIRST": ("search_first", "on or off"),
+    "POLICYDESK_LOCAL_MODELS": ("local_models", "on, off or a folder that exists"),
     "POLICYDESK_DATABASE_URL": ("database_url", "a SQLAlchemy URL"),
 }
 
@@ -43,16 +44,17 @@ class Settings(BaseModel):
     home: Path = Field(default_factory=lambda: user_data_path("policydesk", appauthor=False))
     docs: Path | None = None
     model: str = "quotes"
-    gemini_key: str = Field("", repr=False, pattern=r"^[!-~]*$")
+    gemini_key: str = Field(default="", repr=False, pattern=r"^[!-~]*$")
     gemini_url: str = ""  # empty: Google's own
     gemini_notice_read: bool = False
     server_url: str = OLLAMA_URL
     server_model: str = ""  # the one last picked there, so that it stays on offer
-    server_key: str = Field("", repr=False, pattern=r"^[!-~]*$")
+    server_key: str = Field(default="", repr=False, pattern=r"^[!-~]*$")
     web: bool = True
-    max_steps: int = Field(5, ge=1, le=100)
+    max_steps: int = Field(default=5, ge=1, le=100)
     search_first: bool | None = None  # None: on for an OpenAI-compatible server only
-    database_url: str = Field("", repr=False)
+    local_models: str = "on"  # or "off", or a folder
+    database_url: str = Field(default="", repr=False)
     # The fields set outside the app, which it therefore cannot change, each with where it was set.
     set_outside: dict[str, str] = {}
 
@@ -60,6 +62,18 @@ class Settings(BaseModel):
     @classmethod
     def _absolute(cls, folder: Path | None) -> Path | None:
         return folder.expanduser().absolute() if folder else None
+
+    @field_validator("local_models")
+    @classmethod
+    def _switch_or_folder(cls, text: str) -> str:
+        if text.lower() in ("on", "true", "yes", "1"):
+            return "on"
+        if text.lower() in ("off", "false", "no", "0"):
+            return "off"
+        folder = os.path.expanduser(text)  # noqa: PTH111 (Path.expanduser raises for an unknown user)
+        if not os.path.isdir(folder):  # noqa: PTH112
+            raise ValueError("not a folder")
+        return str(Path(folder).absolute())
 
     @field_validator("model")
     @classmethod
@@ -93,7 +107,7 @@ class Settings(BaseModel):
 
     @property
     def store_url(self) -> str:
-        return self.database_url or f"sqlite:///{self.home / 'runs.db'}"
+        return self.database_url or f"sqlite:///{quote((self.home / 'runs.db').as_posix(), safe='/:')}"
 
     def changed(self, **changes: Any) -> "Settings":
         """A checked copy with some fields replaced."""

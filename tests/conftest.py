@@ -14,6 +14,7 @@ def home(tmp_path, monkeypatch):
         if name.startswith("POLICYDESK_") or name in ("GEMINI_API_KEY", "GOOGLE_API_KEY"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("POLICYDESK_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("POLICYDESK_LOCAL_MODELS", "off")
     monkeypatch.chdir(tmp_path)
     return tmp_path / "home"
 
