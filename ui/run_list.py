@@ -7,6 +7,7 @@ import streamlit as st
 
 from agent.desk import Desk
 from agent.exports import export_runs
+from agent.exports.formats import ExportFormat
 from agent.records import Run
 from agent.store import RunFilter, RunSummary
 from ui import session
@@ -14,7 +15,11 @@ from ui.text import plain
 from ui.words import OUTCOMES, action_name, model_name, moment, outcome_badge
 
 RATINGS = {"up": "Thumbs up", "down": "Thumbs down", "none": "Not rated"}
-FORMATS = {"md": ("Markdown", "text/markdown"), "json": ("JSON", "application/json"), "csv": ("CSV", "text/csv")}
+FORMATS: dict[ExportFormat, tuple[str, str]] = {
+    "md": ("Markdown", "text/markdown"),
+    "json": ("JSON", "application/json"),
+    "csv": ("CSV", "text/csv"),
+}
 _THUMB_ICONS = {"up": " · :material/thumb_up:", "down": " · :material/thumb_down:", None: ""}
 
 
@@ -33,7 +38,7 @@ def choose_filter(desk: Desk) -> RunFilter:
         bool(st.session_state.get(f"filter-{name}")) for name in ("dates", "Outcome", "Model", "Tool used", "Rating")
     )
     with st.popover(f"Filters ({active})" if active else "Filters", icon=":material/filter_list:", key="filters"):
-        days = st.date_input("Dates", value=(), key="filter-dates", persist_state="session")
+        days = st.date_input("Dates", value=[], key="filter-dates", persist_state="session")
         return RunFilter(
             text=text,
             since=days[0] if days else None,
@@ -72,5 +77,5 @@ def show_exports(runs: Callable[[], Iterable[Run]], name: str) -> None:
         )
 
 
-def _exported(runs: Callable[[], Iterable[Run]], extension: str) -> bytes:
+def _exported(runs: Callable[[], Iterable[Run]], extension: ExportFormat) -> bytes:
     return "".join(export_runs(runs(), extension)).encode("utf-8")

@@ -1,6 +1,7 @@
 """A run's steps, as Thought, Action and Observation panels."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from agent.records import FINAL_ANSWER, NOT_COVERED, Run, Step
 from ui import markup
@@ -11,6 +12,7 @@ SUMMARY_CHARS = 100
 
 
 def show_trace(run: Run, folded: bool = False) -> None:
+    holder: DeltaGenerator
     if folded and run.steps:
         actions = dict.fromkeys(action_name(step.action).lower() for step in run.steps if step.action)
         label = f"Reasoning in {count(len(run.steps), 'step')}: {', '.join(actions)}"
@@ -51,7 +53,7 @@ def _show_step(run: Run, step: Step, key: str) -> None:
             show_text(step.observation)
 
 
-def _panel(name: str, summary: str, icon: str, key: str) -> st.delta_generator.DeltaGenerator:
+def _panel(name: str, summary: str, icon: str, key: str) -> DeltaGenerator:
     label = f"**{name}** · {plain(summary, SUMMARY_CHARS)}"
     return st.expander(label, icon=f":material/{icon}:", type="step", key=f"{name}-{key}")
 
