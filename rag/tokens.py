@@ -5,7 +5,7 @@ import threading
 import unicodedata
 from functools import lru_cache
 
-import Stemmer
+import snowballstemmer
 
 from rag.language import HAN, HANGUL, KANA, THAI, language_of
 from rag.stop_words import STOP_WORDS
@@ -45,7 +45,7 @@ IRREGULAR = {
     "timers": "time",
 }
 
-_stemmer = Stemmer.Stemmer("english")
+_stemmer = snowballstemmer.stemmer("english")  # uses the faster PyStemmer where that has a wheel
 _stemmer_lock = threading.Lock()  # a Stemmer is not thread-safe
 
 
