@@ -24,6 +24,19 @@ class Block:
     text: str
     level: int = 0  # a heading's rank, or how deeply a list item is nested
     marker: str = ""  # a list item's bullet or number
+    page: int = 0  # of a PDF, from 1
+    sheet: str = ""
+    ocr: bool = False
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a reader made of a document."""
+
+    blocks: list[Block]
+    unread: str = ""  # what could not be read and what to do about it; the file is then only partly in use
+    warnings: list[str] = field(default_factory=list)
+    front_matter: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -31,6 +44,16 @@ class Passage:
     file: str
     heading: str  # a path, such as "Leave > Sick leave"
     text: str  # one block a line
+    page: int = 0
+    sheet: str = ""
+    ocr: bool = False
+    label: str = ""  # whom the document applies to
+    document_id: str = ""  # tells versions of a file apart, and finds the original
+
+    @property
+    def with_heading(self) -> str:
+        """What the models read."""
+        return f"{self.heading}\n{self.text}"
 
 
 class UnreadableDocument(Exception):

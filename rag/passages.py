@@ -1,6 +1,7 @@
 """Gather a document's blocks into passages that never cross a heading."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from pathlib import PurePosixPath
 
 from rag.documents import HEADING_SEPARATOR, Block, Passage
@@ -13,7 +14,12 @@ LONGEST_LEAD_IN = PASSAGE_CHARS // 2
 
 def split_passages(file: str, blocks: Iterable[Block]) -> list[Passage]:
     untitled = PurePosixPath(file).stem.replace("-", " ").replace("_", " ")
-    return [Passage(file, heading or untitled, text) for heading, body in _sections(blocks) for text in _pack(body)]
+    return [
+        Passage(file, heading or untitled, text, *place)
+        for heading, body in _sections(blocks)
+        for place, part in groupby(body, key=lambda block: (block.page, block.sheet, block.ocr))
+        for text in _pack(list(part))
+    ]
 
 
 def _sections(blocks: Iterable[Block]) -> Iterator[tuple[str, list[Block]]]:
