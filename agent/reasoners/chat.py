@@ -36,7 +36,8 @@ class ChatReasoner:
             decision = replace(decision, input="The handbook does not cover this.")
         elif decision.action == FINAL_ANSWER and echoed:
             decision = replace(decision, action="", input="", mistake=prompts.ECHOED)
-        gave_no_answer = decision.action in situation.tools or decision.mistake == prompts.ECHOED
+        blank = decision.action == FINAL_ANSWER and not decision.input
+        gave_no_answer = blank or decision.action in situation.tools or decision.mistake == prompts.ECHOED
         if situation.must_answer and gave_no_answer and _has_searched(situation):
             decision = self.fallback.decide(situation)
             notes.append("The model was asked for its answer and gave none, so quote mode wrote this step.")

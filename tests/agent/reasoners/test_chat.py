@@ -111,7 +111,8 @@ def test_not_covered_is_never_blank():
     assert (run.outcome, run.answer) == ("not_covered", "The handbook does not cover this.")
 
 
-def test_the_question_repeated_is_never_the_answer():
-    run = reason(ScriptedModel(decision("final_answer", f"> {QUESTION} [1]")), search_first=True)
+@pytest.mark.parametrize("answer", [f"> {QUESTION} [1]", ""])
+def test_the_question_repeated_or_a_blank_is_never_the_answer(answer):
+    run = reason(ScriptedModel(decision("final_answer", answer)), search_first=True)
     assert [step.status for step in run.steps] == ["done", "mistake", "mistake", "mistake", "done"]
     assert (run.answer, run.steps[-1].by) == (f"{LEAVE} [1]", "rules")
