@@ -34,7 +34,7 @@ class Desk:
         self.settings = settings
         self.store = RunStore(settings.store_url)
         self.models = LocalModels(settings.local_models, wait, report=print_progress if wait else None)
-        self.handbook = Handbook(settings.docs)
+        self.handbook = Handbook(settings.docs, self.models, settings.home / "index")
         self._runner = Runner(self.store)
         self._extra_tools = extra_tools
 
@@ -43,6 +43,12 @@ class Desk:
         desk = copy.copy(self)
         desk.settings = settings
         return desk
+
+    def warm_up(self, questions: Sequence[str] = ()) -> None:
+        """Get the index and local models ready beforehand, so that a run's time is its own."""
+        self.handbook.prepare(questions)
+        if self.settings.provider == "quotes":
+            self.models.reader()
 
     def ask(self, request: Request, on_event: Listener | None = None) -> Run:
         return self._runner.finish(self._prepare(request), on_event)
@@ -63,7 +69,7 @@ class Desk:
     def _prepare(self, request: Request) -> Job:
         settings = self.settings
         question = settings.hide_keys(checked_question(request.question))
-        self.handbook.load()
+        self.warm_up([question])
         reasoner, model_name = self._reasoner(request)
         earlier = self.store.conversation(request.viewer, request.conversation_id)
         situation = Situation(question, self._tools(), history=[run for run in earlier if run.answer])

@@ -2,31 +2,44 @@
 
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agent.errors import SettingsError
-from rag.documents import Document, Passage, UnreadableDocument
-from rag.passages import split_passages
+from agent.folder import read_folder
+from rag.documents import Passage
+from rag.models import LocalModels
+from rag.models.catalogue import READER
 
 if TYPE_CHECKING:
     from rag.index import Hit, Index
+    from rag.search import Found, Search
 
 SAMPLE = Path(__file__).resolve().parent.parent / "data" / "handbook"
-SUFFIXES = (".md", ".markdown")
-MAX_FILE_MB = 20
-CHOOSE = "Set POLICYDESK_DOCS (or --docs) to the folder that holds your policies as Markdown (.md) files."
+WORDS_ONLY = "Search matches words only, not meaning."
+
+
+@dataclass(frozen=True)
+class Status:
+    ready: bool  # nothing is being prepared, so there is nothing to wait for
+    by_meaning: bool
+    message: str = ""  # what is under way or what is missing; empty when all is well
+    fraction: float | None = None  # of the download or indexing under way
 
 
 class Handbook:
-    """Safe to share between threads. With no folder, it is the sample handbook."""
+    """Safe to share between threads. With no folder, it is the sample handbook; with no models, BM25 searches it."""
 
-    def __init__(self, folder: Path | None = None) -> None:
+    def __init__(
+        self, folder: Path | None = None, models: LocalModels | None = None, index_folder: Path | None = None
+    ) -> None:
         self.folder = SAMPLE if folder is None else folder
         self.is_sample = folder is None
         self.name = "Sample handbook" if folder is None else Path(os.path.abspath(folder)).name or str(folder)  # noqa: PTH100
-        self._index: Index | None = None
+        self.models = models or LocalModels("off")
+        self._index_folder = index_folder
+        self._search: Search | None = None
         self._lock = threading.Lock()
 
     @property
@@ -37,57 +50,43 @@ class Handbook:
     def file_count(self) -> int:
         return len({passage.file for passage in self.passages})
 
-    def search(self, query: str, top: int = 5) -> "list[Hit]":
-        return self.load().search(query, top)
-
     def load(self) -> "Index":
         """Raises SettingsError when the folder cannot be used, and tries again on the next call."""
+        return self._loaded().index
+
+    def prepare(self, questions: Iterable[str] = ()) -> None:
+        """Get ready the models and vectors that these questions need, in the background if the models do not wait."""
+        self._loaded().prepare(questions)
+
+    def find(
+        self, query: str, top: int = 5, rerank: bool = True, allow: Callable[[Passage], bool] | None = None
+    ) -> "Found":
+        return self._loaded().find(query, top, rerank, allow)
+
+    def search(self, query: str, top: int = 5, rerank: bool = True) -> "list[Hit]":
+        return self.find(query, top, rerank).hits
+
+    def status(self) -> Status:
+        search = self._loaded()
+        if not self.models.enabled:
+            return Status(True, False, f"{WORDS_ONLY} Local models are turned off (POLICYDESK_LOCAL_MODELS).")
+        if not self.models.wait:
+            search.prepare()  # takes the next step, or tries a failed one again
+        tasks = [*search.tasks(), self.models.task(READER)]
+        by_meaning = search.by_meaning
+        if running := [task for task in tasks if task.running]:
+            progress = next((task.progress for task in running if task.progress), None)
+            doing = progress.message if progress else "Getting the local models ready."
+            message = doing if by_meaning else f"{doing} Until then, search matches words only."
+            return Status(False, by_meaning, message, progress.fraction if progress else None)
+        problem = next((task.problem for task in tasks if task.problem), "")
+        return Status(True, by_meaning, f"{WORDS_ONLY} {problem}" if problem and not by_meaning else problem)
+
+    def _loaded(self) -> "Search":
         from rag.index import Index  # NumPy is slow to import
+        from rag.search import Search
 
         with self._lock:
-            if self._index is None:
-                self._index = Index(_read_folder(self.folder))
-            return self._index
-
-
-def _read_folder(folder: Path) -> list[Passage]:
-    try:
-        if not folder.exists():
-            raise SettingsError(f"The documents folder {folder} does not exist. {CHOOSE}")
-        if not folder.is_dir():
-            raise SettingsError(f"{folder} is a file, not a folder. {CHOOSE}")
-        paths = sorted(_markdown_files(folder))
-        passages = [passage for path in paths for passage in _read_file(path, folder)]
-    except OSError as error:
-        raise SettingsError(
-            f"{error.filename or folder} cannot be read ({error.strerror}). "
-            "Check that you may open it, or choose another documents folder."
-        ) from error
-    if not paths:
-        raise SettingsError(f"The documents folder {folder} has no Markdown files. {CHOOSE}")
-    if not passages:
-        raise SettingsError(f"The Markdown files in {folder} are empty, or hold only headings. {CHOOSE}")
-    return passages
-
-
-def _markdown_files(folder: Path) -> Iterator[Path]:
-    for path in folder.iterdir():
-        if path.name.startswith((".", "~$")):  # hidden files and editors' lock files
-            continue
-        if path.is_dir() and not path.is_symlink():
-            yield from _markdown_files(path)
-        elif path.suffix.lower() in SUFFIXES and path.is_file():
-            yield path
-
-
-def _read_file(path: Path, folder: Path) -> list[Passage]:
-    """A file that cannot be read stops the load: without it, the handbook would wrongly seem silent."""
-    from rag.readers.markdown import read_markdown
-
-    if path.stat().st_size > MAX_FILE_MB * 1_000_000:
-        raise SettingsError(f"{path} is larger than {MAX_FILE_MB} MB. Split it, or move it out of the folder.")
-    document = Document(path.relative_to(folder).as_posix(), path.read_bytes())
-    try:
-        return split_passages(document.name, read_markdown(document))
-    except UnreadableDocument as error:
-        raise SettingsError(f"{path} cannot be read. {error}") from error
+            if self._search is None:
+                self._search = Search(Index(read_folder(self.folder)), self.models, self._index_folder)
+            return self._search

@@ -37,6 +37,7 @@ def search(args: argparse.Namespace, desk: Desk) -> int:
 
 
 def _found(desk: Desk, query: str, top: int) -> dict[str, Any]:
+    desk.handbook.prepare([query])
     clock = time.perf_counter()
     passages = [
         {"file": hit.passage.file, "heading": hit.passage.heading, "text": hit.passage.text, "score": float(hit.score)}

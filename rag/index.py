@@ -1,17 +1,26 @@
-"""Rank passages for a query with BM25."""
+"""Rank passages for a query: by words, by meaning, and then the best few by a reranker."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
-from rank_bm25 import BM25Plus
 
 from rag.documents import Passage
+from rag.keywords import Keywords
+from rag.language import is_english
+from rag.spelling import Speller
 from rag.tokens import term, terms, words
+from rag.vectors import Vectors
 
-HEADING_WEIGHT = 0.3
-PHRASE_WEIGHT = 0.3
+if TYPE_CHECKING:
+    from rag.models.runtime import Reranker
+
+# Meaning is counted in standard deviations above the handbook's average; these weights are on that scale.
+KEYWORD_WEIGHT = 1.0
+FOREIGN_KEYWORD_WEIGHT = 4.0  # the multilingual model is the weaker one, so words count for more beside it
+RERANKER_WEIGHT = 0.2
+RERANK_DEPTH = 20
 
 
 @dataclass(frozen=True)
@@ -20,59 +29,90 @@ class Hit:
     score: float
     signals: dict[str, float]  # each signal's part in the score
     words: list[str]  # the matching words, as the passage spells them
+    cosine: float | None = None  # on the embedding model's own scale
+    relevance: float | None = None  # the reranker's own score, if it read this passage
 
 
 class Index:
+    """A snapshot of the passages, which never changes. For other passages, build another."""
+
     def __init__(self, passages: Sequence[Passage]) -> None:
         self.passages = list(passages)
-        headings = [terms(passage.heading) for passage in passages]
-        whole = [heading + terms(passage.text) for heading, passage in zip(headings, passages, strict=True)]
-        self._words = _Field(whole)
-        self._headings = _Field(headings)
-        self._phrases = _Field([_pairs(stems) for stems in whole])
+        self.english = np.array([is_english(passage.text) for passage in passages], bool)
+        self._keywords = Keywords(passages)
+        self.speller = Speller(passage.with_heading for passage in self.passages)
 
-    def search(self, query: str, top: int = 5) -> list[Hit]:
-        """The best passages first. One that shares no word with the query is never returned."""
+    def rarity(self, stem: str) -> float:
+        """How much a term tells passages apart (its inverse document frequency); 0 if none has it."""
+        return self._keywords.rarity(stem)
+
+    def search(
+        self,
+        query: str,
+        top: int = 5,
+        *,
+        english: Vectors | None = None,
+        multilingual: Vectors | None = None,
+        reranker: "Reranker | None" = None,
+        allow: Callable[[Passage], bool] | None = None,
+    ) -> list[Hit]:
+        """The best passages first. Without vectors, one that shares no word with the query is never returned."""
+        if not self.passages or not words(query):
+            return []
         stems = terms(query)
-        signals = {
-            "words": self._words.scores(stems),
-            "heading": HEADING_WEIGHT * self._headings.scores(stems),
-            "phrases": PHRASE_WEIGHT * self._phrases.scores(_pairs(stems)),
-        }
+        signals = self._keywords.scores(stems)
         total = np.sum(list(signals.values()), axis=0)
+        wanted = total > 0
+        cosines = None
+        if english or multilingual:
+            cosines, meaning = self._meaning(query, english, multilingual)
+            scale = (KEYWORD_WEIGHT if english else FOREIGN_KEYWORD_WEIGHT) / (total.max() or 1)
+            signals = {name: scale * part for name, part in signals.items()} | {"meaning": meaning}
+            total, wanted = scale * total + meaning, np.ones_like(wanted)
+        if allow:
+            wanted &= np.array([allow(passage) for passage in self.passages])
+        order = np.argsort(-total, kind="stable")
+        order = order[wanted[order]]
+
+        relevance: dict[int, float] = {}
+        if reranker:
+            best = order[:RERANK_DEPTH]
+            relevance, signals["reranker"] = self._rerank(query, best, reranker)
+            total = total + signals["reranker"]
+            order[:RERANK_DEPTH] = best[np.argsort(-total[best], kind="stable")]
         return [
             Hit(
                 self.passages[i],
                 float(total[i]),
-                {name: float(scores[i]) for name, scores in signals.items()},
+                {name: float(part[i]) for name, part in signals.items()},
                 _matching(self.passages[i], set(stems)),
+                None if cosines is None else float(cosines[i]),
+                relevance.get(i),
             )
-            for i in np.argsort(-total, kind="stable")[: max(top, 0)]
-            if total[i] > 0
+            for i in order[: max(top, 0)]
         ]
 
-    def rarity(self, stem: str) -> float:
-        """How much a term tells passages apart (its inverse document frequency); 0 if none has it."""
-        return self._words.rarity.get(stem, 0.0)
+    def _meaning(
+        self, query: str, english: Vectors | None, multilingual: Vectors | None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Cosines, raw and standardised. Given both models, each passage takes the one that suits its language."""
+        raw = [vectors.cosines(query) for vectors in (english, multilingual) if vectors]
+        standard = [(cosines - cosines.mean()) / (cosines.std() or 1) for cosines in raw]
+        return np.where(self.english, raw[0], raw[-1]), np.where(self.english, standard[0], standard[-1])
 
-
-class _Field:
-    """BM25 over one list of terms for each passage."""
-
-    def __init__(self, corpus: list[list[str]]) -> None:
-        self._size = len(corpus)
-        # Okapi scores a match at zero or below in a tiny handbook. Plus does not, and delta=0 keeps a miss at zero.
-        self._bm25 = BM25Plus(corpus, k1=1.2, delta=0) if any(corpus) else None
-        self.rarity: dict[str, float] = self._bm25.idf if self._bm25 else {}
-
-    def scores(self, query: list[str]) -> np.ndarray:
-        known = [stem for stem in dict.fromkeys(query) if stem in self.rarity]  # each costs a pass over all passages
-        return self._bm25.get_scores(known) if self._bm25 else np.zeros(self._size)
-
-
-def _pairs(stems: list[str]) -> list[str]:
-    return [f"{first} {second}" for first, second in pairwise(stems)]
+    def _rerank(self, query: str, best: np.ndarray, reranker: "Reranker") -> tuple[dict[int, float], np.ndarray]:
+        """Raw scores, and each one's part. No part is negative, so the passages below `best` stay below."""
+        parts = np.zeros(len(self.passages))
+        readable = best[self.english[best]]
+        if not len(readable):
+            return {}, parts
+        scores = reranker.scores(query, [self.passages[i].with_heading for i in readable])
+        parts[readable] = RERANKER_WEIGHT * (scores - scores.min())
+        # It reads only English. Another passage takes the part of an English one of the same standing.
+        others = np.flatnonzero(~self.english[best])
+        parts[best[others]] = np.sort(parts[readable])[::-1][others * len(readable) // len(best)]
+        return dict(zip(readable.tolist(), scores.tolist(), strict=True)), parts
 
 
 def _matching(passage: Passage, stems: set[str]) -> list[str]:
-    return list(dict.fromkeys(word for word in words(f"{passage.heading} {passage.text}") if term(word) in stems))
+    return list(dict.fromkeys(word for word in words(passage.with_heading) if term(word) in stems))

@@ -61,6 +61,13 @@ class Task(Generic[Result]):
                 report(told := progress)
         return self.result
 
+    def require(self, report: Report) -> Result:
+        """For a task that builds on this one, and so shares its progress and its failure."""
+        result = self.get(wait=True, report=report)
+        if result is None:
+            raise Unavailable(self.problem)
+        return result
+
     def _run(self) -> None:
         try:
             self.result = self._work(self._advance)

@@ -8,6 +8,7 @@ from agent.tools.base import Finding, Tool, ToolResult
 
 if TYPE_CHECKING:
     from rag.index import Hit
+    from rag.search import Found
 
 DESCRIPTION = (
     "Search the company's handbook. Use it first, for every question about work, pay, leave, benefits or conduct. "
@@ -17,13 +18,21 @@ DESCRIPTION = (
 
 def handbook_tool(handbook: Handbook) -> Tool:
     def search(query: str) -> ToolResult:
-        hits = handbook.search(query)
+        found = handbook.find(query)
+        hits, notes = found.hits, _notes(found)
         if not hits:
-            return ToolResult("No passage in the handbook matches these words.")
-        summary = f"{len(hits)} passage{'s' if len(hits) > 1 else ''}; best: {hits[0].passage.heading}"
+            return ToolResult(f"No passage in the handbook matches these words{notes}.")
+        summary = f"{len(hits)} passage{'s' if len(hits) > 1 else ''}; best: {hits[0].passage.heading}{notes}"
         return ToolResult(summary=summary, findings=[_finding(hit) for hit in hits])
 
     return Tool(SEARCH_HANDBOOK, DESCRIPTION, search)
+
+
+def _notes(found: "Found") -> str:
+    notes = [f"read “{typed}” as “{right}”" for typed, right in found.corrections.items()]
+    if not found.by_meaning:
+        notes.append("searched by words only")
+    return f" ({'; '.join(notes)})" if notes else ""
 
 
 def _finding(hit: "Hit") -> Finding:

@@ -53,6 +53,7 @@ def _install(model: Model, target: Path, source: Path | None, report: Callable[[
     command = [sys.executable, "-m", "rag.models.worker", model.repo, str(target), str(source or "")]
     environment = {**os.environ, "HF_HUB_DISABLE_TELEMETRY": "1"}
     problem = "preparing it stopped early, perhaps for lack of memory. Close other programs and start again."
+    report(Progress(f"Getting {model.title} ({model.megabytes} MB), once only."))
     with subprocess.Popen(
         command, cwd=PROJECT, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as worker:

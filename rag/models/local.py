@@ -1,6 +1,5 @@
 """Hand out the local models, each loaded once a process."""
 
-import threading
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +12,6 @@ if TYPE_CHECKING:
     from rag.models.runtime import Embedder, Reader, Reranker
 
 _tasks: dict[tuple[str, Model], Task[Any]] = {}
-_one_at_a_time = threading.Lock()  # conversions at once would need several gigabytes
 
 
 class LocalModels:
@@ -53,15 +51,14 @@ class LocalModels:
 
 def _load(model: Model, folder: Path | None, report: Report) -> Any:
     unavailable = f"{model.title.capitalize()} is not available:"
-    with _one_at_a_time:
-        try:
-            files = converted(model, folder, report)
-        except (ModelUnavailable, OSError) as error:
-            raise Unavailable(f"{unavailable} {error}") from error
-        from rag.models.runtime import Embedder, Reader, Reranker  # slow to import
+    try:
+        files = converted(model, folder, report)
+    except (ModelUnavailable, OSError) as error:
+        raise Unavailable(f"{unavailable} {error}") from error
+    from rag.models.runtime import Embedder, Reader, Reranker  # slow to import
 
-        try:
-            return {RERANKER: Reranker, READER: Reader}.get(model, Embedder)(files, model)
-        except Exception as error:  # each library has its own error for a bad file
-            advice = "Copy that folder again." if folder and folder in files.parents else "Delete that folder."
-            raise Unavailable(f"{unavailable} {files} is damaged ({error}). {advice}") from error
+    try:
+        return {RERANKER: Reranker, READER: Reader}.get(model, Embedder)(files, model)
+    except Exception as error:  # each library has its own error for a bad file
+        advice = "Copy that folder again." if folder and folder in files.parents else "Delete that folder."
+        raise Unavailable(f"{unavailable} {files} is damaged ({error}). {advice}") from error

@@ -29,7 +29,8 @@ def install(repo: str, target: Path, source: Path | None) -> None:
         shutil.rmtree(unfinished, ignore_errors=True)
         unfinished.mkdir()
         try:
-            convert(source, unfinished)
+            with FileLock(target.with_name("convert.lock")):  # several at once would need gigabytes
+                convert(source, unfinished)
             unfinished.rename(target)
         except OSError:
             raise

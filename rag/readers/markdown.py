@@ -14,6 +14,10 @@ BULLET = "•"
 FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?=[\w-]+:)(.*?)\n---[ \t]*$", re.DOTALL | re.MULTILINE)
 TITLE = re.compile(r"^title:(.+)$", re.MULTILINE)
 TAG = re.compile(r"<[^<>]*>")
+# Site generators (Jekyll, Eleventy, Hugo) leave these in a handbook's source.
+TEMPLATE_TAG = re.compile(r"\{%[^{}]*%\}|\{\{[<%][^{}]*[>%]\}\}")
+TEMPLATE_ADDRESS = re.compile(r"\]\(\s*(?:\{%[^{}]*%\}|\{\{[^{}]*\}\})")
+QUOTED = re.compile(r'"([^"]*)"')
 
 
 def read_markdown(document: Document) -> list[Block]:
@@ -22,10 +26,19 @@ def read_markdown(document: Document) -> list[Block]:
     if front := FRONT_MATTER.match(text):
         text = text[front.end() :]
         if title := TITLE.search(front[1]):
-            blocks.append(Block("heading", title[1].strip().strip("\"'")))
+            blocks.append(Block("heading", html.unescape(title[1].strip().strip("\"'"))))
     parser = MarkdownIt("commonmark").enable("table")
-    blocks.extend(_blocks(iter(parser.parse(text))))
+    blocks.extend(_blocks(iter(parser.parse(_without_templates(text)))))
     return [block for block in blocks if block.text]
+
+
+def _without_templates(text: str) -> str:
+    """A tag as a link's address would keep the link from being read as one. Elsewhere, a tag leaves its label."""
+
+    def label(tag: re.Match[str]) -> str:
+        return next((words for words in reversed(QUOTED.findall(tag[0])) if "/" not in words), "")
+
+    return TEMPLATE_TAG.sub(label, TEMPLATE_ADDRESS.sub("](#", text))
 
 
 def _blocks(tokens: Iterator[Token]) -> Iterator[Block]:

@@ -45,7 +45,7 @@ def test_threads_share_one_index():
 def test_the_tool_sums_up_what_it_found():
     tool = handbook_tool(Handbook())
     result = tool.run("sick leave")
-    assert result.summary == "5 passages; best: Leave > Sick leave"
+    assert result.summary == "5 passages; best: Leave > Sick leave (searched by words only)"
     assert "Sick" in result.findings[0].match.words
     assert tool.run("giraffe").findings == []
 
