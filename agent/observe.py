@@ -17,7 +17,7 @@ def observe(step: Step, situation: Situation, mistake: str = "") -> None:
         actions = ", ".join([*situation.tools, FINAL_ANSWER, NOT_COVERED])
         _refuse(step, "That action is not available.", f"Choose one of: {actions}.")
     elif not step.input.strip():
-        _refuse(step, "The action had no input.", f'Give {step.action} an "input".')
+        _refuse(step, "The action had no input.", f'Write what {step.action} needs in "input", not in "thought".')
     elif step.action == FINAL_ANSWER:
         cited = sorted({int(n) for n in CITATION.findall(step.input)} & {source.n for source in situation.sources})
         citing = f", citing {', '.join(f'[{n}]' for n in cited)}" if cited else ""
