@@ -1,0 +1,67 @@
+"""Read a document of any supported format into blocks. Each format's reader is imported when first needed."""
+
+import logging
+from importlib import import_module
+from pathlib import PurePosixPath
+
+from rag.documents import Document, Reading, UnreadableDocument
+from rag.readers.file_types import OTHER_TYPES, check_type
+from rag.readers.limits import check_file_size, check_text_size
+
+# The module `x` of this package has `read_x(document) -> Reading`.
+READERS = {
+    ".pdf": "pdf",
+    ".docx": "word",
+    ".xlsx": "excel",
+    ".csv": "delimited",
+    ".tsv": "delimited",
+    ".html": "html",
+    ".htm": "html",
+    ".md": "markdown",
+    ".markdown": "markdown",
+    ".txt": "plain",
+}
+SUFFIXES = tuple(READERS)
+# Hidden files, LibreOffice's locks (".~lock"), Office's locks and recovery files, and what macOS adds to a ZIP.
+SKIPPED_PREFIXES = (".", "~$", "~WRL", "__MACOSX", "$RECYCLE.BIN")
+
+log = logging.getLogger(__name__)
+
+
+def is_document(name: str) -> bool:
+    """Whether a file, named from the documents' folder down, should be either read or reported as unreadable."""
+    path = PurePosixPath(name.replace("\\", "/"))
+    if any(part.startswith(SKIPPED_PREFIXES) and part != ".." for part in path.parts):
+        return False
+    return path.suffix.lower() in READERS or path.suffix.lower() in OTHER_TYPES
+
+
+def read_document(document: Document) -> Reading:
+    """Raises only UnreadableDocument."""
+    suffix = PurePosixPath(document.name).suffix.lower()
+    if suffix not in READERS:
+        raise UnreadableDocument(
+            OTHER_TYPES.get(suffix, "This type of file is not read. Save it as PDF, Word (.docx) or Excel (.xlsx).")
+        )
+    if not document.content:
+        raise UnreadableDocument("It is empty. Add a copy that has the text in it.")
+    check_file_size(len(document.content))
+    try:
+        check_type(suffix, document.content)
+        reader = READERS[suffix]
+        reading: Reading = getattr(import_module(f"{__name__}.{reader}"), f"read_{reader}")(document)
+    except UnreadableDocument:
+        raise
+    except Exception as error:  # parsers fail in many ways, and one bad file must not stop the others
+        log.debug("Could not read %s", document.name, exc_info=True)
+        raise UnreadableDocument(
+            f"It seems to be damaged ({type(error).__name__}). Open it, save a new copy and add that."
+        ) from error
+    if isinstance(reading, list):
+        reading = Reading(reading)
+    if all(block.kind == "heading" for block in reading.blocks):
+        cause = "It has only headings, with no text under them." if reading.blocks else "It has no text."
+        advice = " ".join(reading.warnings) or "Add a copy that has the text in it."
+        raise UnreadableDocument(reading.unread or f"{cause} {advice}")
+    check_text_size(sum(len(block.text) for block in reading.blocks))
+    return reading
