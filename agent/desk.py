@@ -8,12 +8,13 @@ from collections.abc import Sequence
 from agent.errors import InputError, StoreError
 from agent.handbook import Handbook
 from agent.loop import react
+from agent.people.reasoner import PeopleReasoner, concern_of
 from agent.providers import chat_model
 from agent.quotes.reasoner import QuoteReasoner
 from agent.quotes.web import WebQuoteReasoner
 from agent.reasoners.base import Reasoner, Situation
 from agent.reasoners.chat import ChatReasoner
-from agent.records import Run
+from agent.records import SEARCH_WEB, Run
 from agent.request import Request, checked_question
 from agent.runner import Job, Listener, Runner
 from agent.settings import Settings
@@ -50,6 +51,13 @@ class Desk:
         if self.settings.provider == "quotes":
             self.models.reader()
 
+    def off_the_record(self) -> "Desk":
+        """The same documents and model, with runs that are kept in memory only."""
+        desk = copy.copy(self)
+        desk.store = RunStore("sqlite://")
+        desk._runner = Runner(desk.store)
+        return desk
+
     def ask(self, request: Request, on_event: Listener | None = None) -> Run:
         return self._runner.finish(self._prepare(request), on_event)
 
@@ -72,13 +80,22 @@ class Desk:
         self.warm_up([question])
         reasoner, model_name = self._reasoner(request)
         earlier = self.store.conversation(request.viewer, request.conversation_id)
-        situation = Situation(question, self._tools(), history=[run for run in earlier if run.answer])
+        history = [run for run in earlier if run.answer and run.outcome != "small_talk"]
+        concern = concern_of(question, history, self.models)
+        web_barred = bool(concern) or any(run.web_barred for run in earlier)
+        if web_barred and request.web_only:
+            raise InputError("This conversation is about something personal, so none of it is sent to the web.")
+        tools = {name: tool for name, tool in self._tools().items() if not (web_barred and name == SEARCH_WEB)}
+        situation = Situation(question, tools, history=history)
+        reasoner = PeopleReasoner(reasoner, self.handbook, concern, settings.hr_contact)
         run = Run(
             question=question,
             conversation_id=request.conversation_id,
             owner=request.viewer.id,
             model=model_name,
             max_steps=settings.max_steps,
+            concern=concern,
+            web_barred=web_barred,
         )
         self.store.add(request.viewer, run)
         return Job(request.viewer, run, situation, react(situation, reasoner, settings.max_steps), settings.hide_keys)

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from agent.errors import ModelError
 from agent.observe import observe
 from agent.reasoners.base import Reasoner, Situation
-from agent.records import FINAL_ANSWER, NOT_COVERED, Outcome, Step, now
+from agent.records import ENDINGS, Outcome, Step, now
 
 MAX_MISTAKES = 3
-OUTCOMES: dict[str, Outcome] = {FINAL_ANSWER: "answered", NOT_COVERED: "not_covered"}
 
 
 @dataclass(frozen=True)
@@ -58,8 +57,8 @@ def react(situation: Situation, reasoner: Reasoner, max_steps: int) -> Iterator[
         situation.steps.append(step)
         yield Observed(step)
 
-        if step.action in OUTCOMES and step.status == "done":
-            yield Concluded(OUTCOMES[step.action], step.input, situation.must_answer)
+        if step.action in ENDINGS and step.status == "done":
+            yield Concluded(ENDINGS[step.action], step.input, situation.must_answer)
             return
         if situation.must_answer:
             raise ModelError(

@@ -2,7 +2,7 @@
 
 from agent.errors import PolicyDeskError
 from agent.reasoners.base import Situation
-from agent.records import CITATION, FINAL_ANSWER, NOT_COVERED, Source, Step
+from agent.records import ASK_BACK, CITATION, FINAL_ANSWER, NOT_COVERED, SMALL_TALK, Source, Step
 from agent.tools.base import Tool, ToolResult
 
 
@@ -13,6 +13,10 @@ def observe(step: Step, situation: Situation, mistake: str = "") -> None:
         _refuse(step, "The reply could not be read.", mistake)
     elif step.action == NOT_COVERED:
         step.observation = step.summary = "No answer was found, and none is guessed."
+    elif step.action == SMALL_TALK and step.by == "rules":
+        step.observation = step.summary = "A short reply is given, with no search."
+    elif step.action == ASK_BACK and situation.may_ask_back and step.input.strip():
+        step.observation = step.summary = "One question is asked back."
     elif step.action not in (FINAL_ANSWER, *situation.tools):
         actions = ", ".join([*situation.tools, FINAL_ANSWER, NOT_COVERED])
         _refuse(step, "That action is not available.", f"Choose one of: {actions}.")

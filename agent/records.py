@@ -7,7 +7,8 @@ from uuid import uuid4
 
 from pydantic import BaseModel, Field
 
-Outcome = Literal["running", "answered", "not_covered", "failed", "interrupted"]
+Outcome = Literal["running", "answered", "not_covered", "needs_detail", "small_talk", "failed", "interrupted"]
+Concern = Literal["harassment", "violence", "self_harm"]
 Rating = Literal["up", "down"]
 
 SEARCH_HANDBOOK = "search_context"
@@ -15,6 +16,15 @@ SEARCH_WEB = "web_search"
 CALCULATE = "calculate"
 FINAL_ANSWER = "final_answer"
 NOT_COVERED = "not_covered"
+ASK_BACK = "ask_user"
+SMALL_TALK = "small_talk"
+# The actions that end a run, each with its outcome.
+ENDINGS: dict[str, Outcome] = {
+    FINAL_ANSWER: "answered",
+    NOT_COVERED: "not_covered",
+    ASK_BACK: "needs_detail",
+    SMALL_TALK: "small_talk",
+}
 
 CITATION = re.compile(r"\[(\d{1,3})\]")
 
@@ -100,6 +110,8 @@ class Run(BaseModel):
     answer: str = ""
     error: str = ""
     forced: str = ""  # why the answer was forced, if it was
+    concern: Concern | None = None  # what the question is an account of, if it is one
+    web_barred: bool = False  # this or an earlier question of the conversation is such an account
     steps: list[Step] = []
     sources: list[Source] = []
     broken_calls: list[ModelCall] = []  # requests that gave no step

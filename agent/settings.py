@@ -34,6 +34,7 @@ NAMES = {
     "POLICYDESK_MAX_STEPS": ("max_steps", "a whole number from 1 to 100"),
     "POLICYDESK_SEARCH_FIRST": ("search_first", "on or off"),
     "POLICYDESK_LOCAL_MODELS": ("local_models", "on, off or a folder that exists"),
+    "POLICYDESK_HR_CONTACT": ("hr_contact", "a name, an address or a phone number"),
     "POLICYDESK_DATABASE_URL": ("database_url", "a SQLAlchemy URL"),
 }
 
@@ -54,6 +55,7 @@ class Settings(BaseModel):
     max_steps: int = Field(default=5, ge=1, le=100)
     search_first: bool | None = None  # None: on for an OpenAI-compatible server only
     local_models: str = "on"  # or "off", or a folder
+    hr_contact: str = ""
     database_url: str = Field(default="", repr=False)
     # The fields set outside the app, which it therefore cannot change, each with where it was set.
     set_outside: dict[str, str] = {}

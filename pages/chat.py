@@ -63,7 +63,8 @@ def show_welcome(desk: Desk) -> None:
 
 
 def offer_web(desk: Desk, run: Run) -> None:
-    if run.outcome == "not_covered" and desk.settings.web and all(step.action != SEARCH_WEB for step in run.steps):
+    may_search = desk.settings.web and not run.web_barred
+    if run.outcome == "not_covered" and may_search and all(step.action != SEARCH_WEB for step in run.steps):
         st.button(
             "Search the web",
             icon=":material/public:",

@@ -30,6 +30,12 @@ def _heading(run: Run) -> tuple[str, str]:
         return "Interrupted", "pd-caution"
     if run.outcome == "not_covered":
         return "Not covered by the handbook", "pd-caution"
+    if run.outcome == "needs_detail":
+        return "One question first", ""
+    if run.outcome == "small_talk":
+        return "Reply", ""
+    if run.concern:
+        return "Where to turn", ""
     if cited == {"web"} or (not cited and any(source.kind == "web" for source in run.sources)):
         return "From the web: not company policy", "pd-caution"
     if "web" in cited:
@@ -39,7 +45,7 @@ def _heading(run: Run) -> tuple[str, str]:
 
 def _sources(run: Run) -> str:
     cited = [source for source in run.sources if source.cited]
-    if cited or run.outcome == "answered":
+    if cited or run.outcome in ("answered", "needs_detail") or run.concern:
         return markup.source_list(run, cited)
     nearest = [source for source in run.sources if source.kind == "handbook"][:NEAREST_SECTIONS]
     if run.outcome == "not_covered":

@@ -3,7 +3,7 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from agent.records import FINAL_ANSWER, NOT_COVERED, Run, Step
+from agent.records import ENDINGS, Run, Step
 from ui import markup
 from ui.text import count, plain, show_text
 from ui.words import action_name
@@ -59,6 +59,6 @@ def _panel(name: str, summary: str, icon: str, key: str) -> DeltaGenerator:
 
 
 def _action_summary(step: Step) -> str:
-    if step.action in (FINAL_ANSWER, NOT_COVERED, ""):
+    if step.action in (*ENDINGS, ""):
         return action_name(step.action)
     return f"{action_name(step.action)}: “{step.sent or step.input}”"

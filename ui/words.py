@@ -2,12 +2,14 @@
 
 from datetime import datetime
 
-from agent.records import CALCULATE, FINAL_ANSWER, NOT_COVERED, SEARCH_HANDBOOK, SEARCH_WEB
+from agent.records import ASK_BACK, CALCULATE, FINAL_ANSWER, NOT_COVERED, SEARCH_HANDBOOK, SEARCH_WEB, SMALL_TALK
 
 # Outcome -> (name, badge colour)
 OUTCOMES = {
     "answered": ("Answered", "green"),
     "not_covered": ("Not covered", "orange"),
+    "needs_detail": ("Needs a detail", "violet"),
+    "small_talk": ("Small talk", "gray"),
     "failed": ("Failed", "red"),
     "interrupted": ("Interrupted", "gray"),
     "running": ("Running", "blue"),
@@ -19,6 +21,8 @@ _ACTIONS = {
     CALCULATE: "Calculate",
     FINAL_ANSWER: "Give the answer",
     NOT_COVERED: "Say that it is not covered",
+    ASK_BACK: "Ask a question back",
+    SMALL_TALK: "Reply without a search",
     "": "None",
 }
 

@@ -22,6 +22,12 @@ class Situation:
     sources: list[Source] = field(default_factory=list)  # source n is at index n - 1
     must_answer: str = ""  # why no more tools may be used; empty while they may
 
+    @property
+    def may_ask_back(self) -> bool:
+        """Once only, and only when the handbook has shown what the rule depends on."""
+        just_asked = bool(self.history) and self.history[-1].outcome == "needs_detail"
+        return bool(self.sources) and not just_asked and not self.must_answer
+
 
 @dataclass(frozen=True)
 class Decision:

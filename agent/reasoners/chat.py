@@ -9,11 +9,11 @@ from agent.reasoners import prompts
 from agent.reasoners.base import BrokenCall, Decision, Reasoner, Situation
 from agent.reasoners.reply import read_decision
 from agent.reasoners.window import Exchange, Prompt, fit, room_for_prompt
-from agent.records import CITATION, FINAL_ANSWER, NOT_COVERED, SEARCH_HANDBOOK, ModelCall, Step
+from agent.records import ASK_BACK, CITATION, FINAL_ANSWER, NOT_COVERED, SEARCH_HANDBOOK, ModelCall, Step
 
 EARLIER_RUNS = 4
 MAX_OVERFLOWS = 3
-ACTIONS = {"answered": FINAL_ANSWER, "not_covered": NOT_COVERED}
+ACTIONS = {"answered": FINAL_ANSWER, "not_covered": NOT_COVERED, "needs_detail": ASK_BACK}
 
 _SPACED_CITATION = re.compile(f" ?{CITATION.pattern}")
 
@@ -34,10 +34,10 @@ class ChatReasoner:
         echoed = _words(decision.input) == _words(situation.question) != []
         if decision.action == NOT_COVERED and (echoed or not decision.input):
             decision = replace(decision, input="The handbook does not cover this.")
-        elif decision.action == FINAL_ANSWER and echoed:
+        elif decision.action in (FINAL_ANSWER, ASK_BACK) and echoed:
             decision = replace(decision, action="", input="", mistake=prompts.ECHOED)
         blank = decision.action == FINAL_ANSWER and not decision.input
-        gave_no_answer = blank or decision.action in situation.tools or decision.mistake == prompts.ECHOED
+        gave_no_answer = blank or decision.action in (*situation.tools, ASK_BACK) or decision.mistake == prompts.ECHOED
         if situation.must_answer and gave_no_answer and _has_searched(situation):
             decision = self.fallback.decide(situation)
             notes.append("The model was asked for its answer and gave none, so quote mode wrote this step.")
@@ -82,7 +82,7 @@ def _prompt(situation: Situation) -> Prompt:
     ]
     steps = [_exchange(step) for step in situation.steps]
     closing = prompts.closing(situation.question, bool(situation.must_answer)) if steps else ""
-    rules = prompts.rules({} if situation.must_answer else situation.tools, situation.today)
+    rules = prompts.rules({} if situation.must_answer else situation.tools, situation.today, situation.may_ask_back)
     return Prompt(rules, earlier[-EARLIER_RUNS:], situation.question, steps, closing)
 
 
@@ -94,7 +94,8 @@ def _exchange(step: Step) -> Exchange:
 def _offered(situation: Situation) -> list[str]:
     """A small model ignores advice not to repeat itself, so the tool that it just misused sits out one step."""
     misused = [step.action for step in situation.steps[-1:] if step.status == "mistake"]
-    return [] if situation.must_answer else [name for name in situation.tools if name not in misused]
+    actions = [*situation.tools, ASK_BACK] if situation.may_ask_back else situation.tools
+    return [] if situation.must_answer else [name for name in actions if name not in misused]
 
 
 def _words(text: str) -> list[str]:

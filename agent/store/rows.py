@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from sqlalchemy import ColumnElement, Row, Select, and_, case, select
 
 from agent.errors import StoreError
-from agent.records import FINAL_ANSWER, NOT_COVERED, Outcome, Rating, Run, now
+from agent.records import ENDINGS, Outcome, Rating, Run, now
 from agent.store.tables import record_table, run_table
 from agent.store.text import fold, storable
 
@@ -60,7 +60,7 @@ def new_columns(run: Run, owner: str) -> dict[str, Any]:
 
 
 def progress_columns(run: Run) -> dict[str, Any]:
-    tools = {step.action for step in run.steps if step.status != "mistake"} - {"", FINAL_ANSWER, NOT_COVERED}
+    tools = {step.action for step in run.steps if step.status != "mistake"} - {"", *ENDINGS}
     return {
         "heartbeat_at": stored_time(now()),
         "outcome": run.outcome,

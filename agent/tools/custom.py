@@ -9,14 +9,14 @@ from typing import Any, get_type_hints
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 
 from agent.errors import SettingsError, ToolError
-from agent.records import FINAL_ANSWER, NOT_COVERED
+from agent.records import ENDINGS
 from agent.tools.base import Tool, ToolResult
 
 
 def tool_from(function: Callable[..., Any]) -> Tool:
     """One parameter is read from the model's text, and several from a JSON object."""
     name = getattr(function, "__name__", "")
-    if not name.isidentifier() or name in (FINAL_ANSWER, NOT_COVERED):
+    if not name.isidentifier() or name in ENDINGS:
         raise SettingsError(f"“{name or function}” cannot name a tool. Write it with def, under a name of its own.")
     if inspect.iscoroutinefunction(function):
         raise SettingsError(f"The tool {name} is async. Write it as a plain function.")
