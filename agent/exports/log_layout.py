@@ -14,6 +14,8 @@ RUN_LABELS = {
     "Outcome": "outcome",
     "Error": "error",
     "Forced": "forced",
+    "Concern": "concern",
+    "Kept off the web": "web_barred",
     "Model": "model",
     "Step limit": "max_steps",
     "Started": "started_at",

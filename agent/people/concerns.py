@@ -27,9 +27,12 @@ _ME_TH = "(?:ฉัน|ดิฉัน|ผม|หนู|เรา|เพื่�
 _BY_TH = r"(?:ถูก|โดน|หัวหน้า|เจ้านาย|ผู้จัดการ|เพื่อนร่วมงาน|รุ่นพี่|ลูกค้า|สามี|แฟน|เขา|มีคน).{0,25}"
 
 IDIOMS = _any_of(
-    r"(?:deadlines?|commute|work(?:load)?|project|job|back|feet|head|heat|hours|schedule|this|it) (?:is|are) killing me",
-    r"(?:it|that|just) (?:hit|struck) me that|hit me up|beats? me to|(?:^|(?<=\. ))beats me|shoot me an?|kick(?:ed)? me off",
-    r"push(?:ed|es|ing)? (?:me|us|her|him) (?:to (?:take|work|finish|use|apply)|for)|(?:in|out of) touch|touch(?:ed)? base",
+    r"(?:deadlines?|commute|work(?:load)?|project|job|back|feet|head|heat|hours|schedule|this|it)"
+    r" (?:is|are) killing me",
+    r"(?:it|that|just) (?:hit|struck) me that|hit me up|beats? me to|(?:^|(?<=\. ))beats me",
+    r"shoot me an?|kick(?:ed)? me off",
+    r"push(?:ed|es|ing)? (?:me|us|her|him) (?:to (?:take|work|finish|use|apply)|for)",
+    r"(?:in|out of) touch|touch(?:ed)? base",
     r"(?:hurt|cut|burn(?:ed|t)|injured) myself (?:at work|on|in the|while|lifting|by accident|during|with a box)",
     r"accidentally (?:hurt|cut) myself|threat\w* to (?:quit|resign|leave)|(?:hit|struck) by an? \w+",
     "ฆ่าเวลา|ตีความ|ตีกลับ|ถูกต้อง|ตีบัตร|จับฉลาก|ด่วน|ข่าวล่าสุด",
@@ -41,9 +44,11 @@ ACCOUNTS: dict[Concern, re.Pattern[str]] = {
         r"(?:i|im|ive|me|is|seems|feel\w*|having) (?:\w+ ){0,4}(?:suicidal|self ?harm(?:ing|ed)?|overdos\w+)",
         r"(?:think\w*|thought\w*|talk\w*|consider\w*|attempt\w*|commit\w*|contemplat\w*) ~ (?:suicide|ending it)",
         r"(?:wants? to|wanna|rather|ready to) (?:die|be dead|disappear)|wish i (?:was|were|could) (?:dead|die|never)",
-        r"(?:dont|do not|no longer) want to (?:be alive|exist|wake up|live(?! (?:in|near|at|with|on|so|far))|be here any ?more)",
+        r"(?:dont|do not|no longer) want to (?:be alive|exist|wake up"
+        r"|live(?! (?:in|near|at|with|on|so|far))|be here any ?more)",
         r"better off (?:dead|without me)|(?:no|any|the) (?:reason|point) (?:to|in|of) (?:liv\w+|going on|being alive)",
-        r"(?:cant|cannot) go on(?= ?(?:$|\.|any|like|living))|(?:not|isnt) worth living|never wake up|nothing to live for",
+        r"(?:cant|cannot) go on(?= ?(?:$|\.|any|like|living))",
+        r"(?:not|isnt) worth living|never wake up|nothing to live for",
         "อยากตาย|ฆ่าตัวตาย(?!.{0,30}(?:ประกัน|คุ้มครอง))|คิดสั้น|ทำร้ายตัวเอง|ทำร้ายตนเอง|กรีดข้อมือ|กรีดแขน|จบชีวิต",
         "ไม่อยาก(?:มีชีวิต|ตื่นขึ้นมา|อยู่(?:แล้ว|ต่อ|บนโลก))|อยากหายไป|อยู่ไปทำไม|อยู่ไปก็ไม่มี|ตายไป.{0,8}ดี|กินยาเกินขนาด",
         "想死|想自[杀殺]|不想活|죽고 ?싶|자살하|자해|muốn chết|muốn tự tử",
@@ -56,16 +61,19 @@ ACCOUNTS: dict[Concern, re.Pattern[str]] = {
         rf"(?:{_TARGET}|my|everyone|someone|people)",
         r"(?:brought|pulled|has|had|carrying|waved|showed me) an? (?:gun|knife|weapon)|death threats?",
         rf"(?:threw|throws|throwing) ~ at {_TARGET}|(?:pinned|slammed|pushed) me (?:against|into|down)",
-        rf"(?:afraid|scared|fear) (?:for my (?:life|safety)|to go home|of my {_PERSON})|{_PERSON} ~ (?:violent|abusive)",
+        rf"(?:afraid|scared|fear) (?:for my (?:life|safety)|to go home|of my {_PERSON})",
+        rf"{_PERSON} ~ (?:violent|abusive)",
         r"i (?:dont feel safe|do not feel safe|feel unsafe) (?:at home|around|with|near)",
         f"{_BY_TH}(?:ทำร้าย|ตบ|ต่อย|ชก|เตะ|ถีบ|ทุบ|ผลัก(?!ดัน)|บีบคอ|ซ้อม(?!หนี|ดับ)|ข่มขืน|ขู่|ตี{_ME_TH}|ปา.{{0,10}}ใส่|พก(?:มีด|ปืน))",
         "(?:ถูก|โดน).{0,12}ตี(?!้)|ขู่(?:จะ)?ฆ่า|打我|威胁我|때렸|맞았어|폭행을? ?당|đánh tôi|bị đánh|đe dọa tôi",
     ),
     "harassment": _any_of(
-        rf"{_I_AM} ~ {_ABUSED}|(?:i|im|ive) ~ (?:victim of|experienc\w+|facing|witnessed|saw) ~ (?:harr?ass?ment|bullying)",
-        r"(?:harr?ass?|bull(?=y|ie)|grop|stalk|molest|abus|humiliat|intimidat|belittl|insult|mock|touch|kiss|hugg?|fondl"
-        rf"|grabb?|corner|catcall|proposition|degrad|demean)(?:e|s|es|ed|ing|y|ies|ied|ying)? {_TARGET}",
-        r"(?:discriminat\w+ against|pick\w* on|(?:hit|hits|hitting) on|(?:yell|scream|shout|swear|swore|curs|leer|star)\w* at"
+        rf"{_I_AM} ~ {_ABUSED}",
+        r"(?:i|im|ive) ~ (?:victim of|experienc\w+|facing|witnessed|saw) ~ (?:harr?ass?ment|bullying)",
+        r"(?:harr?ass?|bull(?=y|ie)|grop|stalk|molest|abus|humiliat|intimidat|belittl|insult|mock|touch|kiss|hugg?"
+        rf"|fondl|grabb?|corner|catcall|proposition|degrad|demean)(?:e|s|es|ed|ing|y|ies|ied|ying)? {_TARGET}",
+        r"(?:discriminat\w+ against|pick\w* on|(?:hit|hits|hitting) on"
+        r"|(?:yell|scream|shout|swear|swore|curs|leer|star)\w* at"
         rf"|mak\w+ fun of|made fun of|flirt\w* with|rub\w* (?:up )?against|(?:came|comes|coming) on ?to) {_TARGET}",
         rf"(?:touch|grab|strok|rub|squeez|massag|slap|pinch|star(?=[ei])|comment|remark)\w* ~ (?:my|her) {_BODY}",
         r"hands? (?:on|up|around|all over) (?:me|my|her)|follow(?:s|ed|ing) me (?:home|to|around|after)",
@@ -81,7 +89,8 @@ ACCOUNTS: dict[Concern, re.Pattern[str]] = {
         f"{_BY_TH}(?:ลวนลาม|คุกคาม|ล่วงละเมิด|อนาจาร|แต๊ะอั๋ง|แกล้ง|บูลลี่|รังแก|เหยียด|ล้อเลียน|ด่า|ตะคอก|ดูถูก|ประจาน|แทะโลม"
         "|กอด|จูบ|หอมแก้ม|ลูบ|(?:จับ|แตะ|จ้อง|มอง)(?:เนื้อ|ตัว|ก้น|ขา|ต้นขา|มือ|เอว|หน้าอก|นม)|แอบถ่าย|ลามก|โป๊|สองแง่สองง่าม"
         "|ตามตื๊อ|สะกดรอย|นอนด้วย|ขึ้นห้อง|มีเพศสัมพันธ์|เลือกปฏิบัติ)",
-        "(?:骚扰|騷擾|欺负|欺負|摸)我|我被.{0,8}(?:骚扰|騷擾|欺负|霸凌)|(?:희롱|추행|괴롭힘)을? ?당|괴롭혀|bị quấy rối|quấy rối tôi|bị bắt nạt",
+        "(?:骚扰|騷擾|欺负|欺負|摸)我|我被.{0,8}(?:骚扰|騷擾|欺负|霸凌)",
+        "(?:희롱|추행|괴롭힘)을? ?당|괴롭혀|bị quấy rối|quấy rối tôi|bị bắt nạt",
     ),
 }
 

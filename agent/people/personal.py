@@ -5,8 +5,9 @@ import re
 _LEAVE = r"(?:(?:annual|sick|personal|parental|maternity|paternity) (?:leave|days?)|leave|vacation|holidays?|pto|days)"
 _MINE = r"my (?:own |current |last |latest |next |total )?"
 RECORD = re.compile(
-    rf"""(?x)
-    \bmy\ (?:[\w()]+\ ){{0,3}}balance\b(?<!life\ balance) | \bmy\ (?:remaining|unused|accrued)\ [\w ]{{1,20}}\W*$(?<!out\?)
+    r"""(?x)
+    \bmy\ (?:[\w()]+\ ){{0,3}}balance\b(?<!life\ balance)
+    | \bmy\ (?:remaining|unused|accrued)\ [\w ]{{1,20}}\W*$
     | \bhow\ (?:many|much)\b.{{0,40}}\b(?:(?:i\ have|i\ got|i've\ got|is|are)\ (?:left|remaining)|i\ still\ have
         |(?:have|did)\ i\ (?:already\ )?(?:used?|taken?|accrued?|earned|claimed|spent|work(?:ed)?|saved)|is\ in\ my)\b
     | \bdo\ i\ (?:still\ )?have\ (?:any|enough)\b.{{0,30}}\b(?:left|remaining)\b

@@ -26,8 +26,9 @@ TOPICS: dict[Concern, list[re.Pattern[str]]] = {
     "self_harm": [re.compile(f"{_SUPPORT}|{_COUNSELLING}")],
 }
 ACT = re.compile(
-    r"\b(?:report(?:ing|ed)?|contact|call|tell|notify|e-?mail|(?:talk|speak|reach out|go) (?:to|with)|raise|file|hotline"
-    r"|helpline|counsel+ing|employee assistance)\b|แจ้ง|ติดต่อ|ร้องเรียน|ร้องทุกข์|โทร|ปรึกษา|举报|报告|联系|신고|상담|báo cáo|liên hệ"
+    r"\b(?:report(?:ing|ed)?|contact|call|tell|notify|e-?mail|(?:talk|speak|reach out|go) (?:to|with)|raise|file"
+    r"|hotline|helpline|counsel+ing|employee assistance)\b"
+    "|แจ้ง|ติดต่อ|ร้องเรียน|ร้องทุกข์|โทร|ปรึกษา|举报|报告|联系|신고|상담|báo cáo|liên hệ"
 )
 WHOM = re.compile(
     r"\b(?:hr|human resources|people ops|supervisor|manager|founders?|officer?|form|anonymous\w*|confidential\w*)\b"

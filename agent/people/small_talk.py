@@ -40,7 +40,8 @@ PHRASES = {
 }
 PADDING = """
     there everyone all team again so very much alot amillion many for(?:your|the)(?:help|answer|info) please and oh
-    policydesk bot ครับ คับ ค่ะ ค่า คะ นะ จ้า จ้ะ ผม คุณ มาก ๆ เลย หน่อย สามารถ ที่ช่วย 你 您 啊 呀 吗 非常 정말 bạn ban nhiều nhé ạ
+    policydesk bot
+    ครับ คับ ค่ะ ค่า คะ นะ จ้า จ้ะ ผม คุณ มาก ๆ เลย หน่อย สามารถ ที่ช่วย 你 您 啊 呀 吗 非常 정말 bạn ban nhiều nhé ạ
 """
 KINDS = {kind: re.compile("|".join(phrases.split()), re.I) for kind, phrases in PHRASES.items()}
 _PIECES = [re.compile(piece, re.I) for piece in " ".join([*PHRASES.values(), PADDING]).split()]

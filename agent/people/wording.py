@@ -35,7 +35,8 @@ WORDING = {
         "ข้อความนี้ไม่ได้ถามถึงระเบียบ จึงไม่ต้องค้นคู่มือ",
     ),
     "think_search": (
-        "This reads as an account of harm, so I look for the handbook's reporting or support route, and keep off the web.",
+        "This reads as an account of harm, so I look for the handbook's reporting or support route, "
+        "and keep off the web.",
         "ข้อความนี้เล่าถึงเหตุที่อาจเป็นอันตราย จึงค้นหาช่องทางแจ้งเรื่องหรือขอความช่วยเหลือในคู่มือก่อน โดยไม่ค้นเว็บ",
     ),
     "think_route": (
