@@ -1,0 +1,123 @@
+"""Find the headings that a writer only made look like headings: by bold, size, capitals or numbering."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from rag.documents import Block
+from rag.readers.text import BULLET
+
+LONGEST_HEADING = 100
+MOST_WORDS_IN_PLAIN_HEADING = 8
+FIRST_GUESSED_LEVEL = 10  # below every level that a format can declare
+LARGER = 1.15
+NUMBER = re.compile(
+    r"(?P<part>(?i:part|chapter|appendix|annex|schedule|หมวด(?:ที่)?|บทที่) (?:\d+|[IVX]+|[A-Z]))\b"
+    r"|(?P<clause>(?i:section|article|clause|ข้อ(?:ที่)?) \d+(?:\.\d+)*)\b"
+    r"|(?P<decimal>\d{1,3}(?:\.\d{1,3})+\.?|\d{1,3}[.)])(?= )"
+    r"|(?P<roman>[IVX]{1,5}\.)(?= )"
+    r"|(?P<letter>[A-Z][.)])(?= )"
+)
+DEPTHS = {"part": 1, "roman": 2, "clause": 3, "letter": 4, "decimal": 5}
+CONTENTS_TITLE = re.compile(r"(?:table of )?contents:?|on this page:?|สารบัญ", re.IGNORECASE)
+PAGE_LEADER = re.compile(r"(?:\. ?){4}\s?\d{1,4}$|…{2}\s?\d{1,4}$")
+
+
+@dataclass(frozen=True)
+class Line:
+    block: Block
+    bold: bool = False
+    size: float = 0
+
+
+def find_headings(lines: list[Line]) -> list[Block]:
+    """Where a document declares its headings, a numbered line or one in capitals is taken as it stands."""
+    lines = _without_contents([line for line in lines if line.block.text])
+    is_structured = sum(line.block.kind == "heading" for line in lines) > 2
+    sizes: Counter[float] = Counter()
+    for line in lines:
+        sizes[line.size] += len(line.block.text)
+    body_size = max(sizes, key=sizes.__getitem__, default=0)
+    is_bold_special = not all(line.bold for line in lines)
+
+    looks: dict[int, tuple[float, bool, int, bool]] = {}
+    for i, line in enumerate(lines):
+        text = _whole(line.block)
+        if not _could_be_heading(line.block):
+            continue
+        stands_out = (line.bold and is_bold_special) or line.size > LARGER * body_size > 0
+        if is_structured:
+            found = stands_out and (line.block.kind == "paragraph" or _opens_clause(lines, i))
+        else:
+            found = stands_out or _is_capitals(text) or _opens_clause(lines, i)
+        if found:
+            is_title = i == 0 and not _depth(text) and len(lines) > 1 and _could_be_heading(lines[1].block)
+            looks[i] = (-line.size, not is_title, _depth(text) or (0 if _is_capitals(text) else 99), not line.bold)
+    levels = {look: FIRST_GUESSED_LEVEL + rank for rank, look in enumerate(sorted(set(looks.values())))}
+
+    # From the end, since a heading needs text under it: with none, its words would be in no passage.
+    blocks: list[Block] = []
+    for i in reversed(range(len(lines))):
+        block = lines[i].block
+        if i in looks and _has_text_under(levels[looks[i]], blocks):
+            block = Block("heading", _whole(block).rstrip(": "), levels[looks[i]])
+        elif block.kind == "heading" and _is_clause(block, blocks):
+            block = replace(block, kind="paragraph", level=0)
+        blocks.append(block)
+    return blocks[::-1]
+
+
+def _without_contents(lines: list[Line]) -> list[Line]:
+    """Dots that lead to a number may be a price list, so a typed table of contents must have its title."""
+    kept, in_contents = [], False
+    for line in lines:
+        text = line.block.text
+        in_contents = bool(CONTENTS_TITLE.fullmatch(text) or (in_contents and PAGE_LEADER.search(text[-20:])))
+        if not in_contents:
+            kept.append(line)
+    return kept
+
+
+def _has_text_under(level: int, later: list[Block]) -> bool:
+    return bool(later) and (later[-1].kind != "heading" or later[-1].level > level)
+
+
+def _is_clause(heading: Block, later: list[Block]) -> bool:
+    """Contracts give whole clauses a heading style, for the sake of its numbering."""
+    if len(heading.text) > 2 * LONGEST_HEADING:
+        return True
+    is_sentence = heading.text.endswith((".", ";")) or len(heading.text) > LONGEST_HEADING
+    return is_sentence and not _has_text_under(heading.level, later)
+
+
+def _could_be_heading(block: Block) -> bool:
+    if block.kind not in ("paragraph", "item") or block.marker == BULLET or len(block.text) > LONGEST_HEADING:
+        return False
+    is_sentence = block.text.endswith((".", "!")) and block.text.count(" ") > 2
+    return not is_sentence and not block.text.endswith((",", ";")) and any(map(str.isalpha, block.text))
+
+
+def _opens_clause(lines: list[Line], i: int) -> bool:
+    """A short numbered line, unless it is one of a list's run of them."""
+    block = lines[i].block
+    depth = _depth(_whole(block))
+    if not depth or block.text.endswith((".", ":")) or block.text.count(" ") >= MOST_WORDS_IN_PLAIN_HEADING:
+        return False
+    before, after = lines[max(i - 1, 0) : i], lines[i + 1 : i + 2]
+    if any(line.block.text.endswith(":") for line in before):
+        return False
+    return all(_depth(_whole(line.block)) != depth for line in before + after)
+
+
+def _depth(text: str) -> int:
+    number = NUMBER.match(text)
+    return DEPTHS[str(number.lastgroup)] + number[0].rstrip(".").count(".") if number else 0
+
+
+def _is_capitals(text: str) -> bool:
+    letters = [letter for letter in text if letter.isalpha()]
+    return len(letters) > 2 and all(map(str.isupper, letters))
+
+
+def _whole(block: Block) -> str:
+    return f"{block.marker} {block.text}".strip()
