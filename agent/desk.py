@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from agent.errors import InputError, StoreError
 from agent.handbook import Handbook
+from agent.library.library import Library
 from agent.loop import react
 from agent.people.reasoner import PeopleReasoner, concern_of
 from agent.providers import chat_model
@@ -19,6 +20,7 @@ from agent.request import Request, checked_question
 from agent.runner import Job, Listener, Runner
 from agent.settings import Settings
 from agent.store import RunStore
+from agent.store.document_store import DocumentStore
 from agent.tools.base import Tool
 from agent.tools.calculator import calculator_tool
 from agent.tools.handbook import handbook_tool
@@ -35,9 +37,14 @@ class Desk:
         self.settings = settings
         self.store = RunStore(settings.store_url)
         self.models = LocalModels(settings.local_models, wait, report=print_progress if wait else None)
-        self.handbook = Handbook(settings.docs, self.models, settings.home / "index")
+        self.library = Library(settings.docs, DocumentStore(self.store.database), self.models, settings.home / "index")
         self._runner = Runner(self.store)
         self._extra_tools = extra_tools
+
+    @property
+    def handbook(self) -> Handbook:
+        """All the documents in use, as they are now."""
+        return self.library.handbook(self.library.shelf())
 
     def using(self, settings: Settings) -> "Desk":
         """The same store and documents, with one person's choice of model and web."""
@@ -45,9 +52,9 @@ class Desk:
         desk.settings = settings
         return desk
 
-    def warm_up(self, questions: Sequence[str] = ()) -> None:
+    def warm_up(self, questions: Sequence[str] = (), handbook: Handbook | None = None) -> None:
         """Get the index and local models ready beforehand, so that a run's time is its own."""
-        self.handbook.prepare(questions)
+        (handbook or self.handbook).prepare(questions)
         if self.settings.provider == "quotes":
             self.models.reader()
 
@@ -77,40 +84,42 @@ class Desk:
     def _prepare(self, request: Request) -> Job:
         settings = self.settings
         question = settings.hide_keys(checked_question(request.question))
-        self.warm_up([question])
-        reasoner, model_name = self._reasoner(request)
+        handbook = self.library.handbook(self.library.shelf(), request.label)
+        self.warm_up([question], handbook)
+        reasoner, model_name = self._reasoner(request, handbook)
         earlier = self.store.conversation(request.viewer, request.conversation_id)
         history = [run for run in earlier if run.answer and run.outcome != "small_talk"]
         concern = concern_of(question, history, self.models)
         web_barred = bool(concern) or any(run.web_barred for run in earlier)
         if web_barred and request.web_only:
             raise InputError("This conversation is about something personal, so none of it is sent to the web.")
-        tools = {name: tool for name, tool in self._tools().items() if not (web_barred and name == SEARCH_WEB)}
+        tools = {name: tool for name, tool in self._tools(handbook).items() if not (web_barred and name == SEARCH_WEB)}
         situation = Situation(question, tools, history=history)
-        reasoner = PeopleReasoner(reasoner, self.handbook, concern, settings.hr_contact)
+        reasoner = PeopleReasoner(reasoner, handbook, concern, settings.hr_contact)
         run = Run(
             question=question,
             conversation_id=request.conversation_id,
             owner=request.viewer.id,
             model=model_name,
             max_steps=settings.max_steps,
+            label=request.label,
             concern=concern,
             web_barred=web_barred,
         )
         self.store.add(request.viewer, run)
         return Job(request.viewer, run, situation, react(situation, reasoner, settings.max_steps), settings.hide_keys)
 
-    def _reasoner(self, request: Request) -> tuple[Reasoner, str]:
+    def _reasoner(self, request: Request, handbook: Handbook) -> tuple[Reasoner, str]:
         if request.web_only:
             if not self.settings.web:
                 raise InputError("Web search is off. Turn it on in the sidebar to search the web.")
             return WebQuoteReasoner(), "quotes"
-        quotes = QuoteReasoner(self.handbook)
+        quotes = QuoteReasoner(handbook)
         model = chat_model(self.settings)
         if model is None:
             return quotes, "quotes"
         return ChatReasoner(model, self.settings.searches_first, fallback=quotes), model.name
 
-    def _tools(self) -> dict[str, Tool]:
+    def _tools(self, handbook: Handbook) -> dict[str, Tool]:
         web = [web_tool()] if self.settings.web else []
-        return {tool.name: tool for tool in [handbook_tool(self.handbook), *web, calculator_tool(), *self._extra_tools]}
+        return {tool.name: tool for tool in [handbook_tool(handbook), *web, calculator_tool(), *self._extra_tools]}

@@ -1,6 +1,5 @@
 """The policy documents in use: read from a folder on first use, then searched."""
 
-import os
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -32,11 +31,12 @@ class Handbook:
     """Safe to share between threads. With no folder, it is the sample handbook; with no models, BM25 searches it."""
 
     def __init__(
-        self, folder: Path | None = None, models: LocalModels | None = None, index_folder: Path | None = None
+        self,
+        folder: Path | list[Passage] | None = None,
+        models: LocalModels | None = None,
+        index_folder: Path | None = None,
     ) -> None:
-        self.folder = SAMPLE if folder is None else folder
-        self.is_sample = folder is None
-        self.name = "Sample handbook" if folder is None else Path(os.path.abspath(folder)).name or str(folder)  # noqa: PTH100
+        self._source = SAMPLE if folder is None else folder
         self.models = models or LocalModels("off")
         self._index_folder = index_folder
         self._search: Search | None = None
@@ -45,10 +45,6 @@ class Handbook:
     @property
     def passages(self) -> list[Passage]:
         return self.load().passages
-
-    @property
-    def file_count(self) -> int:
-        return len({passage.file for passage in self.passages})
 
     def load(self) -> "Index":
         """Raises SettingsError when the folder cannot be used, and tries again on the next call."""
@@ -88,5 +84,9 @@ class Handbook:
 
         with self._lock:
             if self._search is None:
-                self._search = Search(Index(read_folder(self.folder)), self.models, self._index_folder)
+                self._search = Search(
+                    Index(self._source if isinstance(self._source, list) else read_folder(self._source)),
+                    self.models,
+                    self._index_folder,
+                )
             return self._search

@@ -47,6 +47,16 @@ class Source(BaseModel):
     heading: str = ""  # a heading path ("Leave > Sick leave") or a web page's title
     text: str
     cited: bool = False
+    page: int = 0  # of a PDF
+    sheet: str = ""
+    ocr: bool = False  # read from a scan
+    label: str = ""  # whom the document applies to; it also leads the heading
+    document_id: str = ""
+
+    @property
+    def location(self) -> str:
+        """Where in its file the passage stands, for the formats that can say."""
+        return f"page {self.page}" if self.page else f"sheet {self.sheet}" if self.sheet else ""
 
     @property
     def place(self) -> str:
@@ -105,6 +115,7 @@ class Run(BaseModel):
     question: str
     model: str = "quotes"  # as POLICYDESK_MODEL spells it
     max_steps: int = 5
+    label: str = ""  # only documents for this group, or for everyone, were searched
     started_at: datetime = Field(default_factory=now)
     outcome: Outcome = "running"
     answer: str = ""

@@ -16,6 +16,7 @@ class Request:
     question: str
     conversation_id: str = field(default_factory=new_id)
     viewer: Viewer = LOCAL_USER
+    label: str = ""  # leaves out the documents that apply to another group
     web_only: bool = False  # the user pressed "Search the web"
 
 

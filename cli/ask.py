@@ -7,6 +7,7 @@ from agent.desk import Desk
 from agent.records import Run, new_id
 from agent.request import Request
 from cli.batch import Row, run_batch
+from cli.docs import open_documents
 from cli.options import add_question
 from cli.output import print_answer, print_event, print_json, say
 
@@ -18,7 +19,7 @@ def add_parser(subparsers: Any) -> None:
 
 
 def ask(args: argparse.Namespace, desk: Desk) -> int:
-    desk.handbook.load()
+    open_documents(desk)
     if args.batch:
         refused = Run(question="", outcome="failed", model=desk.settings.model).to_json() | {"run_id": None}
         return run_batch(args.batch, lambda row: _converse(desk, row).to_json(), refused)

@@ -24,7 +24,7 @@ def add_parser(subparsers: Any) -> None:
 
 
 def evaluate(args: argparse.Namespace, desk: Desk) -> int:
-    if args.file is None and not desk.handbook.is_sample:
+    if args.file is None and not desk.library.shelf().is_sample:
         raise InputError(f"Name a file of questions on your documents. {SAMPLE_QUESTIONS} shows the form.")
     path = args.file or SAMPLE_QUESTIONS
     try:

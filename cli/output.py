@@ -65,7 +65,9 @@ def print_answer(run: Run) -> None:
         print_text("\nSources")
     for source in sources:
         label = " (web, not company policy)" if source.kind == "web" else ""
-        print_text(f"  [{source.n}] {source.place} | {source.heading}{label}")
+        print_text(
+            f"  [{source.n}] {', '.join(filter(None, [source.place, source.location]))} | {source.heading}{label}"
+        )
         if run.outcome == "failed":
             print_text(indented(source.text, 6))
 

@@ -7,7 +7,9 @@ from typing import Any
 from agent.desk import Desk
 from agent.records import new_id
 from agent.request import checked_question
+from agent.tools.handbook import as_source
 from cli.batch import run_batch
+from cli.docs import open_documents
 from cli.options import add_question, whole_number
 from cli.output import indented, print_json, print_text, say
 
@@ -20,7 +22,7 @@ def add_parser(subparsers: Any) -> None:
 
 
 def search(args: argparse.Namespace, desk: Desk) -> int:
-    desk.handbook.load()
+    open_documents(desk)
     if args.batch:
         return run_batch(args.batch, lambda row: _found(desk, row.question, args.top), {"ms": 0, "passages": []})
 
@@ -37,10 +39,11 @@ def search(args: argparse.Namespace, desk: Desk) -> int:
 
 
 def _found(desk: Desk, query: str, top: int) -> dict[str, Any]:
-    desk.handbook.prepare([query])
+    handbook = desk.handbook
+    handbook.prepare([query])
     clock = time.perf_counter()
     passages = [
-        {"file": hit.passage.file, "heading": hit.passage.heading, "text": hit.passage.text, "score": float(hit.score)}
-        for hit in desk.handbook.search(query, top)
+        as_source(hit.passage).model_dump(include={"file", "heading", "text", "page", "sheet"}) | {"score": hit.score}
+        for hit in handbook.search(query, top)
     ]
     return {"id": new_id(), "ms": (time.perf_counter() - clock) * 1000, "passages": passages}

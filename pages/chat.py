@@ -5,6 +5,8 @@ import streamlit as st
 from agent.desk import Desk
 from agent.errors import PolicyDeskError
 from agent.examples import example_questions
+from agent.handbook import Handbook
+from agent.library.library import Shelf
 from agent.privacy import GEMINI_NOTICE, needs_gemini_notice
 from agent.records import SEARCH_WEB, Run
 from agent.request import Request
@@ -20,13 +22,16 @@ QUICK_RUN_SECONDS = 0.15
 
 def hold(question: str, web_only: bool = False) -> None:
     """Keep the question for this rerun to send."""
-    st.session_state["held"] = Request(question, session.conversation_id(), session.viewer(), web_only=web_only)
+    label = st.session_state.get("applies_to") or ""
+    st.session_state["held"] = Request(
+        question, session.conversation_id(), session.viewer(), label=label, web_only=web_only
+    )
 
 
-def send_held(desk: Desk) -> str:
+def send_held(desk: Desk, shelf: Shelf) -> str:
     """Start the held question unless the notice must be read first. Returns why it was refused, if it was."""
     request = st.session_state.get("held")
-    if request is None or (not request.web_only and needs_gemini_notice(desk.settings, not desk.handbook.is_sample)):
+    if request is None or (not request.web_only and needs_gemini_notice(desk.settings, not shelf.is_sample)):
         return ""
     del st.session_state["held"]
     try:
@@ -44,14 +49,14 @@ def show_gemini_notice(desk: Desk) -> None:
         st.button("Use quote mode instead", on_click=lambda: session.choose(model="quotes"))
 
 
-def show_welcome(desk: Desk) -> None:
+def show_welcome(shelf: Shelf, handbook: Handbook) -> None:
     st.html(
         '<div class="pd-welcome"><h1>What would you like to know?</h1>'
         "<p>Ask about a policy. You will see each step of the search, and the clause behind the answer.</p></div>"
     )
-    if desk.handbook.is_sample:
+    if shelf.is_sample:
         st.caption(":orange-badge[Sample handbook] These answers come from a made-up company's policies.")
-    for number, question in enumerate(example_questions(desk.handbook)):
+    for number, question in enumerate(example_questions(handbook)):
         st.button(
             plain(question),
             icon=":material/arrow_forward:",
@@ -77,10 +82,11 @@ def offer_web(desk: Desk, run: Run) -> None:
 def show_page() -> None:
     desk = session.desk()
     show_sidebar(desk)
-    desk.handbook.load()
-    show_documents(desk)
+    shelf = session.shelf(desk)
+    handbook = desk.library.handbook(shelf)
+    show_documents(shelf, handbook)
 
-    refusal = send_held(desk)
+    refusal = send_held(desk, shelf)
     runs = desk.store.conversation(session.viewer(), session.conversation_id())
     for run in runs:
         with st.container(key=f"run-{run.id}"):
@@ -90,11 +96,14 @@ def show_page() -> None:
     elif runs:
         offer_web(desk, runs[-1])
     else:
-        show_welcome(desk)
+        show_welcome(shelf, handbook)
     if refusal:
         show_error(refusal)
     frame.keep_opened_panels_in_view()
+    desk.warm_up(handbook=handbook)
 
+    if shelf.labels:
+        st.bottom.pills("Applies to", shelf.labels, format_func=plain, key="applies_to", persist_state="session")
     st.chat_input(
         "Ask a follow-up or a new question" if runs else "Ask about leave, benefits, hours…",
         key="question",

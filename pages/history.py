@@ -1,13 +1,12 @@
 """Run history: find a past run, open it, share, export or delete it."""
 
-import math
-
 import streamlit as st
 
 from agent.desk import Desk
 from agent.records import Run
 from agent.store import RunFilter
 from ui import frame, session
+from ui.paging import one_page
 from ui.run import show_run
 from ui.run_list import choose_filter, show_exports, show_row
 from ui.text import count, plain
@@ -43,12 +42,8 @@ def show_list(desk: Desk) -> None:
         return
 
     st.caption(f"{count(total, 'run')}, newest first")
-    rows = st.container(gap="xsmall")
-    pages = math.ceil(total / PAGE_SIZE)
-    # A key for each filter, so that a new search starts at its first page.
-    page = st.pagination(pages, key=f"page-{hash(wanted)}", persist_state="session") if pages > 1 else 1
-    with rows:
-        for summary in desk.store.page(viewer, wanted, (page - 1) * PAGE_SIZE, PAGE_SIZE):
+    with one_page(total, PAGE_SIZE, key=wanted) as rows:
+        for summary in desk.store.page(viewer, wanted, rows.start, PAGE_SIZE):
             show_row(summary, open_run)
 
 

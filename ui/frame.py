@@ -7,6 +7,8 @@ import streamlit as st
 _HERE = Path(__file__).parent
 STYLE = _HERE / "style.css"
 CHAT_PAGE = _HERE.parent / "pages" / "chat.py"
+DOCUMENTS_PAGE = _HERE.parent / "pages" / "documents.py"
+ORIGINAL_PAGE = _HERE.parent / "pages" / "original.py"
 HISTORY_PAGE = _HERE.parent / "pages" / "history.py"
 
 

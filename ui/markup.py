@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from html import escape
 from itertools import groupby
+from urllib.parse import urlencode
 
 from agent.records import CITATION, Run, Source
 
-WEB_TAG = '<span class="pd-tag">Web: not company policy</span>'
 _BULLET = re.compile(r"\s*[-*•]\s+")
 _BOLD = re.compile(r"(?<![\w*])\*\*(?=\S)([^*\n]{1,200})\*\*")
 
@@ -24,23 +24,36 @@ def marked(text: str, words: Sequence[str]) -> str:
 
 def source_title(source: Source) -> str:
     number = f"[{source.n}] " if source.n else ""
-    title = f"<b>{number}{escape(source.heading.replace(' > ', ' › ') or source.place)}</b>"
+    heading = source.heading.removeprefix(f"{source.label} > ").replace(" > ", " › ")
+    title = f"<b>{number}{escape(heading or source.place)}</b>"
     if source.kind == "web":
-        return f"{title} {WEB_TAG}"
-    name = source.file.rpartition("/")[2]
-    return f'{title} <span class="pd-quiet" title="{escape(source.file)}">{escape(name)}</span>'
+        return f"{title} {tag('Web: not company policy')}"
+    place = ", ".join(filter(None, [source.file.rpartition("/")[2], source.location]))
+    tags = [tag(source.label, "pd-label"), tag("OCR: read from a scan" if source.ocr else "")]
+    return f'{title} <span class="pd-quiet" title="{escape(source.file)}">{escape(place)}</span> {" ".join(tags)}'
 
 
-def source_body(source: Source, words: Sequence[str] = ()) -> str:
+def source_body(source: Source, words: Sequence[str] = (), linked: bool = True) -> str:
+    """`linked` adds a link to the original file, which works only inside the app."""
     body = f'<div class="pd-text" dir="auto">{marked(source.text, words)}</div>'
     if source.url.startswith(("http://", "https://")):
-        url = escape(source.url)
-        body += f'<a class="pd-quiet" href="{url}" target="_blank" rel="noopener noreferrer">{url}</a>'
+        return body + _link(source.url, source.url)
+    if linked and source.document_id:
+        query = urlencode({"file": source.file, "version": source.document_id, "page": source.page})
+        return body + _link(f"original?{query}", "Open the original")
     return body
 
 
 def passage(source: Source, words: Sequence[str] = ()) -> str:
-    return f'<div class="pd-passage">{source_title(source)}{source_body(source, words)}</div>'
+    return f'<div class="pd-passage">{source_title(source)}{source_body(source, words, linked=False)}</div>'
+
+
+def tag(text: str, style: str = "") -> str:
+    return f'<span class="pd-tag {style}">{escape(text)}</span>' if text else ""
+
+
+def _link(url: str, text: str) -> str:
+    return f'<a class="pd-quiet" href="{escape(url)}" target="_blank" rel="noopener noreferrer">{escape(text)}</a>'
 
 
 def source_list(run: Run, sources: Sequence[Source], caption: str = "") -> str:

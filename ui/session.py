@@ -2,15 +2,16 @@
 
 import os
 import re
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from agent.desk import Desk
+from agent.library.library import Shelf
 from agent.records import new_id
 from agent.settings import Settings, load_settings, save_settings
 from agent.viewer import LOCAL_USER, Viewer
+from ui.text import plain
 
 # Taken at import, before Streamlit copies secrets.toml over the environment, which must win.
 ENVIRONMENT = dict(os.environ)
@@ -27,13 +28,21 @@ def configured() -> Settings:
 
 def desk() -> Desk:
     settings = configured()
-    shared = _shared_desk(settings, (settings.home, settings.docs, settings.store_url))
+    shared = _shared_desk(settings, (settings.home, settings.docs, settings.store_url, settings.local_models))
     return shared.using(settings.changed(**st.session_state.get("choices", {})))
 
 
 @st.cache_resource(show_spinner=False)
-def _shared_desk(_settings: Settings, places: tuple[Path, Path | None, str]) -> Desk:
-    return Desk(_settings)
+def _shared_desk(_settings: Settings, places: tuple[object, ...]) -> Desk:
+    return Desk(_settings, wait=False)
+
+
+def shelf(desk: Desk) -> Shelf:
+    """The documents as they are now. Reading new ones can take a while, so it says which it is at."""
+    note = st.empty()
+    found = desk.library.shelf(on_reading=lambda name: note.caption(plain(f"Reading {name}…")))
+    note.empty()
+    return found
 
 
 def choose(**choices: Any) -> None:

@@ -3,12 +3,17 @@
 import streamlit as st
 
 from agent.desk import Desk
+from agent.handbook import Handbook
+from agent.library.library import Shelf
 from agent.privacy import where_text_goes
 from agent.settings import Settings
 from ui import markup, session
 from ui.connect import connect_dialog
+from ui.frame import DOCUMENTS_PAGE
 from ui.text import count, plain
 from ui.words import model_name
+
+STATUS_SECONDS = 1.5
 
 
 def show_sidebar(desk: Desk) -> None:
@@ -20,11 +25,27 @@ def show_sidebar(desk: Desk) -> None:
         _show_fact("Where your question goes", where_text_goes(settings))
 
 
-def show_documents(desk: Desk) -> None:
-    handbook = desk.handbook
+def show_documents(shelf: Shelf, handbook: Handbook) -> None:
     with st.sidebar:
-        sample = " The company and its policies are made up." if handbook.is_sample else ""
-        _show_fact("Documents", f"{handbook.name}, {count(handbook.file_count, 'file')}.{sample}")
+        sample = " The company and its policies are made up." if shelf.is_sample else ""
+        _show_fact("Documents", f"{shelf.name}, {count(len(shelf.in_use), 'file')}.{sample}")
+        if unread := sum(file.status != "ok" for file in shelf.files):
+            # Otherwise the handbook would seem silent on what those files say.
+            st.page_link(DOCUMENTS_PAGE, label=f"{count(unread, 'file')} not fully read", icon=":material/warning:")
+        show_search_status(handbook)
+
+
+def show_search_status(handbook: Handbook) -> None:
+    """Says what the local models are doing, or why search goes without them."""
+    st.fragment(_show_status, run_every=None if handbook.status().ready else STATUS_SECONDS)(handbook)
+
+
+def _show_status(handbook: Handbook) -> None:
+    status = handbook.status()
+    if not status.ready:
+        st.progress(status.fraction or 0.0)
+    if status.message:
+        st.html(markup.quiet(status.message))
 
 
 def _show_fact(title: str, text: str) -> None:

@@ -37,7 +37,7 @@ def _name(source: Source) -> str:
     # A heading path starts with the document's title. A lone heading may be only a section.
     if policy and len(sections) < 2 and policy.casefold() not in source.heading.casefold():
         sections.insert(0, policy[0].upper() + policy[1:])
-    return ", ".join(sections)
+    return ", ".join(filter(None, [*sections, source.location]))
 
 
 def _plain(node: SyntaxTreeNode) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import URL, Connection, Engine, QueuePool, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, Executable, QueuePool, Row, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 
 from agent.errors import StoreError
@@ -62,6 +62,15 @@ class Database:
         except SQLAlchemyError as error:
             # Not chained: a driver's own error can repeat the password.
             raise StoreError(self._explain(error)) from None
+
+    def read(self, query: Executable) -> list[Row]:
+        with self.transaction() as connection:
+            return list(connection.execute(query))
+
+    def write(self, statement: Executable) -> int:
+        """How many rows it changed."""
+        with self.transaction() as connection:
+            return connection.execute(statement).rowcount
 
     def close(self) -> None:
         self._engine.dispose()

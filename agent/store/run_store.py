@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from sqlalchemy import ColumnElement, Executable, Row, and_, delete, func, insert, select, tuple_, update
+from sqlalchemy import ColumnElement, and_, delete, func, insert, select, tuple_, update
 from sqlalchemy.exc import IntegrityError
 
 from agent.errors import InputError
@@ -25,15 +25,15 @@ class RunStore:
     """Safe to share between threads, and to open from several processes."""
 
     def __init__(self, url: str) -> None:
-        self._database = Database(url)
+        self.database = Database(url)
 
     def close(self) -> None:
-        self._database.close()
+        self.database.close()
 
     def add(self, viewer: Viewer, run: Run) -> bool:
         """False, with nothing changed, if a run with that id is already there."""
         columns, record = rows.new_columns(run, viewer.id), rows.to_record(run)
-        with self._database.transaction() as connection:
+        with self.database.transaction() as connection:
             try:
                 connection.execute(insert(run_table), columns)
             except IntegrityError:
@@ -46,7 +46,7 @@ class RunStore:
         """Write a live run's progress. False once it has ended, been stopped, gone stale or been deleted."""
         progress = update(run_table).where(_one(viewer, run.id), rows.is_live()).values(rows.progress_columns(run))
         record = update(record_table).where(record_table.c.run_id == run.id).values(record=rows.to_record(run))
-        with self._database.transaction() as connection:
+        with self.database.transaction() as connection:
             if not connection.execute(progress).rowcount:
                 return False
             connection.execute(record)
@@ -54,66 +54,60 @@ class RunStore:
 
     def interrupt(self, viewer: Viewer, run_id: str) -> None:
         """Stop a live run. Its worker learns of it at the next save."""
-        self._write(update(run_table).where(_one(viewer, run_id), rows.is_live()).values(outcome="interrupted"))
+        self.database.write(update(run_table).where(_one(viewer, run_id), rows.is_live()).values(outcome="interrupted"))
 
     def heartbeat(self, run_ids: Iterable[str]) -> None:
         """Show that these runs are still being worked on. One already shown as interrupted stays so."""
         for batch in _batches(run_ids):
             beat = update(run_table).values(heartbeat_at=rows.stored_time(now()))
-            self._write(beat.where(run_table.c.id.in_(batch), rows.is_live()))
+            self.database.write(beat.where(run_table.c.id.in_(batch), rows.is_live()))
 
     def rate(self, viewer: Viewer, run_id: str, rating: Rating | None, comment: str = "") -> None:
         if rating not in ("up", "down", None):
             raise InputError(f"“{rating}” is not a rating. Choose up or down.")
-        self._write(update(run_table).where(_one(viewer, run_id)).values(rows.rating_columns(rating, comment)))
+        self.database.write(update(run_table).where(_one(viewer, run_id)).values(rows.rating_columns(rating, comment)))
 
     def delete(self, viewer: Viewer, run_ids: Iterable[str]) -> int:
         """How many runs were deleted."""
         return sum(
-            self._write(delete(run_table).where(visible_to(viewer), run_table.c.id.in_(batch)))
+            self.database.write(delete(run_table).where(visible_to(viewer), run_table.c.id.in_(batch)))
             for batch in _batches(run_ids)
         )
 
     def get(self, viewer: Viewer, run_id: str) -> Run | None:
-        found = self._read(rows.select_runs().where(_one(viewer, run_id)))
+        found = self.database.read(rows.select_runs().where(_one(viewer, run_id)))
         return rows.to_run(found[0]) if found else None
 
     def conversation(self, viewer: Viewer, conversation_id: str) -> list[Run]:
         """Oldest first."""
         query = rows.select_runs().where(visible_to(viewer), run_table.c.conversation_id == storable(conversation_id))
-        return [rows.to_run(row) for row in self._read(query.order_by(run_table.c.started_at, run_table.c.id))]
+        return [rows.to_run(row) for row in self.database.read(query.order_by(run_table.c.started_at, run_table.c.id))]
 
     def page(self, viewer: Viewer, filter: RunFilter = EVERY_RUN, offset: int = 0, limit: int = 25) -> list[RunSummary]:
         """Newest first."""
         query = rows.select_summaries().where(*conditions(viewer, filter)).order_by(*NEWEST_FIRST)
-        return [rows.to_summary(row) for row in self._read(query.offset(offset).limit(limit))]
+        return [rows.to_summary(row) for row in self.database.read(query.offset(offset).limit(limit))]
 
     def count(self, viewer: Viewer, filter: RunFilter = EVERY_RUN) -> int:
-        return self._read(select(func.count()).select_from(run_table).where(*conditions(viewer, filter)))[0][0]
+        return self.database.read(select(func.count()).select_from(run_table).where(*conditions(viewer, filter)))[0][0]
 
     def runs(self, viewer: Viewer, filter: RunFilter = EVERY_RUN) -> Iterator[Run]:
         """Whole runs, newest first. Read a batch at a time, so a slow reader holds no connection."""
         query = rows.select_runs().where(*conditions(viewer, filter)).order_by(*NEWEST_FIRST).limit(BATCH)
-        batch = self._read(query)
+        batch = self.database.read(query)
         while batch:
             yield from map(rows.to_run, batch)
             older = tuple_(run_table.c.started_at, run_table.c.id) < (batch[-1].started_at, batch[-1].id)
-            batch = self._read(query.where(older)) if len(batch) == BATCH else []
+            batch = self.database.read(query.where(older)) if len(batch) == BATCH else []
 
     def models(self, viewer: Viewer) -> list[str]:
-        return sorted(row.model for row in self._read(select(run_table.c.model).where(visible_to(viewer)).distinct()))
+        return sorted(
+            row.model for row in self.database.read(select(run_table.c.model).where(visible_to(viewer)).distinct())
+        )
 
     def tools(self, viewer: Viewer) -> list[str]:
-        mixes = self._read(select(run_table.c.tools).where(visible_to(viewer)).distinct())
+        mixes = self.database.read(select(run_table.c.tools).where(visible_to(viewer)).distinct())
         return sorted({tool for row in mixes for tool in row.tools.split()})
-
-    def _read(self, query: Executable) -> list[Row]:
-        with self._database.transaction() as connection:
-            return list(connection.execute(query))
-
-    def _write(self, statement: Executable) -> int:
-        with self._database.transaction() as connection:
-            return connection.execute(statement).rowcount
 
 
 def _one(viewer: Viewer, run_id: str) -> ColumnElement[bool]:

@@ -1,6 +1,6 @@
 """The schema. A change here needs a numbered migration in migrations/versions."""
 
-from sqlalchemy import Column, DateTime, Double, ForeignKey, Index, Integer, MetaData, Table, Text
+from sqlalchemy import Column, DateTime, Double, ForeignKey, Index, Integer, LargeBinary, MetaData, Table, Text
 
 metadata = MetaData()
 
@@ -36,4 +36,23 @@ record_table = Table(
     metadata,
     Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
     Column("record", Text, nullable=False),
+)
+
+# Uploads live here rather than in a folder, so that no name can reach the file system and saving one is atomic.
+document_table = Table(
+    "documents",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("uploaded_at", DateTime, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+    Index("documents_by_name", "name", "uploaded_at", "id"),
+)
+
+option_table = Table(
+    "document_options",
+    metadata,
+    Column("place", Text, primary_key=True),  # a folder's path, or "uploads"
+    Column("name", Text, primary_key=True),
+    Column("options", Text, nullable=False),  # FileOptions as JSON
 )

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from agent.handbook import Handbook
 from agent.records import SEARCH_HANDBOOK, Match, Source
 from agent.tools.base import Finding, Tool, ToolResult
+from rag.documents import Passage
 
 if TYPE_CHECKING:
     from rag.index import Hit
@@ -35,7 +36,10 @@ def _notes(found: "Found") -> str:
     return f" ({'; '.join(notes)})" if notes else ""
 
 
+def as_source(passage: Passage) -> Source:
+    return Source.model_validate(passage, from_attributes=True)
+
+
 def _finding(hit: "Hit") -> Finding:
-    source = Source(file=hit.passage.file, heading=hit.passage.heading, text=hit.passage.text)
     signals = {name: round(part, 3) for name, part in hit.signals.items()}
-    return Finding(source, Match(score=round(hit.score, 3), signals=signals, words=hit.words))
+    return Finding(as_source(hit.passage), Match(score=round(hit.score, 3), signals=signals, words=hit.words))

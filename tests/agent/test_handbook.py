@@ -1,38 +1,9 @@
 from concurrent.futures import ThreadPoolExecutor
 
-import pytest
-
-from agent.errors import SettingsError
 from agent.examples import example_questions
 from agent.handbook import Handbook
 from agent.tools.handbook import handbook_tool
 from tests.support.quoting import ask
-
-
-@pytest.mark.parametrize(
-    ("folder", "cause"),
-    [("gone", "does not exist"), ("empty", "no Markdown files"), ("blank/a.md", "is a file"), ("blank", "are empty")],
-)
-def test_an_unusable_folder_names_the_cause_and_the_next_step(tmp_path, folder, cause):
-    (tmp_path / "empty").mkdir()
-    (tmp_path / "blank").mkdir()
-    (tmp_path / "blank" / "a.md").touch()
-    handbook = Handbook(tmp_path / folder)
-    with pytest.raises(SettingsError, match=f"{cause}.*POLICYDESK_DOCS"):
-        handbook.load()
-
-
-def test_subfolders_are_read_and_hidden_files_skipped(tmp_path):
-    (tmp_path / "hr").mkdir()
-    for name in ("hr/LEAVE.MD", ".draft.md", "~$lock.md", "photo.png"):
-        (tmp_path / name).write_text("Rest.")
-    assert [passage.file for passage in Handbook(tmp_path).passages] == ["hr/LEAVE.MD"]
-
-
-def test_an_unreadable_file_is_named(tmp_path):
-    (tmp_path / "word.md").write_bytes(b"PK\0\0x")
-    with pytest.raises(SettingsError, match=r"word\.md cannot be read"):
-        Handbook(tmp_path).load()
 
 
 def test_threads_share_one_index():

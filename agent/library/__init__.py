@@ -1,0 +1,1 @@
+"""The policy documents in use: where they come from, how each was read, and what HR has chosen for it."""

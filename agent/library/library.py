@@ -1,0 +1,108 @@
+"""The documents in use. Each call looks at them afresh, so a change reaches the next question."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from agent.errors import SettingsError
+from agent.handbook import Handbook
+from agent.library.files import PolicyFile, read_file
+from agent.library.readings import Readings
+from agent.library.shelves import SAMPLE, Entry, folder_entries, upload_entries
+from agent.store.document_store import UPLOADS, DocumentStore, FileOptions
+from rag.documents import Passage
+from rag.models import LocalModels
+
+HANDBOOKS_KEPT = 6  # each holds an index in memory
+NO_OPTIONS = FileOptions()
+
+
+@dataclass(frozen=True)
+class Shelf:
+    """The documents at one moment."""
+
+    place: str  # a folder's path, "uploads" or "sample"
+    files: Sequence[PolicyFile]
+
+    @property
+    def is_sample(self) -> bool:
+        return self.place == "sample"
+
+    @property
+    def name(self) -> str:
+        return {"sample": "Sample handbook", UPLOADS: "Your uploads"}.get(self.place) or Path(self.place).name
+
+    @property
+    def in_use(self) -> list[PolicyFile]:
+        return [file for file in self.files if file.passages and file.options.searched]
+
+    @property
+    def labels(self) -> list[str]:
+        return sorted({file.options.label for file in self.in_use} - {""})
+
+    def file(self, name: str) -> PolicyFile | None:
+        return next((file for file in self.files if file.name == name), None)
+
+
+class Library:
+    """Safe to share between threads. With no folder it holds the uploads, and with none of those the sample."""
+
+    def __init__(self, folder: Path | None, store: DocumentStore, models: LocalModels, index_folder: Path) -> None:
+        self.folder = folder
+        self.store = store
+        self.readings = Readings(index_folder / "readings")
+        self._models = models
+        self._index_folder = index_folder
+        self._files: dict[Entry, PolicyFile] = {}
+        self._handbooks: dict[object, Handbook] = {}
+        self._lock = threading.RLock()
+
+    def shelf(self, on_reading: Callable[[str], object] | None = None) -> Shelf:
+        """Raises SettingsError when the folder cannot be used. Only files that changed are read."""
+        place, entries = self._entries()
+        options = self.store.options(place)
+        with self._lock:
+            before = self._files
+            for entry in entries:
+                if entry not in before:
+                    if on_reading:
+                        on_reading(entry.name)
+                    before[entry] = read_file(entry, self.readings)
+            self._files = {entry: before[entry] for entry in entries}
+            if len(before) > len(self._files):
+                self.readings.forget({file.id for file in before.values()} - {file.id for file in self._files.values()})
+                self._handbooks.clear()
+            files = list(self._files.values())
+        return Shelf(
+            place, [replace(file, options=options[file.name]) if file.name in options else file for file in files]
+        )
+
+    def handbook(self, shelf: Shelf, label: str = "") -> Handbook:
+        """What a question is answered from. A label leaves out the files that carry another."""
+        files = [file for file in shelf.in_use if not label or file.options.label in ("", label)]
+        if not files:
+            raise SettingsError(_why_nothing(shelf))
+        key = tuple((file.name, file.id, file.options) for file in files)
+        with self._lock:
+            handbook = self._handbooks.pop(key, None) or self._index([p for file in files for p in file.searchable()])
+            self._handbooks[key] = handbook
+            if len(self._handbooks) > HANDBOOKS_KEPT:
+                del self._handbooks[next(iter(self._handbooks))]
+        return handbook
+
+    def _index(self, passages: list[Passage]) -> Handbook:
+        return Handbook(passages, self._models, self._index_folder)
+
+    def _entries(self) -> tuple[str, list[Entry]]:
+        if self.folder:
+            return str(self.folder.resolve()), folder_entries(self.folder)
+        uploads = upload_entries(self.store)
+        return (UPLOADS, uploads) if uploads else ("sample", folder_entries(SAMPLE))
+
+
+def _why_nothing(shelf: Shelf) -> str:
+    if any(file.passages for file in shelf.files):
+        return "Every document is left out of search. Put one back on the Documents page."
+    first = shelf.files[0]
+    return f"None of the documents in {shelf.place} can be read. {first.name}: {first.message}"

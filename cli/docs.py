@@ -1,0 +1,35 @@
+"""`policydesk docs`: how each document was read."""
+
+import argparse
+from typing import Any
+
+from agent.desk import Desk
+from cli.output import indented, print_json, print_text, say
+
+
+def add_parser(subparsers: Any) -> None:
+    parser = subparsers.add_parser("docs", help="show how each document was read")
+    parser.add_argument("--docs", metavar="DIR", help="a folder of policy documents")
+    parser.add_argument("--json", action="store_true", help="print one JSON line a file")
+    parser.set_defaults(handler=report)
+
+
+def open_documents(desk: Desk) -> None:
+    """Name each file that was not fully read, as the handbook would otherwise seem silent on what it says."""
+    shelf = desk.library.shelf()
+    desk.library.handbook(shelf).load()
+    for file in shelf.files:
+        if file.status != "ok":
+            say(f"{file.name} is {'only partly in use' if file.passages else 'not in use'}. {file.message}")
+
+
+def report(args: argparse.Namespace, desk: Desk) -> int:
+    for file in desk.library.shelf().files:
+        if args.json:
+            print_json(file.to_json())
+            continue
+        notes = [file.options.label, "" if file.options.searched else "left out of search"]
+        print_text(f"{file.status:<11}{len(file.passages):>5} passages  {', '.join(filter(None, [file.name, *notes]))}")
+        if file.message:
+            print_text(indented(file.message, 27))
+    return 0

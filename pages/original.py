@@ -1,0 +1,36 @@
+"""Where a citation leads: the original file, and for a PDF the cited page."""
+
+import streamlit as st
+
+from agent.library.files import PolicyFile
+from rag.documents import UnreadableDocument
+from ui import session
+from ui.document import show_download
+from ui.text import plain, show_error
+
+
+def show_pdf_page(file: PolicyFile, page: int) -> None:
+    from rag.readers.pdf.picture import page_picture
+
+    try:
+        st.image(page_picture(file.entry.content(), page), caption=f"Page {page}", width="stretch")
+    except UnreadableDocument as error:
+        show_error(str(error))
+
+
+def show_page() -> None:
+    file = session.shelf(session.desk()).file(st.query_params.get("file", ""))
+    if file is None or not file.passages:
+        st.info("This file is no longer among the documents. The run still shows the passage that it cited.")
+        return
+    st.header(plain(file.name), anchor=False)
+    unchanged = file.id == st.query_params.get("version")
+    if not unchanged:
+        st.warning("This file has changed since it was cited. What you can download here is today's version.")
+    show_download(file)
+    page = st.query_params.get("page", "")
+    if unchanged and page in {str(passage.page) for passage in file.passages if passage.page}:
+        show_pdf_page(file, int(page))
+
+
+show_page()
