@@ -6,16 +6,16 @@ _LEAVE = r"(?:(?:annual|sick|personal|parental|maternity|paternity) (?:leave|day
 _MINE = r"my (?:own |current |last |latest |next |total )?"
 RECORD = re.compile(
     r"""(?x)
-    \bmy\ (?:[\w()]+\ ){{0,3}}balance\b(?<!life\ balance)
-    | \bmy\ (?:remaining|unused|accrued)\ [\w ]{{1,20}}\W*$
-    | \bhow\ (?:many|much)\b.{{0,40}}\b(?:(?:i\ have|i\ got|i've\ got|is|are)\ (?:left|remaining)|i\ still\ have
+    \bmy\ (?:[\w()]+\ ){0,3}balance\b(?<!life\ balance)
+    | \bmy\ (?:remaining|unused|accrued)\ [\w ]{1,20}\W*$
+    | \bhow\ (?:many|much)\b.{0,40}\b(?:(?:i\ have|i\ got|i've\ got|is|are)\ (?:left|remaining)|i\ still\ have
         |(?:have|did)\ i\ (?:already\ )?(?:used?|taken?|accrued?|earned|claimed|spent|work(?:ed)?|saved)|is\ in\ my)\b
-    | \bdo\ i\ (?:still\ )?have\ (?:any|enough)\b.{{0,30}}\b(?:left|remaining)\b
-    | \b(?:has|was|is|did)\ my\ (?:\w+\ ){{0,2}}(?:request|claim|application|leave|expenses?)
+    | \bdo\ i\ (?:still\ )?have\ (?:any|enough)\b.{0,30}\b(?:left|remaining)\b
+    | \b(?:has|was|is|did)\ my\ (?:\w+\ ){0,2}(?:request|claim|application|leave|expenses?)
         \ (?:been\ |get\ )?(?:approved|rejected|processed)\b
     | \bstatus\ of\ my\b
-    | (?:เหลือ|ใช้ไป(?:แล้ว)?|ลาไป(?:แล้ว)?)(?:วันลา\S{{0,10}}|อยู่|อีก)?(?:กี่|เท่า) | วันลา\S{{0,10}}คงเหลือ | อนุมัติ(?:แล้ว)?หรือยัง
-    | (?:เงินเดือน|โบนัส|ผลประเมิน|ยอด\S{{0,25}})(?:ของ)?(?:ฉัน|ผม|หนู|ดิฉัน)\S{{0,8}}(?:เท่า|กี่บาท|เป็น(?:ยังไง|อย่างไร))
+    | (?:เหลือ|ใช้ไป(?:แล้ว)?|ลาไป(?:แล้ว)?)(?:วันลา\S{0,10}|อยู่|อีก)?(?:กี่|เท่า) | วันลา\S{0,10}คงเหลือ | อนุมัติ(?:แล้ว)?หรือยัง
+    | (?:เงินเดือน|โบนัส|ผลประเมิน|ยอด\S{0,25})(?:ของ)?(?:ฉัน|ผม|หนู|ดิฉัน)\S{0,8}(?:เท่า|กี่บาท|เป็น(?:ยังไง|อย่างไร))
     """
 )
 OWN_FACT = re.compile(
