@@ -1,0 +1,102 @@
+"""Tables that only alignment shows, with or without lines between their rows."""
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import pairwise
+
+from rag.readers.pdf.layout import Box, Line, Row, Table, Word, box_of, line_of, parts_of
+from rag.readers.pdf.ruled_tables import cell_text
+
+WIDEST_ROW_GAP = 2.5  # in font sizes
+
+Span = tuple[float, float]
+
+
+def lines_and_tables(rows: list[Row], rules: list[Box], continues_table: bool) -> Iterator[Line | Table]:
+    """`continues_table` says that the page before ended in a table, which one row may then finish."""
+    parts = [parts_of(row) for row in rows]
+    start = 0
+    while start < len(rows):
+        end, spans = _extent(parts, start)
+        split = sum(len(row) > 1 for row in parts[start:end])
+        marked = len(spans) > 2 or all(word.bold for word in rows[start]) or _ruled(rows[start:end], rules)
+        if split >= (1 if continues_table and not start else 2 if marked else 3):
+            yield _table(rows[start:end], spans, rules)
+            start = end
+        else:
+            yield line_of(rows[start])
+            start += 1
+
+
+def _extent(parts: list[list[Row]], start: int) -> tuple[int, list[Span]]:
+    """Where the rows that share the first one's columns end, and those columns."""
+    if len(parts[start]) < 2:
+        return start + 1, []
+    spans = _covered([], parts[start])
+    end, columns = start + 1, spans
+    for index in range(start + 1, len(parts)):
+        above, first = parts[index - 1][0][0], parts[index][0][0]
+        gap = (first.top - above.bottom) / first.size
+        wider = _covered(spans, parts[index])
+        if gap > WIDEST_ROW_GAP or len(wider) < len(spans) or first.size > 1.15 * above.size:
+            break
+        if len(parts[index]) > 1:
+            if index > end and gap > 0.7 and all(word.bold for part in parts[index] for word in part):
+                break  # the header of the next table
+            end, columns = index + 1, wider
+        elif index == end and gap < 0.5 and (first.left > spans[0][1] or first.text[0].islower()):
+            end, columns = index + 1, wider
+        elif first.left < spans[0][1] and gap > 1.2 and end > start + 1:
+            break
+        spans = wider
+    return end, columns
+
+
+def _covered(spans: list[Span], parts: list[Row]) -> list[Span]:
+    merged: list[Span] = []
+    for left, right in sorted([*spans, *((part[0].left, part[-1].right) for part in parts)]):
+        if merged and left < merged[-1][1] + 3:
+            merged[-1] = merged[-1][0], max(right, merged[-1][1])
+        else:
+            merged.append((left, right))
+    return merged
+
+
+def _ruled(rows: list[Row], rules: list[Box]) -> bool:
+    """Whether a line runs between the first row and the last."""
+    first, last = rows[0], rows[-1]
+    width = max(row[-1].right for row in rows) - min(row[0].left for row in rows)
+    return any(first[0].middle < rule.top < last[0].middle and rule.right - rule.left > 0.9 * width for rule in rules)
+
+
+def _table(rows: list[Row], spans: list[Span], rules: list[Box]) -> Table:
+    starts = [left for left, _ in spans]
+    gaps = [0.0, *(below[0].top - above[0].bottom for above, below in pairwise(rows))]
+    grid: list[list[list[Word]]] = []
+    for index, row in enumerate(rows):
+        cells: list[list[Word]] = [[] for _ in starts]
+        for word in row:
+            cells[max(bisect_right(starts, word.left + 1) - 1, 0)].append(word)
+        if grid and _wraps(cells, gaps[index], gaps[2:]) and not _ruled(rows[index - 1 : index + 1], rules):
+            for cell, more in zip(grid[-1], cells, strict=True):
+                cell += more
+        else:
+            grid.append(cells)
+    texts = [[cell_text(cell) for cell in cells] for cells in grid]
+    for above, below in pairwise(texts[1:]):
+        below[0] = below[0] or above[0]  # a label that stands once for several rows
+    box = box_of([word for row in rows for word in row])
+    return Table(texts, box, starts, line_of(rows[-1]).size, all(word.bold for word in rows[0]))
+
+
+def _wraps(cells: list[list[Word]], gap: float, body_gaps: list[float]) -> bool:
+    """Whether a line carries on the cells above it."""
+    firsts = [cell[0] for cell in cells if cell]
+    if gap > 0.6 * firsts[0].size:
+        return False
+    lower = [word.text[0].islower() for word in firsts]
+    if len(firsts) == len(cells):
+        return all(lower) and gap + 1.5 < max(body_gaps, default=0)
+    if cells[0] and len(firsts) == 1 and firsts[0].bold and not lower[0]:
+        return False  # a title over the next rows
+    return all(lower) or (not cells[0] and len(firsts) == 1) or gap + 1.5 < max(body_gaps, default=0)

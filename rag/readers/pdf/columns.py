@@ -1,0 +1,87 @@
+"""Put a page's rows in reading order: down each column, and past whatever spans the columns."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+from statistics import median
+
+from rag.readers.pdf.layout import GAP, Row, Word, box_of, parts_of, rows_of
+
+MOST_SPLITS = 3
+
+
+def columns_of(rows: list[Row], splits: int = MOST_SPLITS) -> Iterator[list[Row]]:
+    for x in _gutters(rows) if splits else []:
+        runs = [(clear, list(run)) for clear, run in groupby(rows, key=lambda row: _is_clear(row, x))]
+        sides = [_sides(run, x) if clear else None for clear, run in runs]
+        if not any(sides):
+            continue
+        spanning: list[Row] = []
+        for (_, run), split in zip(runs, sides, strict=True):
+            if split is None:
+                spanning += run
+                continue
+            for column in (spanning, split[0], split[1]):
+                yield from columns_of(column, splits - 1)
+            spanning = split[2]
+        yield from columns_of(spanning, splits - 1)
+        return
+    if rows:
+        yield rows
+
+
+def _gutters(rows: list[Row]) -> list[int]:
+    """Where text often starts, well to the right of the margin."""
+    if len(rows) < 3:
+        return []
+    left, right = min(row[0].left for row in rows), max(row[-1].right for row in rows)
+    starts = Counter(int(part[0].left) for row in rows for part in parts_of(row))
+    inner = [x for x, _ in starts.most_common() if 0.22 < (x - left) / max(right - left, 1) < 0.85]
+    return sorted(inner[:4])
+
+
+def _is_clear(row: Row, x: float) -> bool:
+    return not any(word.left < x - 1 and word.right > x - GAP * word.size for word in row)
+
+
+def _sides(run: list[Row], x: float) -> tuple[list[Row], list[Row], list[Row]] | None:
+    """The left column, the right one and what follows both, or None if these rows are no columns."""
+    end = len(run)
+    # A heading under the columns does not cross the gutter either.
+    if end > 3 and run[-1][-1].right < x and run[-2][-1].right > x and _gap(run[-2], run[-1]) > 1:
+        end -= 1
+    words = [word for row in run[:end] for word in row]
+    left, right = (rows_of(word for word in words if (word.left < x - 1) == side) for side in (True, False))
+    if len(left) < 3 or not right or right[0][0].top > left[-1][0].top:
+        return None
+    # A word processor draws a table row by row, but one column after the other.
+    drawn = [word.left < x - 1 for word in sorted(words, key=lambda word: word.order)]
+    in_turn = words[0].order and sum(a != b for a, b in pairwise(drawn)) <= 2
+    if (in_turn and min(_length(left), _length(right)) >= 12 and _is_whole(left)) or _are_prose(left, right):
+        return left, right, run[end:]
+    return None
+
+
+def _gap(above: Row, below: Row) -> float:
+    return (below[0].top - above[0].bottom) / above[0].size
+
+
+def _length(rows: list[Row]) -> float:
+    return median(sum(len(word.text) + 1 for word in row) for row in rows)
+
+
+def _is_whole(rows: list[Row]) -> bool:
+    return sum(len(parts_of(row)) > 1 for row in rows) < 0.5 * len(rows)
+
+
+def _are_prose(left: list[Row], right: list[Row]) -> bool:
+    """Long lines that fill columns of like width, as a table's cells seldom do."""
+    widths = []
+    for rows in (left, right):
+        words: list[Word] = [word for row in rows for word in row]
+        box = box_of(words)
+        widths.append(box.right - box.left)
+        full = sum(row[-1].right - box.left > 0.75 * widths[-1] for row in rows)
+        if len(rows) < 4 or _length(rows) < 26 or full < 0.55 * len(rows) or not _is_whole(rows):
+            return False
+    return min(widths) > 0.7 * max(widths)

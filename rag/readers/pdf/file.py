@@ -1,0 +1,80 @@
+"""Every call into PDFium, which is not thread-safe. The lock is held for one page at a time."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+import pypdfium2 as pdfium
+from PIL.Image import Image
+
+from rag.documents import UnreadableDocument
+from rag.readers.limits import MAX_PAGES
+from rag.readers.pdf.drawing import Drawing, read_drawing
+
+DPI = 300
+LONGEST_SIDE = 4200  # pixels, so that a poster cannot fill the memory
+DAMAGED = "It is damaged or cut short. Download it again, or save it again as PDF."
+_LOCK = threading.Lock()
+
+
+class DamagedPage(Exception):
+    pass
+
+
+class PdfFile:
+    def __init__(self, content: bytes) -> None:
+        if not content.strip():
+            raise UnreadableDocument("It is empty. Download it again, or save it again as PDF.")
+        if b"%PDF-" not in content[:1024]:
+            raise UnreadableDocument("It is named as a PDF but is not one. Give it its real extension.")
+        with _LOCK:
+            try:
+                self._pdf = pdfium.PdfDocument(content)
+            except pdfium.PdfiumError as error:
+                if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
+                    raise UnreadableDocument("It is encrypted. Save a copy without the password.") from None
+                raise UnreadableDocument(DAMAGED) from None
+            self.pages = len(self._pdf)
+        if self.pages > MAX_PAGES:
+            self.close()
+            raise UnreadableDocument(
+                f"It has {self.pages:,} pages, and the limit is {MAX_PAGES:,}. Split it into smaller files."
+            )
+
+    def close(self) -> None:
+        with _LOCK:
+            self._pdf.close()
+
+    def bookmarks(self) -> dict[int, list[tuple[str, int]]]:
+        """Each page's titles, with their levels from 1."""
+        found = defaultdict(list)
+        with _LOCK:
+            for bookmark in self._pdf.get_toc():
+                target = bookmark.get_dest()
+                if target and (index := target.get_index()) is not None:
+                    try:
+                        found[index + 1].append((bookmark.get_title(), bookmark.level + 1))
+                    except UnicodeDecodeError:
+                        continue  # the heading can still be told by its look
+        return found
+
+    def drawing(self, number: int) -> Drawing:
+        with self._page(number) as page:
+            return read_drawing(page, number)
+
+    def picture(self, number: int) -> tuple[Image, float]:
+        """The page in grey, and its pixels to a point."""
+        with self._page(number) as page:
+            scale = min(DPI / 72, LONGEST_SIDE / max(page.get_size()))
+            with closing(page.render(scale=scale, grayscale=True)) as bitmap:
+                return bitmap.to_pil().convert("L"), scale
+
+    @contextmanager
+    def _page(self, number: int) -> Iterator[pdfium.PdfPage]:
+        with _LOCK:
+            try:
+                with closing(self._pdf[number - 1]) as page:
+                    yield page
+            except pdfium.PdfiumError as error:
+                raise DamagedPage from error

@@ -1,0 +1,124 @@
+"""Leave out what is no policy: running headers and footers, page numbers and tables of contents."""
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, pairwise
+
+from rag.readers.pdf.layout import Page, Row, Table, line_of, parts_of, rows_of, text_of
+
+NEIGHBOURS = 4  # pages on each side; a header may change with the chapter, or alternate
+BAND = 0.16  # of the page's height, at its top and bottom
+MARGIN = 0.075
+NUMBER = re.compile(r"\d{1,9}")
+PAGE_NUMBER = re.compile(
+    r"[-–— ]*(?:(?:page|p\.|หน้า(?:ที่)?) ?)?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:of|/|จาก) ?\d{1,4})?[-–— ]*", re.IGNORECASE
+)
+CONTENTS = re.compile(r"(?:table of )?contents|สารบัญ|mục lục|目录|目錄|목차", re.IGNORECASE)
+ENTRY_END = re.compile(r"(?:(?P<leader>(?:[.·_] ?){4}|… ?)| )(?P<page>\d{1,4}|[ivx]{1,5})$")
+
+
+@dataclass
+class _Edge:
+    """A row or a boxed header near the top or bottom of a page."""
+
+    source: Row | Table
+    text: str
+    top: float
+    bottom: float
+    size: float
+
+
+def without_furniture(pages: Iterable[Page]) -> Iterator[Page]:
+    """Holds only a few pages at a time."""
+    window: deque[tuple[Page, list[_Edge]] | None] = deque([None] * NEIGHBOURS, maxlen=2 * NEIGHBOURS + 1)
+    for entry in chain(((page, _edges(page)) for page in pages), [None] * NEIGHBOURS):
+        window.append(entry)
+        if len(window) == window.maxlen and (middle := window[NEIGHBOURS]):
+            yield _stripped(*middle, [other for other in window if other and other is not middle])
+
+
+def _edges(page: Page) -> list[_Edge]:
+    edges = [_Edge(table, " ".join(chain(*table.rows)), table.top, table.box.bottom, 10) for table in page.tables]
+    for row in rows_of(page.words):
+        line = line_of(row)
+        edges.append(_Edge(row, line.text, line.top, line.bottom, line.size))
+    return sorted(edges, key=lambda edge: edge.top)
+
+
+def _stripped(page: Page, edges: list[_Edge], others: list[tuple[Page, list[_Edge]]]) -> Page:
+    sizes = sorted(word.size for word in page.words)
+    usual = sizes[len(sizes) // 2] if sizes else 0
+    needed = 2 if len(others) > 2 else 1
+
+    def is_furniture(edge: _Edge) -> bool:
+        if edge.size > usual + 1.5 and _depth(edge, page) > MARGIN:
+            return False  # a heading that opens each page
+        found = sum(
+            any(_repeats(edge, page, twin, other) for twin in chain(theirs[:5], theirs[-5:]))
+            for other, theirs in others
+        )
+        return found >= needed or bool(PAGE_NUMBER.fullmatch(edge.text))
+
+    gone: list[Row | Table] = []
+    for inward in (edges, edges[::-1]):
+        count = 0
+        for index, edge in enumerate(inward[:5]):
+            if _depth(edge, page) > BAND or not is_furniture(edge):
+                break
+            if index + 1 == len(inward) or _stands_apart(edge, inward[index + 1], page):
+                count = index + 1
+        gone += [edge.source for edge in inward[:count]]
+    words = {id(word) for row in gone if isinstance(row, list) for word in row}
+    return replace(
+        page,
+        words=[word for word in page.words if id(word) not in words],
+        tables=[table for table in page.tables if table not in gone],
+    )
+
+
+def _depth(edge: _Edge, page: Page) -> float:
+    return min(edge.top, page.height - edge.bottom) / max(page.height, 1)
+
+
+def _repeats(edge: _Edge, page: Page, twin: _Edge, other: Page) -> bool:
+    """The same words in the same place. Only a page number may differ."""
+    moved = min(abs(edge.top - twin.top), abs(page.height - edge.top - other.height + twin.top))
+    if moved > (12 if page.ocr or other.ocr else 3) or NUMBER.sub("0", edge.text) != NUMBER.sub("0", twin.text):
+        return False
+    steps = [int(b) - int(a) for a, b in zip(NUMBER.findall(edge.text), NUMBER.findall(twin.text), strict=True)]
+    return [step for step in steps if step] in ([], [other.number - page.number])
+
+
+def _stands_apart(edge: _Edge, inner: _Edge, page: Page) -> bool:
+    """A table's header also comes back on each page, but it lies close above its columns."""
+    gap = max(inner.top - edge.bottom, edge.top - inner.bottom) / edge.size
+    rows = isinstance(edge.source, list) and isinstance(inner.source, list)
+    if rows and gap < 2 and len(parts_of(edge.source)) == len(parts_of(inner.source)) > 1:  # type: ignore[arg-type]
+        return False
+    return gap > (0.4 if _depth(edge, page) < MARGIN else 1.3)
+
+
+def without_contents(rows: list[Row], last_page: int) -> list[Row]:
+    """Entries end in page numbers that never fall, and have dot leaders or a title that says what they are."""
+    texts = [text_of(row) for row in rows]
+    runs: list[list[tuple[int, re.Match[str]]]] = []
+    for index, text in enumerate(texts):
+        if entry := ENTRY_END.search(text[-20:]):
+            if not runs or index - runs[-1][-1][0] > 3 or not (entry["leader"] or index - runs[-1][-1][0] < 3):
+                runs.append([])
+            runs[-1].append((index, entry))
+    gone: set[int] = set()
+    for run in runs:
+        led = [entry for entry in run if entry[1]["leader"]]
+        run = led or run
+        first, last = run[0][0], run[-1][0]
+        title = next((index for index in range(max(first - 3, 0), first) if CONTENTS.fullmatch(texts[index])), None)
+        numbers = [int(entry["page"]) for _, entry in run if entry["page"].isdigit()]
+        rising = all(a <= b for a, b in pairwise(numbers))
+        if title is not None and len(run) > 1 and (led or rising):
+            gone.update(range(title, last + 1))
+        elif len(led) > 2 and rising and max(numbers, default=0) <= last_page:
+            gone.update(range(first, last + 1))
+    return [row for index, row in enumerate(rows) if index not in gone]

@@ -1,0 +1,97 @@
+"""Undo what typesetting does to text: ligatures, split words and Thai glyph variants."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+
+from rag.language import HAN, KANA, THAI
+
+BULLET = "•"
+BULLETS = "•◦▪▫■□●○‣⁃·∙–—*➢➤►✓✔❖◆-"
+MARKER = re.compile(
+    rf"[{BULLETS}]|o|\(?(?:\d{{1,3}}|[a-zA-Zก-ฮ]|[ivx]{{2,5}}|[IVX]{{2,5}})[.)]|\d{{1,2}}(?:\.\d{{1,2}}){{1,4}}\.?"
+)
+SPLIT = "\x02"  # stands for a hyphen at a line's end until the whole document can say whether it is real
+SENTENCE_END = re.compile(r"[.!?:;。][\"'”’)\]]*$")
+
+_UNSPACED = re.compile(f"[{THAI}{HAN}{KANA}，。、]")
+_SPLIT_WORD = re.compile(rf"(?<![^\W\d_])([^\W\d_]+){SPLIT}(?=([^\W\d_]+))")
+_WORD = re.compile(rf"[^\W\d_]+(?:[-{SPLIT}][^\W\d_]+)*")
+# Thai fonts keep shifted forms of vowels and tone marks at private code points, in this order.
+_THAI_FORMS = "ฐิีึื่้๊๋์่้๊๋์ญัํ็่้๊๋์ฺุู"
+_CHARACTERS: dict[int, str | None] = {
+    **dict.fromkeys([*range(0x20), 0x200B, 0xFEFF, 0xFFFE, 0xFFFF]),
+    **dict.fromkeys(range(0xE000, 0xF900), BULLET),  # Symbol and Wingdings
+    **dict(enumerate(_THAI_FORMS, start=0xF700)),
+    # NFKC on the whole text would take Thai sara am apart.
+    **{code: unicodedata.normalize("NFKC", chr(code)) for code in [*range(0xFB00, 0xFB07), *range(0x2F00, 0x2FD6)]},
+    **dict.fromkeys([0x02, 0x2010, 0x2011], "-"),
+}
+_THAI_REPAIRS = [
+    (re.compile("\u0e4d([่-๋]?)[าำ]"), r"\1ำ"),  # sara am, drawn as a ring and sara aa
+    (re.compile("ำ([่-๋]?)[าำ]"), r"\1ำ"),
+    (re.compile("(?<=[ก-ฮ่-๋]) ([่-๋]?)า"), r"\1ำ"),  # Word gives the ring as a space
+    (re.compile(" +(?=[ะ-ฺ็-๎])"), ""),
+    (re.compile("([่-์])([ัิ-ู])"), r"\2\1"),
+    (re.compile(r"([ัิ-ฺ็-๎])\1+"), r"\1"),
+]
+
+
+def clean(word: str) -> str:
+    if word.isascii() and word.isprintable():
+        return word
+    word = word.encode("utf-16", "surrogatepass").decode("utf-16", "ignore").translate(_CHARACTERS)
+    for pattern, repaired in _THAI_REPAIRS:
+        word = pattern.sub(repaired, word)
+    return unicodedata.normalize("NFC", word[:-1].replace("\xad", "") + word[-1:].replace("\xad", "-")).strip()
+
+
+def is_unspaced(before: str, after: str) -> bool:
+    """Thai and Chinese put no space between words."""
+    return bool(_UNSPACED.match(before[-1:]) and _UNSPACED.match(after))
+
+
+def join_lines(lines: Iterable[tuple[str, bool]]) -> str:
+    """Each line comes with whether a typed space ends it."""
+    pieces: list[str] = []
+    spaced = False
+    for text, ends_spaced in lines:
+        if pieces:
+            last = pieces[-1]
+            if last.endswith("-") and last[-2:-1].isalpha() and text[0].isalpha():
+                pieces[-1] = last[:-1] + SPLIT
+            elif not (last[-1] in "-–—/" and last[-2:-1].strip()) and (spaced or not is_unspaced(last, text)):
+                pieces.append(" ")
+        pieces.append(text)
+        spaced = ends_spaced
+    return "".join(pieces)
+
+
+class Hyphens:
+    """Tells "employ-ee" from "part-time" by the document's own spelling, and then by a dictionary."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._written = {word for text in texts for word in _WORD.findall(text.lower())}
+
+    def resolve(self, text: str) -> str:
+        return _SPLIT_WORD.sub(self._mend, text).replace(SPLIT, "-") if SPLIT in text else text
+
+    def _mend(self, split: re.Match[str]) -> str:
+        first, second = split[1].lower(), split[2].lower()
+        if f"{first}-{second}" in self._written or (split[2][0].isupper() and not split[1].isupper()):
+            real = True
+        elif first + second in self._written or first + second in _english():
+            real = False
+        else:
+            real = first in _english() and second in _english()
+        if real and second in ("and", "or"):  # "full- and part-time"
+            return f"{split[1]}- "
+        return f"{split[1]}-" if real else split[1]
+
+
+@cache
+def _english() -> frozenset[str]:
+    from spellchecker import SpellChecker
+
+    return frozenset(SpellChecker().word_frequency.keys())
