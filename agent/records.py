@@ -7,8 +7,11 @@ from uuid import uuid4
 
 from pydantic import BaseModel, Field
 
-Outcome = Literal["running", "answered", "not_covered", "needs_detail", "small_talk", "failed", "interrupted"]
+Outcome = Literal[
+    "running", "answered", "not_covered", "needs_detail", "small_talk", "unverified", "failed", "interrupted"
+]
 Concern = Literal["harassment", "violence", "self_harm"]
+Verdict = Literal["supported", "contradicted", "unsupported", "unchecked"]
 Rating = Literal["up", "down"]
 
 SEARCH_HANDBOOK = "search_context"
@@ -18,6 +21,7 @@ FINAL_ANSWER = "final_answer"
 NOT_COVERED = "not_covered"
 ASK_BACK = "ask_user"
 SMALL_TALK = "small_talk"
+CHECK_CLAIMS = "check_claims"
 # The actions that end a run, each with its outcome.
 ENDINGS: dict[str, Outcome] = {
     FINAL_ANSWER: "answered",
@@ -72,6 +76,31 @@ class Match(BaseModel):
     words: list[str] = []  # as the passage spells them, for marking
 
 
+class Input(BaseModel):
+    """A figure that a calculation started from."""
+
+    figure: str
+    source: int | None = None  # None: it came from the question
+    quote: str = ""
+
+
+class Claim(BaseModel):
+    """One statement of an answer, and what checking it showed."""
+
+    text: str  # as it stands in the answer, citations included
+    verdict: Verdict = "unchecked"
+    source: int | None = None  # the source that decided it
+    quote: str = ""  # that source's own words, exactly
+    reason: str = ""  # why, in a sentence for people and for the model that must correct it
+    correction: str = ""  # the claim with its wrong figure put right
+    working: str = ""  # for a derived figure: "15 + 2 = 17"
+    inputs: list[Input] = []
+
+    @property
+    def failed(self) -> bool:
+        return self.verdict in ("contradicted", "unsupported")
+
+
 class Message(BaseModel):
     role: Literal["system", "user", "assistant"]
     content: str
@@ -90,7 +119,7 @@ class ModelCall(BaseModel):
 class Step(BaseModel):
     """One Thought, Action and Observation."""
 
-    kind: Literal["react"] = "react"
+    kind: Literal["react", "check", "correction"] = "react"  # only "react" counts towards the step limit
     thought: str
     by: Literal["model", "rules"] = "model"  # who wrote the thought
     action: str  # empty when the model's reply could not be read
@@ -100,6 +129,8 @@ class Step(BaseModel):
     summary: str = ""  # the observation in one line, for people
     status: Literal["acting", "done", "error", "mistake"] = "done"  # error: the tool's; mistake: the reasoner's
     matches: list[Match] = []
+    claims: list[Claim] = []  # of a check
+    before: str = ""  # of a correction: the draft that it replaces
     notes: list[str] = []  # such as "the prompt was trimmed"
     calls: list[ModelCall] = []
     started_at: datetime = Field(default_factory=now)
@@ -125,6 +156,8 @@ class Run(BaseModel):
     web_barred: bool = False  # this or an earlier question of the conversation is such an account
     steps: list[Step] = []
     sources: list[Source] = []
+    claims: list[Claim] = []
+    draft: str = ""  # of an unverified run: what the model wrote, which is not the answer
     broken_calls: list[ModelCall] = []  # requests that gave no step
     ms: float = 0.0
     rating: Rating | None = None
@@ -137,6 +170,10 @@ class Run(BaseModel):
     @property
     def model_calls(self) -> int:
         return len(self.calls)
+
+    @property
+    def corrections(self) -> int:
+        return sum(step.kind == "correction" for step in self.steps)
 
     def source(self, n: int) -> Source | None:
         return next((source for source in self.sources if source.n == n), None)

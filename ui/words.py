@@ -10,6 +10,7 @@ OUTCOMES = {
     "not_covered": ("Not covered", "orange"),
     "needs_detail": ("Needs a detail", "violet"),
     "small_talk": ("Small talk", "gray"),
+    "unverified": ("Unverified", "red"),
     "failed": ("Failed", "red"),
     "interrupted": ("Interrupted", "gray"),
     "running": ("Running", "blue"),
