@@ -66,7 +66,8 @@ class Index:
         cosines = None
         if english or multilingual:
             cosines, meaning = self._meaning(query, english, multilingual)
-            scale = (KEYWORD_WEIGHT if english else FOREIGN_KEYWORD_WEIGHT) / (total.max() or 1)
+            # Against a full match, not the best one: a single stray word must not outweigh meaning.
+            scale = (KEYWORD_WEIGHT if english else FOREIGN_KEYWORD_WEIGHT) / self._keywords.full_match(stems)
             signals = {name: scale * part for name, part in signals.items()} | {"meaning": meaning}
             total, wanted = scale * total + meaning, np.ones_like(wanted)
         if allow:

@@ -1,5 +1,6 @@
 """Score passages by the words that they share with a query (BM25)."""
 
+import math
 import sys
 from collections.abc import Sequence
 from itertools import pairwise
@@ -29,6 +30,11 @@ class Keywords:
             "phrases": PHRASE_WEIGHT * self._phrases.scores(_pairs(stems)),
         }
 
+    def full_match(self, stems: list[str]) -> float:
+        """What an ordinary passage with each of the terms would score. A term that none has counts as the rarest."""
+        rarest = math.log(self._words.size + 1)
+        return sum(self.rarity(stem) or rarest for stem in set(stems)) or 1.0
+
     def rarity(self, stem: str) -> float:
         return self._words.rarity.get(stem, 0.0)
 
@@ -37,14 +43,14 @@ class _Field:
     """BM25 over one list of terms for each passage."""
 
     def __init__(self, corpus: list[list[str]]) -> None:
-        self._size = len(corpus)
+        self.size = len(corpus)
         # Okapi scores a match at zero or below in a tiny handbook. Plus does not, and delta=0 keeps a miss at zero.
         self._bm25 = BM25Plus(corpus, k1=1.2, delta=0) if any(corpus) else None
         self.rarity: dict[str, float] = self._bm25.idf if self._bm25 else {}
 
     def scores(self, query: list[str]) -> np.ndarray:
         known = [stem for stem in dict.fromkeys(query) if stem in self.rarity]  # each costs a pass over all passages
-        return self._bm25.get_scores(known) if self._bm25 else np.zeros(self._size)
+        return self._bm25.get_scores(known) if self._bm25 else np.zeros(self.size)
 
 
 def _pairs(stems: list[str]) -> list[str]:

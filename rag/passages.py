@@ -9,6 +9,7 @@ from rag.sentences import sentences
 
 PASSAGE_CHARS = 600
 LONGEST_SENTENCE = 2 * PASSAGE_CHARS  # only a longer one is cut in the middle
+OVERLAP = PASSAGE_CHARS // 5
 LONGEST_LEAD_IN = PASSAGE_CHARS // 2
 
 
@@ -74,13 +75,15 @@ def _pieces(line: str) -> Iterator[str]:
 
 
 def _cut(sentence: str) -> Iterator[str]:
+    """Thai marks no sentence's end, so a cut may fall inside a rule. The next part repeats the words before it."""
     if len(sentence) <= LONGEST_SENTENCE:
         yield sentence
         return
     start = 0
     while len(sentence) - start > PASSAGE_CHARS:
-        space = sentence.rfind(" ", start + 1, start + PASSAGE_CHARS)
+        space = sentence.rfind(" ", start + PASSAGE_CHARS // 2, start + PASSAGE_CHARS)
         end = space if space > 0 else start + PASSAGE_CHARS
         yield sentence[start:end].strip()
-        start = end
+        space = sentence.find(" ", end - OVERLAP, end)
+        start = space if space > 0 else end
     yield sentence[start:].strip()

@@ -62,3 +62,24 @@ def test_an_unknown_encoding_is_refused_not_misread(content):
 
 def test_a_no_break_space_does_not_hide_a_heading():
     assert read("##\xa0Leave\nRest.") == [("Leave", "Rest.")]
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        ('See [the form]({% page "/forms/leave/" %}).', "See the form."),
+        ("See [the form]({{ site.baseurl }}/forms).", "See the form."),
+        ('Ask in {% channel "people-team" %}.', "Ask in people-team."),
+        ("{% note %} Apply early. {% endnote %}", "Apply early."),
+        ("Dear {{name}}, you get 5% {or more}.", "Dear {{name}}, you get 5% {or more}."),
+    ],
+)
+def test_a_site_generators_tags_leave_only_their_words(source, text):
+    assert [block.text for block in read_markdown(Document("a.md", source.encode()))] == [text]
+
+
+def test_a_rule_is_whole_in_some_passage_though_its_language_marks_no_sentence_ends():
+    rules = [f"พนักงานระดับ {grade} มีสิทธิลาพักร้อนได้ปีละ {grade + 100} วัน" for grade in range(80)]
+    passages = split_passages("a.md", read_markdown(Document("a.md", " ".join(rules).encode())))
+    assert all(len(passage.text) <= PASSAGE_CHARS for passage in passages)
+    assert all(any(rule in passage.text for passage in passages) for rule in rules)

@@ -1,5 +1,6 @@
-"""The real local models, for the tests that need them."""
+"""The real local models, for the tests that need them, and a stand-in for the rest."""
 
+import numpy as np
 import pytest
 
 from rag.models import LocalModels
@@ -13,3 +14,19 @@ def real_models(*needed):
         if models.get(model) is None:
             pytest.skip(models.task(model).problem)
     return models
+
+
+class LetterEmbedder:
+    """Embeds a text as its letter counts, and remembers the passages that it was given."""
+
+    def __init__(self, name="letters"):
+        self.name = name
+        self.seen = []
+
+    def queries(self, texts):
+        counts = np.array([np.bincount([ord(letter) % 32 for letter in text], minlength=32) for text in texts])
+        return counts / np.linalg.norm(counts, axis=1, keepdims=True)
+
+    def passages(self, texts):
+        self.seen += texts
+        return self.queries(texts)

@@ -1,0 +1,32 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from rag.models import LocalModels
+from rag.models.catalogue import ENGLISH, READER, RERANKER
+from tests.support.models import real_models
+
+PASSAGES = ["Bereavement leave lasts five days.", "The office kitchen is cleaned every Friday afternoon by a firm."]
+
+
+def test_vectors_have_unit_length_and_do_not_depend_on_their_batch():
+    embedder = real_models(ENGLISH).embedder()
+    together = embedder.passages([*PASSAGES, "very long " * 2000])
+    assert np.linalg.norm(together, axis=1) == pytest.approx(1, abs=1e-4)
+    with ThreadPoolExecutor(2) as pool:
+        alone = list(pool.map(lambda text: embedder.passages([text])[0], PASSAGES))
+    assert (together[:2] * alone).sum(axis=1) == pytest.approx(1, abs=0.01)
+    assert LocalModels("on").embedder() is embedder
+
+
+def test_the_reranker_scores_an_answer_above_zero_and_other_text_below():
+    answer, other = real_models(RERANKER).reranker().scores("How long is bereavement leave?", PASSAGES)
+    assert answer > 0 > other
+
+
+def test_the_reader_answers_or_says_that_it_cannot():
+    reader = real_models(READER).reader()
+    prompts = [f"{text}\nAnswer, or say unanswerable: how long is bereavement leave?" for text in PASSAGES]
+    assert reader.generate(prompts, 10) == ["five days", "unanswerable"]
+    assert (reader.first_token(prompts, ["five", "unanswerable"]) > 0.5).tolist() == [[True, False], [False, True]]
