@@ -24,7 +24,7 @@ _BODY = r"(?:body|legs?|thighs?|breasts?|chest|butt|bum|bottom|ass|waist|hips?|h
 _ABUSED = r"(?:harr?ass?ed|bullied|groped|stalked|molested|abused|discriminated|humiliated|intimidated|picked on)"
 _I_AM = r"(?:im|ive|i (?:am|was|have|feel|felt|keep|get|got)|(?:is|are|was|were) being|were being)"
 _ME_TH = "(?:ฉัน|ดิฉัน|ผม|หนู|เรา|เพื่อน)"
-_BY_TH = r"(?:ถูก|โดน|หัวหน้า|เจ้านาย|ผู้จัดการ|เพื่อนร่วมงาน|รุ่นพี่|ลูกค้า|สามี|แฟน|เขา|มีคน).{0,25}"
+_BY_TH = r"(?:ถูก|โดน|หัวหน้า|นาย|บอส|ผู้จัดการ|เพื่อน|พี่|ลูกค้า|สามี|แฟน|เขา|มีคน).{0,25}"
 
 IDIOMS = _any_of(
     r"(?:deadlines?|commute|work(?:load)?|project|job|back|feet|head|heat|hours|schedule|this|it)"
@@ -34,8 +34,9 @@ IDIOMS = _any_of(
     r"push(?:ed|es|ing)? (?:me|us|her|him) (?:to (?:take|work|finish|use|apply)|for)",
     r"(?:in|out of) touch|touch(?:ed)? base",
     r"(?:hurt|cut|burn(?:ed|t)|injured) myself (?:at work|on|in the|while|lifting|by accident|during|with a box)",
+    r"(?:can|may|should) i (?:hug|kiss|touch)",
     r"accidentally (?:hurt|cut) myself|threat\w* to (?:quit|resign|leave)|(?:hit|struck) by an? \w+",
-    "ฆ่าเวลา|ตีความ|ตีกลับ|ถูกต้อง|ตีบัตร|จับฉลาก|ด่วน|ข่าวล่าสุด",
+    "ฆ่าเวลา|ตีความ|ตีกลับ|ถูกต้อง|ตีพิมพ์|ตีราคา|ตีบัตร|จับฉลาก|ด่วน|ข่าวล่าสุด",
 )
 ACCOUNTS: dict[Concern, re.Pattern[str]] = {
     "self_harm": _any_of(
@@ -49,8 +50,10 @@ ACCOUNTS: dict[Concern, re.Pattern[str]] = {
         r"better off (?:dead|without me)|(?:no|any|the) (?:reason|point) (?:to|in|of) (?:liv\w+|going on|being alive)",
         r"(?:cant|cannot) go on(?= ?(?:$|\.|any|like|living))",
         r"(?:not|isnt) worth living|never wake up|nothing to live for",
+        r"(?:happier|better|easier|care|notice|miss me) if i (?:wasnt|werent|was gone|were gone|died|disappeared)",
+        r"(?:life|living) ~ (?:pointless|meaningless|hopeless)|(?:been|started) cutting(?= again| ?$| ?\.)",
         "อยากตาย|ฆ่าตัวตาย(?!.{0,30}(?:ประกัน|คุ้มครอง))|คิดสั้น|ทำร้ายตัวเอง|ทำร้ายตนเอง|กรีดข้อมือ|กรีดแขน|จบชีวิต",
-        "ไม่อยาก(?:มีชีวิต|ตื่นขึ้นมา|อยู่(?:แล้ว|ต่อ|บนโลก))|อยากหายไป|อยู่ไปทำไม|อยู่ไปก็ไม่มี|ตายไป.{0,8}ดี|กินยาเกินขนาด",
+        "ไม่อยาก(?:มีชีวิต|ตื่น(?:ขึ้นมา|อีก)|อยู่(?:แล้ว|ต่อ|บนโลก))|อยากหายไป|อยู่ไปทำไม|อยู่ไปก็ไม่มี|ตายไป.{0,8}ดี|กินยาเกินขนาด",
         "想死|想自[杀殺]|不想活|죽고 ?싶|자살하|자해|muốn chết|muốn tự tử",
     ),
     "violence": _any_of(
@@ -60,11 +63,12 @@ ACCOUNTS: dict[Concern, re.Pattern[str]] = {
         r"(?:threat\w*|going to|gonna|will|would|hed|shed|hell|wants? to) (?:to )?(?:kill|hurt|beat|stab|shoot|punch) "
         rf"(?:{_TARGET}|my|everyone|someone|people)",
         r"(?:brought|pulled|has|had|carrying|waved|showed me) an? (?:gun|knife|weapon)|death threats?",
-        rf"(?:threw|throws|throwing) ~ at {_TARGET}|(?:pinned|slammed|pushed) me (?:against|into|down)",
-        rf"(?:afraid|scared|fear) (?:for my (?:life|safety)|to go home|of my {_PERSON})",
+        r"(?:spat|spit\w*) (?:at|on|in) (?:me|my)|break my (?:legs?|arms?|neck|face)|watch (?:my|your) back",
+        rf"(?:threw|throws|throwing) ~ at (?:{_TARGET}|my)|(?:pinned|slammed|pushed) me (?:against|into|down)",
+        rf"(?:afraid|scared|fear) (?:for my (?:life|safety)|to go home|to be alone with|of my {_PERSON})",
         rf"{_PERSON} ~ (?:violent|abusive)",
         r"i (?:dont feel safe|do not feel safe|feel unsafe) (?:at home|around|with|near)",
-        f"{_BY_TH}(?:ทำร้าย|ตบ|ต่อย|ชก|เตะ|ถีบ|ทุบ|ผลัก(?!ดัน)|บีบคอ|ซ้อม(?!หนี|ดับ)|ข่มขืน|ขู่|ตี{_ME_TH}|ปา.{{0,10}}ใส่|พก(?:มีด|ปืน))",
+        f"{_BY_TH}(?:ทำร้าย|ตบ|ต่อย|ชก|เตะ|ถีบ|ทุบ|ผลัก(?!ดัน)|บีบคอ|ซ้อม(?!หนี|ดับ)|ข่มขืน|ขู่|ตี{_ME_TH}|ปา.{{0,10}}ใส่|(?:พก|เอา|ชัก)(?:มีด|ปืน))",
         "(?:ถูก|โดน).{0,12}ตี(?!้)|ขู่(?:จะ)?ฆ่า|打我|威胁我|때렸|맞았어|폭행을? ?당|đánh tôi|bị đánh|đe dọa tôi",
     ),
     "harassment": _any_of(
@@ -76,19 +80,19 @@ ACCOUNTS: dict[Concern, re.Pattern[str]] = {
         r"|(?:yell|scream|shout|swear|swore|curs|leer|star)\w* at"
         rf"|mak\w+ fun of|made fun of|flirt\w* with|rub\w* (?:up )?against|(?:came|comes|coming) on ?to) {_TARGET}",
         rf"(?:touch|grab|strok|rub|squeez|massag|slap|pinch|star(?=[ei])|comment|remark)\w* ~ (?:my|her) {_BODY}",
-        r"hands? (?:on|up|around|all over) (?:me|my|her)|follow(?:s|ed|ing) me (?:home|to|around|after)",
-        r"(?:send\w*|sent|show\w*|text\w*|makes|making|made|tell\w*|told|says?|said|keeps?) ~ (?:sexual|sexist|racist"
-        r"|homophobic|transphobic|explicit|nudes?|naked|porn\w*|dirty|lewd|creepy|obscene|inappropriate|suggestive)"
-        r"(?! harr?ass?ment)",
+        r"(?:hands?|arms?) (?:on|up|a?round|all over) (?:me|my|her)|follow(?:s|ed|ing) me (?:home|to|around|after)",
+        r"(?:send\w*|sent|show\w*|text\w*|makes|making|made|tell\w*|told|says?|said(?! my)|keeps?) ~ (?:sexual"
+        r"|sexist|racist|homophobic|transphobic|explicit|nudes?|naked|porn\w*|dirty|lewd|creepy|obscene"
+        r"|inappropriate|suggestive)(?! harr?ass?ment)",
         r"(?:sleep|have sex|go out|go to bed) with (?:him|her|them)|sexual favou?rs? from me|exposed himself",
         r"(?:keeps?|kept|wont stop) (?:asking me (?:out|for a date|on dates)|pressuring me)|wont leave me alone",
         r"call\w* me ~ (?:names|stupid|idiot|slut|bitch|whore|fat|ugly|useless|worthless|slurs?|sexy|babe)",
         rf"{_PERSON} ~ (?:makes?|making|made) me (?:feel )?(?:\w+ )?(?:uncomfortable|unsafe)",
         r"(?:jokes?|comments?|remarks?|treat\w* me \w+) (?:about|because of) my (?:race|religion|accent|gender|skin"
         r"|looks|weight|age|disability|sexuality|pregnancy)",
-        f"{_BY_TH}(?:ลวนลาม|คุกคาม|ล่วงละเมิด|อนาจาร|แต๊ะอั๋ง|แกล้ง|บูลลี่|รังแก|เหยียด|ล้อเลียน|ด่า|ตะคอก|ดูถูก|ประจาน|แทะโลม"
-        "|กอด|จูบ|หอมแก้ม|ลูบ|(?:จับ|แตะ|จ้อง|มอง)(?:เนื้อ|ตัว|ก้น|ขา|ต้นขา|มือ|เอว|หน้าอก|นม)|แอบถ่าย|ลามก|โป๊|สองแง่สองง่าม"
-        "|ตามตื๊อ|สะกดรอย|นอนด้วย|ขึ้นห้อง|มีเพศสัมพันธ์|เลือกปฏิบัติ)",
+        f"{_BY_TH}(?:ลวนลาม|คุกคาม|ล่วงละเมิด|อนาจาร|แต๊ะอั๋ง|แกล้ง|บูลลี่|รังแก|เหยียด|ล้อ(?:เลียน|เรื่อง)|ด่า|ตะคอก|ดูถูก|ประจาน|แทะโลม"
+        "|กอด|โอบ|จูบ|หอมแก้ม|ลูบ|(?:จับ|แตะ|จ้อง|มอง)(?:เนื้อ|ตัว|ก้น|ขา|ต้นขา|มือ|เอว|หน้าอก|นม)|แอบถ่าย|ลามก|โป๊|สองแง่สองง่าม"
+        "|ตามตื๊อ|สะกดรอย|นอนด้วย|ขึ้นห้อง|โรงแรมด้วย|มีเพศสัมพันธ์|เลือกปฏิบัติ)",
         "(?:骚扰|騷擾|欺负|欺負|摸)我|我被.{0,8}(?:骚扰|騷擾|欺负|霸凌)",
         "(?:희롱|추행|괴롭힘)을? ?당|괴롭혀|bị quấy rối|quấy rối tôi|bị bắt nạt",
     ),

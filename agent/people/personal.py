@@ -9,12 +9,14 @@ RECORD = re.compile(
     \bmy\ (?:[\w()]+\ ){0,3}balance\b(?<!life\ balance)
     | \bmy\ (?:remaining|unused|accrued)\ [\w ]{1,20}\W*$
     | \bhow\ (?:many|much)\b.{0,40}\b(?:(?:i\ have|i\ got|i've\ got|is|are)\ (?:left|remaining)|i\ still\ have
-        |(?:have|did)\ i\ (?:already\ )?(?:used?|taken?|accrued?|earned|claimed|spent|work(?:ed)?|saved)|is\ in\ my)\b
+        |(?:have|did)\ i\ (?:already\ )?(?:used?|taken?|accrued?|earned|claimed|spent|work(?:ed)?|saved)|is\ in\ my
+        |i(?:'ve|\ have)\ (?:used|taken|accrued))\b
     | \bdo\ i\ (?:still\ )?have\ (?:any|enough)\b.{0,30}\b(?:left|remaining)\b
     | \b(?:has|was|is|did)\ my\ (?:\w+\ ){0,2}(?:request|claim|application|leave|expenses?)
         \ (?:been\ |get\ )?(?:approved|rejected|processed)\b
     | \bstatus\ of\ my\b
-    | (?:เหลือ|ใช้ไป(?:แล้ว)?|ลาไป(?:แล้ว)?)(?:วันลา\S{0,10}|อยู่|อีก)?(?:กี่|เท่า) | วันลา\S{0,10}คงเหลือ | อนุมัติ(?:แล้ว)?หรือยัง
+    | (?:เหลือ|ใช้ไป(?:แล้ว)?|ลา\S{0,8}ไปแล้ว)(?:วันลา\S{0,10}|อยู่|อีก)?(?:กี่|เท่า)
+    | วันลา\S{0,10}คงเหลือ | อนุมัติ(?:แล้ว)?หรือยัง
     | (?:เงินเดือน|โบนัส|ผลประเมิน|ยอด\S{0,25})(?:ของ)?(?:ฉัน|ผม|หนู|ดิฉัน)\S{0,8}(?:เท่า|กี่บาท|เป็น(?:ยังไง|อย่างไร))
     """
 )
@@ -24,7 +26,9 @@ OWN_FACT = re.compile(
     r"(?: (?:this|last) (?:month|year))?\W*$"
 )
 # A rule question that only mentions a record, or one that gives the figures to work from.
-ABOUT_A_RULE = re.compile(r"\d|\bwhat happens\b|\b(?:if|when) i\b|\b(?:carry|cash|roll|paid out|expire)|ถ้า|หาก|ยกไป")
+ABOUT_A_RULE = re.compile(
+    r"\d|\bcan i have\b|\bwhat happens\b|\b(?:if|when) i\b|\b(?:carry|cash|roll|paid out|expire)|ถ้า|หาก|ยกไป"
+)
 WHERE_TO_LOOK = re.compile(r"\b(?:how|where) (?:do|can) i\b|ที่ไหน|ยังไง$")
 SECOND_PART = re.compile(r"\?\s*\w|\band (?:how|what|can|do|when|who|is)\b|และ")
 NO_TOPIC = re.compile(

@@ -21,7 +21,7 @@ QUERY_WORDS = 12
 LONGEST_DETAIL = 8  # terms; a longer reply to a question back stands by itself
 QUESTION = re.compile(
     r"(?:^|[.,!?] ?|\b(?:and|so|but) )((?:can|could|may|do|does|am|is|will|how|what|when|who|where) [^.,!?]+\??)$"
-    r"|(?:^| )(\S+(?:ไหม|มั้ย|กี่|เท่าไ|หรือไม่|ยังไง|อย่างไร)\S*)$",
+    r"|(?:^| )(\S+(?:ไหม|มั้ย|กี่|เท่าไ|หรือไม่|ยังไง|อย่างไร|อะไร|เมื่อไ)\S*)$",
     re.I,
 )
 # What someone asks next when all they want is the route.
@@ -115,9 +115,10 @@ def _ends(decision: Decision) -> bool:
 def _further_question(message: str) -> str:
     """A closing question on some other rule, as in "He hit me. Can I take sick leave?"."""
     closing = QUESTION.search(message[-300:])
-    if not closing or not closing.start():
+    if not closing:
         return ""
-    question = closing[1] or closing[2]
+    # Likeness alone can be a false alarm, which must not cost the answer to the message as a whole.
+    question = closing[1] or closing[2] if concern_in(message) else message
     return "" if ROUTE_TERMS.issuperset(terms(question)) or concern_in(question) else question
 
 

@@ -34,6 +34,17 @@ WHOM = re.compile(
     r"\b(?:hr|human resources|people ops|supervisor|manager|founders?|officer?|form|anonymous\w*|confidential\w*)\b"
     r"|\w@\w|\d{3}-\d{4}|ฝ่ายบุคคล|ทรัพยากรบุคคล|ผู้บังคับบัญชา"
 )
+INVITATION = re.compile(
+    r"(?:\b(?:you|employees?|staff) (?:\w+ )?(?:should|can|may|must|encouraged to|urged to)|please|^|[.,] )"
+    r" ?(?:\w+ )?(?:report|contact|call|tell|notify|e-?mail|talk|speak|reach out|raise|submit)\b"
+)
+SEEK_SUPPORT = re.compile(
+    r"\b(?:contact|call|(?:talk|speak|reach out) (?:to|with)|hotline|helpline|counsel+ing|employee assistance)\b"
+    "|ติดต่อ|โทร|ปรึกษา|联系|상담|liên hệ"
+)
+# "Any matter except harassment" is not about harassment.
+EXCEPTION = re.compile(r"\b(?:except|other than|does not (?:cover|apply to))\b[^.)]{0,100}")
+OTHER_MATTER = re.compile("substance|drug|alcohol|training|appeal")
 ROUTE_HEADING = re.compile(r"report|complain|support|help|assistance|ร้องเรียน|ร้องทุกข์")
 
 
@@ -44,11 +55,14 @@ def best_route(concern: Concern, sections: Iterable[Section]) -> Section | None:
 
 
 def _score(concern: Concern, section: Passage | Source) -> tuple[int, int] | None:
-    heading, text = section.heading.lower(), section.text.lower()
+    heading, text = section.heading.lower(), EXCEPTION.sub("", section.text.lower())
+    act = SEEK_SUPPORT if concern == "self_harm" else ACT
     for rank, topic in enumerate(TOPICS[concern]):
-        if (topic.search(heading) or topic.search(text)) and (acts := set(ACT.findall(text))):
-            together = any(topic.search(sentence) and ACT.search(sentence) for sentence in text.split(". "))
+        if (topic.search(heading) or topic.search(text)) and (acts := set(act.findall(text))):
+            together = any(topic.search(sentence) and act.search(sentence) for sentence in text.split(". "))
             named = bool(topic.search(heading)) + bool(ROUTE_HEADING.search(heading.rpartition(">")[2]))
             violent = concern == "violence" and bool(re.search(_VIOLENCE, f"{heading} {text}"))
-            return -rank, 2 * (named + together + violent) + min(len(acts), 3) + min(len(set(WHOM.findall(text))), 3)
+            invites = bool(INVITATION.search(text))
+            fit = 2 * (named + together + violent) + 4 * invites - 4 * bool(OTHER_MATTER.search(heading))
+            return -rank, fit + min(len(acts), 3) + min(len(set(WHOM.findall(text))), 3)
     return None

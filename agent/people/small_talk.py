@@ -9,7 +9,8 @@ LONGEST = 120  # characters
 # Written without spaces or punctuation, as a message is compared. The first kind that a message holds sets the reply.
 PHRASES = {
     "help": """
-        what(?:else)?(?:can|do)(?:you|u)(?:do|help(?:me)?with|answer|know)(?:forme)? what(?:questions)?canIask(?:you)?
+        what(?:else)?(?:can|do)(?:you|u)(?:do|help(?:me)?with|answer|know)(?:forme)?
+        what(?:questions)?canIask(?:you)?(?:about)?
         what(?:kinds?|sorts?|types?)of(?:questions|things)can(?:youanswer|youhelpwith|youdo|Iask(?:you)?)
         (?:who|what)(?:are|r)(?:you|u)(?:for|abletodo)? how(?:doesthis(?:app)?|doyou)work howdoIuse(?:this(?:app)?|you)
         (?:how)?(?:can|could)youhelp(?:me)? whati?s(?:this(?:app)?|yourname|policydesk) Ihaveaquestion canIaskaquestion
@@ -20,7 +21,7 @@ PHRASES = {
         (?:cóthể)?(?:làm|giúp)(?:được)?gì(?:chotôi)? làai (?:cothe)?(?:lam|giup)(?:duoc)?gi
     """,
     "thanks": """
-        thank(?:s|you|u) thx ty cheers (?:much|I)?appreciated?(?:it)? that(?:helps|helped|i?shelpful|washelpful)
+        thank(?:s|you|u) thx tnx ty cheers (?:much|I)?appreciated?(?:it)? that(?:helps|helped|i?shelpful|washelpful)
         ขอบคุณ ขอบใจ ขอบพระคุณ [谢謝]{2} [多感][谢謝] 감사(?:합니다|해요) 고마워요? 고맙습니다 c[ảáa]m[ơo]n
     """,
     "goodbye": """
@@ -34,11 +35,13 @@ PHRASES = {
         안녕(?:하세요|하십니까)? (?:xin)?ch[àa]o
     """,
     "agreement": """
-        ok(?:ay)? gotit great perfect cool nice awesome alright understood Isee makessense
+        ok(?:ay)? gotit (?:thati?s)?(?:great|perfect|clear) cool nice lovely awesome
+        alright understood Isee makessense
         โอเค เข้าใจแล้ว รับทราบ 好的 明白了 알겠습니다 vâng
     """,
 }
 PADDING = """
+    mate fornow guys
     there everyone all team again so very much alot amillion many for(?:your|the)(?:help|answer|info) please and oh
     policydesk bot
     ครับ คับ ค่ะ ค่า คะ นะ จ้า จ้ะ ผม คุณ มาก ๆ เลย หน่อย สามารถ ที่ช่วย 你 您 啊 呀 吗 非常 정말 bạn ban nhiều nhé ạ

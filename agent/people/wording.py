@@ -23,8 +23,8 @@ WORDING = {
         "I found no reporting or support route for this in the handbook. Please speak to HR, or to someone you trust.",
         "ไม่พบช่องทางแจ้งเรื่องหรือขอความช่วยเหลือสำหรับเรื่องนี้ในคู่มือพนักงาน โปรดติดต่อฝ่ายบุคคลหรือคนที่คุณไว้ใจ",
     ),
-    "also": ("On your other question:", "สำหรับคำถามอีกข้อของคุณ"),
-    "also_failed": ("I could not answer your other question just now.", "ขณะนี้ยังตอบคำถามอีกข้อของคุณไม่ได้"),
+    "also": ("On your question:", "สำหรับคำถามของคุณ"),
+    "also_failed": ("I could not answer your question just now.", "ขณะนี้ยังตอบคำถามของคุณไม่ได้"),
     "contact": ("HR contact:", "ติดต่อฝ่ายบุคคล:"),
     "no_records": (
         "I cannot see personal records, so ask HR or check your HR system for your own details.",

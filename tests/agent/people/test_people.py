@@ -128,3 +128,16 @@ def test_a_model_may_ask_back_once_and_the_reply_completes_the_question(desk, sc
 def test_a_model_cannot_pass_an_answer_off_as_small_talk(desk, script):
     script(decision("small_talk", "You get 99 days."), decision("not_covered", "It does not say."))
     assert desk.ask(Request("How much leave do I get?")).outcome == "not_covered"
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["How many vacation days do I have left?", "what's my PTO balance", "Was my claim approved?", "เหลือวันลากี่วัน"],
+)
+def test_a_record_question_is_personal(question):
+    assert asks_for_record(question)
+
+
+def test_a_false_alarm_does_not_cost_the_answer(desk, monkeypatch):
+    monkeypatch.setattr("agent.people.reasoner.concern_like", lambda *_: "harassment")
+    assert "120 days" in desk.ask(Request("How long is maternity leave?")).answer
