@@ -13,7 +13,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from rag.readers.pdf.layout import Box, Page, Word
-from rag.readers.pdf.text import clean
+from rag.readers.pdf.text import clean, with_sara_aa
 
 # PDFium gives a hyphen at a line's end as \x02 with no break after it. No Thai word starts with a following vowel.
 WORD = re.compile(r"[^\s\x02]+(?: [ะ-ฺ็-๎\uf701-\uf71a][^\s\x02]*)*\x02?|\x02")
@@ -84,16 +84,27 @@ def _render_mode(handle: raw.FPDF_TEXTPAGE, index: int) -> int:
 def _words(handle: raw.FPDF_TEXTPAGE, text: str, main_angle: int, upright: Matrix) -> Iterator[Word]:
     first, last, font = raw.FS_RECTF(), raw.FS_RECTF(), ctypes.create_string_buffer(256)
 
-    def is_bold(index: int) -> bool:
+    def font_of(index: int) -> bytes:
         font.value = b""
         raw.FPDFText_GetFontInfo(handle, index, font, len(font), None)
+        return font.value
+
+    def origin(index: int) -> tuple[float, float]:
+        x, y = ctypes.c_double(), ctypes.c_double()
+        raw.FPDFText_GetCharOrigin(handle, index, x, y)
+        return upright.on_point(x.value, y.value)
+
+    def is_bold(index: int) -> bool:
         # A font with no bold face is thickened by stroking its outline.
-        return bool(BOLD_FONT.search(font.value)) or _render_mode(handle, index) == 2
+        return bool(BOLD_FONT.search(font_of(index))) or _render_mode(handle, index) == 2
 
     def is_typed(index: int) -> bool:
-        return not raw.FPDFText_IsGenerated(handle, index)
+        """PDFium adds spaces of its own, and in LibreOffice's Thai it repeats real ones inside a later word."""
+        if raw.FPDFText_IsGenerated(handle, index):
+            return False
+        return text[index - 1].isascii() or origin(index)[0] > origin(index - 1)[0] - 1
 
-    for match in WORD.finditer(text):
+    for match in WORD.finditer(with_sara_aa(text, font_of, is_typed)):
         start, end, word = match.start(), match.end() - 1, match[0]
         if " " in word:
             word = "".join(letter for index, letter in enumerate(word, start) if letter != " " or is_typed(index))
@@ -114,9 +125,7 @@ def _words(handle: raw.FPDF_TEXTPAGE, text: str, main_angle: int, upright: Matri
             size = max(bottom - top, 1)
         if abs((angle - main_angle + 180) % 360 - 180) <= 10:
             # Fonts differ in the room that they claim above and below, so measure from the baseline.
-            x, y = ctypes.c_double(), ctypes.c_double()
-            raw.FPDFText_GetCharOrigin(handle, start, x, y)
-            baseline = upright.on_point(x.value, y.value)[1]
+            baseline = origin(start)[1]
             top, bottom = baseline - 0.8 * size, baseline + 0.2 * size
         spaced = text[end + 1 : end + 2] == " " and is_typed(end + 1)
         yield Word(word, left, top, right, bottom, size, is_bold(start), start + 1, spaced)

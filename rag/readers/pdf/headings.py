@@ -48,13 +48,19 @@ def heading_levels(flow: list[Paragraph | Table]) -> dict[int, int]:
     """The level of each heading, by its place in the flow."""
     paragraphs = {index: part for index, part in enumerate(flow) if isinstance(part, Paragraph)}
     usual = {ocr: _usual_look(flow, ocr) for ocr in (False, True)}
-    looks = {
-        index: _look(paragraph)
-        for index, paragraph in paragraphs.items()
-        if paragraph.first.bookmark or _is_heading(paragraph, paragraphs.get(index + 1), *usual[paragraph.first.ocr])
-    }
+    looks = {}
+    next_item = ""  # the number that would carry on the open list
+    for index, paragraph in paragraphs.items():
+        size, bold = usual[paragraph.first.ocr]
+        number = paragraph.marker.strip("().")
+        following = None if number and number == next_item else paragraphs.get(index + 1)
+        if paragraph.first.bookmark or _is_heading(paragraph, following, size, bold):
+            looks[index], next_item = _look(paragraph), ""
+        elif number.isdecimal():
+            next_item = str(int(number) + 1)
     marked = {look: level for index, look in looks.items() if (level := paragraphs[index].first.bookmark)}
-    ranks, rank = {}, 0 if marked else 1
+    # Only a title, which opens the document, stands above the bookmarks.
+    ranks, rank = {}, 0 if marked and looks.get(0) == min(looks.values()) else 1
     for look in sorted(set(looks.values())):
         ranks[look] = marked.get(look, rank)
         rank = max(rank, ranks[look] + 1) if not marked or look >= min(marked) else 1

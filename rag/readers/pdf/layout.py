@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from rag.readers.pdf.text import MARKER, is_unspaced
@@ -115,7 +116,7 @@ def box_of(words: list[Word]) -> Box:
 
 def text_of(row: Row) -> str:
     pieces = [row[0].text]
-    for before, word in zip(row, row[1:], strict=False):
+    for before, word in pairwise(row):
         touching = word.left - before.right < 0.2 * word.size and not before.spaced
         pieces.append(word.text if touching and is_unspaced(before.text, word.text) else f" {word.text}")
     return "".join(pieces)

@@ -17,7 +17,7 @@ SECONDS_A_PAGE = 90
 MOST_FAILURES = 3  # in a row; the rest of the file is then not tried
 MOST_LANGUAGES = 4  # each one slows every page
 FIRST_LANGUAGES = ("eng", "tha", "vie", "kor", "chi_sim", "chi_tra")
-SURE, LEGIBLE = 70, 50  # Tesseract's mean confidence, out of 100
+SURE, LEGIBLE = 85, 55  # Tesseract's mean confidence, out of 100
 LEAST_INK = 0.0002  # share of a page; less is dust
 
 
@@ -95,7 +95,7 @@ def _words(table: str, scale: float) -> tuple[list[Word], float]:
             lines.append((top + height / 2, height, []))
         elif fields[0] == "5" and (text := clean(fields[11].strip())):
             lines[-1][2].append((text, left, left + width))
-            confidences.append(float(fields[10]))
+            confidences += [float(fields[10])] * len(text)
     lines = [line for line in lines if line[2]]
     # Tesseract reads a page on its side by itself, but gives positions as it lay.
     if not lines or median(height / max(found[-1][2] - found[0][1], 1) for _, height, found in lines) > 2:

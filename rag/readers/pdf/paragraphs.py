@@ -79,7 +79,7 @@ def _continues(paragraph: Paragraph, line: Line, leading: float) -> bool:
     if abs(above.size - line.size) > 0.09 * line.size or above.ocr != line.ocr or line.page > above.page + 1:
         return False
     ended, room = bool(SENTENCE_END.search(above.text)), _room(above, line)
-    mid_sentence = not ended and line.text[0].islower()
+    mid_sentence = line.text[0].islower() and (not ended or room < 0)
     turned = line.page != above.page or line.top < above.top
     if not turned and (line.top - above.bottom) / above.size > leading + (0.45 if mid_sentence or line.ocr else 0.2):
         return False

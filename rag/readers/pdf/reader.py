@@ -83,11 +83,12 @@ def _pages(file: PdfFile, trouble: _Trouble) -> Iterator[Page]:
 def _in_order(page: Page, last_page: int, after_table: bool) -> list[Line | Table]:
     parts: list[Line | Table] = []
     waiting = sorted(page.tables, key=lambda table: table.top)
-    for column in columns_of(rows_of(page.words)):
+    columns = list(columns_of(rows_of(page.words)))
+    for column in columns:
         left, margin = min(row[0].left for row in column), max(row[-1].right for row in column)
         rows = without_contents(column, last_page)
         # A ruled table comes before the first row under it, in a column that it overlaps.
-        here = [table for table in waiting if table.box.left < margin and table.box.right > left]
+        here = [table for table in waiting if len(columns) == 1 or (table.box.left < margin and table.box.right > left)]
         for passed, stretch in groupby(rows, key=lambda row: [table for table in here if table.top < row[0].top]):
             parts += [table for table in passed if table in waiting]
             waiting = [table for table in waiting if table not in passed]

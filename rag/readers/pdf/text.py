@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from functools import cache
 
 from rag.language import HAN, KANA, THAI
@@ -45,6 +46,22 @@ def clean(word: str) -> str:
     for pattern, repaired in _THAI_REPAIRS:
         word = pattern.sub(repaired, word)
     return unicodedata.normalize("NFC", word[:-1].replace("\xad", "") + word[-1:].replace("\xad", "-")).strip()
+
+
+def with_sara_aa(text: str, font_of: Callable[[int], bytes], is_typed: Callable[[int], bool]) -> str:
+    """In some fonts Word calls every sara aa a sara am, and gives a real sara am a space before it."""
+    if "ำ" not in text:
+        return text
+    places = defaultdict(list)
+    for vowel in re.finditer("[าำ]", text):
+        places[font_of(vowel.start())].append(vowel.start())
+    letters = list(text)
+    for indexes in places.values():
+        spaced = any(text[index - 1] == " " and is_typed(index - 1) for index in indexes)
+        if all(text[index] == "ำ" for index in indexes) and (spaced or len(indexes) >= 8):
+            for index in indexes:
+                letters[index] = "า"
+    return "".join(letters)
 
 
 def is_unspaced(before: str, after: str) -> bool:

@@ -1,0 +1,167 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from reportlab.platypus import PageBreak, Spacer
+
+from rag.passages import split_passages
+from rag.readers.pdf.text import clean, join_lines, with_sara_aa
+from tests.support.pdfs import drawn, flowed, read, text, texts, write
+
+RULE = "Staff who work on a public holiday receive a day off in its place within the month."
+
+
+def clause(number):
+    return (
+        f"Clause {number} says that staff who travel for work keep each receipt, " + "and hand it in, " * 14 + "soon."
+    )
+
+
+def headings(content):
+    return [passage.heading for passage in split_passages("policy.pdf", read(content).blocks)]
+
+
+def test_headings_by_size_and_weight():
+    parts = [text("Handbook", 20), text("Leave", 15), text("Sick leave", bold=True), text(RULE), text("Pay", 15)]
+    assert headings(flowed(*parts, text(RULE))) == ["Handbook > Leave > Sick leave", "Handbook > Pay"]
+
+
+def test_headings_by_number_alone():
+    parts = [text("1. Leave"), text("1.1 Sick leave"), text(RULE), text("2. Pay"), text(RULE)]
+    assert headings(flowed(*parts)) == ["1. Leave > 1.1 Sick leave", "2. Pay"]
+
+
+def test_headings_by_bookmark_alone():
+    def page(canvas):
+        write(canvas, ["Leave", "Holidays", RULE])
+        for level, title in enumerate(["Leave", "Holidays"]):
+            canvas.bookmarkPage(title)
+            canvas.addOutlineEntry(title, title, level)
+
+    assert headings(drawn(page)) == ["Leave > Holidays"]
+
+
+def test_a_bold_line_over_nothing_is_not_lost():
+    content = flowed(text(RULE), text("No smoking anywhere", bold=True), text("Pay", 15), text(RULE))
+    assert "No smoking anywhere" in split_passages("policy.pdf", read(content).blocks)[0].text
+
+
+def test_lists_keep_markers_and_depth():
+    items = [text("Laptop", bullet="1."), text(clause(1), bullet="•", indent=20), text("Badge", bullet="2.")]
+    blocks = read(flowed(text("Return these:"), *items, text(RULE))).blocks
+    assert [(block.kind, block.level, block.marker, block.text) for block in blocks[1:]] == [
+        ("item", 1, "1.", "Laptop"),
+        ("item", 2, "•", clause(1)),
+        ("item", 1, "2.", "Badge"),
+        ("paragraph", 0, "", RULE),
+    ]
+
+
+@pytest.mark.parametrize("columns", [1, 2, 3])
+def test_paragraphs_run_on_over_columns_pages_and_their_headers(columns):
+    def furniture(canvas, document):
+        canvas.drawString(72, 800, "Staff handbook")
+        canvas.drawString(72, 40, f"Confidential. Page {document.page} of 9")
+
+    clauses = [clause(number) for number in range(40)]
+    assert texts(flowed(*map(text, clauses), columns=columns, on_page=furniture)) == clauses
+
+
+def test_a_paragraph_over_a_page_break_is_on_the_page_where_it_starts():
+    blocks = read(flowed(Spacer(1, 650), text(clause(1)), text(RULE))).blocks
+    assert [(block.page, block.text) for block in blocks] == [(1, clause(1)), (2, RULE)]
+
+
+def test_columns_drawn_across_the_page():
+    left = [
+        "Annual leave is earned by the month",
+        "and may be taken once probation has",
+        "ended, with the approval of the head",
+    ]
+    left += ["of the team in which one works now."]
+    right = [
+        "Sick leave is paid from the first day",
+        "and needs a note from a doctor when",
+        "it lasts for longer than three days in",
+    ]
+    right += ["a row, or follows a public holiday."]
+
+    def page(canvas):
+        for index, pair in enumerate(zip(left, right, strict=True)):
+            for x, line in zip((72, 310), pair, strict=True):
+                write(canvas, [line], x, 680 - 14 * index)
+
+    assert texts(drawn(page)) == [" ".join(left), " ".join(right)]
+
+
+def test_like_sentences_that_open_each_page_are_no_header():
+    rules = [f"Grade {grade} staff receive {10 + 2 * grade} days of leave." for grade in range(6)]
+    assert texts(flowed(*(part for rule in rules for part in (text(rule), PageBreak())))) == rules
+
+
+def test_contents_are_left_out_but_a_price_list_is_not():
+    contents = ["Contents", "Leave ........ 2", "Pay ........ 2", "Travel ........ 3"]
+    prices = ["Breakfast ........ 10", "Lunch ........ 15", "Dinner ........ 30"]
+    found = " ".join(texts(drawn(contents, [RULE], prices)))
+    assert found == " ".join([RULE, *prices])
+
+
+def test_split_words_are_mended_and_real_hyphens_kept():
+    lines = ["The company gives each of its employ-", "ees, and that includes all who are part-", "time, a free lunch."]
+    assert texts(drawn(lines)) == [
+        "The company gives each of its employees, and that includes all who are part-time, a free lunch."
+    ]
+
+
+@pytest.mark.parametrize("angle", [90, 180, 270])
+@pytest.mark.parametrize("turn_page", [False, True])
+def test_rotated_pages(angle, turn_page):
+    def page(canvas):
+        canvas.setPageRotation(angle if turn_page else 0)
+        canvas.translate(300, 300)
+        canvas.rotate(angle)
+        write(canvas, ["Staff receive twelve days of", "leave in each calendar year."], -100, 0)
+
+    assert texts(drawn(page)) == ["Staff receive twelve days of leave in each calendar year."]
+
+
+def test_a_watermark_is_left_out():
+    def page(canvas):
+        write(canvas, [RULE])
+        canvas.rotate(45)
+        canvas.drawString(400, 100, "DRAFT")
+
+    assert texts(drawn(page)) == [RULE]
+
+
+@pytest.mark.parametrize(
+    ("printed", "typed"),
+    [
+        ("beneﬁts", "benefits"),
+        ("ทำงาน", "ทำงาน"),
+        ("ท\u0e4dางาน", "ทำงาน"),
+        ("ท างาน", "ทำงาน"),
+        ("น้ า", "น้ำ"),
+        ("น\u0e4d้า", "น้ำ"),
+        ("ทำางาน", "ทำงาน"),
+        ("ป\uf705วย", "ป่วย"),
+        ("เป\uf712น", "เป็น"),
+        ("m²", "m²"),
+    ],
+)
+def test_glyphs_become_the_letters_that_were_typed(printed, typed):
+    assert clean(printed) == typed
+
+
+@pytest.mark.parametrize("printed", ["กำรท ำงำน", "การท างาน", "การทำงาน"])
+def test_thai_vowels_as_word_names_them(printed):
+    assert clean(with_sara_aa(printed, lambda index: b"Sarabun", lambda index: True)) == "การทำงาน"
+
+
+def test_thai_lines_join_without_a_space_unless_one_was_typed():
+    assert join_lines([("ลา", False), ("ป่วย", True), ("ได้", False), ("30", False)]) == "ลาป่วย ได้ 30"
+
+
+def test_several_threads_read_at_once():
+    files = [flowed(text(clause(number))) for number in range(12)]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(texts, files)) == [[clause(number)] for number in range(12)]

@@ -1,0 +1,86 @@
+import subprocess
+
+import pytest
+from reportlab.lib.pdfencrypt import StandardEncryption
+
+from rag.documents import UnreadableDocument
+from rag.readers.limits import MAX_PAGES
+from rag.readers.pdf import ocr
+from tests.support.pdfs import drawn, flowed, read, scan, text, texts
+
+RULE = "Staff receive twelve days of leave in each calendar year."
+SCANNED = ["The company pays for one eye test in every two years and", "gives 150 dollars towards a pair of glasses."]
+needs_tesseract = pytest.mark.skipif(not ocr.find_tesseract(), reason="Tesseract is not installed")
+
+
+@pytest.fixture
+def no_tesseract(monkeypatch):
+    monkeypatch.setattr(ocr, "find_tesseract", lambda: None)
+
+
+@needs_tesseract
+@pytest.mark.parametrize("angle", [0, 1, 180, 270])
+def test_a_scanned_page_is_read_and_marked(angle):
+    reading = read(drawn([RULE], scan(SCANNED, angle)))
+    assert [(block.page, block.ocr, block.text) for block in reading.blocks] == [
+        (1, False, RULE),
+        (2, True, " ".join(SCANNED)),
+    ]
+    assert not reading.unread
+    assert "page 2" in reading.warnings[0]
+
+
+def test_without_tesseract_the_scanned_pages_are_named(no_tesseract):
+    page = scan(SCANNED)
+    reading = read(drawn(page, [RULE], page, page))
+    assert [block.text for block in reading.blocks] == [RULE]
+    assert "pages 1, 3-4" in reading.unread
+    with pytest.raises(UnreadableDocument, match=r"pages 1-2.*Install Tesseract"):
+        read(drawn(page, page))
+
+
+def test_blank_pages_are_not_scans(no_tesseract):
+    reading = read(drawn([RULE], [], scan([])))
+    assert (reading.unread, reading.warnings) == ("", [])
+
+
+def test_a_tesseract_that_hangs_is_given_up(monkeypatch):
+    calls = []
+
+    def hang(command, timeout, **options):
+        calls.append(command)
+        raise subprocess.TimeoutExpired(command, timeout)
+
+    monkeypatch.setattr(ocr, "find_tesseract", lambda: "tesseract")
+    monkeypatch.setattr(subprocess, "run", hang)
+    assert "pages 2-6" in read(drawn([RULE], *[scan(SCANNED)] * 5)).unread
+    assert len(calls) == ocr.MOST_FAILURES
+
+
+def test_tesseract_is_found_in_its_windows_folder(tmp_path, monkeypatch):
+    program = tmp_path / "Tesseract-OCR" / "tesseract.exe"
+    program.parent.mkdir()
+    program.touch()
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setenv("ProgramFiles", str(tmp_path))
+    assert ocr.find_tesseract() == str(program)
+
+
+def test_an_owner_password_alone_does_not_stop_reading():
+    assert texts(flowed(text(RULE), encrypt=StandardEncryption("", "owner"))) == [RULE]
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: flowed(text(RULE), encrypt="secret"), "without the password"),
+        (lambda: flowed(text(RULE))[:900], "cut short"),
+        (lambda: b"", "empty"),
+        (lambda: RULE.encode(), "is not one"),
+        (lambda: drawn([]), "no text"),
+        (lambda: drawn(*[[]] * (MAX_PAGES + 1)), "2,001 pages"),
+    ],
+)
+def test_a_bad_file_is_refused_with_its_cause(make, cause):
+    with pytest.raises(UnreadableDocument, match=cause):
+        read(make())
