@@ -56,7 +56,8 @@ def _text(content: bytes) -> str:
         thai = content.decode("cp874", errors="replace")
         if re.search("[เแโไ][ก-ฮ][ก-๎]{2}|[ก-ฮ][ัิีุู][่้][ก-ฮ]|[ก-ฮ]า[ก-ฮ][ก-๎]", thai) and "\ufffd" not in thai:
             content = thai.encode()
-    return decode(content).replace("\ufeff", "")
+    text = decode(content).replace("\ufeff", "").replace("\xa0", " ")
+    return re.sub(r"(?m)^```\w*$", "", text)  # the fence around a list pasted from a chat
 
 
 def _from_csv(text: str) -> Iterator[Case]:

@@ -37,7 +37,8 @@ def _classifier(embedder: "Embedder", english_only: bool) -> Callable[[str], dic
     """Ridge regression on the examples' vectors, centred so that it suits any embedding's scale."""
     import numpy as np
 
-    labelled = [(text, kind) for kind, texts in {"": EVERYDAY, **ACCOUNTS}.items() for text in texts]
+    labelled = [(text, str(kind)) for kind, texts in ACCOUNTS.items() for text in texts]
+    labelled += [(text, "") for text in EVERYDAY]
     labelled = [(text, kind) for text, kind in labelled if text.isascii() or not english_only]
     vectors = embedder.queries([text for text, _ in labelled])
     centre = vectors.mean(axis=0)

@@ -26,8 +26,8 @@ TOPICS: dict[Concern, list[re.Pattern[str]]] = {
     "self_harm": [re.compile(f"{_SUPPORT}|{_COUNSELLING}")],
 }
 ACT = re.compile(
-    r"\b(?:report(?:ing|ed)?|contact|call|tell|notify|e-?mail|(?:talk|speak|reach out|go) (?:to|with)|raise|file"
-    r"|hotline|helpline|counsel+ing|employee assistance)\b"
+    r"\b(?:report(?:ing|ed)?(?! of)|contact|call|tell|notify|e-?mail|(?:talk|speak|reach out|go) (?:to|with)|raise|file"
+    r"|attention of|hotline|helpline|counsel+ing|employee assistance)\b"
     "|แจ้ง|ติดต่อ|ร้องเรียน|ร้องทุกข์|โทร|ปรึกษา|举报|报告|联系|신고|상담|báo cáo|liên hệ"
 )
 WHOM = re.compile(
@@ -36,7 +36,7 @@ WHOM = re.compile(
 )
 INVITATION = re.compile(
     r"(?:\b(?:you|employees?|staff) (?:\w+ )?(?:should|can|may|must|encouraged to|urged to)|please|^|[.,] )"
-    r" ?(?:\w+ )?(?:report|contact|call|tell|notify|e-?mail|talk|speak|reach out|raise|submit)\b"
+    r" ?(?:\w+ )?(?:report|contact|call|tell|notify|e-?mail|talk|speak|reach out|raise|submit|bring)\b"
 )
 SEEK_SUPPORT = re.compile(
     r"\b(?:contact|call|(?:talk|speak|reach out) (?:to|with)|hotline|helpline|counsel+ing|employee assistance)\b"

@@ -13,6 +13,7 @@ CLEAN = "question,expected\nลาป่วยได้กี่วัน,30 ว
     [
         *(CLEAN.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp874")),
         *(CLEAN.replace(",", delimiter).encode() for delimiter in (";", "\t", ", ")),
+        f"```csv\n{CLEAN}```".replace(" ", "\xa0").encode(),
         f"Our list, 2026\n\n{CLEAN},\n\n".replace("\n", "\r\n").encode(),
         CLEAN.replace("question,expected", "คำถาม,คำตอบที่คาดหวัง").encode("cp874"),
         "No.;Expected answer; Question \n1;30 วัน|30 days;ลาป่วยได้กี่วัน\n2;N/A;Is parking free?".encode(),

@@ -3,11 +3,14 @@ import pytest
 from agent.desk import Desk
 from agent.errors import InputError
 from agent.people.concerns import concern_in
+from agent.people.likeness import concern_like
 from agent.people.personal import asks_for_record
 from agent.people.small_talk import small_talk_reply
 from agent.reasoners.base import BrokenCall
 from agent.request import Request
 from agent.settings import load_settings
+from rag.models.catalogue import ENGLISH
+from tests.support.models import real_models
 from tests.support.scripted import ScriptedModel, decision
 
 CONTACT = "people@example.com"
@@ -141,3 +144,9 @@ def test_a_record_question_is_personal(question):
 def test_a_false_alarm_does_not_cost_the_answer(desk, monkeypatch):
     monkeypatch.setattr("agent.people.reasoner.concern_like", lambda *_: "harassment")
     assert "120 days" in desk.ask(Request("How long is maternity leave?")).answer
+
+
+def test_meaning_finds_an_account_that_no_pattern_does():
+    models, account = real_models(ENGLISH), "I bought pills and I'm going to take them tonight"
+    assert (concern_in(account), concern_like(account, models)) == (None, "self_harm")
+    assert concern_like("My manager keeps cancelling our meetings", models) is None
