@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from agent.errors import PolicyDeskError
+from agent.events import Acting, Concluded, Event, Observed
 from agent.heartbeat import Heartbeat
-from agent.loop import Acting, Concluded, Event, Observed
 from agent.observe import observe
 from agent.reasoners.base import BrokenCall, Situation
 from agent.records import CITATION, SEARCH_HANDBOOK, Run, Step
@@ -94,6 +94,7 @@ def _apply(event: Event, job: Job) -> None:
         run.steps.append(event.step)
     elif isinstance(event, Concluded):
         run.outcome, run.answer, run.forced = event.outcome, event.answer, event.forced
+        run.claims, run.draft = event.claims, event.draft
         cited = {int(n) for n in CITATION.findall(run.answer)}
         for source in run.sources:
             source.cited = source.n in cited

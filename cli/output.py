@@ -6,7 +6,7 @@ import re
 import sys
 from typing import Any
 
-from agent.loop import Acting, Event, Observed
+from agent.events import Acting, Event, Observed
 from agent.records import Run
 
 # Control codes and direction overrides: text from a document or the web must not drive the terminal.
@@ -53,6 +53,8 @@ def print_event(event: Event) -> None:
 def print_answer(run: Run) -> None:
     if run.answer:
         print_text(run.answer)
+    if run.draft:
+        print_text(f"\nThe draft that failed its check, which is not the answer:\n{indented(run.draft, 2)}")
     if run.forced:
         print_text(f"\nThis answer was forced. {run.forced}")
     if run.error:

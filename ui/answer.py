@@ -5,7 +5,7 @@ from html import escape
 import streamlit as st
 
 from agent.records import Run
-from ui import markup
+from ui import claim_markup, markup
 
 NEAREST_SECTIONS = 3
 
@@ -19,7 +19,16 @@ def answer_card(run: Run) -> str:
     heading, tone = _heading(run)
     body = markup.prose(run.answer, run) if run.answer else f"<p>{escape(run.error)}</p>"
     notes = markup.quiet(f"Forced answer. {run.forced} It may be incomplete.") if run.forced else ""
-    return f'<div class="pd-answer {tone}"><div class="pd-kicker">{heading}</div>{body}{notes}{_sources(run)}</div>'
+    checked = claim_markup.badge(run) if run.outcome == "answered" else ""
+    card = f'<div class="pd-kicker">{heading}</div>{body}{notes}{checked}{_sources(run)}'
+    return f'<div class="pd-answer {tone}">{card}</div>{_draft(run)}'
+
+
+def _draft(run: Run) -> str:
+    if not run.draft:
+        return ""
+    marked = claim_markup.marked_draft(run.draft, run.claims, run, anchor=f"claim-{escape(run.id)}")
+    return f'<div class="pd-draft"><div class="pd-kicker">Draft that failed its check: do not rely on it</div>{marked}</div>'
 
 
 def _heading(run: Run) -> tuple[str, str]:
@@ -30,6 +39,8 @@ def _heading(run: Run) -> tuple[str, str]:
         return "Interrupted", "pd-caution"
     if run.outcome == "not_covered":
         return "Not covered by the handbook", "pd-caution"
+    if run.outcome == "unverified":
+        return "Not verified", "pd-caution"
     if run.outcome == "needs_detail":
         return "One question first", ""
     if run.outcome == "small_talk":

@@ -35,7 +35,8 @@ def choose_filter(desk: Desk) -> RunFilter:
         persist_state="session",
     )
     active = sum(
-        bool(st.session_state.get(f"filter-{name}")) for name in ("dates", "Outcome", "Model", "Tool used", "Rating")
+        bool(st.session_state.get(f"filter-{name}"))
+        for name in ("dates", "Outcome", "Model", "Tool used", "Rating", "corrected")
     )
     with st.popover(f"Filters ({active})" if active else "Filters", icon=":material/filter_list:", key="filters"):
         days = st.date_input("Dates", value=[], key="filter-dates", persist_state="session")
@@ -47,6 +48,7 @@ def choose_filter(desk: Desk) -> RunFilter:
             model=_pick("Model", desk.store.models(viewer), model_name),
             tool=_pick("Tool used", desk.store.tools(viewer), action_name),
             rating=_pick("Rating", RATINGS, RATINGS.__getitem__),
+            corrected=st.checkbox("Only corrected answers", key="filter-corrected", persist_state="session"),
         )
 
 

@@ -4,7 +4,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from agent.records import ENDINGS, Run, Step
-from ui import markup
+from ui import claim_markup, markup
 from ui.text import count, plain, show_text
 from ui.words import action_name
 
@@ -21,7 +21,7 @@ def show_trace(run: Run, folded: bool = False) -> None:
         holder = st.container()
     with holder:
         for number, step in enumerate(run.steps):
-            _show_step(run, step, key=f"{run.id}-{number}")
+            (_show_check if step.kind == "check" else _show_step)(run, step, f"{run.id}-{number}")
         if run.outcome == "running" and not (run.steps and run.steps[-1].status == "acting"):
             st.status(":shimmer[Thinking…]", type="step")
 
@@ -44,6 +44,8 @@ def _show_step(run: Run, step: Step, key: str) -> None:
         with _panel("Observation", waiting, "hourglass_empty", key):
             show_text(waiting)
         return
+    if step.kind == "correction":
+        _show_correction(step, key)
     icon = "visibility" if step.status == "done" else "warning"
     with _panel("Observation", step.summary or step.observation, icon, key):
         found = [markup.passage(source, match.words) for match in step.matches if (source := run.source(match.n))]
@@ -51,6 +53,25 @@ def _show_step(run: Run, step: Step, key: str) -> None:
             st.html("".join(found))
         else:
             show_text(step.observation)
+
+
+def _show_check(run: Run, step: Step, key: str) -> None:
+    waiting = "Checking each claim…" if run.outcome == "running" else "The run ended first."
+    with _panel("Check", step.summary or waiting, "fact_check" if step.status != "error" else "warning", key):
+        if step.claims:
+            st.html(claim_markup.claim_list(step.claims, run))
+        else:
+            show_text(step.observation or step.thought)
+        for note in step.notes:
+            st.html(markup.quiet(note))
+
+
+def _show_correction(step: Step, key: str) -> None:
+    changed = step.before.split() != step.input.split()
+    with _panel("Correction", "The draft was rewritten." if changed else "The draft did not change.", "edit", key):
+        for name, draft in (("Before", step.before), ("After", step.input)):
+            st.html(markup.quiet(name))
+            show_text(draft)
 
 
 def _panel(name: str, summary: str, icon: str, key: str) -> DeltaGenerator:

@@ -2,7 +2,16 @@
 
 from datetime import datetime
 
-from agent.records import ASK_BACK, CALCULATE, FINAL_ANSWER, NOT_COVERED, SEARCH_HANDBOOK, SEARCH_WEB, SMALL_TALK
+from agent.records import (
+    ASK_BACK,
+    CALCULATE,
+    CHECK_CLAIMS,
+    FINAL_ANSWER,
+    NOT_COVERED,
+    SEARCH_HANDBOOK,
+    SEARCH_WEB,
+    SMALL_TALK,
+)
 
 # Outcome -> (name, badge colour)
 OUTCOMES = {
@@ -24,6 +33,7 @@ _ACTIONS = {
     NOT_COVERED: "Say that it is not covered",
     ASK_BACK: "Ask a question back",
     SMALL_TALK: "Reply without a search",
+    CHECK_CLAIMS: "Check the claims",
     "": "None",
 }
 

@@ -14,7 +14,7 @@ FORMATS: tuple[ExportFormat, ...] = get_args(ExportFormat)
 
 CSV_COLUMNS = (
     *("id", "started_at", "question", "outcome", "answer", "cited_sources", "error"),
-    *("model", "steps", "model_calls", "ms", "rating", "comment", "conversation_id"),
+    *("model", "steps", "model_calls", "ms", "rating", "comment", "conversation_id", "corrections", "claims"),
 )
 # Legal inside JSON text, but some readers take them for the end of a line.
 _LINE_BREAKS = {ord(character): f"\\u{ord(character):04x}" for character in "\x85\u2028\u2029"}
@@ -36,6 +36,7 @@ def _csv_row(run: Run) -> list[object]:
     worked_out = {
         "started_at": f"{run.started_at.astimezone():%Y-%m-%d %H:%M:%S}",
         "cited_sources": "\n".join(cited),
+        "claims": "\n".join(f"{claim.verdict}: {claim.text}" for claim in run.claims),
         "steps": len(run.steps),
         "ms": round(run.ms),
     }

@@ -14,6 +14,8 @@ RUN_LABELS = {
     "Outcome": "outcome",
     "Error": "error",
     "Forced": "forced",
+    "Unverified draft": "draft",
+    "Applies to": "label",
     "Concern": "concern",
     "Kept off the web": "web_barred",
     "Model": "model",
@@ -26,6 +28,8 @@ RUN_LABELS = {
 }
 CORE_STEP_LABELS = {"Thought": "thought", "Action": "action", "Query": "input", "Observation": "observation"}
 STEP_LABELS = CORE_STEP_LABELS | {
+    "Kind": "kind",
+    "Draft before": "before",
     "Summary": "summary",
     "Sent": "sent",
     "Sources found": "matches",
@@ -33,4 +37,26 @@ STEP_LABELS = CORE_STEP_LABELS | {
     "Thought by": "by",
     "Milliseconds": "ms",
 }
-SOURCE_LABELS = {"Kind": "kind", "File": "file", "URL": "url", "Heading": "heading", "Cited": "cited", "Text": "text"}
+SOURCE_LABELS = {
+    "Kind": "kind",
+    "File": "file",
+    "URL": "url",
+    "Page": "page",
+    "Sheet": "sheet",
+    "Scanned": "ocr",
+    "Applies to": "label",
+    "Heading": "heading",
+    "Cited": "cited",
+    "Text": "text",
+}
+CLAIM_LABELS = {
+    "Text": "text",
+    "Verdict": "verdict",
+    "Reason": "reason",
+    "Source": "source",
+    "Quote": "quote",
+    "Working": "working",
+    "Correction": "correction",
+}
+# What follows the answer, each under a heading such as "## Claim [1]": name -> (the run's field, its labels).
+PARTS = {"Source": ("sources", SOURCE_LABELS), "Claim": ("claims", CLAIM_LABELS)}

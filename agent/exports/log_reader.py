@@ -18,7 +18,8 @@ UNFINISHED = "The log ends before this run had an answer. Ask again to get one."
 OLDER_ANSWER_MARK = "FINAL_ANSWER:"
 
 _OLDER_BANNER = re.compile(r"^## .*\n\s*\**Maximum Steps:\** *(\d{1,4})\b", re.MULTILINE)
-_LABEL_OF = {field: label for label, field in (layout.SOURCE_LABELS | layout.STEP_LABELS | layout.RUN_LABELS).items()}
+_ALL_LABELS = [*(labels for _, labels in layout.PARTS.values()), layout.STEP_LABELS, layout.RUN_LABELS]
+_LABEL_OF = {field: label for labels in _ALL_LABELS for label, field in labels.items()}
 
 
 def read_log(content: bytes, name: str) -> list[Run]:
@@ -76,7 +77,8 @@ def _values(sections: Sections) -> dict[str, Any]:
             step.setdefault(name, "")
         step["matches"] = [{"n": n} for n in step.get("matches", "").replace(",", " ").split()]
     run["started_at"] = _moment(run.get("started_at") or run["generated"])
-    run["sources"] = [texts(source) for source in sections.sources]
+    for name, fields in sections.parts:
+        run.setdefault(layout.PARTS[name][0], []).append(texts(fields))
     return run
 
 

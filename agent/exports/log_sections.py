@@ -10,7 +10,7 @@ Fields = dict[str, list[str]]  # field -> its lines
 
 _LABEL = re.compile(r"\*\*([A-Za-z ]{1,20}):\*\* ?(.*)")
 _STEP = re.compile(r"# Step (\d{1,4}) ?/ ?(\d{1,4})")
-_SOURCE = re.compile(r"## Source \[(\d{1,4})\]")
+_PART = re.compile(rf"## ({'|'.join(layout.PARTS)}) \[(\d{{1,4}})\]")
 _FENCE = re.compile(r"(`{3,})text")
 _OLDER_RUN_LABELS = {layout.GENERATED: "generated", layout.RUN_ID: "id", "User Query": "question"}
 
@@ -22,7 +22,7 @@ class Sections:
     line: int
     run: Fields = field(default_factory=dict)
     steps: list[Fields] = field(default_factory=list)
-    sources: list[Fields] = field(default_factory=list)
+    parts: list[tuple[str, Fields]] = field(default_factory=list)  # each with its name in layout.PARTS
     last_step: int = 0
     step_limit: int = 0
 
@@ -40,10 +40,10 @@ class Sections:
         mark = line.strip()
         if mark in (layout.FINAL_ANSWER_HEADING, layout.FALLBACK_HEADING) and "answer" not in self.run:
             return self.run.setdefault("answer" if mark == layout.FINAL_ANSWER_HEADING else "fallback", [])
-        if (source := _SOURCE.fullmatch(mark)) and not self.is_older:
-            self.sources.append({"n": [source[1]]})
+        if (part := _PART.fullmatch(mark)) and not self.is_older:
+            self.parts.append((part[1], {"n": [part[2]]}))
             return []
-        if self.has_answer and not self.sources:
+        if self.has_answer and not self.parts:
             return None
         if (step := _STEP.fullmatch(mark)) and int(step[1]) > self.last_step and _LABEL.match(next_line):
             self.steps.append({})
@@ -56,8 +56,9 @@ class Sections:
         return None
 
     def _open_part(self) -> tuple[Fields, dict[str, str]]:
-        if self.sources:
-            return self.sources[-1], layout.SOURCE_LABELS
+        if self.parts:
+            name, fields = self.parts[-1]
+            return fields, layout.PARTS[name][1]
         if self.steps:
             return self.steps[-1], layout.CORE_STEP_LABELS if self.is_older else layout.STEP_LABELS
         if self.is_older:

@@ -9,7 +9,7 @@ from agent.records import Run
 
 # What the reader could take for the log's own structure, or a Markdown viewer for an image, HTML or code.
 _MARKUP = re.compile(r"^(?:[^\S\n]|\ufeff)*(?:#|===|\*\*[^*\n]*:\*\*)|```|~~~|!\[|<[A-Za-z/!?]", re.MULTILINE)
-_WRITTEN_WHEN_EMPTY = {"question", "model", "text", *layout.CORE_STEP_LABELS.values()}
+_WRITTEN_WHEN_EMPTY = {"question", "model", "text", "cited", *layout.CORE_STEP_LABELS.values()}
 
 
 def write_log(run: Run) -> str:
@@ -21,16 +21,17 @@ def write_log(run: Run) -> str:
         lines += _fields(layout.STEP_LABELS, dict(step, matches=found, ms=round(step.ms, 1)))
     if run.answer or run.outcome in ("answered", "not_covered"):
         lines += ["", layout.FINAL_ANSWER_HEADING, _literal(run.answer).removeprefix("\n")]
-    for source in run.sources:
-        lines += ["", f"## Source [{source.n}]"]
-        lines += _fields(layout.SOURCE_LABELS, dict(source, cited="yes" if source.cited else "no"))
+    for name, (field, labels) in layout.PARTS.items():
+        for number, part in enumerate(getattr(run, field), 1):
+            lines += ["", f"## {name} [{getattr(part, 'n', number)}]", *_fields(labels, dict(part))]
     return "\n".join(lines) + "\n\n"
 
 
 def _fields(labels: dict[str, str], values: dict[str, Any]) -> Iterator[str]:
     for label, field in labels.items():
-        if values[field] or field in _WRITTEN_WHEN_EMPTY:
-            text = _literal(str(values[field]))
+        value = values[field]
+        if value or field in _WRITTEN_WHEN_EMPTY:
+            text = ("yes" if value else "no") if isinstance(value, bool) else _literal(str(value))
             yield f"**{label}:**{text}" if text[:1] in ("", "\n") else f"**{label}:** {text}"
 
 

@@ -23,6 +23,11 @@ class Situation:
     must_answer: str = ""  # why no more tools may be used; empty while they may
 
     @property
+    def checks(self) -> list[Step]:
+        """While the loop still runs, each is a draft that failed."""
+        return [step for step in self.steps if step.kind == "check"]
+
+    @property
     def may_ask_back(self) -> bool:
         """Once only, and only when the handbook has shown what the rule depends on."""
         just_asked = bool(self.history) and self.history[-1].outcome == "needs_detail"
@@ -35,6 +40,7 @@ class Decision:
     action: str
     input: str
     by: Literal["model", "rules"] = "rules"
+    draft: str = ""  # the part of a final answer that a chat model wrote, whose claims must be checked
     mistake: str = ""  # what was wrong with the model's reply; it is fed back as the observation
     notes: list[str] = field(default_factory=list)
     calls: list[ModelCall] = field(default_factory=list)

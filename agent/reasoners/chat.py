@@ -36,6 +36,8 @@ class ChatReasoner:
             decision = replace(decision, input="The handbook does not cover this.")
         elif decision.action in (FINAL_ANSWER, ASK_BACK) and echoed:
             decision = replace(decision, action="", input="", mistake=prompts.ECHOED)
+        elif decision.action == FINAL_ANSWER:
+            decision = replace(decision, draft=decision.input)
         blank = decision.action == FINAL_ANSWER and not decision.input
         gave_no_answer = blank or decision.action in (*situation.tools, ASK_BACK) or decision.mistake == prompts.ECHOED
         if situation.must_answer and gave_no_answer and _has_searched(situation):
@@ -80,8 +82,14 @@ def _prompt(situation: Situation) -> Prompt:
         for run in situation.history
         if run.outcome in ACTIONS
     ]
-    steps = [_exchange(step) for step in situation.steps]
-    closing = prompts.closing(situation.question, bool(situation.must_answer)) if steps else ""
+    steps: list[Exchange] = []
+    for step in situation.steps:
+        if step.kind == "check":  # to the model, a failed check is what came of its draft
+            steps[-1] = replace(steps[-1], observation=step.observation)
+        else:
+            steps.append(_exchange(step))
+    correcting = bool(steps) and situation.steps[-1].kind == "check"
+    closing = prompts.closing(situation.question, bool(situation.must_answer), correcting) if steps else ""
     rules = prompts.rules({} if situation.must_answer else situation.tools, situation.today, situation.may_ask_back)
     return Prompt(rules, earlier[-EARLIER_RUNS:], situation.question, steps, closing)
 

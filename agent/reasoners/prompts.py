@@ -55,6 +55,11 @@ NEXT_STEP = (
     f"with its source number in square brackets. Otherwise take another step, or choose {NOT_COVERED}."
 )
 MUST_ANSWER = f"No more tools may be used. Reply now with {FINAL_ANSWER} from what you have, or with {NOT_COVERED}."
+CORRECT = (
+    "Your answer was checked against its sources and is not shown, because the claims above failed. "
+    f"Reply with {FINAL_ANSWER} again: the whole answer, with each of them put right from the source or left out."
+)
+MAY_SEARCH = f"If you lack a source, search first, or choose {NOT_COVERED}."
 LONGEST_REMINDER = 300  # characters of a question worth repeating
 SEARCHED_FOR_YOU = "The handbook has been searched for you:"
 UNREADABLE_TURN = "(A reply that could not be read.)"
@@ -103,7 +108,9 @@ def as_data(observation: str) -> str:
     return f"<observation>\n{_FENCE.sub('‹', observation)}\n</observation>"
 
 
-def closing(question: str, must_answer: bool) -> str:
+def closing(question: str, must_answer: bool, correcting: bool = False) -> str:
     """After a long observation a small model has lost sight of the question, so a short one is repeated."""
     reminder = f"The question: {question}\n" if len(question) <= LONGEST_REMINDER else ""
+    if correcting:
+        return f"{reminder}{CORRECT} {MUST_ANSWER if must_answer else MAY_SEARCH}"
     return reminder + (MUST_ANSWER if must_answer else NEXT_STEP)

@@ -27,6 +27,7 @@ class RunFilter:
     model: str = ""
     tool: str = ""
     rating: str = ""  # up, down or none
+    corrected: bool = False
 
 
 def visible_to(viewer: Viewer) -> ColumnElement[bool]:
@@ -48,6 +49,8 @@ def conditions(viewer: Viewer, wanted: RunFilter) -> Iterator[ColumnElement[bool
         yield column.tools.contains(f" {wanted.tool} ", autoescape=True)
     if wanted.rating:
         yield column.rating.is_(None) if wanted.rating == "none" else column.rating == wanted.rating
+    if wanted.corrected:
+        yield column.corrections > 0
     for word in _words(wanted.text):
         yield or_(*(text.contains(word, autoescape=True) for text in (column.search_text, column.search_comment)))
 

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from sqlalchemy import ColumnElement, Row, Select, and_, case, select
 
 from agent.errors import StoreError
-from agent.records import ENDINGS, Outcome, Rating, Run, now
+from agent.records import CHECK_CLAIMS, ENDINGS, Outcome, Rating, Run, now
 from agent.store.tables import record_table, run_table
 from agent.store.text import fold, storable
 
@@ -60,13 +60,14 @@ def new_columns(run: Run, owner: str) -> dict[str, Any]:
 
 
 def progress_columns(run: Run) -> dict[str, Any]:
-    tools = {step.action for step in run.steps if step.status != "mistake"} - {"", *ENDINGS}
+    tools = {step.action for step in run.steps if step.status != "mistake"} - {"", CHECK_CLAIMS, *ENDINGS}
     return {
         "heartbeat_at": stored_time(now()),
         "outcome": run.outcome,
         "model": storable(run.model),
         "tools": storable(f" {' '.join(sorted(tools))} "),
         "step_count": len(run.steps),
+        "corrections": run.corrections,
         "ms": run.ms,
         "question": storable(run.question),
         "search_text": fold(f"{run.question}\n{run.answer}"),

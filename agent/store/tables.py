@@ -24,6 +24,7 @@ run_table = Table(
     # Folded for search. A full-text index would miss Thai and two-character Chinese words.
     Column("search_comment", Text, nullable=False),
     Column("search_text", Text, nullable=False),
+    Column("corrections", Integer, nullable=False, server_default="0"),
     Index("runs_by_time", "owner", "started_at", "id"),
     Index("runs_by_conversation", "owner", "conversation_id", "started_at", "id"),
     Index("runs_by_model", "owner", "model"),

@@ -4,8 +4,8 @@ import pytest
 
 from agent import ReActAgent
 from agent.desk import Desk
+from agent.events import Observed
 from agent.exports import export_runs
-from agent.loop import Observed
 from agent.request import Request
 from agent.settings import load_settings
 from agent.viewer import LOCAL_USER
