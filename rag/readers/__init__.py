@@ -8,18 +8,18 @@ from rag.documents import Document, Reading, UnreadableDocument
 from rag.readers.file_types import OTHER_TYPES, check_type
 from rag.readers.limits import check_file_size, check_text_size
 
-# The module `x` of this package has `read_x(document) -> Reading`.
+# Each extension's module, and the function in it that gives a Reading.
 READERS = {
-    ".pdf": "pdf",
-    ".docx": "word",
-    ".xlsx": "excel",
-    ".csv": "delimited",
-    ".tsv": "delimited",
-    ".html": "html",
-    ".htm": "html",
-    ".md": "markdown",
-    ".markdown": "markdown",
-    ".txt": "plain",
+    ".pdf": ("pdf", "read_pdf"),
+    ".docx": ("word", "read_word"),
+    ".xlsx": ("excel", "read_excel"),
+    ".csv": ("delimited", "read_delimited"),
+    ".tsv": ("delimited", "read_delimited"),
+    ".html": ("html", "read_html"),
+    ".htm": ("html", "read_html"),
+    ".md": ("markdown", "read_markdown_page"),
+    ".markdown": ("markdown", "read_markdown_page"),
+    ".txt": ("plain", "read_plain"),
 }
 SUFFIXES = tuple(READERS)
 # Hidden files, LibreOffice's locks (".~lock"), Office's locks and recovery files, and what macOS adds to a ZIP.
@@ -48,8 +48,8 @@ def read_document(document: Document) -> Reading:
     check_file_size(len(document.content))
     try:
         check_type(suffix, document.content)
-        reader = READERS[suffix]
-        reading: Reading = getattr(import_module(f"{__name__}.{reader}"), f"read_{reader}")(document)
+        module, function = READERS[suffix]
+        reading: Reading = getattr(import_module(f"{__name__}.{module}"), function)(document)
     except UnreadableDocument:
         raise
     except Exception as error:  # parsers fail in many ways, and one bad file must not stop the others
@@ -57,8 +57,6 @@ def read_document(document: Document) -> Reading:
         raise UnreadableDocument(
             f"It seems to be damaged ({type(error).__name__}). Open it, save a new copy and add that."
         ) from error
-    if isinstance(reading, list):
-        reading = Reading(reading)
     if all(block.kind == "heading" for block in reading.blocks):
         cause = "It has only headings, with no text under them." if reading.blocks else "It has no text."
         advice = " ".join(reading.warnings) or "Add a copy that has the text in it."

@@ -22,64 +22,37 @@ BOLD_STYLE = re.compile(r"font-weight:\s*(?:bold|[6-9]00)")
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
 BLOCKS = {
     *HEADINGS,
-    *[
-        "address",
-        "article",
-        "aside",
-        "blockquote",
+    *("p", "pre", "address", "blockquote", "center", "hr", "caption", "figcaption", "legend", "summary"),
+    *(
         "body",
-        "caption",
-        "center",
-        "dd",
-        "details",
-        "div",
-        "dl",
-        "dt",
-        "fieldset",
-        "figcaption",
-        "figure",
-    ],
-    *[
-        "footer",
-        "form",
-        "header",
-        "hr",
-        "legend",
-        "li",
         "main",
-        "ol",
-        "p",
-        "pre",
+        "article",
         "section",
-        "summary",
-        "table",
-        "td",
-        "th",
-        "tr",
-        "ul",
-    ],
+        "aside",
+        "header",
+        "footer",
+        "div",
+        "details",
+        "figure",
+        "form",
+        "fieldset",
+    ),
+    *("ul", "ol", "li", "dl", "dt", "dd", "table", "tr", "th", "td"),
 }
 LEFT_OUT = {
-    *[
-        "title",
-        "script",
-        "style",
-        "nav",
-        "template",
-        "noscript",
-        "iframe",
-        "svg",
-        "select",
-        "textarea",
-        "xml",
-        "del",
-        "s",
-        "strike",
-    ]
+    *("title", "script", "style", "nav", "template", "noscript", "iframe", "svg", "select", "textarea", "xml"),
+    *("del", "s", "strike"),
 }
 LEFT_OUT_ROLES = {"navigation", "banner", "contentinfo", "search", "doc-toc"}
 LEFT_OUT_NAMES = {
-    *["toc", "table-of-contents", "toc-macro", "breadcrumb", "breadcrumbs", "navbar", "headerlink", "skip-link"]
+    "toc",
+    "table-of-contents",
+    "toc-macro",
+    "breadcrumb",
+    "breadcrumbs",
+    "navbar",
+    "headerlink",
+    "skip-link",
 }
 NUMERALS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 SHORTEST_CONTENTS = 3

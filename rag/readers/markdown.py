@@ -1,106 +1,67 @@
-"""Read Markdown into blocks of plain text."""
+"""Read Markdown by way of HTML, so that the HTML written inside it is read the same way."""
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from rag.documents import Block, Document
+from rag.documents import Block, Document, Reading
+from rag.readers.front_matter import split_front_matter
+from rag.readers.html import BLOCKS, html_lines, parse
+from rag.readers.outline import CONTENTS_TITLE, Line, find_headings
+from rag.readers.site_markup import plain_markdown
+from rag.readers.tables import table_blocks
 from rag.readers.text import decode
 
-BULLET = "•"
-FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(?=[\w-]+:)(.*?)\n---[ \t]*$", re.DOTALL | re.MULTILINE)
-TITLE = re.compile(r"^title:(.+)$", re.MULTILINE)
-TAG = re.compile(r"<[^<>]*>")
-# Site generators (Jekyll, Eleventy, Hugo) leave these in a handbook's source.
-TEMPLATE_TAG = re.compile(r"\{%[^{}]*%\}|\{\{[<%][^{}]*[>%]\}\}")
-TEMPLATE_ADDRESS = re.compile(r"\]\(\s*(?:\{%[^{}]*%\}|\{\{[^{}]*\}\})")
-QUOTED = re.compile(r'"([^"]*)"')
+TAG_NAME = re.compile(r"</?([\w:-]+)")
+KNOWN_TAGS = re.compile(
+    "a|abbr|b|big|br|button|cite|code|col|colgroup|del|em|font|i|iframe|img|input|ins|kbd|label|mark|q|s|small|source"
+    "|span|strike|strong|sub|sup|svg|path|tbody|tfoot|thead|time|tt|u|video|wbr"
+)
+CLOSED_TAG = re.compile(r"</([\w:-]+)>")
+# Mistyped, these are shown as they stand: a link, a bold mark with no partner, a code mark inside HTML.
+BROKEN_MARKUP = re.compile(r"\[([^\[\]]*)\]\([^()\s]*\)|(?<![\w*])\*\*(?=\w)|(?<=[^\s*])\*\*(?![\w*])|`")
+TABLE_RULE = re.compile(r"\|(?: ?:?-{3,}:? ?\|)+")
+
+
+def read_markdown_page(document: Document) -> Reading:
+    text = decode(document.content).replace("\xa0", " ")  # a no-break space after "##" would hide the heading
+    front_matter, text = split_front_matter(text)
+    text = plain_markdown(text, front_matter)
+    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+    parser.disable("code")  # in a handbook, indented text is prose that slipped
+    parser.add_render_rule("html_inline", _inline_tag)
+    lines = html_lines(parse(parser.render(text, {"closed": set(CLOSED_TAG.findall(text.lower()))})))
+    if title := " ".join(line.block.text for line in html_lines(parse(front_matter.get("title", "")))):
+        lines.insert(0, Line(Block("heading", title)))
+    lines = [mended for line in lines for mended in _mended(line)]
+    # Bold lines are headings only in a file that has no others, such as one exported from a word processor.
+    if any(line.block.kind == "heading" for line in lines):
+        blocks = [line.block for line in lines if not CONTENTS_TITLE.fullmatch(line.block.text)]
+    else:
+        blocks = find_headings(lines)
+    return Reading(blocks, front_matter=front_matter)
 
 
 def read_markdown(document: Document) -> list[Block]:
-    text = decode(document.content).replace("\xa0", " ")  # a no-break space after "##" would hide the heading
-    blocks = []
-    if front := FRONT_MATTER.match(text):
-        text = text[front.end() :]
-        if title := TITLE.search(front[1]):
-            blocks.append(Block("heading", html.unescape(title[1].strip().strip("\"'"))))
-    parser = MarkdownIt("commonmark").enable("table")
-    blocks.extend(_blocks(iter(parser.parse(_without_templates(text)))))
-    return [block for block in blocks if block.text]
+    return read_markdown_page(document).blocks
 
 
-def _without_templates(text: str) -> str:
-    """A tag as a link's address would keep the link from being read as one. Elsewhere, a tag leaves its label."""
-
-    def label(tag: re.Match[str]) -> str:
-        return next((words for words in reversed(QUOTED.findall(tag[0])) if "/" not in words), "")
-
-    return TEMPLATE_TAG.sub(label, TEMPLATE_ADDRESS.sub("](#", text))
-
-
-def _blocks(tokens: Iterator[Token]) -> Iterator[Block]:
-    numbers: list[int | None] = []  # for each open list: its next number, or None for bullets
-    marker = ""
-    for token in tokens:
-        match token.type:
-            case "heading_open":
-                yield Block("heading", _plain(next(tokens)), level=int(token.tag[1:]))
-            case "bullet_list_open":
-                numbers.append(None)
-            case "ordered_list_open":
-                numbers.append(int(token.attrs.get("start", 1)))
-            case "bullet_list_close" | "ordered_list_close":
-                numbers.pop()
-                marker = ""
-            case "list_item_open":
-                number = numbers[-1]
-                marker = BULLET if number is None else f"{number}."
-                numbers[-1] = None if number is None else number + 1
-            case "table_open":
-                yield from _rows(tokens)
-            case "inline" | "fence" | "code_block" | "html_block":
-                yield Block("item" if numbers else "paragraph", _plain(token), len(numbers), marker)
-                marker = ""
+def _mended(line: Line) -> Iterator[Line]:
+    text = " ".join(BROKEN_MARKUP.sub(r"\1", line.block.text).split())
+    if text.startswith("|") and TABLE_RULE.search(text):  # a table with no header, or one that an editor rewrapped
+        rows = [row.strip("|").split("|") for row in TABLE_RULE.sub("||", text).split("| |")]
+        yield from map(Line, table_blocks(rows))
+    elif text:
+        yield replace(line, block=replace(line.block, text=text))
 
 
-def _rows(tokens: Iterator[Token]) -> Iterator[Block]:
-    """Each cell keeps its column's label, so that a row makes sense alone."""
-    rows: list[list[str]] = []
-    for token in tokens:
-        if token.type == "table_close":
-            break
-        if token.type == "tr_open":
-            rows.append([])
-        elif token.type == "inline":
-            rows[-1].append(_plain(token))
-    labels, *body = rows
-    if not body:
-        yield Block("row", "; ".join(filter(None, labels)))
-    for row in body:
-        cells = [f"{label}: {cell}" if label else cell for label, cell in zip(labels, row, strict=False) if cell]
-        yield Block("row", "; ".join(cells))
-
-
-def _plain(token: Token) -> str:
-    if token.type == "html_block":
-        text = html.unescape(TAG.sub(" ", _without_comments(token.content)))
-    elif token.type == "inline":
-        text = "".join(map(_inline, token.children or []))
-    else:
-        text = token.content
-    return " ".join(text.split())
-
-
-def _inline(token: Token) -> str:
-    if token.type in ("text", "code_inline"):
-        return token.content
-    is_break = token.type in ("softbreak", "hardbreak") or token.content.lower().startswith("<br")
-    return " " if is_break else ""
-
-
-def _without_comments(text: str) -> str:
-    first, *rest = text.split("<!--")
-    return first + "".join(part.partition("-->")[2] for part in rest)
+def _inline_tag(_renderer: object, tokens: Sequence[Token], index: int, _options: object, env: dict) -> str:
+    """Words in angle brackets, such as <your name>, are a blank to fill in rather than a tag."""
+    tag = tokens[index].content
+    name = found[1].lower() if (found := TAG_NAME.match(tag)) else ""
+    is_tag = not name or name in BLOCKS or name in env["closed"] or KNOWN_TAGS.fullmatch(name) or tag.endswith("/>")
+    return tag if is_tag else html.escape(tag)

@@ -94,7 +94,7 @@ def _could_be_heading(block: Block) -> bool:
     if block.kind not in ("paragraph", "item") or block.marker == BULLET or len(block.text) > LONGEST_HEADING:
         return False
     is_sentence = block.text.endswith((".", "!")) and block.text.count(" ") > 2
-    return not is_sentence and not block.text.endswith((",", ";")) and any(map(str.isalpha, block.text))
+    return not is_sentence and not block.text.endswith((",", ";")) and any(map(str.isalnum, block.text))
 
 
 def _opens_clause(lines: list[Line], i: int) -> bool:

@@ -15,6 +15,7 @@ DIGIT = re.compile(r"\d")
 YEAR = re.compile(r"(?:19|20|25)\d\d(?:[-/–]\d{2,4})?")  # Thai years are in the 2500s
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 DATE = re.compile(rf"\b(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{2,4}}|{MONTH} \d\d?(?!\d)|\d\d? {MONTH})", re.IGNORECASE)
+NO_FIGURE = re.compile(r"none|nil|n/?a|unlimited|no limit|tb[acd]|yes|no|varies|\W+|ไม่มี|ไม่จำกัด", re.IGNORECASE)
 AMOUNT = re.compile(r"[$€£฿¥]? ?\d")
 
 
@@ -58,6 +59,8 @@ def _tables(rows: list[Row]) -> Iterator[list[Row]]:
 
 
 def _starts_table(row: Row, below: Row) -> bool:
+    if any(NO_FIGURE.fullmatch(cell) for cell in row[1:]):
+        return False
     return (
         not _has_figures(row)
         and _has_figures(below)
@@ -81,7 +84,7 @@ def _lines(rows: list[Row], has_header: bool) -> Iterator[tuple[bool, str]]:
         if row in header:  # repeated after a page break
             continue
         values = _values(row)
-        if len(values) == 1 and row[0] and (all(row) or not any(row[1:])):
+        if _is_section(row):
             yield False, values[0]
         elif not header and len(values) == 2:
             yield True, _labelled(*values)
@@ -98,6 +101,12 @@ def _is_title(row: Row, following: list[Row], width: int) -> bool:
     sparse = 2 * sum(map(bool, row)) <= width and bool(following) and 2 * len(_values(following[0])) > width
     is_note = row[0].endswith(":") and len(_values(row)) == 2 < width
     return is_note or (sparse and not _continues(row, following[0]))
+
+
+def _is_section(row: Row) -> bool:
+    """A name across the whole row. The same figure in every column is a coincidence."""
+    is_name = any(map(str.isalpha, row[0])) or bool(YEAR.fullmatch(row[0]))
+    return is_name and set(row[1:]) in ({""}, {row[0]})
 
 
 def _is_data(row: Row, below: Row, width: int) -> bool:

@@ -54,7 +54,7 @@ def test_a_file_reads_the_same_however_it_was_saved(encoding):
     assert read("# Café\r\n\r\nIt’s £5.\r\n".encode(encoding)) == [("Café", "It’s £5.")]
 
 
-@pytest.mark.parametrize("content", ["ลาป่วย".encode("cp874"), b"PK\3\4\0\0x"])
+@pytest.mark.parametrize("content", ["Ежегодный отпуск".encode("cp1251"), b"PK\3\4\0\0x"])
 def test_an_unknown_encoding_is_refused_not_misread(content):
     with pytest.raises(UnreadableDocument, match="UTF-8"):
         read(content)

@@ -1,0 +1,93 @@
+"""Turn what site generators and wikis add to Markdown into the words that a reader of the page would see."""
+
+import re
+
+TAG_BODY = r"(?:[^{}]|\{[^{}%]*\}){0,2000}?"
+TEMPLATE_TAG = re.compile(rf"\{{%[-+]?({TAG_BODY})[-+]?%\}}|\{{\{{[<%]([^{{}}]*)[>%]\}}\}}")
+TEMPLATE_ADDRESS = re.compile(r"(\]\(|\]:)\s{0,80}(?:\{%[^{}]*%\}|\{\{[^{}]*\}\})[ \n]*(?=\))|(\]\()\{\{[^{}]*\}\}")
+TEMPLATE_COMMENT = (re.compile(r"\{%-?\s*comment\s*-?%\}"), re.compile(r"\{%-?\s*endcomment\s*-?%\}"))
+JINJA_COMMENT = (re.compile(r"\{#\s"), re.compile(r"#\}"))
+HTML_COMMENT = (re.compile("<!--"), re.compile("-->"))
+VARIABLE = re.compile(r"\{\{([^{}]*)\}\}")
+OWN_VARIABLE = re.compile(r"(?:page\.|\.Params\.|\.)?(\w+)")
+QUOTED = re.compile(r'"([^"]*)"')
+FILE_NAME = re.compile(r"/|\.\w{2,4}$")
+WORDLESS_TAGS = re.compile(
+    r"\s*(?:if|els|unless|for|case|when|assign|set|capture|include|render|extends|\w*(?:image|icon))"
+)
+CALLOUT_TAGS = re.compile(r"\s*(?:alert|note|hint|callout|warning|notice|tab)\b")
+REWRITES = [
+    (re.compile(pattern, re.MULTILINE), replacement)
+    for pattern, replacement in [
+        (r"^[*-] [^\n]*\n\{: ?toc ?\}|^(?:\[\[_?(?i:toc)_?\]\]|\[(?i:toc)\]|__(?:NO)?TOC__)[ \t]*$", ""),
+        (r"\{:[^{}\n]*\}|\{ ?[#.]#?[A-Za-z][^{}\n]*\}", ""),  # attribute lists
+        (r"^([ \t]*> ?)\[![A-Za-z]+\][-+]?", r"\1"),  # GitHub's and Obsidian's callouts
+        (r"^[ \t]*:{3,}[ \t]*(?:[\w-]+|\{[^{}\n]*\})?\[?([^\]\n]*)\]?", r"\n\1\n"),  # fenced callouts
+        (r"^```mermaid\n[^`]*```", ""),  # a diagram's source
+        (r"!\[\[[^\[\]\n]*\]\]", ""),
+        (r"\[\[(?:[^\[\]|\n]*\|)?([^\[\]|\n]*)\]\](?!\()", r"\1"),  # wiki links
+        (r"^([ \t]*[-*+] )\[[ xX]\] ", r"\1"),  # task lists
+        (r"^\[\^[^\]\s]+\]:", "\nNote:"),
+        (r"\[\^[\w-]+\]", ""),
+        (r"^(#{2,6})(?=[^\W\d])", r"\1 "),
+    ]
+]
+INDENTED_CALLOUT = re.compile(r'(?:!!!|\?\?\?\+?|===) +(?=[\w"])[\w -]*(?:"(.*)")?')
+
+
+def plain_markdown(text: str, variables: dict[str, str]) -> str:
+    for opening, closing in (TEMPLATE_COMMENT, JINJA_COMMENT, HTML_COMMENT):
+        text = _without(text, opening, closing)
+    # A tag as a link's address would keep the link from being read as one.
+    text = TEMPLATE_ADDRESS.sub(lambda link: f"{link[1] or link[2]}/", text)
+    text = TEMPLATE_TAG.sub(lambda tag: _label(tag[1] or tag[2] or ""), text)
+    text = VARIABLE.sub(lambda variable: _value(variable, variables), text)
+    for pattern, replacement in REWRITES:
+        text = pattern.sub(replacement, text)
+    return _without_indented_callouts(text)
+
+
+def _without(text: str, opening: re.Pattern[str], closing: re.Pattern[str]) -> str:
+    kept, position = [], 0
+    while (start := opening.search(text, position)) and (end := closing.search(text, start.end())):
+        kept.append(text[position : start.start()])
+        position = end.end()
+    return "".join(kept) + text[position:]
+
+
+def _label(tag: str) -> str:
+    """A callout's title comes first among its arguments, and a link's label last."""
+    if WORDLESS_TAGS.match(tag):
+        return ""
+    quoted = QUOTED.findall(tag)
+    if CALLOUT_TAGS.match(tag):
+        return next((f"{words}\n" for words in quoted if " " in words or not words.islower()), "")
+    if tag.split()[:1] in (["link"], ["page"], ["ref"], ["relref"]) and len(quoted) < 2:
+        return "".join(quoted)
+    return next((words for words in reversed(quoted) if not FILE_NAME.search(words)), "")
+
+
+def _value(variable: re.Match[str], variables: dict[str, str]) -> str:
+    """A value that the file does not hold stays as a blank to fill, so that its sentence is not changed."""
+    name = variable[1].partition("|")[0].strip(" -\n")
+    if literal := QUOTED.fullmatch(name):
+        return literal[1]
+    if (own := OWN_VARIABLE.fullmatch(name)) and own[1].lower() in variables:
+        return variables[own[1].lower()]
+    if name.isidentifier():  # a letter's placeholder
+        return variable[0]
+    return "" if name.lower().endswith("url") else f"({name.rpartition('.')[2].replace('_', ' ')})"
+
+
+def _without_indented_callouts(text: str) -> str:
+    """MkDocs indents a callout's text, which would otherwise be read as code."""
+    lines, depth = [], 0
+    for line in text.split("\n"):
+        if depth and line.strip():
+            line = line.expandtabs(4)
+            depth = min(depth, (len(line) - len(line.lstrip(" "))) // 4)
+            line = line[4 * depth :]
+        if callout := INDENTED_CALLOUT.fullmatch(line.rstrip()):
+            line, depth = f"\n{callout[1] or ''}\n", depth + 1
+        lines.append(line)
+    return "\n".join(lines)

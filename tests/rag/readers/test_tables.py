@@ -1,0 +1,81 @@
+from datetime import datetime, time
+
+import pytest
+
+from rag.readers.excel.display import display
+from rag.readers.tables import table_blocks
+from tests.support.office import saved, workbook
+from tests.support.reading import lines, passages, reading
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        ("Leave,/,/Grade,Days/,/A,10/Grade,Days/B,12", "Leave/Grade: A; Days: 10/Grade: B; Days: 12"),
+        ("Years,Grade,Grade/Years,A,B/1,10,10", "Years: 1; Grade, A: 10; Grade, B: 10"),
+        ("Years,Grade,/,A,B/1,10,12", "Years: 1; Grade, A: 10; Grade, B: 12"),
+        (",Grade,/Years,A,B/1,10,12", "Years: 1; Grade, A: 10; Grade, B: 12"),
+        (",2025,2026/Meals,$5,$6", "Meals; 2025: $5; 2026: $6"),
+        ("Meals,$50/Hotel,$200", "Meals: $50/Hotel: $200"),
+        ("Owner:,HR/Status:,Final", "Owner: HR/Status: Final"),
+        ("Item,2026/Meals,$50", "Item: Meals; 2026: $50"),
+        ("Item,Cap/Travel,Travel/Meals,$50", "Travel/Item: Meals; Cap: $50"),
+        ("Grade,Days/A,10/,/City,Cap/Rome,$9", "Grade: A; Days: 10/City: Rome; Cap: $9"),
+        ("Grade,Days,Note/A,,x/B,1", "Grade: A; Note: x/Grade: B; Days: 1"),
+        ("Years,Days/1,1", "Years: 1; Days: 1"),
+        ("Grade,Days,/A,1,new", "Grade: A; Days: 1; new"),
+        ("Grade,Days/A,10/,/B,None/C,12", "Grade: A; Days: 10/Grade: B; Days: None/Grade: C; Days: 12"),
+    ],
+)
+def test_a_row_keeps_its_labels(table, expected):
+    assert [block.text for block in table_blocks([row.split(",") for row in table.split("/")])] == expected.split("/")
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize("top", ["", "\r\n\r\n", "sep=_\r\n"])
+def test_a_csv_reads_the_same_with_any_separator(separator, top):
+    text = f'{top}Grade_Pay\r\nA_"1,5; or\r\nmore"\r\n_\r\nB_2\r\n'.replace("_", separator)
+    assert lines("a.csv", text) == ["Grade: A; Pay: 1,5; or more", "Grade: B; Pay: 2"]
+
+
+def test_a_sheet_keeps_its_name_merged_cells_and_formats():
+    book = workbook(Pay=[["Rates"], [], ["Team", "Grade", "Bonus"], ["Sales", "A", 0.15], [None, "B", 0.075]])
+    sheet = book["Pay"]
+    sheet.merge_cells("A1:C1")
+    sheet.merge_cells("A4:A5")
+    sheet["C4"].number_format, sheet["C5"].number_format = "0%", "0.0%"
+    text = "Rates\nTeam: Sales; Grade: A; Bonus: 15%\nTeam: Sales; Grade: B; Bonus: 7.5%"
+    assert passages("a.xlsx", saved(book)) == [("Pay", text)]
+    assert {block.sheet for block in reading("a.xlsx", saved(book)).blocks} == {"Pay"}
+
+
+def test_what_a_workbook_does_not_show_is_warned_of():
+    book = workbook(Sheet1=[["Grade", "Days", "Salary", "Hours"], ["A", 10, 999, "=B2*8"]], Old=[["A", 5]])
+    book["Old"].sheet_state = "hidden"
+    book["Sheet1"].column_dimensions["C"].hidden = True
+    assert passages("leave.xlsx", saved(book)) == [("leave", "Grade: A; Days: 10")]
+    columns, formulas, sheet = reading("leave.xlsx", saved(book)).warnings
+    assert "Hidden rows or columns" in columns and "(D2)" in formulas and "“Old”" in sheet
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "shown"),
+    [
+        (0.1 + 0.2, "General", "0.3"),
+        (1234.5, '"$"#,##0.00', "$1,234.50"),
+        (2.5, "0", "3"),
+        (7, "000", "007"),
+        (-50, '_("$"* #,##0_);_("$"* \\(#,##0\\);_("$"* "-"_)', "$(50)"),
+        (-5, "0.0#", "-5.0"),
+        (1500, "#,##0\\ [$€-407]", "1,500 €"),
+        (52000, '0,"k"', "52k"),
+        (10, 'General" days"', "10 days"),
+        (1.5, "# ?/?", "1.5"),
+        (datetime(2026, 1, 2), "mm-dd-yy", "2 January 2026"),
+        (datetime(2026, 1, 2, 9, 5), "dd/mm/yyyy hh:mm", "02/01/2026 09:05"),
+        (datetime(2026, 1, 2), "[$-107041E]d/m/yyyy;@", "2/1/2569"),
+        (time(17, 30), "h:mm AM/PM", "5:30 PM"),
+    ],
+)
+def test_a_value_is_written_as_excel_shows_it(value, number_format, shown):
+    assert display(value, number_format) == shown
