@@ -11,19 +11,19 @@ from itertools import pairwise
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
+from pypdfium2 import PdfMatrix as Matrix
 
 from rag.readers.pdf.layout import Box, Page, Word
 from rag.readers.pdf.text import clean, with_sara_aa
 
 # PDFium gives a hyphen at a line's end as \x02 with no break after it. No Thai word starts with a following vowel.
-WORD = re.compile(r"[^\s\x02]+(?: [ะ-ฺ็-๎\uf701-\uf71a][^\s\x02]*)*\x02?|\x02")
+WORD = re.compile(r"[^\s\x02]+(?:(?<=[ก-๎\uf700-\uf71a]) [ะ-ฺ็-๎\uf701-\uf71a][^\s\x02]*)*\x02?|\x02")
 GARBLED = re.compile("[\0\1\3-\x08\x0e-\x1f\ue000-\uefff\ufffd]")
 BOLD_FONT = re.compile(rb"bold|black|heavy|demi|-medi$|(?:cm|sf)(?:ss)?bx|-bd", re.IGNORECASE)
 THICKEST_RULE = 3.5
 STAMP_CHARS = 120  # a scanner or a signing service may add this much real text to a scan
 OUTLINED_LETTERS = 20  # this many curved shapes on a page without text may be letters
-
-Matrix = pdfium.PdfMatrix
+TITLE_SIZE = 18  # such text over a picture is a cover
 
 
 @dataclass
@@ -54,10 +54,11 @@ def read_drawing(page: pdfium.PdfPage, number: int) -> Drawing:
         else:
             rules += straight
 
-    letters = sum(len(word.text) for word in words)
+    body = [word for word in words if 0.1 < word.middle / max(top - bottom, 1) < 0.9]
+    bare = sum(len(word.text) for word in body) < STAMP_CHARS and all(word.size < TITLE_SIZE for word in body)
     if garbled := len(GARBLED.findall(text)) > 0.2 * len(text):
         words = []
-    scanned = (pictured > 0.4 and letters < STAMP_CHARS and not hidden) or (
+    scanned = (pictured > 0.4 and bare and not hidden) or (
         not words and (pictured > 0.05 or curved >= OUTLINED_LETTERS)
     )
     # Hidden text over a picture is what a scanner's own OCR leaves.

@@ -15,6 +15,7 @@ NUMBER = re.compile(r"\d{1,9}")
 PAGE_NUMBER = re.compile(
     r"[-–— ]*(?:(?:page|p\.|หน้า(?:ที่)?) ?)?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:of|/|จาก) ?\d{1,4})?[-–— ]*", re.IGNORECASE
 )
+PAGE_WORD = re.compile(r"(?:page|p\.|หน้า(?:ที่)?) ?$", re.IGNORECASE)
 CONTENTS = re.compile(r"(?:table of )?contents|สารบัญ|mục lục|目录|目錄|목차", re.IGNORECASE)
 ENTRY_END = re.compile(r"(?:(?P<leader>(?:[.·_] ?){4}|… ?)| )(?P<page>\d{1,4}|[ivx]{1,5})$")
 
@@ -70,6 +71,8 @@ def _stripped(page: Page, edges: list[_Edge], others: list[tuple[Page, list[_Edg
             if index + 1 == len(inward) or _stands_apart(edge, inward[index + 1], page):
                 count = index + 1
         gone += [edge.source for edge in inward[:count]]
+    if len(gone) >= len(edges):  # a sentence with nothing else on its page is the page's text
+        gone = [edge.source for edge in edges if not edge.text.endswith(".")]
     words = {id(word) for row in gone if isinstance(row, list) for word in row}
     return replace(
         page,
@@ -87,8 +90,14 @@ def _repeats(edge: _Edge, page: Page, twin: _Edge, other: Page) -> bool:
     moved = min(abs(edge.top - twin.top), abs(page.height - edge.top - other.height + twin.top))
     if moved > (12 if page.ocr or other.ocr else 3) or NUMBER.sub("0", edge.text) != NUMBER.sub("0", twin.text):
         return False
-    steps = [int(b) - int(a) for a, b in zip(NUMBER.findall(edge.text), NUMBER.findall(twin.text), strict=True)]
-    return [step for step in steps if step] in ([], [other.number - page.number])
+    pairs = zip(NUMBER.finditer(edge.text), NUMBER.finditer(twin.text), strict=True)
+    changed = [(ours, int(theirs[0]) - int(ours[0])) for ours, theirs in pairs if ours[0] != theirs[0]]
+    if len(changed) != 1:
+        return not changed
+    number, step = changed[0]
+    before, after = edge.text[: number.start()], edge.text[number.end() :]
+    in_sentence = before and edge.text.endswith(".") and after and not PAGE_WORD.search(before)
+    return step == other.number - page.number and not in_sentence
 
 
 def _stands_apart(edge: _Edge, inner: _Edge, page: Page) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from rag.readers.pdf.text import MARKER, is_unspaced
+from rag.readers.pdf.text import MARKER, UNSPACED, is_unspaced
 
 GAP = 0.8  # in font sizes: wider than a space, so it parts cells or columns
 
@@ -117,8 +117,11 @@ def box_of(words: list[Word]) -> Box:
 def text_of(row: Row) -> str:
     pieces = [row[0].text]
     for before, word in pairwise(row):
-        touching = word.left - before.right < 0.2 * word.size and not before.spaced
-        pieces.append(word.text if touching and is_unspaced(before.text, word.text) else f" {word.text}")
+        # Thai comes in scraps, from Tesseract and wherever the font changes.
+        gap = (word.left - before.right) / word.size
+        joined = gap < 0.2 and not before.spaced and is_unspaced(before.text, word.text)
+        joined |= gap < 0.08 and bool(UNSPACED.match(before.text[-1]) or UNSPACED.match(word.text))
+        pieces.append(word.text if joined else f" {word.text}")
     return "".join(pieces)
 
 

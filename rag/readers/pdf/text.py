@@ -16,7 +16,7 @@ MARKER = re.compile(
 SPLIT = "\x02"  # stands for a hyphen at a line's end until the whole document can say whether it is real
 SENTENCE_END = re.compile(r"[.!?:;。][\"'”’)\]]*$")
 
-_UNSPACED = re.compile(f"[{THAI}{HAN}{KANA}，。、]")
+UNSPACED = re.compile(f"[{THAI}{HAN}{KANA}，。、]")
 _SPLIT_WORD = re.compile(rf"(?<![^\W\d_])([^\W\d_]+){SPLIT}(?=([^\W\d_]+))")
 _WORD = re.compile(rf"[^\W\d_]+(?:[-{SPLIT}][^\W\d_]+)*")
 # Thai fonts keep shifted forms of vowels and tone marks at private code points, in this order.
@@ -66,7 +66,7 @@ def with_sara_aa(text: str, font_of: Callable[[int], bytes], is_typed: Callable[
 
 def is_unspaced(before: str, after: str) -> bool:
     """Thai and Chinese put no space between words."""
-    return bool(_UNSPACED.match(before[-1:]) and _UNSPACED.match(after))
+    return bool(UNSPACED.match(before[-1:]) and UNSPACED.match(after))
 
 
 def join_lines(lines: Iterable[tuple[str, bool]]) -> str:

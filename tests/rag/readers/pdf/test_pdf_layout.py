@@ -98,6 +98,10 @@ def test_like_sentences_that_open_each_page_are_no_header():
     assert texts(flowed(*(part for rule in rules for part in (text(rule), PageBreak())))) == rules
 
 
+def test_a_sentence_alone_on_each_page_is_no_header():
+    assert texts(drawn(*[lambda canvas: write(canvas, [RULE], top=800)] * 3)) == [RULE] * 3
+
+
 def test_contents_are_left_out_but_a_price_list_is_not():
     contents = ["Contents", "Leave ........ 2", "Pay ........ 2", "Travel ........ 3"]
     prices = ["Breakfast ........ 10", "Lunch ........ 15", "Dinner ........ 30"]

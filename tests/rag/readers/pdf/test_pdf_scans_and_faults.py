@@ -44,6 +44,16 @@ def test_blank_pages_are_not_scans(no_tesseract):
     assert (reading.unread, reading.warnings) == ("", [])
 
 
+@pytest.mark.parametrize(("size", "top", "unread"), [(8, 20, True), (30, 400, False)])
+def test_a_stamped_scan_is_a_scan_but_a_titled_cover_is_not(no_tesseract, size, top, unread):
+    def page(canvas):
+        scan(SCANNED)(canvas)
+        canvas.setFont("Helvetica", size)
+        canvas.drawString(72, top, "Staff handbook")
+
+    assert bool(read(drawn(page, [RULE])).unread) == unread
+
+
 def test_a_tesseract_that_hangs_is_given_up(monkeypatch):
     calls = []
 
