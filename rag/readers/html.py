@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from lxml import etree
 
@@ -12,7 +13,7 @@ from rag.readers.outline import Line, find_headings
 from rag.readers.tables import table_blocks
 from rag.readers.text import BULLET, decode, tidy
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 CHARSET = re.compile(rb"""<meta[^<>]{0,200}charset=["']?([\w-]+)""", re.IGNORECASE)
 XML_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")

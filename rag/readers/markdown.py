@@ -31,7 +31,7 @@ def read_markdown_page(document: Document) -> Reading:
     text = decode(document.content).replace("\xa0", " ")  # a no-break space after "##" would hide the heading
     front_matter, text = split_front_matter(text)
     text = plain_markdown(text, front_matter)
-    parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
+    parser = MarkdownIt("commonmark", {"maxNesting": 40}).enable(["table", "strikethrough"])
     parser.disable("code")  # in a handbook, indented text is prose that slipped
     parser.add_render_rule("html_inline", _inline_tag)
     lines = html_lines(parse(parser.render(text, {"closed": set(CLOSED_TAG.findall(text.lower()))})))

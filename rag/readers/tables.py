@@ -16,6 +16,7 @@ YEAR = re.compile(r"(?:19|20|25)\d\d(?:[-/–]\d{2,4})?")  # Thai years are in t
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 DATE = re.compile(rf"\b(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{2,4}}|{MONTH} \d\d?(?!\d)|\d\d? {MONTH})", re.IGNORECASE)
 NO_FIGURE = re.compile(r"none|nil|n/?a|unlimited|no limit|tb[acd]|yes|no|varies|\W+|ไม่มี|ไม่จำกัด", re.IGNORECASE)
+UNIT = re.compile(r"[(\[]\D+[)\]]")
 AMOUNT = re.compile(r"[$€£฿¥]? ?\d")
 
 
@@ -71,7 +72,7 @@ def _starts_table(row: Row, below: Row) -> bool:
 def _lines(rows: list[Row], has_header: bool) -> Iterator[tuple[bool, str]]:
     width = max(len(_values(row)) for row in rows)
     start = 0
-    while start < len(rows) and _is_title(rows[start], rows[start + 1 : start + 2], width):
+    while start < len(rows) and _is_title(rows[start], rows[start + 1 : start + 3], width):
         start += 1
     if start:
         yield from ((False, " ".join(_values(row))) for row in rows[:start])
@@ -98,9 +99,13 @@ def _is_title(row: Row, following: list[Row], width: int) -> bool:
     if len(_values(row)) == 1:
         labels_a_group = not row[0] and following and (width == 2 or _continues(row, following[0]))
         return not labels_a_group
-    sparse = 2 * sum(map(bool, row)) <= width and bool(following) and 2 * len(_values(following[0])) > width
-    is_note = row[0].endswith(":") and len(_values(row)) == 2 < width
-    return is_note or (sparse and not _continues(row, following[0]))
+    if row[0].endswith(":") and len(_values(row)) == 2 < width:  # "Updated:", and a date
+        return True
+    if not following or _continues(row, following[0]):
+        return False
+    is_sparse = 2 * sum(map(bool, row)) <= width < 2 * len(_values(following[0]))
+    is_above_header = len(following) > 1 and not row[-1] and all(following[0]) and _starts_table(*following)
+    return is_sparse or is_above_header
 
 
 def _is_section(row: Row) -> bool:
@@ -132,16 +137,16 @@ def _header(rows: list[Row]) -> list[Row]:
 
 
 def _continues(upper: Row, lower: Row) -> bool:
-    """Whether `lower` divides the groups that `upper` names, and leaves its other columns alone."""
+    """Whether `lower` divides the groups that `upper` names, and leaves its other columns alone, or gives units."""
+    if not lower[0] and any(lower) and all(UNIT.fullmatch(cell) for cell in lower if cell):
+        return True
     spread = _spread(upper)
     grouped = {i + side for i, (a, b) in enumerate(pairwise(spread)) if a and a == b for side in (0, 1)}
     divided = any(i + 1 in grouped and lower[i] and lower[i + 1] not in ("", lower[i]) for i in grouped)
     others = [i for i, cell in enumerate(upper) if i not in grouped and cell]
     is_merged = any(a and a == b for a, b in pairwise(upper))
-    is_corner_empty = not upper[0]
-    return (
-        divided and all(lower[i] in ("", upper[i]) for i in others) and (bool(others) or is_merged or is_corner_empty)
-    )
+    is_grouping = bool(others) or is_merged or not upper[0] or len(_values(upper)) > 1
+    return divided and is_grouping and all(lower[i] in ("", upper[i]) for i in others)
 
 
 def _labels(header: list[Row]) -> Row:

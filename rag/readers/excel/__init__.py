@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from contextlib import closing
 from io import BytesIO
+from warnings import filterwarnings
 
 from openpyxl import load_workbook
 from openpyxl.worksheet._read_only import ReadOnlyWorksheet
@@ -19,9 +20,12 @@ UNNAMED = re.compile(r"(?:Sheet|แผ่นงาน) ?\d*")
 ESCAPED_BREAK = re.compile(r"_x000[9AD]_")
 CELLS_NAMED = 5
 
+filterwarnings("ignore", module="openpyxl")  # of features that saving would lose, and nothing is saved
+
 
 def read_excel(document: Document) -> Reading:
-    blocks, warnings, cells = [], [], 0
+    blocks: list[Block] = []
+    warnings, cells = [], 0
     with closing(load_workbook(BytesIO(document.content), read_only=True, data_only=True, keep_links=False)) as book:
         for sheet in book.worksheets:
             if sheet.sheet_state != "visible":

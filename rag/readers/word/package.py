@@ -2,11 +2,12 @@
 
 import posixpath
 from collections.abc import Iterator
+from typing import TypeAlias
 from zipfile import ZipFile
 
 from lxml import etree
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 NAMESPACE = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 STRICT_NAMESPACE = "http://purl.oclc.org/ooxml/wordprocessingml/main"
