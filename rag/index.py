@@ -17,10 +17,10 @@ if TYPE_CHECKING:
     from rag.models.runtime import Reranker
 
 # Meaning is counted in standard deviations above the handbook's average; these weights are on that scale.
-KEYWORD_WEIGHT = 1.0
+KEYWORD_WEIGHT = 2.0
 FOREIGN_KEYWORD_WEIGHT = 4.0  # the multilingual model is the weaker one, so words count for more beside it
-RERANKER_WEIGHT = 0.2
-RERANK_DEPTH = 20
+RERANKER_WEIGHT = 0.4
+RERANK_DEPTH = 10
 
 
 @dataclass(frozen=True)
@@ -96,10 +96,16 @@ class Index:
     def _meaning(
         self, query: str, english: Vectors | None, multilingual: Vectors | None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Cosines, raw and standardised. Given both models, each passage takes the one that suits its language."""
-        raw = [vectors.cosines(query) for vectors in (english, multilingual) if vectors]
-        standard = [(cosines - cosines.mean()) / (cosines.std() or 1) for cosines in raw]
-        return np.where(self.english, raw[0], raw[-1]), np.where(self.english, standard[0], standard[-1])
+        """Cosines, raw and standardised."""
+        cosines, *more = [vectors.cosines(query) for vectors in (multilingual, english) if vectors]
+        standard = (cosines - cosines.mean()) / (cosines.std() or 1)
+        if more:
+            # Only the multilingual model can compare languages. The English one, which is the better,
+            # deals the English passages' scores out again in its own order.
+            rows = np.flatnonzero(self.english)
+            standard[rows[np.argsort(more[0][rows])]] = np.sort(standard[rows])
+            cosines = np.where(self.english, more[0], cosines)
+        return cosines, standard
 
     def _rerank(self, query: str, best: np.ndarray, reranker: "Reranker") -> tuple[dict[int, float], np.ndarray]:
         """Raw scores, and each one's part. No part is negative, so the passages below `best` stay below."""

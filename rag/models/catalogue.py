@@ -12,15 +12,13 @@ class Model:
     repo: str  # on the Hugging Face hub
     title: str  # as a message names it
     megabytes: int  # to download
-    query_prefix: str = ""
-    passage_prefix: str = ""
 
     @property
     def name(self) -> str:
         return self.repo.partition("/")[2]
 
 
-ENGLISH = Model("intfloat/e5-small-v2", "the search model", 134, "query: ", "passage: ")
+ENGLISH = Model("sentence-transformers/all-MiniLM-L6-v2", "the search model", 92)
 MULTILINGUAL = Model("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "the multilingual model", 480)
 RERANKER = Model("cross-encoder/ms-marco-MiniLM-L6-v2", "the ranking model", 92)
 READER = Model("google/flan-t5-base", "the reading model", 993)

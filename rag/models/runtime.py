@@ -12,7 +12,7 @@ from tokenizers import Encoding, Tokenizer, Truncation
 from rag.models.catalogue import RERANKER_HEAD, Model
 
 MAX_TOKENS = 512
-BATCH_TOKENS = 1024  # larger batches are no faster on a processor, and take more memory
+BATCH_TOKENS = 512  # larger batches are no faster on a processor, and take more memory
 MAX_THREADS = 4
 
 
@@ -21,17 +21,14 @@ class Embedder:
 
     def __init__(self, folder: Path, model: Model) -> None:
         self.name = model.name
-        self._model = model
         self._tokens = _Tokens(folder)
         self._encoder = ctranslate2.Encoder(str(folder), **_options())
 
     def queries(self, texts: Sequence[str]) -> np.ndarray:
-        return self._embed([self._model.query_prefix + text for text in texts])
+        """The models in use read a query as they do a passage."""
+        return self.passages(texts)
 
     def passages(self, texts: Sequence[str]) -> np.ndarray:
-        return self._embed([self._model.passage_prefix + text for text in texts])
-
-    def _embed(self, texts: list[str]) -> np.ndarray:
         if not texts:
             return np.zeros((0, 0), np.float32)
         means = {i: states.mean(axis=0) for i, states in _states(self._encoder, self._tokens.encode(texts))}

@@ -79,7 +79,7 @@ def test_processes_that_start_at_once_download_once_and_later_ones_not_at_all(hu
         [folder] = set(pool.map(lambda _: files.converted(ENGLISH, None, told.append), range(2)))
     assert Embedder(folder, ENGLISH).queries(["leave"]).shape == (1, WIDTH)
     assert sum(method == "GET" and path.endswith(".safetensors") for method, path, _ in hub.requests) == 1
-    assert any(progress.fraction is not None and "of 134 MB" in progress.message for progress in told)
+    assert any(progress.fraction is not None and f"of {ENGLISH.megabytes} MB" in progress.message for progress in told)
     assert not list((tmp_path / "cache").rglob("*.safetensors"))
     hub.requests.clear()
     assert files.converted(ENGLISH, None, told.append) == folder
@@ -94,7 +94,9 @@ def test_a_hub_that_fails_is_asked_once_and_the_cause_is_given(hub, fault, cause
     assert len(hub.requests) == 1
 
 
-@pytest.mark.parametrize("place", [ENGLISH.name, ENGLISH.repo, "models--intfloat--e5-small-v2/snapshots/abc"])
+@pytest.mark.parametrize(
+    "place", [ENGLISH.name, ENGLISH.repo, f"models--{ENGLISH.repo.replace('/', '--')}/snapshots/abc"]
+)
 def test_a_folder_of_hub_downloads_needs_no_hub(hub, tmp_path, place):
     write_model(tmp_path / "my models" / place)
     assert LocalModels(str(tmp_path / "my models")).embedder().queries(["pay"]).shape == (1, WIDTH)

@@ -1,0 +1,133 @@
+"""Indexing, search and quote mode with the local models, on the documents and on ten times as many."""
+
+import multiprocessing
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import psutil
+
+from agent.desk import Desk
+from agent.request import Request
+from agent.settings import load_settings
+from bench.dense import seconds_to_index
+from bench.documents import questions
+from bench.report import Figure
+from rag.models import LocalModels
+
+QUESTIONS = 20
+STARTS = 3
+SCALE = 10
+THAI_QUESTION = "ลาป่วยได้กี่วัน"
+
+
+@dataclass(frozen=True)
+class Measured:
+    index_s: float
+    search_ms: float
+    reranked_ms: float
+    answer_ms: float
+    peak_mb: float
+
+
+def measure(documents: Path) -> Iterator[Figure]:
+    _apart(_fetch_models)
+    dense = _apart(seconds_to_index, documents)
+    one = _apart(_session, documents, None)
+    want = "under the baseline, or twice it for a better model"
+    yield Figure("Cold index", one.index_s, "s", want, f"{dense:.1f} s for the usual dense pipeline")
+    yield Figure("Search without the reranker, median", one.search_ms, "ms", "100 ms or less")
+    yield Figure("Search with the reranker, median", one.reranked_ms, "ms")
+    yield Figure("Answer in quote mode, median", one.answer_ms, "ms", "700 ms or less")
+    starts = [_seconds_to_search(documents) for _ in range(STARTS)]
+    yield Figure(f"Warm start to a search's results, median of {STARTS}", median(starts), "s", "3 s or less")
+    yield Figure("Peak memory", one.peak_mb, "MB", "1,500 MB or less")
+    yield Figure("Peak memory, with the multilingual model", _apart(_thai_peak_mb, documents), "MB", "1,500 MB or less")
+
+    ten = _apart(_session, multiplied(documents, Path("more").absolute(), SCALE), Path("other-home").absolute())
+    growth = f"at most {SCALE} times the baseline"
+    yield Figure(f"{SCALE} times the documents: cold index", ten.index_s, "s", growth, f"{one.index_s:.1f} s")
+    yield Figure(f"{SCALE} times the documents: peak memory", ten.peak_mb, "MB", growth, f"{one.peak_mb:.0f} MB")
+    yield Figure(f"{SCALE} times the documents: answer, median", ten.answer_ms, "ms", "1,500 ms or less")
+
+
+def multiplied(documents: Path, folder: Path, times: int) -> Path:
+    """Each copy gets a title of its own, or the index would embed the text once and reuse it."""
+    folder.mkdir()
+    for number, path in enumerate(documents.rglob("*.md")):
+        text = path.read_text("utf-8", errors="replace")
+        for copy in range(times):
+            marked, titles = re.subn(r"(?m)^(#+ |title: *[\"']?)", rf"\g<1>{copy} ", text)
+            (folder / f"{number}-{copy}.md").write_text(marked if titles else text, "utf-8")
+    return folder
+
+
+def _apart(work: Callable[..., Any], *arguments: Any) -> Any:
+    """In a new process, so that its memory and its start are its own."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(work, *arguments).result()
+
+
+def _fetch_models() -> None:
+    models = LocalModels()
+    if not all([models.embedder(), models.embedder(multilingual=True), models.reranker(), models.reader()]):
+        raise SystemExit("The local models are not available. Run `policydesk ask` once to see why.")
+
+
+def _session(documents: Path, home: Path | None) -> Measured:
+    desk = _quiet_desk(documents, home)
+    clock = time.perf_counter()
+    desk.handbook.prepare()
+    index_s = time.perf_counter() - clock
+    desk.warm_up()
+    return Measured(
+        index_s,
+        _median_ms(lambda question: desk.handbook.search(question, rerank=False)),
+        _median_ms(desk.handbook.search),
+        _median_ms(lambda question: desk.ask(Request(question))),
+        _peak_mb(),
+    )
+
+
+def _thai_peak_mb(documents: Path) -> float:
+    desk = _quiet_desk(documents, None)
+    for question in [*questions(3), THAI_QUESTION]:
+        desk.ask(Request(question))
+    return _peak_mb()
+
+
+def _quiet_desk(documents: Path, home: Path | None) -> Desk:
+    desk = Desk(load_settings(docs=documents, home=home))
+    desk.models.report = None
+    return desk
+
+
+def _median_ms(work: Callable[[str], object]) -> float:
+    times = []
+    for question in questions(QUESTIONS):
+        clock = time.perf_counter()
+        work(question)
+        times.append((time.perf_counter() - clock) * 1000)
+    return median(times)
+
+
+def _seconds_to_search(documents: Path) -> float:
+    command = [sys.executable, "-m", "cli.main", "search", questions(1)[0], "--docs", str(documents)]
+    clock = time.perf_counter()
+    subprocess.run(command, check=True, capture_output=True)
+    return time.perf_counter() - clock
+
+
+def _peak_mb() -> float:
+    if sys.platform == "win32":
+        return psutil.Process().memory_info().peak_wset / 1e6
+    import resource
+
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
