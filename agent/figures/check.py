@@ -1,0 +1,201 @@
+"""Check a claim's figures. A failure here is final, so what is merely doubtful is left to the check of meaning."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from agent.figures import align, derive
+from agent.figures.figure import Figure
+from agent.figures.mentions import Mention, mentions_in, mentions_of
+from agent.figures.numbers import shown
+from agent.figures.question import askers_figures
+from agent.records import CITATION, Input, Source
+from rag.tokens import terms
+
+Status = Literal["none", "match", "derived", "arithmetic", "contradicted", "unsupported"]
+MOST_FIGURES = 40
+SUM_WORDS = set(terms("so result answer total equals is plus minus times multiplied divided x ดังนั้น เท่ากับ ผลลัพธ์ คำตอบ"))
+CLEAR_LEAD = 0.5  # in fit, of the source's figure that a correction uses over the next one
+Edit = tuple[int, int, str]
+
+
+@dataclass
+class FigureCheck:
+    status: Status
+    reason: str = ""
+    source: int | None = None
+    quote: str = ""  # the source's exact sentence
+    correction: str = ""  # the claim with its wrong figure put right, when it is clear how
+    working: str = ""
+    inputs: list[Input] = field(default_factory=list)
+    rest: str = ""  # the claim without its derived figures and the asker's own, for the check of meaning
+
+    @property
+    def failed(self) -> bool:
+        return self.status in ("contradicted", "unsupported")
+
+
+def check_figures(
+    claim: str, sources: Sequence[Source], question: str = "", calculations: Sequence[tuple[str, str]] = ()
+) -> FigureCheck:
+    """`calculations` are the run's calculator inputs and observations."""
+    claimed = mentions_in(claim)
+    if not claimed:
+        return FigureCheck("none", rest=claim)
+    if len(claimed) > MOST_FIGURES:
+        reason = f"The statement has more than {MOST_FIGURES} figures. Write it as shorter sentences."
+        return FigureCheck("unsupported", reason, rest=claim)
+    stated = [mention for source in sources for mention in mentions_of(source)]
+    result = _Check(claim, claimed, stated, askers_figures(question)[:MOST_FIGURES], calculations).run()
+    return replace(result, rest=claim) if result.failed else result
+
+
+class _Check:
+    def __init__(
+        self,
+        claim: str,
+        claimed: list[Mention],
+        stated: list[Mention],
+        asked: list[Mention],
+        calculations: Sequence[tuple[str, str]],
+    ) -> None:
+        self.claim, self.claimed, self.stated, self.asked = claim, claimed, stated, asked
+        self.calculated = derive.calculated(calculations, [*asked, *stated])
+        self.sums: list[derive.Sum] = []
+        self.evidence: list[Mention] = []
+        self.edits: list[Edit] = []
+
+    def run(self) -> FigureCheck:
+        shown_sums = list(derive.sums_in(self.claim, [m.figure for m in self.claimed]))
+        if verdict := self._working(shown_sums):
+            return verdict
+        worked = {figure for done in shown_sums for figure in (*done.operands, done.result)}
+        faults = [fault for m in self.claimed if m.figure not in worked and (fault := self._figure(m))]
+        if faults:
+            fault = next((f for f in faults if f.status == "contradicted"), faults[0])
+            return fault if len(faults) == 1 else replace(fault, correction="")
+        result = FigureCheck("none", rest=_edited(self.claim, self.edits))
+        if self.evidence:
+            result.status, result.reason = "match", "The figures agree with the source."
+            result.source, result.quote = self.evidence[0].source, self.evidence[0].sentence
+        if self.sums:
+            result.status, result.reason = "derived", "The arithmetic holds, and its inputs are given."
+            result.working = "; ".join(dict.fromkeys(done.working for done in self.sums))
+            result.inputs = list({(i.figure, i.source): i for done in self.sums for i in done.inputs}.values())
+            if cited := next((i for i in result.inputs if i.source is not None), None):
+                result.source, result.quote = cited.source, cited.quote
+        return result
+
+    def _working(self, sums: list[derive.Sum]) -> FigureCheck | None:
+        for done in sums:
+            if not done.holds:
+                correction = _edited(self.claim, [(*done.result.number, shown(done.value))] * any(done.result.number))
+                reason = f"The arithmetic is wrong: {done.working}, not {done.result.text}."
+                return FigureCheck("contradicted", reason, correction=correction, working=done.working)
+        if sums and self._only_arithmetic(sums):
+            return FigureCheck("arithmetic", "The arithmetic holds.", working="; ".join(s.working for s in sums))
+        for done in sums:
+            inputs = derive.trace(done.operands, [*self.asked, *self.stated], [*self.sums, *self.calculated])
+            if isinstance(inputs, Figure):
+                reason = f"The sum uses {inputs.text}, which neither the question nor a source gives."
+                return FigureCheck("unsupported", reason, working=done.working)
+            self.sums.append(replace(done, inputs=inputs))
+            self.edits += [(*done.span, ""), _neutral(done.result)]
+        return None
+
+    def _only_arithmetic(self, sums: list[derive.Sum]) -> bool:
+        worked = {figure for done in sums for figure in (*done.operands, done.result)}
+        left = _edited(self.claim, [(figure.start, figure.end, " ") for figure in worked])
+        return set(terms(CITATION.sub("", left))) <= SUM_WORDS
+
+    def _figure(self, claimed: Mention) -> FigureCheck | None:
+        """The fault in one figure, if it has one."""
+        figure = claimed.figure
+        matches = [m for m in self.stated if align.agrees(claimed, m)]
+        rivals = align.rivals_of(claimed, self.stated)
+        if not figure.is_limit and any(align.same_amount(figure, m.figure) for m in self.asked) and not matches:
+            self.edits.append(_neutral(figure))
+            return None
+        fault = None
+        if matches:
+            cases = [m.figure for m in (*self.claimed, *self.asked) if m is not claimed and not m.figure.vague]
+            decided, rival = align.right_tier(matches, rivals, cases)
+            if not decided and not figure.vague and not any(figure.same_as(m.figure) for m in self.asked):
+                rival = align.better_fit(claimed, matches, rivals)
+            if not rival:
+                self.evidence += [max(matches, key=claimed.fit)] * (not figure.vague or bool(figure.per))
+                return None
+            fault = self._contradicted(claimed, rival, clear=True, elsewhere=True)
+        if done := derive.from_calculation(figure, self.calculated) or (
+            not figure.vague and not fault and derive.one_step(claimed, self.stated, self.asked)
+        ):
+            self.sums.append(done)
+            self.edits.append(_neutral(figure))
+            return None
+        if fault:
+            return fault
+        if limit := align.example_of(claimed, self.stated):
+            self.evidence.append(limit)
+            applies = limit.figure.covers(figure) and limit.figure.high is None
+            self.edits.append((*figure.phrase, limit.phrase) if applies else _neutral(figure))
+            return None
+        return self._missing(claimed, rivals)
+
+    def _missing(self, claimed: Mention, rivals: list[Mention]) -> FigureCheck | None:
+        figure = claimed.figure
+        rivals = [m for m in rivals if not any(align.agrees(other, m) for other in self.claimed)] or rivals
+        if figure.vague:
+            # "A day" is a figure only where it is a limit, and "monthly" where the source has another frequency.
+            rivals = [m for m in rivals if claimed.fit(m) >= 2 and (m.figure.per if figure.per else figure.is_limit)]
+            if not rivals or (figure.per and any(m.figure.per == figure.per for m in self.stated)):
+                return None
+        if not rivals:
+            return FigureCheck("unsupported", f"No source gives “{claimed.phrase}”.")
+        best = rivals[0]
+        others = [m for m in rivals if not m.figure.same_as(best.figure) and m.figure.unit == best.figure.unit]
+        clear = all(claimed.fit(best) - claimed.fit(m) >= CLEAR_LEAD for m in others)
+        cases = [m.figure for m in (*self.claimed, *self.asked) if m is not claimed and not m.figure.vague]
+        if tier := align.right_tier([], rivals, cases)[1]:
+            best, clear = tier, True
+        if not claimed.fit(best) and others and not tier:
+            return FigureCheck("unsupported", f"No source gives “{claimed.phrase}”.")
+        return self._contradicted(claimed, best, clear)
+
+    def _contradicted(self, claimed: Mention, stated: Mention, clear: bool, elsewhere: bool = False) -> FigureCheck:
+        reason = f"The source says “{stated.phrase}”, not “{claimed.phrase}”."
+        if elsewhere:
+            reason = f"The source gives “{claimed.figure.text}” for something else. For this it says “{stated.phrase}”."
+        correction = _corrected(claimed, stated) if clear else ""
+        return FigureCheck("contradicted", reason, stated.source, stated.sentence, correction)
+
+
+def _corrected(claimed: Mention, stated: Mention) -> str:
+    """Changes as little as puts it right: the number, else the unit too, else the whole phrase."""
+    wrong, right = claimed.figure, stated.figure
+    choices = [(wrong.number, right.number), ((wrong.start, wrong.end), (right.start, right.end))]
+    for old, new in (*choices, (wrong.phrase, right.phrase)):
+        words = stated.sentence[slice(*new)]
+        if old[0] and words[:1].isupper() and right.kind not in ("date", "weekday", "money"):
+            words = words[0].lower() + words[1:]
+        text = claimed.sentence[: old[0]] + words + claimed.sentence[old[1] :]
+        changed = [m for m in mentions_in(text) if m.figure.end > old[0] and m.figure.start < old[0] + len(words)]
+        if any(old) and len(changed) == 1 and align.agrees(changed[0], stated):
+            return text
+    return ""
+
+
+def _neutral(figure: Figure) -> Edit:
+    if figure.kind in ("count", "duration") and any(figure.number):
+        return (*figure.number, "some")
+    words = {"money": "an amount", "percent": "a share", "date": "a certain date", "weekday": "a certain day"}
+    return figure.start, figure.end, words.get(figure.kind, "some time")
+
+
+def _edited(text: str, edits: list[Edit]) -> str:
+    pieces, at = [], 0
+    for start, end, words in sorted(edits):
+        if start >= at:
+            pieces += [text[at:start], words]
+            at = end
+    return re.sub(r" ?\(\s?\)", "", "".join(pieces) + text[at:])
