@@ -13,6 +13,7 @@ def main() -> None:
         [
             st.Page(frame.CHAT_PAGE, title="Ask", icon=":material/forum:", default=True),
             st.Page(frame.HISTORY_PAGE, title="Run history", icon=":material/history:", url_path="history"),
+            st.Page(frame.CHECK_PAGE, title="Check a draft", icon=":material/fact_check:"),
             st.Page(frame.DOCUMENTS_PAGE, title="Documents", icon=":material/folder_open:"),
             st.Page(frame.ORIGINAL_PAGE, title="Original", visibility="hidden"),
         ]

@@ -8,23 +8,26 @@ from collections.abc import Sequence
 from agent.errors import InputError, StoreError
 from agent.handbook import Handbook
 from agent.library.library import Library
-from agent.loop import react
 from agent.people.reasoner import PeopleReasoner, concern_of
 from agent.providers import chat_model
 from agent.quotes.reasoner import QuoteReasoner
 from agent.quotes.web import WebQuoteReasoner
 from agent.reasoners.base import Reasoner, Situation
 from agent.reasoners.chat import ChatReasoner
-from agent.records import SEARCH_WEB, Run
+from agent.records import Run
 from agent.request import Request, checked_question
 from agent.runner import Job, Listener, Runner
 from agent.settings import Settings
 from agent.store import RunStore
 from agent.store.document_store import DocumentStore
+from agent.team import Team
 from agent.tools.base import Tool
 from agent.tools.calculator import calculator_tool
 from agent.tools.handbook import handbook_tool
 from agent.tools.web import web_tool
+from agent.verify.checking import Checker
+from agent.verify.draft import DraftCheck, check_draft
+from agent.verify.verifier import Verifier
 from rag.models import LocalModels
 from rag.progress import print_progress
 
@@ -55,8 +58,7 @@ class Desk:
     def warm_up(self, questions: Sequence[str] = (), handbook: Handbook | None = None) -> None:
         """Get the index and local models ready beforehand, so that a run's time is its own."""
         (handbook or self.handbook).prepare(questions)
-        if self.settings.provider == "quotes":
-            self.models.reader()
+        self.models.reader()
 
     def off_the_record(self) -> "Desk":
         """The same documents and model, with runs that are kept in memory only."""
@@ -75,6 +77,11 @@ class Desk:
         worker.start()
         return worker
 
+    def check_draft(self, text: str) -> DraftCheck:
+        return check_draft(
+            self.settings.hide_keys(text), self.handbook, Verifier(self.models, chat_model(self.settings))
+        )
+
     def _finish_quietly(self, job: Job) -> None:
         try:
             self._runner.finish(job)
@@ -86,40 +93,42 @@ class Desk:
         question = settings.hide_keys(checked_question(request.question))
         handbook = self.library.handbook(self.library.shelf(), request.label)
         self.warm_up([question], handbook)
-        reasoner, model_name = self._reasoner(request, handbook)
         earlier = self.store.conversation(request.viewer, request.conversation_id)
         history = [run for run in earlier if run.answer and run.outcome != "small_talk"]
         concern = concern_of(question, history, self.models)
-        web_barred = bool(concern) or any(run.web_barred for run in earlier)
-        if web_barred and request.web_only:
-            raise InputError("This conversation is about something personal, so none of it is sent to the web.")
-        tools = {name: tool for name, tool in self._tools(handbook).items() if not (web_barred and name == SEARCH_WEB)}
-        situation = Situation(question, tools, history=history)
-        reasoner = PeopleReasoner(reasoner, handbook, concern, settings.hr_contact)
         run = Run(
             question=question,
             conversation_id=request.conversation_id,
             owner=request.viewer.id,
-            model=model_name,
             max_steps=settings.max_steps,
             label=request.label,
             concern=concern,
-            web_barred=web_barred,
+            web_barred=bool(concern) or any(run.web_barred for run in earlier),
         )
+        team = self._team(request, run, handbook)
+        run.model = team.name
+        situation = Situation(question, team.tools, history=history)
         self.store.add(request.viewer, run)
-        return Job(request.viewer, run, situation, react(situation, reasoner, settings.max_steps), settings.hide_keys)
+        return Job(request.viewer, run, team, situation, team.answer(situation), settings.hide_keys)
 
-    def _reasoner(self, request: Request, handbook: Handbook) -> tuple[Reasoner, str]:
-        if request.web_only:
-            if not self.settings.web:
-                raise InputError("Web search is off. Turn it on in the sidebar to search the web.")
-            return WebQuoteReasoner(), "quotes"
+    def _team(self, request: Request, run: Run, handbook: Handbook) -> Team:
+        settings = self.settings
+        if request.web_only and run.web_barred:
+            raise InputError("This conversation is about something personal, so none of it is sent to the web.")
+        if request.web_only and not settings.web:
+            raise InputError("Web search is off. Turn it on in the sidebar to search the web.")
         quotes = QuoteReasoner(handbook)
-        model = chat_model(self.settings)
-        if model is None:
-            return quotes, "quotes"
-        return ChatReasoner(model, self.settings.searches_first, fallback=quotes), model.name
-
-    def _tools(self, handbook: Handbook) -> dict[str, Tool]:
-        web = [web_tool()] if self.settings.web else []
-        return {tool.name: tool for tool in [handbook_tool(handbook), *web, calculator_tool(), *self._extra_tools]}
+        model = None if request.web_only else chat_model(settings)
+        reasoner: Reasoner = WebQuoteReasoner() if request.web_only else quotes
+        if model:
+            reasoner = ChatReasoner(model, settings.searches_first, fallback=quotes)
+        web = [web_tool()] if settings.web and not run.web_barred else []
+        tools = [handbook_tool(handbook), *web, calculator_tool(), *self._extra_tools]
+        return Team(
+            handbook,
+            model,
+            PeopleReasoner(reasoner, handbook, run.concern, settings.hr_contact),
+            {tool.name: tool for tool in tools},
+            Checker(Verifier(self.models, model), fallback=quotes),
+            settings.max_steps,
+        )

@@ -2,23 +2,18 @@
 
 import time
 from collections.abc import Generator, Iterator
-from typing import TYPE_CHECKING
 
 from agent.errors import ModelError
 from agent.events import Acting, Concluded, Event, Observed
 from agent.observe import observe
 from agent.reasoners.base import Decision, Reasoner, Situation
 from agent.records import ENDINGS, FINAL_ANSWER, Step, now
-
-if TYPE_CHECKING:
-    from agent.verify.checking import Checker
+from agent.verify.checking import Checker
 
 MAX_MISTAKES = 3
 
 
-def react(
-    situation: Situation, reasoner: Reasoner, max_steps: int, checker: "Checker | None" = None
-) -> Iterator[Event]:
+def react(situation: Situation, reasoner: Reasoner, max_steps: int, checker: Checker | None = None) -> Iterator[Event]:
     """Yield each step as it happens, and a conclusion last. Raises ModelError when there can be none."""
     while True:
         situation.must_answer = _reason_to_stop(situation.steps, max_steps)

@@ -13,6 +13,7 @@ from agent.observe import observe
 from agent.reasoners.base import BrokenCall, Situation
 from agent.records import CITATION, SEARCH_HANDBOOK, Run, Step
 from agent.store import RunStore
+from agent.team import Team
 from agent.viewer import Viewer
 
 log = logging.getLogger(__name__)
@@ -26,6 +27,7 @@ class Job:
 
     viewer: Viewer
     run: Run
+    team: Team
     situation: Situation
     events: Iterator[Event]
     hide_keys: Callable[[str], str]
@@ -89,7 +91,7 @@ def _search_unaided(situation: Situation) -> Iterator[Event]:
 
 def _apply(event: Event, job: Job) -> None:
     run = job.run
-    run.sources = job.situation.sources
+    run.model, run.sources = job.team.name, job.situation.sources
     if isinstance(event, Acting):
         run.steps.append(event.step)
     elif isinstance(event, Concluded):

@@ -4,6 +4,8 @@ import argparse
 from typing import Any
 
 from agent.desk import Desk
+from agent.privacy import GEMINI_NOTICE, needs_gemini_notice
+from agent.settings import save_settings
 from cli.output import indented, print_json, print_text, say
 
 
@@ -18,6 +20,9 @@ def open_documents(desk: Desk) -> None:
     """Name each file that was not fully read, as the handbook would otherwise seem silent on what it says."""
     shelf = desk.library.shelf()
     desk.library.handbook(shelf).load()
+    if needs_gemini_notice(desk.settings, not shelf.is_sample):
+        say(GEMINI_NOTICE)
+        save_settings(desk.settings, gemini_notice_read=True)
     for file in shelf.files:
         if file.status != "ok":
             say(f"{file.name} is {'only partly in use' if file.passages else 'not in use'}. {file.message}")

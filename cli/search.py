@@ -22,7 +22,7 @@ def add_parser(subparsers: Any) -> None:
 
 
 def search(args: argparse.Namespace, desk: Desk) -> int:
-    open_documents(desk)
+    open_documents(desk.using(desk.settings.changed(model="quotes")))  # a search asks no chat model
     if args.batch:
         return run_batch(args.batch, lambda row: _found(desk, row.question, args.top), {"ms": 0, "passages": []})
 

@@ -9,6 +9,7 @@ STYLE = _HERE / "style.css"
 CHAT_PAGE = _HERE.parent / "pages" / "chat.py"
 DOCUMENTS_PAGE = _HERE.parent / "pages" / "documents.py"
 ORIGINAL_PAGE = _HERE.parent / "pages" / "original.py"
+CHECK_PAGE = _HERE.parent / "pages" / "check.py"
 HISTORY_PAGE = _HERE.parent / "pages" / "history.py"
 
 

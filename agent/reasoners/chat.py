@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from agent.figures import figures
 from agent.providers.base import ChatModel, Completion, PromptTooLong
 from agent.quotes.follow_up import standalone
 from agent.reasoners import prompts
@@ -32,7 +33,8 @@ class ChatReasoner:
         completion, notes = self._ask(situation)
         decision = read_decision(completion.text, completion.cut_short)
         echoed = _words(decision.input) == _words(situation.question) != []
-        if decision.action == NOT_COVERED and (echoed or not decision.input):
+        # A refusal is not checked, so it may not carry a figure of the model's own.
+        if decision.action == NOT_COVERED and (echoed or not decision.input or _adds_figures(decision, situation)):
             decision = replace(decision, input="The handbook does not cover this.")
         elif decision.action in (FINAL_ANSWER, ASK_BACK) and echoed:
             decision = replace(decision, action="", input="", mistake=prompts.ECHOED)
@@ -108,6 +110,11 @@ def _offered(situation: Situation) -> list[str]:
 
 def _words(text: str) -> list[str]:
     return re.findall(r"\w+", CITATION.sub("", text).casefold())
+
+
+def _adds_figures(decision: Decision, situation: Situation) -> bool:
+    asked = figures(situation.question)
+    return any(not any(map(figure.same_as, asked)) for figure in figures(decision.input))
 
 
 def _has_searched(situation: Situation) -> bool:

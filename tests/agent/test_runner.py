@@ -36,7 +36,7 @@ def test_each_step_is_in_the_store_as_it_happens():
             seen.append((stored.outcome, len(stored.steps)))
 
     desk.ask(Request(LEAVE), look)
-    assert seen == [("running", 1), ("running", 2)]
+    assert seen == [("running", 1), ("running", 2), ("running", 3)]
 
 
 def test_stop_keeps_the_steps_and_a_late_reply_changes_nothing(desk_on):

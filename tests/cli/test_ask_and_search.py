@@ -111,7 +111,7 @@ def test_a_bad_setting_is_named(monkeypatch, capsys):
 def test_search_lists_the_best_passages(capsys):
     assert main(["search", "sick leave", "--top", "1", "--json"]) == 0
     [passage] = json.loads(capsys.readouterr().out)["passages"]
-    assert passage.keys() == {"file", "heading", "text", "score"} and "30 days" in passage["text"]
+    assert passage.keys() == {"file", "heading", "text", "score", "page", "sheet"} and "30 days" in passage["text"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -124,7 +124,7 @@ def test_a_model_may_ask_back_once_and_the_reply_completes_the_question(desk, sc
     first = desk.ask(Request("How much annual leave do I get?"))
     assert (first.outcome, first.answer) == ("needs_detail", "Do you work full time?")
     second = desk.ask(Request("No, half the week", first.conversation_id))
-    assert [step.status for step in second.steps] == ["done", "mistake", "done"]
+    assert [step.status for step in second.steps] == ["done", "mistake", "done", "done"]
     assert "How much annual leave do I get? (No, half the week)" in model.requests[2][-1].content
 
 

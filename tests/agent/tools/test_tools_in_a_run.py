@@ -60,7 +60,7 @@ def test_from_a_handbook_miss_through_the_web_to_a_labelled_answer(model, tmp_pa
     with WebServer() as web:
         run = ReActAgent().run("What is the Python programming language?")
 
-    miss, found, _ = run.steps
+    miss, found, _answer, _check = run.steps
     assert miss.matches == []
     assert web.queries == [found.sent] == ["Python programming language"]
     assert run.outcome == "answered"

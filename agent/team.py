@@ -1,0 +1,30 @@
+"""The parts that work on one question, and the loop that they run in."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from agent.events import Event
+from agent.handbook import Handbook
+from agent.loop import react
+from agent.providers.base import ChatModel
+from agent.reasoners.base import Reasoner, Situation
+from agent.tools.base import Tool
+from agent.verify.checking import Checker
+
+
+@dataclass(frozen=True)
+class Team:
+    handbook: Handbook
+    model: ChatModel | None  # None in quote mode
+    reasoner: Reasoner
+    tools: Mapping[str, Tool]
+    checker: Checker
+    max_steps: int
+
+    @property
+    def name(self) -> str:
+        """A server's first model has a name only once the server has been asked."""
+        return self.model.name if self.model else "quotes"
+
+    def answer(self, situation: Situation) -> Iterator[Event]:
+        return react(situation, self.reasoner, self.max_steps, self.checker)

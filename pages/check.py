@@ -1,0 +1,60 @@
+"""Check a draft: HR pastes a reply, and each claim in it is checked against the handbook."""
+
+import streamlit as st
+
+from agent.desk import Desk
+from agent.privacy import needs_gemini_notice
+from agent.records import Run
+from agent.verify.checking import tally
+from agent.verify.draft import DraftCheck
+from ui import claim_markup, session
+from ui.sidebar import show_documents
+from ui.text import plain
+from ui.words import model_name
+
+
+def show_result(text: str, checked: DraftCheck) -> None:
+    failed = any(claim.failed for claim in checked.claims)
+    sure = bool(checked.claims) and all(claim.verdict == "supported" for claim in checked.claims)
+    heading, tone = (
+        ("Do not send this yet", "pd-bad")
+        if failed
+        else ("Checked", "")
+        if sure
+        else ("Not fully checked", "pd-caution")
+    )
+    claims = claim_markup.claim_list(checked.claims, Run(question=text, sources=checked.sources))
+    st.html(
+        f'<div class="pd-answer {tone}"><div class="pd-kicker">{heading}</div><p>{tally(checked.claims)}</p>{claims}</div>'
+    )
+    for note in checked.notes:
+        st.caption(plain(note))
+    if checked.corrected:
+        st.subheader("With the figures put right", anchor=False)
+        st.code(checked.corrected, language=None, wrap_lines=True)
+
+
+def show_page(desk: Desk) -> None:
+    shelf = session.shelf(desk)
+    show_documents(shelf, desk.library.handbook(shelf))
+    desk.models.reader()
+    st.title("Check a draft", anchor=False)
+    if needs_gemini_notice(desk.settings, not shelf.is_sample):
+        desk = desk.using(desk.settings.changed(model="quotes"))
+    helper = (
+        "" if desk.settings.provider == "quotes" else f" Doubtful claims are sent to {model_name(desk.settings.model)}."
+    )
+    st.caption(
+        plain(
+            f"Paste a reply before you send it. Each claim is checked against the handbook, and nothing is saved.{helper}"
+        )
+    )
+    with st.form("draft", border=False):
+        text = st.text_area("Your draft", height=180, placeholder="Dear colleague, you have 15 days of annual leave…")
+        pressed = st.form_submit_button("Check", type="primary", icon=":material/fact_check:")
+    if pressed:
+        with st.spinner("Checking…"):
+            show_result(text, desk.check_draft(text))
+
+
+show_page(session.desk())
