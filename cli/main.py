@@ -11,7 +11,7 @@ from agent.settings import load_settings
 from cli.output import say, use_utf8
 
 # Each is a module here with `add_parser(subparsers)`, which sets a `handler(args, desk)`.
-COMMANDS = ("serve", "ask", "search", "docs", "eval", "runs")
+COMMANDS = ("serve", "ask", "search", "docs", "eval", "verify", "runs")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

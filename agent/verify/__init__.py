@@ -1,0 +1,1 @@
+"""Check the claims of an answer or a draft against their evidence."""

@@ -1,0 +1,122 @@
+"""`policydesk verify`: check the claims of a text against the handbook, or a file of claims against their evidence."""
+
+import argparse
+import time
+from pathlib import Path
+from typing import Any
+
+from agent.desk import Desk
+from agent.errors import InputError
+from agent.providers import chat_model
+from agent.providers.retry import storable
+from agent.records import Claim, Source, new_id
+from agent.verify.draft import MAX_DRAFT_CHARS, DraftCheck, check_draft
+from agent.verify.split import Statement
+from agent.verify.verifier import Verifier
+from cli import batch
+from cli.docs import open_documents
+from cli.options import add_docs
+from cli.output import indented, print_json, print_text, say
+
+MAX_EVIDENCE_CHARS = 200_000
+ROW_SHAPE = 'Write each line as {"id": "1", "claim": "...", "evidence": "..."}.'
+WORST_FIRST = ("contradicted", "unsupported", "unchecked", "supported")
+
+
+def add_parser(subparsers: Any) -> None:
+    parser = subparsers.add_parser("verify", help="check each claim of a text against the handbook")
+    either = parser.add_mutually_exclusive_group(required=True)
+    either.add_argument("text", metavar="TEXT", nargs="?", help="in quotation marks")
+    either.add_argument(
+        "--batch", metavar="FILE", type=Path, help='JSON Lines of {"id", "claim", "evidence"}; prints one line a row'
+    )
+    parser.add_argument("--json", action="store_true", help="print one line of JSON")
+    add_docs(parser)
+    parser.set_defaults(handler=verify)
+
+
+def verify(args: argparse.Namespace, desk: Desk) -> int:
+    verifier = Verifier(desk.models, chat_model(desk.settings))
+    if args.batch:
+        return _run_batch(args.batch, desk, verifier)
+
+    open_documents(desk)
+    desk.handbook.prepare([args.text])
+    desk.models.reader()
+    clock = time.perf_counter()
+    draft = check_draft(args.text, desk.handbook, verifier)
+    for note in draft.notes:
+        say(note)
+    if not draft.claims:
+        say("The text holds no claim to check.")
+    if args.json:
+        print_json({"id": new_id(), "ms": (time.perf_counter() - clock) * 1000, **_as_json(draft)})
+    else:
+        _print_draft(draft)
+    return 0
+
+
+def _as_json(draft: DraftCheck) -> dict[str, Any]:
+    worst = min(draft.claims, key=lambda claim: WORST_FIRST.index(claim.verdict), default=Claim(text=""))
+    return {
+        "verdict": worst.verdict,
+        "quote": worst.quote,
+        "claims": [claim.model_dump() for claim in draft.claims],
+        "sources": [source.model_dump(exclude={"url"}) for source in draft.sources],
+        "corrected": draft.corrected,
+    }
+
+
+def _print_draft(draft: DraftCheck) -> None:
+    places = {source.n: f"{source.file} | {source.heading}" for source in draft.sources}
+    for claim in draft.claims:
+        print_text(f"{claim.verdict.capitalize() + ':':<14}{claim.text}")
+        lines = [claim.reason, claim.working, claim.quote and f"“{claim.quote}”", places.get(claim.source or 0)]
+        print_text(indented("\n".join(filter(None, lines)), 14) + "\n")
+    if draft.corrected:
+        print_text(f"With the figures put right:\n\n{draft.corrected}")
+
+
+def _run_batch(path: Path, desk: Desk, verifier: Verifier) -> int:
+    try:
+        lines = batch._lines(path)
+    except InputError as error:
+        raise InputError(_about_claims(error)) from None
+    desk.models.reader()
+    status = 0
+    for number, line in lines:
+        fields: dict[str, Any] = {}
+        try:
+            fields = batch._fields(line)
+            result = _checked_row(fields, verifier)
+        except InputError as error:
+            message = f"{path}, line {number}: {_about_claims(error)}"
+            say(message)
+            result, status = {"ms": 0, "verdict": "unchecked", "quote": "", "error": message}, 2
+        print_json({"id": fields.get("id", number), **result})
+    return status
+
+
+def _about_claims(error: InputError) -> str:
+    return str(error).replace(batch.ROW_SHAPE, ROW_SHAPE).replace("holds no questions", "holds no claims")
+
+
+def _checked_row(fields: dict[str, Any], verifier: Verifier) -> dict[str, Any]:
+    text, evidence = _field(fields, "claim", MAX_DRAFT_CHARS), _field(fields, "evidence", MAX_EVIDENCE_CHARS)
+    if not text:
+        raise InputError(f"The claim is empty. {ROW_SHAPE}")
+    clock = time.perf_counter()
+    checked = verifier.check_against([(Statement(text), [Source(n=1, text=evidence)] if evidence else [])])
+    for note in checked.notes:
+        say(note)
+    found = checked.claims[0].model_dump(include={"verdict", "quote", "reason"})
+    return {"ms": (time.perf_counter() - clock) * 1000, **found}
+
+
+def _field(fields: dict[str, Any], name: str, limit: int) -> str:
+    value = fields.get(name)
+    if not isinstance(value, str):
+        raise InputError(f'There is no "{name}" in quotation marks. {ROW_SHAPE}')
+    if len(value) > limit:
+        raise InputError(f"The {name} has {len(value):,} characters and the limit is {limit:,}. Shorten it.")
+    return storable(value).strip()
