@@ -14,7 +14,8 @@ Span = tuple[float, float]
 
 def lines_and_tables(rows: list[Row], rules: list[Box], continues_table: bool) -> Iterator[Line | Table]:
     """`continues_table` says that the page before ended in a table, which one row may then finish."""
-    parts = [parts_of(row) for row in rows]
+    margin = max(row[-1].right for row in rows)
+    parts = [[row] if _is_justified(row, margin) else parts_of(row) for row in rows]
     start = 0
     while start < len(rows):
         end, spans = _extent(parts, start)
@@ -26,6 +27,13 @@ def lines_and_tables(rows: list[Row], rules: list[Box], continues_table: bool) -
         else:
             yield line_of(rows[start])
             start += 1
+
+
+def _is_justified(row: Row, margin: float) -> bool:
+    """In a narrow column, stretched spaces can be as wide as the gaps between cells."""
+    gaps = [after.left - word.right for word, after in pairwise(row)]
+    even = bool(gaps) and max(gaps) - min(gaps) < 1.5 and all(word.spaced for word in row[:-1])
+    return even and margin - row[-1].right < 2 and any(word.text[0].islower() for word in row)
 
 
 def _extent(parts: list[list[Row]], start: int) -> tuple[int, list[Span]]:

@@ -58,7 +58,7 @@ def _sides(run: list[Row], x: float) -> tuple[list[Row], list[Row], list[Row]] |
     drawn = [word.left < x - 1 for word in sorted(words, key=lambda word: word.order)]
     turns = sum(a != b for a, b in pairwise(drawn))
     in_turn = words[0].order and (turns <= 2 if len(left) > 7 else turns == 1 and len(right) > 1)
-    if (in_turn and min(_length(left), _length(right)) >= 12 and _is_whole(left)) or _are_prose(left, right):
+    if (in_turn and min(_length(left), _length(right)) >= 12) or _are_prose(left, right):
         return left, right, run[end:]
     return None
 

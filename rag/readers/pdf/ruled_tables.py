@@ -3,8 +3,9 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
-from rag.readers.pdf.layout import Box, Page, Table, Word, rows_of, text_of
+from rag.readers.pdf.layout import Box, Page, Row, Table, Word, parts_of, rows_of, text_of
 from rag.readers.pdf.text import join_lines
 
 SNAP = 3  # points within which two lines are one
@@ -16,10 +17,17 @@ def take_ruled_tables(page: Page) -> None:
     for cells in _grids(page.rules):
         xs = sorted({x for cell in cells for x in (cell.left, cell.right)})
         ys = sorted({y for cell in cells for y in (cell.top, cell.bottom)})
+        ys = [*_header_top(page.words, xs, ys[0]), *ys]
         # A merged cell owns several places, and its text stands in each.
         owners = {
+            (row, column): Box(left, top, right, bottom)
+            for row, (top, bottom) in enumerate(pairwise(ys))
+            for column, (left, right) in enumerate(pairwise(xs))
+        }
+        owners |= {
             (row, column): cell
             for cell in cells
+            if not _lacks_lines(cell, page.words, xs)
             for row in range(ys.index(cell.top), ys.index(cell.bottom))
             for column in range(xs.index(cell.left), xs.index(cell.right))
         }
@@ -39,6 +47,31 @@ def take_ruled_tables(page: Page) -> None:
         rows = [[texts.get(cell, "") for cell in row] for row in grid]
         page.tables.append(Table(rows, Box(xs[0], ys[0], xs[-1], ys[-1]), xs[:-1], size, bold))
         page.words = outside
+
+
+def _header_top(words: list[Word], xs: list[float], top: float) -> list[float]:
+    """A header may be shaded instead of ruled, and then lies just above the grid."""
+    rows = rows_of(word for word in words if top - 1.5 * word.size < word.middle < top)
+    if rows and len(_columns_filled(rows[-1], xs)) >= max(len(xs) - 2, 2):
+        return [min(word.top for word in rows[-1])]
+    return []
+
+
+def _lacks_lines(cell: Box, words: list[Word], xs: list[float]) -> bool:
+    """Banded tables leave out the lines of every other row, which is no merged cell."""
+    if xs.index(cell.right) - xs.index(cell.left) < 2:
+        return False
+    rows = rows_of(
+        word for word in words if cell.top < word.middle < cell.bottom and cell.left < word.right < cell.right
+    )
+    filled = [len(_columns_filled(row, xs)) for row in rows]
+    return bool(filled) and min(filled) > 0 and max(filled) > 1
+
+
+def _columns_filled(row: Row, xs: list[float]) -> set[int]:
+    """None at all if some text crosses a column's edge."""
+    spans = [(bisect_right(xs, part[0].left + 1), bisect_right(xs, part[-1].right - 1)) for part in parts_of(row)]
+    return {first for first, _ in spans} if all(0 < first == last < len(xs) for first, last in spans) else set()
 
 
 def cell_text(words: list[Word]) -> str:

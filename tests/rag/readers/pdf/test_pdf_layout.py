@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from reportlab.lib.enums import TA_JUSTIFY
 from reportlab.platypus import PageBreak, Spacer
 
 from rag.passages import split_passages
@@ -69,6 +70,14 @@ def test_paragraphs_run_on_over_columns_pages_and_their_headers(columns):
 def test_a_paragraph_over_a_page_break_is_on_the_page_where_it_starts():
     blocks = read(flowed(Spacer(1, 650), text(clause(1)), text(RULE))).blocks
     assert [(block.page, block.text) for block in blocks] == [(1, clause(1)), (2, RULE)]
+
+
+def test_narrow_justified_columns_are_no_table():
+    rules = [f"Rule {n}. " + "Employees requesting reimbursement submit documentation promptly. " * 3 for n in range(9)]
+    parts = [text(rule, 14) for rule in rules]
+    for part in parts:
+        part.style.alignment = TA_JUSTIFY
+    assert " ".join(texts(flowed(*parts, columns=2))) == "".join(rules).strip()
 
 
 def test_columns_drawn_across_the_page():

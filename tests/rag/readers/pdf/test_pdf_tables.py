@@ -37,6 +37,11 @@ def test_labels_carry_over_page_breaks(style, repeated):
     assert (blocks[0].page, blocks[-1].page) == (1, 3)
 
 
+def test_a_shaded_header_and_a_row_without_inner_lines():
+    lines = [("BACKGROUND", (0, 0), (-1, 0), "silver"), ("GRID", (0, 1), (-1, 1), 0.5, "black")]
+    assert texts(flowed(table(LEAVE, "plain", [*lines, ("BOX", (0, 1), (-1, -1), 0.5, "black")]))) == ROWS
+
+
 def test_merged_cells():
     rows = [["Office", "Days", ""], ["", "Junior", "Senior"], ["Bangkok", "10", "15"], ["Hanoi", "12", ""]]
     spans = [("SPAN", (0, 0), (0, 1)), ("SPAN", (1, 0), (2, 0)), ("SPAN", (2, 2), (2, 3))]
