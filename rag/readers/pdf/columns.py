@@ -8,11 +8,12 @@ from statistics import median
 from rag.readers.pdf.layout import GAP, Row, Word, box_of, parts_of, rows_of
 
 MOST_SPLITS = 3
+SECTION_GAP = 2.5  # in font sizes
 
 
 def columns_of(rows: list[Row], splits: int = MOST_SPLITS) -> Iterator[list[Row]]:
     for x in _gutters(rows) if splits else []:
-        runs = [(clear, list(run)) for clear, run in groupby(rows, key=lambda row: _is_clear(row, x))]
+        runs = list(_runs(rows, x))
         sides = [_sides(run, x) if clear else None for clear, run in runs]
         if not any(sides):
             continue
@@ -38,6 +39,17 @@ def _gutters(rows: list[Row]) -> list[int]:
     starts = Counter(int(part[0].left) for row in rows for part in parts_of(row))
     inner = [x for x, _ in starts.most_common() if 0.22 < (x - left) / max(right - left, 1) < 0.85]
     return sorted(inner[:4])
+
+
+def _runs(rows: list[Row], x: float) -> Iterator[tuple[bool, list[Row]]]:
+    """Stretches that leave the gutter clear, or do not. A table above columns may leave it clear too."""
+    for clear, group in groupby(rows, key=lambda row: _is_clear(row, x)):
+        run = list(group)
+        cuts = [index for index in range(1, len(run)) if _gap(run[index - 1], run[index]) > SECTION_GAP]
+        if not clear or _sides(run, x):
+            cuts = []
+        for start, end in pairwise([0, *cuts, len(run)]):
+            yield clear, run[start:end]
 
 
 def _is_clear(row: Row, x: float) -> bool:
