@@ -12,6 +12,7 @@ Outcome = Literal[
 ]
 Concern = Literal["harassment", "violence", "self_harm"]
 Verdict = Literal["supported", "contradicted", "unsupported", "unchecked"]
+Mode = Literal["react", "plan"]
 Rating = Literal["up", "down"]
 
 SEARCH_HANDBOOK = "search_context"
@@ -119,7 +120,8 @@ class ModelCall(BaseModel):
 class Step(BaseModel):
     """One Thought, Action and Observation."""
 
-    kind: Literal["react", "check", "correction"] = "react"  # only "react" counts towards the step limit
+    kind: Literal["react", "check", "correction", "plan"] = "react"  # only "react" counts towards the step limit
+    task: int | None = None  # in plan mode: the index in Run.plan of the task that it belongs to
     thought: str
     by: Literal["model", "rules"] = "model"  # who wrote the thought
     action: str  # empty when the model's reply could not be read
@@ -137,6 +139,14 @@ class Step(BaseModel):
     ms: float = 0.0
 
 
+class PlanTask(BaseModel):
+    """One task of a plan."""
+
+    task: str
+    status: Outcome | Literal["pending", "dropped"] = "pending"
+    answer: str = ""
+
+
 class Run(BaseModel):
     """One question, and everything that was done to answer it."""
 
@@ -145,6 +155,7 @@ class Run(BaseModel):
     owner: str = ""
     question: str
     model: str = "quotes"  # as POLICYDESK_MODEL spells it
+    mode: Mode = "react"
     max_steps: int = 5
     label: str = ""  # only documents for this group, or for everyone, were searched
     started_at: datetime = Field(default_factory=now)
@@ -156,6 +167,7 @@ class Run(BaseModel):
     web_barred: bool = False  # this or an earlier question of the conversation is such an account
     steps: list[Step] = []
     sources: list[Source] = []
+    plan: list[PlanTask] = []
     claims: list[Claim] = []
     draft: str = ""  # of an unverified run: what the model wrote, which is not the answer
     broken_calls: list[ModelCall] = []  # requests that gave no step

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from agent.errors import InputError
-from agent.records import new_id
+from agent.records import Mode, new_id
 from agent.viewer import LOCAL_USER, Viewer
 
 MAX_QUESTION_CHARS = 4000
@@ -16,6 +16,7 @@ class Request:
     question: str
     conversation_id: str = field(default_factory=new_id)
     viewer: Viewer = LOCAL_USER
+    mode: Mode = "react"
     label: str = ""  # leaves out the documents that apply to another group
     web_only: bool = False  # the user pressed "Search the web"
 

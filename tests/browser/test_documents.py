@@ -24,7 +24,7 @@ def test_upload_a_word_file_ask_about_it_and_open_the_citation(serve, page, tmp_
     page.get_by_role("radio", name="Bangkok office").click()
     card = ask(page, "How much does the company lend for a bicycle?")
     expect(card).to_contain_text("9,000 baht")
-    expect(card.locator(".pd-label")).to_have_text("Bangkok office")
+    expect(card.locator(".pd-sources .pd-label")).to_have_text("Bangkok office")
     card.locator(".pd-cite").first.click()
     with page.context.expect_page() as opened:
         card.get_by_role("link", name="Open the original").click()
