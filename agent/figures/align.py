@@ -11,11 +11,13 @@ from rag.tokens import terms
 
 NEGATION = re.compile(r"\b(?:not|no|never|cannot|without|unless|only|until)\b|n't|ไม่|ห้าม|不")
 SUPPOSING = re.compile(
-    r"\b(?:if|when|with|once|who|whose|since|because|given|having|as|at|after|an?|your|been|have worked|costing)\b"
+    r"\b(?:if|when|with|once|who|whose|since|because|for|on|working|given|having|as|at|after|an?|your|been|have worked|costing)\b"
     r"(?:(?!\b(?:must|need|get|gets|receive|earn|of|is)\b)[^,;:]){0,40}$|(?:ถ้า|หาก|เมื่อ|ที่|อายุงาน|ทำงานมา)\D{0,30}$|^\W*$"
 )
+DENIAL = re.compile(r"(?:\bnot|n't|rather than|instead of|ไม่ใช่)(?: get| receive| have| entitled to| the)? ?$")
 SIDES = {"at most": -1, "under": -1, "at least": 1, "over": 1}
 ROUGHLY = 0.1
+MEASURES = ("duration", "money", "percent", "times", "time", "weekday")  # years and counts recur all over a text
 WIDEST_ROW = 24  # figures; a sentence with more is no table row
 # How much better another figure's words must fit before the claim is held to be about that one.
 MARGIN_IN_SENTENCE, MARGIN_ELSEWHERE, RATIO_ELSEWHERE = 0.55, 1.5, 1.75
@@ -47,7 +49,10 @@ def same_amount(claimed: Figure, stated: Figure) -> bool:
     if stated.high is not None and claimed.high is None:
         ends = {1: [stated.value], -1: [stated.high], 0: [stated.value, stated.high]}[SIDES.get(claimed.bound, 0)]
         return any(same_amount(claimed, replace(stated, value=end, high=None)) for end in ends)
-    if claimed.kind != stated.kind:
+    if claimed.kind == stated.kind == "count":  # a paraphrase names what is counted in its own words
+        if replace(claimed, unit="").same_as(stated):
+            return True
+    elif claimed.kind != stated.kind:
         kinds = {claimed.kind, stated.kind}
         if kinds == {"percent", "times"}:
             percent, times = sorted((claimed, stated), key=lambda figure: figure.kind)
@@ -72,10 +77,31 @@ def _plain(figure: Figure) -> object:
     return figure.value / 60 % 12 if figure.kind == "time" else figure.value
 
 
+def _before(mention: Mention) -> str:
+    start = mention.figure.phrase[0]
+    return plain_text(mention.sentence[max(start - 60, 0) : start])
+
+
+def is_denied(claimed: Mention) -> bool:
+    return bool(DENIAL.search(_before(claimed)))
+
+
+def is_askers(claimed: Mention, asked: Sequence[Mention], rivals: Sequence[Mention]) -> bool:
+    """Whether the claim repeats the asker's figure as theirs, rather than putting it in a policy figure's place."""
+    figure = claimed.figure
+    said = [m for m in asked if same_amount(figure, m.figure)]
+    if not said or figure.bound in SIDES:
+        return False
+    policy = next((m for m in rivals if m.figure.unit == figure.unit), None)
+    if not policy or figure.bound == "after" or (len(claimed.row) > 1 and SUPPOSING.search(_before(claimed))):
+        return True
+    return bool(claimed.clause & said[0].clause - policy.nearby) or claimed.fit(policy) <= claimed.fit(said[0]) < 2
+
+
 def example_of(claimed: Mention, stated: Sequence[Mention]) -> Mention | None:
     """The range or threshold that the claim applies to a case of its own, as in "with ten years' service"."""
     figure = claimed.figure
-    supposed = bool(SUPPOSING.search(plain_text(claimed.sentence[max(figure.phrase[0] - 60, 0) : figure.phrase[0]])))
+    supposed = bool(SUPPOSING.search(_before(claimed)))
     limits = [m for m in stated if m.figure.is_limit and m.figure.comparable_to(figure) and _same_period(m, claimed)]
     if figure.high is not None or figure.bound in SIDES:
         return None
@@ -110,6 +136,8 @@ def rivals_of(claimed: Mention, stated: Sequence[Mention]) -> list[Mention]:
         for m in stated
         if m.figure.comparable_to(figure) or (m.figure.kind == figure.kind and m.figure.value == figure.value)
     ]
+    if not found and figure.kind == "count":
+        found = [m for m in stated if m.figure.kind == "count" and claimed.fit(m) >= MARGIN_ELSEWHERE]
     return sorted((m for m in found if not agrees(claimed, m)), key=likeness, reverse=True)
 
 
@@ -134,7 +162,7 @@ def right_tier(matches: list[Mention], rivals: list[Mention], cases: list[Figure
 
 def _condition(mention: Mention, case: Figure) -> Figure | None:
     """The figure like `case` that goes with this one in its sentence."""
-    if len(mention.row) > WIDEST_ROW or mention.figure.comparable_to(case) and mention.figure.unit == case.unit:
+    if len(mention.row) > WIDEST_ROW or (mention.figure.comparable_to(case) and mention.figure.unit == case.unit):
         return None
     alike = [m for m in mention.row if m.figure.kind == mention.figure.kind and m.figure.unit == mention.figure.unit]
     conditions = [m for m in mention.row if m not in alike and m.figure.comparable_to(case) and not m.figure.vague]
@@ -152,6 +180,8 @@ def better_fit(claimed: Mention, matches: list[Mention], rivals: list[Mention]) 
             continue
         if rival.figure.unit != best.figure.unit and claimed.figure.kind == "duration":
             continue
+        if _precision(rival.figure) != _precision(claimed.figure):
+            continue
         own, other = claimed.fit(best), claimed.fit(rival)
         # A rival that the claim also states is a fault only if the two would fit better swapped.
         if partners := [m for m in claimed.row if m is not claimed and agrees(m, rival)]:
@@ -162,19 +192,40 @@ def better_fit(claimed: Mention, matches: list[Mention], rivals: list[Mention]) 
         elif rival.row is best.row or _parallel(rival, best):
             if other - own >= MARGIN_IN_SENTENCE and not _names_only(claimed, best, rival):
                 return rival
-        elif other - own >= MARGIN_ELSEWHERE and other >= own * RATIO_ELSEWHERE:
+        elif claimed.figure.kind in MEASURES and (
+            (other - own >= MARGIN_ELSEWHERE and other >= own * RATIO_ELSEWHERE)
+            or (other > own and _named_apart(claimed, matches, rival))
+            or (other > own and _anchored(claimed, matches, rival))
+        ):
             return rival
     return None
+
+
+def _named_apart(claimed: Mention, matches: list[Mention], rival: Mention) -> bool:
+    """Whether the claim has several words that stand only by the rival, and none that stand only by its own figure."""
+    theirs = [word for word in claimed.clause & rival.clause if not any(match.weight(word) for match in matches)]
+    return len(theirs) >= 2 and not any(claimed.clause & match.clause - rival.nearby for match in matches)
+
+
+def _precision(figure: Figure) -> list[bool]:
+    return [bool(part) for part in figure.date_parts] if figure.kind == "date" else []
+
+
+def _anchored(claimed: Mention, matches: list[Mention], rival: Mention) -> bool:
+    """Whether the claim's other figures point to the rival's sentence, and to no sentence with the claimed one."""
+    others = [m for m in claimed.row if m is not claimed and not m.figure.vague]
+    beside = [m for match in matches[:WIDEST_ROW] for m in match.row[:WIDEST_ROW]]
+    return any(agrees(other, m) for other in others for m in rival.row[:WIDEST_ROW]) and not any(
+        agrees(other, m) for other in others for m in beside
+    )
 
 
 def _parallel(one: Mention, other: Mention) -> bool:
     """Rows and list items say the same of different groups."""
     if one.source != other.source or max(len(one.clause), len(other.clause)) > 12:
         return False
-    return (
-        len(one.clause & other.clause) * 2 >= max(len(one.clause), len(other.clause))
-        or one.around == other.around != set()
-        and len(one.clause | other.clause) <= 8
+    return len(one.clause & other.clause) * 2 >= max(len(one.clause), len(other.clause)) or (
+        one.around == other.around != set() and len(one.clause | other.clause) <= 8
     )
 
 

@@ -15,6 +15,7 @@ from rag.tokens import terms
 
 Status = Literal["none", "match", "derived", "arithmetic", "contradicted", "unsupported"]
 MOST_FIGURES = 40
+LONGEST_LIST = 10
 SUM_WORDS = set(terms("so result answer total equals is plus minus times multiplied divided x ดังนั้น เท่ากับ ผลลัพธ์ คำตอบ"))
 CLEAR_LEAD = 0.5  # in fit, of the source's figure that a correction uses over the next one
 Edit = tuple[int, int, str]
@@ -114,14 +115,15 @@ class _Check:
         figure = claimed.figure
         matches = [m for m in self.stated if align.agrees(claimed, m)]
         rivals = align.rivals_of(claimed, self.stated)
-        if not figure.is_limit and any(align.same_amount(figure, m.figure) for m in self.asked) and not matches:
+        if not matches and (align.is_denied(claimed) or align.is_askers(claimed, self.asked, rivals)):
             self.edits.append(_neutral(figure))
             return None
         fault = None
         if matches:
             cases = [m.figure for m in (*self.claimed, *self.asked) if m is not claimed and not m.figure.vague]
             decided, rival = align.right_tier(matches, rivals, cases)
-            if not decided and not figure.vague and not any(figure.same_as(m.figure) for m in self.asked):
+            exempt = figure.vague or align.is_denied(claimed) or align.is_askers(claimed, self.asked, rivals)
+            if not decided and not exempt:
                 rival = align.better_fit(claimed, matches, rivals)
             if not rival:
                 self.evidence += [max(matches, key=claimed.fit)] * (not figure.vague or bool(figure.per))
@@ -150,6 +152,10 @@ class _Check:
             rivals = [m for m in rivals if claimed.fit(m) >= 2 and (m.figure.per if figure.per else figure.is_limit)]
             if not rivals or (figure.per and any(m.figure.per == figure.per for m in self.stated)):
                 return None
+        if figure.kind in ("count", "ordinal"):
+            rivals = [m for m in rivals if not m.figure.vague or (figure.kind == "count" and claimed.fit(m))]
+            if not rivals and figure.kind == "count" and figure.text[0].isalpha() and figure.value <= LONGEST_LIST:
+                return None  # "three kinds of leave" may count a list
         if not rivals:
             return FigureCheck("unsupported", f"No source gives “{claimed.phrase}”.")
         best = rivals[0]

@@ -34,6 +34,11 @@ _DATES = [
         _MONTH,
     )
 ]
+_LAST = r" ?(?:-|to) ?(?P<last>[0-3]?\d)(?:st|nd|rd|th)?(?!\d)"
+_SPANS = [
+    re.compile(rf"{_DAY}{_LAST} {_MONTH}(?:,? {_YEAR})?"),
+    re.compile(rf"{_MONTH}\.? {_DAY}{_LAST}(?! ?{either(MONTHS)})(?:,? {_YEAR})?"),
+]
 _HOUR = rf"(?<![\d:.,a-z])(?P<hour>2[0-4]|[01]?\d|{either(list(ONES)[1:13])})"
 _HALF = r"[ap](?:\.m\.|\.?m\b)"
 _TIMES = [
@@ -52,6 +57,12 @@ _THROUGH = re.compile(r" ?(?:-|to|through|thru|until|ถึง) ?")
 
 def moments(text: str, plain: str) -> Iterator[Figure]:
     """The fullest readings come first, and later ones may overlap them."""
+    for pattern in _SPANS:
+        for found in pattern.finditer(plain):
+            if first := _date(text, found):
+                last = int(first.value) - first.date_parts[2] + int(found["last"])
+                yield _figure(text, (first.start, found.start("last")), int(first.value), "date", "")
+                yield _figure(text, (found.start("last"), first.end), last, "date", "")
     for pattern in _DATES:
         for found in pattern.finditer(plain):
             if date := _date(text, found):
@@ -85,7 +96,7 @@ def _date(text: str, found: re.Match[str]) -> Figure | None:
     day_n = int(day) if day.isdigit() else ORDINALS[last] + {"twenty": 20, "thirty": 30}.get(tens, 0)
     if month_n > 12:  # the month came first
         month_n, day_n = day_n, month_n
-    return _figure(text, found, common_era(int(year)) * 10_000 + month_n * 100 + day_n, "date", "")
+    return _figure(text, found.span(), common_era(int(year)) * 10_000 + month_n * 100 + day_n, "date", "")
 
 
 def _time(text: str, found: re.Match[str]) -> Figure:
@@ -94,9 +105,8 @@ def _time(text: str, found: re.Match[str]) -> Figure:
     if half.startswith(("a", "p")):
         hour = hour % 12 + 12 * half.startswith("p")
     sure = half[:1] in ("a", "p", "น") or not 0 < hour <= 12 or word.startswith("0") or word in ("noon", "midday")
-    return _figure(text, found, hour % 24 * 60 + int(minute or 0), "time", "24h" if sure else "")
+    return _figure(text, found.span(), hour % 24 * 60 + int(minute or 0), "time", "24h" if sure else "")
 
 
-def _figure(text: str, found: re.Match[str], value: int, kind: Kind, unit: str) -> Figure:
-    span = found.span()
+def _figure(text: str, span: tuple[int, int], value: int, kind: Kind, unit: str) -> Figure:
     return Figure(text[slice(*span)], *span, Fraction(value), unit, kind, number=span, phrase=span)

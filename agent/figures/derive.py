@@ -18,6 +18,10 @@ EQUALS = re.compile(r"=|≈|\b(?:equals?|is|makes|gives|comes to)\b|เท่า
 SIGNS = {"x": "*", "×": "*", "times": "*", "multiplied by": "*", "คูณ": "*", "÷": "/", "divided by": "/", "หาร": "/"}
 SIGNS |= {"plus": "+", "บวก": "+", "minus": "-", "ลบ": "-", "ของ": "of", "of": "of"} | {sign: sign for sign in "+-*/^"}
 OPERATOR = re.compile(r"[a-z ]{0,30}?(?P<close>\)*) ?(?P<sign>[-+*/^×÷]|\bx\b) ?(?P<open>\(*)")
+REMAINDER = re.compile(
+    r"\b(?:left|remain\w*|still|balance|lose|forfeit\w*|short|over|excess|exceeds?|more|another|difference|leaves"
+    r"|leaving|yourself|pocket)\b|เหลือ|อีก|เกิน|ส่วนต่าง|剩"
+)
 IN_A_YEAR = {"week": 52, "fortnight": 26, "month": 12, "quarter": 4, "year": 1}
 # What a sum may use without a source, where a figure in it is in that unit.
 CONSTANTS = {"year": {12, 52, 365, 4}, "month": {12}, "week": {7, 52}, "hour": {60}, "minute": {60}, "%": {1, 100}}
@@ -153,10 +157,10 @@ def from_calculation(figure: Figure, sums: Sequence[Sum]) -> Sum | None:
                 figure.kind == "weekday" and date(year, month, day).weekday() == figure.value
             ):
                 return done
-        elif rounds_to(done.value, replace(figure, value=_number(figure))) and _unit_follows(figure, done):
-            return done
-        elif figure.kind == "percent" and rounds_to(done.value * 100, figure):
-            return done
+        elif _unit_follows(figure, done):
+            values = (done.value, done.value * 100) if figure.kind == "percent" else (done.value,)
+            if any(rounds_to(value, replace(figure, value=_number(figure))) for value in values):
+                return done
     return None
 
 
@@ -174,6 +178,7 @@ def one_step(claimed: Mention, stated: Sequence[Mention], own: Sequence[Mention]
     figure = claimed.figure
     near = sorted((m for m in stated if m.figure.high is None and claimed.fit(m)), key=claimed.fit, reverse=True)
     near = near[:MOST_CANDIDATES] or [m for m in stated if m.figure.high is None][:MOST_CANDIDATES]
+    remainder = bool(REMAINDER.search(plain_text(claimed.sentence)))
     for first in (*near, *own):
         a = first.figure
         if _same_unit(a, figure) and a.per != figure.per and {a.per, figure.per} <= IN_A_YEAR.keys():
@@ -182,7 +187,7 @@ def one_step(claimed: Mention, stated: Sequence[Mention], own: Sequence[Mention]
             if rounds_to(value := a.value * factor, figure):
                 return Sum(figure, f"{shown(a.value)} {step} = {shown(value)}", value, inputs=[first.input])
         for second in own if first not in own else near:
-            for working, value in _operations(a, second.figure, figure):
+            for working, value in _operations(a, second.figure, figure, remainder):
                 if rounds_to(value, figure):
                     return Sum(figure, f"{working} = {shown(value)}", value, inputs=[first.input, second.input])
     return None
@@ -192,13 +197,12 @@ def _same_unit(one: Figure, other: Figure) -> bool:
     return one.kind == other.kind and one.unit == other.unit and one.kind in ("count", "duration", "money", "percent")
 
 
-def _operations(a: Figure, b: Figure, result: Figure) -> Iterator[tuple[str, Fraction]]:
+def _operations(a: Figure, b: Figure, result: Figure, remainder: bool) -> Iterator[tuple[str, Fraction]]:
     if not _same_unit(a, result):
         return
     left, right = shown(a.value), shown(b.value)
     if _same_unit(b, result) and (not a.per or not b.per or a.per == b.per):
-        yield f"{left} + {right}", a.value + b.value
-        yield f"{left} - {right}", a.value - b.value
+        yield (f"{left} - {right}", a.value - b.value) if remainder else (f"{left} + {right}", a.value + b.value)
     if b.kind == "percent" and a.kind != "percent":
         yield f"{right}% of {left}", a.value * b.value / 100
         if a.kind == "money":

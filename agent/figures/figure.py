@@ -61,6 +61,8 @@ class Figure:
             return self.value % 720 == other.value % 720
         if self.kind == "money" and _differ(*_currencies(self.unit, other.unit)):
             return False
+        if self.kind == "count" and _differ(self.unit, other.unit):
+            return False
         if self.kind != "duration":
             return (self.value, self.high) == (other.value, other.high)
         bases = {self.scale[0], other.scale[0]}

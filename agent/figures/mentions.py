@@ -4,9 +4,11 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from agent.figures.figure import Figure
 from agent.figures.read import figures, plain_text
+from agent.figures.units import PERIOD_ANYWHERE, PERIODS
 from agent.records import Input, Source
 from rag.sentences import sentences
 from rag.tokens import terms
@@ -21,6 +23,7 @@ CLAUSE_BREAKS = [
         r", (?:and|or)\b",
         r"[,，(]",
         r"\b(?:and|or)\b|และ|หรือ",
+        r"\b(?:to|until|versus|plus|with)\b|(?<=\D) (?=[\u0e01-\u0e4e])",
     )
 ]
 IN_SENTENCE, IN_PASSAGE = 0.4, 0.2  # what a word counts for outside the figure's own clause
@@ -33,7 +36,7 @@ class Mention:
     source: int | None
     clause: set[str]
     nearby: set[str]  # the sentence's words
-    around: set[str]  # those of the heading and the sentence before
+    around: set[str]  # those of the heading and the sentences on either side
     row: list["Mention"] = field(default_factory=list, repr=False)  # all the mentions of its sentence
 
     @property
@@ -61,12 +64,17 @@ def mentions_in(sentence: str, source: int | None = None, around: set[str] | Non
         letters[slice(*figure.number)] = " " * (figure.number[1] - figure.number[0])
     plain = "".join(letters)
     cuts = [0, *_cuts(plain, found), len(plain)]
-    clauses = {start: _words(plain[start:end]) for start, end in zip(cuts, cuts[1:], strict=False)}
+    clauses = {start: _words(plain[start:end]) for start, end in pairwise(cuts)}
+    for one, following in pairwise(found):
+        start, cut = (cuts[bisect_left(cuts, figure.start + 1) - 1] for figure in (one, following))
+        if start < cut and one.comparable_to(following) and not plain[cut : following.phrase[0]].strip():
+            clauses[cut] |= _words(plain[start : _shared_until(plain, one, following)])
     nearby = set().union(*clauses.values())
+    around = set(around or ())
     row: list[Mention] = []
     for figure in found:
         clause = clauses[cuts[bisect_left(cuts, figure.start + 1) - 1]]
-        row.append(Mention(figure, sentence, source, clause, nearby, around or set(), row))
+        row.append(Mention(figure, sentence, source, clause, nearby, around, row))
     return row
 
 
@@ -74,17 +82,32 @@ def mentions_of(source: Source) -> Iterator[Mention]:
     heading = _words(source.heading)
     before: set[str] = set()
     columns: list[str] = []
+    last: list[Mention] = []
     for line in source.text.splitlines():
         is_row = line.count("|") > 1
         for sentence in [line.strip()] if is_row else _statements(line):
             row = mentions_in(sentence, source.n, heading | before)
             if is_row and columns:
                 _label_cells(row, sentence, columns)
+            _share_period(row, sentence)
             yield from row
             if not row:
                 before = _words(sentence[-400:]) or before
+                if last:  # the sentence after a figure often explains it; the row shares this set
+                    last[0].around.update(before)
+            last = row
         columns = (columns or line.strip().split("|")) if is_row else []
     yield from mentions_in(source.heading, source.n)
+
+
+def _share_period(row: list[Mention], sentence: str) -> None:
+    """A sentence's only amount takes its only period, however far apart they stand."""
+    amounts = [mention for mention in row if not mention.figure.vague]
+    if len(amounts) != 1 or amounts[0].figure.per or amounts[0].figure.kind not in ("money", "duration"):
+        return
+    periods = {PERIODS[found["unit"] or found["adverb"]] for found in PERIOD_ANYWHERE.finditer(plain_text(sentence))}
+    if len(periods) == 1 and amounts[0].figure.unit not in periods:
+        amounts[0].figure = replace(amounts[0].figure, per=periods.pop())
 
 
 def _statements(line: str) -> list[str]:
@@ -95,9 +118,15 @@ def _words(text: str) -> set[str]:
     return {word for word in terms(text) if not word.isdigit()}
 
 
+def _shared_until(plain: str, one: Figure, following: Figure) -> int:
+    """In "we pay 90% of the cost for staff and 60% for families", all before "for" is said of both."""
+    link = re.match(r" [a-z]+ ", plain[following.phrase[1] : following.phrase[1] + 12])
+    return max(plain.rfind(link[0], one.end, following.start) if link else 0, one.start)
+
+
 def _cuts(plain: str, found: list[Figure]) -> Iterator[int]:
     """The strongest break between each two figures."""
-    for one, following in zip(found, found[1:], strict=False):
+    for one, following in pairwise(found):
         start, end = one.phrase[1], following.phrase[0]
         if plain[start:end].strip() == "(":  # "3 weeks (15 days)" is one figure said twice
             continue

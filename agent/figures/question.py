@@ -10,7 +10,8 @@ LOOK = 120
 # A figure that follows one of these is the asker's own, even inside a question.
 OWN = re.compile(
     r"\b(?:if|with|after|since|when|given|on|for|of|at|from|what(?:'s| is)|calculate|how (?:much|many))\b[^,;?]*$"
-    r"|\b(?:i|we|she|he|they)(?:'ve|'m| have| has| am)? (?:been|worked|used|taken|took|spent|paid|joined|started)\b[^,;?]*$"
+    r"|\b(?:i|we|she|he|they)(?:'ve|'m| have| has| am)?"
+    r" (?:been|worked|used|taken|took|spent|paid|joined|started)\b[^,;?]*$"
     r"|(?:ถ้า|หาก|มาแล้ว|ทำงานมา|อายุงาน|เงินเดือน|ไปแล้ว|ใช้ไป|ของ)\D{0,20}$"
 )
 POLICY = re.compile(
@@ -19,7 +20,8 @@ POLICY = re.compile(
     r"|(?:มีสิทธิ์?|ได้ยิน)\D{0,20}$"
 )
 YES_OR_NO = re.compile(
-    r"(?:^|[,;] ?)\W{0,3}(?:(?:so|and|but) )?(?:do|does|is|are|can|could|may|will|would|should|must|am|did|was)(?:n't)?\b"
+    r"(?:^|[,;] ?)\W{0,3}(?:(?:so|and|but) )?(?:do|does|is|are|can|could|may|will|would|should|must|am|did|was)"
+    r"(?:n't)?\b"
 )
 TAG = re.compile(r"[^,;.?\d]{0,40}(?:, ?(?:right|correct|yes|isn't it|don't (?:i|we))|ใช่|ไหม|มั้ย|หรือเปล่า|หรือไม่|เหรอ|吗)")
 

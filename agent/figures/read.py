@@ -19,9 +19,9 @@ _PLAIN = str.maketrans(
 _NOT_FIGURES = re.compile(
     r"\[\d{1,3}(?:, ?\d{1,3}){0,20}\]|https?://[^\s)]+|^[ \t#>*]{0,12}\(?\d{1,2}(?:\.\d{1,2}){0,3}[.)](?=\s)"
     r"|\b40[13] ?\(?[kb]\b\)?|\b\d{3}\([a-z]\)(?:\(\d\))?|\b24/7\b|\b(?:1[:-]1|1-on-1|one[- ](?:on|to)[- ]one)s?\b"
-    r"|(?:\(\d{3}\) ?|\b\d{2,3}[-.])\d{3}[-.]\d{4}\b"
+    r"|(?<=\b20\d\d-)\d\d\b(?![-/%])|(?:\(\d{3}\) ?|\b\d{2,3}[-.])\d{3}[-.]\d{4}\b"
     r"|(?:\b(?:form|section|clause|article|chapter|page|appendix|paragraph|title|schedule|version|iso|sf|room|ext)s?\b"
-    r"|§|ข้อ|มาตรา|หมวด|หน้า)[ .-]{0,2}\d[\d.a-z-]{0,12}(?![\d,]| ?(?:hour|day|week|month|year))"
+    r"|§|ข้อ|มาตรา|หมวด|หน้า)[ .-]{0,2}\d[\d.a-z-]{0,12}(?!,?\d| ?(?:hour|day|week|month|year))"
     r"|\b(?!(?:mid|pre|post|to|a)-)[a-z]{1,6}(?<![ap]m)-\d{1,5}\b(?!-)"
     r"|\b(?:(?:no|any|every|the|this|which) one(?![- ](?:hour|day|week|month|year))|one (?:of|another)|one-(?:time|off)"
     r"|third[- ]part(?:y|ies)|(?:first|second|other) half|double[- ]check)\b",
@@ -36,9 +36,11 @@ _START = re.compile(
 _RANGE = re.compile(rf" ?(?P<link>-|to|and|or|through|ถึง|至|到) ?[$£€฿]?(?P<number>{NUMBER})(?![a-z\d])")
 _REPEAT = re.compile(r" \(\d{1,6}%?\)")  # "thirty (30) days"
 _PART_AFTER = re.compile(rf"{AND_A_PART}|ครึ่ง")
+_AHEAD = re.compile(" (?:before|prior|ahead|in advance)")
 _MILLIONS = re.compile(r"m\b")
 _MULTIPLES = {"twice": 2, "double": 2, "triple": 3, "once": 1}
 _THAI_COUNTED = re.compile("คน|ข้อ|แห่ง|ชุด|人")
+_PEOPLE = {term(word) for word in ("people", "employees", "staff", "workers", "คน", "人")}
 _NOUN = re.compile(r"[- ]?([a-z]{2,30}|[\u0e01-\u0e4e\u4e00-\u9fff]{1,20})")
 
 
@@ -151,7 +153,7 @@ def _with_unit(plain: str, figure: Figure) -> Figure:
         return replace(figure, end=times.end(), kind="times")
     noun = _NOUN.match(plain, end)
     if noun and (first := words(noun[1])[:1]) and (stem := term(first[0])):
-        return replace(figure, end=noun.start(1) + len(first[0]), unit=stem)
+        return replace(figure, end=noun.start(1) + len(first[0]), unit="person" if stem in _PEOPLE else stem)
     return figure
 
 
@@ -173,4 +175,6 @@ def _qualified(plain: str, figure: Figure, floor: int) -> Figure:
     for name, pattern in units.BOUND_AFTER.items():
         if bound in ("", "after") and (said := pattern.match(plain, end)):
             bound, end = name, said.end()
+    if "later than" in plain[start : figure.start] and _AHEAD.match(plain, end):
+        bound = "at least"
     return replace(figure, per=per, bound=bound, phrase=(start, end))

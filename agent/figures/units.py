@@ -58,18 +58,21 @@ PERIODS = DURATIONS | ADVERBS | {"月": "month"}
 PERIODS |= _spellings({"pay period": "pay period|pay-period|paycheck|งวด", "night": "night|คืน", "mile": "mile"})
 PERIODS |= _spellings({"kilometre": "km|kilometre|kilometer|กิโลเมตร"})
 BEFORE: dict[Bound, str] = {
-    "at most": r"up to|at most|(?:no|not|never) (?:\w+ ){0,3}(?:more|longer|later) than|(?:not|never|n't) (?:to )?exceed(?:ing)?"
-    r"|max(?:imum)?(?: of| is)?|(?:capped|tops out) at|(?:limited) to|(?:cap|limit) (?:of|is)|within|as (?:many|much) as"
+    "at most": r"up to|at most|(?:no|not|never) (?:\w+ ){0,3}(?:more|longer|later) than"
+    r"|(?:not|never|[a-z]+n't) (?:to )?exceed(?:ing)?|max(?:imum)?(?: of| is)?|(?:capped|tops out) at"
+    r"|limited to|(?:cap|limit) (?:of|is)|within|as (?:many|much) as"
     r"|ไม่เกิน|สูงสุด|ภายใน|最多|不超过",
-    "at least": r"at least|(?:no|not) (?:less|fewer) than|min(?:imum)?(?: of| is)?|อย่างน้อย|ไม่น้อยกว่า|ไม่ต่ำกว่า|ขั้นต่ำ|至少",
+    "at least": r"at least|(?:no|not) (?:less|fewer) than|min(?:imum)?(?: of| is)?"
+    r"|อย่างน้อย|ไม่น้อยกว่า|ไม่ต่ำกว่า|ขั้นต่ำ|至少",
     "under": r"(?:less|fewer|shorter) than|under|below|<|น้อยกว่า|ต่ำกว่า|ไม่ถึง|ไม่ครบ",
-    "over": r"(?:more|longer|greater) than|(?<!carry )(?<!roll )(?<!carries )(?<!rolls )over|above|beyond|exceed(?:s|ing)?"
-    r"|in excess of|>|มากกว่า|เกินกว่า|เกิน|超过",
+    "over": r"(?:more|longer|greater) than|(?<!carry )(?<!roll )(?<!carries )(?<!rolls )over"
+    r"|above|beyond|exceed(?:s|ing)?|in excess of|>|มากกว่า|เกินกว่า|เกิน|超过",
     "after": r"after|ครบ|ตั้งแต่|满",
     "about": r"about|around|roughly|approximately|nearly|almost|some|~|≈|ประมาณ|ราว",
 }
 AFTER: dict[Bound, str] = {
-    "at least": r"\+|or (?:more|longer|over|above|older)|and (?:over|above|up)\b|at least|minimum|ขึ้นไป|以上",
+    "at least": r"\+(?! ?[\d$£€฿(])|or (?:more|longer|over|above|older)|and (?:over|above|up)\b"
+    r"|at least|minimum|ขึ้นไป|以上",
     "at most": r"or (?:less|fewer|under|below)|at most|max(?:imum)?\b|以下|以内",
 }
 BOUND_BEFORE = {
@@ -83,7 +86,8 @@ _ADJECTIVE = (
     r"|of (?:an?|your|those|these|the)|an?)"
 )
 DURATION = re.compile(
-    rf"[- ]?(?P<adjectives>(?:{_ADJECTIVE},?[- ]){{0,4}})(?P<unit>{either(DURATIONS)})(?![a-z])(?P<basis>ทำการ|ทำงาน|ปฏิทิน)?"
+    rf"[- ]?(?P<adjectives>(?:{_ADJECTIVE},?[- ]){{0,4}})(?P<unit>{either(DURATIONS)})(?![a-z])"
+    r"(?P<basis>ทำการ|ทำงาน|ปฏิทิน)?"
 )
 CURRENCY_BEFORE = re.compile(rf"(?<![a-z])({either(c for c in CURRENCIES if len(c) <= 3 and c != '元')}) ?$")
 CURRENCY_AFTER = re.compile(rf"[- ]?({either(CURRENCIES)})(?![a-z\d])")
@@ -99,6 +103,11 @@ PERIOD_AFTER = re.compile(
 )
 PERIOD_BEFORE = re.compile(
     rf"(?:(?P<unit>{either(PERIODS)})ละ|每(?P<chinese>[年月周天]))\D{{0,14}}$"
-    rf"|\b(?P<adverb>{_ADVERB}|annual(?! leave| holiday| vacation))(?: [a-z]{{1,20}}){{1,3}} (?:of|is) (?:[a-z]+ ){{0,2}}$"
+    rf"|\b(?P<adverb>{_ADVERB}|annual(?! leave| holiday| vacation))"
+    rf"(?: [a-z]{{1,20}}){{1,3}} (?:of|is) (?:[a-z]+ ){{0,2}}$"
     rf"|\b(?:each|every) (?P<each>{either(PERIODS)}),? (?:{_LINK}[a-z]{{1,20}} ){{1,4}}(?:up to )?$"
+)
+PERIOD_ANYWHERE = re.compile(
+    rf"(?:\b(?:per|each|every) (?:calendar )?|ต่อ)(?P<unit>{either(PERIODS)})(?![a-z])"
+    rf"|\b(?P<adverb>{_ADVERB}|annual(?! leave| holiday| vacation))\b"
 )
