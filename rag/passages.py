@@ -1,5 +1,6 @@
 """Gather a document's blocks into passages that never cross a heading."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import PurePosixPath
@@ -64,18 +65,21 @@ def _pieces(line: str) -> Iterator[str]:
     if len(line) <= PASSAGE_CHARS:
         yield line
         return
-    piece = ""
+    piece = before = ""
     for sentence in sentences(line):
         for part in _cut(sentence):
             if piece and len(piece) + len(part) >= PASSAGE_CHARS:
                 yield piece
-                piece = ""
+                # An end with no full stop was guessed, so the rule may go on: the next piece repeats its start.
+                guessed = before and unicodedata.category(before[-1])[0] != "P"
+                piece = before if guessed and len(before) + len(part) < PASSAGE_CHARS else ""
             piece = f"{piece} {part}".lstrip()
+            before = part if len(part) <= LONGEST_LEAD_IN else ""
     yield piece
 
 
 def _cut(sentence: str) -> Iterator[str]:
-    """Thai marks no sentence's end, so a cut may fall inside a rule. The next part repeats the words before it."""
+    """A cut may fall inside a rule, so the next part repeats the words before it."""
     if len(sentence) <= LONGEST_SENTENCE:
         yield sentence
         return

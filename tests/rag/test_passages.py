@@ -83,3 +83,10 @@ def test_a_rule_is_whole_in_some_passage_though_its_language_marks_no_sentence_e
     passages = split_passages("a.md", read_markdown(Document("a.md", " ".join(rules).encode())))
     assert all(len(passage.text) <= PASSAGE_CHARS for passage in passages)
     assert all(any(rule in passage.text for passage in passages) for rule in rules)
+
+
+def test_thai_clauses_on_both_sides_of_a_guessed_sentence_end_share_a_passage():
+    clauses = [f"พนักงานระดับ {grade} มีสิทธิลาพักร้อนตามระเบียบของบริษัท" for grade in range(40)]
+    passages = split_passages("a.md", read_markdown(Document("a.md", " ".join(clauses).encode())))
+    assert len(passages) > 1
+    assert all(any(f"{clauses[i]} {clauses[i + 1]}" in passage.text for passage in passages) for i in range(39))
