@@ -11,8 +11,9 @@ from rag.tokens import terms
 
 NEGATION = re.compile(r"\b(?:not|no|never|cannot|without|unless|only|until)\b|n't|ไม่|ห้าม|不")
 SUPPOSING = re.compile(
-    r"\b(?:if|when|with|once|who|whose|since|because|for|on|working|given|having|as|at|after|an?|your|been|have worked|costing)\b"
-    r"(?:(?!\b(?:must|need|get|gets|receive|earn|of|is)\b)[^,;:]){0,40}$|(?:ถ้า|หาก|เมื่อ|ที่|อายุงาน|ทำงานมา)\D{0,30}$|^\W*$"
+    r"\b(?:if|when|with|once|who|whose|since|because|for|on|working|given|having|as|at|after|an?|your|been"
+    r"|costing)\b(?:(?!\b(?:must|need|get|gets|receive|earn|of|is)\b)[^,;:]){0,40}$"
+    r"|(?:ถ้า|หาก|เมื่อ|ที่|อายุงาน|ทำงานมา)\D{0,30}$|^\W*$"
 )
 DENIAL = re.compile(r"(?:\bnot|n't|rather than|instead of|ไม่ใช่)(?: get| receive| have| entitled to| the)? ?$")
 SIDES = {"at most": -1, "under": -1, "at least": 1, "over": 1}
@@ -182,6 +183,8 @@ def better_fit(claimed: Mention, matches: list[Mention], rivals: list[Mention]) 
             continue
         if _precision(rival.figure) != _precision(claimed.figure):
             continue
+        if _anchored(claimed, [rival], best):
+            continue
         own, other = claimed.fit(best), claimed.fit(rival)
         # A rival that the claim also states is a fault only if the two would fit better swapped.
         if partners := [m for m in claimed.row if m is not claimed and agrees(m, rival)]:
@@ -225,7 +228,7 @@ def _parallel(one: Mention, other: Mention) -> bool:
     if one.source != other.source or max(len(one.clause), len(other.clause)) > 12:
         return False
     return len(one.clause & other.clause) * 2 >= max(len(one.clause), len(other.clause)) or (
-        one.around == other.around != set() and len(one.clause | other.clause) <= 8
+        bool(one.around & other.around) and len(one.clause | other.clause) <= 8
     )
 
 

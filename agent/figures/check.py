@@ -120,8 +120,7 @@ class _Check:
             return None
         fault = None
         if matches:
-            cases = [m.figure for m in (*self.claimed, *self.asked) if m is not claimed and not m.figure.vague]
-            decided, rival = align.right_tier(matches, rivals, cases)
+            decided, rival = align.right_tier(matches, rivals, self._cases(claimed))
             exempt = figure.vague or align.is_denied(claimed) or align.is_askers(claimed, self.asked, rivals)
             if not decided and not exempt:
                 rival = align.better_fit(claimed, matches, rivals)
@@ -144,6 +143,10 @@ class _Check:
             return None
         return self._missing(claimed, rivals)
 
+    def _cases(self, claimed: Mention) -> list[Figure]:
+        """The figures that may say which tier is meant."""
+        return [m.figure for m in (*self.claimed, *self.asked) if m is not claimed and not m.figure.vague]
+
     def _missing(self, claimed: Mention, rivals: list[Mention]) -> FigureCheck | None:
         figure = claimed.figure
         rivals = [m for m in rivals if not any(align.agrees(other, m) for other in self.claimed)] or rivals
@@ -161,8 +164,8 @@ class _Check:
         best = rivals[0]
         others = [m for m in rivals if not m.figure.same_as(best.figure) and m.figure.unit == best.figure.unit]
         clear = all(claimed.fit(best) - claimed.fit(m) >= CLEAR_LEAD for m in others)
-        cases = [m.figure for m in (*self.claimed, *self.asked) if m is not claimed and not m.figure.vague]
-        if tier := align.right_tier([], rivals, cases)[1]:
+        clear = clear and (len(rivals) == 1 or claimed.fit(best) > 1)  # more in common than the unit
+        if tier := align.right_tier([], rivals, self._cases(claimed))[1]:
             best, clear = tier, True
         if not claimed.fit(best) and others and not tier:
             return FigureCheck("unsupported", f"No source gives “{claimed.phrase}”.")
@@ -180,6 +183,8 @@ def _corrected(claimed: Mention, stated: Mention) -> str:
     """Changes as little as puts it right: the number, else the unit too, else the whole phrase."""
     wrong, right = claimed.figure, stated.figure
     choices = [(wrong.number, right.number), ((wrong.start, wrong.end), (right.start, right.end))]
+    if wrong.kind == "duration" and 1 in (wrong.value, right.value):  # "day" and "days"
+        del choices[0]
     for old, new in (*choices, (wrong.phrase, right.phrase)):
         words = stated.sentence[slice(*new)]
         if old[0] and words[:1].isupper() and right.kind not in ("date", "weekday", "money"):

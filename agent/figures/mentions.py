@@ -15,6 +15,7 @@ from rag.tokens import terms
 
 # Lists keep their marks when they are pasted onto one line.
 ITEM = re.compile(r"(?<=\S) (?:[-*•]) (?=[A-Z*\d$])(?!\d[\d,.]{0,12} ?=)")
+LABEL = re.compile(r"([^\d;|,:]+): $")  # as in a spreadsheet's row: "Days of leave: 20"
 CLAUSE_BREAKS = [
     re.compile(pattern)
     for pattern in (
@@ -89,6 +90,9 @@ def mentions_of(source: Source) -> Iterator[Mention]:
             row = mentions_in(sentence, source.n, heading | before)
             if is_row and columns:
                 _label_cells(row, sentence, columns)
+            for mention in row:
+                if label := LABEL.search(sentence, max(mention.figure.start - 40, 0), mention.figure.start):
+                    _take_unit(mention, label[1])
             _share_period(row, sentence)
             yield from row
             if not row:
@@ -145,7 +149,11 @@ def _label_cells(row: list[Mention], line: str, columns: list[str]) -> None:
         column = columns[at][:100] if at < len(columns) else ""
         cell = line[bars[at - 1] if at else 0 : bars[at] if at < len(bars) else None]
         mention.clause = name | _words(column) | _words(cell[:200])
-        if mention.figure.is_bare:
-            readings = (figures(f"2 {column[word.start() :]}")[:1] for word in re.finditer(r"[^\s(]+", column))
-            if unit := next((read[0] for read in readings if read and read[0].kind != "count"), None):
-                mention.figure = replace(mention.figure, kind=unit.kind, unit=unit.unit, per=unit.per, basis=unit.basis)
+        _take_unit(mention, column)
+
+
+def _take_unit(mention: Mention, label: str) -> None:
+    if mention.figure.is_bare:
+        readings = (figures(f"2 {label[word.start() :]}")[:1] for word in re.finditer(r"[^\s(]+", label))
+        if unit := next((read[0] for read in readings if read and read[0].kind != "count"), None):
+            mention.figure = replace(mention.figure, kind=unit.kind, unit=unit.unit, per=unit.per, basis=unit.basis)

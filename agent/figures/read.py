@@ -21,7 +21,7 @@ _NOT_FIGURES = re.compile(
     r"|\b40[13] ?\(?[kb]\b\)?|\b\d{3}\([a-z]\)(?:\(\d\))?|\b24/7\b|\b(?:1[:-]1|1-on-1|one[- ](?:on|to)[- ]one)s?\b"
     r"|(?<=\b20\d\d-)\d\d\b(?![-/%])|(?:\(\d{3}\) ?|\b\d{2,3}[-.])\d{3}[-.]\d{4}\b"
     r"|(?:\b(?:form|section|clause|article|chapter|page|appendix|paragraph|title|schedule|version|iso|sf|room|ext)s?\b"
-    r"|§|ข้อ|มาตรา|หมวด|หน้า)[ .-]{0,2}\d[\d.a-z-]{0,12}(?!,?\d| ?(?:hour|day|week|month|year))"
+    r"|\bstep\b|§|ข้อ|มาตรา|หมวด|หน้า)[ .-]{0,2}\d[\d.a-z-]{0,12}(?!,?\d| ?(?:hour|day|week|month|year))"
     r"|\b(?!(?:mid|pre|post|to|a)-)[a-z]{1,6}(?<![ap]m)-\d{1,5}\b(?!-)"
     r"|\b(?:(?:no|any|every|the|this|which) one(?![- ](?:hour|day|week|month|year))|one (?:of|another)|one-(?:time|off)"
     r"|third[- ]part(?:y|ies)|(?:first|second|other) half|double[- ]check)\b",
@@ -161,7 +161,8 @@ def _qualified(plain: str, figure: Figure, floor: int) -> Figure:
     """With its period and bound. Words before `floor` belong to the previous figure."""
     start, end, per, bound = figure.start, figure.end, figure.per, figure.bound
     floor = min(max(floor, start - LOOK_BACK), start)
-    if figure.kind != "ordinal" and not per:
+    multiplies = figure.kind == "times" and plain.startswith((" the ", " your ", " their "), end)
+    if figure.kind != "ordinal" and not per and not multiplies:
         after = units.PERIOD_AFTER.match(plain, end)
         if after and not _START.search(re.sub(r"\ban? |\w+ly\b|ราย\w+", "", after[0])):
             per, end = units.PERIODS[after["unit"] or after["adverb"]], after.end()

@@ -67,6 +67,8 @@ def check(claim, text="", question="", sums=()):
         ("You get 9 days a month.", "We give 9 days of leave, on top of holidays, every year.", "contradicted"),
         ("Staff on 25 hours a week are insured.", "Staff working at least 20 hours a week are insured.", "match"),
         ("The office shuts on 27 December.", "The office shuts 24-27 December.", "match"),
+        ("You get 20 weeks.", "Grade: A; Days of leave: 20", "contradicted"),
+        ("Step 1: ask your manager.", LEAVE, "none"),
         ("Reviews are held monthly.", "Reviews are held quarterly.", "contradicted"),
         ("Pay day is 25 March.", "Pay day is March 28.", "contradicted"),
     ],
@@ -139,6 +141,11 @@ def test_a_derived_figure_shows_its_working_and_inputs():
 )
 def test_a_derived_figure_needs_given_inputs(claim, sums, status):
     assert check(claim, LEAVE, "I have used 4 days. How many are left?", sums).status == status
+
+
+def test_a_multiple_of_the_askers_rate():
+    result = check("You earn 300 baht per hour.", "Overtime is 1.5 times the hourly rate.", "I earn 200 baht per hour.")
+    assert (result.status, result.working) == ("derived", "200 × 1.5 = 300")
 
 
 def test_a_date_from_the_calculator():
