@@ -192,7 +192,7 @@ def _corrected(claimed: Mention, stated: Mention) -> str:
         text = claimed.sentence[: old[0]] + words + claimed.sentence[old[1] :]
         changed = [m for m in mentions_in(text) if m.figure.end > old[0] and m.figure.start < old[0] + len(words)]
         if any(old) and len(changed) == 1 and align.agrees(changed[0], stated):
-            return text
+            return "" if changed[0].figure.is_bare and not right.is_bare else text  # the unit was in a label
     return ""
 
 

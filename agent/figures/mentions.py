@@ -13,8 +13,8 @@ from agent.records import Input, Source
 from rag.sentences import sentences
 from rag.tokens import terms
 
-# Lists keep their marks when they are pasted onto one line.
-ITEM = re.compile(r"(?<=\S) (?:[-*•]) (?=[A-Z*\d$])(?!\d[\d,.]{0,12} ?=)")
+# Lists keep their marks when they are pasted onto one line. A dash between two numbers is a range.
+ITEM = re.compile(r"(?<=\S) [-*•] (?=[A-Z*])|(?<=[^\s\d%])(?<![\d ][ap]m) [-*•] (?=[\d$])")
 LABEL = re.compile(r"([^\d;|,:]+): $")  # as in a spreadsheet's row: "Days of leave: 20"
 CLAUSE_BREAKS = [
     re.compile(pattern)
