@@ -14,7 +14,7 @@ _CITATIONS = re.compile(r"(?:\[\d{1,3}\][ ,]{0,2})+")
 _TOKEN = re.compile(r"\d+(?:[.,:]\d+)*|[A-Za-z]+|[^\s*`]")
 _RULE = re.compile(r"[\s|:=*_-]+")
 _HEADING = re.compile(r"#{1,6} .*|\*\*[^*]+\*\*:?")
-_YES_NO = re.compile(r"(?:yes|no)(?:,? (?:you|it|they|we|there) [\w'’]+(?: not)?)?\W*", re.I)
+_YES_NO = re.compile(r"(yes|no)(?:,? (?:you|it|they|we|there) [\w'’]+(?: not)?)?\W*", re.I)
 _PRONOUN = re.compile(
     r"(?:(?:but|however|and),? )?(?:it|they|(?:this|that|these|those) (?:is|are|can|must|may|will))\b", re.I
 )
@@ -59,8 +59,9 @@ class Statement:
         return "" if text == self.text else text
 
     @property
-    def yes_or_no(self) -> bool:
-        return bool(_YES_NO.fullmatch(self.words))
+    def yes_or_no(self) -> str:
+        found = _YES_NO.fullmatch(self.words)
+        return found[1].lower() if found else ""
 
     @property
     def bare(self) -> bool:
@@ -68,7 +69,7 @@ class Statement:
         short = (
             len(self.reading.split()) <= 4 and self.reading.isascii() and is_title(re.sub(r"[\d.]", "", self.reading))
         )
-        return self.yes_or_no or short
+        return bool(self.yes_or_no) or short
 
 
 def split_answer(answer: str) -> list[Statement]:

@@ -67,7 +67,7 @@ class Verifier:
         return self._finish([_by_code(statement, sources) for statement, sources in pairs], "")
 
     def _finish(self, checks: list[_Check], question: str) -> Checked:
-        self._by_local_model([check for check in checks if not check.settled])
+        self._by_local_model([check for check in checks if not check.settled], question)
         still_open = [check for check in checks if not check.settled]
         if not still_open or self._chat_model is None:
             return Checked([check.claim for check in checks])
@@ -77,9 +77,9 @@ class Verifier:
             check.claim = claim
         return Checked([check.claim for check in checks], judgement.calls, judgement.notes)
 
-    def _by_local_model(self, checks: list[_Check]) -> None:
+    def _by_local_model(self, checks: list[_Check], question: str) -> None:
         reader = self._models.reader() if checks else None
-        readable: list[tuple[_Check, str]] = []
+        readable: list[tuple[_Check, meaning.Query]] = []
         for check in checks:
             evidence = f"{window(check.reading, check.sources)}\n{check.given}".strip()
             if reader is None:
@@ -89,12 +89,12 @@ class Verifier:
             elif len(check.reading) > meaning.LONGEST_CLAIM:
                 check.mark("unchecked", "This is too long for the local reading model.", False)
             else:
-                readable.append((check, evidence))
+                readable.append((check, meaning.Query(evidence, check.reading, question and check.statement.yes_or_no)))
         if reader is None:
             return
-        chances = meaning.chances(reader, [(evidence, check.reading) for check, evidence in readable])
+        chances = meaning.chances(reader, [query for _, query in readable])
         for (check, _), chance in zip(readable, chances, strict=True):
-            if doubt := distortion(check.statement.reading, check.sources):
+            if doubt := distortion(check.statement.reading, check.sources, f"{question} {check.statement.before}"):
                 check.mark("unsupported", doubt, False)
             elif chance < meaning.SURE:
                 check.mark("unsupported", "The source does not seem to say this.", False)
@@ -146,8 +146,10 @@ def _by_code(
         return check.mark("unsupported", "There is no source for this.")
 
     if found.rest != check.reading:
-        check.reading, check.given = found.rest, question
-    if statement.bare and question:
+        check.reading, check.given = found.rest, question[: meaning.LONGEST_CLAIM // 2]
+    if statement.yes_or_no and question:
+        check.reading = question
+    elif statement.bare and question:
         check.reading = f"The answer to “{question}” is: {check.reading}"
     elif statement.before:
         check.reading = f"{statement.before} {check.reading}"

@@ -37,7 +37,7 @@ class FixedReader(LocalModels):
 
     def first_token(self, prompts, words):
         self.batches.append(prompts)
-        row = [self.chance if word.lower() == "yes" else 1 - self.chance for word in words]
+        row = [{"Yes": self.chance, "It": 1 - self.chance}.get(word, 0) for word in words]
         return np.array([row] * len(prompts))
 
 
