@@ -1,5 +1,6 @@
 """Hand out the local models, each loaded once a process."""
 
+import os
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -55,6 +56,8 @@ def _load(model: Model, folder: Path | None, report: Report) -> Any:
         files = converted(model, folder, report)
     except (ModelUnavailable, OSError) as error:
         raise Unavailable(f"{unavailable} {error}") from error
+    # OpenMP's idle threads spin for long by default, which is several times slower beside any busy program.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     from rag.models.runtime import Embedder, Reader, Reranker  # slow to import
 
     try:
