@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from agent.handbook import Handbook
-from agent.quotes.choose import FIGURE, Question, best_candidate
-from agent.quotes.key_words import key_words
-from agent.tools.handbook import handbook_tool
+from agent.quotes.by_words import best_by_words
+from agent.quotes.question import understood
+from agent.quotes.shape import FIGURE
+from agent.tools.handbook import as_source
 from rag.documents import HEADING_SEPARATOR, Passage
 
 # What HR is asked about most, first: a heading that names the subject, and how people ask about it.
@@ -32,7 +33,7 @@ MAX_TRIES = 30
 
 
 def example_questions(handbook: Handbook, count: int = 4) -> list[str]:
-    """Each has been tried: quote mode answers it from the section that suggested it."""
+    """Each has been tried: quote mode's word rules answer it from the section that suggested it."""
     questions: dict[str, str] = {}  # by title
     for _, (question, title) in zip(range(MAX_TRIES), _suggestions(handbook.passages), strict=False):
         if len(questions) >= count:
@@ -61,6 +62,7 @@ def _title(heading: str) -> str:
 
 
 def _answered_from(title: str, question: str, handbook: Handbook) -> bool:
-    sources = [finding.source for finding in handbook_tool(handbook).run(question).findings]
-    best = best_candidate(Question(question, key_words(question, handbook.load().rarity), []), sources)
+    """The index is searched directly, by words, so that the empty page never waits on a model."""
+    index = handbook.load()
+    best = best_by_words(understood(question, [], index), [as_source(hit.passage) for hit in index.search(question)])
     return best is not None and best.answers and _title(best.source.heading) == title

@@ -6,11 +6,19 @@ from collections.abc import Sequence
 from agent.records import Run
 from rag.tokens import term, terms, words
 
-OPENING = re.compile(r"\W*(?:and|but|also|what about|how about|what if|same for|even|only)\b", re.IGNORECASE)
+OPENING = re.compile(
+    r"\W*(?:(?:and|but|also|what about|how about|what if|same for|even|only)\b|แล้ว|และ|ส่วน(?!ลด|ตัว))|.*ล่ะ",
+    re.IGNORECASE,
+)
 PRONOUN = re.compile(r"\b(?:it|that|this|they|them|those|these)\b", re.IGNORECASE)
 EMPTY_PRONOUN = re.compile(
     r"\b(?:it (?:ok|okay|possible|allowed|true|necessary|mandatory) (?:to|that|if|for)"
     r"|it take to|this (?:year|month|week|company))\b",
+    re.IGNORECASE,
+)
+# At the end of a one-clause question, these have nothing in it to point to.
+POINTS_BACK = re.compile(
+    r"[^.,;]*\b(?:(?:of|for|from|during|after|before|on|about) (?:it|that|them)|afterwards?|instead|as well)\W*$",
     re.IGNORECASE,
 )
 SHORT = 3  # terms; a longer question with a pronoun usually names its own topic
@@ -18,21 +26,21 @@ LOOK_BACK = 3
 
 
 def is_follow_up(question: str) -> bool:
-    if OPENING.match(question):
+    if OPENING.match(question) or POINTS_BACK.match(question):
         return True
     if pronoun := PRONOUN.search(EMPTY_PRONOUN.sub("", question)):
         return len(terms(question)) <= SHORT and len(terms(pronoun.string[: pronoun.start()])) <= 2
     return not terms(question)
 
 
-def earlier_topic(question: str, history: Sequence[Run]) -> str:
+def earlier_topic(question: str, history: Sequence[str]) -> str:
     """The key words of the last question that stood alone; nothing if this one does."""
     if not history or not is_follow_up(question):
         return ""
     chain: list[str] = []
-    for run in reversed(history[-LOOK_BACK:]):
-        chain.append(run.question)
-        if not is_follow_up(run.question):
+    for earlier in reversed(history[-LOOK_BACK:]):
+        chain.append(earlier)
+        if not is_follow_up(earlier):
             break
     # "Is it paid?" is about the last subject named; "And for interns?" takes that subject's place.
     topic = chain[-1] if OPENING.match(question) else " ".join(reversed(chain))
@@ -42,4 +50,13 @@ def earlier_topic(question: str, history: Sequence[Run]) -> str:
 
 def standalone(question: str, history: Sequence[Run]) -> str:
     """The search query for a question, given the conversation's earlier runs."""
-    return f"{question} {earlier_topic(question, history)}".strip()
+    return f"{question} {earlier_topic(question, [run.question for run in history])}".strip()
+
+
+def spelt_out(question: str, subject: str) -> str:
+    """A follow-up as one question that a model can read: "Is it paid?" becomes "Is sick leave paid?"."""
+    if not subject:
+        return question
+    if PRONOUN.search(EMPTY_PRONOUN.sub("", question)):
+        return PRONOUN.sub(lambda _: subject, question, count=1)
+    return f"{subject}: {question}"

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from agent.quotes import thai
 from rag.tokens import term, terms, words
 
 # Words that frame a question about any policy, without naming its subject.
@@ -17,6 +18,7 @@ FRAMING = frozenset(
         soon staff standard still take tell thanks thing time total type up use usual want way week work worker year
         """
     )
+    + [term(word) for word in thai.FRAMING]
 )
 # Everyday words for the same thing. A handbook uses one of each group, and an employee another.
 ALIKE = [
@@ -68,13 +70,18 @@ class KeyWord:
         return 1.0 if self.stem in stems else 0.8 if any(term(word) in stems for word in self.alike) else 0.0
 
 
+def stems_of(text: str) -> set[str]:
+    """Thai workplace terms count as their English, so that either language matches the other."""
+    return set(terms(thai.in_english(text)))
+
+
 def _alike(word: str) -> list[str]:
     return [other for group in ALIKE if term(word) in map(term, group) for other in group if term(other) != term(word)]
 
 
 def key_words(question: str, rarity: Callable[[str], float]) -> list[KeyWord]:
-    spelt = words(question)
-    asks_time = "what time" in question.casefold()
+    spelt = words(thai.in_english(question))
+    asks_time = "what time" in " ".join(spelt).casefold()
     keys: dict[str, KeyWord] = {}
     for before, word, after in zip(["", *spelt], spelt, [*spelt[1:], ""], strict=False):
         stem = term(word)
@@ -88,7 +95,7 @@ def key_words(question: str, rarity: Callable[[str], float]) -> list[KeyWord]:
         framing = stem in FRAMING or stem[0].isdigit()
         verb = before.casefold() in BEFORE_A_VERB
         weight = FRAMING_WEIGHT if framing else VERB_WEIGHT if verb else 1.0
-        keys[stem] = KeyWord(
-            word, stem, tuple(others), weight, framing, unknown, "" if verb or framing else term(after)
-        )
+        # Thai puts the kind after the thing: "ประกันรถยนต์" is "insurance, car".
+        qualifies = "" if verb or framing else term(before if thai.LETTER.match(word) else after)
+        keys[stem] = KeyWord(word, stem, tuple(others), weight, framing, unknown, qualifies)
     return list(keys.values())

@@ -1,18 +1,36 @@
 """Quote mode: rules drive the loop, and the answer is the handbook's own sentences."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from agent.handbook import Handbook
-from agent.quotes.choose import Candidate, Question, best_candidate, quote
-from agent.quotes.follow_up import earlier_topic, standalone
-from agent.quotes.key_words import key_words
+from agent.quotes import shape
+from agent.quotes.answer import PART_CHARS, write
+from agent.quotes.excerpt import shortened, title, uncited
+from agent.quotes.judge import Judge
+from agent.quotes.question import Question, questions_in
+from agent.quotes.searches import Search, searches_for
+from agent.quotes.sections import quote_section, section_named
+from agent.quotes.verdict import Verdict
+from agent.quotes.wording import Voice
 from agent.reasoners.base import Decision, Situation
-from agent.records import FINAL_ANSWER, NOT_COVERED, SEARCH_HANDBOOK
-from rag.tokens import term
+from agent.records import CALCULATE, FINAL_ANSWER, NOT_COVERED, SEARCH_HANDBOOK, Source, Step
 
-NOT_FOUND = "I could not find this in the handbook. Try other words, or ask HR."
-NOT_SEARCHED = "The handbook was not searched, so I cannot say what it holds on this. Please ask again."
-WORDS_SHOWN = 6
+PART_SHOWN = 120  # characters
+
+
+@dataclass(frozen=True)
+class Part:
+    """How far one part of the question has got."""
+
+    question: Question
+    verdict: Verdict | None
+    sources: list[Source]
+    searched: bool
+    untried: list[Search]
+
+    @property
+    def answered(self) -> bool:
+        return bool(self.verdict and self.verdict.answers)
 
 
 class QuoteReasoner:
@@ -20,55 +38,101 @@ class QuoteReasoner:
 
     def __init__(self, handbook: Handbook) -> None:
         self._handbook = handbook
+        self._judge = Judge(handbook.models)
 
     def decide(self, situation: Situation) -> Decision:
-        rarity = self._handbook.load().rarity
-        topic = earlier_topic(situation.question, situation.history)
-        question = Question(situation.question, key_words(situation.question, rarity), key_words(topic, rarity))
-        best = best_candidate(question, [source for source in situation.sources if source.kind == "handbook"])
-        if best and best.answers:
-            return Decision(_why_it_answers(best), FINAL_ANSWER, quote(question, best.source))
+        say, index = Voice(situation.question), self._handbook.load()
+        if decision := _calculation(situation, say):
+            return decision
+        questions = questions_in(situation.question, [run.question for run in situation.history], index)
+        if len(questions) == 1 and (decision := self._section(questions[0], situation, say)):
+            return decision
 
-        searches = [step for step in situation.steps if step.action == SEARCH_HANDBOOK and step.status != "mistake"]
-        if not situation.must_answer and SEARCH_HANDBOOK in situation.tools:
-            tried = [step.input.casefold().split() for step in searches]
-            for thought, query in self._searches(question, situation):
-                if query.casefold().split() not in tried:
-                    return Decision(thought, SEARCH_HANDBOOK, query)
-        if not any(step.status == "done" for step in searches):
-            return Decision("No search of the handbook was completed, so I cannot quote it.", NOT_COVERED, NOT_SEARCHED)
-        return Decision(_why_none_answers(best), NOT_COVERED, NOT_FOUND)
+        plans = [searches_for(question, index, say) for question in questions]
+        if len(plans) > 1:
+            for number, plan in enumerate(plans, start=1):
+                thought = say("search_part", count=len(plans), number=number, part=plan[0].question.typed)
+                plan[0] = replace(plan[0], thought=thought)
+        planned = {_plain(search.query) for plan in plans for search in plan}
+        parts = [self._progress(plan, planned, situation) for plan in plans]
+        # Every part gets its first search before any gets a second.
+        waiting = sorted((part for part in parts if not part.answered and part.untried), key=lambda part: part.searched)
+        if waiting and _may_use(SEARCH_HANDBOOK, situation):
+            return Decision(waiting[0].untried[0].thought, SEARCH_HANDBOOK, waiting[0].untried[0].query)
+        return self._conclusion(parts, say)
 
-    def _searches(self, question: Question, situation: Situation) -> Iterator[tuple[str, str]]:
-        """The thought and the query of each search worth making, in order."""
-        rarity = self._handbook.load().rarity
-        absent = [key for key in (*question.keys, *question.topic) if not rarity(key.stem)]
-        others = list(dict.fromkeys(other for key in absent for other in key.alike if rarity(term(other))))
-        adding = f" I add {_listed(others)}, as the handbook words it differently." if others else ""
-        query = " ".join([standalone(question.text, situation.history), *others])
-        if question.topic:
-            topic = _listed([key.word for key in question.topic])
-            yield f"This follows on from an earlier question, so I search with its words too: {topic}.{adding}", query
-            if question.keys:
-                yield "No passage joins this to the earlier topic, so I search for it alone.", question.text
-        else:
-            subject = [key.word for key in question.keys if not key.framing]
-            yield f"I will look in the handbook for {_listed(subject) or 'the words of the question'}.{adding}", query
+    def _section(self, question: Question, situation: Situation, say: Voice) -> Decision | None:
+        passages = self._handbook.passages
+        if not (section := section_named(question, passages)):
+            return None
+        if answer := quote_section(section, passages, situation.sources, PART_CHARS, say):
+            return Decision(say("section", section=title(section)), FINAL_ANSWER, answer)
+        if not situation.steps and _may_use(SEARCH_HANDBOOK, situation):
+            return Decision(say("search_section", section=title(section)), SEARCH_HANDBOOK, section)
+        return None
+
+    def _progress(self, plan: list[Search], planned: set[str], situation: Situation) -> Part:
+        """A search that quote mode did not plan, such as a chat model's, counts for every part."""
+        steps = [step for step in situation.steps if step.action == SEARCH_HANDBOOK and step.status != "mistake"]
+        tried = {_plain(step.input) for step in steps}
+        others = planned - {_plain(search.query) for search in plan}
+        done = [step for step in steps if step.status == "done" and _plain(step.input) not in others]
+        results = [_results(step, situation) for step in done]
+        question = plan[0].question
+        verdict = self._judge.best(question, results)
+        if question.topic and not (verdict and verdict.answers) and _plain(plan[-1].query) in tried and plan[1:]:
+            # On its own, a follow-up may only change the subject to that of a section: "What about overtime?"
+            alone = self._judge.best(question.alone, results[-1:])
+            if alone and alone.answers and question.is_about(title(alone.source.heading)):
+                question, verdict = question.alone, alone
+        untried = [search for search in plan if _plain(search.query) not in tried]
+        return Part(question, verdict, [source for found in results for source in found], bool(done), untried)
+
+    def _conclusion(self, parts: list[Part], say: Voice) -> Decision:
+        if not any(part.searched for part in parts):
+            return Decision(say("no_search"), NOT_COVERED, say("not_searched"))
+        if not any(part.answered for part in parts) and all(part.searched for part in parts):
+            return Decision(_why(parts[0].verdict, say), NOT_COVERED, say("not_found"))
+        found = sum(part.answered for part in parts)
+        thoughts = [say("parts", found=found, count=len(parts))] if len(parts) > 1 else []
+        texts = []
+        for part in parts:
+            if part.verdict and part.answered:
+                picks = self._judge.picks(part.question, part.verdict)
+                text, varies = write(part.question, part.verdict.source, picks, part.sources, say)
+                thoughts += [say("variants")] * varies
+            else:
+                asked = uncited(shortened(part.question.typed, PART_SHOWN))
+                text = say("part_not_found" if part.searched else "part_not_searched", part=asked)
+            thoughts += [_why(part.verdict, say)] * part.searched
+            texts.append(text)
+        return Decision(" ".join(thoughts), FINAL_ANSWER if found else NOT_COVERED, "\n\n".join(dict.fromkeys(texts)))
 
 
-def _why_it_answers(best: Candidate) -> str:
-    lacking = f", though not {_listed(best.missing, 'or')}" if best.missing else ""
-    matching = _listed(best.found) or "the question's words"
-    return f"The section “{best.source.heading}” matches {matching}{lacking}, so I quote it."
+def _calculation(situation: Situation, say: Voice) -> Decision | None:
+    if not (asked := shape.arithmetic(situation.question)):
+        return None
+    step = next((step for step in situation.steps if step.action == CALCULATE and step.input == asked), None)
+    if step is None:
+        return Decision(say("calculate"), CALCULATE, asked) if _may_use(CALCULATE, situation) else None
+    if step.status == "done":
+        return Decision(say("calculated"), FINAL_ANSWER, step.observation)
+    return Decision(say("not_calculable"), NOT_COVERED, say("no_result", cause=step.observation))
 
 
-def _why_none_answers(nearest: Candidate | None) -> str:
-    if nearest is None:
-        return "No passage shares a key word with the question, so I will not guess."
-    lack = f"does not mention {_listed(nearest.missing, 'or')}" if nearest.missing else "matches too little of it"
-    return f"The section nearest to the question, “{nearest.source.heading}”, {lack}, so I will not guess."
+def _why(verdict: Verdict | None, say: Voice) -> str:
+    if verdict is None:
+        return say("no_passage")
+    return say(verdict.signal, verdict.words, section=title(verdict.source.heading), chance=verdict.chance)
 
 
-def _listed(words: list[str], joiner: str = "and") -> str:
-    quoted = [f"“{word}”" for word in words[:WORDS_SHOWN]]
-    return f"{', '.join(quoted[:-1])} {joiner} {quoted[-1]}" if len(quoted) > 1 else "".join(quoted)
+def _results(step: Step, situation: Situation) -> list[Source]:
+    return [situation.sources[match.n - 1] for match in step.matches]
+
+
+def _may_use(tool: str, situation: Situation) -> bool:
+    return tool in situation.tools and not situation.must_answer
+
+
+def _plain(query: str) -> str:
+    return " ".join(query.casefold().split())

@@ -1,7 +1,8 @@
 """Quote mode's "Search the web" button: one search that the user asked for, and its top results as they are."""
 
-from agent.quotes.choose import cite
+from agent.quotes.excerpt import cite
 from agent.quotes.follow_up import standalone
+from agent.quotes.wording import Voice
 from agent.reasoners.base import Decision, Situation
 from agent.records import FINAL_ANSWER, NOT_COVERED, SEARCH_WEB
 
@@ -10,23 +11,18 @@ RESULTS_QUOTED = 3
 
 class WebQuoteReasoner:
     def decide(self, situation: Situation) -> Decision:
+        say = Voice(situation.question)
         search = next((step for step in situation.steps if step.action == SEARCH_WEB), None)
         if search is None:
             if SEARCH_WEB not in situation.tools:
-                return Decision(
-                    "Web search is turned off.", NOT_COVERED, "Web search is off. Turn it on, and try again."
-                )
+                return Decision(say("web_off"), NOT_COVERED, say("turn_web_on"))
             if situation.must_answer:
-                return Decision(situation.must_answer, NOT_COVERED, "The web was not searched. Please try again.")
-            query = standalone(situation.question, situation.history)
-            return Decision("You asked for a web search, so I look outside the handbook.", SEARCH_WEB, query)
+                return Decision(situation.must_answer, NOT_COVERED, say("web_not_searched"))
+            return Decision(say("web_search"), SEARCH_WEB, standalone(situation.question, situation.history))
         if search.status != "done":
-            reply = "The web was unavailable, so I could not look this up. Try again later."
-            return Decision("The web search failed, so there is nothing to quote.", NOT_COVERED, reply)
+            return Decision(say("web_failed"), NOT_COVERED, say("web_unavailable"))
         results = [source for source in situation.sources if source.kind == "web" and source.text.strip()]
         if not results:
-            reply = "The web search found nothing on this. Try other words."
-            return Decision("The web search gave no results to quote.", NOT_COVERED, reply)
+            return Decision(say("web_empty"), NOT_COVERED, say("web_nothing"))
         quotes = [cite(" ".join(source.text.split()), source) for source in results[:RESULTS_QUOTED]]
-        answer = "\n\n".join(["From the web, not company policy:", *quotes])
-        return Decision("The web search gave results. I quote the first ones, unchecked.", FINAL_ANSWER, answer)
+        return Decision(say("web_found"), FINAL_ANSWER, "\n\n".join([say("from_web"), *quotes]))

@@ -3,7 +3,7 @@ import pytest
 from agent.handbook import Handbook
 from agent.observe import observe
 from agent.quotes.follow_up import standalone
-from agent.quotes.reasoner import NOT_SEARCHED, QuoteReasoner
+from agent.quotes.reasoner import QuoteReasoner
 from agent.quotes.web import WebQuoteReasoner
 from agent.reasoners.base import Situation
 from agent.records import SEARCH_HANDBOOK, SEARCH_WEB, Run, Source, Step
@@ -47,7 +47,8 @@ def test_the_answer_is_the_cited_source_s_own_words(history, question, fact):
 )
 def test_a_silent_handbook_gives_not_covered_and_the_web_is_left_alone(question):
     run = ask(SAMPLE, question, tools=[web(ToolResult("a page"))])
-    assert [step.action for step in run.steps] == ["search_context", "not_covered"]
+    assert run.outcome == "not_covered"
+    assert {step.action for step in run.steps} == {"search_context", "not_covered"}
 
 
 def test_a_follow_up_is_not_answered_from_another_topic():
@@ -77,7 +78,7 @@ def test_it_finishes_a_chat_model_s_run_when_it_must():
 
 def test_with_no_search_it_does_not_claim_that_the_handbook_is_silent():
     situation = Situation(LEAVE, {SEARCH_HANDBOOK: handbook_tool(SAMPLE)}, must_answer="The limit was reached.")
-    assert QuoteReasoner(SAMPLE).decide(situation).input == NOT_SEARCHED
+    assert QuoteReasoner(SAMPLE).decide(situation).input.startswith("The handbook was not searched")
 
 
 @pytest.mark.parametrize(

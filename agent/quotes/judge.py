@@ -1,0 +1,46 @@
+"""Decide whether a source answers, and with which sentences, by the best means that is ready."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from agent.quotes import by_reading, by_words
+from agent.quotes.by_meaning import Meaning
+from agent.quotes.by_reading import Reading
+from agent.quotes.question import Question
+from agent.quotes.verdict import Verdict
+from agent.records import Source
+from rag.language import is_english, language_of
+from rag.models import LocalModels
+
+
+class Judge:
+    def __init__(self, models: LocalModels) -> None:
+        self._models = models
+
+    def best(self, question: Question, searches: Sequence[Sequence[Source]]) -> Verdict | None:
+        """The source that answers best or, if none answers, the nearest."""
+        sources = list({source.n: source for found in searches for source in found}.values())
+        if not sources:
+            return None
+        if is_english(question.text) and is_english(sources[0].text) and self._reading:
+            return self._reading.best(question, searches)
+        if language_of(question.text) != language_of(sources[0].text) and self._meaning:
+            return self._meaning.best(self._meaning.translated(question, sources), sources)
+        return by_words.best_by_words(question, sources)
+
+    def picks(self, question: Question, verdict: Verdict) -> list[int]:
+        if verdict.signal == "read" and (reranker := self._models.reranker()):
+            return by_reading.picks(question, verdict, reranker)
+        if language_of(question.text) != language_of(verdict.source.text) and self._meaning:
+            question = self._meaning.translated(question, [verdict.source])
+        return by_words.picks(question, verdict.source)
+
+    @cached_property
+    def _reading(self) -> Reading | None:
+        reader = self._models.reader()
+        return Reading(reader) if reader else None
+
+    @cached_property
+    def _meaning(self) -> Meaning | None:
+        embedder = self._models.embedder(multilingual=True)
+        return Meaning(embedder) if embedder else None

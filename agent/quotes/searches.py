@@ -1,0 +1,42 @@
+"""The searches worth making for a question, in order."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from agent.quotes.question import Question
+from agent.quotes.wording import Voice
+from rag.language import language_of
+from rag.tokens import term, terms
+
+if TYPE_CHECKING:
+    from rag.index import Index
+
+
+@dataclass(frozen=True)
+class Search:
+    thought: str
+    query: str
+    question: Question  # what its results are judged against
+
+
+def searches_for(question: Question, index: "Index", say: Voice) -> list[Search]:
+    keys = (*question.keys, *question.topic)
+    subject = [key.word for key in question.subject]
+    # The handbook's own words for those of the question that it never uses.
+    alike = [other for key in keys if not index.rarity(key.stem) for other in key.alike if index.rarity(term(other))]
+    typed = set(terms(f"{question.text} {question.topic_text}"))
+    translated = [key.word for key in keys if key.stem not in typed and index.rarity(key.stem)]
+    query = " ".join(filter(None, [question.typed, question.topic_text, *translated]))
+
+    if question.topic:
+        first = Search(say("search_follow_up", [key.word for key in question.topic]), query, question)
+        return [first, *([Search(say("search_alone"), question.typed, question.alone)] if question.keys else [])]
+    if translated and language_of(question.text) == "th":
+        thought = say("search_translated", translated)
+    else:
+        thought = say("search", subject) if subject else say("search_as_asked")
+    reworded = list(dict.fromkeys([*alike, *subject]))
+    first = Search(thought, query, question)
+    if not reworded or " ".join(reworded).casefold() == query.casefold().strip("?. "):
+        return [first]
+    return [first, Search(say("search_reworded", reworded), " ".join(reworded), question)]

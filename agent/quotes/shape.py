@@ -1,0 +1,94 @@
+"""What a question's form tells: a sum, two questions in one, a personal figure, the kind of answer wanted."""
+
+import re
+
+from rag.sentences import sentences
+
+MAX_PARTS = 3
+
+SUM_OPENING = re.compile(
+    r"\A(?:please |can you |could you )*(?:what is|what['’]?s|how much is|calculate|compute|work out|คำนวณ|คิด):?", re.I
+)
+SUM_ENDING = re.compile(r"(?:(?:เท่ากับ|ได้|เป็น)?เท่า(?:ไร|ไหร่)|เท่ากับ)(?:ครับ|คะ|ค่ะ)?\Z")
+SPOKEN_SIGNS = {"plus": "+", "minus": "-", "times": "*", "multiplied by": "*", "divided by": "/"}
+SPOKEN_SIGNS |= {"บวก": "+", "ลบ": "-", "คูณ": "*", "หาร": "/"}
+SUM_WORD = re.compile(r"percent|of|ของ|days?|weeks?|months?|years?|baht|บาท|min|max|round|x", re.I)
+SUM_CHARACTERS = re.compile(r"[\d\s.,()+\-*/^%×÷−$€£฿]+")
+SIGN = re.compile(r"[\d)%a-zท] ?(?:[-+*/^×÷−x]|(?:%|percent) ?(?:of|ของ))[ *($€£฿-]*\d", re.I)
+
+WH = r"(?:how|what|when|where|who|whom|which|why)"
+AUXILIARY = r"(?:is|are|am|do|does|did|can|could|may|must|should|will|would)"
+ASKING = rf"(?:(?:(?:in|on|at|by|to|for|after|above|over) )?{WH}\b|{AUXILIARY} \w)"
+OPENS_ASKING = re.compile(rf"\W*(?:(?:and|also|so)\b\W*|(?:if|when)\b[^,]*, )?{ASKING}", re.I)
+JOINT = re.compile(rf"(?:[,;]? and(?: also)?|[,;] also|;),? (?={ASKING})", re.I)
+THAI_ASKING = re.compile("กี่|เท่าไ|ไหม|มั้ย|หรือไม่|หรือเปล่า|อย่างไร|ยังไง|เมื่อไ|อะไร|ใคร|ไหน|บ้าง")
+THAI_JOINT = re.compile("และ|(?<= )(?:แล้ว|ส่วน)")
+
+NUMBER_WORD = "one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|fifteen|twenty|thirty|sixty|ninety"
+FIGURE = re.compile(rf"\d|\b(?:{NUMBER_WORD}|half|once|twice)\b", re.I)
+ASKS_AMOUNT = re.compile(
+    r"\bhow (?:many|much|long|soon|far|early|fast|big)\b|\bwhat (?:percent\w*|share|amount|age|rate)\b"
+    r"|\b(?:maximum|minimum|max|amount|limit|cap)\b|กี่|เท่าไ",
+    re.I,
+)
+ASKS_TIME_OF_DAY = re.compile(r"\bwhat time\b|\b(?:what|which) (?:are the \w+ )?hours\b|กี่โมง", re.I)
+TIME_OF_DAY = re.compile(r"\d[:.]\d\d|\d ?[ap]\.?m\b|\b(?:noon|midnight)\b", re.I)
+ASKS_WHEN = re.compile(r"(?:^|[.?,] )when\b|\bhow often\b|\bdeadline\b|เมื่อไ|บ่อย", re.I)
+WHEN = re.compile(
+    rf"{FIGURE.pattern}|\b(?:\w*day|week|month|quarter|year|annual|january|february|march|april|june|july|august"
+    r"|(?:sept|nov|dec)ember|october|immediate|before|after)",
+    re.I,
+)
+
+SELF = re.compile(r"\b(?:i|my|me)\b|ฉัน|ผม|หนู", re.I)
+OWN_FIGURE = re.compile(rf"(?<![\w(])\d[\d,.]*\b(?!\(|k\b)|\b(?:{NUMBER_WORD}) \w+s\b|(?<=[ก-๙])\d", re.I)
+ASKS_TOTAL = re.compile(r"\bhow (?:many|much)\b|\bwhat (?:do|will|would) i (?:get|earn|owe)\b|กี่|เท่าไ", re.I)
+ASKS_TO_WORK_OUT = re.compile(r"\b(?:calculate|work out) my\b|\b(?:will|would) my \w+(?: \w+)? be\b|คำนวณ", re.I)
+
+
+def arithmetic(question: str) -> str:
+    """The sum to work out, if the question is nothing else."""
+    text = SUM_ENDING.sub("", SUM_OPENING.sub("", " ".join(question.split()).rstrip("?=. ")))
+    for spoken, sign in SPOKEN_SIGNS.items():
+        text = re.sub(spoken, sign, text, flags=re.I)
+    return text.strip() if SIGN.search(text) and SUM_CHARACTERS.fullmatch(SUM_WORD.sub("", text)) else ""
+
+
+def parts(question: str) -> list[str]:
+    """Each thing that is asked. A sentence that only sets the scene stays with the question after it."""
+    found: list[str] = []
+    scene = ""
+    for sentence in sentences(" ".join(question.split())):
+        clauses = _clauses(sentence)
+        if asks(clauses[0]):
+            found += [f"{scene}{clauses[0]}", *clauses[1:]]
+            scene = ""
+        else:
+            scene += f"{sentence} "
+    return found if 1 < len(found) <= MAX_PARTS and not scene else [question]
+
+
+def wanted(question: str) -> re.Pattern[str] | None:
+    """What a sentence must hold to be the kind of answer that was asked for."""
+    kinds = ((ASKS_TIME_OF_DAY, TIME_OF_DAY), (ASKS_WHEN, WHEN), (ASKS_AMOUNT, FIGURE))
+    return next((answer for asking, answer in kinds if asking.search(question)), None)
+
+
+def asks_own_figure(question: str) -> bool:
+    """Whether the answer would have to be worked out from the asker's own numbers."""
+    personal = SELF.search(question) or THAI_ASKING.search(question)  # Thai leaves "I" unsaid
+    return bool(
+        ASKS_TO_WORK_OUT.search(question) or (personal and OWN_FIGURE.search(question) and ASKS_TOTAL.search(question))
+    )
+
+
+def _clauses(sentence: str) -> list[str]:
+    clauses = [clause.strip() for clause in (THAI_JOINT if THAI_ASKING.search(sentence) else JOINT).split(sentence)]
+    # "When and how do I apply?" is one question.
+    if len(clauses) == 1 or not all(asks(clause) and not re.fullmatch(WH, clause, re.I) for clause in clauses):
+        return [sentence]
+    return [clause if clause.endswith("?") or THAI_ASKING.search(clause) else f"{clause}?" for clause in clauses]
+
+
+def asks(clause: str) -> bool:
+    return bool(OPENS_ASKING.match(clause) or THAI_ASKING.search(clause))

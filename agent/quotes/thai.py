@@ -1,0 +1,87 @@
+"""Thai workplace words in English. The multilingual model knows everyday Thai, but not HR's terms, such as "ลากิจ"."""
+
+import re
+
+from rag.language import THAI
+from rag.tokens import term, words
+
+# English first, then its Thai spellings. It follows Thai labour law and common benefits, not any one handbook.
+GLOSSARY = """
+    annual leave: ลาพักร้อน พักร้อน ลาพักผ่อน วันหยุดพักผ่อนประจำปี ลาพักผ่อนประจำปี ลาประจำปี
+    sick leave: ลาป่วย | personal leave: ลากิจ กิจธุระ | maternity leave: ลาคลอด ลาคลอดบุตร
+    ordination leave: ลาบวช ลาอุปสมบท
+    paternity leave: ลาช่วยภรรยา ภรรยาคลอด เมียคลอด | parental leave: ลาเลี้ยงดูบุตร ลาเลี้ยงลูก | study leave: ลาศึกษา ลาเรียน
+    unpaid: ไม่รับค่าจ้าง ไม่รับเงินเดือน | leave: ลา การลา วันลา ลางาน ใบลา หยุดงาน | ordination: บวช อุปสมบท
+    maternity: คลอด | pregnancy: ตั้งครรภ์ ตั้งท้อง | sterilisation: ทำหมัน | military: ทหาร เกณฑ์ทหาร
+    marriage: แต่งงาน สมรส | funeral: งานศพ ฌาปนกิจ | death: เสียชีวิต | sick: ป่วย ไม่สบาย | emergency: ฉุกเฉิน กะทันหัน
+    medical certificate: ใบรับรองแพทย์ | doctor: แพทย์ หมอ | carry over: ยกยอด ยกไป ทบ สะสม เก็บไว้
+    unused: ที่เหลือ คงเหลือ ใช้ไม่หมด ไม่ได้ใช้ | in a row: ติดต่อกัน ติดกัน
+    public holidays: วันหยุดนักขัตฤกษ์ วันหยุดราชการ วันหยุดตามประเพณี วันหยุดประจำปี | holidays: วันหยุด
+
+    salary: เงินเดือน ค่าจ้าง ค่าแรง | raise: ขึ้นเงินเดือน ปรับเงินเดือน | bonus: โบนัส | commission: คอมมิชชั่น ค่าคอม
+    overtime: ล่วงเวลา ทำงานล่วงเวลา โอที OT | severance: ค่าชดเชย เงินชดเชย | tax: ภาษี | payslip: สลิป
+    allowance: เบี้ยเลี้ยง เงินช่วยเหลือ | attendance allowance: เบี้ยขยัน | travel allowance: ค่าเดินทาง ค่ารถ
+    phone allowance: ค่าโทรศัพท์ ค่ามือถือ | internet allowance: ค่าอินเทอร์เน็ต ค่าอินเตอร์เน็ต ค่าเน็ต
+    housing: ค่าเช่าบ้าน ที่พัก หอพัก | meal: อาหาร ค่าข้าว | fuel: น้ำมัน | expenses: ค่าใช้จ่าย | receipt: ใบเสร็จ
+    claim: เบิก | loan: เงินกู้ กู้ | budget: งบ งบประมาณ | discount: ส่วนลด ลดราคา | benefits: สวัสดิการ
+    provident fund: กองทุนสำรองเลี้ยงชีพ สำรองเลี้ยงชีพ | fund: กองทุน | contributes: สมทบ | retirement: เกษียณ
+    social security: ประกันสังคม | health insurance: ประกันสุขภาพ ประกันกลุ่ม ค่ารักษาพยาบาล ค่ารักษา
+    life insurance: ประกันชีวิต | accident insurance: ประกันอุบัติเหตุ | insurance: ประกัน ประกันภัย | premium: เบี้ยประกัน
+    dental: ทำฟัน ทันตกรรม | check-up: ตรวจสุขภาพ | cover: คุ้มครอง ครอบคลุม | stock: หุ้น
+
+    working hours: เวลาทำงาน เวลาทำการ ชั่วโมงทำงาน ชั่วโมงการทำงาน เวลางาน เข้างาน เลิกงาน เริ่มงาน วันทำงาน
+    lunch break: พักเที่ยง พักกลางวัน | break: เวลาพัก | flexible: ยืดหยุ่น | shift: เข้ากะ กะดึก | late: มาสาย | absence: ขาดงาน
+    work from home: ทำงานที่บ้าน ทำงานจากบ้าน ทำงานจากที่บ้าน ทำงานทางไกล เวิร์คฟรอมโฮม WFH
+    part-time: พาร์ทไทม์ พาร์ตไทม์ ไม่เต็มเวลา | full-time: เต็มเวลา พนักงานประจำ | intern: ฝึกงาน | temporary: ชั่วคราว
+    probation: ทดลองงาน ผ่านโปร | contract: สัญญา สัญญาจ้าง | service: อายุงาน | resign: ลาออก | dismissal: เลิกจ้าง ไล่ออก
+    supervisor: หัวหน้า หัวหน้างาน ผู้บังคับบัญชา ผู้จัดการ | HR: ฝ่ายบุคคล ทรัพยากรบุคคล | colleagues: เพื่อนร่วมงาน
+    department: แผนก | office: สำนักงาน ออฟฟิศ | customer: ลูกค้า | supplier: คู่ค้า ซัพพลายเออร์ | competitor: คู่แข่ง
+    family: ครอบครัว | spouse: คู่สมรส สามี ภรรยา | children: บุตร ลูก | relative: ญาติ | parents: พ่อแม่ บิดามารดา
+
+    performance review: ประเมินผลงาน ประเมินผล ประเมินผลการทำงาน ประเมินผลการปฏิบัติงาน ประเมิน | performance: ผลงาน
+    training: อบรม ฝึกอบรม | course: หลักสูตร คอร์ส | development plan: แผนพัฒนา | mentor: พี่เลี้ยง
+    promotion: เลื่อนตำแหน่ง เลื่อนขั้น | job rotation: หมุนเวียนงาน สับเปลี่ยนงาน | transfer: โอนย้าย | scholarship: ทุนการศึกษา
+    bribe: สินบน ใต้โต๊ะ | gift: ของขวัญ ของกำนัล | conflict of interest: ผลประโยชน์ทับซ้อน ขัดแย้งทางผลประโยชน์
+    second job: งานเสริม อาชีพเสริม งานนอก | confidential: ความลับ ข้อมูลลับ | harassment: คุกคาม ล่วงละเมิด ลวนลาม
+    sexual: ทางเพศ | bullying: กลั่นแกล้ง รังแก | discrimination: เลือกปฏิบัติ | report: รายงาน ร้องเรียน
+    discipline: วินัย | warning: ใบเตือน ตักเตือน | dress: แต่งกาย แต่งตัว | uniform: เครื่องแบบ ยูนิฟอร์ม
+    equipment: อุปกรณ์ | laptop: โน้ตบุ๊ก โน๊ตบุ๊ค แล็ปท็อป คอมพิวเตอร์ | phone: โทรศัพท์ มือถือ | lost: หาย สูญหาย
+    personal: ส่วนตัว | safety: ความปลอดภัย | protective: ป้องกัน | accident: อุบัติเหตุ | injury: บาดเจ็บ
+    smoking: สูบบุหรี่ บุหรี่ | alcohol: สุรา เหล้า แอลกอฮอล์ | stress: เครียด | mental health: สุขภาพจิต | products: สินค้า
+    approval: อนุมัติ | apply: ยื่น สมัคร | advance: ล่วงหน้า | tell: แจ้ง | paid: จ่าย | system: ระบบ
+
+    how many: กี่ | how much: เท่าไร เท่าไหร่ วงเงิน | how long: นานแค่ไหน นานเท่าไร นานเท่าไหร่ | how often: บ่อยแค่ไหน
+    what time: กี่โมง | when: เมื่อไร เมื่อไหร่ ตอนไหน | days: วัน วันละ | week: สัปดาห์ สัปดาห์ละ อาทิตย์ละ
+    month: เดือน เดือนละ | year: ปี ปีละ ประจำปี | hours: ชั่วโมง | times: ครั้ง | percent: เปอร์เซ็นต์ ร้อยละ
+    employees: พนักงาน ลูกจ้าง | company: บริษัท | work: ทำงาน งาน ที่ทำงาน | policy: นโยบาย ระเบียบ กฎ เงื่อนไข
+    entitled: สิทธิ สิทธิ์ | maximum: สูงสุด มากสุด | minimum: ขั้นต่ำ อย่างน้อย | use: ใช้ | ask: ขอ | receive: รับ ได้รับ
+"""
+ENGLISH = {
+    thai.casefold(): english.strip()
+    for entry in re.split(r"[|\n]", GLOSSARY)
+    for english, _, spellings in [entry.partition(":")]
+    for thai in spellings.split()
+}
+LETTER = re.compile(f"[{THAI}]")
+LONGEST_TERM = 6  # words
+# Words that frame a Thai question without naming its subject.
+FRAMING = """
+    ทำ ค่า เงิน บาท เท่า ไหร่ ไร ละ ล่ะ ต่อ ถึง เกิด คิด ภายใน ปกติ ไม่ ทั้งหมด รวม เรื่อง ช่วย บอก ทราบ รู้ ถาม สอบถาม
+    ควร เอา กัน เลย ตอน ช่วง เวลา ก่อน หลัง ทุก อีก แบบ คน ถูก โดน ทาง ไว้ ออก เกิน ครบ นาน แค่ กรณี วิธี ขั้น อื่น
+""".split()  # noqa: SIM905
+
+
+def in_english(text: str) -> str:
+    """The text with each Thai workplace term in English. Other words stay as they are."""
+    if not LETTER.search(text):
+        return text
+    spelt = words(text)
+    found, at = [], 0
+    while at < len(spelt):
+        # Whole words only: "ลา" (leave) is also the end of "เวลา" (time).
+        sizes = range(min(LONGEST_TERM, len(spelt) - at), 0, -1)
+        size = next((size for size in sizes if "".join(spelt[at : at + size]).casefold() in ENGLISH), 1)
+        word = "".join(spelt[at : at + size])
+        found.append(ENGLISH.get(word.casefold(), word if term(word) else ""))
+        at += size
+    return " ".join(filter(None, found))

@@ -1,0 +1,16 @@
+"""What a judge makes of one source."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from agent.records import Source
+
+
+@dataclass(frozen=True)
+class Verdict:
+    source: Source
+    answers: bool
+    score: float
+    signal: Literal["read", "unread", "matched", "unmatched", "weak", "alike"]  # names its thought in the wording
+    words: tuple[str, ...] = ()  # the key words that were found or, if it does not answer, missed
+    chance: float = 0.0  # the reading model's
