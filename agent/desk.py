@@ -9,6 +9,10 @@ from agent.errors import InputError, StoreError
 from agent.handbook import Handbook
 from agent.library.library import Library
 from agent.people.reasoner import PeopleReasoner, concern_of
+from agent.people.small_talk import small_talk_reply
+from agent.planning.execute import Execution
+from agent.planning.task import InOwnNumbers
+from agent.planning.template import checked_template, template_for
 from agent.providers import chat_model
 from agent.quotes.reasoner import QuoteReasoner
 from agent.quotes.web import WebQuoteReasoner
@@ -67,6 +71,12 @@ class Desk:
         desk._runner = Runner(desk.store)
         return desk
 
+    def on_the_sample(self) -> "Desk":
+        """Off the record, and with the sample handbook in place of the user's documents."""
+        desk = self.off_the_record()
+        desk.library = Library(None, DocumentStore(desk.store.database), self.models, self.settings.home / "index")
+        return desk
+
     def ask(self, request: Request, on_event: Listener | None = None) -> Run:
         return self._runner.finish(self._prepare(request), on_event)
 
@@ -93,7 +103,8 @@ class Desk:
         question = settings.hide_keys(checked_question(request.question))
         handbook = self.library.handbook(self.library.shelf(), request.label)
         self.warm_up([question], handbook)
-        earlier = self.store.conversation(request.viewer, request.conversation_id)
+        earlier = self._earlier(request)
+        repeated = self.store.get(request.viewer, request.repeats) if request.repeats else None
         history = [run for run in earlier if run.answer and run.outcome != "small_talk"]
         concern = concern_of(question, history, self.models)
         run = Run(
@@ -102,14 +113,31 @@ class Desk:
             owner=request.viewer.id,
             max_steps=settings.max_steps,
             label=request.label,
+            repeats=request.repeats,
             concern=concern,
-            web_barred=bool(concern) or any(run.web_barred for run in earlier),
+            web_barred=bool(concern) or any(run and run.web_barred for run in [*earlier, repeated]),
         )
         team = self._team(request, run, handbook)
         run.model = team.name
         situation = Situation(question, team.tools, history=history)
+        events = team.answer(situation)
+        # Someone who says hello, or tells of harm, needs a reply and not a report.
+        if request.mode == "plan" and not (concern or request.web_only or small_talk_reply(question)):
+            run.mode = "plan"
+            template = checked_template(request.template or template_for(question, settings.report_template))
+            events = Execution(team, situation, template, settings.hide_keys).events()
         self.store.add(request.viewer, run)
-        return Job(request.viewer, run, team, situation, team.answer(situation), settings.hide_keys)
+        return Job(request.viewer, run, team, situation, events, settings.hide_keys)
+
+    def _earlier(self, request: Request) -> list[Run]:
+        """The conversation so far. One that began with "Ask again" goes on from where that question was first asked."""
+        runs = self.store.conversation(request.viewer, request.conversation_id)
+        repeats = runs[0].repeats if runs else request.repeats
+        while repeats and (original := self.store.get(request.viewer, repeats)):
+            conversation = self.store.conversation(request.viewer, original.conversation_id)
+            runs = [run for run in conversation if run.started_at < original.started_at] + runs
+            repeats = conversation[0].repeats if conversation else ""
+        return runs
 
     def _team(self, request: Request, run: Run, handbook: Handbook) -> Team:
         settings = self.settings
@@ -117,7 +145,9 @@ class Desk:
             raise InputError("This conversation is about something personal, so none of it is sent to the web.")
         if request.web_only and not settings.web:
             raise InputError("Web search is off. Turn it on in the sidebar to search the web.")
-        quotes = QuoteReasoner(handbook)
+        quotes: Reasoner = QuoteReasoner(handbook)
+        if request.mode == "plan":
+            quotes = InOwnNumbers(quotes)
         model = None if request.web_only else chat_model(settings)
         reasoner: Reasoner = WebQuoteReasoner() if request.web_only else quotes
         if model:

@@ -23,6 +23,9 @@ NOT_COVERED = "not_covered"
 ASK_BACK = "ask_user"
 SMALL_TALK = "small_talk"
 CHECK_CLAIMS = "check_claims"
+MAKE_PLAN = "make_plan"
+CHANGE_PLAN = "change_plan"
+KEEP_PLAN = "keep_plan"
 # The actions that end a run, each with its outcome.
 ENDINGS: dict[str, Outcome] = {
     FINAL_ANSWER: "answered",
@@ -145,6 +148,7 @@ class PlanTask(BaseModel):
     task: str
     status: Outcome | Literal["pending", "dropped"] = "pending"
     answer: str = ""
+    note: str = ""  # why it failed, was dropped or was forced
 
 
 class Run(BaseModel):
@@ -153,6 +157,7 @@ class Run(BaseModel):
     id: str = Field(default_factory=new_id)
     conversation_id: str = Field(default_factory=new_id)
     owner: str = ""
+    repeats: str = ""  # the id of the run whose question this asks again
     question: str
     model: str = "quotes"  # as POLICYDESK_MODEL spells it
     mode: Mode = "react"
@@ -189,6 +194,12 @@ class Run(BaseModel):
 
     def source(self, n: int) -> Source | None:
         return next((source for source in self.sources if source.n == n), None)
+
+    def settle_plan(self) -> None:
+        """A task cannot outlive its run: one that was under way ends as the run did."""
+        for task in self.plan:
+            if task.status == "running":
+                task.status = self.outcome
 
     def to_json(self) -> dict[str, Any]:
         """The public shape that `--json` prints and exports hold."""

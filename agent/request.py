@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from agent.errors import InputError
-from agent.records import Mode, new_id
+from agent.records import Mode, Run, new_id
 from agent.viewer import LOCAL_USER, Viewer
 
 MAX_QUESTION_CHARS = 4000
@@ -17,8 +17,15 @@ class Request:
     conversation_id: str = field(default_factory=new_id)
     viewer: Viewer = LOCAL_USER
     mode: Mode = "react"
+    template: str = ""  # the text of a report's template, in place of the settings' own
     label: str = ""  # leaves out the documents that apply to another group
     web_only: bool = False  # the user pressed "Search the web"
+    repeats: str = ""  # the id of a past run, whose earlier conversation is this question's too
+
+
+def repeat_of(run: Run, viewer: Viewer) -> Request:
+    """In a conversation of its own, so that the first one stays as it was."""
+    return Request(run.question, viewer=viewer, mode=run.mode, label=run.label, repeats=run.id)
 
 
 def checked_question(text: str) -> str:

@@ -1,4 +1,6 @@
-"""Run history: find a past run, open it, share, export or delete it."""
+"""Run history: find a past run, open, replay, compare, share, export or delete it."""
+
+from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -6,21 +8,30 @@ from agent.desk import Desk
 from agent.records import Run
 from agent.store import RunFilter
 from ui import frame, session
+from ui.ask_again import show_ask_again
+from ui.compare import comparison
+from ui.links import open_comparison, open_replay
 from ui.paging import one_page
-from ui.run import show_run
+from ui.replay import show_replay
+from ui.run import follow, show_run
 from ui.run_list import choose_filter, show_exports, show_row
+from ui.standalone import show_download
 from ui.text import count, plain
 from ui.words import model_name, moment, outcome_badge
 
 PAGE_SIZE = 20
+CHOICES_SHOWN = 6
+NO_SUCH_RUN = "There is no such run. It may have been deleted, or the link may be incomplete."
 
 
 def open_run(run_id: str) -> None:
+    close_run()
     st.query_params["run"] = run_id
 
 
 def close_run() -> None:
-    st.query_params.pop("run", None)
+    for name in ("run", "view", "compare"):
+        st.query_params.pop(name, None)
 
 
 def show_list(desk: Desk) -> None:
@@ -51,7 +62,7 @@ def show_opened(desk: Desk, run_id: str) -> None:
     st.button("All runs", icon=":material/arrow_back:", type="tertiary", on_click=close_run)
     run = desk.store.get(session.viewer(), run_id)
     if run is None:
-        st.info("There is no such run. It may have been deleted, or the link may be incomplete.")
+        st.info(NO_SUCH_RUN)
         return
     facts = plain(f"{moment(run.started_at)} · {model_name(run.model)}")
     st.markdown(f"{outcome_badge(run.outcome)} :gray[{facts}]")
@@ -70,12 +81,20 @@ def show_toolbar(desk: Desk, run: Run) -> None:
         if st.button("Continue in chat", icon=":material/forum:"):
             session.open_conversation(run.conversation_id)
             st.switch_page(frame.CHAT_PAGE)
-        with st.popover("Link", icon=":material/link:"):
+        if run.outcome != "running":
+            if st.button("Replay", icon=":material/play_circle:"):
+                open_replay(run.id)
+            show_ask_again(run.id, key="toolbar-again")
+            if st.button("Compare", icon=":material/compare_arrows:"):
+                choose_other(desk, run)
+    with st.container(horizontal=True):
+        with st.popover("Link", icon=":material/link:", type="tertiary"):
             st.caption("Anyone who can open this app can follow the link.")
             st.code(f"{st.context.url}?run={run.id}", language=None, wrap_lines=True)
-        with st.popover("Export", icon=":material/download:"):
+        with st.popover("Export", icon=":material/download:", type="tertiary"):
+            show_download(run, "Web page")
             show_exports(lambda: [run], f"policy-desk-run-{run.id[:8]}")
-        with st.popover("Delete", icon=":material/delete:"):
+        with st.popover("Delete", icon=":material/delete:", type="tertiary"):
             st.caption("This removes the question, its steps and its rating. It cannot be undone.")
             if st.button("Delete this run", type="primary"):
                 desk.store.delete(session.viewer(), [run.id])
@@ -83,7 +102,68 @@ def show_toolbar(desk: Desk, run: Run) -> None:
                 st.rerun()
 
 
-if "run" in st.query_params:
-    show_opened(session.desk(), st.query_params["run"])
-else:
-    show_list(session.desk())
+@st.dialog("Compare with another run")
+def choose_other(desk: Desk, run: Run) -> None:
+    text = st.text_input("Find the other run", placeholder="Words from its question or answer")
+    viewer = session.viewer()
+    alike = [] if text else desk.store.page(viewer, RunFilter(text=run.question), limit=CHOICES_SHOWN + 1)
+    newest = desk.store.page(viewer, RunFilter(text=text), limit=CHOICES_SHOWN + 1)
+    others = {other.id: other for other in [*alike, *newest] if other.id != run.id}
+    if not others:
+        st.info("No other run matches." if text else "There is no other run yet. “Ask again” makes one.")
+    for other in list(others.values())[:CHOICES_SHOWN]:
+        label = (
+            f"**{plain(other.question, 80)}** :gray[{plain(f'{moment(other.started_at)} · {model_name(other.model)}')}]"
+        )
+        if st.button(label, width="stretch", key=f"open-other-{other.id}"):
+            open_comparison(run.id, other.id)
+
+
+def show_replayed(desk: Desk, run_id: str) -> None:
+    run = desk.store.get(session.viewer(), run_id)
+    if run is None or run.outcome == "running":
+        show_opened(desk, run_id)
+        return
+    st.button("Close the replay", icon=":material/arrow_back:", type="tertiary", on_click=open_run, args=[run_id])
+    show_replay(run)
+
+
+def show_compared(desk: Desk, first_id: str, second_id: str) -> None:
+    first, second = (desk.store.get(session.viewer(), run_id) for run_id in (first_id, second_id))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("All runs", icon=":material/arrow_back:", type="tertiary", on_click=close_run)
+        for letter, run in (("A", first), ("B", second)):
+            if run:
+                st.button(
+                    f"Open run {letter}",
+                    icon=":material/open_in_full:",
+                    type="tertiary",
+                    on_click=open_run,
+                    args=[run.id],
+                )
+        with st.popover("Link", icon=":material/link:", type="tertiary"):
+            query = urlencode({"run": first_id, "compare": second_id})
+            st.code(f"{st.context.url}?{query}", language=None, wrap_lines=True)
+    st.title("Two runs compared", anchor=False)
+    if first is None or second is None:
+        st.info(NO_SUCH_RUN)
+    elif live := next((run for run in (first, second) if run.outcome == "running"), None):
+        st.caption("The comparison appears when this run ends.")
+        follow(desk, live.id)
+    else:
+        st.html(comparison(first, second))
+
+
+def show_page(desk: Desk) -> None:
+    address = st.query_params
+    if "run" not in address:
+        show_list(desk)
+    elif "compare" in address:
+        show_compared(desk, address["run"], address["compare"])
+    elif address.get("view") == "replay":
+        show_replayed(desk, address["run"])
+    else:
+        show_opened(desk, address["run"])
+
+
+show_page(session.desk())

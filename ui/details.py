@@ -3,15 +3,22 @@
 import streamlit as st
 
 from agent.records import Run
+from ui import markup
+from ui.spending import spending_bars, tokens
 from ui.text import count, plain, show_table
 from ui.words import action_name, duration, model_name
 
 
 @st.dialog("Technical details", width="medium")
 def details_dialog(run: Run) -> None:
-    tokens = sum(call.input_tokens + call.output_tokens for call in run.calls)
-    facts = [model_name(run.model), count(run.model_calls, "model call"), count(tokens, "token"), duration(run.ms)]
+    facts = [
+        model_name(run.model),
+        count(run.model_calls, "model call"),
+        count(tokens(run.calls), "token"),
+        duration(run.ms),
+    ]
     st.caption(plain(" · ".join(facts)))
+    st.html(spending_bars(run) or markup.quiet("No times or tokens were recorded for this run."))
     _show_steps(run)
     _show_scores(run)
     if run.calls and st.toggle("Show the exact messages sent to the model", key=f"messages-{run.id}"):

@@ -10,6 +10,7 @@ CHAT_PAGE = _HERE.parent / "pages" / "chat.py"
 DOCUMENTS_PAGE = _HERE.parent / "pages" / "documents.py"
 ORIGINAL_PAGE = _HERE.parent / "pages" / "original.py"
 CHECK_PAGE = _HERE.parent / "pages" / "check.py"
+TOUR_PAGE = _HERE.parent / "pages" / "tour.py"
 HISTORY_PAGE = _HERE.parent / "pages" / "history.py"
 
 

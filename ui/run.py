@@ -7,7 +7,12 @@ from agent.exports.reply import as_reply
 from agent.records import Rating, Run
 from ui import session
 from ui.answer import show_answer
+from ui.ask_again import show_ask_again
 from ui.details import details_dialog
+from ui.diagram import diagram, slim_diagram
+from ui.links import open_replay
+from ui.pins import show_pin
+from ui.standalone import show_download
 from ui.text import show_text
 from ui.trace import show_trace
 
@@ -19,7 +24,7 @@ _THUMBS: list[Rating] = ["down", "up"]  # in the order that st.feedback numbers 
 def show_run(desk: Desk, run: Run, folded: bool = False) -> None:
     show_text(run.question, "pd-question")
     if run.outcome == "running":
-        _follow(desk, run.id)
+        follow(desk, run.id)
         return
     show_trace(run, folded)
     show_answer(run)
@@ -31,17 +36,35 @@ def show_run(desk: Desk, run: Run, folded: bool = False) -> None:
                 st.code(as_reply(run), language=None, wrap_lines=True)
         if st.button("Technical details", icon=":material/tune:", type="tertiary", key=f"details-{run.id}"):
             details_dialog(run)
+        with st.popover("More", icon=":material/route:", type="tertiary", key=f"more-{run.id}"):
+            _show_more(desk, run)
+
+
+def _show_more(desk: Desk, run: Run) -> None:
+    with st.container(width=440, gap="xsmall"):
+        st.html(diagram(run))
+        if st.button("Replay step by step", icon=":material/play_circle:", type="tertiary", key=f"replay-{run.id}"):
+            open_replay(run.id)
+        show_ask_again(run.id, quiet=True)
+        show_download(run)
+        show_pin(desk, run.id)
 
 
 @st.fragment(run_every=POLL_SECONDS)
-def _follow(desk: Desk, run_id: str) -> None:
+def follow(desk: Desk, run_id: str, presenting: bool = False) -> None:
+    """A live run's steps, until it ends."""
     run = desk.store.get(session.viewer(), run_id)
     if run is None or run.outcome != "running":
         st.rerun()
+    if presenting:
+        st.html(diagram(run))
     show_trace(run)
-    if st.button("Stop", icon=":material/stop_circle:", key=f"stop-{run_id}"):
-        desk.store.interrupt(session.viewer(), run_id)
-        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Stop", icon=":material/stop_circle:", key=f"stop-{run_id}"):
+            desk.store.interrupt(session.viewer(), run_id)
+            st.rerun()
+        if not presenting:
+            st.html(slim_diagram(run), width="content")
 
 
 def _show_rating(desk: Desk, run: Run) -> None:

@@ -20,7 +20,7 @@ def show_sidebar(desk: Desk) -> None:
     settings = desk.settings
     with st.sidebar:
         st.button("New chat", icon=":material/edit_square:", width="stretch", on_click=session.open_conversation)
-        _show_model(settings)
+        show_model(settings)
         _show_web(settings)
         _show_fact("Where your question goes", where_text_goes(settings))
 
@@ -52,17 +52,21 @@ def _show_fact(title: str, text: str) -> None:
     st.html(f'<div class="pd-fact">{title}</div>{markup.quiet(text)}')
 
 
-def _show_model(settings: Settings) -> None:
+def model_choices(settings: Settings) -> list[str]:
     models = ["quotes", session.configured().model, settings.model]
     if settings.gemini_key and not any(model.startswith("gemini") for model in models):
         models.append("gemini")
     if settings.server_model:
         models.append(f"openai:{settings.server_model}")
+    return list(dict.fromkeys(models))
+
+
+def show_model(settings: Settings) -> None:
     st.session_state["model"] = settings.model
     with st.container(gap="xsmall"):
         st.selectbox(
             "**Model**",
-            list(dict.fromkeys(models)),
+            model_choices(settings),
             format_func=model_name,
             key="model",
             on_change=lambda: session.choose(model=st.session_state["model"]),

@@ -11,6 +11,7 @@ from agent.records import Rating, Run, now
 from agent.store import rows
 from agent.store.database import Database
 from agent.store.filters import RunFilter, conditions, visible_to
+from agent.store.pin_store import PinStore
 from agent.store.rows import RunSummary
 from agent.store.tables import record_table, run_table
 from agent.store.text import storable
@@ -26,6 +27,7 @@ class RunStore:
 
     def __init__(self, url: str) -> None:
         self.database = Database(url)
+        self.pins = PinStore(self.database)
 
     def close(self) -> None:
         self.database.close()

@@ -57,3 +57,12 @@ option_table = Table(
     Column("name", Text, primary_key=True),
     Column("options", Text, nullable=False),  # FileOptions as JSON
 )
+
+pin_table = Table(
+    "pins",
+    metadata,
+    Column("viewer", Text, primary_key=True),
+    Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("pinned_at", DateTime, nullable=False),
+    Index("pins_by_run", "run_id"),
+)

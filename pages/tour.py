@@ -1,0 +1,159 @@
+"""The tour: prepared questions answered live from the sample handbook, or the presenter's own pinned runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from html import escape
+
+import streamlit as st
+
+from agent.desk import Desk
+from agent.privacy import where_text_goes
+from agent.records import Run
+from agent.request import Request
+from agent.store import RunSummary
+from agent.tour import STOPS, Stop
+from agent.verify.checking import tally
+from agent.verify.draft import DraftCheck
+from ui import claim_markup, markup, session
+from ui.diagram import diagram
+from ui.moments import Moment
+from ui.pins import show_pin
+from ui.replay import show_replay
+from ui.run import follow
+from ui.sidebar import show_model, show_search_status
+from ui.standalone import show_download, unlinked
+from ui.text import plain, show_text
+
+QUICK_RUN_SECONDS = 0.3
+PINNED, SAMPLE = "Your pinned runs", "Sample tour"
+
+
+@dataclass
+class Visit:
+    """One tab's tour. Its runs are kept in memory, so they never reach the history."""
+
+    desk: Desk
+    conversations: dict[str, str] = field(default_factory=dict)  # by stop
+    drafts: dict[str, DraftCheck] = field(default_factory=dict)
+
+
+def choose_stop(names: Sequence[str], key: str) -> int:
+    if st.session_state.get(key) not in range(len(names)):
+        st.session_state[key] = 0
+    chosen = st.pills(
+        "Stop",
+        range(len(names)),
+        format_func=lambda number: plain(f"{number + 1} · {names[number]}", 40),
+        required=True,
+        key=key,
+        label_visibility="collapsed",
+    )
+    return chosen or 0
+
+
+def show_next(number: int, total: int, key: str) -> None:
+    if number + 1 < total:
+        st.button(
+            "Next stop", icon=":material/arrow_forward:", on_click=st.session_state.update, args=[{key: number + 1}]
+        )
+
+
+def show_pinned(desk: Desk, pinned: Sequence[RunSummary]) -> None:
+    number = choose_stop([summary.question for summary in pinned], "pinned-stop")
+    run = desk.store.get(session.viewer(), pinned[number].id)
+    if run is None:
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show_next(number, len(pinned), "pinned-stop")
+        show_pin(desk, run.id)
+        st.caption("A replay of a saved run: no model or network is used.", width="content")
+    show_replay(run)
+
+
+def show_sample(desk: Desk) -> None:
+    key = f"tour-{session.viewer().id}"
+    if key not in st.session_state:
+        st.session_state[key] = Visit(desk.on_the_sample())
+    visit: Visit = st.session_state[key]
+    desk = visit.desk.using(desk.settings)
+    handbook = desk.handbook
+    desk.warm_up(handbook=handbook)
+    with st.sidebar:
+        show_model(desk.settings)
+        st.html(markup.quiet(f"The tour's questions are answered live. {where_text_goes(desk.settings)}"))
+        show_search_status(handbook)
+
+    number = choose_stop([stop.name for stop in STOPS], "stop")
+    stop = STOPS[number]
+    st.markdown(plain(stop.point))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        pressed = st.button("Run it live", icon=":material/bolt:", type="primary")
+        show_next(number, len(STOPS), "stop")
+        st.caption(":orange-badge[Sample handbook] Nothing is saved.", width="content")
+    if stop.shows is None:
+        if pressed:
+            visit.drafts[stop.name] = desk.check_draft(stop.text)
+        show_draft(stop, visit.drafts.get(stop.name))
+        return
+    if pressed:
+        start(desk, visit, stop, stop.request(session.viewer()))
+    runs = desk.store.conversation(session.viewer(), visit.conversations.get(stop.name, ""))
+    if not runs:
+        st.html(diagram(Run(question=stop.text), [Moment("question")]))
+        show_text(stop.text, "pd-question")
+    elif runs[-1].outcome == "running":
+        show_text(stop.text, "pd-question")
+        follow(desk, runs[-1].id, presenting=True)
+    else:
+        if not stop.shows(runs[0]):
+            st.info("This is a live run, and this time it went another way. The captions say what really happened.")
+        show_replay(unlinked(runs[-1]), from_the_end=True)
+        if len(runs) == 1 and runs[0].outcome == "not_covered":
+            offer_web(desk, visit, stop, runs[0])
+        show_download(runs[-1])
+
+
+def start(desk: Desk, visit: Visit, stop: Stop, request: Request) -> None:
+    """A chat model may choose the web by itself. On the tour, only the presenter's button does."""
+    desk = desk if request.web_only else desk.using(desk.settings.changed(web=False))
+    desk.start(request).join(QUICK_RUN_SECONDS)
+    visit.conversations[stop.name] = request.conversation_id
+
+
+def offer_web(desk: Desk, visit: Visit, stop: Stop, run: Run) -> None:
+    allowed = desk.settings.web and not run.web_barred
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Search the web", icon=":material/public:", disabled=not allowed):
+            request = replace(stop.request(session.viewer()), conversation_id=run.conversation_id)
+            start(desk, visit, stop, replace(request, mode="react", web_only=True))
+            st.rerun()
+        sends = "Sends this question to DuckDuckGo. What it finds is not company policy."
+        st.caption(sends if allowed else "Web search is off, so the tour stops here.", width="content")
+
+
+def show_draft(stop: Stop, checked: DraftCheck | None) -> None:
+    run = Run(question=stop.text, sources=checked.sources if checked else [])
+    st.html(diagram(run, [Moment("check" if checked else "question")]))
+    label = '<div class="pd-kicker">A draft that is wrong on purpose</div>'
+    st.html(f'<div class="pd-draft">{label}<div class="pd-text">{escape(stop.text)}</div></div>')
+    if checked:
+        heading = "Caught" if any(claim.failed for claim in checked.claims) else "Not caught this time"
+        claims = claim_markup.claim_list(checked.claims, run)
+        card = f'<div class="pd-kicker">{heading}</div><p>{tally(checked.claims)}</p>{claims}'
+        st.html(f'<div class="pd-answer pd-bad">{card}</div>')
+
+
+def show_page(desk: Desk) -> None:
+    pinned = desk.store.pins.runs(session.viewer())
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.title("Tour", anchor=False, help="To present your own runs, choose More, then “Pin to the tour” under each.")
+        which = pinned and st.segmented_control(
+            "Which tour", [PINNED, SAMPLE], default=PINNED, required=True, label_visibility="collapsed"
+        )
+    if which == PINNED:
+        show_pinned(desk, pinned)
+    else:
+        show_sample(desk)
+
+
+show_page(session.desk())

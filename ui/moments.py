@@ -1,0 +1,74 @@
+"""A run as the moments that it went through, and as it stood at each."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from agent.records import PlanTask, Run, Step
+
+Node = Literal["question", "think", "act", "observe", "check", "answer", "stopped"]
+
+
+@dataclass(frozen=True)
+class Moment:
+    node: Node
+    step: int | None = None  # an index in Run.steps
+
+
+def moments(run: Run) -> list[Moment]:
+    """From the question to the end, or to where a live run is now."""
+    found = [Moment("question")]
+    for number, step in enumerate(run.steps):
+        found += [Moment(node, number) for node in _nodes(step)]
+    if run.outcome in ("failed", "interrupted"):
+        found.append(Moment("stopped"))
+    elif run.outcome != "running":
+        found.append(Moment("answer"))
+    elif not any(step.status == "acting" for step in run.steps):
+        found.append(Moment("think"))
+    return found
+
+
+def _nodes(step: Step) -> list[Node]:
+    if step.kind == "check":
+        return ["check"]
+    if step.kind == "plan":
+        return ["think"]
+    return ["think", "act"] if step.status == "acting" else ["think", "act", "observe"]
+
+
+def as_it_stood(run: Run, moment: Moment) -> Run:
+    """A copy that holds nothing from after that moment."""
+    if moment.node in ("answer", "stopped"):
+        return run
+    steps = [] if moment.step is None else [*run.steps[: moment.step], _so_far(run.steps[moment.step], moment.node)]
+    seen = {match.n for step in steps for match in step.matches} | {c.source for step in steps for c in step.claims}
+    return run.model_copy(
+        update={
+            "outcome": "running",
+            "steps": steps,
+            "plan": _plan_so_far(run, steps),
+            "sources": [source for source in run.sources if source.n in seen],
+            "claims": [],
+            **dict.fromkeys(("answer", "error", "forced", "draft"), ""),
+        }
+    )
+
+
+def _so_far(step: Step, node: Node) -> Step:
+    if node == _nodes(step)[-1]:
+        return step
+    unseen = {"status": "acting", "observation": "", "summary": "", "matches": []}
+    return step.model_copy(update=unseen | ({"action": "", "input": "", "sent": ""} if node == "think" else {}))
+
+
+def _plan_so_far(run: Run, steps: list[Step]) -> list[PlanTask]:
+    if not steps:
+        return []
+    begun = {step.task for step in steps}
+    unfinished = {step.task for step in run.steps[len(steps) :]} | {s.task for s in steps if s.status == "acting"}
+    return [
+        task
+        if number in begun - unfinished
+        else task.model_copy(update={"status": "running" if number in begun else "pending", "answer": ""})
+        for number, task in enumerate(run.plan)
+    ]

@@ -1,0 +1,19 @@
+"""Pinning a run to the presenter's own tour."""
+
+import streamlit as st
+
+from agent.desk import Desk
+from ui import session
+
+
+def show_pin(desk: Desk, run_id: str) -> None:
+    pins, viewer = desk.store.pins, session.viewer()
+    pinned = pins.has(viewer, run_id)
+    st.button(
+        "Unpin from the tour" if pinned else "Pin to the tour",
+        icon=":material/keep_off:" if pinned else ":material/keep:",
+        type="tertiary",
+        key=f"pin-{run_id}",
+        on_click=pins.remove if pinned else pins.add,
+        args=[viewer, run_id],
+    )
