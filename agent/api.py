@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from agent.desk import Desk
-from agent.records import Run, new_id
+from agent.records import Mode, Run, new_id
 from agent.request import Request
 from agent.settings import load_settings
 from agent.tools.custom import tool_from
@@ -24,6 +24,9 @@ class ReActAgent:
         settings = load_settings(max_steps=max_steps, docs=docs, model=model)
         self._desk = Desk(settings, [tool_from(function) for function in tools])
 
-    def run(self, question: str, *, follows: Run | None = None) -> Run:
-        """Answer the question and save the run. `follows` makes it a follow-up to an earlier run."""
-        return self._desk.ask(Request(question, follows.conversation_id if follows else new_id()))
+    def run(self, question: str, *, follows: Run | None = None, mode: Mode = "react") -> Run:
+        """Answer the question and save the run. `follows` makes it a follow-up to an earlier run.
+
+        With `mode="plan"`, the answer is a report.
+        """
+        return self._desk.ask(Request(question, follows.conversation_id if follows else new_id(), mode=mode))

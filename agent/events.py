@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from agent.records import Claim, Outcome, Step
+from agent.records import Claim, ModelCall, Outcome, PlanTask, Step
 
 
 @dataclass(frozen=True)
@@ -26,4 +26,14 @@ class Concluded:
     draft: str = ""  # what the model wrote, when it could not be verified
 
 
-Event = Acting | Observed | Concluded
+@dataclass(frozen=True)
+class Progressed:
+    """A task of a plan has begun or ended."""
+
+    plan: list[PlanTask]
+    report: str  # of the tasks finished so far
+    claims: list[Claim]
+    broken_calls: list[ModelCall]
+
+
+Event = Acting | Observed | Progressed | Concluded

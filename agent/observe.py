@@ -56,7 +56,7 @@ def _run(tool: Tool, text: str) -> ToolResult:
 def _record(step: Step, result: ToolResult, sources: list[Source]) -> None:
     parts = [result.text] if result.text else []
     for finding in result.findings:
-        source = _numbered(finding.source, sources)
+        source = numbered(finding.source, sources)
         step.matches.append(finding.match.model_copy(update={"n": source.n}))
         origin = "Web, not company policy" if source.kind == "web" else "Handbook"
         parts.append(f"[{source.n}] {origin}: {source.place} | {source.heading}\n{source.text}")
@@ -66,10 +66,10 @@ def _record(step: Step, result: ToolResult, sources: list[Source]) -> None:
     step.status = "error" if result.failed else "done"
 
 
-def _numbered(found: Source, sources: list[Source]) -> Source:
-    """A passage keeps one number however many searches return it."""
+def numbered(found: Source, sources: list[Source]) -> Source:
+    """A passage keeps one number however many searches return it. In a plan, it comes with the run's number."""
     for source in sources:
         if (source.place, source.heading, source.text) == (found.place, found.heading, found.text):
             return source
-    sources.append(found.model_copy(update={"n": len(sources) + 1}))
+    sources.append(found.model_copy(update={"n": found.n or len(sources) + 1}))
     return sources[-1]

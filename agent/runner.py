@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from agent.errors import PolicyDeskError
-from agent.events import Acting, Concluded, Event, Observed
+from agent.events import Acting, Concluded, Event, Observed, Progressed
 from agent.heartbeat import Heartbeat
 from agent.observe import observe
 from agent.reasoners.base import BrokenCall, Situation
@@ -72,7 +72,7 @@ def _ending_in_words(job: Job) -> Iterator[Event]:
         log.error("Run %s failed:\n%s", job.run.id, job.hide_keys(traceback.format_exc()))
         message = f"Policy Desk met an unexpected fault ({type(error).__name__}). Ask again; the app's log has details."
     job.run.error = job.hide_keys(message)
-    yield Concluded("failed", "")
+    yield Concluded("failed", job.run.answer, claims=job.run.claims)  # a plan keeps its report so far
 
 
 def _search_unaided(situation: Situation) -> Iterator[Event]:
@@ -94,9 +94,12 @@ def _apply(event: Event, job: Job) -> None:
     run.model, run.sources = job.team.name, job.situation.sources
     if isinstance(event, Acting):
         run.steps.append(event.step)
+    elif isinstance(event, Progressed):
+        run.plan, run.answer, run.claims, run.broken_calls = event.plan, event.report, event.claims, event.broken_calls
     elif isinstance(event, Concluded):
         run.outcome, run.answer, run.forced = event.outcome, event.answer, event.forced
         run.claims, run.draft = event.claims, event.draft
-        cited = {int(n) for n in CITATION.findall(run.answer)}
-        for source in run.sources:
-            source.cited = source.n in cited
+        run.settle_plan()
+    cited = {int(n) for n in CITATION.findall(run.answer)}
+    for source in run.sources:
+        source.cited = source.n in cited

@@ -35,6 +35,7 @@ NAMES = {
     "POLICYDESK_SEARCH_FIRST": ("search_first", "on or off"),
     "POLICYDESK_LOCAL_MODELS": ("local_models", "on, off or a folder that exists"),
     "POLICYDESK_HR_CONTACT": ("hr_contact", "a name, an address or a phone number"),
+    "POLICYDESK_REPORT_TEMPLATE": ("report_template", "a Markdown file"),
     "POLICYDESK_DATABASE_URL": ("database_url", "a SQLAlchemy URL"),
 }
 
@@ -56,11 +57,12 @@ class Settings(BaseModel):
     search_first: bool | None = None  # None: on for an OpenAI-compatible server only
     local_models: str = "on"  # or "off", or a folder
     hr_contact: str = ""
+    report_template: Path | None = None
     database_url: str = Field(default="", repr=False)
     # The fields set outside the app, which it therefore cannot change, each with where it was set.
     set_outside: dict[str, str] = {}
 
-    @field_validator("home", "docs")
+    @field_validator("home", "docs", "report_template")
     @classmethod
     def _absolute(cls, folder: Path | None) -> Path | None:
         return folder.expanduser().absolute() if folder else None

@@ -6,7 +6,7 @@ import re
 import sys
 from typing import Any
 
-from agent.events import Acting, Event, Observed
+from agent.events import Acting, Event, Observed, Progressed
 from agent.records import Run
 
 # Control codes and direction overrides: text from a document or the web must not drive the terminal.
@@ -48,6 +48,10 @@ def print_event(event: Event) -> None:
             _print_field("Sent", event.step.sent)
         _print_field("Observation", "\n".join([event.step.summary or event.step.observation, *event.step.notes]))
         print_text("")
+    elif isinstance(event, Progressed):
+        for task in event.plan:
+            if task.status == "running":
+                _print_field("Task", f"{task.task}\n")
 
 
 def print_answer(run: Run) -> None:
@@ -55,12 +59,14 @@ def print_answer(run: Run) -> None:
         print_text(run.answer)
     if run.draft:
         print_text(f"\nThe draft that failed its check, which is not the answer:\n{indented(run.draft, 2)}")
-    if run.forced:
+    if run.forced and not run.plan:
         print_text(f"\nThis answer was forced. {run.forced}")
     if run.error:
         say(run.error)
     elif not run.answer:
         print_text(f"No answer: {run.outcome.replace('_', ' ')}.")
+    if run.plan and run.answer:  # a report lists its own sources
+        return
     # A failed run has no answer to cite from, but what it found may still help.
     sources = [source for source in run.sources if source.cited or run.outcome == "failed"]
     if sources:
@@ -78,7 +84,9 @@ def print_run(run: Run) -> None:
     """A saved run, as `ask` printed it."""
     _print_field("Question", run.question)
     _print_field("Run", f"{run.id}, {run.started_at.astimezone():%Y-%m-%d %H:%M}, {run.model}, {run.outcome}\n")
-    for step in run.steps:
+    for before, step in zip([None, *run.steps], run.steps, strict=False):
+        if step.task is not None and step.task < len(run.plan) and not (before and before.task == step.task):
+            _print_field("Task", f"{run.plan[step.task].task}\n")
         print_event(Acting(step))
         print_event(Observed(step))
     print_answer(run)

@@ -60,7 +60,8 @@ def new_columns(run: Run, owner: str) -> dict[str, Any]:
 
 
 def progress_columns(run: Run) -> dict[str, Any]:
-    tools = {step.action for step in run.steps if step.status != "mistake"} - {"", CHECK_CLAIMS, *ENDINGS}
+    actions = {step.action for step in run.steps if step.status != "mistake" and step.kind != "plan"}
+    tools = actions - {"", CHECK_CLAIMS, *ENDINGS}
     return {
         "heartbeat_at": stored_time(now()),
         "outcome": run.outcome,
@@ -99,6 +100,7 @@ def to_run(row: Row) -> Run:
     if run.outcome == "running" and row.shown == "interrupted":
         run.error = ABANDONED if row.outcome == "running" else STOPPED
     run.owner, run.outcome, run.rating, run.comment = row.owner, row.shown, row.rating, row.comment
+    run.settle_plan()
     return run
 
 

@@ -1,0 +1,74 @@
+"""What sets a task of a plan apart from a question: shared source numbers, earlier results, and no asking back."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+
+from agent.errors import ModelError
+from agent.observe import numbered
+from agent.planning import prompts
+from agent.planning.base import MAX_MODEL_CALLS
+from agent.reasoners.base import Decision, Reasoner, Situation
+from agent.records import CITATION, SEARCH_HANDBOOK, Source, Step
+from agent.tools.base import Tool, ToolResult
+
+CALL_LIMIT = f"The limit of {MAX_MODEL_CALLS} model calls was reached."
+
+
+class TaskSituation(Situation):
+    """Its sources are only those that the task found itself, under their numbers in the whole run."""
+
+    @property
+    def may_ask_back(self) -> bool:
+        return False
+
+
+def numbering_into(sources: list[Source], tools: Mapping[str, Tool]) -> dict[str, Tool]:
+    def wrapped(tool: Tool) -> Tool:
+        def run(text: str) -> ToolResult:
+            result = tool.run(text)
+            findings = [replace(finding, source=numbered(finding.source, sources)) for finding in result.findings]
+            return replace(result, findings=findings)
+
+        return replace(tool, run=run)
+
+    return {name: wrapped(tool) for name, tool in tools.items()}
+
+
+class ChatTaskReasoner:
+    """Searches before the model is asked, which saves a call for each task, and shows it the earlier results."""
+
+    def __init__(self, inner: Reasoner, earlier: str, out_of_calls: Callable[[], bool]) -> None:
+        self._inner = inner
+        self._earlier = earlier
+        self._out_of_calls = out_of_calls
+
+    def decide(self, situation: Situation) -> Decision:
+        if not situation.steps:
+            return Decision("I will start with what the handbook says.", SEARCH_HANDBOOK, situation.question)
+        if self._out_of_calls():
+            raise ModelError(CALL_LIMIT)
+        if self._earlier:
+            observation = f"{prompts.EARLIER}\n{self._earlier}"
+            earlier = Step(kind="plan", thought="", by="rules", action="", input="", observation=observation)
+            situation = replace(situation, steps=[earlier, *situation.steps])
+        return self._inner.decide(situation)
+
+
+class InOwnNumbers:
+    """For a reasoner that finds source n at index n - 1, which in a task it is not."""
+
+    def __init__(self, inner: Reasoner) -> None:
+        self._inner = inner
+
+    def decide(self, situation: Situation) -> Decision:
+        own = {source.n: n for n, source in enumerate(situation.sources, 1)}
+        shared = {str(n): run_wide for run_wide, n in own.items()}
+        sources = [source.model_copy(update={"n": own[source.n]}) for source in situation.sources]
+        steps = [
+            step.model_copy(
+                update={"matches": [match.model_copy(update={"n": own[match.n]}) for match in step.matches]}
+            )
+            for step in situation.steps
+        ]
+        decision = self._inner.decide(replace(situation, sources=sources, steps=steps))
+        return replace(decision, input=CITATION.sub(lambda n: f"[{shared.get(n[1], n[1])}]", decision.input))
