@@ -1,11 +1,13 @@
 """Judge English sources with the reading model, and pick their sentences with the ranking model."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from agent.quotes import shape
-from agent.quotes.by_words import other_kind
+from agent.quotes.by_words import best_by_words, judge, other_kind
 from agent.quotes.excerpt import split, title
+from agent.quotes.key_words import stems_of
 from agent.quotes.question import Question
 from agent.quotes.verdict import Verdict
 from agent.records import Source
@@ -17,9 +19,10 @@ PROMPT = (
     "{heading}:\n{text}\n\n"
     'Please answer a question about this article. If the question is unanswerable, say "unanswerable". {question}'
 )
+YES_OR_NO = ["yes", "Yes", "no", "No"]
 ENOUGH = 0.3  # the chance that search's first passage must have of holding an answer
-PER_PLACE = 0.2  # each later one needs this much more, as reading more passages gives more false hopes
-LIKELY = 0.5
+PER_PLACE = 0.2  # each later section needs this much more, as reading more passages gives more false hopes
+LIKELY = 0.5  # the least for any passage but the first
 SURE = 0.9
 NEARLY_AS_GOOD = 2.0  # on the ranking model's scale of about -11 to 11
 RIGHT_KIND = 3.0
@@ -35,30 +38,48 @@ class Reading:
 
     def best(self, question: Question, searches: Sequence[Sequence[Source]]) -> Verdict | None:
         """Reads each search's results in order, only as far as a later passage could still win."""
+        if renamed := _under_another_name(question, searches[0]):
+            return renamed
         best: Verdict | None = None
         for number, sources in enumerate(searches):
-            for place, source in enumerate(sources, start=min(number, 1)):
+            sections = list(dict.fromkeys((source.file, source.heading) for source in sources))
+            for source in sources:
+                place = sections.index((source.file, source.heading)) + min(number, 1)
                 handicap = PER_PLACE * place
-                if 1 - handicap <= max(best.score if best else 0, ENOUGH + PER_PLACE):
-                    break
-                verdict = self._judge(question, source, handicap)
+                if SURE - handicap <= max(best.score if best and best.answers else 0, ENOUGH + PER_PLACE / 2):
+                    continue
+                verdict = self._judge(question, source, handicap, ENOUGH if best is None else LIKELY)
                 if best is None or (verdict.answers and (not best.answers or verdict.score > best.score)):
                     best = verdict
         return best
 
-    def _judge(self, question: Question, source: Source, handicap: float) -> Verdict:
+    def _judge(self, question: Question, source: Source, handicap: float, least: float) -> Verdict:
         prompt = PROMPT.format(heading=source.heading, text=source.text, question=question.whole[-LONGEST_QUESTION:])
         if prompt not in self._chances:
-            self._chances[prompt] = 1 - float(self._reader.first_token([prompt], ["unanswerable"])[0, 0])
+            # Asked "Is there a gym?", the model says "no" of any passage. That is silence, not an answer.
+            stems = stems_of(f"{source.heading}\n{source.text}")
+            on_subject = any(key.found(stems) for key in question.subject or question.topic)
+            silence = ["unanswerable", *([] if on_subject else YES_OR_NO)]
+            self._chances[prompt] = 1 - float(self._reader.first_token([prompt], silence).sum())
         chance = self._chances[prompt]
-        if (
-            chance < SURE
-            and (missing := other_kind(question, source))
-            and (chance < LIKELY or len(question.subject) <= 2)
-        ):
+        # The model takes "paternity leave" for maternity leave, so the words of a short question must be there.
+        if (missing := other_kind(question, source)) and (question.is_short or chance < LIKELY):
             return Verdict(source, False, 0.0, "unmatched", missing, chance)
-        answers = chance - handicap >= ENOUGH
+        if question.is_short and chance < SURE and not (by_words := judge(question, source)).answers:
+            return replace(by_words, score=0.0)
+        answers = chance >= max(least, ENOUGH + handicap)
         return Verdict(source, answers, chance - handicap, "read" if answers else "unread", chance=chance)
+
+
+def _under_another_name(question: Question, sources: Sequence[Source]) -> Verdict | None:
+    """The model does not know that "vacation" is the section called "Annual leave", but the word rules do."""
+    verdict = best_by_words(question, sources) if question.is_short else None
+    if verdict is None or not verdict.answers:
+        return None
+    named, wanted = stems_of(title(verdict.source.heading)), shape.wanted(question.text)
+    renamed = any(key.found(named) and key.stem not in named for key in question.subject)
+    all_there = len(verdict.words) == len(question.subject)
+    return verdict if renamed and all_there and wanted and wanted.search(verdict.source.text) else None
 
 
 def picks(question: Question, verdict: Verdict, reranker: "Reranker") -> list[int]:

@@ -50,6 +50,8 @@ PHRASES = {
     tuple(terms(phrase)): word
     for phrase, word in {"annual leave": "vacation", "performance review": "appraisal", "time off": "leave"}.items()
 }
+# The wider word answers for either, though neither answers for the other.
+WIDER = {"maternity": ["parental"], "paternity": ["parental"]}
 ABOUT_HOURS = frozenset(terms("start begin open end finish close"))
 BEFORE_A_VERB = frozenset(["i", "we", "you", "to", "employees", "staff", "company", "be", "it", "they"])
 FRAMING_WEIGHT = 0.15
@@ -89,6 +91,7 @@ def key_words(question: str, rarity: Callable[[str], float]) -> list[KeyWord]:
             continue
         others = _alike(word)
         others += [PHRASES[pair] for pair in ((term(before), stem), (stem, term(after))) if pair in PHRASES]
+        others += WIDER.get(word.casefold(), [])
         if stem in ABOUT_HOURS and asks_time:
             others.append("hours")
         unknown = not any(rarity(term(other)) for other in (word, *others))
@@ -96,6 +99,8 @@ def key_words(question: str, rarity: Callable[[str], float]) -> list[KeyWord]:
         verb = before.casefold() in BEFORE_A_VERB
         weight = FRAMING_WEIGHT if framing else VERB_WEIGHT if verb else 1.0
         # Thai puts the kind after the thing: "ประกันรถยนต์" is "insurance, car".
-        qualifies = "" if verb or framing else term(before if thai.LETTER.match(word) else after)
+        follows = thai.LETTER.search(question) and f"{word} {after}" not in thai.ENGLISH.values()
+        thing = term(before if follows else after)
+        qualifies = "" if verb or framing or (follows and thing in FRAMING) else thing
         keys[stem] = KeyWord(word, stem, tuple(others), weight, framing, unknown, qualifies)
     return list(keys.values())

@@ -25,6 +25,11 @@ class Question:
         return [key for key in self.keys if not key.framing] or list(self.keys)
 
     @property
+    def is_short(self) -> bool:
+        """It names its subject and little else, so each of its words matters."""
+        return not self.topic and len(self.subject) <= 2
+
+    @property
     def whole(self) -> str:
         """As a model should read it."""
         return spelt_out(self.text, self.topic_text)

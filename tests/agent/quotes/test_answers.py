@@ -45,6 +45,17 @@ def test_a_neighbouring_topic_is_not_an_answer(written, question):
     assert ask(handbook, question).outcome == "not_covered"
 
 
+@pytest.mark.parametrize(
+    "question", ["How long is paternity leave?", "Do employees get share options?", "Is there a gym?"]
+)
+def test_a_passage_that_only_resembles_the_question_is_declined(sample, question):
+    assert ask(sample, question).outcome == "not_covered"
+
+
+def test_an_everyday_word_finds_the_section_that_has_another_name(sample):
+    assert "15 days of paid annual" in ask(sample, "How many vacation days do I have?").answer
+
+
 def test_a_weak_search_is_followed_by_a_reworded_one(sample):
     run = ask(sample, "Does the company pay for a gym?")
     assert actions(run) == ["search_context", "search_context", "not_covered"]
