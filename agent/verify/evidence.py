@@ -12,6 +12,7 @@ from rag.tokens import terms
 
 WINDOW_CHARS = 1400  # with the claim, within the 512 tokens that the reading model takes
 
+_SPECIAL_GROUP = re.compile(r"\b(?:part[- ]tim\w+|interns?|contractors?|temporary|seasonal|trainees?)\b", re.I)
 _DISCLAIMER = re.compile(r"\bnot (?:from )?(?:the |our )?(?:company policy|handbook)|ไม่ใช่นโยบาย(?:ของ)?บริษัท", re.I)
 _COMPANY = re.compile(
     r"\b(?:(?:the|this|your) (?:company|firm)|company(?:['’]s)? (?:polic|rule)\w+|handbook|our|we|HR)\b"
@@ -34,6 +35,14 @@ def about_company_policy(claim: str, answer: str) -> bool:
     """A workplace rule reads as the company's own, unless the answer says that it comes from outside."""
     own_words = _DISCLAIMER.sub("", claim)
     return bool(_COMPANY.search(own_words) or (_WORKPLACE.search(own_words) and not _OUTSIDE.search(answer)))
+
+
+def general_rules(claim: str, sources: Sequence[Source]) -> list[Source]:
+    """The sources without their sentences on part-timers, interns and the like, unless the claim is about those."""
+    if _SPECIAL_GROUP.search(claim):
+        return list(sources)
+    texts = ["\n".join(s for s in source_sentences(source.text) if not _SPECIAL_GROUP.match(s)) for source in sources]
+    return [source.model_copy(update={"text": text}) for source, text in zip(sources, texts, strict=True)]
 
 
 def word_for_word(statement: Statement, sources: Sequence[Source]) -> tuple[Source, str] | None:

@@ -26,7 +26,9 @@ class Query:
 
 def chances(reader: "Reader", queries: Sequence[Query]) -> list[float]:
     """For each, the chance that the evidence bears it out. All go to the model together."""
+    if not queries:
+        return []
     prompts = [(ANSWER if q.reply else CONCLUDE).format(evidence=q.evidence, text=q.text) for q in queries]
-    odds = reader.first_token(prompts, REPLIES) if prompts else []
+    odds = reader.first_token(prompts, REPLIES)
     # Not rescaled to the options, so a prompt that was cut short gives a low chance.
     return [float((row[3:] if q.reply == "no" else row[:2]).sum()) for q, row in zip(queries, odds, strict=True)]

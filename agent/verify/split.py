@@ -10,6 +10,8 @@ from agent.verify.framing import is_framing, is_sign_off, is_title, promises
 from agent.verify.text import plain, unmarked
 from rag.sentences import sentences
 
+MOST_TOKENS = 400  # of a statement to correct, as lining two up takes quadratic time
+
 _CITATIONS = re.compile(r"(?:\[\d{1,3}\][ ,]{0,2})+")
 _TOKEN = re.compile(r"\d+(?:[.,:]\d+)*|[A-Za-z]+|[^\s*`]")
 _RULE = re.compile(r"[\s|:=*_-]+")
@@ -43,12 +45,14 @@ class Statement:
     def corrected(self, reading: str) -> str:
         """The text with the changes that a corrected reading makes to it, or nothing if they lie elsewhere."""
         old, new = _TOKEN.findall(self.reading), _TOKEN.findall(reading)
+        if not new or len(old) > MOST_TOKENS:
+            return ""
         shown = list(_TOKEN.finditer(CITATION.sub(lambda found: " " * len(found[0]), self.text)))
         blocks = SequenceMatcher(None, old[::-1], [token[0] for token in reversed(shown)], False).get_matching_blocks()
         place = {len(old) - 1 - a - k: shown[-1 - b - k] for a, b, size in blocks for k in range(size)}
         spelt, text = list(_TOKEN.finditer(reading)), self.text
         changes = [change for change in SequenceMatcher(None, old, new, False).get_opcodes() if change[0] != "equal"]
-        for _, first, last, begin, end in reversed(changes if reading else []):
+        for _, first, last, begin, end in reversed(changes):
             words = reading[spelt[begin].start() : spelt[end - 1].end()] if begin < end else ""
             if first == last and first in place:
                 text = f"{text[: place[first].start()]}{words} {text[place[first].start() :]}"
@@ -136,6 +140,7 @@ def _paragraphs(answer: str) -> Iterator[list[Statement]]:
 def _sentences(line: str, offset: int) -> Iterator[Statement]:
     """Citations and emphasis are blanked out to find the ends, and then go with the sentence before them."""
     blanked = re.sub(r"\*\*", "  ", _CITATIONS.sub(lambda found: " " * len(found[0]), line))
+    blanked = re.sub(r"^( *No)\.(?= +\D)", r"\1!", blanked)  # an answer, not short for "number"
     starts, at = [], 0
     for sentence in sentences(blanked):
         if words := sentence.strip():

@@ -7,7 +7,7 @@ from agent.figures import check_figures
 from agent.providers.base import ChatModel
 from agent.records import Claim, ModelCall, Source, Verdict
 from agent.verify import meaning
-from agent.verify.evidence import about_company_policy, ranked_sentences, window, word_for_word
+from agent.verify.evidence import about_company_policy, general_rules, ranked_sentences, window, word_for_word
 from agent.verify.judge import Case, judge
 from agent.verify.split import Statement, split_answer
 from agent.verify.wording import distortion
@@ -34,6 +34,7 @@ class _Check:
     claim: Claim
     reading: str = ""  # what the local model is to weigh
     given: str = ""  # what it may take for granted besides the sources
+    nearest: tuple[Source, str] | None = None  # the sentence that shares most words with it
     settled: bool = False
 
     def mark(self, verdict: Verdict, reason: str, settled: bool = True) -> "_Check":
@@ -100,6 +101,8 @@ class Verifier:
                 check.mark("unsupported", "The source does not seem to say this.", False)
             else:
                 check.mark("supported", "The source says this in other words.")
+                if check.nearest:
+                    check.point_to(*check.nearest)
 
 
 def _cited(
@@ -138,7 +141,11 @@ def _by_code(
     claim.working, claim.inputs = found.working, list(found.inputs)
     claim.source, claim.quote = found.source or None, found.quote
     if found.status in ("contradicted", "unsupported"):
-        claim.correction = statement.corrected(found.correction)
+        correction = found.correction
+        if not correction and found.status == "contradicted":  # a special group's figure may have left it unclear
+            general = check_figures(check.reading, general_rules(check.reading, sources), question, calculations)
+            correction = general.correction if general.quote == found.quote else ""
+        claim.correction = statement.corrected(correction)
         return check.mark("contradicted" if found.status == "contradicted" else "unsupported", found.reason)
     if found.status == "arithmetic":
         return check.mark("supported", found.reason or "The arithmetic holds.")
@@ -154,7 +161,9 @@ def _by_code(
     elif statement.before:
         check.reading = f"{statement.before} {check.reading}"
     if not claim.quote and (nearest := ranked_sentences(check.reading, sources)):
-        check.point_to(*nearest[0])
+        check.nearest = nearest[0]
+        if len(set(terms(check.reading)).intersection(terms(nearest[0][1]))) > 1:  # or it would only mislead
+            check.point_to(*nearest[0])
     if found.status != "none" and _only_reports_tools(statement, sources, question, claim):
         return check.mark("supported", "Its figures come from a tool's result.")
     return check

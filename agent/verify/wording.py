@@ -8,6 +8,7 @@ from agent.verify.evidence import ranked_sentences
 from rag.tokens import terms
 
 CLOSE = 0.6  # share of key words that two wordings must have in common to be compared
+COPIED = 0.8  # and for one to count as a copy of the other
 
 _DUTY = re.compile(
     r"\b(?:must|shall|requir\w+|mandatory|compulsory|oblig\w+|(?:ha(?:ve|s)|needs?|got) to|needs?|necessary)\b", re.I
@@ -34,14 +35,22 @@ _NEGATION = re.compile(
     re.I,
 )
 _CONDITION = re.compile(
-    r"\b(?:if|unless|provided|(?:as|so) long as|subject to|except|once|after|who(?= ha| are| is| work)"
-    r"|with (?=(?:\S+ ){0,3}(?:approval|permission|consent))|(?<=\w )(?:\w+ing|with) (?=at least|more than|over \d))"
-    r"\b[^,;.()]*",
+    r"\b(?:if|unless|provided that|(?:as|so) long as|subject to|except|once(?! an? | per )|^after|(?<=, )after"
+    r"|after(?= (?:\S+ ){0,2}(?:years?|months?|probation\w*)\b)"
+    r"|with (?=(?:\S+ ){0,3}(?:approval|permission|consent)))\b[^,;.()]*"
+    # One that describes a group ends where the main verb begins.
+    r"|\b(?:who (?:ha|are|is|work)|(?<=\w )(?:\w+ing|with) (?:at least|more than|over \d))"
+    r"(?:(?! (?:are|is|may|can|will|must|get|receive)\b)[^,;.()])*",
     re.I,
 )
 _CONDITIONAL = re.compile(
-    r"\b(?:if|unless|provided|long as|subject to|except|once|after|when(?:ever)?|who|eligible|some|certain)\b", re.I
+    r"\b(?:if|unless|provided|long as|subject to|except|once|after|when(?:ever)?|who"
+    r"|eligible (?!for|to)\w+|some|certain)\b",
+    re.I,
 )
+_GROUP = re.compile(r"\b(?:(full|part)[- ]time|(non-?)?(exempt|union|salaried|resident))", re.I)
+_JOIN = re.compile(r" (?:and|or|plus|including|as well as) ")
+_THOUGHT_END = re.compile(r";| [-–—] |,? but ")
 _CLAUSE_END = re.compile(r"[;:()]|, | (?:but|and|if|unless|when) | [-–—] ")
 
 
@@ -53,7 +62,8 @@ def distortion(claim: str, sources: Sequence[Source], context: str = "") -> str:
     words = _key_words(claim)
     best = len(words & _key_words(ranked[0]))
     nearest = [sentence for sentence in ranked[:3] if len(words & _key_words(sentence)) >= best]
-    doubts = [_changed(claim, sentence, " ".join(ranked), context) for sentence in nearest]
+    everything = " ".join(f"{source.heading} {source.text}" for source in sources)
+    doubts = [_changed(claim, sentence, everything, context) for sentence in nearest]
     return doubts[0] if best and all(doubts) else ""
 
 
@@ -62,15 +72,21 @@ def _changed(claim: str, sentence: str, everything: str, context: str) -> str:
         _made_a_duty(claim, sentence)
         or _made_certain(claim, sentence, everything)
         or _negated(claim, sentence)
+        or _other_group(claim, sentence)
         or _condition_dropped(claim, sentence, context)
+        or _detail_added(claim, f"{everything} {context}")
     )
 
 
 def _made_a_duty(claim: str, sentence: str) -> str:
+    sentence = _nearest(claim, _THOUGHT_END.split(sentence))
     duty, choice = _DUTY.search(claim), _CHOICE.search(sentence)
     if not duty or not choice or _CHOICE.search(claim) or _NEGATION.search(claim):
         return ""
     if _DUTY.search(sentence) or _EXPECTATION.search(sentence):
+        return ""
+    allowed = terms(sentence[choice.end() :])[:1]
+    if _HEDGE.match(choice[0]) and not _key_words(claim).issuperset(allowed):  # the duty is about something else
         return ""
     return f"The source says “{choice[0]}”, which is weaker than “{duty[0]}”."
 
@@ -89,7 +105,7 @@ def _made_certain(claim: str, sentence: str, everything: str) -> str:
 def _negated(claim: str, sentence: str) -> str:
     """Only where the wording is otherwise the same, as a paraphrase may turn "unpaid" into "free"."""
     words = _key_words(claim)
-    clause = max(_CLAUSE_END.split(sentence), key=lambda clause: len(words & _key_words(clause)))
+    clause = _nearest(claim, _CLAUSE_END.split(sentence))
     denied = bool(_NEGATION.search(claim))
     if len(words) < 2 or not words <= _key_words(sentence) or len(words & _key_words(clause)) < CLOSE * len(words):
         return ""
@@ -107,6 +123,35 @@ def _condition_dropped(claim: str, sentence: str, context: str) -> str:
         if own and not own & (words | _key_words(context)):
             return f"It leaves out the condition “{condition.strip()}”."
     return ""
+
+
+def _other_group(claim: str, sentence: str) -> str:
+    claimed, stated = (
+        {re.sub(r"\W", "", group[0].lower()): group[0] for group in _GROUP.finditer(text)} for text in (claim, sentence)
+    )
+    if not claimed or not stated or claimed.keys() & stated.keys() or _NEGATION.search(claim):
+        return ""
+    words = _key_words(_GROUP.sub("", claim))
+    if len(words & _key_words(sentence)) < COPIED * len(words):
+        return ""
+    return f"The source says this of “{min(stated.values())}”, not of “{min(claimed.values())}”."
+
+
+def _detail_added(claim: str, everything: str) -> str:
+    """A paraphrase changes words throughout. A close copy with a part in new words has had that part added."""
+    known = _key_words(everything)
+    first, *parts = _JOIN.split(claim)
+    if len(words := _key_words(first)) < 3 or len(words & known) < COPIED * len(words):
+        return ""
+    for part in parts:
+        if (own := _key_words(part) - words) and len(own - known) >= CLOSE * len(own):
+            return f"The source does not seem to say “{part.strip(' .')}”."
+    return ""
+
+
+def _nearest(claim: str, parts: Sequence[str]) -> str:
+    words = _key_words(claim)
+    return max(parts, key=lambda part: len(words & _key_words(part)))
 
 
 def _key_words(text: str) -> set[str]:

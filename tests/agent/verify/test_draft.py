@@ -26,6 +26,14 @@ def test_another_policys_figure_does_not_vouch_and_the_wrong_one_is_put_right():
     assert all(claim.quote in draft.sources[claim.source - 1].text for claim in draft.claims)
 
 
+@pytest.mark.parametrize(
+    ("draft", "wrong", "right"),
+    [("You get 30 days of annual leave a year.", "30", "15"), ("You can work from home 3 days a week.", "3", "2")],
+)
+def test_a_part_timers_figure_does_not_hold_back_the_correction(draft, wrong, right):
+    assert check_draft(draft, Handbook(), Verifier(LocalModels("off"), None)).corrected == draft.replace(wrong, right)
+
+
 def test_a_bullet_is_corrected_in_its_place():
     assert (
         check("Each year you get:\n- 12 days of sick leave").corrected == "Each year you get:\n- 30 days of sick leave"

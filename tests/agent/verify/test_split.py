@@ -36,6 +36,10 @@ def test_thai_sentences_end_at_a_space():
     assert read(f"{first} [1] {second} [2]") == [(first, (1,)), (second, (2,))]
 
 
+def test_a_bare_no_is_a_claim_of_its_own():
+    assert [statement.yes_or_no for statement in split_answer("No. Leave is unpaid.")] == ["no", ""]
+
+
 def test_a_pronoun_is_read_with_the_sentence_before():
     assert split_answer("Unused days carry over. They expire in spring.")[1].before == "Unused days carry over."
 
