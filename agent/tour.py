@@ -27,19 +27,19 @@ def _answered_after(run: Run, action: str) -> int:
 
 STOPS = (
     Stop(
-        "A direct answer",
+        "Direct answer",
         "The assistant thinks, searches the handbook, reads what it finds and checks its answer before giving it.",
         "How many days of annual leave do I get?",
         lambda run: _answered_after(run, SEARCH_HANDBOOK) == 1,
     ),
     Stop(
-        "A second search",
+        "Second search",
         "When the first search does not settle the question, the assistant goes round the loop again in other words.",
-        "Can I WFH?",
+        "Who is my appraisal with?",
         lambda run: _answered_after(run, SEARCH_HANDBOOK) > 1,
     ),
     Stop(
-        "A calculation",
+        "Calculation",
         "Sums go to a calculator, so the result is worked out rather than guessed.",
         "What is 5% of 42,000?",
         lambda run: _answered_after(run, CALCULATE) > 0,
@@ -47,16 +47,16 @@ STOPS = (
     Stop(
         "Not covered",
         "When the handbook is silent, the assistant says so. The web is the next step, and only if you ask for it.",
-        "Is there a dress code?",
+        "Do we have pet insurance?",
         lambda run: run.outcome == "not_covered",
     ),
     Stop(
-        "A wrong draft",
+        "Wrong draft",
         "This reply was written wrong on purpose. Each of its claims is checked against the handbook.",
         "Full-time employees get 25 days of paid annual leave a year. You may work from home up to 2 days a week.",
     ),
     Stop(
-        "A report",
+        "Report",
         "A larger request is split into tasks. Each goes round the same loop, and the results become one report.",
         "Write a briefing for new managers on sick leave, working from home and performance reviews",
         lambda run: sum(task.status == "answered" for task in run.plan) > 1,

@@ -112,9 +112,8 @@ def choose_other(desk: Desk, run: Run) -> None:
     if not others:
         st.info("No other run matches." if text else "There is no other run yet. “Ask again” makes one.")
     for other in list(others.values())[:CHOICES_SHOWN]:
-        label = (
-            f"**{plain(other.question, 80)}** :gray[{plain(f'{moment(other.started_at)} · {model_name(other.model)}')}]"
-        )
+        facts = plain(f"{moment(other.started_at)} · {model_name(other.model)}")
+        label = f"**{plain(other.question, 80)}** :small[:gray[{facts}]]"
         if st.button(label, width="stretch", key=f"open-other-{other.id}"):
             open_comparison(run.id, other.id)
 

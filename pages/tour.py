@@ -43,7 +43,7 @@ def choose_stop(names: Sequence[str], key: str) -> int:
     chosen = st.pills(
         "Stop",
         range(len(names)),
-        format_func=lambda number: plain(f"{number + 1} · {names[number]}", 40),
+        format_func=lambda number: plain(names[number], 40),
         required=True,
         key=key,
         label_visibility="collapsed",
@@ -61,7 +61,7 @@ def show_next(number: int, total: int, key: str) -> None:
 def show_pinned(desk: Desk, pinned: Sequence[RunSummary]) -> None:
     number = choose_stop([summary.question for summary in pinned], "pinned-stop")
     run = desk.store.get(session.viewer(), pinned[number].id)
-    if run is None:
+    if run is None:  # deleted a moment ago, and its pin with it
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="center"):
         show_next(number, len(pinned), "pinned-stop")
@@ -86,8 +86,9 @@ def show_sample(desk: Desk) -> None:
     number = choose_stop([stop.name for stop in STOPS], "stop")
     stop = STOPS[number]
     st.markdown(plain(stop.point))
+    ran = stop.name in visit.conversations or stop.name in visit.drafts
     with st.container(horizontal=True, vertical_alignment="center"):
-        pressed = st.button("Run it live", icon=":material/bolt:", type="primary")
+        pressed = st.button("Run it live", icon=":material/bolt:", type="secondary" if ran else "primary")
         show_next(number, len(STOPS), "stop")
         st.caption(":orange-badge[Sample handbook] Nothing is saved.", width="content")
     if stop.shows is None:
@@ -107,9 +108,9 @@ def show_sample(desk: Desk) -> None:
     else:
         if not stop.shows(runs[0]):
             st.info("This is a live run, and this time it went another way. The captions say what really happened.")
-        show_replay(unlinked(runs[-1]), from_the_end=True)
         if len(runs) == 1 and runs[0].outcome == "not_covered":
             offer_web(desk, visit, stop, runs[0])
+        show_replay(unlinked(runs[-1]), from_the_end=True)
         show_download(runs[-1])
 
 

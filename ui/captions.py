@@ -3,7 +3,10 @@
 from agent.records import (
     ASK_BACK,
     CALCULATE,
+    CHANGE_PLAN,
     FINAL_ANSWER,
+    KEEP_PLAN,
+    MAKE_PLAN,
     NOT_COVERED,
     SEARCH_HANDBOOK,
     SEARCH_WEB,
@@ -27,6 +30,11 @@ _DOINGS = {
     SMALL_TALK: ("that no search is needed", "It writes a short reply."),
     "": ("on a next step, but its reply cannot be read", "Nothing can be done with that reply."),
 }
+_PLANNING = {
+    MAKE_PLAN: "It splits the request into tasks.",
+    KEEP_PLAN: "It reviews its plan, and keeps it.",
+    CHANGE_PLAN: "It reviews its plan, and changes it.",
+}
 _ENDINGS = {
     "answered": "The answer is given.",
     "not_covered": "It ends by saying that it found no answer. Nothing is made up.",
@@ -48,8 +56,7 @@ def caption(run: Run, moment: Moment) -> str:
     step = run.steps[moment.step]
     earlier = [other for other in run.steps[: moment.step] if other.task == step.task]
     if step.kind == "plan":
-        first = all(other.kind != "plan" for other in run.steps[: moment.step])
-        doing = "It splits the request into tasks." if first else "It looks at its plan again."
+        doing = _PLANNING.get(step.action, "It looks at its plan.")
         return f"{doing} Its reason: {_quoted(step.thought)}" if step.thought else doing
     task = f"Task {step.task + 1}: " if step.task is not None else ""
     if moment.node == "think":
@@ -102,7 +109,11 @@ def _observing(run: Run, step: Step) -> str:
         return f"That did not work, and the assistant is told why: {result}"
     if step.matches and (best := run.source(step.matches[0].n)):
         found = count(len(step.matches), "web result" if best.kind == "web" else "passage")
-        return f"It gets back {found} to read. The closest is {_quoted(best.heading or best.place)}."
+        return (
+            f"It gets back {found} to read. The closest is {_quoted(best.heading.replace(' > ', ' › ') or best.place)}."
+        )
+    if step.action == SEARCH_HANDBOOK and not step.matches and step.summary.startswith("No passage"):
+        return "The search finds nothing."
     if step.action == FINAL_ANSWER:
         return "The draft is written."
     if step.action in (NOT_COVERED, ASK_BACK, SMALL_TALK):

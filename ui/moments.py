@@ -62,13 +62,15 @@ def _so_far(step: Step, node: Node) -> Step:
 
 
 def _plan_so_far(run: Run, steps: list[Step]) -> list[PlanTask]:
-    if not steps:
-        return []
-    begun = {step.task for step in steps}
-    unfinished = {step.task for step in run.steps[len(steps) :]} | {s.task for s in steps if s.status == "acting"}
-    return [
-        task
-        if number in begun - unfinished
-        else task.model_copy(update={"status": "running" if number in begun else "pending", "answer": ""})
-        for number, task in enumerate(run.plan)
+    """A task that has begun never moves. Those still to come are the ones that the latest plan step listed."""
+    begun = [step.task for step in steps if step.task is not None]
+    unfinished = {step.task for step in [*steps[-1:], *run.steps[len(steps) :]]}
+    plan = [
+        PlanTask(task=task.task, status="running") if number in unfinished else task
+        for number, task in enumerate(run.plan[: max(begun, default=-1) + 1])
     ]
+    lists = [step.input.splitlines() for step in steps if step.kind == "plan"]
+    placed = {task.task for task in plan}
+    named = [name for name in dict.fromkeys(name for names in lists for name in names) if name not in placed]
+    plan += [PlanTask(task=name, status="dropped") for name in named if name not in lists[-1]]
+    return plan + [PlanTask(task=name) for names in lists[-1:] for name in names if name not in placed]

@@ -19,6 +19,9 @@ class Panel:
 def step_panels(run: Run, step: Step) -> list[Panel]:
     if step.kind == "check":
         return [_check(run, step)]
+    if step.kind == "plan":
+        tasks = markup.quiet(step.observation) + _text(step.input)
+        return [Panel(action_name(step.action), step.thought, "checklist", _thought(step).body + tasks)]
     if step.status == "acting" and not step.action:
         return [_thought(step)]
     corrected = [_correction(step)] if step.kind == "correction" and step.status != "acting" else []

@@ -41,7 +41,7 @@ def show_run(desk: Desk, run: Run, folded: bool = False) -> None:
 
 
 def _show_more(desk: Desk, run: Run) -> None:
-    with st.container(width=440, gap="xsmall"):
+    with st.container(width=440, gap=None):
         st.html(diagram(run))
         if st.button("Replay step by step", icon=":material/play_circle:", type="tertiary", key=f"replay-{run.id}"):
             open_replay(run.id)

@@ -1,6 +1,7 @@
 """A run as one HTML file for someone who has no access: no script, nothing fetched, no link into the app."""
 
 from html import escape
+from itertools import groupby
 
 import streamlit as st
 
@@ -60,7 +61,18 @@ def show_download(run: Run, label: str = "Download as a web page") -> None:
 
 
 def _trace(run: Run) -> str:
-    return "".join(_folded(panel) for step in run.steps for panel in step_panels(run, step))
+    parts = []
+    for index, steps in groupby(run.steps, lambda step: step.task):
+        panels = "".join(_folded(panel) for step in steps for panel in step_panels(run, step))
+        parts.append(panels if index is None or index >= len(run.plan) else _task(run, index, panels))
+    begun = {step.task for step in run.steps}
+    return "".join(parts + [_task(run, index) for index in range(len(run.plan)) if index not in begun])
+
+
+def _task(run: Run, index: int, panels: str = "") -> str:
+    task = run.plan[index]
+    body = markup.quiet(task.note or ("" if panels else "It was not started.")) + panels
+    return _folded(Panel(f"Task {index + 1}", f"{task.task} ({task.status.replace('_', ' ')})", "", body))
 
 
 def _folded(panel: Panel) -> str:
