@@ -7,11 +7,13 @@ from agent.errors import PolicyDeskError
 from agent.examples import example_questions
 from agent.handbook import Handbook
 from agent.library.library import Shelf
+from agent.planning.topics import is_broad
 from agent.privacy import GEMINI_NOTICE, needs_gemini_notice
 from agent.records import SEARCH_WEB, Run
 from agent.request import Request
 from agent.settings import save_settings
 from ui import frame, session
+from ui.report import chosen_template, show_report_switch
 from ui.run import show_run
 from ui.sidebar import show_documents, show_sidebar
 from ui.text import plain, show_error, show_text
@@ -20,11 +22,17 @@ from ui.text import plain, show_error, show_text
 QUICK_RUN_SECONDS = 0.15
 
 
-def hold(question: str, web_only: bool = False) -> None:
+def hold(question: str, web_only: bool = False, report: bool = False) -> None:
     """Keep the question for this rerun to send."""
     label = st.session_state.get("applies_to") or ""
     st.session_state["held"] = Request(
-        question, session.conversation_id(), session.viewer(), label=label, web_only=web_only
+        question,
+        session.conversation_id(),
+        session.viewer(),
+        mode="plan" if report else "react",
+        template=chosen_template(),
+        label=label,
+        web_only=web_only,
     )
 
 
@@ -68,7 +76,7 @@ def show_welcome(shelf: Shelf, handbook: Handbook) -> None:
 
 
 def offer_web(desk: Desk, run: Run) -> None:
-    may_search = desk.settings.web and not run.web_barred
+    may_search = desk.settings.web and not run.web_barred and not run.plan
     if run.outcome == "not_covered" and may_search and all(step.action != SEARCH_WEB for step in run.steps):
         st.button(
             "Search the web",
@@ -77,6 +85,19 @@ def offer_web(desk: Desk, run: Run) -> None:
             on_click=hold,
             args=[run.question, True],
         )
+
+
+def offer_report(run: Run) -> None:
+    if run.mode == "react" and run.outcome != "running" and not run.concern and is_broad(run.question):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button(
+                "Make it a report",
+                icon=":material/checklist:",
+                type="primary",
+                on_click=hold,
+                args=[run.question, False, True],
+            )
+            st.caption("This is a broad request. A report gives each topic a section of its own.")
 
 
 def show_page() -> None:
@@ -94,6 +115,7 @@ def show_page() -> None:
     if "held" in st.session_state:
         show_gemini_notice(desk)
     elif runs:
+        offer_report(runs[-1])
         offer_web(desk, runs[-1])
     else:
         show_welcome(shelf, handbook)
@@ -104,11 +126,15 @@ def show_page() -> None:
 
     if shelf.labels:
         st.bottom.pills("Applies to", shelf.labels, format_func=plain, key="applies_to", persist_state="session")
+    with st.bottom:
+        show_report_switch()
+    report = st.session_state["report"]
+    hint = "Ask a follow-up or a new question" if runs else "Ask about leave, benefits, hours…"
     st.chat_input(
-        "Ask a follow-up or a new question" if runs else "Ask about leave, benefits, hours…",
+        "Name the topics for your report" if report else hint,
         key="question",
         disabled=any(run.outcome == "running" for run in runs),
-        on_submit=lambda: hold(st.session_state["question"]),
+        on_submit=lambda: hold(st.session_state["question"], report=st.session_state["report"]),
     )
 
 

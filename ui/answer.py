@@ -6,6 +6,7 @@ import streamlit as st
 
 from agent.records import Run
 from ui import claim_markup, markup
+from ui.report import report_html, show_downloads
 
 NEAREST_SECTIONS = 3
 
@@ -13,15 +14,30 @@ NEAREST_SECTIONS = 3
 def show_answer(run: Run) -> None:
     if run.outcome != "running":
         st.html(answer_card(run))
+        if run.plan and run.answer:
+            show_downloads(run)
 
 
 def answer_card(run: Run) -> str:
+    if run.plan and run.answer:
+        return _report_card(run)
     heading, tone = _heading(run)
     body = markup.prose(run.answer, run) if run.answer else f"<p>{escape(run.error)}</p>"
     notes = markup.quiet(f"Forced answer. {run.forced} It may be incomplete.") if run.forced else ""
     checked = claim_markup.badge(run) if run.outcome == "answered" else ""
     card = f'<div class="pd-kicker">{heading}</div>{body}{notes}{checked}{_sources(run)}'
     return f'<div class="pd-answer {tone}">{card}</div>{_draft(run)}'
+
+
+def _report_card(run: Run) -> str:
+    whole = run.outcome == "answered" and not run.forced and all(task.status != "failed" for task in run.plan)
+    if whole:
+        heading, tone = "Report · quoted from the handbook" if run.model == "quotes" else "Report", ""
+    else:
+        state, tone = ("Incomplete", "pd-caution") if run.outcome == "answered" else _heading(run)
+        heading = f"Report · {'Incomplete' if run.outcome == 'failed' else state}"
+    card = f'<div class="pd-kicker">{heading}</div>{markup.quiet(run.error)}{report_html(run)}{claim_markup.badge(run)}'
+    return f'<div class="pd-answer {tone}">{card}</div>'
 
 
 def _draft(run: Run) -> str:

@@ -78,14 +78,14 @@ def prose(text: str, run: Run) -> str:
     lines = [line for line in text.splitlines() if line.strip()]
     for is_list, group in groupby(lines, key=lambda line: bool(_BULLET.match(line))):
         if is_list:
-            items = "".join(f"<li>{_inline(_BULLET.sub('', line, count=1), run)}</li>" for line in group)
+            items = "".join(f"<li>{inline(_BULLET.sub('', line, count=1), run)}</li>" for line in group)
             blocks.append(f'<ul dir="auto">{items}</ul>')
         else:
-            blocks += [f'<p dir="auto">{_inline(line, run)}</p>' for line in group]
+            blocks += [f'<p dir="auto">{inline(line, run)}</p>' for line in group]
     return "".join(blocks)
 
 
-def _inline(line: str, run: Run) -> str:
+def inline(line: str, run: Run) -> str:
     def link(citation: re.Match[str]) -> str:
         source = run.source(int(citation[1]))
         if source is None:

@@ -5,8 +5,11 @@ from datetime import datetime
 from agent.records import (
     ASK_BACK,
     CALCULATE,
+    CHANGE_PLAN,
     CHECK_CLAIMS,
     FINAL_ANSWER,
+    KEEP_PLAN,
+    MAKE_PLAN,
     NOT_COVERED,
     SEARCH_HANDBOOK,
     SEARCH_WEB,
@@ -34,6 +37,9 @@ _ACTIONS = {
     ASK_BACK: "Ask a question back",
     SMALL_TALK: "Reply without a search",
     CHECK_CLAIMS: "Check the claims",
+    MAKE_PLAN: "Make a plan",
+    CHANGE_PLAN: "Change the plan",
+    KEEP_PLAN: "Keep the plan",
     "": "None",
 }
 

@@ -19,6 +19,7 @@ RUN_LABELS = {
     "Concern": "concern",
     "Kept off the web": "web_barred",
     "Model": "model",
+    "Mode": "mode",
     "Step limit": "max_steps",
     "Started": "started_at",
     "Milliseconds": "ms",
@@ -29,6 +30,7 @@ RUN_LABELS = {
 CORE_STEP_LABELS = {"Thought": "thought", "Action": "action", "Query": "input", "Observation": "observation"}
 STEP_LABELS = CORE_STEP_LABELS | {
     "Kind": "kind",
+    "Task": "task",
     "Draft before": "before",
     "Summary": "summary",
     "Sent": "sent",
@@ -58,5 +60,6 @@ CLAIM_LABELS = {
     "Working": "working",
     "Correction": "correction",
 }
+TASK_LABELS = {"Task": "task", "Status": "status", "Note": "note", "Result": "answer"}
 # What follows the answer, each under a heading such as "## Claim [1]": name -> (the run's field, its labels).
-PARTS = {"Source": ("sources", SOURCE_LABELS), "Claim": ("claims", CLAIM_LABELS)}
+PARTS = {"Source": ("sources", SOURCE_LABELS), "Claim": ("claims", CLAIM_LABELS), "Task": ("plan", TASK_LABELS)}

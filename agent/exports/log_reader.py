@@ -54,8 +54,10 @@ def _read_run(sections: Sections) -> Run:
         raise ValueError(f"{where} {error}") from None
     if run.outcome == "running":
         run.outcome, run.error = "interrupted", UNFINISHED
+    run.settle_plan()
     for step in run.steps:
         step.started_at = run.started_at
+        step.task = step.task - 1 if step.task and 0 < step.task <= len(run.plan) else None
     return run
 
 

@@ -18,7 +18,8 @@ def write_log(run: Run) -> str:
     for number, step in enumerate(run.steps, 1):
         found = ", ".join(str(match.n) for match in step.matches)
         lines += ["", f"# Step {number}/{run.max_steps}"]
-        lines += _fields(layout.STEP_LABELS, dict(step, matches=found, ms=round(step.ms, 1)))
+        task = None if step.task is None else step.task + 1  # as its heading numbers it
+        lines += _fields(layout.STEP_LABELS, dict(step, task=task, matches=found, ms=round(step.ms, 1)))
     if run.answer or run.outcome in ("answered", "not_covered"):
         lines += ["", layout.FINAL_ANSWER_HEADING, _literal(run.answer).removeprefix("\n")]
     for name, (field, labels) in layout.PARTS.items():

@@ -88,17 +88,18 @@ class Execution:
         to_do, over = tasks[:room], tasks[room : room + MAX_TASKS]
         dropped = [task for task in before if task not in tasks]
         last = max((i for i, task in enumerate(self._plan) if task in done), default=-1) + 1
+        left_out = [task for task in self._plan[last:] if task.status == "dropped" and _key(task.task) not in fresh]
         self._plan[last:] = [
-            *(task for task in self._plan[last:] if task.status == "dropped" and _key(task.task) not in fresh),
+            *(task for task in left_out if task.note != TASK_LIMIT),
             *(PlanTask(task=task, status="dropped", note="The plan was changed.") for task in dropped),
             *(PlanTask(task=task) for task in to_do),
+            *[task for task in left_out if task.note == TASK_LIMIT][: MAX_TASKS - len(over)],
             *(PlanTask(task=task, status="dropped", note=TASK_LIMIT) for task in over),
         ]
         changes = {"Added": [task for task in to_do if task not in before], "Dropped": dropped}
         said = [f"{name}: {'; '.join(which)}." for name, which in changes.items() if which]
-        if over:
-            self._cut_short = TASK_LIMIT
-            said.append(TASK_LIMIT)
+        said += [TASK_LIMIT] if over else []
+        self._cut_short = TASK_LIMIT if any(task.note == TASK_LIMIT for task in self._plan) else ""
         return " ".join(said) or ("The order was changed." if to_do != before else "")
 
     def _carry_out(self, index: int) -> Iterator[Event]:

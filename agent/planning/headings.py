@@ -16,7 +16,7 @@ def all_headings(passages: Sequence[Passage]) -> list[str]:
 
 
 def sections_on(topic: str, headings: Sequence[str]) -> list[str]:
-    """ "Leave" names a whole chapter; "safety" names "Safety at work", not all of "Conduct and safety"."""
+    """The topic "leave" names a whole chapter; "safety" names "Safety at work", not all of "Conduct and safety"."""
     wanted = subject_terms(topic)
     if not wanted:
         return []
@@ -29,7 +29,7 @@ def sections_on(topic: str, headings: Sequence[str]) -> list[str]:
 
 
 def kinds_of(subject: str, headings: Sequence[str]) -> list[str]:
-    """ "Sick leave" is a kind of leave, and "Applying for leave" is not."""
+    """Sick leave is a kind of leave, and "Applying for leave" is not."""
     sections, wanted = sections_on(subject, headings), subject_terms(subject)
     kinds = []
     for heading in sections:
@@ -43,7 +43,7 @@ def chapters(headings: Sequence[str]) -> list[str]:
     """The highest level at which the handbook has more than one heading."""
     paths = [heading.split(HEADING_SEPARATOR) for heading in headings]
     for depth in range(max(map(len, paths), default=0)):
-        names = [name for name in dict.fromkeys(path[depth] for path in paths if depth < len(path))]
+        names = list(dict.fromkeys(path[depth] for path in paths if depth < len(path)))
         if len(names) > 1:
             return [name for name in names if subject_terms(name)]
     return [title(heading) for heading in headings]

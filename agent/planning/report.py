@@ -68,7 +68,8 @@ class Report:
         return [index for index, task in enumerate(self.plan) if task.status in ("answered", "unverified")]
 
     def _title(self) -> str:
-        names = ", ".join(self._name(task) for task in self.plan if task.status != "dropped")
+        tasks = [task for task in self.plan if task.status != "dropped"]
+        names = ", ".join(map(self._name, [task for task in tasks if listed_subject(task.task)] or tasks))
         return f"{self._say('title')}: {names}" if len(names) <= TITLE_CHARS else self._say("title")
 
     def _summary(self) -> str:
@@ -103,12 +104,13 @@ class Report:
         return gaps
 
     def _listing(self, phrase: str, *statuses: str) -> str:
-        names = [self._name(task) for task in self.plan if task.status in statuses]
+        latest = {task.task: task for task in self.plan}  # a dropped task may have been taken up again
+        names = [self._name(task) for task in latest.values() if task.status in statuses]
         return self._say(phrase).format("; ".join(names)) if names else ""
 
     def _name(self, task: PlanTask) -> str:
         """A planner's wording is not checked, so it may not bring a figure of its own into a heading."""
-        name = _line(re.sub(r"^Find the k", "K", task.task)).rstrip(".")
+        name = _line(re.sub(r"^Find the k", "K", task.task).replace("หาประเภท", "ประเภท")).rstrip(".")
         headings = " ".join(title(source.heading) for source in self._cited(task.answer))
         known = set(_NUMBER.findall(f"{self.request.question} {headings}"))
         return _NUMBER.sub(lambda number: number[0] if number[0] in known else "…", name)

@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from rag.language import THAI
 from rag.tokens import terms
 
-_DOCUMENT = r"(?:brief(?:ing)?|report|summary|overview|guide|memo|note|handout|one-pager|faq|rundown|checklist)s?"
+_DOCUMENT = r"(?:brief(?:ing)?|report|summary|overview|guide|memo|handout|one-pager|faq|rundown|checklist)s?"
 _ASKS_DOCUMENT = re.compile(
     rf"\b(?:write|draft|prepare|make|create|produce|compile|give|need|want|put together)\b[^.?]{{0,40}}\b(?:an?|the)\b"
-    rf"[^.?]{{0,25}}\b{_DOCUMENT}\b|^(?:an? )?(?:briefing|overview|summary|report on)\b|\bsummari[sz]e\b|สรุป|(?:เขียน|ทำ)รายงาน",
+    rf"[^.?]{{0,25}}\b{_DOCUMENT}\b|^(?:an? )?(?:briefing|overview|summary|report on)\b"
+    r"|\bsummari[sz]e\b|สรุป|(?:เขียน|ทำ)รายงาน",
     re.I,
 )
 _LEAD = re.compile(
@@ -20,11 +21,13 @@ _LEAD = re.compile(
 _ASKING = re.compile(
     r"^(?:(?:please|can you|could you|and|also|then|first|summari[sz]e|explain|describe|compare|outline|cover|include"
     r"|list|find|tell (?:me|us)|everything|all|about|what (?:is|are)|what does the handbook say|our|the|company(?:'s)?"
-    r"|(?:polic(?:y|ies)|rules) (?:on|for|about))\b[ ,]*|\W|\d{1,2}[.)] |ช่วย|กรุณา|เขียน|จัดทำ|ทำรายงาน|รายงาน|สรุป|อธิบาย|เรื่อง|นโยบาย)+",
+    r"|(?:polic(?:y|ies)|rules) (?:on|for|about))\b[ ,]*|\W|\d{1,2}[.)] "
+    r"|ช่วย|กรุณา|เขียน|จัดทำ|ทำรายงาน|รายงาน|สรุป|อธิบาย|เรื่อง|นโยบาย)+",
     re.I,
 )
 _AUDIENCE = re.compile(
-    r" for (?:an? |the |our |my )?(?:new \w+|managers|team|board)\b.*| please$|(?:สำหรับ|ให้(?:กับ|แก่|หน่อย|พนักงาน|หัวหน้า|ผู้จัดการ)).*"
+    r" for (?:an? |the |our |my )?(?:new \w+|managers|team|board)\b.*| please$"
+    r"|(?:สำหรับ|ให้(?:กับ|แก่|หน่อย|พนักงาน|หัวหน้า|ผู้จัดการ)).*"
     r"|(?:หน่อย|ด้วย|นะ|ครับ|ค่ะ|คะ){1,4}$",
     re.I,
 )
@@ -53,7 +56,10 @@ FILLER = frozenset(
 
 def is_broad(request: str) -> bool:
     """Whether a report would serve the request better than one answer."""
-    if _ASKS_DOCUMENT.search(request) or _EACH.search(request):
+    about_doing_it = re.match(
+        r"(?:how|where|when|who|do|must|should|can I)\b", request, re.I
+    )  # "How do I make a report?"
+    if (_ASKS_DOCUMENT.search(request) and not about_doing_it) or _EACH.search(request):
         return True
     return not re.search(r"\b(?:I|my)\b", request) and len(topics(request)) >= 3
 
@@ -72,7 +78,7 @@ def topics(request: str, headings: Iterable[str] = ()) -> list[str]:
 
 
 def listed_subject(task: str) -> str:
-    """ "leave", for the task "Find the kinds of leave"."""
+    """What a task such as "Find the kinds of leave" lists. Nothing for any other task."""
     return found[1] if (found := _LISTING.fullmatch(task)) else ""
 
 

@@ -1,0 +1,40 @@
+"""A five-topic report in quote mode, beside the same topics asked as five questions."""
+
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import median
+
+from agent.desk import Desk
+from agent.planning.headings import all_headings, chapters
+from agent.request import Request
+from agent.settings import load_settings
+from bench.documents import TOPICS
+from bench.report import Figure
+
+REPEATS = 3
+SAMPLE_TOPICS = ("leave", "remote work", "reviews", "health insurance", "overtime")
+
+
+def measure(documents: Path) -> Iterator[Figure]:
+    yield _figure("sample handbook", Desk(load_settings()), SAMPLE_TOPICS)
+    desk = Desk(load_settings(docs=documents))
+    names = [name.partition(":")[0].lower() for name in chapters(all_headings(desk.handbook.passages))]
+    topics = [topic for topic in TOPICS if topic in names] or list(dict.fromkeys(names))
+    yield _figure("the documents", desk, topics[:5])
+
+
+def _figure(name: str, desk: Desk, topics: Sequence[str]) -> Figure:
+    desk.warm_up()
+    times = []
+    for turn in range(REPEATS):
+        clock = time.perf_counter()
+        run = desk.ask(Request(f"Write a briefing on {', '.join([*topics[turn:], *topics[:turn]])}", mode="plan"))
+        times.append(time.perf_counter() - clock)
+        if run.outcome != "answered" or len(run.plan) < len(topics):
+            raise SystemExit(f"The report ended as {run.outcome}, with {len(run.plan)} tasks. {run.error}")
+    clock = time.perf_counter()
+    for topic in topics:
+        desk.ask(Request(f"What is the policy on {topic}?"))
+    baseline = f"{time.perf_counter() - clock:.1f} s as separate questions; slowest report {max(times):.1f} s"
+    return Figure(f"Report on {len(topics)} topics, {name}, median", median(times), "s", "5 s or less", baseline)

@@ -1,0 +1,44 @@
+from docx import Document
+from playwright.sync_api import expect
+
+from tests.support.browser import ask, panels, settle
+
+REQUEST = "Write a briefing for new managers on leave, remote work and reviews"
+
+
+def test_a_three_topic_report_is_offered_planned_and_downloaded(serve, page):
+    page.goto(serve().url)
+    ask(page, REQUEST)
+    page.get_by_role("button", name="Make it a report").click()
+    report = page.locator(".pd-report")
+    expect(report.locator("h3")).to_have_text(
+        ["Summary", "Leave", "Remote work", "Reviews", "What the handbook does not cover", "Sources"]
+    )
+    expect(page.get_by_text("Plan · 3 of 3 tasks done")).to_be_visible()
+    settle(page)
+    task = page.locator('[class*="st-key-task-"]').nth(1)
+    task.locator("summary").first.click()
+    for name in ("Thought", "Action", "Observation"):
+        expect(task.locator(panels(page, name)).first).to_be_visible()
+    with page.expect_download() as word:
+        page.get_by_role("button", name="Download as Word").click()
+    with word.value.path().open("rb") as file:
+        assert any("2 days a week" in paragraph.text for paragraph in Document(file).paragraphs)
+    with page.expect_download() as markdown:
+        page.get_by_role("button", name="Download as Markdown").click()
+    assert "## Remote work" in markdown.value.path().read_text("utf-8")
+
+    def upload(text):
+        page.locator('[data-testid="stPopoverBody"] input[type=file]').set_input_files(
+            {"name": "own.md", "mimeType": "text/markdown", "buffer": text}
+        )
+
+    page.get_by_text("Report", exact=True).click()
+    page.get_by_role("button", name="Template").click()
+    upload(b"{{sektions}}")
+    expect(page.get_by_text("unknown placeholder")).to_be_visible()
+    upload(b"# Our own layout\n{{sections}}")
+    expect(page.get_by_role("button", name="Stop using my template")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(ask(page, "Find our kinds of leave, then explain each")).to_contain_text("Our own layout")
+    expect(page.locator(".pd-replan").last).to_contain_text("found 5 kinds")
