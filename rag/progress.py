@@ -61,6 +61,10 @@ class Task(Generic[Result]):
                 report(told := progress)
         return self.result
 
+    def join(self, seconds: float) -> None:
+        if self._thread:
+            self._thread.join(seconds)
+
     def require(self, report: Report) -> Result:
         """For a task that builds on this one, and so shares its progress and its failure."""
         result = self.get(wait=True, report=report)

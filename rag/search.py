@@ -1,5 +1,6 @@
 """Search one snapshot of the passages with whichever models suit the query and are ready."""
 
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
@@ -14,6 +15,7 @@ from rag.progress import Report, Task
 from rag.vectors import Vectors, embed
 
 REAL_SHARE = 0.05  # of the passages; a stray line in another language is not worth a second model
+GRACE_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,7 @@ class Search:
         self._models = models
         self._folder = folder
         self._tasks = {model: Task(partial(self._embed, model)) for model in (ENGLISH, MULTILINGUAL)}
+        self._worth_waiting_until = time.monotonic() + GRACE_SECONDS
         self._english_share = float(index.english.mean())
 
     def find(
@@ -38,7 +41,7 @@ class Search:
     ) -> Found:
         correction = self.index.speller.correct(query)
         needed = self._needed(is_english(query))
-        vectors = {model: self._vectors(model) for model in needed}
+        vectors = {model: self._vectors(model) or self._nearly_ready(model) for model in needed}
         english, multilingual = vectors.get(ENGLISH), vectors.get(MULTILINGUAL)
         reranker = self._models.reranker() if rerank and english else None
         hits = self.index.search(
@@ -68,6 +71,13 @@ class Search:
 
     def _vectors(self, model: Model) -> Vectors | None:
         return self._models.outcome(self._tasks[model]) if self._models.enabled else None
+
+    def _nearly_ready(self, model: Model) -> Vectors | None:
+        """After a small edit the vectors take a moment, which is worth more than a search by words alone."""
+        task = self._tasks[model]
+        if self._models.task(model).result and time.monotonic() < self._worth_waiting_until:
+            task.join(self._worth_waiting_until - time.monotonic())
+        return task.result
 
     def _embed(self, model: Model, report: Report) -> Vectors:
         embedder = self._models.task(model).require(report)
