@@ -60,7 +60,7 @@ class Speller:
 
 
 def _is_real(word: str) -> bool:
-    return word in _english() or CONTRACTION.sub("'", word, count=1) in _english()
+    return word in english_words() or CONTRACTION.sub("'", word, count=1) in english_words()
 
 
 def _nearer_to_another_word(word: str, right: str) -> bool:
@@ -68,12 +68,12 @@ def _nearer_to_another_word(word: str, right: str) -> bool:
     cuts = [(word[:i], word[i:]) for i in range(len(word) + 1)]
     letters = ["", *"abcdefghijklmnopqrstuvwxyz"]
     one_slip = {head + letter + tail[skip:] for head, tail in cuts for letter in letters for skip in (0, 1)}
-    meant = {term(other) for other in one_slip if other in _english()}
+    meant = {term(other) for other in one_slip if other in english_words()}
     return bool(meant) and term(right) not in meant
 
 
 @cache
-def _english() -> Container[str]:
+def english_words() -> Container[str]:
     from spellchecker import SpellChecker  # takes a moment, so it waits for the first doubtful word
 
     return frozenset(SpellChecker().word_frequency.dictionary)

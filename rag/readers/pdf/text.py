@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import cache
 
 from rag.language import HAN, KANA, THAI
+from rag.spelling import english_words
 
 BULLET = "•"
 BULLETS = "•◦▪▫■□●○‣⁃·∙–—*➢➤►✓✔❖◆-"
@@ -98,17 +98,10 @@ class Hyphens:
         first, second = split[1].lower(), split[2].lower()
         if f"{first}-{second}" in self._written or (split[2][0].isupper() and not split[1].isupper()):
             real = True
-        elif first + second in self._written or first + second in _english():
+        elif first + second in self._written or first + second in english_words():
             real = False
         else:
-            real = first in _english() and second in _english()
+            real = first in english_words() and second in english_words()
         if real and second in ("and", "or"):  # "full- and part-time"
             return f"{split[1]}- "
         return f"{split[1]}-" if real else split[1]
-
-
-@cache
-def _english() -> frozenset[str]:
-    from spellchecker import SpellChecker
-
-    return frozenset(SpellChecker().word_frequency.keys())
