@@ -8,7 +8,7 @@ from agent.quotes import shape
 from agent.quotes.by_words import best_by_words, judge, other_kind
 from agent.quotes.excerpt import split, title
 from agent.quotes.key_words import stems_of
-from agent.quotes.question import Question
+from agent.quotes.question import FEW_WORDS, Question
 from agent.quotes.verdict import Verdict
 from agent.records import Source
 
@@ -26,13 +26,15 @@ LIKELY = 0.5  # the least for any passage but the first
 SURE = 0.9
 NEARLY_AS_GOOD = 2.0  # on the ranking model's scale of about -11 to 11
 RIGHT_KIND = 3.0
+OTHER_WORDS = -3.0
 LONGEST_QUESTION = 600  # characters; the reader drops the end of a long prompt, where the question is
 
 
 class Reading:
     """Remembers what it has read, since each step of a run judges the same passages again."""
 
-    def __init__(self, reader: "Reader") -> None:
+    def __init__(self, reader: "Reader", reranker: "Reranker | None") -> None:
+        self._reranker = reranker
         self._reader = reader
         self._chances: dict[str, float] = {}
 
@@ -40,6 +42,8 @@ class Reading:
         """Reads each search's results in order, only as far as a later passage could still win."""
         if renamed := _under_another_name(question, searches[0]):
             return renamed
+        # A word that the handbook never uses hints at silence, so only a sure reading may overrule search's order.
+        later = SURE if any(key.unknown for key in question.subject) else LIKELY
         best: Verdict | None = None
         for number, sources in enumerate(searches):
             sections = list(dict.fromkeys((source.file, source.heading) for source in sources))
@@ -48,7 +52,7 @@ class Reading:
                 handicap = PER_PLACE * place
                 if SURE - handicap <= max(best.score if best and best.answers else 0, ENOUGH + PER_PLACE / 2):
                     continue
-                verdict = self._judge(question, source, handicap, ENOUGH if best is None else LIKELY)
+                verdict = self._judge(question, source, handicap, ENOUGH if best is None else later)
                 if best is None or (verdict.answers and (not best.answers or verdict.score > best.score)):
                     best = verdict
         return best
@@ -58,7 +62,8 @@ class Reading:
         if prompt not in self._chances:
             # Asked "Is there a gym?", the model says "no" of any passage. That is silence, not an answer.
             stems = stems_of(f"{source.heading}\n{source.text}")
-            on_subject = any(key.found(stems) for key in question.subject or question.topic)
+            subject = question.subject or question.topic
+            on_subject = len(subject) > FEW_WORDS or any(key.found(stems) for key in subject)
             silence = ["unanswerable", *([] if on_subject else YES_OR_NO)]
             self._chances[prompt] = 1 - float(self._reader.first_token([prompt], silence).sum())
         chance = self._chances[prompt]
@@ -67,8 +72,15 @@ class Reading:
             return Verdict(source, False, 0.0, "unmatched", missing, chance)
         if question.is_short and chance < SURE and not (by_words := judge(question, source)).answers:
             return replace(by_words, score=0.0)
-        answers = chance >= max(least, ENOUGH + handicap)
+        answers = chance >= max(least, ENOUGH + handicap) and (
+            chance >= LIKELY or self._in_other_words(question, source)
+        )
         return Verdict(source, answers, chance - handicap, "read" if answers else "unread", chance=chance)
+
+    def _in_other_words(self, question: Question, source: Source) -> bool:
+        """Different wording explains the reader's doubt. Doubt about a passage in the same words means silence."""
+        text = f"{source.heading}\n{source.text}"
+        return self._reranker is not None and self._reranker.scores(question.whole, [text])[0] < OTHER_WORDS
 
 
 def _under_another_name(question: Question, sources: Sequence[Source]) -> Verdict | None:

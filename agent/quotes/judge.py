@@ -38,7 +38,7 @@ class Judge:
     @cached_property
     def _reading(self) -> Reading | None:
         reader = self._models.reader()
-        return Reading(reader) if reader else None
+        return Reading(reader, self._models.reranker()) if reader else None
 
     @cached_property
     def _meaning(self) -> Meaning | None:

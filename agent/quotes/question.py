@@ -11,6 +11,8 @@ from agent.quotes.key_words import KeyWord, key_words, stems_of
 if TYPE_CHECKING:
     from rag.index import Index
 
+FEW_WORDS = 2
+
 
 @dataclass(frozen=True)
 class Question:
@@ -27,7 +29,7 @@ class Question:
     @property
     def is_short(self) -> bool:
         """It names its subject and little else, so each of its words matters."""
-        return not self.topic and len(self.subject) <= 2
+        return not self.topic and len(self.subject) <= FEW_WORDS
 
     @property
     def whole(self) -> str:
