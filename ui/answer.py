@@ -44,7 +44,8 @@ def _draft(run: Run) -> str:
     if not run.draft:
         return ""
     marked = claim_markup.marked_draft(run.draft, run.claims, run, anchor=f"claim-{escape(run.id)}")
-    return f'<div class="pd-draft"><div class="pd-kicker">Draft that failed its check: do not rely on it</div>{marked}</div>'
+    warning = '<div class="pd-kicker">Draft that failed its check: do not rely on it</div>'
+    return f'<div class="pd-draft">{warning}{marked}</div>'
 
 
 def _heading(run: Run) -> tuple[str, str]:

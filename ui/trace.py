@@ -24,15 +24,11 @@ def show_trace(run: Run, folded: bool = False, live: bool = True) -> None:
         holder = st.container()
     with holder:
         if run.plan:
-            show_plan(run, _show_any_step)
+            show_plan(run, _show_step)
         for number, step in enumerate([] if run.plan else run.steps):
-            _show_any_step(run, step, f"{run.id}-{number}")
+            _show_step(run, step, f"{run.id}-{number}")
         if live and run.outcome == "running" and not (run.steps and run.steps[-1].status == "acting"):
             st.status(":shimmer[Thinking…]", type="step")
-
-
-def _show_any_step(run: Run, step: Step, key: str) -> None:
-    _show_step(run, step, key)
 
 
 def _show_step(run: Run, step: Step, key: str) -> None:

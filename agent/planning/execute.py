@@ -156,7 +156,7 @@ class Execution:
 
     def _conclusion(self) -> Concluded:
         statuses = [task.status for task in self._plan]
-        outcome = next((outcome for outcome in BEST_FIRST if outcome in statuses), "not_covered")
+        outcome: Outcome = next((outcome for outcome in BEST_FIRST if outcome in statuses), "not_covered")
         if outcome == "failed":
             raise ModelError(next(task.note for task in self._plan if task.status == "failed"))
         report = self._report()
