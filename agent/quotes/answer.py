@@ -13,7 +13,12 @@ LONGEST_LABEL = 50
 
 
 def write(
-    question: Question, source: Source, picks: list[int], others: Sequence[Source], say: Voice
+    question: Question,
+    source: Source,
+    picks: list[int],
+    also: tuple[Source, int] | None,
+    others: Sequence[Source],
+    say: Voice,
 ) -> tuple[str, bool]:
     """The text, and whether it gives the rule for several groups from several sources."""
     opening = [say("not_calculated")] if shape.asks_own_figure(question.text) else []
@@ -31,5 +36,7 @@ def write(
     else:
         subject = {key.stem for key in (*question.subject, *question.topic)}
         for_others = variants.in_the_source(question.whole, found, picks[0], subject)
-        quotes = [cite(excerpt(found, [picks[0], *for_others, *picks[1:]], room), source)]
+        more = [cite(excerpt(split(also[0].text), [also[1]], room // 2), also[0])] if also else []
+        room -= sum(len(text) + 2 for text in more)
+        quotes = [cite(excerpt(found, [picks[0], *for_others, *picks[1:]], room), source), *more]
     return "\n\n".join([*opening, *quotes]), bool(groups)

@@ -96,14 +96,29 @@ def _under_another_name(question: Question, sources: Sequence[Source]) -> Verdic
 
 def picks(question: Question, verdict: Verdict, reranker: "Reranker") -> list[int]:
     """The sentences to quote, best first. The less sure the reader was, the more of the passage is shown."""
-    found = split(verdict.source.text)
-    heading, wanted = title(verdict.source.heading), shape.wanted(question.text)
-    relevance = reranker.scores(question.whole, [f"{heading}: {sentence.text}" for sentence in found])
-    scores = [
+    scores = _sentence_scores(question, verdict.source, reranker)
+    ranked = sorted(range(len(scores)), key=lambda i: -scores[i])
+    if verdict.chance < SURE or max(scores) < RIGHT_KIND * bool(shape.wanted(question.text)):
+        return ranked
+    return [i for i in ranked if scores[i] >= scores[ranked[0]] - NEARLY_AS_GOOD]
+
+
+def elsewhere_in_section(
+    question: Question, verdict: Verdict, sources: Sequence[Source], reranker: "Reranker"
+) -> tuple[Source, int] | None:
+    chosen = verdict.source
+    rest = [each for each in sources if (each.file, each.heading) == (chosen.file, chosen.heading) and each != chosen]
+    if verdict.chance >= SURE or not rest:
+        return None
+    scored = [(score, each, i) for each in rest for i, score in enumerate(_sentence_scores(question, each, reranker))]
+    score, source, i = max(scored, key=lambda entry: entry[0])
+    return (source, i) if score >= max(_sentence_scores(question, chosen, reranker)) - NEARLY_AS_GOOD else None
+
+
+def _sentence_scores(question: Question, source: Source, reranker: "Reranker") -> list[float]:
+    found, wanted = split(source.text), shape.wanted(question.text)
+    relevance = reranker.scores(question.whole, [f"{title(source.heading)}: {sentence.text}" for sentence in found])
+    return [
         float(score) + RIGHT_KIND * bool(wanted and wanted.search(sentence.text))
         for score, sentence in zip(relevance, found, strict=True)
     ]
-    ranked = sorted(range(len(found)), key=lambda i: -scores[i])
-    if verdict.chance < SURE or max(relevance) < 0:
-        return ranked
-    return [i for i in ranked if scores[i] >= scores[ranked[0]] - NEARLY_AS_GOOD]

@@ -35,6 +35,12 @@ class Judge:
             question = self._meaning.translated(question, [verdict.source])
         return by_words.picks(question, verdict.source)
 
+    def also(self, question: Question, verdict: Verdict, sources: Sequence[Source]) -> tuple[Source, int] | None:
+        """Where the reader is unsure, the best sentence from the rest of the same section."""
+        if verdict.signal == "read" and (reranker := self._models.reranker()):
+            return by_reading.elsewhere_in_section(question, verdict, sources, reranker)
+        return None
+
     @cached_property
     def _reading(self) -> Reading | None:
         reader = self._models.reader()

@@ -99,7 +99,8 @@ class QuoteReasoner:
         for part in parts:
             if part.verdict and part.answered:
                 picks = self._judge.picks(part.question, part.verdict)
-                text, varies = write(part.question, part.verdict.source, picks, part.sources, say)
+                also = self._judge.also(part.question, part.verdict, part.sources)
+                text, varies = write(part.question, part.verdict.source, picks, also, part.sources, say)
                 thoughts += [say("variants")] * varies
             else:
                 asked = uncited(shortened(part.question.typed, PART_SHOWN))
