@@ -16,6 +16,7 @@ Mode = Literal["react", "plan"]
 Rating = Literal["up", "down"]
 
 SEARCH_HANDBOOK = "search_context"
+READ_SECTIONS = "read_sections"
 SEARCH_WEB = "web_search"
 CALCULATE = "calculate"
 FINAL_ANSWER = "final_answer"

@@ -11,6 +11,7 @@ from agent.records import (
     KEEP_PLAN,
     MAKE_PLAN,
     NOT_COVERED,
+    READ_SECTIONS,
     SEARCH_HANDBOOK,
     SEARCH_WEB,
     SMALL_TALK,
@@ -30,6 +31,7 @@ OUTCOMES = {
 
 _ACTIONS = {
     SEARCH_HANDBOOK: "Search the handbook",
+    READ_SECTIONS: "Read sections",
     SEARCH_WEB: "Search the web",
     CALCULATE: "Calculate",
     FINAL_ANSWER: "Give the answer",

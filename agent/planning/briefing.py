@@ -3,23 +3,35 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from agent.planning.headings import kinds_of, sections_on, title
+from agent.planning.headings import all_headings, kinds_of, sections_on, title
 from agent.planning.topics import listed_subject
 from agent.reasoners.base import Decision, Reasoner, Situation
-from agent.records import CITATION, FINAL_ANSWER, SEARCH_HANDBOOK, Source
+from agent.records import CITATION, FINAL_ANSWER, READ_SECTIONS, SEARCH_HANDBOOK, Source
+from agent.tools.base import Finding, Tool, ToolResult
+from agent.tools.handbook import as_source
+from rag.documents import Passage
 from rag.sentences import sentences
 
-MAX_SEARCHES = 4
 MAX_SECTIONS = 9
 PASSAGES_PER_SECTION = 3
 TASK_CHARS = 6000  # shared between its sections
 MORE_NAMED = 12
 
 
+def section_tool(passages: Sequence[Passage]) -> Tool:
+    def read(headings: str) -> ToolResult:
+        sections = _by_heading(passages, headings.split("\n"))
+        findings = [Finding(as_source(passage)) for section in sections for passage in section[:PASSAGES_PER_SECTION]]
+        return ToolResult(summary=f"Read {_sections(len(sections))}.", findings=findings)
+
+    return Tool(READ_SECTIONS, "Read the handbook's sections under these headings, one on each line.", read)
+
+
 class BriefingReasoner:
-    def __init__(self, quotes: Reasoner, headings: Sequence[str]) -> None:
+    def __init__(self, quotes: Reasoner, passages: Sequence[Passage]) -> None:
         self._quotes = quotes
-        self._headings = headings
+        self._passages = passages
+        self._headings = all_headings(passages)
 
     def decide(self, situation: Situation) -> Decision:
         subject = listed_subject(situation.question)
@@ -32,29 +44,31 @@ class BriefingReasoner:
             wanted = find(" ".join(word for word in searched[0].split() if word.isascii()), self._headings)
         if not wanted:
             return self._by_question(replace(situation, question=topic))
-
         if not searched:
             thought = f"The handbook has {_sections(len(wanted))} on “{topic}”, so I search for the text."
             return Decision(thought, SEARCH_HANDBOOK, topic)
-        seen = {source.heading for source in situation.sources}
-        found = [heading for heading in wanted if heading in seen][:MAX_SECTIONS]
-        tried = {query.casefold() for query in searched}
-        missing = [
-            title(heading) for heading in wanted if heading not in seen and title(heading).casefold() not in tried
+
+        sections = _by_heading(self._passages, _best(wanted, situation))
+        read = {(source.file, source.heading, source.text): source for source in situation.sources}
+        groups = [
+            [read.get((p.file, p.heading, p.text)) for p in section[:PASSAGES_PER_SECTION]] for section in sections
         ]
-        if missing and len(found) < MAX_SECTIONS and len(searched) < MAX_SEARCHES and not situation.must_answer:
-            query = next((query for query in (", ".join(missing[:3]), missing[0]) if query.casefold() not in tried), "")
-            return Decision(
-                "The headings show more on this topic than I have read, so I search again.", SEARCH_HANDBOOK, query
-            )
-        if not found:
+        unread = [section[0].heading for section, group in zip(sections, groups, strict=True) if not all(group)]
+        if unread and not situation.must_answer and all(step.action != READ_SECTIONS for step in situation.steps):
+            thought = f"The search did not bring all of {_sections(len(unread))} on this topic, so I read the rest."
+            return Decision(thought, READ_SECTIONS, "\n".join(unread))
+        if not (found := [sources for group in groups if (sources := list(filter(None, group)))]):
             return self._by_question(replace(situation, question=topic))
 
-        groups = [[source for source in situation.sources if source.heading == heading] for heading in found]
-        parts = [_opening(group[0]) for group in groups] if subject and len(found) > 1 else _whole(groups, topic)
-        if unread := [title(heading) for heading in wanted if heading not in found]:
-            more = "; ".join(unread[:MORE_NAMED]) + ("; …" if len(unread) > MORE_NAMED else "")
-            parts.append(f"The handbook has more on this, not quoted here, under these headings ({_uncited(more)}).")
+        parts = [_opening(group[0]) for group in found] if subject and len(found) > 1 else _whole(found, topic)
+        whole = {
+            section[0].heading
+            for section, group in zip(sections, groups, strict=True)
+            if sum(map(bool, group)) == len(section)
+        }
+        if more := list(dict.fromkeys(title(heading) for heading in wanted if heading not in whole)):
+            names = "; ".join(more[:MORE_NAMED]) + ("; …" if len(more) > MORE_NAMED else "")
+            parts.append(f"The handbook has more on this, not quoted here, under these headings ({_uncited(names)}).")
         thought = f"I have read {_sections(len(found))} on this topic, and I quote the handbook's own words."
         return Decision(thought, FINAL_ANSWER, ("\n" if subject else "\n\n").join(parts))
 
@@ -68,14 +82,29 @@ class BriefingReasoner:
         return replace(decision, input="\n\n".join(_whole([[source] for source in cited], situation.question)))
 
 
+def _by_heading(passages: Sequence[Passage], headings: Sequence[str]) -> list[list[Passage]]:
+    sections: dict[str, list[Passage]] = {heading: [] for heading in headings}
+    for passage in passages:
+        if passage.heading in sections:
+            sections[passage.heading].append(passage)
+    return [section for section in sections.values() if section]
+
+
+def _best(headings: list[str], situation: Situation) -> list[str]:
+    """Of too many: those that the search found, then the most general."""
+    if len(headings) <= MAX_SECTIONS:
+        return headings
+    ranks = {source.heading: rank for rank, source in enumerate(situation.sources[: len(situation.steps[0].matches)])}
+    return sorted(headings, key=lambda heading: (ranks.get(heading, len(headings)), len(heading)))[:MAX_SECTIONS]
+
+
 def _whole(groups: Sequence[Sequence[Source]], topic: str) -> list[str]:
     parts = []
     for group in groups:
-        passages = group[:PASSAGES_PER_SECTION]
-        for source in passages:
-            name = _name(source)
+        for source in group:
+            name = _name(source) if source is group[0] else ""
             label = f"**{name}**: " if name and (len(groups) > 1 or name.casefold() != topic.casefold()) else ""
-            parts.append(label + _quoted(source, TASK_CHARS // len(groups) // len(passages)))
+            parts.append(label + _quoted(source, TASK_CHARS // len(groups) // len(group)))
     return parts
 
 

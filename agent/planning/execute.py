@@ -9,14 +9,25 @@ from agent.errors import ModelError
 from agent.events import Acting, Concluded, Event, Observed, Progressed
 from agent.planning import prompts
 from agent.planning.base import MAX_MODEL_CALLS, MAX_TASKS, Planner, Proposal, finished, pending
-from agent.planning.briefing import BriefingReasoner
+from agent.planning.briefing import BriefingReasoner, section_tool
 from agent.planning.chat_planner import ChatPlanner, data_room
 from agent.planning.headings import all_headings
 from agent.planning.quote_planner import QuotePlanner
 from agent.planning.report import Report
 from agent.planning.task import CALL_LIMIT, ChatTaskReasoner, TaskSituation, numbering_into
 from agent.reasoners.base import Reasoner, Situation
-from agent.records import CHANGE_PLAN, KEEP_PLAN, MAKE_PLAN, Claim, ModelCall, Outcome, PlanTask, Step, now
+from agent.records import (
+    CHANGE_PLAN,
+    KEEP_PLAN,
+    MAKE_PLAN,
+    READ_SECTIONS,
+    Claim,
+    ModelCall,
+    Outcome,
+    PlanTask,
+    Step,
+    now,
+)
 from agent.team import Team
 from agent.verify.quotes import quoted_claims
 
@@ -35,6 +46,8 @@ class Execution:
         self._template = template
         self._hide_keys = hide_keys
         self._headings = all_headings(team.handbook.passages)
+        reading = {} if team.model else {READ_SECTIONS: section_tool(team.handbook.passages)}
+        self._tools = numbering_into(request.sources, {**team.tools, **reading})
         self._plan: list[PlanTask] = []
         self._claims: dict[int, list[Claim]] = {}  # by task
         self._broken_calls: list[ModelCall] = []
@@ -104,7 +117,7 @@ class Execution:
 
     def _carry_out(self, index: int) -> Iterator[Event]:
         task = self._plan[index]
-        situation = TaskSituation(task.task, numbering_into(self._request.sources, self._team.tools))
+        situation = TaskSituation(task.task, self._tools)
         task.status = "running"
         yield self._progress()
         try:
@@ -126,7 +139,7 @@ class Execution:
 
     def _reasoner(self) -> Reasoner:
         if self._team.model is None:
-            return BriefingReasoner(self._team.reasoner, self._headings)
+            return BriefingReasoner(self._team.reasoner, self._team.handbook.passages)
         earlier = prompts.results(self._plan, data_room(self._team.model) // 2)
         return ChatTaskReasoner(self._team.reasoner, earlier, self._out_of_calls)
 

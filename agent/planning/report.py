@@ -28,6 +28,8 @@ WORDS = {
     "web": ("from the web, not company policy", "จากเว็บ ไม่ใช่นโยบายบริษัท"),
 }
 _HEADING = re.compile(r"^[^\S\n]*#{1,6}[^\S\n]+(?:#+[^\S\n]+)*(.*)", re.MULTILINE)
+_LABEL = re.compile(r"^\*\*[^*]{1,200}\*\*: ")
+_FRAGMENT = re.compile(r"^(?:this|that|these|those|it|its|they|such|however|but|otherwise|then|after that)\b|:$", re.I)
 _NUMBER = re.compile(r"\d+")
 
 
@@ -85,14 +87,23 @@ class Report:
         return [" ".join(said)] if said else []
 
     def _key_point(self, index: int) -> str:
-        """The section's first supported claim, word for word."""
-        handbook = {source.n for source in self.request.sources if source.kind == "handbook"}
-        for claim in self.checked.get(index, []):
-            text = _line(re.sub(rf" ?{CITATION.pattern}", "", unmarked(claim.text)))
-            if claim.verdict == "supported" and claim.source in handbook and not text.endswith(":"):
-                label = "" if text.startswith("**") else f"**{self._name(self.plan[index])}**: "
-                return f"- {label}{text} [{claim.source}]"
-        return ""
+        """A supported claim that stands by itself, word for word: the section's first with a figure, if any has one."""
+        handbook = {source.n: source for source in self.request.sources if source.kind == "handbook"}
+        points = [
+            (_LABEL.sub("", _line(re.sub(rf" ?{CITATION.pattern}", "", unmarked(claim.text)))), handbook[claim.source])
+            for claim in self.checked.get(index, [])
+            if claim.verdict == "supported" and claim.source in handbook
+        ]
+        whole = [point for point in points if not _FRAGMENT.search(point[0])]
+        if not whole:
+            return ""
+        text, source = next((point for point in whole if _NUMBER.search(point[0]) and point[0].endswith(".")), whole[0])
+        name, section = (
+            self._name(self.plan[index]),
+            _line(" – ".join(filter(None, [title(source.heading), source.label]))),
+        )
+        under = f" ({section})" if section and section.casefold() != name.casefold() else ""
+        return f"- **{name}**{under}: {text} [{source.n}]"
 
     def _gaps(self) -> list[str]:
         gaps = []
