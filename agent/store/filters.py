@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time
 
-from sqlalchemy import ColumnElement, or_
+from sqlalchemy import ColumnElement, or_, select
 
 from agent.errors import InputError
 from agent.store.rows import shown_outcome, stored_time
-from agent.store.tables import run_table
+from agent.store.tables import citation_table, gap_table, run_table
 from agent.store.text import fold
 from agent.viewer import Viewer
 
@@ -28,6 +28,12 @@ class RunFilter:
     tool: str = ""
     rating: str = ""  # up, down or none
     corrected: bool = False
+    min_ms: int = 0
+    under_ms: int = 0
+    # Keys of insight_rows.py, of which a run needs one.
+    sections: tuple[str, ...] = ()
+    wordings: tuple[str, ...] = ()
+    gaps: tuple[str, ...] = ()
 
 
 def visible_to(viewer: Viewer) -> ColumnElement[bool]:
@@ -51,6 +57,17 @@ def conditions(viewer: Viewer, wanted: RunFilter) -> Iterator[ColumnElement[bool
         yield column.rating.is_(None) if wanted.rating == "none" else column.rating == wanted.rating
     if wanted.corrected:
         yield column.corrections > 0
+    if wanted.min_ms:
+        yield column.ms >= wanted.min_ms
+    if wanted.under_ms:
+        yield column.ms < wanted.under_ms
+    for key, keys in (
+        (citation_table.c.section, wanted.sections),
+        (citation_table.c.wording, wanted.wordings),
+        (gap_table.c.asked, wanted.gaps),
+    ):
+        if keys:
+            yield column.id.in_(select(key.table.c.run_id).where(key.in_(keys)))
     for word in _words(wanted.text):
         yield or_(*(text.contains(word, autoescape=True) for text in (column.search_text, column.search_comment)))
 

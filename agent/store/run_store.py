@@ -11,7 +11,10 @@ from agent.records import Rating, Run, now
 from agent.store import rows
 from agent.store.database import Database
 from agent.store.filters import RunFilter, conditions, visible_to
+from agent.store.insight_rows import write_insight_rows
+from agent.store.insight_store import InsightStore
 from agent.store.pin_store import PinStore
+from agent.store.review_store import ReviewStore
 from agent.store.rows import RunSummary
 from agent.store.tables import record_table, run_table
 from agent.store.text import storable
@@ -28,6 +31,8 @@ class RunStore:
     def __init__(self, url: str) -> None:
         self.database = Database(url)
         self.pins = PinStore(self.database)
+        self.insights = InsightStore(self.database)
+        self.reviews = ReviewStore(self.database)
 
     def close(self) -> None:
         self.database.close()
@@ -42,6 +47,7 @@ class RunStore:
                 connection.rollback()
                 return False
             connection.execute(insert(record_table), {"run_id": columns["id"], "record": record})
+            write_insight_rows(connection, [run])
         return True
 
     def save(self, viewer: Viewer, run: Run) -> bool:
@@ -52,6 +58,7 @@ class RunStore:
             if not connection.execute(progress).rowcount:
                 return False
             connection.execute(record)
+            write_insight_rows(connection, [run])
         return True
 
     def interrupt(self, viewer: Viewer, run_id: str) -> None:

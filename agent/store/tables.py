@@ -1,6 +1,6 @@
 """The schema. A change here needs a numbered migration in migrations/versions."""
 
-from sqlalchemy import Column, DateTime, Double, ForeignKey, Index, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import Boolean, Column, DateTime, Double, ForeignKey, Index, Integer, LargeBinary, MetaData, Table, Text
 
 metadata = MetaData()
 
@@ -29,6 +29,8 @@ run_table = Table(
     Index("runs_by_conversation", "owner", "conversation_id", "started_at", "id"),
     Index("runs_by_model", "owner", "model"),
     Index("runs_by_tools", "owner", "tools"),
+    Index("runs_by_rating", "owner", "rating", "started_at", "id"),
+    Index("runs_for_counts", "owner", "started_at", "id", "outcome", "rating", "ms", "heartbeat_at"),
 )
 
 # The whole run as JSON. For owner, outcome, rating and comment, the table above has the last word.
@@ -65,4 +67,44 @@ pin_table = Table(
     Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
     Column("pinned_at", DateTime, nullable=False),
     Index("pins_by_run", "run_id"),
+)
+
+# These two hold the digests of insight_rows.py.
+citation_table = Table(
+    "citations",
+    metadata,
+    Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("wording", Text, primary_key=True),
+    Column("section", Text, nullable=False),
+    Index("citations_by_wording", "wording", "run_id"),
+    Index("citations_by_section", "section", "run_id"),
+)
+
+gap_table = Table(
+    "gaps",
+    metadata,
+    Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("asked", Text, nullable=False),
+    Index("gaps_by_question", "asked", "run_id"),
+)
+
+review_table = Table(
+    "reviews",
+    metadata,
+    Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("cause", Text, nullable=False),
+    Column("resolved", Boolean, nullable=False),
+)
+
+dismissal_table = Table("dismissed_conflicts", metadata, Column("conflict", Text, primary_key=True))
+
+# The team's test list. HR words its questions, so it is tied to no run.
+eval_table = Table(
+    "eval_questions",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("added_at", DateTime, nullable=False),
+    Column("question", Text, nullable=False),
+    Column("folded", Text, nullable=False),
+    Column("expected", Text, nullable=False),
 )

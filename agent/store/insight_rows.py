@@ -1,0 +1,79 @@
+"""The narrow rows that Insights counts. They hold digests and no text, and are deleted with their run."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from datetime import date
+
+from sqlalchemy import Connection, insert
+
+from agent.records import CALCULATE, SEARCH_HANDBOOK, SEARCH_WEB, Run, Source
+from agent.store.tables import citation_table, gap_table
+from agent.store.text import fold, storable
+
+
+def write_insight_rows(connection: Connection, runs: Iterable[Run]) -> None:
+    """Once for each run, when it has ended."""
+    citations, gaps = [], []
+    for run in runs:
+        run_id = storable(run.id)
+        citations += [
+            {"run_id": run_id, "wording": key, "section": section_key(source)} for key, source in cited(run).items()
+        ]
+        if key := gap_key(run):
+            gaps.append({"run_id": run_id, "asked": key})
+    for table, rows in ((citation_table, citations), (gap_table, gaps)):
+        if rows:
+            connection.execute(insert(table), rows)
+
+
+def cited(run: Run) -> dict[str, Source]:
+    """The passages behind the answer. Runs that used the same words of a passage in the same way share its key."""
+    if run.outcome not in ("answered", "unverified"):
+        return {}
+    return {
+        _digest(section_key(source), source.text, str(chosen_day(run)), *(quotes(run, source) or [run.answer])): source
+        for source in run.sources
+        if source.cited and source.kind == "handbook"
+    }
+
+
+def quotes(run: Run, source: Source) -> list[str]:
+    return sorted({claim.quote for claim in run.claims if claim.source == source.n and claim.quote})
+
+
+def chosen_day(run: Run) -> date | None:
+    """The date that the question was about, unless that was the day on which it was asked."""
+    day: date | None = getattr(run, "as_of", None)
+    return None if day == run.started_at.astimezone().date() else day
+
+
+def section_key(source: Source) -> str:
+    return _digest(source.file, source.heading)
+
+
+def gap_key(run: Run) -> str:
+    """The same for the same question. Empty unless the handbook was found to be silent."""
+    if run.outcome != "not_covered":
+        return ""
+    if is_personal(run):
+        return _digest("personal", run.concern or "")
+    actions = {step.action for step in run.steps}
+    by_rules = all(step.by == "rules" for step in run.steps)
+    if by_rules and actions & {SEARCH_WEB, CALCULATE} and SEARCH_HANDBOOK not in actions:
+        return ""  # a sum, or "Search the web" for a question that is already counted
+
+    from agent.quotes.follow_up import is_follow_up  # brings the stemmer, which the store otherwise does without
+
+    # "And for interns?" means something else in each conversation.
+    context = run.conversation_id if is_follow_up(run.question) else ""
+    return _digest("question", re.sub(r"[\s?!.,]+", " ", fold(run.question)).strip(), run.label, context)
+
+
+def is_personal(run: Run) -> bool:
+    """An account of harm, or what follows one. Insights counts these and never repeats their words."""
+    return bool(run.concern or run.web_barred)
+
+
+def _digest(*parts: str) -> str:
+    return hashlib.sha256(storable("\n\n".join(parts)).encode()).hexdigest()[:16]

@@ -1,0 +1,102 @@
+"""Counts over the runs that a viewer may see. The database adds them up, so few whole runs are read."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from itertools import pairwise
+
+from sqlalchemy import Column, Row, case, func, select
+
+from agent.records import Run
+from agent.store import rows
+from agent.store.database import Database
+from agent.store.filters import RunFilter, conditions, visible_to
+from agent.store.tables import citation_table, gap_table, run_table
+from agent.viewer import Viewer
+
+BATCH = 200
+TIME_BANDS_MS = (1, 1000, 3000, 10_000, 30_000)  # where each starts; an imported run may have no time
+
+
+@dataclass(frozen=True)
+class Counted:
+    """The runs that share a key. Its text is read from one of them, so that no copy is kept."""
+
+    key: str
+    count: int
+    example_id: str
+    last_at: datetime
+
+
+@dataclass(frozen=True)
+class Counts:
+    outcomes: Counter[str]
+    ratings: Counter[str]  # up, down and none
+    times: Counter[int]  # by the start of the band
+
+
+class InsightStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def first_day(self, viewer: Viewer) -> date | None:
+        first = self._database.read(select(func.min(run_table.c.started_at)).where(visible_to(viewer)))[0][0]
+        return first.replace(tzinfo=UTC).astimezone().date() if first else None
+
+    def counts(self, viewer: Viewer, wanted: RunFilter) -> Counts:
+        column = run_table.c
+        band = case(
+            *((column.ms < end, start) for start, end in pairwise((0, *TIME_BANDS_MS))), else_=TIME_BANDS_MS[-1]
+        )
+        # Grouped outside, as PostgreSQL cannot tell that two expressions with parameters are the same.
+        each = select(rows.shown_outcome().label("outcome"), column.rating, band.label("band"))
+        kinds = each.where(*conditions(viewer, wanted)).subquery().c
+        counts = Counts(Counter(), Counter(), Counter())
+        for outcome, rating, start, number in self._database.read(select(*kinds, func.count()).group_by(*kinds)):
+            counts.outcomes[outcome] += number
+            counts.ratings[rating or "none"] += number
+            if start:
+                counts.times[start] += number
+        return counts
+
+    def nth_quickest_ms(self, viewer: Viewer, wanted: RunFilter, n: int) -> float:
+        query = select(run_table.c.ms).where(*conditions(viewer, wanted), run_table.c.ms >= TIME_BANDS_MS[0])
+        found = self._database.read(query.order_by(run_table.c.ms).offset(n).limit(1))
+        return found[0].ms if found else 0.0
+
+    def sections(self, viewer: Viewer, wanted: RunFilter, limit: int | None = None) -> list[Counted]:
+        return self._counted(citation_table.c.section, viewer, wanted, limit)
+
+    def wordings(self, viewer: Viewer) -> list[Counted]:
+        return self._counted(citation_table.c.wording, viewer, RunFilter(), None)
+
+    def gap_questions(self, viewer: Viewer, limit: int | None = None) -> list[Counted]:
+        return self._counted(gap_table.c.asked, viewer, RunFilter(), limit)
+
+    def citing(self, viewer: Viewer, wordings: Sequence[str]) -> list[tuple[str, str]]:
+        """Each of these wordings with the id of each run that cites it, newest first."""
+        query = select(citation_table.c.wording, run_table.c.id, run_table.c.started_at)
+        query = query.join_from(citation_table, run_table).where(visible_to(viewer))
+        found: list[Row] = []
+        for start in range(0, len(wordings), BATCH):
+            found += self._database.read(query.where(citation_table.c.wording.in_(wordings[start : start + BATCH])))
+        return [(wording, run_id) for wording, run_id, _ in sorted(found, key=lambda row: row[2], reverse=True)]
+
+    def whole_runs(self, viewer: Viewer, run_ids: Sequence[str]) -> Iterator[Run]:
+        """In the order given, without those that have been deleted."""
+        for start in range(0, len(run_ids), BATCH):
+            batch = run_ids[start : start + BATCH]
+            query = rows.select_runs().where(visible_to(viewer), run_table.c.id.in_(batch))
+            found = {row.id: row for row in self._database.read(query)}
+            yield from (rows.to_run(found[run_id]) for run_id in batch if run_id in found)
+
+    def _counted(self, key: Column[str], viewer: Viewer, wanted: RunFilter, limit: int | None) -> list[Counted]:
+        """The commonest first, and then the latest."""
+        number, last = func.count(run_table.c.id.distinct()), func.max(run_table.c.started_at)
+        query = select(key, number, func.min(run_table.c.id), last).join_from(key.table, run_table)
+        query = query.where(*conditions(viewer, wanted)).group_by(key).order_by(number.desc(), last.desc(), key)
+        return [
+            Counted(row[0], row[1], row[2], row[3].replace(tzinfo=UTC))
+            for row in self._database.read(query.limit(limit))
+        ]

@@ -1,0 +1,106 @@
+"""What HR decides on the Insights page: reviews of rated-down answers, dismissed conflicts and the test list."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, Connection, and_, delete, func, insert, literal, select, update
+
+from agent.errors import InputError
+from agent.records import Run, new_id, now
+from agent.store import rows
+from agent.store.database import Database
+from agent.store.filters import visible_to
+from agent.store.tables import dismissal_table, eval_table, review_table, run_table
+from agent.store.text import fold, storable
+from agent.viewer import Viewer
+
+CAUSES = {
+    "wrong_passage": "Wrong passage",
+    "outdated_document": "Outdated document",
+    "missing_policy": "Missing policy",
+}
+_WAITING = func.coalesce(review_table.c.resolved, False).is_(False)
+
+
+@dataclass(frozen=True)
+class Review:
+    run: Run
+    cause: str  # a key of CAUSES, or empty
+    resolved: bool
+
+
+@dataclass(frozen=True)
+class EvalQuestion:
+    id: str
+    question: str
+    expected: str  # as in the "expected" column of a list for `policydesk eval`
+
+
+class ReviewStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def count(self, viewer: Viewer, resolved: bool) -> int:
+        query = select(func.count()).select_from(run_table.outerjoin(review_table))
+        return self._database.read(query.where(_rated_down(viewer, resolved)))[0][0]
+
+    def queue(self, viewer: Viewer, resolved: bool, offset: int = 0, limit: int | None = None) -> list[Review]:
+        """Newest first."""
+        query = rows.select_runs().add_columns(review_table.c.cause)
+        query = query.outerjoin(review_table, review_table.c.run_id == run_table.c.id)
+        query = query.where(_rated_down(viewer, resolved)).order_by(
+            run_table.c.started_at.desc(), run_table.c.id.desc()
+        )
+        found = self._database.read(query.offset(offset).limit(limit))
+        return [Review(rows.to_run(row), row.cause or "", resolved) for row in found]
+
+    def mark(self, viewer: Viewer, run_id: str, cause: str) -> None:
+        if cause and cause not in CAUSES:
+            raise InputError(f"“{cause}” is not a cause. Choose from {', '.join(CAUSES)}.")
+        self._review(viewer, run_id, cause=cause)
+
+    def resolve(self, viewer: Viewer, run_id: str, resolved: bool = True) -> None:
+        self._review(viewer, run_id, resolved=resolved)
+
+    def dismissed(self, viewer: Viewer) -> set[str]:
+        return {row.conflict for row in self._database.read(select(dismissal_table))}
+
+    def dismiss(self, viewer: Viewer, conflict: str, dismissed: bool = True) -> None:
+        with self._database.transaction() as connection:
+            connection.execute(delete(dismissal_table).where(dismissal_table.c.conflict == storable(conflict)))
+            if dismissed:
+                connection.execute(insert(dismissal_table), {"conflict": storable(conflict)})
+
+    def eval_questions(self, viewer: Viewer) -> list[EvalQuestion]:
+        """Oldest first."""
+        query = select(*eval_table.c["id", "question", "expected"]).order_by(*eval_table.c["added_at", "id"])
+        return [EvalQuestion(*row) for row in self._database.read(query)]
+
+    def save_eval_question(self, viewer: Viewer, question: str, expected: str, replacing: str = "") -> None:
+        """A question stands in the list once, with the fact given last."""
+        fields = {"question": storable(question), "expected": storable(expected), "folded": fold(question)}
+        column = eval_table.c
+        with self._database.transaction() as connection:
+            connection.execute(delete(eval_table).where(column.folded == fields["folded"], column.id != replacing))
+            if not connection.execute(update(eval_table).where(column.id == replacing).values(fields)).rowcount:
+                connection.execute(insert(eval_table), {"id": new_id(), "added_at": rows.stored_time(now()), **fields})
+
+    def remove_eval_question(self, viewer: Viewer, question_id: str) -> None:
+        self._database.write(delete(eval_table).where(eval_table.c.id == storable(question_id)))
+
+    def _review(self, viewer: Viewer, run_id: str, **fields: object) -> None:
+        """Does nothing if the run is not the viewer's to see."""
+        mine = and_(visible_to(viewer), run_table.c.id == storable(run_id))
+        with self._database.transaction() as connection:
+            _start_review(connection, mine)
+            reviewed = review_table.c.run_id.in_(select(run_table.c.id).where(mine))
+            connection.execute(update(review_table).where(reviewed).values(fields))
+
+
+def _start_review(connection: Connection, run: ColumnElement[bool]) -> None:
+    started = select(review_table.c.run_id).where(review_table.c.run_id == run_table.c.id).exists()
+    blank = select(run_table.c.id, literal(""), literal(False)).where(run, ~started)
+    connection.execute(insert(review_table).from_select(["run_id", "cause", "resolved"], blank))
+
+
+def _rated_down(viewer: Viewer, resolved: bool) -> ColumnElement[bool]:
+    return and_(visible_to(viewer), run_table.c.rating == "down", ~_WAITING if resolved else _WAITING)
