@@ -88,7 +88,7 @@ def show_sample(desk: Desk) -> None:
     st.markdown(plain(stop.point))
     ran = stop.name in visit.conversations or stop.name in visit.drafts
     with st.container(horizontal=True, vertical_alignment="center"):
-        pressed = st.button("Run it live", icon=":material/bolt:", type="secondary" if ran else "primary")
+        pressed = st.button("Run it live", icon=":material/bolt:", type="secondary" if ran else "primary", key="live")
         show_next(number, len(STOPS), "stop")
         st.caption(":orange-badge[Sample handbook] Nothing is saved.", width="content")
     if stop.shows is None:

@@ -37,7 +37,7 @@ _PLANNING = {
 }
 _ENDINGS = {
     "answered": "The answer is given.",
-    "not_covered": "It ends by saying that it found no answer. Nothing is made up.",
+    "not_covered": "It found no answer, and says so.",
     "needs_detail": "It ends with a question, and waits for the reply.",
     "small_talk": "It ends with a short reply.",
     "unverified": "A draft failed its check, so it is not given as the answer.",

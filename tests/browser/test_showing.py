@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.support.browser import ask, panels, settle
@@ -9,7 +11,7 @@ SENTENCE = "Full-time employees get {} days of paid annual leave a year"
 
 
 def press(page, name):
-    page.get_by_role("button", name=name).filter(visible=True).first.click()
+    page.get_by_role("button", name=re.compile(rf"\b{name}\b")).filter(visible=True).first.click()
 
 
 def test_a_replay_calls_no_model_and_the_run_downloads_as_a_working_page(serve, page, tmp_path):
@@ -30,14 +32,14 @@ def test_a_replay_calls_no_model_and_the_run_downloads_as_a_working_page(serve, 
             press(page, "Forward")
             expect(lit).to_have_text(node)
         expect(caption).to_contain_text("Annual leave")
-        press(page, "chevron_left Back")
+        press(page, "Back")
         expect(caption).to_contain_text("It searches the handbook")
         expect(page.locator(".pd-answer")).to_have_count(0)
 
         page.get_by_role("combobox", name="Pace").click()
         page.get_by_role("option", name="Fast").click()
         settle(page)
-        press(page, "play_arrow Play")
+        press(page, "Play")
         expect(lit).to_have_text("Answer")
         expect(page.locator(".pd-back.pd-taken")).to_be_visible()
         expect(page.locator(".pd-answer")).to_contain_text("15 days")
@@ -66,6 +68,6 @@ def test_asking_again_after_a_policy_changed_compares_the_two_runs(serve, page, 
     expect(page.get_by_text("Wording changed")).to_have_count(2)
 
     press(page, "Open run B")
-    press(page, "compare_arrows Compare")
+    press(page, "Compare")
     page.get_by_role("dialog").get_by_role("button", name=LEAVE).click()
     expect(page.locator(".pd-answers del")).to_have_text("18")

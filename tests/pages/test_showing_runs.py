@@ -10,6 +10,7 @@ from agent.tour import STOPS
 from agent.viewer import LOCAL_USER, Viewer
 from tests.support.model_server import ModelServer, search_then_answer
 from tests.support.pages import button, open_app, shown
+from tests.support.scripted import decision
 from tests.support.web_server import WebServer
 from ui.captions import caption
 from ui.compare import comparison
@@ -194,6 +195,17 @@ def test_the_tour_says_when_a_model_went_another_way(monkeypatch):
             monkeypatch.setenv(name, value)
         app = run_stop(open_app(TOUR_PAGE), "Calculation")
     assert "another way" in shown(app) and "used the calculator" not in shown(app)
+
+
+def test_a_chat_model_cannot_choose_the_web_on_the_tour(monkeypatch):
+    with (
+        WebServer() as web,
+        ModelServer(decision("web_search", "pets"), decision("not_covered", "Not there.")) as model,
+    ):
+        for name, value in model.environ().items():
+            monkeypatch.setenv(name, value)
+        app = run_stop(open_app(TOUR_PAGE), "Not covered")
+    assert web.queries == [] and not button(app, "Search the web").disabled
 
 
 def test_a_pinned_run_becomes_the_tour(desk):
