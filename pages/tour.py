@@ -148,9 +148,11 @@ def show_page(desk: Desk) -> None:
     pinned = desk.store.pins.runs(session.viewer())
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title("Tour", anchor=False, help="To present your own runs, choose More, then “Pin to the tour” under each.")
-        which = pinned and st.segmented_control(
-            "Which tour", [PINNED, SAMPLE], default=PINNED, required=True, label_visibility="collapsed"
-        )
+        which = SAMPLE
+        if pinned:
+            which = st.segmented_control(
+                "Which tour", [PINNED, SAMPLE], default=PINNED, required=True, label_visibility="collapsed"
+            )
     if which == PINNED:
         show_pinned(desk, pinned)
     else:

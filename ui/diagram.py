@@ -12,7 +12,7 @@ NODES = ("think", "act", "observe", "check", "answer")
 
 def diagram(run: Run, path: Sequence[Moment] | None = None) -> str:
     """Lights the last node of the path, which is the whole run unless given."""
-    nodes = [moment.node for moment in path or moments(run)]
+    nodes: list[str] = [moment.node for moment in path or moments(run)]
     taken = Counter(pairwise(nodes))
     back = "next task, or correct" if run.plan else "correct the draft"
     arcs = [
