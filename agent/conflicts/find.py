@@ -1,57 +1,69 @@
-"""Pick the pairs of rules worth comparing, for one passage or the whole handbook."""
+"""The disagreements of one passage, or of the whole handbook."""
 
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
 from weakref import WeakKeyDictionary
 
-from agent.conflicts.compare import Pair, compare
+from agent.conflicts.candidates import Candidates
+from agent.conflicts.compare import Pair
 from agent.conflicts.disagreement import Disagreement
-from agent.conflicts.rules import Rule, rules_of
+from agent.conflicts.judge import Judge, is_doubtful
+from agent.conflicts.rules import Sentence
 from agent.handbook import Handbook
 from agent.verify.text import folded, unmarked
 from rag.documents import Passage
 from rag.progress import Progress, Report
 
-NEIGHBOURS = 15  # passages read for each rule
+CHECKS_FOR_AN_ANSWER = 2  # by the reading model, at about a tenth of a second each
+CHECKS_FOR_A_SCAN = 1000
+BATCH = 10  # checks between two reports; a question asked meanwhile waits for no more than these
+PASSAGES_A_REPORT = 100
+
+_known: WeakKeyDictionary[Handbook, tuple[Candidates, Judge]] = WeakKeyDictionary()
 
 
 def rivals(passage: Passage, handbook: Handbook, quotes: Sequence[str] = ()) -> list[Disagreement]:
     """The passages that state a different rule from this one, or from these sentences of it. Dates play no part."""
-    finder = _finder(handbook)
-    wanted = [part for quote in quotes if (part := folded(unmarked(quote)))]
-    rules = [rule for rule in finder.rules(passage) if not quotes or _among(rule, wanted)]
-    return [pair.disagreement for rule in rules for pair in finder.pairs(rule) if min(pair.cover) >= 0.6]
+    candidates, judge = _parts(handbook)
+    sentences = candidates.sentences(passage)
+    if quotes:
+        sentences = _quoted(sentences, quotes)
+    return [pair.disagreement for pair in judge.upheld(list(_pairs(sentences, candidates)), CHECKS_FOR_AN_ANSWER)]
 
 
 def scan(handbook: Handbook, report: Report | None = None) -> list[Disagreement]:
-    found = {}
-    for done, passage in enumerate(handbook.passages):
-        if report and done % 100 == 0:
-            report(Progress("Comparing the policies.", done / len(handbook.passages)))
-        found |= {disagreement.key: disagreement for disagreement in rivals(passage, handbook)}
-    return list(found.values())
+    """Each disagreement once, the clearest first."""
+    tell = report or (lambda progress: None)
+    passages = handbook.passages
+    candidates, judge = _parts(handbook)
+    found: dict[str, Pair] = {}
+    for done, passage in enumerate(passages):
+        if done % PASSAGES_A_REPORT == 0:
+            tell(Progress(f"Comparing passage {done + 1:,} of {len(passages):,}.", done / len(passages) / 2))
+        for pair in _pairs(candidates.sentences(passage), candidates):
+            found.setdefault(pair.disagreement.key, pair)
+    pairs = sorted(found.values(), key=lambda pair: -pair.likeness)
+    doubtful = [pair for pair in pairs if is_doubtful(pair)][:CHECKS_FOR_A_SCAN]
+    upheld = set(judge.upheld(pairs, 0)) - set(doubtful)
+    for done in range(0, len(doubtful), BATCH):
+        tell(Progress(f"Reading close pair {done + 1:,} of {len(doubtful):,}.", (1 + done / len(doubtful)) / 2))
+        upheld.update(judge.upheld(doubtful[done : done + BATCH], BATCH))
+    tell(Progress("The scan is finished.", 1.0))
+    return [pair.disagreement for pair in pairs if pair in upheld]
 
 
-class _Finder:
-    def __init__(self, handbook: Handbook) -> None:
-        self._index = handbook.load()
-        self.rules = cache(rules_of)
-        self.pairs = cache(self._pairs)
-        self._home: frozenset[str] = frozenset()
-
-    def _pairs(self, rule: Rule) -> list[Pair]:
-        hits = self._index.search(f"{rule.heading} {rule.text}", NEIGHBOURS)
-        others = [other for hit in hits if hit.passage != rule.passage for other in self.rules(hit.passage)]
-        return [pair for other in others if (pair := compare(rule, other, self._index.rarity, self._home))]
+def _parts(handbook: Handbook) -> tuple[Candidates, Judge]:
+    if handbook not in _known:
+        _known[handbook] = Candidates(handbook.passages), Judge(handbook.models)
+    return _known[handbook]
 
 
-_finders: WeakKeyDictionary[Handbook, _Finder] = WeakKeyDictionary()
+def _pairs(sentences: Iterable[Sentence], candidates: Candidates) -> Iterator[Pair]:
+    for rule in filter(None, map(candidates.rule, sentences)):
+        yield from candidates.pairs(rule)
 
 
-def _finder(handbook: Handbook) -> _Finder:
-    return _finders.get(handbook) or _finders.setdefault(handbook, _Finder(handbook))
-
-
-def _among(rule: Rule, quotes: list[str]) -> bool:
-    own = folded(unmarked(rule.quote))
-    return any(own in quote or quote in own for quote in quotes)
+def _quoted(sentences: list[Sentence], quotes: Sequence[str]) -> list[Sentence]:
+    """A quote may be part of a sentence, or several."""
+    wanted = [part for quote in quotes if (part := folded(unmarked(quote)))]
+    own = ((sentence, folded(unmarked(sentence.quote))) for sentence in sentences)
+    return [sentence for sentence, text in own if any(text in quote or quote in text for quote in wanted)]

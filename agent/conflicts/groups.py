@@ -21,6 +21,7 @@ _NAMES = {
         hourly.(?:staff|employee|worker)|พนักงานรายวัน
     """,
     "carer": "primary.care secondary.care non.?birth birth(?:ing)?.(?:parent|mother)",
+    "extra": "additional|extra\\b|further",
     "day": "weekday|วันทำงานปกติ weekend night|กลางคืน",
     "meal": "breakfast|อาหารเช้า lunch|อาหารกลางวัน dinner|อาหารเย็น",
     "leave": """
@@ -34,7 +35,8 @@ _PATTERNS = {
     way: re.compile("|".join(f"(?<![a-z])({name})" for name in names.split())) for way, names in _NAMES.items()
 }
 _USUAL = {"hours": "1", "contract": "1"}  # a rule that names no group is a rule for full-time, permanent staff
-_EXCEPTIONS = ("place", "hours", "contract", "carer")  # a rule for one of these is an exception to one for everyone
+# A rule for one of these is an exception to the rule for everyone.
+_EXCEPTIONS = ("place", "hours", "contract", "carer", "extra")
 
 
 def groups_in(*texts: str) -> Groups:

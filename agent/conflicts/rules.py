@@ -3,11 +3,10 @@
 import re
 from dataclasses import dataclass
 
+from agent.conflicts.amounts import AMENDING, Amount, amounts_in, without_former
 from agent.conflicts.groups import Groups, groups_in
 from agent.conflicts.stance import stances_in
-from agent.figures import Figure, figures
-from agent.figures.mentions import mentions_of
-from agent.records import Source
+from agent.figures import Figure
 from agent.verify.text import unmarked
 from rag.documents import HEADING_SEPARATOR, Passage
 from rag.sentences import sentences
@@ -15,18 +14,13 @@ from rag.tokens import terms
 
 LONGEST = 600  # characters; more is a pasted table, not a sentence
 EXAMPLE = re.compile(
-    r"^\W*(?:for (?:example|instance)|(?:an |worked )?example|e\.g\.|suppose|imagine|say |let['’]s say|so,? if|ตัวอย่าง|เช่น)",
+    r"\W*(?:for (?:example|instance)|(?:an |worked )?example|e\.g\.|suppose|imagine|say |let['’]s say|so,? if"
+    r"|ตัวอย่าง|เช่น)",
     re.I,
 )
 EXAMPLE_HEADING = re.compile(r"\b(?:examples?|scenarios?)\b|ตัวอย่าง", re.I)
-# The figure that an amendment does away with: "from 12 to 16 weeks", "instead of 12 weeks", "(previously 12)".
-FORMER = re.compile(r"(?:instead of|rather than|previously|formerly|(?:up|down) from|\(was|, not|จากเดิม|เดิม) ?$", re.I)
-CHANGE = re.compile(
-    r"\b(?:increas|decreas|rais|ris|rose|reduc|lower|extend|shorten|chang|cut|go|mov|amend|updat|revis)\w*\b"
-    r"[^.;]{0,80}?(?P<former>\bfrom (?P<old>(?:\S+ ){1,4}?)to )|(?P<thai>จาก(?:เดิม)? ?(?P<thai_old>.{1,25}?)เป็น)",
-    re.I,
-)
-AMENDING = re.compile(r"\b(?:now|amend\w*|increased|raised|reduced|extended|effective)\b|แก้ไข|ปรับเพิ่ม|ปรับลด", re.I)
+ROW = re.compile(r"([^:;]{1,80}: [^;]*); [^:;]{1,80}: ")  # as the readers spell a table's row: "Grade: A; Days: 20"
+YEAR = re.compile(r"(?<!\d)(?:20|25)\d\d(?!\d)")
 # Words that any rule might use, whatever its matter.
 GENERAL = frozenset(
     terms(
@@ -39,74 +33,83 @@ GENERAL = frozenset(
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Rule:
+@dataclass(frozen=True)
+class Sentence:
+    """Quick to make, so that only those with the right words are read as rules."""
+
     passage: Passage
     quote: str
+    words: frozenset[str]
+    topic: frozenset[str]  # the words of its nearest heading
+    context: frozenset[str]  # those of its whole passage and heading path
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    sentence: Sentence
     text: str  # the quote without its list mark, or the figure that it replaces
-    figures: tuple[Figure, ...]  # their places are in `text`
+    amounts: tuple[Amount, ...]  # their places are in `text`
     former: tuple[Figure, ...]  # the figures that it says it replaces
     stances: frozenset[str]
     words: frozenset[str]  # what it is about: no figures, stances or general words
-    topic: frozenset[str]  # the words of its nearest heading
-    context: frozenset[str]  # those of its whole passage and heading path
     groups: Groups
+    years: frozenset[str]
+    row: str  # the first cell, if it is a table's row
+
+    @property
+    def passage(self) -> Passage:
+        return self.sentence.passage
+
+    @property
+    def topic(self) -> frozenset[str]:
+        return self.sentence.topic
 
     @property
     def heading(self) -> str:
         return self.passage.heading.rpartition(HEADING_SEPARATOR)[2]
 
+    @property
+    def amends(self) -> bool:
+        return bool(self.former or AMENDING.search(f"{self.heading} {self.text}"))
 
-def rules_of(passage: Passage) -> list[Rule]:
+
+def sentences_of(passage: Passage) -> list[Sentence]:
+    """Without questions and worked examples."""
     heading = passage.heading.rpartition(HEADING_SEPARATOR)[2]
     if EXAMPLE_HEADING.search(heading):
         return []
-    rules, topic, context = [], key_words(heading), key_words(passage.with_heading)
-    groups = groups_in(*reversed(passage.heading.split(HEADING_SEPARATOR)), passage.file)
+    quotes = []
     for line in passage.text.splitlines():
-        for sentence in sentences(line):
-            quote = sentence.strip()
+        for quote in map(str.strip, sentences(line)):
             if EXAMPLE.match(unmarked(quote)):
                 break  # a worked example runs to the end of its paragraph
-            if len(quote) > LONGEST or quote.endswith("?"):
-                continue
-            text, former = _without_former(unmarked(quote))
-            stated, rest = _figures_in(text)
-            former += [figure for figure in stated if FORMER.search(text[: figure.start])]
-            stances, rest = stances_in(rest)
-            if stated or stances:
-                kept = tuple(figure for figure in stated if figure not in former)
-                named = groups | groups_in(text)
-                rules.append(
-                    Rule(passage, quote, text, kept, tuple(former), stances, key_words(rest), topic, context, named)
-                )
-    return rules
+            if len(quote) <= LONGEST and not quote.endswith("?"):
+                quotes.append((quote, key_words(quote)))
+    topic, context = key_words(heading), key_words(passage.heading).union(*(words for _, words in quotes))
+    return [Sentence(passage, quote, words, topic, context) for quote, words in quotes]
+
+
+def rule_in(sentence: Sentence) -> Rule | None:
+    text, replaced = without_former(unmarked(sentence.quote))
+    amounts, former, rest = amounts_in(text)
+    stances, rest = stances_in(rest)
+    if not amounts and not stances:
+        return None
+    where = [text, *reversed(sentence.passage.heading.split(HEADING_SEPARATOR)), sentence.passage.file]
+    years = next(filter(None, map(YEAR.findall, where)), ())
+    row = ROW.match(text)
+    return Rule(
+        sentence,
+        text,
+        tuple(amounts),
+        (*replaced, *former),
+        stances,
+        key_words(rest),
+        groups_in(*where),
+        frozenset(years),
+        row[1].casefold() if row else "",
+    )
 
 
 def key_words(text: str) -> frozenset[str]:
     return frozenset(word for word in terms(text) if word not in GENERAL and not word[0].isdigit())
-
-
-def _without_former(text: str) -> tuple[str, list[Figure]]:
-    """Left in, "from 12 to 16 weeks" would be read as a range."""
-    change = CHANGE.search(text)
-    old = figures(change["old"] or change["thai_old"]) if change else []
-    if not change or not old:
-        return text, []
-    start, end = change.span("former" if change["former"] else "thai")
-    return f"{text[:start]}{'to ' if change['former'] else 'เป็น'}{text[end:]}", old
-
-
-def _figures_in(text: str) -> tuple[list[Figure], str]:
-    """The figures that can be a rule's, and the text without any. A date with a year says when, not what."""
-    if not figures(text):
-        return [], text
-    letters, kept = list(text), []
-    for figure in (mention.figure for mention in mentions_of(Source(text=text)) if mention.sentence == text):
-        if figure.kind != "count":
-            letters[figure.start : figure.end] = " " * (figure.end - figure.start)
-        if figure.vague or figure.is_bare or figure.kind == "ordinal":
-            continue
-        if figure.kind != "date" or (figure.date_parts[2] and not figure.date_parts[0] and not AMENDING.search(text)):
-            kept.append(figure)
-    return kept, "".join(letters)

@@ -21,6 +21,7 @@ _PATTERNS = {
     "allowed": r"\b(?:may|can|allow(?:s|ed)|permit(?:s|ted)|(?:free|welcome) to)\b|อนุญาต|สามารถ",
 }
 _STANCES = {name: re.compile(pattern, re.I) for name, pattern in _PATTERNS.items()}
+_CONDITION = re.compile(r"\b(?:if|unless|when|where|as(?= required))\b[^,;.]*", re.I)  # "if you cannot" forbids nothing
 OPPOSITES = [
     ("paid", "unpaid"),
     ("required", "optional"),
@@ -33,11 +34,12 @@ OPPOSITES = [
 
 def stances_in(sentence: str) -> tuple[frozenset[str], str]:
     """Its stances, and the sentence without the words that state them."""
-    found = set()
+    found, main = set(), _CONDITION.sub(" ", sentence)
     for name, pattern in _STANCES.items():
-        sentence, count = pattern.subn(" ", sentence)
+        main, count = pattern.subn(" ", main)
         if count:
             found.add(name.strip())
+        sentence = pattern.sub(" ", sentence)
     return frozenset(found), sentence
 
 
