@@ -5,14 +5,28 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, Executable, QueuePool, Row, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError, SQLAlchemyError
+from sqlalchemy import URL, Connection, Engine, Executable, QueuePool, Row, Table, create_engine, event, make_url
+from sqlalchemy.dialects import sqlite
+from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError, SQLAlchemyError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from agent.errors import StoreError
 from agent.store.schema import migrate
+from agent.store.tables import metadata
 
 BUSY_SECONDS = 15
+POSTGRES_CONNECTIONS = 15  # a process's most. Each is held for one short transaction, so more runs just take turns.
+# Without these, a server that has dropped off the network is waited for over many minutes.
+_POSTGRES_OPTIONS = {
+    "connect_timeout": "5",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "keepalives_count": "3",
+    "tcp_user_timeout": "25000",
+    "client_encoding": "utf8",
+}
 
 _RESTORE = "Restore the file from a backup, or move it away to start an empty history."
 _PERMISSIONS = "Check that you may write there, or set POLICYDESK_HOME to another folder."
@@ -20,6 +34,7 @@ _PERMISSIONS = "Check that you may write there, or set POLICYDESK_HOME to anothe
 _NEXT_STEPS = {
     "locked": "Close any other program that has it open, then try again.",
     "is full": "Free some disk space, then try again.",
+    "no space left": "Free some disk space on the database server, then try again.",
     "disk i/o": "Check that the disk has room and is connected, then try again.",
     "not a database": _RESTORE,
     "malformed": _RESTORE,
@@ -27,21 +42,27 @@ _NEXT_STEPS = {
     "unable to open": _PERMISSIONS,
 }
 _OTHERWISE = "Check that the database is available and that POLICYDESK_DATABASE_URL, if set, is right."
+_BAD_ADDRESS = (
+    "POLICYDESK_DATABASE_URL is not a database address that can be used. "
+    "Write it like postgresql://user:password@host/database or sqlite:///path/to/runs.db, or remove it."
+)
+
+
+class StoreUnavailable(StoreError):
+    """The database server is away or busy, so the same call may work in a moment."""
 
 
 class Database:
     def __init__(self, url: str) -> None:
         try:
-            self._url = make_url(url)
+            self._url = parse_url(url)
             self._engine = _create_engine(self._url)
         except (ArgumentError, ValueError):
+            raise StoreError(_BAD_ADDRESS) from None
+        except ImportError:
             raise StoreError(
-                "POLICYDESK_DATABASE_URL is not a database address that can be used. "
-                "Write it like sqlite:///path/to/runs.db, or remove it."
-            ) from None
-        except ImportError as error:
-            raise StoreError(
-                f"POLICYDESK_DATABASE_URL needs the driver {error.name}. Install it, or remove the setting."
+                "POLICYDESK_DATABASE_URL names PostgreSQL, whose driver is not installed. "
+                'In Policy Desk\'s folder and environment, run: pip install ".[postgres]"'
             ) from None
         except OSError as error:
             raise StoreError(
@@ -56,12 +77,8 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
-        try:
-            with self._engine.begin() as connection:
-                yield connection
-        except SQLAlchemyError as error:
-            # Not chained: a driver's own error can repeat the password.
-            raise StoreError(self._explain(error)) from None
+        with self._in_plain_words(), self._engine.begin() as connection:
+            yield connection
 
     def read(self, query: Executable) -> list[Row]:
         with self.transaction() as connection:
@@ -72,8 +89,37 @@ class Database:
         with self.transaction() as connection:
             return connection.execute(statement).rowcount
 
+    def scrub(self) -> None:
+        """Clear away what deleted rows left behind. Call it outside any transaction, and seldom: writers wait for it."""
+        with self._in_plain_words(), self._engine.connect() as connection:
+            connection.execution_options(isolation_level="AUTOCOMMIT")
+            if self._engine.name != "sqlite":
+                # ANALYZE too, as the planner's statistics hold samples of each column.
+                names = map(connection.dialect.identifier_preparer.format_table, metadata.sorted_tables)
+                connection.exec_driver_sql(f"VACUUM (ANALYZE) {', '.join(names)}")
+                return
+            # secure_delete misses the copies left in a page when its rows were moved to another.
+            connection.exec_driver_sql("VACUUM")
+            deadline = time.monotonic() + BUSY_SECONDS
+            while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
+                if time.monotonic() > deadline:
+                    raise StoreError(
+                        f"The runs are deleted, but their text is still in {self._url.database}, which another "
+                        "program is reading. Close that program, then erase again."
+                    )
+                time.sleep(0.05)
+
     def close(self) -> None:
         self._engine.dispose()
+
+    @contextmanager
+    def _in_plain_words(self) -> Iterator[None]:
+        try:
+            yield
+        except SQLAlchemyError as error:
+            away = self._engine.name != "sqlite" and _may_pass(error)
+            # Not chained: a driver's own error can repeat the password.
+            raise (StoreUnavailable if away else StoreError)(self._explain(error)) from None
 
     def _explain(self, error: SQLAlchemyError) -> str:
         cause = str(getattr(error, "orig", error)).strip().partition("\n")[0].rstrip(".")
@@ -85,9 +131,46 @@ class Database:
         return f"The run history{place} cannot be used: {cause}. {next_step}"
 
 
+def parse_url(address: str) -> URL:
+    """With the driver that Policy Desk uses, whichever one the address names."""
+    try:
+        url = make_url(address)
+        drivers = {"sqlite": "sqlite", "postgresql": "postgresql+psycopg", "postgres": "postgresql+psycopg"}
+        url = url.set(drivername=drivers[url.get_backend_name()])
+    except (ArgumentError, ValueError, KeyError):
+        raise StoreError(_BAD_ADDRESS) from None
+    if "@" in (url.host or ""):  # the rest of a password, which an error about the host would repeat
+        raise StoreError("The password in POLICYDESK_DATABASE_URL has an @ in it. Write that as %40.")
+    return url
+
+
+def upsert(connection: Connection, table: Table) -> Any:
+    """An INSERT that offers on_conflict_do_nothing and on_conflict_do_update, for rows that two processes may add."""
+    if connection.dialect.name == "sqlite":
+        return sqlite.insert(table)
+    from sqlalchemy.dialects import postgresql  # slow to import
+
+    return postgresql.insert(table)
+
+
+def _may_pass(error: SQLAlchemyError) -> bool:
+    if not isinstance(error, DBAPIError):
+        return isinstance(error, PoolTimeout)
+    # No code: the server was not reached. Then: connection lost, deadlock, too many connections, shutting down.
+    code = getattr(error.orig, "sqlstate", None)
+    passing = not code or code.startswith(("08", "40", "53300", "57P"))
+    return error.connection_invalidated or (isinstance(error, OperationalError) and passing)
+
+
 def _create_engine(url: URL) -> Engine:
     if url.get_backend_name() != "sqlite":
-        return create_engine(url, hide_parameters=True, pool_pre_ping=True)
+        return create_engine(
+            url.set(query={**_POSTGRES_OPTIONS, **url.query}),
+            hide_parameters=True,
+            pool_pre_ping=True,
+            pool_size=POSTGRES_CONNECTIONS,
+            max_overflow=0,
+        )
     on_disk = url.database not in (None, "", ":memory:")
     engine = create_engine(
         url,
@@ -115,5 +198,6 @@ def _prepare_sqlite(connection: sqlite3.Connection, _record: object) -> None:
             if "locked" not in str(error) or time.monotonic() > deadline:
                 raise
             time.sleep(0.02)
-    for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = NORMAL"):
+    # With NORMAL, a power cut could undo a run or an upload that had been shown as saved.
+    for pragma in ("foreign_keys = ON", "secure_delete = ON", "synchronous = FULL"):
         connection.execute(f"PRAGMA {pragma}").close()

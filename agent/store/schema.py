@@ -12,6 +12,7 @@ REVISIONS = sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-
 
 # Alembic keeps its context in module globals.
 _migrating = threading.Lock()
+_LOCK_KEY = int.from_bytes(b"pol-desk")  # any number that other programs do not use
 
 
 def migrate(connection: Connection) -> None:
@@ -31,9 +32,9 @@ def migrate(connection: Connection) -> None:
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     with _migrating:
-        if connection.dialect.name == "sqlite":
-            # A second process waits here, then finds nothing left to do. A crash rolls all of it back.
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        # A second process waits here, then finds nothing left to do. A crash rolls all of it back.
+        on_sqlite = connection.dialect.name == "sqlite"
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if on_sqlite else f"SELECT pg_advisory_xact_lock({_LOCK_KEY})")
         command.upgrade(config, "head")
 
 
