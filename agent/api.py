@@ -1,6 +1,7 @@
 """Policy Desk from Python."""
 
 from collections.abc import Callable, Sequence
+from datetime import date
 from pathlib import Path
 
 from agent.desk import Desk
@@ -24,9 +25,10 @@ class ReActAgent:
         settings = load_settings(max_steps=max_steps, docs=docs, model=model)
         self._desk = Desk(settings, [tool_from(function) for function in tools])
 
-    def run(self, question: str, *, follows: Run | None = None, mode: Mode = "react") -> Run:
+    def run(self, question: str, *, follows: Run | None = None, mode: Mode = "react", as_of: date | None = None) -> Run:
         """Answer the question and save the run. `follows` makes it a follow-up to an earlier run.
 
-        With `mode="plan"`, the answer is a report.
+        With `mode="plan"`, the answer is a report. With `as_of`, it gives the rules in force on that day.
         """
-        return self._desk.ask(Request(question, follows.conversation_id if follows else new_id(), mode=mode))
+        conversation_id = follows.conversation_id if follows else new_id()
+        return self._desk.ask(Request(question, conversation_id, mode=mode, as_of=as_of))

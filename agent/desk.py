@@ -5,8 +5,12 @@ import logging
 import threading
 from collections.abc import Sequence
 
+from agent.dates.in_force import InForce
+from agent.dates.notes import Notes
+from agent.dates.outdated import DatedVerifier
 from agent.errors import InputError, StoreError
 from agent.handbook import Handbook
+from agent.insights.background import Background
 from agent.library.library import Library
 from agent.people.reasoner import PeopleReasoner, concern_of
 from agent.people.small_talk import small_talk_reply
@@ -45,6 +49,7 @@ class Desk:
         self.store = RunStore(settings.store_url)
         self.models = LocalModels(settings.local_models, wait, report=print_progress if wait else None)
         self.library = Library(settings.docs, DocumentStore(self.store.database), self.models, settings.home / "index")
+        self.background = Background()
         self._runner = Runner(self.store)
         self._extra_tools = extra_tools
 
@@ -101,7 +106,7 @@ class Desk:
     def _prepare(self, request: Request) -> Job:
         settings = self.settings
         question = settings.hide_keys(checked_question(request.question))
-        handbook = self.library.handbook(self.library.shelf(), request.label)
+        handbook = self.library.handbook(self.library.shelf(), request.label, request.as_of)
         self.warm_up([question], handbook)
         earlier = self._earlier(request)
         repeated = self.store.get(request.viewer, request.repeats) if request.repeats else None
@@ -113,13 +118,14 @@ class Desk:
             owner=request.viewer.id,
             max_steps=settings.max_steps,
             label=request.label,
+            as_of=request.as_of,
             repeats=request.repeats,
             concern=concern,
             web_barred=bool(concern) or any(run and run.web_barred for run in [*earlier, repeated]),
         )
         team = self._team(request, run, handbook)
         run.model = team.name
-        situation = Situation(question, team.tools, history=history)
+        situation = Situation(question, team.tools, history=history, sources=run.sources)
         events = team.answer(situation)
         # Someone who says hello, or tells of harm, needs a reply and not a report.
         if request.mode == "plan" and not (concern or request.web_only or small_talk_reply(question)):
@@ -154,11 +160,13 @@ class Desk:
             reasoner = ChatReasoner(model, settings.searches_first, fallback=quotes)
         web = [web_tool()] if settings.web and not run.web_barred else []
         tools = [handbook_tool(handbook), *web, calculator_tool(), *self._extra_tools]
+        verifier = DatedVerifier(handbook, model) if isinstance(handbook, InForce) else Verifier(self.models, model)
         return Team(
             handbook,
             model,
             PeopleReasoner(reasoner, handbook, run.concern, settings.hr_contact),
             {tool.name: tool for tool in tools},
-            Checker(Verifier(self.models, model), fallback=quotes),
+            Checker(verifier, fallback=quotes),
             settings.max_steps,
+            Notes(handbook, run),
         )

@@ -1,7 +1,7 @@
 """What a run keeps. These records are stored as JSON, so a new field needs a default and none is ever renamed."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Any, Literal
 from uuid import uuid4
 
@@ -14,6 +14,7 @@ Concern = Literal["harassment", "violence", "self_harm"]
 Verdict = Literal["supported", "contradicted", "unsupported", "unchecked"]
 Mode = Literal["react", "plan"]
 Rating = Literal["up", "down"]
+Standing = Literal["in_force", "earlier", "coming"]
 
 SEARCH_HANDBOOK = "search_context"
 READ_SECTIONS = "read_sections"
@@ -61,6 +62,9 @@ class Source(BaseModel):
     ocr: bool = False  # read from a scan
     label: str = ""  # whom the document applies to; it also leads the heading
     document_id: str = ""
+    effective: date | None = None
+    expires: date | None = None  # its last day in force
+    standing: Standing = "in_force"  # on the run's day. Only a note on an earlier or a coming rule cites another
 
     @property
     def location(self) -> str:
@@ -104,6 +108,14 @@ class Claim(BaseModel):
     @property
     def failed(self) -> bool:
         return self.verdict in ("contradicted", "unsupported")
+
+
+class Conflict(BaseModel):
+    """Two sources in force that disagree on what the answer cites."""
+
+    sources: list[int]
+    note: str = ""
+    quotes: list[str] = []  # the words that disagree, one for each source
 
 
 class Message(BaseModel):
@@ -164,6 +176,7 @@ class Run(BaseModel):
     mode: Mode = "react"
     max_steps: int = 5
     label: str = ""  # only documents for this group, or for everyone, were searched
+    as_of: date | None = None  # the day that it was answered for, if one was chosen
     started_at: datetime = Field(default_factory=now)
     outcome: Outcome = "running"
     answer: str = ""
@@ -175,6 +188,7 @@ class Run(BaseModel):
     sources: list[Source] = []
     plan: list[PlanTask] = []
     claims: list[Claim] = []
+    conflicts: list[Conflict] = []
     draft: str = ""  # of an unverified run: what the model wrote, which is not the answer
     broken_calls: list[ModelCall] = []  # requests that gave no step
     ms: float = 0.0

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from datetime import date
 
 from agent.errors import InputError
 from agent.records import Mode, Run, new_id
@@ -19,13 +20,14 @@ class Request:
     mode: Mode = "react"
     template: str = ""  # the text of a report's template, in place of the settings' own
     label: str = ""  # leaves out the documents that apply to another group
+    as_of: date | None = None  # answer with the rules in force on this day, in place of today's
     web_only: bool = False  # the user pressed "Search the web"
     repeats: str = ""  # the id of a past run, whose earlier conversation is this question's too
 
 
 def repeat_of(run: Run, viewer: Viewer) -> Request:
     """In a conversation of its own, so that the first one stays as it was."""
-    return Request(run.question, viewer=viewer, mode=run.mode, label=run.label, repeats=run.id)
+    return Request(run.question, viewer=viewer, mode=run.mode, label=run.label, as_of=run.as_of, repeats=run.id)
 
 
 def checked_question(text: str) -> str:

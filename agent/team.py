@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from agent.events import Event
+from agent.dates.notes import Notes
+from agent.events import Concluded, Event
 from agent.handbook import Handbook
 from agent.loop import react
 from agent.providers.base import ChatModel
@@ -20,6 +21,7 @@ class Team:
     tools: Mapping[str, Tool]
     checker: Checker
     max_steps: int
+    notes: Notes
 
     @property
     def name(self) -> str:
@@ -27,4 +29,6 @@ class Team:
         return self.model.name if self.model else "quotes"
 
     def answer(self, situation: Situation) -> Iterator[Event]:
-        return react(situation, self.reasoner, self.max_steps, self.checker)
+        situation.today = self.notes.day
+        for event in react(situation, self.reasoner, self.max_steps, self.checker):
+            yield self.notes.add_to(event, situation) if isinstance(event, Concluded) else event

@@ -1,8 +1,12 @@
 """`policydesk ask`: answer a question, showing each step."""
 
 import argparse
+import re
+from contextlib import suppress
+from datetime import date
 from typing import Any
 
+from agent.dates.written import FIRST_DAY, LAST_DAY
 from agent.desk import Desk
 from agent.records import Mode, Run, new_id
 from agent.request import Request
@@ -16,16 +20,25 @@ def add_parser(subparsers: Any) -> None:
     parser = subparsers.add_parser("ask", help="answer a question, showing each step")
     add_question(parser, "QUESTION")
     parser.add_argument("--mode", choices=["react", "plan"], default="react", help="plan: write a report, task by task")
+    parser.add_argument("--as-of", metavar="YYYY-MM-DD", type=_day, help="use the rules in force on this day")
     parser.set_defaults(handler=ask)
+
+
+def _day(text: str) -> date:
+    with suppress(ValueError):
+        if re.fullmatch(r"\d{4}-\d\d-\d\d", text) and FIRST_DAY <= date.fromisoformat(text) <= LAST_DAY:
+            return date.fromisoformat(text)
+    raise argparse.ArgumentTypeError(f"give a day such as 2026-03-01, from {FIRST_DAY.year} to {LAST_DAY.year}")
 
 
 def ask(args: argparse.Namespace, desk: Desk) -> int:
     open_documents(desk)
     if args.batch:
         refused = Run(question="", outcome="failed", model=desk.settings.model).to_json() | {"run_id": None}
-        return run_batch(args.batch, lambda row: _converse(desk, row, args.mode).to_json(), refused)
+        return run_batch(args.batch, lambda row: _converse(desk, row, args.mode, args.as_of).to_json(), refused)
 
-    run = desk.ask(Request(args.question, mode=args.mode), on_event=None if args.json else print_event)
+    request = Request(args.question, mode=args.mode, as_of=args.as_of)
+    run = desk.ask(request, on_event=None if args.json else print_event)
     if not args.json:
         print_answer(run)
     else:
@@ -35,10 +48,10 @@ def ask(args: argparse.Namespace, desk: Desk) -> int:
     return 1 if run.outcome in ("failed", "interrupted") else 0
 
 
-def _converse(desk: Desk, row: Row, mode: Mode) -> Run:
+def _converse(desk: Desk, row: Row, mode: Mode, as_of: date | None) -> Run:
     conversation_id = new_id()
     for earlier in row.history:
-        run = desk.ask(Request(earlier, conversation_id=conversation_id))
+        run = desk.ask(Request(earlier, conversation_id=conversation_id, as_of=as_of))
         if run.outcome == "failed":
             say(f"The earlier question “{earlier[:80]}” failed: {run.error}")
-    return desk.ask(Request(row.question, conversation_id=conversation_id, mode=mode))
+    return desk.ask(Request(row.question, conversation_id=conversation_id, mode=mode, as_of=as_of))

@@ -3,6 +3,7 @@
 import argparse
 from typing import Any
 
+from agent.dates.written import period
 from agent.desk import Desk
 from agent.privacy import GEMINI_NOTICE, needs_gemini_notice
 from agent.settings import save_settings
@@ -37,4 +38,9 @@ def report(args: argparse.Namespace, desk: Desk) -> int:
         print_text(f"{file.status:<11}{len(file.passages):>5} passages  {', '.join(filter(None, [file.name, *notes]))}")
         if file.message:
             print_text(indented(file.message, 27))
+        for each in file.dates:
+            part = "One clause: " if each.clause else f"{each.section}: " if each.section else ""
+            print_text(indented(f"{part}{each.summary} ({each.provenance})", 27))
+        for old in file.earlier:
+            print_text(indented(f"Earlier version: {old.name}, {period(*old.period)}", 27))
     return 0

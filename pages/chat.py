@@ -13,6 +13,7 @@ from agent.records import SEARCH_WEB, Run
 from agent.request import Request
 from agent.settings import save_settings
 from ui import frame, session
+from ui.dates import chosen_day, show_as_of
 from ui.report import chosen_template, show_report_switch
 from ui.run import show_run
 from ui.sidebar import show_documents, show_sidebar
@@ -32,6 +33,7 @@ def hold(question: str, web_only: bool = False, report: bool = False) -> None:
         mode="plan" if report else "react",
         template=chosen_template(),
         label=label,
+        as_of=chosen_day(),
         web_only=web_only,
     )
 
@@ -126,8 +128,9 @@ def show_page() -> None:
 
     if shelf.labels:
         st.bottom.pills("Applies to", shelf.labels, format_func=plain, key="applies_to", persist_state="session")
-    with st.bottom:
+    with st.bottom, st.container(horizontal=True, vertical_alignment="center"):
         show_report_switch()
+        show_as_of()
     report = st.session_state["report"]
     hint = "Ask a follow-up or a new question" if runs else "Ask about leave, benefits, hours…"
     st.chat_input(

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from agent.dates.written import period
 from agent.library.files import PolicyFile
 from rag.documents import UnreadableDocument
 from ui import session
@@ -19,7 +20,8 @@ def show_pdf_page(file: PolicyFile, page: int) -> None:
 
 
 def show_page() -> None:
-    file = session.shelf(session.desk()).file(st.query_params.get("file", ""))
+    shelf, name = session.shelf(session.desk()), st.query_params.get("file", "")
+    file = shelf.version(name, st.query_params.get("version", "")) or shelf.file(name)
     if file is None or not file.passages:
         st.info("This file is no longer among the documents. The run still shows the passage that it cited.")
         return
@@ -27,6 +29,8 @@ def show_page() -> None:
     unchanged = file.id == st.query_params.get("version")
     if not unchanged:
         st.warning("This file has changed since it was cited. What you can download here is today's version.")
+    elif file.until:
+        st.info(f"This is the version that was cited ({period(*file.period)}). A newer one has been uploaded.")
     show_download(file)
     page = st.query_params.get("page", "")
     if unchanged and page in {str(passage.page) for passage in file.passages if passage.page}:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Literal
 
 HEADING_SEPARATOR = " > "
@@ -40,6 +41,15 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class DatedClause:
+    """A sentence with dates of its own: "From 1 March 2026, the allowance is $50."."""
+
+    text: str
+    effective: date | None
+    expires: date | None
+
+
+@dataclass(frozen=True)
 class Passage:
     file: str
     heading: str  # a path, such as "Leave > Sick leave"
@@ -49,6 +59,11 @@ class Passage:
     ocr: bool = False
     label: str = ""  # whom the document applies to
     document_id: str = ""  # tells versions of a file apart, and finds the original
+    effective: date | None = None
+    expires: date | None = None  # its last day in force
+    since: date | None = None  # when its version of the file took an earlier one's place
+    amends: bool = False  # its document says that it amends or replaces others
+    clauses: tuple[DatedClause, ...] = ()
 
     @property
     def with_heading(self) -> str:

@@ -7,6 +7,7 @@ import streamlit as st
 from agent.records import Run
 from ui import claim_markup, markup
 from ui.report import report_html, show_downloads
+from ui.side_by_side import conflicts_of
 
 NEAREST_SECTIONS = 3
 
@@ -25,7 +26,7 @@ def answer_card(run: Run) -> str:
     body = markup.prose(run.answer, run) if run.answer else f"<p>{escape(run.error)}</p>"
     notes = markup.quiet(f"Forced answer. {run.forced} It may be incomplete.") if run.forced else ""
     checked = claim_markup.badge(run) if run.outcome == "answered" else ""
-    card = f'<div class="pd-kicker">{heading}</div>{body}{notes}{checked}{_sources(run)}'
+    card = f'<div class="pd-kicker">{heading}</div>{body}{conflicts_of(run)}{notes}{checked}{_sources(run)}'
     return f'<div class="pd-answer {tone}">{card}</div>{_draft(run)}'
 
 
@@ -36,7 +37,8 @@ def _report_card(run: Run) -> str:
     else:
         state, tone = ("Incomplete", "pd-caution") if run.outcome == "answered" else _heading(run)
         heading = f"Report · {'Incomplete' if run.outcome == 'failed' else state}"
-    card = f'<div class="pd-kicker">{heading}</div>{markup.quiet(run.error)}{report_html(run)}{claim_markup.badge(run)}'
+    body = f"{markup.quiet(run.error)}{report_html(run)}{conflicts_of(run)}{claim_markup.badge(run)}"
+    card = f'<div class="pd-kicker">{heading}</div>{body}'
     return f'<div class="pd-answer {tone}">{card}</div>'
 
 

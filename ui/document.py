@@ -2,12 +2,14 @@
 
 import streamlit as st
 
+from agent.dates.written import period, spelt
 from agent.desk import Desk
 from agent.library.files import PolicyFile
 from agent.library.library import Shelf
 from agent.store.document_store import UPLOADS
 from agent.tools.handbook import as_source
 from ui import markup, session
+from ui.dates import date_badges, show_dates
 from ui.paging import one_page
 from ui.text import count, plain, show_error
 from ui.uploads import show_uploader
@@ -18,7 +20,7 @@ _STATUS = {"ok": ":green-badge[Read]", "partial": ":orange-badge[Partly read]", 
 
 
 def file_facts(file: PolicyFile) -> str:
-    badges = [_STATUS[file.status]]
+    badges = [_STATUS[file.status], *date_badges(file)]
     if not file.options.searched:
         badges.append(":gray-badge[Left out of search]")
     if file.options.label:
@@ -40,21 +42,42 @@ def show_document(desk: Desk, shelf: Shelf, file: PolicyFile) -> None:
         if shelf.place == UPLOADS:
             _show_replace_and_remove(desk, file)
     if file.passages:
+        show_dates(desk, shelf, file)
+    if file.earlier:
+        _show_earlier_versions(desk, file)
+    if file.passages:
         st.subheader("The text as it was read", anchor=False)
         with one_page(len(file.passages), PASSAGES_A_PAGE, key=file.id) as wanted:
             st.html("".join(markup.passage(as_source(passage)) for passage in file.passages[wanted]))
 
 
-def show_download(file: PolicyFile) -> None:
+def show_download(file: PolicyFile, label: str = "Download the original") -> None:
     # Always a download, never shown in place: an HTML policy must not run as one of the app's own pages.
     st.download_button(
-        "Download the original",
+        label,
         file.entry.content,
         file_name=file.name.rpartition("/")[2],
         mime="application/octet-stream",
         icon=":material/download:",
         on_click="ignore",
+        key=f"download-{file.entry.upload_id}",
     )
+
+
+def _show_earlier_versions(desk: Desk, file: PolicyFile) -> None:
+    st.subheader("Earlier versions", anchor=False)
+    st.caption("Each answers questions about its own period.")
+    for old in file.earlier:
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            uploaded = f"uploaded {spelt(old.entry.uploaded)}" if old.entry.uploaded else ""
+            when = period(*old.period)
+            st.html(markup.dated_line(old.name, when[0].upper() + when[1:], uploaded), width="stretch")
+            show_download(old, "Download")
+            with st.popover("Remove", icon=":material/delete:", key=f"remove-{old.entry.upload_id}"):
+                st.caption("Questions about its period will no longer find it.")
+                if st.button("Remove this version", f"confirm-{old.entry.upload_id}", type="primary"):
+                    desk.library.store.remove_version(session.viewer(), old.entry.upload_id)
+                    st.rerun()
 
 
 def _show_options(desk: Desk, shelf: Shelf, file: PolicyFile) -> None:
@@ -80,7 +103,9 @@ def _show_replace_and_remove(desk: Desk, file: PolicyFile) -> None:
     with st.popover("Replace", icon=":material/sync:"):
         show_uploader(desk, "The new version", replacing=file.name)
     with st.popover("Remove", icon=":material/delete:"):
-        st.caption("Questions will no longer find it. Past runs keep the passages that they saw.")
+        st.caption(
+            "Questions will no longer find it or its earlier versions. Past runs keep the passages that they saw."
+        )
         if st.button("Remove this file", type="primary"):
             desk.library.store.remove(session.viewer(), file.name)
             del st.query_params["file"]

@@ -6,6 +6,7 @@ from html import escape
 from itertools import groupby
 from urllib.parse import urlencode
 
+from agent.dates.written import period
 from agent.records import CITATION, Run, Source
 
 _BULLET = re.compile(r"\s*[-*•]\s+")
@@ -30,6 +31,8 @@ def source_title(source: Source) -> str:
         return f"{title} {tag('Web: not company policy')}"
     place = ", ".join(filter(None, [source.file.rpartition("/")[2], source.location]))
     tags = [tag(source.label, "pd-label"), tag("OCR: read from a scan" if source.ocr else "")]
+    standing = {"earlier": "Earlier rule", "coming": "Coming rule"}.get(source.standing, "")
+    tags += [tag(standing), tag(period(source.effective, source.expires), "pd-date")]
     return f'{title} <span class="pd-quiet" title="{escape(source.file)}">{escape(place)}</span> {" ".join(tags)}'
 
 
@@ -46,6 +49,12 @@ def source_body(source: Source, words: Sequence[str] = (), linked: bool = True) 
 
 def passage(source: Source, words: Sequence[str] = ()) -> str:
     return f'<div class="pd-passage">{source_title(source)}{source_body(source, words, linked=False)}</div>'
+
+
+def dated_line(part: str, when: str, origin: str) -> str:
+    return (
+        f'<div class="pd-passage"><b>{escape(when)}</b> · {escape(part)}{quiet(origin[0].upper() + origin[1:])}</div>'
+    )
 
 
 def tag(text: str, style: str = "") -> str:

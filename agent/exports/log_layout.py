@@ -16,6 +16,7 @@ RUN_LABELS = {
     "Forced": "forced",
     "Unverified draft": "draft",
     "Applies to": "label",
+    "As of": "as_of",
     "Concern": "concern",
     "Kept off the web": "web_barred",
     "Model": "model",
@@ -48,6 +49,9 @@ SOURCE_LABELS = {
     "Scanned": "ocr",
     "Applies to": "label",
     "Heading": "heading",
+    "Effective": "effective",
+    "Expires": "expires",
+    "Standing": "standing",
     "Cited": "cited",
     "Text": "text",
 }
@@ -61,5 +65,11 @@ CLAIM_LABELS = {
     "Correction": "correction",
 }
 TASK_LABELS = {"Task": "task", "Status": "status", "Note": "note", "Result": "answer"}
+CONFLICT_LABELS = {"Sources": "sources", "Note": "note"}
 # What follows the answer, each under a heading such as "## Claim [1]": name -> (the run's field, its labels).
-PARTS = {"Source": ("sources", SOURCE_LABELS), "Claim": ("claims", CLAIM_LABELS), "Task": ("plan", TASK_LABELS)}
+PARTS = {
+    "Source": ("sources", SOURCE_LABELS),
+    "Claim": ("claims", CLAIM_LABELS),
+    "Task": ("plan", TASK_LABELS),
+    "Conflict": ("conflicts", CONFLICT_LABELS),
+}

@@ -81,6 +81,8 @@ def _values(sections: Sections) -> dict[str, Any]:
     run["started_at"] = _moment(run.get("started_at") or run["generated"])
     for name, fields in sections.parts:
         run.setdefault(layout.PARTS[name][0], []).append(texts(fields))
+    for conflict in run.get("conflicts", []):
+        conflict["sources"] = conflict.get("sources", "").replace(",", " ").split()
     return run
 
 

@@ -3,13 +3,18 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 
+from agent.dates.clauses import is_dated
+from agent.dates.in_force import InForce
+from agent.dates.timeline import Timeline
 from agent.errors import SettingsError
 from agent.handbook import Handbook
 from agent.library.files import PolicyFile, read_file
 from agent.library.readings import Readings
 from agent.library.shelves import SAMPLE, Entry, folder_entries, upload_entries
+from agent.library.versions import in_succession
 from agent.store.document_store import UPLOADS, DocumentStore, FileOptions
 from rag.documents import Passage
 from rag.models import LocalModels
@@ -44,6 +49,11 @@ class Shelf:
     def file(self, name: str) -> PolicyFile | None:
         return next((file for file in self.files if file.name == name), None)
 
+    def version(self, name: str, document_id: str) -> PolicyFile | None:
+        """The version that a citation names, even if the file has been replaced since."""
+        versions = (version for file in self.files for version in file.versions)
+        return next((each for each in versions if (each.name, each.id) == (name, document_id)), None)
+
 
 class Library:
     """Safe to share between threads. With no folder it holds the uploads, and with none of those the sample."""
@@ -73,26 +83,36 @@ class Library:
             if len(before) > len(self._files):
                 self.readings.forget({file.id for file in before.values()} - {file.id for file in self._files.values()})
                 self._handbooks.clear()
-            files = list(self._files.values())
-        return Shelf(
-            place, [replace(file, options=options[file.name]) if file.name in options else file for file in files]
-        )
+            files = [before[entry] for entry in entries]
+        earlier = self.store.earlier_versions() if any(entry.version_of for entry in entries) else {}
+        versions: dict[str, list[PolicyFile]] = {}
+        for entry, file in zip(entries, files, strict=True):
+            chosen = earlier[entry.upload_id][1] if entry.upload_id in earlier else options.get(file.name)
+            versions.setdefault(entry.version_of or file.name, []).append(
+                replace(file, options=chosen) if chosen else file
+            )
+        return Shelf(place, [in_succession(each) for each in versions.values()])
 
-    def handbook(self, shelf: Shelf, label: str = "") -> Handbook:
-        """What a question is answered from. A label leaves out the files that carry another."""
+    def handbook(self, shelf: Shelf, label: str = "", day: date | None = None) -> Handbook:
+        """What a question is answered from: the rules in force on the day, or today. A label leaves out others' files."""
         files = [file for file in shelf.in_use if not label or file.options.label in ("", label)]
         if not files:
             raise SettingsError(_why_nothing(shelf))
-        key = tuple((file.name, file.id, file.options) for file in files)
+        files = [version for file in files for version in file.versions]
+        key = tuple((file.name, file.id, file.options, file.since, file.until) for file in files)
+        day = day or date.today()
         with self._lock:
-            handbook = self._handbooks.pop(key, None) or self._index([p for file in files for p in file.searchable()])
+            handbook = self._handbooks.pop(key, None) or self._index([p for f in files for p in f.searchable()], day)
+            if isinstance(handbook, InForce) and handbook.day != day:
+                handbook = InForce(handbook.timeline, day)
             self._handbooks[key] = handbook
             if len(self._handbooks) > HANDBOOKS_KEPT:
                 del self._handbooks[next(iter(self._handbooks))]
         return handbook
 
-    def _index(self, passages: list[Passage]) -> Handbook:
-        return Handbook(passages, self._models, self._index_folder)
+    def _index(self, passages: list[Passage], day: date) -> Handbook:
+        whole = Handbook(passages, self._models, self._index_folder)
+        return InForce(Timeline(whole, passages), day) if any(map(is_dated, passages)) else whole
 
     def _entries(self) -> tuple[str, list[Entry]]:
         if self.folder:

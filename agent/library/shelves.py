@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from datetime import date
 from functools import partial
 from pathlib import Path
 
@@ -24,6 +25,9 @@ class Entry:
     name: str
     stamp: tuple[object, ...]
     content: Callable[[], bytes] = field(compare=False)  # raises UnreadableDocument
+    upload_id: str = ""
+    uploaded: date | None = None
+    version_of: str = field(default="", compare=False)  # of a replaced upload: the name that the file has now
 
 
 def folder_entries(folder: Path) -> list[Entry]:
@@ -42,7 +46,21 @@ def folder_entries(folder: Path) -> list[Entry]:
 
 
 def upload_entries(store: DocumentStore) -> list[Entry]:
-    return [Entry(upload.name, (upload.id,), partial(_read_upload, store, upload.id)) for upload in store.uploads()]
+    """A file's versions come together, oldest first."""
+    uploads = store.uploads()
+    newest = {upload.name: upload.id for upload in uploads}
+    earlier = store.earlier_versions() if len(newest) < len(uploads) else {}
+    return [
+        Entry(
+            earlier[upload.id][0] if upload.id in earlier else upload.name,
+            (upload.id,),
+            partial(_read_upload, store, upload.id),
+            upload.id,
+            upload.uploaded_at.astimezone().date(),
+            "" if newest[upload.name] == upload.id else upload.name,
+        )
+        for upload in uploads
+    ]
 
 
 def _walk(folder: str, prefix: str, seen: set[Path]) -> Iterator[Entry]:

@@ -1,10 +1,10 @@
 """Uploaded documents, and what HR has chosen for each file."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 from pydantic import BaseModel, ConfigDict
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, delete, insert, select, update
 
 from agent.records import new_id, now
 from agent.store.database import Database
@@ -14,6 +14,18 @@ from agent.store.text import storable
 from agent.viewer import Viewer
 
 UPLOADS = "uploads"
+VERSION = "version:"  # with an upload's id, the place that keeps the name and options it had when it was replaced
+
+
+class ChosenDates(BaseModel):
+    """HR's dates for one part of a file. They take the place of both that were read."""
+
+    model_config = ConfigDict(frozen=True)
+
+    section: str = ""  # a heading path; empty for the whole file
+    clause: str = ""
+    effective: date | None = None
+    expires: date | None = None
 
 
 class FileOptions(BaseModel):
@@ -23,6 +35,7 @@ class FileOptions(BaseModel):
 
     searched: bool = True
     label: str = ""  # whom the file applies to
+    dates: tuple[ChosenDates, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -47,20 +60,40 @@ class DocumentStore:
         return rows[0].content if rows else None
 
     def add(self, viewer: Viewer, name: str, content: bytes, replacing: str = "") -> None:
-        """Takes the place of the file with this name, and of the one named by `replacing`, whose options it keeps."""
+        """The file with this name, or the one named by `replacing`, becomes an earlier version and keeps its dates."""
+        old_name = replacing or name
+        old = next((upload for upload in reversed(self.uploads()) if upload.name == old_name), None)
+        if old and old_name == name and self.content(old.id) == content:
+            return
         row = {"id": new_id(), "name": name, "uploaded_at": stored_time(now()), "content": content}
-        options = self.options(UPLOADS).get(replacing)
+        options = self.options(UPLOADS).get(old_name, FileOptions())
         with self._database.transaction() as connection:
-            connection.execute(delete(document_table).where(document_table.c.name.in_([name, replacing])))
+            connection.execute(update(document_table).where(document_table.c.name == old_name).values(name=name))
             connection.execute(insert(document_table), row)
-            if options:
-                _forget_options(connection, UPLOADS, replacing)
-                _write_options(connection, UPLOADS, name, options)
+            if old:
+                _write_options(connection, VERSION + old.id, old_name, options)
+                _forget_options(connection, UPLOADS, old_name)
+                _write_options(connection, UPLOADS, name, options.model_copy(update={"dates": ()}))
 
     def remove(self, viewer: Viewer, name: str) -> None:
+        """With all its versions."""
+        places = [VERSION + upload.id for upload in self.uploads() if upload.name == name]
         with self._database.transaction() as connection:
+            connection.execute(delete(option_table).where(option_table.c.place.in_(places)))
             connection.execute(delete(document_table).where(document_table.c.name == name))
             _forget_options(connection, UPLOADS, name)
+
+    def remove_version(self, viewer: Viewer, upload_id: str) -> None:
+        with self._database.transaction() as connection:
+            connection.execute(delete(document_table).where(document_table.c.id == upload_id))
+            connection.execute(delete(option_table).where(option_table.c.place == VERSION + upload_id))
+
+    def earlier_versions(self) -> dict[str, tuple[str, FileOptions]]:
+        """Upload's id -> its own name, which tells its format, and its options."""
+        rows = self._database.read(select(option_table).where(option_table.c.place.startswith(VERSION)))
+        return {
+            row.place.removeprefix(VERSION): (row.name, FileOptions.model_validate_json(row.options)) for row in rows
+        }
 
     def options(self, place: str) -> dict[str, FileOptions]:
         rows = self._database.read(select(option_table).where(option_table.c.place == storable(place)))

@@ -82,7 +82,9 @@ def rating_columns(rating: Rating | None, comment: str) -> dict[str, Any]:
 def to_record(run: Run) -> str:
     # Pydantic's own JSON writer refuses a lone surrogate.
     fields = run.model_dump(exclude={"owner", "rating", "comment"})
-    return storable(json.dumps(fields, ensure_ascii=False, separators=(",", ":"), default=datetime.isoformat))
+    return storable(
+        json.dumps(fields, ensure_ascii=False, separators=(",", ":"), default=lambda moment: moment.isoformat())
+    )
 
 
 def select_runs() -> Select:
