@@ -9,11 +9,7 @@ from ui import markup
 
 def side_by_side(sources: Sequence[Source], quotes: Sequence[str] = (), note: str = "", linked: bool = True) -> str:
     """Each with its file and dates. `quotes` are marked, one in each source."""
-    sides = "".join(
-        f"<div>{markup.source_title(source)}{markup.tag('' if source.effective or source.expires else 'No date', 'pd-date')}"
-        f"{markup.source_body(source, quotes[i : i + 1], linked)}</div>"
-        for i, source in enumerate(sources)
-    )
+    sides = "".join(_side(source, quotes[i : i + 1], linked) for i, source in enumerate(sources))
     caption = f'<p dir="auto">{escape(note)}</p>' if note else ""
     return f'<div class="pd-sides">{caption}{sides}</div>'
 
@@ -25,3 +21,8 @@ def conflicts_of(run: Run) -> str:
     )
     heading = '<div class="pd-kicker">The documents disagree</div>'
     return f'<div class="pd-conflicts">{heading}{pairs}</div>' if pairs else ""
+
+
+def _side(source: Source, marked: Sequence[str], linked: bool) -> str:
+    undated = markup.tag("" if source.effective or source.expires else "No date", "pd-date")
+    return f"<div>{markup.source_title(source)}{undated}{markup.source_body(source, marked, linked)}</div>"

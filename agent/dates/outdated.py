@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 from agent.dates.clauses import Clause, clauses_of, passage_of
 from agent.dates.in_force import InForce
 from agent.figures import Figure, figures
 from agent.providers.base import ChatModel
 from agent.records import Claim, Source
-from agent.verify.verifier import Calculations, Checked, Verifier
+from agent.verify.verifier import Checked, Verifier
 from rag.tokens import terms
 
 _AS_HISTORY = re.compile(r"\b(?:was|were|used to|previous\w*|former\w*|earlier|old|before|until|from)\b|เดิม|จาก", re.I)
@@ -20,15 +21,8 @@ class DatedVerifier(Verifier):
         super().__init__(handbook.models, chat_model)
         self._handbook = handbook
 
-    def check(
-        self,
-        answer: str,
-        sources: Sequence[Source],
-        question: str = "",
-        calculations: Calculations = (),
-        tool_results: Sequence[str] = (),
-    ) -> Checked:
-        checked = super().check(answer, sources, question, calculations, tool_results)
+    def check(self, answer: str, sources: Sequence[Source], question: str = "", *more: Any, **named: Any) -> Checked:
+        checked = super().check(answer, sources, question, *more, **named)
         for source, current, other in self._changes(sources):
             for claim in checked.claims:
                 if not claim.failed and (figure := _outdated(claim, answer, question, current, other)):

@@ -46,7 +46,8 @@ _STATEMENT = re.compile(
     rf"(?<![a-z])(?:(?:{_ENDS}|(?P<weak>ends|ended)(?: on)?){_GAP}(?P<only_last>{DATE})"
     rf"|(?:{_BEGINS}|(?P<opening>^(?:from|as of|starting(?: on| from)?|beginning(?: on)?|(?:ทั้งนี้ ?)?ตั้งแต่)))"
     rf"{_GAP}(?P<first>{DATE})(?: ?(?:เป็นต้นไป|onwards?))?"
-    rf"(?:,? ?(?:and )?(?:(?:is |remains )?{_ENDS}|ends(?: on)?|-|—|to|until|through|(?:จน)?ถึง){_GAP}(?P<last>{DATE}))?)"
+    rf"(?:,? ?(?:and )?(?:(?:is |remains )?{_ENDS}|ends(?: on)?|-|—|to|until|through|(?:จน)?ถึง)"
+    rf"{_GAP}(?P<last>{DATE}))?)"
 )
 _LABEL_START = re.compile(r"(?:^|[|·•;(\[—]| -|^[^:]{1,20}:|^(?:version|revision|v)[ \d.]{1,8},)\W*(?:policy |and )?$")
 _LABEL_END = re.compile(r"\W*$| ?[|·•;)\]—]| - |\.? [a-z ]{1,20}: | for all (?:employees|staff)\W*$")

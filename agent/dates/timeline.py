@@ -25,7 +25,8 @@ class Timeline:
         self.whole = whole
         self.passages = passages
         self._dated = [passage for passage in passages if is_dated(passage)]
-        self._starts = {each.effective for p in self._dated for each in (p, *p.clauses) if each.effective}
+        starts = [day for p in self._dated for day in (p.effective, *(clause.effective for clause in p.clauses))]
+        self._starts = set(filter(None, starts))
         self._amended = any(passage.amends or passage.clauses for passage in self._dated)
         self._compared: set[Passage] = set()
         self._lock = threading.RLock()

@@ -94,7 +94,7 @@ class Library:
         return Shelf(place, [in_succession(each) for each in versions.values()])
 
     def handbook(self, shelf: Shelf, label: str = "", day: date | None = None) -> Handbook:
-        """What a question is answered from: the rules in force on the day, or today. A label leaves out others' files."""
+        """The rules in force on the day, or today. A label leaves out the files that carry another."""
         files = [file for file in shelf.in_use if not label or file.options.label in ("", label)]
         if not files:
             raise SettingsError(_why_nothing(shelf))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from itertools import pairwise
 
 from agent.library.files import PolicyFile
 
@@ -11,7 +12,7 @@ def in_succession(versions: Sequence[PolicyFile]) -> PolicyFile:
     """The newest version, which holds the earlier ones. `versions` are oldest first."""
     if len(versions) == 1:
         return versions[0]
-    starts = [_start(new, old) for old, new in zip(versions, versions[1:], strict=False)]
+    starts = [_start(new, old) for old, new in pairwise(versions)]
     newest = versions[-1]
     # Whom the file applies to is chosen once, for all its versions.
     shared = {"label": newest.options.label, "searched": newest.options.searched}
