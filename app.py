@@ -15,6 +15,7 @@ def main() -> None:
             st.Page(frame.HISTORY_PAGE, title="Run history", icon=":material/history:", url_path="history"),
             st.Page(frame.CHECK_PAGE, title="Check a draft", icon=":material/fact_check:"),
             st.Page(frame.DOCUMENTS_PAGE, title="Documents", icon=":material/folder_open:"),
+            st.Page(frame.INSIGHTS_PAGE, title="Insights", icon=":material/insights:"),
             st.Page(frame.TOUR_PAGE, title="Tour", icon=":material/co_present:"),
             st.Page(frame.ORIGINAL_PAGE, title="Original", visibility="hidden"),
         ]

@@ -15,7 +15,6 @@ from agent.library.library import Library
 from agent.people.reasoner import PeopleReasoner, concern_of
 from agent.people.small_talk import small_talk_reply
 from agent.planning.execute import Execution
-from agent.planning.task import InOwnNumbers
 from agent.planning.template import checked_template, template_for
 from agent.providers import chat_model
 from agent.quotes.reasoner import QuoteReasoner
@@ -151,9 +150,7 @@ class Desk:
             raise InputError("This conversation is about something personal, so none of it is sent to the web.")
         if request.web_only and not settings.web:
             raise InputError("Web search is off. Turn it on in the sidebar to search the web.")
-        quotes: Reasoner = QuoteReasoner(handbook)
-        if request.mode == "plan":
-            quotes = InOwnNumbers(quotes)
+        quotes = QuoteReasoner(handbook)
         model = None if request.web_only else chat_model(settings)
         reasoner: Reasoner = WebQuoteReasoner() if request.web_only else quotes
         if model:

@@ -3,10 +3,11 @@
 import random
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from datetime import timedelta
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -16,6 +17,7 @@ from sqlalchemy import insert
 from agent.records import FINAL_ANSWER, SEARCH_HANDBOOK, Run, Source, Step, now
 from agent.store import RunFilter, RunStore, rows
 from agent.store.database import Database
+from agent.store.insight_rows import write_insight_rows
 from agent.store.tables import record_table, run_table
 from agent.viewer import LOCAL_USER
 from bench.report import Figure
@@ -36,7 +38,8 @@ def measure(documents: Path) -> Iterator[Figure]:
     text = " ".join(path.read_text("utf-8", "replace") for path in sorted(documents.rglob("*.md")))
     with TemporaryDirectory() as folder:
         path = Path(folder) / "runs.db"
-        _fill(path, text.split() or ["leave"])
+        words, chance = text.split() or ["leave"], random.Random(0)
+        fill(path, (_run(number, words, chance) for number in range(RUNS)))
         baseline = f"{_seconds(partial(_scan, path)):.2f} s for one bare SQLite scan"
         for name, wanted in VIEWS.items():
             seconds = _seconds(partial(_open_history, path, wanted))
@@ -66,15 +69,15 @@ def _seconds(job: Callable[[], None]) -> float:
     return median(times)
 
 
-def _fill(path: Path, words: list[str]) -> None:
+def fill(path: Path, every_run: Iterable[Run]) -> None:
     """The rows that RunStore.add writes, but many to a transaction."""
-    chance = random.Random(0)
+    remaining = iter(every_run)
     with closing(Database(f"sqlite:///{path}")) as database:
-        for first in range(0, RUNS, BATCH):
-            runs = [_run(number, words, chance) for number in range(first, first + BATCH)]
+        while runs := list(islice(remaining, BATCH)):
             with database.transaction() as connection:
                 connection.execute(insert(run_table), [rows.new_columns(run, LOCAL_USER.id) for run in runs])
                 connection.execute(insert(record_table), [{"run_id": r.id, "record": rows.to_record(r)} for r in runs])
+                write_insight_rows(connection, runs)
 
 
 def _run(number: int, words: list[str], chance: random.Random) -> Run:

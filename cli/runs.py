@@ -1,6 +1,7 @@
-"""`policydesk runs`: list, show, export and import saved runs."""
+"""`policydesk runs`: list, show, export and import saved runs, and find gaps and stale answers in them."""
 
 import sys
+import time
 from argparse import ArgumentParser, Namespace, _SubParsersAction
 from glob import glob
 from pathlib import Path
@@ -10,13 +11,15 @@ from agent.errors import InputError
 from agent.exports import FORMATS, export_runs, read_log
 from agent.records import Run
 from agent.viewer import LOCAL_USER
-from cli.output import print_json, print_run, print_text, say
+from cli.options import add_docs
+from cli.output import indented, print_json, print_run, print_text, say
+from rag.progress import REPORT_SECONDS, Progress, Report
 
 MAX_LOG_MB = 500
 
 
 def add_parser(subparsers: "_SubParsersAction[ArgumentParser]") -> None:
-    runs = subparsers.add_parser("runs", help="list, show, export or import saved runs")
+    runs = subparsers.add_parser("runs", help="list, show, export or import saved runs; find gaps and stale answers")
     commands = runs.add_subparsers(dest="runs_command", metavar="COMMAND", required=True)
 
     parser = commands.add_parser("list", help="list every run, newest first")
@@ -35,6 +38,16 @@ def add_parser(subparsers: "_SubParsersAction[ArgumentParser]") -> None:
     parser = commands.add_parser("import", help="add the runs in Markdown logs to the history")
     parser.add_argument("files", metavar="FILE", nargs="+")
     parser.set_defaults(handler=_import)
+
+    parser = commands.add_parser("gaps", help="list what the documents did not cover, the most asked first")
+    parser.add_argument("--json", action="store_true", help="print one JSON line for each gap")
+    add_docs(parser)
+    parser.set_defaults(handler=_gaps)
+
+    parser = commands.add_parser("stale", help="list the answers whose cited wording has since changed")
+    parser.add_argument("--json", action="store_true", help="print whole runs, one JSON line each")
+    add_docs(parser)
+    parser.set_defaults(handler=_stale)
 
 
 def _list(args: Namespace, desk: Desk) -> int:
@@ -82,6 +95,54 @@ def _import(args: Namespace, desk: Desk) -> int:
     if refusals:
         raise InputError("\n".join(refusals))
     return 0
+
+
+def _gaps(args: Namespace, desk: Desk) -> int:
+    from agent.insights.gaps import find_gaps, open_first, try_gaps
+
+    shelf, report = desk.library.shelf(), _now_and_then()
+    gaps = find_gaps(desk, LOCAL_USER, desk.store.insights.gap_questions(LOCAL_USER), report)
+    try_gaps(desk, shelf, gaps, report)
+    if not gaps:
+        say("No gaps: no saved question ended as not covered.")
+    for gap in open_first(desk, shelf, gaps):
+        if args.json:
+            print_json(gap.to_json())
+            continue
+        print_text(f"{gap.count:>5}  {'closed' if gap.closed_by else 'open':<6}  {' '.join(gap.topic.split())}")
+        for question in gap.questions[1:]:
+            print_text(indented(" ".join(question.split()), 17))
+    return 0
+
+
+def _stale(args: Namespace, desk: Desk) -> int:
+    from agent.insights.stale import changes_by_run, find_stale
+
+    insights, shelf = desk.store.insights, desk.library.shelf()
+    changes = changes_by_run(find_stale(desk, LOCAL_USER, shelf, insights.wordings(LOCAL_USER), _now_and_then()))
+    say(f"{len(changes):,} stale, compared with: {shelf.name}.")
+    for run in insights.whole_runs(LOCAL_USER, list(changes)):
+        if args.json:
+            print_json(run.to_json() | {"changes": [change.to_json() for change in changes[run.id]]})
+            continue
+        print_text(f"{run.id}  {run.started_at.astimezone():%Y-%m-%d %H:%M}  {' '.join(run.question[:120].split())}")
+        for change in changes[run.id]:
+            now = f"{change.new.sentence} ({change.new.passage.file})" if change.new else "nothing in its place"
+            print_text(indented(f"{change.kind.capitalize()}: {change.old} ({change.file})\nNow: {now}", 4))
+    return 0
+
+
+def _now_and_then() -> Report:
+    """Quick work says nothing."""
+    last = time.monotonic()
+
+    def report(progress: Progress) -> None:
+        nonlocal last
+        if time.monotonic() - last >= REPORT_SECONDS:
+            say(progress.message)
+            last = time.monotonic()
+
+    return report
 
 
 def _paths(name: str) -> list[Path]:

@@ -14,6 +14,7 @@ from ui.links import open_comparison, open_replay
 from ui.paging import one_page
 from ui.replay import show_replay
 from ui.run import follow, show_run
+from ui.run_links import LINKED, described, linked_filter
 from ui.run_list import choose_filter, show_exports, show_row
 from ui.standalone import show_download
 from ui.text import count, plain
@@ -34,11 +35,24 @@ def close_run() -> None:
         st.query_params.pop(name, None)
 
 
+def clear_link() -> None:
+    for name in ("from", *LINKED):
+        st.query_params.pop(name, None)
+
+
+def show_link(wanted: RunFilter) -> RunFilter:
+    """In place of the filters, whose earlier choices would hide some of the runs that the link promised."""
+    st.markdown(f"**{plain(described(wanted) or 'Every run')}**", width="stretch")
+    st.button("Clear the filter", icon=":material/filter_list_off:", on_click=clear_link)
+    return wanted
+
+
 def show_list(desk: Desk) -> None:
     viewer = session.viewer()
     st.title("Run history", anchor=False)
-    with st.container(horizontal=True):
-        wanted = choose_filter(desk)
+    linked = linked_filter(st.query_params)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        wanted = show_link(linked) if linked else choose_filter(desk)
         total = desk.store.count(viewer, wanted)
         with st.popover("Export", icon=":material/download:", disabled=not total):
             st.caption(f"The {count(total, 'run')} in this list")

@@ -11,6 +11,7 @@ DOCUMENTS_PAGE = _HERE.parent / "pages" / "documents.py"
 ORIGINAL_PAGE = _HERE.parent / "pages" / "original.py"
 CHECK_PAGE = _HERE.parent / "pages" / "check.py"
 TOUR_PAGE = _HERE.parent / "pages" / "tour.py"
+INSIGHTS_PAGE = _HERE.parent / "pages" / "insights.py"
 HISTORY_PAGE = _HERE.parent / "pages" / "history.py"
 
 

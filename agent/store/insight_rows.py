@@ -34,7 +34,8 @@ def cited(run: Run) -> dict[str, Source]:
     return {
         _digest(section_key(source), source.text, str(chosen_day(run)), *(quotes(run, source) or [run.answer])): source
         for source in run.sources
-        if source.cited and source.kind == "handbook"
+        # A note on an earlier or a coming rule never said that it was in force.
+        if source.cited and source.kind == "handbook" and source.standing == "in_force"
     }
 
 
@@ -44,8 +45,7 @@ def quotes(run: Run, source: Source) -> list[str]:
 
 def chosen_day(run: Run) -> date | None:
     """The date that the question was about, unless that was the day on which it was asked."""
-    day: date | None = getattr(run, "as_of", None)
-    return None if day == run.started_at.astimezone().date() else day
+    return run.as_of if run.as_of and run.as_of != run.started_at.astimezone().date() else None
 
 
 def section_key(source: Source) -> str:

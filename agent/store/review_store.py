@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Connection, and_, delete, func, insert, li
 from agent.errors import InputError
 from agent.records import Run, new_id, now
 from agent.store import rows
-from agent.store.database import Database
+from agent.store.database import Database, upsert
 from agent.store.filters import visible_to
 from agent.store.tables import dismissal_table, eval_table, review_table, run_table
 from agent.store.text import fold, storable
@@ -66,9 +66,11 @@ class ReviewStore:
 
     def dismiss(self, viewer: Viewer, conflict: str, dismissed: bool = True) -> None:
         with self._database.transaction() as connection:
-            connection.execute(delete(dismissal_table).where(dismissal_table.c.conflict == storable(conflict)))
             if dismissed:
-                connection.execute(insert(dismissal_table), {"conflict": storable(conflict)})
+                adding = upsert(connection, dismissal_table).values(conflict=storable(conflict))
+                connection.execute(adding.on_conflict_do_nothing())
+            else:
+                connection.execute(delete(dismissal_table).where(dismissal_table.c.conflict == storable(conflict)))
 
     def eval_questions(self, viewer: Viewer) -> list[EvalQuestion]:
         """Oldest first."""
@@ -97,9 +99,9 @@ class ReviewStore:
 
 
 def _start_review(connection: Connection, run: ColumnElement[bool]) -> None:
-    started = select(review_table.c.run_id).where(review_table.c.run_id == run_table.c.id).exists()
-    blank = select(run_table.c.id, literal(""), literal(False)).where(run, ~started)
-    connection.execute(insert(review_table).from_select(["run_id", "cause", "resolved"], blank))
+    blank = select(run_table.c.id, literal(""), literal(False)).where(run)
+    adding = upsert(connection, review_table).from_select(["run_id", "cause", "resolved"], blank)
+    connection.execute(adding.on_conflict_do_nothing())
 
 
 def _rated_down(viewer: Viewer, resolved: bool) -> ColumnElement[bool]:

@@ -1,0 +1,68 @@
+"""Slow work for the Insights page, done off the page's thread and once for each state of its inputs."""
+
+import logging
+import threading
+from collections.abc import Callable, Hashable
+from datetime import date
+from typing import Any, TypeVar
+
+from agent.errors import PolicyDeskError
+from agent.library.library import Shelf
+from rag.progress import Progress, Report, Task, Unavailable
+
+log = logging.getLogger(__name__)
+Result = TypeVar("Result")
+
+
+class Background:
+    """Safe to share between threads. Holds one task, and one memory, for each name."""
+
+    def __init__(self) -> None:
+        self._tasks: dict[Hashable, tuple[object, Task[Any]]] = {}
+        self._memories: dict[Hashable, tuple[object, dict[str, Any]]] = {}
+        self._lock = threading.Lock()
+
+    def start(self, name: Hashable, inputs: object, work: Callable[[Report], Result]) -> Task[Result]:
+        """The task for these inputs. One for other inputs stops when it next reports."""
+
+        def guarded(report: Report) -> Result:
+            def report_or_stop(progress: Progress) -> None:
+                if self.task(name) is not task:
+                    raise Unavailable("This was stopped, as what it was working on changed. Reload the page.")
+                report(progress)
+
+            try:
+                return work(report_or_stop)
+            except (PolicyDeskError, Unavailable) as error:
+                raise Unavailable(str(error)) from None
+            except Exception as error:
+                log.exception("Work for Insights failed")
+                raise Unavailable(
+                    f"This met an unexpected fault ({type(error).__name__}). See the app's log."
+                ) from None
+
+        with self._lock:
+            if name not in self._tasks or self._tasks[name][0] != inputs:
+                self._tasks[name] = inputs, Task(guarded)
+            task = self._tasks[name][1]
+        task.get(wait=False)
+        return task
+
+    def task(self, name: Hashable) -> Task[Any] | None:
+        return self._tasks.get(name, (None, None))[1]
+
+    def forget(self, name: Hashable) -> None:
+        self._tasks.pop(name, None)
+
+    def memory(self, name: Hashable, inputs: object) -> dict[str, Any]:
+        """Results that stay true for as long as the inputs do."""
+        with self._lock:
+            if name not in self._memories or self._memories[name][0] != inputs:
+                self._memories[name] = inputs, {}
+            return self._memories[name][1]
+
+
+def snapshot(shelf: Shelf) -> object:
+    """Equal for as long as the same rules are in force."""
+    files = [(each.name, each.id, each.options, each.period) for file in shelf.in_use for each in file.versions]
+    return shelf.place, files, date.today()

@@ -1,0 +1,37 @@
+"""Insights: what people ask, and what HR should fix."""
+
+import streamlit as st
+
+from agent.insights.conflict_scan import start_scan
+from ui import session
+from ui.insights.conflicts import show_conflicts
+from ui.insights.eval_list import show_eval_list
+from ui.insights.gaps import show_gaps
+from ui.insights.rated_down import show_rated_down
+from ui.insights.stale import show_stale
+from ui.insights.use import show_use
+
+
+def show_page() -> None:
+    desk = session.desk()
+    st.set_page_config(layout="wide")
+    tabs = {
+        "Use": lambda: show_use(desk),
+        "Gaps": lambda: show_gaps(desk, session.shelf(desk)),
+        "Rated down": lambda: show_rated_down(desk),
+        "Stale answers": lambda: show_stale(desk, session.shelf(desk)),
+        "Conflicts": lambda: show_conflicts(desk, session.shelf(desk)),
+        "Test list": lambda: show_eval_list(desk, session.shelf(desk)),
+    }
+    with st.container(key="insights"):
+        st.title("Insights", anchor=False)
+        drawn = st.tabs(list(tabs), key="tab", on_change="rerun", bind="query-params")
+        for tab, show in zip(drawn, tabs.values(), strict=True):
+            if tab.open:
+                with tab:
+                    show()
+    # Last, so that the open tab does not wait for it.
+    start_scan(desk, session.shelf(desk))
+
+
+show_page()

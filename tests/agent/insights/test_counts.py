@@ -1,0 +1,100 @@
+import sqlite3
+import threading
+from contextlib import closing
+from datetime import date, timedelta
+
+import pytest
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import create_engine, text
+
+from agent.insights.background import Background
+from agent.insights.use import most_cited, use_of
+from agent.records import Run, Source, now
+from agent.store import RunFilter, RunStore, rows
+from agent.store.schema import MIGRATIONS
+from agent.viewer import LOCAL_USER, Viewer
+from rag.progress import Progress
+
+OTHER = Viewer("someone else")
+
+
+def answered(days_ago=0, heading="Leave", **fields):
+    sources = [Source(n=n, file="a.md", heading=heading, text=f"Rule {n}.", cited=True) for n in (1, 2)]
+    return Run(question="Leave?", outcome="answered", sources=sources, started_at=now() - timedelta(days_ago), **fields)
+
+
+@pytest.fixture
+def store():
+    with closing(RunStore("sqlite:///runs.db")) as store:
+        yield store
+
+
+@pytest.mark.parametrize(("oldest", "unit"), [(20, "day"), (100, "week"), (400, "month"), (4000, "year")])
+def test_each_figure_agrees_with_the_runs_that_it_leads_to(store, oldest, unit):
+    for run in (
+        answered(oldest, ms=500),
+        answered(1, ms=1000, rating="up"),
+        answered(heading="Pay", ms=40_000),
+        answered(),
+    ):
+        store.add(LOCAL_USER, run)
+    store.add(OTHER, answered())
+    use = use_of(store, LOCAL_USER, None)
+    assert (use.unit, use.median_ms, use.counts.outcomes) == (unit, 1000, {"answered": 4})
+    assert (use.counts.ratings, use.counts.times) == ({"up": 1, "none": 3}, {1: 1, 1000: 1, 30_000: 1})
+    for span in use.spans:
+        assert span.outcomes.total() == store.count(LOCAL_USER, RunFilter(since=span.since, until=span.until))
+    assert store.count(LOCAL_USER, RunFilter(min_ms=1, under_ms=1000)) == 1
+    (source, top), _ = most_cited(store, LOCAL_USER, None, 10)
+    assert (source.heading, top.count, store.count(LOCAL_USER, RunFilter(sections=(top.key,)))) == ("Leave", 3, 3)
+    assert use_of(store, LOCAL_USER, date.today() - timedelta(5)).counts.outcomes.total() == 3
+
+
+def test_a_review_is_its_viewers_and_nothing_outlives_a_run(store):
+    runs = [answered(rating="down"), Run(question="Pets?", outcome="not_covered")]
+    for run in runs:
+        store.add(LOCAL_USER, run)
+    store.reviews.mark(LOCAL_USER, runs[0].id, "missing_policy")
+    store.reviews.resolve(OTHER, runs[0].id)
+    assert [review.cause for review in store.reviews.queue(LOCAL_USER, resolved=False)] == ["missing_policy"]
+    assert store.reviews.queue(OTHER, resolved=False) == []
+    store.delete(LOCAL_USER, [run.id for run in runs])
+    with closing(sqlite3.connect("runs.db")) as connection:
+        assert not any(
+            connection.execute(f"SELECT * FROM {name}").fetchall() for name in ("citations", "gaps", "reviews")
+        )
+
+
+def test_runs_saved_before_insights_existed_are_counted():
+    records = [rows.to_record(run) for run in (answered(), Run(question="Pets?", outcome="not_covered"))] + ["damaged"]
+    engine = create_engine("sqlite:///old.db")
+    with engine.begin() as connection:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(MIGRATIONS))
+        command.upgrade(config, "0004")
+        for number, record in enumerate(records):
+            row = "'', '', '2026-01-01 00:00:00', '2026-01-01 00:00:00', '', '', '', 0, 0, NULL, '', '', '', '', 0"
+            connection.execute(text(f"INSERT INTO runs VALUES ('{number}', {row})"))
+            connection.execute(text(f"INSERT INTO run_records VALUES ('{number}', :record)"), {"record": record})
+    engine.dispose()
+    with closing(RunStore("sqlite:///old.db")) as store:
+        assert [each.example_id for each in store.insights.wordings(LOCAL_USER)] == ["0", "0"]
+        assert [each.example_id for each in store.insights.gap_questions(LOCAL_USER)] == ["1"]
+
+
+def test_work_runs_once_for_its_inputs_and_stops_when_they_change():
+    background, go = Background(), threading.Event()
+
+    def work(report):
+        go.wait()
+        report(Progress("Half way"))
+        return "done"
+
+    old = background.start("scan", 1, work)
+    assert background.start("scan", 1, work) is old
+    new = background.start("scan", 2, work)
+    go.set()
+    old.join(10)
+    new.join(10)
+    assert (old.result, new.result) == (None, "done")

@@ -1,0 +1,1 @@
+"""The tabs of the Insights page, and what they share."""

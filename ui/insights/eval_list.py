@@ -1,0 +1,110 @@
+"""The Test list tab: the team's questions with their right facts, to edit, export and run."""
+
+from collections import Counter
+
+import streamlit as st
+
+from agent.desk import Desk
+from agent.errors import InputError
+from agent.evaluation import Mark
+from agent.insights.eval_list import Marks, latest_run, save_question, start_run, stop_run
+from agent.library.library import Shelf
+from agent.privacy import GEMINI_NOTICE, needs_gemini_notice
+from agent.settings import save_settings
+from agent.store.review_store import EvalQuestion
+from ui import session
+from ui.insights.parts import PAGE_SIZE, result_of, show_export
+from ui.paging import one_page
+from ui.text import count, plain, show_error
+from ui.words import model_name
+
+COLOURS = {"right": "green", "wrong": "red", "declined": "orange", "failed": "red"}
+FACT_HELP = (
+    "Put | between wordings of one fact, and && between facts. Leave it empty if the right reply is “not covered”."
+)
+
+
+def show_eval_list(desk: Desk, shelf: Shelf) -> None:
+    viewer = session.viewer()
+    questions, task = desk.store.reviews.eval_questions(viewer), latest_run(desk, viewer)
+    notice = needs_gemini_notice(desk.settings, not shelf.is_sample)
+    if notice and questions:
+        st.warning(GEMINI_NOTICE, icon=":material/privacy_tip:")
+    buttons, status = st.container(horizontal=True, vertical_alignment="center"), st.container()
+    with status:
+        found = result_of(task, "Starting.") if task else None
+        if found:
+            _show_score(found)
+    with buttons:
+        if task and not found and not task.problem:
+            st.button("Stop", icon=":material/stop:", on_click=stop_run, args=[desk, viewer])
+        else:
+            label = "Send to Gemini" if notice else "Run the list"
+            st.button(
+                label,
+                icon=":material/play_arrow:",
+                type="primary",
+                disabled=not questions,
+                on_click=_run,
+                args=[desk, notice],
+            )
+        if st.button("Add a question", icon=":material/add:"):
+            _edit(desk, EvalQuestion("", "", ""))
+        st.space("stretch")
+        if questions:
+            show_export("test-list", ["question", "expected"], lambda: [(q.question, q.expected) for q in questions])
+    if not questions:
+        st.info("The list is empty. Add a question here, or from a rated-down answer.")
+        return
+    model = model_name(desk.settings.model)
+    st.caption(plain(f"{count(len(questions), 'question')}, asked with {model}, without the web. No run is saved."))
+    marks = found or {}
+    ordered = sorted(questions, key=lambda each: each in marks and marks[each].verdict == "right")
+    with one_page(len(questions), PAGE_SIZE, key="test list") as rows:
+        for question in ordered[rows]:
+            _show_question(desk, question, marks.get(question))
+
+
+def _run(desk: Desk, notice: bool) -> None:
+    if notice:
+        save_settings(session.configured(), gemini_notice_read=True)
+    start_run(desk, session.viewer())
+
+
+def _show_score(marks: Marks) -> None:
+    verdicts = Counter(mark.verdict for mark in marks.values())
+    others = "".join(f", {number} {verdict}" for verdict, number in verdicts.items() if verdict != "right")
+    (st.warning if others else st.success)(f"Last run: {verdicts['right']} of {len(marks)} right{others}.")
+
+
+def _show_question(desk: Desk, question: EvalQuestion, mark: Mark | None) -> None:
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        badge = f":{COLOURS[mark.verdict]}-badge[{mark.verdict.capitalize()}] " if mark else ""
+        lines = [f"Expected: {question.expected or 'not covered'}"]
+        if mark and mark.verdict != "right":
+            lines.append(f"Got: {mark.run.answer or mark.run.error}")
+        details = "".join(f"  \n:small[:gray[{plain(line, 400)}]]" for line in lines)
+        st.markdown(f"{badge}**{plain(question.question, 200)}**{details}", width="stretch")
+        if st.button("Edit", icon=":material/edit:", type="tertiary", key=f"edit-{question.id}"):
+            _edit(desk, question)
+
+
+@st.dialog("Test question")
+def _edit(desk: Desk, old: EvalQuestion) -> None:
+    with st.form("test-question", border=False):
+        question = st.text_area("Question", old.question, help="Leave out names and personal details.")
+        expected = st.text_input("The right fact", old.expected)
+        st.caption(plain(FACT_HELP))
+        with st.container(horizontal=True):
+            save = st.form_submit_button("Save", type="primary")
+            remove = old.id and st.form_submit_button("Remove from the list", icon=":material/delete:")
+    try:
+        if save:
+            save_question(desk, session.viewer(), question, expected, old.id)
+        if remove:
+            desk.store.reviews.remove_eval_question(session.viewer(), old.id)
+    except InputError as error:
+        show_error(str(error))
+        return
+    if save or remove:
+        st.rerun()

@@ -1,0 +1,76 @@
+"""Progress, exports and links, as every tab shows them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from html import escape
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from agent.exports.spreadsheet import csv_lines
+from agent.records import Run
+from agent.store import RunFilter
+from agent.store.insight_rows import is_personal
+from rag.progress import Task
+from ui import frame
+from ui.run_links import runs_address
+from ui.text import plain, show_error
+
+Result = TypeVar("Result")
+PAGE_SIZE = 10
+QUICK_SECONDS = 0.4  # work that ends this soon is drawn at once, with no progress bar
+POLL_SECONDS = 0.7
+PERSONAL = "A personal matter. Its words are not shown here."
+
+
+def result_of(task: Task[Result], doing: str) -> Result | None:
+    """Until there is one, shows the task's progress and then draws the page again."""
+    task.join(QUICK_SECONDS)
+    if task.running:
+        _follow(task, doing)
+        return None
+    if task.problem:
+        show_error(task.problem)
+    return task.result
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _follow(task: Task[Any], doing: str) -> None:
+    if not task.running:
+        st.rerun()
+    progress = task.progress
+    st.progress(min(1.0, (progress and progress.fraction) or 0.0), plain(progress.message if progress else doing))
+
+
+def show_export(name: str, header: Sequence[str], rows: Callable[[], Iterable[Iterable[object]]]) -> None:
+    st.download_button(
+        "Export CSV",
+        lambda: "".join(csv_lines(header, rows())).encode("utf-8"),
+        file_name=f"policy-desk-{name}.csv",
+        mime="text/csv",
+        icon=":material/download:",
+        type="tertiary",
+        on_click="ignore",
+        key=f"export-{name}",
+    )
+
+
+def toolbar() -> Any:
+    return st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center")
+
+
+def runs_link(wanted: RunFilter, html: str, style: str = "", title: str = "") -> str:
+    named = f' title="{escape(title)}" aria-label="{escape(title)}"' if title else ""
+    return f'<a class="pd-to-runs {style}" href="{escape(runs_address(wanted))}"{named}>{html}</a>'
+
+
+def show_open_run(run: Run, key: str) -> None:
+    if st.button("Open the run", icon=":material/open_in_full:", type="tertiary", key=f"{key}-{run.id}"):
+        st.switch_page(frame.HISTORY_PAGE, query_params={"run": run.id})
+
+
+def question_of(run: Run) -> str:
+    return PERSONAL if is_personal(run) else run.question
+
+
+def section_name(heading: str) -> str:
+    return heading.replace(" > ", " › ")

@@ -1,0 +1,108 @@
+"""The Stale answers tab: each change of wording, with the answers that it has overtaken."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from html import escape
+
+import streamlit as st
+
+from agent.comparison import Piece, word_differences
+from agent.desk import Desk
+from agent.insights.background import snapshot
+from agent.insights.stale import Change, Stale, find_stale
+from agent.library.library import Shelf
+from agent.records import Run
+from agent.store import RunFilter
+from agent.viewer import Viewer
+from ui import markup, session
+from ui.ask_again import show_ask_again
+from ui.insights.parts import (
+    PAGE_SIZE,
+    question_of,
+    result_of,
+    runs_link,
+    section_name,
+    show_export,
+    show_open_run,
+    toolbar,
+)
+from ui.paging import one_page
+from ui.text import count, plain
+from ui.words import moment
+
+RUNS_READ = 20
+RUNS_SHOWN = 5  # different questions
+KINDS = {"changed": ("Changed", ""), "gone": ("Gone", "pd-contradicted"), "superseded": ("Superseded", "pd-label")}
+
+
+def show_stale(desk: Desk, shelf: Shelf) -> None:
+    viewer = session.viewer()
+    counted = desk.store.insights.wordings(viewer)
+    task = desk.background.start(
+        ("stale", viewer), (counted, snapshot(shelf)), lambda report: find_stale(desk, viewer, shelf, counted, report)
+    )
+    if (found := result_of(task, "Comparing past answers with today's documents.")) is None:
+        return
+    if not found:
+        st.info("No stale answers. If wording that an answer relied on changes, the answer will be listed here.")
+        return
+    runs = len({run_id for stale in found for run_id in stale.run_ids})
+    with toolbar():
+        st.caption(f"{count(runs, 'stale answer')}, from {count(len(found), 'change')} to the documents.")
+        header = ["run", "asked", "question", "change", "file", "section", "old wording", "new wording", "new file"]
+        show_export("stale", header, lambda: _rows(desk, viewer, found))
+    # The changed sentences of one section share a card, if the same runs relied on them.
+    cards = defaultdict(list)
+    for stale in found:
+        cards[tuple(stale.wordings)].append(stale)
+    with one_page(len(cards), PAGE_SIZE, key="stale") as rows:
+        for number, together in enumerate(list(cards.values())[rows], rows.start):
+            with st.container(border=True, gap="xsmall"):
+                st.html(_card(together))
+                _show_runs(desk, together[0], number)
+
+
+def _show_runs(desk: Desk, stale: Stale, number: int) -> None:
+    latest: dict[str, Run] = {}
+    for run in desk.store.insights.whole_runs(session.viewer(), stale.run_ids[:RUNS_READ]):
+        latest.setdefault(run.question, run)
+    for run in list(latest.values())[:RUNS_SHOWN]:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            asked = f"{plain(question_of(run), 120)} &nbsp;:small[:gray[{plain(moment(run.started_at))}]]"
+            st.markdown(asked, width="stretch")
+            show_open_run(run, f"stale-{number}")
+            show_ask_again(run.id, quiet=True, key=f"stale-again-{number}")
+
+
+def _card(together: Sequence[Stale]) -> str:
+    first, total = together[0], len(together[0].run_ids)
+    link = runs_link(RunFilter(wordings=tuple(first.wordings)), f"All {total:,} runs" if total > 1 else "1 run")
+    tags = " ".join(dict.fromkeys(markup.tag(*KINDS[stale.change.kind]) for stale in together))
+    title = f'<b dir="auto">{escape(section_name(first.change.heading))}</b> {tags}'
+    return f'<div class="pd-change"><div>{title}</div>{link}</div>' + "".join(_sides(each.change) for each in together)
+
+
+def _sides(change: Change) -> str:
+    old, new = word_differences(change.old, change.new.sentence if change.new else "")
+    now = markup.quiet("Nothing in force today takes its place.")
+    if change.new:
+        passage = change.new.passage
+        moved = f" · {section_name(passage.heading)}" if passage.heading != change.heading else ""
+        now = _marked(new, "ins") + markup.quiet(passage.file + moved)
+    then = _marked(old, "del") + markup.quiet(change.file)
+    sides = [f'<div><div class="pd-kicker">{name}</div>{body}</div>' for name, body in (("Then", then), ("Now", now))]
+    return f'<div class="pd-pair pd-then-now">{"".join(sides)}</div>'
+
+
+def _marked(pieces: Sequence[Piece], tag: str) -> str:
+    text = "".join(f"<{tag}>{escape(p.text)}</{tag}>" if p.changed else escape(p.text) for p in pieces)
+    return f'<div class="pd-text" dir="auto">{text}</div>'
+
+
+def _rows(desk: Desk, viewer: Viewer, found: Sequence[Stale]) -> Iterator[list[str]]:
+    for stale in found:
+        change = stale.change
+        new = [change.new.sentence, change.new.passage.file] if change.new else ["", ""]
+        for run in desk.store.insights.whole_runs(viewer, stale.run_ids):
+            asked = [run.id, moment(run.started_at), question_of(run)]
+            yield [*asked, change.kind, change.file, change.heading, change.old, *new]

@@ -1,0 +1,107 @@
+"""The Use tab: questions over time, outcomes, ratings, answer time and the most cited sections."""
+
+from dataclasses import replace
+from datetime import date, timedelta
+from itertools import zip_longest
+
+import streamlit as st
+
+from agent.desk import Desk
+from agent.insights.use import Use, most_cited, use_of
+from agent.store import RunFilter
+from agent.store.insight_store import TIME_BANDS_MS
+from ui import session
+from ui.insights import charts
+from ui.insights.charts import TONES, Bar
+from ui.insights.parts import section_name, show_export, toolbar
+from ui.run_links import time_band
+from ui.run_list import RATINGS
+from ui.words import OUTCOMES, duration
+
+PERIODS = {"30 days": 30, "90 days": 90, "12 months": 365, "All time": 0}
+SECTIONS_SHOWN = 10
+
+
+def show_use(desk: Desk) -> None:
+    viewer = session.viewer()
+    if desk.store.insights.first_day(viewer) is None:
+        st.info("No questions yet. The charts appear once someone asks one.")
+        return
+    with toolbar():
+        period = st.segmented_control(
+            "Period",
+            list(PERIODS),
+            default="30 days",
+            required=True,
+            label_visibility="collapsed",
+            key="insights-period",
+            persist_state="session",
+        )
+        since = date.today() - timedelta(PERIODS[period] - 1) if PERIODS[period] else None
+        use, runs = use_of(desk.store, viewer, since), RunFilter(since=since)
+        groups = {"Outcomes": _outcomes(use, runs), "Ratings": _ratings(use, runs), "Answer time": _times(use, runs)}
+        figures = [(f"Questions a {use.unit}", str(span.since), span.outcomes.total()) for span in use.spans]
+        figures += [(name, bar.label, bar.count) for name, bars in groups.items() for bar in bars]
+        show_export("use", ["chart", "label", "runs"], lambda: figures)
+    if not use.counts.outcomes:
+        st.info("No questions were asked in this period. Choose a longer one.")
+        return
+
+    st.html(charts.tiles(_headlines(use, runs)))
+    st.subheader(f"Questions a {use.unit}", anchor=False)
+    st.html(charts.columns(use))
+    for column, (name, bars) in zip(st.columns(3, gap="medium"), groups.items(), strict=True):
+        column.subheader(name, anchor=False)
+        column.html(charts.bars(bars))
+    _show_sections(desk, runs)
+
+
+def _show_sections(desk: Desk, runs: RunFilter) -> None:
+    viewer = session.viewer()
+    cited = most_cited(desk.store, viewer, runs.since, SECTIONS_SHOWN)
+    if not cited:
+        return
+    with toolbar():
+        st.subheader("Most cited sections", anchor=False, width="content")
+        show_export(
+            "sections",
+            ["file", "section", "runs"],
+            lambda: [(s.file, s.heading, each.count) for s, each in most_cited(desk.store, viewer, runs.since, None)],
+        )
+    bars = [
+        Bar(section_name(source.heading), each.count, replace(runs, sections=(each.key,)), note=source.file)
+        for source, each in cited
+    ]
+    st.html(charts.bars(bars, "pd-wide"))
+
+
+def _headlines(use: Use, runs: RunFilter) -> list[tuple[str, str, str, RunFilter]]:
+    outcomes, ratings, timed = use.counts.outcomes, use.counts.ratings, use.counts.times.total()
+    total, rated = outcomes.total(), ratings["up"] + ratings["down"]
+    answered, liked = f"{outcomes['answered'] / total:.0%}", f"{ratings['up'] / rated:.0%}" if rated else "–"
+    median = duration(use.median_ms) if timed else "–"
+    return [
+        ("Questions", f"{total:,}", f"{outcomes['not_covered']:,} not covered", runs),
+        ("Answered", answered, f"{outcomes['answered']:,} of {total:,}", replace(runs, outcome="answered")),
+        ("Thumbs up", liked, f"{ratings['up']:,} of {rated:,} rated", replace(runs, rating="up")),
+        ("Answer time", median, f"median of {timed:,}", replace(runs, min_ms=TIME_BANDS_MS[0])),
+    ]
+
+
+def _outcomes(use: Use, runs: RunFilter) -> list[Bar]:
+    return [
+        Bar(OUTCOMES[outcome][0], number, replace(runs, outcome=outcome), TONES.get(outcome, "plain"))
+        for outcome, number in use.counts.outcomes.most_common()
+    ]
+
+
+def _ratings(use: Use, runs: RunFilter) -> list[Bar]:
+    tones = {"up": "good", "down": "bad", "none": "plain"}
+    return [Bar(name, use.counts.ratings[key], replace(runs, rating=key), tones[key]) for key, name in RATINGS.items()]
+
+
+def _times(use: Use, runs: RunFilter) -> list[Bar]:
+    return [
+        Bar(time_band(start, end), use.counts.times[start], replace(runs, min_ms=start, under_ms=end))
+        for start, end in zip_longest(TIME_BANDS_MS, TIME_BANDS_MS[1:], fillvalue=0)
+    ]
