@@ -1,7 +1,7 @@
 """The figures that a sentence lays down, each with the part that it plays in the rule."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from agent.figures import Figure, figures
@@ -19,12 +19,20 @@ CHANGE = re.compile(
     r"[^.;]{0,80}?(?P<former>\bfrom (?P<old>(?:\S+ ){1,4}?)to )|(?P<thai>จาก(?:เดิม)? ?(?P<thai_old>.{1,25}?)เป็น)",
     re.I,
 )
-AMENDING = re.compile(r"\b(?:now|amend\w*|increased|raised|reduced|extended|effective)\b|แก้ไข|ปรับเพิ่ม|ปรับลด", re.I)
+AMENDING = re.compile(
+    r"\b(?:now|amendments?|effective|(?:amended|increase[ds]|raised|rises|reduced|extended|changed) to)\b"
+    r"|แก้ไข|ปรับเพิ่ม|ปรับลด",
+    re.I,
+)
+IN_FORCE = re.compile(
+    r"(?:\b(?:effect(?:ive)?|in(?:to)? force|valid|applies|dated|updated|reviewed|published|as of)\b|^from\b|มีผล)"
+    r"[^.;]{0,30}$",
+    re.I,
+)
+MEASURED = re.compile(r"\W*of((?: (?!after|before|for|if|when)[\w-]+){1,4})")
 # Roles are told by the words just before and after a figure, and failing that by those of its clause.
 SERVICE_AFTER = re.compile(r"\W*(?:or more )?(?:of )?(?:\w+ )?(?:service|employment|tenure|experience)\b", re.I)
-SERVICE_BEFORE = re.compile(
-    r"(?:(?:employed|worked|been with)\b[^,.;]{0,30}|(?:อายุงาน|ทำงาน(?:มา|ครบ))\D{0,20})$", re.I
-)
+SERVICE_BEFORE = re.compile(r"(?:employed|worked|been with|อายุงาน|ทำงาน(?:มา|ครบ))[^,.;\d]{0,25}$", re.I)
 NOTICE_AFTER = re.compile(r"\W*(?:of )?(?:\w+ )?(?:notice|advance|before|ahead|prior)", re.I)
 DEADLINE_BEFORE = re.compile(r"(?:within|no later than|ภายใน) ?(?:the first )?$", re.I)
 CARRIED = frozenset(terms("carry carryover roll rollover unused สะสม"))
@@ -36,6 +44,7 @@ class Amount:
     figure: Figure
     role: Role
     words: frozenset[str]  # of its clause
+    of: frozenset[str]  # what it measures, in "12 weeks of paid parental leave"
     again: Figure | None = None  # the same in other units: "3 weeks (15 days)"
 
     @property
@@ -56,9 +65,8 @@ class Amount:
 
 def _agree(one: Figure, other: Figure) -> bool:
     """Also "5 days" and "3-5 days", or "12 months" and "52 weeks"."""
-    if one.same_as(other) or any(
-        a.high is not None and b.high is None and a.covers(b) for a, b in ((one, other), (other, one))
-    ):
+    ranges = [(a, b) for a, b in ((one, other), (other, one)) if a.high is not None and b.high is None]
+    if one.same_as(other) or any(a.covers(b) for a, b in ranges):
         return True
     other_scale = one.kind == other.kind == "duration" and one.scale[0] != other.scale[0]
     return other_scale and abs(one.size - other.size) <= ROUGHLY * one.size
@@ -82,25 +90,28 @@ def amounts_in(text: str) -> tuple[list[Amount], list[Figure], str]:
         figure = mention.figure
         if mention.sentence != text:
             continue
-        if figure.kind != "count":
+        if figure.kind != "count" and not figure.vague:
             letters[figure.start : figure.end] = " " * (figure.end - figure.start)
         if FORMER.search(text[: figure.start]):
             former.append(figure)
         elif not _lays_down(figure, text):
             continue
         elif amounts and text[amounts[-1].figure.end : figure.start].strip() == "(":
-            last = amounts.pop()
-            amounts.append(Amount(last.figure, last.role, last.words, figure))
+            amounts[-1] = replace(amounts[-1], again=figure)
         else:
-            amounts.append(Amount(figure, _role(mention), frozenset(mention.clause)))
+            measured = MEASURED.match(text, figure.end)
+            of = frozenset(terms(measured[1]) if measured else ())
+            amounts.append(Amount(figure, _role(mention), frozenset(mention.clause), of))
     return amounts, former, "".join(letters)
 
 
 def _lays_down(figure: Figure, text: str) -> bool:
     """A day that comes every year can be a rule. A date with its year only says when a rule applies."""
+    if figure.kind in ("date", "weekday") and IN_FORCE.search(text[: figure.start]):
+        return False
     if figure.kind == "date":
         year, _, day = figure.date_parts
-        return bool(day) and not year and not AMENDING.search(text)
+        return bool(day) and not year
     return not (figure.vague or figure.is_bare or figure.kind == "ordinal")
 
 

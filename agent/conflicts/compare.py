@@ -1,7 +1,7 @@
 """What code can tell of two rules: whether they differ, and how far they are about the same matter."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agent.conflicts.amounts import Amount
 from agent.conflicts.disagreement import Disagreement
@@ -13,6 +13,7 @@ from agent.figures.align import SIDES
 
 Weight = Callable[[str], float]
 FEW_WORDS = 2  # a sentence with no more than these takes its matter from its heading
+IN_ONE_DOCUMENT = 0.85  # the least cover for two sentences of the same file
 IN_CONTEXT = 0.5  # what a word counts for when the other has it only elsewhere in its passage
 
 
@@ -25,14 +26,13 @@ class Pair:
     differs: bool
     cover: tuple[float, float]  # how much of each rule's matter the other has
     same_role: bool = False  # both figures are a notice period, say, or both an allowance
+    measures: bool = False  # one's figure is an amount of the very thing that the other is about
 
     @property
     def turned(self) -> "Pair":
         figures = (self.figures[1], self.figures[0]) if self.figures else None
         stances = (self.stances[1], self.stances[0]) if self.stances else None
-        return Pair(
-            self.other, self.one, figures, stances, self.differs, (self.cover[1], self.cover[0]), self.same_role
-        )
+        return replace(self, one=self.other, other=self.one, figures=figures, stances=stances, cover=self.cover[::-1])
 
     @property
     def replaces(self) -> bool:
@@ -44,7 +44,11 @@ class Pair:
 
     @property
     def likeness(self) -> float:
-        return sum(self.cover) + self.replaces + (_fit(self.same_role, self.figures) if self.figures else 0)
+        """For ranking only. A long clause is little worse a match for saying more."""
+        one, other = self.one, self.other
+        headed = any(a.topic and a.topic <= b.words for a, b in ((one, other), (other, one)))
+        fit = _fit(self.same_role, self.figures) if self.figures else 0
+        return max(self.cover) + min(self.cover) / 2 + self.replaces + fit + 0.2 * headed + 0.3 * self.measures
 
     def can_replace(self, pair: "Pair") -> bool:
         """Whether both pairs are about the same part of their first rule."""
@@ -65,6 +69,8 @@ def compare(one: Rule, other: Rule, weight: Weight, home: frozenset[str]) -> Pai
     if _for_other_cases(one, other, home):
         return None
     cover = (_cover(one, other, weight), _cover(other, one, weight))
+    if _in_one_document(one, other) and (max(cover) < IN_ONE_DOCUMENT or min(cover) < IN_ONE_DOCUMENT / 2):
+        return None
     stances = opposed(one.stances, other.stances)
     places = [(a, b, figures) for a in one.amounts for b in other.amounts if (figures := a.beside(b))]
     mine, theirs = _unmatched(one, other), _unmatched(other, one)
@@ -74,13 +80,15 @@ def compare(one: Rule, other: Rule, weight: Weight, home: frozenset[str]) -> Pai
             return None
         if a.figure.kind in ("date", "weekday") and one.years and other.years and one.years != other.years:
             return None
-        return Pair(one, other, figures, None, True, cover, a.role == b.role)
+        return Pair(one, other, figures, None, True, cover, a.role == b.role, _measures(a, other) or _measures(b, one))
+    if any(a.same_as(b) and _opposite_sides(a, b) for a, b, _ in places):
+        return None
     # With a figure that only one has, "may not" draws a limit and forbids nothing that the other allows.
     if stances and (not (mine or theirs) or ("unpaid" in stances and not (mine and theirs))):
         return Pair(one, other, None, stances, True, cover)
     if agreeing := [place for place in places if place[0].same_as(place[1])]:
         a, b, figures = agreeing[0]
-        return Pair(one, other, figures, None, False, cover, a.role == b.role)
+        return Pair(one, other, figures, None, False, cover, a.role == b.role, _measures(a, other) or _measures(b, one))
     return Pair(one, other, None, None, False, cover) if one.stances & other.stances else None
 
 
@@ -88,6 +96,8 @@ def _for_other_cases(one: Rule, other: Rule, home: frozenset[str]) -> bool:
     if one.passage.label != other.passage.label or apart(one.groups, other.groups, home):
         return True
     if one.row and other.row and one.row != other.row:
+        return True
+    if one.leans_on_heading and other.leans_on_heading and one.topic and other.topic and not one.topic & other.topic:
         return True
     # A word of its heading that a sentence repeats is its subject: "Final warning", then "A final warning lapses…".
     own = [a.words & a.topic - b.words - b.topic for a, b in ((one, other), (other, one))]
@@ -132,6 +142,10 @@ def _opposite_sides(a: Amount, b: Amount) -> bool:
 def _is_condition(amount: Amount) -> bool:
     figure = amount.figure
     return amount.role == "service" or figure.kind == "count" or (figure.is_limit and figure.bound != "at most")
+
+
+def _measures(amount: Amount, other: Rule) -> bool:
+    return bool(amount.of) and len(amount.of & other.words) * 2 >= len(amount.of)
 
 
 def _fit(same_role: bool, figures: tuple[Figure, Figure]) -> float:

@@ -21,7 +21,7 @@ _NAMES = {
         hourly.(?:staff|employee|worker)|พนักงานรายวัน
     """,
     "carer": "primary.care secondary.care non.?birth birth(?:ing)?.(?:parent|mother)",
-    "extra": "additional|extra\\b|further",
+    "extra": r"(?:additional|extra|further).(?:\w+.)?(?:\d|day|week|month|hour|leave|paid|unpaid)",
     "day": "weekday|วันทำงานปกติ weekend night|กลางคืน",
     "meal": "breakfast|อาหารเช้า lunch|อาหารกลางวัน dinner|อาหารเย็น",
     "leave": """
@@ -34,6 +34,7 @@ _NAMES = {
 _PATTERNS = {
     way: re.compile("|".join(f"(?<![a-z])({name})" for name in names.split())) for way, names in _NAMES.items()
 }
+_SITE = re.compile(r"\b(?!The|Our|An?\b|Each|Your|Home)([A-Z]\w+) (?i:office|branch|site|plant|campus)\b")
 _USUAL = {"hours": "1", "contract": "1"}  # a rule that names no group is a rule for full-time, permanent staff
 # A rule for one of these is an exception to the rule for everyone.
 _EXCEPTIONS = ("place", "hours", "contract", "carer", "extra")
@@ -43,6 +44,8 @@ def groups_in(*texts: str) -> Groups:
     """For each way of dividing, the first of the texts that names a group decides."""
     found: Groups = {}
     for text in texts:
+        if sites := _SITE.findall(text):
+            found.setdefault("site", frozenset(sites))
         lowered = re.sub(r"\bUS\b|(?<![^/])us(?=[-_/])", "usa", text).lower()
         for way, pattern in _PATTERNS.items():
             if way not in found and (named := frozenset(str(name.lastindex) for name in pattern.finditer(lowered))):

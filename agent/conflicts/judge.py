@@ -58,11 +58,13 @@ def _is_plain(pair: Pair) -> bool:
 
 def _by_words(pair: Pair) -> bool:
     """With no model to ask, one rule must hold no word that the other lacks."""
-    return _is_plain(pair) or (max(pair.cover) >= ALL and min(pair.cover) >= (HALF if pair.figures else MOST))
+    enough = SOME if pair.measures and pair.same_role else HALF if pair.figures else MOST
+    return _is_plain(pair) or (max(pair.cover) >= ALL and min(pair.cover) >= enough)
 
 
 def is_doubtful(pair: Pair) -> bool:
-    if _is_plain(pair) or min(pair.cover) < SOME or max(pair.cover) < (HALF if pair.figures else MOST):
+    least, most = sorted(pair.cover)
+    if _is_plain(pair) or most < (HALF if pair.figures else MOST) or (least < SOME and most < ALL):
         return False
     return is_english(pair.one.text) and is_english(pair.other.text)
 

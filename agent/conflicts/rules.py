@@ -20,14 +20,17 @@ EXAMPLE = re.compile(
 )
 EXAMPLE_HEADING = re.compile(r"\b(?:examples?|scenarios?)\b|ตัวอย่าง", re.I)
 ROW = re.compile(r"([^:;]{1,80}: [^;]*); [^:;]{1,80}: ")  # as the readers spell a table's row: "Grade: A; Days: 20"
+POINTING = re.compile(r"(?:it|they|this|these|such)\b", re.I)
+# A sentence with no other words than these could stand under any heading.
+PROCEDURE = frozenset(terms("request submit approve apply make made notice advance before manager claim year day"))
 YEAR = re.compile(r"(?<!\d)(?:20|25)\d\d(?!\d)")
 # Words that any rule might use, whatever its matter.
 GENERAL = frozenset(
     terms(
         "employee staff everyone people person member team company all every per up least most more over only one"
         " not no never now new receive give given provide offer entitled entitlement eligible take use need"
-        " increase increased raise reduce extend change amend amendment update effective instead previously policy"
-        " handbook faq note summary maximum minimum limit within last please able once"
+        " increase rise raise reduce extend change amend amendment update effective instead previously policy"
+        " handbook faq note summary maximum minimum limit cap within last please able once"
         " พนักงาน บริษัท สิทธิ สิทธิ์ รับ ได้รับ ไม่ เกิน ละ ต่อ เพิ่ม ลด ปรับ แก้ไข นโยบาย ตั้งแต่ ประกาศ"
     )
 )
@@ -67,6 +70,10 @@ class Rule:
     @property
     def heading(self) -> str:
         return self.passage.heading.rpartition(HEADING_SEPARATOR)[2]
+
+    @property
+    def leans_on_heading(self) -> bool:
+        return self.words <= PROCEDURE or bool(POINTING.match(self.text))
 
     @property
     def amends(self) -> bool:
@@ -112,4 +119,6 @@ def rule_in(sentence: Sentence) -> Rule | None:
 
 
 def key_words(text: str) -> frozenset[str]:
-    return frozenset(word for word in terms(text) if word not in GENERAL and not word[0].isdigit())
+    """Without a last "al", as the stemmer leaves "accrual" apart from "accrue"."""
+    words = (word for word in terms(text) if word not in GENERAL and not word[0].isdigit())
+    return frozenset(word.removesuffix("al") if len(word) > 6 else word for word in words)
