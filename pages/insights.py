@@ -14,7 +14,6 @@ from ui.insights.use import show_use
 
 def show_page() -> None:
     desk = session.desk()
-    st.set_page_config(layout="wide")
     tabs = {
         "Use": lambda: show_use(desk),
         "Gaps": lambda: show_gaps(desk, session.shelf(desk)),

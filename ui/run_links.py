@@ -68,6 +68,6 @@ def _read(name: str, text: str) -> object:
         return tuple(text.split("-")[:MOST_KEYS])
     if name.endswith("_ms") and re.fullmatch(r"[0-9]{1,9}", text):
         return int(text)
-    if text in {"outcome": OUTCOMES, "rating": RATINGS}.get(name, ()):
+    if (name == "outcome" and text in OUTCOMES) or (name == "rating" and text in RATINGS):
         return text
     raise ValueError(name)

@@ -6,7 +6,7 @@ from agent.conflicts import Disagreement
 from agent.desk import Desk
 from agent.insights.conflict_scan import start_scan
 from agent.library.library import Shelf
-from agent.records import Source
+from agent.tools.handbook import as_source
 from ui import session
 from ui.insights.parts import PAGE_SIZE, result_of, show_export, toolbar
 from ui.paging import one_page
@@ -51,7 +51,7 @@ def show_conflicts(desk: Desk, shelf: Shelf) -> None:
 
 
 def _sides(conflict: Disagreement) -> str:
-    sources = [Source.model_validate(each, from_attributes=True) for each in (conflict.first, conflict.second)]
+    sources = [as_source(conflict.first), as_source(conflict.second)]
     return side_by_side(sources, [conflict.first_quote, conflict.second_quote], conflict.note)
 
 
