@@ -1,17 +1,26 @@
-"""Work through a JSON Lines file of questions."""
+"""Work through a JSON Lines file, one row at a time."""
 
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from agent.errors import InputError
 from agent.request import checked_question
 from cli.output import print_json, say
 
 MAX_MEGABYTES = 50
-ROW_SHAPE = 'Write each line as {"id": "1", "question": "..."}.'
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Shape(Generic[T]):
+    """What the rows of a file hold."""
+
+    name: str  # in the plural
+    hint: str  # how to write one
+    read: Callable[[dict[str, Any]], T]  # raises InputError
 
 
 @dataclass(frozen=True)
@@ -21,13 +30,18 @@ class Row:
 
 
 def run_batch(path: Path, work: Callable[[Row], dict[str, Any]], refused: dict[str, Any]) -> int:
+    """For a file of questions."""
+    return run_rows(path, QUESTIONS, work, refused)
+
+
+def run_rows(path: Path, shape: Shape[T], work: Callable[[T], dict[str, Any]], refused: dict[str, Any]) -> int:
     """Print a line for each row. A bad row gets `refused` and its error, and the rest go on."""
     status = 0
-    for number, line in _lines(path):
+    for number, line in _lines(path, shape):
         fields: dict[str, Any] = {}
         try:
-            fields = _fields(line)
-            result = work(_row(fields))
+            fields = _fields(line, shape.hint)
+            result = work(shape.read(fields))
         except InputError as error:
             message = f"{path}, line {number}: {error}"
             say(message)
@@ -38,7 +52,7 @@ def run_batch(path: Path, work: Callable[[Row], dict[str, Any]], refused: dict[s
     return status
 
 
-def _lines(path: Path) -> list[tuple[int, str]]:
+def _lines(path: Path, shape: Shape[T]) -> list[tuple[int, str]]:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_MEGABYTES * 2**20 + 1)
@@ -54,24 +68,27 @@ def _lines(path: Path) -> list[tuple[int, str]]:
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     rows = [(number, row) for number, line in enumerate(lines, 1) if (row := line.lstrip("\ufeff").strip())]
     if not rows:
-        raise InputError(f"{path} holds no questions. {ROW_SHAPE}")
+        raise InputError(f"{path} holds no {shape.name}. {shape.hint}")
     return rows
 
 
-def _fields(line: str) -> dict[str, Any]:
+def _fields(line: str, hint: str) -> dict[str, Any]:
     try:
         fields = json.loads(line, parse_constant=str)
     except (ValueError, RecursionError):
-        raise InputError(f"This is not JSON. {ROW_SHAPE}") from None
+        raise InputError(f"This is not JSON. {hint}") from None
     if not isinstance(fields, dict):
-        raise InputError(f"This is not a JSON object. {ROW_SHAPE}")
+        raise InputError(f"This is not a JSON object. {hint}")
     return fields
 
 
 def _row(fields: dict[str, Any]) -> Row:
     question, history = fields.get("question"), fields.get("history") or []
     if not isinstance(question, str):
-        raise InputError(f'There is no "question" in quotation marks. {ROW_SHAPE}')
+        raise InputError(f'There is no "question" in quotation marks. {QUESTIONS.hint}')
     if not isinstance(history, list) or not all(isinstance(earlier, str) for earlier in history):
         raise InputError('"history" must be a list of earlier questions, such as ["How much leave do I get?"].')
     return Row(checked_question(question), [checked_question(earlier) for earlier in history])
+
+
+QUESTIONS = Shape("questions", 'Write each line as {"id": "1", "question": "..."}.', _row)

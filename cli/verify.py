@@ -13,7 +13,7 @@ from agent.records import Claim, Source, new_id
 from agent.verify.draft import MAX_DRAFT_CHARS, DraftCheck, check_draft
 from agent.verify.split import Statement
 from agent.verify.verifier import Verifier
-from cli import batch
+from cli.batch import Shape, run_rows
 from cli.docs import open_documents
 from cli.options import add_docs
 from cli.output import indented, print_json, print_text, say
@@ -38,7 +38,10 @@ def add_parser(subparsers: Any) -> None:
 def verify(args: argparse.Namespace, desk: Desk) -> int:
     verifier = Verifier(desk.models, chat_model(desk.settings))
     if args.batch:
-        return _run_batch(args.batch, desk, verifier)
+        refused = {"ms": 0, "verdict": "unchecked", "quote": ""}
+        return run_rows(
+            args.batch, Shape("claims", ROW_SHAPE, _row), lambda row: _checked(*row, desk, verifier), refused
+        )
 
     open_documents(desk)
     desk.handbook.prepare([args.text])
@@ -77,34 +80,15 @@ def _print_draft(draft: DraftCheck) -> None:
         print_text(f"With the figures put right:\n\n{draft.corrected}")
 
 
-def _run_batch(path: Path, desk: Desk, verifier: Verifier) -> int:
-    try:
-        lines = batch._lines(path)
-    except InputError as error:
-        raise InputError(_about_claims(error)) from None
-    desk.models.reader()
-    status = 0
-    for number, line in lines:
-        fields: dict[str, Any] = {}
-        try:
-            fields = batch._fields(line)
-            result = _checked_row(fields, verifier)
-        except InputError as error:
-            message = f"{path}, line {number}: {_about_claims(error)}"
-            say(message)
-            result, status = {"ms": 0, "verdict": "unchecked", "quote": "", "error": message}, 2
-        print_json({"id": fields.get("id", number), **result})
-    return status
-
-
-def _about_claims(error: InputError) -> str:
-    return str(error).replace(batch.ROW_SHAPE, ROW_SHAPE).replace("holds no questions", "holds no claims")
-
-
-def _checked_row(fields: dict[str, Any], verifier: Verifier) -> dict[str, Any]:
+def _row(fields: dict[str, Any]) -> tuple[str, str]:
     text, evidence = _field(fields, "claim", MAX_DRAFT_CHARS), _field(fields, "evidence", MAX_EVIDENCE_CHARS)
     if not text:
         raise InputError(f"The claim is empty. {ROW_SHAPE}")
+    return text, evidence
+
+
+def _checked(text: str, evidence: str, desk: Desk, verifier: Verifier) -> dict[str, Any]:
+    desk.models.reader()  # loading it is no part of a row's time
     clock = time.perf_counter()
     checked = verifier.check_against([(Statement(text), [Source(n=1, text=evidence)] if evidence else [])])
     for note in checked.notes:

@@ -21,7 +21,8 @@ def badge(run: Run) -> str:
 
 def claim_list(claims: Sequence[Claim], run: Run) -> str:
     return "".join(
-        f'<div class="pd-claim">{_verdict(claim)} <span dir="auto">{escape(claim.text)}</span>{_grounds(claim, run)}</div>'
+        f'<div class="pd-claim">{_verdict(claim)} <span dir="auto">{escape(claim.text)}</span>'
+        f"{_grounds(claim, run)}</div>"
         for claim in claims
     )
 
@@ -55,7 +56,8 @@ def _grounds(claim: Claim, run: Run) -> str:
     if claim.working:
         parts.append(f"<div><b>Working:</b> {escape(claim.working)}</div>")
     for given in claim.inputs:
-        origin = f"[{given.source}] “{given.quote}”" if given.source else given.quote or "the question"
+        place = f"[{given.source}]" if given.source else "a tool’s result,"
+        origin = "the question" if given.source is None else f"{place} “{given.quote}”"
         parts.append(markup.quiet(f"{given.figure} comes from {origin}"))
     if source := run.source(claim.source or 0):
         parts.append(markup.passage(source, [claim.quote]))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from agent.figures.figure import Figure
 from agent.figures.mentions import Mention
@@ -198,6 +199,7 @@ def better_fit(claimed: Mention, matches: list[Mention], rivals: list[Mention]) 
         elif claimed.figure.kind in MEASURES and (
             (other - own >= MARGIN_ELSEWHERE and other >= own * RATIO_ELSEWHERE)
             or (other > own and _named_apart(claimed, matches, rival))
+            or (other > own and _other_sort(claimed, matches, rival))
             or (other > own and _anchored(claimed, matches, rival))
         ):
             return rival
@@ -208,6 +210,26 @@ def _named_apart(claimed: Mention, matches: list[Mention], rival: Mention) -> bo
     """Whether the claim has several words that stand only by the rival, and none that stand only by its own figure."""
     theirs = [word for word in claimed.clause & rival.clause if not any(match.weight(word) for match in matches)]
     return len(theirs) >= 2 and not any(claimed.clause & match.clause - rival.nearby for match in matches)
+
+
+def _other_sort(claimed: Mention, matches: list[Mention], rival: Mention) -> bool:
+    """Whether a heading names two sorts, as "Life and accident insurance" does, and the figure is the other one's."""
+    named = _pairs(claimed) & _pairs(rival)
+    return all(
+        match.source == rival.source
+        and any(
+            thing == its_thing and {sort, its_sort} <= match.around and its_sort not in claimed.nearby | rival.nearby
+            for sort, thing in named
+            if sort not in match.nearby
+            for its_sort, its_thing in _pairs(match)
+        )
+        for match in matches
+    )
+
+
+def _pairs(mention: Mention) -> set[tuple[str, str]]:
+    start = mention.figure.start
+    return set(pairwise(terms(mention.sentence[max(start - 150, 0) : start + 150])))
 
 
 def _precision(figure: Figure) -> list[bool]:

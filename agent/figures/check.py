@@ -10,13 +10,18 @@ from agent.figures.figure import Figure
 from agent.figures.mentions import Mention, mentions_in, mentions_of
 from agent.figures.numbers import shown
 from agent.figures.question import askers_figures
+from agent.figures.read import plain_text
+from agent.figures.working import Sum, ceiling, measure, traced
 from agent.records import CITATION, Input, Source
-from rag.tokens import terms
 
 Status = Literal["none", "match", "derived", "arithmetic", "contradicted", "unsupported"]
 MOST_FIGURES = 40
 LONGEST_LIST = 10
-SUM_WORDS = set(terms("so result answer total equals is plus minus times multiplied divided x ดังนั้น เท่ากับ ผลลัพธ์ คำตอบ"))
+# Every word counts here, as "you get" is what turns a sum into a promise.
+SUM_WORDS = re.compile(
+    r"\b(?:so|the|that|result|answer|total|calculation|working|equals?|is|makes|gives|comes|to|of|plus|minus|times"
+    r"|multiplied|divided|by|x)\b|ดังนั้น|เท่ากับ|ผลลัพธ์|คำตอบ|คือ|ของ|บวก|ลบ|คูณ|หาร|ครับ|ค่ะ"
+)
 CLEAR_LEAD = 0.5  # in fit, of the source's figure that a correction uses over the next one
 Edit = tuple[int, int, str]
 
@@ -48,7 +53,7 @@ def check_figures(
         reason = f"The statement has more than {MOST_FIGURES} figures. Write it as shorter sentences."
         return FigureCheck("unsupported", reason, rest=claim)
     stated = [mention for source in sources for mention in mentions_of(source)]
-    result = _Check(claim, claimed, stated, askers_figures(question)[:MOST_FIGURES], calculations).run()
+    result = _Check(claim, claimed, stated, question, calculations).run()
     return replace(result, rest=claim) if result.failed else result
 
 
@@ -58,12 +63,16 @@ class _Check:
         claim: str,
         claimed: list[Mention],
         stated: list[Mention],
-        asked: list[Mention],
+        question: str,
         calculations: Sequence[tuple[str, str]],
     ) -> None:
-        self.claim, self.claimed, self.stated, self.asked = claim, claimed, stated, asked
-        self.calculated = derive.calculated(calculations, [*asked, *stated])
-        self.sums: list[derive.Sum] = []
+        self.claim, self.claimed, self.stated, self.question = claim, claimed, stated, question
+        self.asked = askers_figures(question)[:MOST_FIGURES]
+        self.given = [*self.asked, *stated]
+        worked = derive.calculated(calculations, self.given)
+        self.calculated = [done for done in worked if not done.fault]
+        self.unfounded = [done for done in worked if done.fault]
+        self.sums: list[Sum] = []
         self.evidence: list[Mention] = []
         self.edits: list[Edit] = []
 
@@ -82,33 +91,52 @@ class _Check:
             result.source, result.quote = self.evidence[0].source, self.evidence[0].sentence
         if self.sums:
             result.status, result.reason = "derived", "The arithmetic holds, and its inputs are given."
-            result.working = "; ".join(dict.fromkeys(done.working for done in self.sums))
+            result.working = "; ".join(dict.fromkeys(line for done in self.sums for line in done.whole_working))
             result.inputs = list({(i.figure, i.source): i for done in self.sums for i in done.inputs}.values())
             if cited := next((i for i in result.inputs if i.source is not None), None):
                 result.source, result.quote = cited.source, cited.quote
+            if shown_sums and self._only_arithmetic(shown_sums):
+                result.status = "arithmetic"
         return result
 
-    def _working(self, sums: list[derive.Sum]) -> FigureCheck | None:
+    def _working(self, sums: list[Sum]) -> FigureCheck | None:
         for done in sums:
             if not done.holds:
                 correction = _edited(self.claim, [(*done.result.number, shown(done.value))] * any(done.result.number))
                 reason = f"The arithmetic is wrong: {done.working}, not {done.result.text}."
                 return FigureCheck("contradicted", reason, correction=correction, working=done.working)
-        if sums and self._only_arithmetic(sums):
+        if sums and self._only_arithmetic(sums) and not any(map(self._states_an_amount, sums)):
             return FigureCheck("arithmetic", "The arithmetic holds.", working="; ".join(s.working for s in sums))
         for done in sums:
-            inputs = derive.trace(done.operands, [*self.asked, *self.stated], [*self.sums, *self.calculated])
-            if isinstance(inputs, Figure):
-                reason = f"The sum uses {inputs.text}, which neither the question nor a source gives."
+            done = traced(done, self.given, [*self.sums, *self.calculated])
+            if done.fault:
+                return FigureCheck("unsupported", done.fault, working=done.working)
+            if not derive.unit_follows(done.result, done):
+                reason = f"The sum {done.working} is not in the unit of “{done.result.text}”."
                 return FigureCheck("unsupported", reason, working=done.working)
-            self.sums.append(replace(done, inputs=inputs))
-            self.edits += [(*done.span, ""), _neutral(done.result)]
+            if fault := self._accept(next(m for m in self.claimed if m.figure is done.result), done):
+                return fault
+            self.edits.append((*done.span, ""))
         return None
 
-    def _only_arithmetic(self, sums: list[derive.Sum]) -> bool:
+    def _only_arithmetic(self, sums: list[Sum]) -> bool:
         worked = {figure for done in sums for figure in (*done.operands, done.result)}
         left = _edited(self.claim, [(figure.start, figure.end, " ") for figure in worked])
-        return set(terms(CITATION.sub("", left))) <= SUM_WORDS
+        return not any(map(str.isalnum, SUM_WORDS.sub("", plain_text(CITATION.sub("", left)))))
+
+    def _states_an_amount(self, done: Sum) -> bool:
+        """In reply to a question, or with a unit that no operand has, "25 days" is more than arithmetic."""
+        units = {measure(operand) for operand in done.operands} - {""}
+        result = {measure(done.result)} - {""}
+        return bool(result - units or (self.question and units))
+
+    def _accept(self, claimed: Mention, done: Sum) -> FigureCheck | None:
+        if cap := ceiling(claimed, done):
+            reason = f"The source says “{cap.phrase}”, and “{claimed.figure.text}” is more than that."
+            return FigureCheck("contradicted", reason, cap.source, cap.sentence, working=done.working)
+        self.sums.append(done)
+        self.edits.append(_neutral(claimed.figure))
+        return None
 
     def _figure(self, claimed: Mention) -> FigureCheck | None:
         """The fault in one figure, if it has one."""
@@ -125,15 +153,18 @@ class _Check:
             if not decided and not exempt:
                 rival = align.better_fit(claimed, matches, rivals)
             if not rival:
-                self.evidence += [max(matches, key=claimed.fit)] * (not figure.vague or bool(figure.per))
+                match = max(matches, key=claimed.fit)
+                self.evidence += [match] * (not figure.vague or bool(figure.per))
+                if figure.kind == "time" and figure.same_as(match.figure):  # a small model cannot read 17:30 as 5:30 pm
+                    self.edits.append((figure.start, figure.end, match.figure.text))
                 return None
             fault = self._contradicted(claimed, rival, clear=True, elsewhere=True)
-        if done := derive.from_calculation(figure, self.calculated) or (
-            not figure.vague and not fault and derive.one_step(claimed, self.stated, self.asked)
-        ):
-            self.sums.append(done)
-            self.edits.append(_neutral(figure))
-            return None
+        done = derive.from_calculation(figure, self.calculated)
+        if not done and not figure.vague and not fault:
+            done = derive.one_step(claimed, self.stated, self.asked)
+            done = done or derive.part_of(claimed, [*self.sums, *self.calculated], self.given)
+        if done:
+            return self._accept(claimed, done)
         if fault:
             return fault
         if limit := align.example_of(claimed, self.stated):
@@ -141,7 +172,10 @@ class _Check:
             applies = limit.figure.covers(figure) and limit.figure.high is None
             self.edits.append((*figure.phrase, limit.phrase) if applies else _neutral(figure))
             return None
-        return self._missing(claimed, rivals)
+        fault = self._missing(claimed, rivals)
+        if fault and (done := derive.from_calculation(figure, self.unfounded)):
+            return replace(fault, reason=done.fault, correction="", working=done.working)
+        return fault
 
     def _cases(self, claimed: Mention) -> list[Figure]:
         """The figures that may say which tier is meant."""

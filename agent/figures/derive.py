@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import date
 from fractions import Fraction
 
@@ -11,7 +11,8 @@ from agent.figures.figure import SCALES, Figure
 from agent.figures.mentions import Mention
 from agent.figures.numbers import shown
 from agent.figures.read import figures, plain_text
-from agent.records import CITATION, Input
+from agent.figures.working import Sum, differences, number, rounds_to, traced
+from agent.records import CITATION
 from agent.tools.calculator import evaluate
 
 EQUALS = re.compile(r"=|≈|\b(?:equals?|is|makes|gives|comes to)\b|เท่ากับ|คือ")
@@ -22,32 +23,9 @@ REMAINDER = re.compile(
     r"\b(?:left|remain\w*|still|balance|lose|forfeit\w*|short|over|excess|exceeds?|more|another|difference|leaves"
     r"|leaving|yourself|pocket)\b|เหลือ|อีก|เกิน|ส่วนต่าง|剩"
 )
+EXTRA = re.compile(r"\b(?:extra|more|additional|beyond|past)\b|เพิ่ม|เกิน")
 IN_A_YEAR = {"week": 52, "fortnight": 26, "month": 12, "quarter": 4, "year": 1}
-# What a sum may use without a source, where a figure in it is in that unit.
-CONSTANTS = {"year": {12, 52, 365, 4}, "month": {12}, "week": {7, 52}, "hour": {60}, "minute": {60}, "%": {1, 100}}
 MOST_CANDIDATES = 12
-
-
-@dataclass
-class Sum:
-    result: Figure
-    working: str
-    value: Fraction
-    operands: list[Figure] = field(default_factory=list)
-    inputs: list[Input] = field(default_factory=list)
-    span: tuple[int, int] = (0, 0)  # of working shown in the claim
-
-    @property
-    def holds(self) -> bool:
-        return rounds_to(self.value, self.result)
-
-
-def rounds_to(value: Fraction, figure: Figure) -> bool:
-    """To as many places as the figure has. A whole number may round a large result, or one that it calls rough."""
-    places = next((n for n in range(13) if (figure.value * 10**n).denominator == 1), 12)
-    if not places and abs(value) < 100 and figure.bound != "about":
-        return value == figure.value
-    return figure.high is None and abs(value - figure.value) * 10**places <= Fraction(1, 2)
 
 
 def sums_in(claim: str, found: list[Figure]) -> Iterator[Sum]:
@@ -79,13 +57,7 @@ def sums_in(claim: str, found: list[Figure]) -> Iterator[Sum]:
 def _operand(figure: Figure) -> str:
     if figure.kind == "date" and all(figure.date_parts):
         return "{}-{:02}-{:02}".format(*figure.date_parts)
-    number = f"{float(_number(figure)):.12g}"
-    return number + "%" * (figure.kind == "percent")
-
-
-def _number(figure: Figure) -> Fraction:
-    """A bare 2000 reads as a year, except in a sum."""
-    return Fraction(figure.date_parts[0]) if figure.kind == "date" and figure.text.isdigit() else figure.value
+    return f"{float(number(figure)):.12g}" + "%" * (figure.kind == "percent")
 
 
 def _sign(plain: str, left: Figure, right: Figure) -> str:
@@ -106,46 +78,19 @@ def _value(expression: str) -> Fraction | None:
     return Fraction(f"{value:%Y%m%d}") if isinstance(value, date) else Fraction(value)
 
 
-def trace(operands: list[Figure], given: Sequence[Mention], earlier: Sequence[Sum]) -> list[Input] | Figure:
-    """Where each operand comes from, or the first that comes from nowhere."""
-    inputs: list[Input] = []
-    units: set[str] = set()
-    missing = []
-    for operand in operands:
-        fits = [m for m in given if _supplies(m.figure, operand)]
-        if fits:
-            units |= {fits[0].figure.unit, fits[0].figure.per}
-            inputs.append(fits[0].input)
-        elif step := next((s for s in earlier if rounds_to(s.value, operand)), None):
-            inputs += step.inputs
-        else:
-            missing.append(operand)
-    constants = set().union(*(CONSTANTS.get(unit, set()) for unit in units))
-    unknown = next((operand for operand in missing if operand.value not in constants), None)
-    return unknown or list({(i.figure, i.source): i for i in inputs}.values())
-
-
-def _supplies(given: Figure, operand: Figure) -> bool:
-    if operand.kind != "count" and not operand.text.isdigit():
-        return operand.same_as(given) or (given.is_bare and given.value == operand.value)
-    as_share = (given.value / 100, 1 + given.value / 100, 1 - given.value / 100) if given.kind == "percent" else ()
-    return _number(operand) in (_number(given), given.high, *as_share)
-
-
 def calculated(calculations: Sequence[tuple[str, str]], given: Sequence[Mention]) -> list[Sum]:
-    """The run's sums whose every input is given. They are worked again, so a mistaken observation proves nothing."""
+    """The run's sums, each with its inputs or its fault. They are worked again, in case an observation is wrong."""
     sums: list[Sum] = []
     for expression, _ in calculations:
         if (value := _value(expression)) is None:
             continue
         without_places = re.sub(r", ?\d\)", ")", expression) if "round" in expression else expression
         operands = figures(re.sub(r"(?<!\d{4})(?<!\d{4}-\d\d)-|[+*/]", " ; ", without_places))
-        inputs = trace(operands, given, sums)
-        if isinstance(inputs, list) and len(operands) > 1:
+        if len(operands) > 1:
             result = evaluate(expression)
             working = f"{expression.strip().rstrip('=? ')} = {result if isinstance(result, date) else shown(value)}"
             figure = Figure("", 0, 0, value, kind="date" if isinstance(result, date) else "count")
-            sums.append(Sum(figure, working, value, operands, inputs))
+            sums.append(traced(Sum(figure, working, value, operands), given, sums))
     return sums
 
 
@@ -157,19 +102,30 @@ def from_calculation(figure: Figure, sums: Sequence[Sum]) -> Sum | None:
                 figure.kind == "weekday" and date(year, month, day).weekday() == figure.value
             ):
                 return done
-        elif _unit_follows(figure, done):
+        elif unit_follows(figure, done):
             values = (done.value, done.value * 100) if figure.kind == "percent" else (done.value,)
-            if any(rounds_to(value, replace(figure, value=_number(figure))) for value in values):
+            if any(rounds_to(value, replace(figure, value=number(figure))) for value in values):
                 return done
     return None
 
 
-def _unit_follows(figure: Figure, done: Sum) -> bool:
+def part_of(claimed: Mention, sums: Sequence[Sum], given: Sequence[Mention]) -> Sum | None:
+    """The "2 extra days" within 15 + (7 - 5): a difference that a calculation rests on."""
+    if EXTRA.search(plain_text(claimed.sentence)):
+        for step in differences(given):
+            if step.value == claimed.figure.value and any(set(step.used) < set(done.used) for done in sums):
+                return step
+    return None
+
+
+def unit_follows(figure: Figure, done: Sum) -> bool:
     """A sum of baht gives no dollars, and a sum of days no weeks unless it divides or multiplies."""
-    alike = [f for i in done.inputs for f in figures(i.figure) if f.kind == figure.kind]
+    alike = [m.figure for m in done.used if m.figure.kind == figure.kind]
     if not alike or figure.kind not in ("money", "duration"):
         return True
     converts = figure.kind == "duration" and any(o.value in (7, 12, 52, 60, 365) for o in done.operands)
+    if re.search(r"[*×x/÷]", done.working):  # which may change the period
+        figure = replace(figure, per="")
     return converts or any(replace(f, value=figure.value, high=None).same_as(figure) for f in alike)
 
 
@@ -185,11 +141,11 @@ def one_step(claimed: Mention, stated: Sequence[Mention], own: Sequence[Mention]
             factor = Fraction(IN_A_YEAR[a.per], IN_A_YEAR[figure.per])
             step = f"× {shown(factor)}" if factor > 1 else f"÷ {shown(1 / factor)}"
             if rounds_to(value := a.value * factor, figure):
-                return Sum(figure, f"{shown(a.value)} {step} = {shown(value)}", value, inputs=[first.input])
+                return Sum(figure, f"{shown(a.value)} {step} = {shown(value)}", value, used=[first])
         for second in own if first not in own else near:
             for working, value in _operations(a, second.figure, figure, remainder):
                 if rounds_to(value, figure):
-                    return Sum(figure, f"{working} = {shown(value)}", value, inputs=[first.input, second.input])
+                    return Sum(figure, f"{working} = {shown(value)}", value, used=[first, second])
     return None
 
 

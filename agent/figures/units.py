@@ -83,7 +83,7 @@ BOUND_AFTER = {bound: re.compile(rf" ?(?:{words})") for bound, words in AFTER.it
 _ADJECTIVE = (
     r"(?:paid|unpaid|full|whole|working|work|business|calendar|consecutive|contiguous|continuous|straight|additional"
     r"|extra|more|further|unused|accrued|annual|leave|vacation|sick|holiday|personal|pto|complete|completed|total"
-    r"|of (?:an?|your|those|these|the)|an?)"
+    r"|base|basic|standard|bonus|remaining|remote|carried|of (?:an?|your|those|these|the)|an?)"
 )
 DURATION = re.compile(
     rf"[- ]?(?P<adjectives>(?:{_ADJECTIVE},?[- ]){{0,4}})(?P<unit>{either(DURATIONS)})(?![a-z])"

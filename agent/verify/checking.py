@@ -6,8 +6,22 @@ from dataclasses import replace
 
 from agent.events import Acting, Concluded, Event, Observed
 from agent.reasoners.base import Decision, Reasoner, Situation
-from agent.records import CALCULATE, CHECK_CLAIMS, CITATION, FINAL_ANSWER, SEARCH_HANDBOOK, SEARCH_WEB, Claim, Step
+from agent.records import (
+    ASK_BACK,
+    CALCULATE,
+    CHECK_CLAIMS,
+    CITATION,
+    ENDINGS,
+    FINAL_ANSWER,
+    SEARCH_HANDBOOK,
+    SEARCH_WEB,
+    Claim,
+    Step,
+)
+from agent.verify.framing import only_asks, says_silent
 from agent.verify.quotes import quoted_claims
+from agent.verify.split import Statement, split_answer, whole_answer
+from agent.verify.text import plain, source_sentences
 from agent.verify.verifier import Checked, Verifier
 from rag.language import language_of
 
@@ -33,6 +47,15 @@ class Checker:
 
     def review(self, decision: Decision, situation: Situation) -> Generator[Event, None, Concluded | None]:
         """Yields the check as a step. Returns None when the model is to correct its draft."""
+        if decision.action == ASK_BACK:  # what it tells on the way to its question is checked like an answer
+            statements = [each for each in split_answer(decision.input) if not only_asks(each.words)]
+            if not statements:
+                return Concluded("needs_detail", decision.input, situation.must_answer)
+            decision = replace(decision, draft=decision.input)
+        elif not (statements := split_answer(decision.draft)) and decision.draft:
+            if any(map(says_silent, source_sentences(plain(decision.draft)))):
+                return Concluded("not_covered", decision.input, situation.must_answer)
+            statements = [whole_answer(decision.draft)]
         draft = decision.draft or decision.input
         for earlier in situation.checks:
             if earlier.input.split() == draft.split():  # the model insists, so another round would gain nothing
@@ -42,7 +65,7 @@ class Checker:
         step = Step(kind="check", thought=thought, by="rules", action=CHECK_CLAIMS, input=draft, status="acting")
         clock = time.perf_counter()
         yield Acting(step)
-        checked = self._check(decision, situation)
+        checked = self._check(decision, statements, situation)
         step.claims, step.calls, step.notes = checked.claims, checked.calls, checked.notes
         failed = any(claim.failed for claim in step.claims)
         step.status = "error" if failed else "done"
@@ -53,12 +76,12 @@ class Checker:
         yield Observed(step)
 
         if not failed:
-            return Concluded("answered", decision.input, situation.must_answer, step.claims)
+            return Concluded(ENDINGS[decision.action], decision.input, situation.must_answer, step.claims)
         if len(situation.checks) > MAX_CORRECTIONS:
             return self._unverified(decision, step.claims, situation)
         return None
 
-    def _check(self, decision: Decision, situation: Situation) -> Checked:
+    def _check(self, decision: Decision, statements: list[Statement], situation: Situation) -> Checked:
         if not decision.draft:
             return Checked(quoted_claims(decision.input, situation.sources), [], [])
         results = [step for step in situation.steps if step.action in situation.tools and step.status == "done"]
@@ -68,6 +91,7 @@ class Checker:
             situation.question,
             calculations=[(step.input, step.observation) for step in results if step.action == CALCULATE],
             tool_results=[f"{step.input}: {step.observation}" for step in results if step.action not in BUILT_IN],
+            statements=statements,
         )
 
     def _unverified(self, decision: Decision, claims: list[Claim], situation: Situation) -> Concluded:

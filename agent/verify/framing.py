@@ -6,6 +6,9 @@ from agent.figures import figures
 
 _NAME = r"(?-i:[A-Z][\w.'’&-]*)"
 _HELPER = r"(?:HR|human resources|people ?ops|us|me|(?:your|the) (?:\w+ )?(?:manager|supervisor|team|department|HR))"
+_PAPER = r"(?:(?:the|our|your) )?(?:(?:company(?:['’]s)?|employee|staff|HR) ){0,2}(?:handbook|policy|policies)"
+_WEB = r"(?:(?:the|a|my|an) )?(?:web|online|internet)(?: (?:search|source|result|page)s?){0,2}"
+_NOT_POLICY = r"(?:and )?not (?:from )?(?:company policy|the handbook)"
 _COURTESY = re.compile(
     rf"(?:hi|hello|hey|dear|good (?:morning|afternoon|evening))"
     rf"(?: (?:{_NAME}|there|all|team|everyone|colleagues?)){{0,4}}"
@@ -52,6 +55,26 @@ ENTITLEMENT = re.compile(
 )
 _SECOND_THOUGHT = re.compile(r";| [-–—] |—|, (?:but|so|though|although|and|as|who|which)\b| (?:but|because) |แต่", re.I)
 _INDIRECT = re.compile(r"\b(?:whether|if|how|what|when)\b.*", re.I)
+_TELLING = re.compile(
+    r"\b(?:did you know|(?:are|were) you aware|(?:do|did) you reali[sz]e|given that|now that)\b"
+    r"|^(?:since|because|as|remember)\b|(?:รู้|ทราบ)(?:ไหม|หรือไม่)ว่า",
+    re.I,
+)
+_STATING = re.compile(
+    r"\b(?:is|are|has|have|no|not|never|always|can|cannot|(?-i:may|will)|gets?|expires?|free)\b"
+    r"|n['’]t\b",
+    re.I,
+)
+_PLEASANTRY = re.compile(r"(?:many )?(?:thanks?|thank you)\b|(?:i am |i['’]m |we are )?(?:so |very )?sorry\b", re.I)
+_ASKING_TITLE = re.compile(r"(?:what|how|who|when|where|why)\b", re.I)
+_ATTRIBUTION = re.compile(
+    r"^(?:(?:yes|no|sure|also|additionally|in addition|in short)[,:!] )?"
+    r"(?:(?:according to|based on|as per|per|under|as (?:stated|set out|described|outlined) in) "
+    rf"{_PAPER}, |{_PAPER} (?:says|states|specifies|notes|explains|confirms)(?: that|:)? )"
+    rf"|^(?:according to|based on|from) {_WEB}(?: \({_NOT_POLICY}\)|,? {_NOT_POLICY})?[,:] "
+    rf"|(?:,? according to (?:{_PAPER}|{_WEB})| \((?:from|source:) {_WEB}(?:,? {_NOT_POLICY})?\))(?=\.?$)",
+    re.I,
+)
 _OFFER = re.compile(r"\byou (?:can|may) (?=ask|contact|consult|check|speak|talk|reach|want to)", re.I)
 
 
@@ -63,19 +86,35 @@ def is_framing(sentence: str) -> bool:
     if figures(words):
         return False
     if words.endswith("?"):
-        return True
+        return only_asks(words)
     first, *rest = _SECOND_THOUGHT.split(words, maxsplit=8)
     if not all(map(is_framing, rest)):
         return False
     if _SILENCE.fullmatch(first):  # "does not say whether it is paid" promises nothing
         return not ENTITLEMENT.search(_INDIRECT.sub("", first))
+    if _PLEASANTRY.match(first) and not is_framing(tail := first.partition(", ")[2]) and _STATING.search(tail):
+        return False  # "Sorry, it is not allowed"
     return bool(_COURTESY.fullmatch(first) or _ADVICE.fullmatch(first)) and not promises(_OFFER.sub("", first))
+
+
+def only_asks(sentence: str) -> bool:
+    """A question that tells nothing, unlike "Did you know that leave can be sold?"."""
+    return sentence.endswith("?") and not _TELLING.search(sentence)
+
+
+def says_silent(sentence: str) -> bool:
+    return bool(_SILENCE.fullmatch(sentence.strip(" .!*_"))) and "from the web" not in sentence.lower()
+
+
+def unattributed(sentence: str) -> str:
+    """Without "According to the handbook" or "From the web", which no source says of itself."""
+    return _ATTRIBUTION.sub("", sentence)
 
 
 def is_title(line: str) -> bool:
     """A few words that name something, as a heading or a signature does."""
-    words = line.split()
-    return len(words) <= 6 and not promises(line) and not re.search(r"[.!]$|\b(?:is|are|has|have|no|not)\b", line, re.I)
+    stating = line.endswith((".", "!")) or (_STATING.search(line) and not _ASKING_TITLE.match(line))
+    return len(line.split()) <= 6 and not promises(line) and not stating
 
 
 def is_sign_off(line: str) -> bool:

@@ -115,7 +115,7 @@ def _entries(reply: str, count: int) -> dict[int, dict[str, Any]]:
 
 def _decided(case: Case, entry: dict[str, Any]) -> Claim:
     if not entry:
-        return case.claim.model_copy(update={"verdict": "unchecked", "reason": NO_VERDICT})
+        return case.claim  # a doubt stays a doubt, and what nothing could read stays unchecked
     said, reason = (value if isinstance(value := entry.get(key), str) else "" for key in ("quote", "reason"))
     changes = {"verdict": entry["verdict"], "reason": storable(reason)[:LONGEST_REASON]}
     for source in case.sources:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
 from agent.records import CITATION
-from agent.verify.framing import is_framing, is_sign_off, is_title, promises
+from agent.verify.framing import is_framing, is_sign_off, is_title, promises, unattributed
 from agent.verify.text import plain, unmarked
 from rag.sentences import sentences
 
@@ -17,6 +17,7 @@ _TOKEN = re.compile(r"\d+(?:[.,:]\d+)*|[A-Za-z]+|[^\s*`]")
 _RULE = re.compile(r"[\s|:=*_-]+")
 _HEADING = re.compile(r"#{1,6} .*|\*\*[^*]+\*\*:?")
 _YES_NO = re.compile(r"(yes|no)(?:,? (?:you|it|they|we|there) [\w'’]+(?: not)?)?\W*", re.I)
+_ASSENT = re.compile(r"(?:sure|of course|certainly|absolutely)\W*", re.I)
 _PRONOUN = re.compile(
     r"(?:(?:but|however|and),? )?(?:it|they|(?:this|that|these|those) (?:is|are|can|must|may|will))\b", re.I
 )
@@ -40,7 +41,7 @@ class Statement:
 
     @property
     def reading(self) -> str:
-        return f"{self.lead_in} {self.words}".strip()
+        return unattributed(f"{self.lead_in} {self.words}".strip())
 
     def corrected(self, reading: str) -> str:
         """The text with the changes that a corrected reading makes to it, or nothing if they lie elsewhere."""
@@ -65,7 +66,7 @@ class Statement:
     @property
     def yes_or_no(self) -> str:
         found = _YES_NO.fullmatch(self.words)
-        return found[1].lower() if found else ""
+        return found[1].lower() if found else "yes" if _ASSENT.fullmatch(self.words) else ""
 
     @property
     def bare(self) -> bool:
@@ -89,6 +90,11 @@ def split_answer(answer: str) -> list[Statement]:
                 leans = found and _PRONOUN.match(statement.words)
                 found.append(replace(statement, before=found[-1].reading if leans else ""))
     return found
+
+
+def whole_answer(answer: str) -> Statement:
+    """For an answer in which no claim was found. It still answers the question, as "Of course!" does."""
+    return Statement(answer.strip(), _cited(answer))
 
 
 def _paragraphs(answer: str) -> Iterator[list[Statement]]:

@@ -57,10 +57,12 @@ class Verifier:
         question: str = "",
         calculations: Calculations = (),
         tool_results: Sequence[str] = (),
+        statements: Sequence[Statement] = (),
     ) -> Checked:
-        """`calculations` holds each input and result of the calculator."""
+        """`calculations` holds each input and result of the calculator. `statements` replace the answer's own."""
         tools = [Source(text=result) for result in tool_results if result.strip()]
-        checks = [_cited(each, answer, sources, tools, question, calculations) for each in split_answer(answer)]
+        statements = statements or split_answer(answer)
+        checks = [_cited(each, answer, sources, tools, question, calculations) for each in statements]
         return self._finish(checks, question)
 
     def check_against(self, pairs: Sequence[tuple[Statement, Sequence[Source]]]) -> Checked:
@@ -120,7 +122,7 @@ def _cited(
     cited = [known[n] for n in statement.cites]
     handbook = [source for source in cited or sources if source.kind == "handbook"]
     if cited != handbook and cited:
-        reading = f"{question if statement.bare else ''} {statement.before} {statement.reading}"
+        reading = f"{question if statement.bare else ''} {statement.before} {statement.lead_in} {statement.words}"
         if not about_company_policy(reading, answer):
             return _by_code(statement, [*cited, *tools], question, calculations)
         if not handbook:

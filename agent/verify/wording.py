@@ -38,8 +38,8 @@ _CONDITION = re.compile(
     r"\b(?:if|unless|provided that|(?:as|so) long as|subject to|except|once(?! an? | per )|^after|(?<=, )after"
     r"|after(?= (?:\S+ ){0,2}(?:years?|months?|probation\w*)\b)"
     r"|with (?=(?:\S+ ){0,3}(?:approval|permission|consent)))\b[^,;.()]*"
-    # One that describes a group ends where the main verb begins.
-    r"|\b(?:who (?:ha|are|is|work)|(?<=\w )(?:\w+ing|with) (?:at least|more than|over \d))"
+    # One that describes a group ends where the main verb begins. “: someone who” only gives an example.
+    r"|\b(?:(?<!: someone )who (?:ha|are|is|work)|(?<=\w )(?:\w+ing|with) (?:at least|more than|over \d))"
     r"(?:(?! (?:are|is|may|can|will|must|get|receive)\b)[^,;.()])*",
     re.I,
 )

@@ -138,11 +138,62 @@ def test_a_derived_figure_shows_its_working_and_inputs():
         ("You have 12 days left.", [], "contradicted"),
         ("You could have 21 days.", ["15+10-4"], "derived"),
         ("You could have 21 weeks.", ["15+10-4"], "unsupported"),
-        ("You could have 21 days.", ["15 + 6"], "contradicted"),
+        ("You could have 21 days.", ["15 + 7"], "contradicted"),
     ],
 )
 def test_a_derived_figure_needs_given_inputs(claim, sums, status):
     assert check(claim, LEAVE, "I have used 4 days. How many are left?", sums).status == status
+
+
+SERVICE = "Staff get 12 days of leave a year. After 4 years, you earn 1 more day each year, up to 18 days.\n"
+SERVICE += "You may carry over up to 4 unused days."
+
+
+@pytest.mark.parametrize(
+    ("years", "claim", "sums", "status"),
+    [
+        (7, "You get 15 days.", ["12 + 3"], "derived"),
+        (7, "You get 15 days.", ["12 + 7 - 4"], "derived"),
+        (7, "You get 15 days (12 + 3).", [], "derived"),
+        (7, "You get 15 days: 12 base days and 3 extra days.", ["12 + (7 - 4)"], "derived"),
+        (7, "12 days + 3 days = 15 days", [], "arithmetic"),
+        (7, "You get 3 days.", ["12 + (7 - 4)"], "contradicted"),
+        (7, "You get 14 days (12 + 2).", [], "unsupported"),
+        (7, "14 days (12 + 2)", [], "unsupported"),
+        (7, "12 days + 2 days = 14 days", [], "unsupported"),
+        (5, "You get 17 days.", ["12 + 5"], "contradicted"),
+        (5, "You get 12 days + 5 years = 17 days.", [], "unsupported"),
+        (5, "You get 9 days (5 + 4).", [], "unsupported"),
+        (13, "You get 21 days of leave.", ["12 + (13 - 4)"], "contradicted"),
+        (13, "You get 22 days of leave.", ["18 + 4"], "contradicted"),
+        (13, "With what you carry over, you could have 22 days.", ["18 + 4"], "derived"),
+        (2, "You could have 16 days.", ["12 + 4"], "derived"),
+    ],
+)
+def test_a_sum_must_make_sense(years, claim, sums, status):
+    assert check(claim, SERVICE, f"I have {years} years of service. What is my leave?", sums).status == status
+
+
+def test_a_step_that_was_left_out_is_shown_or_asked_for():
+    question = "I have 7 years of service. What is my leave?"
+    assert check("You get 15 days.", SERVICE, question, ["12 + 3"]).working == "7 - 4 = 3; 12 + 3 = 15"
+    assert "Show the working" in check("You get 14 days.", SERVICE, question, ["12 + 2"]).reason
+
+
+def test_a_weekly_limit_does_not_cap_a_longer_total():
+    text, question = "Work from home up to 2 days a week.", "How many in 6 weeks?"
+    assert check("You may stay home for 12 days (2 × 6).", text, question).status == "derived"
+
+
+def test_the_figure_of_the_other_sort_under_one_heading_is_corrected():
+    text = "Everyone has a meal allowance of $30. The taxi allowance is up to $55."
+    sources = [Source(n=1, heading="Meal and taxi allowance", text=text)]
+    assert check_figures("The meal allowance is $55.", sources).correction == "The meal allowance is $30."
+    assert not check_figures("The taxi allowance is $55.", sources).failed
+
+
+def test_a_time_is_handed_on_as_the_source_spells_it():
+    assert check("We close at 5:30 PM on site.", "We close at 17:30.").rest == "We close at 17:30 on site."
 
 
 def test_a_multiple_of_the_askers_rate():

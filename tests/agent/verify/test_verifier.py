@@ -91,6 +91,7 @@ def test_only_the_cited_source_counts_and_without_a_citation_the_handbook_does()
     [
         ("Employees get 6 days of annual leave a year [3].", "unsupported"),
         ("According to the web, our company gives 6 days of annual leave a year [3].", "unsupported"),
+        ("According to the handbook, the law gives employees 6 days of annual leave a year [3].", "unsupported"),
         ("Employees get 6 days of annual leave a year [1][3].", "contradicted"),
         ("From the web, not company policy: employees get 6 days of annual leave a year [3].", "supported"),
     ],
@@ -147,9 +148,10 @@ def test_the_chat_model_is_not_believed_without_a_quote_from_the_cited_source(qu
 @pytest.mark.parametrize(
     "reply", ["Bananas.", "", "[]", '{"verdicts": [{"claim": 9, "verdict": "supported"}]}', '{"a": ' * 3000]
 )
-def test_nonsense_gives_unchecked(reply):
-    checked = Verifier(FixedReader(0), ScriptedModel(reply)).check(FIT_NOTE, SOURCES)
-    assert checked.claims[0].verdict == "unchecked" and checked.notes
+def test_nonsense_leaves_the_local_verdict(reply):
+    for models, verdict in [(FixedReader(0), "unsupported"), (OFF, "unchecked")]:
+        checked = Verifier(models, ScriptedModel(reply)).check(FIT_NOTE, SOURCES)
+        assert checked.claims[0].verdict == verdict and checked.notes
 
 
 def test_a_broken_call_leaves_the_local_verdict_with_a_note():
@@ -178,6 +180,10 @@ def test_long_evidence_is_cut_to_the_part_that_matters():
     ("question", "answer", "verdict"),
     [
         ("", "Your yearly allowance of annual leave is fifteen days [1].", "supported"),
+        ("", "According to the company handbook, you get 15 days of annual leave [1].", "supported"),
+        ("Can I carry over unused days?", "Yes, the handbook says that you may carry them over [1].", "supported"),
+        ("", "According to the web, employees get 6 days of annual leave a year [3].", "supported"),
+        ("", "From the web (not company policy): employees get 6 days of annual leave a year [3].", "supported"),
         ("", "Unused days are paid out in cash [1].", "unsupported"),
         ("Can I carry over unused days?", "Yes. [1]", "supported"),
         ("Can I carry over unused days?", "No. [1]", "unsupported"),
