@@ -8,7 +8,7 @@ from agent.observe import numbered
 from agent.planning import prompts
 from agent.planning.base import MAX_MODEL_CALLS
 from agent.reasoners.base import Decision, Reasoner, Situation
-from agent.records import CITATION, SEARCH_HANDBOOK, Source, Step
+from agent.records import SEARCH_HANDBOOK, Source, Step
 from agent.tools.base import Tool, ToolResult
 
 CALL_LIMIT = f"The limit of {MAX_MODEL_CALLS} model calls was reached."
@@ -52,23 +52,3 @@ class ChatTaskReasoner:
             earlier = Step(kind="plan", thought="", by="rules", action="", input="", observation=observation)
             situation = replace(situation, steps=[earlier, *situation.steps])
         return self._inner.decide(situation)
-
-
-class InOwnNumbers:
-    """For a reasoner that finds source n at index n - 1, which in a task it is not."""
-
-    def __init__(self, inner: Reasoner) -> None:
-        self._inner = inner
-
-    def decide(self, situation: Situation) -> Decision:
-        own = {source.n: n for n, source in enumerate(situation.sources, 1)}
-        shared = {str(n): run_wide for run_wide, n in own.items()}
-        sources = [source.model_copy(update={"n": own[source.n]}) for source in situation.sources]
-        steps = [
-            step.model_copy(
-                update={"matches": [match.model_copy(update={"n": own[match.n]}) for match in step.matches]}
-            )
-            for step in situation.steps
-        ]
-        decision = self._inner.decide(replace(situation, sources=sources, steps=steps))
-        return replace(decision, input=CITATION.sub(lambda n: f"[{shared.get(n[1], n[1])}]", decision.input))

@@ -128,7 +128,8 @@ def _why(verdict: Verdict | None, say: Voice) -> str:
 
 
 def _results(step: Step, situation: Situation) -> list[Source]:
-    return [situation.sources[match.n - 1] for match in step.matches]
+    numbered = {source.n: source for source in situation.sources}
+    return [numbered[match.n] for match in step.matches]
 
 
 def _may_use(tool: str, situation: Situation) -> bool:
