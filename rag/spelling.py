@@ -11,8 +11,12 @@ from rag.stop_words import ENGLISH
 from rag.tokens import term
 
 # A whole word of plain letters: not a part of an address, a code or "doesn't".
-WORD = re.compile(r"(?<![\w@/'’])(?<!\w\.)[A-Za-z]{4,30}(?![\w@/]|\.\w|['’]t)")
-TWO_SLIPS_FROM = 8  # letters
+WORD = re.compile(r"(?<![\w@/'’])(?<!\w\.)[A-Za-z]{3,30}(?![\w@/]|\.\w|['’]t)")
+ANY_SLIP_FROM = 6  # letters; a shorter word is one letter away from too many others
+TWO_SLIPS_FROM = 8
+# Letters that are typed for each other: neighbours on the keyboard, and those that sound alike.
+KEY_ROWS = "qwertyuiop asdfghjkl zxcvbnm"
+SOUNDS = ("aeiouy", "ckq", "csz")
 # The word list knows "doesn't" only with its apostrophe.
 CONTRACTION = re.compile("(?=(?:t|s|ve|re|ll)$)")
 
@@ -20,7 +24,7 @@ CONTRACTION = re.compile("(?=(?:t|s|ve|re|ll)$)")
 @dataclass(frozen=True)
 class Correction:
     text: str
-    changes: dict[str, str] = field(default_factory=dict)  # as typed -> as the handbook spells it
+    changes: dict[str, str] = field(default_factory=dict)  # as typed -> as it is spelt
 
 
 class Speller:
@@ -47,29 +51,48 @@ class Speller:
         near = process.extract(word, self._words, scorer=OSA.distance, score_cutoff=slips, limit=None)
         # People seldom miss the first letter, unless they swap it with the second.
         ranked = [
-            (distance, sorted(right) != sorted(word), -self._counts[right], right)
+            (distance, not _same_letters(word, right), -self._counts[right], right)
             for right, distance, _ in near
-            if right[0] == word[0] or right[:2] == word[1::-1]
+            if (right[0] == word[0] or right[:2] == word[1::-1]) and _likely(word, right)
         ]
-        if not ranked or _is_real(word):
+        if (not ranked and len(word) < TWO_SLIPS_FROM) or _is_real(word):
             return ""
-        distance, *_, right = min(ranked)
-        if distance > 1 and _nearer_to_another_word(word, right):
-            return ""
-        return right
+        if ranked and min(ranked)[0] == 1:
+            return min(ranked)[-1]
+        # Where the handbook has only "retirement", "requirment" is still a slip for "requirement".
+        others = _one_slip_away(word)
+        if ranked and (not others or term(min(ranked)[-1]) in map(term, others)):
+            return min(ranked)[-1]
+        sure = [other for other in others if _same_letters(word, other) and other[0] == word[0]]
+        return sure[0] if len(sure) == 1 else ""
+
+
+def _same_letters(word: str, right: str) -> bool:
+    """Letters left out or swapped, which are the commonest slips."""
+    return not Counter(word) - Counter(right)
+
+
+def _likely(word: str, right: str) -> bool:
+    """ "Wifi" is no slip for "wiki", and three letters are more often an abbreviation than a slip."""
+    if len(word) == 3:
+        return len(right) == 4 and right[-1] == word[-1]
+    if len(word) >= ANY_SLIP_FROM or len(word) != len(right) or _same_letters(word, right):
+        return True
+    typed, meant = next(pair for pair in zip(word, right, strict=True) if pair[0] != pair[1])
+    beside = typed + meant in KEY_ROWS or meant + typed in KEY_ROWS
+    return beside or any(typed in sound and meant in sound for sound in SOUNDS)
 
 
 def _is_real(word: str) -> bool:
     return word in english_words() or CONTRACTION.sub("'", word, count=1) in english_words()
 
 
-def _nearer_to_another_word(word: str, right: str) -> bool:
-    """Where the handbook has only "retirement", "requirment" is still a slip for "requirement"."""
+def _one_slip_away(word: str) -> set[str]:
     cuts = [(word[:i], word[i:]) for i in range(len(word) + 1)]
     letters = ["", *"abcdefghijklmnopqrstuvwxyz"]
-    one_slip = {head + letter + tail[skip:] for head, tail in cuts for letter in letters for skip in (0, 1)}
-    meant = {term(other) for other in one_slip if other in english_words()}
-    return bool(meant) and term(right) not in meant
+    spelt = {head + letter + tail[skip:] for head, tail in cuts for letter in letters for skip in (0, 1)}
+    spelt |= {head + tail[1::-1] + tail[2:] for head, tail in cuts}
+    return {other for other in spelt if other in english_words()}
 
 
 @cache
