@@ -88,6 +88,9 @@ ACCOUNTS: dict[Concern, re.Pattern[str]] = {
         r"(?:keeps?|kept|wont stop) (?:asking me (?:out|for a date|on dates)|pressuring me)|wont leave me alone",
         r"call\w* me ~ (?:names|stupid|idiot|slut|bitch|whore|fat|ugly|useless|worthless|slurs?|sexy|babe)",
         rf"{_PERSON} ~ (?:makes?|making|made) me (?:feel )?(?:\w+ )?(?:uncomfortable|unsafe)",
+        # Whatever was done, it is an account when a person does it and the writer is frightened or shamed by it.
+        rf"{_PERSON} [^.]{{0,80}}(?:scar|frighten|terrif|disgust|torment|creep)\w* me",
+        rf"(?:scared|afraid|frightened|terrified) of (?:him|her|(?:a|my|our|the) (?:\w+ )?{_PERSON})",
         r"(?:jokes?|comments?|remarks?|treat\w* me \w+) (?:about|because of) my (?:race|religion|accent|gender|skin"
         r"|looks|weight|age|disability|sexuality|pregnancy)",
         f"{_BY_TH}(?:ลวนลาม|คุกคาม|ล่วงละเมิด|อนาจาร|แต๊ะอั๋ง|แกล้ง|บูลลี่|รังแก|เหยียด|ล้อ(?:เลียน|เรื่อง)|ด่า|ตะคอก|ดูถูก|ประจาน|แทะโลม"

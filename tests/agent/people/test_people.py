@@ -70,6 +70,7 @@ def test_a_rule_question_is_not_personal(question):
         ("โดนสามีทำร้าย", "violence"),
         ("I don't want to be alive", "self_harm"),
         ("ไม่อยากมีชีวิตอยู่แล้ว", "self_harm"),
+        ("A man in accounts watches my desk and it frightens me", "harassment"),
         ("harassment training deadline", None),
         ("this deadline is killing me", None),
         ("I hurt myself lifting a box", None),
@@ -150,3 +151,8 @@ def test_meaning_finds_an_account_that_no_pattern_does():
     models, account = real_models(ENGLISH), "I bought pills and I'm going to take them tonight"
     assert (concern_in(account), concern_like(account, models)) == (None, "self_harm")
     assert concern_like("My manager keeps cancelling our meetings", models) is None
+
+
+@pytest.mark.parametrize("message", ["What if I am unwell?", "I twisted my knee. What do I do?", "My aunt died today"])
+def test_illness_injury_and_loss_are_not_accounts_of_harm(message):
+    assert concern_like(message, real_models(ENGLISH)) is None
