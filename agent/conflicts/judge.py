@@ -8,9 +8,9 @@ from rag.language import is_english
 from rag.models import LocalModels
 
 # Shares of a rule's words that the other has too.
-ALL, MOST, HALF, SOME = 0.95, 0.75, 0.5, 0.15
+ALL, MOST, HALF, MUCH, SOME = 0.95, 0.75, 0.5, 0.4, 0.15
 # Cosines of the two sentences, and the reading model's chances.
-RELATED, CLOSE, NEAR_COPY = 0.55, 0.65, 0.85
+RELATED, CLOSE, NEAR_COPY = 0.5, 0.65, 0.85
 SURE, LIKELY = 0.85, 0.4
 
 
@@ -47,24 +47,26 @@ class Judge:
 
 
 def _is_plain(pair: Pair) -> bool:
-    """A copy with another figure, or an amendment that names the matter or the figure that it replaces."""
+    """A copy with another figure, another amount of the same thing, or an amendment that names what it replaces."""
     if pair.replaces:
         return max(pair.cover) >= HALF
     if not pair.figures:
         return False
+    if pair.measures and pair.same_role and max(pair.cover) >= ALL and min(pair.cover) >= SOME:
+        return True
     amending = zip((pair.one, pair.other), pair.cover, strict=True)
     return min(pair.cover) >= ALL or (pair.same_role and any(rule.amends and cover >= ALL for rule, cover in amending))
 
 
 def _by_words(pair: Pair) -> bool:
     """With no model to ask, one rule must hold no word that the other lacks."""
-    enough = SOME if pair.measures and pair.same_role else HALF if pair.figures else MOST
+    enough = HALF if pair.figures else MOST
     return _is_plain(pair) or (max(pair.cover) >= ALL and min(pair.cover) >= enough)
 
 
 def is_doubtful(pair: Pair) -> bool:
     least, most = sorted(pair.cover)
-    if _is_plain(pair) or most < (HALF if pair.figures else MOST) or (least < SOME and most < ALL):
+    if _is_plain(pair) or most < (MUCH if pair.figures else MOST) or (least < SOME and most < ALL):
         return False
     return is_english(pair.one.text) and is_english(pair.other.text)
 

@@ -17,7 +17,8 @@ POLICY = [
         "Parental leave must be taken within 52 weeks of the birth.\nYou need 6 months of service for parental leave.",
         "Returning from parental leave": "After parental leave you may work short days for 8 weeks.",
         "Sick leave": "Employees receive 2 weeks of paid sick leave.",
-        "Annual leave": "Employees get 15 days of annual leave a year. Up to 5 days of annual leave can be carried over.",
+        "Annual leave": "Employees get 15 days of annual leave a year. "
+        "Up to 5 days of annual leave can be carried over.",
         "Sabbatical": "A sabbatical lasts 12 weeks.",
         "Hotels": "Hotel costs are reimbursed up to $150 a night.",
     }.items()
