@@ -4,6 +4,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from agent.dates.clauses import is_conflict
+from agent.dates.in_force import InForce
 from rag.documents import Passage
 
 if TYPE_CHECKING:
@@ -14,4 +15,7 @@ __all__ = ["is_conflict", "passages_in_force"]
 
 def passages_in_force(library: "Library", shelf: "Shelf", day: date) -> list[Passage]:
     """Without the sentences that are replaced, have expired or are still to come."""
-    return library.handbook(shelf, day=day).passages if shelf.in_use else []
+    if not shelf.in_use:
+        return []
+    handbook = library.handbook(shelf, day=day)
+    return handbook.all_compared() if isinstance(handbook, InForce) else handbook.passages

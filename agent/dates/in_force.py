@@ -29,6 +29,7 @@ class InForce(Handbook):
 
     @property
     def passages(self) -> list[Passage]:
+        """In a large handbook, these may hold a replaced sentence that no search has met. See `all_compared`."""
         return self._passages
 
     def find(
@@ -37,6 +38,7 @@ class InForce(Handbook):
         def allowed(passage: Passage) -> bool:
             return self._within_dates(passage) and (not allow or allow(passage))
 
+        self.timeline.compare_the_likeliest()
         found = self.timeline.whole.find(query, top + SPARE_HITS, rerank, allowed)
         hits: dict[Passage, Hit] = {}
         for hit in found.hits:
@@ -44,17 +46,19 @@ class InForce(Handbook):
                 break
             self.timeline.compare_closely(hit.passage)
             for passage in [*self._amendments(hit.passage), hit.passage]:
+                self.timeline.compare_closely(passage)
                 if (current := self.current(passage)) and allowed(passage):
                     hits.setdefault(current, replace(hit, passage=current))
         return replace(found, hits=list(hits.values()))
 
     def find_at_any_time(self, query: str) -> list[Passage]:
         """Whole passages, whatever their dates. Empty if they are all in force, as `find` has then shown them."""
-        if len(self.passages) == len(self.timeline.passages) and self.passages == self.timeline.passages:
+        if self.passages == self.timeline.passages and not self.timeline.has_changes:
             return []
         texts = {passage.text for passage in self.passages}
         found = self.timeline.whole.find(query, allow=lambda p: self._within_dates(p) or p.text not in texts)
         passages = [hit.passage for hit in found.hits]
+        self.timeline.compare(passages)
         return passages if any(self.current(passage) != passage for passage in passages) else []
 
     def standing(self, clause: Clause) -> Standing:
@@ -93,8 +97,16 @@ class InForce(Handbook):
         whole = Clause(passage, "", passage.effective, passage.expires)
         return any(c.standing(self.day) == "in_force" for c in (clauses_of(passage) if passage.clauses else [whole]))
 
+    def all_compared(self) -> list[Passage]:
+        self.timeline.compare_all()
+        return self._current_passages()
+
     @cached_property
     def _passages(self) -> list[Passage]:
+        self.timeline.compare_the_likeliest()
+        return self._current_passages()
+
+    def _current_passages(self) -> list[Passage]:
         within = filter(self._within_dates, self.timeline.passages)
         return [current for passage in within if (current := self.current(passage))]
 

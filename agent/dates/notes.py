@@ -123,6 +123,9 @@ class Notes:
         for clause, _ in cited:
             quotes.setdefault(clause.passage, []).append(clause.text)
         found = {each.key: each for passage, texts in quotes.items() for each in rivals(passage, self._whole, texts)}
+        for clause, _ in cited:
+            disputes = self._dated.timeline.disputes(clause.passage) if self._dated else []
+            found |= {each.key: each for each in disputes if clause.is_in(each.first_quote)}
         in_force = [
             each
             for each in found.values()

@@ -1,21 +1,21 @@
-"""How the clauses of dated documents follow one another."""
+"""How the clauses of dated documents follow one another. A passage is compared when it is first needed."""
 
 import threading
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable
 from datetime import date
-from functools import cached_property
 
-from agent.conflicts import rivals
-from agent.conflicts.groups import groups_in
-from agent.dates.changes import changes
-from agent.dates.clauses import Clause, clauses_of, is_dated, sides, wording
+from agent.conflicts import Disagreement, rivals
+from agent.dates.changes import Changes
+from agent.dates.clauses import Clause, is_dated, sides
 from agent.handbook import Handbook
-from agent.quotes.excerpt import title
 from agent.records import Standing
 from rag.documents import Passage
+from rag.tokens import terms
 
-Links = dict[Clause, dict[Clause, None]]  # each clause's counterparts, in the order found
+SHORT = 4  # passages of a document that may be an amendment without saying so
+SHARED_WORDS = 2  # a dispute needs more than these, as a false one would alarm
+AT_ONCE = 60  # dated passages that are compared before anyone asks about them
 
 
 class Timeline:
@@ -24,17 +24,30 @@ class Timeline:
     def __init__(self, whole: Handbook, passages: list[Passage]) -> None:
         self.whole = whole
         self.passages = passages
+        self._changes = Changes(passages)
+        self._sizes = Counter(passage.document_id for passage in passages)
         self._dated = [passage for passage in passages if is_dated(passage)]
-        starts = [day for p in self._dated for day in (p.effective, *(clause.effective for clause in p.clauses))]
-        self._starts = set(filter(None, starts))
-        self._amended = any(passage.amends or passage.clauses for passage in self._dated)
+        self._likeliest = sorted(self._dated, key=lambda passage: self._sizes[passage.document_id])[:AT_ONCE]
+        self._links: dict[Clause, dict[Clause, None]] = {}
+        self._linked: set[Passage] = set()
+        self._disputes: dict[Passage, dict[Disagreement, None]] = {}
         self._compared: set[Passage] = set()
+        self._read: set[Passage] = set()
         self._lock = threading.RLock()
 
+    @property
+    def has_changes(self) -> bool:
+        return bool(self._links)
+
     def counterparts(self, clause: Clause) -> list[Clause]:
-        """The clauses on the same matter at other times."""
+        """The clauses on the same matter at other times, of those compared so far."""
         with self._lock:
             return list(self._links.get(clause, ()))
+
+    def disputes(self, passage: Passage) -> list[Disagreement]:
+        """Where a short document seems meant to change a rule, but its dates do not settle which holds."""
+        with self._lock:
+            return list(self._disputes.get(passage, ()))
 
     def standing(self, clause: Clause, day: date) -> Standing:
         own = clause.standing(day)
@@ -50,61 +63,63 @@ class Timeline:
         return None
 
     def may_change(self, passage: Passage) -> bool:
-        """False if it is certain that the whole passage is in force on every day."""
-        with self._lock:
-            return is_dated(passage) or passage in self._linked
+        return is_dated(passage) or passage in self._linked
+
+    def compare_the_likeliest(self) -> None:
+        """Amendments first. All of two large editions would keep the first question waiting."""
+        self.compare(self._likeliest)
+
+    def compare_all(self) -> None:
+        """One side of every change is dated, and newer than the other unless that one has no date or ends."""
+        starts = {passage.effective for passage in self._dated}
+        oldest = min(filter(None, starts), default=None)
+        self.compare(p for p in self._dated if p.effective != oldest or p.amends or p.clauses or p.expires)
 
     def compare_closely(self, passage: Passage) -> None:
-        """The search for conflicts may know more, but takes too long to run on passages that nobody asks about."""
-        later = any(start > passage.effective for start in self._starts) if passage.effective else self._amended
-        if not (later or passage.clauses) or passage in self._compared:
-            return
-        pairs = [sides(disagreement) for disagreement in rivals(passage, self.whole)]
+        """For a passage that a search has found, and its counterparts. The local models may see more than words."""
+        self.compare([passage])
         with self._lock:
-            for one, other in pairs:
-                if one.replaces(other) or other.replaces(one):
-                    _link(self._links, one, other)
-                    self._linked.update([one.passage, other.passage])
-            self._compared.add(passage)
+            near = {
+                other.passage for clause, others in self._links.items() if clause.passage == passage for other in others
+            }
+        self.compare(near)
+        whole = Clause(passage, "", passage.effective, passage.expires)
+        later = (Clause(each, "", each.effective, each.expires) for each in self._dated)
+        if passage not in self._read and any(other.replaces(whole) for other in later):
+            for disagreement in rivals(passage, self.whole):
+                self._link(*sides(disagreement))
+            self._read.add(passage)
 
-    @cached_property
-    def _linked(self) -> set[Passage]:
-        return {clause.passage for clause in self._links}
+    def compare(self, passages: Iterable[Passage]) -> None:
+        for passage in passages:
+            with self._lock:
+                if passage in self._compared:
+                    continue
+                for found in self._changes.differing(passage):
+                    one, other = sides(found)
+                    self._link(one, other)
+                    if not (one.replaces(other) or other.replaces(one)) and self._is_dispute(found):
+                        self._disputes.setdefault(passage, {})[found] = None
+                for one, other in self._changes.editions(passage):
+                    self._link(one, other)
+                self._compared.add(passage)
 
-    @cached_property
-    def _links(self) -> Links:
-        links: Links = defaultdict(dict)
-        earliest = min(self._starts, default=None)
-        ends = any(passage.expires for passage in self._dated)
-        newer = [p for p in self._dated if p.amends or p.clauses or p.since or ends or p.effective != earliest]
-        if newer:
-            for new, old in changes(newer, self.passages):
-                if new.replaces(old) or old.replaces(new) or _never_together(new, old):
-                    _link(links, new, old)
-        for new, old in self._restated() if len(self._starts) > 1 else ():
-            _link(links, new, old)
-        return links
+    def _is_dispute(self, found: Disagreement) -> bool:
+        both = (found.first, found.second)
+        if found.first.document_id == found.second.document_id or not any(each.effective for each in both):
+            return False
+        terse = min(both, key=lambda passage: self._sizes[passage.document_id])
+        shared = [set(terms(quote)) for quote in (found.first_quote, found.second_quote)]
+        return self._sizes[terse.document_id] <= SHORT and len(shared[0] & shared[1]) > SHARED_WORDS
 
-    def _restated(self) -> Iterator[tuple[Clause, Clause]]:
-        """This year's handbook repeats much of last year's, and it is this year's that should be cited."""
-        alike = defaultdict(list)
-        for passage in self._dated:
-            for clause in clauses_of(passage):
-                alike[passage.label, title(passage.heading), wording(clause.text)].append(clause)
-        for clauses in alike.values():
-            files = {clause.passage.document_id: clause for clause in clauses}.values()
-            yield from ((new, old) for new in files for old in files if new.replaces(old) and _supersedes(new, old))
-
-
-def _supersedes(new: Clause, old: Clause) -> bool:
-    """Two offices' handbooks may share a sentence, each for its own staff."""
-    return groups_in(new.passage.heading, new.passage.file) == groups_in(old.passage.heading, old.passage.file)
-
-
-def _never_together(one: Clause, other: Clause) -> bool:
-    """Or one of them ends while the other has no date, and so is what holds afterwards."""
-    return any(a.expires and (not b.start or a.expires < b.start) for a, b in ((one, other), (other, one)))
+    def _link(self, one: Clause, other: Clause) -> None:
+        if not (one.replaces(other) or other.replaces(one) or _ends_first(one, other) or _ends_first(other, one)):
+            return
+        with self._lock:
+            self._links.setdefault(one, {})[other] = self._links.setdefault(other, {})[one] = None
+            self._linked.update([one.passage, other.passage])
 
 
-def _link(links: Links, one: Clause, other: Clause) -> None:
-    links[one][other] = links[other][one] = None
+def _ends_first(one: Clause, other: Clause) -> bool:
+    """Before the other begins, or with the other undated and so left to hold afterwards."""
+    return bool(one.expires and (not other.start or one.expires < other.start))

@@ -205,3 +205,22 @@ def test_hr_settles_an_ambiguous_date_and_the_command_line_asks_as_of_a_day(caps
         assert run["as_of"] == day and weeks in run["answer"].split("\n")[0]
     assert main(["docs", "--json"]) == 0
     assert json.loads(capsys.readouterr().out.splitlines()[1])["dates"][0]["origin"] == "HR"
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        (POLICY, "Effective 03/04/2026\n\nParental leave is 16 weeks."),
+        (POLICY.replace("Effective 1 January 2024", ""), AMENDMENTS[0]),
+    ],
+)
+def test_a_terse_change_that_its_dates_do_not_settle_is_a_conflict(texts):
+    run = ask(desk_with(*texts))
+    assert len(run.conflicts) == 1 and "16 weeks" in run.answer and "12 weeks" in run.answer
+
+
+def test_a_new_edition_replaces_a_reworded_rule_that_has_no_figure():
+    edition = "Effective 1 January {}\n\n# Expenses\n\nExpenses are approved by your {}."
+    desk = desk_with(edition.format(2024, "line manager"), edition.format(2026, "finance partner"))
+    run = ask(desk, "Who approves expenses?")
+    assert "finance partner" in rule(run) and "Earlier rule" in run.answer
