@@ -10,7 +10,7 @@ DOCS_OPTION := $(if $(DOCS),--docs "$(DOCS)")
 run: $(VENV)/.installed
 	$(BIN)/policydesk serve $(DOCS_OPTION) $(ARGS)
 
-test: install-dev
+test: install-dev .venv-oidc/.installed
 	$(BIN)/python -m pytest -n 2 $(ARGS)
 
 lint: install-dev
@@ -34,4 +34,10 @@ $(VENV)/.installed: requirements.txt pyproject.toml | $(BIN)/pip
 
 $(VENV)/.installed-dev: requirements-dev.txt $(VENV)/.installed
 	$(PIP) install --requirement requirements-dev.txt
+	@touch $@
+
+# The sign-in test's provider needs an older Authlib than the app, so it has an environment of its own.
+.venv-oidc/.installed: tests/requirements-oidc.txt
+	$(PYTHON) -m venv .venv-oidc
+	.venv-oidc/$(notdir $(BIN))/python -m pip --disable-pip-version-check install --requirement $<
 	@touch $@

@@ -1,27 +1,53 @@
 """The entry: who is asking, then navigation. Start it with `streamlit run app.py` or `policydesk`."""
 
+from typing import Literal
+
 import streamlit as st
 
-from agent.errors import PolicyDeskError
-from ui import frame, session
+from agent.errors import AccessError, PolicyDeskError
+from agent.viewer import Viewer
+from ui import frame, session, sign_in
 from ui.text import show_error
+
+FOR_HR = ("documents", "insights")
 
 
 def main() -> None:
     frame.set_up()
-    page = st.navigation(
-        [
-            st.Page(frame.CHAT_PAGE, title="Ask", icon=":material/forum:", default=True),
-            st.Page(frame.HISTORY_PAGE, title="Run history", icon=":material/history:", url_path="history"),
-            st.Page(frame.CHECK_PAGE, title="Check a draft", icon=":material/fact_check:"),
-            st.Page(frame.DOCUMENTS_PAGE, title="Documents", icon=":material/folder_open:"),
-            st.Page(frame.INSIGHTS_PAGE, title="Insights", icon=":material/insights:"),
-            st.Page(frame.TOUR_PAGE, title="Tour", icon=":material/co_present:"),
-            st.Page(frame.ORIGINAL_PAGE, title="Original", visibility="hidden"),
-        ]
-    )
+    st.session_state.pop("viewer", None)
+    try:
+        viewer = sign_in.identify(session.configured())
+    except AccessError as refusal:
+        _navigation(None)
+        show_error(str(refusal))
+        sign_in.show_sign_out()
+        return
+    page = _navigation(viewer)
+    if viewer is None:
+        sign_in.show_sign_in()
+        return
+    st.session_state["viewer"] = viewer
+    sign_in.show_account(viewer)
     session.keep_conversation_in_address()
+    if page.url_path in FOR_HR:
+        viewer.require_hr()
     page.run()
+
+
+def _navigation(viewer: Viewer | None) -> st.Page:
+    """Every page is always known, so that a link keeps its address while its reader signs in."""
+    for_hr: Literal["visible", "hidden"] = "visible" if viewer and viewer.is_hr else "hidden"
+    pages = [
+        st.Page(frame.CHAT_PAGE, title="Ask", icon=":material/forum:", default=True),
+        st.Page(frame.HISTORY_PAGE, title="Run history", icon=":material/history:"),
+        st.Page(frame.CHECK_PAGE, title="Check a draft", icon=":material/fact_check:"),
+        st.Page(frame.DOCUMENTS_PAGE, title="Documents", icon=":material/folder_open:", visibility=for_hr),
+        st.Page(frame.INSIGHTS_PAGE, title="Insights", icon=":material/insights:", visibility=for_hr),
+        st.Page(frame.TOUR_PAGE, title="Tour", icon=":material/co_present:"),
+        st.Page(frame.PRIVACY_PAGE, title="Privacy", icon=":material/shield_person:"),
+        st.Page(frame.ORIGINAL_PAGE, title="Original", visibility="hidden"),
+    ]
+    return st.navigation(pages, position="sidebar" if viewer else "hidden")
 
 
 def explain(error: Exception) -> bool:

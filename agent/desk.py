@@ -3,15 +3,19 @@
 import copy
 import logging
 import threading
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from dataclasses import replace
 
 from agent.dates.in_force import InForce
 from agent.dates.notes import Notes
 from agent.dates.outdated import DatedVerifier
 from agent.errors import InputError, StoreError
+from agent.events import Event
 from agent.handbook import Handbook
 from agent.insights.background import Background
 from agent.library.library import Library
+from agent.limits import Pace, Queue
 from agent.people.reasoner import PeopleReasoner, concern_of
 from agent.people.small_talk import small_talk_reply
 from agent.planning.execute import Execution
@@ -23,6 +27,7 @@ from agent.reasoners.base import Reasoner, Situation
 from agent.reasoners.chat import ChatReasoner
 from agent.records import Run
 from agent.request import Request, checked_question
+from agent.retention import erase_expired, keep_erasing
 from agent.runner import Job, Listener, Runner
 from agent.settings import Settings
 from agent.store import RunStore
@@ -35,32 +40,41 @@ from agent.tools.web import web_tool
 from agent.verify.checking import Checker
 from agent.verify.draft import DraftCheck, check_draft
 from agent.verify.verifier import Verifier
+from agent.viewer import LOCAL_USER, Viewer
 from rag.models import LocalModels
 from rag.progress import print_progress
 
 log = logging.getLogger(__name__)
+IN_MEMORY = "sqlite://"
 
 
 class Desk:
     def __init__(self, settings: Settings, extra_tools: Sequence[Tool] = (), wait: bool = True) -> None:
         """Without `wait`, the local models and the index get ready in the background."""
         self.settings = settings
+        self.viewer = LOCAL_USER
         self.store = RunStore(settings.store_url)
         self.models = LocalModels(settings.local_models, wait, report=print_progress if wait else None)
         self.library = Library(settings.docs, DocumentStore(self.store.database), self.models, settings.home / "index")
         self.background = Background()
         self._runner = Runner(self.store)
+        self.queue = Queue(settings.runs_at_once)
+        self._pace = Pace()
         self._extra_tools = extra_tools
+        if settings.retention_days:
+            erase_expired(self.store, settings.retention_days)
+            if not wait:
+                keep_erasing(self.store, settings.retention_days)
 
     @property
     def handbook(self) -> Handbook:
-        """All the documents in use, as they are now."""
-        return self.library.handbook(self.library.shelf())
+        """All the documents that the viewer may see, as they are now."""
+        return self.library.handbook(self.library.shelf(self.viewer))
 
-    def using(self, settings: Settings) -> "Desk":
+    def using(self, settings: Settings, viewer: Viewer | None = None) -> "Desk":
         """The same store and documents, with one person's choice of model and web."""
         desk = copy.copy(self)
-        desk.settings = settings
+        desk.settings, desk.viewer = settings, viewer or self.viewer
         return desk
 
     def warm_up(self, questions: Sequence[str] = (), handbook: Handbook | None = None) -> None:
@@ -68,10 +82,10 @@ class Desk:
         (handbook or self.handbook).prepare(questions)
         self.models.reader()
 
-    def off_the_record(self) -> "Desk":
+    def off_the_record(self, memory: RunStore | None = None) -> "Desk":
         """The same documents and model, with runs that are kept in memory only."""
         desk = copy.copy(self)
-        desk.store = RunStore("sqlite://")
+        desk.store = memory or RunStore(IN_MEMORY)
         desk._runner = Runner(desk.store)
         return desk
 
@@ -86,26 +100,41 @@ class Desk:
 
     def start(self, request: Request) -> threading.Thread:
         """Save the question and answer it in the background, where a page's rerun cannot cut it short."""
+        self._pace.count(request.viewer, self.settings.questions_a_minute)
         job = self._prepare(request)
+        self.queue.join(job.run.id)
         worker = threading.Thread(target=self._finish_quietly, args=[job], name="run", daemon=True)
         worker.start()
         return worker
 
     def check_draft(self, text: str) -> DraftCheck:
+        self._pace.count(self.viewer, self.settings.questions_a_minute)
         return check_draft(
             self.settings.hide_keys(text), self.handbook, Verifier(self.models, chat_model(self.settings))
         )
 
     def _finish_quietly(self, job: Job) -> None:
         try:
-            self._runner.finish(job)
+            with closing(self._in_turn(job)) as events:
+                self._runner.finish(replace(job, events=events))
         except StoreError as error:  # its heartbeat has stopped, so it will show as interrupted
             log.error("Run %s could not be saved: %s", job.run.id, error)
+
+    def _in_turn(self, job: Job) -> Generator[Event, None, None]:
+        """The wait is part of the run, so that its heartbeat goes on meanwhile."""
+
+        def still_wanted() -> bool:
+            run = self.store.get(job.viewer, job.run.id)
+            return run is not None and run.outcome == "running"
+
+        with self.queue.turn(job.run.id, still_wanted) as wanted:
+            if wanted:
+                yield from job.events
 
     def _prepare(self, request: Request) -> Job:
         settings = self.settings
         question = settings.hide_keys(checked_question(request.question))
-        handbook = self.library.handbook(self.library.shelf(), request.label, request.as_of)
+        handbook = self.library.handbook(self.library.shelf(request.viewer), request.label, request.as_of)
         self.warm_up([question], handbook)
         earlier = self._earlier(request)
         repeated = self.store.get(request.viewer, request.repeats) if request.repeats else None
@@ -139,7 +168,7 @@ class Desk:
         runs = self.store.conversation(request.viewer, request.conversation_id)
         repeats = runs[0].repeats if runs else request.repeats
         while repeats and (original := self.store.get(request.viewer, repeats)):
-            conversation = self.store.conversation(request.viewer, original.conversation_id)
+            conversation = self.store.conversation(request.viewer, original.conversation_id, original.owner)
             runs = [run for run in conversation if run.started_at < original.started_at] + runs
             repeats = conversation[0].repeats if conversation else ""
         return runs

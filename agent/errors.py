@@ -13,6 +13,10 @@ class InputError(PolicyDeskError):
     """A question or file was refused."""
 
 
+class AccessError(PolicyDeskError):
+    """The viewer may not see or do this."""
+
+
 class ModelError(PolicyDeskError):
     """A model call broke, which ends the run as failed."""
 

@@ -7,7 +7,7 @@ from agent.errors import ModelError
 from agent.events import Acting, Concluded, Event, Observed
 from agent.observe import observe
 from agent.reasoners.base import Decision, Reasoner, Situation
-from agent.records import ENDINGS, FINAL_ANSWER, Step, now
+from agent.records import ASK_BACK, ENDINGS, FINAL_ANSWER, Step, now
 from agent.verify.checking import Checker
 
 MAX_MISTAKES = 3
@@ -19,7 +19,7 @@ def react(situation: Situation, reasoner: Reasoner, max_steps: int, checker: Che
         situation.must_answer = _reason_to_stop(situation.steps, max_steps)
         decision = yield from _take_step(situation, reasoner)
         ends = decision.action in ENDINGS and situation.steps[-1].status == "done"
-        if ends and decision.action == FINAL_ANSWER and checker:
+        if ends and decision.action in (FINAL_ANSWER, ASK_BACK) and checker:
             # No conclusion means that a claim failed. The check is then the observation that the model acts on.
             if conclusion := (yield from checker.review(decision, situation)):
                 yield conclusion

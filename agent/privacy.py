@@ -3,6 +3,7 @@
 from urllib.parse import urlsplit
 
 from agent.settings import Settings
+from agent.viewer import Viewer
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 GEMINI_NOTICE = (
@@ -28,6 +29,19 @@ def where_text_goes(settings: Settings) -> str:
         return f"{model} Web search is off."
     when = "If you press “Search the web”, it goes" if settings.provider == "quotes" else "A web search goes"
     return f"{model} {when} to DuckDuckGo without emails, phone and ID numbers or pay figures."
+
+
+def who_can_read(viewer: Viewer) -> str:
+    if viewer.signed_in:
+        return "You and HR, and whoever administers the server. When HR opens or exports your run, that is recorded."
+    return "Anyone who uses this computer."
+
+
+def how_long_kept(settings: Settings) -> str:
+    days = settings.retention_days
+    return (
+        f"Runs are erased after {days} day{'s' if days > 1 else ''}." if days else "Until they are deleted or erased."
+    )
 
 
 def _server(url: str) -> str:

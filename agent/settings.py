@@ -36,6 +36,14 @@ NAMES = {
     "POLICYDESK_LOCAL_MODELS": ("local_models", "on, off or a folder that exists"),
     "POLICYDESK_HR_CONTACT": ("hr_contact", "a name, an address or a phone number"),
     "POLICYDESK_REPORT_TEMPLATE": ("report_template", "a Markdown file"),
+    "POLICYDESK_HR_EMAILS": ("hr_emails", "email addresses, separated by commas"),
+    "POLICYDESK_HR_GROUPS": ("hr_groups", "group names, separated by commas"),
+    "POLICYDESK_GROUP_CLAIM": ("group_claim", "the name of a claim"),
+    "POLICYDESK_ALLOWED_DOMAINS": ("allowed_domains", "domains, separated by commas"),
+    "POLICYDESK_BEHIND_PROXY": ("behind_proxy", "on or off"),
+    "POLICYDESK_RETENTION_DAYS": ("retention_days", "a whole number of days from 1 to 36500"),
+    "POLICYDESK_QUESTIONS_A_MINUTE": ("questions_a_minute", "a whole number, 1 or more"),
+    "POLICYDESK_RUNS_AT_ONCE": ("runs_at_once", "a whole number, 1 or more"),
     "POLICYDESK_DATABASE_URL": ("database_url", "a SQLAlchemy URL"),
 }
 
@@ -58,6 +66,14 @@ class Settings(BaseModel):
     local_models: str = "on"  # or "off", or a folder
     hr_contact: str = ""
     report_template: Path | None = None
+    hr_emails: str = ""
+    hr_groups: str = ""
+    group_claim: str = "groups"
+    allowed_domains: str = ""
+    behind_proxy: bool = False
+    retention_days: int | None = Field(default=None, ge=1, le=36500)
+    questions_a_minute: int = Field(default=10, ge=1)
+    runs_at_once: int = Field(default=50, ge=1)
     database_url: str = Field(default="", repr=False)
     # The fields set outside the app, which it therefore cannot change, each with where it was set.
     set_outside: dict[str, str] = {}
@@ -132,7 +148,7 @@ def load_settings(environ: Mapping[str, str] | None = None, **overrides: Any) ->
     for place, layer in _layers(os.environ if environ is None else environ):
         _refuse_unknown(place, layer)
         for name, (field, _) in NAMES.items():
-            if field not in values and (text := str(layer.get(name, "")).strip()):
+            if field not in values and (text := _as_text(layer.get(name, ""))):
                 values[field], places[field] = text, f"{name} in {place}"
     values |= {field: value for field, value in overrides.items() if value is not None}
     if url := values.pop("base_url", ""):
@@ -162,6 +178,17 @@ def save_settings(settings: Settings, **changes: Any) -> None:
         ) from error
 
 
+def sign_in_section() -> dict[str, Any]:
+    """The [auth] section of secrets.toml, from the places where Streamlit looks. Empty without sign-in."""
+    folders = (Path(__file__).resolve().parent.parent, Path(), Path.home())
+    return next((section for folder in folders if (section := _read_secrets(folder).get("auth"))), {})
+
+
+def _as_text(value: object) -> str:
+    """secrets.toml may hold a list."""
+    return ", ".join(map(str, value)) if isinstance(value, list) else str(value).strip()
+
+
 def _owner_of(url: str, model: str) -> str:
     """The address belongs to one provider, so switching model never sends a key to the other's server."""
     provider = model.partition(":")[0].lower()
@@ -172,17 +199,24 @@ def _owner_of(url: str, model: str) -> str:
 
 def _layers(environ: Mapping[str, str]) -> list[tuple[str, Mapping[str, Any]]]:
     dotenv = dotenv_values(stream=StringIO(_read_text(Path(".env"))), interpolate=False)
-    layers: list[tuple[str, Mapping[str, Any]]] = [
+    return [
         ("the environment", environ),
         (".env", {name: value or "" for name, value in dotenv.items()}),
+        (".streamlit/secrets.toml", _read_secrets(Path())),
     ]
+
+
+def _read_secrets(folder: Path) -> dict[str, Any]:
+    path = folder / ".streamlit" / "secrets.toml"
     try:
-        layers.append((".streamlit/secrets.toml", tomllib.loads(_read_text(Path(".streamlit/secrets.toml")))))
+        secrets = tomllib.loads(_read_text(path))
     except tomllib.TOMLDecodeError as error:
-        raise SettingsError(
-            f'.streamlit/secrets.toml cannot be read: {error}. Write each setting as NAME = "value".'
-        ) from None
-    return layers
+        raise SettingsError(f'{path} cannot be read: {error}. Write each setting as NAME = "value".') from None
+    # TOML puts every line after [auth] inside it, where a limit on who may sign in would be ignored in silence.
+    for section, names in secrets.items():
+        if isinstance(names, dict) and (misplaced := next((name for name in names if name in NAMES), "")):
+            raise SettingsError(f"{misplaced} in {path} stands under [{section}]. Move it to the top of the file.")
+    return secrets
 
 
 def _read_text(path: Path) -> str:

@@ -2,11 +2,27 @@
 
 from dataclasses import dataclass
 
+from agent.errors import AccessError
+
 
 @dataclass(frozen=True)
 class Viewer:
-    id: str
+    id: str  # an email address, in lower case
+    is_hr: bool = False
+
+    @property
+    def signed_in(self) -> bool:
+        return bool(self.id)
+
+    @property
+    def owners(self) -> tuple[str, ...]:
+        """Whose runs count as this viewer's own. Those saved without sign-in belong to HR."""
+        return (self.id, "") if self.is_hr else (self.id,)
+
+    def require_hr(self) -> None:
+        if not self.is_hr:
+            raise AccessError("This is for HR only. If you work in HR, ask whoever runs Policy Desk to add you.")
 
 
 # Whoever sits at this computer, in the browser or at the command line.
-LOCAL_USER = Viewer(id="")
+LOCAL_USER = Viewer(id="", is_hr=True)

@@ -11,7 +11,7 @@ from agent.settings import load_settings
 from cli.output import say, use_utf8
 
 # Each is a module here with `add_parser(subparsers)`, which sets a `handler(args, desk)`.
-COMMANDS = ("serve", "ask", "search", "docs", "eval", "verify", "runs")
+COMMANDS = ("serve", "ask", "search", "docs", "eval", "verify", "runs", "person", "backup", "copy-to-postgres")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -36,7 +36,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(words: list[str]) -> int:
     args = _parser([words[0]] if words[0] in COMMANDS else COMMANDS).parse_args(words)
     settings = load_settings(docs=getattr(args, "docs", None))
-    if words[0] == "serve":  # the app builds its own desk; a second one here would only delay the first page
+    # The app builds its own desk, and a backup must not first bring the database up to date.
+    if words[0] == "serve" or not getattr(args, "needs_desk", True):
         return args.handler(args)
     from agent.desk import Desk
 
@@ -49,7 +50,7 @@ def _parser(commands: Sequence[str]) -> argparse.ArgumentParser:
     )
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for command in commands:
-        importlib.import_module(f"cli.{command}").add_parser(subparsers)
+        importlib.import_module(f"cli.{command.replace('-', '_')}").add_parser(subparsers)
     return parser
 
 

@@ -9,7 +9,9 @@ from pathlib import Path
 from agent.desk import Desk
 from agent.errors import InputError
 from agent.exports import FORMATS, export_runs, read_log
+from agent.exports.formats import ExportFormat
 from agent.records import Run
+from agent.store import RunFilter
 from agent.viewer import LOCAL_USER
 from cli.options import add_docs
 from cli.output import indented, print_json, print_run, print_text, say
@@ -74,11 +76,16 @@ def _show(args: Namespace, desk: Desk) -> int:
 
 
 def _export(args: Namespace, desk: Desk) -> int:
+    write_export(desk, RunFilter(), args.format)
+    return 0
+
+
+def write_export(desk: Desk, wanted: RunFilter, format: ExportFormat) -> None:
+    runs = desk.store.audit.exporting(LOCAL_USER, desk.store.runs(LOCAL_USER, wanted))
     # As bytes, so that Windows changes neither the encoding nor the line ends.
-    for piece in export_runs(desk.store.runs(LOCAL_USER), args.format):
+    for piece in export_runs(runs, format):
         sys.stdout.buffer.write(piece.encode())
     sys.stdout.buffer.flush()
-    return 0
 
 
 def _import(args: Namespace, desk: Desk) -> int:

@@ -2,7 +2,6 @@
 
 import argparse
 import errno
-import ipaddress
 import os
 import signal
 import socket
@@ -15,7 +14,9 @@ from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any
 
+from agent.access import NEEDS_SIGN_IN, is_loopback
 from agent.errors import PolicyDeskError, SettingsError
+from agent.settings import load_settings, sign_in_section
 from cli.options import add_docs, whole_number
 from cli.output import say
 
@@ -45,9 +46,9 @@ def serve(args: argparse.Namespace) -> int:
         if not folder.is_dir():
             raise SettingsError(f"There is no folder {folder}. Give --docs the folder that holds your policies.")
         environment["POLICYDESK_DOCS"] = str(folder)
+    if host and not (is_loopback(host) or load_settings().behind_proxy or sign_in_section()):
+        raise SettingsError(NEEDS_SIGN_IN)
     _check_free(host, port)
-    if not _is_loopback(host):
-        say("Anyone who can reach this address can read the documents and the run history, and change the model.")
 
     # Streamlit's own greeting is left out, as it names an address before the server answers.
     server = subprocess.Popen(streamlit_command(host, port), env=environment, stdout=subprocess.DEVNULL)
@@ -82,13 +83,6 @@ def streamlit_command(host: str, port: int) -> list[str]:
 
 def _in_url(host: str) -> str:
     return f"[{host}]" if ":" in host else host
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _check_free(host: str, port: int) -> None:

@@ -1,5 +1,8 @@
 """The chat: question, reasoning, answer."""
 
+import logging
+from contextlib import suppress
+
 import streamlit as st
 
 from agent.desk import Desk
@@ -11,16 +14,17 @@ from agent.planning.topics import is_broad
 from agent.privacy import GEMINI_NOTICE, needs_gemini_notice
 from agent.records import SEARCH_WEB, Run
 from agent.request import Request
-from agent.settings import save_settings
+from agent.store.database import StoreUnavailable
 from ui import frame, session
 from ui.dates import chosen_day, show_as_of
 from ui.report import chosen_template, show_report_switch
-from ui.run import show_run
+from ui.run import show_outage, show_run
 from ui.sidebar import show_documents, show_sidebar
 from ui.text import plain, show_error, show_text
 
 # A run that ends this quickly is drawn once, whole, instead of flickering through its steps.
 QUICK_RUN_SECONDS = 0.15
+OUTAGE_POLL_SECONDS = 2
 
 
 def hold(question: str, web_only: bool = False, report: bool = False) -> None:
@@ -46,6 +50,9 @@ def send_held(desk: Desk, shelf: Shelf) -> str:
     del st.session_state["held"]
     try:
         desk.start(request).join(QUICK_RUN_SECONDS)
+    except StoreUnavailable:
+        st.session_state["held"] = request  # to be sent when the database is back
+        raise
     except PolicyDeskError as error:
         return str(error)
     return ""
@@ -55,7 +62,7 @@ def show_gemini_notice(desk: Desk) -> None:
     show_text(st.session_state["held"].question, "pd-question")
     st.warning(GEMINI_NOTICE, icon=":material/privacy_tip:")
     with st.container(horizontal=True):
-        st.button("Send to Gemini", on_click=lambda: save_settings(desk.settings, gemini_notice_read=True))
+        st.button("Send to Gemini", on_click=lambda: session.save(gemini_notice_read=True))
         st.button("Use quote mode instead", on_click=lambda: session.choose(model="quotes"))
 
 
@@ -103,7 +110,7 @@ def offer_report(run: Run) -> None:
 
 
 def show_page() -> None:
-    desk = session.desk()
+    desk = session.chat_desk()
     show_sidebar(desk)
     shelf = session.shelf(desk)
     handbook = desk.library.handbook(shelf)
@@ -141,4 +148,21 @@ def show_page() -> None:
     )
 
 
-show_page()
+@st.fragment(run_every=OUTAGE_POLL_SECONDS)
+def wait_for_database() -> None:
+    show_outage()
+    if "held" in st.session_state:
+        show_text(st.session_state["held"].question, "pd-question")
+    # Its first run is part of the page that has just failed.
+    if not st.session_state.pop("outage_begins", False):
+        with suppress(StoreUnavailable):
+            session.desk().store.conversation(session.viewer(), session.conversation_id())
+            st.rerun()
+
+
+try:
+    show_page()
+except StoreUnavailable as outage:
+    logging.getLogger("policydesk").warning("%s", outage)
+    st.session_state["outage_begins"] = True
+    wait_for_database()

@@ -78,12 +78,17 @@ def show_opened(desk: Desk, run_id: str) -> None:
     if run is None:
         st.info(NO_SUCH_RUN)
         return
-    facts = plain(f"{moment(run.started_at)} · {model_name(run.model)}")
+    asker = "" if run.owner in desk.viewer.owners else f" · asked by {run.owner}"
+    facts = plain(f"{moment(run.started_at)} · {model_name(run.model)}{asker}")
     st.markdown(f"{outcome_badge(run.outcome)} :gray[{facts}]")
     show_toolbar(desk, run)
     show_run(desk, run)
 
-    others = [other for other in desk.store.conversation(session.viewer(), run.conversation_id) if other.id != run.id]
+    others = [
+        other
+        for other in desk.store.conversation(session.viewer(), run.conversation_id, run.owner)
+        if other.id != run.id
+    ]
     if others:
         st.subheader("The rest of this conversation", anchor=False)
         for other in others:
@@ -92,7 +97,9 @@ def show_opened(desk: Desk, run_id: str) -> None:
 
 def show_toolbar(desk: Desk, run: Run) -> None:
     with st.container(horizontal=True):
-        if st.button("Continue in chat", icon=":material/forum:"):
+        if run.owner in desk.viewer.owners and st.button("Continue in chat", icon=":material/forum:"):
+            if session.is_unsaved() and run.conversation_id != session.conversation_id():
+                session.save_again()
             session.open_conversation(run.conversation_id)
             st.switch_page(frame.CHAT_PAGE)
         if run.outcome != "running":
@@ -103,7 +110,7 @@ def show_toolbar(desk: Desk, run: Run) -> None:
                 choose_other(desk, run)
     with st.container(horizontal=True):
         with st.popover("Link", icon=":material/link:", type="tertiary"):
-            st.caption("Anyone who can open this app can follow the link.")
+            st.caption("It opens for whoever asked the question, and for HR.")
             st.code(f"{st.context.url}?run={run.id}", language=None, wrap_lines=True)
         with st.popover("Export", icon=":material/download:", type="tertiary"):
             show_download(run, "Web page")
@@ -179,4 +186,4 @@ def show_page(desk: Desk) -> None:
         show_opened(desk, address["run"])
 
 
-show_page(session.desk())
+show_page(session.desk_holding(st.query_params.get("run", "")))

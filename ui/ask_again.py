@@ -7,7 +7,6 @@ from agent.errors import PolicyDeskError
 from agent.privacy import GEMINI_NOTICE, needs_gemini_notice, where_text_goes
 from agent.records import Run
 from agent.request import repeat_of
-from agent.settings import save_settings
 from ui import session
 from ui.links import open_comparison
 from ui.sidebar import model_choices
@@ -27,7 +26,7 @@ def show_ask_again(run_id: str, quiet: bool = False, key: str = "again") -> None
 
 @st.dialog("Ask again")
 def ask_again_dialog(run_id: str) -> None:
-    desk = session.desk()
+    desk = session.desk_holding(run_id)
     run = desk.store.get(session.viewer(), run_id)
     if run is None:
         st.info("There is no such run. It may have been deleted.")
@@ -50,7 +49,7 @@ def _offer(desk: Desk, run: Run) -> None:
         st.warning(GEMINI_NOTICE, icon=":material/privacy_tip:")
     if st.button("Send to Gemini" if notice else "Ask and compare", type="primary"):
         if notice:
-            save_settings(session.configured(), gemini_notice_read=True)
+            session.save(gemini_notice_read=True)
         request = repeat_of(run, session.viewer())
         desk.start(request).join(QUICK_RUN_SECONDS)
         open_comparison(run.id, desk.store.conversation(request.viewer, request.conversation_id)[0].id)

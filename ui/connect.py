@@ -4,13 +4,14 @@ import streamlit as st
 
 from agent.errors import PolicyDeskError
 from agent.providers import check_gemini, server_models
-from agent.settings import Settings, save_settings
+from agent.settings import Settings
 from ui import session
 from ui.text import plain, show_error
 
 
 @st.dialog("Connect a model")
 def connect_dialog() -> None:
+    session.viewer().require_hr()
     settings = session.desk().settings
     for tab, show in zip(st.tabs(["Gemini", "Your own server"]), (_show_gemini, _show_server), strict=True):
         with tab:
@@ -43,11 +44,11 @@ def _show_gemini(settings: Settings) -> None:
             check_gemini(settings.changed(gemini_key=key, model=model))
         st.success("The key works.")
     elif save:
-        save_settings(settings, gemini_key=key)
+        session.save(gemini_key=key)
         session.choose(model=model)
         st.rerun()
     elif remove:
-        save_settings(settings, gemini_key=None)
+        session.save(gemini_key=None)
         if settings.provider == "gemini":
             session.choose(model="quotes")
         st.rerun()
@@ -75,13 +76,13 @@ def _show_server(settings: Settings) -> None:
     if models:
         name = st.selectbox("Model on this server", models)
         if st.button("Save and use", type="primary", key="save-server"):
-            save_settings(settings, server_url=url, server_model=name)
+            session.save(server_url=url, server_model=name)
             if "server_key" not in settings.set_outside:
-                save_settings(settings, server_key=key or None)
+                session.save(server_key=key or None)
             session.choose(model=f"openai:{name}")
             st.rerun()
     if settings.server_model and st.button("Forget this server", type="tertiary"):
-        save_settings(settings, server_url=None, server_model=None, server_key=None)
+        session.save(server_url=None, server_model=None, server_key=None)
         if settings.provider == "openai":
             session.choose(model="quotes")
         st.rerun()

@@ -23,6 +23,8 @@ def file_facts(file: PolicyFile) -> str:
     badges = [_STATUS[file.status], *date_badges(file)]
     if not file.options.searched:
         badges.append(":gray-badge[Left out of search]")
+    if file.options.hr_only:
+        badges.append(":violet-badge[HR only]")
     if file.options.label:
         badges.append(f":blue-badge[{plain(file.options.label)}]")
     return f"{' '.join(badges)} :small[:gray[{count(len(file.passages), 'passage')}]]"
@@ -97,6 +99,9 @@ def _show_options(desk: Desk, shelf: Shelf, file: PolicyFile) -> None:
             args=["label"],
         )
         st.toggle("Use in search", file.options.searched, f"searched-{file.name}", on_change=save, args=["searched"])
+        if desk.viewer.signed_in or file.options.hr_only:
+            hint = "Employees' questions never search it."
+            st.toggle("HR only", file.options.hr_only, f"hr_only-{file.name}", hint, on_change=save, args=["hr_only"])
 
 
 def _show_replace_and_remove(desk: Desk, file: PolicyFile) -> None:

@@ -12,6 +12,7 @@ ORIGINAL_PAGE = _HERE.parent / "pages" / "original.py"
 CHECK_PAGE = _HERE.parent / "pages" / "check.py"
 TOUR_PAGE = _HERE.parent / "pages" / "tour.py"
 INSIGHTS_PAGE = _HERE.parent / "pages" / "insights.py"
+PRIVACY_PAGE = _HERE.parent / "pages" / "privacy.py"
 HISTORY_PAGE = _HERE.parent / "pages" / "history.py"
 
 

@@ -9,7 +9,7 @@ from agent.exports.report import DOCX_TYPE, report_docx, report_markdown, report
 from agent.exports.report_blocks import Block, blocks
 from agent.planning.template import PLACEHOLDERS, read_template, template_for
 from agent.records import CITATION, Run
-from ui import markup
+from ui import markup, session
 from ui.text import plain, show_error
 
 
@@ -36,12 +36,13 @@ def _names_a_source(block: Block, run: Run) -> bool:
 
 
 def show_downloads(run: Run) -> None:
+    exporting = session.exporter()
     files = (("Word", "docx", DOCX_TYPE, report_docx), ("Markdown", "md", "text/markdown", report_markdown))
     with st.container(horizontal=True, gap="small"):
         for name, suffix, mime, write in files:
             st.download_button(
                 f"Download as {name}",
-                lambda write=write: write(run),  # type: ignore[misc]
+                lambda write=write: write(*exporting([run])),  # type: ignore[misc]
                 file_name=report_name(run, suffix),
                 mime=mime,
                 icon=":material/download:",

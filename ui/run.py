@@ -5,6 +5,7 @@ import streamlit as st
 from agent.desk import Desk
 from agent.exports.reply import as_reply
 from agent.records import Rating, Run
+from agent.store.database import StoreUnavailable
 from ui import session
 from ui.answer import show_answer
 from ui.ask_again import show_ask_again
@@ -13,7 +14,7 @@ from ui.diagram import diagram, slim_diagram
 from ui.links import open_replay
 from ui.pins import show_pin
 from ui.standalone import show_download
-from ui.text import show_text
+from ui.text import plain, show_text
 from ui.trace import show_trace
 
 POLL_SECONDS = 0.4
@@ -53,18 +54,35 @@ def _show_more(desk: Desk, run: Run) -> None:
 @st.fragment(run_every=POLL_SECONDS)
 def follow(desk: Desk, run_id: str, presenting: bool = False) -> None:
     """A live run's steps, until it ends."""
-    run = desk.store.get(session.viewer(), run_id)
+    try:
+        run = desk.store.get(session.viewer(), run_id)
+    except StoreUnavailable:
+        show_outage()
+        return
     if run is None or run.outcome != "running":
         st.rerun()
     if presenting:
         st.html(diagram(run))
-    show_trace(run)
+    if place := desk.queue.place(run_id):
+        st.info(
+            f"Many people are asking right now. You are number {place} in the queue.", icon=":material/hourglass_top:"
+        )
+    else:
+        show_trace(run)
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Stop", icon=":material/stop_circle:", key=f"stop-{run_id}"):
             desk.store.interrupt(session.viewer(), run_id)
             st.rerun()
         if not presenting:
             st.html(slim_diagram(run), width="content")
+
+
+def show_outage() -> None:
+    st.warning(
+        "Policy Desk cannot reach its database just now. What was saved is safe, and this page will carry on "
+        "by itself. If this lasts, tell whoever looks after Policy Desk.",
+        icon=":material/cloud_off:",
+    )
 
 
 def _show_rating(desk: Desk, run: Run) -> None:
@@ -78,6 +96,12 @@ def _show_rating(desk: Desk, run: Run) -> None:
         desk.store.rate(session.viewer(), run.id, run.rating, st.session_state[comment_key].strip())
         st.toast("Your comment is saved with this run.")
 
+    if run.owner not in desk.viewer.owners:  # the rating is the asker's to give
+        st.caption(
+            plain(" ".join(filter(None, [run.rating and f"Rated {run.rating}.", run.comment])) or "Not rated"),
+            width="content",
+        )
+        return
     st.feedback(key=thumbs_key, default=_THUMBS.index(run.rating) if run.rating else None, on_change=save_rating)
     if run.rating or run.comment:
         label = "Your comment" if run.comment else "Add a comment"

@@ -67,10 +67,11 @@ def show_row(run: Run | RunSummary, on_open: Callable[[str], None]) -> None:
 
 def show_exports(runs: Callable[[], Iterable[Run]], name: str) -> None:
     """Download buttons. A file is made only when its button is pressed."""
+    exporting = session.exporter()
     for extension, (label, mime) in FORMATS.items():
         st.download_button(
             label,
-            partial(_exported, runs, extension),
+            partial(_exported, lambda: exporting(runs()), extension),
             file_name=f"{name}.{extension}",
             mime=mime,
             icon=":material/download:",

@@ -5,12 +5,12 @@ import streamlit as st
 from agent.desk import Desk
 from agent.handbook import Handbook
 from agent.library.library import Shelf
-from agent.privacy import where_text_goes
+from agent.privacy import where_text_goes, who_can_read
 from agent.settings import Settings
 from ui import markup, session
 from ui.connect import connect_dialog
 from ui.frame import DOCUMENTS_PAGE
-from ui.text import count, plain
+from ui.text import count, plain, show_fact
 from ui.words import model_name
 
 STATUS_SECONDS = 1.5
@@ -21,15 +21,19 @@ def show_sidebar(desk: Desk) -> None:
     with st.sidebar:
         st.button("New chat", icon=":material/edit_square:", width="stretch", on_click=session.open_conversation)
         show_model(settings)
-        _show_web(settings)
-        _show_fact("Where your question goes", where_text_goes(settings))
+        with st.container(gap=None):
+            _show_web(settings)
+            _show_saving()
+        show_fact("Where your question goes", where_text_goes(settings))
+        if desk.viewer.signed_in and not session.is_unsaved():
+            show_fact("Who can read it", who_can_read(desk.viewer))
 
 
 def show_documents(shelf: Shelf, handbook: Handbook) -> None:
     with st.sidebar:
         sample = " The company and its policies are made up." if shelf.is_sample else ""
-        _show_fact("Documents", f"{shelf.name}, {count(len(shelf.in_use), 'file')}.{sample}")
-        if unread := sum(file.status != "ok" for file in shelf.files):
+        show_fact("Documents", f"{shelf.name}, {count(len(shelf.in_use), 'file')}.{sample}")
+        if session.viewer().is_hr and (unread := sum(file.status != "ok" for file in shelf.files)):
             # Otherwise the handbook would seem silent on what those files say.
             st.page_link(DOCUMENTS_PAGE, label=f"{count(unread, 'file')} not fully read", icon=":material/warning:")
         show_search_status(handbook)
@@ -48,11 +52,9 @@ def _show_status(handbook: Handbook) -> None:
         st.html(markup.quiet(status.message))
 
 
-def _show_fact(title: str, text: str) -> None:
-    st.html(f'<div class="pd-fact">{title}</div>{markup.quiet(text)}')
-
-
 def model_choices(settings: Settings) -> list[str]:
+    if not session.viewer().is_hr:
+        return [settings.model]
     models = ["quotes", session.configured().model, settings.model]
     if settings.gemini_key and not any(model.startswith("gemini") for model in models):
         models.append("gemini")
@@ -62,6 +64,10 @@ def model_choices(settings: Settings) -> list[str]:
 
 
 def show_model(settings: Settings) -> None:
+    if not session.viewer().is_hr:
+        quoting = ": not a chat model, it picks the handbook's own sentences" if settings.provider == "quotes" else ""
+        show_fact("Model", f"{model_name(settings.model)}{quoting}.")
+        return
     st.session_state["model"] = settings.model
     with st.container(gap="xsmall"):
         st.selectbox(
@@ -80,12 +86,22 @@ def show_model(settings: Settings) -> None:
 
 
 def _show_web(settings: Settings) -> None:
-    locked = "web" in settings.set_outside and not session.configured().web
+    locked = not session.configured().web and ("web" in settings.set_outside or not session.viewer().is_hr)
     st.session_state["web"] = settings.web
     st.toggle(
         "Allow web search",
         key="web",
         disabled=locked,
-        help=plain(f"Turned off by {settings.set_outside['web']}.") if locked else None,
+        help=plain(f"Turned off by {settings.set_outside.get('web', 'HR')}.") if locked else None,
         on_change=lambda: session.choose(web=st.session_state["web"]),
+    )
+
+
+def _show_saving() -> None:
+    st.session_state["unsaved"] = session.is_unsaved()
+    st.toggle(
+        "Don't save this conversation",
+        key="unsaved",
+        help="It stays out of the history, and is gone when you close or reload this tab.",
+        on_change=session.save_again if session.is_unsaved() else session.stop_saving,
     )

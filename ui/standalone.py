@@ -6,7 +6,7 @@ from itertools import groupby
 import streamlit as st
 
 from agent.records import Run
-from ui import frame, markup
+from ui import frame, markup, session
 from ui.answer import answer_card
 from ui.captions import what_happened
 from ui.diagram import diagram
@@ -48,9 +48,10 @@ def standalone_html(run: Run) -> str:
 
 
 def show_download(run: Run, label: str = "Download as a web page") -> None:
+    exporting = session.exporter()
     st.download_button(
         label,
-        lambda: standalone_html(run).encode("utf-8", "replace"),
+        lambda: standalone_html(*exporting([run])).encode("utf-8", "replace"),
         file_name=f"policy-desk-run-{run.id[:8]}.html",
         mime="text/html",
         icon=":material/download:",

@@ -23,6 +23,10 @@ def show_text(text: str, style: str = "") -> None:
     st.html(f'<div class="pd-text {style}" dir="auto">{escape(text)}</div>')
 
 
+def show_fact(title: str, text: str) -> None:
+    st.html(f'<div class="pd-fact">{escape(title)}</div><div class="pd-quiet">{escape(text)}</div>')
+
+
 def show_error(message: str) -> None:
     st.error(plain(message), icon=":material/error:")
 

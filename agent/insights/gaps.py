@@ -113,7 +113,7 @@ def earlier_questions(desk: Desk, viewer: Viewer, run: Run) -> list[str]:
     """Those that the question needs in order to make sense."""
     if not is_follow_up(run.question):
         return []
-    conversation = desk.store.conversation(viewer, run.conversation_id)
+    conversation = desk.store.conversation(viewer, run.conversation_id, run.owner)
     return [each.question for each in conversation if each.started_at < run.started_at and not is_personal(each)][-3:]
 
 

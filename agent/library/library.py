@@ -16,6 +16,7 @@ from agent.library.readings import Readings
 from agent.library.shelves import SAMPLE, Entry, folder_entries, upload_entries
 from agent.library.versions import in_succession
 from agent.store.document_store import UPLOADS, DocumentStore, FileOptions
+from agent.viewer import LOCAL_USER, Viewer
 from rag.documents import Passage
 from rag.models import LocalModels
 
@@ -68,15 +69,15 @@ class Library:
         self._handbooks: dict[object, Handbook] = {}
         self._lock = threading.RLock()
 
-    def shelf(self, on_reading: Callable[[str], object] | None = None) -> Shelf:
-        """Raises SettingsError when the folder cannot be used. Only files that changed are read."""
+    def shelf(self, viewer: Viewer = LOCAL_USER, on_reading: Callable[[str], object] | None = None) -> Shelf:
+        """What the viewer may see. Raises SettingsError when the folder cannot be used. Only changed files are read."""
         place, entries = self._entries()
         options = self.store.options(place)
         with self._lock:
             before = self._files
             for entry in entries:
                 if entry not in before:
-                    if on_reading:
+                    if on_reading and viewer.is_hr:
                         on_reading(entry.name)
                     before[entry] = read_file(entry, self.readings)
             self._files = {entry: before[entry] for entry in entries}
@@ -88,9 +89,9 @@ class Library:
         versions: dict[str, list[PolicyFile]] = {}
         for entry, file in zip(entries, files, strict=True):
             chosen = earlier[entry.upload_id][1] if entry.upload_id in earlier else options.get(file.name)
-            versions.setdefault(entry.version_of or file.name, []).append(
-                replace(file, options=chosen) if chosen else file
-            )
+            name = entry.version_of or file.name
+            if viewer.is_hr or not any(each and each.hr_only for each in (chosen, options.get(name))):
+                versions.setdefault(name, []).append(replace(file, options=chosen) if chosen else file)
         return Shelf(place, [in_succession(each) for each in versions.values()])
 
     def handbook(self, shelf: Shelf, label: str = "", day: date | None = None) -> Handbook:
@@ -122,6 +123,8 @@ class Library:
 
 
 def _why_nothing(shelf: Shelf) -> str:
+    if not shelf.files:
+        return "No document is open to employees yet. Ask HR to add one."
     if any(file.passages for file in shelf.files):
         return "Every document is left out of search. Put one back on the Documents page."
     first = shelf.files[0]

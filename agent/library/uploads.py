@@ -23,15 +23,18 @@ class Receipt:
     message: str = ""
 
 
-def upload(library: Library, viewer: Viewer, document: Document, replacing: str = "") -> Iterator[Receipt]:
+def upload(
+    library: Library, viewer: Viewer, document: Document, replacing: str = "", hr_only: bool = False
+) -> Iterator[Receipt]:
     """A receipt for the file, or for each file of a ZIP, as it is done."""
+    viewer.require_hr()
     if library.folder:
         raise InputError(f"The documents come from {library.folder}, which is only read. Put the file there instead.")
     names = {upload.name for upload in library.store.uploads()}
     try:
         is_archive = document.name.lower().endswith(".zip") and not replacing
         for member in unpack(document) if is_archive else [document]:
-            yield _take(library, viewer, Document(safe_name(member.name), member.content), names, replacing)
+            yield _take(library, viewer, Document(safe_name(member.name), member.content), names, replacing, hr_only)
     except UnreadableDocument as error:
         yield Receipt(document.name, False, str(error))
 
@@ -43,7 +46,9 @@ def safe_name(name: str) -> str:
     return "/".join(part for part in parts if part.strip(".") and not part.endswith(":"))[-MAX_NAME_CHARS:]
 
 
-def _take(library: Library, viewer: Viewer, document: Document, names: set[str], replacing: str) -> Receipt:
+def _take(
+    library: Library, viewer: Viewer, document: Document, names: set[str], replacing: str, hr_only: bool
+) -> Receipt:
     name = document.name
     replaces = bool(replacing) or name in names
     if replacing not in ("", name) and name in names:
@@ -53,6 +58,6 @@ def _take(library: Library, viewer: Viewer, document: Document, names: set[str],
     file = read_file(Entry(name, (), lambda: document.content), library.readings)
     if file.status == "unreadable":
         return Receipt(name, False, file.message + (" The old version stays in use." if replaces else ""))
-    library.store.add(viewer, name, document.content, replacing)
+    library.store.add(viewer, name, document.content, replacing, hr_only)
     names.add(name)
     return Receipt(name, True, file.message)

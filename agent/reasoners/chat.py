@@ -11,6 +11,7 @@ from agent.reasoners.base import BrokenCall, Decision, Reasoner, Situation
 from agent.reasoners.reply import read_decision
 from agent.reasoners.window import Exchange, Prompt, fit, room_for_prompt
 from agent.records import ASK_BACK, CITATION, FINAL_ANSWER, NOT_COVERED, SEARCH_HANDBOOK, ModelCall, Step
+from agent.verify.split import split_answer
 
 EARLIER_RUNS = 4
 MAX_OVERFLOWS = 3
@@ -33,8 +34,8 @@ class ChatReasoner:
         completion, notes = self._ask(situation)
         decision = read_decision(completion.text, completion.cut_short)
         echoed = _words(decision.input) == _words(situation.question) != []
-        # A refusal is not checked, so it may not carry a figure of the model's own.
-        if decision.action == NOT_COVERED and (echoed or not decision.input or _adds_figures(decision, situation)):
+        # A refusal is not checked, so it may not carry a claim or a figure of the model's own.
+        if decision.action == NOT_COVERED and (echoed or not decision.input or _makes_claims(decision, situation)):
             decision = replace(decision, input="The handbook does not cover this.")
         elif decision.action in (FINAL_ANSWER, ASK_BACK) and echoed:
             decision = replace(decision, action="", input="", mistake=prompts.ECHOED)
@@ -112,9 +113,10 @@ def _words(text: str) -> list[str]:
     return re.findall(r"\w+", CITATION.sub("", text).casefold())
 
 
-def _adds_figures(decision: Decision, situation: Situation) -> bool:
+def _makes_claims(decision: Decision, situation: Situation) -> bool:
     asked = figures(situation.question)
-    return any(not any(map(figure.same_as, asked)) for figure in figures(decision.input))
+    new_figure = any(not any(map(figure.same_as, asked)) for figure in figures(decision.input))
+    return new_figure or bool(split_answer(decision.input))
 
 
 def _has_searched(situation: Situation) -> bool:

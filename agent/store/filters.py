@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time
 
-from sqlalchemy import ColumnElement, or_, select
+from sqlalchemy import ColumnElement, or_, select, true
 
 from agent.errors import InputError
 from agent.store.rows import shown_outcome, stored_time
 from agent.store.tables import citation_table, gap_table, run_table
-from agent.store.text import fold
+from agent.store.text import fold, storable
 from agent.viewer import Viewer
 
 MAX_SEARCH_CHARACTERS = 2000
@@ -28,6 +28,7 @@ class RunFilter:
     tool: str = ""
     rating: str = ""  # up, down or none
     corrected: bool = False
+    owner: str | None = None
     min_ms: int = 0
     under_ms: int = 0
     # Keys of insight_rows.py, of which a run needs one.
@@ -37,24 +38,30 @@ class RunFilter:
 
 
 def visible_to(viewer: Viewer) -> ColumnElement[bool]:
-    return run_table.c.owner == viewer.id
+    return true() if viewer.is_hr else owned_by(viewer)
+
+
+def owned_by(viewer: Viewer) -> ColumnElement[bool]:
+    return run_table.c.owner == viewer.id if not viewer.is_hr else run_table.c.owner.in_(viewer.owners)
 
 
 def conditions(viewer: Viewer, wanted: RunFilter) -> Iterator[ColumnElement[bool]]:
     column = run_table.c
     yield visible_to(viewer)
+    if wanted.owner is not None:
+        yield column.owner == storable(wanted.owner)
     if wanted.since:
         yield column.started_at >= _local(wanted.since, time.min)
     if wanted.until:
         yield column.started_at <= _local(wanted.until, time.max)
     if wanted.outcome:
-        yield shown_outcome() == wanted.outcome
+        yield shown_outcome() == storable(wanted.outcome)
     if wanted.model:
-        yield column.model == wanted.model
+        yield column.model == storable(wanted.model)
     if wanted.tool:
-        yield column.tools.contains(f" {wanted.tool} ", autoescape=True)
+        yield column.tools.contains(storable(f" {wanted.tool} "), autoescape=True)
     if wanted.rating:
-        yield column.rating.is_(None) if wanted.rating == "none" else column.rating == wanted.rating
+        yield column.rating.is_(None) if wanted.rating == "none" else column.rating == storable(wanted.rating)
     if wanted.corrected:
         yield column.corrections > 0
     if wanted.min_ms:
@@ -67,7 +74,7 @@ def conditions(viewer: Viewer, wanted: RunFilter) -> Iterator[ColumnElement[bool
         (gap_table.c.asked, wanted.gaps),
     ):
         if keys:
-            yield column.id.in_(select(key.table.c.run_id).where(key.in_(keys)))
+            yield column.id.in_(select(key.table.c.run_id).where(key.in_([storable(each) for each in keys])))
     for word in _words(wanted.text):
         yield or_(*(text.contains(word, autoescape=True) for text in (column.search_text, column.search_comment)))
 

@@ -40,11 +40,13 @@ class ReviewStore:
         self._database = database
 
     def count(self, viewer: Viewer, resolved: bool) -> int:
+        viewer.require_hr()
         query = select(func.count()).select_from(run_table.outerjoin(review_table))
         return self._database.read(query.where(_rated_down(viewer, resolved)))[0][0]
 
     def queue(self, viewer: Viewer, resolved: bool, offset: int = 0, limit: int | None = None) -> list[Review]:
         """Newest first."""
+        viewer.require_hr()
         query = rows.select_runs().add_columns(review_table.c.cause)
         query = query.outerjoin(review_table, review_table.c.run_id == run_table.c.id)
         query = query.where(_rated_down(viewer, resolved)).order_by(
@@ -62,9 +64,11 @@ class ReviewStore:
         self._review(viewer, run_id, resolved=resolved)
 
     def dismissed(self, viewer: Viewer) -> set[str]:
+        viewer.require_hr()
         return {row.conflict for row in self._database.read(select(dismissal_table))}
 
     def dismiss(self, viewer: Viewer, conflict: str, dismissed: bool = True) -> None:
+        viewer.require_hr()
         with self._database.transaction() as connection:
             if dismissed:
                 adding = upsert(connection, dismissal_table).values(conflict=storable(conflict))
@@ -74,11 +78,13 @@ class ReviewStore:
 
     def eval_questions(self, viewer: Viewer) -> list[EvalQuestion]:
         """Oldest first."""
+        viewer.require_hr()
         query = select(*eval_table.c["id", "question", "expected"]).order_by(*eval_table.c["added_at", "id"])
         return [EvalQuestion(*row) for row in self._database.read(query)]
 
     def save_eval_question(self, viewer: Viewer, question: str, expected: str, replacing: str = "") -> None:
         """A question stands in the list once, with the fact given last."""
+        viewer.require_hr()
         fields = {"question": storable(question), "expected": storable(expected), "folded": fold(question)}
         column = eval_table.c
         with self._database.transaction() as connection:
@@ -87,10 +93,12 @@ class ReviewStore:
                 connection.execute(insert(eval_table), {"id": new_id(), "added_at": rows.stored_time(now()), **fields})
 
     def remove_eval_question(self, viewer: Viewer, question_id: str) -> None:
+        viewer.require_hr()
         self._database.write(delete(eval_table).where(eval_table.c.id == storable(question_id)))
 
     def _review(self, viewer: Viewer, run_id: str, **fields: object) -> None:
         """Does nothing if the run is not the viewer's to see."""
+        viewer.require_hr()
         mine = and_(visible_to(viewer), run_table.c.id == storable(run_id))
         with self._database.transaction() as connection:
             _start_review(connection, mine)

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Row, Select, and_, case, select
 
 from agent.errors import StoreError
 from agent.records import CHECK_CLAIMS, ENDINGS, Outcome, Rating, Run, now
+from agent.store.clock import SharedTime
 from agent.store.tables import record_table, run_table
 from agent.store.text import fold, storable
 
@@ -17,7 +18,7 @@ HEARTBEAT_SECONDS = 5
 STALE_AFTER = timedelta(seconds=20)
 
 STOPPED = "This run was stopped before it finished. Ask again to get an answer."
-ABANDONED = "The app closed before this run finished. Ask again to get an answer."
+ABANDONED = "The app closed, or could no longer save, before this run finished. Ask again to get an answer."
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,13 @@ def stored_time(moment: datetime) -> datetime:
     return moment.astimezone(UTC).replace(tzinfo=None)
 
 
+def shared_time(ago: timedelta = timedelta()) -> ColumnElement[datetime]:
+    """For heartbeats, so that a machine whose clock is wrong never takes another's live run for dead."""
+    return SharedTime(stored_time(now()), ago)
+
+
 def is_live() -> ColumnElement[bool]:
-    return and_(run_table.c.outcome == "running", run_table.c.heartbeat_at >= stored_time(now() - STALE_AFTER))
+    return and_(run_table.c.outcome == "running", run_table.c.heartbeat_at >= shared_time(ago=STALE_AFTER))
 
 
 def shown_outcome() -> ColumnElement[str]:
@@ -52,8 +58,10 @@ def new_columns(run: Run, owner: str) -> dict[str, Any]:
     return {
         "id": storable(run.id),
         "owner": owner,
+        "repeats": storable(run.repeats),
         "conversation_id": storable(run.conversation_id),
         "started_at": stored_time(run.started_at),
+        "heartbeat_at": stored_time(run.started_at),
         **progress_columns(run),
         **rating_columns(run.rating, run.comment),
     }
@@ -63,7 +71,6 @@ def progress_columns(run: Run) -> dict[str, Any]:
     actions = {step.action for step in run.steps if step.status != "mistake" and step.kind != "plan"}
     tools = actions - {"", CHECK_CLAIMS, *ENDINGS}
     return {
-        "heartbeat_at": stored_time(now()),
         "outcome": run.outcome,
         "model": storable(run.model),
         "tools": storable(f" {' '.join(sorted(tools))} "),

@@ -7,12 +7,13 @@ from sqlalchemy import ColumnElement, and_, delete, func, insert, select, tuple_
 from sqlalchemy.exc import IntegrityError
 
 from agent.errors import InputError
-from agent.records import Rating, Run, now
-from agent.store import rows
+from agent.records import Rating, Run
+from agent.store import audit, rows
 from agent.store.database import Database
-from agent.store.filters import RunFilter, conditions, visible_to
+from agent.store.filters import RunFilter, conditions, owned_by, visible_to
 from agent.store.insight_rows import write_insight_rows
 from agent.store.insight_store import InsightStore
+from agent.store.personal import PersonalData
 from agent.store.pin_store import PinStore
 from agent.store.review_store import ReviewStore
 from agent.store.rows import RunSummary
@@ -30,6 +31,8 @@ class RunStore:
 
     def __init__(self, url: str) -> None:
         self.database = Database(url)
+        self.audit = audit.Audit(self.database)
+        self.personal = PersonalData(self.database)
         self.pins = PinStore(self.database)
         self.insights = InsightStore(self.database)
         self.reviews = ReviewStore(self.database)
@@ -42,7 +45,7 @@ class RunStore:
         columns, record = rows.new_columns(run, viewer.id), rows.to_record(run)
         with self.database.transaction() as connection:
             try:
-                connection.execute(insert(run_table), columns)
+                connection.execute(insert(run_table).values(columns | {"heartbeat_at": rows.shared_time()}))
             except IntegrityError:
                 connection.rollback()
                 return False
@@ -55,7 +58,7 @@ class RunStore:
         progress = update(run_table).where(_one(viewer, run.id), rows.is_live()).values(rows.progress_columns(run))
         record = update(record_table).where(record_table.c.run_id == run.id).values(record=rows.to_record(run))
         with self.database.transaction() as connection:
-            if not connection.execute(progress).rowcount:
+            if not connection.execute(progress.values(heartbeat_at=rows.shared_time())).rowcount:
                 return False
             connection.execute(record)
             write_insight_rows(connection, [run])
@@ -68,29 +71,41 @@ class RunStore:
     def heartbeat(self, run_ids: Iterable[str]) -> None:
         """Show that these runs are still being worked on. One already shown as interrupted stays so."""
         for batch in _batches(run_ids):
-            beat = update(run_table).values(heartbeat_at=rows.stored_time(now()))
+            beat = update(run_table).values(heartbeat_at=rows.shared_time())
             self.database.write(beat.where(run_table.c.id.in_(batch), rows.is_live()))
 
     def rate(self, viewer: Viewer, run_id: str, rating: Rating | None, comment: str = "") -> None:
         if rating not in ("up", "down", None):
             raise InputError(f"“{rating}” is not a rating. Choose up or down.")
-        self.database.write(update(run_table).where(_one(viewer, run_id)).values(rows.rating_columns(rating, comment)))
+        own = update(run_table).where(_one(viewer, run_id), owned_by(viewer))
+        self.database.write(own.values(rows.rating_columns(rating, comment)))
 
     def delete(self, viewer: Viewer, run_ids: Iterable[str]) -> int:
         """How many runs were deleted."""
-        return sum(
-            self.database.write(delete(run_table).where(visible_to(viewer), run_table.c.id.in_(batch)))
-            for batch in _batches(run_ids)
-        )
+        deleted = 0
+        for batch in _batches(run_ids):
+            wanted = and_(visible_to(viewer), run_table.c.id.in_(batch))
+            with self.database.transaction() as connection:
+                for run_id, owner in connection.execute(
+                    select(*run_table.c["id", "owner"]).where(wanted, ~owned_by(viewer))
+                ).all():
+                    audit.record(connection, viewer, "deleted a run", run_id, owner)
+                deleted += connection.execute(delete(run_table).where(wanted)).rowcount
+        return deleted
 
     def get(self, viewer: Viewer, run_id: str) -> Run | None:
-        found = self.database.read(rows.select_runs().where(_one(viewer, run_id)))
-        return rows.to_run(found[0]) if found else None
+        return next(iter(self._open(viewer, _one(viewer, run_id))), None)
 
-    def conversation(self, viewer: Viewer, conversation_id: str) -> list[Run]:
-        """Oldest first."""
-        query = rows.select_runs().where(visible_to(viewer), run_table.c.conversation_id == storable(conversation_id))
-        return [rows.to_run(row) for row in self.database.read(query.order_by(run_table.c.started_at, run_table.c.id))]
+    def conversation(self, viewer: Viewer, conversation_id: str, owner: str | None = None) -> list[Run]:
+        """Oldest first: the viewer's own runs in it, or those of `owner` if the viewer may see them."""
+        whose = owned_by(viewer) if owner is None else and_(visible_to(viewer), run_table.c.owner == owner)
+        return self._open(viewer, and_(whose, run_table.c.conversation_id == storable(conversation_id)))
+
+    def _open(self, viewer: Viewer, wanted: ColumnElement[bool]) -> list[Run]:
+        query = rows.select_runs().where(wanted).order_by(run_table.c.started_at, run_table.c.id)
+        runs = [rows.to_run(row) for row in self.database.read(query)]
+        self.audit.opened(viewer, runs)
+        return runs
 
     def page(self, viewer: Viewer, filter: RunFilter = EVERY_RUN, offset: int = 0, limit: int = 25) -> list[RunSummary]:
         """Newest first."""

@@ -25,12 +25,13 @@ run_table = Table(
     Column("search_comment", Text, nullable=False),
     Column("search_text", Text, nullable=False),
     Column("corrections", Integer, nullable=False, server_default="0"),
+    Column("repeats", Text, nullable=False, server_default=""),
     Index("runs_by_time", "owner", "started_at", "id"),
-    Index("runs_by_conversation", "owner", "conversation_id", "started_at", "id"),
-    Index("runs_by_model", "owner", "model"),
-    Index("runs_by_tools", "owner", "tools"),
-    Index("runs_by_rating", "owner", "rating", "started_at", "id"),
-    Index("runs_for_counts", "owner", "started_at", "id", "outcome", "rating", "ms", "heartbeat_at"),
+    Index("runs_by_conversation", "conversation_id", "started_at", "id"),
+    Index("runs_by_model", "model", "owner"),
+    Index("runs_by_tools", "tools", "owner"),
+    Index("runs_by_rating", "rating", "started_at", "id"),
+    Index("runs_for_counts", "started_at", "id", "outcome", "rating", "ms", "heartbeat_at"),
 )
 
 # The whole run as JSON. For owner, outcome, rating and comment, the table above has the last word.
@@ -107,4 +108,16 @@ eval_table = Table(
     Column("question", Text, nullable=False),
     Column("folded", Text, nullable=False),
     Column("expected", Text, nullable=False),
+)
+
+audit_table = Table(
+    "audit",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("at", DateTime, nullable=False),
+    Column("who", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("subject", Text, nullable=False),
+    Column("whose", Text, nullable=False),
+    Index("audit_by_time", "at"),
 )

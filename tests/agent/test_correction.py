@@ -73,6 +73,11 @@ def test_a_figure_cannot_slip_past_the_check_as_a_refusal(ask):
     assert run.outcome == "not_covered" and "99" not in run.answer
 
 
+def test_nor_as_a_question_back_or_a_rule_without_a_figure(ask):
+    assert "25" not in ask(decision("ask_user", "Since you get 25 days of annual leave, which month suits you?")).answer
+    assert "unlimited" not in ask(decision("not_covered", "The handbook is silent, but leave is unlimited.")).answer
+
+
 def test_exports_keep_the_verdicts(ask):
     run = ask(says(25))
     (back,) = read_log("".join(export_runs([run], "md")).encode(), "log.md")

@@ -11,7 +11,7 @@ from agent.records import Run
 from agent.store import RunFilter
 from agent.store.insight_rows import is_personal
 from rag.progress import Task
-from ui import frame
+from ui import frame, session
 from ui.run_links import runs_address
 from ui.text import plain, show_error
 
@@ -42,9 +42,15 @@ def _follow(task: Task[Any], doing: str) -> None:
 
 
 def show_export(name: str, header: Sequence[str], rows: Callable[[], Iterable[Iterable[object]]]) -> None:
+    desk = session.desk()
+
+    def exported() -> bytes:
+        desk.store.audit.exported_list(desk.viewer, name)
+        return "".join(csv_lines(header, rows())).encode("utf-8")
+
     st.download_button(
         "Export CSV",
-        lambda: "".join(csv_lines(header, rows())).encode("utf-8"),
+        exported,
         file_name=f"policy-desk-{name}.csv",
         mime="text/csv",
         icon=":material/download:",

@@ -1,15 +1,11 @@
-from dataclasses import replace
-
 import pytest
 
 from agent.records import Run
-from agent.store import RunStore
-from agent.viewer import LOCAL_USER
+from agent.viewer import LOCAL_USER, Viewer
 
 
 @pytest.fixture
-def store():
-    store = RunStore("sqlite://")
+def store(store):
     for name in "abc":
         store.add(LOCAL_USER, Run(id=name, question=name, outcome="answered"))
     return store
@@ -25,7 +21,7 @@ def test_pins_keep_their_order_and_go_with_their_run(store):
 
 
 def test_pins_are_each_viewers_own(store):
-    other = replace(LOCAL_USER, id="other")
+    other = Viewer("other")
     store.pins.add(LOCAL_USER, "a")
     store.pins.add(other, "a")
     assert not store.pins.has(other, "a") and store.pins.runs(other) == []

@@ -1,0 +1,41 @@
+"""`policydesk person`: export or erase all of one person's runs."""
+
+import argparse
+from typing import Any
+
+from agent.desk import Desk
+from agent.errors import InputError
+from agent.exports import FORMATS
+from agent.store import RunFilter
+from agent.viewer import LOCAL_USER
+from cli.output import say
+from cli.runs import write_export
+
+
+def add_parser(subparsers: Any) -> None:
+    parser = subparsers.add_parser("person", help="export or erase all of one person's runs")
+    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
+    exporting = actions.add_parser("export", help="write them to standard output")
+    exporting.add_argument("--format", choices=FORMATS, default="json")
+    exporting.set_defaults(handler=export)
+    erasing = actions.add_parser("erase", help="erase them for good")
+    erasing.set_defaults(handler=erase)
+    for action in (exporting, erasing):
+        action.add_argument("email", metavar="EMAIL")
+
+
+def export(args: argparse.Namespace, desk: Desk) -> int:
+    write_export(desk, RunFilter(owner=_known(args.email, desk)), args.format)
+    return 0
+
+
+def erase(args: argparse.Namespace, desk: Desk) -> int:
+    say(f"Runs erased: {desk.store.personal.erase(LOCAL_USER, _known(args.email, desk))}.")
+    return 0
+
+
+def _known(email: str, desk: Desk) -> str:
+    person = email.strip().lower()
+    if not person or person not in desk.store.personal.people(LOCAL_USER):
+        raise InputError(f"No runs of “{email}” are saved. Check the address, as they signed in with it.")
+    return person

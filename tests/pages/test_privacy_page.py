@@ -1,0 +1,70 @@
+import pytest
+
+from agent.desk import Desk
+from agent.request import Request
+from agent.settings import load_settings
+from agent.viewer import LOCAL_USER, Viewer
+from tests.support.pages import ask, button, open_app, shown
+from ui.frame import DOCUMENTS_PAGE, HISTORY_PAGE, INSIGHTS_PAGE, PRIVACY_PAGE
+
+LEAVE = "How many days of annual leave do I get?"
+ASKER, COLLEAGUE = Viewer("asker@example.com"), Viewer("colleague@example.com")
+
+
+@pytest.fixture
+def desk():
+    return Desk(load_settings())
+
+
+@pytest.fixture
+def as_asker(monkeypatch):
+    monkeypatch.setattr("ui.sign_in.identify", lambda settings: ASKER)
+
+
+def test_on_another_address_without_sign_in_no_page_shows_data(desk, monkeypatch):
+    desk.ask(Request(LEAVE))
+    monkeypatch.setattr("streamlit.get_option", lambda name: "0.0.0.0")
+    app = open_app(HISTORY_PAGE)
+    assert "sign-in is not set up" in shown(app) and not app.button
+
+
+def test_an_unsaved_conversation_works_and_leaves_nothing(desk):
+    app = ask(open_app(), LEAVE)
+    app = ask(app.toggle(key="unsaved").set_value(True).run(), "and for part-timers?")
+    assert "15 days" in shown(app) and "7.5 days" in shown(app)
+    assert desk.store.count(LOCAL_USER) == 0
+    assert "unsaved" in app.query_params
+    assert "15 days" not in shown(app.toggle(key="unsaved").set_value(False).run())
+
+
+@pytest.mark.parametrize("page", [DOCUMENTS_PAGE, INSIGHTS_PAGE])
+def test_hr_pages_refuse_an_employee(as_asker, page):
+    app = open_app(page)
+    assert "for HR only" in shown(app) and not app.title
+
+
+@pytest.mark.parametrize("view", [{}, {"view": "replay"}, {"compare": "own"}])
+def test_no_view_of_a_colleagues_run_opens(desk, as_asker, view):
+    own, other = desk.ask(Request("Hello", viewer=ASKER)), desk.ask(Request(LEAVE, viewer=COLLEAGUE))
+    app = open_app(
+        HISTORY_PAGE, run=other.id, **{name: own.id if name == "compare" else value for name, value in view.items()}
+    )
+    assert "no such run" in shown(app) and LEAVE not in shown(app)
+
+
+def test_an_employees_web_switch_changes_nothing_for_others(as_asker):
+    assert "Web search is off" in shown(open_app().toggle(key="web").set_value(False).run())
+    assert load_settings().web
+
+
+def test_asking_too_fast_is_refused_with_the_wait(as_asker, monkeypatch):
+    monkeypatch.setenv("POLICYDESK_QUESTIONS_A_MINUTE", "1")
+    assert "Ask again in" in shown(ask(ask(open_app(), LEAVE), LEAVE))
+
+
+def test_an_employee_erases_their_own_runs_only(desk, as_asker):
+    desk.ask(Request(LEAVE, viewer=ASKER)), desk.ask(Request(LEAVE, viewer=COLLEAGUE))
+    app = open_app(PRIVACY_PAGE)
+    assert "You and HR" in shown(app) and COLLEAGUE.id not in shown(app)
+    button(app, "Erase 1 run").click().run()
+    assert [run.owner for run in desk.store.runs(LOCAL_USER)] == [COLLEAGUE.id]

@@ -1,0 +1,51 @@
+"""A real OpenID Connect provider on loopback. It needs an older Authlib, so it has an environment of its own."""
+
+import json
+import os
+import subprocess
+import time
+import urllib.request
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from tests.support.browser import ROOT, free_port
+
+PROGRAM = ROOT / ".venv-oidc" / ("Scripts/oidc-provider-mock.exe" if os.name == "nt" else "bin/oidc-provider-mock")
+
+
+@contextmanager
+def provider(*people):
+    """Yields its address. Each person is a dict of claims."""
+    if not PROGRAM.exists():
+        pytest.skip("oidc-provider-mock is not installed; `make test` installs it")
+    port = free_port()
+    claims = [f"--user-claims={json.dumps({'sub': person['email'], **person})}" for person in people]
+    process = subprocess.Popen([PROGRAM, f"--port={port}", *claims], stderr=subprocess.DEVNULL)
+    url = f"http://127.0.0.1:{port}"
+    try:
+        for _ in range(600):
+            try:
+                urllib.request.urlopen(f"{url}/.well-known/openid-configuration", timeout=2).close()
+                break
+            except OSError:
+                time.sleep(0.1)
+        yield url
+    finally:
+        process.kill()
+        process.wait()
+
+
+def write_secrets(app_port=8501, provider_url="http://127.0.0.1:9"):
+    """Set up sign-in for an app started in the working folder."""
+    Path(".streamlit").mkdir(exist_ok=True)
+    Path(".streamlit/secrets.toml").write_text(
+        f"""[auth]
+redirect_uri = "http://127.0.0.1:{app_port}/oauth2callback"
+cookie_secret = "only-for-tests-0123456789-0123456789"
+client_id = "policy-desk"
+client_secret = "only-for-tests"
+server_metadata_url = "{provider_url}/.well-known/openid-configuration"
+"""
+    )
