@@ -13,12 +13,16 @@ from agent.observe import observe
 from agent.reasoners.base import BrokenCall, Situation
 from agent.records import CITATION, SEARCH_HANDBOOK, Run, Step
 from agent.store import RunStore
+from agent.store.database import StoreUnavailable
 from agent.team import Team
 from agent.viewer import Viewer
 
 log = logging.getLogger(__name__)
 
 Listener = Callable[[Event], None]
+
+OUTAGE_SECONDS = 20  # any longer, and the run has lost its heartbeat and shows as interrupted
+RETRY_SECONDS = 0.5
 
 
 @dataclass
@@ -46,7 +50,7 @@ class Runner:
                 for event in _ending_in_words(job):
                     _apply(event, job)
                     run.ms = (time.perf_counter() - clock) * 1000
-                    if not self._store.save(job.viewer, run):
+                    if not self._save(job):
                         return self._store.get(job.viewer, run.id) or run.model_copy(update={"outcome": "interrupted"})
                     if on_event:
                         on_event(event)
@@ -54,6 +58,17 @@ class Runner:
             self._store.interrupt(job.viewer, run.id)
             raise
         return run
+
+    def _save(self, job: Job) -> bool:
+        """Rides out a restart of the database server. Saving twice is harmless."""
+        deadline = time.monotonic() + OUTAGE_SECONDS
+        while True:
+            try:
+                return self._store.save(job.viewer, job.run)
+            except StoreUnavailable:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(RETRY_SECONDS)
 
 
 def _ending_in_words(job: Job) -> Iterator[Event]:

@@ -1,5 +1,6 @@
 """Connections, and database faults in words that a user can act on."""
 
+import re
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -42,6 +43,8 @@ _NEXT_STEPS = {
     "unable to open": _PERMISSIONS,
 }
 _OTHERWISE = "Check that the database is available and that POLICYDESK_DATABASE_URL, if set, is right."
+# A connection that fails has no code, so these words tell a wrong setting from a server that is away.
+_REFUSAL = re.compile("authentication failed|no password supplied|pg_hba|does not exist")
 _BAD_ADDRESS = (
     "POLICYDESK_DATABASE_URL is not a database address that can be used. "
     "Write it like postgresql://user:password@host/database or sqlite:///path/to/runs.db, or remove it."
@@ -90,7 +93,7 @@ class Database:
             return connection.execute(statement).rowcount
 
     def scrub(self) -> None:
-        """Clear away what deleted rows left behind. Call it outside any transaction, and seldom: writers wait for it."""
+        """Clear what deleted rows left behind. Call it outside any transaction, and seldom: writers wait for it."""
         with self._in_plain_words(), self._engine.connect() as connection:
             connection.execution_options(isolation_level="AUTOCOMMIT")
             if self._engine.name != "sqlite":
@@ -156,9 +159,9 @@ def upsert(connection: Connection, table: Table) -> Any:
 def _may_pass(error: SQLAlchemyError) -> bool:
     if not isinstance(error, DBAPIError):
         return isinstance(error, PoolTimeout)
-    # No code: the server was not reached. Then: connection lost, deadlock, too many connections, shutting down.
+    # Connection lost, deadlock, too many connections, shutting down.
     code = getattr(error.orig, "sqlstate", None)
-    passing = not code or code.startswith(("08", "40", "53300", "57P"))
+    passing = code.startswith(("08", "40", "53300", "57P")) if code else not _REFUSAL.search(str(error.orig))
     return error.connection_invalidated or (isinstance(error, OperationalError) and passing)
 
 

@@ -1,13 +1,10 @@
 """The runs that each presenter has pinned as their tour."""
 
-from contextlib import suppress
-
-from sqlalchemy import ColumnElement, and_, delete, insert, literal, select
-from sqlalchemy.exc import IntegrityError
+from sqlalchemy import ColumnElement, and_, delete, literal, select
 
 from agent.records import now
 from agent.store import rows
-from agent.store.database import Database
+from agent.store.database import Database, upsert
 from agent.store.filters import visible_to
 from agent.store.rows import RunSummary
 from agent.store.tables import pin_table, run_table
@@ -23,8 +20,9 @@ class PinStore:
         """Does nothing if the run is pinned already, or is not the viewer's to see."""
         pin = select(literal(viewer.id), run_table.c.id, literal(rows.stored_time(now())))
         pin = pin.where(visible_to(viewer), run_table.c.id == storable(run_id))
-        with self._database.transaction() as connection, suppress(IntegrityError):
-            connection.execute(insert(pin_table).from_select(["viewer", "run_id", "pinned_at"], pin))
+        with self._database.transaction() as connection:
+            adding = upsert(connection, pin_table).from_select(["viewer", "run_id", "pinned_at"], pin)
+            connection.execute(adding.on_conflict_do_nothing())
 
     def remove(self, viewer: Viewer, run_id: str) -> None:
         self._database.write(delete(pin_table).where(_one(viewer, run_id)))

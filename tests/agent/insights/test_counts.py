@@ -1,4 +1,3 @@
-import sqlite3
 import threading
 from contextlib import closing
 from datetime import date, timedelta
@@ -25,8 +24,8 @@ def answered(days_ago=0, heading="Leave", **fields):
 
 
 @pytest.fixture
-def store():
-    with closing(RunStore("sqlite:///runs.db")) as store:
+def store(database_url):
+    with closing(RunStore(database_url)) as store:
         yield store
 
 
@@ -60,10 +59,7 @@ def test_a_review_is_its_viewers_and_nothing_outlives_a_run(store):
     assert [review.cause for review in store.reviews.queue(LOCAL_USER, resolved=False)] == ["missing_policy"]
     assert store.reviews.queue(OTHER, resolved=False) == []
     store.delete(LOCAL_USER, [run.id for run in runs])
-    with closing(sqlite3.connect("runs.db")) as connection:
-        assert not any(
-            connection.execute(f"SELECT * FROM {name}").fetchall() for name in ("citations", "gaps", "reviews")
-        )
+    assert not any(store.database.read(text(f"SELECT * FROM {name}")) for name in ("citations", "gaps", "reviews"))
 
 
 def test_runs_saved_before_insights_existed_are_counted():

@@ -12,7 +12,8 @@ PETS = ["Do we offer pet insurance?", "do we offer PET insurance", "Is there ins
 PET_POLICY = "# Pet insurance\n\nWe offer pet insurance for cats and dogs."
 
 
-def test_gaps_are_grouped_ranked_and_closed_without_saving_a_run():
+def test_gaps_are_grouped_ranked_and_closed_without_saving_a_run(database_url, monkeypatch):
+    monkeypatch.setenv("POLICYDESK_DATABASE_URL", database_url)
     desk = desk_on(leave_md=LEAVE)
     not_covered(desk, "Do we offer dental insurance?", *PETS)
     assert [(gap.count, len(gap.questions), gap.closed_by) for gap in gaps(desk)] == [(3, 2, ""), (1, 1, "")]

@@ -22,7 +22,8 @@ def quoting_the_rule():
 
 
 @pytest.fixture
-def desk():
+def desk(database_url, monkeypatch):
+    monkeypatch.setenv("POLICYDESK_DATABASE_URL", database_url)
     desk = desk_on(leave_md=LEAVE)
     desk.store.add(LOCAL_USER, quoting_the_rule())
     return desk

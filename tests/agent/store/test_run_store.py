@@ -9,13 +9,7 @@ from agent.records import Message, ModelCall, Run, Source, Step, now
 from agent.store import RunFilter, RunStore, rows
 from agent.viewer import LOCAL_USER as ME
 from agent.viewer import Viewer
-
-
-@pytest.fixture
-def store(home):
-    store = RunStore(f"sqlite:///{home / 'runs.db'}")
-    yield store
-    store.close()
+from tests.support.databases import let_pass
 
 
 def add(store, question="Leave?", **fields):
@@ -61,11 +55,11 @@ def test_stop_keeps_the_steps_and_turns_the_worker_away(store):
     assert (stopped.outcome, stopped.steps, stopped.error) == ("interrupted", run.steps, rows.STOPPED)
 
 
-def test_a_run_without_a_heartbeat_shows_as_interrupted(store, monkeypatch):
+def test_a_run_without_a_heartbeat_shows_as_interrupted(store):
     alive, dead = add(store, "alive"), add(store, "dead")
-    monkeypatch.setattr("agent.store.run_store.now", lambda: now() + timedelta(seconds=15))
+    let_pass(store, seconds=15)
     store.heartbeat([alive.id])
-    monkeypatch.setattr(rows, "now", lambda: now() + timedelta(seconds=21))
+    let_pass(store, seconds=6)
     store.heartbeat([dead.id])
     assert found(store, outcome="running") == ["alive"]
     assert found(store, outcome="interrupted") == ["dead"]
@@ -73,13 +67,11 @@ def test_a_run_without_a_heartbeat_shows_as_interrupted(store, monkeypatch):
     assert not store.save(ME, dead)
 
 
-def test_a_deleted_run_leaves_no_text_and_does_not_come_back(store, home):
+def test_a_deleted_run_does_not_come_back(store):
     run, _ = add(store, "harassment"), add(store, "kept")
     assert store.delete(ME, [*map(str, range(1000)), run.id]) == 1
     assert not store.save(ME, run)
     assert found(store) == ["kept"]
-    store.close()
-    assert b"harassment" not in (home / "runs.db").read_bytes()
 
 
 def test_a_viewer_reaches_only_their_own_runs(store):
@@ -121,6 +113,7 @@ def test_nul_and_lone_surrogates_are_saved(store):
     assert store.save(ME, run)
     assert store.get(ME, run.id).question == "a\0b \ufffd after"
     assert len(found(store, text="after \ud83d")) == 1
+    assert found(store, model="\0", tool="\0", outcome="\0", rating="\0", gaps=("\0",)) == []
 
 
 def test_filters_and_their_choices(store):
@@ -154,9 +147,9 @@ def test_order_across_pages_and_batches(store, monkeypatch):
     assert "".join(run.id for run in store.conversation(ME, "chat")) == "012345678"
 
 
-@pytest.mark.parametrize("url", ["sqlite:///shared.db", "sqlite://"])
-def test_two_threads_save_while_a_third_reads(url):
-    store = RunStore(url)
+@pytest.mark.parametrize("in_memory", [False, True])
+def test_two_threads_save_while_a_third_reads(store, in_memory):
+    store = RunStore("sqlite://") if in_memory else store
 
     def write():
         for _ in range(30):

@@ -1,0 +1,20 @@
+FROM python:3.13-slim
+
+# Tesseract reads scanned pages.
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends tesseract-ocr tesseract-ocr-tha \
+    && rm -rf /var/lib/apt/lists/*
+
+RUN --mount=target=/source pip install --no-cache-dir "/source[postgres]"
+
+# A new volume takes its owner from the folder that it is mounted on.
+RUN useradd --create-home --uid 10001 desk && install -d -o desk -m 700 /data /cache /home/desk/.streamlit
+USER desk
+WORKDIR /home/desk
+ENV POLICYDESK_HOME=/data XDG_CACHE_HOME=/cache PYTHONUNBUFFERED=1
+VOLUME ["/data", "/cache"]
+
+EXPOSE 8501
+HEALTHCHECK --interval=10s --start-period=60s \
+    CMD ["python", "-c", "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8501, timeout=5); c.request('GET', '/_stcore/health'); assert c.getresponse().status == 200"]
+CMD ["policydesk", "serve", "--host", "0.0.0.0", "--no-browser"]

@@ -1,0 +1,59 @@
+"""Databases in states that would otherwise take time, or an old version, to reach."""
+
+from datetime import timedelta
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import MetaData, create_engine, insert, select, update
+
+from agent.records import Run, Source, Step
+from agent.store import rows
+from agent.store.database import parse_url
+from agent.store.insight_rows import write_insight_rows
+from agent.store.schema import MIGRATIONS
+from agent.store.tables import metadata, run_table
+from agent.viewer import LOCAL_USER
+
+
+def cited_run(**fields):
+    return Run(
+        question="How much leave? ลาได้กี่วัน",
+        outcome="answered",
+        answer="15 days [1].",
+        steps=[Step(thought="Look.", action="search_context", input="leave")],
+        sources=[Source(n=1, text="15 days", cited=True)],
+        rating="down",
+        **fields,
+    )
+
+
+def let_pass(store, seconds):
+    """Make every heartbeat that much older."""
+    for run_id, beat in store.database.read(select(run_table.c.id, run_table.c.heartbeat_at)):
+        older = update(run_table).values(heartbeat_at=beat - timedelta(seconds=seconds))
+        store.database.write(older.where(run_table.c.id == run_id))
+
+
+def everything_in(database):
+    """Table -> its rows."""
+    return {table.name: set(map(tuple, database.read(select(table)))) for table in metadata.sorted_tables}
+
+
+def make_earlier_database(address, revision, run):
+    """Migrated only that far, with the run in the tables and columns that there were then."""
+    url = parse_url(address)
+    if url.get_backend_name() == "sqlite":
+        Path(url.database).parent.mkdir(exist_ok=True)
+    engine, then = create_engine(url), MetaData()
+    with engine.begin() as connection:
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(MIGRATIONS))
+        command.upgrade(config, revision)
+        then.reflect(connection)
+        runs, columns = then.tables["runs"], rows.new_columns(run, LOCAL_USER.id)
+        connection.execute(insert(runs), {name: value for name, value in columns.items() if name in runs.c})
+        connection.execute(insert(then.tables["run_records"]), {"run_id": run.id, "record": rows.to_record(run)})
+        if "citations" in then.tables:
+            write_insight_rows(connection, [run])
+    engine.dispose()
