@@ -17,6 +17,7 @@ EARLIER_RUNS = 4
 MAX_OVERFLOWS = 3
 ACTIONS = {"answered": FINAL_ANSWER, "not_covered": NOT_COVERED, "needs_detail": ASK_BACK}
 
+_ENGLISH_OR_THAI = re.compile(r"\b(?:the|you|your|is|are)\b|[ก-๙]", re.IGNORECASE)
 _SPACED_CITATION = re.compile(f" ?{CITATION.pattern}")
 
 
@@ -116,7 +117,8 @@ def _words(text: str) -> list[str]:
 def _makes_claims(decision: Decision, situation: Situation) -> bool:
     asked = figures(situation.question)
     new_figure = any(not any(map(figure.same_as, asked)) for figure in figures(decision.input))
-    return new_figure or bool(split_answer(decision.input))
+    # In another language, even "the handbook is silent" would be taken for a claim.
+    return new_figure or bool(_ENGLISH_OR_THAI.search(decision.input) and split_answer(decision.input))
 
 
 def _has_searched(situation: Situation) -> bool:
