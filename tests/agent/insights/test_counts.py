@@ -7,6 +7,7 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import create_engine, text
 
+from agent.errors import AccessError
 from agent.insights.background import Background
 from agent.insights.use import most_cited, use_of
 from agent.records import Run, Source, now
@@ -35,10 +36,9 @@ def test_each_figure_agrees_with_the_runs_that_it_leads_to(store, oldest, unit):
         answered(oldest, ms=500),
         answered(1, ms=1000, rating="up"),
         answered(heading="Pay", ms=40_000),
-        answered(),
     ):
         store.add(LOCAL_USER, run)
-    store.add(OTHER, answered())
+    store.add(OTHER, answered())  # HR's figures count everyone
     use = use_of(store, LOCAL_USER, None)
     assert (use.unit, use.median_ms, use.counts.outcomes) == (unit, 1000, {"answered": 4})
     assert (use.counts.ratings, use.counts.times) == ({"up": 1, "none": 3}, {1: 1, 1000: 1, 30_000: 1})
@@ -50,14 +50,16 @@ def test_each_figure_agrees_with_the_runs_that_it_leads_to(store, oldest, unit):
     assert use_of(store, LOCAL_USER, date.today() - timedelta(5)).counts.outcomes.total() == 3
 
 
-def test_a_review_is_its_viewers_and_nothing_outlives_a_run(store):
+def test_a_review_is_for_hr_and_nothing_outlives_a_run(store):
     runs = [answered(rating="down"), Run(question="Pets?", outcome="not_covered")]
     for run in runs:
         store.add(LOCAL_USER, run)
     store.reviews.mark(LOCAL_USER, runs[0].id, "missing_policy")
-    store.reviews.resolve(OTHER, runs[0].id)
+    with pytest.raises(AccessError):
+        store.reviews.resolve(OTHER, runs[0].id)
     assert [review.cause for review in store.reviews.queue(LOCAL_USER, resolved=False)] == ["missing_policy"]
-    assert store.reviews.queue(OTHER, resolved=False) == []
+    with pytest.raises(AccessError):
+        store.reviews.queue(OTHER, resolved=False)
     store.delete(LOCAL_USER, [run.id for run in runs])
     assert not any(store.database.read(text(f"SELECT * FROM {name}")) for name in ("citations", "gaps", "reviews"))
 
