@@ -1,4 +1,4 @@
-"""The public Python interface is these three names. Every other module is internal and may change."""
+"""The public Python interface is these names and those that docs/tools.md shows. The rest is internal."""
 
 from typing import TYPE_CHECKING
 

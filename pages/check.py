@@ -24,9 +24,8 @@ def show_result(text: str, checked: DraftCheck) -> None:
         else ("Not fully checked", "pd-caution")
     )
     claims = claim_markup.claim_list(checked.claims, Run(question=text, sources=checked.sources))
-    st.html(
-        f'<div class="pd-answer {tone}"><div class="pd-kicker">{heading}</div><p>{tally(checked.claims)}</p>{claims}</div>'
-    )
+    card = f'<div class="pd-kicker">{heading}</div><p>{tally(checked.claims)}</p>{claims}'
+    st.html(f'<div class="pd-answer {tone}">{card}</div>')
     for note in checked.notes:
         st.caption(plain(note))
     if checked.corrected:
@@ -44,11 +43,7 @@ def show_page(desk: Desk) -> None:
     helper = (
         "" if desk.settings.provider == "quotes" else f" Doubtful claims are sent to {model_name(desk.settings.model)}."
     )
-    st.caption(
-        plain(
-            f"Paste a reply before you send it. Each claim is checked against the handbook, and nothing is saved.{helper}"
-        )
-    )
+    st.caption(plain(f"Paste a reply, and each claim in it is checked against the handbook. Nothing is saved.{helper}"))
     with st.form("draft", border=False):
         text = st.text_area("Your draft", height=180, placeholder="Dear colleague, you have 15 days of annual leave…")
         pressed = st.form_submit_button("Check", type="primary", icon=":material/fact_check:")

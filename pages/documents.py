@@ -21,6 +21,10 @@ def open_file(name: str) -> None:
     st.query_params["file"] = name
 
 
+def close_file() -> None:
+    st.query_params.pop("file", None)
+
+
 def show_shelf(desk: Desk, shelf: Shelf) -> None:
     st.title("Documents", anchor=False)
     if desk.library.folder:
@@ -72,9 +76,7 @@ def show_page() -> None:
     if file is None:
         show_shelf(desk, shelf)
         return
-    st.button(
-        "All documents", icon=":material/arrow_back:", type="tertiary", on_click=st.query_params.pop, args=["file"]
-    )
+    st.button("All documents", icon=":material/arrow_back:", type="tertiary", on_click=close_file)
     show_receipts()
     show_document(desk, shelf, file)
 

@@ -74,7 +74,7 @@ def save_again() -> None:
 
 
 def exporter() -> Callable[[Iterable[Run]], Iterator[Run]]:
-    """Every export passes its runs through this, for the audit list. It works off the page's thread, as downloads do."""
+    """Every export passes its runs through this, for the audit list. It needs no page, as downloads have none."""
     return partial(desk().store.audit.exporting, viewer())
 
 

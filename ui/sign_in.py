@@ -38,9 +38,9 @@ def show_sign_in() -> None:
     providers = [
         name for name, section in sign_in_section().items() if isinstance(section, dict) and "client_id" in section
     ]
-    for provider in providers or [None]:
+    for provider in providers or [""]:
         label = f"Sign in with {provider.capitalize()}" if provider else "Sign in"
-        st.button(label, type="primary", icon=":material/login:", on_click=st.login, args=[provider])
+        st.button(label, type="primary", icon=":material/login:", on_click=st.login, args=[provider or None])
     st.html(REMEMBER_LINK, unsafe_allow_javascript=True)
 
 

@@ -1,4 +1,4 @@
-"""The audit list, the link from a repeated question to its original, and indexes for HR, who sees every owner's runs."""
+"""The audit list, which run each one repeats, and indexes for HR, who sees every owner's runs."""
 
 import json
 
