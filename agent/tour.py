@@ -35,7 +35,7 @@ STOPS = (
     Stop(
         "Second search",
         "When the first search does not settle the question, the assistant goes round the loop again in other words.",
-        "Who is my appraisal with?",
+        "Is there time for bereavement?",
         lambda run: _answered_after(run, SEARCH_HANDBOOK) > 1,
     ),
     Stop(

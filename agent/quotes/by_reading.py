@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING
 
 from agent.quotes import shape
-from agent.quotes.by_words import best_by_words, judge, other_kind
+from agent.quotes.by_words import judge, other_kind
 from agent.quotes.excerpt import split, title
 from agent.quotes.key_words import stems_of
 from agent.quotes.question import FEW_WORDS, Question
@@ -21,6 +22,8 @@ PROMPT = (
 )
 YES_OR_NO = ["yes", "Yes", "no", "No"]
 ENOUGH = 0.3  # the chance that search's first passage must have of holding an answer
+PER_LEAD = 0.15  # and this much less for each point by which search puts it ahead of the next section
+LEAST = 0.1
 PER_PLACE = 0.2  # each later section needs this much more, as reading more passages gives more false hopes
 LIKELY = 0.5  # the least for any passage but the first
 SURE = 0.9
@@ -33,15 +36,14 @@ LONGEST_QUESTION = 600  # characters; the reader drops the end of a long prompt,
 class Reading:
     """Remembers what it has read, since each step of a run judges the same passages again."""
 
-    def __init__(self, reader: "Reader", reranker: "Reranker | None") -> None:
-        self._reranker = reranker
+    def __init__(self, reader: "Reader", reranker: "Reranker") -> None:
+        self._relevance = cache(reranker.scores)
         self._reader = reader
         self._chances: dict[str, float] = {}
 
-    def best(self, question: Question, searches: Sequence[Sequence[Source]]) -> Verdict | None:
+    def best(self, question: Question, searches: Sequence[Sequence[Source]], lead: float) -> Verdict | None:
         """Reads each search's results in order, only as far as a later passage could still win."""
-        if renamed := _under_another_name(question, searches[0]):
-            return renamed
+        first = max(ENOUGH - PER_LEAD * lead, LEAST)
         # A word that the handbook never uses hints at silence, so only a sure reading may overrule search's order.
         later = SURE if any(key.unknown for key in question.subject) else LIKELY
         best: Verdict | None = None
@@ -52,7 +54,9 @@ class Reading:
                 handicap = PER_PLACE * place
                 if SURE - handicap <= max(best.score if best and best.answers else 0, ENOUGH + PER_PLACE / 2):
                     continue
-                verdict = self._judge(question, source, handicap, ENOUGH if best is None else later)
+                verdict = self._judge(
+                    question, source, handicap, first if best is None else max(later, ENOUGH + handicap)
+                )
                 if best is None or (verdict.answers and (not best.answers or verdict.score > best.score)):
                     best = verdict
         return best
@@ -72,53 +76,47 @@ class Reading:
             return Verdict(source, False, 0.0, "unmatched", missing, chance)
         if question.is_short and chance < SURE and not (by_words := judge(question, source)).answers:
             return replace(by_words, score=0.0)
-        answers = chance >= max(least, ENOUGH + handicap) and (
-            chance >= LIKELY or self._in_other_words(question, source)
-        )
-        return Verdict(source, answers, chance - handicap, "read" if answers else "unread", chance=chance)
+        if chance >= max(least, LIKELY):
+            return Verdict(source, True, chance - handicap, "read", chance=chance)
+        if least < LIKELY and self._doubt_is_explained(question, source, chance >= least):
+            return Verdict(source, True, chance, "nearest", chance=chance)
+        return Verdict(source, False, chance - handicap, "unread", chance=chance)
 
-    def _in_other_words(self, question: Question, source: Source) -> bool:
-        """Different wording explains the reader's doubt. Doubt about a passage in the same words means silence."""
-        text = f"{source.heading}\n{source.text}"
-        return self._reranker is not None and self._reranker.scores(question.whole, [text])[0] < OTHER_WORDS
+    def _doubt_is_explained(self, question: Question, source: Source, possible: bool) -> bool:
+        """Doubt about a passage that is worded like the question, but lacks a word of it, means silence."""
+        own_figure, text = shape.asks_own_figure(question.text), f"{source.heading}\n{source.text}"
+        if not (possible or own_figure):
+            return False
+        relevance = self._relevance(question.whole, (text,))[0]
+        # No passage holds a figure that has yet to be worked out, so the rule for it is enough.
+        if own_figure and relevance >= OTHER_WORDS and shape.FIGURE.search(source.text):
+            return True
+        stems = stems_of(text)
+        all_there = not shape.wanted(question.text) and all(key.found(stems) for key in question.subject)
+        return possible and (relevance < OTHER_WORDS or all_there)
 
+    def picks(self, question: Question, verdict: Verdict) -> list[int]:
+        """The sentences to quote, best first. The less sure the reader was, the more of the passage is shown."""
+        scores = self._sentence_scores(question, verdict.source)
+        ranked = sorted(range(len(scores)), key=lambda i: -scores[i])
+        if verdict.chance < SURE or max(scores) < RIGHT_KIND * bool(shape.wanted(question.text)):
+            return ranked
+        return [i for i in ranked if scores[i] >= scores[ranked[0]] - NEARLY_AS_GOOD]
 
-def _under_another_name(question: Question, sources: Sequence[Source]) -> Verdict | None:
-    """The model does not know that "vacation" is the section called "Annual leave", but the word rules do."""
-    verdict = best_by_words(question, sources) if question.is_short else None
-    if verdict is None or not verdict.answers:
-        return None
-    named, wanted = stems_of(title(verdict.source.heading)), shape.wanted(question.text)
-    renamed = any(key.found(named) and key.stem not in named for key in question.subject)
-    all_there = len(verdict.words) == len(question.subject)
-    return verdict if renamed and all_there and wanted and wanted.search(verdict.source.text) else None
+    def elsewhere(self, question: Question, verdict: Verdict, sources: Sequence[Source]) -> tuple[Source, int] | None:
+        """Where the reader is unsure, the best sentence from the rest of the same section."""
+        chosen = verdict.source
+        rest = [one for one in sources if (one.file, one.heading) == (chosen.file, chosen.heading) and one != chosen]
+        if verdict.chance >= SURE or not rest:
+            return None
+        scored = [(score, each, i) for each in rest for i, score in enumerate(self._sentence_scores(question, each))]
+        score, source, i = max(scored, key=lambda entry: entry[0])
+        return (source, i) if score >= max(self._sentence_scores(question, chosen)) - NEARLY_AS_GOOD else None
 
-
-def picks(question: Question, verdict: Verdict, reranker: "Reranker") -> list[int]:
-    """The sentences to quote, best first. The less sure the reader was, the more of the passage is shown."""
-    scores = _sentence_scores(question, verdict.source, reranker)
-    ranked = sorted(range(len(scores)), key=lambda i: -scores[i])
-    if verdict.chance < SURE or max(scores) < RIGHT_KIND * bool(shape.wanted(question.text)):
-        return ranked
-    return [i for i in ranked if scores[i] >= scores[ranked[0]] - NEARLY_AS_GOOD]
-
-
-def elsewhere_in_section(
-    question: Question, verdict: Verdict, sources: Sequence[Source], reranker: "Reranker"
-) -> tuple[Source, int] | None:
-    chosen = verdict.source
-    rest = [each for each in sources if (each.file, each.heading) == (chosen.file, chosen.heading) and each != chosen]
-    if verdict.chance >= SURE or not rest:
-        return None
-    scored = [(score, each, i) for each in rest for i, score in enumerate(_sentence_scores(question, each, reranker))]
-    score, source, i = max(scored, key=lambda entry: entry[0])
-    return (source, i) if score >= max(_sentence_scores(question, chosen, reranker)) - NEARLY_AS_GOOD else None
-
-
-def _sentence_scores(question: Question, source: Source, reranker: "Reranker") -> list[float]:
-    found, wanted = split(source.text), shape.wanted(question.text)
-    relevance = reranker.scores(question.whole, [f"{title(source.heading)}: {sentence.text}" for sentence in found])
-    return [
-        float(score) + RIGHT_KIND * bool(wanted and wanted.search(sentence.text))
-        for score, sentence in zip(relevance, found, strict=True)
-    ]
+    def _sentence_scores(self, question: Question, source: Source) -> list[float]:
+        found, wanted = split(source.text), shape.wanted(question.text)
+        texts = tuple(f"{title(source.heading)}: {sentence.text}" for sentence in found)
+        return [
+            float(score) + RIGHT_KIND * bool(wanted and wanted.search(sentence.text))
+            for score, sentence in zip(self._relevance(question.whole, texts), found, strict=True)
+        ]

@@ -29,6 +29,9 @@ def judge(question: Question, source: Source) -> Verdict:
     titled = sum(any(key.found({stem}) for key in subject) for stem in named) / max(len(named), 1)
     on_topic = not topic or _share(topic_subject, stems) > ENOUGH or _share(subject, named) > ENOUGH
     enough = _share(subject or topic_subject, stems) + titled / 5 > ENOUGH
+    # Someone who gives their own figures tells more than any rule mentions, so naming its title is enough.
+    if titled and named <= {key.stem for key in keys} and shape.asks_own_figure(question.text):
+        enough = True
 
     lines = source.text.split("\n")
     score = max(_held(keys, heading | stems_of(line)) + _right_kind(question, line) / 2 for line in lines)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from agent.quotes import by_reading, by_words
+from agent.quotes import by_words
 from agent.quotes.by_meaning import Meaning
 from agent.quotes.by_reading import Reading
 from agent.quotes.question import Question
@@ -17,34 +17,31 @@ class Judge:
     def __init__(self, models: LocalModels) -> None:
         self._models = models
 
-    def best(self, question: Question, searches: Sequence[Sequence[Source]]) -> Verdict | None:
-        """The source that answers best or, if none answers, the nearest."""
+    def best(self, question: Question, searches: Sequence[Sequence[Source]], lead: float = 0.0) -> Verdict | None:
+        """The source that answers best or, if none answers, the nearest. `lead` is that of search's first result."""
         sources = list({source.n: source for found in searches for source in found}.values())
         if not sources:
             return None
         if is_english(question.text) and is_english(sources[0].text) and self._reading:
-            return self._reading.best(question, searches)
+            return self._reading.best(question, searches, lead)
         if language_of(question.text) != language_of(sources[0].text) and self._meaning:
             return self._meaning.best(self._meaning.translated(question, sources), sources)
         return by_words.best_by_words(question, sources)
 
     def picks(self, question: Question, verdict: Verdict) -> list[int]:
-        if verdict.signal == "read" and (reranker := self._models.reranker()):
-            return by_reading.picks(question, verdict, reranker)
+        if verdict.chance and self._reading:
+            return self._reading.picks(question, verdict)
         if language_of(question.text) != language_of(verdict.source.text) and self._meaning:
             question = self._meaning.translated(question, [verdict.source])
         return by_words.picks(question, verdict.source)
 
     def also(self, question: Question, verdict: Verdict, sources: Sequence[Source]) -> tuple[Source, int] | None:
-        """Where the reader is unsure, the best sentence from the rest of the same section."""
-        if verdict.signal == "read" and (reranker := self._models.reranker()):
-            return by_reading.elsewhere_in_section(question, verdict, sources, reranker)
-        return None
+        return self._reading.elsewhere(question, verdict, sources) if verdict.chance and self._reading else None
 
     @cached_property
     def _reading(self) -> Reading | None:
-        reader = self._models.reader()
-        return Reading(reader, self._models.reranker()) if reader else None
+        reader, reranker = self._models.reader(), self._models.reranker()
+        return Reading(reader, reranker) if reader and reranker else None
 
     @cached_property
     def _meaning(self) -> Meaning | None:

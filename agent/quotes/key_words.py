@@ -1,5 +1,6 @@
 """Work out which of a question's words an answer has to hold, and how much each counts."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -20,31 +21,37 @@ FRAMING = frozenset(
     )
     + [term(word) for word in thai.FRAMING]
 )
-# Everyday words for the same thing. A handbook uses one of each group, and an employee another.
-ALIKE = [
-    group.split()
+# Names for the same thing. A handbook uses one of each group and an employee another; the surest comes first.
+NAMES = [
+    group.split(", ")
     for group in (
-        "vacation holiday annual pto",
-        "sick ill unwell illness",
-        "remote home wfh telework",
-        "salary pay wage payday",
-        "manager supervisor boss",
-        "pension retirement provident",
-        "resign resignation quit",
-        "bereavement funeral compassionate dies death",
-        "dress wear clothes",
-        "review appraisal evaluation",
-        "start begin open",
-        "end finish close",
-        "reimburse reimbursement refund claim",
-        "laptop computer",
-        "doctor medical",
-        "note certificate",
-        "meal food lunch",
-        "child kid",
-        "spouse wife husband",
+        "annual leave, vacation, pto, holiday",
+        "sick, ill, unwell, illness",
+        "work from home, remote, telework, wfh",
+        "salary, pay, wage",
+        "manager, supervisor, boss",
+        "pension, retirement, provident",
+        "resign, resignation, quit",
+        "review, appraisal, evaluation",
+        "laptop, computer",
+        "child, kid",
+        "spouse, wife, husband",
     )
 ]
+# Words that point to the same rule, though one cannot take the place of another in a sentence.
+RELATED = (
+    "salary pay wage payday",
+    "bereavement funeral compassionate dies death",
+    "dress wear clothes",
+    "start begin open",
+    "end finish close",
+    "reimburse reimbursement refund claim",
+    "doctor medical",
+    "note certificate",
+    "meal food lunch",
+)
+TELLING = {"annual leave": "annual", "work from home": "home"}  # the word that stands for a longer name
+ALIKE = [*([TELLING.get(name, name) for name in group] for group in NAMES), *map(str.split, RELATED)]
 # Both words of such a phrase are matched by the one word for it.
 PHRASES = {
     tuple(terms(phrase)): word
@@ -54,6 +61,7 @@ PHRASES = {
 WIDER = {"maternity": ["parental"], "paternity": ["parental"]}
 ABOUT_HOURS = frozenset(terms("start begin open end finish close"))
 BEFORE_A_VERB = frozenset(["i", "we", "you", "to", "employees", "staff", "company", "be", "it", "they"])
+PREPOSITIONS = frozenset(["after", "before", "during", "per"])
 FRAMING_WEIGHT = 0.15
 VERB_WEIGHT = 0.6
 
@@ -81,8 +89,19 @@ def _alike(word: str) -> list[str]:
     return [other for group in ALIKE if term(word) in map(term, group) for other in group if term(other) != term(word)]
 
 
+def in_handbook_words(question: str, uses: Callable[[str], bool]) -> str:
+    """A word that the handbook never uses gives way to the handbook's name for the same thing."""
+
+    def renamed(word: re.Match[str]) -> str:
+        group = next((group for group in NAMES if [term(word[0])] in map(terms, group)), [])
+        return next(filter(uses, [word[0], *group]), word[0]) if group else word[0]
+
+    return re.sub("[A-Za-z]+", renamed, question)
+
+
 def key_words(question: str, rarity: Callable[[str], float]) -> list[KeyWord]:
-    spelt = words(thai.in_english(question))
+    in_english = " ".join(thai.in_english(question).replace("-", " ").split())
+    spelt = words(in_english)
     asks_time = "what time" in " ".join(spelt).casefold()
     keys: dict[str, KeyWord] = {}
     for before, word, after in zip(["", *spelt], spelt, [*spelt[1:], ""], strict=False):
@@ -101,6 +120,7 @@ def key_words(question: str, rarity: Callable[[str], float]) -> list[KeyWord]:
         # Thai puts the kind after the thing: "ประกันรถยนต์" is "insurance, car".
         follows = thai.LETTER.search(question) and f"{word} {after}" not in thai.ENGLISH.values()
         thing = term(before if follows else after)
-        qualifies = "" if verb or framing or (follows and thing in FRAMING) else thing
+        apart = thing in FRAMING if follows else after in PREPOSITIONS or f"{word} {after}" not in in_english
+        qualifies = "" if verb or framing or apart else thing
         keys[stem] = KeyWord(word, stem, tuple(others), weight, framing, unknown, qualifies)
     return list(keys.values())

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 from agent.quotes import shape
 from agent.quotes.follow_up import earlier_topic, spelt_out
-from agent.quotes.key_words import KeyWord, key_words, stems_of
+from agent.quotes.key_words import KeyWord, in_handbook_words, key_words, stems_of
+from rag.sentences import sentences
+from rag.tokens import terms
 
 if TYPE_CHECKING:
     from rag.index import Index
@@ -17,7 +19,7 @@ FEW_WORDS = 2
 @dataclass(frozen=True)
 class Question:
     typed: str
-    text: str  # with its spelling corrected
+    text: str  # with its spelling corrected, and in the handbook's words
     keys: tuple[KeyWord, ...]
     topic: tuple[KeyWord, ...] = ()  # carried over from the conversation, or from an earlier part
     topic_text: str = ""
@@ -29,7 +31,7 @@ class Question:
     @property
     def is_short(self) -> bool:
         """It names its subject and little else, so each of its words matters."""
-        return not self.topic and len(self.subject) <= FEW_WORDS
+        return not self.topic and len(self.subject) <= FEW_WORDS and len(sentences(self.text)) == 1
 
     @property
     def whole(self) -> str:
@@ -50,5 +52,11 @@ def questions_in(typed: str, earlier: Sequence[str], index: "Index") -> list[Que
 
 
 def understood(typed: str, earlier: Sequence[str], index: "Index") -> Question:
-    text, topic = (index.speller.correct(each).text for each in (typed, earlier_topic(typed, earlier)))
+    def uses(name: str) -> bool:
+        known = all(map(index.rarity, terms(name)))
+        return known and (" " not in name or any(name in each.with_heading.casefold() for each in index.passages))
+
+    text, topic = (
+        in_handbook_words(index.speller.correct(each).text, uses) for each in (typed, earlier_topic(typed, earlier))
+    )
     return Question(typed, text, tuple(key_words(text, index.rarity)), tuple(key_words(topic, index.rarity)), topic)

@@ -79,7 +79,7 @@ class QuoteReasoner:
         done = [step for step in steps if step.status == "done" and _plain(step.input) not in others]
         results = [_results(step, situation) for step in done]
         question = plan[0].question
-        verdict = self._judge.best(question, results)
+        verdict = self._judge.best(question, results, _lead(done[0], results[0]) if done else 0.0)
         if question.topic and not (verdict and verdict.answers) and _plain(plan[-1].query) in tried and plan[1:]:
             # On its own, a follow-up may only change the subject to that of a section: "What about overtime?"
             alone = self._judge.best(question.alone, results[-1:])
@@ -130,6 +130,15 @@ def _why(verdict: Verdict | None, say: Voice) -> str:
 def _results(step: Step, situation: Situation) -> list[Source]:
     numbered = {source.n: source for source in situation.sources}
     return [numbered[match.n] for match in step.matches]
+
+
+def _lead(step: Step, results: list[Source]) -> float:
+    """How far a search's first section is ahead of its second."""
+    best: dict[tuple[str, str], float] = {}
+    for match, source in zip(step.matches, results, strict=True):
+        best.setdefault((source.file, source.heading), match.score)
+    scores = list(best.values())
+    return scores[0] - scores[1] if scores[1:] else 0.0
 
 
 def _may_use(tool: str, situation: Situation) -> bool:

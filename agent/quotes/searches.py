@@ -26,11 +26,13 @@ def searches_for(question: Question, index: "Index", say: Voice) -> list[Search]
     alike = [other for key in keys if not index.rarity(key.stem) for other in key.alike if index.rarity(term(other))]
     typed = set(terms(f"{question.text} {question.topic_text}"))
     translated = [key.word for key in keys if key.stem not in typed and index.rarity(key.stem)]
-    query = " ".join(filter(None, [question.typed, question.topic_text, *translated]))
+    # Search corrects spelling itself, and then says so.
+    asked = question.typed if index.speller.correct(question.typed).text == question.text else question.text
+    query = " ".join(filter(None, [asked, question.topic_text, *translated]))
 
     if question.topic:
         first = Search(say("search_follow_up", [key.word for key in question.topic]), query, question)
-        return [first, *([Search(say("search_alone"), question.typed, question.alone)] if question.keys else [])]
+        return [first, *([Search(say("search_alone"), asked, question.alone)] if question.keys else [])]
     if translated and language_of(question.text) == "th":
         thought = say("search_translated", translated)
     else:

@@ -41,6 +41,10 @@ SENTENCES = {
         "The reading model finds an answer in “{section}” (score {chance:.0%}), so I quote it.",
         "โมเดลอ่านเอกสารพบคำตอบ (คะแนน {chance:.0%}) ในหัวข้อ “{section}” จึงยกมาตอบ",
     ),
+    "nearest": (
+        "Search ranks “{section}” first, so I quote it, though the reading model is unsure (score {chance:.0%}).",
+        "ผลค้นอันดับแรกคือหัวข้อ “{section}” จึงยกมาตอบ แม้โมเดลอ่านเอกสารยังไม่แน่ใจ (คะแนน {chance:.0%})",
+    ),
     "matched": (
         "The key words are in “{section}”, so I quote it. It matches {words}.",
         "พบคำสำคัญในหัวข้อ “{section}” จึงยกมาตอบ คำที่ตรงกัน: {words}",

@@ -174,3 +174,34 @@ def test_both_languages_fill_in_the_same_facts():
     for name, wordings in SENTENCES.items():
         english, thai = ({field for _, field, _, _ in Formatter().parse(text) if field} for text in wordings)
         assert english == thai, name
+
+
+@pytest.mark.parametrize(
+    ("question", "fact"),
+    [
+        ("How much vacation do I get?", "15 days of paid annual"),
+        ("Tell me about vacation", "15 days of paid annual"),
+        ("Can I WFH?", "2 days a week"),
+        ("Is my wife covered?", "80%"),
+        ("how many sik days", "30 days"),
+    ],
+)
+def test_a_word_that_the_handbook_lacks_gives_way_to_the_handbook_s_own(sample, question, fact):
+    assert fact in ask(sample, question).answer
+
+
+def test_a_word_that_the_handbook_uses_is_kept(written):
+    handbook = written("# Vacation\nYou get 20 days of vacation.\n# Annual leave party\nIt lasts 2 days.")
+    assert ask(handbook, "How much vacation do I get?").steps[0].input == "How much vacation do I get?"
+
+
+def test_a_figure_still_to_be_worked_out_gets_its_rule(sample):
+    answer = ask(sample, "I earn 40,000 baht. How much goes into my provident fund?").answer
+    assert answer.startswith("I have not calculated")
+    assert "5% of your salary" in answer
+
+
+def test_a_story_gets_the_section_that_search_puts_well_ahead():
+    sample = Handbook(models=real_models(ENGLISH, RERANKER, READER))
+    assert "tell your supervisor" in ask(sample, "I woke up with a fever. What should I do?").answer
+    assert ask(sample, "I cycle in every day. Will the company help me buy a bike?").outcome == "not_covered"
