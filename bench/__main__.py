@@ -12,7 +12,7 @@ from bench.documents import write_handbook
 from bench.part import print_figures
 
 # Each is a module here with `measure(documents: Path) -> Iterator[Figure]`.
-PARTS = ("loop", "reading", "search", "verify", "conflicts", "plan", "start", "history", "insights")
+PARTS = ("loop", "reading", "search", "verify", "conflicts", "plan", "start", "history", "insights", "load")
 PAGES = 200
 
 

@@ -4,13 +4,13 @@ import shutil
 import socket
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from playwright.sync_api import Browser, sync_playwright
 
 SECONDS_TO_START = 60
-NO_BACKGROUND_TRAFFIC = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
 def free_port() -> int:
@@ -19,8 +19,10 @@ def free_port() -> int:
 
 
 @contextmanager
-def serving(command: list[str], port: int) -> Iterator[subprocess.Popen[bytes]]:
-    server = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+def serving(
+    command: list[str], port: int, environment: Mapping[str, str] | None = None
+) -> Iterator[subprocess.Popen[bytes]]:
+    server = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
     try:
         deadline = time.monotonic() + SECONDS_TO_START
         while not _listens(port):
@@ -33,13 +35,17 @@ def serving(command: list[str], port: int) -> Iterator[subprocess.Popen[bytes]]:
         server.wait()
 
 
-@contextmanager
-def chromium() -> Iterator[Browser]:
+def find_chromium() -> str:
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if not path:
         raise SystemExit("Chromium is not on the PATH. Install it to measure the app.")
+    return path
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=[*NO_BACKGROUND_TRAFFIC, "--disable-quic"])
+        yield playwright.chromium.launch(executable_path=find_chromium(), args=CHROMIUM_FLAGS)
 
 
 def _listens(port: int) -> bool:

@@ -1,0 +1,142 @@
+"""The cases that are measured.
+
+A question takes the ordinary way of an OpenAI-compatible model: the handbook is searched, one call writes the answer,
+and a second checks its claim unless the local reading model has settled it.
+"""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+from statistics import median, quantiles
+
+import psutil
+from playwright.async_api import async_playwright
+
+from bench.load.chromium_tab import ChromiumTab
+from bench.load.crowd import Crowd, Tab, opened
+from bench.load.site import Site, running
+from bench.report import Figure
+from bench.server import CHROMIUM_FLAGS, find_chromium
+
+PEOPLE = 50
+IN_CHROMIUM = 2
+TURNS = 5  # questions in a conversation
+RUNS = 2000
+LONG_CONVERSATION = 30
+MINUTE = 60
+
+
+def measure(documents: Path) -> Iterator[Figure]:
+    yield Figure("Load average before the load test", psutil.getloadavg()[0], "")
+    crowds = []
+    for local_models, cases in (("off", _without_local_models), ("on", _with_local_models)):
+        with running(documents, local_models) as site:
+            yield from asyncio.run(cases(site))
+        crowds.append(site.crowd)
+    yield from _faults(crowds)
+
+
+async def _without_local_models(site: Site) -> list[Figure]:
+    await site.warm_up()
+    alone = await _alone(site)
+    async with _everyone(site) as tabs:
+        cpu = site.cpu_seconds()
+        waits = [await site.crowd.at_once(tabs) for _ in range(TURNS)]
+        cpu = (site.cpu_seconds() - cpu) / (TURNS * len(tabs))
+    return [
+        alone,
+        *_waits("Models off, all at once", waits, alone, judged=True),
+        Figure("  the server's processor time a question", cpu * 1000, "ms"),
+        await _memory(site),
+        *await _quote_mode(site, TURNS),
+        await _long_conversation(site),
+    ]
+
+
+async def _with_local_models(site: Site) -> list[Figure]:
+    await site.warm_up()
+    alone, before = await _alone(site), site.megabytes()
+    async with _everyone(site) as tabs:
+        steady = await site.crowd.spread(tabs, MINUTE)
+        after = site.megabytes()
+        burst = await site.crowd.at_once(tabs)
+    return [
+        alone,
+        *_waits("Models on, each once a minute", [steady], alone, judged=True),
+        Figure("  memory", after, "MB", "the models loaded once", f"{before:.0f} MB with one user"),
+        *_waits("Models on, all at once", [burst], alone, judged=False),
+        *await _quote_mode(site, 1),
+    ]
+
+
+async def _alone(site: Site) -> Figure:
+    [tab], calls = site.tabs(1), len(site.model.requests)
+    async with opened([tab]):
+        seconds = median([await site.crowd.ask(tab) for _ in range(TURNS)])
+    calls_each = (len(site.model.requests) - calls) / TURNS
+    return Figure(f"Models {site.settings.local_models}, one user, {calls_each:g} model calls a run", seconds, "s")
+
+
+@asynccontextmanager
+async def _everyone(site: Site) -> AsyncIterator[Sequence[Tab]]:
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=find_chromium(), args=CHROMIUM_FLAGS)
+        tabs: list[Tab] = [*site.tabs(PEOPLE)]
+        tabs += [ChromiumTab(browser, site.port, f"chromium{number}@example.com") for number in range(IN_CHROMIUM)]
+        async with opened(tabs):
+            yield tabs
+
+
+def _waits(case: str, rounds: list[list[float]], alone: Figure, judged: bool) -> list[Figure]:
+    waits = [seconds for each in rounds for seconds in each]
+    in_chromium = [seconds for each in rounds for seconds in each[PEOPLE:]]
+    want = f"{2 * alone.value:.2f} s or less" if judged else ""
+    slow = quantiles(waits, n=20, method="inclusive")[-1]
+    return [
+        Figure(f"{case}, 95th percentile", slow, "s", want, f"{alone.value:.2f} s for one user"),
+        Figure(f"  median of {len(waits)}", median(waits), "s"),
+        Figure(f"  slowest of the {len(in_chromium)} in Chromium", max(in_chromium), "s"),
+    ]
+
+
+async def _memory(site: Site) -> Figure:
+    """Each conversation has a new tab, so whatever a closed one leaves behind would show."""
+    sizes = []
+    while len(site.crowd.askers) < RUNS and not site.crowd.lost:
+        async with opened(tabs := site.tabs(PEOPLE)):
+            for _ in range(TURNS):
+                await site.crowd.at_once(tabs)
+        sizes.append((len(site.crowd.askers), site.megabytes()))
+    runs, megabytes = len(site.crowd.askers), site.megabytes()
+    earlier = ", ".join(f"{size:.0f} MB after {asked:,}" for asked, size in sizes[:-1])
+    return Figure(f"Memory after {runs:,} runs", megabytes, "MB", "flat", earlier)
+
+
+async def _quote_mode(site: Site, turns: int) -> list[Figure]:
+    site.use_quote_mode()
+    async with opened(tabs := site.tabs(PEOPLE)):
+        alone = median([await site.crowd.ask(tabs[0]) for _ in range(TURNS)])
+        clock = time.perf_counter()
+        for _ in range(turns):
+            await site.crowd.at_once(tabs)
+        rate = turns * PEOPLE / (time.perf_counter() - clock)
+    name = f"Quote mode, models {site.settings.local_models}, questions a second"
+    return [Figure(name, rate, "", baseline=f"{1 / alone:.1f} for one user")]
+
+
+async def _long_conversation(site: Site) -> Figure:
+    [tab] = site.tabs(1)
+    async with opened([tab]):
+        waits = [await site.crowd.ask(tab) for _ in range(LONG_CONVERSATION)]
+    name = f"Quote mode, last {TURNS} of {LONG_CONVERSATION} in one conversation"
+    return Figure(name, median(waits[-TURNS:]), "s", baseline=f"{median(waits[:TURNS]):.2f} s for the first {TURNS}")
+
+
+def _faults(crowds: list[Crowd]) -> Iterator[Figure]:
+    asked = sum(len(crowd.askers) for crowd in crowds)
+    errors = [message for crowd in crowds for message in crowd.errors.values()]
+    yield Figure(f"Errors in {asked:,} runs{f' ({errors[0]})' if errors else ''}", len(errors), "", "0")
+    yield Figure("Lost runs, in the pages or the store", sum(len(crowd.lost) for crowd in crowds), "", "0")
+    yield Figure("Crossed runs, in the pages or the store", sum(len(crowd.crossed) for crowd in crowds), "", "0")

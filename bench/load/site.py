@@ -1,0 +1,77 @@
+"""The app as a company runs it, on loopback: behind a proxy's sign-in, with the stand-in as its model."""
+
+import asyncio
+import json
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from agent.settings import Settings, load_settings, save_settings
+from agent.store import RunStore
+from bench.load.crowd import Crowd, opened
+from bench.load.script import reply
+from bench.load.tab import EMAIL_HEADER, SocketTab
+from bench.server import free_port, serving
+from cli.serve import streamlit_command
+from tests.support.model_server import ModelServer
+
+SECONDS_A_CALL = 1.0
+SECONDS_TO_LOAD = 600  # a first run downloads the models
+
+
+@dataclass(frozen=True)
+class Site:
+    port: int
+    settings: Settings
+    process: psutil.Process
+    model: ModelServer
+    crowd: Crowd
+
+    def tabs(self, people: int) -> list[SocketTab]:
+        return [SocketTab(self.port, f"person{number}@example.com") for number in range(people)]
+
+    def megabytes(self) -> float:
+        return sum(each.memory_info().rss for each in [self.process, *self.process.children(recursive=True)]) / 1e6
+
+    def cpu_seconds(self) -> float:
+        return sum(self.process.cpu_times()[:2])
+
+    def use_quote_mode(self) -> None:
+        save_settings(self.settings, model="quotes")
+
+    async def warm_up(self) -> None:
+        """Until the index and any local models are ready, and one question has been answered."""
+        [tab] = self.tabs(1)
+        async with opened([tab]):
+            await self.crowd.ask(tab)
+            for _ in range(SECONDS_TO_LOAD):
+                if not tab.shows_progress():
+                    break
+                await asyncio.sleep(1)
+            await self.crowd.ask(tab)
+            if self.settings.local_models != "off" and "words only" in (await tab.content()).rpartition("pd-answer")[2]:
+                raise SystemExit("The local models could not be loaded, so they cannot be measured.")
+
+
+@contextmanager
+def running(documents: Path, local_models: str) -> Iterator[Site]:
+    """On leaving, the crowd's questions are checked against the store."""
+    environment = os.environ | {
+        "POLICYDESK_HOME": str(Path(f"home-models-{local_models}").absolute()),
+        "POLICYDESK_DOCS": str(documents),
+        "POLICYDESK_LOCAL_MODELS": local_models,
+        "POLICYDESK_BEHIND_PROXY": "on",
+        "POLICYDESK_QUESTIONS_A_MINUTE": "1000",
+    }
+    settings, port, crowd = load_settings(environment), free_port(), Crowd()
+    identity = f"--server.trustedUserHeaders={json.dumps({EMAIL_HEADER: 'email'})}"
+    with ModelServer(reply, delay=SECONDS_A_CALL) as model:
+        save_settings(settings, model="openai:stand-in", server_url=model.openai_url)
+        with serving([*streamlit_command("127.0.0.1", port), identity], port, environment) as server:
+            yield Site(port, settings, psutil.Process(server.pid), model, crowd)
+    with closing(RunStore(settings.store_url)) as store:
+        crowd.check_store(store)
