@@ -7,6 +7,7 @@ from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import replace
 
+from agent.conflicts import prepare_rivals
 from agent.dates.in_force import InForce
 from agent.dates.notes import Notes
 from agent.dates.outdated import DatedVerifier
@@ -54,6 +55,7 @@ class Desk:
         self.settings = settings
         self.viewer = LOCAL_USER
         self.store = RunStore(settings.store_url)
+        self.saves = True
         self.models = LocalModels(settings.local_models, wait, report=print_progress if wait else None)
         self.library = Library(settings.docs, DocumentStore(self.store.database), self.models, settings.home / "index")
         self.background = Background()
@@ -79,13 +81,16 @@ class Desk:
 
     def warm_up(self, questions: Sequence[str] = (), handbook: Handbook | None = None) -> None:
         """Get the index and local models ready beforehand, so that a run's time is its own."""
-        (handbook or self.handbook).prepare(questions)
+        handbook = handbook or self.handbook
+        handbook.prepare(questions)
         self.models.reader()
+        if not self.models.wait:
+            prepare_rivals(handbook.timeline.whole if isinstance(handbook, InForce) else handbook)
 
     def off_the_record(self, memory: RunStore | None = None) -> "Desk":
         """The same documents and model, with runs that are kept in memory only."""
         desk = copy.copy(self)
-        desk.store = memory or RunStore(IN_MEMORY)
+        desk.store, desk.saves = memory or RunStore(IN_MEMORY), False
         desk._runner = Runner(desk.store)
         return desk
 

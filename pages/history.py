@@ -84,11 +84,10 @@ def show_opened(desk: Desk, run_id: str) -> None:
     show_toolbar(desk, run)
     show_run(desk, run)
 
-    others = [
-        other
-        for other in desk.store.conversation(session.viewer(), run.conversation_id, run.owner)
-        if other.id != run.id
-    ]
+    # Listed, not opened, so the audit list gets no entry for them.
+    together = RunFilter(owner=run.owner, conversation_id=run.conversation_id)
+    listed = desk.store.page(session.viewer(), together, limit=desk.store.count(session.viewer(), together))
+    others = [other for other in reversed(listed) if other.id != run.id]
     if others:
         st.subheader("The rest of this conversation", anchor=False)
         for other in others:
@@ -98,7 +97,7 @@ def show_opened(desk: Desk, run_id: str) -> None:
 def show_toolbar(desk: Desk, run: Run) -> None:
     with st.container(horizontal=True):
         if run.owner in desk.viewer.owners and st.button("Continue in chat", icon=":material/forum:"):
-            if session.is_unsaved() and run.conversation_id != session.conversation_id():
+            if desk.saves:
                 session.save_again()
             session.open_conversation(run.conversation_id)
             st.switch_page(frame.CHAT_PAGE)
@@ -109,7 +108,7 @@ def show_toolbar(desk: Desk, run: Run) -> None:
             if st.button("Compare", icon=":material/compare_arrows:"):
                 choose_other(desk, run)
     with st.container(horizontal=True):
-        with st.popover("Link", icon=":material/link:", type="tertiary"):
+        with st.popover("Link", icon=":material/link:", type="tertiary", disabled=not desk.saves):
             st.caption("It opens for whoever asked the question, and for HR.")
             st.code(f"{st.context.url}?run={run.id}", language=None, wrap_lines=True)
         with st.popover("Export", icon=":material/download:", type="tertiary"):
@@ -161,7 +160,7 @@ def show_compared(desk: Desk, first_id: str, second_id: str) -> None:
                     on_click=open_run,
                     args=[run.id],
                 )
-        with st.popover("Link", icon=":material/link:", type="tertiary"):
+        with st.popover("Link", icon=":material/link:", type="tertiary", disabled=not desk.saves):
             query = urlencode({"run": first_id, "compare": second_id})
             st.code(f"{st.context.url}?{query}", language=None, wrap_lines=True)
     st.title("Two runs compared", anchor=False)

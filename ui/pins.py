@@ -7,6 +7,8 @@ from ui import session
 
 
 def show_pin(desk: Desk, run_id: str) -> None:
+    if not desk.saves:  # the tour replays saved runs only
+        return
     pins, viewer = desk.store.pins, session.viewer()
     pinned = pins.has(viewer, run_id)
     st.button(

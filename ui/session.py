@@ -64,7 +64,7 @@ def stop_saving() -> None:
     for run in runs:
         memory.add(viewer(), run)
         memory.interrupt(viewer(), run.id)
-    saved.delete(viewer(), [run.id for run in runs])
+    saved.personal.unsave(viewer(), conversation_id())
     st.session_state["memory"] = memory
 
 

@@ -1,5 +1,6 @@
 """The disagreements of one passage, or of the whole handbook."""
 
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from weakref import WeakKeyDictionary
 
@@ -11,14 +12,20 @@ from agent.conflicts.rules import Sentence
 from agent.handbook import Handbook
 from agent.verify.text import folded, unmarked
 from rag.documents import Passage
-from rag.progress import Progress, Report
+from rag.progress import Progress, Report, Task
 
 CHECKS_FOR_AN_ANSWER = 2  # by the reading model, at about a tenth of a second each
 CHECKS_FOR_A_SCAN = 1000
 BATCH = 10  # checks between two reports; a question asked meanwhile waits for no more than these
 PASSAGES_A_REPORT = 100
 
-_known: WeakKeyDictionary[Handbook, tuple[Candidates, Judge]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[Handbook, Task[tuple[Candidates, Judge]]] = WeakKeyDictionary()
+_lock = threading.Lock()
+
+
+def prepare_rivals(handbook: Handbook) -> None:
+    """Start in the background what the first call of `rivals` would otherwise wait for."""
+    _preparation(handbook).get(wait=False)
 
 
 def rivals(passage: Passage, handbook: Handbook, quotes: Sequence[str] = ()) -> list[Disagreement]:
@@ -52,9 +59,15 @@ def scan(handbook: Handbook, report: Report | None = None) -> list[Disagreement]
 
 
 def _parts(handbook: Handbook) -> tuple[Candidates, Judge]:
-    if handbook not in _known:
-        _known[handbook] = Candidates(handbook.passages), Judge(handbook.models)
-    return _known[handbook]
+    return _preparation(handbook).require(lambda progress: None)
+
+
+def _preparation(handbook: Handbook) -> Task[tuple[Candidates, Judge]]:
+    if known := _known.get(handbook):
+        return known
+    passages, models = handbook.passages, handbook.models  # a task that held the handbook would keep it for ever
+    with _lock:
+        return _known.setdefault(handbook, Task(lambda report: (Candidates(passages), Judge(models))))
 
 
 def _pairs(sentences: Iterable[Sentence], candidates: Candidates) -> Iterator[Pair]:

@@ -13,6 +13,7 @@ from agent.handbook import Handbook
 from agent.observe import numbered
 from agent.quotes.excerpt import uncited
 from agent.quotes.reasoner import QuoteReasoner
+from agent.quotes.wording import SENTENCES
 from agent.reasoners.base import Situation
 from agent.records import CITATION, FINAL_ANSWER, SEARCH_HANDBOOK, Claim, Conflict, Match, Run, Source, Standing, Step
 from agent.tools.handbook import as_source
@@ -45,8 +46,10 @@ class Notes:
         if self._dated:
             notes += self._dates(cited, situation)
             notes += self._other_times(cited, lapsed, situation, self._dated)
-        notes += self._conflicts(cited, situation)
-        return replace(conclusion, answer="\n\n".join([conclusion.answer, *notes])) if notes else conclusion
+        answer = "\n\n".join([conclusion.answer, *notes])
+        if disputed := self._conflicts(cited, situation):
+            answer = self._with_conflict(answer, disputed, {source.n for _, source in cited}, situation)
+        return replace(conclusion, answer=answer)
 
     def _with_what_was_missed(
         self, conclusion: Concluded, situation: Situation, handbook: InForce
@@ -118,7 +121,8 @@ class Notes:
             name = said(standing, ask) + (f" ({when})" if when else "")
             yield f"{name}: {self._quote(other, situation, standing, last_day)}"
 
-    def _conflicts(self, cited: list[tuple[Clause, Source]], situation: Situation) -> list[str]:
+    def _conflicts(self, cited: list[tuple[Clause, Source]], situation: Situation) -> list[tuple[Clause, Source]]:
+        """Each side of each conflict."""
         quotes: dict[Passage, list[str]] = {}
         for clause, _ in cited:
             quotes.setdefault(clause.passage, []).append(clause.text)
@@ -132,15 +136,29 @@ class Notes:
             if is_conflict(each, self.day)
             and not (self._dated and any(self._dated.standing(side) != "in_force" for side in sides(each)))
         ]
-        lines: dict[str, None] = {}
+        disputed = []
         for disagreement in in_force[:MOST_CONFLICTS]:
             pair = [(side, self._source(side, situation)) for side in sides(disagreement)]
             numbers = [source.n for _, source in pair]
             if not any(set(known.sources) == set(numbers) for known in self._run.conflicts):
                 said_there = [disagreement.first_quote, disagreement.second_quote]
                 self._run.conflicts.append(Conflict(sources=numbers, note=disagreement.note, quotes=said_there))
-            lines |= {f"- {uncited(source.file)}: {self._quote(side, situation)}": None for side, source in pair}
-        return ["\n".join([said("conflict", situation.question), *lines])] if lines else []
+            disputed += pair
+        return disputed
+
+    def _with_conflict(
+        self, answer: str, disputed: list[tuple[Clause, Source]], cited: set[int], situation: Situation
+    ) -> str:
+        warning, parts = said("conflict", situation.question), answer.split("\n\n")
+        if not all(source.n in cited and side.is_in(answer) for side, source in disputed):
+            lines = [f"- {uncited(source.file)}: {self._quote(side, situation)}" for side, source in disputed]
+            warning = "\n".join([warning, *dict.fromkeys(lines)])
+        # Quote mode takes one sentence with two figures for the rules of two groups.
+        if cited <= {source.n for _, source in disputed}:
+            for place, part in enumerate(parts):
+                if part in SENTENCES["depends"]:
+                    return "\n\n".join([*parts[:place], warning, *parts[place + 1 :]])
+        return "\n\n".join([*parts, warning])
 
     def _quote(
         self, clause: Clause, situation: Situation, standing: Standing = "in_force", last_day: date | None = None

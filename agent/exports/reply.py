@@ -11,6 +11,8 @@ from agent.records import CITATION, Run, Source
 
 # "[1]", "[1][2]" or "[1], [2]", with the space before it.
 _CITATIONS = re.compile(rf" ?{CITATION.pattern}(?:,? ?{CITATION.pattern})*")
+# A line of a report's source list, which names its source already.
+_LISTED_SOURCE = re.compile(rf"^• {CITATION.pattern} (?=\S)", re.MULTILINE)
 # A star between figures is a times sign, which Markdown would take for emphasis.
 _TIMES = re.compile(r"(?<=\d)\*(?=\d)")
 _TIMES_STAND_IN = "\ufdd0"  # a noncharacter, which Unicode keeps for such use
@@ -26,6 +28,8 @@ def as_reply(run: Run) -> str:
     # The space keeps "[1](see below)" from being read as a link.
     answer = re.sub(rf"{CITATION.pattern}(?=\()", r"\g<0> ", _TIMES.sub(_TIMES_STAND_IN, run.answer))
     text = _plain(SyntaxTreeNode(_markdown.parse(answer))).replace(_TIMES_STAND_IN, "*")
+    if run.plan:
+        text = _LISTED_SOURCE.sub("• ", text)
     return _CITATIONS.sub(name_sources, text).strip()
 
 

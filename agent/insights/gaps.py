@@ -17,10 +17,11 @@ from agent.records import Concern, Run, new_id
 from agent.request import MAX_QUESTION_CHARS, Request
 from agent.store.insight_rows import is_personal
 from agent.store.insight_store import Counted
-from agent.viewer import Viewer
+from agent.viewer import LOCAL_USER, Viewer
 from rag.progress import Progress, Report
 
 WORDINGS_TRIED = 3
+AN_EMPLOYEE = Viewer("employee")
 PERSONAL_TOPICS: dict[Concern | None, str] = {
     "harassment": "How to report harassment or bullying",
     "violence": "How to report violence or threats",
@@ -39,6 +40,7 @@ class Asked:
     label: str = ""
     history: Sequence[str] = ()  # what a follow-up follows
     ruled_out: frozenset[str] = frozenset()  # passages that a chat model read, and found not to answer
+    asker: Viewer = LOCAL_USER  # an HR-only document closes no employee's gap
 
     @property
     def in_full(self) -> str:
@@ -113,15 +115,15 @@ def earlier_questions(desk: Desk, viewer: Viewer, run: Run) -> list[str]:
     """Those that the question needs in order to make sense."""
     if not is_follow_up(run.question):
         return []
-    conversation = desk.store.conversation(viewer, run.conversation_id, run.owner)
-    return [each.question for each in conversation if each.started_at < run.started_at and not is_personal(each)][-3:]
+    return [each.question for each in desk.store.insights.asked_before(viewer, run) if not is_personal(each)][-3:]
 
 
 def _asked(desk: Desk, viewer: Viewer, run: Run, counted: Counted) -> Asked:
+    asker = LOCAL_USER if run.owner in viewer.owners else AN_EMPLOYEE
     if is_personal(run):
-        return Asked(counted, "", run.concern)
+        return Asked(counted, "", run.concern, asker=asker)
     ruled_out = frozenset(source.text for source in run.sources if run.model != "quotes")
-    return Asked(counted, run.question, None, run.label, earlier_questions(desk, viewer, run), ruled_out)
+    return Asked(counted, run.question, None, run.label, earlier_questions(desk, viewer, run), ruled_out, asker)
 
 
 def _answers(desk: Desk, shelf: Shelf) -> dict[str, str]:
@@ -138,6 +140,8 @@ def _closed_by(gap: Gap, answers: dict[str, str]) -> str | None:
 
 
 def _answering_section(desk: Desk, shelf: Shelf, asked: Asked) -> str:
+    if not asked.asker.is_hr and not (shelf := desk.library.shelf(asked.asker)).in_use:
+        return ""
     if asked.concern:
         route = best_route(asked.concern, passages_in_force(desk.library, shelf, date.today()))
         return route.heading if route else ""
@@ -145,6 +149,6 @@ def _answering_section(desk: Desk, shelf: Shelf, asked: Asked) -> str:
         return ""
     conversation, label = new_id(), asked.label if asked.label in shelf.labels else ""
     for question in filter(str.strip, [*asked.history, asked.question]):
-        run = desk.ask(Request(question[:MAX_QUESTION_CHARS], conversation, label=label))
+        run = desk.ask(Request(question[:MAX_QUESTION_CHARS], conversation, asked.asker, label=label))
     cited = [source for source in run.sources if source.cited and source.text not in asked.ruled_out]
     return cited[0].heading or cited[0].file if cited and run.outcome == "answered" else ""

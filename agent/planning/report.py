@@ -18,6 +18,8 @@ WORDS = {
     "title": ("Policy report", "รายงานนโยบาย"),
     "covers": ("This report covers: {}.", "รายงานนี้ครอบคลุม: {}"),
     "lacks": ("Not found in the handbook: {}.", "ไม่พบในคู่มือ: {}"),
+    "not_in_force": ("No rule is in force on: {}.", "ไม่มีข้อกำหนดที่มีผลบังคับใช้: {}"),
+    "other_times": ("no rule on this is in force.", "ไม่มีข้อกำหนดเรื่องนี้ที่มีผลบังคับใช้"),
     "incomplete": ("**This report is incomplete.**", "**รายงานนี้ยังไม่สมบูรณ์**"),
     "unfinished": ("Not finished: {}.", "ยังไม่เสร็จ: {}"),
     "dropped": ("Dropped from the plan, and not looked up: {}.", "ตัดออกจากแผนและไม่ได้ค้นหา: {}"),
@@ -55,6 +57,7 @@ class Report:
         # No template can hide that something is missing.
         if "summary" not in used:
             sections = "\n\n".join([*self._shortfall(), sections, *([] if "not_covered" in used else gaps)])
+        cited = self._cited("\n".join([sections, *gaps]))
         values = {
             "title": self._title(),
             "request": _line(self.request.question).lstrip("# "),
@@ -62,7 +65,7 @@ class Report:
             "summary": summary,
             "sections": sections,
             "not_covered": "\n".join(gaps) or self._say("no_gaps"),
-            "sources": "\n".join(map(self._source_line, self._cited(sections))) or self._say("no_sources"),
+            "sources": "\n".join(map(self._source_line, cited)) or self._say("no_sources"),
         }
         return re.sub(r"\n{3,}", "\n\n", fill(template, values))
 
@@ -75,7 +78,12 @@ class Report:
         return f"{self._say('title')}: {names}" if len(names) <= TITLE_CHARS else self._say("title")
 
     def _summary(self) -> str:
-        lines = [self._listing("covers", "answered", "unverified"), self._listing("lacks", "not_covered")]
+        gaps = [task for task in self.plan if task.status == "not_covered"]
+        lines = [
+            self._listing("covers", "answered", "unverified"),
+            self._naming("not_in_force", [task for task in gaps if self._other_times(task)]),
+            self._naming("lacks", [task for task in gaps if not self._other_times(task)]),
+        ]
         listed = any(listed_subject(task.task) for task in self.plan)  # that section is itself the key points
         points = [] if listed else list(dict.fromkeys(filter(None, map(self._key_point, self._sections()))))
         return "\n\n".join(filter(None, [*self._shortfall(), " ".join(filter(None, lines)), "\n".join(points)]))
@@ -109,15 +117,24 @@ class Report:
         gaps = []
         for task in self.plan:
             if task.status == "not_covered":
-                gaps.append(f"- **{self._name(task)}**: {self._say('not_covered')}")
+                notes = self._other_times(task)
+                said = " ".join([self._say("other_times" if notes else "not_covered"), *notes])
+                gaps.append(f"- **{self._name(task)}**: {said}")
             elif {source.kind for source in self._cited(task.answer)} == {"web"}:
                 gaps.append(f"- **{self._name(task)}**: {self._say('web_only')}")
         return gaps
 
+    def _other_times(self, task: PlanTask) -> list[str]:
+        """The notes on an earlier or a coming rule. The rest of a refusal may be a model's unchecked words."""
+        parts = [" ".join(part.split()) for part in task.answer.split("\n\n")]
+        return [part for part in parts if any(source.standing != "in_force" for source in self._cited(part))]
+
     def _listing(self, phrase: str, *statuses: str) -> str:
         latest = {task.task: task for task in self.plan}  # a dropped task may have been taken up again
-        names = [self._name(task) for task in latest.values() if task.status in statuses]
-        return self._say(phrase).format("; ".join(names)) if names else ""
+        return self._naming(phrase, [task for task in latest.values() if task.status in statuses])
+
+    def _naming(self, phrase: str, tasks: Sequence[PlanTask]) -> str:
+        return self._say(phrase).format("; ".join(map(self._name, tasks))) if tasks else ""
 
     def _name(self, task: PlanTask) -> str:
         """A planner's wording is not checked, so it may not bring a figure of its own into a heading."""

@@ -112,6 +112,12 @@ class Database:
                     )
                 time.sleep(0.05)
 
+    def empty_journal(self) -> None:
+        """SQLite's journal keeps the pages of deleted rows until it is written over."""
+        if self._engine.name == "sqlite":
+            with self._in_plain_words(), self._engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").close()
+
     def close(self) -> None:
         self._engine.dispose()
 

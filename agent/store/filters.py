@@ -29,6 +29,7 @@ class RunFilter:
     rating: str = ""  # up, down or none
     corrected: bool = False
     owner: str | None = None
+    conversation_id: str | None = None
     min_ms: int = 0
     under_ms: int = 0
     # Keys of insight_rows.py, of which a run needs one.
@@ -50,6 +51,8 @@ def conditions(viewer: Viewer, wanted: RunFilter) -> Iterator[ColumnElement[bool
     yield visible_to(viewer)
     if wanted.owner is not None:
         yield column.owner == storable(wanted.owner)
+    if wanted.conversation_id is not None:
+        yield column.conversation_id == storable(wanted.conversation_id)
     if wanted.since:
         yield column.started_at >= _local(wanted.since, time.min)
     if wanted.until:

@@ -91,6 +91,13 @@ class InsightStore:
             found = {row.id: row for row in self._database.read(query)}
             yield from (rows.to_run(found[run_id]) for run_id in batch if run_id in found)
 
+    def asked_before(self, viewer: Viewer, run: Run) -> list[Run]:
+        """In its conversation, oldest first. Nobody opens them, so the audit list gets no entry."""
+        together = RunFilter(owner=run.owner, conversation_id=run.conversation_id)
+        earlier = run_table.c.started_at < rows.stored_time(run.started_at)
+        query = rows.select_runs().where(*conditions(viewer, together), earlier).order_by(run_table.c.started_at)
+        return [rows.to_run(row) for row in self._database.read(query)]
+
     def _counted(self, key: Column[str], viewer: Viewer, wanted: RunFilter, limit: int | None) -> list[Counted]:
         """The commonest first, and then the latest."""
         number, last = func.count(run_table.c.id.distinct()), func.max(run_table.c.started_at)

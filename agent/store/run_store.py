@@ -1,19 +1,19 @@
 """Everything that can be done with saved runs."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
-from sqlalchemy import ColumnElement, and_, delete, func, insert, select, tuple_, update
+from sqlalchemy import ColumnElement, and_, func, insert, select, tuple_, update
 from sqlalchemy.exc import IntegrityError
 
 from agent.errors import InputError
 from agent.records import Rating, Run
 from agent.store import audit, rows
+from agent.store.batches import BATCH, batches
 from agent.store.database import Database
 from agent.store.filters import RunFilter, conditions, owned_by, visible_to
 from agent.store.insight_rows import write_insight_rows
 from agent.store.insight_store import InsightStore
-from agent.store.personal import PersonalData
+from agent.store.personal import PersonalData, delete_with_copies
 from agent.store.pin_store import PinStore
 from agent.store.review_store import ReviewStore
 from agent.store.rows import RunSummary
@@ -21,7 +21,6 @@ from agent.store.tables import record_table, run_table
 from agent.store.text import storable
 from agent.viewer import Viewer
 
-BATCH = 200
 EVERY_RUN = RunFilter()
 NEWEST_FIRST = (run_table.c.started_at.desc(), run_table.c.id.desc())
 
@@ -70,7 +69,7 @@ class RunStore:
 
     def heartbeat(self, run_ids: Iterable[str]) -> None:
         """Show that these runs are still being worked on. One already shown as interrupted stays so."""
-        for batch in _batches(run_ids):
+        for batch in batches(run_ids):
             beat = update(run_table).values(heartbeat_at=rows.shared_time())
             self.database.write(beat.where(run_table.c.id.in_(batch), rows.is_live()))
 
@@ -83,14 +82,14 @@ class RunStore:
     def delete(self, viewer: Viewer, run_ids: Iterable[str]) -> int:
         """How many runs were deleted."""
         deleted = 0
-        for batch in _batches(run_ids):
+        for batch in batches(run_ids):
             wanted = and_(visible_to(viewer), run_table.c.id.in_(batch))
             with self.database.transaction() as connection:
                 for run_id, owner in connection.execute(
                     select(*run_table.c["id", "owner"]).where(wanted, ~owned_by(viewer))
                 ).all():
                     audit.record(connection, viewer, "deleted a run", run_id, owner)
-                deleted += connection.execute(delete(run_table).where(wanted)).rowcount
+                deleted += delete_with_copies(connection, wanted)
         return deleted
 
     def get(self, viewer: Viewer, run_id: str) -> Run | None:
@@ -136,10 +135,3 @@ class RunStore:
 
 def _one(viewer: Viewer, run_id: str) -> ColumnElement[bool]:
     return and_(visible_to(viewer), run_table.c.id == storable(run_id))
-
-
-def _batches(run_ids: Iterable[str]) -> Iterator[list[str]]:
-    """Databases limit how many values one statement may hold."""
-    remaining = map(storable, run_ids)
-    while batch := list(islice(remaining, BATCH)):
-        yield batch

@@ -140,6 +140,14 @@ def test_erased_text_is_gone_from_every_file_while_the_app_runs(desk, home):
     assert [run.id for run in desk.store.runs(HR)] == [kept.id]
 
 
+def test_a_conversation_that_is_taken_back_leaves_the_journal_too(desk, home):
+    run = desk.ask(Request(PRIVATE, viewer=ASKER))
+    desk.store.personal.unsave(COLLEAGUE, run.conversation_id)
+    assert on_disk(home, "quetzalcoatlitis")
+    desk.store.personal.unsave(ASKER, run.conversation_id)
+    assert on_disk(home, "quetzalcoatlitis") == []
+
+
 def test_the_command_line_exports_and_erases_one_person(desk, capsysbinary):
     desk.ask(Request(PRIVATE, viewer=ASKER)), desk.ask(Request("Hello", viewer=COLLEAGUE))
     assert main(["person", "export", "Asker@example.com"]) == 0

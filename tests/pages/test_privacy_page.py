@@ -68,3 +68,20 @@ def test_an_employee_erases_their_own_runs_only(desk, as_asker):
     assert "You and HR" in shown(app) and COLLEAGUE.id not in shown(app)
     button(app, "Erase 1 run").click().run()
     assert [run.owner for run in desk.store.runs(LOCAL_USER)] == [COLLEAGUE.id]
+
+
+def test_opening_a_run_lists_the_rest_of_its_conversation_without_opening_it(desk):
+    first = desk.ask(Request(LEAVE, viewer=ASKER))
+    second = desk.ask(Request("and for part-timers?", first.conversation_id, ASKER))
+    assert open_app(HISTORY_PAGE, run=first.id).button(key=f"open-{second.id}")
+    assert [entry.subject for entry in desk.store.audit.entries(LOCAL_USER)] == [first.id]
+
+
+def test_an_unsaved_run_has_no_pin_and_its_copy_is_continued_unsaved(desk):
+    app = ask(open_app().toggle(key="unsaved").set_value(True).run(), LEAVE)
+    assert not [each for each in app.button if each.label == "Pin to the tour"]
+    copy = desk.off_the_record(app.session_state["memory"]).ask(Request(LEAVE))
+    app.switch_page(HISTORY_PAGE)
+    app.query_params["run"] = copy.id
+    button(app.run(), "Continue in chat").click().run()
+    assert "memory" in app.session_state and app.session_state["conversation"] == copy.conversation_id

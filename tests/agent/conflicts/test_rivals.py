@@ -1,9 +1,13 @@
+import threading
 from dataclasses import replace
 
 import pytest
 
 from agent.conflicts import rivals, scan
+from agent.conflicts.candidates import Candidates
+from agent.desk import Desk
 from agent.handbook import Handbook
+from agent.settings import load_settings
 from rag.documents import Passage
 from rag.models.catalogue import ENGLISH, READER
 from tests.support.models import real_models
@@ -158,3 +162,20 @@ def test_a_scan_reports_its_progress():
     told = []
     scan(Handbook(POLICY), told.append)
     assert [progress.fraction for progress in told] == [0, 1]
+
+
+def test_the_app_prepares_for_conflicts_once_and_without_waiting(monkeypatch):
+    begun, go_on, built = threading.Event(), threading.Event(), []
+
+    def held_up(passages):
+        begun.set()
+        built.append(go_on.wait(10))
+        return Candidates(passages)
+
+    monkeypatch.setattr("agent.conflicts.find.Candidates", held_up)
+    desk = Desk(load_settings(), wait=False)
+    desk.warm_up()
+    assert begun.wait(10) and not built
+    go_on.set()
+    rivals(desk.handbook.passages[0], desk.handbook)
+    assert built == [True]

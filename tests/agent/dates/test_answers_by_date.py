@@ -9,6 +9,7 @@ from agent.dates.in_force import InForce
 from agent.desk import Desk
 from agent.exports.log_reader import read_log
 from agent.exports.log_writer import write_log
+from agent.exports.reply import as_reply
 from agent.library.uploads import upload
 from agent.request import Request
 from agent.settings import load_settings
@@ -224,3 +225,19 @@ def test_a_new_edition_replaces_a_reworded_rule_that_has_no_figure():
     desk = desk_with(edition.format(2024, "line manager"), edition.format(2026, "finance partner"))
     run = ask(desk, "Who approves expenses?")
     assert "finance partner" in rule(run) and "Earlier rule" in run.answer
+
+
+def test_one_sentence_with_two_figures_is_a_conflict_said_once_and_not_a_choice_of_groups():
+    meals = "# Meals\n\nThe meal allowance on trips is ${} a day."
+    run = ask(desk_with(meals.format(50), meals.format(60)), "What is the meal allowance?")
+    assert run.answer.startswith("The documents disagree") and "depends" not in run.answer
+    assert (run.answer.count("$50"), run.answer.count("$60"), len(run.conflicts)) == (1, 1, 1)
+
+
+@pytest.mark.parametrize(("dates", "note"), [("expires: 2021-01-01", "Earlier"), ("effective: 2099-01-01", "Coming")])
+def test_a_report_gives_the_rule_of_another_time_and_its_reply_lists_each_source_once(dates, note):
+    desk = desk_with(POLICY, f"---\n{dates}\n---\n# Gym allowance\n\nThe gym allowance is $30 a month.")
+    run = ask(desk, "Write a briefing on sick leave, gym allowance and pets", mode="plan")
+    assert "No rule is in force on: Gym allowance. Not found in the handbook: Pets." in run.answer
+    assert f"**Gym allowance**: no rule on this is in force. {note} rule" in run.answer and "$30" in run.answer
+    assert as_reply(run).splitlines()[-1] == "• Gym allowance (file-1.md)"

@@ -3,6 +3,7 @@ import json
 from agent.insights.grouping import grouped
 from agent.records import SEARCH_WEB, Source, Step
 from agent.request import Request
+from agent.store.document_store import FileOptions
 from agent.viewer import LOCAL_USER, Viewer
 from cli.main import main
 from tests.support.insights import LEAVE, QUESTION, desk_on, gaps, not_covered, write
@@ -78,3 +79,20 @@ def test_the_commands(capsys):
     assert (row["id"], row["answer"]) == (run.id, run.answer)
     assert "20 days" in row["changes"][0]["new"]
     assert "Now: Employees get 20 days" in printed("stale")
+
+
+def test_grouping_an_employees_follow_up_opens_no_run():
+    desk, asker = desk_on(leave_md=LEAVE), Viewer("asker@example.com")
+    first = desk.ask(Request(PETS[0], viewer=asker))
+    desk.ask(Request("Is it free?", first.conversation_id, asker))
+    assert any(each.history for gap in gaps(desk) for each in gap.asked)
+    assert desk.store.audit.entries(LOCAL_USER) == []
+
+
+def test_an_hr_only_document_closes_no_employees_gap():
+    desk = desk_on(leave_md=LEAVE)
+    desk.ask(Request(PETS[0], viewer=Viewer("asker@example.com")))
+    write(leave_md=LEAVE, pets_md=PET_POLICY)
+    for hr_only, closed_by in ((True, ""), (False, "Pet insurance")):
+        desk.library.store.set_options(LOCAL_USER, desk.library.shelf().place, "pets.md", FileOptions(hr_only=hr_only))
+        assert [gap.closed_by for gap in gaps(desk)] == [closed_by]

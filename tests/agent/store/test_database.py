@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import create_engine, text
 
 from agent.errors import StoreError
 from agent.records import Run
 from agent.store import RunFilter, RunStore
-from agent.store.database import Database
+from agent.store.database import Database, parse_url
 from agent.store.schema import REVISIONS
 from agent.store.tables import metadata
 from agent.viewer import LOCAL_USER
@@ -55,6 +55,17 @@ def test_a_database_from_each_earlier_version_opens_whole(database_url, revision
         assert [section.count for section in store.insights.sections(LOCAL_USER, RunFilter())] == [1]
         with store.database.transaction() as connection:
             assert compare_metadata(MigrationContext.configure(connection), metadata) == []
+
+
+@pytest.mark.parametrize("record", ['{"repeats":"ab', '[{"repeats":"a"}]', '{"a":{"repeats":"a"},"repeats":[1]}'])
+def test_a_damaged_record_does_not_stop_an_upgrade(database_url, record):
+    make_earlier_database(database_url, "0005", cited_run())
+    engine = create_engine(parse_url(database_url))
+    with engine.begin() as connection:
+        connection.execute(text("UPDATE run_records SET record = :record"), {"record": record})
+    engine.dispose()
+    with closing(RunStore(database_url)) as store:
+        assert store.count(LOCAL_USER) == 1
 
 
 def test_a_newer_database_is_refused(store, database_url):

@@ -1,6 +1,7 @@
 """The audit list, which run each one repeats, and indexes for HR, who sees every owner's runs."""
 
 import json
+from contextlib import suppress
 
 import sqlalchemy as sa
 from alembic import op
@@ -36,5 +37,13 @@ def upgrade() -> None:
     connection = op.get_bind()
     repeated = sa.text("""SELECT run_id, record FROM run_records WHERE record LIKE :some AND record NOT LIKE :none""")
     for run_id, record in connection.execute(repeated, {"some": '%"repeats":"%', "none": '%"repeats":""%'}).all():
-        values = {"id": run_id, "repeats": json.loads(record).get("repeats", "")}
-        connection.execute(sa.text("UPDATE runs SET repeats = :repeats WHERE id = :id"), values)
+        if original := _repeats(record):
+            values = {"id": run_id, "repeats": original}
+            connection.execute(sa.text("UPDATE runs SET repeats = :repeats WHERE id = :id"), values)
+
+
+def _repeats(record: str) -> str:
+    with suppress(ValueError, TypeError, KeyError, RecursionError):  # one damaged run must not lock the history
+        original = json.loads(record)["repeats"]
+        return original if isinstance(original, str) and original.isprintable() else ""
+    return ""
