@@ -24,6 +24,7 @@ YES_OR_NO = ["yes", "Yes", "no", "No"]
 ENOUGH = 0.3  # the chance that search's first passage must have of holding an answer
 PER_LEAD = 0.15  # and this much less for each point by which search puts it ahead of the next section
 LEAST = 0.1
+TIE = 0.25  # a smaller lead is none
 PER_PLACE = 0.2  # each later section needs this much more, as reading more passages gives more false hopes
 LIKELY = 0.5  # the least for any passage but the first
 SURE = 0.9
@@ -59,6 +60,9 @@ class Reading:
                 )
                 if best is None or (verdict.answers and (not best.answers or verdict.score > best.score)):
                     best = verdict
+        # The model finds some answer to a story almost anywhere, so search or the wording must agree with it.
+        if best and best.answers and question.is_story and lead < TIE and self._unlike(question, best.source):
+            return replace(best, answers=False, signal="tied")
         return best
 
     def _judge(self, question: Question, source: Source, handicap: float, least: float) -> Verdict:
@@ -84,16 +88,16 @@ class Reading:
 
     def _doubt_is_explained(self, question: Question, source: Source, possible: bool) -> bool:
         """Doubt about a passage that is worded like the question, but lacks a word of it, means silence."""
-        own_figure, text = shape.asks_own_figure(question.text), f"{source.heading}\n{source.text}"
-        if not (possible or own_figure):
-            return False
-        relevance = self._relevance(question.whole, (text,))[0]
         # No passage holds a figure that has yet to be worked out, so the rule for it is enough.
-        if own_figure and relevance >= OTHER_WORDS and shape.FIGURE.search(source.text):
+        own_figure = shape.asks_own_figure(question.text) and shape.FIGURE.search(source.text)
+        if own_figure and not self._unlike(question, source):
             return True
-        stems = stems_of(text)
+        stems = stems_of(f"{source.heading}\n{source.text}")
         all_there = not shape.wanted(question.text) and all(key.found(stems) for key in question.subject)
-        return possible and (relevance < OTHER_WORDS or all_there)
+        return possible and (all_there or self._unlike(question, source))
+
+    def _unlike(self, question: Question, source: Source) -> bool:
+        return bool(self._relevance(question.whole, (f"{source.heading}\n{source.text}",))[0] < OTHER_WORDS)
 
     def picks(self, question: Question, verdict: Verdict) -> list[int]:
         """The sentences to quote, best first. The less sure the reader was, the more of the passage is shown."""

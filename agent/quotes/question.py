@@ -31,7 +31,11 @@ class Question:
     @property
     def is_short(self) -> bool:
         """It names its subject and little else, so each of its words matters."""
-        return not self.topic and len(self.subject) <= FEW_WORDS and len(sentences(self.text)) == 1
+        return not self.topic and len(self.subject) <= FEW_WORDS and not self.is_story
+
+    @property
+    def is_story(self) -> bool:
+        return len(sentences(self.text)) > 1
 
     @property
     def whole(self) -> str:

@@ -11,6 +11,6 @@ class Verdict:
     source: Source
     answers: bool
     score: float
-    signal: Literal["read", "nearest", "unread", "matched", "unmatched", "weak", "alike"]  # names its thought
+    signal: Literal["read", "nearest", "unread", "tied", "matched", "unmatched", "weak", "alike"]  # names its thought
     words: tuple[str, ...] = ()  # the key words that were found or, if it does not answer, missed
     chance: float = 0.0  # the reading model's

@@ -63,6 +63,10 @@ SENTENCES = {
         "The reading model finds no answer in the nearest section, “{section}”, so I will not guess.",
         "โมเดลอ่านเอกสารไม่พบคำตอบในหัวข้อที่ใกล้ที่สุด “{section}” จึงไม่เดา",
     ),
+    "tied": (
+        "No section stands out for this question, so I will not guess. The nearest is “{section}”.",
+        "ไม่มีหัวข้อใดตรงกับคำถามอย่างชัดเจน จึงไม่เดา หัวข้อที่ใกล้ที่สุดคือ “{section}”",
+    ),
     "unmatched": (
         "The nearest section does not mention {words}, so I will not guess. It is “{section}”.",
         "หัวข้อที่ใกล้ที่สุดไม่ได้กล่าวถึง {words} จึงไม่เดา หัวข้อนั้นคือ “{section}”",
