@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, timedelta
 
-from agent.conflicts import rivals
+from agent.conflicts import Disagreement, rivals
 from agent.dates.clauses import Clause, clauses_of, is_conflict, passage_of, sides, wording
 from agent.dates.in_force import InForce
 from agent.dates.wording import said
@@ -126,7 +126,10 @@ class Notes:
         quotes: dict[Passage, list[str]] = {}
         for clause, _ in cited:
             quotes.setdefault(clause.passage, []).append(clause.text)
-        found = {each.key: each for passage, texts in quotes.items() for each in rivals(passage, self._whole, texts)}
+        found: dict[str, Disagreement] = {}
+        for passage, texts in quotes.items():
+            for each in rivals(passage, self._whole, texts):
+                found.setdefault(each.key, each)  # the side that is cited first stands first
         for clause, _ in cited:
             disputes = self._dated.timeline.disputes(clause.passage) if self._dated else []
             found |= {each.key: each for each in disputes if clause.is_in(each.first_quote)}

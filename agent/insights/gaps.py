@@ -54,7 +54,9 @@ class Gap:
 
     @property
     def topic(self) -> str:
-        return self.asked[0].in_full or PERSONAL_TOPICS[self.asked[0].concern]
+        """A question that stood alone reads better than a follow-up that rules have spelt out."""
+        best = next((each for each in self.asked if not each.history), self.asked[0])
+        return best.in_full or PERSONAL_TOPICS[best.concern]
 
     @property
     def count(self) -> int:

@@ -231,7 +231,7 @@ def test_one_sentence_with_two_figures_is_a_conflict_said_once_and_not_a_choice_
     meals = "# Meals\n\nThe meal allowance on trips is ${} a day."
     run = ask(desk_with(meals.format(50), meals.format(60)), "What is the meal allowance?")
     assert run.answer.startswith("The documents disagree") and "depends" not in run.answer
-    assert (run.answer.count("$50"), run.answer.count("$60"), len(run.conflicts)) == (1, 1, 1)
+    assert (run.answer.count("$50"), run.answer.count("$60"), run.conflicts[0].sources) == (1, 1, [1, 2])
 
 
 @pytest.mark.parametrize(("dates", "note"), [("expires: 2021-01-01", "Earlier"), ("effective: 2099-01-01", "Coming")])

@@ -85,7 +85,8 @@ def test_grouping_an_employees_follow_up_opens_no_run():
     desk, asker = desk_on(leave_md=LEAVE), Viewer("asker@example.com")
     first = desk.ask(Request(PETS[0], viewer=asker))
     desk.ask(Request("Is it free?", first.conversation_id, asker))
-    assert any(each.history for gap in gaps(desk) for each in gap.asked)
+    (gap,) = gaps(desk)
+    assert gap.topic == PETS[0] and any(each.history for each in gap.asked)
     assert desk.store.audit.entries(LOCAL_USER) == []
 
 
