@@ -1,12 +1,11 @@
-"""The policy documents in use: read from a folder on first use, then searched."""
+"""The passages that a question is answered from. They are indexed on first use, and never change."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agent.folder import read_folder
 from rag.documents import Passage
 from rag.models import LocalModels
 from rag.models.catalogue import READER
@@ -15,7 +14,6 @@ if TYPE_CHECKING:
     from rag.index import Hit, Index
     from rag.search import Found, Search
 
-SAMPLE = Path(__file__).resolve().parent.parent / "data" / "handbook"
 WORDS_ONLY = "Search matches words only, not meaning."
 
 
@@ -28,15 +26,12 @@ class Status:
 
 
 class Handbook:
-    """Safe to share between threads. With no folder, it is the sample handbook; with no models, BM25 searches it."""
+    """Safe to share between threads. Without models, BM25 searches it; without a folder, no vectors are kept."""
 
     def __init__(
-        self,
-        folder: Path | list[Passage] | None = None,
-        models: LocalModels | None = None,
-        index_folder: Path | None = None,
+        self, passages: Sequence[Passage], models: LocalModels | None = None, index_folder: Path | None = None
     ) -> None:
-        self._source = SAMPLE if folder is None else folder
+        self._passages = passages
         self.models = models or LocalModels("off")
         self._index_folder = index_folder
         self._search: Search | None = None
@@ -47,7 +42,6 @@ class Handbook:
         return self.load().passages
 
     def load(self) -> "Index":
-        """Raises SettingsError when the folder cannot be used, and tries again on the next call."""
         return self._loaded().index
 
     def prepare(self, questions: Iterable[str] = ()) -> None:
@@ -85,7 +79,7 @@ class Handbook:
         with self._lock:
             if self._search is None:
                 self._search = Search(
-                    Index(self._source if isinstance(self._source, list) else read_folder(self._source)),
+                    Index(self._passages),
                     self.models,
                     self._index_folder,
                 )

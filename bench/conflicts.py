@@ -7,6 +7,7 @@ from statistics import median, quantiles
 
 from agent.conflicts import rivals, scan
 from agent.handbook import Handbook
+from agent.library.files import passages_in
 from agent.verify.text import source_sentences
 from bench.report import Figure
 from rag.models import LocalModels
@@ -18,9 +19,9 @@ def measure(documents: Path) -> Iterator[Figure]:
     models = LocalModels()
     if models.embedder() is None or models.reader() is None:
         raise SystemExit("The local models are not available. Run `policydesk ask` once to see why.")
-    by_code, whole = (_scan_seconds(Handbook(documents, used)) for used in (None, models))
+    by_code, whole = (_scan_seconds(Handbook(passages_in(documents), used)) for used in (None, models))
     yield Figure("Scan for conflicts", whole, "s", "120 s or less", f"{by_code:.1f} s by code alone")
-    first, *times = _rivals_ms(Handbook(documents, models))
+    first, *times = _rivals_ms(Handbook(passages_in(documents), models))
     yield Figure("Conflicts of a quoted sentence, the first time", first, "ms")
     yield Figure("Conflicts of a quoted sentence, median", median(times), "ms")
     yield Figure("Conflicts of a quoted sentence, slowest in 20", quantiles(times, n=20)[-1], "ms", "about 200 ms")

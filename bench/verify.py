@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
 
-from agent.handbook import Handbook
+from agent.library.files import passages_in
 from agent.records import Source
 from agent.tools.handbook import as_source
 from agent.verify.text import source_sentences, unmarked
@@ -21,7 +21,7 @@ def measure(documents: Path) -> Iterator[Figure]:
     models = LocalModels()
     if models.reader() is None:
         raise SystemExit("The local models are not available. Run `policydesk ask` once to see why.")
-    passages = Handbook(documents).passages
+    passages = passages_in(documents)
     spread = passages[:: max(1, len(passages) // (ANSWERS * CLAIMS))]
     cases = [
         [as_source(spread[(i * CLAIMS + n) % len(spread)]).model_copy(update={"n": n + 1}) for n in range(CLAIMS)]

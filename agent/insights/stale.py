@@ -11,9 +11,9 @@ from rapidfuzz import fuzz
 
 from agent.dates import passages_in_force
 from agent.desk import Desk
-from agent.folder import read_folder
 from agent.insights.background import snapshot
 from agent.insights.wording import Clause, Wordings, bare
+from agent.library.files import passages_in
 from agent.library.library import Library, Shelf
 from agent.library.shelves import SAMPLE
 from agent.records import Run, Source
@@ -138,6 +138,6 @@ class _Judge:
     @cached_property
     def _sample_left_behind(self) -> set[str]:
         """The sample's passages, unless the documents in use are the sample or began as a copy of it."""
-        sample = {passage.text for passage in read_folder(SAMPLE)}
+        sample = {passage.text for passage in passages_in(SAMPLE)}
         own = (passage.text for file in self._shelf.files for each in file.versions for passage in each.passages)
         return sample if sample.isdisjoint(own) else set()

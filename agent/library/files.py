@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date
+from pathlib import Path
 from typing import Any, Literal
 
 from agent.dates.stated import Stated, amends, stated_dates
 from agent.library.dating import corrected, with_dates
 from agent.library.readings import Readings, content_id
-from agent.library.shelves import Entry
+from agent.library.shelves import Entry, folder_entries
 from agent.store.document_store import FileOptions
 from rag.documents import HEADING_SEPARATOR, Document, Passage, UnreadableDocument
 from rag.passages import split_passages
+from rag.readers import read_document
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,12 +89,17 @@ def _iso(day: date | None) -> str | None:
     return day.isoformat() if day else None
 
 
-def read_file(entry: Entry, readings: Readings) -> PolicyFile:
+def passages_in(folder: Path) -> list[Passage]:
+    """As the files stand, without HR's choices."""
+    return [passage for entry in folder_entries(folder) for passage in read_file(entry).passages]
+
+
+def read_file(entry: Entry, readings: Readings | None = None) -> PolicyFile:
     """Never raises for the file's own sake, so that the others still load."""
     try:
         document = Document(entry.name, entry.content())
         document_id = content_id(document.content)
-        reading = readings.read(document, document_id)
+        reading = readings.read(document, document_id) if readings else read_document(document)
     except UnreadableDocument as error:
         return PolicyFile(entry, "unreadable", str(error))
     amending = amends(entry.name, reading)

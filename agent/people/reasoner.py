@@ -12,6 +12,7 @@ from agent.people.personal import asks_for_record, rule_behind
 from agent.people.route import QUERIES, best_route
 from agent.people.small_talk import small_talk_reply
 from agent.people.wording import said
+from agent.planning.topics import asks_for_document, topics
 from agent.reasoners.base import Decision, Reasoner, Situation
 from agent.records import ASK_BACK, CITATION, FINAL_ANSWER, NOT_COVERED, SEARCH_HANDBOOK, SMALL_TALK, Concern, Run
 from rag.models import LocalModels
@@ -62,6 +63,10 @@ class PeopleReasoner:
                 decision = replace(decision, input=f"{said('no_records', question)}\n\n{decision.input}")
         else:
             decision = self._inner.decide(replace(situation, question=_with_detail(question, situation.history)))
+            # One search for several topics may find nothing, which does not show that the handbook is silent.
+            if decision.action == NOT_COVERED and asks_for_document(question) and len(topics(question)) > 1:
+                thought, reply = said("think_too_broad", question), said("too_broad", question)
+                return replace(decision, thought=thought, by="rules", action=SMALL_TALK, input=reply)
         if self._hr_contact and (decision.action == NOT_COVERED or (self._concern and _ends(decision))):
             return replace(decision, input=f"{decision.input}\n\n{said('contact', question)} {self._hr_contact}")
         return decision

@@ -30,6 +30,14 @@ WORDING = {
         "I cannot see personal records, so ask HR or check your HR system for your own details.",
         "ฉันไม่เห็นข้อมูลส่วนบุคคลของพนักงาน โปรดตรวจสอบข้อมูลของคุณกับฝ่ายบุคคลหรือในระบบ HR",
     ),
+    "too_broad": (
+        "That is too much for one answer. Ask for it as a report, or ask about one topic at a time.",
+        "เรื่องนี้กว้างเกินกว่าจะตอบในครั้งเดียว โปรดขอเป็นรายงาน หรือถามทีละหัวข้อ",
+    ),
+    "think_too_broad": (
+        "This asks for a document on several topics, which no one passage can answer.",
+        "คำขอนี้ต้องการเอกสารหลายหัวข้อ ซึ่งข้อความเดียวตอบไม่ได้",
+    ),
     "think_small_talk": (
         "This asks nothing of the handbook, so I do not search.",
         "ข้อความนี้ไม่ได้ถามถึงระเบียบ จึงไม่ต้องค้นคู่มือ",

@@ -54,12 +54,15 @@ FILLER = frozenset(
 )
 
 
+def asks_for_document(request: str) -> bool:
+    """Such as "Write a briefing on…", and not "How do I make a report?"."""
+    about_doing_it = re.match(r"(?:how|where|when|who|do|must|should|can I)\b", request, re.I)
+    return bool(_ASKS_DOCUMENT.search(request)) and not about_doing_it
+
+
 def is_broad(request: str) -> bool:
     """Whether a report would serve the request better than one answer."""
-    about_doing_it = re.match(
-        r"(?:how|where|when|who|do|must|should|can I)\b", request, re.I
-    )  # "How do I make a report?"
-    if (_ASKS_DOCUMENT.search(request) and not about_doing_it) or _EACH.search(request):
+    if asks_for_document(request) or _EACH.search(request):
         return True
     return not re.search(r"\b(?:I|my)\b", request) and len(topics(request)) >= 3
 

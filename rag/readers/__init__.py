@@ -17,8 +17,8 @@ READERS = {
     ".tsv": ("delimited", "read_delimited"),
     ".html": ("html", "read_html"),
     ".htm": ("html", "read_html"),
-    ".md": ("markdown", "read_markdown_page"),
-    ".markdown": ("markdown", "read_markdown_page"),
+    ".md": ("markdown", "read_markdown"),
+    ".markdown": ("markdown", "read_markdown"),
     ".txt": ("plain", "read_plain"),
 }
 SUFFIXES = tuple(READERS)

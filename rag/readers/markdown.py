@@ -27,7 +27,7 @@ BROKEN_MARKUP = re.compile(r"\[([^\[\]]*)\]\([^()\s]*\)|(?<![\w*])\*\*(?=\w)|(?<
 TABLE_RULE = re.compile(r"\|(?: ?:?-{3,}:? ?\|)+")
 
 
-def read_markdown_page(document: Document) -> Reading:
+def read_markdown(document: Document) -> Reading:
     text = decode(document.content).replace("\xa0", " ")  # a no-break space after "##" would hide the heading
     front_matter, text = split_front_matter(text)
     text = plain_markdown(text, front_matter)
@@ -44,10 +44,6 @@ def read_markdown_page(document: Document) -> Reading:
     else:
         blocks = find_headings(lines)
     return Reading(blocks, front_matter=front_matter)
-
-
-def read_markdown(document: Document) -> list[Block]:
-    return read_markdown_page(document).blocks
 
 
 def _mended(line: Line) -> Iterator[Line]:

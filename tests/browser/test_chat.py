@@ -9,6 +9,7 @@ from tests.support.scripted import decision
 from tests.support.web_server import WebServer
 
 LEAVE = "How many days of annual leave do I get?"
+SICK_LEAVE = "You may take up to 30 days of paid sick leave a year, with a medical certificate from a doctor [1]."
 
 
 def test_ask_open_panels_restart_and_find_the_run(serve, page):
@@ -44,9 +45,13 @@ def test_a_slow_run_survives_rating_leaving_and_reloading_and_can_be_stopped(ser
     release, never = threading.Event(), threading.Event()
 
     def slow(gate):
-        return lambda request: gate.wait(90) and decision("final_answer", "Sick leave is 30 days a year [1].")
+        return lambda request: gate.wait(90) and decision("final_answer", SICK_LEAVE)
 
-    with ModelServer(decision("final_answer", "You get 15 days [1]."), slow(release), slow(never)) as model:
+    with ModelServer(
+        decision("final_answer", "Full-time employees get 15 days of paid annual leave a year [1]."),
+        slow(release),
+        slow(never),
+    ) as model:
         page.goto(serve(**model.environ()).url)
         ask(page, LEAVE)
         submit(page, "How much sick leave is there?")
@@ -74,9 +79,9 @@ def test_outside_text_stays_text(serve, page, tmp_path):
     with ModelServer() as model, WebServer() as web:
         trap = trap.format(port=model.gemini_url.rpartition(":")[2])
         (tmp_path / "docs").mkdir()
-        (tmp_path / "docs" / "travel.md").write_text(f"# Travel\n\nMeals: `{trap}`\n")
+        (tmp_path / "docs" / "travel.txt").write_text(f"Travel\n======\n\nMeals: {trap}\n")
         web.results = [(trap, "https://example.org/meals", escape(trap))]  # ddgs removes real tags
-        model.replies = [decision("web_search", trap, trap), decision("final_answer", f"{trap} [1][2]", trap)]
+        model.replies = [decision("web_search", trap, trap), decision("final_answer", f"Meals: {trap} [1]", trap)]
         fetched = []
         page.on("request", lambda request: fetched.append(request.url))
         app = serve(POLICYDESK_DOCS=tmp_path / "docs", **model.environ(), **web.environment(tmp_path / "web"))

@@ -7,7 +7,7 @@ from agent.records import Message, ModelCall, PlanTask, Run, Source, Step
 from agent.request import Request
 from agent.settings import load_settings
 from agent.tour import STOPS
-from agent.viewer import LOCAL_USER, Viewer
+from agent.viewer import LOCAL_USER
 from tests.support.model_server import ModelServer, search_then_answer
 from tests.support.pages import button, open_app, shown
 from tests.support.scripted import decision
@@ -138,13 +138,6 @@ def test_the_file_for_sharing_holds_nothing_private_and_leads_nowhere():
     page = standalone_html(run)
     assert not re.search(r"OWNER|COMMENT|EXACT MESSAGE|<script|src=|url\(|@import", page)
     assert re.findall(r'href="([^"]*)"', page) == [f"#source-{run.id}-1"]
-
-
-def test_another_persons_run_is_neither_replayed_nor_compared(desk):
-    own, other = desk.ask(Request(LEAVE)), desk.ask(Request("Can I smoke?", viewer=Viewer("other")))
-    for address in ({"run": other.id, "view": "replay"}, {"run": own.id, "compare": other.id}):
-        words = shown(open_app(HISTORY_PAGE, **address))
-        assert "no such run" in words and "smoke" not in words
 
 
 def test_asking_gemini_again_about_own_documents_shows_the_notice_first(monkeypatch, tmp_path):

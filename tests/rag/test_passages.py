@@ -8,7 +8,9 @@ from rag.sentences import sentences
 
 def read(content):
     content = content.encode() if isinstance(content, str) else content
-    return [(p.heading, p.text) for p in split_passages("my-file.md", read_markdown(Document("my-file.md", content)))]
+    return [
+        (p.heading, p.text) for p in split_passages("my-file.md", read_markdown(Document("my-file.md", content)).blocks)
+    ]
 
 
 def test_a_passage_has_its_heading_path_and_no_markup():
@@ -75,18 +77,18 @@ def test_a_no_break_space_does_not_hide_a_heading():
     ],
 )
 def test_a_site_generators_tags_leave_only_their_words(source, text):
-    assert [block.text for block in read_markdown(Document("a.md", source.encode()))] == [text]
+    assert [block.text for block in read_markdown(Document("a.md", source.encode())).blocks] == [text]
 
 
 def test_a_rule_is_whole_in_some_passage_though_its_language_marks_no_sentence_ends():
     rules = [f"พนักงานระดับ {grade} มีสิทธิลาพักร้อนได้ปีละ {grade + 100} วัน" for grade in range(80)]
-    passages = split_passages("a.md", read_markdown(Document("a.md", " ".join(rules).encode())))
+    passages = split_passages("a.md", read_markdown(Document("a.md", " ".join(rules).encode())).blocks)
     assert all(len(passage.text) <= PASSAGE_CHARS for passage in passages)
     assert all(any(rule in passage.text for passage in passages) for rule in rules)
 
 
 def test_thai_clauses_on_both_sides_of_a_guessed_sentence_end_share_a_passage():
     clauses = [f"พนักงานระดับ {grade} มีสิทธิลาพักร้อนตามระเบียบของบริษัท" for grade in range(40)]
-    passages = split_passages("a.md", read_markdown(Document("a.md", " ".join(clauses).encode())))
+    passages = split_passages("a.md", read_markdown(Document("a.md", " ".join(clauses).encode())).blocks)
     assert len(passages) > 1
     assert all(any(f"{clauses[i]} {clauses[i + 1]}" in passage.text for passage in passages) for i in range(39))

@@ -2,7 +2,6 @@ import threading
 
 import pytest
 
-from agent.handbook import Handbook
 from agent.tools.handbook import handbook_tool
 from rag.documents import Passage
 from rag.index import Index
@@ -10,6 +9,7 @@ from rag.models import LocalModels
 from rag.models.catalogue import ENGLISH, MULTILINGUAL, RERANKER
 from rag.progress import Progress, Task
 from rag.search import Search
+from tests.support.handbooks import handbook_in
 from tests.support.models import LetterEmbedder, real_models
 
 RULES = {
@@ -74,7 +74,7 @@ def test_a_mixed_folder_is_searched_as_one(asked):
 
 
 def test_the_signals_add_up_to_the_score():
-    handbook = Handbook(models=real_models())
+    handbook = handbook_in(models=real_models())
     hits = handbook.search("My wife is expecting. What time off is there?", top=30)
     assert set(hits[0].signals) == {"words", "heading", "phrases", "meaning", "reranker"}
     assert [hit.score for hit in hits] == pytest.approx([sum(hit.signals.values()) for hit in hits], abs=1e-5)
@@ -102,7 +102,7 @@ def test_a_model_is_fetched_only_when_needed(texts, question, fetched):
 
 def test_without_waiting_search_works_on_words_and_says_so_until_the_model_arrives():
     models = HeldModels(wait=False)
-    handbook = Handbook(models=models)
+    handbook = handbook_in(models=models)
     assert handbook_tool(handbook).run("sick leave").summary.endswith("Sick leave (searched by words only)")
     assert models.started.wait(30)
     status = handbook.status()
@@ -116,7 +116,7 @@ def test_without_waiting_search_works_on_words_and_says_so_until_the_model_arriv
 
 
 def test_without_its_model_search_stays_on_words_and_says_why(tmp_path):
-    handbook = Handbook(models=LocalModels(str(tmp_path)))
+    handbook = handbook_in(models=LocalModels(str(tmp_path)))
     assert handbook.search("sick leave")[0].passage.heading == "Leave > Sick leave"
     status = handbook.status()
     assert status.ready and not status.by_meaning
@@ -124,9 +124,9 @@ def test_without_its_model_search_stays_on_words_and_says_why(tmp_path):
 
 
 def test_the_summary_says_what_was_corrected():
-    assert "read “matrenity” as “maternity”" in handbook_tool(Handbook()).run("matrenity leave").summary
+    assert "read “matrenity” as “maternity”" in handbook_tool(handbook_in()).run("matrenity leave").summary
 
 
 def test_only_allowed_passages_are_returned():
-    found = Handbook().find("days", top=50, allow=lambda passage: passage.file != "leave.md")
+    found = handbook_in().find("days", top=50, allow=lambda passage: passage.file != "leave.md")
     assert found.hits and all(hit.passage.file != "leave.md" for hit in found.hits)

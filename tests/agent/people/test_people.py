@@ -156,3 +156,8 @@ def test_meaning_finds_an_account_that_no_pattern_does():
 @pytest.mark.parametrize("message", ["What if I am unwell?", "I twisted my knee. What do I do?", "My aunt died today"])
 def test_illness_injury_and_loss_are_not_accounts_of_harm(message):
     assert concern_like(message, real_models(ENGLISH)) is None
+
+
+def test_a_request_for_a_briefing_is_never_told_that_the_handbook_is_silent():
+    run = Desk(load_settings()).ask(Request("Write a briefing on ordination leave, gyms, pets and the provident fund"))
+    assert run.outcome == "small_talk" and "as a report" in run.answer

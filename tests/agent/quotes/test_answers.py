@@ -3,13 +3,13 @@ from string import Formatter
 
 import pytest
 
-from agent.handbook import Handbook
 from agent.quotes import shape
 from agent.quotes.thai import in_english
 from agent.quotes.wording import SENTENCES
 from agent.tools.calculator import calculator_tool
 from rag.language import language_of
 from rag.models.catalogue import ENGLISH, MULTILINGUAL, READER, RERANKER
+from tests.support.handbooks import handbook_in
 from tests.support.models import real_models
 from tests.support.quoting import ask
 
@@ -23,14 +23,14 @@ def models(request):
 
 @pytest.fixture(scope="module")
 def sample(models):
-    return Handbook(models=models)
+    return handbook_in(models=models)
 
 
 @pytest.fixture
 def written(tmp_path, models):
     def write(text):
         (tmp_path / "policy.md").write_text(text, encoding="utf-8")
-        return Handbook(tmp_path, models)
+        return handbook_in(tmp_path, models)
 
     return write
 
@@ -142,7 +142,7 @@ def test_a_thai_handbook_answers_in_thai_and_declines_another_kind_of_leave(writ
 
 
 def test_a_chinese_question_is_answered_from_an_english_handbook():
-    assert "2 days a week" in ask(Handbook(models=real_models(MULTILINGUAL)), "每周可以在家工作几天？").answer
+    assert "2 days a week" in ask(handbook_in(models=real_models(MULTILINGUAL)), "每周可以在家工作几天？").answer
 
 
 @pytest.mark.parametrize(
@@ -155,7 +155,7 @@ def test_a_chinese_question_is_answered_from_an_english_handbook():
     ],
 )
 def test_plain_arithmetic_goes_to_the_calculator(question, outcome, words):
-    run = ask(Handbook(), question, tools=[calculator_tool()])
+    run = ask(handbook_in(), question, tools=[calculator_tool()])
     assert (actions(run)[0], run.outcome) == ("calculate", outcome)
     assert words in run.answer
 
@@ -202,6 +202,6 @@ def test_a_figure_still_to_be_worked_out_gets_its_rule(sample):
 
 
 def test_a_story_gets_the_section_that_search_puts_well_ahead():
-    sample = Handbook(models=real_models(ENGLISH, RERANKER, READER))
+    sample = handbook_in(models=real_models(ENGLISH, RERANKER, READER))
     assert "tell your supervisor" in ask(sample, "I woke up with a fever. What should I do?").answer
     assert ask(sample, "I cycle in every day. Will the company help me buy a bike?").outcome == "not_covered"

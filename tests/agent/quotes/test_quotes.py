@@ -1,6 +1,5 @@
 import pytest
 
-from agent.handbook import Handbook
 from agent.observe import observe
 from agent.quotes.follow_up import standalone
 from agent.quotes.reasoner import QuoteReasoner
@@ -9,9 +8,10 @@ from agent.reasoners.base import Situation
 from agent.records import SEARCH_HANDBOOK, SEARCH_WEB, Run, Source, Step
 from agent.tools.base import Finding, Tool, ToolResult
 from agent.tools.handbook import handbook_tool
+from tests.support.handbooks import handbook_in
 from tests.support.quoting import ask, finish
 
-SAMPLE = Handbook()
+SAMPLE = handbook_in()
 LEAVE = "How many days of annual leave do I get?"
 
 
@@ -63,7 +63,7 @@ def test_only_a_follow_up_takes_on_the_earlier_topic():
 
 def test_a_footnote_mark_does_not_become_a_citation(tmp_path):
     (tmp_path / "a.md").write_text("# Overtime\nIt needs approval [2].")
-    assert ask(Handbook(tmp_path), "overtime").answer == "It needs approval (2). [1]"
+    assert ask(handbook_in(tmp_path), "overtime").answer == "It needs approval (2). [1]"
 
 
 def test_it_finishes_a_chat_model_s_run_when_it_must():

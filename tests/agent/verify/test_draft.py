@@ -6,6 +6,7 @@ from agent.verify.draft import check_draft
 from agent.verify.verifier import Verifier
 from rag.documents import Passage
 from rag.models import LocalModels
+from tests.support.handbooks import handbook_in
 
 PASSAGES = [
     Passage("leave.md", "Leave > Annual leave", "Employees get 15 days of annual leave a year."),
@@ -31,7 +32,9 @@ def test_another_policys_figure_does_not_vouch_and_the_wrong_one_is_put_right():
     [("You get 30 days of annual leave a year.", "30", "15"), ("You can work from home 3 days a week.", "3", "2")],
 )
 def test_a_part_timers_figure_does_not_hold_back_the_correction(draft, wrong, right):
-    assert check_draft(draft, Handbook(), Verifier(LocalModels("off"), None)).corrected == draft.replace(wrong, right)
+    assert check_draft(draft, handbook_in(), Verifier(LocalModels("off"), None)).corrected == draft.replace(
+        wrong, right
+    )
 
 
 def test_a_bullet_is_corrected_in_its_place():
