@@ -13,7 +13,7 @@ from sqlalchemy.dialects import sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError, SQLAlchemyError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from agent.errors import StoreError
+from agent.errors import SettingsError, StoreError
 from agent.store.schema import migrate
 from agent.store.tables import metadata
 
@@ -55,13 +55,17 @@ class StoreUnavailable(StoreError):
     """The database server is away or busy, so the same call may work in a moment."""
 
 
+class BadAddress(StoreError, SettingsError):
+    """A setting is at fault, not the database."""
+
+
 class Database:
     def __init__(self, url: str) -> None:
         try:
             self._url = parse_url(url)
             self._engine = _create_engine(self._url)
         except (ArgumentError, ValueError):
-            raise StoreError(_BAD_ADDRESS) from None
+            raise BadAddress(_BAD_ADDRESS) from None
         except ImportError:
             raise StoreError(
                 "POLICYDESK_DATABASE_URL names PostgreSQL, whose driver is not installed. "
@@ -147,7 +151,7 @@ def parse_url(address: str) -> URL:
         drivers = {"sqlite": "sqlite", "postgresql": "postgresql+psycopg", "postgres": "postgresql+psycopg"}
         url = url.set(drivername=drivers[url.get_backend_name()])
     except (ArgumentError, ValueError, KeyError):
-        raise StoreError(_BAD_ADDRESS) from None
+        raise BadAddress(_BAD_ADDRESS) from None
     if "@" in (url.host or ""):  # the rest of a password, which an error about the host would repeat
         raise StoreError("The password in POLICYDESK_DATABASE_URL has an @ in it. Write that as %40.")
     return url

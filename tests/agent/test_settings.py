@@ -5,6 +5,7 @@ import pytest
 
 from agent.errors import SettingsError
 from agent.settings import OLLAMA_URL, load_settings, save_settings
+from cli.main import main
 
 
 def test_the_environment_beats_dotenv_beats_secrets_beats_saved(monkeypatch):
@@ -59,3 +60,8 @@ def test_a_saved_key_is_private_and_can_be_forgotten(home):
     assert os.name == "nt" or (home / "settings.json").stat().st_mode & 0o077 == 0
     save_settings(load_settings(), gemini_key=None)
     assert load_settings().model == "quotes"
+
+
+def test_a_bad_database_address_is_a_wrong_setting_at_the_command_line(monkeypatch):
+    monkeypatch.setenv("POLICYDESK_DATABASE_URL", "nonsense")
+    assert main(["runs", "list"]) == 2
