@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from weakref import WeakKeyDictionary
 
 from agent.handbook import Handbook
 from agent.quotes.by_words import best_by_words
@@ -31,9 +32,18 @@ NOT_A_SUBJECT = re.compile(
 PLAIN_TITLE = re.compile(r"[^\W\d][\w &'’-]{2,39}")
 MAX_TRIES = 30
 
+_chosen: WeakKeyDictionary[Handbook, dict[int, list[str]]] = WeakKeyDictionary()
+
 
 def example_questions(handbook: Handbook, count: int = 4) -> list[str]:
     """Each has been tried: quote mode's word rules answer it from the section that suggested it."""
+    by_count = _chosen.setdefault(handbook, {})
+    if count not in by_count:
+        by_count[count] = _choose(handbook, count)
+    return list(by_count[count])
+
+
+def _choose(handbook: Handbook, count: int) -> list[str]:
     questions: dict[str, str] = {}  # by title
     for _, (question, title) in zip(range(MAX_TRIES), _suggestions(handbook.passages), strict=False):
         if len(questions) >= count:

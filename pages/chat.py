@@ -15,15 +15,13 @@ from agent.privacy import GEMINI_NOTICE, needs_gemini_notice
 from agent.records import SEARCH_WEB, Run
 from agent.request import Request
 from agent.store.database import StoreUnavailable
-from ui import frame, session
+from ui import frame, session, workers
 from ui.dates import chosen_day, show_as_of
 from ui.report import chosen_template, show_report_switch
 from ui.run import show_outage, show_run
 from ui.sidebar import show_documents, show_sidebar
 from ui.text import plain, show_error, show_text
 
-# A run that ends this quickly is drawn once, whole, instead of flickering through its steps.
-QUICK_RUN_SECONDS = 0.15
 OUTAGE_POLL_SECONDS = 2
 
 
@@ -49,7 +47,7 @@ def send_held(desk: Desk, shelf: Shelf) -> str:
         return ""
     del st.session_state["held"]
     try:
-        desk.start(request).join(QUICK_RUN_SECONDS)
+        workers.start(desk, request)
     except StoreUnavailable:
         st.session_state["held"] = request  # to be sent when the database is back
         raise
@@ -114,7 +112,6 @@ def show_page() -> None:
     show_sidebar(desk)
     shelf = session.shelf(desk)
     handbook = desk.library.handbook(shelf)
-    show_documents(shelf, handbook)
 
     refusal = send_held(desk, shelf)
     runs = desk.store.conversation(session.viewer(), session.conversation_id())
@@ -131,7 +128,6 @@ def show_page() -> None:
     if refusal:
         show_error(refusal)
     frame.keep_opened_panels_in_view()
-    desk.warm_up(handbook=handbook)
 
     if shelf.labels:
         st.bottom.pills("Applies to", shelf.labels, format_func=plain, key="applies_to", persist_state="session")
@@ -146,6 +142,9 @@ def show_page() -> None:
         disabled=any(run.outcome == "running" for run in runs),
         on_submit=lambda: hold(st.session_state["question"], report=st.session_state["report"]),
     )
+    # Last, as both start loading the local models, which would slow the first page.
+    show_documents(shelf, handbook)
+    desk.warm_up(handbook=handbook)
 
 
 @st.fragment(run_every=OUTAGE_POLL_SECONDS)

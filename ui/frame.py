@@ -1,5 +1,6 @@
 """What every page has around it: title, logo and style."""
 
+from functools import cache
 from pathlib import Path
 
 import streamlit as st
@@ -17,12 +18,17 @@ HISTORY_PAGE = _HERE.parent / "pages" / "history.py"
 
 
 def set_up() -> None:
-    icon = (_HERE / "icon.svg").read_text("utf-8")
+    icon = _text_of("icon.svg")
     # Without an icon of our own, the browser would fetch the page's icon from Google.
     st.set_page_config(page_title="Policy Desk", page_icon=icon)
-    st.logo((_HERE / "logo.svg").read_text("utf-8"), icon_image=icon, size="large")
+    st.logo(_text_of("logo.svg"), icon_image=icon, size="large")
     st.html(STYLE)
 
 
 def keep_opened_panels_in_view() -> None:
-    st.html(f"<script>{(_HERE / 'scroll.js').read_text('utf-8')}</script>", unsafe_allow_javascript=True)
+    st.html(f"<script>{_text_of('scroll.js')}</script>", unsafe_allow_javascript=True)
+
+
+@cache
+def _text_of(name: str) -> str:
+    return (_HERE / name).read_text("utf-8")

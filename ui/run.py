@@ -1,12 +1,13 @@
 """The one renderer. It draws a stored run, whether live, in the chat's past or in the history."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from agent.desk import Desk
 from agent.exports.reply import as_reply
 from agent.records import Rating, Run
 from agent.store.database import StoreUnavailable
-from ui import session
+from ui import session, workers
 from ui.answer import show_answer
 from ui.ask_again import show_ask_again
 from ui.details import details_dialog
@@ -23,6 +24,7 @@ _THUMBS: list[Rating] = ["down", "up"]  # in the order that st.feedback numbers 
 
 
 def show_run(desk: Desk, run: Run, folded: bool = False) -> None:
+    """What is closed in a `folded` run is drawn only when it is opened, which keeps a long conversation quick."""
     show_text(run.question, "pd-question")
     if run.outcome == "running":
         follow(desk, run.id)
@@ -31,14 +33,23 @@ def show_run(desk: Desk, run: Run, folded: bool = False) -> None:
     show_answer(run)
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         _show_rating(desk, run)
-        if run.answer:
-            with st.popover("Copy as reply", icon=":material/content_copy:", type="tertiary", key=f"copy-{run.id}"):
+        if run.answer and (menu := _menu("Copy as reply", "content_copy", f"copy-{run.id}", folded)):
+            with menu:
                 st.caption("Plain text for an email. Copy it with the button in its corner.")
                 st.code(as_reply(run), language=None, wrap_lines=True)
         if st.button("Technical details", icon=":material/tune:", type="tertiary", key=f"details-{run.id}"):
             details_dialog(run)
-        with st.popover("More", icon=":material/route:", type="tertiary", key=f"more-{run.id}"):
-            _show_more(desk, run)
+        if menu := _menu("More", "route", f"more-{run.id}", folded):
+            with menu:
+                _show_more(desk, run)
+
+
+def _menu(label: str, icon: str, key: str, lazy: bool) -> DeltaGenerator | None:
+    """None while a lazy one is closed."""
+    menu = st.popover(
+        label, icon=f":material/{icon}:", type="tertiary", key=key, on_change="rerun" if lazy else "ignore"
+    )
+    return None if menu.open is False else menu
 
 
 def _show_more(desk: Desk, run: Run) -> None:
@@ -60,7 +71,7 @@ def follow(desk: Desk, run_id: str, presenting: bool = False) -> None:
         show_outage()
         return
     if run is None or run.outcome != "running":
-        st.rerun()
+        workers.stop_polling()
     if presenting:
         st.html(diagram(run))
     if place := desk.queue.place(run_id):
@@ -72,9 +83,11 @@ def follow(desk: Desk, run_id: str, presenting: bool = False) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Stop", icon=":material/stop_circle:", key=f"stop-{run_id}"):
             desk.store.interrupt(session.viewer(), run_id)
-            st.rerun()
+            workers.stop_polling()
         if not presenting:
             st.html(slim_diagram(run), width="content")
+    if workers.ends_soon(run.conversation_id):
+        workers.stop_polling()
 
 
 def show_outage() -> None:

@@ -19,7 +19,9 @@ def show_trace(run: Run, folded: bool = False, live: bool = True) -> None:
         actions = dict.fromkeys(action_name(step.action).lower() for step in run.steps if step.action)
         label = f"Reasoning in {count(len(run.steps), 'step')}: {', '.join(actions)}"
         label = f"Plan: {progress(run)}" if run.plan else label
-        holder = st.expander(plain(label, SUMMARY_CHARS), type="compact", key=f"trace-{run.id}")
+        holder = st.expander(plain(label, SUMMARY_CHARS), type="compact", key=f"trace-{run.id}", on_change="rerun")
+        if not holder.open:
+            return
     else:
         holder = st.container()
     with holder:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import date
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from agent.errors import SettingsError
@@ -16,6 +16,8 @@ from rag.readers.limits import MAX_FILE_MB, MAX_FILES
 
 SAMPLE = Path(__file__).resolve().parents[2] / "data" / "handbook"
 CHOOSE = "Set POLICYDESK_DOCS (or --docs) to the folder that holds your policies."
+
+_is_document = lru_cache(maxsize=2 * MAX_FILES)(is_document)  # the folder is listed for every page
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,7 @@ def _walk(folder: str, prefix: str, seen: set[Path]) -> Iterator[Entry]:
                 if (real := Path(item.path).resolve()) not in seen:  # a link may lead back up
                     seen.add(real)
                     yield from _walk(item.path, f"{name}/", seen)
-            elif is_document(name) and (item.is_file() or item.is_symlink()):
+            elif _is_document(name) and (item.is_file() or item.is_symlink()):
                 facts = item.stat()
                 # ctime too: a copy can keep the old file's size and modification time.
                 stamp = (facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)

@@ -1,8 +1,10 @@
 """Everything that can be done with saved runs."""
 
+import threading
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
-from sqlalchemy import ColumnElement, and_, func, insert, select, tuple_, update
+from sqlalchemy import ColumnElement, and_, bindparam, func, insert, select, tuple_, update
 from sqlalchemy.exc import IntegrityError
 
 from agent.errors import InputError
@@ -21,7 +23,9 @@ from agent.store.tables import record_table, run_table
 from agent.store.text import storable
 from agent.viewer import Viewer
 
+TURN_SECONDS = 5  # after that a writer tries anyway, so that a locked file is still reported soon
 EVERY_RUN = RunFilter()
+SAVE_RECORD = update(record_table).where(record_table.c.run_id == bindparam("saved"))
 NEWEST_FIRST = (run_table.c.started_at.desc(), run_table.c.id.desc())
 
 
@@ -35,6 +39,7 @@ class RunStore:
         self.pins = PinStore(self.database)
         self.insights = InsightStore(self.database)
         self.reviews = ReviewStore(self.database)
+        self._one_writer = threading.Lock() if url.startswith("sqlite") else None
 
     def close(self) -> None:
         self.database.close()
@@ -42,7 +47,7 @@ class RunStore:
     def add(self, viewer: Viewer, run: Run) -> bool:
         """False, with nothing changed, if a run with that id is already there."""
         columns, record = rows.new_columns(run, viewer.id), rows.to_record(run)
-        with self.database.transaction() as connection:
+        with self._turn_to_write(), self.database.transaction() as connection:
             try:
                 connection.execute(insert(run_table).values(columns | {"heartbeat_at": rows.shared_time()}))
             except IntegrityError:
@@ -54,14 +59,25 @@ class RunStore:
 
     def save(self, viewer: Viewer, run: Run) -> bool:
         """Write a live run's progress. False once it has ended, been stopped, gone stale or been deleted."""
-        progress = update(run_table).where(_one(viewer, run.id), rows.is_live()).values(rows.progress_columns(run))
-        record = update(record_table).where(record_table.c.run_id == run.id).values(record=rows.to_record(run))
-        with self.database.transaction() as connection:
-            if not connection.execute(progress.values(heartbeat_at=rows.shared_time())).rowcount:
+        live = update(run_table).where(_one(viewer, run.id), rows.is_live()).values(heartbeat_at=rows.shared_time())
+        progress, record = rows.progress_columns(run), {"saved": run.id, "record": rows.to_record(run)}
+        with self._turn_to_write(), self.database.transaction() as connection:
+            if not connection.execute(live, progress).rowcount:
                 return False
-            connection.execute(record)
+            connection.execute(SAVE_RECORD, record)
             write_insight_rows(connection, [run])
         return True
+
+    @contextmanager
+    def _turn_to_write(self) -> Iterator[None]:
+        """SQLite's own waiting writers sleep and try again, which leaves the file idle while many want it."""
+        if self._one_writer and self._one_writer.acquire(timeout=TURN_SECONDS):
+            try:
+                yield
+            finally:
+                self._one_writer.release()
+        else:
+            yield
 
     def interrupt(self, viewer: Viewer, run_id: str) -> None:
         """Stop a live run. Its worker learns of it at the next save."""
