@@ -33,45 +33,53 @@ def measure(documents: Path) -> Iterator[Figure]:
     crowds = []
     for local_models, cases in (("off", _without_local_models), ("on", _with_local_models)):
         with running(documents, local_models) as site:
-            yield from asyncio.run(cases(site))
+            yield from cases(site)
         crowds.append(site.crowd)
     yield from _faults(crowds)
 
 
-async def _without_local_models(site: Site) -> list[Figure]:
-    await site.warm_up()
-    alone = await _alone(site)
+def _without_local_models(site: Site) -> Iterator[Figure]:
+    alone = asyncio.run(_alone(site))
+    yield alone
+    yield from asyncio.run(_all_at_once(site, alone))
+    yield from asyncio.run(_memory(site))
+    yield asyncio.run(_quote_mode(site, turns=2))
+    yield asyncio.run(_long_conversation(site))
+
+
+def _with_local_models(site: Site) -> Iterator[Figure]:
+    alone = asyncio.run(_alone(site))
+    yield alone
+    yield from asyncio.run(_once_a_minute_then_at_once(site, alone))
+    yield asyncio.run(_quote_mode(site, turns=1))
+
+
+async def _all_at_once(site: Site, alone: Figure) -> list[Figure]:
     async with _everyone(site) as tabs:
         cpu = site.cpu_seconds()
         waits = [await site.crowd.at_once(tabs) for _ in range(TURNS)]
         cpu = (site.cpu_seconds() - cpu) / (TURNS * len(tabs))
     return [
-        alone,
         *_waits("Models off, all at once", waits, alone, judged=True),
         Figure("  the server's processor time a question", cpu * 1000, "ms"),
-        await _memory(site),
-        *await _quote_mode(site, TURNS),
-        await _long_conversation(site),
     ]
 
 
-async def _with_local_models(site: Site) -> list[Figure]:
-    await site.warm_up()
-    alone, before = await _alone(site), site.megabytes()
+async def _once_a_minute_then_at_once(site: Site, alone: Figure) -> list[Figure]:
+    before = site.megabytes()
     async with _everyone(site) as tabs:
         steady = await site.crowd.spread(tabs, MINUTE)
         after = site.megabytes()
         burst = await site.crowd.at_once(tabs)
     return [
-        alone,
         *_waits("Models on, each once a minute", [steady], alone, judged=True),
         Figure("  memory", after, "MB", "the models loaded once", f"{before:.0f} MB with one user"),
         *_waits("Models on, all at once", [burst], alone, judged=False),
-        *await _quote_mode(site, 1),
     ]
 
 
 async def _alone(site: Site) -> Figure:
+    await site.warm_up()
     [tab], calls = site.tabs(1), len(site.model.requests)
     async with opened([tab]):
         seconds = median([await site.crowd.ask(tab) for _ in range(TURNS)])
@@ -101,20 +109,24 @@ def _waits(case: str, rounds: list[list[float]], alone: Figure, judged: bool) ->
     ]
 
 
-async def _memory(site: Site) -> Figure:
+async def _memory(site: Site) -> list[Figure]:
     """Each conversation has a new tab, so whatever a closed one leaves behind would show."""
-    sizes = []
+    sizes = [(len(site.crowd.askers), site.megabytes())]
     while len(site.crowd.askers) < RUNS and not site.crowd.lost:
         async with opened(tabs := site.tabs(PEOPLE)):
             for _ in range(TURNS):
                 await site.crowd.at_once(tabs)
         sizes.append((len(site.crowd.askers), site.megabytes()))
-    runs, megabytes = len(site.crowd.askers), site.megabytes()
+    (half_runs, half_megabytes), (runs, megabytes) = sizes[(len(sizes) - 1) // 2], sizes[-1]
+    growth = (megabytes - half_megabytes) / max(runs - half_runs, 1) * 1000
     earlier = ", ".join(f"{size:.0f} MB after {asked:,}" for asked, size in sizes[:-1])
-    return Figure(f"Memory after {runs:,} runs", megabytes, "MB", "flat", earlier)
+    return [
+        Figure(f"Memory after {runs:,} runs", megabytes, "MB", baseline=earlier),
+        Figure(f"  growth in 1,000 runs, after the first {half_runs:,}", growth, "MB", "flat"),
+    ]
 
 
-async def _quote_mode(site: Site, turns: int) -> list[Figure]:
+async def _quote_mode(site: Site, turns: int) -> Figure:
     site.use_quote_mode()
     async with opened(tabs := site.tabs(PEOPLE)):
         alone = median([await site.crowd.ask(tabs[0]) for _ in range(TURNS)])
@@ -123,7 +135,7 @@ async def _quote_mode(site: Site, turns: int) -> list[Figure]:
             await site.crowd.at_once(tabs)
         rate = turns * PEOPLE / (time.perf_counter() - clock)
     name = f"Quote mode, models {site.settings.local_models}, questions a second"
-    return [Figure(name, rate, "", baseline=f"{1 / alone:.1f} for one user")]
+    return Figure(name, rate, "", baseline=f"{1 / alone:.1f} for one user")
 
 
 async def _long_conversation(site: Site) -> Figure:

@@ -68,9 +68,8 @@ class Crowd:
         for run in store.runs(LOCAL_USER):
             saved[run.question] += 1
             thoughts = " ".join(step.thought for step in run.steps)
-            if self.askers.get(run.question) != run.owner or saved[run.question] > 1:
-                self.crossed.add(run.question)
-            elif self._is_crossed(run.question, run.owner, run.model_dump_json(), thoughts):
+            misfiled = self.askers.get(run.question) != run.owner or saved[run.question] > 1
+            if misfiled or self._is_crossed(run.question, run.owner, run.model_dump_json(), thoughts):
                 self.crossed.add(run.question)
             if run.outcome in ("running", "interrupted", "failed"):
                 self.errors[run.question] = run.error or run.outcome

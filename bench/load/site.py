@@ -53,7 +53,8 @@ class Site:
                     break
                 await asyncio.sleep(1)
             await self.crowd.ask(tab)
-            if self.settings.local_models != "off" and "words only" in (await tab.content()).rpartition("pd-answer")[2]:
+            newest = (await tab.content()).rpartition("pd-text pd-question")[2]
+            if self.settings.local_models != "off" and "words only" in newest:
                 raise SystemExit("The local models could not be loaded, so they cannot be measured.")
 
 

@@ -12,6 +12,7 @@ from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
 
 EMAIL_HEADER = "X-Forwarded-Email"
+ANSWER = 'class="pd-answer'
 
 
 class SocketTab:
@@ -55,7 +56,7 @@ class SocketTab:
             raise ConnectionError("The page has no chat box.")
         message.rerun_script.widget_states.widgets.add(id=box.id).chat_input_value.data = question
         await self._socket.send(message.SerializeToString())
-        await self._until(lambda: self._chat_box() is not None and "pd-answer" in self._html().partition(question)[2])
+        await self._until(lambda: self._chat_box() is not None and ANSWER in self._html().partition(question)[2])
 
     async def content(self) -> str:
         return self._html()
