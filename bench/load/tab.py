@@ -95,7 +95,7 @@ class SocketTab:
         try:
             with suppress(ConnectionClosed):
                 async for data in self._socket:
-                    self._receive(ForwardMsg.FromString(data))  # type: ignore[arg-type]
+                    self._receive(ForwardMsg.FromString(data))
         finally:
             self._finished.set()
 
