@@ -11,7 +11,7 @@ from unittest.mock import patch
 
 from agent.desk import Desk
 from agent.providers.base import Completion, Schema
-from agent.records import FINAL_ANSWER, SEARCH_HANDBOOK, Message, ModelCall, Run
+from agent.records import NOT_COVERED, SEARCH_HANDBOOK, Message, ModelCall, Run
 from agent.request import Request
 from agent.settings import load_settings
 from bench.documents import questions
@@ -22,12 +22,12 @@ SEARCHES = 4
 
 
 class InstantModel:
-    """Searches for each query in turn and then answers, in no time."""
+    """Searches for each query in turn and then ends, in no time. It makes no claim: `verify` times the check."""
 
     name = "openai:instant"
 
     def __init__(self, queries: list[str]) -> None:
-        self._steps = iter([*((SEARCH_HANDBOOK, query) for query in queries), (FINAL_ANSWER, "It is 15 days [1].")])
+        self._steps = iter([*((SEARCH_HANDBOOK, query) for query in queries), (NOT_COVERED, "It does not say.")])
 
     def window(self) -> None:
         return None
@@ -39,7 +39,7 @@ class InstantModel:
 
 
 def measure(documents: Path) -> Iterator[Figure]:
-    desk = Desk(load_settings(docs=documents, search_first=False))
+    desk = Desk(load_settings(docs=documents, search_first=False, local_models="off"))
     desk.handbook.load()
     queries = list(dict.fromkeys(questions(RUNS * SEARCHES)))
     found = {query: desk.handbook.search(query) for query in queries}  # beforehand, as searching is the tool's cost
