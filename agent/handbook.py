@@ -31,7 +31,7 @@ class Handbook:
     def __init__(
         self, passages: Sequence[Passage], models: LocalModels | None = None, index_folder: Path | None = None
     ) -> None:
-        self._passages = passages
+        self._given = passages
         self.models = models or LocalModels("off")
         self._index_folder = index_folder
         self._search: Search | None = None
@@ -79,7 +79,7 @@ class Handbook:
         with self._lock:
             if self._search is None:
                 self._search = Search(
-                    Index(self._passages),
+                    Index(self._given),
                     self.models,
                     self._index_folder,
                 )
