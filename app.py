@@ -1,23 +1,18 @@
 """The entry: who is asking, then navigation. Start it with `streamlit run app.py` or `policydesk`."""
 
-import threading
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
 from typing import Literal
 
 import streamlit as st
 
 from agent.errors import AccessError, PolicyDeskError
 from agent.viewer import Viewer
-from ui import environment, frame, sign_in  # noqa: F401 (environment is read on import)
+from ui import frame, session, sign_in
 from ui.text import show_error
 
 FOR_HR = ("documents", "insights")
 
 
 def main() -> None:
-    from ui import session  # slow to import, so the server starts without it
-
     frame.set_up()
     st.session_state.pop("viewer", None)
     try:
@@ -62,19 +57,5 @@ def explain(error: Exception) -> bool:
     return isinstance(error, PolicyDeskError)
 
 
-def _read_documents() -> None:
-    from ui import session
-
-    with suppress(PolicyDeskError):  # the first page meets the same error, and shows it
-        session.shared_desk(session.configured()).library.shelf()
-
-
-@asynccontextmanager
-async def _head_start(_app: st.App) -> AsyncIterator[None]:
-    """Get ready while the browser is still loading."""
-    threading.Thread(target=_read_documents, name="head-start", daemon=True).start()
-    yield
-
-
 # With a plain script, a deep link to a cold server would run its page without this file.
-app = st.App(main, lifespan=_head_start, on_script_error=explain)
+app = st.App(main, on_script_error=explain)

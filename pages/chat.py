@@ -64,16 +64,13 @@ def show_gemini_notice(desk: Desk) -> None:
         st.button("Use quote mode instead", on_click=lambda: session.choose(model="quotes"))
 
 
-def show_welcome(shelf: Shelf) -> None:
+def show_welcome(shelf: Shelf, handbook: Handbook) -> None:
     st.html(
         '<div class="pd-welcome"><h1>What would you like to know?</h1>'
         "<p>Ask about a policy. You will see each step of the search, and the clause behind the answer.</p></div>"
     )
     if shelf.is_sample:
         st.caption(":orange-badge[Sample handbook] These answers come from a made-up company's policies.")
-
-
-def show_examples(handbook: Handbook) -> None:
     for number, question in enumerate(example_questions(handbook)):
         st.button(
             plain(question),
@@ -121,15 +118,13 @@ def show_page() -> None:
     for run in runs:
         with st.container(key=f"run-{run.id}"):
             show_run(desk, run, folded=run is not runs[-1])
-    examples = None
     if "held" in st.session_state:
         show_gemini_notice(desk)
     elif runs:
         offer_report(runs[-1])
         offer_web(desk, runs[-1])
     else:
-        show_welcome(shelf)
-        examples = st.container()
+        show_welcome(shelf, handbook)
     if refusal:
         show_error(refusal)
     frame.keep_opened_panels_in_view()
@@ -147,10 +142,7 @@ def show_page() -> None:
         disabled=any(run.outcome == "running" for run in runs),
         on_submit=lambda: hold(st.session_state["question"], report=st.session_state["report"]),
     )
-    # Last, as these build the index and load the local models, which would slow the first page.
-    if examples:
-        with examples:
-            show_examples(handbook)
+    # Last, as both start loading the local models, which would slow the first page.
     show_documents(shelf, handbook)
     desk.warm_up(handbook=handbook)
 

@@ -1,5 +1,6 @@
 """What one browser tab holds: who is asking, their choices and their conversation."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -14,8 +15,10 @@ from agent.records import Run, new_id
 from agent.settings import Settings, load_settings, save_settings
 from agent.store import RunStore
 from agent.viewer import Viewer
-from ui import environment
 from ui.text import plain
+
+# Taken at import, before Streamlit copies secrets.toml over the environment, which must win.
+ENVIRONMENT = dict(os.environ)
 
 
 def viewer() -> Viewer:
@@ -25,12 +28,12 @@ def viewer() -> Viewer:
 
 def configured() -> Settings:
     """The settings without this tab's choices."""
-    return load_settings(environment.AT_START)
+    return load_settings(ENVIRONMENT)
 
 
 def desk() -> Desk:
     settings = configured()
-    shared = shared_desk(settings)
+    shared = _shared_desk(settings, (settings.home, settings.docs, settings.store_url, settings.local_models))
     choices = st.session_state.get("choices", {})
     if not viewer().is_hr:  # an employee may only turn the web off
         choices = {"web": settings.web and choices.get("web", True)}
@@ -75,13 +78,8 @@ def exporter() -> Callable[[Iterable[Run]], Iterator[Run]]:
     return partial(desk().store.audit.exporting, viewer())
 
 
-def shared_desk(settings: Settings) -> Desk:
-    """The one desk of this process. It has no viewer's limits, so pages use `desk`."""
-    return _desk_for(settings, (settings.home, settings.docs, settings.store_url, settings.local_models))
-
-
 @st.cache_resource(show_spinner=False)
-def _desk_for(_settings: Settings, places: tuple[object, ...]) -> Desk:
+def _shared_desk(_settings: Settings, places: tuple[object, ...]) -> Desk:
     return Desk(_settings, wait=False)
 
 
