@@ -22,7 +22,7 @@ def show_page() -> None:
         "Conflicts": lambda: show_conflicts(desk, session.shelf(desk)),
         "Test list": lambda: show_eval_list(desk, session.shelf(desk)),
     }
-    with st.container(key="insights"):
+    with desk.background.giving_way(), st.container(key="insights"):
         st.title("Insights", anchor=False)
         drawn = st.tabs(list(tabs), key="tab", on_change="rerun", bind="query-params")
         for tab, show in zip(drawn, tabs.values(), strict=True):

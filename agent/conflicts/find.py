@@ -17,7 +17,7 @@ from rag.progress import Progress, Report, Task
 CHECKS_FOR_AN_ANSWER = 2  # by the reading model, at about a tenth of a second each
 CHECKS_FOR_A_SCAN = 1000
 BATCH = 10  # checks between two reports; a question asked meanwhile waits for no more than these
-PASSAGES_A_REPORT = 100
+PASSAGES_A_REPORT = 5  # often, as a page can pause the scan only then
 
 _known: WeakKeyDictionary[Handbook, Task[tuple[Candidates, Judge]]] = WeakKeyDictionary()
 _lock = threading.Lock()

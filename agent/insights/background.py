@@ -2,7 +2,8 @@
 
 import logging
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from datetime import date
 from typing import Any, TypeVar
 
@@ -12,6 +13,7 @@ from rag.progress import Progress, Report, Task, Unavailable
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")
+LONGEST_PAUSE_SECONDS = 5
 
 
 class Background:
@@ -20,13 +22,28 @@ class Background:
     def __init__(self) -> None:
         self._tasks: dict[Hashable, tuple[object, Task[Any]]] = {}
         self._memories: dict[Hashable, tuple[object, dict[str, Any]]] = {}
-        self._lock = threading.Lock()
+        self._paused: set[Hashable] = set()
+        self._lock = threading.Condition()
+
+    @contextmanager
+    def giving_way(self) -> Iterator[None]:
+        """Pause the tasks that are not asked for meanwhile. A busy thread makes each of a page's queries wait."""
+        with self._lock:
+            self._paused = set(self._tasks)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._paused = set()
+                self._lock.notify_all()
 
     def start(self, name: Hashable, inputs: object, work: Callable[[Report], Result]) -> Task[Result]:
         """The task for these inputs. One for other inputs stops when it next reports."""
 
         def guarded(report: Report) -> Result:
             def report_or_stop(progress: Progress) -> None:
+                with self._lock:
+                    self._lock.wait_for(lambda: name not in self._paused, LONGEST_PAUSE_SECONDS)
                 if self.task(name) is not task:
                     raise Unavailable("This was stopped, as what it was working on changed. Reload the page.")
                 report(progress)
@@ -45,6 +62,8 @@ class Background:
             if name not in self._tasks or self._tasks[name][0] != inputs:
                 self._tasks[name] = inputs, Task(guarded)
             task = self._tasks[name][1]
+            self._paused.discard(name)
+            self._lock.notify_all()
         task.get(wait=False)
         return task
 
