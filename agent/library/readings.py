@@ -1,4 +1,4 @@
-"""What was read from slow files, kept by content so that a restart reads no PDF or scan twice."""
+"""What was read from each file, kept by content so that a restart need not read it again."""
 
 import hashlib
 import tempfile
@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 import rag.readers
 from rag.documents import Document, Reading
 
-WORTH_KEEPING_SECONDS = 0.1
+WORTH_KEEPING_SECONDS = 0.002  # about what it takes to keep one
 _AS_JSON = TypeAdapter(Reading)
 
 
