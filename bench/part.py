@@ -13,3 +13,4 @@ def print_figures(part: str, documents: Path, scratch: str) -> None:
     os.chdir(scratch)  # where there is no .env
     for figure in importlib.import_module(f"bench.{part}").measure(documents):
         print(figure, flush=True)
+    os._exit(0)  # a background task that is still inside a model would abort an orderly exit
