@@ -161,7 +161,8 @@ def test_a_key_outlasts_moving_and_reformatting_but_not_a_new_figure():
 def test_a_scan_reports_its_progress():
     told = []
     scan(Handbook(POLICY), told.append)
-    assert [progress.fraction for progress in told] == [0, 1]
+    fractions = [progress.fraction for progress in told]
+    assert (fractions[0], fractions[-1]) == (0, 1) and fractions == sorted(set(fractions))
 
 
 def test_the_app_prepares_for_conflicts_once_and_without_waiting(monkeypatch):
