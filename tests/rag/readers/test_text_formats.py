@@ -2,6 +2,7 @@ import textwrap
 
 import pytest
 
+from rag.documents import UnreadableDocument
 from tests.support.reading import lines, passages, reading
 
 
@@ -149,6 +150,7 @@ def test_a_labels_link_is_given_once_and_is_no_figure():
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 @pytest.mark.parametrize("place", range(0, 50, 7))
-def test_a_stray_nul_does_not_make_a_file_utf16(place, encoding):
+def test_a_stray_nul_is_refused_and_never_read_as_utf16(place, encoding):
     text = "Zoë’s café pays £5 a day to all who work there late."
-    assert lines("a.txt", f"{text[:place]}\0{text[place:]}".encode(encoding)) == [text]
+    with pytest.raises(UnreadableDocument, match="UTF-8"):
+        lines("a.txt", f"{text[:place]}\0{text[place:]}".encode(encoding))
