@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 
+from rag.addresses import without_addresses
 from rag.readers.pdf.headings import DIVISION
 from rag.readers.pdf.layout import Page, PrintedRow, Table, line_of, parts_of, rows_of, text_of
-from rag.readers.pdf.text import ADDRESS
 
 NEIGHBOURS = 4  # pages on each side; a header may change with the chapter, or alternate
 BAND = 0.16  # of the page's height, at its top and bottom
@@ -135,7 +135,7 @@ def _stands_apart(edge: _Edge, inner: _Edge, page: Page) -> bool:
 
 def without_contents(rows: list[PrintedRow], last_page: int, left_out: list[str]) -> list[PrintedRow]:
     """Entries end in page numbers that never fall, and have dot leaders or a title that says what they are."""
-    texts = [ADDRESS.sub("", text_of(row)) for row in rows]
+    texts = [without_addresses(text_of(row)) for row in rows]
     runs: list[list[tuple[int, re.Match[str]]]] = []
     for index, text in enumerate(texts):
         if entry := ENTRY_END.search(text[-20:]):

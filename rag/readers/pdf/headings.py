@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from rag.addresses import without_addresses
 from rag.readers.pdf.layout import Line, Table
 from rag.readers.pdf.paragraphs import Paragraph
-from rag.readers.pdf.text import ADDRESS, BULLET, TICKS, clean
+from rag.readers.pdf.text import BULLET, TICKS, clean
 
 LONGEST = 160
 LONGEST_PLAIN = 60  # of a heading that only its number or capitals set apart
@@ -41,7 +42,7 @@ def mark_bookmarks(lines: list[Line], bookmarks: list[tuple[str, int]]) -> None:
 
 def _key(text: str) -> str:
     """Letters alone, as a bookmark may lack its heading's number."""
-    return "".join(filter(str.isalpha, ADDRESS.sub("", text).casefold()))
+    return "".join(filter(str.isalpha, without_addresses(text).casefold()))
 
 
 def heading_levels(flow: list[Paragraph | Table]) -> dict[int, int]:
@@ -100,7 +101,7 @@ def _usual_look(flow: list[Paragraph | Table], ocr: bool) -> tuple[float, bool]:
 
 
 def _is_heading(paragraph: Paragraph, following: Paragraph | None, size: float, bold: bool) -> bool:
-    text, first = ADDRESS.sub("", paragraph.text), paragraph.first
+    text, first = without_addresses(paragraph.text), paragraph.first
     is_item = bool(paragraph.marker) and paragraph.marker in BULLET + TICKS
     if len(text) > LONGEST or len(paragraph.lines) > 5 or is_item or first.size < 0.85 * size:
         return False

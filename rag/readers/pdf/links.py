@@ -3,17 +3,15 @@
 import re
 from collections.abc import Callable
 from itertools import groupby
-from urllib.parse import quote
 
+from rag.addresses import SCHEME
+from rag.readers.links import web_address
 from rag.readers.pdf.layout import Box, Cut, Page, Word
 from rag.readers.pdf.text import STRUCK
 
-SAFE = re.compile(r"(?:https?://|mailto:)(?=\S)", re.IGNORECASE)
-UNSAFE_CHARACTER = re.compile(r"""[^\w:/?#@!$&*+,;=.~%-]""")
-
 
 def add_addresses(page: Page, links: list[tuple[Box, str]], cut: Cut) -> None:
-    links = [(box, address.strip()) for box, address in links if SAFE.match(address.strip())]
+    links = [(box, address) for box, target in links if (address := web_address(target))]
     if not links:
         return
     pieces: list[tuple[Word, str]] = []
@@ -24,7 +22,7 @@ def add_addresses(page: Page, links: list[tuple[Box, str]], cut: Cut) -> None:
     for address, group in groupby(pieces, key=lambda piece: piece[1]):
         words = [word for word, _ in group]
         if address and _bare(address) not in "".join(word.text for word in words).casefold():
-            words[-1].address = UNSAFE_CHARACTER.sub(lambda found: quote(found[0]), address)
+            words[-1].address = address
 
 
 def _address_at(links: list[tuple[Box, str]]) -> Callable[[float], str]:
@@ -32,4 +30,4 @@ def _address_at(links: list[tuple[Box, str]]) -> Callable[[float], str]:
 
 
 def _bare(address: str) -> str:
-    return SAFE.sub("", address, count=1).rstrip("/").casefold()
+    return re.sub(SCHEME, "", address, count=1).rstrip("/").casefold()

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 
 from rag.language import HAN, KANA, THAI
+from rag.readers.form_marks import PRIVATE_AREA, SIGNS
 from rag.spelling import english_words
 
 BULLET = "•"
@@ -17,7 +18,6 @@ MARKER = re.compile(
 )
 SPLIT = "\x02"  # stands for a hyphen at a line's end until the whole document can say whether it is real
 STRUCK = "\x03"  # stands for struck-out text until the layout is known
-ADDRESS = re.compile(r" \((?:https?|mailto):[^\s()]+\)", re.IGNORECASE)
 SENTENCE_END = re.compile(r"[.!?:;。][\"'”’)\]]*$")
 
 UNSPACED = re.compile(f"[{THAI}{HAN}{KANA}，。、]")
@@ -33,8 +33,6 @@ _CHARACTERS: dict[int, str | None] = {
     **{code: unicodedata.normalize("NFKC", chr(code)) for code in [*range(0xFB00, 0xFB07), *range(0x2F00, 0x2FD6)]},
     **dict.fromkeys([0x02, 0x2010, 0x2011], "-"),
 }
-_WINGDINGS = dict(zip(b"\x6f\x70\x71\x72\xa8\x78\xfd\xfe\xfb\xfc", "☐☐☐☐☐☒☒☑✗✓", strict=True))
-_WINGDINGS_2 = dict(zip(b"\x2a\xa3\x51\x53\x54\x52\x4f\x50", "☐☐☒☒☒☑✗✓", strict=True))
 _THAI_REPAIRS = [
     (re.compile("\u0e4d([่-๋]?)[าำ]"), r"\1ำ"),  # sara am, drawn as a ring and sara aa
     (re.compile("ำ([่-๋]?)[าำ]"), r"\1ำ"),
@@ -58,8 +56,10 @@ def with_tick_boxes(word: str, font: bytes) -> str:
     """Wingdings gives its signs as letters, or as those letters' codes in the private area."""
     if b"ingding" not in font or not (name := re.search(rb"ingdings[ _-]?([23]?)", font)):
         return word
-    signs = {b"": _WINGDINGS, b"2": _WINGDINGS_2}.get(name[1], {})
-    return "".join(signs.get(ord(letter) & ~0xF000, letter) for letter in word)
+    signs = SIGNS[f"wingdings {name[1].decode()}".strip()]
+    drawn = (signs.get(ord(letter) & ~PRIVATE_AREA, letter) for letter in word)
+    # Its other signs are mostly bullets, which `clean` makes of them.
+    return "".join(sign if sign in "☐☑☒✓✗" else letter for sign, letter in zip(drawn, word, strict=True))
 
 
 def without_struck(text: str) -> str:
