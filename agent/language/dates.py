@@ -8,14 +8,12 @@ from datetime import date
 from agent.language.numbers import ORDINALS, TENS, either
 from agent.language.wording import plain_text
 from rag.language import EUROPEAN, Language
+from rag.thai_calendar import BUDDHIST_ERA, THAI_MONTHS, THAI_SHORT_MONTHS
 
 FIRST_DAY, LAST_DAY = date(1900, 1, 1), date(2199, 12, 31)  # of those that can be chosen
-BUDDHIST_ERA = 543
 
 ENGLISH_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_THAI_MONTHS = "มกราคม กุมภาพันธ์ มีนาคม เมษายน พฤษภาคม มิถุนายน กรกฎาคม สิงหาคม กันยายน ตุลาคม พฤศจิกายน ธันวาคม"
-_THAI_SHORT = "ม.ค. ก.พ. มี.ค. เม.ย. พ.ค. มิ.ย. ก.ค. ส.ค. ก.ย. ต.ค. พ.ย. ธ.ค."
-_SPELLINGS = (ENGLISH_MONTHS, [name[:3] for name in ENGLISH_MONTHS], _THAI_MONTHS.split(), _THAI_SHORT.split())
+_SPELLINGS = (ENGLISH_MONTHS, [name[:3] for name in ENGLISH_MONTHS], THAI_MONTHS.split(), THAI_SHORT_MONTHS.split())
 MONTHS = {name: n for names in _SPELLINGS for n, name in enumerate(names, 1)} | {"sept": 9}
 
 # The patterns are for text that has been through plain_text.
@@ -95,7 +93,7 @@ def spelt(day: date, language: Language = "en") -> str:
 
         return MessageFormat("{day,date,long}", language).format({"day": day})
     if language == "th":
-        return f"{day.day} {_THAI_MONTHS.split()[day.month - 1]} {day.year + BUDDHIST_ERA}"
+        return f"{day.day} {THAI_MONTHS.split()[day.month - 1]} {day.year + BUDDHIST_ERA}"
     return f"{day.day} {ENGLISH_MONTHS[day.month - 1].title()} {day.year}"
 
 

@@ -8,6 +8,10 @@ STRICT = re.compile(rb"""(?<=["'])http://purl\.oclc\.org/ooxml/(\w+)/""")
 USUAL = rb"http://schemas.openxmlformats.org/\1/2006/"
 
 
+def with_usual_names(xml: bytes) -> bytes:
+    return STRICT.sub(USUAL, xml)
+
+
 def transitional(content: bytes) -> BytesIO:
     with ZipFile(BytesIO(content)) as archive:
         if "_rels/.rels" not in archive.namelist() or not any(
@@ -18,5 +22,5 @@ def transitional(content: bytes) -> BytesIO:
         with ZipFile(file, "w") as copy:
             for name in archive.namelist():
                 part = archive.read(name)
-                copy.writestr(name, STRICT.sub(USUAL, part) if name.endswith((".xml", ".rels")) else part)
+                copy.writestr(name, with_usual_names(part) if name.endswith((".xml", ".rels")) else part)
     return file

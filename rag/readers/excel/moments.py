@@ -6,6 +6,7 @@ from datetime import datetime, time, timedelta
 from openpyxl.utils.datetime import from_excel
 
 from rag.readers.excel.format_codes import REGIONAL_DATE, Section, literal, sections
+from rag.thai_calendar import BUDDHIST_ERA, THAI_MONTHS, THAI_SHORT_MONTHS
 
 THAI_CODES = str.maketrans("วดปชนท", "dmbhns")
 CODE = re.compile(r"([ymdhsbวดปชนท])\1*|a{3,4}", re.IGNORECASE)
@@ -16,10 +17,9 @@ THAI = re.compile(r"\[\$-(?:\w*41e|th\b[^\]]*)\]|[วดป]")
 # A locale code is digits (2 places), calendar (2) and language (4), or a language's name, a comma and the first two.
 CALENDAR = re.compile(r"\[\$-(?:([0-9a-f]{1,4})[0-9a-f]{4}|[a-z-]+,([0-9a-f]+))\]")
 GREGORIAN, BUDDHIST = (0, 1, 2), 7
-BUDDHIST_ERA = 543
 THAI_NAMES = {
-    "mmm": "ม.ค. ก.พ. มี.ค. เม.ย. พ.ค. มิ.ย. ก.ค. ส.ค. ก.ย. ต.ค. พ.ย. ธ.ค.",
-    "mmmm": "มกราคม กุมภาพันธ์ มีนาคม เมษายน พฤษภาคม มิถุนายน กรกฎาคม สิงหาคม กันยายน ตุลาคม พฤศจิกายน ธันวาคม",
+    "mmm": THAI_SHORT_MONTHS,
+    "mmmm": THAI_MONTHS,
     "ddd": "จ. อ. พ. พฤ. ศ. ส. อา.",
     "dddd": "วันจันทร์ วันอังคาร วันพุธ วันพฤหัสบดี วันศุกร์ วันเสาร์ วันอาทิตย์",
 }

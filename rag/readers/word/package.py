@@ -7,15 +7,12 @@ from zipfile import ZipFile
 
 from lxml import etree
 
+from rag.readers.strict import with_usual_names
+
 Element: TypeAlias = etree._Element
 
 NAMESPACE = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006"
-# A Strict file has other names for the same things.
-STRICT_NAMESPACES = {
-    "http://purl.oclc.org/ooxml/wordprocessingml/main": NAMESPACE,
-    "http://purl.oclc.org/ooxml/officeDocument": OFFICE,
-}
 W = f"{{{NAMESPACE}}}"
 MATH = f"{{{OFFICE}/math}}"
 RELATION = f"{{{OFFICE}/relationships}}"
@@ -58,9 +55,7 @@ class Package:
         return self._links[name]
 
     def _parse(self, name: str) -> Element:
-        xml = self._archive.read(name)
-        for strict, usual in STRICT_NAMESPACES.items():
-            xml = xml.replace(strict.encode(), usual.encode())
+        xml = with_usual_names(self._archive.read(name))
         parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
         root = etree.fromstring(xml, parser)
         self._names[root] = name
