@@ -6,7 +6,7 @@ from typing import Any
 from agent.desk import Session
 from agent.errors import InputError
 from agent.store import Holder
-from cli.output import one_line, print_text, say
+from cli.output import harmless_line, print_text, say
 
 
 def add_parser(subparsers: Any) -> None:
@@ -31,7 +31,7 @@ def add_parser(subparsers: Any) -> None:
 def list_holders(args: argparse.Namespace, session: Session) -> int:
     for holder in session.addresses.holders():
         state = [holder.issuer, holder.subject] if holder.is_bound else ["set aside" if holder.is_earlier else "free"]
-        print_text("\t".join(map(one_line, [holder.address, *state])))
+        print_text("\t".join(map(harmless_line, [holder.address, *state])))
     return 0
 
 

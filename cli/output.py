@@ -25,7 +25,7 @@ def harmless(text: str) -> str:
     return _UNSAFE.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
-def one_line(text: str) -> str:
+def harmless_line(text: str) -> str:
     """A line break in a file's name must not start a line that seems to be ours."""
     return harmless(text).replace("\n", "\ufffd")
 
@@ -41,13 +41,13 @@ def with_one_line_names(run: Run) -> Run:
         return run
     record = json.dumps(run.model_dump(), default=str)
     for name in sorted(names, key=len, reverse=True):
-        record = record.replace(json.dumps(name)[1:-1], json.dumps(one_line(name))[1:-1])
+        record = record.replace(json.dumps(name)[1:-1], json.dumps(harmless_line(name))[1:-1])
     return Run.model_validate(json.loads(record))
 
 
 def say(text: str) -> None:
     """A message for the person, on one line of standard error."""
-    print(one_line(text), file=sys.stderr, flush=True)
+    print(harmless_line(text), file=sys.stderr, flush=True)
 
 
 def print_text(text: str) -> None:
@@ -57,7 +57,7 @@ def print_text(text: str) -> None:
 
 def print_line(text: str) -> None:
     """A result that is one line, whatever the names in it hold."""
-    print_text(one_line(text))
+    print_text(harmless_line(text))
 
 
 def print_json(item: dict[str, Any]) -> None:
@@ -72,7 +72,7 @@ def print_event(event: Event) -> None:
     elif isinstance(event, Observed):
         if event.step.sent:
             _print_field("Sent", event.step.sent)
-        seen = one_line(event.step.summary) or event.step.observation
+        seen = harmless_line(event.step.summary) or event.step.observation
         _print_field("Observation", "\n".join([seen, *event.step.notes]))
         print_text("")
     elif isinstance(event, Progressed):

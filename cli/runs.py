@@ -18,8 +18,8 @@ from cli.options import add_docs
 from cli.output import (
     harmless,
     harmless_json,
+    harmless_line,
     indented,
-    one_line,
     print_json,
     print_line,
     print_run,
@@ -148,8 +148,10 @@ def _stale(args: Namespace, session: Session) -> int:
         print_line(f"{run.id}  {clock.local(run.started_at):%Y-%m-%d %H:%M}  {' '.join(run.question[:120].split())}")
         for change in changes[run.id]:
             new = change.new
-            now = f"{new.sentence} ({one_line(new.passage.file)})" if new else "nothing in its place"
-            print_text(indented(f"{change.kind.capitalize()}: {change.old} ({one_line(change.file)})\nNow: {now}", 4))
+            now = f"{new.sentence} ({harmless_line(new.passage.file)})" if new else "nothing in its place"
+            print_text(
+                indented(f"{change.kind.capitalize()}: {change.old} ({harmless_line(change.file)})\nNow: {now}", 4)
+            )
     return 0
 
 

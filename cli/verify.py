@@ -12,7 +12,7 @@ from agent.records import Claim, new_id
 from cli.batch import Shape, run_rows
 from cli.docs import open_documents
 from cli.options import add_question
-from cli.output import indented, one_line, print_json, print_text, say
+from cli.output import harmless_line, indented, print_json, print_text, say
 
 MAX_EVIDENCE_CHARS = 200_000
 ROW_SHAPE = 'Write each line as {"id": "1", "claim": "...", "evidence": "..."}.'
@@ -57,7 +57,7 @@ def _as_json(draft: DraftCheck) -> dict[str, Any]:
 
 
 def _print_draft(draft: DraftCheck) -> None:
-    places = {source.n: one_line(f"{source.file} | {source.heading}") for source in draft.sources}
+    places = {source.n: harmless_line(f"{source.file} | {source.heading}") for source in draft.sources}
     for claim in draft.claims:
         print_text(f"{claim.verdict.capitalize() + ':':<14}{claim.text}")
         lines = [claim.reason, claim.working, claim.quote and f"“{claim.quote}”", places.get(claim.source or 0)]

@@ -18,7 +18,7 @@ from rag.readers.numerals import numeral
 from rag.readers.outline import OutlineLine, find_headings
 from rag.readers.shapes import Element
 from rag.readers.spans import Shift
-from rag.readers.styled_text import STRUCK_CELL, TRACKED, Omissions, StyledSpan, joined, one_line, outline_line
+from rag.readers.styled_text import STRUCK_CELL, TRACKED, Omissions, StyledSpan, joined, outline_line, run_together
 from rag.readers.tables import table_blocks
 from rag.readers.text import BULLET, tidy
 
@@ -321,4 +321,4 @@ class _TextBody:
         yield from map(OutlineLine, table_blocks(without_struck(grid), has_header=has_header))
 
     def _text(self, parent: Element) -> str:
-        return one_line(line.block for line in self.lines(parent))
+        return run_together(line.block for line in self.lines(parent))

@@ -13,7 +13,7 @@ from rag.readers.limits import check_cells
 from rag.readers.outline import LONGEST_HEADING
 from rag.readers.shapes import RELATION, Element, ShapeText, parse_part, plain_paragraphs
 from rag.readers.strict import transitional
-from rag.readers.styled_text import STRUCK_CELL, Omissions, named, one_line
+from rag.readers.styled_text import STRUCK_CELL, Omissions, named, run_together
 from rag.readers.tables import table_blocks
 
 TITLES = ("title", "ctrTitle")
@@ -72,7 +72,7 @@ class _SlideReader:
         for shape in notes.element.iter("{*}sp"):
             if _role(shape) in FURNITURE:
                 self.omissions.leave_out(*plain_paragraphs(shape))
-            elif text := one_line(self._text_of(notes.part).blocks(shape.find("{*}txBody"))):
+            elif text := run_together(self._text_of(notes.part).blocks(shape.find("{*}txBody"))):
                 yield Block("paragraph", f"Speaker notes: {text}")
 
     def _shapes(self, group: Element) -> Iterator[Block]:
@@ -94,7 +94,7 @@ class _SlideReader:
         blocks = self.text.blocks(shape.find("{*}txBody"), bulleted=role == "obj", link=self.text.link_of(shape))
         if role not in TITLES or self.title:
             yield from blocks
-        elif title := one_line(blocks):
+        elif title := run_together(blocks):
             self.title = Block("heading", title, 1 if role == "ctrTitle" else 2)
 
     def _graphic(self, frame: Element) -> Iterator[Block]:
@@ -121,7 +121,7 @@ class _SlideReader:
                     texts.append(grid[-1][len(texts)])
                 else:
                     struck = self.omissions.struck
-                    text = one_line(self.text.blocks(cell.find("{*}txBody")))
+                    text = run_together(self.text.blocks(cell.find("{*}txBody")))
                     texts.append(text or (STRUCK_CELL if self.omissions.struck > struck else ""))
             grid.append(texts)
         return grid

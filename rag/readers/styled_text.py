@@ -69,6 +69,6 @@ def outline_line(block: Block, spans: list[StyledSpan]) -> OutlineLine:
     return OutlineLine(block, all(span.bold for span in worded), min(span.size for span in worded))
 
 
-def one_line(blocks: Iterable[Block]) -> str:
+def run_together(blocks: Iterable[Block]) -> str:
     """A cell or note. The rows of a table inside it stay apart, in brackets."""
     return tidy(" ".join(f"({each.text})" if each.kind == "row" else f"{each.marker} {each.text}" for each in blocks))

@@ -20,7 +20,7 @@ from rag.readers.rich_text.groups import (
     subgroups,
 )
 from rag.readers.spans import Shift
-from rag.readers.styled_text import TRACKED, Omissions, StyledSpan, one_line
+from rag.readers.styled_text import TRACKED, Omissions, StyledSpan, run_together
 from rag.readers.text import BULLET
 from rag.readers.word.fields import CONTENTS_FIELD, LINK_FIELD, SYMBOL_FIELD
 
@@ -95,7 +95,7 @@ class _GroupReader:
             flow.marker = marker if any(map(str.isalnum, marker)) and marker != "o" and not is_symbol else BULLET
         elif name == "footnote":
             inside = replace(state, look=StyledSpan(struck=state.look.struck, hidden=state.look.hidden))
-            if note := one_line(line.block for line in self.lines(group, inside)):
+            if note := run_together(line.block for line in self.lines(group, inside)):
                 flow.later.append(OutlineLine(Block("item", f"Note: {note}")))
         elif name in ("shp", "shpgrp", "do"):
             for box in subgroups(group, "dptxbxtext" if name == "do" else "shptxt"):

@@ -7,7 +7,7 @@ from rag.documents import Block
 from rag.readers.grids import without_struck
 from rag.readers.limits import check_cells
 from rag.readers.outline import OutlineLine
-from rag.readers.styled_text import STRUCK_CELL, Omissions, StyledSpan, joined, one_line, outline_line
+from rag.readers.styled_text import STRUCK_CELL, Omissions, StyledSpan, joined, outline_line, run_together
 from rag.readers.tables import table_blocks
 from rag.readers.text import BULLET
 
@@ -71,7 +71,7 @@ class _TableRows:
         for row in rows:
             texts: list[str] = []
             for lines, bounds in row:
-                text = one_line(line.block for line in lines)
+                text = run_together(line.block for line in lines)
                 if bounds.merge == "clmrg" and texts:
                     text = text or texts[-1]
                 elif bounds.merge == "clvmrg" and grid and len(texts) < len(grid[-1]):
