@@ -15,9 +15,13 @@ SPELLINGS = {"×": "*", "x": "*", "·": "*", "÷": "/", "−": "-", "–": "-", 
 SPELLINGS |= {"ของ": "of", "percent": "%", "วัน": "days", "สัปดาห์": "weeks", "เดือน": "months", "ปี": "years"}
 SPELLINGS |= {"day": "days", "week": "weeks", "month": "months", "year": "years"}
 
-_DATE = re.compile(FULL_DATE)
-_NUMBER = re.compile(r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|\.\d+")
-_WORD_OR_SIGN = re.compile(r"ของ|บาท|[a-z_]+|[\u0e01-\u0e3a\u0e40-\u0e4e]+|\*\*|.")
+OPERATORS = {"+", "-", "*", "/", "^", "%"}
+KNOWN = {*OPERATORS, *SPELLINGS.values(), ",", "min", "max", "round", "today"}
+
+_PIECE = re.compile(
+    rf"(?P<date>{FULL_DATE})|(?P<number>(?:\d{{1,3}}(?:,\d{{3}})+(?!\d)|\d+)(?:\.\d+)?|\.\d+)"
+    r"|ของ|บาท|[a-z_]+|[\u0e01-\u0e3a\u0e40-\u0e4e]+|\*\*|, |\S"
+)
 
 
 @dataclass(frozen=True)
@@ -27,23 +31,32 @@ class Token:
 
 
 def tokens_of(expression: str) -> list[Token]:
-    text = " ".join(expression.lower().split()).strip("`\"' ").rstrip("=? ")
-    tokens, at = [], 0
-    while at < len(text):
-        if found := _DATE.match(text, at):
-            tokens.append(Token(found[0], _date(found[0])))
-        elif found := _NUMBER.match(text, at):
-            tokens.append(Token(found[0], Fraction(found[0].replace(",", ""))))
-        else:
-            found = _WORD_OR_SIGN.match(text, at)
-            assert found
-            word = found[0]
-            if word == "today":
-                tokens.append(Token(word, clock.today()))
-            elif word != " " and word not in CURRENCY_WORDS and unicodedata.category(word[0]) != "Sc":
-                tokens.append(Token(", " if text.startswith(", ", at) else SPELLINGS.get(word, word)))
-        at = found.end()
-    return tokens
+    return [Token(_spelt(piece), _value(piece)) for piece in _pieces(expression)]
+
+
+def is_sum(text: str) -> bool:
+    """Whether it holds only what the calculator reads, with a sign between two values. It may still have no result."""
+    pieces = _pieces(text)
+    values = [at for at, piece in enumerate(pieces) if piece.lastgroup or piece[0] == "today"]
+    between = pieces[values[0] : values[-1]] if values else []
+    known = all(piece.lastgroup or _spelt(piece).strip() in KNOWN for piece in pieces)
+    return known and any(_spelt(piece) in OPERATORS for piece in between)
+
+
+def _pieces(expression: str) -> list[re.Match[str]]:
+    """Without currencies, which change nothing in a sum."""
+    pieces = _PIECE.finditer(" ".join(expression.lower().split()).strip("`\"' ").rstrip("=? "))
+    return [each for each in pieces if each[0] not in CURRENCY_WORDS and unicodedata.category(each[0][0]) != "Sc"]
+
+
+def _spelt(piece: re.Match[str]) -> str:
+    return SPELLINGS.get(piece[0], piece[0])
+
+
+def _value(piece: re.Match[str]) -> Fraction | date | None:
+    if piece["number"]:
+        return Fraction(piece[0].replace(",", ""))
+    return _date(piece[0]) if piece["date"] else clock.today() if piece[0] == "today" else None
 
 
 def _date(text: str) -> date:

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from agent.answering.quotes import shape, variants
+from agent.answering.quotes import variants
 from agent.answering.quotes.excerpt import cite, excerpt, shortened
 from agent.answering.quotes.offices import OfficeRule, by_office
 from agent.answering.quotes.question import Question
+from agent.answering.quotes.sums.asked import asks_own_figure
 from agent.answering.reasoner import note
 from agent.language.sentences import split
 from agent.language.voice import Voice
@@ -25,7 +26,7 @@ def write(
     others: Sequence[Source],
     say: Voice,
 ) -> list[AnswerPart]:
-    opening = [note(say("not_calculated"))] if shape.asks_own_figure(question.text) else []
+    opening = [note(say("not_calculated"))] if asks_own_figure(question.text) else []
     subject = {key.stem for key in (*question.subject, *question.topic)}
     rules = by_office(subject, OfficeRule(source, picks), others)
     if rules[1:]:

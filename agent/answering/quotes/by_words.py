@@ -6,6 +6,7 @@ from agent.answering.quotes import shape
 from agent.answering.quotes.assessment import Assessment
 from agent.answering.quotes.key_words import KeyWord, stems_of
 from agent.answering.quotes.question import Question
+from agent.answering.quotes.sums.asked import asks_own_figure
 from agent.language.sentences import Sentence, split
 from agent.language.wording import title
 from agent.records import Source
@@ -31,7 +32,7 @@ def judge(question: Question, source: Source) -> Assessment:
     on_topic = not topic or _share(topic_subject, stems) > ENOUGH or _share(subject, named) > ENOUGH
     enough = _share(subject or topic_subject, stems) + titled / 5 > ENOUGH
     # Someone who gives their own figures tells more than any rule mentions, so naming its title is enough.
-    if titled and named <= {key.stem for key in keys} and shape.asks_own_figure(question.text):
+    if titled and named <= {key.stem for key in keys} and asks_own_figure(question.text):
         enough = True
 
     lines = source.text.split("\n")

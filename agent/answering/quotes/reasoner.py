@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
-from agent.answering.quotes import shape
 from agent.answering.quotes.answer import PART_CHARS, write
 from agent.answering.quotes.assessment import MOST_SUGGESTED, Assessment
 from agent.answering.quotes.excerpt import shortened
@@ -11,6 +10,7 @@ from agent.answering.quotes.judge import AnswerJudge
 from agent.answering.quotes.question import Question, questions_in
 from agent.answering.quotes.searches import PlannedSearch, searches_for
 from agent.answering.quotes.sections import quote_section, section_named
+from agent.answering.quotes.sums.arithmetic import arithmetic
 from agent.answering.quotes.sums.steps import by_own_figure
 from agent.answering.reasoner import Decision, Situation, ending
 from agent.handbook.handbook import Handbook
@@ -127,7 +127,7 @@ class QuoteReasoner:
 
 
 def _calculation(situation: Situation, say: Voice) -> Decision | None:
-    if not (asked := shape.arithmetic(situation.question)):
+    if not (asked := arithmetic(situation.question)):
         return None
     step = next((step for step in situation.steps if step.action == CALCULATE and step.input == asked), None)
     if step is None:

@@ -1,24 +1,13 @@
-"""What a question's form tells: a sum, two questions in one, a personal figure, the kind of answer wanted."""
+"""What a question's form tells: two questions in one, and the kind of answer wanted."""
 
 import re
 
-from agent.checking.figures.question import askers_figures
 from agent.language.dates import ENGLISH_MONTHS
 from agent.language.numbers import BELOW_HUNDRED, either
 from rag.language import is_english
 from rag.sentences import sentences
 
 MAX_PARTS = 3
-
-SUM_OPENING = re.compile(
-    r"\A(?:please |can you |could you )*(?:what is|what['’]?s|how much is|calculate|compute|work out|คำนวณ|คิด):?", re.I
-)
-SUM_ENDING = re.compile(r"(?:(?:เท่ากับ|ได้|เป็น)?เท่า(?:ไร|ไหร่)|เท่ากับ)(?:ครับ|คะ|ค่ะ)?\Z")
-SPOKEN_SIGNS = {"plus": "+", "minus": "-", "times": "*", "multiplied by": "*", "divided by": "/"}
-SPOKEN_SIGNS |= {"บวก": "+", "ลบ": "-", "คูณ": "*", "หาร": "/"}
-SUM_WORD = re.compile(r"percent|of|ของ|days?|weeks?|months?|years?|baht|บาท|min|max|round|x", re.I)
-SUM_CHARACTERS = re.compile(r"[\d\s.,()+\-*/^%×÷−$€£฿]+")
-SIGN = re.compile(r"[\d)%a-zท] ?(?:[-+*/^×÷−x]|(?:%|percent) ?(?:of|ของ))[ *($€£฿-]*\d", re.I)
 
 WH = r"(?:how|what|when|where|who|whom|which|why)"
 AUXILIARY = r"(?:is|are|am|do|does|did|can|could|may|must|should|will|would)"
@@ -40,22 +29,6 @@ ASKS_WHEN = re.compile(r"(?:^|[.?,] )when\b|\bhow often\b|\bdeadline\b|เมื
 MONTH = either(set(ENGLISH_MONTHS) - {"may"})
 WHEN = re.compile(rf"{FIGURE.pattern}|\b(?:\w*day|week|month|quarter|year|annual|{MONTH}|immediate|before|after)", re.I)
 
-SELF = re.compile(r"\b(?:i|my|me)\b|ฉัน|ผม|หนู", re.I)
-ASKS_TOTAL = re.compile(
-    r"\bhow (?:many|much)\b|\bwhat(?: \w+ i (?:get|earn|owe|claim)|(?:['’]?s| is| will| would) (?:my|the|left))\b"
-    r"|กี่|เท่าไ",
-    re.I,
-)
-ASKS_TO_WORK_OUT = re.compile(r"\b(?:calculate|work out) my\b|\b(?:will|would) my \w+(?: \w+)? be\b|คำนวณ", re.I)
-
-
-def arithmetic(question: str) -> str:
-    """The sum to work out, if the question is nothing else."""
-    text = SUM_ENDING.sub("", SUM_OPENING.sub("", " ".join(question.split()).rstrip("?=. ")))
-    for spoken, sign in SPOKEN_SIGNS.items():
-        text = re.sub(spoken, sign, text, flags=re.I)
-    return text.strip() if SIGN.search(text) and SUM_CHARACTERS.fullmatch(SUM_WORD.sub("", text)) else ""
-
 
 def parts(question: str) -> list[str]:
     """Each thing that is asked. A sentence that only sets the scene stays with the question after it, or the last."""
@@ -75,13 +48,6 @@ def wanted(question: str) -> re.Pattern[str] | None:
     """What a sentence must hold to be the kind of answer that was asked for."""
     kinds = ((ASKS_TIME_OF_DAY, TIME_OF_DAY), (ASKS_WHEN, WHEN), (ASKS_AMOUNT, FIGURE))
     return next((answer for asking, answer in kinds if asking.search(question)), None)
-
-
-def asks_own_figure(question: str) -> bool:
-    """Whether the answer would have to be worked out from the asker's own numbers."""
-    personal = SELF.search(question) or THAI_ASKING.search(question)  # Thai leaves "I" unsaid
-    stated = any(not each.figure.vague and each.figure.kind != "date" for each in askers_figures(question))
-    return bool(ASKS_TO_WORK_OUT.search(question) or (personal and stated and ASKS_TOTAL.search(question)))
 
 
 def _clauses(sentence: str) -> list[str]:

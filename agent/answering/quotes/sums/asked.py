@@ -1,20 +1,28 @@
 """What a question gives to a sum, and what sort of figure it wants back."""
 
+import re
 from dataclasses import dataclass, replace
 
-from agent.answering.quotes import shape
 from agent.checking.figures.question import askers_figures
 from agent.language.figures import Figure
 from agent.language.figures.mentions import Mention, mentions_in
 from agent.language.figures.units import DURATIONS, PERIOD_ANYWHERE, PERIODS
 from agent.language.sentences import source_sentences
 from agent.language.wording import plain_text
+from rag.language import language_of
 from rag.tokens import words
 
 QUANTITIES = ("count", "duration", "money", "percent", "times")
 # Units cannot tell these apart: 6 months worked from 6 months to come, or what was spent from what a thing costs.
 SERVICE = frozenset(["been", "service", "tenure", "joined", "started", "ago", "here", "employed", "ทำงาน", "อายุ"])
 LEFT = frozenset(["left", "remain", "remains", "remaining", "still", "more", "longer", "balance", "เหลือ", "อีก"])
+SELF = frozenset(["i", "my", "me"])
+ASKS_TOTAL = re.compile(
+    r"\bhow (?:many|much)\b|\bwhat(?: \w+ i (?:get|earn|owe|claim)|(?:['’]?s| is| will| would) (?:my|the|left))\b"
+    r"|กี่|เท่าไ",
+    re.I,
+)
+ASKS_TO_WORK_OUT = re.compile(r"\b(?:calculate|work out) my\b|\b(?:will|would) my \w+(?: \w+)? be\b|คำนวณ", re.I)
 NEAR = 4  # words from "how many" to its unit
 
 
@@ -35,7 +43,7 @@ class AmountAsked:
 
 def read_asked(question: str) -> AmountAsked | None:
     """None unless it asks for one amount."""
-    found = [(each, asks) for each in source_sentences(question) if (asks := shape.ASKS_TOTAL.search(each))]
+    found = [(each, asks) for each in source_sentences(question) if (asks := ASKS_TOTAL.search(each))]
     if len(found) != 1:
         return None
     sentence, asks = found[0]
@@ -58,6 +66,14 @@ def read_asked(question: str) -> AmountAsked | None:
     # "I have 5 days left" gives a balance, which is not what was spent.
     wants_rest = bool(LEFT & set(asking)) and not LEFT & set(words(plain_text(question).replace(tail, " ")))
     return AmountAsked(own, [each.figure for each in given if each not in own], asking, unit, per, wants_rest)
+
+
+def asks_own_figure(question: str) -> bool:
+    """Whether the answer would have to be worked out from the asker's own numbers."""
+    said = {word.partition("'")[0] for word in words(plain_text(question))}
+    personal = SELF & said or language_of(question) == "th"  # Thai leaves "I" unsaid
+    stated = any(not each.figure.vague and each.figure.kind != "date" for each in askers_figures(question))
+    return bool(ASKS_TO_WORK_OUT.search(question) or (personal and stated and ASKS_TOTAL.search(question)))
 
 
 def quantities_in(question: str) -> list[Mention]:

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from agent.answering.quotes import shape
+from agent.answering.quotes.sums.arithmetic import arithmetic
 from agent.answering.quotes.thai import in_english
 from rag.language import language_of
 from rag.models.catalogue import ENGLISH, MULTILINGUAL, READER, RERANKER
@@ -162,7 +163,7 @@ def test_plain_arithmetic_goes_to_the_calculator(question, outcome, words):
 
 @pytest.mark.parametrize("question", ["Is 9-5 normal?", "360", "When and how do I apply?", "Pay and benefits"])
 def test_what_is_neither_a_sum_nor_two_questions(question):
-    assert (shape.arithmetic(question), shape.parts(question)) == ("", [question])
+    assert (arithmetic(question), shape.parts(question)) == ("", [question])
 
 
 def test_the_glossary_takes_whole_words_only():

@@ -1,6 +1,8 @@
 import pytest
 
-from agent.answering.quotes.sums import settled, work_out
+from agent.answering.quotes.sums.arithmetic import arithmetic
+from agent.answering.quotes.sums.choose import work_out
+from agent.answering.quotes.sums.limit import settled
 from agent.records import CALCULATE, Source
 from tests.support.quoting import ask, quoting
 
@@ -185,3 +187,24 @@ def test_yes_or_no_leads_only_where_a_limit_settles_it(sample, question, opening
 )
 def test_a_limit_that_gives_way_settles_nothing(rule, verdict):
     assert settled("Can I spend $80 on software?", source(rule)) is verdict
+
+
+@pytest.mark.parametrize(
+    ("question", "expression"),
+    [
+        ("Could you please work out 12 divided by (3 plus 1)?", "12 / (3 + 1)"),
+        ("Calculate: 15 percent of $4,000", "15 percent of $4,000"),
+        ("What's 2026-02-30 + 3 days?", "2026-02-30 + 3 days"),
+        ("คำนวณ 20% ของ 500 บาท ได้เท่าไหร่ครับ", "20% ของ 500 บาท"),
+        ("7 บวก 8 เท่ากับ", "7 + 8"),
+        ("Is it 9-5?", ""),
+        ("What about 50/50?", ""),
+        ("Overtime: what is 1.5 x 20?", ""),
+        ("What is 401(k)?", ""),
+        ("2026-03-01", ""),
+        ("-5", ""),
+        ("3 of 5", ""),
+    ],
+)
+def test_a_question_that_is_only_a_sum(question, expression):
+    assert arithmetic(question) == expression
