@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from agent.answering.quotes.key_words import KeyWord, stems_of
 from agent.answering.quotes.sums.asked import AmountAsked, read_asked
 from agent.answering.quotes.sums.kinds import same_unit, sums_in, times_in
 from agent.answering.quotes.sums.sum import OwnSum, plain
@@ -14,6 +13,7 @@ from agent.answering.quotes.sums.topic import (
     names_another,
     rules_in,
     staff_in,
+    stems_of,
     topic_of,
 )
 from agent.errors import ToolError
@@ -52,10 +52,10 @@ def work_out(question: str, sources: Sequence[Source], relevance: Relevance | No
             source
             for source, score in zip(sources, scores, strict=True)
             if score >= (least if source is sources[0] else max(least, ON_TOPIC))
-            and (score >= SURELY_ON_TOPIC or not names_another(keys, source))
+            and (score >= SURELY_ON_TOPIC or not names_another(question, source))
         ]
     else:
-        near = [source for source in sources[:1] if not names_another(keys, source)]
+        near = [source for source in sources[:1] if not names_another(question, source)]
     # The rest of a section may give another amount for the same thing, however it ranks.
     sections = {(source.file, source.heading) for source in near}
     results = {each.value for each in sums if (each.source.file, each.source.heading) in sections}
@@ -70,7 +70,7 @@ def _without_amounts(question: str, asked: AmountAsked) -> str:
     return question
 
 
-def _sums(question: str, asked: AmountAsked, keys: list[KeyWord], source: Source) -> Iterator[OwnSum]:
+def _sums(question: str, asked: AmountAsked, keys: list[str], source: Source) -> Iterator[OwnSum]:
     rules = rules_in(source, question)
     if not all(any(figure.same_as(rule.figure) for rule in rules) for figure in asked.suggested):
         return
@@ -106,13 +106,13 @@ def _in_period(found: OwnSum, asked: AmountAsked) -> OwnSum | None:
     return replace(found, formula=f"{formula} {sign} {{}}", inputs=(*found.inputs, plain(by)), gives=gives)
 
 
-def _is_the_rule(found: OwnSum, asked: AmountAsked, keys: list[KeyWord], rules: list[Mention]) -> bool:
+def _is_the_rule(found: OwnSum, asked: AmountAsked, keys: list[str], rules: list[Mention]) -> bool:
     """It shares words with the question, and no like figure of its source shares more."""
     main, source = found.clauses[0], found.source
     said = stems_of("\n".join([source.heading, *(each.sentence for each in found.clauses)]))
     # "notice" in "how much notice" and in "what is my notice"
     measured = topic_of(" ".join(asked.asking[2:3] if asked.asking[0] == "how" else asked.asking[1:]))[:1]
-    if asked.asking[0].isascii() and not all(key.found(said) for key in measured):
+    if asked.asking[0].isascii() and not all(key in said for key in measured):
         return False
     rivals = [each for each in rules if each not in found.clauses and each.figure.kind == main.figure.kind]
     used = {each.sentence for each in found.clauses[1:]}

@@ -2,10 +2,9 @@
 
 from itertools import takewhile
 
-from agent.answering.quotes.key_words import KeyWord, stems_of
 from agent.answering.quotes.sums.asked import is_service, quantities_in
 from agent.answering.quotes.sums.kinds import same_unit
-from agent.answering.quotes.sums.topic import fit, is_exception, rules_in, topic_of
+from agent.answering.quotes.sums.topic import fit, is_exception, rules_in, stems_of, topic_of
 from agent.language.figures import Figure
 from agent.language.figures.mentions import Mention
 from agent.language.sentences import EXCEPTION, source_sentences
@@ -35,7 +34,7 @@ def deciding(question: str, source: Source) -> tuple[bool, Mention] | None:
     own, keys, stems = given[0], topic_of(question), stems_of(f"{source.heading}\n{source.text}")
     # A word that the source lacks may be the very thing asked: "Can I sell 3 days?"
     if (
-        not all(key.found(stems) for key in topic_of(asking[0]))
+        not all(key in stems for key in topic_of(asking[0]) if key not in terms(" ".join(ASKS_LEAVE)))
         or own.figure.high
         or own.figure.bound not in ("", "after")
     ):
@@ -46,7 +45,7 @@ def deciding(question: str, source: Source) -> tuple[bool, Mention] | None:
     if len(nearest) != 1 or is_exception(source, question, nearest):
         return None
     limit = nearest[0]
-    if not _measures_the_same(own, limit) or not any(key.found(stems_of(limit.sentence)) for key in keys):
+    if not _measures_the_same(own, limit) or not any(key in stems_of(limit.sentence) for key in keys):
         return None
     if limit.figure.covers(own.figure):
         return None if _ruled_out(keys, limit, source) else (True, limit)
@@ -75,14 +74,14 @@ def _measures_the_same(own: Mention, limit: Mention) -> bool:
     return figure.bound == "at least" and bool(own_next & (AHEAD | limit_next))
 
 
-def _ruled_out(keys: list[KeyWord], limit: Mention, source: Source) -> bool:
+def _ruled_out(keys: list[str], limit: Mention, source: Source) -> bool:
     """As by "but never cash". What the limit's own sentence allows is not."""
     allowed = stems_of(" ".join(takewhile(lambda word: word not in DENIALS, words(plain_text(limit.sentence)))))
-    keys = [key for key in keys if not key.found(allowed)]
+    keys = [key for key in keys if key not in allowed]
     for sentence in source_sentences(source.text):
         said = words(plain_text(sentence))
         denied = next((said[at + 1 :] for at, word in enumerate(said) if word in DENIALS), [])
-        if denied[:1] != ["more"] and any(key.found(stems_of(" ".join(denied))) for key in keys):
+        if denied[:1] != ["more"] and any(key in stems_of(" ".join(denied)) for key in keys):
             return True
     return False
 

@@ -1,26 +1,39 @@
 """Whether a rule is about what was asked, and for whoever asks."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
-from agent.answering.quotes.key_words import KeyWord, key_words, stems_of
 from agent.answering.quotes.sums.asked import LEFT, is_quantity
-from agent.language.figures.mentions import Mention, mentions_in, mentions_of
+from agent.answering.quotes.thai import in_english
+from agent.language.figures import figures
+from agent.language.figures.mentions import Mention, mentions_of
 from agent.language.figures.units import CURRENCIES, PERIODS
 from agent.language.groups import SPECIAL_STAFF, groups_in
+from agent.language.wording import plain_text
 from agent.records import Source
-from rag.tokens import terms
+from rag.tokens import term, terms, words
 
-NO_TOPIC = {*LEFT, *CURRENCIES, *PERIODS, "part", "full", "money", "goes"}
+NO_TOPIC = frozenset(map(term, [*LEFT, *CURRENCIES, *PERIODS, "part", "full", "time", "money", "goes", "percent"]))
 IN_PROPORTION = frozenset(terms("proportion proportional proportionally rata rated prorated สัดส่วน"))
 
 
-def topic_of(text: str) -> list[KeyWord]:
-    keys = key_words(text, lambda _: 1.0)
-    return [key for key in keys if not key.framing and key.word.casefold() not in NO_TOPIC and not _is_number(key.word)]
+def stems_of(text: str) -> set[str]:
+    """Thai workplace terms count as their English, so that either language matches the other."""
+    return set(terms(in_english(text)))
 
 
-def _is_number(word: str) -> bool:
-    return any(each.figure.value for each in mentions_in(f"{word} days") if each.figure.start == 0)
+def topic_of(text: str) -> list[str]:
+    """The stems that say what it is about, in order. Numbers and units say only how much."""
+    return list(dict.fromkeys(filter(None, _stems_in_place(text))))
+
+
+def _stems_in_place(text: str) -> list[str]:
+    """One for each word, and empty for a word that names no topic."""
+    letters = list(plain_text(text))
+    for figure in figures(text):
+        letters[slice(*figure.number)] = "0" * (figure.number[1] - figure.number[0])
+    stems = map(term, words(in_english("".join(letters))))
+    return ["" if stem in NO_TOPIC or stem[:1].isdigit() else stem for stem in stems]
 
 
 def staff_in(text: str) -> set[str]:
@@ -57,14 +70,16 @@ def is_exception(source: Source, question: str, used: Iterable[Mention]) -> bool
     return bool(special) and not any(special & staff_in(each.sentence) for each in used)
 
 
-def names_another(keys: list[KeyWord], source: Source) -> bool:
+def names_another(question: str, source: Source) -> bool:
     """A "wellness budget" is not the source's "training budget"."""
     stems = stems_of(f"{source.heading}\n{source.text}")
-    named = {key.stem for key in keys if key.found(stems) and key.qualifies in stems}
-    return any(not key.found(stems) and key.qualifies in stems - named for key in keys)
+    pairs = [(kind, thing) for kind, thing in pairwise(_stems_in_place(question)) if kind and thing in stems]
+    return bool(
+        {thing for kind, thing in pairs if kind not in stems} - {thing for kind, thing in pairs if kind in stems}
+    )
 
 
-def fit(keys: list[KeyWord], mention: Mention, source: Source) -> float:
+def fit(keys: list[str], mention: Mention, source: Source) -> int:
     """The question's words count most in the figure's own clause, then in its sentence, then in the heading."""
     places = (mention.clause, stems_of(mention.sentence), stems_of(f"{source.heading}\n{mention.sentence}"))
-    return sum(key.found(stems) for key in keys for stems in places)
+    return sum(key in stems for key in keys for stems in places)
