@@ -138,6 +138,7 @@ class AnswerPart(BaseModel, frozen=True):
     label: str = ""  # the app's own words before it, on the same line
     # draft: a chat model's words, which must be checked
     role: Literal["", "draft", "by_group", "other_time", "unavailable"] = ""
+    choices: tuple[str, ...] = ()  # of a question back: the replies that it offers
 
     @property
     def written(self) -> str:

@@ -43,7 +43,7 @@ _ACTIONS = {
     SEARCH_WEB: "Search the web",
     CALCULATE: "Calculate",
     FINAL_ANSWER: "Give the answer",
-    NOT_COVERED: "Say that it is not covered",
+    NOT_COVERED: "Say that no answer was found",
     ASK_BACK: "Ask a question back",
     SMALL_TALK: "Reply without a search",
     CHECK_CLAIMS: "Check the claims",

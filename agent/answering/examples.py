@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
-from agent.answering.quotes.by_words import best_by_words
-from agent.answering.quotes.question import understood
+from agent.answering.quotes.judge import AnswerJudge
+from agent.answering.quotes.question import readings
 from agent.answering.quotes.shape import FIGURE
 from agent.handbook.handbook import Handbook
-from agent.records import as_source
+from agent.tools.handbook import finding_of
 from rag.documents import HEADING_SEPARATOR, Passage
 
 # What HR is asked about most, first: a heading that names the subject, and how people ask about it.
@@ -37,7 +37,7 @@ _chosen: WeakKeyDictionary[Handbook, list[str]] = WeakKeyDictionary()
 
 
 def example_questions(handbook: Handbook) -> list[str]:
-    """Each has been tried: quote mode's word rules answer it from the section that suggested it."""
+    """Each has been tried: quote mode answers it, with no model, from the section that suggested it."""
     if handbook not in _chosen:
         _chosen[handbook] = _choose(handbook)
     return list(_chosen[handbook])
@@ -74,5 +74,6 @@ def _title(heading: str) -> str:
 def _answered_from(title: str, question: str, handbook: Handbook) -> bool:
     """The index is searched directly, by words, so that the empty page never waits on a model."""
     index = handbook.corpus.index()
-    best = best_by_words(understood(question, [], index), [as_source(hit.passage) for hit in index.search(question)])
-    return best is not None and best.answers and _title(best.source.heading) == title
+    found = list(map(finding_of, index.search(question)))
+    best = AnswerJudge(handbook.corpus).best(readings(question, [], index)[0], [found])
+    return best is not None and best.chance > 0 and _title(best.source.heading) == title

@@ -46,7 +46,7 @@ class Checker:
         """Yields the check as a step. Returns None when the model is to correct its draft."""
         if decision.action == ASK_BACK:  # what it tells on the way to its question is checked like an answer
             statements = [each for each in split_answer(decision.input) if not only_asks(each.words)]
-            if not statements:
+            if not statements or decision.by == "rules":
                 return Concluded("needs_detail", decision.answer, situation.must_answer)
             decision = decision.as_draft()
         elif not (statements := split_answer(decision.draft)) and decision.draft:

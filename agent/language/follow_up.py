@@ -25,8 +25,12 @@ SHORT = 3  # terms; a longer question with a pronoun usually names its own topic
 LOOK_BACK = 3
 
 
+def opens_as_follow_up(question: str) -> bool:
+    return bool(OPENING.match(question))
+
+
 def is_follow_up(question: str) -> bool:
-    if OPENING.match(question) or POINTS_BACK.match(question):
+    if opens_as_follow_up(question) or POINTS_BACK.match(question):
         return True
     if pronoun := PRONOUN.search(EMPTY_PRONOUN.sub("", question)):
         return len(terms(question)) <= SHORT and len(terms(pronoun.string[: pronoun.start()])) <= 2
@@ -34,8 +38,13 @@ def is_follow_up(question: str) -> bool:
 
 
 def earlier_topic(question: str, history: Sequence[str]) -> str:
-    """The key words of the last question that stood alone; nothing if this one does."""
-    if not history or not is_follow_up(question):
+    """Nothing unless the question is worded as a follow-up."""
+    return topic_before(question, history) if is_follow_up(question) else ""
+
+
+def topic_before(question: str, history: Sequence[str]) -> str:
+    """The key words of the last question that stood alone."""
+    if not history:
         return ""
     chain: list[str] = []
     for earlier in reversed(history[-LOOK_BACK:]):
@@ -43,7 +52,7 @@ def earlier_topic(question: str, history: Sequence[str]) -> str:
         if not is_follow_up(earlier):
             break
     # "Is it paid?" is about the last subject named; "And for interns?" takes that subject's place.
-    topic = chain[-1] if OPENING.match(question) else " ".join(reversed(chain))
+    topic = chain[-1] if opens_as_follow_up(question) else " ".join(reversed(chain))
     said = {"", *terms(question)}
     return " ".join(dict.fromkeys(word for word in words(topic) if term(word) not in said))
 

@@ -1,7 +1,6 @@
 """Say the app's own phrases in the asker's language. They are in phrases/, a file a language."""
 
 import tomllib
-from collections.abc import Sequence
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -10,7 +9,6 @@ from agent.language.dates import spelt
 from rag.language import language_of
 
 PHRASES = Path(__file__).parent / "phrases"
-WORDS_SHOWN = 5
 
 
 class Voice:
@@ -20,10 +18,9 @@ class Voice:
         self._language = language_of(message)
         self._phrases = phrases("en")[section] | phrases(self._language).get(section, {})
 
-    def __call__(self, name: str, words: Sequence[str] = (), **facts: object) -> str:
-        listed = ", ".join(f"“{word}”" for word in words[:WORDS_SHOWN])
+    def __call__(self, name: str, **facts: object) -> str:
         days = {key: spelt(day, self._language) for key, day in facts.items() if isinstance(day, date)}
-        return self._phrases[name].format(words=listed, **facts | days)
+        return self._phrases[name].format(**facts | days)
 
 
 @cache

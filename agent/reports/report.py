@@ -139,7 +139,7 @@ class Report:
         return f"- [{source.n}] {_line(f'{source.heading} ({place})' if source.heading else place)}"
 
     def _say(self, phrase: str, **facts: str) -> str:
-        return Voice(self.request.question, "report")(phrase, (), **facts)
+        return Voice(self.request.question, "report")(phrase, **facts)
 
 
 def _line(text: str) -> str:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from agent.answering.quotes import variants
 from agent.answering.quotes.excerpt import cite, excerpt, shortened
+from agent.answering.quotes.judge import Assessment
 from agent.answering.quotes.offices import OfficeRule, by_office
-from agent.answering.quotes.question import Question
 from agent.answering.quotes.sums.asked import asks_own_figure
 from agent.answering.reasoner import note
-from agent.language.sentences import split
+from agent.language.sentences import first_cell, split
 from agent.language.voice import Voice
-from agent.language.wording import uncited
+from agent.language.wording import title, uncited
 from agent.records import AnswerPart, Source
 
 PART_CHARS = 590  # leaves room for the citation
@@ -18,14 +18,8 @@ LONGEST_LABEL = 50
 LEAST_FOR_AN_OFFICE = 280  # characters; with many offices the answer grows, so that no rule is cut short
 
 
-def write(
-    question: Question,
-    source: Source,
-    picks: list[int],
-    also: tuple[Source, int] | None,
-    others: Sequence[Source],
-    say: Voice,
-) -> list[AnswerPart]:
+def write(chosen: Assessment, others: Sequence[Source], say: Voice) -> list[AnswerPart]:
+    question, source, picks = chosen.question, chosen.source, chosen.picks()
     opening = [note(say("not_calculated"))] if asks_own_figure(question.text) else []
     subject = {key.stem for key in (*question.subject, *question.topic)}
     rules = by_office(subject, OfficeRule(source, picks), others)
@@ -44,10 +38,18 @@ def write(
             quotes.append(_quoted(f"{label}: {excerpt(split(each.text), [pick], share - len(label))}", each))
     else:
         for_others = variants.in_the_source(question.whole, found, picks[0], subject)
+        also = chosen.elsewhere(others)
         more = [_quoted(excerpt(split(also[0].text), [also[1]], room // 2), also[0])] if also else []
         room -= sum(len(part.written) + 2 for part in more)
-        quotes = [_quoted(excerpt(found, [picks[0], *for_others, *picks[1:]], room), source), *more]
+        side = _side_label(source, found[picks[0]].text) if question.is_side else ""
+        quotes = [_quoted(excerpt(found, [picks[0], *for_others, *picks[1:]], room), source, side), *more]
     return [*opening, *quotes]
+
+
+def _side_label(source: Source, sentence: str) -> str:
+    """Empty where the quotation names its side by itself."""
+    name = title(source.heading)
+    return "" if first_cell(sentence) or sentence.startswith(name) else uncited(shortened(name, LONGEST_LABEL))
 
 
 def _for_each_office(rules: Sequence[OfficeRule], say: Voice) -> list[AnswerPart]:

@@ -1,75 +1,102 @@
-"""Decide whether a source answers, and with which sentences, by the best means that is ready."""
+"""Decide whether a source answers, and with which sentences, by the best models that are ready."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 from functools import cached_property
 
-from agent.answering.quotes import by_words
-from agent.answering.quotes.assessment import MOST_SUGGESTED, Assessment
-from agent.answering.quotes.by_meaning import ByMeaning
-from agent.answering.quotes.by_reading import ByReading
-from agent.answering.quotes.chance import weights_for
+from agent.answering.quotes.chance import NEUTRAL_READING, SURE, chances, weights_for
+from agent.answering.quotes.gauges import LONGEST_QUESTION, MultilingualGauges, ReadingGauges, WordGauges
 from agent.answering.quotes.question import Question
-from agent.answering.quotes.signals import Gauges
-from agent.answering.quotes.yes_or_no import yes_or_no
+from agent.answering.quotes.signals import Signals
 from agent.handbook.corpus import Corpus
 from agent.records import Source
 from agent.tools.base import Finding
-from rag.language import EUROPEAN, is_english, language_of
+from rag.addresses import without_addresses
+from rag.language import is_english
 from rag.models.catalogue import LARGE_READER
+
+MOST_SUGGESTED = 3
+YES_OR_NO = "{text}\n\nQuestion: {question}\nAnswer:"
+SURE_OF_WORD = 0.8
+LIKELY_PASSAGE = 0.5  # the reader says "no" of a passage on another matter, too
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """The source that answers a question best or, if none answers, the nearest."""
+
+    question: Question
+    source: Source
+    gauges: WordGauges
+    chance: float = 0.0  # that it holds the answer; nought if that is too little to give it
+    near: tuple[Source, ...] = ()  # if it does not answer: the passages worth reading
+
+    def picks(self) -> list[int]:
+        return self.gauges.picks(self.question, self.source, self.chance >= SURE)
+
+    def elsewhere(self, sources: Sequence[Source]) -> tuple[Source, int] | None:
+        """Unless the passage is sure, a better sentence from the rest of its section."""
+        section = (self.source.file, self.source.heading)
+        rest = [each for each in sources if (each.file, each.heading) == section and each != self.source]
+        if self.chance >= SURE or not rest:
+            return None
+        scored = [
+            (score, each, i)
+            for each in (self.source, *rest)
+            for i, score in enumerate(self.gauges.of_sentences(self.question, each))
+        ]
+        _, source, i = max(scored, key=lambda entry: entry[0])
+        return (source, i) if source != self.source else None
+
+    def yes_or_no(self) -> str:
+        """Empty unless the large reader is sure. To any other kind of question it says neither."""
+        if not isinstance(self.gauges, ReadingGauges) or self.gauges.name != "large" or self.chance < LIKELY_PASSAGE:
+            return ""
+        text, asked = without_addresses(self.source.text), self.question.whole[-LONGEST_QUESTION:]
+        said = self.gauges.reader.first_token([YES_OR_NO.format(text=text, question=asked)], ["yes", "Yes", "no", "No"])
+        return "yes" if said[0][:2].sum() >= SURE_OF_WORD else "no" if said[0][2:].sum() >= SURE_OF_WORD else ""
 
 
 class AnswerJudge:
     def __init__(self, corpus: Corpus) -> None:
-        self._corpus = corpus
+        self._size = len(corpus.passages)
         self._models = corpus.models
 
     def best(self, question: Question, searches: Sequence[Sequence[Finding]]) -> Assessment | None:
-        """The source that answers best or, if none answers, the nearest."""
-        sources = list({each.source.n: each.source for found in searches for each in found}.values())
-        if not sources:
+        """A passage is judged by the search that first found it."""
+        if not (searches := [found for found in searches if found]):
             return None
-        by_meaning = all(each.match.cosine is not None for found in searches for each in found)
-        if by_meaning and is_english(question.text) and is_english(sources[0].text) and self._reading:
-            return self._reading.best(question, searches)
-        language = language_of(question.text)
-        if (language in EUROPEAN or language != language_of(sources[0].text)) and self._meaning:
-            question = self._meaning.translated(question, sources)
-            return _with_near(self._meaning.best(question, sources), question, sources)
-        return _with_near(by_words.best_by_words(question, sources), question, sources)
+        gauges = self.gauges_for(question, [each for found in searches for each in found])
+        seen: dict[tuple[str, str, str], tuple[Finding, Signals]] = {}
+        for found in searches:
+            for each, signals in zip(found, gauges.quick(question, found), strict=False):
+                seen.setdefault((each.source.file, each.source.heading, each.source.text), (each, signals))
+        findings, quick = zip(*seen.values(), strict=True)
+        weights = weights_for(gauges.name)
+        read = chances(quick, lambda i: gauges.read(question, findings[i].source), weights)
+        top = max(read, key=read.__getitem__, default=None)
+        if top is not None and read[top] >= weights.enough:
+            return Assessment(question, findings[top].source, gauges, read[top])
+        # None was good enough when read, so it is search that tells which are worth a look.
+        order = sorted(range(len(quick)), key=lambda i: -weights.chance(quick[i] | NEUTRAL_READING))
+        near = tuple(findings[i].source for i in order if gauges.is_near(question, findings[i]))
+        return Assessment(question, findings[order[0]].source, gauges, near=near[:MOST_SUGGESTED])
 
-    def picks(self, question: Question, assessment: Assessment) -> list[int]:
-        if assessment.chance and self._reading:
-            return self._reading.picks(question, assessment)
-        if language_of(question.text) != language_of(assessment.source.text) and self._meaning:
-            question = self._meaning.translated(question, [assessment.source])
-        return by_words.picks(question, assessment.source)
-
-    def also(self, question: Question, assessment: Assessment, sources: Sequence[Source]) -> tuple[Source, int] | None:
-        return self._reading.elsewhere(question, assessment, sources) if assessment.chance and self._reading else None
-
-    def yes_or_no(self, question: Question, assessment: Assessment) -> str:
-        reader = self._models.loaded(LARGE_READER) if assessment.chance else None
-        return yes_or_no(reader, question.whole, assessment) if reader else ""
+    def gauges_for(self, question: Question, found: Sequence[Finding]) -> WordGauges:
+        if any(each.match.cosine is None for each in found):
+            return WordGauges(self._size)
+        in_english = is_english(question.text) and is_english(found[0].source.text)
+        return (self._reading if in_english else self._multilingual) or WordGauges(self._size)
 
     @cached_property
-    def _reading(self) -> ByReading | None:
+    def _reading(self) -> ReadingGauges | None:
         large = self._models.loaded(LARGE_READER)
         reader, reranker = large or self._models.reader(), self._models.reranker()
-        if not (reader and reranker):
-            return None
-        gauges = Gauges(self._corpus.index(), reader, reranker)
-        return ByReading(gauges, weights_for("large" if large else "small"))
+        return (
+            ReadingGauges(self._size, "large" if large else "small", reader, reranker) if reader and reranker else None
+        )
 
     @cached_property
-    def _meaning(self) -> ByMeaning | None:
+    def _multilingual(self) -> MultilingualGauges | None:
         embedder = self._models.embedder(multilingual=True)
-        return ByMeaning(embedder) if embedder else None
-
-
-def _with_near(assessment: Assessment | None, question: Question, sources: Sequence[Source]) -> Assessment | None:
-    """With no reader, a passage is worth a look if it has a word of the question's subject."""
-    if assessment is None or assessment.answers:
-        return assessment
-    near = [each for each in sources if question.is_about(f"{each.heading} {each.text}")]
-    return replace(assessment, near=tuple(near[:MOST_SUGGESTED]))
+        return MultilingualGauges(self._size, embedder) if embedder else None

@@ -1,69 +1,27 @@
 """Work out which of a question's words an answer has to hold, and how much each counts."""
 
+import math
 import re
-from collections.abc import Callable
+import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from agent.answering.quotes import thai
 from rag.tokens import term, terms, words
 
-# Words that frame a question about any policy, without naming its subject.
-FRAMING = frozenset(
-    terms(
-        """
-        able according advance after ahead allow amount apply ask available before big come company cover day details
-        during early eligible employee employer entitled entitlement every expect explain far find frequently give go
-        handbook happen hello help hi include information kind know large last late let like limit long make max
-        maximum mean minimum month need new no not number off offer office often ok okay one out per percent percentage
-        permitted person policy possible procedure process provide qualify quickly rate receive require rule say size
-        soon staff standard still take tell thanks thing time total type up use usual want way week work worker year
-        """
-    )
-    + [term(word) for word in thai.FRAMING]
+if TYPE_CHECKING:
+    from rag.index import Index
+
+GLOSSARY = tomllib.loads(Path(__file__).with_name("glossary.toml").read_text("utf-8"))
+FRAMING = frozenset(map(term, GLOSSARY["framing"].split()))
+NAMES: list[list[str]] = GLOSSARY["names"]
+ALIKE = [[word for word in group if " " not in word] for group in (*NAMES, *GLOSSARY["related"])]
+PHRASE_OR_WORD = re.compile(
+    rf"\b(?:{'|'.join(name for group in NAMES for name in group if ' ' in name)}|[a-z]+)\b", re.I
 )
-# Names for the same thing. A handbook uses one of each group and an employee another; the surest comes first.
-NAMES = [
-    group.split(", ")
-    for group in (
-        "annual leave, vacation, pto, holiday",
-        "sick, ill, unwell, illness",
-        "work from home, remote, telework, wfh",
-        "salary, pay, wage",
-        "manager, supervisor, boss",
-        "pension, retirement, provident",
-        "resign, resignation, quit",
-        "review, appraisal, evaluation",
-        "laptop, computer",
-        "child, kid",
-        "spouse, wife, husband",
-    )
-]
-# Words that point to the same rule, though one cannot take the place of another in a sentence.
-RELATED = (
-    "salary pay wage payday",
-    "bereavement funeral compassionate dies death",
-    "dress wear clothes",
-    "start begin open",
-    "end finish close",
-    "reimburse reimbursement refund claim",
-    "doctor medical",
-    "note certificate",
-    "meal food lunch",
-)
-TELLING = {"annual leave": "annual", "work from home": "home"}  # the word that stands for a longer name
-ALIKE = [*([TELLING.get(name, name) for name in group] for group in NAMES), *map(str.split, RELATED)]
-# Both words of such a phrase are matched by the one word for it.
-PHRASES = {
-    tuple(terms(phrase)): word
-    for phrase, word in {"annual leave": "vacation", "performance review": "appraisal", "time off": "leave"}.items()
-}
-# The wider word answers for either, though neither answers for the other.
-WIDER = {"maternity": ["parental"], "paternity": ["parental"]}
-ABOUT_HOURS = frozenset(terms("start begin open end finish close"))
-BEFORE_A_VERB = frozenset(["i", "we", "you", "to", "employees", "staff", "company", "be", "it", "they"])
-PREPOSITIONS = frozenset(["after", "before", "during", "per"])
-FRAMING_WEIGHT = 0.15
-VERB_WEIGHT = 0.6
+FRAMING_WEIGHT = 0.1
 
 
 @dataclass(frozen=True)
@@ -71,13 +29,13 @@ class KeyWord:
     word: str
     stem: str
     alike: tuple[str, ...]  # the words that may stand in for it
-    weight: float
+    weight: float  # more for a word that is rare in the handbook
     framing: bool
     unknown: bool  # the handbook never uses it, nor a word like it
     qualifies: str  # the stem straight after it, as "insurance" is in "pet insurance"
 
-    def found(self, stems: set[str]) -> float:
-        return 1.0 if self.stem in stems else 0.8 if any(term(word) in stems for word in self.alike) else 0.0
+    def found(self, stems: set[str]) -> bool:
+        return self.stem in stems or any(term(word) in stems for word in self.alike)
 
 
 def stems_of(text: str) -> set[str]:
@@ -85,42 +43,38 @@ def stems_of(text: str) -> set[str]:
     return set(terms(thai.in_english(text)))
 
 
-def _alike(word: str) -> list[str]:
-    return [other for group in ALIKE if term(word) in map(term, group) for other in group if term(other) != term(word)]
+def share(keys: Sequence[KeyWord], stems: set[str]) -> float:
+    """Of the key words, by weight, that are among the stems."""
+    return sum(key.weight * key.found(stems) for key in keys) / (sum(key.weight for key in keys) or 1)
 
 
-def in_handbook_words(question: str, uses: Callable[[str], bool]) -> str:
-    """A word that the handbook never uses gives way to the handbook's name for the same thing."""
+def in_handbook_words(question: str, index: "Index") -> str:
+    """A name that the handbook never uses gives way to the handbook's own for the same thing."""
 
-    def renamed(word: re.Match[str]) -> str:
-        group = next((group for group in NAMES if [term(word[0])] in map(terms, group)), [])
-        return next(filter(uses, [word[0], *group]), word[0]) if group else word[0]
+    def is_used(name: str) -> bool:
+        known = all(map(index.rarity, terms(name)))
+        return known and (" " not in name or any(name.lower() in each.with_heading.lower() for each in index.passages))
 
-    return re.sub("[A-Za-z]+", renamed, question)
+    def renamed(name: re.Match[str]) -> str:
+        group = next((group for group in NAMES if terms(name[0]) in map(terms, group)), [])
+        return next(filter(is_used, [name[0], *group]), name[0]) if group else name[0]
+
+    return PHRASE_OR_WORD.sub(renamed, question)
 
 
-def key_words(question: str, rarity: Callable[[str], float]) -> list[KeyWord]:
-    in_english = " ".join(thai.in_english(question).replace("-", " ").split())
-    spelt = words(in_english)
-    asks_time = "what time" in " ".join(spelt).casefold()
+def key_words(question: str, index: "Index") -> tuple[KeyWord, ...]:
+    spelt, rarest = words(thai.in_english(question)), math.log(len(index.passages) + 1) or 1
     keys: dict[str, KeyWord] = {}
+    only_frames = FRAMING.issuperset(filter(None, map(term, spelt)))  # as "What time does work start?" does
     for before, word, after in zip(["", *spelt], spelt, [*spelt[1:], ""], strict=False):
-        stem = term(word)
-        if not stem or stem in keys:
+        if not (stem := term(word)) or stem in keys:
             continue
-        others = _alike(word)
-        others += [PHRASES[pair] for pair in ((term(before), stem), (stem, term(after))) if pair in PHRASES]
-        others += WIDER.get(word.casefold(), [])
-        if stem in ABOUT_HOURS and asks_time:
-            others.append("hours")
-        unknown = not any(rarity(term(other)) for other in (word, *others))
+        alike = [other for group in ALIKE if stem in map(term, group) for other in group if term(other) != stem]
+        rarity = next(filter(None, (index.rarity(term(each)) for each in (word, *alike))), 0.0)
         framing = stem in FRAMING or stem[0].isdigit()
-        verb = before.casefold() in BEFORE_A_VERB
-        weight = FRAMING_WEIGHT if framing else VERB_WEIGHT if verb else 1.0
+        weight = (FRAMING_WEIGHT if framing and not only_frames else 1) * (1 + (rarity or rarest) / rarest) / 2
         # Thai puts the kind after the thing: "ประกันรถยนต์" is "insurance, car".
-        follows = thai.LETTER.search(question) and f"{word} {after}" not in thai.ENGLISH.values()
-        thing = term(before if follows else after)
-        apart = thing in FRAMING if follows else after in PREPOSITIONS or f"{word} {after}" not in in_english
-        qualifies = "" if verb or framing or apart else thing
-        keys[stem] = KeyWord(word, stem, tuple(others), weight, framing, unknown, qualifies)
-    return list(keys.values())
+        thing = term(before if thai.LETTER.search(word) else after)
+        qualifies = "" if framing or thing in FRAMING else thing
+        keys[stem] = KeyWord(word, stem, tuple(dict.fromkeys(alike)), weight, framing, not rarity, qualifies)
+    return tuple(keys.values())

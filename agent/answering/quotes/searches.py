@@ -1,10 +1,10 @@
 """The searches worth making for a question, in order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from agent.answering.quotes.question import Question
-from agent.language.voice import Voice
 from rag.language import language_of
 from rag.tokens import term, terms
 
@@ -14,31 +14,38 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class PlannedSearch:
-    thought: str
+    thought: str  # the name of its phrase
     query: str
     question: Question  # what its results are judged against
 
 
-def searches_for(question: Question, index: "Index", say: Voice) -> list[PlannedSearch]:
-    keys = (*question.keys, *question.topic)
-    subject = [key.word for key in question.subject]
+def searches_for(readings: Sequence[Question], index: "Index") -> list[PlannedSearch]:
+    """One for each reading or, where there is only the one, a second in other words."""
+    question, query = readings[0], query_for(readings[0], index)
+    if question.topic:
+        thought = "search_follow_up"
+    else:
+        translated = language_of(question.text) == "th" and query not in (question.typed, question.text)
+        thought = "search_translated" if translated else "search"
+    first = PlannedSearch(thought, query, question)
+    if readings[1:] or question.topic:
+        thought = "search_alone" if question.topic else "search_with_earlier"
+        return [first, *(PlannedSearch(thought, query_for(each, index), each) for each in readings[1:])]
     # The handbook's own words for those of the question that it never uses.
-    alike = [other for key in keys if not index.rarity(key.stem) for other in key.alike if index.rarity(term(other))]
+    alike = [
+        word for key in question.keys if not index.rarity(key.stem) for word in key.alike if index.rarity(term(word))
+    ]
+    reworded = " ".join(dict.fromkeys([*alike, *(key.word for key in question.subject)]))
+    if not reworded or reworded.casefold() == query.casefold().strip("?. "):
+        return [first]
+    return [first, PlannedSearch("search_reworded", reworded, question)]
+
+
+def query_for(question: Question, index: "Index") -> str:
     typed = set(terms(f"{question.text} {question.topic_text}"))
-    translated = [key.word for key in keys if key.stem not in typed and index.rarity(key.stem)]
+    more = [key.word for key in question.all_keys if key.stem not in typed and index.rarity(key.stem)]  # translated
+    if not (question.telling or question.topic):
+        more += [word for key in question.keys for word in key.alike]
     # Search corrects spelling itself, and then says so.
     asked = question.typed if index.speller.correct(question.typed).text == question.text else question.text
-    query = " ".join(filter(None, [asked, question.topic_text, *translated]))
-
-    if question.topic:
-        first = PlannedSearch(say("search_follow_up", [key.word for key in question.topic]), query, question)
-        return [first, *([PlannedSearch(say("search_alone"), asked, question.alone)] if question.keys else [])]
-    if translated and language_of(question.text) == "th":
-        thought = say("search_translated", translated)
-    else:
-        thought = say("search", subject) if subject else say("search_as_asked")
-    reworded = list(dict.fromkeys([*alike, *subject]))
-    first = PlannedSearch(thought, query, question)
-    if not reworded or " ".join(reworded).casefold() == query.casefold().strip("?. "):
-        return [first]
-    return [first, PlannedSearch(say("search_reworded", reworded), " ".join(reworded), question)]
+    return " ".join(filter(None, [asked, question.topic_text, *more]))

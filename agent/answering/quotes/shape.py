@@ -1,9 +1,8 @@
-"""What a question's form tells: two questions in one, and the kind of answer wanted."""
+"""What a question's form tells: whether it asks anything, and whether it is two questions in one."""
 
 import re
 
-from agent.language.dates import ENGLISH_MONTHS
-from agent.language.numbers import BELOW_HUNDRED, either
+from agent.language.numbers import BELOW_HUNDRED
 from rag.language import is_english
 from rag.sentences import sentences
 
@@ -18,16 +17,6 @@ THAI_ASKING = re.compile("กี่|เท่าไ|ไหม|มั้ย|ห�
 THAI_JOINT = re.compile("และ|(?<= )(?:แล้ว|ส่วน)")
 
 FIGURE = re.compile(rf"\d|\b(?:{BELOW_HUNDRED}|half|once|twice)\b", re.I)
-ASKS_AMOUNT = re.compile(
-    r"\bhow (?:many|much|long|soon|far|early|fast|big)\b|\bwhat (?:percent\w*|share|amount|age|rate)\b"
-    r"|\b(?:maximum|minimum|max|amount|limit|cap)\b|กี่|เท่าไ",
-    re.I,
-)
-ASKS_TIME_OF_DAY = re.compile(r"\bwhat time\b|\b(?:what|which) (?:are the \w+ )?hours\b|กี่โมง", re.I)
-TIME_OF_DAY = re.compile(r"\d[:.]\d\d|\d ?[ap]\.?m\b|\b(?:noon|midnight)\b", re.I)
-ASKS_WHEN = re.compile(r"(?:^|[.?,] )when\b|\bhow often\b|\bdeadline\b|เมื่อไ|บ่อย", re.I)
-MONTH = either(set(ENGLISH_MONTHS) - {"may"})
-WHEN = re.compile(rf"{FIGURE.pattern}|\b(?:\w*day|week|month|quarter|year|annual|{MONTH}|immediate|before|after)", re.I)
 
 
 def parts(question: str) -> list[str]:
@@ -42,12 +31,6 @@ def parts(question: str) -> list[str]:
         else:
             scene += f"{sentence} "
     return [*found[:-1], f"{found[-1]} {scene}".strip()] if 1 < len(found) <= MAX_PARTS else [question]
-
-
-def wanted(question: str) -> re.Pattern[str] | None:
-    """What a sentence must hold to be the kind of answer that was asked for."""
-    kinds = ((ASKS_TIME_OF_DAY, TIME_OF_DAY), (ASKS_WHEN, WHEN), (ASKS_AMOUNT, FIGURE))
-    return next((answer for asking, answer in kinds if asking.search(question)), None)
 
 
 def _clauses(sentence: str) -> list[str]:

@@ -64,11 +64,6 @@ ENGLISH = {
 }
 LETTER = re.compile(f"[{THAI}]")
 LONGEST_TERM = 6  # words
-# Words that frame a Thai question without naming its subject.
-FRAMING = """
-    ทำ ค่า เงิน บาท เท่า ไหร่ ไร ละ ล่ะ ต่อ ถึง เกิด คิด ภายใน ปกติ ไม่ ทั้งหมด รวม เรื่อง ช่วย บอก ทราบ รู้ ถาม สอบถาม
-    ควร เอา กัน เลย ตอน ช่วง เวลา ก่อน หลัง ทุก อีก แบบ คน ถูก โดน ทาง ไว้ ออก เกิน ครบ นาน แค่ กรณี วิธี ขั้น อื่น
-""".split()  # noqa: SIM905
 
 
 def in_english(text: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agent.answering.quotes.shape import FIGURE
 from agent.language.groups import ANY_STAFF, OFFICE, TENURE
-from agent.language.sentences import Sentence, split
+from agent.language.sentences import Sentence, first_cell, split
 from agent.records import Source
 from rag.documents import HEADING_SEPARATOR
 from rag.tokens import terms
@@ -24,6 +24,7 @@ def in_the_source(question: str, found: Sequence[Sentence], best: int, subject: 
         i
         for i, other in enumerate(found)
         if i != best
+        and not _is_another_row(other, found[best], subject)
         and any(group.search(other.text) and not group.search(question) for group in GROUPS)
         and (overlap(rule, plain_words(other.text)) >= PARALLEL or _on_subject(other, found[best], subject))
     ]
@@ -76,6 +77,12 @@ def _names(question: str, mine: str, theirs: str) -> bool:
 def _names_group(question: str, sentence: str) -> bool:
     named = {stem for group in (ANY_STAFF, OFFICE) for label in group.finditer(sentence) for stem in terms(label[0])}
     return bool((named - GROUP_NOUNS) & set(terms(question)))
+
+
+def _is_another_row(other: Sentence, best: Sentence, subject: set[str]) -> bool:
+    """A table's rows share its labels, so they all look like wordings of one rule."""
+    named, other_named = (subject.intersection(terms(first_cell(each.text))) for each in (best, other))
+    return bool(first_cell(other.text) and named - other_named)
 
 
 def _on_subject(other: Sentence, best: Sentence, subject: set[str]) -> bool:

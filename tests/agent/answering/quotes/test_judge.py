@@ -1,13 +1,13 @@
 import pytest
 
-from agent.answering.quotes.by_reading import chances
-from agent.answering.quotes.chance import Weights, weights_for
-from agent.answering.quotes.signals import HOPEFUL_READING
+from agent.answering.quotes.chance import HOPEFUL_READING, Regression, Weights, chances, weights_for
 from rag.models.catalogue import ENGLISH, LARGE, READER, RERANKER
 from tests.support.models import real_models
 from tests.support.quoting import ask, quoting
 
-WEIGHTS = Weights(bias=0, of={"gap": 1, "answerable": 1}, enough=0.4)
+WEIGHTS = Weights(
+    passage=Regression(bias=0, of={"gap": 1, "answerable": 1}), following=Regression(bias=0, of={}), enough=0.4
+)
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,8 @@ def test_only_passages_that_could_win_are_read(gaps, readings, read):
 
 @pytest.mark.parametrize("models", ["small", "large"])
 def test_a_hopeful_reading_raises_the_chance_as_lazy_reading_assumes(models):
-    assert all(weights_for(models).of[name] > 0 for name in HOPEFUL_READING)
+    assert all(weights_for(models).passage.of[name] > 0 for name in HOPEFUL_READING)
+    assert weights_for(models).following.of["odds"] > 0
 
 
 @pytest.fixture(scope="module", params=[(), LARGE], ids=["small", "large"])
