@@ -52,9 +52,13 @@ def show_error(message: str) -> None:
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    show_html(table(header, rows))
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Markup:
     head = join(map(Markup("<th>{}</th>").format, header))
     body = join(Markup("<tr>{}</tr>").format(join(map(Markup("<td>{}</td>").format, row))) for row in rows)
-    show_html(div("pd-scroll", Markup('<table class="pd-table"><tr>{}</tr>{}</table>').format(head, body)))
+    return div("pd-scroll", Markup('<table class="pd-table"><tr>{}</tr>{}</table>').format(head, body))
 
 
 def show_file(label: str, make: Callable[[], bytes], name: str, mime: str, **options: Any) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from agent.language.numbers import DIGITS
 from agent.language.sentences import source_sentences
 from agent.language.wording import title
 from rag.documents import Passage
@@ -16,8 +17,7 @@ from rag.tokens import terms
 
 # A bullet, or the number or letter of a list item or clause. A figure that opens a sentence has no mark after it.
 _MARKER = re.compile(r"^[ \t>]*(?:[-*+–•·◦▪]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)]|\d+(?:\.\d+){2,}\.?)[ \t]+", re.M)
-_DECIMAL_POINT = re.compile(r"(?<=\d)\.(?=\d)")
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3})")
+_NUMBER = re.compile(rf"(?=\d)(?:{DIGITS})")
 _RANGE = re.compile(r"(?<=\d) ?[-‐‑‒–—−] ?(?=\d)")
 _BREAK = re.compile(rf"([.!?。\n]|[,;:•|()–—]| - |(?<=[{THAI}]) | (?=[{THAI}]))")
 _MEANINGFUL = frozenset("%<>≤≥+·~")
@@ -116,7 +116,7 @@ def _words(text: str) -> set[str]:
 def _tidy(text: str) -> str:
     """Marks inside a figure become ones that are kept, so that 1.5 and 1-5 are not 15."""
     text = _MARKER.sub("", unicodedata.normalize("NFKC", text).casefold())
-    return _RANGE.sub("~", _DECIMAL_POINT.sub("·", _THOUSANDS.sub("", text)))
+    return _RANGE.sub("~", _NUMBER.sub(lambda number: number[0].replace(",", "").replace(".", "·"), text))
 
 
 def _letters(text: str) -> str:

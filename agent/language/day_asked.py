@@ -1,34 +1,107 @@
-"""Find the day whose rule an English question asks for, as in "How long was parental leave in June 2025?"."""
+"""Find the day whose rule an English question asks for, as in "How long was parental leave last June?"."""
 
-from datetime import date
+import calendar
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
 
-from agent.language.dates import dates_in
+from agent.language.dates import FIRST_DAY, LAST_DAY
+from agent.language.figures import Figure, figures
 from rag.sentences import sentences
-from rag.tokens import words
+from rag.tokens import WORD, words
 
 PAST, FUTURE = {"was", "were", "did"}, {"will"}
 AUXILIARIES = PAST | FUTURE | {"is", "are", "am", "do", "does", "can", "could", "have", "has", "may", "should", "would"}
 ASKING = AUXILIARIES | {"how", "what", "when", "who", "which", "where"}
 # After one of these, a date tells of something else: "What will I get if I leave in May 2030?"
-ASIDES = {"if", "since", "because", "after", "before", "until"}
+ASIDES = {"if", "since", "because", "after", "before", "until", "that"}
+DURING = {"in", "on", "during", "for"}
+STEPS = {"last": -1, "next": 1}
+
+
+@dataclass(frozen=True)
+class TimeNamed:
+    start: int
+    end: int
+    days: list[date]  # "in June" is the last one or the next, as the tense has it
 
 
 def day_asked(message: str, today: date) -> date | None:
-    """None where a date only sets the scene, as the day of joining does, and where there are several."""
+    """A month or a year counts from its first day.
+
+    None where a date only sets the scene, as the day of joining does, and where several are asked about.
+    """
     asked = []
     for sentence in sentences(" ".join(message.split())):
-        for before, day, after in dates_in(sentence):
-            asked.append(day if _is_asked_about(before, after, PAST if day < today else FUTURE) else None)
-    return asked[0] if len(asked) == 1 else None
+        for named in _times_named(sentence, today):
+            lead = _lowered(sentence[: named.start].replace(": ", ", ").rpartition(", ")[2])
+            days = named.days
+            if lead[-1:] == ["before"] and days:
+                lead, days = lead[:-1], [days[0] - timedelta(days=1)]
+            after = _lowered(sentence[named.end :])
+            asked += [day for day in days if _is_asked_about(lead, after, PAST if day < today else FUTURE)][:1]
+    return asked[0] if len(asked) == 1 and FIRST_DAY <= asked[0] <= LAST_DAY else None
 
 
-def _is_asked_about(before: str, after: str, tense: set[str]) -> bool:
+def _times_named(sentence: str, today: date) -> Iterator[TimeNamed]:
+    for figure in figures(sentence):
+        before = "".join(_lowered(sentence[: figure.start])[-1:])
+        if figure.kind == "date":
+            start = sentence.lower().rfind(before, 0, figure.start) if before in STEPS else figure.start
+            yield TimeNamed(start, figure.end, _days_meant(figure, before, today))
+        elif figure.kind == "duration" and _lowered(sentence[figure.end :])[:1] == ["ago"]:
+            yield TimeNamed(figure.start, sentence.lower().index("ago", figure.end) + 3, _ago(figure, today))
+    found = list(WORD.finditer(sentence.lower().replace("’", "'")))
+    for article, word, unit in zip([None, *found], found, found[1:], strict=False):
+        if (step := STEPS.get(word[0])) and not (article and article[0] in ("the", "my", "our", "your")):
+            days = {
+                "year": date(today.year + step, 1, 1),
+                "month": _months_on(today, step).replace(day=1),
+                "week": today + timedelta(days=7 * step - today.weekday()),
+            }
+            if day := days.get(unit[0].removesuffix("'s")):
+                yield TimeNamed(word.start(), unit.end(), [day])
+
+
+def _days_meant(figure: Figure, before: str, today: date) -> list[date]:
+    year, month, day = figure.date_parts
+    # "Was the limit 2000?" names no year.
+    if not (year and month) and before not in {*DURING, *STEPS, "of", "before"}:
+        return []
+    days = []
+    for each in [year] if year else range(today.year - 1, today.year + 2):
+        if each and month <= 12 and day <= calendar.monthrange(each, month or 1)[1]:
+            days.append(date(each, month or 1, day or 1))
+    if year:
+        return days
+    now = today if day else today.replace(day=1)
+    last, following = [each for each in days if each < now][-1:], [each for each in days if each > now][:1]
+    return {"last": last, "next": following}.get(before, [] if now in days else last + following)
+
+
+def _ago(length: Figure, today: date) -> list[date]:
+    unit, size = length.scale
+    if length.size >= (today - FIRST_DAY).days:
+        return []
+    return [_months_on(today, -int(length.value * size)) if unit == "month" else today - timedelta(int(length.size))]
+
+
+def _months_on(day: date, months: int) -> date:
+    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
+    return date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
+
+
+def _is_asked_about(lead: list[str], after: list[str], tense: set[str]) -> bool:
     """The date is in the question's own clause or leads it, and the first auxiliary is in the date's tense."""
-    lead = words(before.replace(": ", ", ").rpartition(", ")[2].lower())
     if lead[-2:] == ["as", "of"]:
         return True
-    leads = lead in (["in"], ["on"], ["back", "in"])
-    clause = words(after.lower()) if leads else lead
+    leads = set(lead) <= {*DURING, "back"}
+    clause = after if leads else lead
     if not clause or clause[0] not in ASKING or (not leads and ASIDES.intersection(clause)):
         return False
-    return next((word for word in clause if word in AUXILIARIES), "") in tense
+    # In "What happens to leave I did not take last year?", the auxiliary is not the question's.
+    return next((word for word in clause if word in AUXILIARIES or word in ("i", "we")), "") in tense
+
+
+def _lowered(text: str) -> list[str]:
+    return words(text.lower())

@@ -1,52 +1,74 @@
 """Set quoted table rows, which search keeps as "Grade: A; Days: 20", as tables again."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import groupby
 
 from agent.language.sentences import first_cell
-from agent.records import CITATION, Source
+from agent.language.wording import uncited, unmarked
+from agent.records import CITATION, Source, cited_numbers
 
 Cells = dict[str, str]  # by their column's label
 
 
 def with_tables(answer: str, sources: Iterable[Source]) -> str:
-    """In Markdown. Only a source's own row is taken for one, where it ends a line; its citation follows the table."""
-    rows = {line for source in sources for line in source.text.split("\n") if len(_cells(line)) > 1}
+    """In Markdown. Only cells under a source's own columns are taken for a row; its citation follows the table."""
+    lines = (uncited(line) for source in sources for line in source.text.split("\n") if first_cell(line))
+    rows = {line: list(_cells(line)) for line in sorted(lines, key=len, reverse=True)}
     pieces = [piece for line in answer.split("\n") for piece in _pieces(line, rows)]
-    lines: list[str] = []
+    written: list[str] = []
     for columns, group in groupby(pieces, key=lambda piece: list(piece[0])):
         cells, texts = zip(*group, strict=True)
         if not columns:
-            lines += texts
+            written += texts
             continue
-        table = [columns, ["---"] * len(columns), *(each.values() for each in cells)]
-        lines += [""] * bool(lines and lines[-1])
-        lines += [*map(_barred, table), ""]
-        if citations := " ".join(dict.fromkeys(filter(None, texts))):
-            lines += [citations, ""]
-    return "\n".join(lines).rstrip("\n")
+        written += [""] * bool(written and written[-1])
+        written += [*barred([columns, *(list(each.values()) for each in cells)]), ""]
+        if numbers := cited_numbers("".join(texts)):
+            written += [" ".join(f"[{n}]" for n in numbers), ""]
+    return "\n".join(written).rstrip("\n")
 
 
-def _pieces(line: str, rows: set[str]) -> list[tuple[Cells, str]]:
-    """Words with no cells, or a row's cells with its citations. A label before a row is a piece of its own."""
-    for row in sorted(rows, key=len, reverse=True):
-        before, found, after = line.partition(row)
-        if found and not CITATION.sub("", after).strip(" .,") and (not before or before.endswith(": ")):
-            return [*[({}, before.rstrip())] * bool(before), (_cells(row), after.strip(" .,"))]
-    return [({}, line)]
+def barred(table: Sequence[Sequence[str]]) -> list[str]:
+    """The lines of a Markdown table, whose first row is its header."""
+    rows = [table[0], ["---"] * len(table[0]), *table[1:]]
+    return ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows]
 
 
-def _cells(line: str) -> Cells:
+def _pieces(line: str, rows: dict[str, list[str]]) -> Iterator[tuple[Cells, str]]:
+    """Words with no cells, or a row's cells with its citations. The words around a row are pieces of their own."""
+    rest = line
+    while found := _first_row(rest, rows):
+        start, row, columns = found
+        if any(map(str.isalnum, unmarked(rest[:start]))):
+            yield {}, rest[:start].rstrip()
+        rest, citations = rest[start + len(row) :].lstrip(" .,;"), ""
+        while citation := CITATION.match(rest):
+            rest, citations = rest[citation.end() :].lstrip(" .,;"), citations + citation[0]
+        yield _cells(row, columns), citations
+    if rest or not line:
+        yield {}, rest
+
+
+def _first_row(line: str, rows: dict[str, list[str]]) -> tuple[int, str, list[str]] | None:
+    """Where it starts, its text and its table's columns. One that was cut short or reworded runs to its citation."""
+    if "; " not in line:
+        return None
+    found = [(line.index(row), row, columns) for row, columns in rows.items() if row in line]
+    for columns in rows.values():
+        for start in (line.index(f"{column}: ") for column in columns if f"{column}: " in line):
+            row = CITATION.split(line[start:])[0].rstrip()
+            if len(_cells(row, columns)) > 1 and not any(at <= start < at + len(text) for at, text, _ in found):
+                found.append((start, row, columns))
+    return min(found, key=lambda each: each[0], default=None)
+
+
+def _cells(row: str, columns: Collection[str] = ()) -> Cells:
     cells: Cells = {}
     column = ""
-    for piece in line.split("; ") if first_cell(line) else ():
+    for piece in row.split("; "):
         label, colon, value = piece.partition(": ")
-        if colon and label not in cells:
+        if colon and label not in cells and (not columns or label in columns):
             column, cells[label] = label, value
         else:  # a semicolon within a cell
             cells[column] = f"{cells.get(column, '')}; {piece}"
     return cells
-
-
-def _barred(cells: Iterable[str]) -> str:
-    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"

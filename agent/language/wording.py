@@ -20,7 +20,7 @@ _PLAIN = str.maketrans(
 
 def one_line(text: str) -> str:
     """Without citations and emphasis, on one line."""
-    words = " ".join(re.sub(r"\*\*|__|`", "", CITATION.sub("", text)).split())
+    words = " ".join(CITATION.sub("", text).replace("**", "").replace("__", "").replace("`", "").split())
     return re.sub(r" (?=[.,;:!?](?: |$))", "", words)
 
 
@@ -73,9 +73,6 @@ def title(heading: str) -> str:
     return heading.rpartition(HEADING_SEPARATOR)[2]
 
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
-
-
 def storable(text: str) -> str:
     """Half of a surrogate pair has no UTF-8 form, and databases refuse NUL or stop reading at it."""
-    return _SURROGATE.sub("\ufffd", text).replace("\0", "\ufffd")
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace").replace("\0", "\ufffd")

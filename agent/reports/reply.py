@@ -1,10 +1,9 @@
 """Read a plan out of whatever a model wrote."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
-from agent.language.wording import storable
+from agent.language.wording import storable, unmarked
 from agent.llm.json_reply import whole_values_in, without_thinking
 
 TASK_CHARS = 200
@@ -39,7 +38,7 @@ def _reply(value: Any, depth: int = 2) -> Reply | None:
         decision = "finish" if fields.get("done") is True else decision
         return None if decision == "change" else Reply([], reason, decision)
     tasks = [_first_text(item if isinstance(item, dict) else {"task": item}, TASK_KEYS) for item in listed]
-    tasks = [re.sub(r"^(?:\d{1,2}[.)]|[-*•]) ", "", task)[:TASK_CHARS] for task in tasks if any(map(str.isalpha, task))]
+    tasks = [unmarked(task)[:TASK_CHARS] for task in tasks if any(map(str.isalpha, task))]
     return Reply(tasks, reason, decision) if tasks or not listed else None
 
 

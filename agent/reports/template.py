@@ -65,4 +65,4 @@ def fill(template: str, values: Mapping[str, str]) -> str:
 
 def _name(found: re.Match[str]) -> str:
     """Markdown editors put a backslash before an underscore."""
-    return re.sub(r"[\s-]+", "_", (found[1] or found[2] or "").replace("\\", "").strip().lower())
+    return "_".join((found[1] or found[2] or "").replace("\\", "").replace("-", " ").lower().split())

@@ -11,7 +11,7 @@ from agent.records import CITATION, Run
 from agent.reports.template import PLACEHOLDERS, read_template, template_for
 from ui import tab
 from ui.run import markup
-from ui.text import Markup, div, plain, show_error, show_file, show_html
+from ui.text import Markup, div, plain, show_error, show_file, show_html, table
 
 
 def report_html(run: Run) -> Markup:
@@ -23,6 +23,10 @@ def report_html(run: Run) -> Markup:
             sources = Markup()
         elif kind == "bullet":
             parts.append(markup.bullets((block.text for block in group), run))
+        elif kind == "table":
+            for block in group:
+                header, *rows = ([markup.inline(cell, run) for cell in row] for row in block.rows)
+                parts.append(table(header, rows))
         else:
             for block in group:
                 tag = f"h{min(block.level + 1, 6)}" if kind == "heading" else "p"

@@ -3,11 +3,15 @@
 import re
 import unicodedata
 
-from agent.language.numbers import BELOW_HUNDRED, value_of
+from agent.language.numbers import BELOW_HUNDRED, DIGITS, value_of
+from agent.language.wording import plain_text
 from agent.records import CITATION
 
-# A whole number with its decimals, a Latin word, or one letter of a script that has no spaces.
-TOKEN = re.compile(r"\d+(?:[.:]\d+)*|[a-z\u00df-\u024f\u1e00-\u1eff]+|[\w\u0e31-\u0e4e%$€£฿]")
+# A time or a clause's number, a number, a Latin word, or one letter of a script that has no spaces.
+TOKEN = re.compile(
+    rf"(?P<parts>\d+(?::\d+)+|\d+(?:\.\d+){{2,}})|(?P<number>(?=\d)(?:{DIGITS})|\b{BELOW_HUNDRED})"
+    r"|[a-z\u00df-\u024f\u1e00-\u1eff]+|[\w\u0e31-\u0e4e%$€£฿]"
+)
 
 
 def states(answer: str, fact: str) -> bool:
@@ -18,9 +22,17 @@ def states(answer: str, fact: str) -> bool:
 
 def _tokens(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).casefold().replace("_", " ")
-    text = re.sub(r"\d", lambda digit: str(int(digit[0])), text)
-    text = re.sub(rf"\b{BELOW_HUNDRED}", lambda words: str(value_of(words[0])), text)
-    text = re.sub(r"(?<=\d),(?=\d{3}(?!\d))|(?<=\d)\.00?(?![\d.])|(?<!\d)0(?=\d:\d\d)", "", text)
-    text = re.sub(r"(?<!\d)(\d+) \(\1\)", r"\1", text)  # "fifteen (15) days"
-    text = re.sub(r"\bper ?cent\b", "%", text)
-    return " ".join(token.removesuffix("s") if len(token) > 3 else token for token in TOKEN.findall(text))
+    tokens: list[str] = []
+    for found in TOKEN.finditer(text):
+        token = _spelling(found)
+        repeats = found["number"] and tokens[-1:] == [token] and text[found.start() - 1] == "("  # "fifteen (15) days"
+        tokens += [] if repeats else [token]
+    return f" {' '.join(tokens)} ".replace(" per cent ", " % ").replace(" percent ", " % ").strip()
+
+
+def _spelling(token: re.Match[str]) -> str:
+    if token["number"]:
+        return str(value_of(token[0]))
+    if token["parts"]:
+        return plain_text(token[0]).removeprefix("0")
+    return token[0].removesuffix("s") if len(token[0]) > 3 else token[0]

@@ -23,7 +23,7 @@ MAX_MEGABYTES = 5
 HEADER_WITHIN = 30  # rows
 QUESTION_HEADER = re.compile(r"(?:the|test|employee|user)?(?:questions?(?:text)?|query|q|prompt)|คำถาม")
 FACT_HEADER = re.compile(r"expected|(?:expected|correct|right)?(?:facts?|answers?)(?:any)?|a|คำตอบ.*|ข้อเท็จจริง.*")
-NO_FACT = re.compile(r"[-–—]?|n/a|not[ _]covered|unanswerable|declined?|ไม่มีในคู่มือ", re.I)
+NO_FACT = {"", *"-–—", "n/a", "not covered", "not_covered", "unanswerable", "decline", "declined", "ไม่มีในคู่มือ"}
 CSV_SHAPE = 'Give it a header row with the columns "question" and "expected".'
 JSON_SHAPE = 'Write each line as {"question": "...", "expected": "..."}.'
 
@@ -43,7 +43,7 @@ def read_cases(name: str, content: bytes) -> list[ListedQuestion]:
         if len(content) > MAX_MEGABYTES * 2**20:
             raise InputError(f"It is larger than {MAX_MEGABYTES} MB. Split it into smaller files.")
         text = _text(content)
-        cases = list(_from_json_lines(text) if re.match(r"\s*(?:\{|\[\s*\{)", text) else _from_csv(text))
+        cases = list(_from_json_lines(text) if "".join(text.split()).startswith(("{", "[{")) else _from_csv(text))
         if not cases:
             raise InputError("It holds no questions. Add one to each row.")
     except (InputError, UnreadableDocument) as error:
@@ -55,7 +55,8 @@ def _text(content: bytes) -> str:
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError("It is a workbook. Save it as CSV UTF-8.")
     text = file_text(content).replace("\xa0", " ")
-    return re.sub(r"(?m)^```\w*$", "", text)  # the fence around a list pasted from a chat
+    # A list pasted from a chat has a fence around it.
+    return "\n".join("" if line.startswith("```") else line for line in text.split("\n"))
 
 
 def _from_csv(text: str) -> Iterator[ListedQuestion]:
@@ -97,13 +98,17 @@ def _delimiter(text: str) -> str:
 
 def _columns(row: list[str]) -> tuple[int, ...]:
     """Where the question and the fact are, if this row is a header."""
-    names = [re.sub(r"\([^()]*\)|[^a-zก-๎]", "", cell[:80].lower()) for cell in row]
+    names = list(map(_column_name, row))
     asked = [i for i, name in enumerate(names) if QUESTION_HEADER.fullmatch(name)]
     facts = [i for i, name in enumerate(names) if FACT_HEADER.fullmatch(name)]
     facts = [i for i in facts if names[i].startswith("expected")] or facts
     if asked and facts and len(asked) + len(facts) > 2:
         raise InputError("Two columns could hold the question or the expected fact. Rename or remove one.")
     return (asked[0], facts[0]) if asked and facts else ()
+
+
+def _column_name(cell: str) -> str:
+    return re.sub(r"\([^()]*\)|[^a-zก-๎]", "", cell[:80].lower())
 
 
 def _from_json_lines(text: str) -> Iterator[ListedQuestion]:
@@ -132,7 +137,7 @@ def _case(row: Any) -> ListedQuestion:
 
 def _scope(row: dict[str, Any]) -> tuple[str, date | None]:
     """The office or group, and the day, that a row is asked for."""
-    cells = {re.sub("[^a-z]", "", name.lower()): value for name, value in row.items()}
+    cells = {_column_name(name): value for name, value in row.items()}
     label, day = cells.get("appliesto") or "", cells.get("asof") or ""
     if not _are_texts([label, day]):
         raise InputError('"applies_to" and "as_of" must be texts.')
@@ -159,7 +164,7 @@ def _are_texts(value: Any) -> bool:
 
 
 def _facts(cell: str) -> list[list[str]]:
-    if NO_FACT.fullmatch(cell.strip()):
+    if cell.strip().lower() in NO_FACT:
         return []
     facts = [[" ".join(text.split()) for text in fact.split("|") if text.strip()] for fact in cell.split("&&")]
     return [fact for fact in facts if fact]

@@ -44,5 +44,7 @@ def _literal(text: str) -> str:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text == text.strip() and not _MARKUP.search(text):
         return text
-    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
+    fence = "```"
+    while fence in text:
+        fence += "`"
     return f"\n{fence}text\n{text}\n{fence}"

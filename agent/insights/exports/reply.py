@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 
 from agent.language.tables import with_tables
@@ -12,12 +13,23 @@ from agent.records import CITATION, Run, Source, cited_numbers
 
 # "[1]", "[1][2]" or "[1], [2]", with the space before it.
 _CITATIONS = re.compile(rf" ?{CITATION.pattern}(?:,? ?{CITATION.pattern})*")
-# A line of a report's source list, which names its source already.
-_LISTED_SOURCE = re.compile(rf"^• {CITATION.pattern} (?=\S)", re.MULTILINE)
-# A star between figures is a times sign, which Markdown would take for emphasis.
-_TIMES = re.compile(r"(?<=\d)\*(?=\d)")
-_TIMES_STAND_IN = "\ufdd0"  # a noncharacter, which Unicode keeps for such use
+
+
+def _as_typed(state: StateInline, silent: bool) -> bool:
+    """A star between figures is a times sign, not emphasis, and "[1](see below)" is no link."""
+    at, text = state.pos, state.src
+    is_times = text[at] == "*" and text[at - 1 : at].isdigit() and text[at + 1 : at + 2].isdigit()
+    citation = CITATION.match(text, at, state.posMax)
+    if not (citation or is_times):
+        return False
+    state.pos = citation.end() if citation else at + 1
+    if not silent:
+        state.pending += text[at : state.pos] + " " * bool(citation and text.startswith("(", state.pos))
+    return True
+
+
 _markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("reference")
+_markdown.inline.ruler.before("emphasis", "as_typed", _as_typed)
 
 
 def as_reply(run: Run) -> str:
@@ -27,19 +39,16 @@ def as_reply(run: Run) -> str:
         space = " " * (citations.string[citations.start() - 1 : citations.start()] != "\n")  # none below a table
         return f"{space}({'; '.join(names)})" if names else ""
 
-    answer = with_tables(run.answer, run.sources)
-    # The space keeps "[1](see below)" from being read as a link.
-    answer = re.sub(rf"{CITATION.pattern}(?=\()", r"\g<0> ", _TIMES.sub(_TIMES_STAND_IN, answer))
-    text = _plain(SyntaxTreeNode(_markdown.parse(answer))).replace(_TIMES_STAND_IN, "*")
-    if run.plan:
-        text = _LISTED_SOURCE.sub("• ", text)
+    text = _plain(SyntaxTreeNode(_markdown.parse(with_tables(run.answer, run.sources))))
+    for source in run.sources if run.plan else ():  # a report's list of sources names them already
+        text = text.replace(f"\n• [{source.n}] ", "\n• ")
     return _CITATIONS.sub(name_sources, text).strip()
 
 
 def _name(source: Source) -> str:
     if source.kind == "web":
         return "from the web, not company policy: " + ", ".join(filter(None, (source.heading, source.url)))
-    policy = re.sub(r"[-_]+", " ", PurePosixPath(source.file).stem).strip()
+    policy = " ".join(PurePosixPath(source.file).stem.replace("-", " ").replace("_", " ").split())
     sections = [part for part in source.heading.split(" > ") if part]
     # A heading path starts with the document's title. A lone heading may be only a section.
     if policy and len(sections) < 2 and policy.casefold() not in source.heading.casefold():

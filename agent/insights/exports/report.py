@@ -5,7 +5,8 @@ import re
 from typing import TYPE_CHECKING
 
 from agent import clock
-from agent.insights.exports.report_blocks import BOLD, blocks
+from agent.language.tables import barred
+from agent.reports.blocks import BOLD, blocks
 from agent.records import Run
 
 if TYPE_CHECKING:
@@ -23,9 +24,12 @@ def report_name(run: Run, suffix: str) -> str:
 def report_markdown(run: Run) -> bytes:
     text, previous = "", ""
     for block in blocks(run.answer):
-        pieces = (_ACTIVE.sub(r"\\\g<0>", piece) for piece in BOLD.split(block.text))
-        mark = {"heading": "#" * block.level + " ", "bullet": "- ", "paragraph": ""}[block.kind]
-        text += ("\n" if block.kind == previous == "bullet" else "\n\n") + mark + "**".join(pieces)
+        if block.kind == "table":
+            written = "\n".join(barred([list(map(_inert, row)) for row in block.rows]))
+        else:
+            mark = {"heading": "#" * block.level + " ", "bullet": "- ", "paragraph": ""}[block.kind]
+            written = mark + _inert(block.text)
+        text += ("\n" if block.kind == previous == "bullet" else "\n\n") + written
         previous = block.kind
     return f"{text.lstrip()}\n".encode()
 
@@ -42,6 +46,11 @@ def report_docx(run: Run) -> bytes:
     for block in found:
         if block.kind == "heading":
             _write(document.add_heading(level=block.level - 1), block.text)
+        elif block.kind == "table":
+            table = document.add_table(len(block.rows), len(block.rows[0]), style="Light List")
+            for row, texts in zip(table.rows, block.rows, strict=True):
+                for cell, text in zip(row.cells, texts, strict=True):
+                    _write(cell.paragraphs[0], text)
         else:
             _write(document.add_paragraph(style="List Bullet" if block.kind == "bullet" else None), block.text)
     properties = document.core_properties
@@ -51,6 +60,10 @@ def report_docx(run: Run) -> bytes:
     file = io.BytesIO()
     document.save(file)
     return file.getvalue()
+
+
+def _inert(text: str) -> str:
+    return "**".join(_ACTIVE.sub(r"\\\g<0>", piece) for piece in BOLD.split(text))
 
 
 def _write(paragraph: "Paragraph", text: str) -> None:

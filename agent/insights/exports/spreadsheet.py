@@ -1,14 +1,13 @@
 """CSV that a spreadsheet opens with its text intact and runs none of."""
 
 import csv
-import re
 from collections.abc import Iterable, Iterator
 from io import StringIO
 
 # Excel's limit. It spills a longer cell into rows of its own, where the rest could be read as a formula.
 MAX_CELL = 32_767
 CUT_SHORT = " [cut short]"
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 
 
 def csv_lines(header: Iterable[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
@@ -28,7 +27,7 @@ def _inert(cell: object) -> object:
     if not isinstance(cell, str):
         return cell
     text = cell.replace("\0", "")
-    if _FORMULA.match(text):
+    if text.startswith(("\t", "\r")) or text.lstrip().startswith(FORMULA_SIGNS):
         text = "'" + text
     units = text.encode("utf-16-le", "replace")  # as Excel counts
     if len(units) > 2 * MAX_CELL:

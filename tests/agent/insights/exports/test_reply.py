@@ -44,6 +44,13 @@ ROWS = "Kind: Travel; Amount: $40; or a pass\nKind: Phone | data; Amount: $15"
             "Leeds: Kind: Phone | data; Amount: $15 [1]\n\nAsk HR.",
             "Leeds:\n\nKind\tAmount\nPhone | data\t$15\n\n(Pay)\n\nAsk HR.",
         ),
+        ("- Kind: Phone | data; Amount: $15 [1]", "Kind\tAmount\nPhone | data\t$15\n\n(Pay)"),
+        ("Kind: Travel; Amount: $40 … [1]", "Kind\tAmount\nTravel\t$40 …\n\n(Pay)"),
+        (
+            "It says Kind: Phone | data; Amount: $15 [1]. Ask HR.",
+            "It says\n\nKind\tAmount\nPhone | data\t$15\n\n(Pay)\n\nAsk HR.",
+        ),
+        (ROWS.replace("\n", " "), "Kind\tAmount\nTravel\t$40; or a pass\nPhone | data\t$15"),
         ("First: ask; then: wait [1]", "First: ask; then: wait (Pay)"),
     ],
 )
