@@ -65,7 +65,7 @@ def way_of_a_question(
     elif request.mode == "plan" and not request.web_only:
         run.mode = "plan"
         template = checked_template(request.template or template_for(run.question, settings.report_template))
-        events = Execution(situation, answer, reasoner, model, handbook.passages, template, settings.hide_keys).events()
+        events = Execution(situation, answer, reasoner, model, handbook, template, settings.hide_keys).events()
     else:
         events = answer(situation, reasoner)
     if lacks_a_document and not request.web_only:

@@ -69,6 +69,12 @@ def read_date(text: str, is_end: bool = False) -> Written:
     return Written(days[0]) if days else Written(None, f"“{typed}” is not a day of the calendar.")
 
 
+def dates_in(text: str) -> list[tuple[str, date, str]]:
+    """Each date that can be read, between the text before it and the text after."""
+    found = ((each, read_date(each[0]).day) for each in re.finditer(DATE, plain_text(text)))
+    return [(text[: each.start()], day, text[each.end() :]) for each, day in found if day and day <= LAST_DAY]
+
+
 def readings_of(found: re.Match[str]) -> list[tuple[int, int, int]]:
     """Each year, month and day that a match of a date form could mean, with 0 for what it leaves unsaid."""
     parts = {name: _number(text) for name, text in found.groupdict().items() if text}

@@ -8,11 +8,12 @@ from agent.language.wording import uncited, unmarked
 from agent.records import CITATION, Source, cited_numbers
 
 Cells = dict[str, str]  # by their column's label
+LONGEST_UNLABELLED = 40  # characters
 
 
 def with_tables(answer: str, sources: Iterable[Source]) -> str:
     """In Markdown. Only cells under a source's own columns are taken for a row; its citation follows the table."""
-    lines = (uncited(line) for source in sources for line in source.text.split("\n") if first_cell(line))
+    lines = (uncited(line) for source in sources for line in source.text.split("\n") if _is_row(line))
     rows = {line: list(_cells(line)) for line in sorted(lines, key=len, reverse=True)}
     pieces = [piece for line in answer.split("\n") for piece in _pieces(line, rows)]
     written: list[str] = []
@@ -23,7 +24,7 @@ def with_tables(answer: str, sources: Iterable[Source]) -> str:
             continue
         written += [""] * bool(written and written[-1])
         written += [*barred([columns, *(list(each.values()) for each in cells)]), ""]
-        if numbers := cited_numbers("".join(texts)):
+        if numbers := sorted(cited_numbers("".join(texts))):
             written += [" ".join(f"[{n}]" for n in numbers), ""]
     return "\n".join(written).rstrip("\n")
 
@@ -32,6 +33,12 @@ def barred(table: Sequence[Sequence[str]]) -> list[str]:
     """The lines of a Markdown table, whose first row is its header."""
     rows = [table[0], ["---"] * len(table[0]), *table[1:]]
     return ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows]
+
+
+def _is_row(line: str) -> bool:
+    """The first column may have no label."""
+    first, _, rest = line.partition("; ")
+    return bool(first_cell(line) or (len(first) <= LONGEST_UNLABELLED and first_cell(rest)))
 
 
 def _pieces(line: str, rows: dict[str, list[str]]) -> Iterator[tuple[Cells, str]]:
@@ -55,7 +62,7 @@ def _first_row(line: str, rows: dict[str, list[str]]) -> tuple[int, str, list[st
         return None
     found = [(line.index(row), row, columns) for row, columns in rows.items() if row in line]
     for columns in rows.values():
-        for start in (line.index(f"{column}: ") for column in columns if f"{column}: " in line):
+        for start in (line.index(f"{column}: ") for column in columns if column and f"{column}: " in line):
             row = CITATION.split(line[start:])[0].rstrip()
             if len(_cells(row, columns)) > 1 and not any(at <= start < at + len(text) for at, text, _ in found):
                 found.append((start, row, columns))
@@ -70,5 +77,5 @@ def _cells(row: str, columns: Collection[str] = ()) -> Cells:
         if colon and label not in cells and (not columns or label in columns):
             column, cells[label] = label, value
         else:  # a semicolon within a cell
-            cells[column] = f"{cells.get(column, '')}; {piece}"
+            cells[column] = f"{cells[column]}; {piece}" if cells else piece
     return cells

@@ -1,139 +1,150 @@
-"""Quote mode's reasoner for one task. A question wants one clause; a briefing wants the topic's whole sections."""
+"""Quote mode's reasoner for one task. A question wants one clause; a briefing wants the topic's main rules."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from agent.answering.reasoner import Decision, Reasoner, Situation, ending, note, quote
 from agent.answering.topics import listed_subject
-from agent.language.wording import title, uncited
-from agent.records import FINAL_ANSWER, READ_SECTIONS, SEARCH_HANDBOOK, Source, as_source, cited_numbers
-from agent.reports.headings import all_headings, kinds_of, sections_on
-from agent.tools.base import Finding, Tool, ToolResult
-from rag.documents import Passage
-from rag.sentences import sentences
+from agent.language.voice import Voice
+from agent.language.wording import title, uncited, unmarked
+from agent.records import FINAL_ANSWER, READ_SECTIONS, SEARCH_HANDBOOK, AnswerPart, Source, cited_numbers
+from agent.reports.choice import choose, fit, length
+from agent.reports.headings import kinds_of, stems_of
+from agent.reports.outline import BriefingTopic, topic_of
+from agent.reports.rules import QuotableRule, rules_in
+from agent.reports.sections import RuleSections
+from rag.models import LocalModels
 
 MAX_SECTIONS = 9
-PASSAGES_PER_SECTION = 3
-TASK_CHARS = 6000  # shared between its sections
-MORE_NAMED = 12
-
-
-def section_tool(passages: Sequence[Passage]) -> Tool:
-    def read(headings: str) -> ToolResult:
-        sections = _by_heading(passages, headings.split("\n"))
-        findings = [Finding(as_source(passage)) for section in sections for passage in section[:PASSAGES_PER_SECTION]]
-        return ToolResult(summary=f"Read {_sections(len(sections))}.", findings=findings)
-
-    return Tool(READ_SECTIONS, "Read the handbook's sections under these headings, one on each line.", read)
+WORDS_TO_A_NAME = 40  # of the room, for each heading that is named as left out
+ROOM_TO_NAME_MORE = 100  # words; a shorter section has none to spare for naming what it leaves out
 
 
 class BriefingReasoner:
-    def __init__(self, quotes: Reasoner, passages: Sequence[Passage]) -> None:
+    def __init__(
+        self, quotes: Reasoner, sections: RuleSections, models: LocalModels, room: int, said: str, say: Voice
+    ) -> None:
+        """`room` is in words, and `said` is what earlier tasks have quoted."""
         self._quotes = quotes
-        self._passages = passages
-        self._headings = all_headings(passages)
+        self._sections = sections
+        self._models = models
+        self._room = room
+        self._said = said
+        self._say = say
 
     def decide(self, situation: Situation) -> Decision:
         subject = listed_subject(situation.question)
-        topic = subject or situation.question
+        name = subject or situation.question
         searched = [step.input for step in situation.steps if step.action == SEARCH_HANDBOOK]
-        find = kinds_of if subject else sections_on
-        wanted = find(topic, self._headings)
-        if not wanted and searched and not topic.isascii():
+        topic, wanted = self._sections_on(name, bool(subject))
+        if not wanted and searched and not name.isascii():
             # Quote mode's search may have put the topic into the handbook's language.
-            wanted = find(" ".join(word for word in searched[0].split() if word.isascii()), self._headings)
+            topic, wanted = self._sections_on(" ".join(filter(str.isascii, searched[0].split())), bool(subject))
         if not wanted:
-            return self._by_question(replace(situation, question=topic))
+            asked = next(iter(topic.questions)) if topic.is_usual and name.isascii() else name
+            return self._by_question(replace(situation, question=asked))
         if not searched:
-            thought = f"The handbook has {_sections(len(wanted))} on “{topic}”, so I search for the text."
-            return Decision(thought, SEARCH_HANDBOOK, topic)
+            return Decision(self._say("think_search", topic=name), SEARCH_HANDBOOK, next(iter(topic.questions)))
 
-        sections = _by_heading(self._passages, _best(wanted, situation))
+        best = _best(wanted, topic, situation)
         read = {(source.file, source.heading, source.text): source for source in situation.sources}
-        groups = [
-            [read.get((p.file, p.heading, p.text)) for p in section[:PASSAGES_PER_SECTION]] for section in sections
-        ]
-        unread = [section[0].heading for section, group in zip(sections, groups, strict=True) if not all(group)]
+        groups = [[read.get((p.file, p.heading, p.text)) for p in self._sections.passages(each)] for each in best]
+        unread = [heading for heading, group in zip(best, groups, strict=True) if not all(group)]
         if unread and not situation.must_answer and all(step.action != READ_SECTIONS for step in situation.steps):
-            thought = f"The search did not bring all of {_sections(len(unread))} on this topic, so I read the rest."
-            return Decision(thought, READ_SECTIONS, "\n".join(unread))
-        if not (found := [sources for group in groups if (sources := list(filter(None, group)))]):
-            return self._by_question(replace(situation, question=topic))
-
-        parts = [_opening(group[0]) for group in found] if subject and len(found) > 1 else _whole(found, topic)
-        answer = [quote("\n".join(parts))] if subject else list(map(quote, parts))
-        whole = {
-            section[0].heading
-            for section, group in zip(sections, groups, strict=True)
-            if sum(map(bool, group)) == len(section)
-        }
-        if more := list(dict.fromkeys(title(heading) for heading in wanted if heading not in whole)):
-            names = "; ".join(more[:MORE_NAMED]) + ("; …" if len(more) > MORE_NAMED else "")
-            answer.append(
-                note(f"The handbook has more on this, not quoted here, under these headings ({uncited(names)}).")
+            return Decision(
+                self._say("think_read", topic=name, section=title(unread[0])), READ_SECTIONS, "\n".join(unread)
             )
-        thought = f"I have read {_sections(len(found))} on this topic, and I quote the handbook's own words."
-        return ending(thought, FINAL_ANSWER, *answer)
+        if not (rules := self._rules([source for group in groups for source in group if source])):
+            return self._by_question(replace(situation, question=name))
+        if subject and len(best) > 1:
+            openings = (next(group) for _, group in groupby(rules, key=lambda rule: rule.source.heading))
+            kinds = "\n".join(map(_opening, openings))
+            return ending(self._say("think_kinds", topic=name), FINAL_ANSWER, quote(kinds))
+        return self._quoting(rules, topic, name, wanted)
+
+    def _sections_on(self, name: str, only_kinds: bool) -> tuple[BriefingTopic, list[str]]:
+        topic = topic_of(name, self._sections.headings)
+        found = kinds_of(name, self._sections.headings) if only_kinds else topic.sections(self._sections.headings)
+        return topic, [heading for heading in found if self._sections.passages(heading)]
+
+    def _rules(self, sources: Sequence[Source]) -> list[QuotableRule]:
+        return rules_in(sources, self._sections.titles)
+
+    def _quoting(self, rules: list[QuotableRule], topic: BriefingTopic, name: str, wanted: list[str]) -> Decision:
+        fresh = [rule for rule in rules if uncited(unmarked(rule.lines[-1])) not in self._said] or rules
+        if fit(fresh, self._room) and len(wanted) <= MAX_SECTIONS:
+            return ending(self._say("think_all", topic=name), FINAL_ANSWER, *_parts(fresh, name))
+        chosen = choose(fresh, topic, self._room, self._models)
+        more: list[AnswerPart] = []
+        if not topic.is_usual and self._room >= ROOM_TO_NAME_MORE and (more := self._more(wanted, chosen)):
+            chosen = choose(fresh, topic, self._room - length(more[0].text), self._models)
+            more = self._more(wanted, chosen)
+        return ending(self._say("think_chosen", topic=name), FINAL_ANSWER, *_parts(chosen, name), *more)
+
+    def _more(self, headings: list[str], chosen: list[QuotableRule]) -> list[AnswerPart]:
+        quoted = {rule.source.heading for rule in chosen}
+        names = list(dict.fromkeys(title(heading).rstrip(".") for heading in headings if heading not in quoted))
+        shown = self._room // WORDS_TO_A_NAME
+        listed = "; ".join([*names[:shown], *["…"] * (len(names) > shown)])
+        return [note(self._say("more", headings=uncited(listed)))] if names else []
 
     def _by_question(self, situation: Situation) -> Decision:
         """No heading names the topic, so quote mode judges what answers it. Short passages are then given whole."""
-        decision = self._quotes.decide(situation)
+        decision = self._quotes.decide(self._without_contents(situation))
         numbers = cited_numbers(decision.input)
-        cited = [source for source in situation.sources if source.n in numbers]
-        if decision.action != FINAL_ANSWER or not cited or sum(len(source.text) for source in cited) > TASK_CHARS // 3:
+        rules = self._rules([source for source in situation.sources if source.n in numbers])
+        if decision.action != FINAL_ANSWER or not rules or not fit(rules, self._room):
             return decision
-        return decision.saying(*map(quote, _whole([[source] for source in cited], situation.question)))
+        return decision.saying(*_parts(rules, situation.question))
+
+    def _without_contents(self, situation: Situation) -> Situation:
+        """A table of contents has every topic's words, and none of its rules."""
+        kept = {source.n: source for source in situation.sources if self._rules([source])}
+        steps = [
+            step.model_copy(update={"matches": [match for match in step.matches if match.n in kept]})
+            for step in situation.steps
+        ]
+        return replace(situation, steps=steps, sources=list(kept.values()))
 
 
-def _by_heading(passages: Sequence[Passage], headings: Sequence[str]) -> list[list[Passage]]:
-    sections: dict[str, list[Passage]] = {heading: [] for heading in headings}
-    for passage in passages:
-        if passage.heading in sections:
-            sections[passage.heading].append(passage)
-    return [section for section in sections.values() if section]
+def _best(headings: list[str], topic: BriefingTopic, situation: Situation) -> list[str]:
+    """Of too many: those that the search found, then those most plainly on the topic. In the handbook's order."""
+    found = {source.heading for source in situation.sources[: len(situation.steps[0].matches)]}
+    ranked = sorted(headings, key=lambda heading: (heading not in found, -topic.share_of(title(heading)), len(heading)))
+    # Each name of the topic keeps a section, so that many on parental leave do not crowd out sick leave.
+    named = (next((each for each in ranked if stems_of(name) <= stems_of(title(each))), "") for name in topic.names)
+    kept = list(dict.fromkeys(filter(None, [*named, *ranked])))[:MAX_SECTIONS]
+    return [heading for heading in headings if heading in kept]
 
 
-def _best(headings: list[str], situation: Situation) -> list[str]:
-    """Of too many: those that the search found, then the most general."""
-    if len(headings) <= MAX_SECTIONS:
-        return headings
-    ranks = {source.heading: rank for rank, source in enumerate(situation.sources[: len(situation.steps[0].matches)])}
-    return sorted(headings, key=lambda heading: (ranks.get(heading, len(headings)), len(heading)))[:MAX_SECTIONS]
+def _parts(rules: Sequence[QuotableRule], topic: str) -> Iterator[AnswerPart]:
+    """One for each section, under its name unless that is the task's."""
+    sections = [list(group) for _, group in groupby(rules, key=lambda rule: (rule.source.file, rule.source.heading))]
+    for section in sections:
+        name = _name(section[0].source)
+        label = f"**{name}**:" if name and (sections[1:] or name.casefold() != topic.casefold()) else ""
+        yield AnswerPart(kind="quote", label=label, text="\n".join(_lines(section)))
 
 
-def _whole(groups: Sequence[Sequence[Source]], topic: str) -> list[str]:
-    parts = []
-    for group in groups:
-        for source in group:
-            name = _name(source) if source is group[0] else ""
-            label = f"**{name}**: " if name and (len(groups) > 1 or name.casefold() != topic.casefold()) else ""
-            parts.append(label + _quoted(source, TASK_CHARS // len(groups) // len(group)))
-    return parts
+def _lines(rules: Sequence[QuotableRule]) -> list[str]:
+    """A line for each paragraph or item. Words left out within one are marked."""
+    lines: list[tuple[str, int]] = []
+    for before, rule in zip([None, *rules], rules, strict=False):
+        first, *items = rule.lines
+        if before and rule.shares_paragraph(before):
+            first = f"{lines.pop()[0]} {'' if rule.follows(before) else '… '}{first}"
+        elif not (items or lines):
+            first = unmarked(first)  # it follows the section's name
+        lines += zip([first, *items], rule.cited, strict=True)
+        lines += [("…", rule.cited[-1])] * rule.is_cut
+    return [uncited(line) + ("" if line.endswith(":") else f" [{n}]") for line, n in lines]
 
 
-def _quoted(source: Source, room: int) -> str:
-    """Whole paragraphs, so that a rule keeps its conditions."""
-    lines = [line for line in source.text.split("\n") if line.strip()]
-    kept: list[str] = []
-    for line in lines:
-        if kept and len(line) > room and not kept[-1].endswith(":"):
-            break
-        kept.append(line)
-        room -= len(line)
-    cited = [uncited(line) + ("" if line.endswith(":") else f" [{source.n}]") for line in kept]
-    if not cited[-1].endswith("]"):
-        cited[-1] += f" [{source.n}]"
-    return "\n".join(cited) + (" (The source goes on.)" if len(kept) < len(lines) else "")
-
-
-def _opening(source: Source) -> str:
-    return f"- **{_name(source)}**: {uncited(sentences(source.text.strip().splitlines()[0])[0])} [{source.n}]"
+def _opening(rule: QuotableRule) -> str:
+    return f"- **{_name(rule.source)}**: {uncited(unmarked(rule.lines[0]))} [{rule.source.n}]"
 
 
 def _name(source: Source) -> str:
-    name = title(source.heading)
+    name = title(source.heading).rstrip(".")
     return uncited(f"{name} ({source.label})" if source.label and source.label != name else name)
-
-
-def _sections(number: int) -> str:
-    return f"{number} sections" if number > 1 else "one section"

@@ -5,9 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from agent.answering.reasoner import Reasoner, Situation
+from agent.answering.topics import listed_subject
 from agent.checking.quotes import quoted_claims
 from agent.errors import ModelError
 from agent.events import Acting, Concluded, Event, Observed, Progressed
+from agent.handbook import Handbook
+from agent.language.voice import Voice
 from agent.llm import ChatModel
 from agent.records import (
     CHANGE_PLAN,
@@ -24,14 +27,17 @@ from agent.records import (
 )
 from agent.reports import prompts
 from agent.reports.base import MAX_MODEL_CALLS, MAX_TASKS, Planner, Proposal, finished, pending
-from agent.reports.briefing import BriefingReasoner, section_tool
+from agent.reports.briefing import BriefingReasoner
 from agent.reports.chat_planner import ChatPlanner, data_room
-from agent.reports.headings import all_headings
+from agent.reports.choice import length
+from agent.reports.outline import topic_of
 from agent.reports.quote_planner import QuotePlanner
 from agent.reports.report import Report
+from agent.reports.sections import RuleSections
 from agent.reports.task import CALL_LIMIT, ChatTaskReasoner, TaskSituation, numbering_into
-from rag.documents import Passage
 
+BRIEFING_WORDS = 860  # two pages, with some to spare for notes on dates
+HEADING_WORDS, KEY_POINT_WORDS, LEAST_ROOM = 6, 35, 40
 MAX_FAILURES = 2  # in a row: a spent quota would fail every task that is left
 TASK_LIMIT = f"The limit of {MAX_TASKS} tasks was reached."
 KEPT_FAILING = f"{MAX_FAILURES} tasks in a row failed, so the rest were not tried."
@@ -47,7 +53,7 @@ class Execution:
         answer: Callable[[Situation, Reasoner], Iterator[Event]],
         reasoner: Reasoner,
         model: ChatModel | None,
-        passages: Sequence[Passage],
+        handbook: Handbook,
         template: str,
         hide_keys: Callable[[str], str],
     ) -> None:
@@ -56,11 +62,11 @@ class Execution:
         self._answer = answer
         self._reasoner = reasoner
         self._model = model
-        self._passages = passages
+        self._models = handbook.models
         self._template = template
         self._hide_keys = hide_keys
-        self._headings = all_headings(passages)
-        reading = {} if model else {READ_SECTIONS: section_tool(passages)}
+        self._sections = RuleSections(handbook.passages)
+        reading = {} if model else {READ_SECTIONS: self._sections.tool()}
         self._tools = numbering_into(request.sources, {**request.tools, **reading})
         self._plan: list[PlanTask] = []
         self._parts: dict[str, Sequence[AnswerPart]] = {}
@@ -70,9 +76,9 @@ class Execution:
         self._cut_short = ""
 
     def events(self) -> Iterator[Event]:
-        planner: Planner = QuotePlanner(self._headings)
+        planner: Planner = QuotePlanner(self._sections.headings)
         if self._model:
-            planner = ChatPlanner(self._model, self._headings, planner, self._hide_keys)
+            planner = ChatPlanner(self._model, self._sections.headings, planner, self._hide_keys)
         yield from self._consult(partial(planner.plan, self._request))
         while pending(self._plan):
             yield from self._carry_out([task.status for task in self._plan].index("pending"))
@@ -155,9 +161,24 @@ class Execution:
 
     def _task_reasoner(self) -> Reasoner:
         if self._model is None:
-            return BriefingReasoner(self._reasoner, self._passages)
+            said = "\n".join(task.answer for task in self._plan if not listed_subject(task.task))
+            say = Voice(self._request.question, "report")
+            return BriefingReasoner(self._reasoner, self._sections, self._models, self._room(), said, say)
         earlier = prompts.results(self._plan, data_room(self._model) // 2)
         return ChatTaskReasoner(self._reasoner, earlier, self._out_of_calls)
+
+    def _room(self) -> int:
+        """The running task's share of what is left of two pages, in words."""
+        report = self._report()
+        written = length(report.text(self._template))
+        own, *later = (self._weight(each.task) for each in self._plan if each.status in ("running", "pending"))
+        share = (BRIEFING_WORDS - written) * own // (own + sum(later))
+        return max(LEAST_ROOM, share - HEADING_WORDS - KEY_POINT_WORDS * report.has_key_points)
+
+    def _weight(self, task: str) -> int:
+        """A topic that was named gets more room where it has more sections."""
+        topic = topic_of(task, self._sections.headings)
+        return 3 if topic.is_usual else 2 + min(len(topic.sections(self._sections.headings)), 4)
 
     def _out_of_calls(self) -> bool:
         return self._calls + len(self._broken_calls) >= MAX_MODEL_CALLS
@@ -175,7 +196,7 @@ class Execution:
                 task.status, task.note = "dropped", reason
 
     def _report(self) -> Report:
-        return Report(self._request, self._plan, self._claims, self._parts, self._cut_short)
+        return Report(self._request, self._plan, self._claims, self._parts, self._cut_short, by_quoting=not self._model)
 
     def _progress(self) -> Progressed:
         """Carries the report so far, as nothing can be saved once the run is stopped or its process killed."""

@@ -1,11 +1,18 @@
 """Which of the handbook's sections a topic names."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from agent.answering.topics import subject_terms
 from agent.language.wording import title
 from rag.documents import HEADING_SEPARATOR, Passage
 from rag.tokens import term, words
+
+
+@lru_cache(maxsize=20_000)
+def stems_of(text: str) -> frozenset[str]:
+    """Kept, as each step of each task asks for those of every heading."""
+    return frozenset(subject_terms(text))
 
 
 def all_headings(passages: Sequence[Passage]) -> list[str]:
@@ -14,20 +21,20 @@ def all_headings(passages: Sequence[Passage]) -> list[str]:
 
 def sections_on(topic: str, headings: Sequence[str]) -> list[str]:
     """The topic "leave" names a whole chapter; "safety" names "Safety at work", not all of "Conduct and safety"."""
-    wanted = subject_terms(topic)
+    wanted = stems_of(topic)
     if not wanted:
         return []
     named = [
         heading
         for heading in headings
-        if wanted <= subject_terms(title(heading)) or wanted in map(subject_terms, heading.split(HEADING_SEPARATOR))
+        if wanted <= stems_of(title(heading)) or wanted in map(stems_of, heading.split(HEADING_SEPARATOR))
     ]
-    return named or [heading for heading in headings if wanted <= subject_terms(heading)]
+    return named or [heading for heading in headings if wanted <= stems_of(heading)]
 
 
 def kinds_of(subject: str, headings: Sequence[str]) -> list[str]:
     """Sick leave is a kind of leave, and "Applying for leave" is not."""
-    sections, wanted = sections_on(subject, headings), subject_terms(subject)
+    sections, wanted = sections_on(subject, headings), stems_of(subject)
     kinds = []
     for heading in sections:
         stems = [term(word) for word in words(title(heading))][-2:]
@@ -42,5 +49,5 @@ def chapters(headings: Sequence[str]) -> list[str]:
     for depth in range(max(map(len, paths), default=0)):
         names = list(dict.fromkeys(path[depth] for path in paths if depth < len(path)))
         if len(names) > 1:
-            return [name for name in names if subject_terms(name)]
+            return [name for name in names if stems_of(name)]
     return [title(heading) for heading in headings]

@@ -4,10 +4,14 @@ from collections.abc import Sequence
 
 from agent.answering.reasoner import Situation
 from agent.answering.topics import listed_subject, topics
+from agent.language.voice import Voice
 from agent.language.wording import title
 from agent.records import PlanTask, cited_numbers
-from agent.reports.base import Proposal, finished, pending
+from agent.reports.base import MAX_TASKS, Proposal, finished, pending
 from agent.reports.headings import chapters
+from agent.reports.outline import is_for_newcomer, is_newcomer, newcomers_topics
+
+FEWEST_USUAL = 3  # of the usual topics; a handbook with fewer is about something else
 
 
 class QuotePlanner:
@@ -15,17 +19,22 @@ class QuotePlanner:
         self._headings = headings
 
     def plan(self, request: Situation) -> Proposal:
+        say = Voice(request.question, "report")
         titles = [part for heading in self._headings for part in heading.split(" > ")]
-        if tasks := topics(request.question, titles):
-            if any(map(listed_subject, tasks)):
-                return Proposal(tasks, "I must find which kinds there are before I can plan a task for each.")
-            named = f"{len(tasks)} topics, so each gets" if len(tasks) > 1 else "one topic, which gets"
-            return Proposal(tasks, f"The request names {named} a task of its own.")
+        named = topics(request.question, titles)
+        # "Onboarding" among other topics is one of them, and "For a new hire" never is.
+        tasks = [task for task in named if not is_newcomer(task) or task.casefold() in map(str.casefold, titles)]
+        if any(map(listed_subject, tasks)):
+            return Proposal(tasks, say("plan_kinds"))
+        if tasks:
+            return Proposal(tasks, say("plan_named", topics="; ".join(tasks)))
         refers_back = {"that", "this", "it"} & set(request.question.casefold().strip(".?!").split()[-1:])
         if refers_back and request.history and (tasks := topics(request.history[-1].question, titles)):
-            return Proposal(tasks, "The request refers to the last question, so I take its topics.")
-        tasks = chapters(self._headings) or [request.question]
-        return Proposal(tasks, "The request names no topic, so I follow the handbook's main headings.")
+            return Proposal(tasks, say("plan_last_question"))
+        main, usual = chapters(self._headings), newcomers_topics(request.question, self._headings)
+        if len(usual) >= FEWEST_USUAL and (len(main) > MAX_TASKS or is_for_newcomer(request.question)):
+            return Proposal(usual, say("plan_newcomer"))
+        return Proposal(main or [request.question], say("plan_chapters"))
 
     def replan(self, request: Situation, plan: Sequence[PlanTask]) -> Proposal | None:
         last = finished(plan)[-1]
@@ -36,5 +45,5 @@ class QuotePlanner:
         kinds = list(dict.fromkeys(title(source.heading) for source in cited))
         if len(kinds) < 2:
             return None
-        reason = f"The last task found {len(kinds)} kinds, so I add a task to explain each."
+        reason = Voice(request.question, "report")("plan_each_kind", count=len(kinds))
         return Proposal([*kinds, *pending(plan)], reason)

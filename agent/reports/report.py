@@ -6,17 +6,16 @@ from dataclasses import dataclass
 
 from agent.answering.reasoner import Situation
 from agent.answering.topics import listed_subject
-from agent.language.sentences import first_cell
 from agent.language.tables import with_tables
 from agent.language.voice import Voice
-from agent.language.wording import title, uncited, unmarked
-from agent.records import CITATION, AnswerPart, Claim, PlanTask, Source, cited_numbers
+from agent.language.wording import one_line, title, uncited, unmarked
+from agent.records import AnswerPart, Claim, PlanTask, Source, cited_numbers
+from agent.reports.blocks import without_headings
+from agent.reports.rules import LEANS_BACK
 from agent.reports.template import fill, placeholders
 
 TITLE_CHARS = 80
-_HEADING = re.compile(r"^[^\S\n]*#{1,6}[^\S\n]+(?:#+[^\S\n]+)*(.*)", re.MULTILINE)
-_LABEL = re.compile(r"^\*\*[^*]{1,200}\*\*: ")
-_FRAGMENT = re.compile(r"^(?:this|that|these|those|it|its|they|such|however|but|otherwise|then|after that)\b|:$", re.I)
+MOST_KEY_POINTS = 4
 _NUMBER = re.compile(r"\d+")
 
 
@@ -27,19 +26,22 @@ class Report:
     checked: Mapping[int, list[Claim]]  # by task
     parts: Mapping[str, Sequence[AnswerPart]]  # by the name of the task
     cut_short: str = ""
+    by_quoting: bool = False
 
     @property
     def claims(self) -> list[Claim]:
         return [claim for index in self._sections() for claim in self.checked.get(index, [])]
 
+    @property
+    def has_key_points(self) -> bool:
+        """Quoted sections are a sentence or two when there are many, so key points would only repeat them."""
+        return not self.by_quoting or len(self.plan) <= MOST_KEY_POINTS
+
     def text(self, template: str) -> str:
         # Only the template and the tasks make headings: a "#" line in an answer becomes bold.
         sections = "\n\n".join(
-            f"## {self._name(self.plan[index])}\n\n"
-            + _HEADING.sub(
-                r"**\1**", with_tables("\n".join(self.plan[index].answer.splitlines()), self.request.sources)
-            )
-            for index in self._sections()
+            f"## {self._name(task)}\n\n{without_headings(with_tables(task.answer, self.request.sources))}"
+            for task in (self.plan[index] for index in self._sections())
         )
         used, summary, gaps = placeholders(template), self._summary(), self._gaps()
         # No template can hide that something is missing.
@@ -55,7 +57,7 @@ class Report:
             "not_covered": "\n".join(gaps) or self._say("no_gaps"),
             "sources": "\n".join(map(self._source_line, cited)) or self._say("no_sources"),
         }
-        return re.sub(r"\n{3,}", "\n\n", fill(template, values))
+        return "\n\n".join(filter(None, (each.strip("\n") for each in fill(template, values).split("\n\n"))))
 
     def _sections(self) -> list[int]:
         return [index for index, task in enumerate(self.plan) if task.status in ("answered", "unverified")]
@@ -69,11 +71,13 @@ class Report:
         gaps = [task for task in self.plan if task.status == "not_covered"]
         lines = [
             self._listing("covers", "answered", "unverified"),
+            self._say("main_rules") if self.by_quoting and self._sections() else "",
             self._naming("not_in_force", [task for task in gaps if self._other_times(task)]),
             self._naming("lacks", [task for task in gaps if not self._other_times(task)]),
         ]
         listed = any(listed_subject(task.task) for task in self.plan)  # that section is itself the key points
-        points = [] if listed else list(dict.fromkeys(filter(None, map(self._key_point, self._sections()))))
+        pointed = self._sections() if self.has_key_points and not listed else []
+        points = dict.fromkeys(filter(None, map(self._key_point, pointed)))
         return "\n\n".join(filter(None, [*self._shortfall(), " ".join(filter(None, lines)), "\n".join(points)]))
 
     def _shortfall(self) -> list[str]:
@@ -85,18 +89,19 @@ class Report:
     def _key_point(self, index: int) -> str:
         """A supported claim that stands by itself, word for word: the section's first with a figure, if any has one."""
         handbook = {source.n: source for source in self.request.sources if source.kind == "handbook"}
+        labels = [part.label for part in self.parts.get(self.plan[index].task, ())]
         points = [
-            (_LABEL.sub("", _line(re.sub(rf" ?{CITATION.pattern}", "", unmarked(claim.text)))), handbook[claim.source])
+            (_unlabelled(claim.text, labels), handbook[claim.source])
             for claim in self.checked.get(index, [])
             if claim.verdict == "supported" and claim.source in handbook
         ]
-        whole = [point for point in points if not (_FRAGMENT.search(point[0]) or first_cell(point[0]))]
+        whole = [point for point in points if _stands_alone(*point)]
         if not whole:
             return ""
         text, source = next((point for point in whole if _NUMBER.search(point[0]) and point[0].endswith(".")), whole[0])
         name, section = (
             self._name(self.plan[index]),
-            _line(" – ".join(filter(None, [title(source.heading), source.label]))),
+            _line(" – ".join(filter(None, [title(source.heading).rstrip("."), source.label]))),
         )
         under = f" ({section})" if section and section.casefold() != name.casefold() else ""
         return f"- **{name}**{under}: {text} [{source.n}]"
@@ -107,7 +112,7 @@ class Report:
             if task.status == "not_covered":
                 notes = self._other_times(task)
                 said = " ".join([self._say("other_times" if notes else "not_covered"), *notes])
-                gaps.append(f"- **{self._name(task)}**: {said}")
+                gaps.append(with_tables(f"- **{self._name(task)}**: {said}", self.request.sources))
             elif {source.kind for source in self._cited(task.answer)} == {"web"}:
                 gaps.append(f"- **{self._name(task)}**: {self._say('web_only')}")
         return gaps
@@ -125,7 +130,8 @@ class Report:
 
     def _name(self, task: PlanTask) -> str:
         """A planner's wording is not checked, so it may not bring a figure of its own into a heading."""
-        name = _line(re.sub(r"^Find the k", "K", task.task).replace("หาประเภท", "ประเภท")).rstrip(".")
+        subject = listed_subject(task.task)
+        name = _line(self._say("kinds", subject=subject) if subject else task.task).rstrip(".")
         headings = " ".join(title(source.heading) for source in self._cited(task.answer))
         known = set(_NUMBER.findall(f"{self.request.question} {headings}"))
         return _NUMBER.sub(lambda number: number[0] if number[0] in known else "…", name)
@@ -140,6 +146,16 @@ class Report:
 
     def _say(self, phrase: str, **facts: str) -> str:
         return Voice(self.request.question, "report")(phrase, **facts)
+
+
+def _unlabelled(claim: str, labels: Sequence[str]) -> str:
+    label = max(filter(claim.startswith, labels), key=len, default="")
+    return _line(one_line(unmarked(claim.removeprefix(label).strip())))
+
+
+def _stands_alone(text: str, source: Source) -> bool:
+    is_row = with_tables(text, [source]) != text
+    return not (LEANS_BACK.match(text) or text.endswith(":") or is_row)
 
 
 def _line(text: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from agent.answering.observe import numbered
 from agent.answering.reasoner import Decision, Reasoner, Situation
 from agent.errors import ModelError
+from agent.language.voice import Voice
 from agent.records import SEARCH_HANDBOOK, Source, Step
 from agent.reports import prompts
 from agent.reports.base import MAX_MODEL_CALLS
@@ -44,7 +45,8 @@ class ChatTaskReasoner:
 
     def decide(self, situation: Situation) -> Decision:
         if not situation.steps:
-            return Decision("I will start with what the handbook says.", SEARCH_HANDBOOK, situation.question)
+            thought = Voice(situation.question, "report")("think_start", topic=situation.question)
+            return Decision(thought, SEARCH_HANDBOOK, situation.question)
         if self._out_of_calls():
             raise ModelError(CALL_LIMIT)
         if self._earlier:

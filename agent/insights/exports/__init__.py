@@ -5,8 +5,8 @@ from agent.insights.exports.log_reader import read_log
 from agent.insights.exports.person import export_person
 from agent.insights.exports.reply import as_reply
 from agent.insights.exports.report import DOCX_TYPE, report_docx, report_markdown, report_name
-from agent.reports.blocks import BOLD, ReportBlock, blocks
 from agent.insights.exports.spreadsheet import csv_lines
+from agent.reports.blocks import BOLD, ReportBlock, blocks
 
 __all__ = [
     "BOLD",

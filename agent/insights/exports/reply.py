@@ -42,7 +42,7 @@ def as_reply(run: Run) -> str:
     text = _plain(SyntaxTreeNode(_markdown.parse(with_tables(run.answer, run.sources))))
     for source in run.sources if run.plan else ():  # a report's list of sources names them already
         text = text.replace(f"\n• [{source.n}] ", "\n• ")
-    return _CITATIONS.sub(name_sources, text).strip()
+    return _CITATIONS.sub(name_sources, text).strip("\n ")
 
 
 def _name(source: Source) -> str:

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from agent import clock
 from agent.language.tables import barred
-from agent.reports.blocks import BOLD, blocks
 from agent.records import Run
+from agent.reports.blocks import BOLD, blocks
 
 if TYPE_CHECKING:
     from docx.text.paragraph import Paragraph

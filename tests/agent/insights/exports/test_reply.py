@@ -57,3 +57,10 @@ ROWS = "Kind: Travel; Amount: $40; or a pass\nKind: Phone | data; Amount: $15"
 def test_quoted_rows_become_a_table(answer, reply):
     sources = [Source(n=1, file="pay.md", heading="Pay", text=ROWS)]
     assert as_reply(Run(question="?", answer=answer, sources=sources)) == reply
+
+
+def test_a_row_whose_first_column_has_no_label_becomes_a_table():
+    row = "Junior; Days: 20; Notice: 1 month"
+    run = Run(question="?", answer=f"{row} [1]", sources=[Source(n=1, file="pay.md", heading="Pay", text=row)])
+    assert [line.split("\t")[-2:] for line in as_reply(run).split("\n")[:2]] == [["Days", "Notice"], ["20", "1 month"]]
+    assert as_reply(run).startswith("\tDays")
