@@ -58,7 +58,7 @@ PERIODS = DURATIONS | ADVERBS | {"月": "month"}
 PERIODS |= _spellings({"pay period": "pay period|pay-period|paycheck|งวด", "night": "night|คืน", "mile": "mile"})
 PERIODS |= _spellings({"kilometre": "km|kilometre|kilometer|กิโลเมตร"})
 BEFORE: dict[Bound, str] = {
-    "at most": r"up to|at most|(?:no|not|never) (?:\w+ ){0,3}(?:more|longer|later) than"
+    "at most": r"up to|at most|(?:no|not|never|cannot|[a-z]+n't) (?:\w+ ){0,3}(?:more|longer|later) than"
     r"|(?:not|never|[a-z]+n't) (?:to )?exceed(?:ing)?|max(?:imum)?(?: of| is)?|(?:capped|tops out) at"
     r"|limited to|(?:cap|limit) (?:of|is)|within|as (?:many|much) as"
     r"|ไม่เกิน|สูงสุด|ภายใน|最多|不超过",

@@ -1,6 +1,7 @@
 """What a question gives to a sum, and what sort of figure it wants back."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from agent.checking.figures.question import askers_figures
@@ -14,8 +15,11 @@ from rag.tokens import words
 
 QUANTITIES = ("count", "duration", "money", "percent", "times")
 # Units cannot tell these apart: 6 months worked from 6 months to come, or what was spent from what a thing costs.
-SERVICE = frozenset(["been", "service", "tenure", "joined", "started", "ago", "here", "employed", "ทำงาน", "อายุ"])
+SERVICE = frozenset(
+    ["been", "service", "tenure", "joined", "started", "worked", "ago", "here", "employed", "ทำงาน", "อายุ"]
+)
 LEFT = frozenset(["left", "remain", "remains", "remaining", "still", "more", "longer", "balance", "เหลือ", "อีก"])
+TOGETHER = frozenset(["total", "together", "altogether", "combined"])
 SELF = frozenset(["i", "my", "me"])
 ASKS_TOTAL = re.compile(
     r"\bhow (?:many|much)\b|\bwhat(?: \w+ i (?:get|earn|owe|claim)|(?:['’]?s| is| will| would) (?:my|the|left))\b"
@@ -30,7 +34,9 @@ NEAR = 4  # words from "how many" to its unit
 class AmountAsked:
     own: list[Mention]
     suggested: list[Figure]  # what the asker takes the policy to be
-    asking: list[str]  # the words from "how much" on
+    sentence: str  # the one that asks
+    asking: list[str]  # its words from "how much" on
+    plainly: bool  # its wording shows that it wants an amount
     unit: str  # "day" in "how many sick days"
     per: str  # "year" in "how much in a year"
     wants_rest: bool
@@ -38,34 +44,37 @@ class AmountAsked:
     def accepts(self, result: Figure) -> bool:
         if self.unit:
             return result.kind == "duration" and result.unit == self.unit
-        return result.kind != "money" or self.asking[1:2] != ["many"]
+        return result.kind != "money" or self.asking[:2] not in (["how", "many"], ["how", "long"])
 
 
 def read_asked(question: str) -> AmountAsked | None:
-    """None unless it asks for one amount."""
-    found = [(each, asks) for each in source_sentences(question) if (asks := ASKS_TOTAL.search(each))]
-    if len(found) != 1:
+    """None if it asks for several amounts, or nothing."""
+    sentences = source_sentences(question)
+    found = [(each, asks) for each in sentences if (asks := ASKS_TOTAL.search(each) or ASKS_TO_WORK_OUT.search(each))]
+    asked = [each for each, _ in found] or [each for each in sentences if each.endswith("?")] or sentences
+    if len(asked) != 1:
         return None
-    sentence, asks = found[0]
+    sentence, (opening, span) = asked[0], (found[0][1][0], found[0][1].span()) if found else ("", (0, 0))
     # Thai asks at the end of the sentence.
-    tail = plain_text(sentence[asks.start() :] if asks[0].isascii() else sentence)
-    asking, after = words(tail), words(plain_text(sentence[asks.end() :]))[:NEAR]
-    counts = asks[0].casefold() in ("how many", "กี่")
+    tail = plain_text(sentence[span[0] :] if opening.isascii() else sentence)
+    asking, after = words(tail), words(plain_text(sentence[span[1] :]))[:NEAR]
+    counts = opening.casefold() in ("how many", "กี่")
     unit = next((DURATIONS[word] for word in after if counts and word in DURATIONS), "")
     periods = [each.figure.per or each.figure.unit for each in mentions_in(tail) if each.figure.vague]
     periods += [PERIODS[each["unit"] or each["adverb"]] for each in PERIOD_ANYWHERE.finditer(tail)]
     stated = {(each.sentence, each.figure.start) for each in askers_figures(question)}
     given = quantities_in(question)
-    stated |= {(sentence, each.figure.start) for each in given if each.figure.start > asks.start()}
+    stated |= {(sentence, each.figure.start) for each in given if each.figure.start > span[0]}
     own = [each for each in given if (each.sentence, each.figure.start) in stated]
     for each in own:  # "How much over 4 days?" means during them
-        if each.figure.kind == "duration" and each.phrase.startswith("over ") and plain_text(each.phrase) in tail:
+        if each.figure.kind == "duration" and each.phrase.lower().startswith("over ") and each.sentence == sentence:
             each.figure = replace(each.figure, bound="")
     taken = {each.figure.per for each in own if plain_text(each.phrase) in tail}
     per = next((period for period in periods if period in DURATIONS and period not in taken), "")
     # "I have 5 days left" gives a balance, which is not what was spent.
     wants_rest = bool(LEFT & set(asking)) and not LEFT & set(words(plain_text(question).replace(tail, " ")))
-    return AmountAsked(own, [each.figure for each in given if each not in own], asking, unit, per, wants_rest)
+    suggested = [each.figure for each in given if each not in own]
+    return AmountAsked(own, suggested, sentence, asking, bool(found), unit, per, wants_rest)
 
 
 def asks_own_figure(question: str) -> bool:
@@ -77,11 +86,31 @@ def asks_own_figure(question: str) -> bool:
 
 
 def quantities_in(question: str) -> list[Mention]:
-    return [each for sentence in source_sentences(question) for each in mentions_in(sentence) if is_quantity(each)]
+    return quantities(each for sentence in source_sentences(question) for each in mentions_in(sentence))
 
 
-def is_quantity(mention: Mention) -> bool:
-    return mention.figure.kind in QUANTITIES and not mention.figure.vague
+def quantities(mentions: Iterable[Mention]) -> list[Mention]:
+    found = list(mentions)
+    for mention in found:
+        mention.figure = _completed(mention)
+    return [each for each in found if each.figure.kind in QUANTITIES and not each.figure.vague]
+
+
+def _completed(mention: Mention) -> Figure:
+    """With the unit or period that stands a word or two off, as in "5 charity days" and "hourly rate is $20"."""
+    figure, sentence = mention.figure, mention.sentence
+    if figure.kind == "count":
+        after = words(plain_text(sentence[figure.end :]))[:NEAR]
+        if figure.unit and after and after[0] in DURATIONS and after[0].endswith("s") == (figure.value != 1):
+            end = plain_text(sentence).index(after[0], figure.end) + len(after[0])
+            whole = replace(figure, text=sentence[figure.start : end], end=end, vague=False)
+            phrase = (figure.phrase[0], max(end, figure.phrase[1]))
+            return replace(whole, kind="duration", unit=DURATIONS[after[0]], phrase=phrase)
+    if figure.kind == "money" and not figure.per:
+        adverbs = (each.figure for each in mention.row if each.figure.kind == "times" and each.figure.vague)
+        near = (each.per for each in adverbs if 0 < len(sentence[each.end : figure.start].split()) < NEAR)
+        return replace(figure, per=next(near, ""))
+    return figure
 
 
 def is_service(mention: Mention) -> bool:

@@ -5,9 +5,9 @@ from dataclasses import replace
 from fractions import Fraction
 from math import floor
 
-from agent.answering.quotes.sums.asked import AmountAsked, is_service
+from agent.answering.quotes.sums.asked import TOGETHER, AmountAsked, is_service
 from agent.answering.quotes.sums.sum import OwnSum, plain
-from agent.answering.quotes.sums.topic import in_proportion, staff_in, staff_of
+from agent.answering.quotes.sums.topic import DENIALS, in_proportion, staff_in, staff_of, stems_of, topic_of
 from agent.language.figures import Figure
 from agent.language.figures.figure import SCALES
 from agent.language.figures.mentions import Mention
@@ -22,18 +22,22 @@ AMOUNTS = ("money", "duration")
 EACH = ("per", "each", "every")
 GROWS = frozenset(terms("more additional extra further increase rise เพิ่ม"))
 ACCRUES = frozenset(terms("accrue accrual earn สะสม"))
-OWN_COST = ("i pay", "i owe", "cost me", "to pay", "my share", "my pocket")
+OWN_COST = ("i pay", "i owe", "cost me", "to pay", "my share", "my pocket", "own pocket")
+EXCESS = ("is over", "am i over", "exceed")
 COSTS = frozenset(terms("cost premium fee bill price"))
 ASKER = frozenset(["you", "employee", "employees", "staff"])
 FULL_WEEK = 5  # days
+SHORTEST_DAY = 7  # working hours
 
 
 def sums_in(asked: AmountAsked, rules: list[Mention], source: Source) -> Iterator[OwnSum]:
+    if total := _total(asked, rules, source):
+        yield total
+        return
+    kinds = (_left,) if asked.wants_rest else (_excess, _rate, _ratio, _multiple, _percentage, _share, _steps)
     for rule in rules:
         if rule.figure.high is None and rule.figure.value:
-            for kind in (_left,) if asked.wants_rest else (_rate, _multiple, _percentage, _share, _steps):
-                if found := kind(asked, rule, rules, source):
-                    yield found
+            yield from filter(None, (kind(asked, rule, rules, source) for kind in kinds))
 
 
 def same_unit(one: Figure, other: Figure) -> bool:
@@ -63,16 +67,54 @@ def _left(asked: AmountAsked, rule: Mention, rules: list[Mention], source: Sourc
     return OwnSum("left", " - ".join(["{}"] * len(inputs)), inputs, replace(budget, per="", bound=""), source, (rule,))
 
 
+def _excess(asked: AmountAsked, rule: Mention, rules: list[Mention], source: Source) -> OwnSum | None:
+    """The part of a cost that the budget does not cover."""
+    budget = rule.figure
+    if budget.kind != "money" or len(asked.own) != 1 or not _says(asked, (*OWN_COST, *EXCESS)):
+        return None
+    cost = asked.own[0].figure
+    is_budget = budget.bound == "at most" or (budget.per and not budget.bound)
+    # A cost with no period may span several of the budget's, unless those are years.
+    if not (is_budget and same_unit(cost, budget)) or budget.per not in ((cost.per,) if cost.per else ("", "year")):
+        return None
+    if any(each.kind == "percent" for each in _beside(rule)):
+        return None
+    return OwnSum("left", "{} - {}", (cost, budget), cost, source, (rule,))
+
+
+def _says(asked: AmountAsked, wordings: tuple[str, ...]) -> bool:
+    return any(wording in " ".join(asked.asking) for wording in wordings)
+
+
+def _total(asked: AmountAsked, rules: list[Mention], source: Source) -> OwnSum | None:
+    """Of the amounts that the question names on either side of "and"."""
+    said = words(plain_text(asked.sentence))
+    if asked.own or asked.wants_rest or said.count("and") != 1 or not TOGETHER & set(said):
+        return None
+    amounts = [each for each in rules if each.figure.kind == "money" and each.figure.high is None]
+    sides: list[list[Mention]] = []
+    for side in (said[: said.index("and")], said[said.index("and") :]):
+        named = ([each for each in amounts if key in each.clause] for key in topic_of(" ".join(side)))
+        sides.append(list(dict.fromkeys(each[0] for each in named if len(each) == 1)))
+    parts = tuple(dict.fromkeys(sides[0] + sides[1]))
+    if not all(sides) or len(parts) < 2:
+        return None
+    first, inputs = parts[0].figure, tuple(each.figure for each in parts)
+    if not all(same_unit(each, first) and (each.per, each.bound) == (first.per, first.bound) for each in inputs):
+        return None
+    return OwnSum("total", " + ".join(["{}"] * len(parts)), inputs, first, source, parts)
+
+
 def _rate(asked: AmountAsked, rule: Mention, rules: list[Mention], source: Source) -> OwnSum | None:
     rate = rule.figure
     if rate.kind not in AMOUNTS or rate.bound not in ("", "at most") or _grows(rule):
         return None
     if not asked.own:  # "How much is that in a year?", where the source does not say
-        stated = any(each.figure.per == asked.per and same_unit(each.figure, rate) for each in rules)
+        stated = any(each.figure.per == asked.per and same_unit(each.figure, rate) for each in rule.row)
         wanted = asked.per and rate.per and not stated
         return OwnSum("rate", "{}", (rate,), rate, source, (rule,)) if wanted else None
     own = asked.own[0]
-    if asked.own[1:] or own.figure.per or not (times := _times(rule, own)):
+    if asked.own[1:] or own.figure.per or not (times := _times(rule, own, source)):
         return None
     if is_service(own) and not _builds_up(rule, own.figure):
         return None
@@ -83,18 +125,40 @@ def _rate(asked: AmountAsked, rule: Mention, rules: list[Mention], source: Sourc
     return _capped(OwnSum("rate", "{} * {}", inputs, replace(rate, per=""), source, (rule,)))
 
 
-def _times(rule: Mention, own: Mention) -> Fraction | None:
+def _times(rule: Mention, own: Mention, source: Source) -> Fraction | None:
     """How often the rate is due for one of the quantity's unit."""
     rate, quantity = rule.figure, own.figure
     if quantity.kind == "duration":
         return times_in(rate.per, quantity.unit) if rate.per else None
-    if quantity.kind != "count" or not quantity.unit:
+    if quantity.kind != "count" or DENIALS & set(words(plain_text(own.sentence))):
         return None
-    after = words(plain_text(rule.sentence[rate.end :]))
-    counted = {term(word) for at, each in enumerate(after) if each in (*EACH, "any") for word in after[at + 1 : at + 3]}
-    named = own.clause if quantity.unit == "person" else {quantity.unit}  # "2 people were hired", "for each hire"
-    fits = quantity.unit in terms(rate.per) or PERIODS.get(quantity.unit) == rate.per
-    return Fraction(1) if fits or (not rate.per and counted & named) else None
+    after_it = own.sentence[quantity.end :]  # "3 of my referrals" counts referrals
+    unit = "".join(terms(after_it)[:1]) if after_it.startswith(" of ") and not quantity.unit else quantity.unit
+    if unit in terms(rate.per) or PERIODS.get(unit) == rate.per:
+        return Fraction(1)
+    said = words(plain_text(rule.sentence))
+    after = [said[at + 1 : at + 3] for at, word in enumerate(said) if word in (*EACH, "any")]
+    # "For each event" can be had several times, but not what "each employee" has.
+    counted = {term(word) for pair in after if not (ASKER | set(PERIODS)) & set(pair) for word in pair}
+    named = own.clause if unit == "person" else {unit}  # "2 people were hired", "for each hire"
+    fits = counted & named or (counted and rate.kind == "money" and named & stems_of(source.text))
+    return Fraction(1) if fits and not rate.per else None
+
+
+def _ratio(asked: AmountAsked, rule: Mention, rules: list[Mention], source: Source) -> OwnSum | None:
+    """As in "1 hour for every 30 hours of work"."""
+    rate, beside = rule.figure, _beside(rule)
+    if len(asked.own) != 1 or rate.kind not in AMOUNTS or rate.per or rate.bound or _grows(rule) or not beside:
+        return None
+    own = asked.own[0].figure
+    spans = [each for each in beside if _follows(EACH, each, rule.sentence) and same_unit(each, own) and each.value]
+    if len(spans) != 1 or spans[0].start < rate.start or own.per or is_service(asked.own[0]):
+        return None
+    found = OwnSum("rate", "{} / {} * {}", (own, spans[0], rate), rate, source, (rule,))
+    # Hours earned may reach a cap in days, and the length of a day is not known.
+    if rate.unit == "hour" and any(each.unit == "day" and each.value * SHORTEST_DAY < found.value for each in beside):
+        return None
+    return _capped(found)
 
 
 def _builds_up(rule: Mention, service: Figure) -> bool:
@@ -112,7 +176,7 @@ def _multiple(asked: AmountAsked, rule: Mention, rules: list[Mention], source: S
     """So many times the asker's rate of pay."""
     rates = [each.figure for each in asked.own if each.figure.kind == "money"]
     others = [each.figure for each in asked.own if each.figure.kind != "money"]
-    if rule.figure.kind != "times" or rule.figure.per or len(rates) != 1 or others[1:]:
+    if rule.figure.kind != "times" or rule.figure.per or rule.figure.value == 1 or len(rates) != 1 or others[1:]:
         return None
     rate = rates[0]
     periods = {each.figure.per for each in rule.row if each.figure.kind == "times" and each.figure.vague}
@@ -138,7 +202,7 @@ def _percentage(asked: AmountAsked, rule: Mention, rules: list[Mention], source:
         return None
     if any(_limits_share(rule, each) for each in rule.row):
         return None
-    if any(cost in " ".join(asked.asking) for cost in OWN_COST):
+    if _says(asked, OWN_COST):
         rest = OwnSum("share", "{} - {} * {}", (amount, share, amount), amount, source, (rule,))
         return rest if _is_taken_off(rule) and not any(each.figure.is_limit for each in rules) else None
     return _capped(OwnSum("share", "{} * {}", (share, amount), replace(amount, bound=share.bound), source, (rule,)))
@@ -159,7 +223,13 @@ def _limits_share(rule: Mention, other: Mention) -> bool:
 def _share(asked: AmountAsked, rule: Mention, rules: list[Mention], source: Source) -> OwnSum | None:
     """A part-timer's share of the full amount."""
     full = rule.figure
-    if full.kind not in AMOUNTS or "part_time" in staff_of(rule) or _grows(rule) or asked.own[1:]:
+    if (
+        full.kind not in AMOUNTS
+        or full.bound == "after"
+        or "part_time" in staff_of(rule)
+        or _grows(rule)
+        or asked.own[1:]
+    ):
         return None
     fixed = [each for each in rules if "part_time" in staff_of(each) and not _beside(each)]
     if len(fixed) == 1 and fixed[0].figure.kind == "percent" and not fixed[0].figure.is_limit:

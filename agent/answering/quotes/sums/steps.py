@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from agent.answering.quotes.answer import PART_CHARS
 from agent.answering.quotes.excerpt import cite, excerpt
+from agent.answering.quotes.sums.advisers import Advisers
 from agent.answering.quotes.sums.choose import SOURCES_TRIED, work_out
-from agent.answering.quotes.sums.limit import deciding, settled
+from agent.answering.quotes.sums.limit import Settled, settle
 from agent.answering.quotes.sums.sum import OwnSum, label_of
 from agent.answering.reasoner import Decision, Situation, ending, quote
 from agent.language.sentences import split
@@ -14,6 +17,12 @@ from agent.language.voice import Voice
 from agent.language.wording import title
 from agent.records import CALCULATE, FINAL_ANSWER, AnswerPart, Source
 from rag.models import LocalModels
+from rag.models.catalogue import LARGE_READER
+
+if TYPE_CHECKING:
+    from rag.models.runtime import Reader, Reranker
+
+RUNS_AT_ONCE = 8
 
 
 def by_own_figure(
@@ -23,10 +32,24 @@ def by_own_figure(
     # Where offices have rules of their own, one figure would be wrong for some, so each rule is quoted.
     if len({source.label for source in sources[:SOURCES_TRIED]}) != 1:
         return None
-    say, reranker = Voice(situation.question, "sums"), models.reranker()
-    relevance = (lambda query, texts: reranker.scores(query, texts).tolist()) if reranker else None
-    found = work_out(question, sources, relevance)
-    return _calculation(found, situation, say) if found else _verdict(question, sources, say)
+    tried = tuple(source.model_dump_json() for source in sources[:SOURCES_TRIED])
+    found, say = (
+        _found(question, tried, models.reranker(), models.loaded(LARGE_READER)),
+        Voice(situation.question, "sums"),
+    )
+    if isinstance(found, OwnSum):
+        return _calculation(found, situation, say)
+    return _verdict(found, say) if found else None
+
+
+@lru_cache(maxsize=RUNS_AT_ONCE)
+def _found(
+    question: str, tried: tuple[str, ...], reranker: "Reranker | None", reader: "Reader | None"
+) -> OwnSum | Settled | None:
+    """Remembered, since each step of a run asks again."""
+    sources = [Source.model_validate_json(each) for each in tried]
+    advisers = Advisers(reranker, reader)
+    return settle(question, sources, advisers) or work_out(question, sources, advisers)
 
 
 def _calculation(found: OwnSum, situation: Situation, say: Voice) -> Decision | None:
@@ -38,14 +61,9 @@ def _calculation(found: OwnSum, situation: Situation, say: Voice) -> Decision | 
     return ending(say("worked_out"), FINAL_ANSWER, *found.parts(Decimal(step.observation.rpartition(" = ")[2]), say))
 
 
-def _verdict(question: str, sources: Sequence[Source], say: Voice) -> Decision | None:
-    source = sources[0]
-    if not (found := deciding(question, source)):
-        return None
-    allowed, limit = found
-    if (not allowed) in (settled(question, other) for other in sources[1:SOURCES_TRIED]):
-        return None
-    opening, sentences = say("yes" if allowed else "no"), split(source.text)
+def _verdict(found: Settled, say: Voice) -> Decision:
+    source, limit = found.source, found.limit
+    opening, sentences = say("yes" if found.yes else "no"), split(source.text)
     pick = next(at for at, sentence in enumerate(sentences) if limit.sentence in sentence.text)
     clause = label_of(source) + excerpt(sentences, [pick], PART_CHARS - len(opening + label_of(source)))
     thought = say("compared", section=title(source.heading), limit=limit.phrase)

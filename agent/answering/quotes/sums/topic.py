@@ -1,19 +1,25 @@
 """Whether a rule is about what was asked, and for whoever asks."""
 
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import groupby, pairwise
 
-from agent.answering.quotes.sums.asked import LEFT, is_quantity
+from agent.answering.quotes.sums.asked import LEFT, TOGETHER, quantities
 from agent.answering.quotes.thai import in_english
+from agent.handbook.conflicts.rules import sentences_of
 from agent.language.figures import figures
 from agent.language.figures.mentions import Mention, mentions_of
 from agent.language.figures.units import CURRENCIES, PERIODS
 from agent.language.groups import SPECIAL_STAFF, groups_in
 from agent.language.wording import plain_text
 from agent.records import Source
+from rag.documents import Passage
 from rag.tokens import term, terms, words
 
-NO_TOPIC = frozenset(map(term, [*LEFT, *CURRENCIES, *PERIODS, "part", "full", "time", "money", "goes", "percent"]))
+NO_TOPIC = frozenset(
+    map(term, [*LEFT, *TOGETHER, *CURRENCIES, *PERIODS, "part", "full", "time", "money", "percent", "goes"])
+)
+DENIALS = frozenset(["not", "no", "none", "never", "without", "except", "excluding", "unless", "ไม่", "ห้าม", "ยกเว้น"])
+USING = frozenset(terms("take use spend claim"))  # what anyone does with an allowance
 IN_PROPORTION = frozenset(terms("proportion proportional proportionally rata rated prorated สัดส่วน"))
 
 
@@ -24,16 +30,22 @@ def stems_of(text: str) -> set[str]:
 
 def topic_of(text: str) -> list[str]:
     """The stems that say what it is about, in order. Numbers and units say only how much."""
-    return list(dict.fromkeys(filter(None, _stems_in_place(text))))
+    return list(dict.fromkeys(stem for _, stem in _stems_in_place(text) if stem))
 
 
-def _stems_in_place(text: str) -> list[str]:
-    """One for each word, and empty for a word that names no topic."""
+def runs_of(text: str) -> list[set[str]]:
+    """Its stems, with those that stand side by side together."""
+    stems = (stem for _, stem in _stems_in_place(text))
+    return [set(run) for is_topic, run in groupby(stems, bool) if is_topic]
+
+
+def _stems_in_place(text: str) -> list[tuple[str, str]]:
+    """Each word with its stem, which is empty if it names no topic."""
     letters = list(plain_text(text))
     for figure in figures(text):
         letters[slice(*figure.number)] = "0" * (figure.number[1] - figure.number[0])
-    stems = map(term, words(in_english("".join(letters))))
-    return ["" if stem in NO_TOPIC or stem[:1].isdigit() else stem for stem in stems]
+    stems = ((word, term(word)) for word in words(in_english("".join(letters))))
+    return [(word, "" if stem in NO_TOPIC or stem[:1].isdigit() else stem) for word, stem in stems]
 
 
 def staff_in(text: str) -> set[str]:
@@ -52,16 +64,18 @@ def staff_of(mention: Mention) -> set[str]:
 
 
 def rules_in(source: Source, question: str) -> list[Mention]:
-    """The source's quantities, without those that are for other people or for another kind of the same thing."""
+    """The source's quantities, without worked examples, and rules for other people or another kind of the thing."""
     staff, asker = staff_in(question), groups_in(question)
 
     def applies(mention: Mention) -> bool:
         rule = groups_in(mention.sentence, source.heading)
         named = staff_of(mention) or staff_in(source.heading)
         differs = any(not asker[way] & rule[way] for way in asker.keys() & rule.keys() - {"hours", "extra"})
-        return not differs and (not named or bool(named & staff))
+        return not differs and term("unlimited") not in mention.nearby and (not named or bool(named & staff))
 
-    return [each for each in mentions_of(source) if is_quantity(each) and applies(each)]
+    stated = [each.quote for each in sentences_of(Passage(source.file, source.heading, source.text))]
+    rules = [each for each in quantities(mentions_of(source)) if applies(each)]
+    return [each for each in rules if each.sentence == source.heading or any(each.sentence in one for one in stated)]
 
 
 def is_exception(source: Source, question: str, used: Iterable[Mention]) -> bool:
@@ -70,13 +84,11 @@ def is_exception(source: Source, question: str, used: Iterable[Mention]) -> bool
     return bool(special) and not any(special & staff_in(each.sentence) for each in used)
 
 
-def names_another(question: str, source: Source) -> bool:
-    """A "wellness budget" is not the source's "training budget"."""
-    stems = stems_of(f"{source.heading}\n{source.text}")
-    pairs = [(kind, thing) for kind, thing in pairwise(_stems_in_place(question)) if kind and thing in stems]
-    return bool(
-        {thing for kind, thing in pairs if kind not in stems} - {thing for kind, thing in pairs if kind in stems}
-    )
+def kinds_named(question: str, stems: set[str]) -> list[str]:
+    """Such as "wellness budget", where the stems have the thing, and no kind of it that the question names."""
+    pairs = [(kind, thing) for kind, thing in pairwise(_stems_in_place(question)) if kind[1] and thing[1] in stems]
+    met = {thing for (_, kind), (_, thing) in pairs if kind in stems}
+    return [f"{kind} {thing}" for (kind, _), (thing, stem) in pairs if stem not in met]
 
 
 def fit(keys: list[str], mention: Mention, source: Source) -> int:

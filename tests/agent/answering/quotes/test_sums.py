@@ -1,9 +1,17 @@
+from types import SimpleNamespace
+
+import numpy as np
 import pytest
 
+from agent.answering.quotes.sums.advisers import Advisers
 from agent.answering.quotes.sums.arithmetic import arithmetic
 from agent.answering.quotes.sums.choose import work_out
-from agent.answering.quotes.sums.limit import settled
+from agent.answering.quotes.sums.limit import settle
+from agent.answering.quotes.sums.steps import by_own_figure
+from agent.answering.reasoner import Situation
 from agent.records import CALCULATE, Source
+from rag.models.catalogue import RERANKER
+from tests.support.models import real_models
 from tests.support.quoting import ask, quoting
 
 ON_THE_SAMPLE = [
@@ -104,6 +112,20 @@ def test_a_thai_asker_gets_the_sum_in_thai(sample):
         ("Meals are $60 a day for the first 3 days.", "How much do I get for meals over 4 days?", None),
         ("Meals are $60 a day. A trip is capped at $200.", "How much do I get for meals over 4 days?", None),
         ("You get a $500 bonus for each referral.", "I made 3 referrals. How much bonus do I get?", "500 * 3"),
+        ("You get a $500 bonus for each referral.", "3 of my referrals joined. How much bonus do I get?", "500 * 3"),
+        ("You get a $500 bonus for each referral.", "I made 3 referrals but none joined. How much bonus?", None),
+        ("Each employee has $500 for courses.", "I booked 3 courses. How much do I get for courses?", None),
+        ("You get 4 study days a year.", "I took 1 study day. How many study days are left?", "4 - 1"),
+        ("You get 24 days of leave.", "I took 9 days of leave. How many can I still carry over?", None),
+        ("Repairs are covered up to $500 a year.", "A repair costs $720. How much do I pay?", "720 - 500"),
+        ("Repairs are covered up to $50 a month.", "Repairs cost $720. How much do I pay?", None),
+        ("Phone: $30 a month\nInternet: $45 a month", "How much are phone and internet together?", "30 + 45"),
+        ("Phone: $30 a month\nInternet: $45 a year", "How much are phone and internet together?", None),
+        ("You earn 1 hour of leave for every 25 hours.", "I did 100 hours. How much leave?", "100 / 25 * 1"),
+        ("You earn 1 hour of leave for every 25 hours, up to 3 days.", "I did 900 hours. How much leave?", None),
+        ("Overtime is 2 times your pay.", "My hourly pay is $20. How much for 3 hours of overtime?", "20 * 2 * 3"),
+        ("For example, a book budget of $90 buys six.", "I spent $20 of my book budget. How much is left?", None),
+        ("Training is unlimited, and tools get $90.", "I spent $20 on training. How much is left?", None),
         ("We pay 70% of the gym fee.", "My gym fee is $50. How much do I pay?", "50 - 70% * 50"),
         ("You pay 30% of the gym fee.", "My gym fee is $50. How much do I pay?", None),
         ("Vacation is 24 days, or 2 days a month.", "How much vacation do I get each year?", None),
@@ -131,7 +153,7 @@ def test_a_thai_asker_gets_the_sum_in_thai(sample):
     ],
 )
 def test_the_units_choose_the_sum(rule, question, expression):
-    found = work_out(question, [source(rule)], None)
+    found = work_out(question, [source(rule)], Advisers())
     assert (found and found.expression) == expression
 
 
@@ -140,13 +162,14 @@ def test_the_units_choose_the_sum(rule, question, expression):
 )
 def test_the_ranking_model_must_leave_one_rule(scores, expression):
     sources = [source("The budget is $500.", "Books"), source("The budget is $900.", "Courses")]
-    found = work_out("I spent $100 of my budget. How much is left?", sources, lambda question, texts: scores)
+    reranker = SimpleNamespace(scores=lambda question, texts: scores)
+    found = work_out("I spent $100 of my budget. How much is left?", sources, Advisers(reranker))
     assert (found and found.expression) == expression
 
 
 def test_another_amount_in_the_same_section_leaves_two_sums():
     sources = [source("The budget is $500 in your first year."), source("The budget is $900.")]
-    assert work_out("I spent $100 of my budget. How much is left?", sources, None) is None
+    assert work_out("I spent $100 of my budget. How much is left?", sources, Advisers()) is None
 
 
 @pytest.mark.parametrize(
@@ -182,11 +205,13 @@ def test_yes_or_no_leads_only_where_a_limit_settles_it(sample, question, opening
         ("You may spend up to $50 on software, unless your manager agrees.", None),
         ("You may spend up to $50 on software. Anything over $50 needs approval.", None),
         ("You do not need approval to spend up to $50 on software.", None),
+        ("You cannot spend more than $50 on software.", False),
         ("You may spend up to £50 on software.", None),
     ],
 )
 def test_a_limit_that_gives_way_settles_nothing(rule, verdict):
-    assert settled("Can I spend $80 on software?", source(rule)) is verdict
+    found = settle("Can I spend $80 on software?", [source(rule)], Advisers())
+    assert (found and found.yes) is verdict
 
 
 @pytest.mark.parametrize(
@@ -208,3 +233,76 @@ def test_a_limit_that_gives_way_settles_nothing(rule, verdict):
 )
 def test_a_question_that_is_only_a_sum(question, expression):
     assert arithmetic(question) == expression
+
+
+def advisers(relevance=5.0, first_reply=1.0):
+    """The reader gives its first reply, "yes" or "amount", this chance, and the last the rest."""
+
+    def first_token(prompts, replies):
+        return np.array([[first_reply, *[0] * (len(replies) - 2), (1 - first_reply) * ("yes" not in replies)]])
+
+    return Advisers(
+        SimpleNamespace(scores=lambda question, texts: [relevance] * len(texts)),
+        SimpleNamespace(first_token=first_token),
+    )
+
+
+RECEIPTS = "Claims over $40 need a receipt."
+
+
+@pytest.mark.parametrize(
+    ("rule", "question", "models", "verdict"),
+    [
+        (RECEIPTS, "Do I need a receipt for $55?", advisers(), True),
+        (RECEIPTS, "Is a receipt required for $40?", advisers(), False),
+        (RECEIPTS, "Do I need a receipt for $55?", advisers(first_reply=0.5), None),
+        (RECEIPTS, "Do I need a receipt for $55?", advisers(relevance=-9), None),
+        (RECEIPTS, "Do I need approval for $15?", advisers(), None),
+        (RECEIPTS, "Can I claim $15?", advisers(), None),
+        ("Tools get $300 a year.", "Will a $350 drill be covered?", advisers(first_reply=0), False),
+        ("Tools get $300 a year.", "Will a $250 drill be covered?", advisers(first_reply=0), None),
+        ("Tools get $300 a year.", "Will a $250 drill be covered?", advisers(), True),
+        ("Leave is 15 days a year. It rises up to 20 days.", "Can I take 18 days of leave?", advisers(), None),
+        ("You must take 20 days a year.", "Can I take 25 days?", advisers(), None),
+        ("Paid leave is up to 3 days.", "Can I take 9 days of unpaid leave?", advisers(), None),
+        ("Claim within 30 days.", "I paid 45 days ago. Can I claim?", advisers(), False),
+        ("Claim within 30 days.", "Can I claim for 45 days?", advisers(), None),
+        ("After 1 year you may transfer.", "I've been here 8 months. Can I transfer?", Advisers(), False),
+    ],
+)
+def test_the_models_tell_the_matter_and_the_figures_decide(rule, question, models, verdict):
+    found = settle(question, [source(rule)], models)
+    assert (found and found.yes) is verdict
+
+
+@pytest.mark.parametrize(
+    ("models", "expression"), [(advisers(), "5% * 900"), (advisers(5, 0.5), None), (Advisers(), None)]
+)
+def test_the_reader_tells_whether_an_amount_is_wanted(models, expression):
+    found = work_out("My pay is $900. What does the firm add to my fund?", [source("We add 5% to your fund.")], models)
+    assert (found and found.expression) == expression
+
+
+def test_a_sum_is_found_once_for_all_the_steps_of_a_run():
+    class Counting:
+        calls = 0
+
+        def scores(self, question, texts):
+            self.calls += 1
+            return [5.0] * len(texts)
+
+    reranker, question = Counting(), "I spent $100 of my budget. How much is left?"
+    models = SimpleNamespace(reranker=lambda: reranker, loaded=lambda model: None)
+    for _ in range(3):
+        decision = by_own_figure(
+            question, [source("The budget is $500.")], Situation(question, {CALCULATE: ""}), models
+        )
+        assert (decision.input, reranker.calls) == ("500 - 100", 1)
+
+
+@pytest.mark.parametrize(("kind", "expression"), [("education", "900 - 100"), ("parking", None)])
+def test_the_ranking_model_knows_another_name_from_another_thing(kind, expression):
+    rule = source("Each employee has a budget of $900 a year for classes, tuition and books.", "Learning budget")
+    models = Advisers(real_models(RERANKER).reranker())
+    found = work_out(f"I spent $100 of my {kind} budget. How much is left?", [rule], models)
+    assert (found and found.expression) == expression
