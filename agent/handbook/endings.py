@@ -5,8 +5,9 @@ from dataclasses import replace
 from datetime import date, timedelta
 from functools import lru_cache
 
-from agent.handbook.dates.replacing import NamedTitle, title_key, years_in
+from agent.handbook.dates.replacing import NamedTitle, title_key
 from agent.handbook.files import Ending, PolicyFile
+from agent.language.dates import years_in
 from agent.language.groups import groups_in
 from rag.readers.limits import MAX_FILES
 

@@ -43,6 +43,8 @@ DATE_FORMS = [re.compile(form) for form in (*_FULL, *_PARTIAL)]  # the fullest f
 FULL_DATE, _MONTH_ALONE = (re.sub(r"\?P<\w+>", "?:", f"(?:{form})") for form in ("|".join(_FULL), _WHOLE_MONTH))
 _DATE_LIKE = r"\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)(?!\d)"  # 13/04/26 is found, so that it can be flagged
 DATE = rf"(?:(?:[a-z]{{3,6}}day,? )?(?:the |วันที่ ?)?(?:{FULL_DATE}|{_MONTH_ALONE}|{_DATE_LIKE}))"
+_ANY_DATE = re.compile(DATE)
+ANY_YEAR = re.compile(r"(?<!\d)(?:19|2\d)\d\d(?!\d)")
 
 
 @dataclass(frozen=True)
@@ -53,13 +55,13 @@ class Written:
 
 def read_date(text: str, is_end: bool = False) -> Written:
     """A month alone begins on its first day and ends on its last."""
-    found = re.search(DATE, plain_text(text))
+    found = _ANY_DATE.search(plain_text(text))
     if not found:
         return Written(None, f"“{text[:60]}” is not a full date.")
     typed = text[found.start() : found.end()]
-    if re.search(r"(?<!\d)\d\d?[-/.]\d\d?[-/.]\d\d$", found[0]):
-        return Written(None, f"“{typed}” does not give its year in full.")
     form = next(filter(None, (form.search(found[0]) for form in DATE_FORMS)), None)
+    if not form and not typed[-4:].isdigit():
+        return Written(None, f"“{typed}” does not give its year in full.")
     days = []
     for year, month, day in readings_of(form) if form else ():
         if year >= FIRST_DAY.year and day <= (last := calendar.monthrange(year, month)[1]):
@@ -71,8 +73,12 @@ def read_date(text: str, is_end: bool = False) -> Written:
 
 def dates_in(text: str) -> list[tuple[str, date, str]]:
     """Each date that can be read, between the text before it and the text after."""
-    found = ((each, read_date(each[0]).day) for each in re.finditer(DATE, plain_text(text)))
+    found = ((each, read_date(each[0]).day) for each in _ANY_DATE.finditer(plain_text(text)))
     return [(text[: each.start()], day, text[each.end() :]) for each, day in found if day and day <= LAST_DAY]
+
+
+def years_in(text: str) -> frozenset[str]:
+    return frozenset(ANY_YEAR.findall(text))
 
 
 def readings_of(found: re.Match[str]) -> list[tuple[int, int, int]]:

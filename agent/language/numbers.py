@@ -51,8 +51,6 @@ def value_of(number: str) -> Fraction:
         return Fraction(1, 2)
     if number.startswith("half a "):
         return value_of(number[5:]) / 2
-    if part := re.search(AND_A_PART, number):
-        return value_of(number[: part.start()]) + Fraction(1, 2 if part[0].endswith("half") else 4)
     groups: list[Fraction] = []  # "two thousand" and "five hundred", the largest first
     for piece in _PIECE.findall(number):
         if piece in _POWERS:

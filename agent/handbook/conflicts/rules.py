@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from agent.handbook.conflicts.amounts import AMENDING, Amount, amounts_in, without_former
+from agent.language.dates import years_in
 from agent.language.figures import Figure
 from agent.language.groups import Groups, groups_in
 from agent.language.sentences import first_cell, source_sentences
@@ -22,7 +23,6 @@ EXAMPLE_HEADING = re.compile(r"\b(?:examples?|scenarios?)\b|ตัวอย่�
 POINTING = re.compile(r"(?:it|they|this|these|such)\b", re.I)
 # A sentence with no other words than these could stand under any heading.
 PROCEDURE = frozenset(terms("request submit approve apply make made notice advance before manager claim year day"))
-YEAR = re.compile(r"(?<!\d)(?:20|25)\d\d(?!\d)")
 # Words that any rule might use, whatever its matter.
 GENERAL = frozenset(
     terms(
@@ -102,7 +102,7 @@ def rule_in(sentence: RuleCandidate) -> Rule | None:
     if not amounts and not stances:
         return None
     where = [text, *reversed(sentence.passage.heading.split(HEADING_SEPARATOR)), sentence.passage.file]
-    years = next(filter(None, map(YEAR.findall, where)), ())
+    years = next(filter(None, map(years_in, where)), frozenset())
     return Rule(
         sentence,
         text,
@@ -111,7 +111,7 @@ def rule_in(sentence: RuleCandidate) -> Rule | None:
         stances,
         key_words(rest),
         groups_in(*where),
-        frozenset(years),
+        years,
         first_cell(text).casefold(),
     )
 

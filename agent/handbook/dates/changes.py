@@ -11,6 +11,7 @@ from agent.handbook.conflicts import Disagreement
 from agent.handbook.conflicts.candidates import Candidates
 from agent.handbook.conflicts.compare import Pair
 from agent.handbook.dates.clauses import Clause, clauses_of, wording
+from agent.handbook.dates.replacing import title_key
 from agent.language.figures import figures
 from agent.language.groups import groups_in
 from rag.documents import HEADING_SEPARATOR, Passage
@@ -98,8 +99,7 @@ def _aligned(own: list[Clause], theirs: list[Clause]) -> Iterator[tuple[Clause, 
 
 def _section(passage: Passage) -> str:
     """Its heading path without numbers and years."""
-    parts = passage.heading.casefold().split(HEADING_SEPARATOR)
-    return HEADING_SEPARATOR.join(" ".join(re.sub(r"[\d.()]+", " ", part).split()) for part in parts)
+    return HEADING_SEPARATOR.join(map(title_key, passage.heading.split(HEADING_SEPARATOR)))
 
 
 def _order(part: Passage) -> tuple[date, int]:

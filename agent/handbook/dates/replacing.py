@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import PurePosixPath
 
 from agent.handbook.dates.stated import LONGEST_STATEMENT
-from agent.language.dates import DATE, read_date
+from agent.language.dates import ANY_YEAR, DATE, dates_in, years_in
 from agent.language.wording import plain_text
 from rag.documents import Reading
 from rag.sentences import sentences
@@ -26,21 +26,19 @@ _PASSIVE = re.compile(
     r"(?:\W*$| (?:by|with) (?:this|these)\b| (?:from|as of|with|in full|in its entirety|and)\b)"
 )
 _OPENING = re.compile(rf"^(?:from|as of|effective|with effect from|on) (?:{DATE}|that date|this date),? ")
-_FROM = re.compile(rf"\b(?:from|as of) (?P<day>{DATE})")
 _ITSELF = re.compile(r"(?:this|these|it|the (?:new|revised))\b|[a-z ]{1,20}:$")  # or a table's column
 # A denial, a condition or a part: the other document goes on.
 _LIMITED = re.compile(
     r"\b(?:not|never|neither|no(?! longer|\.)|may|might|if|where|when|unless|except|extent|conflicts?|only|partly"
     r"|partially|temporarily|during|until)\b|ไม่|เฉพาะ|ยกเว้น"
 )
-_YEAR = re.compile(r"(?:19|2\d)\d\d")
-_NOT_OF_A_TITLE = re.compile(rf"{_YEAR.pattern}|v?\d+(?:\.\d+)*|the|and|version|edition|ปี|พ|ศ")
+_NOT_OF_A_TITLE = re.compile(r"v?\d+(?:\.\d+)*|the|and|version|edition|ปี|พ|ศ")
 _BEFORE_A_TITLE = {"our", "both", "previous", "earlier", "existing", "current", "old", "former", "prior", "company's"}
 _KINDS = {"policy", "policies", "handbook", "manual", "procedure", "procedures", "guide", "guidelines", "rules", "memo"}
 _PARTS = {"section", "sections", "clause", "clauses", "part", "parts", "paragraph", "paragraphs", "chapter", "appendix"}
 _AFTER_A_TITLE = re.compile(
     rf"$|(?:which|dated|issued|published|effective|from|as of|with (?:immediate )?effect|in full|in its entirety"
-    rf"|in their entirety|entirely|of (?:{DATE}|{_YEAR.pattern})|on {DATE})\b|ฉบับ|ลง ?วัน|ตั้งแต่"
+    rf"|in their entirety|entirely|of (?:{DATE}|{ANY_YEAR.pattern})|on {DATE})\b|ฉบับ|ลง ?วัน|ตั้งแต่"
 )
 
 
@@ -72,19 +70,16 @@ def title_key(title: str) -> str:
     return "".join(word for word in words(plain_text(title)) if not _NOT_OF_A_TITLE.fullmatch(word))
 
 
-def years_in(text: str) -> frozenset[str]:
-    return frozenset(filter(_YEAR.fullmatch, re.findall(r"\d+", text)))
-
-
 def replacements(name: str, reading: Reading) -> list[Replacement]:
     said = [f"{key}: {value}" for key, value in reading.front_matter.items() if key in ("replaces", "supersedes")]
     said += [sentence for block in reading.blocks if _HINT.search(block.text) for sentence in sentences(block.text)]
     found = []
     for sentence in said:
         if len(sentence) <= LONGEST_STATEMENT and (names := _names(plain_text(sentence), titles_of(name, reading))):
-            start = _FROM.search(plain_text(sentence))
-            day = read_date(start["day"]).day if start else None
-            found.append(Replacement(sentence, tuple(_titles(names)), day))
+            days = (
+                day for before, day, _ in dates_in(sentence) if f" {before.lower()}".endswith((" from ", " as of "))
+            )
+            found.append(Replacement(sentence, tuple(_titles(names)), next(days, None)))
     return found
 
 

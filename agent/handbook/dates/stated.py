@@ -92,7 +92,7 @@ class Stated:
 
 def stated_dates(name: str, reading: Reading) -> list[Stated]:
     """Front matter first, then in the text's order. The first of its kind for a part is the one that counts."""
-    settings = {re.sub("[ _-]", "", key): (key, value) for key, value in reading.front_matter.items()}
+    settings = {"".join(filter(str.isalnum, key)): (key, value) for key, value in reading.front_matter.items()}
     found = [
         _stated(kind, settings[key][1], "front matter", ": ".join(settings[key]))
         for kind, keys in KEYS.items()

@@ -137,7 +137,7 @@ def _cuts(plain: str, found: list[Figure]) -> Iterator[int]:
 
 def _label_cells(row: list[Mention], line: str, columns: list[str]) -> None:
     """A cell is about its column and its row's first cell, and a bare number takes the column's unit."""
-    bars = [bar.start() for bar in re.finditer(r"\|", line)]
+    bars = [at for at, letter in enumerate(line) if letter == "|"]
     name = _words(line.strip("| ").partition("|")[0])
     for mention in row:
         at = bisect_left(bars, mention.figure.start)

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from fractions import Fraction
 
-from agent.language.dates import MONTHS, common_era
+from agent.language.dates import MONTHS
 from agent.language.figures import units
 from agent.language.figures.figure import Figure
 from agent.language.figures.moments import moments
@@ -14,6 +14,7 @@ from rag.addresses import span_with_addresses, without_addresses
 from rag.tokens import term, words
 
 LOOK_BACK = 60
+YEARS = range(1600, 2100)  # a bare number among these is taken for one
 _NOT_FIGURES = re.compile(
     r"\[\d{1,3}(?:, ?\d{1,3}){0,20}\]|https?://[^\s)]+|^[ \t#>*]{0,12}\(?\d{1,2}(?:\.\d{1,2}){0,3}[.)](?=\s)"
     r"|\b40[13] ?\(?[kb]\b\)?|\b\d{3}\([a-z]\)(?:\(\d\))?|\b24/7\b|\b(?:1[:-]1|1-on-1|one[- ](?:on|to)[- ]one)s?\b"
@@ -88,13 +89,14 @@ def _quantity(plain: str, found: re.Match[str]) -> Figure | None:
     if figure.kind != "count":
         # Thai number words hide inside others, but those are not followed by a unit.
         return figure
-    if not word.isascii() and not re.search(r"[\d½¼¾⅓⅔]", word) and not _THAI_COUNTED.match(plain, end):
+    if not word.isascii() and word[0].isalpha() and not _THAI_COUNTED.match(plain, end):
         return None
     if plain[end : end + 1].isascii() and plain[end : end + 1].isalpha():  # "2FA"
         return None
-    if re.fullmatch(r"1[6-9]\d\d|20\d\d", word) and figure.high is None and not _counts_things(plain, end):
-        return replace(figure, value=Fraction(common_era(int(word)) * 10_000), kind="date", unit="", end=end)
-    if figure.value < 1 and not re.fullmatch(r"[\d.]+|zero", word):
+    is_year = len(word) == 4 and word.isdigit() and int(word) in YEARS
+    if is_year and figure.high is None and not _counts_things(plain, end):
+        return replace(figure, value=figure.value * 10_000, kind="date", unit="", end=end)
+    if 0 < figure.value < 1 and "." not in word:
         return replace(figure, value=figure.value * 100, kind="percent", unit="%", end=end)
     return replace(figure, vague=word in ("one", "หนึ่ง", "一"))
 
@@ -125,10 +127,10 @@ def _with_unit(plain: str, figure: Figure) -> Figure:
     if repeat := _REPEAT.match(plain, end):
         end = repeat.end()
         figure = replace(figure, end=end, number=(start, end))
-    if plain[end : end + 1] == "+" and not re.match(r" ?\d", plain[end + 1 : end + 3]):
+    if plain.startswith("+", end) and not plain[end + 1 : end + 3].lstrip()[:1].isdigit():
         figure, end = replace(figure, bound="at least", end=end + 1), end + 1
-    elif more := re.match(" or more", plain[end : end + 8]):
-        figure, end = replace(figure, bound="at least"), end + more.end()
+    elif plain.startswith(" or more", end):
+        figure, end = replace(figure, bound="at least"), end + len(" or more")
     sign = units.CURRENCY_BEFORE.search(plain, max(start - 4, 0), start)
     if sign and (millions := _MILLIONS.match(plain, end)):
         figure, end = replace(figure, value=figure.value * 10**6, number=(start, end + 1)), millions.end()
@@ -144,8 +146,7 @@ def _with_unit(plain: str, figure: Figure) -> Figure:
     if thai := re.search("ร้อยละ ?$", plain[max(start - 7, 0) : start]):
         return replace(figure, start=start - len(thai[0]), kind="percent", unit="%")
     if length := units.DURATION.match(plain, end):
-        working = re.search("work(?!week)|business|weekday|ทำการ|ทำงาน|工作", length[0])
-        basis = "working" if working else "calendar" if re.search("calendar|ปฏิทิน", length[0]) else ""
+        basis = next((name for spelling, name in units.BASES.items() if spelling in length[0]), "")
         unit, end = units.DURATIONS[length["unit"]], length.end()
         if part := _PART_AFTER.match(plain, end):
             extra = Fraction(1, 4 if part[0].endswith("quarter") else 2)

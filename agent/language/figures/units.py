@@ -24,6 +24,7 @@ DURATIONS = _spellings(
         "decade": "decade|decades",
     }
 )
+BASES = _spellings({"working": "work|business|weekday|ทำการ|ทำงาน|工作", "calendar": "calendar|ปฏิทิน"})
 CURRENCIES = _spellings(
     {
         "$": "$|dollar|dollars|bucks|ดอลลาร์",
