@@ -9,7 +9,6 @@ from agent.language.figures.mentions import Mention
 from agent.language.wording import title
 from agent.records import Source
 from rag.addresses import without_addresses
-from rag.language import is_english
 
 if TYPE_CHECKING:
     from rag.models.runtime import Reader, Reranker
@@ -32,9 +31,6 @@ class Advisers:
 
     reranker: "Reranker | None" = None
     reader: "Reader | None" = None  # the large one
-
-    def able_to_read(self, *texts: str) -> "Advisers":
-        return self if all(map(is_english, texts)) else Advisers()
 
     def relevance(self, question: str, own: Sequence[Mention], rules: Sequence[Placed]) -> dict[str, float]:
         """Of each rule's sentence. The asker's numbers are left out, as the model would favour any like them."""

@@ -13,6 +13,7 @@ from agent.answering.quotes.sums.topic import (
     fit,
     in_proportion,
     is_exception,
+    names_in_full,
     rules_in,
     staff_in,
     stems_of,
@@ -29,7 +30,7 @@ def work_out(question: str, sources: Sequence[Source], advisers: Advisers) -> Ow
     """`sources` are best first."""
     if not sources or not (asked := read_asked(question)):
         return None
-    sources, advisers = sources[:SOURCES_TRIED], advisers.able_to_read(question, sources[0].text)
+    sources = sources[:SOURCES_TRIED]
     rules = [(source, rules_in(source, question)) for source in sources]
     try:
         sums = [each for source, own in rules for each in _sums(question, asked, own, source)]
@@ -59,7 +60,8 @@ def _nearest(
     for found in sums:
         score = max(scores.get(clause.sentence, -inf) for clause in found.clauses)
         best = max(scores[each.sentence] for each, _ in rules if _is_like(each, found.clauses[0]))
-        is_near = score >= best - NEARLY_AS_RELEVANT and (score >= ON_TOPIC or found in worded)
+        is_named = found in worded or names_in_full(question, found.clauses[0].sentence)
+        is_near = score >= best - NEARLY_AS_RELEVANT and (score >= ON_TOPIC or is_named)
         if is_near and (score >= SURELY_ON_TOPIC or not advisers.names_another(question, found.source)):
             near.append(found)
     return near

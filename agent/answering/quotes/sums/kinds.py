@@ -25,6 +25,7 @@ ACCRUES = frozenset(terms("accrue accrual earn สะสม"))
 OWN_COST = ("i pay", "i owe", "cost me", "to pay", "my share", "my pocket", "own pocket")
 EXCESS = ("is over", "am i over", "exceed")
 COSTS = frozenset(terms("cost premium fee bill price"))
+REWARDS = frozenset(terms("bonus reward award"))
 ASKER = frozenset(["you", "employee", "employees", "staff"])
 FULL_WEEK = 5  # days
 SHORTEST_DAY = 7  # working hours
@@ -114,7 +115,7 @@ def _rate(asked: AmountAsked, rule: Mention, rules: list[Mention], source: Sourc
         wanted = asked.per and rate.per and not stated
         return OwnSum("rate", "{}", (rate,), rate, source, (rule,)) if wanted else None
     own = asked.own[0]
-    if asked.own[1:] or own.figure.per or not (times := _times(rule, own, source)):
+    if asked.own[1:] or own.figure.per or not (times := _times(rule, own, source) or _rewards(asked, rule)):
         return None
     if is_service(own) and not _builds_up(rule, own.figure):
         return None
@@ -143,6 +144,14 @@ def _times(rule: Mention, own: Mention, source: Source) -> Fraction | None:
     named = own.clause if unit == "person" else {unit}  # "2 people were hired", "for each hire"
     fits = counted & named or (counted and rate.kind == "money" and named & stems_of(source.text))
     return Fraction(1) if fits and not rate.per else None
+
+
+def _rewards(asked: AmountAsked, rule: Mention) -> Fraction | None:
+    """A reward is due each time, though its rule may not say so."""
+    own, reward = asked.own[0], rule.figure
+    counts = own.figure.kind == "count" and not DENIALS & set(words(plain_text(own.sentence)))
+    is_reward = reward.kind == "money" and not (reward.per or reward.bound) and REWARDS & rule.clause
+    return Fraction(1) if counts and is_reward and TOGETHER & set(asked.asking) else None
 
 
 def _ratio(asked: AmountAsked, rule: Mention, rules: list[Mention], source: Source) -> OwnSum | None:

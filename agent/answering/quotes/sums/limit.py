@@ -46,7 +46,7 @@ def settle(question: str, sources: Sequence[Source], advisers: Advisers) -> Sett
     """None unless the figures decide. `sources` are best first."""
     if not sources or not (asked := _read(question)):
         return None
-    sources, advisers = sources[:SOURCES_TRIED], advisers.able_to_read(question, sources[0].text)
+    sources = sources[:SOURCES_TRIED]
     limits = [(limit, source) for source in sources if (limit := _limit_in(source, asked))]
     if not limits or not (near := _nearest(asked, limits, sources[0], advisers)):
         return None
@@ -102,6 +102,7 @@ def _limit_in(source: Source, asked: LimitAsked) -> Mention | None:
 def _like(asked: LimitAsked, source: Source) -> list[Mention]:
     own = asked.own.figure
     rules = [each for each in rules_in(source, asked.question) if each.figure.high is None]
+    rules = [each for each in rules if each.sentence in source.text]  # a heading is no clause to quote
     if is_service(asked.own):
         return [each for each in rules if each.figure.kind == "duration" and each.figure.scale[0] == "month"]
     is_elapsed = bool(_next(asked.own) & {"ago", "later"})  # only such a time is held against a deadline

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from agent.answering.quotes.answer import PART_CHARS
 from agent.answering.quotes.excerpt import cite, excerpt
@@ -16,11 +15,9 @@ from agent.language.sentences import split
 from agent.language.voice import Voice
 from agent.language.wording import title
 from agent.records import CALCULATE, FINAL_ANSWER, AnswerPart, Source
+from rag.language import is_english
 from rag.models import LocalModels
 from rag.models.catalogue import LARGE_READER
-
-if TYPE_CHECKING:
-    from rag.models.runtime import Reader, Reranker
 
 RUNS_AT_ONCE = 8
 
@@ -33,22 +30,18 @@ def by_own_figure(
     if len({source.label for source in sources[:SOURCES_TRIED]}) != 1:
         return None
     tried = tuple(source.model_dump_json() for source in sources[:SOURCES_TRIED])
-    found, say = (
-        _found(question, tried, models.reranker(), models.loaded(LARGE_READER)),
-        Voice(situation.question, "sums"),
-    )
+    in_english = is_english(question) and is_english(sources[0].text)  # the models read nothing else
+    advisers = Advisers(models.reranker(), models.loaded(LARGE_READER)) if in_english else Advisers()
+    found, say = _found(question, tried, advisers), Voice(situation.question, "sums")
     if isinstance(found, OwnSum):
         return _calculation(found, situation, say)
     return _verdict(found, say) if found else None
 
 
 @lru_cache(maxsize=RUNS_AT_ONCE)
-def _found(
-    question: str, tried: tuple[str, ...], reranker: "Reranker | None", reader: "Reader | None"
-) -> OwnSum | Settled | None:
+def _found(question: str, tried: tuple[str, ...], advisers: Advisers) -> OwnSum | Settled | None:
     """Remembered, since each step of a run asks again."""
     sources = [Source.model_validate_json(each) for each in tried]
-    advisers = Advisers(reranker, reader)
     return settle(question, sources, advisers) or work_out(question, sources, advisers)
 
 

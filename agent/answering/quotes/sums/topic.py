@@ -91,6 +91,12 @@ def kinds_named(question: str, stems: set[str]) -> list[str]:
     return [f"{kind} {thing}" for (kind, _), (thing, stem) in pairs if stem not in met]
 
 
+def names_in_full(question: str, text: str) -> bool:
+    """Whether two words that stand together in the question, such as "personal budget", do so in the text."""
+    own, its = (set(pairwise(stem for _, stem in _stems_in_place(each))) for each in (question, text))
+    return any(map(all, own & its))
+
+
 def fit(keys: list[str], mention: Mention, source: Source) -> int:
     """The question's words count most in the figure's own clause, then in its sentence, then in the heading."""
     places = (mention.clause, stems_of(mention.sentence), stems_of(f"{source.heading}\n{mention.sentence}"))

@@ -34,6 +34,8 @@ ON_THE_SAMPLE = [
     ("I earn 200 baht an hour. How much do I get for 4 hours of overtime on a holiday?", "2,400 baht"),
     ("A product costs 1,000 baht. How much do I pay with the discount?", "800 baht"),
     ("How much phone allowance will I get over 6 months?", "3,000 baht"),
+    ("My course is 26,000 baht. How much must I pay out of my own pocket?", "6,000 baht"),
+    ("How much are the phone and internet allowances together?", "1,100 baht per month"),
     ("How much is the travel allowance per year?", "18,000 baht per year"),
 ]
 NO_ONE_SUM = [
@@ -114,6 +116,8 @@ def test_a_thai_asker_gets_the_sum_in_thai(sample):
         ("You get a $500 bonus for each referral.", "I made 3 referrals. How much bonus do I get?", "500 * 3"),
         ("You get a $500 bonus for each referral.", "3 of my referrals joined. How much bonus do I get?", "500 * 3"),
         ("You get a $500 bonus for each referral.", "I made 3 referrals but none joined. How much bonus?", None),
+        ("A referral earns a bonus of $500.", "I brought 2 friends. How much bonus in total?", "500 * 2"),
+        ("A referral earns a bonus of $500.", "I have 2 friends. How much is the bonus?", None),
         ("Each employee has $500 for courses.", "I booked 3 courses. How much do I get for courses?", None),
         ("You get 4 study days a year.", "I took 1 study day. How many study days are left?", "4 - 1"),
         ("You get 24 days of leave.", "I took 9 days of leave. How many can I still carry over?", None),
@@ -283,6 +287,13 @@ def test_the_reader_tells_whether_an_amount_is_wanted(models, expression):
     assert (found and found.expression) == expression
 
 
+@pytest.mark.parametrize(("budget", "expression"), [("tool budget", "300 - 80"), ("budget for a tool", None)])
+def test_a_rule_named_in_full_needs_no_high_rank(budget, expression):
+    sources = [source("Ask first."), source(f"The {budget} is $300.")]
+    found = work_out("I spent $80 of my tool budget. How much is left?", sources, advisers(relevance=-6))
+    assert (found and found.expression) == expression
+
+
 def test_a_sum_is_found_once_for_all_the_steps_of_a_run():
     class Counting:
         calls = 0
@@ -306,3 +317,7 @@ def test_the_ranking_model_knows_another_name_from_another_thing(kind, expressio
     models = Advisers(real_models(RERANKER).reranker())
     found = work_out(f"I spent $100 of my {kind} budget. How much is left?", [rule], models)
     assert (found and found.expression) == expression
+
+
+def test_a_limit_in_a_heading_settles_nothing():
+    assert settle("Can I buy $80 of software?", [source("Ask IT.", "Buy software up to $50")], Advisers()) is None
