@@ -15,7 +15,7 @@ from agent.records import Source
 from agent.tools.base import Finding
 from rag.addresses import without_addresses
 from rag.language import EUROPEAN, language_of
-from rag.tokens import terms, words
+from rag.tokens import terms
 
 if TYPE_CHECKING:
     import numpy as np
@@ -152,11 +152,15 @@ class ReadingGauges(WordGauges):
         return (finding.match.cosine or 0) >= self.NEAR
 
     def of_sentences(self, question: Question, source: Source) -> list[float]:
-        return self._relevance(question.whole, _sentences(source)).tolist()
+        """Every sentence is on a follow-up's topic, so its own words count twice."""
+        wordings = dict.fromkeys([question.whole, question.text])
+        scores = [self._relevance(each, _sentences(source)) for each in wordings]
+        return [float(sum(each) / len(each)) for each in zip(*scores, strict=True)]
 
     def picks(self, question: Question, source: Source, sure: bool) -> list[int]:
-        """Unless the passage is sure, all of it that fits is shown."""
+        """Unless the passage is sure, and a sentence of it plainly answers, all of it that fits is shown."""
         scores = self.of_sentences(question, source)
+        sure = sure and max(scores) > 0
         return [i for i in _ranked(scores) if not sure or scores[i] >= max(scores) - self.NEARLY_AS_GOOD]
 
     def _measured(self, question: Question, found: Sequence[Finding], place: int) -> Signals:
@@ -167,14 +171,13 @@ class ReadingGauges(WordGauges):
             **of_words(question, found[place].source),
             "relevance": float(relevance[place]),
             "relevance_gap": float(relevance[place] - max(relevance)),
-            "best_sentence": max(self.of_sentences(question, found[place].source)),
+            "best_sentence": float(max(self._relevance(question.whole, _sentences(found[place].source)))),
         }
 
 
 def _only_tells(question: Question) -> bool:
-    """ "I cut my hand" gives the reader nothing to answer. A bare topic has no such small words."""
-    first = words(question.text)[:1]
-    return not ("?" in question.text or question.topic or shape.asks(question.text) or terms(" ".join(first)))
+    """ "I cut my hand" gives the reader nothing to answer."""
+    return not ("?" in question.text or question.topic or shape.asks(question.text) or shape.is_topic(question.text))
 
 
 def _words_can_match(question: Question, source: Source) -> bool:

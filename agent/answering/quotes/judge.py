@@ -5,20 +5,18 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from agent.answering.quotes.chance import NEUTRAL_READING, SURE, chances, weights_for
-from agent.answering.quotes.gauges import LONGEST_QUESTION, MultilingualGauges, ReadingGauges, WordGauges
+from agent.answering.quotes.gauges import MultilingualGauges, ReadingGauges, WordGauges
 from agent.answering.quotes.question import Question
 from agent.answering.quotes.signals import Signals
+from agent.answering.quotes.yes_or_no import yes_or_no
 from agent.handbook.corpus import Corpus
 from agent.records import Source
 from agent.tools.base import Finding
-from rag.addresses import without_addresses
 from rag.language import is_english
 from rag.models.catalogue import LARGE_READER
 
 MOST_SUGGESTED = 3
-YES_OR_NO = "{text}\n\nQuestion: {question}\nAnswer:"
-SURE_OF_WORD = 0.8
-LIKELY_PASSAGE = 0.5  # the reader says "no" of a passage on another matter, too
+LIKELY = 0.5  # below this chance, a bare "yes" or "no" claims too much
 
 
 @dataclass(frozen=True)
@@ -35,10 +33,10 @@ class Assessment:
         return self.gauges.picks(self.question, self.source, self.chance >= SURE)
 
     def elsewhere(self, sources: Sequence[Source]) -> tuple[Source, int] | None:
-        """Unless the passage is sure, a better sentence from the rest of its section."""
+        """A better sentence from the rest of its section, unless the passage is sure of more than the topic."""
         section = (self.source.file, self.source.heading)
         rest = [each for each in sources if (each.file, each.heading) == section and each != self.source]
-        if self.chance >= SURE or not rest:
+        if not rest or (self.chance >= SURE and not self.question.topic):
             return None
         scored = [
             (score, each, i)
@@ -49,12 +47,10 @@ class Assessment:
         return (source, i) if source != self.source else None
 
     def yes_or_no(self) -> str:
-        """Empty unless the large reader is sure. To any other kind of question it says neither."""
-        if not isinstance(self.gauges, ReadingGauges) or self.gauges.name != "large" or self.chance < LIKELY_PASSAGE:
+        """Empty unless the large reader is sure."""
+        if not isinstance(self.gauges, ReadingGauges) or self.gauges.name != "large" or self.chance < LIKELY:
             return ""
-        text, asked = without_addresses(self.source.text), self.question.whole[-LONGEST_QUESTION:]
-        said = self.gauges.reader.first_token([YES_OR_NO.format(text=text, question=asked)], ["yes", "Yes", "no", "No"])
-        return "yes" if said[0][:2].sum() >= SURE_OF_WORD else "no" if said[0][2:].sum() >= SURE_OF_WORD else ""
+        return yes_or_no(self.gauges.reader, self.question.whole, self.source)
 
 
 class AnswerJudge:

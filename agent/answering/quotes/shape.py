@@ -5,10 +5,12 @@ import re
 from agent.language.numbers import BELOW_HUNDRED
 from rag.language import is_english
 from rag.sentences import sentences
+from rag.tokens import term, words
 
 MAX_PARTS = 3
+SELF = frozenset(["i", "im", "i'm", "me", "we"])
 
-WH = r"(?:how|what|when|where|who|whom|which|why)"
+WH = r"(?:how|what|when|where|who|whom|which|why)s?"
 AUXILIARY = r"(?:is|are|am|do|does|did|can|could|may|must|should|will|would)"
 ASKING = rf"(?:(?:(?:in|on|at|by|to|for|after|above|over) )?{WH}\b|{AUXILIARY} \w)"
 OPENS_ASKING = re.compile(rf"\W*(?:(?:and|also|so)\b\W*|(?:if|when)\b[^,]*, )?{ASKING}", re.I)
@@ -25,7 +27,7 @@ def parts(question: str) -> list[str]:
     scene = ""
     for sentence in sentences(" ".join(question.split())):
         clauses = _clauses(sentence)
-        if asks(clauses[0]) or (sentence.endswith("?") and not is_english(question)):
+        if clauses[1:] or asks(clauses[0]) or (sentence.endswith("?") and not is_english(question)):
             found += [f"{scene}{clauses[0]}", *clauses[1:]]
             scene = ""
         else:
@@ -36,9 +38,16 @@ def parts(question: str) -> list[str]:
 def _clauses(sentence: str) -> list[str]:
     clauses = [clause.strip() for clause in (THAI_JOINT if THAI_ASKING.search(sentence) else JOINT).split(sentence)]
     # "When and how do I apply?" is one question.
-    if len(clauses) == 1 or not all(asks(clause) and not re.fullmatch(WH, clause, re.I) for clause in clauses):
+    first, *others = clauses
+    if not (others and words(first)[1:] and (asks(first) or is_topic(first)) and all(map(asks, others))):
         return [sentence]
     return [clause if clause.endswith("?") or THAI_ASKING.search(clause) else f"{clause}?" for clause in clauses]
+
+
+def is_topic(clause: str) -> bool:
+    """As typed into a search box: "sick leave limit". An account opens with a small word or a past tense."""
+    first = "".join(words(clause)[:1])
+    return bool(term(first)) and not first.endswith("ed") and SELF.isdisjoint(words(clause.lower()))
 
 
 def asks(clause: str) -> bool:
