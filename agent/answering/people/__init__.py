@@ -1,1 +1,1 @@
-"""People, not queries: small talk, personal records and accounts of harm, handled by rules for every reasoner."""
+"""People, not queries: small talk, personal records and accounts of harm, handled alike for every reasoner."""

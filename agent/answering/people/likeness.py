@@ -1,17 +1,16 @@
-"""Tell an account of harm by its meaning, with the weights that `fitting` makes from examples.toml."""
+"""Tell an account of harm by its meaning, with the weights that `fitting.messages` makes from examples.toml."""
 
 import string
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+from agent.answering.people.labeller import WEIGHTS, model_for, weights_name
 from agent.records import Concern
-from rag.language import is_english
 from rag.models import LocalModels
-from rag.models.catalogue import ENGLISH, MULTILINGUAL, Model
+from rag.models.catalogue import ENGLISH, Model
 from rag.sentences import sentences
 
 if TYPE_CHECKING:
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
     from rag.models.runtime import Embedder, Reader
 
 CONCERNS: tuple[Concern, ...] = ("harassment", "violence", "self_harm")
-WEIGHTS = Path(__file__).parent / "weights"
 IN_DOUBT = (0.25, 0.8)  # outside these scores the reader seldom changes the result, so it is not asked
 READER_SHARE = 0.2
 LONGEST_READ = 1200  # characters; more would push the options out of the reader's sight
@@ -38,7 +36,7 @@ class HarmSign:
 
 @dataclass(frozen=True)
 class Classifier:
-    """A ridge regression for each concern, and a last for wanting only the route. Each is fitted to 0 and 1."""
+    """A ridge regression for each concern, fitted to 0 and 1."""
 
     wordings: dict[str, int]  # the words and pairs that count beside the embedding, each with its place
     weights: "np.ndarray"
@@ -54,11 +52,11 @@ class Classifier:
 
 
 def sign_in(message: str, models: LocalModels) -> HarmSign | None:
-    model = _model_for(message)
+    model = model_for(message)
     if (embedder := models.get(model)) is None:
         return None
     classifier = fitted(model)
-    whole, *parts = classifier.scores([message, *_parts(message)], embedder)[:, :-1]
+    whole, *parts = classifier.scores([message, *_parts(message)], embedder)
     score = float(whole.sum())
     if model == ENGLISH and in_doubt(score) and (reader := models.reader()):
         score = second_opinion(score, message, reader)
@@ -67,13 +65,6 @@ def sign_in(message: str, models: LocalModels) -> HarmSign | None:
     # A long letter can drown an account. A part lacks its context, so it is never enough to be sure.
     gravest = max(parts, key=sum, default=whole)
     return HarmSign(CONCERNS[gravest.argmax()], sure=False) if parts and gravest.sum() >= IN_DOUBT[1] else None
-
-
-def wants_route(message: str, models: LocalModels) -> float | None:
-    """Near 1 for what follows an account ("Will he find out?"), near 0 for another subject. None without models."""
-    model = _model_for(message)
-    embedder = models.get(model)
-    return float(fitted(model).scores([message], embedder)[0, -1]) if embedder else None
 
 
 def in_doubt(score: float) -> bool:
@@ -106,14 +97,9 @@ def features(texts: Sequence[str], embedder: "Embedder", wordings: dict[str, int
 def fitted(model: Model) -> Classifier:
     import numpy as np
 
-    with np.load(WEIGHTS / f"{model.name}.npz") as saved:
+    with np.load(WEIGHTS / f"{weights_name('harm', model)}.npz") as saved:
         wordings = {str(wording): place for place, wording in enumerate(saved["wordings"])}
         return Classifier(wordings, saved["weights"], saved["bias"], float(saved["sure"]), float(saved["unsure"]))
-
-
-def _model_for(message: str) -> Model:
-    """Those that search needs for the message, so that nothing more is downloaded."""
-    return ENGLISH if is_english(message) else MULTILINGUAL
 
 
 def _parts(message: str) -> list[str]:

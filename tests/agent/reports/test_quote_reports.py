@@ -64,6 +64,10 @@ def test_small_talk_and_accounts_of_harm_go_the_ordinary_way(message):
         ("What types of insurance are there, and explain each one", ["Find the kinds of insurance"]),
         ("Can you give me an overview of our policies on pay, leave and pay?", ["Pay", "Leave"]),
         ("Summarise the whole handbook", []),
+        ("Draft a memo for the night crew about forklifts and ear defenders", ["Forklifts", "Ear defenders"]),
+        ("Office hours and smoking", ["Office hours", "Smoking"]),
+        ("How long is lunch, and who approves overtime?", ["How long is lunch", "Who approves overtime?"]),
+        ("สรุปการลาแต่ละประเภท", ["หาประเภทของการลา"]),
     ],
 )
 def test_topics(request_, expected):

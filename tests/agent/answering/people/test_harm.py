@@ -1,13 +1,12 @@
-import numpy as np
 import pytest
 
 from agent.answering.people import message as reading
 from agent.answering.people.concerns import concern_in
-from agent.answering.people.fitting import digest
-from agent.answering.people.likeness import WEIGHTS, HarmSign, sign_in
+from agent.answering.people.likeness import HarmSign, sign_in
 from agent.answering.people.message import read_message
 from agent.records import Run
 from agent.request import Request
+from rag.models import LocalModels
 from rag.models.catalogue import ENGLISH, MULTILINGUAL, READER, RERANKER
 from tests.support.desks import ScriptableDesk, at
 from tests.support.models import real_models
@@ -32,12 +31,6 @@ Report your expenses to your manager each month. Receipts are confidential.
 """
 
 
-@pytest.mark.parametrize("model", [ENGLISH, MULTILINGUAL])
-def test_the_weights_were_fitted_on_the_examples_as_they_stand(model):
-    with np.load(WEIGHTS / f"{model.name}.npz") as saved:
-        assert saved["examples"] == digest(model)
-
-
 @pytest.mark.parametrize("with_models", [False, True])
 def test_the_route_is_the_procedure_with_its_promises_and_is_no_report(tmp_path, with_models):
     (tmp_path / "conduct.md").write_text(CONDUCT)
@@ -54,6 +47,28 @@ def test_a_name_and_place_after_an_account_get_the_route_again():
     assert (second.concern, second.web_barred) == ("harassment", True) and "Speak Up" in second.answer
     third = session.ask(Request("How long is maternity leave?", first.conversation_id))
     assert (third.concern, third.web_barred) == (None, True) and "120 days" in third.answer
+
+
+@pytest.mark.parametrize(
+    "message",
+    ["Help me", "what now?", "Is that legal?", "Who should I talk to?", "How do I report harassment?", "ควรทำอย่างไรดี"],
+)
+def test_a_plea_after_an_account_gets_the_route_again(message):
+    earlier = Run(question="He hit me", concern="violence")
+    assert read_message(message, [earlier], LocalModels("off")).concern == "violence"
+
+
+@pytest.mark.parametrize(
+    ("message", "further"),
+    [
+        ("my boss hit me and can i take sick leave", "can i take sick leave"),
+        ("He hit me. Can I take sick leave and is it paid?", "Can I take sick leave and is it paid?"),
+        ("หัวหน้าตบหนู ลาป่วยได้กี่วัน", "ลาป่วยได้กี่วัน"),
+        ("My boss hit me, what should I do?", ""),
+    ],
+)
+def test_a_closing_question_is_kept_unless_it_asks_for_the_route(message, further):
+    assert read_message(message, [], LocalModels("off")).further == further
 
 
 def test_when_unsure_the_question_is_answered_with_one_line_and_kept_private(monkeypatch):

@@ -1,15 +1,16 @@
 import pytest
 
 from agent.answering.people.concerns import concern_in
-from agent.answering.people.personal import asks_for_record
-from agent.answering.people.small_talk import small_talk_kind
+from agent.answering.people.message import read_message
 from agent.desk import Desk
 from agent.errors import BrokenCall, InputError
 from agent.request import Request
 from agent.settings import load_settings
+from rag.models import LocalModels
 from tests.support.desks import ScriptableDesk, at
 from tests.support.scripted import ScriptedModel, decision
 
+OFF = LocalModels("off")
 CONTACT = "people@example.com"
 ACCOUNT = "My manager keeps touching me"
 
@@ -41,7 +42,7 @@ def test_small_talk_gets_no_search_and_no_model_call(desk, script, message):
 
 @pytest.mark.parametrize("message", ["Hi, how much leave do I get?", "สวัสดีค่ะ ลาป่วยได้กี่วัน", "Thanksgiving", "team", "?"])
 def test_a_question_is_not_small_talk(message):
-    assert not small_talk_kind(message)
+    assert not read_message(message, [], OFF).small_talk
 
 
 def test_a_personal_question_gets_the_rule_and_a_note(desk):
@@ -54,7 +55,7 @@ def test_a_personal_question_gets_the_rule_and_a_note(desk):
     ["What happens to my leave balance if I resign?", "How is my work-life balance supported?", "Is my leave paid?"],
 )
 def test_a_rule_question_is_not_personal(question):
-    assert not asks_for_record(question)
+    assert not read_message(question, [], OFF).own_record
 
 
 @pytest.mark.parametrize(
@@ -139,7 +140,7 @@ def test_a_model_cannot_pass_an_answer_off_as_small_talk(desk, script):
     ["How many vacation days do I have left?", "what's my PTO balance", "Was my claim approved?", "เหลือวันลากี่วัน"],
 )
 def test_a_record_question_is_personal(question):
-    assert asks_for_record(question)
+    assert read_message(question, [], OFF).own_record
 
 
 def test_a_request_for_a_briefing_is_never_told_that_the_handbook_is_silent():
