@@ -108,8 +108,8 @@ def _conclusion(parts: list[QuestionPart], say: Voice) -> Decision:
     for part in parts:
         if part.assessment and part.answered:
             answer = write(part.assessment, part.sources, say)
-            is_one_rule = len(parts) == 1 and [each.kind for each in answer] == ["quote"]
-            if is_one_rule and (word := part.assessment.yes_or_no()):
+            is_one_rule = {(each.kind, each.label) for each in answer} == {("quote", answer[0].label)}
+            if is_one_rule and not parts[1:] and (word := part.assessment.yes_or_no()):
                 answer.insert(0, AnswerPart(kind="conclusion", text=say(word)))
             thoughts += [say("variants")] * any(each.role == "by_group" for each in answer)
         else:

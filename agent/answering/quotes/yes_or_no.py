@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from agent.answering.quotes.gauges import LONGEST_QUESTION
+from agent.answering.quotes.shape import asks
 from agent.records import Source
 from rag.addresses import without_addresses
 
@@ -19,10 +20,9 @@ SURE_OF_WORD = 0.8
 
 def yes_or_no(reader: "Reader", question: str, source: Source) -> str:
     """Empty unless that is what was asked, and it is sure."""
-    asked = question[-LONGEST_QUESTION:]
+    asked = question[-LONGEST_QUESTION:] + "?" * (asks(question) and "?" not in question)
     if reader.first_token([UNAIDED.format(question=asked)], WORDS).sum() < OF_THAT_KIND:
         return ""
-    asked += "?" * ("?" not in asked)
     prompt = WITH_PASSAGE.format(heading=source.heading, text=without_addresses(source.text), question=asked)
     said = reader.first_token([prompt], WORDS)[0]
     return "yes" if said[:2].sum() >= SURE_OF_WORD else "no" if said[2:].sum() >= SURE_OF_WORD else ""
