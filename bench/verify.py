@@ -12,6 +12,7 @@ from agent.language.wording import unmarked
 from agent.records import Source, as_source
 from bench.report import Figure
 from rag.models import LocalModels
+from rag.models.catalogue import LARGE_READER
 
 ANSWERS = 15
 CLAIMS = 3
@@ -19,7 +20,7 @@ CLAIMS = 3
 
 def measure(documents: Path) -> Iterator[Figure]:
     models = LocalModels()
-    if models.reader() is None:
+    if (models.loaded(LARGE_READER) or models.reader()) is None:
         raise SystemExit("The local models are not available. Run `policydesk ask` once to see why.")
     passages = passages_in(documents)
     spread = passages[:: max(1, len(passages) // (ANSWERS * CLAIMS))]

@@ -1,39 +1,33 @@
-"""Changes of wording that turn one rule into another, and that a small model overlooks. English only."""
+"""Changes of wording that turn one rule into another, and that a reading model may overlook. English only."""
 
 import re
 from collections.abc import Sequence
 
 from agent.checking.evidence import coverage, ranked_sentences
+from agent.checking.framing import clauses
 from agent.language.figures import figures
 from agent.language.groups import PAIRED_STAFF, groups_in
-from agent.language.stance import NEGATION
+from agent.language.stance import NEGATION, opposed, stances_in
 from agent.records import Source
 from rag.tokens import terms
 
 CLOSE = 0.6  # share of key words that two wordings must have in common to be compared
 COPIED = 0.8  # and for one to count as a copy of the other
 SUBJECTS = ("leave", "meal")  # the ways of dividing that name what a rule is about
+DENIALS = {"unpaid", "optional", "not reimbursed", "not eligible", "forbidden"}  # stances, however worded
+OPPOSITE = "The source seems to say the opposite."
 
-_DUTY = re.compile(
-    r"\b(?:must|shall|requir\w+|mandatory|compulsory|oblig\w+|(?:ha(?:ve|s)|needs?|got) to|needs?|necessary)\b", re.I
-)
-_EXPECTATION = re.compile(r"\b(?:expected|responsib\w+|only|make sure|ensure|not|never|cannot)\b", re.I)
-_CHOICE = re.compile(
-    r"\b(?:may|might|can|could|optional|encourag\w+|recommend\w*|suggest\w*|appreciated|welcome|free to|ideally)\b",
-    re.I,
-)
 _HEDGE = re.compile(
-    r"\b(?:may|might|can|could|normally|usually|generally|typically|often|sometimes|ideally|possibl\w+|discretion)\b",
+    r"\b(?:may|might|can|could|normally|usually|generally|typically|often|sometimes|ideally|possibl\w+|discretion"
+    r"|encourag\w+|recommend\w*)\b",
     re.I,
 )
 _ABSOLUTE = re.compile(
     r"\b(?:always|never|automatic\w*|guarantee\w*|regardless|no matter|whatever|even (?:if|when|without)|unlimited"
-    r"|whether or not|with or without|in (?:all|every) cases?|without exception)\b",
+    r"|whether or not|with or without|in (?:all|every) cases?|without exception|(?P<will>will|\w+['’]ll))\b",
     re.I,
 )
-_POSSIBLE = re.compile(r"\b(?:may|might) (?:also |be )?(\w+)", re.I)
-_CERTAIN = re.compile(r"(?:\bwill|['’]ll) (?:also |be )?(\w+)", re.I)
-_NEGATION = re.compile(rf"{NEGATION}|\b(?:prohibit\w*|forbid\w*|ineligible|unpaid|unable|exclud\w+|banned)\b", re.I)
+_NEGATION = re.compile(NEGATION, re.I)
 _CONDITION = re.compile(
     r"\b(?:if|unless|provided that|(?:as|so) long as|subject to|except|once(?! an? | per )|^after|(?<=, )after"
     r"|after(?= (?:\S+ ){0,2}(?:years?|months?|probation\w*)\b)"
@@ -48,9 +42,6 @@ _CONDITIONAL = re.compile(
     r"|eligible (?!for|to)\w+|some|certain)\b",
     re.I,
 )
-_JOIN = re.compile(r" (?:and|or|plus|including|as well as) ")
-_THOUGHT_END = re.compile(r";| [-–—] |,? but ")
-_CLAUSE_END = re.compile(r"[;:()]|, | (?:but|and|if|unless|when) | (?:that|which) (?=can|do|is|are)| [-–—] ")
 
 
 def distortion(claim: str, sources: Sequence[Source], context: str = "", conditions: bool = True) -> str:
@@ -82,49 +73,67 @@ def borrowed_rule(claim: str, source: Source, sentence: str) -> str:
 
 def _changed(claim: str, sentence: str, everything: str, context: str, conditions: bool) -> str:
     return (
-        _made_a_duty(claim, sentence)
+        _negated(claim, sentence)
+        or _made_a_duty(claim, sentence)
+        or _made_a_choice(claim, sentence)
         or _made_certain(claim, sentence, everything)
-        or _negated(claim, sentence)
         or _other_group(claim, sentence)
-        or (conditions and _condition_dropped(claim, sentence, context))
-        or _detail_added(claim, f"{everything} {context}")
+        or (_condition_dropped(claim, sentence, context) if conditions else "")
     )
 
 
 def _made_a_duty(claim: str, sentence: str) -> str:
-    sentence = _nearest(claim, _THOUGHT_END.split(sentence))
-    duty, choice = _DUTY.search(claim), _CHOICE.search(sentence)
-    if not duty or not choice or _CHOICE.search(claim) or _NEGATION.search(claim):
+    clause = _nearest(claim, clauses(sentence))
+    claimed, rest = stances_in(claim)
+    if claimed != {"required"} or not _is_close(rest, clause) or stances_in(sentence)[0] & {"required", "forbidden"}:
         return ""
-    if _DUTY.search(sentence) or _EXPECTATION.search(sentence):
+    hedge = _HEDGE.search(clause)
+    if not hedge or _verb(hedge) not in {"", *_key_words(claim)}:  # the duty is another matter
         return ""
-    allowed = terms(sentence[choice.end() :])[:1]
-    if _HEDGE.match(choice[0]) and not _key_words(claim).issuperset(allowed):  # the duty is about something else
-        return ""
-    return f"The source says “{choice[0]}”, which is weaker than “{duty[0]}”."
+    return f"The source says “{hedge[0]}”, which is weaker than a duty."
+
+
+def _made_a_choice(claim: str, sentence: str) -> str:
+    claimed, rest = stances_in(claim)
+    stated, rule = stances_in(sentence)
+    if claimed == {"allowed"} and stated == {"required"} and _is_close(rest, rule) and _is_close(rule, rest):
+        return "The source makes this a duty, not a choice."
+    return ""
 
 
 def _made_certain(claim: str, sentence: str, everything: str) -> str:
-    absolute = _ABSOLUTE.search(claim)
     limit = _HEDGE.search(sentence) or _CONDITIONAL.search(sentence)
-    if absolute and limit and not _ABSOLUTE.search(everything) and not _NEGATION.search(claim[: absolute.start()]):
+    claimed = [each for each in _ABSOLUTE.finditer(claim) if not _NEGATION.search(claim[: each.start()])]
+    stated = list(_ABSOLUTE.finditer(everything))
+    absolute = next((each for each in claimed if not each["will"]), None)
+    if absolute and limit and all(each["will"] for each in stated):
         return f"The source says “{limit[0]}”, and does not say “{absolute[0]}”."
-    possible, certain = (set(terms(" ".join(verbs.findall(sentence)))) for verbs in (_POSSIBLE, _CERTAIN))
-    if (possible - certain).intersection(terms(" ".join(_CERTAIN.findall(claim)))):
+    possible = {_verb(each) for each in _HEDGE.finditer(sentence) if each[0].lower() in ("may", "might")}
+    if (possible - set(map(_verb, stated))).intersection(_verb(each) for each in claimed if each["will"]):
         return "The source says that this may happen, not that it will."
     return ""
 
 
+def _verb(after: re.Match[str]) -> str:
+    return next(iter(terms(after.string[after.end() : after.end() + 40])), "")
+
+
 def _negated(claim: str, sentence: str) -> str:
     """Only where the wording is otherwise the same, as a paraphrase may turn "unpaid" into "free"."""
-    words = _key_words(claim)
-    clause = _nearest(claim, _CLAUSE_END.split(sentence))
-    denied = bool(_NEGATION.search(claim))
-    if len(words) < 2 or not words <= _key_words(sentence) or len(words & _key_words(clause)) < CLOSE * len(words):
+    clause = _nearest(claim, clauses(sentence))
+    (claimed, rest), stated = stances_in(claim), stances_in(clause)[0]
+    if len(_key_words(claim)) < 2 or not _is_close(rest, clause) or not _is_close(rest, sentence, 1):
         return ""
-    if denied == bool(_NEGATION.search(sentence if denied else clause)):
-        return ""
-    return "The source seems to say the opposite."
+    if claimed and stated and (opposed(claimed, stated) or claimed & stated):
+        turned = bool(opposed(claimed, stated))
+    else:
+        denied = _denies(claim)
+        turned = denied != _denies(sentence if denied else clause)
+    return OPPOSITE if turned else ""
+
+
+def _denies(text: str) -> bool:
+    return bool(_NEGATION.search(text) or stances_in(text)[0] & DENIALS)
 
 
 def _condition_dropped(claim: str, sentence: str, context: str) -> str:
@@ -148,21 +157,14 @@ def _other_group(claim: str, sentence: str) -> str:
     return f"The source says this of “{min(stated.values())}”, not of “{min(claimed.values())}”."
 
 
-def _detail_added(claim: str, everything: str) -> str:
-    """A paraphrase changes words throughout. A close copy with a part in new words has had that part added."""
-    known = _key_words(everything)
-    first, *parts = _JOIN.split(claim)
-    if len(words := _key_words(first)) < 3 or len(words & known) < COPIED * len(words):
-        return ""
-    for part in parts:
-        if (own := _key_words(part) - words) and len(own - known) >= CLOSE * len(own):
-            return f"The source does not seem to say “{part.strip(' .')}”."
-    return ""
+def _is_close(claim: str, rule: str, share: float = CLOSE) -> bool:
+    words = _key_words(claim)
+    return bool(words) and len(words & _key_words(rule)) >= share * len(words)
 
 
 def _nearest(claim: str, parts: Sequence[str]) -> str:
     words = _key_words(claim)
-    return max(parts, key=lambda part: len(words & _key_words(part)))
+    return max(parts, key=lambda part: len(words & _key_words(part)), default="")
 
 
 def _key_words(text: str) -> set[str]:

@@ -69,9 +69,10 @@ def check_claim(claim: str, evidence: str, verifier: Verifier) -> Checked:
 
 def _weighed(claim: Claim, point: Point, sources: Sequence[Source], letter: Letter, models: LocalModels) -> Claim:
     """A failed claim, seen again as part of a letter to one person."""
+    say, reading = Voice(letter.text, "draft"), point.statement.reading
     if not claim.failed:
         return claim
-    say, reading = Voice(letter.text, "draft"), point.statement.reading
+    denied = claim.verdict == "contradicted" and not figures(reading)  # by the reading model, so a rule speaks of it
 
     def unchecked(reason: str, **more: object) -> Claim:
         return claim.model_copy(update={"verdict": "unchecked", "reason": say(reason), "correction": "", **more})
@@ -89,11 +90,11 @@ def _weighed(claim: Claim, point: Point, sources: Sequence[Source], letter: Lett
             return unchecked("follows", working=working, **shown)
         if case.may_follow() or (may_be_theirs and case.may_be_a_balance()):
             return unchecked("depends", **shown)
-    if point.doubtful and not point.spoken_of:
+    if point.doubtful and not point.spoken_of and not denied:
         return unchecked("not_policy", source=None, quote="")
-    if _rests_on_a_remark(point):
+    if _rests_on_a_remark(point, denied) or (claim.source is None and _names_their_day(reading)):
         return unchecked("depends")
-    if claim.verdict != "contradicted" or rule is None:
+    if denied or claim.verdict != "contradicted" or rule is None:
         return claim
     case = PersonsCase(reading, rule, letter.text, letter.remarks)
     if case.differs_only_in_dates() and coverage(reading, claim.quote) < SAME_RULE and subject_words(reading):
@@ -107,12 +108,18 @@ def _weighed(claim: Claim, point: Point, sources: Sequence[Source], letter: Lett
     return claim
 
 
-def _rests_on_a_remark(point: Point) -> bool:
+def _rests_on_a_remark(point: Point, denied: bool) -> bool:
     """As in "It cost 800 baht, so you may keep it", where the remark has the amount or the subject."""
     amounts = any(figure.kind in ("money", "duration") and not figure.vague for figure in figures(point.whole.reading))
     rest = point.statement.reading
     leans = len(rest) < len(point.whole.reading) and len(subject_words(rest)) < 3
-    return (amounts or leans) and not figures(rest)
+    return (leans or (amounts and not denied)) and not figures(rest)
+
+
+def _names_their_day(reading: str) -> bool:
+    """For a day that no rule gives, as in "Get your manager's approval for Saturday"."""
+    kinds = {figure.kind for figure in figures(reading) if not figure.vague}
+    return bool(kinds) and kinds <= {"date", "weekday"} and "you" in reading.lower()
 
 
 def _correction_holds(claim: Claim, point: Point, rule: Source, share: float, models: LocalModels) -> bool:

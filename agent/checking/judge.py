@@ -1,6 +1,5 @@
 """Put the claims that are still open to the chat model, all in one call, and believe only what it can quote."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,6 +11,7 @@ from agent.llm.base import ChatModel
 from agent.llm.json_reply import objects_in, without_thinking
 from agent.llm.prompt import as_data, estimate_tokens, room_for_prompt
 from agent.records import Claim, Message, ModelCall, Source
+from rag.tokens import words
 
 RULES = """\
 You check claims against sources. For each numbered claim, use only the sources listed for it, and give a verdict:
@@ -100,10 +100,11 @@ def _entries(reply: str, count: int) -> dict[int, dict[str, Any]]:
     for _, entry in objects_in(without_thinking(reply), most=4 * count + 1):
         if isinstance(entry, str):
             continue
-        number = re.search(r"\d{1,4}", str(entry.get("claim", entry.get("id", 1 if count == 1 else "")))[:12])
+        label = str(entry.get("claim", entry.get("id", 1 if count == 1 else "")))[:12]  # may be "Claim 2"
+        number = next((int(word) for word in words(label) if word.isdecimal()), 0)
         entry["verdict"] = str(entry.get("verdict")).strip().lower()
-        if number and 1 <= int(number[0]) <= count and entry["verdict"] in VERDICTS:
-            entries.setdefault(int(number[0]), entry)
+        if 1 <= number <= count and entry["verdict"] in VERDICTS:
+            entries.setdefault(number, entry)
     return entries
 
 

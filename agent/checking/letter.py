@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from agent.checking.evidence import subject_words
 from agent.checking.framing import is_title
-from agent.checking.remarks import remark_classifier
+from agent.checking.likeness import lead
 from agent.checking.split import Statement, split_answer
 from agent.handbook.handbook import Handbook
 from agent.language.figures import figures
@@ -16,10 +16,12 @@ from rag.language import is_english
 from rag.models import LocalModels
 from rag.tokens import terms
 
+if TYPE_CHECKING:
+    from rag.models.runtime import Embedder
+
 PASSAGES = 3
 # Scores of the classifier: a remark from the first, policy below the second, and in doubt between them.
-REMARK, POLICY = 0.3, -0.2
-POLICY_BY_WORDS = -0.45  # with no embeddings, more is in doubt
+REMARK, POLICY = 0.3, 0
 SPOKEN_OF = 0.5  # share of a statement's subject that one passage must have
 
 
@@ -45,22 +47,16 @@ def read_letter(text: str, handbook: Handbook, models: LocalModels) -> Letter:
     statements = split_answer(text)
     handbook.corpus.prepare([statement.reading for statement in statements])
     embedder = models.embedder(multilingual=not is_english(text))
-    scores = remark_classifier(embedder).scores
-    policy_below = POLICY if embedder else POLICY_BY_WORDS
     points, remarks = [], []
     for whole in statements:
-        passages, clauses = _passages(whole, handbook), _clauses(whole)
-        stating = [
-            clause
-            for clause, score in zip(clauses, scores([clause.reading for clause in clauses]), strict=True)
-            if not _is_remark(clause, score, passages)
-        ]
+        passages, clauses = _passages(whole, handbook), whole.clauses()
+        stating = [clause for clause in clauses if not _is_remark(clause, passages, embedder)]
         remarks += [clause.reading for clause in clauses if clause not in stating]
         if not stating:
             continue
         first, last = stating[0].start - whole.start, stating[-1].start - whole.start + len(stating[-1].text)
         statement = replace(whole, text=whole.text[first:last], start=whole.start + first)
-        doubtful = scores([statement.reading])[0] >= policy_below
+        doubtful = may_be_a_remark(statement.reading, embedder)
         if doubtful and statement.bare and not statement.lead_in and is_title(statement.text):
             continue  # a name
         if statement != whole and subject_words(statement.reading):
@@ -70,10 +66,21 @@ def read_letter(text: str, handbook: Handbook, models: LocalModels) -> Letter:
     return Letter(text, points, remarks)
 
 
-def _is_remark(clause: Statement, score: float, passages: Sequence[Passage]) -> bool:
+def may_be_a_remark(text: str, embedder: "Embedder | None") -> bool:
+    return not _sets_a_limit(text) and lead(text, "remark", "policy", embedder) >= POLICY
+
+
+def _sets_a_limit(text: str) -> bool:
+    """A person's own facts are plain amounts. "Up to" and "at least" belong to rules."""
+    return any(f.bound in ("at most", "at least") and f.kind in ("money", "duration", "percent") for f in figures(text))
+
+
+def _is_remark(clause: Statement, passages: Sequence[Passage], embedder: "Embedder | None") -> bool:
     """However personal it sounds, "You have 25 days of annual leave" is wholly in a rule's words."""
+    if _sets_a_limit(clause.reading):
+        return False
     rules = [f"{passage.heading}: {sentence}" for passage in passages for sentence in source_sentences(passage.text)]
-    return score >= REMARK and not _is_spoken_of(clause, rules, 1)
+    return lead(clause.reading, "remark", "policy", embedder) >= REMARK and not _is_spoken_of(clause, rules, 1)
 
 
 def _is_spoken_of(statement: Statement, rules: Sequence[str], share: float) -> bool:
@@ -85,20 +92,6 @@ def _is_spoken_of(statement: Statement, rules: Sequence[str], share: float) -> b
         len(subject.intersection(terms(rule))) >= needed and sorts <= {figure.kind for figure in figures(rule)}
         for rule in rules
     )
-
-
-def _clauses(statement: Statement) -> list[Statement]:
-    """Cut at commas, where each side is long enough to say something. A bullet or a row is read whole."""
-    text, cuts = statement.text, [0]
-    if statement.lead_in or statement.columns:
-        return [statement]
-    for at in range(2, len(text)):
-        if text[at - 2 : at] in (", ", "; ") and len(text[cuts[-1] : at].split()) > 2 and " " in text[at:]:
-            cuts.append(at)
-    return [
-        replace(statement, text=text[start:end].rstrip(",; "), start=statement.start + start)
-        for start, end in pairwise([*cuts, len(text)])
-    ]
 
 
 def _passages(statement: Statement, handbook: Handbook) -> list[Passage]:

@@ -1,15 +1,10 @@
 """The claims of an answer that rules put together from the sources' own words."""
 
-import re
 from collections.abc import Sequence
 
-from agent.language.wording import find_quote, folded, unmarked
+from agent.language.wording import find_quote, folded, uncited, unmarked
 from agent.records import CITATION, Claim, Source, cited_numbers
 from rag.sentences import sentences
-
-_ELLIPSIS = re.compile(r"…|\.{3}")
-_FOOTNOTE = re.compile(r"\((\d{1,3})\)")  # a source's own "[2]" is quoted as "(2)"
-_LABEL = re.compile(r"[^:]{1,80}: ")
 
 
 def quoted_claims(answer: str, sources: Sequence[Source]) -> list[Claim]:
@@ -27,17 +22,24 @@ def quoted_claims(answer: str, sources: Sequence[Source]) -> list[Claim]:
 
 def _quoted(sentence: str, sources: Sequence[Source]) -> Claim | None:
     words = CITATION.sub("", sentence).strip()
-    label = _LABEL.match(words)  # quote mode may put a heading before a rule
-    for wording in dict.fromkeys([words, _FOOTNOTE.sub(r"[\1]", words), words[label.end() :] if label else words]):
-        pieces = [piece for piece in _ELLIPSIS.split(wording) if any(map(str.isalnum, folded(piece)))]
+    # Quote mode may put a heading before a rule.
+    for wording in dict.fromkeys([words, words.partition(": ")[2]]):
+        pieces = [piece for piece in wording.replace("...", "…").split("…") if any(map(str.isalnum, folded(piece)))]
         for source in sources if pieces else ():
-            quotes = [find_quote(piece, source.text) for piece in pieces]
+            quotes = [_as_in_source(piece, source.text) for piece in pieces]
             if all(quotes):
                 reason = "The source says this word for word."
                 return Claim(
                     text=sentence, verdict="supported", source=source.n, quote=max(quotes, key=len), reason=reason
                 )
     return None
+
+
+def _as_in_source(piece: str, text: str) -> str:
+    """A source's own "[2]" is quoted as "(2)", which is as long."""
+    shown = uncited(text)
+    quote = find_quote(piece, shown)
+    return text[shown.index(quote) :][: len(quote)]
 
 
 def _cited(text: str, known: dict[int, Source]) -> list[Source]:

@@ -4,20 +4,20 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+from itertools import accumulate, pairwise
 
 from agent.checking.framing import is_framing, is_sign_off, is_title, promises, unattributed
+from agent.language.figures import figures
 from agent.language.wording import one_line, unmarked
 from agent.records import CITATION, cited_numbers
 from rag.sentences import sentences
 
 MOST_TOKENS = 400  # of a statement to correct, as lining two up takes quadratic time
+RULED = " \t|:=*_-"  # all that a line across the page, or under a table's heads, holds
 
-_CITATIONS = re.compile(r"(?:\[\d{1,3}\][ ,]{0,2})+")
 _TOKEN = re.compile(r"\d+(?:[.,:]\d+)*|[A-Za-z]+|[^\s*`]")
-_RULE = re.compile(r"[\s|:=*_-]+")
 _HEADING = re.compile(r"#{1,6} .*|\*\*[^*]+\*\*:?")
 _YES_NO = re.compile(r"(yes|no)(?:,? (?:you|it|they|we|there) [\w'’]+(?: not)?)?\W*", re.I)
-_ASSENT = re.compile(r"(?:sure|of course|certainly|absolutely)\W*", re.I)
 _PRONOUN = re.compile(
     r"(?:(?:but|however|and),? )?(?:it|they|(?:this|that|these|those) (?:is|are|can|must|may|will))\b", re.I
 )
@@ -66,15 +66,27 @@ class Statement:
     @property
     def yes_or_no(self) -> str:
         found = _YES_NO.fullmatch(self.words)
-        return found[1].lower() if found else "yes" if _ASSENT.fullmatch(self.words) else ""
+        return found[1].lower() if found else ""
 
     @property
     def bare(self) -> bool:
         """It says nothing without the question: "Yes." or "15 days"."""
-        short = (
-            len(self.reading.split()) <= 4 and self.reading.isascii() and is_title(re.sub(r"[\d.]", "", self.reading))
-        )
-        return bool(self.yes_or_no) or short
+        if len(self.reading.split()) > 4 or not self.reading.isascii():
+            return bool(self.yes_or_no)
+        return bool(self.yes_or_no) or _names_only(self.reading)
+
+    def clauses(self) -> list["Statement"]:
+        """Cut at commas and colons, where each side is long enough to matter. A bullet or a row is read whole."""
+        text, cuts = self.text, [0]
+        if self.lead_in or self.columns:
+            return [self]
+        for at in range(2, len(text)):
+            if text[at - 2 : at] in (", ", "; ", ": ") and len(text[cuts[-1] : at].split()) > 2 and " " in text[at:]:
+                cuts.append(at)
+        return [
+            replace(self, text=text[start:end].rstrip(",;: "), start=self.start + start)
+            for start, end in pairwise([*cuts, len(text)])
+        ]
 
 
 def split_answer(answer: str) -> list[Statement]:
@@ -98,7 +110,9 @@ def whole_answer(answer: str) -> Statement:
 
 
 def _paragraphs(answer: str) -> Iterator[list[Statement]]:
-    lines = [(line.start(), line[0].rstrip()) for line in re.finditer(r"[^\r\n]+", answer) if line[0].strip()]
+    ended = answer.splitlines(keepends=True)
+    starts = accumulate(map(len, ended), initial=0)
+    lines = [(start, line.rstrip()) for start, line in zip(starts, ended, strict=False) if line.strip()]
     paragraph: list[Statement] = []
     leads: list[tuple[int, Statement]] = []  # each with its indent; -1 for a line that is no list item
     columns: tuple[str, ...] = ()
@@ -111,9 +125,9 @@ def _paragraphs(answer: str) -> Iterator[list[Statement]]:
             yield paragraph
             paragraph = []
         end = start + len(line)
-        if _RULE.fullmatch(line):
+        if not line.strip(RULED):
             continue
-        if "|" in text and "|" in following and _RULE.fullmatch(following):
+        if "|" in text and "|" in following and not following.strip(RULED):
             columns = tuple(_cells(text))
             continue
         if columns and "|" in text:
@@ -145,7 +159,7 @@ def _paragraphs(answer: str) -> Iterator[list[Statement]]:
 
 def _sentences(line: str, offset: int) -> Iterator[Statement]:
     """Citations and emphasis are blanked out to find the ends, and then go with the sentence before them."""
-    blanked = _CITATIONS.sub(lambda found: " " * len(found[0]), line).replace("**", "  ")
+    blanked = CITATION.sub(lambda found: " " * len(found[0]), line.replace("],", "] ")).replace("**", "  ")
     blanked = re.sub(r"^( *No)\.(?= +\D)", r"\1!", blanked)  # an answer, not short for "number"
     starts, at = [], 0
     for sentence in sentences(blanked):
@@ -160,7 +174,14 @@ def _sentences(line: str, offset: int) -> Iterator[Statement]:
 
 
 def _signature(line: str) -> bool:
-    return is_title(re.sub(r"\S+@\S+|\+?\d[\d ()-]{6,}", "", one_line(line)))
+    """A telephone number is no rule's figure, but "40 days" is."""
+    return all(figure.kind == "count" for figure in figures(line)) and _names_only(one_line(line))
+
+
+def _names_only(text: str) -> bool:
+    """Its numbers and addresses aside."""
+    kept = [word for word in text.split() if "@" not in word and not any(map(str.isdigit, word))]
+    return is_title(" ".join(kept).rstrip(".!"))
 
 
 def _cells(row: str) -> list[str]:

@@ -2,19 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from agent.checking.distortion import borrowed_rule, distortion
+from agent.checking.distortion import OPPOSITE, borrowed_rule, distortion
 from agent.checking.evidence import about_company_policy, general_rules, ranked_sentences, window, word_for_word
 from agent.checking.figures import check_figures
 from agent.checking.judge import Checked, OpenClaim, judge
+from agent.checking.letter import may_be_a_remark
 from agent.checking.split import Statement, split_answer
 from agent.llm import entailment
 from agent.llm.base import ChatModel
 from agent.records import Claim, Source, Verdict
 from rag.language import is_english
 from rag.models import LocalModels
+from rag.models.catalogue import LARGE_READER
 from rag.tokens import terms
 
+if TYPE_CHECKING:
+    from rag.models.runtime import Reader
+
+MOST_CLAUSES = 4  # each costs a reading
+NO_READER = "The local reading model is not available to check the meaning."
 Calculations = Sequence[tuple[str, str]]
 
 
@@ -42,6 +50,15 @@ class _Check:
     def other_subject(self) -> str:
         source = next((source for source in self.sources if source.n == self.claim.source), None)
         return borrowed_rule(self.statement.reading, source, self.claim.quote) if source else ""
+
+    def is_distorted(self, question: str) -> bool:
+        """Marks it if so. The writer of a letter may know that its reader meets a condition."""
+        reading = self.statement.reading
+        context = f"{question} {self.statement.before} {self.letter.replace(self.statement.text, '')}"
+        if doubt := distortion(reading, self.sources, context):
+            excused = self.letter and not distortion(reading, self.sources, context, conditions=False)
+            self.mark("unchecked" if excused else "unsupported", doubt, False)
+        return bool(doubt)
 
 
 class Verifier:
@@ -87,16 +104,17 @@ class Verifier:
         return Checked([check.claim for check in checks], judgement.calls, judgement.notes)
 
     def _by_local_model(self, checks: list[_Check], question: str) -> None:
-        reader = self.models.reader() if checks else None
+        reader = (self.models.loaded(LARGE_READER) or self.models.reader()) if checks else None
         readable: list[tuple[_Check, entailment.Query]] = []
         for check in checks:
             evidence = f"{window(check.reading, check.sources)}\n{check.given}".strip()
             if doubt := check.other_subject():
                 check.mark("unsupported", doubt, False)
-            elif reader is None:
-                check.mark("unchecked", "The local reading model is not available to check the meaning.", False)
             elif not (is_english(check.reading) and is_english(evidence)):
-                check.mark("unchecked", "The local reading model reads only English.", False)
+                check.mark("unchecked", "The local reading model reads only English." if reader else NO_READER, False)
+            elif reader is None:
+                if not check.is_distorted(question):
+                    check.mark("unchecked", NO_READER, False)
             elif len(check.reading) > entailment.LONGEST_CLAIM:
                 check.mark("unchecked", "This is too long for the local reading model.", False)
             else:
@@ -105,23 +123,38 @@ class Verifier:
                 )
         if reader is None:
             return
-        chances = entailment.chances(reader, [query for _, query in readable])
-        for (check, _), chance in zip(readable, chances, strict=True):
-            context = f"{question} {check.statement.before} {check.letter.replace(check.statement.text, '')}"
-            if doubt := distortion(check.statement.reading, check.sources, context):
-                check.mark("unsupported", doubt, False)
-                # The writer of a letter may know that its reader meets the condition.
-                if check.letter and chance >= entailment.SURE:
-                    worse = distortion(check.statement.reading, check.sources, context, conditions=False)
-                    check.mark("unsupported" if worse else "unchecked", doubt, False)
-            elif check.letter and check.figures_agree and entailment.POSSIBLE <= chance < entailment.SURE:
-                check.mark("unchecked", "The figures agree with the source, but the wording is in doubt.", False)
-            elif chance < entailment.SURE:
-                check.mark("unsupported", "The source does not seem to say this.", False)
+        bearings = entailment.bearings(reader, [query for _, query in readable])
+        for (check, query), bearing in zip(readable, bearings, strict=True):
+            if bearing.borne_out >= entailment.SURE:
+                if not check.is_distorted(question):
+                    check.mark("supported", "The source says this in other words.")
+                    if check.nearest:
+                        check.point_to(*check.nearest)
+            elif check.letter and self._may_be_loose_wording(check, query.evidence, bearing, reader):
+                if not check.is_distorted(question):
+                    check.mark("unchecked", "The source says something like this, but the wording is in doubt.", False)
+            elif check.letter and bearing.denied >= entailment.DENIED:
+                check.mark("contradicted", OPPOSITE, False)
             else:
-                check.mark("supported", "The source says this in other words.")
-                if check.nearest:
-                    check.point_to(*check.nearest)
+                doubt = distortion(check.statement.reading, check.sources, question, conditions=not check.letter)
+                check.mark("unsupported", doubt or "The source does not seem to say this.", False)
+
+    def _may_be_loose_wording(self, check: _Check, evidence: str, whole: entailment.Bearing, reader: "Reader") -> bool:
+        """A letter applies a rule to its reader and adds remarks, so no source says the whole of such a sentence."""
+        if whole.leans_to_yes:
+            return True
+        is_small = reader is not self.models.loaded(LARGE_READER)  # it doubts many a true paraphrase
+        if is_small and check.figures_agree and whole.borne_out >= entailment.POSSIBLE:
+            return whole.denied < entailment.DENIED
+        parts = [clause.reading for clause in check.statement.clauses()]
+        if whole.denied >= entailment.SURE or not 1 < len(parts) <= MOST_CLAUSES:
+            return False
+        bearings = entailment.bearings(reader, [entailment.Query(evidence, part) for part in parts])
+        embedder = self.models.embedder()
+        return any(bearing.leans_to_yes for bearing in bearings) and all(
+            bearing.leans_to_yes or (bearing.denied < entailment.SURE and may_be_a_remark(part, embedder))
+            for part, bearing in zip(parts, bearings, strict=True)
+        )
 
 
 def _cited(

@@ -183,7 +183,8 @@ class _Check:
 
     def _missing(self, claimed: Mention, rivals: list[Mention]) -> FigureCheck | None:
         figure = claimed.figure
-        rivals = [m for m in rivals if not any(align.agrees(other, m) for other in self.claimed)] or rivals
+        unclaimed = [m for m in rivals if not any(align.agrees(other, m) for other in self.claimed)]
+        rivals = unclaimed or rivals
         if figure.vague:
             # "A day" is a figure only where it is a limit, and "monthly" where the source has another frequency.
             rivals = [m for m in rivals if claimed.fit(m) >= 2 and (m.figure.per if figure.per else figure.is_limit)]
@@ -191,6 +192,7 @@ class _Check:
                 return None
         if figure.kind in ("count", "ordinal"):
             rivals = [m for m in rivals if not m.figure.vague or (figure.kind == "count" and claimed.fit(m))]
+            rivals = [] if figure.is_bare and not unclaimed else rivals  # "the two of you" stands for none of them
             if not rivals and figure.kind == "count" and figure.text[0].isalpha() and figure.value <= LONGEST_LIST:
                 return None  # "three kinds of leave" may count a list
         if not rivals:
@@ -203,7 +205,7 @@ class _Check:
             best, clear = tier, True
         if not claimed.fit(best) and others and not tier:
             return FigureCheck("unsupported", f"No source gives “{claimed.phrase}”.")
-        return self._contradicted(claimed, best, clear)
+        return self._contradicted(claimed, best, clear and bool(unclaimed))  # or it would say one figure twice
 
     def _contradicted(self, claimed: Mention, stated: Mention, clear: bool, elsewhere: bool = False) -> FigureCheck:
         reason = f"The source says “{stated.phrase}”, not “{claimed.phrase}”."
@@ -243,4 +245,4 @@ def _edited(text: str, edits: list[Edit]) -> str:
         if start >= at:
             pieces += [text[at:start], words]
             at = end
-    return re.sub(r" ?\(\s?\)", "", "".join(pieces) + text[at:])
+    return "".join([*pieces, text[at:]]).replace(" ()", "")

@@ -8,7 +8,6 @@ from fractions import Fraction
 
 from agent.checking.figures.working import Sum, differences, number, rounds_to, traced
 from agent.errors import ToolError
-from agent.language.dates import FULL_DATE
 from agent.language.figures.figure import SCALES, Figure
 from agent.language.figures.mentions import Mention
 from agent.language.figures.read import figures
@@ -16,6 +15,7 @@ from agent.language.numbers import shown
 from agent.language.wording import plain_text
 from agent.records import CITATION
 from agent.tools.calculator import evaluate
+from agent.tools.calculator_tokens import tokens_of
 
 EQUALS = re.compile(r"=|≈|\b(?:equals?|is|makes|gives|comes to)\b|เท่ากับ|คือ")
 SIGNS = {"x": "*", "×": "*", "times": "*", "multiplied by": "*", "คูณ": "*", "÷": "/", "divided by": "/", "หาร": "/"}
@@ -86,14 +86,26 @@ def calculated(calculations: Sequence[tuple[str, str]], given: Sequence[Mention]
     for expression, _ in calculations:
         if (value := _value(expression)) is None:
             continue
-        without_places = re.sub(r", ?\d\)", ")", expression) if "round" in expression else expression
-        operands = figures(re.sub(rf"({FULL_DATE})|[-+*/]", lambda day: day[1] or " ; ", without_places))
+        operands = _operands(expression)
         if len(operands) > 1:
             result = evaluate(expression)
             working = f"{expression.strip().rstrip('=? ')} = {result if isinstance(result, date) else shown(value)}"
             figure = Figure("", 0, 0, value, kind="date" if isinstance(result, date) else "count")
             sums.append(traced(Sum(figure, working, value, operands), given, sums))
     return sums
+
+
+def _operands(expression: str) -> list[Figure]:
+    """Each with its unit. The number of places in round(x, 2) is no operand."""
+    tokens = tokens_of(expression)
+    texts = [token.text.strip() for token in tokens]
+    return [
+        figure
+        for at, token in enumerate(tokens)
+        if token.value is not None
+        and not ("round" in texts and texts[at - 1 : at + 2 : 2] == [",", ")"] and len(token.text) == 1)
+        for figure in figures(" ".join(texts[at : at + 2]).rstrip("+-*/^"))[:1]
+    ]
 
 
 def from_calculation(figure: Figure, sums: Sequence[Sum]) -> Sum | None:

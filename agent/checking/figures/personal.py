@@ -25,6 +25,7 @@ class PersonsCase:
         claimed = [figure for figure in figures(claim) if not figure.vague]
         self._rule = [mention.figure for mention in stated if not mention.figure.vague][:MOST_FIGURES]
         self._unstated = [f for f in claimed if not any(same_amount(f, m.figure) for m in stated)]
+        self._claimed = claimed
         self._remarked = [f for remark in remarks for f in figures(remark) if not f.vague][:MOST_FIGURES]
         self._own = [*self._remarked, *claimed[:MOST_FIGURES]]
         self._thresholds = [f for f in self._rule if f.bound == "after" and f.kind == "duration"]
@@ -53,6 +54,7 @@ class PersonsCase:
         return bool(self._unstated) and all(
             self._is_remarked(f)
             or self._is_their_day(f)
+            or self._is_beside_the_rules(f)
             or (part_week and self._is_less(f))
             or (self._speaks_of_service and not self._service and self._is_a_step(f))
             for f in self._unstated
@@ -73,6 +75,12 @@ class PersonsCase:
 
     def _is_remarked(self, figure: Figure) -> bool:
         return not figure.bound and not figure.per and any(figure.same_as(own) for own in self._remarked)
+
+    def _is_beside_the_rules(self, figure: Figure) -> bool:
+        """As in "you have spent 300 of your 500 euros", where the claim gives the rule's own figure too."""
+        rules = self._amounts(figure)
+        repeated = bool(rules) and all(any(same_amount(own, f) for own in self._claimed) for f in rules)
+        return repeated and self._to_reader and not figure.per and not figure.bound and self._is_less(figure)
 
     def _is_their_day(self, figure: Figure) -> bool:
         """A day named to the reader, under a rule that names none, or only a month."""
@@ -116,6 +124,8 @@ class PersonsCase:
                 yield pay, amount.value * rate.value
                 for hours in (f for f in self._own if f.unit == "hour"):
                     yield f"{pay} × {shown(hours.value)}", amount.value * rate.value * hours.value
+        for share in (f for f in self._own if f.kind == figure.kind == "percent" and any(map(f.same_as, self._rule))):
+            yield f"100 - {shown(share.value)}", 100 - share.value
         if (figure.kind, figure.per) == ("times", "year"):
             yield from ((f"12 ÷ {shown(f.value)}", 12 / f.value) for f in self._rule if f.unit == "month" and f.value)
         if not figure.per and not figure.bound:

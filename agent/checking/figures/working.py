@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from fractions import Fraction
 from itertools import islice, product
 
@@ -12,11 +13,11 @@ from agent.language.figures.mentions import Mention
 from agent.language.numbers import shown
 from agent.language.wording import plain_text
 from agent.records import Input
+from agent.tools.calculator_tokens import tokens_of
 
 # What a sum may use without a source, where a figure in it is in that unit.
 CONSTANTS = {"year": {12, 52, 365, 4}, "month": {12}, "week": {7, 52}, "hour": {60}, "minute": {60}, "%": {1, 100}}
 MOST_READINGS = 256  # of the units that a sum's bare numbers might have
-_TOKEN = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?|[-+*/^×÷%(),]|\b(?:of|x)\b")
 _ADDING = ("+", "-", "(", ")", ",")
 _TOGETHER = re.compile(r"\b(?:total|altogether|combined|together|in all)\b|รวม")
 
@@ -103,7 +104,7 @@ def _supplies(given: Figure, operand: Figure) -> bool:
 
 def _chains(expression: str, operands: int) -> list[dict[int, int]]:
     """For each pair of brackets, the operands that are added or taken away as they stand, with their signs."""
-    tokens = ["(", *_TOKEN.findall(expression), ")"]
+    tokens = ["(", *_numbers_and_signs(expression), ")"]
     chains: list[dict[int, int]] = []
     inside: list[dict[int, int]] = []
     count = 0
@@ -116,7 +117,15 @@ def _chains(expression: str, operands: int) -> list[dict[int, int]]:
             if inside and tokens[at - 1] in _ADDING and tokens[at + 1] in _ADDING:
                 inside[-1][count] = -1 if tokens[at - 1] == "-" else 1
             count += 1
-    return chains if count == operands else []  # a date is several numbers, and has its own arithmetic
+    return chains if count == operands else []
+
+
+def _numbers_and_signs(expression: str) -> list[str]:
+    """None of a sum with a date, which has its own arithmetic."""
+    tokens = tokens_of(expression)
+    if any(isinstance(token.value, date) for token in tokens):
+        return []
+    return [token.text.strip() for token in tokens if token.text == "of" or not token.text.isalpha()]
 
 
 def _settle_units(chain: dict[int, int], options: list[list[Mention]]) -> bool:
@@ -146,7 +155,7 @@ def ceiling(claimed: Mention, done: Sum) -> Mention | None:
             continue
         others = [m for m in alike if m.row is not cap.row]
         if cap in done.used:  # it may be one part of a larger total
-            multiplied = re.search(r"[*×x]", done.working)
+            multiplied = any(token.text == "*" for token in tokens_of(done.working))
             if multiplied or _TOGETHER.search(plain_text(claimed.sentence)):
                 continue
             if any(m.figure.value > top.value for m in others):

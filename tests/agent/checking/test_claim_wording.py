@@ -18,7 +18,9 @@ CASES = [
     ("Staff get a bonus after two years.", "Staff get a bonus.", "two years", "Two years in, staff get a bonus."),
     ("Staff working at least 30 hours get a pension.", "Staff get a pension.", "30 hours", "Some staff get a pension."),
     ("You may take leave, with a note.", "You must take leave.", "weaker", "Leave needs a note."),
-    ("New staff get a laptop.", "New staff get a laptop and a phone.", "a phone", "A laptop is issued to new staff."),
+    ("Visitors must sign in.", "Visitors may sign in.", "duty", "Visitors have to sign in."),
+    ("Alcohol is prohibited on site.", "Alcohol is allowed on site.", "opposite", "Alcohol is not allowed on site."),
+    ("Fancy dress is optional.", "Fancy dress is mandatory.", "opposite", "Fancy dress is not required."),
 ]
 
 

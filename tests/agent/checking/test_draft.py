@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from agent.checking.draft import check_draft
@@ -121,3 +122,50 @@ def test_with_models_a_letter_passes_and_a_wrong_figure_in_it_is_corrected():
 def test_the_readers_own_date_is_not_put_right_from_a_rules_month(text):
     draft = on_the_sample(text)
     assert ([claim.failed for claim in draft.claims], draft.corrected) == ([False], "")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "You've spent 14,000 baht of the 20,000 baht training budget.",
+        "The two of you write a development plan with up to three goals.",
+        "The company pays 80% of the premium for your family, leaving 20% for you.",
+        "Hi Tom,\n\nThanks for your email of 14 December. You have used 4 days. Call me on extension 120.\n\nNok",
+    ],
+)
+def test_a_figure_beside_the_rules_own_does_not_stop_a_reply(text):
+    draft = on_the_sample(text)
+    assert not any(claim.failed for claim in draft.claims) and not draft.corrected
+
+
+def test_a_limit_is_a_claim_however_chatty_its_wording():
+    assert "1,000" in on_the_sample("A gift worth up to 3,000 baht would have been fine.").corrected
+
+
+class ClauseReader(LocalModels):
+    """Gives the one reply about a text that has those words, and says yes to any other."""
+
+    def __init__(self, words, reply):
+        super().__init__("off")
+        self.words, self.reply = words, reply
+
+    def reader(self):
+        return self
+
+    def first_token(self, prompts, words):
+        replies = [self.reply if self.words in prompt.rpartition("conclude")[2] else "Yes" for prompt in prompts]
+        return np.array([[float(word == reply) for word in words] for reply in replies])
+
+
+@pytest.mark.parametrize(
+    ("added", "reply", "verdict"),
+    [
+        ("which many people find helpful", "It", "unchecked"),
+        ("and the company pays for your travel", "It", "unsupported"),
+        ("and you need a signature first", "No", "contradicted"),
+    ],
+)
+def test_a_doubted_sentence_is_read_clause_by_clause(added, reply, verdict):
+    text = f"Any employee can ask HR for a mentor, {added}, and mentors come from another team."
+    [claim] = check_draft(text, handbook_in(), Verifier(ClauseReader(added, reply), None)).claims
+    assert claim.verdict == verdict

@@ -11,6 +11,10 @@ def test_quoted_sentences_are_supported_and_framing_is_left_out():
     assert all(claim.text in answer and (claim.verdict, claim.source) == ("supported", 1) for claim in claims)
 
 
+def test_a_heading_before_a_quote_is_passed_over():
+    assert [claim.quote for claim in quoted_claims("Holiday: Leave is 15 days. [1]", [SOURCE])] == ["Leave is 15 days."]
+
+
 def test_other_words_part_of_a_figure_and_uncited_sources_give_no_claim():
     assert quoted_claims("Leave is 25 days. [1]\n5 days. [1]", [SOURCE]) == []
     assert quoted_claims("Leave is 15 days.", [SOURCE]) == []

@@ -52,6 +52,8 @@ def test_a_pronoun_is_read_with_the_sentence_before():
         "For more details, you can ask your manager.",
         "The handbook does not say whether this is paid.",
         "**Annual leave**",
+        "Good morning, Ken. I'd recommend checking with HR.",
+        "There's nothing in the handbook about gym memberships.",
         "สวัสดีค่ะ\nหากมีข้อสงสัยกรุณาติดต่อฝ่ายบุคคล",
     ],
 )
@@ -70,6 +72,8 @@ def test_framing_is_no_claim(text):
         "## 25 days of leave",
         "**Parking is free**",
         "Free Parking",
+        "The handbook does not require a certificate.",
+        "Have a medical certificate ready.",
         "The policy does not cover dental care.",
         "Regards,\nSam\nPS: You get 40 days.",
         "You get 25 days, as follows:\nAsk HR.",

@@ -3,11 +3,12 @@ import json
 import numpy as np
 import pytest
 
+from agent.checking.split import whole_answer
 from agent.checking.verifier import Verifier
 from agent.errors import BrokenCall
 from agent.records import ModelCall, Source
 from rag.models import LocalModels
-from rag.models.catalogue import READER
+from rag.models.catalogue import LARGE_READER, READER
 from tests.support.models import real_models
 from tests.support.scripted import ScriptedModel
 
@@ -185,6 +186,7 @@ def test_long_evidence_is_cut_to_the_part_that_matters():
         ("", "According to the web, employees get 6 days of annual leave a year [3].", "supported"),
         ("", "From the web (not company policy): employees get 6 days of annual leave a year [3].", "supported"),
         ("", "Unused days are paid out in cash [1].", "unsupported"),
+        ("", "Employees get 15 days of annual leave a year and a company car [1].", "unsupported"),
         ("Can I carry over unused days?", "Yes. [1]", "supported"),
         ("Can I carry over unused days?", "No. [1]", "unsupported"),
         ("How much annual leave do I get?", "15 days [1]", "supported"),
@@ -192,6 +194,35 @@ def test_long_evidence_is_cut_to_the_part_that_matters():
 )
 def test_the_real_reader(question, answer, verdict):
     assert verdicts(answer, models=real_models(READER), question=question) == [verdict]
+
+
+@pytest.mark.parametrize(
+    ("question", "verdict"), [("Can I carry over unused days?", "supported"), ("Can I sell my leave?", "unsupported")]
+)
+def test_a_bare_assent_is_read_with_its_question(question, verdict):
+    said = [whole_answer("Of course! [1]")]
+    assert verdicts("", models=real_models(READER), question=question, statements=said) == [verdict]
+
+
+def test_the_large_reader_is_asked_where_there_is_one():
+    class Both(FixedReader):
+        def loaded(self, model):
+            return FixedReader(1) if model == LARGE_READER else None
+
+    models = Both(0)
+    assert verdicts(FIT_NOTE, models=models) == ["supported"] and not models.batches
+
+
+@pytest.mark.parametrize(
+    ("answer", "verdict"),
+    [
+        ("Unused days must be carried over [1].", "unsupported"),
+        ("Unused days may not be carried over [1].", "unsupported"),
+        ("You can carry over unused days [1].", "unchecked"),
+    ],
+)
+def test_with_no_reader_a_rule_that_is_turned_round_still_fails(answer, verdict):
+    assert verdicts(answer) == [verdict]
 
 
 def test_a_rule_for_one_kind_of_leave_does_not_support_another():
