@@ -56,7 +56,8 @@ def read_letter(text: str, handbook: Handbook, models: LocalModels) -> Letter:
             continue
         first, last = stating[0].start - whole.start, stating[-1].start - whole.start + len(stating[-1].text)
         statement = replace(whole, text=whole.text[first:last], start=whole.start + first)
-        doubtful = may_be_a_remark(statement.reading, embedder)
+        out_of_reach = not (embedder or passages or is_english(text))  # words alone do not cross languages
+        doubtful = out_of_reach or may_be_a_remark(statement.reading, embedder)
         if doubtful and statement.bare and not statement.lead_in and is_title(statement.text):
             continue  # a name
         if statement != whole and subject_words(statement.reading):

@@ -169,3 +169,7 @@ def test_a_doubted_sentence_is_read_clause_by_clause(added, reply, verdict):
     text = f"Any employee can ask HR for a mentor, {added}, and mentors come from another team."
     [claim] = check_draft(text, handbook_in(), Verifier(ClauseReader(added, reply), None)).claims
     assert claim.verdict == verdict
+
+
+def test_a_rule_that_words_cannot_find_in_another_language_is_left_unchecked():
+    assert [claim.verdict for claim in on_the_sample("พนักงานลาพักร้อนได้ 15 วันต่อปี").claims] == ["unchecked"]
