@@ -9,7 +9,7 @@ from rag.language import THAI
 THAI_GAP = rf"(?<=[{THAI}])(?<![ๆฯ])(?P<thai> +)(?=[{THAI}])(?![ๆฯ])"
 BREAK = re.compile(rf"(?:(?<=[.!?])|(?<=[.!?][\"”’)]))\s+(?=[^\sa-z])|(?<=[。！？])\s*|{THAI_GAP}")
 ABBREVIATION = re.compile(
-    rf"(?:\b(?:[A-Za-z]\.[A-Za-z]|Mr|Mrs|Ms|Dr|No|St|vs|approx)|^\d+|(?:^|[ .])[{THAI}]{{1,3}})\.$"
+    rf"(?:\b(?:[A-Za-z]\.[A-Za-z]|Mr|Mrs|Ms|Dr|No|St|vs|approx|[Ee]xt|[Tt]el|[Rr]ef)|^\d+|(?:^|[ .])[{THAI}]{{1,3}})\.$"
 )
 # A clause that opens with "and", "but", "unless", "which" and the like belongs to the one before.
 THAI_JOINER = re.compile("และ|หรือ|แต่|ซึ่ง|โดย|เว้นแต่|ยกเว้น|เพื่อ|เช่น|ได้แก่|คือ|จึง|จะ|ต้อง|ให้|ที่|ตาม|รวม|พร้อม|ก็|แล้ว|ของ")

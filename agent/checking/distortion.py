@@ -71,6 +71,12 @@ def borrowed_rule(claim: str, source: Source, sentence: str) -> str:
     return ""
 
 
+def repeats_a_clause(claim: str, sentence: str) -> bool:
+    """In the same key words and the same sense, though the sentence has more to it."""
+    same = [clause for clause in clauses(sentence) if _key_words(clause) == _key_words(claim) != set()]
+    return any(_denies(clause) == _denies(claim) and not _changed(claim, clause, clause, "", False) for clause in same)
+
+
 def _changed(claim: str, sentence: str, everything: str, context: str, conditions: bool) -> str:
     return (
         _negated(claim, sentence)

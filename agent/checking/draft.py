@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from agent.checking.distortion import other_subject
+from agent.checking.distortion import other_subject, repeats_a_clause
 from agent.checking.evidence import coverage, subject_words
 from agent.checking.figures.personal import PersonsCase
 from agent.checking.judge import Checked
@@ -47,10 +47,12 @@ def check_draft(text: str, handbook: Handbook, verifier: Verifier) -> DraftCheck
         seen.setdefault(passage, as_source(passage).model_copy(update={"n": len(seen) + 1}))
     pairs = [(point.statement, [seen[passage] for passage in point.passages]) for point in letter.points]
     checked = verifier.check_against(pairs, text)
-    claims = [
-        _in_its_sentence(_weighed(claim, point, sources, letter, verifier.models), point)
-        for claim, point, (_, sources) in zip(checked.claims, letter.points, pairs, strict=True)
-    ]
+    claims = []
+    for claim, point, (_, sources) in zip(checked.claims, letter.points, pairs, strict=True):
+        weighed = _weighed(claim, point, sources, letter, verifier.models)
+        if claim.failed and not weighed.failed:  # its figures are the person's, so later sentences may build on them
+            letter = replace(letter, remarks=[*letter.remarks, point.statement.reading])
+        claims.append(_in_its_sentence(weighed, point))
 
     corrected = text
     for point, claim in reversed(list(zip(letter.points, claims, strict=True))):
@@ -94,6 +96,8 @@ def _weighed(claim: Claim, point: Point, sources: Sequence[Source], letter: Lett
         return unchecked("not_policy", source=None, quote="")
     if _rests_on_a_remark(point, denied) or (claim.source is None and _names_their_day(reading)):
         return unchecked("depends")
+    if not denied and not figures(reading) and repeats_a_clause(reading, claim.quote):
+        return unchecked("depends")  # the rest of that sentence says whom it is for
     if denied or claim.verdict != "contradicted" or rule is None:
         return claim
     case = PersonsCase(reading, rule, letter.text, letter.remarks)

@@ -61,7 +61,8 @@ class PersonsCase:
         )
 
     def may_be_a_balance(self) -> bool:
-        return bool(self._unstated) and all(not f.per and not f.bound and self._is_less(f) for f in self._unstated)
+        amounts = [f for f in self._unstated if not self._is_their_day(f)]
+        return bool(amounts) and all(not f.per and not f.bound and self._is_less(f) for f in amounts)
 
     def differs_only_in_dates(self) -> bool:
         return bool(self._unstated) and all(f.kind == "date" for f in self._unstated)

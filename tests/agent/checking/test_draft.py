@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from agent.checking.distortion import repeats_a_clause
 from agent.checking.draft import check_draft
 from agent.checking.verifier import Verifier
 from agent.errors import InputError
@@ -173,3 +174,22 @@ def test_a_doubted_sentence_is_read_clause_by_clause(added, reply, verdict):
 
 def test_a_rule_that_words_cannot_find_in_another_language_is_left_unchecked():
     assert [claim.verdict for claim in on_the_sample("พนักงานลาพักร้อนได้ 15 วันต่อปี").claims] == ["unchecked"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "You may work from home up to 2 days a week.\n\nKind regards,\nNok\nPeople team, ext. 204",
+        "On 2 November you have 9 days of annual leave. You may carry over up to 5 days, and the other 4 are paid out.",
+    ],
+)
+def test_an_extension_and_a_dated_balance_are_the_writers_own(text):
+    draft = on_the_sample(text)
+    assert not any(claim.failed for claim in draft.claims) and not draft.corrected
+
+
+@pytest.mark.parametrize(
+    ("claim", "same"), [("Your children are not insured.", True), ("Children are insured.", False)]
+)
+def test_one_clause_of_a_rule_may_be_said_alone_in_its_own_sense(claim, same):
+    assert repeats_a_clause(claim, "Interns are insured at work, but their children are not insured.") is same
