@@ -21,7 +21,7 @@ from rag.progress import print_progress
 SHRINKAGE = 3.0
 NEWTON_STEPS = 20
 CUT_OFFS = [step / 40 for step in range(6, 29)]
-WRONG_COSTS = 1.0  # right answers
+WRONG_COSTS = 0.8  # right answers; a quotation shows when it is off the point
 OF_CONVERSATION = ("odds", "off_topic", "off_question", "off_fragment", "leans_back", "own_length")
 
 
@@ -38,7 +38,9 @@ def fit(examples: Sequence[Example]) -> Weights:
         ]
     )
     tried = [Weights(passage=passage, following=following, enough=cut_off) for cut_off in CUT_OFFS]
-    return max(tried, key=lambda weights: _worth([judged(each, weights) for each in alone]))
+    worth = [_worth([judged(each, weights) for each in alone]) for weights in tried]
+    # The peak of so flat a curve is mostly luck, so each cut-off counts with its neighbours.
+    return tried[int(np.argmax([np.mean(worth[max(at - 3, 0) : at + 4]) for at in range(len(tried))]))]
 
 
 def regression(passages: Sequence[tuple[Signals, bool]]) -> Regression:

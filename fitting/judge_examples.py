@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agent.answering.quotes.judge import AnswerJudge
-from agent.answering.quotes.question import Question, questions_in, readings
+from agent.answering.quotes.question import Question, questions_in
 from agent.answering.quotes.searches import query_for
 from agent.answering.quotes.signals import CANDIDATES, Signals
 from agent.handbook.corpus import Corpus
@@ -36,7 +36,7 @@ def examples_of(handbook: Path, models: LocalModels) -> Iterator[Example]:
     corpus = Corpus(passages_in(handbook / "docs"), models, load_settings().home / "index")
     rows = list(map(json.loads, filter(str.strip, (handbook / "questions.jsonl").read_text("utf-8").split("\n"))))
     for number, row in enumerate(rows):
-        asked, *more = questions_in(row["question"], row.get("history", []), corpus.index())
+        asked, *more = questions_in(row["question"], row.get("history", []), corpus)
         if more or row.get("kind") in ("calculation", "two_part"):
             continue
         if not models.enabled and language_of(row["question"]) not in ("en", "th"):
@@ -49,18 +49,18 @@ def examples_of(handbook: Path, models: LocalModels) -> Iterator[Example]:
 
 def _variants(typed: str, quotes: list[str], corpus: Corpus, others: Sequence[dict], number: int) -> Iterator[Example]:
     """The same question of a handbook with a page or less, at times without the answer; and after another topic."""
-    draw, (alone,) = random.Random(typed), readings(typed, [], corpus.index())
+    draw, alone = random.Random(typed), questions_in(typed, [], corpus)[0][0]
     nearest = [hit.passage for hit in corpus.find(query_for(alone, corpus.index()), CANDIDATES).hits]
     if number % 3 == 1:
         nearest = [each for each in nearest if not _holds(each.text, quotes)]
     if kept := nearest[: draw.randint(1, 3)]:
         tiny = Corpus(kept, corpus.models)
         still = [quote for quote in quotes if any(_holds(each.text, [quote]) for each in kept)]
-        yield from _example(readings(typed, [], tiny.index())[0], still, tiny)
+        yield from _example(questions_in(typed, [], tiny)[0][0], still, tiny)
     earlier = [each["question"] for each in others if "history" not in each and each["evidence"]]
     earlier = [each for each in earlier if language_of(each) == language_of(typed)]
     if earlier and number % 2:
-        for question in readings(typed, [draw.choice(earlier)], corpus.index()):
+        for question in questions_in(typed, [draw.choice(earlier)], corpus)[0]:
             if question.topic:
                 yield from _example(question, [], corpus)  # the wrong reading, whichever passage it finds
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from agent.answering.quotes import shape
 from agent.answering.quotes.key_words import share, stems_of
 from agent.answering.quotes.question import Question
-from agent.answering.quotes.signals import CANDIDATES, Signals, of_conversation, of_meaning, of_words
+from agent.answering.quotes.signals import CANDIDATES, Signals, of_conversation, of_meaning, of_word_places, of_words
 from agent.language.sentences import split
 from agent.language.wording import title
 from agent.records import Source
@@ -43,7 +43,6 @@ class WordGauges:
         """For the first few results of one search: all that does not need the reader."""
         return [
             {
-                "place": math.log(1 + place),
                 "passage_length": math.log(1 + len(set(terms(each.source.text)))),
                 "small_handbook": self._passages**-0.5,
                 **self._measured(question, found, place),
@@ -75,7 +74,8 @@ class WordGauges:
         return [*best, *sorted(paragraph, key=lambda i: (abs(i - best[0]), -i))]
 
     def _measured(self, question: Question, found: Sequence[Finding], place: int) -> Signals:
-        return of_words(question, found[place].source)
+        source = found[place].source
+        return {"place": math.log(1 + place), **of_words(question, source), **of_word_places(question, source)}
 
     def _following(self, question: Question, source: Source) -> Signals:
         return of_conversation(question, source)
@@ -105,10 +105,11 @@ class MultilingualGauges(WordGauges):
     def _measured(self, question: Question, found: Sequence[Finding], place: int) -> Signals:
         source = found[place].source
         by_words = _words_can_match(question, source)
+        words = of_words(question, source) | of_word_places(question, source)
         closest = [max(self._cosines(question.whole, each.source)) for each in found[:CANDIDATES]]
         return {
             **of_meaning(found, place),
-            **{name: by_words * value for name, value in of_words(question, source).items()},
+            **{name: by_words * value for name, value in words.items()},
             "by_words": float(by_words),
             "best_sentence": closest[place],
             "best_sentence_gap": closest[place] - max(closest),
@@ -169,6 +170,7 @@ class ReadingGauges(WordGauges):
         return {
             **of_meaning(found, place),
             **of_words(question, found[place].source),
+            "place": math.log(1 + place),
             "relevance": float(relevance[place]),
             "relevance_gap": float(relevance[place] - max(relevance)),
             "best_sentence": float(max(self._relevance(question.whole, _sentences(found[place].source)))),

@@ -50,16 +50,18 @@ def share(keys: Sequence[KeyWord], stems: set[str]) -> float:
 
 def in_handbook_words(question: str, index: "Index") -> str:
     """A name that the handbook never uses gives way to the handbook's own for the same thing."""
+    return PHRASE_OR_WORD.sub(lambda name: name_in_use(name[0], index) or name[0], question)
+
+
+def name_in_use(name: str, index: "Index") -> str:
+    """Itself or another of its group; empty if it has no group, or the handbook uses none of it."""
 
     def is_used(name: str) -> bool:
         known = all(map(index.rarity, terms(name)))
         return known and (" " not in name or any(name.lower() in each.with_heading.lower() for each in index.passages))
 
-    def renamed(name: re.Match[str]) -> str:
-        group = next((group for group in NAMES if terms(name[0]) in map(terms, group)), [])
-        return next(filter(is_used, [name[0], *group]), name[0]) if group else name[0]
-
-    return PHRASE_OR_WORD.sub(renamed, question)
+    group = next((group for group in NAMES if terms(name) in map(terms, group)), [])
+    return next(filter(is_used, [name, *group]), "") if group else ""
 
 
 def key_words(question: str, index: "Index") -> tuple[KeyWord, ...]:

@@ -61,7 +61,7 @@ def better_reading(assessments: Sequence[Assessment]) -> Assessment | None:
 def _is_worth_making(search: PlannedSearch, best: Assessment | None) -> bool:
     if not (best and best.chance):
         return True
-    return search.question != best.question and (best.chance < SURE or _is_vague(best))
+    return search.question.topic != best.question.topic and (best.chance < SURE or _is_vague(best))
 
 
 def _is_vague(assessment: Assessment) -> bool:

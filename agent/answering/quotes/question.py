@@ -6,9 +6,15 @@ from typing import TYPE_CHECKING
 
 from agent.answering.quotes import shape
 from agent.answering.quotes.comparison import sides_of
+from agent.answering.quotes.foreign_names import handbook_names
 from agent.answering.quotes.key_words import FRAMING, KeyWord, in_handbook_words, key_words, stems_of
+from agent.handbook.corpus import Corpus
 from agent.language.follow_up import SHORT, is_follow_up, opens_as_follow_up, spelt_out, topic_before
+from agent.language.labels import names_in
+from agent.language.whereabouts import mentions
 from agent.records import Run
+from rag.language import language_of
+from rag.sentences import sentences
 from rag.tokens import term, terms
 
 if TYPE_CHECKING:
@@ -22,6 +28,7 @@ class Question:
     keys: tuple[KeyWord, ...]
     topic: tuple[KeyWord, ...] = ()  # carried over from the conversation, or from an earlier part
     topic_text: str = ""
+    hints: tuple[str, ...] = ()  # the handbook's words for those of its own that the handbook never uses
     is_side: bool = False  # of a comparison
 
     @property
@@ -49,27 +56,32 @@ class Question:
     @property
     def whole(self) -> str:
         """As a model should read it."""
-        return spelt_out(self.text, self.topic_text)
+        asked = spelt_out(self.text, self.topic_text)
+        return f"{asked} ({', '.join(self.hints)})" if self.hints else asked
 
     def is_about(self, title: str) -> bool:
         return any(key.found(stems_of(title)) for key in self.subject)
 
 
-def questions_in(typed: str, earlier: Sequence[str], index: "Index") -> list[list[Question]]:
+def questions_in(typed: str, earlier: Sequence[str], corpus: Corpus) -> list[list[Question]]:
     """The readings of each thing that is asked, the likelier first."""
+    index = corpus.index()
     sides = sides_of(typed, index)
     parts = sides or shape.parts(typed)
-    return [
-        [replace(each, is_side=bool(sides)) for each in readings(part, [*earlier, *parts[:number]], index)]
-        for number, part in enumerate(parts)
-    ]
+    embedder = corpus.models.embedder(multilingual=True) if language_of(typed) not in ("en", "th") else None
+    asked = []
+    for number, part in enumerate(parts):
+        hints = handbook_names(part, index, embedder) if embedder else ()
+        found = readings(part, [*earlier, *parts[:number]], index)
+        asked.append([replace(each, hints=hints, is_side=bool(sides)) for each in found])
+    return asked
 
 
 def readings(typed: str, earlier: Sequence[str], index: "Index") -> list[Question]:
     def tidy(text: str) -> str:
         return in_handbook_words(index.speller.correct(text).text, index)
 
-    text = tidy(typed)
+    text = tidy(_without_office(typed, index))
     alone = Question(typed, text, key_words(text, index))
     carried = tidy(topic_before(typed, earlier)).split()
     topic = " ".join([word for word in carried if term(word) not in FRAMING] or carried)
@@ -95,3 +107,14 @@ def topics_so_far(history: Sequence[Run]) -> list[str]:
             asked.append(run.question)
         sections_before = sections
     return asked
+
+
+def _without_office(typed: str, index: "Index") -> str:
+    """ "I am based in London" has already chosen the files, and would now match every heading in them."""
+    names = [name for label in index.labels for name in names_in(label)]
+    clauses = [clause for sentence in sentences(typed) for clause in sentence.split(", ", 1)]
+    labels = {stem for name in names for stem in terms(name)}
+    for clause in clauses if names and clauses[1:] else ():
+        if mentions(clause, names).own and not shape.asks(clause) and len(set(terms(clause)) - labels - FRAMING) <= 1:
+            typed = typed.replace(clause, "").strip(", ")
+    return typed

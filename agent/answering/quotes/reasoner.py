@@ -1,5 +1,6 @@
 """Quote mode: code drives the loop, and the answer is the handbook's own sentences."""
 
+from functools import cache, partial
 from itertools import zip_longest
 
 from agent.answering.quotes.answer import PART_CHARS, write
@@ -11,7 +12,7 @@ from agent.answering.quotes.question import Question, questions_in, topics_so_fa
 from agent.answering.quotes.searches import PlannedSearch, searches_for
 from agent.answering.quotes.sections import quote_section, section_named
 from agent.answering.quotes.sums.arithmetic import arithmetic
-from agent.answering.quotes.sums.steps import by_own_figure
+from agent.answering.quotes.sums.steps import OwnFigure
 from agent.answering.reasoner import Decision, Situation, ending
 from agent.handbook.handbook import Handbook
 from agent.language.voice import Voice
@@ -30,12 +31,14 @@ class QuoteReasoner:
         self._handbook = handbook
         self._any_time = any_time
         self._judge = AnswerJudge(handbook.corpus)
+        self._own_figure = OwnFigure(handbook.models)
+        self._questions_in = cache(partial(questions_in, corpus=handbook.corpus))  # each step of a run asks again
 
     def decide(self, situation: Situation) -> Decision:
         say, index = Voice(situation.question, "quotes"), self._handbook.corpus.index()
         if decision := _calculation(situation, say):
             return decision
-        asked = questions_in(situation.question, topics_so_far(situation.history), index)
+        asked = self._questions_in(situation.question, tuple(topics_so_far(situation.history)))
         if not asked[1:] and (decision := self._section(asked[0][0], situation, say)):
             return decision
 
@@ -64,7 +67,7 @@ class QuoteReasoner:
         return None
 
     def _for_one_question(self, part: QuestionPart, situation: Situation, say: Voice) -> Decision | None:
-        if decision := by_own_figure(part.question.text, part.sources, situation, self._handbook.models):
+        if decision := self._own_figure.decide(part.question.text, part.sources, situation):
             return decision
         may_follow_on = part.next_search and part.next_search.question.topic
         if may_follow_on or not situation.may_ask_back or not (choices := choices_for(part, self._passages)):

@@ -1,11 +1,11 @@
 """The searches worth making for a question, in order."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from agent.answering.quotes.question import Question
-from rag.language import language_of
+from rag.language import EUROPEAN, language_of
 from rag.tokens import term, terms
 
 if TYPE_CHECKING:
@@ -36,9 +36,9 @@ def searches_for(readings: Sequence[Question], index: "Index") -> list[PlannedSe
         word for key in question.keys if not index.rarity(key.stem) for word in key.alike if index.rarity(term(word))
     ]
     reworded = " ".join(dict.fromkeys([*alike, *(key.word for key in question.subject)]))
-    if not reworded or reworded.casefold() == query.casefold().strip("?. "):
+    if not reworded or language_of(question.text) in EUROPEAN or reworded.casefold() == query.casefold().strip("?. "):
         return [first]
-    return [first, PlannedSearch("search_reworded", reworded, question)]
+    return [first, PlannedSearch("search_reworded", reworded, replace(question, hints=(*question.hints, *alike)))]
 
 
 def query_for(question: Question, index: "Index") -> str:
@@ -48,4 +48,4 @@ def query_for(question: Question, index: "Index") -> str:
         more += [word for key in question.keys for word in key.alike]
     # Search corrects spelling itself, and then says so.
     asked = question.typed if index.speller.correct(question.typed).text == question.text else question.text
-    return " ".join(filter(None, [asked, question.topic_text, *more]))
+    return " ".join(filter(None, [asked, question.topic_text, *more, *question.hints]))

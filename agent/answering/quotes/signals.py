@@ -26,19 +26,24 @@ def of_meaning(found: Sequence[Finding], place: int) -> Signals:
 
 
 def of_words(question: Question, source: Source) -> Signals:
-    keys = question.all_keys
-    heading, named = stems_of(source.heading), stems_of(title(source.heading))
-    stems = heading | stems_of(source.text)
+    keys, stems = question.all_keys, stems_of(f"{source.heading}\n{source.text}")
     missing = [key for key in keys if not key.found(stems)]
     return {
         "words": share(keys, stems),
-        "in_heading": share(keys, heading),
+        "other_kind": float(any(key.qualifies in stems for key in missing)),  # "pet insurance", of health insurance
+        "other_thing": float(any(key.found(stems) and key.qualifies == each.stem for key in keys for each in missing)),
+        "one_word_lacking": max((key.weight for key in missing), default=0) / max(_size(keys), 1),
+        "question_length": math.log(1 + _size(keys)),
+    }
+
+
+def of_word_places(question: Question, source: Source) -> Signals:
+    """Where the words stand. It tells nothing more once a model has read the passage."""
+    keys, named = question.all_keys, stems_of(title(source.heading))
+    return {
         "in_one_sentence": max(share(keys, named | stems_of(each.text)) for each in split(source.text)),
         "title_named": sum(any(key.found({stem}) for key in keys) for stem in named) / max(len(named), 1),
         "unknown_words": share(keys, {key.stem for key in keys if key.unknown}),
-        "other_kind": float(any(key.qualifies in stems for key in missing)),  # "pet insurance", of health insurance
-        "one_word_lacking": max((key.weight for key in missing), default=0) / max(_size(keys), 1),
-        "question_length": math.log(1 + _size(keys)),
     }
 
 

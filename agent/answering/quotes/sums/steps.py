@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
-from functools import lru_cache
 
 from agent.answering.quotes.answer import PART_CHARS
 from agent.answering.quotes.excerpt import cite, excerpt
@@ -19,30 +18,29 @@ from rag.language import is_english
 from rag.models import LocalModels
 from rag.models.catalogue import LARGE_READER
 
-RUNS_AT_ONCE = 8
 
+class OwnFigure:
+    def __init__(self, models: LocalModels) -> None:
+        self._models = models
+        self._found: dict[tuple[object, ...], OwnSum | Settled | None] = {}  # each step of a run asks again
 
-def by_own_figure(
-    question: str, sources: Sequence[Source], situation: Situation, models: LocalModels
-) -> Decision | None:
-    """`sources` are the search's results, best first. None leaves the rule to be found and quoted."""
-    # Where offices have rules of their own, one figure would be wrong for some, so each rule is quoted.
-    if len({source.label for source in sources[:SOURCES_TRIED]}) != 1:
-        return None
-    tried = tuple(source.model_dump_json() for source in sources[:SOURCES_TRIED])
-    in_english = is_english(question) and is_english(sources[0].text)  # the models read nothing else
-    advisers = Advisers(models.reranker(), models.loaded(LARGE_READER)) if in_english else Advisers()
-    found, say = _found(question, tried, advisers), Voice(situation.question, "sums")
-    if isinstance(found, OwnSum):
-        return _calculation(found, situation, say)
-    return _verdict(found, say) if found else None
-
-
-@lru_cache(maxsize=RUNS_AT_ONCE)
-def _found(question: str, tried: tuple[str, ...], advisers: Advisers) -> OwnSum | Settled | None:
-    """Remembered, since each step of a run asks again."""
-    sources = [Source.model_validate_json(each) for each in tried]
-    return settle(question, sources, advisers) or work_out(question, sources, advisers)
+    def decide(self, question: str, sources: Sequence[Source], situation: Situation) -> Decision | None:
+        """`sources` are the search's results, best first. None leaves the rule to be found and quoted."""
+        sources = sources[:SOURCES_TRIED]
+        # Where offices have rules of their own, one figure would be wrong for some, so each rule is quoted.
+        if len({source.label for source in sources}) != 1:
+            return None
+        asked = (question, *((source.n, source.text) for source in sources))
+        if asked not in self._found:
+            in_english = is_english(question) and is_english(sources[0].text)  # the models read nothing else
+            advisers = (
+                Advisers(self._models.reranker(), self._models.loaded(LARGE_READER)) if in_english else Advisers()
+            )
+            self._found[asked] = settle(question, sources, advisers) or work_out(question, sources, advisers)
+        found, say = self._found[asked], Voice(situation.question, "sums")
+        if isinstance(found, OwnSum):
+            return _calculation(found, situation, say)
+        return _verdict(found, say) if found else None
 
 
 def _calculation(found: OwnSum, situation: Situation, say: Voice) -> Decision | None:

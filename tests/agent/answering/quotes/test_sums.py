@@ -7,7 +7,7 @@ from agent.answering.quotes.sums.advisers import Advisers
 from agent.answering.quotes.sums.arithmetic import arithmetic
 from agent.answering.quotes.sums.choose import work_out
 from agent.answering.quotes.sums.limit import settle
-from agent.answering.quotes.sums.steps import by_own_figure
+from agent.answering.quotes.sums.steps import OwnFigure
 from agent.answering.reasoner import Situation
 from agent.records import CALCULATE, Source
 from rag.models.catalogue import RERANKER
@@ -304,10 +304,9 @@ def test_a_sum_is_found_once_for_all_the_steps_of_a_run():
 
     reranker, question = Counting(), "I spent $100 of my budget. How much is left?"
     models = SimpleNamespace(reranker=lambda: reranker, loaded=lambda model: None)
+    own_figure = OwnFigure(models)
     for _ in range(3):
-        decision = by_own_figure(
-            question, [source("The budget is $500.")], Situation(question, {CALCULATE: ""}), models
-        )
+        decision = own_figure.decide(question, [source("The budget is $500.")], Situation(question, {CALCULATE: ""}))
         assert (decision.input, reranker.calls) == ("500 - 100", 1)
 
 
