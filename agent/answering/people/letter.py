@@ -108,6 +108,7 @@ def _after_lead_in(sentence: str, courtesy: Courtesy, enough: float) -> str:
         lead_in, rest = sentence[:at].rstrip(":,-–—! "), sentence[at:]
         if (
             rest
+            and (asks(rest) or not asks(lead_in))  # in "Which is longer, this or that?" it is the question
             and courtesy(lead_in) > enough
             and not _is_polite(rest, courtesy, enough)
             and not _is_name(rest.rstrip(".!"))

@@ -41,15 +41,16 @@ def write(chosen: Assessment, others: Sequence[Source], say: Voice) -> list[Answ
         also = chosen.elsewhere(others)
         more = [_quoted(excerpt(split(also[0].text), [also[1]], room // 2), also[0])] if also else []
         room -= sum(len(part.written) + 2 for part in more)
-        side = _side_label(source, found[picks[0]].text) if question.is_side else ""
-        quotes = [_quoted(excerpt(found, [picks[0], *for_others, *picks[1:]], room), source, side), *more]
+        text = excerpt(found, [picks[0], *for_others, *picks[1:]], room)
+        quotes = [_quoted(text, source, _side_label(source, text) if question.is_side else ""), *more]
     return [*opening, *quotes]
 
 
-def _side_label(source: Source, sentence: str) -> str:
+def _side_label(source: Source, quotation: str) -> str:
     """Empty where the quotation names its side by itself."""
     name = title(source.heading)
-    return "" if first_cell(sentence) or sentence.startswith(name) else uncited(shortened(name, LONGEST_LABEL))
+    is_named = quotation.startswith(name) or any(map(first_cell, quotation.split("\n")))
+    return "" if is_named else uncited(shortened(name, LONGEST_LABEL))
 
 
 def _for_each_office(rules: Sequence[OfficeRule], say: Voice) -> list[AnswerPart]:

@@ -59,10 +59,19 @@ class AnswerJudge:
         self._models = corpus.models
 
     def best(self, question: Question, searches: Sequence[Sequence[Finding]]) -> Assessment | None:
-        """A passage is judged by the search that first found it."""
         if not (searches := [found for found in searches if found]):
             return None
-        gauges = self.gauges_for(question, [each for found in searches for each in found])
+        best = self._assess(
+            question, searches, self.gauges_for(question, [each for found in searches for each in found])
+        )
+        if best.chance or best.gauges.name != "small" or question.topic or question.subject[1:]:
+            return best
+        # A question with one key word gives the small reader too little to go on, and then words are the better guide.
+        by_words = self._assess(question, searches, WordGauges(self._size))
+        return by_words if by_words.chance >= LIKELY else best
+
+    def _assess(self, question: Question, searches: Sequence[Sequence[Finding]], gauges: WordGauges) -> Assessment:
+        """A passage is judged by the search that first found it."""
         seen: dict[tuple[str, str, str], tuple[Finding, Signals]] = {}
         for found in searches:
             for each, signals in zip(found, gauges.quick(question, found), strict=False):

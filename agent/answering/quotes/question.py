@@ -72,7 +72,9 @@ def questions_in(typed: str, earlier: Sequence[str], corpus: Corpus) -> list[lis
     asked = []
     for number, part in enumerate(parts):
         hints = handbook_names(part, index, embedder) if embedder else ()
-        found = readings(part, [*earlier, *parts[:number]], index)
+        # Two of a kind each name their subject, unlike "leave for full-timers against part-timers".
+        stands_alone = sides and (not number or stems_of(sides[0]) & stems_of(part) - FRAMING)
+        found = readings(part, [] if stands_alone else [*earlier, *parts[:number]], index)
         asked.append([replace(each, hints=hints, is_side=bool(sides)) for each in found])
     return asked
 

@@ -21,7 +21,7 @@ SURE_OF_WORD = 0.8
 def yes_or_no(reader: "Reader", question: str, source: Source) -> str:
     """Empty unless that is what was asked, and it is sure."""
     asked = question[-LONGEST_QUESTION:] + "?" * (asks(question) and "?" not in question)
-    if reader.first_token([UNAIDED.format(question=asked)], WORDS).sum() < OF_THAT_KIND:
+    if reader.first_token([UNAIDED.format(question=asked[:1].upper() + asked[1:])], WORDS).sum() < OF_THAT_KIND:
         return ""
     prompt = WITH_PASSAGE.format(heading=source.heading, text=without_addresses(source.text), question=asked)
     said = reader.first_token([prompt], WORDS)[0]

@@ -99,4 +99,4 @@ def test_a_chat_model_is_shown_the_signature_too():
 def test_a_spanish_question_finds_its_english_clause():
     run = at(ScriptableDesk(real_models(MULTILINGUAL))).ask(Request("¿Puedo trabajar desde casa?"))
     assert "2 days a week" in run.answer
-    assert run.steps[0].thought.startswith("Buscaré")
+    assert run.steps[0].thought.startswith("Necesito la norma")
