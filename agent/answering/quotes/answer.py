@@ -41,7 +41,8 @@ def write(chosen: Assessment, others: Sequence[Source], say: Voice) -> list[Answ
         also = chosen.elsewhere(others)
         more = [_quoted(excerpt(split(also[0].text), [also[1]], room // 2), also[0])] if also else []
         room -= sum(len(part.written) + 2 for part in more)
-        text = excerpt(found, [picks[0], *for_others, *picks[1:]], room)
+        rest = [i for i in picks[1:] if not variants.is_another_row(found[i], found[picks[0]], subject)]
+        text = excerpt(found, [picks[0], *for_others, *rest], room)
         quotes = [_quoted(text, source, _side_label(source, text) if question.is_side else ""), *more]
     return [*opening, *quotes]
 

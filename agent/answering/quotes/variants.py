@@ -24,7 +24,7 @@ def in_the_source(question: str, found: Sequence[Sentence], best: int, subject: 
         i
         for i, other in enumerate(found)
         if i != best
-        and not _is_another_row(other, found[best], subject)
+        and not is_another_row(other, found[best], subject)
         and any(group.search(other.text) and not group.search(question) for group in GROUPS)
         and (overlap(rule, plain_words(other.text)) >= PARALLEL or _on_subject(other, found[best], subject))
     ]
@@ -79,7 +79,7 @@ def _names_group(question: str, sentence: str) -> bool:
     return bool((named - GROUP_NOUNS) & set(terms(question)))
 
 
-def _is_another_row(other: Sentence, best: Sentence, subject: set[str]) -> bool:
+def is_another_row(other: Sentence, best: Sentence, subject: set[str]) -> bool:
     """A table's rows share its labels, so they all look like wordings of one rule."""
     named, other_named = (subject.intersection(terms(first_cell(each.text))) for each in (best, other))
     return bool(first_cell(other.text) and named - other_named)
