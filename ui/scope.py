@@ -5,8 +5,10 @@ from datetime import date
 
 import streamlit as st
 
+from agent import clock
+from agent.desk import day_asked
 from agent.handbook import Shelf
-from agent.language.dates import FIRST_DAY, LAST_DAY, read_date, spelt
+from agent.language.dates import FIRST_DAY, LAST_DAY, spelt
 from agent.records import Run
 from ui import kept, tab
 from ui.text import plain
@@ -21,7 +23,7 @@ def resume_scope(runs: Sequence[Run]) -> None:
         st.session_state["scope_of"] = tab.conversation_id()
         if runs:
             last = runs[-1]
-            typed = read_date(last.question).day == last.as_of  # which held for that question alone
+            typed = day_asked(last.question, clock.today()) == last.as_of  # which held for that question alone
             st.session_state.update(applies_to=last.label_chosen or None, as_of=None if typed else last.as_of)
 
 

@@ -7,6 +7,7 @@ from agent.desk.session import Session, open_session
 from agent.desk.sign_ins import SignIn, how_long_signed_in
 from agent.desk.tour import STOPS, Stop
 from agent.desk.upkeep import back_up, copy_to_postgres
+from agent.language.day_asked import day_asked
 
 __all__ = [
     "GEMINI_NOTICE",
@@ -19,6 +20,7 @@ __all__ = [
     "back_up",
     "claims_to_show",
     "copy_to_postgres",
+    "day_asked",
     "how_long_kept",
     "how_long_signed_in",
     "open_session",

@@ -132,6 +132,17 @@ def test_a_conversation_is_continued_with_its_label_and_day(labelled):
     assert scope(app) == (run.label, run.as_of)
 
 
+def test_a_day_that_a_question_named_holds_for_that_question_alone(labelled):
+    run = at(labelled).ask(Request("How long was maternity leave last year?"))
+    app = button(open_app(HISTORY_PAGE, run=run.id), "Continue in chat").click().run()
+    assert run.as_of and scope(app) == (None, None)
+
+
+def test_a_choice_is_a_button_that_completes_the_question():
+    app = finish(button(ask(open_app(), "How much leave do I get?"), "Maternity leave").click().run())
+    assert "120 days" in shown(app)
+
+
 def test_a_refused_question_goes_back_into_the_box():
     long = "leave" * 900
     assert ask(open_app(), long).chat_input[0].proto.value == long
