@@ -12,7 +12,7 @@ def test_a_three_topic_report_is_offered_planned_and_downloaded(serve, page):
     page.get_by_role("button", name="Make it a report").click()
     report = page.locator(".pd-report")
     expect(report.locator("h3")).to_have_text(
-        ["Summary", "Leave", "Remote work", "Reviews", "What the handbook does not cover", "Sources"]
+        ["Summary", "Leave", "Remote work", "Reviews", "What the handbook may not cover", "Sources"]
     )
     expect(page.get_by_text("Plan · 3 of 3 tasks done")).to_be_visible()
     settle(page)

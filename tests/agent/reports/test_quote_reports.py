@@ -26,7 +26,7 @@ def test_each_topic_gets_a_whole_section_and_a_missing_one_is_named():
     leave, remote, _, reviews = (task.answer for task in run.plan)
     assert all(fact in leave for fact in ("15 days", "30 days", "120 days", "HR Online"))
     assert "2 days a week" in remote and "Leadership" in reviews
-    assert "Pet insurance" in run.answer.partition("does not cover")[2].partition("## Sources")[0]
+    assert "Pet insurance" in run.answer.partition("may not cover")[2].partition("## Sources")[0]
     assert all(claim.verdict == "supported" and claim.quote in run.source(claim.source).text for claim in run.claims)
     cited = {int(n) for task in run.plan for n in CITATION.findall(task.answer)}
     assert cited == {claim.source for claim in run.claims} == {source.n for source in run.sources if source.cited}
