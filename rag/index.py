@@ -39,7 +39,6 @@ class Index:
     def __init__(self, passages: Sequence[Passage]) -> None:
         self.passages = list(passages)
         self.english = np.array([is_english(passage.text) for passage in passages], bool)
-        self.labels = sorted({passage.label for passage in passages} - {""})
         self._keywords = Keywords(passages)
         self.speller = Speller(passage.with_heading for passage in self.passages)
 

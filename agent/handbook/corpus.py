@@ -32,6 +32,7 @@ class Corpus:
         self, passages: Sequence[Passage], models: LocalModels | None = None, index_folder: Path | None = None
     ) -> None:
         self.passages = list(passages)
+        self.labels = {passage.label for passage in passages}  # an empty one for the files that are for everyone
         self.models = models or LocalModels("off")
         self._index_folder = index_folder
         self._search: Search | None = None

@@ -77,14 +77,10 @@ class Handbook:
     def for_other_labels(self, query: str, hits: "list[Hit]") -> "list[Hit]":
         """The best passage under each label that the hits lack, or under none, if it shares their words or a title."""
         titles, more = {title(hit.passage.heading) for hit in hits}, []
-        for label in sorted(self._labels - {hit.passage.label for hit in hits}):
+        for label in sorted(self.corpus.labels - {hit.passage.label for hit in hits}):
             best = self.find(query, 1, False, partial(_has_label, label)).hits
             more += [hit for hit in best if hit.words or title(hit.passage.heading) in titles]
         return sorted(more, key=lambda hit: -hit.score)[:MOST_LABELS]
-
-    @cached_property
-    def _labels(self) -> set[str]:
-        return {passage.label for passage in self.corpus.passages}
 
     @property
     def has_other_times(self) -> bool:

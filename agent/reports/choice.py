@@ -7,11 +7,12 @@ from functools import lru_cache
 from math import inf
 
 from agent.language.figures import figures
+from agent.language.sentences import LEANS_BACK
 from agent.language.stance import stances_in
 from agent.language.wording import title
 from agent.reports.headings import stems_of
 from agent.reports.outline import BriefingTopic
-from agent.reports.rules import LEANS_BACK, QuotableRule
+from agent.reports.rules import QuotableRule
 from rag.addresses import without_addresses
 from rag.language import is_english
 from rag.models import LocalModels

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 from agent.answering.reasoner import Situation
 from agent.answering.topics import listed_subject
+from agent.language.sentences import LEANS_BACK
 from agent.language.tables import with_tables
 from agent.language.voice import Voice
 from agent.language.wording import one_line, title, uncited, unmarked
 from agent.records import AnswerPart, Claim, PlanTask, Source, cited_numbers
 from agent.reports.blocks import without_headings
-from agent.reports.rules import LEANS_BACK
 from agent.reports.template import fill, placeholders
 
 TITLE_CHARS = 80

@@ -1,19 +1,17 @@
 """Cut a passage into the pieces that can be quoted alone. A table of contents gives none."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 from agent.language.figures import figures
-from agent.language.sentences import EXCEPTION, first_cell, source_sentences
+from agent.language.sentences import EXCEPTION, LEANS_BACK, first_cell, source_sentences
 from agent.language.wording import title, unmarked
 from agent.records import Source
 from rag.addresses import without_addresses
 from rag.documents import HEADING_SEPARATOR, Passage
 from rag.tokens import terms, words
 
-LEANS_BACK = re.compile(r"(?:this|that|these|those|it|its|they|such|however|but|otherwise|then|after that)\b", re.I)
 LONGEST_TITLE = 10  # words
 Title = tuple[str, ...]
 

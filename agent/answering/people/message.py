@@ -18,6 +18,7 @@ from agent.records import Run
 from rag.models import LocalModels
 from rag.tokens import terms
 
+RUNS_READ_AGAIN = 8  # no reasoner looks further back, and reading one costs a model call
 LONGEST_DETAIL = 8  # terms; a longer reply to a question back stands by itself
 # How like the examples of what follows an account a message must be. A statement is seldom a new subject.
 ROUTE_IF_ASKED, ROUTE_IF_STATED = 0.5, 0.2
@@ -44,8 +45,8 @@ def _read_ordinary(message: str, history: Sequence[Run], models: LocalModels) ->
 
 def as_understood(history: Sequence[Run], models: LocalModels) -> list[Run]:
     """The earlier runs, each with its question as it was read, so that a follow-up's topic is not "Kind regards"."""
-    read: list[Run] = []
-    for run in history:
+    read = list(history[:-RUNS_READ_AGAIN])
+    for run in history[-RUNS_READ_AGAIN:]:
         read.append(run if run.concern else run.model_copy(update={"question": _asked(run.question, read, models)}))
     return read
 

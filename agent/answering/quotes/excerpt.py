@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from agent.language.sentences import EXCEPTION, Sentence
+from agent.language.sentences import EXCEPTION, LEANS_BACK, Sentence
 from agent.language.wording import uncited
 from agent.records import Source
 
@@ -17,11 +17,6 @@ CONDITION = re.compile(
     re.I,
 )
 LIMITS = re.compile(r"\b(?:unless|except|exceptions?|only (?:if|when|after|applies)|not apply|subject to)\b", re.I)
-# One that opens like this makes no sense without the one before.
-LEANS_BACK = re.compile(
-    r"\W*(?:this|that|these|those|it|they|such|however|but|otherwise|unless|except|then|if (?:so|not|this|that))\b",
-    re.I,
-)
 
 
 def cite(text: str, source: Source) -> str:

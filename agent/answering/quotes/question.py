@@ -65,7 +65,7 @@ class Question:
 
 def questions_in(typed: str, earlier: Sequence[str], corpus: Corpus) -> list[list[Question]]:
     """The readings of each thing that is asked, the likelier first."""
-    index = corpus.index()
+    index, typed = corpus.index(), _without_office(typed, corpus)
     sides = sides_of(typed, index)
     parts = sides or shape.parts(typed)
     embedder = corpus.models.embedder(multilingual=True) if language_of(typed) not in ("en", "th") else None
@@ -83,7 +83,7 @@ def readings(typed: str, earlier: Sequence[str], index: "Index") -> list[Questio
     def tidy(text: str) -> str:
         return in_handbook_words(index.speller.correct(text).text, index)
 
-    text = tidy(_without_office(typed, index))
+    text = tidy(typed)
     alone = Question(typed, text, key_words(text, index))
     carried = tidy(topic_before(typed, earlier)).split()
     topic = " ".join([word for word in carried if term(word) not in FRAMING] or carried)
@@ -111,9 +111,9 @@ def topics_so_far(history: Sequence[Run]) -> list[str]:
     return asked
 
 
-def _without_office(typed: str, index: "Index") -> str:
+def _without_office(typed: str, corpus: Corpus) -> str:
     """ "I am based in London" has already chosen the files, and would now match every heading in them."""
-    names = [name for label in index.labels for name in names_in(label)]
+    names = [name for label in corpus.labels for name in names_in(label)]
     clauses = [clause for sentence in sentences(typed) for clause in sentence.split(", ", 1)]
     labels = {stem for name in names for stem in terms(name)}
     for clause in clauses if names and clauses[1:] else ():

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from agent.answering.quotes.sums.topic import kinds_named, stems_of
+from agent.answering.quotes.gauges import LONGEST_QUESTION
+from agent.answering.quotes.key_words import stems_of
+from agent.answering.quotes.sums.topic import kinds_named
 from agent.language.figures.mentions import Mention
 from agent.language.wording import title
 from agent.records import Source
@@ -17,7 +19,6 @@ ON_TOPIC = -4.0  # on the ranking model's scale of about -11 to 11
 SURELY_ON_TOPIC = 0.0
 NEARLY_AS_RELEVANT = 2.5
 SURE = 0.8
-LONGEST_QUESTION = 600  # characters; the reader drops the end of a long prompt
 ANSWERS = ("amount", "duration", "procedure", "description", "person", "date", "place", "yes or no")
 ANSWER_WANTED = "Question: {}\n\nWhat kind of answer does this question ask for?\nOPTIONS:\n- " + "\n- ".join(ANSWERS)
 YES_OR_NO = "{}\n\nQuestion: {}\nAnswer:"

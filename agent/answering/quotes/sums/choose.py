@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import inf
 
+from agent.answering.quotes.key_words import stems_of
 from agent.answering.quotes.sums.advisers import NEARLY_AS_RELEVANT, ON_TOPIC, SURELY_ON_TOPIC, Advisers, Placed
 from agent.answering.quotes.sums.asked import AmountAsked, read_asked
 from agent.answering.quotes.sums.kinds import same_unit, sums_in, times_in
@@ -16,7 +17,6 @@ from agent.answering.quotes.sums.topic import (
     names_in_full,
     rules_in,
     staff_in,
-    stems_of,
     topic_of,
 )
 from agent.errors import ToolError

@@ -5,9 +5,10 @@ from dataclasses import replace
 from fractions import Fraction
 from math import floor
 
+from agent.answering.quotes.key_words import stems_of
 from agent.answering.quotes.sums.asked import TOGETHER, AmountAsked, is_service
 from agent.answering.quotes.sums.sum import OwnSum, plain
-from agent.answering.quotes.sums.topic import DENIALS, in_proportion, staff_in, staff_of, stems_of, topic_of
+from agent.answering.quotes.sums.topic import DENIALS, in_proportion, staff_in, staff_of, topic_of
 from agent.language.figures import Figure
 from agent.language.figures.figure import SCALES
 from agent.language.figures.mentions import Mention

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
+from agent.answering.quotes.key_words import stems_of
 from agent.answering.quotes.sums.advisers import NEARLY_AS_RELEVANT, ON_TOPIC, SURELY_ON_TOPIC, Advisers, Placed
 from agent.answering.quotes.sums.asked import is_service, quantities_in
 from agent.answering.quotes.sums.choose import SOURCES_TRIED
 from agent.answering.quotes.sums.kinds import same_unit
-from agent.answering.quotes.sums.topic import DENIALS, USING, fit, is_exception, rules_in, runs_of, stems_of, topic_of
+from agent.answering.quotes.sums.topic import DENIALS, USING, fit, is_exception, rules_in, runs_of, topic_of
 from agent.language.figures import Figure
 from agent.language.figures.mentions import Mention
 from agent.language.groups import TENURE

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from itertools import groupby, pairwise
 
+from agent.answering.quotes.key_words import stems_of
 from agent.answering.quotes.sums.asked import LEFT, TOGETHER, quantities
 from agent.answering.quotes.thai import in_english
 from agent.handbook.conflicts.rules import sentences_of
@@ -21,11 +22,6 @@ NO_TOPIC = frozenset(
 DENIALS = frozenset(["not", "no", "none", "never", "without", "except", "excluding", "unless", "ไม่", "ห้าม", "ยกเว้น"])
 USING = frozenset(terms("take use spend claim"))  # what anyone does with an allowance
 IN_PROPORTION = frozenset(terms("proportion proportional proportionally rata rated prorated สัดส่วน"))
-
-
-def stems_of(text: str) -> set[str]:
-    """Thai workplace terms count as their English, so that either language matches the other."""
-    return set(terms(in_english(text)))
 
 
 def topic_of(text: str) -> list[str]:
