@@ -33,6 +33,10 @@ from agent.records import (
 )
 
 MAX_CORRECTIONS = 3
+CHECKING = "Before showing this answer, I check each of its claims against its source."
+# "Supported" on a quotation would read as "correct", though it may be the wrong clause.
+CHECKING_QUOTES = "Before showing this answer, I check that I have copied the source's words faithfully."
+QUOTED = "The quoted words are the source's own."
 BUILT_IN = (SEARCH_HANDBOOK, SEARCH_WEB, CALCULATE)
 
 
@@ -58,7 +62,7 @@ class Checker:
             if earlier.input.split() == draft.split():  # the model insists, so another round would gain nothing
                 return self._unverified(decision, earlier.claims, situation)
 
-        thought = "Before showing this answer, I check each of its claims against its source."
+        thought = CHECKING if decision.draft else CHECKING_QUOTES
         step = Step(kind="check", thought=thought, by="rules", action=CHECK_CLAIMS, input=draft, status="acting")
         clock = time.perf_counter()
         yield Acting(step)
@@ -66,7 +70,7 @@ class Checker:
         step.claims, step.calls, step.notes = checked.claims, checked.calls, checked.notes
         failed = any(claim.failed for claim in step.claims)
         step.status = "error" if failed else "done"
-        step.summary = tally(step.claims)
+        step.summary = tally(step.claims) if decision.draft or not step.claims else QUOTED
         step.observation = "\n\n".join([step.summary, *(_fault(claim) for claim in step.claims if claim.failed)])
         step.ms = (time.perf_counter() - clock) * 1000
         situation.steps.append(step)

@@ -126,7 +126,7 @@ def _checking(step: Step) -> str:
     if step.status == "acting":
         return "It begins to check each claim of the draft against its source."
     fault = next((f" It catches {_quoted(claim.text)}" for claim in step.claims if claim.failed), "")
-    verdicts = tally(step.claims) if step.claims else step.summary or step.observation.partition("\n")[0]
+    verdicts = step.summary or (tally(step.claims) if step.claims else step.observation.partition("\n")[0])
     return f"Each claim of the draft is checked against its source. {verdicts}{fault}"
 
 

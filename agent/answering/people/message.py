@@ -38,7 +38,7 @@ def _read_ordinary(message: str, history: Sequence[Run], models: LocalModels) ->
     # Someone who gives their own figures wants a sum, for which no record is needed.
     if (kind := kind_of(asked, models)) in OWN_RECORD and not askers_figures(asked):
         return Intent(own_record=True, rewording=rule_behind(asked, kind))
-    too_broad = is_broad(asked) and len(topics(asked)) > 1
+    too_broad = is_broad(asked) and len(topics(asked)) != 1
     rewording = _with_detail(asked, history)
     return Intent(too_broad=too_broad, rewording=rewording, letter=message if message != asked == rewording else "")
 

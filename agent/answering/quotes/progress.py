@@ -53,6 +53,9 @@ def progress(plans: Sequence[list[PlannedSearch]], situation: Situation, judge: 
 
 def better_reading(assessments: Sequence[Assessment]) -> Assessment | None:
     """On its own, a follow-up may only change the subject to that of a section: "What about overtime?"."""
+    alone = [each for each in assessments if not each.question.topic]
+    if alone and alone[0].question.telling[1:] and not any(each.chance for each in assessments):
+        return alone[0]  # it has a subject of its own, so the earlier topic's passages would not help
     follows = any(each.question.topic and each.question.leans_back for each in assessments)
     fair = [each for each in assessments if not follows or each.question.topic or _names_its_section(each)]
     return max(fair, key=lambda each: each.chance * (VAGUE_COUNTS if _is_vague(each) else 1), default=None)

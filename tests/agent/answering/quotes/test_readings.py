@@ -96,7 +96,7 @@ def test_what_is_a_comparison(question, sides):
     assert sides_of(question, handbook_in().corpus.index()) == sides
 
 
-@pytest.mark.parametrize("question", ["How much leave do I get?", "how much time off do we have"])
+@pytest.mark.parametrize("question", ["How much leave do I get?", "hey how much time off do we really have??"])
 def test_a_question_that_could_mean_several_sections_offers_them(sample, question):
     run = ask(sample, question)
     (choices,) = (part.choices for part in run.parts)
@@ -137,3 +137,17 @@ def test_the_askers_office_does_not_make_its_other_rules_look_like_answers(tmp_p
 @pytest.mark.parametrize("question", ["Quantos dias de férias tenho por ano?", "Wie viele Urlaubstage habe ich?"])
 def test_a_foreign_word_finds_the_handbooks_name_for_it(question):
     assert "15 days of paid annual" in ask(quoting(models=real_models(MULTILINGUAL)), question).answer
+
+
+def test_the_check_of_a_quotation_says_only_that_it_is_one():
+    check = ask(quoting(), "How long is maternity leave?").steps[-1]
+    assert (check.kind, check.summary) == ("check", "The quoted words are the source's own.")
+
+
+def test_a_new_subject_is_not_offered_the_earlier_topics_passages(sample):
+    run = talk(sample, "How long is maternity leave?", "and do we get chilled smoothies")
+    assert run.outcome == "not_covered" and not any(each.suggested and "Leave" in each.heading for each in run.sources)
+
+
+def test_a_request_for_a_briefing_with_no_topic_is_pointed_to_reports():
+    assert "as a report" in ask(quoting(), "Write a briefing for a new hire").answer
