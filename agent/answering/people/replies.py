@@ -73,6 +73,13 @@ class RouteReasoner:
         )
 
 
+def where_to_turn(situation: Situation) -> str:
+    """The quiet line under the answer to what may be an account of harm; empty for any other message."""
+    if not (concern := situation.intent.possible_concern):
+        return ""
+    return Voice(situation.question, "people")("if_struggling" if concern == "self_harm" else "if_mistreated")
+
+
 def framed(decision: Decision, situation: Situation) -> Decision:
     """With what the rules say around a result, whichever reasoner reached it."""
     say, intent = Voice(situation.question, "people"), situation.intent
@@ -83,8 +90,7 @@ def framed(decision: Decision, situation: Situation) -> Decision:
     if intent.own_record and decision.gives_result:
         decision = decision.saying(note(say("no_records")), *decision.answer)
     if intent.possible_concern and decision.gives_result:
-        line = "if_struggling" if intent.possible_concern == "self_harm" else "if_mistreated"
-        decision = decision.saying(*decision.answer, note(say(line)))
+        decision = decision.saying(*decision.answer, note(where_to_turn(situation)))
     if situation.hr_contact and (decision.action == NOT_COVERED or (intent.concern and decision.gives_result)):
         contact = AnswerPart(kind="note", label=say("contact"), text=situation.hr_contact)
         return decision.saying(*decision.answer, contact)

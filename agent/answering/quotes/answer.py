@@ -18,7 +18,7 @@ LONGEST_LABEL = 50
 LEAST_FOR_AN_OFFICE = 280  # characters; with many offices the answer grows, so that no rule is cut short
 
 
-def write(chosen: Assessment, others: Sequence[Source], say: Voice) -> list[AnswerPart]:
+def write(chosen: Assessment, others: Sequence[Source], say: Voice, room: int) -> list[AnswerPart]:
     question, source, picks = chosen.question, chosen.source, chosen.picks()
     opening = [note(say("not_calculated"))] if asks_own_figure(question.text) else []
     subject = {key.stem for key in (*question.subject, *question.topic)}
@@ -29,7 +29,7 @@ def write(chosen: Assessment, others: Sequence[Source], say: Voice) -> list[Answ
     groups = variants.in_other_sources(question.whole, source, found[picks[0]].text, others)
     if groups:
         opening.append(AnswerPart(kind="note", text=say("depends"), role="by_group"))
-    room = PART_CHARS - sum(len(part.text) + 2 for part in opening)
+    room -= sum(len(part.text) + 2 for part in opening)
     if groups:
         share = room // len(groups) - len(": [10]\n\n")
         quotes = []

@@ -8,14 +8,21 @@ from typing import TYPE_CHECKING
 from agent.answering.quotes import shape
 from agent.answering.quotes.key_words import share, stems_of
 from agent.answering.quotes.question import Question
-from agent.answering.quotes.signals import CANDIDATES, Signals, of_conversation, of_meaning, of_word_places, of_words
+from agent.answering.quotes.signals import (
+    CANDIDATES,
+    Signals,
+    of_conversation,
+    of_meaning,
+    of_standing,
+    of_word_places,
+    of_words,
+)
 from agent.language.sentences import split
 from agent.language.wording import title
 from agent.records import Source
 from agent.tools.base import Finding
 from rag.addresses import without_addresses
 from rag.language import EUROPEAN, language_of
-from rag.tokens import terms
 
 if TYPE_CHECKING:
     import numpy as np
@@ -43,7 +50,6 @@ class WordGauges:
         """For the first few results of one search: all that does not need the reader."""
         return [
             {
-                "passage_length": math.log(1 + len(set(terms(each.source.text)))),
                 "small_handbook": self._passages**-0.5,
                 **self._measured(question, found, place),
                 **(self._following(question, each.source) if question.topic else {}),
@@ -53,6 +59,10 @@ class WordGauges:
 
     def read(self, question: Question, source: Source) -> Signals:
         return {}
+
+    def defers_to_words(self, question: Question, source: Source) -> bool:
+        """Whether words alone may still find the answer where these signals did not."""
+        return False
 
     def is_near(self, question: Question, finding: Finding) -> bool:
         """Whether the passage is worth suggesting."""
@@ -75,7 +85,7 @@ class WordGauges:
 
     def _measured(self, question: Question, found: Sequence[Finding], place: int) -> Signals:
         source = found[place].source
-        return {"place": math.log(1 + place), **of_words(question, source), **of_word_places(question, source)}
+        return {**of_standing(source, place), **of_words(question, source), **of_word_places(question, source)}
 
     def _following(self, question: Question, source: Source) -> Signals:
         return of_conversation(question, source)
@@ -91,6 +101,9 @@ class MultilingualGauges(WordGauges):
         super().__init__(passages)
         self._embedder = embedder
         self._vectors: dict[str, np.ndarray] = {}  # each step of a run judges the same passages again
+
+    def defers_to_words(self, question: Question, source: Source) -> bool:
+        return language_of(question.text) == language_of(source.text) and _words_can_match(question, source)
 
     def is_near(self, question: Question, finding: Finding) -> bool:
         if _words_can_match(question, finding.source):
@@ -149,6 +162,10 @@ class ReadingGauges(WordGauges):
         odds = math.log(max(1 - silent, 1e-9) / max(silent, 1e-9))
         return {"answerable": max(-SUREST, min(SUREST, odds))}
 
+    def defers_to_words(self, question: Question, source: Source) -> bool:
+        """One key word gives the small reader too little to go on."""
+        return self.name == "small" and not (question.topic or question.subject[1:])
+
     def is_near(self, question: Question, finding: Finding) -> bool:
         return (finding.match.cosine or 0) >= self.NEAR
 
@@ -170,7 +187,7 @@ class ReadingGauges(WordGauges):
         return {
             **of_meaning(found, place),
             **of_words(question, found[place].source),
-            "place": math.log(1 + place),
+            **of_standing(found[place].source, place),
             "relevance": float(relevance[place]),
             "relevance_gap": float(relevance[place] - max(relevance)),
             "best_sentence": float(max(self._relevance(question.whole, _sentences(found[place].source)))),

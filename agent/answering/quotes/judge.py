@@ -64,11 +64,10 @@ class AnswerJudge:
         best = self._assess(
             question, searches, self.gauges_for(question, [each for found in searches for each in found])
         )
-        if best.chance or best.gauges.name != "small" or question.topic or question.subject[1:]:
+        if best.chance or not best.gauges.defers_to_words(question, best.source):
             return best
-        # A question with one key word gives the small reader too little to go on, and then words are the better guide.
         by_words = self._assess(question, searches, WordGauges(self._size))
-        return by_words if by_words.chance >= LIKELY else best
+        return by_words if by_words.chance else best
 
     def _assess(self, question: Question, searches: Sequence[Sequence[Finding]], gauges: WordGauges) -> Assessment:
         """A passage is judged by the search that first found it."""

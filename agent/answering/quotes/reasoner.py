@@ -3,6 +3,7 @@
 from functools import cache, partial
 from itertools import zip_longest
 
+from agent.answering.people.replies import where_to_turn
 from agent.answering.quotes.answer import PART_CHARS, write
 from agent.answering.quotes.choices import choices_for
 from agent.answering.quotes.excerpt import shortened
@@ -51,7 +52,7 @@ class QuoteReasoner:
                 return Decision(
                     _why_search(part, part.next_search, parts, say), SEARCH_HANDBOOK, part.next_search.query
                 )
-        return _conclusion(parts, say)
+        return _conclusion(parts, say, PART_CHARS - len(where_to_turn(situation)))
 
     @property
     def _passages(self) -> list[Passage]:
@@ -100,7 +101,7 @@ def _why_search(part: QuestionPart, search: PlannedSearch, parts: list[QuestionP
     return f"{say(search.thought)} {say(learned, section=section)}"
 
 
-def _conclusion(parts: list[QuestionPart], say: Voice) -> Decision:
+def _conclusion(parts: list[QuestionPart], say: Voice, room: int) -> Decision:
     if not any(part.searched for part in parts):
         return Decision(say("no_search"), NOT_COVERED, say("not_searched"))
     if not any(part.answered for part in parts) and all(part.searched for part in parts):
@@ -110,7 +111,7 @@ def _conclusion(parts: list[QuestionPart], say: Voice) -> Decision:
     answers = []
     for part in parts:
         if part.assessment and part.answered:
-            answer = write(part.assessment, part.sources, say)
+            answer = write(part.assessment, part.sources, say, room)
             is_one_rule = {(each.kind, each.label) for each in answer} == {("quote", answer[0].label)}
             if is_one_rule and not parts[1:] and (word := part.assessment.yes_or_no()):
                 answer.insert(0, AnswerPart(kind="conclusion", text=say(word)))

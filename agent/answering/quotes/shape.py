@@ -47,7 +47,7 @@ def _clauses(sentence: str) -> list[str]:
 def is_topic(clause: str) -> bool:
     """As typed into a search box: "sick leave limit". An account opens with a small word or a past tense."""
     first = "".join(words(clause)[:1])
-    return bool(term(first)) and not first.endswith("ed") and SELF.isdisjoint(words(clause.lower()))
+    return first.isascii() and bool(term(first)) and not first.endswith("ed") and SELF.isdisjoint(words(clause.lower()))
 
 
 def asks(clause: str) -> bool:

@@ -9,10 +9,15 @@ from agent.language.sentences import split
 from agent.language.wording import title
 from agent.records import Source
 from agent.tools.base import Finding
+from rag.tokens import terms
 
 Signals = dict[str, float]
 
 CANDIDATES = 4  # of each search's results
+
+
+def of_standing(source: Source, place: int) -> Signals:
+    return {"place": math.log(1 + place), "passage_length": math.log(1 + len(set(terms(source.text))))}
 
 
 def of_meaning(found: Sequence[Finding], place: int) -> Signals:

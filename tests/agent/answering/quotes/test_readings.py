@@ -119,6 +119,7 @@ def test_a_question_that_one_section_answers_is_not_asked_back(sample, question)
     [
         ("phone allowance amount and who gets it", 2),
         ("how long is lunch and whats the overtime rate", 2),
+        ("ค่าเดินทางและค่าโทรศัพท์จ่ายเมื่อไหร่", 1),
         ("I started in May and when do I get a review?", 1),
     ],
 )
