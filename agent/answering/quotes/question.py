@@ -118,5 +118,5 @@ def _without_office(typed: str, corpus: Corpus) -> str:
     labels = {stem for name in names for stem in terms(name)}
     for clause in clauses if names and clauses[1:] else ():
         if mentions(clause, names).own and not shape.asks(clause) and len(set(terms(clause)) - labels - FRAMING) <= 1:
-            typed = typed.replace(clause, "").strip(", ")
+            typed = typed.replace(clause, "").strip(", ") or typed
     return typed

@@ -133,6 +133,7 @@ def test_the_askers_office_does_not_make_its_other_rules_look_like_answers(tmp_p
         (tmp_path / "docs" / f"{office}.md").write_text(f"---\napplies_to: {office}\n---\n{rule}")
     run = ask(quoting(tmp_path / "docs"), "I work in Leeds. Is parking free?")
     assert run.outcome == "not_covered" and "Leeds" not in run.steps[0].input
+    assert ask(quoting(tmp_path / "docs"), "I work in Leeds. I am in Leeds.").steps[0].status == "done"
 
 
 @pytest.mark.parametrize("question", ["Quantos dias de férias tenho por ano?", "Wie viele Urlaubstage habe ich?"])
