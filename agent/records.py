@@ -167,6 +167,7 @@ class ModelCall(BaseModel):
 
     messages: list[Message]
     reply: str = ""
+    thinking: str = ""  # what the server sent apart from the reply
     input_tokens: int = 0
     output_tokens: int = 0
     ms: float = 0.0

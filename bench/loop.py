@@ -10,7 +10,7 @@ from statistics import median, quantiles
 from unittest.mock import patch
 
 from agent.desk import Desk, open_session
-from agent.llm.base import Completion, Schema
+from agent.llm.base import Completion, Schema, Watcher
 from agent.records import NOT_COVERED, SEARCH_HANDBOOK, Message, ModelCall, Run
 from agent.request import Request
 from agent.settings import load_settings
@@ -33,7 +33,7 @@ class InstantModel:
     def window(self) -> None:
         return None
 
-    def complete(self, messages: Sequence[Message], schema: Schema) -> Completion:
+    def complete(self, messages: Sequence[Message], schema: Schema, watch: Watcher | None = None) -> Completion:
         action, text = next(self._steps)
         reply = json.dumps({"thought": "The handbook should say.", "action": action, "input": text})
         return Completion([ModelCall(messages=list(messages), reply=reply)])

@@ -1,6 +1,6 @@
 """What every chat model offers: messages in, JSON text out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -8,6 +8,18 @@ from agent.errors import BrokenCall
 from agent.records import Message, ModelCall
 
 Schema = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Written:
+    """All that a model has sent so far in reply to one request."""
+
+    text: str = ""
+    thinking: str = ""  # only what the server sends apart from the text
+
+
+# Called on the caller's thread as a reply grows, and twice a second in silence. What it raises ends the request.
+Watcher = Callable[[Written], None]
 
 
 @dataclass(frozen=True)
@@ -36,6 +48,6 @@ class ChatModel(Protocol):
         """The tokens that prompt and reply may take together, or None where no limit is known."""
         ...
 
-    def complete(self, messages: Sequence[Message], schema: Schema) -> Completion:
+    def complete(self, messages: Sequence[Message], schema: Schema, watch: Watcher | None = None) -> Completion:
         """Raises BrokenCall. Not every provider enforces the schema, so the messages must describe it too."""
         ...

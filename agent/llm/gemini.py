@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from agent.llm.base import Completion, Schema
+from agent.llm.base import Completion, Schema, Watcher
 from agent.llm.retry import BUSY_WAIT_S, Attempt, Fault, quoted, with_retries
 from agent.records import Message
 from agent.settings import DEFAULT_GEMINI_MODEL, Settings
@@ -35,7 +35,7 @@ class Gemini:
     def window(self) -> int | None:
         return None
 
-    def complete(self, messages: Sequence[Message], schema: Schema) -> Completion:
+    def complete(self, messages: Sequence[Message], schema: Schema, watch: Watcher | None = None) -> Completion:
         # The schema is not sent: this SDK reorders its properties, and the thought must come before the action.
         return with_retries(lambda: self._send(messages), messages, self._settings.hide_keys)
 

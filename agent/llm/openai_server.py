@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from agent.errors import BrokenCall
-from agent.llm.base import Completion, Schema
+from agent.llm.base import Completion, Schema, Watcher
 from agent.llm.openai_faults import BLOCKED, named_window, refusal
 from agent.llm.retry import Attempt, Fault, quoted, with_retries
 from agent.records import Message
@@ -51,7 +51,7 @@ class OpenAIServer:
             self._learn_window()
         return self._window
 
-    def complete(self, messages: Sequence[Message], schema: Schema) -> Completion:
+    def complete(self, messages: Sequence[Message], schema: Schema, watch: Watcher | None = None) -> Completion:
         self._choose_model()
         return with_retries(lambda: self._send(messages, schema), messages, self._settings.hide_keys)
 

@@ -25,7 +25,7 @@ class ScriptedModel:
     def window(self):
         return self._window
 
-    def complete(self, messages, schema):
+    def complete(self, messages, schema, watch=None):
         self.requests.append(list(messages))
         self.schemas.append(schema)
         reply = self.replies.pop(0) if len(self.replies) > 1 else self.replies[0]
