@@ -36,6 +36,8 @@ NAMES = {
     "GOOGLE_API_KEY": ("gemini_key", "a key, with no spaces or accented letters"),
     "POLICYDESK_BASE_URL": ("base_url", "an address such as http://localhost:11434/v1"),
     "POLICYDESK_API_KEY": ("server_key", "a key, with no spaces or accented letters"),
+    "POLICYDESK_MODEL_TIMEOUT": ("model_timeout", "a number of seconds above 0, up to 86400"),
+    "POLICYDESK_CONTEXT_WINDOW": ("context_window", "a whole number of tokens, 1024 or more"),
     "POLICYDESK_WEB": ("web", "on or off"),
     "POLICYDESK_MAX_STEPS": ("max_steps", "a whole number from 1 to 100"),
     "POLICYDESK_SEARCH_FIRST": ("search_first", "on or off"),
@@ -76,6 +78,8 @@ class Settings(BaseModel):
     server_url: str = OLLAMA_URL
     server_model: str = ""  # the one last picked there, so that it stays on offer
     server_key: str = Field(default="", repr=False, pattern=r"^[!-~]*$")
+    model_timeout: float | None = Field(default=None, gt=0, le=86400)  # seconds of silence. None: the provider's own
+    context_window: int | None = Field(default=None, ge=1024)  # None: what the server says
     web: bool = True
     max_steps: int = Field(default=5, ge=1, le=100)
     search_first: bool | None = None  # None: on for an OpenAI-compatible server only
@@ -162,11 +166,19 @@ class Settings(BaseModel):
         return _checked({**self.model_dump(), **changes})
 
     def hide_keys(self, text: str) -> str:
-        for key in (self.gemini_key, self.server_key):
-            # Servers that want no key are given stand-ins like "x" or "none", which are also ordinary words.
-            if len(key) >= 8:
-                text = text.replace(key, "[key hidden]")
+        for key in self._keys():
+            text = text.replace(key, "[key hidden]")
         return text
+
+    def hide_keys_so_far(self, text: str) -> str:
+        """For text that is still being written: an end that may become a key is held back."""
+        text = self.hide_keys(text)
+        begun = [size for key in self._keys() for size in range(1, len(key)) if text.endswith(key[:size])]
+        return text[: -max(begun)] if begun else text
+
+    def _keys(self) -> list[str]:
+        # Servers that want no key are given stand-ins like "x" or "none", which are also ordinary words.
+        return [key for key in (self.gemini_key, self.server_key) if len(key) >= 8]
 
 
 def load_settings(environ: Mapping[str, str] | None = None, **overrides: Any) -> Settings:

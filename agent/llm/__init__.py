@@ -4,6 +4,7 @@ from agent.errors import SettingsError
 from agent.llm.base import ChatModel
 from agent.llm.gemini import Gemini
 from agent.llm.openai_server import OpenAIServer
+from agent.records import Message
 from agent.settings import Settings
 
 __all__ = ["ChatModel", "chat_model", "check_gemini", "server_models"]
@@ -18,12 +19,14 @@ def chat_model(settings: Settings) -> ChatModel | None:
 
 def check_gemini(settings: Settings) -> None:
     """Try the Gemini key with one small request, whichever model is in use. Raises ModelError."""
-    _gemini(settings if settings.provider == "gemini" else settings.changed(model="gemini")).check()
+    _gemini(settings if settings.provider == "gemini" else settings.changed(model="gemini")).complete(
+        [Message(role="user", content="{}")], {}
+    )
 
 
 def server_models(settings: Settings) -> list[str]:
     """The chat models that the OpenAI-compatible server lists. Raises ModelError, also when there are none."""
-    return OpenAIServer(settings).chat_models()
+    return list(OpenAIServer(settings).chat_models())
 
 
 def _gemini(settings: Settings) -> Gemini:

@@ -1,32 +1,34 @@
-"""Gemini over REST. The only file that imports google.generativeai, which is past its end of life."""
+"""Gemini over REST."""
 
-import re
-import threading
-import warnings
-from collections.abc import Sequence
-from functools import lru_cache
+import codecs
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
-from agent.llm.base import Completion, Schema, Watcher
-from agent.llm.retry import BUSY_WAIT_S, Attempt, Fault, quoted, with_retries
+from agent.llm.attempt import Attempt
+from agent.llm.base import Completion, Schema, Watcher, Written
+from agent.llm.faults import Fault, broke_off, untrusted
+from agent.llm.gemini_faults import refusal, refuses_key
+from agent.llm.learned import learned
+from agent.llm.retry import with_retries
 from agent.records import Message
-from agent.settings import DEFAULT_GEMINI_MODEL, Settings
+from agent.settings import Settings
 
-KEY_CHECK = 'Reply with this JSON: {"ok": true}'
-TIMEOUT_S = 30.0
-MINUTE_WAIT_S = 20.0  # when Google does not say how long
+SILENCE_S = 300.0  # nothing is sent while the model thinks
+MOST_CHARS = 200_000  # ends a model that writes for ever
+NO_SUCH_ROUTE = (400, 403, 404, 405, 501)  # as gateways say it
 RECITATION = 4
 # SAFETY, RECITATION, BLOCKLIST, PROHIBITED_CONTENT, SPII
 BLOCKING_REASONS = (3, RECITATION, 7, 8, 9)
 MAX_TOKENS = 2
-
-_configuring = threading.Lock()
 
 
 class Gemini:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._model = settings.model_name.removeprefix("models/")
+        self._silence_s = settings.model_timeout or SILENCE_S
 
     @property
     def name(self) -> str:
@@ -37,14 +39,16 @@ class Gemini:
 
     def complete(self, messages: Sequence[Message], schema: Schema, watch: Watcher | None = None) -> Completion:
         # The schema is not sent: this SDK reorders its properties, and the thought must come before the action.
-        return with_retries(lambda: self._send(messages), messages, self._settings.hide_keys)
+        known = learned(self._settings.gemini_url, self._model)
+        request, left_out = self._request(messages), set(known.left_out)
+        completion = with_retries(
+            lambda attempt: self._send(request, left_out, attempt),
+            *(messages, watch, self._settings, "Gemini", self._silence_s),
+        )
+        known.left_out |= left_out
+        return completion
 
-    def check(self) -> None:
-        """One request and no retry, as someone is waiting at a dialog."""
-        messages = [Message(role="user", content=KEY_CHECK)]
-        with_retries(lambda: self._send(messages), messages, self._settings.hide_keys, attempts=1)
-
-    def _send(self, messages: Sequence[Message]) -> Attempt:
+    def _request(self, messages: Sequence[Message]) -> dict[str, Any]:
         request: dict[str, Any] = {
             "model": f"models/{self._model}",
             "contents": [
@@ -57,100 +61,107 @@ class Gemini:
         }
         if rules := [{"text": message.content} for message in messages if message.role == "system"]:
             request["system_instruction"] = {"parts": rules}
-        client = _client(self._settings.gemini_key, self._settings.gemini_url)
+        return request
+
+    def _send(self, request: dict[str, Any], left_out: set[str], attempt: Attempt) -> Fault | None:
+        from agent.llm.gemini_sdk import client_for
+
+        client = client_for(self._settings.gemini_key, self._settings.gemini_url)
+        streaming = "stream" not in left_out
+        # Left to itself the SDK retries a 503 for ten minutes. Its timeout only backs ours.
+        how = {"timeout": self._silence_s + 5, "retry": None}
         try:
-            # Left to itself the SDK retries a 503 for ten minutes.
-            response = client.generate_content(request, timeout=TIMEOUT_S, retry=None)
+            if not streaming:
+                return _take(client.generate_content(request, **how), attempt) or _unless_written(attempt)
+            # The SDK's own reader drops an error in the stream, and cannot read a gateway's single object.
+            with client.stream_generate_content(request, **how)._response as response:
+                return self._read(response, attempt) or _unless_written(attempt)
         except Exception as error:  # requests, google.api_core and protobuf each raise their own
-            return Attempt(fault=self._fault(error))
-        return _read(response)
+            fault = self._fault(error)
+            if streaming and self._settings.gemini_url and _may_lack_streaming(error):
+                left_out.add("stream")
+                return replace(fault, adapted=True)
+            return fault
+
+    def _read(self, response: Any, attempt: Attempt) -> Fault | None:
+        from agent.llm.gemini_sdk import as_response
+
+        for piece in _objects(response.iter_content(None)):
+            if error := piece.get("error"):
+                return refusal(int(error.get("code", 500)), json.dumps(piece), self._model, self._settings.hide_keys)
+            if fault := _take(as_response(piece), attempt):
+                return fault
+            if len(attempt.written.text) > MOST_CHARS:
+                attempt.cut_short = True
+                break
+        return None
 
     def _fault(self, error: Exception) -> Fault:
         import requests
 
-        if isinstance(error, requests.Timeout):
-            return Fault(f"Gemini did not reply within {TIMEOUT_S:g} seconds. Ask again, or use quote mode for now.")
-        if isinstance(error, requests.ConnectionError):
-            return Fault("Gemini could not be reached. Check this computer's internet connection, or use quote mode.")
+        if isinstance(error, EOFError | requests.exceptions.ChunkedEncodingError):
+            return broke_off("Gemini")
+        if isinstance(error, requests.ConnectionError | requests.Timeout):
+            return untrusted("Gemini", error) or Fault(
+                "Gemini could not be reached. Check this computer's internet connection, or use quote mode."
+            )
         response = getattr(error, "response", None)
         if response is None:
             return Fault(
                 f"Gemini's reply could not be read ({type(error).__name__}). "
                 "Check the model's name, and that no proxy or sign-in page is in the way."
             )
-        return self._refusal(response.status_code, response.text, _said(response))
-
-    def _refusal(self, status: int, body: str, said: str) -> Fault:
-        if status == 401 or "API_KEY_INVALID" in body or (status == 400 and "API key" in said):
-            return Fault("Gemini did not accept the key. Copy it again from Google AI Studio, and replace it here.")
-        if status == 404:
-            other = "a current model" if self._model == DEFAULT_GEMINI_MODEL else DEFAULT_GEMINI_MODEL
-            return Fault(
-                f"Gemini has no model “{self._model}”: it is retired or misspelt. "
-                f"Choose {other} (POLICYDESK_MODEL=gemini:NAME)."
-            )
-        if status == 429:
-            return self._quota(body)
-        if status == 503:
-            return Fault("Gemini is overloaded at the moment. Ask again in a few minutes.", BUSY_WAIT_S)
-        words = quoted(said, self._settings.hide_keys)
-        if status == 403:
-            return Fault(f"This key may not use Gemini: {words} Check it in Google AI Studio, or make a new key.")
-        return Fault(f"Gemini answered with error {status}: {words} Ask again, or choose another model.")
-
-    def _quota(self, body: str) -> Fault:
-        if re.search(r"limit: 0\b", body):
-            return Fault(
-                f"This key has no quota for {self._model}. Choose another model, or turn on billing for the key."
-            )
-        # A spent day also suggests a short delay, so the quota's name decides.
-        if "PerDay" in body:
-            return Fault(
-                "Gemini's daily quota for this key is used up. It resets at midnight Pacific time; "
-                "until then, use quote mode or another model."
-            )
-        delay = re.search(r'"retryDelay":\s*"(\d+(?:\.\d+)?)s"', body)
-        return Fault(
-            "Gemini's limit of requests per minute was reached. Wait a minute, then ask again.",
-            float(delay[1]) if delay else MINUTE_WAIT_S,
-        )
+        return refusal(response.status_code, response.text, self._model, self._settings.hide_keys)
 
 
-def _said(response: Any) -> str:
-    try:
-        return str(response.json()["error"]["message"])
-    except (ValueError, LookupError, TypeError):
-        return response.text
+def _may_lack_streaming(error: Exception) -> bool:
+    if (response := getattr(error, "response", None)) is not None:
+        return response.status_code in NO_SUCH_ROUTE and not refuses_key(response.status_code, response.text)
+    return isinstance(error, ValueError)  # it answered with something else
 
 
-def _read(response: Any) -> Attempt:
+def _objects(chunks: Iterator[bytes]) -> Iterator[dict[str, Any]]:
+    """Each object of a JSON list as it arrives, or a lone object. Raises EOFError if the end is missing."""
+    decoder, rest, in_list = json.JSONDecoder(), "", False
+    for chunk in codecs.iterdecode(chunks, "utf-8-sig", "replace"):
+        rest += chunk
+        while True:
+            in_list = in_list or rest.lstrip().startswith("[")
+            rest = rest.lstrip("[, \t\r\n")
+            if rest.startswith("]"):
+                return
+            if rest and not rest.startswith("{"):
+                raise ValueError("not JSON")
+            try:
+                piece, end = decoder.raw_decode(rest)
+            except ValueError:
+                break
+            yield piece
+            if not in_list:
+                return
+            rest = rest[end:]
+    raise EOFError
+
+
+def _take(response: Any, attempt: Attempt) -> Fault | None:
     candidate = response.candidates[0] if response.candidates else None
     reason = candidate.finish_reason if candidate is not None else 0
     text = "".join(part.text for part in candidate.content.parts) if candidate is not None else ""
-    fault = None
+    attempt.show(Written(attempt.written.text + text))
+    attempt.cut_short = attempt.cut_short or reason == MAX_TOKENS
+    usage = response.usage_metadata
+    attempt.input_tokens = usage.prompt_token_count or attempt.input_tokens
+    # The total includes thinking, which this SDK has no field for.
+    with_thinking = usage.total_token_count - usage.prompt_token_count
+    attempt.output_tokens = max(attempt.output_tokens, usage.candidates_token_count, with_thinking)
     if response.prompt_feedback.block_reason or reason in BLOCKING_REASONS:
         why = "for repeating published text" if reason == RECITATION else "with its safety filter"
-        fault = Fault(f"Gemini blocked this {why}. Reword the question, or ask it in quote mode.", blocked=True)
-    elif not text.strip():
-        why = "used up its output before writing a reply" if reason == MAX_TOKENS else "sent an empty reply"
-        fault = Fault(f"Gemini {why}. Ask again, or choose another model.", retry_in_s=0)
-    usage = response.usage_metadata
-    # The total includes thinking, which this SDK has no field for.
-    output_tokens = max(usage.candidates_token_count, usage.total_token_count - usage.prompt_token_count)
-    return Attempt(text, usage.prompt_token_count, output_tokens, reason == MAX_TOKENS, fault)
+        return Fault(f"Gemini blocked this {why}. Reword the question, or ask it in quote mode.", blocked=True)
+    return None
 
 
-@lru_cache(maxsize=8)
-def _client(key: str, url: str) -> Any:
-    """The SDK's key is global to the process, but a client keeps the one that it was made with."""
-    with _configuring:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", FutureWarning)  # end-of-life notices, which users cannot act on
-            import google.generativeai as genai
-            from google.generativeai.client import get_default_generative_client
-
-        genai.configure(api_key=key, transport="rest", client_options={"api_endpoint": url} if url else None)
-        client = get_default_generative_client()
-    # Otherwise a refused key is sent three times.
-    client.transport._session._max_refresh_attempts = 0  # type: ignore[attr-defined]
-    return client
+def _unless_written(attempt: Attempt) -> Fault | None:
+    if attempt.written.text.strip():
+        return None
+    why = "used up its output before writing a reply" if attempt.cut_short else "sent an empty reply"
+    return Fault(f"Gemini {why}. Ask again, or choose another model.", retry_in_s=0)

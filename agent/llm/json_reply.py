@@ -10,7 +10,9 @@ from typing import Any
 MOST_TRIED = 20  # in one reply, which keeps the work linear
 _OBJECT = re.compile(r'\{\s*"')
 _OBJECT_OR_LIST = re.compile(r'\{\s*"|\[\s*["{]|\A\s*\[\s*\]')
-_THINKING = re.compile(r"\A(?:\s*<think>.*?(?:</think>|\Z))*", re.S)
+_THINKING = re.compile(r"\s*<think(?:ing)?>(.*?)(?:</think(?:ing)?>|\Z)", re.S)
+_THINKING_ENDS = re.compile(r"</think(?:ing)?>")
+_THINKING_BEGINS = re.compile(r"<think(?:ing)?>")
 
 
 def first_values(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -24,12 +26,27 @@ DECODER = json.JSONDecoder(object_pairs_hook=first_values, parse_float=UserStrin
 
 
 def without_thinking(reply: str) -> str:
-    """Some templates open the <think> block themselves, so the reply holds only its end."""
-    thinking, closed, rest = reply.partition("</think>")
-    # The tag may also be text in a JSON string, which an odd number of quotes shows.
-    line = re.sub(r"\\.", "", thinking.rpartition("\n")[2])
-    quoted = "<think>" not in thinking and '":' in line and line.count('"') % 2
-    return _THINKING.sub("", rest if closed and not quoted else reply)
+    return _split_thinking(reply)[1]
+
+
+def thinking_in(text: str) -> str:
+    """What stands in <think> or <thinking>, closed or still open."""
+    return "\n\n".join(filter(None, map(str.strip, _split_thinking(text)[0])))
+
+
+def _split_thinking(reply: str) -> tuple[list[str], str]:
+    """Some templates open the block themselves, so the reply holds only its end."""
+    thoughts, position = [], 0
+    if end := _THINKING_ENDS.search(reply):
+        before = reply[: end.start()]
+        # The tag may also be text in a JSON string, which an odd number of quotes shows.
+        line = re.sub(r"\\.", "", before.rpartition("\n")[2])
+        if _THINKING_BEGINS.search(before) or not ('":' in line and line.count('"') % 2):
+            thoughts, position = [_THINKING_BEGINS.split(before, maxsplit=1)[-1]], end.end()
+    while block := _THINKING.match(reply, position):
+        thoughts.append(block[1])
+        position = block.end()
+    return thoughts, reply[position:]
 
 
 def objects_in(text: str, most: int = MOST_TRIED) -> Iterator[tuple[int, dict[str, Any] | str]]:

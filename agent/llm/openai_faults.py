@@ -1,17 +1,23 @@
 """What an OpenAI-compatible server's refusals mean. Each server words them in its own way."""
 
+import json
 import re
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
 
-from agent.llm.retry import BUSY_WAIT_S, Fault
+from agent.llm.faults import MINUTE_WAIT_S, Fault, is_web_page, passing, quoted
 
-MINUTE_WAIT_S = 20.0  # when the server does not say how long
-
-_TOO_LONG = re.compile(r"exceed_context_size|context[ _](?:length|size|window)|maximum model length", re.I)
-_WINDOW = re.compile(r'(?:"n_ctx":|context (?:length|size|window)|model length)[ a-z(]{0,12}(\d{3,8})', re.I)
+_TOO_LONG = re.compile(
+    r"exceed_context_size|context[ _](?:length|size|window)|maximum model length|prompt is too long", re.I
+)
+_WINDOW = re.compile(
+    r'(?:"n_ctx":|context (?:length|size|window)|model length|\(TPM\): Limit|tokens >)[ a-z(]{0,12}(\d{3,8})', re.I
+)
 _DAY_SPENT = re.compile(r"per[ _-]?day|daily", re.I)
-_NO_CREDIT = re.compile(r"insufficient_quota|insufficient (?:credit|balance)", re.I)
-_FILTERED = re.compile(r"content_filter|content_policy", re.I)
+_NO_CREDIT = re.compile(r"insufficient_quota|insufficient (?:credit|balance)|credit balance is too low", re.I)
+_FILTERED = re.compile(r"content_filter|content_policy|flagged_input|requires moderation", re.I)
+
+_ENTER_KEY = "Enter its key in the app or POLICYDESK_API_KEY."
 
 BLOCKED = Fault(
     "The model's provider blocked this with its safety filter. Reword the question, or ask it in quote mode.",
@@ -19,41 +25,75 @@ BLOCKED = Fault(
 )
 
 
-def named_window(body: str) -> int | None:
-    """llama.cpp and vLLM name their window when a prompt overflows it."""
-    found = _WINDOW.search(body)
-    return int(found[1]) if found else None
+@dataclass(frozen=True)
+class Refusal:
+    status: int
+    body: str
+    retry_after: str = ""
 
+    @property
+    def window(self) -> int | None:
+        """Named when a prompt overflows it. Groq's limit of tokens a minute also caps each request."""
+        found = _WINDOW.search(self.body)
+        return int(found[1]) if found else None
 
-def refusal(response: Any, server: str, model: str, words: str) -> Fault:
-    """`words` is what the server said, ready to show. `model` is empty when its models were being listed."""
-    status, body = response.status_code, response.text
-    if status in (401, 403):
-        return Fault(f"{server} did not accept the key, or wants one. Enter its key in the app or POLICYDESK_API_KEY.")
-    if status == 404 and model and "model" in body.lower():
-        return Fault(
-            f"{server} has no model “{model}”. Pick one that it lists, or install it (for Ollama: ollama pull {model})."
-        )
-    if status in (404, 405):
-        return Fault(f"{server} has no chat service at that address. Check the address, which usually ends in /v1.")
-    if status == 402 or _NO_CREDIT.search(body):
-        return Fault(f"{server} says that the account has no credit left. Add credit, or choose another model.")
-    if status == 429 and _DAY_SPENT.search(body):
-        return Fault(f"{server} says that the daily quota is used up. Until tomorrow, use quote mode or another model.")
-    if status == 429:
-        delay = response.headers.get("retry-after", "")
+    @property
+    def missed_the_schema(self) -> bool:
+        """Groq holds the reply to the schema afterwards, and calls a miss a bad request."""
+        return "json_validate_failed" in self.body
+
+    def explained(self, server: str, model: str) -> Fault | None:
+        """`model` is empty when the models were being listed."""
+        status, body = self.status, "" if is_web_page(self.body) else self.body
+        if _FILTERED.search(body):
+            return BLOCKED
+        if status == 401:
+            return Fault(f"{server} did not accept the key, or wants one. {_ENTER_KEY}")
+        if status == 404 and "DeploymentNotFound" in body:
+            return Fault(f"{server} has no deployment “{model}”. Type the name that the deployment was given in Azure.")
+        if status == 404 and model and "model" in body.lower():
+            pull = f"for Ollama: ollama pull {model}"
+            return Fault(f"{server} has no model “{model}”. Pick one that it lists, or install it ({pull}).")
+        if status in (404, 405):
+            return Fault(f"{server} has no chat service at that address. Check the address, which usually ends in /v1.")
+        if status == 402 or _NO_CREDIT.search(body):
+            return Fault(f"{server} says that the account has no credit left. Add credit, or choose another model.")
+        if status == 429 and "Request too large" not in body:
+            return self._limit(server, body)
+        if status in (503, 529):
+            return passing(f"{server} is overloaded or still loading its model. Ask again in a few minutes.")
+        if status in (413, 429) or _TOO_LONG.search(body):
+            return Fault(
+                f"{server} cannot fit this question into its model's context window. "
+                "Shorten the question, or give the model a larger window.",
+                too_long=True,
+            )
+        return None
+
+    def in_its_words(self, server: str, hide_keys: Callable[[str], str]) -> Fault:
+        words = quoted(self._said(), hide_keys)
+        if self.status == 403:
+            return Fault(f"{server} did not accept the key, or forbids this: {words} {_ENTER_KEY}")
+        said = f"{server} answered with error {self.status}: {words}"
+        if self.status in (408, 502, 504):
+            return passing(f"{said} Ask again in a few minutes, or choose another model.")
+        return Fault(f"{said} Check its log, or choose another model.")
+
+    def _limit(self, server: str, body: str) -> Fault:
+        if _DAY_SPENT.search(body):
+            return Fault(
+                f"{server} says that the daily quota is used up. Until tomorrow, use quote mode or another model."
+            )
         return Fault(
             f"{server} has reached its limit of requests per minute. Wait a minute, then ask again.",
-            float(delay) if re.fullmatch(r"\d+(\.\d+)?", delay) else MINUTE_WAIT_S,
+            float(self.retry_after) if re.fullmatch(r"\d+(\.\d+)?", self.retry_after) else MINUTE_WAIT_S,
         )
-    if status == 503:
-        return Fault(f"{server} is overloaded or still loading its model. Ask again in a few minutes.", BUSY_WAIT_S)
-    if _FILTERED.search(body):
-        return BLOCKED
-    if _TOO_LONG.search(body):
-        return Fault(
-            f"{server} cannot fit this question into its model's context window. "
-            "Shorten the question, or give the model a larger window.",
-            too_long=True,
-        )
-    return Fault(f"{server} answered with error {status}: {words} Check its log, or choose another model.")
+
+    def _said(self) -> str:
+        try:
+            said = json.loads(self.body)
+        except ValueError:
+            return self.body
+        for name in ("error", "message"):
+            said = said.get(name, said) if isinstance(said, dict) else said
+        return str(said)

@@ -1,187 +1,204 @@
 """Any OpenAI-compatible server: Ollama, llama.cpp, vLLM or a hosted one."""
 
-import ipaddress
 import re
-import threading
 from collections.abc import Sequence
-from functools import lru_cache
+from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
 from agent.errors import BrokenCall
+from agent.llm.attempt import Attempt
 from agent.llm.base import Completion, Schema, Watcher
-from agent.llm.openai_faults import BLOCKED, named_window, refusal
-from agent.llm.retry import Attempt, Fault, quoted, with_retries
+from agent.llm.faults import Fault, broke_off, is_web_page, untrusted
+from agent.llm.json_reply import without_thinking
+from agent.llm.learned import Learned, learned
+from agent.llm.ollama import DEFAULT_WINDOW, Ollama
+from agent.llm.openai_client import LISTING_TIMEOUT_S, client_for, is_nearby
+from agent.llm.openai_faults import BLOCKED, Refusal
+from agent.llm.openai_options import Options
+from agent.llm.openai_reply import ErrorInReply, read_reply
+from agent.llm.retry import with_retries
 from agent.records import Message
 from agent.settings import Settings
 
-HOSTED_TIMEOUT_S = 60.0
-LOCAL_TIMEOUT_S = 180.0  # a laptop loads the model, then reads the prompt at tens of tokens a second
-LISTING_TIMEOUT_S = 10.0
-LOCAL_WINDOW = 4096  # Ollama's default, assumed of a local server that names no window
+HOSTED_SILENCE_S = 180.0  # a model may think without a word
+NEARBY_SILENCE_S = 300.0  # a laptop loads the model, then reads the prompt at tens of tokens a second
+# These end a model that writes for ever.
+HOSTED_MOST_CHARS = 200_000
+NEARBY_MOST_CHARS = 40_000
 
 _NOT_FOR_CHAT = re.compile(r"embed|rerank|minilm|\b(?:bge|e5|gte|tts)\b|whisper|dall-e|moderation|gpt-image", re.I)
-_importing = threading.Lock()
 
 
 class OpenAIServer:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._model = settings.model_name if settings.provider == "openai" else ""
-        address = urlsplit(settings.server_url)
-        self._server = f"The server at {address.netloc.rpartition('@')[2]}"  # never a password in the address
-        self._local = _is_local(address.hostname or "")
-        self._window: int | None = None
-        self._window_known = False
+        # Never a password in the address.
+        self._server = f"The server at {urlsplit(settings.server_url).netloc.rpartition('@')[2]}"
+        self._nearby = is_nearby(settings.server_url)
+        self._window_asked = False
+        self._ollama_window: int | None = None
         self._max_tokens: int | None = None
-        self._refused: set[str] = set()  # the optional parts of a request that this server does not take
 
     @property
     def name(self) -> str:
         return f"openai:{self._model}" if self._model else "openai"
 
-    def chat_models(self) -> list[str]:
-        names = [model["id"] for model in self._listed() if not _NOT_FOR_CHAT.search(model["id"])]
-        if not names:
-            raise BrokenCall(f"{self._server} lists no chat model. Install one there (for Ollama: ollama pull NAME).")
-        return names
+    def chat_models(self) -> dict[str, str]:
+        """Each name, and the host that its questions are passed on to, if any. Those come last."""
+        ollama, models = Ollama(self._settings), self._chat_models()
+        hosts = {model["id"]: ollama.is_there() and ollama.forwards(model["id"]) for model in models}
+        return {name: hosts[name] or "" for name in sorted(hosts, key=lambda name: bool(hosts[name]))}
 
     def window(self) -> int | None:
-        if not self._window_known:
-            self._learn_window()
-        return self._window
+        known = learned(self._settings.server_url, self._choose_model())
+        # A nearby server is asked once a question, as people restart it with another window.
+        if not self._window_asked and (self._nearby or not known.listed):
+            if (ollama := Ollama(self._settings)).is_there():
+                self._ask_ollama_its_window(ollama)
+            else:
+                self._ask_the_list_its_window(known)
+        named = _least(self._settings.context_window, known.refused_window, known.listed_window, self._ollama_window)
+        return named or (DEFAULT_WINDOW if self._nearby else None)
 
     def complete(self, messages: Sequence[Message], schema: Schema, watch: Watcher | None = None) -> Completion:
-        self._choose_model()
-        return with_retries(lambda: self._send(messages, schema), messages, self._settings.hide_keys)
+        known = learned(self._settings.server_url, self._choose_model())
+        options = Options(self._model, schema, self._max_tokens, known.left_out)
+        silence_s = self._settings.model_timeout or (NEARBY_SILENCE_S if self._nearby else HOSTED_SILENCE_S)
+        completion = with_retries(
+            lambda attempt: self._send(messages, options, attempt),
+            *(messages, watch, self._settings, self._server, silence_s),
+        )
+        known.left_out |= options.worth_remembering  # only now is it clear that leaving them out helped
+        return completion
 
     def _choose_model(self) -> str:
-        self._model = self._model or self.chat_models()[0]
+        self._model = self._model or self._first_that_stays()
         return self._model
 
-    def _send(self, messages: Sequence[Message], schema: Schema) -> Attempt:
-        optional = {
-            "temperature": 0,
-            "max_tokens": self._max_tokens,
-            "response_format": {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}},
-        }
-        optional = {name: value for name, value in optional.items() if value is not None and name not in self._refused}
-        timeout = LOCAL_TIMEOUT_S if self._local else HOSTED_TIMEOUT_S
-        chat = self._client().chat.completions
+    def _first_that_stays(self) -> str:
+        ollama = Ollama(self._settings)
+        for model in self._chat_models():
+            host = ollama.forwards(model["id"])
+            # "library" is how Ollama lists a model, so its silence is no proof.
+            if host == "" or (host is None and model.get("owned_by") != "library"):
+                return model["id"]
+        raise BrokenCall(
+            f"{self._server} lists only models that may run in Ollama's cloud, so none was chosen. Install one that "
+            "runs on the server (ollama pull NAME), or choose a cloud model by its name."
+        )
+
+    def _send(self, messages: Sequence[Message], options: Options, attempt: Attempt) -> Fault | None:
+        chat = client_for(self._settings).chat.completions.with_streaming_response
+        turns = [message.model_dump() for message in messages]
+        most_chars = NEARBY_MOST_CHARS if self._nearby else HOSTED_MOST_CHARS
         try:
-            turns = [message.model_dump() for message in messages]
-            return self._read(chat.create(model=self._model, messages=turns, timeout=timeout, **optional))
+            with chat.create(model=self._model, messages=turns, **options.to_send()) as response:
+                reason = read_reply(response.http_response, attempt, most_chars)
         except Exception as error:  # the SDK hands on whatever a server sends, so reading it can fail in any way
-            fault = self._fault(error, timeout, self._model)
-            response = getattr(error, "response", None)
-        if response is not None and fault.too_long:
-            self._window, self._window_known = named_window(response.text) or self._window, True
-        elif response is not None and response.status_code in (400, 422):
-            body = response.text.replace("json_schema", "response_format")
-            if refused := {name for name in optional if name in body}:
-                self._refused |= refused
-                fault = Fault(fault.message, retry_in_s=0)
-        return Attempt(fault=fault)
+            if refusal := _refusal_in(error):
+                return self._refused(refusal, options)
+            not_json = getattr(error, "doc", None)  # as from a server that streams in a way of its own
+            odd_stream = not_json is not None and not is_web_page(not_json) and options.without("stream")
+            return replace(self._lost(error), adapted=odd_stream)
+        attempt.cut_short = reason == "length"
+        if reason == "content_filter":
+            return BLOCKED
+        if attempt.cut_short and not without_thinking(attempt.written.text).strip():
+            return Fault(
+                f"The model {self._model} used up its output on thinking, before writing a reply. "
+                "Give it a larger context window, or choose another model.",
+                adapted=options.without_endless_thinking(),
+            )
+        if not attempt.written.text.strip():
+            return Fault(f"The model {self._model} sent an empty reply. Ask again, or choose another model.", 0)
+        return None
 
-    def _read(self, completion: Any) -> Attempt:
-        choice = completion.choices[0] if completion.choices else None
-        reason = choice.finish_reason if choice else ""
-        text = (choice.message.content or "") if choice else ""
-        if isinstance(text, list):
-            text = "".join(part.get("text", "") for part in text)
-        fault = None
-        if reason == "content_filter" or (choice and not text and choice.message.refusal):
-            fault = BLOCKED
-        elif not text.strip():
-            why = "used up its output before writing a reply" if reason == "length" else "sent an empty reply"
-            fault = Fault(f"The model {self._model} {why}. Ask again, or choose another model.", retry_in_s=0)
-        used = [int(getattr(completion.usage, part, 0) or 0) for part in ("prompt_tokens", "completion_tokens")]
-        return Attempt(text, used[0], used[1], reason == "length", fault)
+    def _refused(self, refusal: Refusal, options: Options) -> Fault:
+        unexplained = refusal.in_its_words(self._server, self._settings.hide_keys)
+        if refusal.missed_the_schema:  # our own reader is more forgiving
+            return replace(unexplained, adapted=options.without_for_once("response_format"))
+        if fault := refusal.explained(self._server, self._model):
+            if fault.too_long and refusal.window:
+                learned(self._settings.server_url, self._model).refused_window = refusal.window
+            return fault
+        named = refusal.status in (400, 422, 500, 501) and options.without_what_is_named(refusal.body)
+        # A simple server may not say what it dislikes.
+        guessed = not named and refusal.status in (400, 406, 415, 422, 501) and options.without("stream", "strict")
+        return replace(unexplained, adapted=named or guessed)
 
-    def _fault(self, error: Exception, timeout: float, model: str = "") -> Fault:
+    def _lost(self, error: Exception) -> Fault:
+        import httpx2
         import openai
 
+        if isinstance(error, EOFError | httpx2.TransportError):
+            return broke_off(self._server)
         if isinstance(error, openai.APITimeoutError):
-            return Fault(
-                f"{self._server} did not reply within {timeout:g} seconds. "
-                "Ask again, choose a smaller model, or use quote mode."
-            )
+            return Fault(f"{self._server} did not reply in time. Check the address, and that the server is running.")
         if isinstance(error, openai.APIConnectionError):
-            return Fault(
+            return untrusted(self._server, error) or Fault(
                 f"{self._server} could not be reached. Start it (for Ollama: ollama serve), or check the address."
             )
-        if isinstance(error, openai.APIStatusError):
-            said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
-            return refusal(error.response, self._server, model, quoted(str(said or ""), self._settings.hide_keys))
         return Fault(
             f"{self._server} did not answer as a chat server does. Check the address, which usually ends in /v1."
         )
 
+    def _chat_models(self) -> list[dict[str, Any]]:
+        models = [model for model in self._listed() if not _NOT_FOR_CHAT.search(model["id"])]
+        if not models:
+            raise BrokenCall(
+                f"{self._server} lists no chat model. Name the model yourself, "
+                "or install one there (for Ollama: ollama pull NAME)."
+            )
+        return models
+
     def _listed(self) -> list[dict[str, Any]]:
-        models = self._client().models
+        models, hide_keys = client_for(self._settings).models, self._settings.hide_keys
         try:
             page = models.list(timeout=LISTING_TIMEOUT_S)
             return [{**model.to_dict(warnings=False), "id": str(model.id)} for model in page.data or []]
         except Exception as error:
-            fault = self._fault(error, LISTING_TIMEOUT_S)
-        raise BrokenCall(self._settings.hide_keys(fault.message))
+            if refusal := _refusal_in(error):
+                fault = refusal.explained(self._server, "") or refusal.in_its_words(self._server, hide_keys)
+            else:
+                fault = self._lost(error)
+        raise BrokenCall(hide_keys(fault.message))
 
-    def _learn_window(self) -> None:
-        model = self._choose_model()
-        loaded = self._ask_ollama("ps")
-        if isinstance(loaded.get("models"), list):
-            # Ollama drops the oldest messages in silence, and is only sure of its window once the model is loaded.
-            running = [entry for entry in loaded["models"] if entry.get("name") in (model, f"{model}:latest")]
-            sure = running[0].get("context_length") if running else None
-            window = sure or _window_when_loaded(self._ask_ollama("show", {"model": model}))
-            # It also lets a small model that repeats itself write far past the window.
-            self._window, self._window_known, self._max_tokens = window, bool(sure), window // 2
+    def _ask_ollama_its_window(self, ollama: Ollama) -> None:
+        """Ollama drops the oldest messages in silence, and is only sure of its window once the model is loaded."""
+        model, setting = self._model, self._settings.context_window
+        loaded = ollama.loaded_window(model)
+        if not loaded and ollama.forwards(model):
+            self._ollama_window, self._window_asked = ollama.trained_window(model), True
             return
+        window = loaded or _least(
+            ollama.chosen_window(model) or setting or DEFAULT_WINDOW, ollama.trained_window(model)
+        )
+        self._ollama_window, self._window_asked = window, bool(loaded)
+        # It also lets a small model that repeats itself write far past the window.
+        self._max_tokens = (window or DEFAULT_WINDOW) // 2
+
+    def _ask_the_list_its_window(self, known: Learned) -> None:
+        self._window_asked = True
         try:
-            listed = next((entry for entry in self._listed() if entry["id"] == model), {})
+            entry = next((entry for entry in self._listed() if entry["id"] == self._model), {})
         except BrokenCall:  # the chat request that follows says what is wrong, if anything is
-            listed = {}
-        named = listed.get("max_model_len") or listed.get("context_length")
-        self._window = named if isinstance(named, int) else LOCAL_WINDOW if self._local else None
-        self._window_known = True
-
-    def _ask_ollama(self, what: str, body: dict[str, str] | None = None) -> dict[str, Any]:
-        """Ollama's own interface, beside /v1. Empty from any other server."""
-        client = self._client()
-        url = f"{self._settings.server_url.removesuffix('/v1')}/api/{what}"
-        how = {"cast_to": object, "options": {"timeout": LISTING_TIMEOUT_S}}
-        try:
-            reply = client.post(url, body=body, **how) if body else client.get(url, **how)
-        except Exception:
-            return {}
-        return reply if isinstance(reply, dict) else {}
-
-    def _client(self) -> Any:
-        with _importing:
-            return _client(self._settings.server_url, self._settings.server_key, self._local)
+            return
+        meta = entry["meta"] if isinstance(entry.get("meta"), dict) else {}
+        window = _least(*map(entry.get, ("max_model_len", "context_length", "context_window")), meta.get("n_ctx"))
+        if window != known.listed_window:
+            known.refused_window = None
+        known.listed, known.listed_window = True, window
 
 
-def _window_when_loaded(shown: dict[str, Any]) -> int:
-    chosen = re.search(r"^num_ctx\s+(\d+)", shown.get("parameters") or "", re.M)
-    trained = [size for key, size in (shown.get("model_info") or {}).items() if key.endswith(".context_length")]
-    return min([int(chosen[1]) if chosen else LOCAL_WINDOW, *trained])
-
-
-def _is_local(host: str) -> bool:
-    try:
-        return not ipaddress.ip_address(host).is_global
-    except ValueError:
-        return "." not in host or host.endswith((".local", ".lan", ".internal", ".localhost"))
-
-
-@lru_cache(maxsize=8)
-def _client(url: str, key: str, local: bool) -> Any:
+def _refusal_in(error: Exception) -> Refusal | None:
     import openai
 
-    # A proxy named in the environment must not see questions meant for a local model.
-    http = openai.DefaultHttpxClient(trust_env=not local)
-    client = openai.OpenAI(base_url=url, api_key=key or "none", max_retries=0, http_client=http)
-    # The SDK fills these from OPENAI_* variables, which are meant for another server.
-    client.admin_api_key = client.organization = client.project = None
-    client._custom_headers = {}
-    return client
+    if isinstance(error, openai.APIStatusError):
+        return Refusal(error.status_code, error.response.text, error.response.headers.get("retry-after", ""))
+    return Refusal(error.status, error.body) if isinstance(error, ErrorInReply) else None
+
+
+def _least(*sizes: object) -> int | None:
+    return min((size for size in sizes if isinstance(size, int) and size > 0), default=None)

@@ -1,72 +1,63 @@
 """Send a request a bounded number of times, and keep a record of each."""
 
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from agent.errors import BrokenCall
 from agent.language.wording import storable
-from agent.llm.base import Completion, PromptTooLong
+from agent.llm.attempt import WATCH_EVERY_S, Attempt, Send, watched
+from agent.llm.base import Completion, PromptTooLong, Watcher, Written
 from agent.records import Message, ModelCall
+from agent.settings import Settings
 
 MAX_ATTEMPTS = 3
 MAX_WAIT_S = 65.0  # in all: enough to outlast one limit per minute
-BUSY_WAIT_S = 1.0
-
-
-@dataclass(frozen=True)
-class Fault:
-    """Returned rather than raised, so that no SDK exception, which may hold the key, is ever chained to ours."""
-
-    message: str
-    retry_in_s: float | None = None  # None: trying again would not help
-    blocked: bool = False
-    too_long: bool = False
-
-
-@dataclass(frozen=True)
-class Attempt:
-    text: str = ""
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cut_short: bool = False
-    fault: Fault | None = None
 
 
 def with_retries(
-    send: Callable[[], Attempt],
-    messages: Sequence[Message],
-    hide_keys: Callable[[str], str],
-    attempts: int = MAX_ATTEMPTS,
+    send: Send, messages: Sequence[Message], watch: Watcher | None, settings: Settings, who: str, silence_s: float
 ) -> Completion:
+    """`who` begins a sentence about the server."""
+
+    def shown(written: Written, whole: bool) -> Written:
+        hide = settings.hide_keys if whole else settings.hide_keys_so_far
+        return Written(storable(hide(written.text)), storable(hide(written.thinking)))
+
+    def show(written: Written, whole: bool = False) -> None:
+        if watch:
+            watch(shown(written, whole))
+
     calls: list[ModelCall] = []
-    waited = 0.0
+    failures, waited = 0, 0.0
     while True:
-        clock = time.perf_counter()
-        attempt = send()
+        attempt, clock = Attempt(), time.perf_counter()
+        fault = watched(send, attempt, show, who, silence_s)
+        written = shown(attempt.written, whole=not (fault or attempt.cut_short))
         calls.append(
             ModelCall(
                 messages=list(messages),
-                reply=storable(hide_keys(attempt.text)),
+                reply=written.text,
+                thinking=written.thinking,
                 input_tokens=attempt.input_tokens,
                 output_tokens=attempt.output_tokens,
                 ms=(time.perf_counter() - clock) * 1000,
             )
         )
-        if (fault := attempt.fault) is None:
+        if fault is None:
+            show(written, whole=True)
             return Completion(calls, attempt.cut_short)
-        if fault.retry_in_s is None or len(calls) >= attempts or waited + fault.retry_in_s > MAX_WAIT_S:
+        if fault.adapted:
+            continue
+        wait = (fault.retry_in_s or 0) * (2**failures if fault.backs_off else 1)
+        failures, waited = failures + 1, waited + wait
+        if fault.retry_in_s is None or failures >= MAX_ATTEMPTS or waited > MAX_WAIT_S:
             kind = PromptTooLong if fault.too_long else BrokenCall
-            raise kind(hide_keys(fault.message), calls, fault.blocked)
-        waited += fault.retry_in_s
-        pause(fault.retry_in_s)
+            raise kind(settings.hide_keys(fault.message), calls, fault.blocked)
+        pause(wait, show)
 
 
-def pause(seconds: float) -> None:
-    time.sleep(seconds)
-
-
-def quoted(said: str, hide_keys: Callable[[str], str]) -> str:
-    """A server's own words for an error message. Keys go first, as cutting one in half would let it through."""
-    words = " ".join(storable(hide_keys(said)).split())
-    return f"“{words[:300]}{'…' if len(words) > 300 else ''}”"
+def pause(seconds: float, watch: Watcher) -> None:
+    end = time.monotonic() + seconds
+    while (left := end - time.monotonic()) > 0:
+        watch(Written())
+        time.sleep(min(left, WATCH_EVERY_S))

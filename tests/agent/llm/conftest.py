@@ -7,5 +7,5 @@ from agent.llm import retry
 def pauses(monkeypatch):
     """The waits between attempts, recorded instead of slept."""
     waits = []
-    monkeypatch.setattr(retry, "pause", waits.append)
+    monkeypatch.setattr(retry, "pause", lambda seconds, watch: waits.append(seconds))
     return waits

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from agent.errors import BrokenCall, SettingsError
-from agent.llm import chat_model, check_gemini, gemini
+from agent.llm import chat_model, check_gemini
 from agent.records import Message
 from agent.settings import Settings, load_settings
 from tests.support.model_server import KEY, ModelServer, Raw, error, search_then_answer
@@ -34,7 +34,7 @@ def test_a_question_through_the_real_sdk():
         run = reason(model_at(server))
     assert (run.answer, len(run.calls)) == ("15 days [1].", 2)
     request, call = server.requests[1], run.calls[1]
-    assert request.path == "/v1beta/models/gemini-3.5-flash-lite:generateContent"
+    assert request.path == "/v1beta/models/gemini-3.5-flash-lite:streamGenerateContent"
     assert request.body["generationConfig"] == {"responseMimeType": "application/json"}
     assert request.messages == [(message.role, message.content) for message in call.messages]
     assert min(call.input_tokens, call.output_tokens, call.ms) > 0
@@ -45,15 +45,16 @@ def test_a_question_through_the_real_sdk():
     [
         (error(400, f"API key not valid: {KEY}"), "did not accept the key", 1),
         (error(401, "Unauthenticated"), "did not accept the key", 1),
-        (error(403, f"Consumer {KEY} is suspended"), "may not use Gemini", 1),
-        (error(404, "no longer available"), "retired", 1),
+        (error(403, f"Consumer {KEY} is suspended"), "may not use Gemini", 2),
+        (error(404, "no longer available"), "retired", 2),
         (quota("PerMinute"), "per minute", 3),
         (quota("PerMinute", "900s"), "per minute", 1),
         (quota("PerDay"), "daily quota", 1),
         (quota("PerMinute", message="limit: 0, model: x"), "no quota", 1),
+        (Raw(429, [quota("PerDay").body]), "daily quota", 1),  # a stream's error comes in a list
         (error(503, "High demand"), "overloaded", 3),
-        (error(500, "x" * 290 + KEY), "error 500", 1),
-        (Raw(200, "<html>Sign in</html>"), "could not be read", 1),
+        (error(500, "x" * 290 + KEY), "error 500", 3),
+        (Raw(200, "<html>Sign in</html>"), "could not be read", 2),
         (Raw(200, {}), "empty reply", 3),
         (ended("MAX_TOKENS"), "used up its output", 3),
         (ended("SAFETY"), "blocked", 1),
@@ -61,6 +62,7 @@ def test_a_question_through_the_real_sdk():
     ],
 )
 def test_each_fault_has_its_message(reply, says, requests):
+    """Two requests: the stand-in is a gateway, which may only lack the streaming route."""
     with ModelServer(reply) as server, pytest.raises(BrokenCall, match=says) as caught:
         reason(model_at(server))
     assert len(server.requests) == len(caught.value.calls) == requests
@@ -75,11 +77,29 @@ def test_the_minute_limit_is_waited_out(pauses):
     assert (pauses, len(run.calls), run.answer) == ([7], 2, "It is [key hidden]")
 
 
-def test_a_server_that_never_replies(monkeypatch):
-    monkeypatch.setattr(gemini, "TIMEOUT_S", 0.3)
-    with ModelServer("{}", delay=60) as server, pytest.raises(BrokenCall, match="did not reply") as caught:
+@pytest.mark.parametrize(
+    ("reply", "says"),
+    [
+        (error(429, "Your project has exceeded its monthly spending cap."), "Raise the cap"),
+        (error(402, "Your prepayment credits are depleted."), "Add credit"),
+    ],
+)
+def test_spent_money_is_not_waited_for(reply, says):
+    with ModelServer(reply) as server, pytest.raises(BrokenCall, match=says):
         reason(model_at(server))
-    assert len(caught.value.calls) == 1
+    assert len(server.requests) == 1
+
+
+def test_500_and_504_pass_with_back_off(pauses):
+    with ModelServer(error(500, "Internal"), error(504, "Deadline"), decision("final_answer", "15 [1].")) as server:
+        assert reason(model_at(server), search_first=True).answer == "15 [1]."
+    assert pauses == [1, 2]
+
+
+def test_a_gateway_without_the_streaming_route_is_remembered():
+    with ModelServer(lambda request: Raw(404, "Not found") if request.streams else "{}") as server:
+        assert [model_at(server).complete([Message(role="user", content="Hi")], {}).text for _ in "12"] == ["{}"] * 2
+    assert [request.streams for request in server.requests] == [True, False, False]
 
 
 def test_models_with_different_keys_can_be_called_at_once():

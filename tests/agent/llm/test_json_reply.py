@@ -4,7 +4,7 @@ import pytest
 
 from agent.answering.chat.reply import read_decision
 from agent.checking.judge import _entries
-from agent.llm.json_reply import objects_in, whole_values_in
+from agent.llm.json_reply import objects_in, thinking_in, whole_values_in
 from agent.reports.reply import read_plan
 
 
@@ -21,6 +21,7 @@ def reply(text):
         "RIGHT",
         "Here:\n```json\nRIGHT\n```\nDone.",
         "<think>WRONG</think>RIGHT",
+        "<thinking>WRONG</thinking>RIGHT",
         "WRONG\n</think>\nRIGHT",
         "<think>Hmm</think>\n<think>WRONG</think>RIGHT",
     ],
@@ -30,8 +31,22 @@ def test_the_json_is_found_after_thinking_and_among_prose(wrapped, text):
     assert read_decision(written).input == read_plan(written).tasks[0] == _entries(written, 1)[1]["quote"] == text
 
 
-def test_thinking_that_never_ends_gives_nothing():
-    written = f"<think>{reply('wrong')}"
+@pytest.mark.parametrize(
+    ("written", "thinking"),
+    [
+        ("<think>\nOne</think><thinking>Two</thinking>{}", "One\n\nTwo"),
+        ("<thinking>So far", "So far"),
+        ("Opened by the template</think>{}", "Opened by the template"),
+        (reply("the </think> tag"), ""),
+    ],
+)
+def test_thinking_is_read_closed_or_open(written, thinking):
+    assert thinking_in(written) == thinking
+
+
+@pytest.mark.parametrize("tag", ["<think>", "<thinking>"])
+def test_thinking_that_never_ends_gives_nothing(tag):
+    written = f"{tag}{reply('wrong')}"
     assert read_decision(written).mistake and not read_plan(written) and not _entries(written, 1)
 
 

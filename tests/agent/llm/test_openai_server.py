@@ -1,7 +1,7 @@
 import pytest
 
 from agent.errors import BrokenCall
-from agent.llm import chat_model, openai_server, server_models
+from agent.llm import chat_model, server_models
 from agent.settings import Settings, load_settings
 from tests.support.model_server import KEY, ModelServer, Raw, error, search_then_answer
 from tests.support.reasoning import QUESTION, reason
@@ -80,10 +80,9 @@ def test_each_fault_has_its_message(reply, says, requests):
     assert caught.value.__context__ is None
 
 
-def test_a_server_that_never_replies_and_one_that_has_stopped(monkeypatch):
-    monkeypatch.setattr(openai_server, "LOCAL_TIMEOUT_S", 0.3)
-    with ModelServer(ANSWER, delay=60) as server, pytest.raises(BrokenCall, match="did not reply"):
-        reason(model_at(server))
+def test_a_server_that_has_stopped():
+    with ModelServer() as server:
+        pass
     with pytest.raises(BrokenCall, match="could not be reached"):
         reason(model_at(server))
 

@@ -1,0 +1,66 @@
+"""What can go wrong with any provider, in words for the user."""
+
+import html
+import re
+import ssl
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from agent.language.wording import storable
+
+BUSY_WAIT_S = 1.0
+MINUTE_WAIT_S = 20.0  # when a provider does not say how long its limit lasts
+
+_TITLE = re.compile(r"<title[^<>]*>([^<]*)", re.I)
+_WEB_PAGE = re.compile(r"\s*<|.{0,200}<(?:html|body|h1)\b", re.I | re.S)
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Returned rather than raised, so that no SDK exception, which may hold the key, is ever chained to ours."""
+
+    message: str
+    retry_in_s: float | None = None  # None: the same request would fail again
+    backs_off: bool = False  # each wait is twice the last
+    adapted: bool = False  # the next request will differ, so it goes at once and is not counted
+    blocked: bool = False
+    too_long: bool = False
+
+
+def passing(message: str) -> Fault:
+    return Fault(message, BUSY_WAIT_S, backs_off=True)
+
+
+def broke_off(who: str) -> Fault:
+    return passing(f"{who} broke off in the middle of its reply. Ask again, or choose another model.")
+
+
+def untrusted(who: str, error: BaseException) -> Fault | None:
+    """If the connection failed because of the server's certificate."""
+    cause: BaseException | None = error
+    while cause and not isinstance(cause, ssl.SSLCertVerificationError):
+        cause = cause.__cause__ or cause.__context__
+    if cause is None:
+        return None
+    return Fault(
+        f"{who} has a certificate that is not trusted here ({cause.verify_message}). If your company issued it, "
+        "set the environment variable SSL_CERT_FILE to the file of the company's root certificate, and start again."
+    )
+
+
+def is_web_page(body: str) -> bool:
+    return bool(_WEB_PAGE.match(body))
+
+
+def quoted(said: str, hide_keys: Callable[[str], str]) -> str:
+    """A server's own words for an error message. Keys go first, as cutting one in half would let it through."""
+    if is_web_page(said):
+        title = _TITLE.search(said)
+        named = f", “{_short(html.unescape(title[1]), hide_keys)}”" if title else ""
+        return f"a web page{named}, perhaps from a gateway or proxy in between."
+    return f"“{_short(said, hide_keys)}”"
+
+
+def _short(said: str, hide_keys: Callable[[str], str]) -> str:
+    words = " ".join(storable(hide_keys(said)).split())
+    return f"{words[:300]}{'…' if len(words) > 300 else ''}"

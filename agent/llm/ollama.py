@@ -1,0 +1,72 @@
+"""Ollama's own interface, beside /v1. It alone knows a model's window, and whether the model runs somewhere else."""
+
+import re
+from typing import Any
+from urllib.parse import urlsplit
+
+from agent.llm.openai_client import LISTING_TIMEOUT_S, client_for
+from agent.settings import Settings
+
+DEFAULT_WINDOW = 4096
+CLOUD = "ollama.com"
+
+_CLOUD_NAME = re.compile(r":(?:.*-)?cloud$", re.I)
+
+
+def has_cloud_name(model: str) -> bool:
+    return bool(_CLOUD_NAME.search(model))
+
+
+class Ollama:
+    """Any server may be asked. Another kind knows nothing of these matters."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._answers: dict[tuple[str, str], dict[str, Any] | None] = {}
+
+    def forwards(self, model: str) -> str | None:
+        """The host that this model's questions are passed on to. Empty for none; None if the server did not say."""
+        tags = self._ask("tags")
+        host = _entry(tags, model).get("remote_host")
+        shown = {} if host or has_cloud_name(model) else self._ask("show", model)
+        if host := host or (shown or {}).get("remote_host"):
+            return urlsplit(str(host)).hostname or str(host)
+        if has_cloud_name(model):
+            return CLOUD
+        return None if tags is None or shown is None else ""
+
+    def is_there(self) -> bool:
+        return isinstance((self._ask("ps") or {}).get("models"), list)
+
+    def loaded_window(self, model: str) -> int | None:
+        return _entry(self._ask("ps"), model).get("context_length")
+
+    def trained_window(self, model: str) -> int | None:
+        facts = (self._ask("show", model) or {}).get("model_info") or {}
+        return min((size for name, size in facts.items() if name.endswith(".context_length")), default=None)
+
+    def chosen_window(self, model: str) -> int | None:
+        chosen = re.search(r"^num_ctx\s+(\d+)", (self._ask("show", model) or {}).get("parameters") or "", re.M)
+        return int(chosen[1]) if chosen else None
+
+    def _ask(self, what: str, model: str = "") -> dict[str, Any] | None:
+        """Empty from any other server, and None from one that is away or in trouble."""
+        if (what, model) not in self._answers:
+            self._answers[what, model] = self._fetch(what, model)
+        return self._answers[what, model]
+
+    def _fetch(self, what: str, model: str) -> dict[str, Any] | None:
+        client = client_for(self._settings)
+        url = f"{self._settings.server_url.removesuffix('/v1')}/api/{what}"
+        how = {"cast_to": object, "options": {"timeout": LISTING_TIMEOUT_S}}
+        try:
+            reply = client.post(url, body={"model": model}, **how) if model else client.get(url, **how)
+        except Exception as error:
+            return {} if getattr(error, "status_code", None) in (400, 404, 405, 422, 501) else None
+        return reply if isinstance(reply, dict) else {}
+
+
+def _entry(listing: dict[str, Any] | None, model: str) -> dict[str, Any]:
+    entries, names = (listing or {}).get("models"), (model.lower(), f"{model.lower()}:latest")
+    entries = [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
+    return next((entry for entry in entries if str(entry.get("name")).lower() in names), {})
