@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from agent.llm.base import Watcher, Written
 from agent.llm.faults import Fault
-from agent.llm.line import Line
+from agent.llm.line import OpenLine
 
 WATCH_EVERY_S = 0.25
 
@@ -34,7 +34,7 @@ Send = Callable[[Attempt], Fault | None]
 
 def watched(send: Send, attempt: Attempt, watch: Watcher, who: str, silence_s: float) -> Fault | None:
     """However this ends, the connection is closed, so that the server stops working."""
-    line, end = Line(), Future[Fault | None]()
+    line, end = OpenLine(), Future[Fault | None]()
 
     def work() -> None:
         line.use_on_this_thread()

@@ -40,7 +40,7 @@ def untrusted(who: str, error: BaseException) -> Fault | None:
     cause: BaseException | None = error
     while cause and not isinstance(cause, ssl.SSLCertVerificationError):
         cause = cause.__cause__ or cause.__context__
-    if cause is None:
+    if not isinstance(cause, ssl.SSLCertVerificationError):
         return None
     return Fault(
         f"{who} has a certificate that is not trusted here ({cause.verify_message}). If your company issued it, "

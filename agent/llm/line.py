@@ -8,10 +8,10 @@ from contextvars import ContextVar
 # A connection that is kept for the next request could be hung up on while it carries someone else's question.
 NOT_KEPT = {"Connection": "close"}
 
-_current: ContextVar["Line"] = ContextVar("line")
+_current: ContextVar["OpenLine"] = ContextVar("line")
 
 
-class Line:
+class OpenLine:
     """The connections that one request makes."""
 
     def __init__(self) -> None:
