@@ -2,14 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import TYPE_CHECKING
 
+from agent.checking.attribution import best_sentence
 from agent.checking.distortion import OPPOSITE, borrowed_rule, distortion
 from agent.checking.evidence import about_company_policy, general_rules, ranked_sentences, window, word_for_word
-from agent.checking.figures import check_figures
+from agent.checking.figures import FigureCheck, Setting, check_figures
+from agent.checking.figures.align import TURNING
+from agent.checking.figures.question import SERVICE
 from agent.checking.judge import Checked, OpenClaim, judge
 from agent.checking.letter import may_be_a_remark
 from agent.checking.split import Statement, split_answer
+from agent.checking.subject import Subjects
+from agent.language.figures.mentions import mentions_in
 from agent.llm import entailment
 from agent.llm.base import ChatModel
 from agent.records import Claim, Source, Verdict
@@ -23,6 +29,7 @@ if TYPE_CHECKING:
 
 MOST_CLAUSES = 4  # each costs a reading
 NO_READER = "The local reading model is not available to check the meaning."
+OTHER_MATTER = "The source says this of something else than what was asked about."
 Calculations = Sequence[tuple[str, str]]
 
 
@@ -38,6 +45,8 @@ class _Check:
     letter: str = ""  # the draft that it stands in
     nearest: tuple[Source, str] | None = None  # the sentence that shares most words with it
     figures_agree: bool = False
+    facts: Sequence[str] = ()  # what code has worked out by applying a rule, with its conditions, to the asker
+    needs_reading: bool = True
     settled: bool = False
 
     def mark(self, verdict: Verdict, reason: str, settled: bool = True) -> "_Check":
@@ -47,15 +56,22 @@ class _Check:
     def point_to(self, source: Source, quote: str) -> None:
         self.claim.source, self.claim.quote = source.n or None, quote
 
+    @property
+    def source(self) -> Source | None:
+        return next((source for source in self.sources if source.n == self.claim.source), None)
+
+    @property
+    def gives_an_amount(self) -> bool:
+        return any(not mention.figure.vague for mention in mentions_in(self.statement.reading))
+
     def other_subject(self) -> str:
-        source = next((source for source in self.sources if source.n == self.claim.source), None)
-        return borrowed_rule(self.statement.reading, source, self.claim.quote) if source else ""
+        return borrowed_rule(self.statement.reading, self.source, self.claim.quote) if self.source else ""
 
     def is_distorted(self, question: str) -> bool:
         """Marks it if so. The writer of a letter may know that its reader meets a condition."""
         reading = self.statement.reading
         context = f"{question} {self.statement.before} {self.letter.replace(self.statement.text, '')}"
-        if doubt := distortion(reading, self.sources, context):
+        if doubt := distortion(reading, self.sources, context, conditions=not self.facts):
             excused = self.letter and not distortion(reading, self.sources, context, conditions=False)
             self.mark("unchecked" if excused else "unsupported", doubt, False)
         return bool(doubt)
@@ -74,11 +90,16 @@ class Verifier:
         calculations: Calculations = (),
         tool_results: Sequence[str] = (),
         statements: Sequence[Statement] = (),
+        today: date | None = None,
     ) -> Checked:
         """`calculations` holds each input and result of the calculator. `statements` replace the answer's own."""
         tools = [Source(text=result) for result in tool_results if result.strip()]
         statements = statements or split_answer(answer)
-        checks = [_cited(each, answer, sources, tools, question, calculations) for each in statements]
+        setting = Setting(today, answer, [source for source in sources if source.kind == "handbook"])
+        checks = [_cited(each, setting, sources, tools, question, calculations) for each in statements]
+        for check in checks:
+            if not (check.settled or check.statement.cites or check.claim.inputs) and len(check.sources) > 1:
+                self._attribute(check, question)
         return self._finish(checks, question)
 
     def check_against(self, pairs: Sequence[tuple[Statement, Sequence[Source]]], letter: str = "") -> Checked:
@@ -90,8 +111,16 @@ class Verifier:
                 check.reading, check.given = check.statement.reading, check.statement.before
         return self._finish(checks, "")
 
+    def _attribute(self, check: _Check, question: str) -> None:
+        """Of several passages, the one that an uncited claim rests on."""
+        if found := best_sentence(check.statement, check.sources, question, self.models):
+            check.point_to(*found)
+            check.nearest = None
+
     def _finish(self, checks: list[_Check], question: str) -> Checked:
         self._by_local_model([check for check in checks if not check.settled], question)
+        if question:
+            self._by_subject(checks, question)
         still_open = [check for check in checks if not check.settled]
         if not still_open or self._chat_model is None:
             return Checked([check.claim for check in checks])
@@ -110,6 +139,9 @@ class Verifier:
             evidence = f"{window(check.reading, check.sources)}\n{check.given}".strip()
             if doubt := check.other_subject():
                 check.mark("unsupported", doubt, False)
+            elif not check.needs_reading:
+                if not check.is_distorted(question):
+                    check.mark("supported", "It follows from the given figures.")
             elif not (is_english(check.reading) and is_english(evidence)):
                 check.mark("unchecked", "The local reading model reads only English." if reader else NO_READER, False)
             elif reader is None:
@@ -125,7 +157,7 @@ class Verifier:
             return
         bearings = entailment.bearings(reader, [query for _, query in readable])
         for (check, query), bearing in zip(readable, bearings, strict=True):
-            if bearing.borne_out >= entailment.SURE:
+            if bearing.borne_out >= entailment.SURE or self._is_in_askers_words(check, question):
                 if not check.is_distorted(question):
                     check.mark("supported", "The source says this in other words.")
                     if check.nearest:
@@ -138,6 +170,29 @@ class Verifier:
             else:
                 doubt = distortion(check.statement.reading, check.sources, question, conditions=not check.letter)
                 check.mark("unsupported", doubt or "The source does not seem to say this.", False)
+
+    def _by_subject(self, checks: list[_Check], question: str) -> None:
+        """The first amount is the answer to the question. Later ones may be asides, and stand or fall with it."""
+        amounts = [check for check in checks if check.source and check.gives_an_amount]
+        if not amounts or amounts[0].claim.failed or not (source := amounts[0].source):
+            return
+        first = amounts[0]
+        if any(check.source not in (source, None) for check in checks[: checks.index(first)]):
+            return
+        told = " ".join(check.statement.reading for check in checks[: checks.index(first) + 1])
+        if self._subjects(question).differ(first.statement.reading, told, source, first.claim.quote, first.facts):
+            for check in amounts:
+                if check.source is source and not check.claim.failed:
+                    check.mark("unsupported", OTHER_MATTER, False)
+
+    def _subjects(self, question: str) -> Subjects:
+        large = self.models.loaded(LARGE_READER)
+        return Subjects(question, large or self.models.reader(), bool(large))
+
+    def _is_in_askers_words(self, check: _Check, question: str) -> bool:
+        if not (question and check.figures_agree and check.source):
+            return False
+        return self._subjects(question).are_one(check.statement.reading, check.source, check.claim.quote)
 
     def _may_be_loose_wording(self, check: _Check, evidence: str, whole: entailment.Bearing, reader: "Reader") -> bool:
         """A letter applies a rule to its reader and adds remarks, so no source says the whole of such a sentence."""
@@ -159,7 +214,7 @@ class Verifier:
 
 def _cited(
     statement: Statement,
-    answer: str,
+    setting: Setting,
     sources: Sequence[Source],
     tools: Sequence[Source],
     question: str,
@@ -173,40 +228,52 @@ def _cited(
     handbook = [source for source in cited or sources if source.kind == "handbook"]
     if cited != handbook and cited:
         reading = f"{question if statement.bare else ''} {statement.before} {statement.lead_in} {statement.words}"
-        if not about_company_policy(reading, answer):
-            return _by_code(statement, [*cited, *tools], question, calculations)
+        if not about_company_policy(reading, setting.answer):
+            return _by_code(statement, [*cited, *tools], question, calculations, setting)
         if not handbook:
             return refused.mark("unsupported", "This reads as company policy, which a web page cannot support.")
-    return _by_code(statement, [*handbook, *tools], question, calculations)
+    return _by_code(statement, [*handbook, *tools], question, calculations, setting)
 
 
 def _by_code(
-    statement: Statement, sources: Sequence[Source], question: str = "", calculations: Calculations = ()
+    statement: Statement,
+    sources: Sequence[Source],
+    question: str = "",
+    calculations: Calculations = (),
+    setting: Setting | None = None,
 ) -> _Check:
     check = _Check(statement, sources, Claim(text=statement.text), statement.reading)
     if repeated := word_for_word(statement, sources):
         check.point_to(*repeated)
         return check.mark("supported", "The source says this word for word.")
 
-    found = check_figures(statement.reading, sources, question, calculations)
+    found = check_figures(statement.reading, sources, question, calculations, setting)
     claim = check.claim
     claim.working, claim.inputs = found.working, list(found.inputs)
     claim.source, claim.quote = found.source or None, found.quote
     if found.status in ("contradicted", "unsupported"):
         correction = found.correction
         if not correction and found.status == "contradicted":  # a special group's figure may have left it unclear
-            general = check_figures(check.reading, general_rules(check.reading, sources), question, calculations)
+            general = check_figures(
+                check.reading, general_rules(check.reading, sources), question, calculations, setting
+            )
             correction = general.correction if general.quote == found.quote else ""
         claim.correction = statement.corrected(correction)
         return check.mark("contradicted" if found.status == "contradicted" else "unsupported", found.reason)
     if found.status == "arithmetic":
         return check.mark("supported", found.reason or "The arithmetic holds.")
+    check.facts = found.facts
+    if _only_reports_working(statement, sources, found):
+        check.needs_reading = False
+        return check
     if not sources:
         return check.mark("unsupported", "There is no source for this.")
 
     check.figures_agree = found.status == "match"
     if found.rest != check.reading:
         check.reading, check.given = found.rest, question[: entailment.LONGEST_CLAIM // 2]
+    if found.facts:
+        check.given = " ".join([question[: entailment.LONGEST_CLAIM // 2], *found.facts])
     if statement.yes_or_no and question:
         check.reading = question
     elif statement.bare and question:
@@ -222,6 +289,16 @@ def _by_code(
     return check
 
 
+def _only_reports_working(statement: Statement, sources: Sequence[Source], found: FigureCheck) -> bool:
+    """Code has worked its figures out, and its other words are those of the rules used. A model cannot do the sum."""
+    if not found.rules or TURNING.search(statement.reading.lower()):
+        return False
+    used = {each.source for each in found.inputs}
+    known = [*found.rules, *(source.heading for source in sources if source.n in used), _REPORTING, _WORKING]
+    figures = " ".join(mention.phrase for mention in mentions_in(statement.reading))
+    return not set(terms(statement.reading)) - set(terms(" ".join([*known, figures]))) - SERVICE
+
+
 def _only_reports_tools(statement: Statement, sources: Sequence[Source], question: str, claim: Claim) -> bool:
     """A tool's result may be a bare number, which gives a model nothing to read. The question says what it is."""
     results = [source.text for source in sources if not source.n]
@@ -232,3 +309,6 @@ def _only_reports_tools(statement: Statement, sources: Sequence[Source], questio
 
 
 _REPORTING = "worth total price cost value amount result currently now per comes equals altogether"
+_WORKING = (
+    "get receive entitled earn give make mean plus extra additional base reached cap maximum today date current year"
+)

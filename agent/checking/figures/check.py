@@ -3,10 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import Literal
 
+from agent import clock
 from agent.checking.figures import align, derive
-from agent.checking.figures.question import askers_figures
+from agent.checking.figures.due import Asker, Due, in_unit_of, is_promise
+from agent.checking.figures.question import askers_figures, is_start_date
+from agent.checking.figures.today import Calendar
 from agent.checking.figures.working import Sum, ceiling, measure, traced
 from agent.language.figures.figure import Figure
 from agent.language.figures.mentions import Mention, mentions_in, mentions_of
@@ -36,14 +40,29 @@ class FigureCheck:
     working: str = ""
     inputs: list[Input] = field(default_factory=list)
     rest: str = ""  # the claim without its derived figures and the asker's own, for the check of meaning
+    facts: list[str] = field(default_factory=list)  # what was worked out, in words, as no source says it
+    rules: list[str] = field(default_factory=list)  # the sentences that explain every figure, if some do
 
     @property
     def failed(self) -> bool:
         return self.status in ("contradicted", "unsupported")
 
 
+@dataclass(frozen=True)
+class Setting:
+    """What stands around a claim."""
+
+    today: date | None = None
+    answer: str = ""
+    found: Sequence[Source] = ()  # the run's passages, of which one that is not cited may give the asker a share
+
+
 def check_figures(
-    claim: str, sources: Sequence[Source], question: str = "", calculations: Sequence[tuple[str, str]] = ()
+    claim: str,
+    sources: Sequence[Source],
+    question: str = "",
+    calculations: Sequence[tuple[str, str]] = (),
+    setting: Setting | None = None,
 ) -> FigureCheck:
     """`calculations` are the run's calculator inputs and observations."""
     claimed = mentions_in(claim)
@@ -52,8 +71,7 @@ def check_figures(
     if len(claimed) > MOST_FIGURES:
         reason = f"The statement has more than {MOST_FIGURES} figures. Write it as shorter sentences."
         return FigureCheck("unsupported", reason, rest=claim)
-    stated = [mention for source in sources for mention in mentions_of(source)]
-    result = _Check(claim, claimed, stated, question, calculations).run()
+    result = _Check(claim, claimed, sources, question, calculations, setting or Setting()).run()
     return replace(result, rest=claim) if result.failed else result
 
 
@@ -62,19 +80,27 @@ class _Check:
         self,
         claim: str,
         claimed: list[Mention],
-        stated: list[Mention],
+        sources: Sequence[Source],
         question: str,
         calculations: Sequence[tuple[str, str]],
+        setting: Setting,
     ) -> None:
-        self.claim, self.claimed, self.stated, self.question = claim, claimed, stated, question
+        self.claim, self.claimed, self.question, self.answer = claim, claimed, question, setting.answer or claim
+        self.stated = [mention for source in sources for mention in mentions_of(source)]
         self.asked = askers_figures(question)[:MOST_FIGURES]
-        self.given = [*self.asked, *stated]
-        worked = derive.calculated(calculations, self.given)
+        today = setting.today or clock.today()
+        self.calendar = Calendar(today, self.asked, question)
+        known = [*sources, *(source for source in setting.found if source not in sources)]
+        self.asker = Asker(question, [*self.asked, *self.calendar.service], known)
+        self.given = [*self.asked, *self.stated, *self.calendar.given]
+        worked = derive.calculated(calculations, self.given, today)
         self.calculated = [done for done in worked if not done.fault]
         self.unfounded = [done for done in worked if done.fault]
         self.sums: list[Sum] = []
         self.evidence: list[Mention] = []
         self.edits: list[Edit] = []
+        self.facts: list[str] = []
+        self.rules: list[Mention] = []  # behind the facts
 
     def run(self) -> FigureCheck:
         shown_sums = list(derive.sums_in(self.claim, [m.figure for m in self.claimed]))
@@ -97,6 +123,10 @@ class _Check:
                 result.source, result.quote = cited.source, cited.quote
             if shown_sums and self._only_arithmetic(shown_sums):
                 result.status = "arithmetic"
+        if self.facts:
+            result.facts = list(dict.fromkeys(self.facts))
+            rules = list(dict.fromkeys(m.sentence for m in self.rules))
+            result.rules = rules if all(m.sentence in rules for m in self.evidence) else []
         return result
 
     def _working(self, sums: list[Sum]) -> FigureCheck | None:
@@ -108,13 +138,19 @@ class _Check:
         if sums and self._only_arithmetic(sums) and not any(map(self._states_an_amount, sums)):
             return FigureCheck("arithmetic", "The arithmetic holds.", working="; ".join(s.working for s in sums))
         for done in sums:
-            done = traced(done, self.given, [*self.sums, *self.calculated])
+            claimed = next(m for m in self.claimed if m.figure is done.result)
+            due = self.asker.due(claimed, self.stated)
+            if due and due.done and due.is_(done.result):  # its working may use a 2 or a 5 that no source states
+                self.edits.append((*done.span, ""))
+                self._follows(due.done, due)
+                continue
+            done = traced(done, self.given, [*self.sums, *self.calculated, *([due.done] if due and due.done else [])])
             if done.fault:
                 return FigureCheck("unsupported", done.fault, working=done.working)
             if not derive.unit_follows(done.result, done):
                 reason = f"The sum {done.working} is not in the unit of “{done.result.text}”."
                 return FigureCheck("unsupported", reason, working=done.working)
-            if fault := self._accept(next(m for m in self.claimed if m.figure is done.result), done):
+            if fault := self._accept(claimed, done, due):
                 return fault
             self.edits.append((*done.span, ""))
         return None
@@ -130,19 +166,66 @@ class _Check:
         result = {measure(done.result)} - {""}
         return bool(result - units or (self.question and units))
 
-    def _accept(self, claimed: Mention, done: Sum) -> FigureCheck | None:
-        if cap := ceiling(claimed, done):
+    def _accept(self, claimed: Mention, done: Sum, due: Due | None) -> FigureCheck | None:
+        if share := self.asker.is_not_in(done, claimed):
+            reason = f"The source gives “{share.figure.text}” to other staff than the person who asks."
+            return FigureCheck("unsupported", reason, share.source, share.sentence, working=done.working)
+        then_capped = due and any(due.is_(m.figure) for m in claimed.row if m.figure.start > claimed.figure.start)
+        if (cap := ceiling(claimed, done)) and not then_capped:
             reason = f"The source says “{cap.phrase}”, and “{claimed.figure.text}” is more than that."
             return FigureCheck("contradicted", reason, cap.source, cap.sentence, working=done.working)
+        if due and due.is_worked_otherwise(done, claimed) and self._promises(claimed, due):
+            return _not_due(claimed, due)
         self.sums.append(done)
         self.edits.append(_neutral(claimed.figure))
         return None
+
+    def _follows(self, done: Sum, due: Due | None = None, fact: str = "") -> None:
+        """Accept what was worked out here. A model that reads the claim is told of it."""
+        self.sums.append(done)
+        self.rules += done.used
+        self.facts.append(due.fact if due else fact)
+
+    def _by_the_calendar(self, claimed: Mention, is_stated: bool) -> bool:
+        text, today = claimed.figure.text, self.calendar.today
+        if self.calendar.is_today(claimed):
+            self._follows(
+                Sum(today.figure, today.figure.text, today.figure.value, used=[today]), fact=f"Today is {text}."
+            )
+        elif done := self.calendar.time_between(claimed):
+            fact = f"You have {text} of service." if is_start_date(done.used[0]) else f"That is {text} from today."
+            self._follows(done, fact=fact)
+        elif not is_stated and (done := self.calendar.deadline(claimed, self.stated)):
+            self._follows(done, fact=f"The {done.used[-1].figure.text} end on {text}.")
+            self.rules.append(replace(today, sentence=self.question))  # it names the day that is wanted
+        else:
+            return False
+        return True
+
+    def _promises(self, claimed: Mention, due: Due) -> bool:
+        """Whether the claim gives the figure as what the asker gets, so that only the amount due is right."""
+        figure = claimed.figure
+        if not (due.certain and is_promise(claimed) and in_unit_of(figure, due.base.figure)) or figure.vague:
+            return False
+        if align.is_denied(claimed) or any(figure.same_as(m.figure) for m in (*self.asked, *due.rules)):
+            return False
+        return figure.bound in ("", due.base.figure.bound) and not due.is_told_in(self.answer, claimed)
 
     def _figure(self, claimed: Mention) -> FigureCheck | None:
         """The fault in one figure, if it has one."""
         figure = claimed.figure
         matches = [m for m in self.stated if align.agrees(claimed, m)]
         rivals = align.rivals_of(claimed, self.stated)
+        if self._by_the_calendar(claimed, bool(matches)):
+            return None
+        if due := self.asker.due(claimed, self.stated):
+            if done := due.giving(claimed):
+                self._follows(done, due)
+                return None
+            if matches and self._promises(claimed, due):
+                return _not_due(claimed, due)
+        if not matches and len(claimed.row) > 1 and self.asker.is_time_worked(figure):
+            return None
         if not matches and (align.is_denied(claimed) or align.is_askers(claimed, self.asked, rivals)):
             self.edits.append(_neutral(figure))
             return None
@@ -154,6 +237,7 @@ class _Check:
                 rival = align.better_fit(claimed, matches, rivals)
             if not rival:
                 match = max(matches, key=claimed.fit)
+                self.facts += [f"You have {m.figure.value} years of service." for m in self.calendar.service if decided]
                 self.evidence += [match] * (not figure.vague or bool(figure.per))
                 if figure.kind == "time" and figure.same_as(match.figure):  # a small model cannot read 17:30 as 5:30 pm
                     self.edits.append((figure.start, figure.end, match.figure.text))
@@ -161,12 +245,19 @@ class _Check:
             fault = self._contradicted(claimed, rival, clear=True, elsewhere=True)
         done = derive.from_calculation(figure, self.calculated)
         if not done and not figure.vague and not fault:
-            done = derive.one_step(claimed, self.stated, self.asked)
+            done = due.carried_on(claimed, self.asked) if due and due.certain else None
+            done = done or derive.one_step(
+                claimed, [m for m in self.stated if not (due and due.replaces(m))], self.asked
+            )
             done = done or derive.part_of(claimed, [*self.sums, *self.calculated], self.given)
         if done:
-            return self._accept(claimed, done)
+            return self._accept(claimed, done, due)
         if fault:
             return fault
+        if due and due.done and self._promises(claimed, due):
+            return _not_due(claimed, due)
+        if served := self.asker.other_service(claimed):
+            return FigureCheck("contradicted", f"The question gives {served.figure.text}, not “{figure.text}”.")
         if limit := align.example_of(claimed, self.stated):
             self.evidence.append(limit)
             applies = limit.figure.covers(figure) and limit.figure.high is None
@@ -179,7 +270,8 @@ class _Check:
 
     def _cases(self, claimed: Mention) -> list[Figure]:
         """The figures that may say which tier is meant."""
-        return [m.figure for m in (*self.claimed, *self.asked) if m is not claimed and not m.figure.vague]
+        own = (*self.asked, *self.calendar.service)
+        return [m.figure for m in (*self.claimed, *own) if m is not claimed and not m.figure.vague]
 
     def _missing(self, claimed: Mention, rivals: list[Mention]) -> FigureCheck | None:
         figure = claimed.figure
@@ -213,6 +305,18 @@ class _Check:
             reason = f"The source gives “{claimed.figure.text}” for something else. For this it says “{stated.phrase}”."
         correction = _corrected(claimed, stated) if clear else ""
         return FigureCheck("contradicted", reason, stated.source, stated.sentence, correction)
+
+
+def _not_due(claimed: Mention, due: Due) -> FigureCheck:
+    rule = due.rules[-1] if due.rules else due.base
+    if not due.done:
+        reason = f"“{claimed.figure.text}” is not what this person gets: theirs is in proportion to the time they work."
+        return FigureCheck("unsupported", reason, rule.source, rule.sentence)
+    working = "; ".join(due.done.whole_working)
+    reason = f"For this person the rules give {working}, not “{claimed.figure.text}”."
+    correction = _edited(claimed.sentence, [(*claimed.figure.number, shown(due.done.value))])
+    is_clear = len(claimed.row) == 1 and any(claimed.figure.number)
+    return FigureCheck("contradicted", reason, rule.source, rule.sentence, correction if is_clear else "", working)
 
 
 def _corrected(claimed: Mention, stated: Mention) -> str:

@@ -80,10 +80,10 @@ def _value(expression: str) -> Fraction | None:
     return Fraction(f"{value:%Y%m%d}") if isinstance(value, date) else Fraction(value)
 
 
-def calculated(calculations: Sequence[tuple[str, str]], given: Sequence[Mention]) -> list[Sum]:
+def calculated(calculations: Sequence[tuple[str, str]], given: Sequence[Mention], today: date) -> list[Sum]:
     """The run's sums, each with its inputs or its fault. They are worked again, in case an observation is wrong."""
     sums: list[Sum] = []
-    for expression, _ in calculations:
+    for expression in (_on(today, typed) for typed, _ in calculations):
         if (value := _value(expression)) is None:
             continue
         operands = _operands(expression)
@@ -93,6 +93,11 @@ def calculated(calculations: Sequence[tuple[str, str]], given: Sequence[Mention]
             figure = Figure("", 0, 0, value, kind="date" if isinstance(result, date) else "count")
             sums.append(traced(Sum(figure, working, value, operands), given, sums))
     return sums
+
+
+def _on(today: date, expression: str) -> str:
+    """The calculator's "today" is the day of the check, which need not be the run's."""
+    return expression.lower().replace("today", today.isoformat()) if "today" in expression.lower() else expression
 
 
 def _operands(expression: str) -> list[Figure]:

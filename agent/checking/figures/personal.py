@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import permutations, product
+from itertools import product
 
 from agent.checking.figures.align import same_amount
+from agent.checking.figures.service import Ladder, ladders, years_in
 from agent.checking.figures.working import rounds_to
 from agent.language.figures import figures
 from agent.language.figures.figure import Figure
@@ -26,6 +27,7 @@ class PersonsCase:
         self._rule = [mention.figure for mention in stated if not mention.figure.vague][:MOST_FIGURES]
         self._unstated = [f for f in claimed if not any(same_amount(f, m.figure) for m in stated)]
         self._claimed = claimed
+        self._growing = list(ladders(stated))
         self._remarked = [f for remark in remarks for f in figures(remark) if not f.vague][:MOST_FIGURES]
         self._own = [*self._remarked, *claimed[:MOST_FIGURES]]
         self._thresholds = [f for f in self._rule if f.bound == "after" and f.kind == "duration"]
@@ -97,25 +99,17 @@ class PersonsCase:
         return any(figure.value < f.value for f in self._amounts(figure) if f.per)
 
     def _is_a_step(self, figure: Figure) -> bool:
-        return any(base.value < figure.value <= cap.value for base, _, cap in self._ladders(figure))
+        return any(ladder.reaches(figure.value) for ladder in self._ladders(figure))
 
-    def _ladders(self, figure: Figure) -> Iterator[tuple[Figure, Figure, Figure]]:
-        """Each reading of the rule as a base, a step for each period of service, and a cap."""
-        base, *rest = self._amounts(figure) or [figure]
-        for step, cap in permutations(rest if self._thresholds and not base.bound else [], 2):
-            if step.per and step.value < base.value < cap.value and cap.bound == "at most":
-                yield base, step, cap
+    def _ladders(self, figure: Figure) -> list[Ladder]:
+        return [ladder for ladder in self._growing if _alike(ladder.base.figure, figure)]
 
     def _sums(self, figure: Figure) -> Iterator[Working]:
         amounts = self._amounts(figure)
         own = [f for f in self._own if f is not figure and _alike(f, figure)]
-        for (base, step, cap), start, served in product(self._ladders(figure), self._thresholds, self._service):
-            value = base.value + step.value * (served.value - start.value)
-            if base.value < value <= cap.value:
-                yield (
-                    f"{shown(base.value)} + {shown(step.value)} × ({shown(served.value)} - {shown(start.value)})",
-                    value,
-                )
+        for ladder, served in product(self._ladders(figure), self._service):
+            if ladder.reaches((done := ladder.after(years_in(served))).value):
+                yield done.working.rpartition(" = ")[0], done.value
         for rate in self._rule:
             shared = [*(f for f in own if f.kind == "money"), *(amounts if rate in self._groups_shares else [])]
             for amount in shared if rate.kind == "percent" else []:

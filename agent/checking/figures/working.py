@@ -17,6 +17,7 @@ from agent.tools.calculator_tokens import tokens_of
 
 # What a sum may use without a source, where a figure in it is in that unit.
 CONSTANTS = {"year": {12, 52, 365, 4}, "month": {12}, "week": {7, 52}, "hour": {60}, "minute": {60}, "%": {1, 100}}
+DAYS_IN_PERIODS = {7, 30, 365, 365.25, 12}  # for the days between two dates
 MOST_READINGS = 256  # of the units that a sum's bare numbers might have
 _ADDING = ("+", "-", "(", ")", ",")
 _TOGETHER = re.compile(r"\b(?:total|altogether|combined|together|in all)\b|รวม")
@@ -68,7 +69,9 @@ def traced(done: Sum, given: Sequence[Mention], earlier: Sequence[Sum]) -> Sum:
     """The sum with where each operand comes from, or with its fault."""
     options = [[m for m in given if _supplies(m.figure, operand)] for operand in done.operands]
     units = {unit for fits in options for m in fits for unit in (m.figure.unit, m.figure.per)}
-    constants = set().union(*(CONSTANTS.get(unit, set()) for unit in units))
+    constants: set[float] = set().union(*(CONSTANTS.get(unit, set()) for unit in units))
+    if sum(operand.kind == "date" for operand in done.operands) > 1:
+        constants |= DAYS_IN_PERIODS
     steps = []
     for operand, fits in zip(done.operands, options, strict=True):
         sound = (step for step in earlier if not step.fault and rounds_to(step.value, operand))

@@ -176,8 +176,9 @@ def test_a_sum_must_make_sense(years, claim, sums, status):
 
 def test_a_step_that_was_left_out_is_shown_or_asked_for():
     question = "I have 7 years of service. What is my leave?"
-    assert check("You get 15 days.", SERVICE, question, ["12 + 3"]).working == "7 - 4 = 3; 12 + 3 = 15"
-    assert "Show the working" in check("You get 14 days.", SERVICE, question, ["12 + 2"]).reason
+    assert check("You get 15 days.", SERVICE, question, ["12 + 3"]).working == "12 + 1 × (7 - 4) = 15"
+    assert check("You get 14 days.", SERVICE, question, ["12 + 2"]).correction == "You get 15 days."
+    assert "Show the working" in check("You get 21 days.", SERVICE, "What is my leave?", ["12 + 9"]).reason
 
 
 def test_a_weekly_limit_does_not_cap_a_longer_total():
