@@ -1,5 +1,6 @@
 """Privacy: who can read your questions, export and erasure of what is kept of one person, and the audit list."""
 
+import time
 from functools import partial
 
 import streamlit as st
@@ -15,6 +16,7 @@ from ui.text import count, plain, show_fact, show_file, show_table
 from ui.words import moment
 
 ENTRIES_A_PAGE = 25
+NOTICE_SECONDS = 10  # it outlasts the redrawing that a double click's second half sets off
 AUDIT_COLUMNS = ("When", "Who", "Did what", "To", "Whose")
 
 
@@ -26,9 +28,9 @@ def show_person(session: Session) -> None:
         person = st.selectbox("Person", people, format_func=lambda each: each or "Saved without sign-in", key="person")
     else:
         st.subheader("What is kept of you", anchor=False)
-    notices = st.session_state.setdefault("erased", [])
-    while notices:
-        st.success(plain(notices.pop()), icon=":material/check:")
+    notices = st.session_state.setdefault("erased", {})
+    for notice in [notice for notice, at in notices.items() if time.monotonic() - at < NOTICE_SECONDS]:
+        st.success(plain(notice), icon=":material/check:")
     kept = session.runs.kept(person)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(", ".join(count(number, noun) for noun, number in kept.items()) or "Nothing", width="content")
@@ -48,11 +50,12 @@ def show_export(session: Session, person: str) -> None:
             show_file(label, partial(exported, extension), file, mime, type="tertiary", key=key)
 
 
-def show_erase(session: Session, person: str, runs: int, notices: list[str]) -> None:
+def show_erase(session: Session, person: str, runs: int, notices: dict[str, float]) -> None:
     whose = f"of {person}" if person else "saved without sign-in"
 
     def erase() -> None:
-        notices.append(f"Erased {count(session.runs.erase(person), 'run')} {whose}, and what was kept with them.")
+        erased = count(session.runs.erase(person), "run")
+        notices[f"Erased {erased} {whose}, and what was kept with them."] = time.monotonic()
 
     warning = f"This erases every question, answer, comment, test question and pin {whose}, for good."
     if person == session.viewer.id and session.viewer.is_hr:
