@@ -5,13 +5,14 @@ from functools import partial
 
 import streamlit as st
 
-from agent.desk import Session, how_long_kept, where_text_goes, who_can_read
+from agent.desk import Session, how_long_kept, who_can_read
 from agent.insights.exports import ExportFormat, csv_lines
 from agent.store import AuditEntry
 from ui import tab
 from ui.confirm import confirm
 from ui.history.run_list import FORMATS
 from ui.paging import one_page
+from ui.sidebar import show_destination
 from ui.text import count, plain, show_fact, show_file, show_table
 from ui.words import moment
 
@@ -88,7 +89,7 @@ def show_page(session: Session) -> None:
     st.title("Privacy", anchor=False)
     show_fact("Who can read your questions", who_can_read(session.viewer))
     show_fact("How long they are kept", how_long_kept(session.settings))
-    show_fact("Where a question goes", where_text_goes(session.settings))
+    show_destination("Where a question goes", session.settings)
     show_person(session)
     if session.viewer.is_hr:
         show_audit(session)

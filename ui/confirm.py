@@ -3,6 +3,7 @@
 import threading
 from collections import Counter
 from collections.abc import Callable
+from hashlib import sha256
 from typing import Literal
 
 import streamlit as st
@@ -49,6 +50,11 @@ def confirm_button(button: str, name: str, action: Callable[[], object]) -> None
                     show_error(str(error))
 
     st.button(plain(button), f"confirm-{identity}", on_click=act_once, type="primary")
+
+
+def digest(secret: str) -> str:
+    """For a target that is secret, as a widget's key reaches the browser."""
+    return sha256(secret.encode()).hexdigest()[:8]
 
 
 def _identity(name: str) -> str:

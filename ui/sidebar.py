@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from agent.desk import Session, where_text_goes, who_can_read
+from agent.desk import Session, destination_in_doubt, where_text_goes, who_can_read
 from agent.handbook import Handbook, Shelf
 from agent.settings import Settings
 from agent.store import RunFilter
@@ -25,9 +25,20 @@ def show_sidebar(session: Session) -> None:
         with st.container(gap=None):
             _show_web(settings)
             _show_saving(session)
-        show_fact("Where your question goes", where_text_goes(settings))
+        show_destination("Where your question goes", settings)
         if session.viewer.signed_in and not tab.is_unsaved():
             show_fact("Who can read it", who_can_read(session.viewer))
+
+
+def show_destination(title: str, settings: Settings) -> None:
+    """Drawn again once the server has said whether it passes questions on."""
+    st.fragment(_show_destination, run_every=STATUS_SECONDS if destination_in_doubt(settings) else None)(
+        title, settings
+    )
+
+
+def _show_destination(title: str, settings: Settings) -> None:
+    show_fact(title, where_text_goes(settings))
 
 
 def show_documents(shelf: Shelf, handbook: Handbook) -> None:

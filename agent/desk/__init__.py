@@ -2,7 +2,15 @@
 
 from agent.desk.access import claims_to_show, trouble_with_groups
 from agent.desk.desk import Desk, Memory
-from agent.desk.privacy import GEMINI_NOTICE, how_long_kept, where_text_goes, who_can_read
+from agent.desk.model_trial import TRIAL_QUESTION, trial_result
+from agent.desk.privacy import (
+    GEMINI_NOTICE,
+    destination_in_doubt,
+    forwarding_notice,
+    how_long_kept,
+    where_text_goes,
+    who_can_read,
+)
 from agent.desk.session import Session, open_session
 from agent.desk.sign_ins import SignIn, how_long_signed_in
 from agent.desk.tour import STOPS, Stop
@@ -12,6 +20,7 @@ from agent.language.day_asked import day_asked
 __all__ = [
     "GEMINI_NOTICE",
     "STOPS",
+    "TRIAL_QUESTION",
     "Desk",
     "Memory",
     "Session",
@@ -21,9 +30,12 @@ __all__ = [
     "claims_to_show",
     "copy_to_postgres",
     "day_asked",
+    "destination_in_doubt",
+    "forwarding_notice",
     "how_long_kept",
     "how_long_signed_in",
     "open_session",
+    "trial_result",
     "trouble_with_groups",
     "where_text_goes",
     "who_can_read",

@@ -2,6 +2,8 @@
 
 from urllib.parse import urlsplit
 
+from agent.llm.forwarding import forwarded_to
+from agent.llm.ollama import CLOUD, has_cloud_name
 from agent.loopback import is_loopback
 from agent.settings import Settings
 from agent.viewer import Viewer
@@ -14,17 +16,29 @@ GEMINI_NOTICE = (
 
 
 def where_text_goes(settings: Settings) -> str:
+    """Never waits for a server."""
     if settings.provider == "quotes":
         model = "It stays on the computer that runs Policy Desk."
     elif settings.provider == "gemini":
         to = _server(settings.gemini_url) if settings.gemini_url else "Google"
         model = f"It is sent, with the passages found, to Gemini at {to}."
     else:
-        model = f"It is sent, with the passages found, to the model server at {_server(settings.server_url)}."
+        model = f"It is sent, with the passages found, to the model server at {_model_server(settings)}."
     if not settings.web:
         return f"{model} Web search is off."
     when = "If you press “Search the web”, it goes" if settings.provider == "quotes" else "A web search goes"
     return f"{model} {when} to DuckDuckGo without emails, phone and ID numbers or pay figures."
+
+
+def destination_in_doubt(settings: Settings) -> bool:
+    """Whether a server on this computer has yet to say if it passes questions on."""
+    return is_loopback(_host(settings.server_url)) and forwarded_to(settings) is None
+
+
+def forwarding_notice(model: str, host: str) -> str:
+    """For whoever is choosing this model. `host` is what the server's list said of it."""
+    host = host or (CLOUD if has_cloud_name(model) else "")
+    return host and f"This model does not run on your server. Questions and passages are passed on to {host}."
 
 
 def who_can_read(viewer: Viewer) -> str:
@@ -40,6 +54,19 @@ def how_long_kept(settings: Settings) -> str:
     )
 
 
+def _model_server(settings: Settings) -> str:
+    host, onward = _host(settings.server_url), forwarded_to(settings)
+    if onward:
+        return f"{host}, which passes it on to {onward}"
+    if onward is None and is_loopback(host):
+        return f"{host}, which has not yet said whether it passes it on"
+    return _server(settings.server_url)
+
+
 def _server(url: str) -> str:
-    host = urlsplit(url).hostname or url
+    host = _host(url)
     return f"{host} (this computer)" if is_loopback(host) else host
+
+
+def _host(url: str) -> str:
+    return urlsplit(url).hostname or url

@@ -23,6 +23,7 @@ from agent.errors import ConsentError, InputError
 from agent.handbook import Shelf
 from agent.handbook.library import Library
 from agent.language.day_asked import day_asked
+from agent.llm.learned import forget
 from agent.records import SEARCH_WEB, Run
 from agent.request import Ask, Request, checked_question
 from agent.settings import Settings, save_settings
@@ -196,12 +197,16 @@ class Session:
         self.save_settings(**dict.fromkeys(fields))
         self._desk.store.audit.add(self.viewer, action, "settings")
 
-    def check_gemini(self, key: str) -> None:
+    def trying(self, memory: Memory, **connection: str) -> "Session":
+        """With a model's settings that are not saved yet: on the sample, off the record and without the web."""
         self.viewer.require_hr()
         self.viewer.require_still_signed_in()
-        llm.check_gemini(self.settings.changed(gemini_key=key))
+        settings = self.settings.changed(**connection, web=False)
+        # The server may have been changed since it last refused something.
+        forget(settings.gemini_url if settings.provider == "gemini" else settings.server_url)
+        return replace(self, settings=settings).on_the_sample(memory)
 
-    def server_models(self, url: str, key: str) -> list[str]:
+    def server_models(self, url: str, key: str) -> dict[str, str]:
         self.viewer.require_hr()
         self.viewer.require_still_signed_in()
         return llm.server_models(self.settings.changed(model="openai", server_url=url, server_key=key))

@@ -2,22 +2,16 @@
 
 import threading
 import time
-from dataclasses import dataclass
 
+from agent.llm.learned import Learned, learned
 from agent.llm.ollama import CLOUD, Ollama, has_cloud_name
+from agent.llm.openai_client import is_nearby
 from agent.settings import Settings
 
 FRESH_S = 30.0  # a name can be given to another model at any time
 ASK_AGAIN_S = 5.0
+HOSTED_FRESH_S = 600.0  # few of those are Ollama, and none is called local
 
-
-@dataclass
-class _Lookup:
-    host: str | None
-    due_at: float = 0.0
-
-
-_lookups: dict[tuple[str, str], _Lookup] = {}
 _lock = threading.Lock()
 
 
@@ -27,17 +21,19 @@ def forwarded_to(settings: Settings) -> str | None:
     if settings.provider != "openai" or not model:  # such a model is never chosen by default
         return ""
     with _lock:
-        lookup = _lookups.setdefault((settings.server_url, model), _Lookup(None))
-        host = lookup.host
-        if time.monotonic() >= lookup.due_at:
-            lookup.due_at = float("inf")
-            threading.Thread(target=_look_up, args=[settings, lookup], name="forwarding", daemon=True).start()
+        known = learned(settings.server_url, model)
+        host = known.forwarded_to
+        if time.monotonic() >= known.forwarding_due_at:
+            known.forwarding_due_at = float("inf")
+            threading.Thread(target=_look_up, args=[settings, known], name="forwarding", daemon=True).start()
     return host or (CLOUD if has_cloud_name(model) else host)
 
 
-def _look_up(settings: Settings, lookup: _Lookup) -> None:
+def _look_up(settings: Settings, known: Learned) -> None:
     host = None
     try:
         host = Ollama(settings).forwards(settings.model_name)
     finally:
-        lookup.host, lookup.due_at = host, time.monotonic() + (ASK_AGAIN_S if host is None else FRESH_S)
+        nearby_s = ASK_AGAIN_S if host is None else FRESH_S
+        known.forwarded_to = host
+        known.forwarding_due_at = time.monotonic() + (nearby_s if is_nearby(settings.server_url) else HOSTED_FRESH_S)

@@ -4,6 +4,7 @@ import codecs
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from agent.llm.attempt import Attempt
@@ -41,10 +42,8 @@ class Gemini:
         # The schema is not sent: this SDK reorders its properties, and the thought must come before the action.
         known = learned(self._settings.gemini_url, self._model)
         request, left_out = self._request(messages), set(known.left_out)
-        completion = with_retries(
-            lambda attempt: self._send(request, left_out, attempt),
-            *(messages, watch, self._settings, "Gemini", self._silence_s),
-        )
+        send = partial(self._send, request, left_out)
+        completion = with_retries(send, messages, watch, self._settings, "Gemini", self._silence_s)
         known.left_out |= left_out
         return completion
 
@@ -86,7 +85,7 @@ class Gemini:
     def _read(self, response: Any, attempt: Attempt) -> Fault | None:
         from agent.llm.gemini_sdk import as_response
 
-        for piece in _objects(response.iter_content(None)):
+        for piece in _objects(iter(partial(response.raw.read1, decode_content=True), b"")):
             if error := piece.get("error"):
                 return refusal(int(error.get("code", 500)), json.dumps(piece), self._model, self._settings.hide_keys)
             if fault := _take(as_response(piece), attempt):
@@ -98,8 +97,9 @@ class Gemini:
 
     def _fault(self, error: Exception) -> Fault:
         import requests
+        import urllib3
 
-        if isinstance(error, EOFError | requests.exceptions.ChunkedEncodingError):
+        if isinstance(error, EOFError | urllib3.exceptions.HTTPError | requests.exceptions.ChunkedEncodingError):
             return broke_off("Gemini")
         if isinstance(error, requests.ConnectionError | requests.Timeout):
             return untrusted("Gemini", error) or Fault(

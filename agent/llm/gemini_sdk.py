@@ -41,8 +41,9 @@ def _client(key: str, url: str) -> Any:
     session = client.transport._session
     session.hooks["response"].append(_raise_refusal)
     session.headers.update(NOT_KEPT)
+    adapter = _Adapter(_trusted())
     for scheme in ("http://", "https://"):
-        session.mount(scheme, _Adapter(_trusted()))
+        session.mount(scheme, adapter)
     return client
 
 

@@ -9,6 +9,8 @@ class Learned:
     listed: bool = False  # whether the server's list of models has been read
     listed_window: int | None = None
     refused_window: int | None = None  # as a refusal named it
+    forwarded_to: str | None = None  # a host, or empty for none. None: the server has not said
+    forwarding_due_at: float = 0.0  # when to ask it again, by the monotonic clock
 
 
 _learned: dict[tuple[str, str], Learned] = {}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -66,10 +67,8 @@ class OpenAIServer:
         known = learned(self._settings.server_url, self._choose_model())
         options = Options(self._model, schema, self._max_tokens, known.left_out)
         silence_s = self._settings.model_timeout or (NEARBY_SILENCE_S if self._nearby else HOSTED_SILENCE_S)
-        completion = with_retries(
-            lambda attempt: self._send(messages, options, attempt),
-            *(messages, watch, self._settings, self._server, silence_s),
-        )
+        send = partial(self._send, messages, options)
+        completion = with_retries(send, messages, watch, self._settings, self._server, silence_s)
         known.left_out |= options.worth_remembering  # only now is it clear that leaving them out helped
         return completion
 

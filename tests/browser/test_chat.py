@@ -107,14 +107,16 @@ def test_connect_gemini_in_the_dialog_and_read_the_notice_once(serve, page, tmp_
         page.goto(serve(POLICYDESK_DOCS=tmp_path / "docs", POLICYDESK_BASE_URL=model.gemini_url).url)
         page.get_by_role("button", name="Connect a model").click()
         page.get_by_label("Gemini key").fill(KEY)
-        page.get_by_role("button", name="Test key").click()
-        expect(page.get_by_text("The key works.")).to_be_visible()
+        page.get_by_role("button", name="Test").click()
+        expect(page.get_by_text("Asked of the sample handbook")).to_be_visible()
+        expect(page.get_by_role("dialog").locator(".pd-answer")).to_be_visible()
+        tested = len(model.requests)
         page.get_by_role("button", name="Save and use").click()
         expect(page.get_by_text("to Gemini at")).to_be_visible()
 
         submit(page, LEAVE)
         expect(page.get_by_text("forbids personal or confidential data")).to_be_visible()
-        assert len(model.requests) == 1
+        assert len(model.requests) == tested
         page.get_by_role("button", name="Send to Gemini").click()
         expect(page.locator(".pd-answer")).to_contain_text("12 days")
         settle(page)
@@ -130,5 +132,6 @@ def test_connect_gemini_in_the_dialog_and_read_the_notice_once(serve, page, tmp_
         page.get_by_role("tab", name="Your own server").click()
         page.get_by_label("Server address").fill(model.gemini_url.removeprefix("http://"))
         page.get_by_role("button", name="List its models").click()
+        expect(page.get_by_role("dialog").get_by_role("combobox")).to_have_count(2)
         page.locator(".st-key-save-server button").click()
         expect(page.get_by_text("In use: stand-in.")).to_be_visible()

@@ -70,6 +70,23 @@ def error(status, message, details=(), headers=None):
     return Raw(status, {"error": {"code": status, "message": message, "details": list(details)}}, headers or {})
 
 
+def ollama_pages(models, says_so_in="/api/show"):
+    """`models` maps each name, newest first, to the address that it is forwarded to, or to nothing."""
+
+    def remote(name, path):
+        return {"remote_host": models[name]} if models.get(name) and path == says_so_in else {}
+
+    def show(request):
+        return {"model_info": {"llama.context_length": 131072}, **remote(request.body["model"], "/api/show")}
+
+    return {
+        "/v1/models": {"data": [{"id": name, "owned_by": "library"} for name in models]},
+        "/api/tags": {"models": [{"name": name, **remote(name, "/api/tags")} for name in models]},
+        "/api/ps": {"models": []},
+        "/api/show": show,
+    }
+
+
 def search_then_answer(answer):
     """A reply function for any number of runs at once: search for the question, then give this answer."""
 

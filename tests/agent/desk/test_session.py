@@ -71,7 +71,7 @@ def test_what_is_hrs_is_refused_to_an_employee(desk):
         session.runs.audit_entries,
         lambda: session.insights,
         lambda: session.save_settings(web=False),
-        lambda: session.check_gemini("key"),
+        lambda: session.trying(Memory(), model="gemini", gemini_key="key"),
         lambda: session.server_models("http://127.0.0.1:9/v1", ""),
         lambda: session.documents.change(shelf, shelf.files[0], hr_only=False),
         lambda: session.documents.remove(shelf.files[0]),

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from agent.desk import Desk, SignIn, sign_ins
+from agent.desk import Desk, Memory, SignIn, sign_ins
 from agent.errors import AccessError, InputError, SettingsError, SignInEnded
 from agent.records import Run, now
 from agent.request import Request
@@ -52,7 +52,7 @@ def test_signing_out_ends_all_that_a_tab_holds_in_any_process(desk):
     held = [
         *(tab.runs.count, tab.documents.shelf, tab.insights.test_list, tab.addresses.holders, tab.save_settings),
         *(lambda: tab.follow(run.id), lambda: tab.stop(run.id), lambda: tab.start(Request("Hello"))),
-        *(lambda: tab.check_draft("Hello"), lambda: tab.check_gemini(""), lambda: enter(desk, claims)),
+        *(lambda: tab.check_draft("Hello"), lambda: tab.trying(Memory()), lambda: enter(desk, claims)),
     ]
     with closing((other_process := Desk(load_settings())).store):
         sign_in(other_process, claims).end()

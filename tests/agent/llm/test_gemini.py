@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from agent.errors import BrokenCall, SettingsError
-from agent.llm import chat_model, check_gemini
+from agent.llm import chat_model
 from agent.records import Message
 from agent.settings import Settings, load_settings
 from tests.support.model_server import KEY, ModelServer, Raw, error, search_then_answer
@@ -112,15 +112,6 @@ def test_models_with_different_keys_can_be_called_at_once():
         )
     assert len(server.requests) == 12
     assert all(request.headers["x-goog-api-key"] == request.messages[0][1] for request in server.requests)
-
-
-def test_a_key_is_checked_while_another_model_is_in_use():
-    with ModelServer('{"ok": true}', error(400, "API key not valid")) as server:
-        settings = Settings(model="openai:llama", gemini_key=KEY, gemini_url=server.gemini_url)
-        check_gemini(settings)
-        with pytest.raises(BrokenCall, match="did not accept the key"):
-            check_gemini(settings)
-    assert "gemini-3.5" in server.requests[0].path
 
 
 def test_no_key_and_quote_mode():

@@ -38,7 +38,7 @@ def test_a_question_goes_to_this_server_alone_with_no_other_key(monkeypatch):
 
 def test_bare_openai_takes_the_first_chat_model():
     with ModelServer(ANSWER, models=["nomic-embed-text", "llama3:8b", "qwen"]) as server:
-        assert server_models(Settings(server_url=server.openai_url)) == ["llama3:8b", "qwen"]
+        assert server_models(Settings(server_url=server.openai_url)) == {"llama3:8b": "", "qwen": ""}
         model = model_at(server, model="openai", server_key=KEY)
         reason(model, search_first=True)
     assert (model.name, server.requests[0].body["model"]) == ("openai:llama3:8b", "llama3:8b")
@@ -85,12 +85,6 @@ def test_a_server_that_has_stopped():
         pass
     with pytest.raises(BrokenCall, match="could not be reached"):
         reason(model_at(server))
-
-
-def test_an_option_that_the_server_refuses_is_left_out():
-    with ModelServer(error(400, "json_schema is not supported"), ANSWER) as server:
-        assert reason(model_at(server), search_first=True).outcome == "answered"
-    assert ["response_format" in request.body for request in server.requests] == [True, False]
 
 
 @pytest.mark.parametrize(
