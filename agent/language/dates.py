@@ -48,27 +48,27 @@ ANY_YEAR = re.compile(r"(?<!\d)(?:19|2\d)\d\d(?!\d)")
 
 
 @dataclass(frozen=True)
-class Written:
+class DateRead:
     day: date | None
     problem: str = ""  # why there is no day
 
 
-def read_date(text: str, is_end: bool = False) -> Written:
+def read_date(text: str, is_end: bool = False) -> DateRead:
     """A month alone begins on its first day and ends on its last."""
     found = _ANY_DATE.search(plain_text(text))
     if not found:
-        return Written(None, f"“{text[:60]}” is not a full date.")
+        return DateRead(None, f"“{text[:60]}” is not a full date.")
     typed = text[found.start() : found.end()]
     form = next(filter(None, (form.search(found[0]) for form in DATE_FORMS)), None)
     if not form and not typed[-4:].isdigit():
-        return Written(None, f"“{typed}” does not give its year in full.")
+        return DateRead(None, f"“{typed}” does not give its year in full.")
     days = []
     for year, month, day in readings_of(form) if form else ():
         if year >= FIRST_DAY.year and day <= (last := calendar.monthrange(year, month)[1]):
             days.append(date(year, month, day or (last if is_end else 1)))
     if len(days) > 1:
-        return Written(None, f"“{typed}” is ambiguous: it could be {spelt(days[0])} or {spelt(days[1])}.")
-    return Written(days[0]) if days else Written(None, f"“{typed}” is not a day of the calendar.")
+        return DateRead(None, f"“{typed}” is ambiguous: it could be {spelt(days[0])} or {spelt(days[1])}.")
+    return DateRead(days[0]) if days else DateRead(None, f"“{typed}” is not a day of the calendar.")
 
 
 def dates_in(text: str) -> list[tuple[str, date, str]]:
