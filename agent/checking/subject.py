@@ -39,7 +39,7 @@ ANSWERABLE = (
 )
 REPLIES = ("yes", "Yes", "unanswerable")
 # The fit that a rule needs: as a rule, and where the question names a kind of thing that the passage does not.
-LARGE_BARS, SMALL_BARS = (0.25, 0.35), (0.12, 0.25)
+LARGE_BARS, SMALL_BARS = (0.2, 0.25), (0.12, 0.25)
 KNOWN_BAR = 0.75  # where it names a kind known to be another. The small reader cannot tell paternity from maternity
 
 

@@ -95,7 +95,7 @@ class Asker:
         self._stated = [mention for source in sources for mention in mentions_of(source)]
         self._ladders = list(ladders(self._stated))
         self._shares = list(shares(sources, self._stated))
-        self._staff = staff_in(question)
+        self._staff, self._case = staff_in(question), subject(affirmed(question))
         self._worked = self._part_worked()
         if self._worked and not self._staff & {"full_time"}:
             self._staff.add("part_time")
@@ -190,14 +190,14 @@ class Asker:
         if share.staff:
             return bool(share.staff & self._staff_meant(claimed))
         case = subject(share.rule.sentence) - subject(base.sentence)
-        return 2 * len(case & subject(affirmed(f"{self._question} {claimed.sentence}"))) >= max(len(case), 1)
+        return 2 * len(case & (self._case | subject(claimed.sentence))) >= max(len(case), 1)
 
     def _surely_applies(self, share: Share, base: Mention) -> bool:
         if share.staff:
             return not {"full_time", "part_time"} <= self._staff
         figure, sentence = share.rule.figure, share.rule.sentence
         is_of_it = figure.kind == "times" or sentence.startswith(" of ", figure.end)
-        return is_of_it and subject(sentence) - subject(base.sentence) <= subject(f"during {affirmed(self._question)}")
+        return is_of_it and subject(sentence) - subject(base.sentence) <= self._case | subject("during")
 
     def is_time_worked(self, figure: Figure) -> bool:
         """The 60% that three days a week are, or the five days of a full week."""

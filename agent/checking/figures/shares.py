@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import takewhile
+from functools import lru_cache
+from itertools import dropwhile, takewhile
+from operator import not_
 
 from agent.checking.figures.question import staff_in
 from agent.language.figures.figure import Figure
@@ -36,24 +38,26 @@ class Share:
 
 def shares(sources: Sequence[Source], stated: Sequence[Mention]) -> Iterator[Share]:
     headings = {source.n: title(source.heading) for source in sources}
+    amounts = list(filter(_is_amount, stated))
     for source in sources:
         own = [m for m in stated if m.source == source.n]
         pro_rata = [s for s in source_sentences(source.text) if IN_PROPORTION & set(terms(s))]
         for sentence in pro_rata:
             if "part_time" in staff_in(f"{source.heading} {sentence}") or "hour" in terms(sentence):
                 rule = Mention(Figure("pro rata", 0, 0, Fraction(1)), sentence, source.n, set(), set(), set())
-                yield Share(rule, None, frozenset(["part_time"]), _amounts(rule, stated, headings))
+                yield Share(rule, None, frozenset(["part_time"]), _amounts(rule, amounts, headings))
         for rule in own:
             figure = rule.figure
             if figure.kind in ("percent", "times") and not figure.per and not figure.is_limit:
                 factor = figure.value / 100 if figure.kind == "percent" else figure.value
                 if factor != 1 and not any(rule.sentence in sentence for sentence in pro_rata):  # or it is an example
-                    yield Share(rule, factor, _staff_of(rule, source.heading), _amounts(rule, stated, headings))
+                    yield Share(rule, factor, _staff_of(rule, source.heading), _amounts(rule, amounts, headings))
 
 
-def subject(text: str) -> set[str]:
+@lru_cache(maxsize=2000)  # each share is tried on each amount
+def subject(text: str) -> frozenset[str]:
     """Its words that say what is given, and when."""
-    return {word for word in terms(ANY_STAFF.sub(" ", text)) if not word[0].isdigit()} - GIVING - IN_PROPORTION
+    return frozenset(word for word in terms(ANY_STAFF.sub(" ", text)) if not word[0].isdigit()) - GIVING - IN_PROPORTION
 
 
 def full_week(unit: str, stated: Sequence[Mention]) -> tuple[Fraction, list[Mention]]:
@@ -73,13 +77,13 @@ def _staff_of(rule: Mention, heading: str) -> frozenset[str]:
     return frozenset(next(filter(None, named), ()))
 
 
-def _amounts(rule: Mention, stated: Sequence[Mention], headings: dict[int, str]) -> list[Mention]:
+def _amounts(rule: Mention, amounts: Sequence[Mention], headings: dict[int, str]) -> list[Mention]:
     """Those that it names best. One in another passage must be named in full: "annual leave" is not all leave."""
     said = subject(rule.sentence)
-    following = (subject(word) for word in words(rule.sentence[rule.figure.end :]))
-    named = set().union(*takewhile(bool, _from_first(following))) if rule.figure.end else set()
+    following = map(subject, words(rule.sentence[rule.figure.end :]) if rule.figure.end else [])
+    named = frozenset[str]().union(*takewhile(bool, dropwhile(not_, following)))  # in "half of the meal allowance"
     fits: dict[Mention, int] = {}
-    for amount in filter(_is_amount, stated):
+    for amount in amounts:
         own, heading = subject(amount.sentence), subject(headings.get(amount.source or 0, ""))
         if amount.sentence in rule.sentence and amount.figure.start > rule.figure.start:
             continue  # its cap, or an example
@@ -89,13 +93,8 @@ def _amounts(rule: Mention, stated: Sequence[Mention], headings: dict[int, str])
             belongs = bool(named and named <= own | heading) or bool(heading and heading <= said)
         if belongs:
             fits[amount] = len(said & own)
-    best = {m.source: max(fit for other, fit in fits.items() if other.source == m.source) for m in fits}
+    best = {amount.source: fits[amount] for amount in sorted(fits, key=fits.__getitem__)}  # the last one stays
     return [amount for amount, fit in fits.items() if fit == best[amount.source]]
-
-
-def _from_first(stems: Iterator[set[str]]) -> Iterator[set[str]]:
-    yield next(filter(None, stems), set())
-    yield from stems
 
 
 def _is_amount(mention: Mention) -> bool:
