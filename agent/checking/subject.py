@@ -62,7 +62,8 @@ class Subjects:
             return False
         usual, unnamed = LARGE_BARS if self.is_large else SMALL_BARS
         bar = KNOWN_BAR if known else unnamed if _names_a_kind(matter, passage) else usual
-        return mean(self._fits(claim, source, " ".join([sentence, *facts]))) < bar
+        fits = self._fits(claim, source, " ".join([sentence, *facts]))
+        return (max(fits) if facts and not known else mean(fits)) < bar  # the reader doubts a sum that it cannot do
 
     def are_one(self, claim: str, source: Source, sentence: str) -> bool:
         """Whether the claim is the rule in the asker's words: "WFH" for working from home."""

@@ -46,6 +46,7 @@ class _Check:
     nearest: tuple[Source, str] | None = None  # the sentence that shares most words with it
     figures_agree: bool = False
     facts: Sequence[str] = ()  # what code has worked out by applying a rule, with its conditions, to the asker
+    attributed: bool = False  # it cites nothing, and its source was found for it
     needs_reading: bool = True
     settled: bool = False
 
@@ -71,7 +72,9 @@ class _Check:
         """Marks it if so. The writer of a letter may know that its reader meets a condition."""
         reading = self.statement.reading
         context = f"{question} {self.statement.before} {self.letter.replace(self.statement.text, '')}"
-        if doubt := distortion(reading, self.sources, context, conditions=not self.facts):
+        # Another passage's condition is not this claim's, however alike their words.
+        sources = [self.source] if self.attributed and self.source else self.sources
+        if doubt := distortion(reading, sources, context, conditions=not self.facts):
             excused = self.letter and not distortion(reading, self.sources, context, conditions=False)
             self.mark("unchecked" if excused else "unsupported", doubt, False)
         return bool(doubt)
@@ -115,7 +118,7 @@ class Verifier:
         """Of several passages, the one that an uncited claim rests on."""
         if found := best_sentence(check.statement, check.sources, question, self.models):
             check.point_to(*found)
-            check.nearest = None
+            check.nearest, check.attributed = None, True
 
     def _finish(self, checks: list[_Check], question: str) -> Checked:
         self._by_local_model([check for check in checks if not check.settled], question)

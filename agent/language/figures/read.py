@@ -28,7 +28,7 @@ _NOT_FIGURES = re.compile(
 )
 _START = re.compile(
     rf"(?<![a-z\d])(?<!\d[.,])(?:(?P<ordinal>\d{{1,3}}(?:st|nd|rd|th)|{either(ORDINALS)})\b"
-    r"|(?P<times>time[- ]and[- ](?:a|one)[- ]half|twice|double|triple|once(?= (?:an?|per|each|every)\b))\b"
+    r"|(?P<times>time[- ]and[- ](?:a|one)[- ]half|twice|doubled?|tripled?|once(?= (?:an?|per|each|every)\b))\b"
     rf"|(?P<number>{NUMBER})|(?P<article>an?(?: single)?)(?= )|(?P<often>{either(set(units.ADVERBS) - {'annual'})})\b)"
     r"|(?<=usd|thb|eur|gbp)(?P<joined>\d[\d,]{0,14})"
 )
@@ -78,7 +78,8 @@ def _quantity(plain: str, found: re.Match[str]) -> Figure | None:
         value = Fraction(ORDINALS.get(word) or int(word[:-2]))
         return replace(figure, value=value, kind="ordinal", vague=word in ("first", "second"))
     if found["times"]:
-        return replace(figure, value=Fraction(_MULTIPLES.get(word, "3/2")), kind="times", vague=word == "double")
+        value = Fraction(_MULTIPLES.get(word.removesuffix("d"), "3/2"))
+        return replace(figure, value=value, kind="times", vague=word in ("double", "doubled", "tripled"))
     if found["often"]:
         return replace(figure, kind="times", per=units.ADVERBS[word], vague=True)
     if found["article"]:

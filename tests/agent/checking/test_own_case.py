@@ -25,6 +25,8 @@ ALLOWANCES = (
 )
 MEALS = ("Meal allowance", "The meal allowance is $90 a month.")
 INTERNS = ("Interns", "Interns receive a third of the meal allowance.")
+STANDBY = ("Standby", "The standby fee is £30 a day. The fee is doubled on holidays.")
+EACH_YEAR = ("Annual leave", "You start with 12 days a year, and gain one more day for each completed year of service.")
 NOTICE = ("Notice", "If you resign, you must give 30 days of written notice.")
 HOME = ("Working from home", "You may work from home up to 2 days a week.")
 TRAINING = ("Training budget", "Each employee has a training budget of 20,000 baht a year for courses and books.")
@@ -56,6 +58,8 @@ def claims(question, answer, *passages, models=OFF, sums=()):
         (PART_TIME, "You get 750 baht a month [1].", [ALLOWANCES]),
         (INTERN, "You get $30 a month [1][2].", [MEALS, INTERNS]),
         (THREE_DAYS, "You get 9 days of annual leave a year [1].", [LEAVE]),
+        ("What is the standby fee on holidays?", "On holidays you get £60 a day [1].", [STANDBY]),
+        (served(3), "You get 15 days [1].", [EACH_YEAR]),
         (served(7), "You get 17 days [1].", [LEAVE]),
         (served(7), "You get 15 days plus 2 extra days, so 17 in total [1].", [LEAVE]),
         (served(12), "You get 20 days of annual leave [1].", [LEAVE]),
