@@ -69,6 +69,12 @@ class Statement:
         return found[1].lower() if found else ""
 
     @property
+    def opening(self) -> str:
+        """The yes or no with which a longer sentence begins."""
+        word, comma, _ = self.reading.lower().partition(",")
+        return word if comma and word in ("yes", "no") and not self.yes_or_no else ""
+
+    @property
     def bare(self) -> bool:
         """It says nothing without the question: "Yes." or "15 days"."""
         if len(self.reading.split()) > 4 or not self.reading.isascii():

@@ -62,6 +62,10 @@ class _Check:
         return next((source for source in self.sources if source.n == self.claim.source), None)
 
     @property
+    def has_failed_for_good(self) -> bool:
+        return self.settled and self.claim.failed
+
+    @property
     def gives_an_amount(self) -> bool:
         return any(not mention.figure.vague for mention in mentions_in(self.statement.reading))
 
@@ -140,8 +144,8 @@ class Verifier:
         readable: list[tuple[_Check, entailment.Query]] = []
         for check in checks:
             evidence = f"{window(check.reading, check.sources)}\n{check.given}".strip()
-            if doubt := check.other_subject():
-                check.mark("unsupported", doubt, False)
+            if doubt := check.other_subject():  # final: the model that mixed the two up would vouch for it
+                check.mark("unsupported", doubt)
             elif not check.needs_reading:
                 if not check.is_distorted(question):
                     check.mark("supported", "It follows from the given figures.")
@@ -177,7 +181,7 @@ class Verifier:
     def _by_subject(self, checks: list[_Check], question: str) -> None:
         """The first amount is the answer to the question. Later ones may be asides, and stand or fall with it."""
         amounts = [check for check in checks if check.source and check.gives_an_amount]
-        if not amounts or amounts[0].claim.failed or not (source := amounts[0].source):
+        if not amounts or amounts[0].has_failed_for_good or not (source := amounts[0].source):
             return
         first = amounts[0]
         if any(check.source not in (source, None) for check in checks[: checks.index(first)]):
@@ -185,8 +189,8 @@ class Verifier:
         told = " ".join(check.statement.reading for check in checks[: checks.index(first) + 1])
         if self._subjects(question).differ(first.statement.reading, told, source, first.claim.quote, first.facts):
             for check in amounts:
-                if check.source is source and not check.claim.failed:
-                    check.mark("unsupported", OTHER_MATTER, False)
+                if check.source is source and not check.has_failed_for_good:
+                    check.mark("unsupported", OTHER_MATTER)
 
     def _subjects(self, question: str) -> Subjects:
         large = self.models.loaded(LARGE_READER)
@@ -283,6 +287,8 @@ def _by_code(
         check.reading = f"The answer to “{question}” is: {check.reading}"
     elif statement.before:
         check.reading = f"{statement.before} {check.reading}"
+    elif question and statement.opening:  # the reader would take "No, you get 2 days" to deny the 2 days
+        check.reading = check.reading.partition(",")[2].strip() or check.reading
     if not claim.quote and (nearest := ranked_sentences(check.reading, sources)):
         check.nearest = nearest[0]
         if len(set(terms(check.reading)).intersection(terms(nearest[0][1]))) > 1:  # or it would only mislead

@@ -8,7 +8,7 @@ from itertools import pairwise
 from agent.language.figures.figure import Figure
 from agent.language.figures.mentions import Mention
 from agent.language.figures.units import SIDES
-from agent.language.stance import NEGATION
+from agent.language.stance import NEGATION, stances_in
 from agent.language.wording import plain_text
 from rag.tokens import terms
 
@@ -119,6 +119,15 @@ def example_of(claimed: Mention, stated: Sequence[Mention]) -> Mention | None:
     if supposed and not figure.bound and limits and negated(claimed):  # a case that the rule leaves out
         return replace(max(limits, key=claimed.fit), row=[])
     return None
+
+
+def limit_exceeded(claimed: Mention, stated: Sequence[Mention]) -> Mention | None:
+    """The limit that rules out what the claim denies, as "up to 5 days" does for "you cannot carry over 8 days"."""
+    figure = claimed.figure
+    limits = [m for m in stated if m.figure.comparable_to(figure) and _same_period(m, claimed)]
+    limit = max((m for m in limits if m.figure.bound == "at most"), key=claimed.fit, default=None)
+    is_forbidden = not figure.bound and "forbidden" in stances_in(_before(claimed).rpartition(",")[2])[0]
+    return limit if limit and is_forbidden and figure.size > limit.figure.size else None
 
 
 def _same_period(one: Mention, other: Mention) -> bool:

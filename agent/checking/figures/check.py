@@ -258,6 +258,10 @@ class _Check:
             return _not_due(claimed, due)
         if served := self.asker.other_service(claimed):
             return FigureCheck("contradicted", f"The question gives {served.figure.text}, not “{figure.text}”.")
+        if limit := align.limit_exceeded(claimed, self.stated):
+            self.evidence.append(limit)
+            self.edits.append((figure.start, figure.end, f"more than {limit.figure.text}"))
+            return None
         if limit := align.example_of(claimed, self.stated):
             self.evidence.append(limit)
             applies = limit.figure.covers(figure) and limit.figure.high is None

@@ -31,7 +31,7 @@ class Calendar:
         self._day, self._question = today, question
         self._asked = asked
         self._dates = [m for m in asked if m.figure.kind == "date"]
-        self.today = Mention(_figure(today, f"today, {spelt(today)}"), "", None, set(), set(), set())
+        self.today = Mention(_figure(today, f"today, {spelt(today)}"), "", None, set(), set(), set(), is_today=True)
 
     @property
     def service(self) -> list[Mention]:

@@ -38,6 +38,7 @@ class Mention:
     nearby: set[str]  # the sentence's words
     around: set[str]  # those of the heading and the sentences on either side
     row: list["Mention"] = field(default_factory=list, repr=False)  # all the mentions of its sentence
+    is_today: bool = False  # it stands in no text
 
     @property
     def phrase(self) -> str:
@@ -45,7 +46,8 @@ class Mention:
 
     @property
     def input(self) -> Input:
-        return Input(figure=self.figure.text, source=self.source, quote="" if self.source is None else self.sentence)
+        quote = "" if self.source is None else self.sentence
+        return Input(figure=self.figure.text, source=self.source, quote=quote, is_today=self.is_today)
 
     def weight(self, word: str) -> float:
         return 1 if word in self.clause else IN_SENTENCE if word in self.nearby else IN_PASSAGE * (word in self.around)

@@ -1,3 +1,4 @@
+import json
 from datetime import date
 
 import pytest
@@ -7,6 +8,7 @@ from agent.records import Source
 from rag.models import LocalModels
 from rag.models.catalogue import READER, RERANKER
 from tests.support.models import real_models
+from tests.support.scripted import ScriptedModel
 
 TODAY = date(2026, 6, 15)
 OFF = LocalModels("off")
@@ -150,3 +152,29 @@ def test_an_uncited_claim_points_to_the_passage_that_was_asked_about():
     models = real_models(READER, RERANKER)
     [claim] = claims("How much sick leave is there?", "You get 30 days.", MATERNITY, LEAVE, SICK, models=models)
     assert (claim.verdict, claim.source, claim.quote) == ("supported", 3, SICK[1])
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_contradicted"),
+    [
+        ("You cannot work from home three days a week [1].", False),
+        ("You can work from home three days a week without approval [1].", True),
+        ("You cannot work from home more than three days a week [1].", True),
+    ],
+)
+def test_an_amount_beyond_the_limit_may_be_refused(answer, is_contradicted):
+    [claim] = claims("Can I work from home three days a week?", answer, HOME)
+    assert (claim.verdict == "contradicted") == is_contradicted
+
+
+def test_the_chat_model_cannot_vouch_for_a_rule_about_something_else():
+    model = ScriptedModel(json.dumps({"verdicts": [{"claim": 1, "quote": TRAINING[1], "verdict": "supported"}]}))
+    source = Source(n=1, heading=TRAINING[0], text=TRAINING[1])
+    answer, question = "The equipment budget is 20,000 baht a year [1].", "How big is the equipment budget?"
+    [claim] = Verifier(real_models(READER), model).check(answer, [source], question).claims
+    assert claim.verdict == "unsupported" and not model.requests
+
+
+def test_today_is_not_said_to_come_from_the_question():
+    [claim] = claims(RESIGNING, "Your last day is 15 July 2026 [1].", NOTICE)
+    assert [each.is_today for each in claim.inputs] == [True, False]

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from math import floor
 
 from agent.answering.quotes.key_words import stems_of
 from agent.answering.quotes.sums.asked import TOGETHER, AmountAsked, is_service
 from agent.answering.quotes.sums.sum import OwnSum, plain
 from agent.answering.quotes.sums.topic import DENIALS, in_proportion, staff_in, staff_of, topic_of
+from agent.checking.figures.service import GROWS, ladders, years_in
 from agent.language.figures import Figure
 from agent.language.figures.figure import SCALES
 from agent.language.figures.mentions import Mention
@@ -21,7 +21,6 @@ from rag.tokens import term, terms, words
 
 AMOUNTS = ("money", "duration")
 EACH = ("per", "each", "every")
-GROWS = frozenset(terms("more additional extra further increase rise เพิ่ม"))
 ACCRUES = frozenset(terms("accrue accrual earn สะสม"))
 OWN_COST = ("i pay", "i owe", "cost me", "to pay", "my share", "my pocket", "own pocket")
 EXCESS = ("is over", "am i over", "exceed")
@@ -275,27 +274,23 @@ def _whole(sentence: str, source: Source) -> Mention:
 
 def _steps(asked: AmountAsked, rule: Mention, rules: list[Mention], source: Source) -> OwnSum | None:
     """A starting amount that grows with each year of service, or each few years."""
-    base = rule.figure
-    if len(asked.own) != 1 or not is_service(asked.own[0]) or base.kind not in AMOUNTS or base.bound or _grows(rule):
+    base, found = rule.figure, list(ladders(rules))
+    if len(asked.own) != 1 or not is_service(asked.own[0]) or base.bound or [each.base for each in found] != [rule]:
         return None
-    steps = [each for each in rules if _grows(each) and same_unit(each.figure, base)]
-    if len(steps) != 1:
-        return None
-    step, years = steps[0], floor(asked.own[0].figure.value * asked.own[0].figure.scale[1] / 12)
+    step, after, every = found[0].step, found[0].start, found[0].every
     spans = [each for each in _beside(step) if each.kind == "duration" and each.scale[0] == "month"]
-    after = [each for each in spans if each.bound == "after" and each.unit == "year"]
-    every = [each for each in spans if each.unit == "year" and _follows(EACH, each, step.sentence)]
-    if len(after) + len(every) != len(spans) or after[1:] or every[1:] or not (every or step.figure.per == "year"):
+    understood = [each.figure for each in (after, every) if each and each.figure.unit == "year"]
+    if any(each not in understood for each in spans) or (after and after.figure.bound != "after"):
         return None
-    start = after[0].value if after else 0
+    years, start = years_in(asked.own[0].figure), after.figure.value if after else 0
     if years == start:  # whether that year's step is already due is a matter of reading
         return None
     served = plain(years, "year")
     counted: tuple[Figure, ...]
-    if every or years < start:
-        formula, counted = "{} + {} * {}", (plain(max(years - start, 0) // (every[0].value if every else 1)),)
+    if (every and every.figure in spans) or years < start:
+        formula, counted = "{} + {} * {}", (plain(max(years - start, 0) // (every.figure.value if every else 1)),)
     else:
-        formula, counted = ("{} + ({} - {}) * {}", (served, after[0])) if after else ("{} + {} * {}", (served,))
+        formula, counted = ("{} + ({} - {}) * {}", (served, after.figure)) if after else ("{} + {} * {}", (served,))
     return _capped(OwnSum("steps", formula, (base, *counted, step.figure), base, source, (rule, step)))
 
 
