@@ -100,8 +100,9 @@ class Input(BaseModel):
     """A figure that a calculation started from."""
 
     figure: str
-    source: int | None = None  # None: it came from the question
+    source: int | None = None  # None: it came from the question, or is the day that was answered for
     quote: str = ""
+    is_today: bool = False
 
 
 class Claim(BaseModel):
@@ -182,12 +183,14 @@ class Step(BaseModel):
     task: int | None = None  # in plan mode: the index in Run.plan of the task that it belongs to
     thought: str
     by: Literal["model", "rules"] = "model"  # who wrote the thought
+    thinking: str = ""  # what a model that thinks aloud wrote before its thought
     action: str  # empty when the model's reply could not be read
     input: str
     sent: str = ""  # what left this computer, when a tool sent anything
     observation: str = ""  # as the reasoner is told it
     summary: str = ""  # the observation in one line, for people
-    status: Literal["acting", "done", "error", "mistake"] = "done"  # error: the tool's; mistake: the reasoner's
+    # error: the tool's; mistake: the reasoner's; overruled: the model's ending, where the local judge has a better one
+    status: Literal["acting", "done", "error", "mistake", "overruled"] = "done"
     matches: list[Match] = []
     claims: list[Claim] = []  # of a check
     before: str = ""  # of a correction: the draft that it replaces
@@ -229,6 +232,7 @@ class Run(BaseModel):
     concern: Concern | None = None  # what the question is an account of, if it is one
     web_barred: bool = False  # this or an earlier question of the conversation is, or may be, such an account
     steps: list[Step] = []
+    forming: Step | None = None  # the step that a model is still writing
     sources: list[Source] = []
     plan: list[PlanTask] = []
     claims: list[Claim] = []
@@ -256,6 +260,12 @@ class Run(BaseModel):
         return sum(step.kind == "correction" for step in self.steps)
 
     @property
+    def is_quoted(self) -> bool:
+        """The answer is the handbook's words, as it also is where quote mode steps in for a chat model."""
+        own_words = any(part.role == "draft" for part in self.parts)
+        return self.model == "quotes" or (not own_words and any(part.kind == "quote" for part in self.parts))
+
+    @property
     def is_personal(self) -> bool:
         """An account of harm, or what follows one. Insights counts these and never repeats their words."""
         return bool(self.concern or self.web_barred)
@@ -281,6 +291,7 @@ class Run(BaseModel):
                 "owner": True,
                 "overruled_label": True,
                 "parts": True,
+                "forming": True,
                 "broken_calls": True,
                 "steps": {"__all__": {"calls"}},
             },

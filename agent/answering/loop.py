@@ -21,7 +21,7 @@ def react(situation: Situation, reasoner: Reasoner, max_steps: int, checker: Che
         situation.must_answer = _reason_to_stop(situation.steps, max_steps)
         decision = yield from _take_step(situation, reasoner)
         ends = decision.action in ENDINGS and situation.steps[-1].status == "done"
-        if ends and decision.action in (FINAL_ANSWER, ASK_BACK):
+        if ends and (decision.action in (FINAL_ANSWER, ASK_BACK) or decision.draft):
             # No conclusion means that a claim failed. The check is then the observation that the model acts on.
             if conclusion := (yield from checker.review(decision, situation)):
                 yield conclusion
@@ -31,7 +31,7 @@ def react(situation: Situation, reasoner: Reasoner, max_steps: int, checker: Che
                 ENDINGS[decision.action], decision.answer, situation.must_answer, suggested=decision.suggested
             )
             return
-        elif situation.must_answer:
+        elif situation.must_answer and not decision.overruled:
             raise ModelError(
                 f"{situation.must_answer} The model was then asked for its answer and gave none. "
                 "Ask again, or choose another model."
@@ -71,7 +71,7 @@ def _take_step(situation: Situation, reasoner: Reasoner) -> Generator[Event, Non
         status="acting",
     )
     yield Acting(step)
-    observe(step, situation, decision.mistake)
+    observe(step, situation, decision.mistake, decision.overruled)
     step.ms = (time.perf_counter() - clock) * 1000
     situation.steps.append(step)
     yield Observed(step)
@@ -82,7 +82,7 @@ def _reason_to_stop(steps: list[Step], max_steps: int) -> str:
     mistakes = [step for step in steps if step.status == "mistake"]
     if len(mistakes) >= MAX_MISTAKES:
         return f"The model made {len(mistakes)} steps that could not be used. The last: {mistakes[-1].summary}"
-    drafts = sum(step.action == FINAL_ANSWER and step.status == "done" and step.kind == "react" for step in steps)
-    if sum(step.kind == "react" for step in steps) - drafts >= max_steps:
+    tries = [step for step in steps if step.kind == "react" and step.status != "overruled"]
+    if sum(step.action != FINAL_ANSWER or step.status != "done" for step in tries) >= max_steps:
         return f"The limit of {max_steps} step{'s' if max_steps > 1 else ''} was reached."
     return ""

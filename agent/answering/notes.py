@@ -89,7 +89,7 @@ class Notes:
 
     def _with_what_was_missed(self, conclusion: Concluded, missed: list[Clause], lapsed: list[Clause]) -> Concluded:
         """Where a clause of another time answers best, the one in its place must be given. Some have none."""
-        by_rules = not any(step.by == "model" for step in self._situation.steps)
+        by_rules = not any(part.role == "draft" for part in conclusion.parts)
         if missed and (conclusion.outcome == "not_covered" or (by_rules and conclusion.outcome == "answered")):
             quotes = [quote(self._quote(clause)) for clause in dict.fromkeys(missed)]
             parts = [*quotes, *(conclusion.parts if conclusion.outcome == "answered" else [])]

@@ -6,10 +6,12 @@ from agent.records import ASK_BACK, FINAL_ANSWER, NOT_COVERED, SMALL_TALK, Sourc
 from agent.tools.base import Tool, ToolResult
 
 
-def observe(step: Step, situation: Situation, mistake: str = "") -> None:
+def observe(step: Step, situation: Situation, mistake: str = "", overruled: str = "") -> None:
     """Fill in the step's observation. A reasoner's mistake is an observation too, so that it can do better."""
     step.status = "done"
-    if mistake:
+    if overruled:
+        step.status, step.summary, step.observation = "overruled", overruled, overruled
+    elif mistake:
         _refuse(step, "The reply could not be read.", mistake)
     elif step.action == NOT_COVERED:
         step.observation = step.summary = "No answer was found, and none is guessed."
@@ -58,12 +60,20 @@ def _record(step: Step, result: ToolResult, sources: list[Source]) -> None:
     for finding in result.findings:
         source = numbered(finding.source, sources)
         step.matches.append(finding.match.model_copy(update={"n": source.n}))
-        origin = "Web, not company policy" if source.kind == "web" else "Handbook"
-        parts.append(f"[{source.n}] {origin}: {source.place} | {source.heading}\n{source.text}")
+        parts.append(as_observed(source))
     step.observation = "\n\n".join(parts)
     step.summary = result.summary or result.text.partition("\n")[0]
     step.sent = result.sent
     step.status = "error" if result.failed else "done"
+
+
+def as_observed(source: Source) -> str:
+    return f"{header_of(source)}\n{source.text}"
+
+
+def header_of(source: Source) -> str:
+    origin = "Web, not company policy" if source.kind == "web" else "Handbook"
+    return f"[{source.n}] {origin}: {source.place} | {source.heading}"
 
 
 def numbered(found: Source, sources: list[Source]) -> Source:

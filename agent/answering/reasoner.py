@@ -6,7 +6,7 @@ from datetime import date
 from typing import Literal, Protocol
 
 from agent import clock
-from agent.records import FINAL_ANSWER, NOT_COVERED, AnswerPart, Concern, ModelCall, Run, Source, Step, written
+from agent.records import FINAL_ANSWER, NOT_COVERED, AnswerPart, Claim, Concern, ModelCall, Run, Source, Step, written
 from agent.tools.base import Tool
 
 
@@ -44,6 +44,11 @@ class Situation:
         return [step for step in self.steps if step.kind == "check"]
 
     @property
+    def wants_overview(self) -> bool:
+        """The question is a topic, so every rule on it is part of the answer."""
+        return False
+
+    @property
     def may_ask_back(self) -> bool:
         """Once only, and only when the handbook has shown what the rule depends on."""
         just_asked = bool(self.history) and self.history[-1].outcome == "needs_detail"
@@ -59,6 +64,8 @@ class Decision:
     parts: Sequence[AnswerPart] = ()  # of an ending, whose input is these written out
     suggested: Sequence[int] = ()  # the sources worth reading, where no clear answer was found
     mistake: str = ""  # what was wrong with the model's reply; it is fed back as the observation
+    overruled: str = ""  # why the run goes on, though the model would end it
+    claims: Sequence[Claim] = ()  # of a draft that has been checked already
     notes: list[str] = field(default_factory=list)
     calls: list[ModelCall] = field(default_factory=list)
 

@@ -4,8 +4,9 @@ import time
 from collections.abc import Generator, Sequence
 from dataclasses import replace
 
+from agent.answering.drafts import with_citations
 from agent.answering.reasoner import Decision, Reasoner, Situation, quote
-from agent.checking.framing import only_asks, says_silent
+from agent.checking.framing import only_asks
 from agent.checking.judge import Checked
 from agent.checking.outdated import fail_outdated
 from agent.checking.quotes import quoted_claims
@@ -13,9 +14,8 @@ from agent.checking.split import Statement, split_answer, whole_answer
 from agent.checking.verifier import Verifier
 from agent.events import Acting, Concluded, Event, Observed
 from agent.handbook.handbook import Handbook
-from agent.language.sentences import source_sentences
 from agent.language.voice import Voice
-from agent.language.wording import one_line, uncited
+from agent.language.wording import uncited
 from agent.llm import ChatModel
 from agent.records import (
     ASK_BACK,
@@ -23,6 +23,7 @@ from agent.records import (
     CHECK_CLAIMS,
     ENDINGS,
     FINAL_ANSWER,
+    NOT_COVERED,
     SEARCH_HANDBOOK,
     SEARCH_WEB,
     AnswerPart,
@@ -48,19 +49,21 @@ class Checker:
 
     def review(self, decision: Decision, situation: Situation) -> Generator[Event, None, Concluded | None]:
         """Yields the check as a step. Returns None when the model is to correct its draft."""
+        if decision.claims:
+            return Concluded("answered", decision.answer, situation.must_answer, list(decision.claims))
+        if decision.action == NOT_COVERED:  # a failed check does not show that the handbook is silent
+            return self._unverified(decision, situation.checks[-1], situation)
         if decision.action == ASK_BACK:  # what it tells on the way to its question is checked like an answer
             statements = [each for each in split_answer(decision.input) if not only_asks(each.words)]
             if not statements or decision.by == "rules":
                 return Concluded("needs_detail", decision.answer, situation.must_answer)
             decision = decision.as_draft()
         elif not (statements := split_answer(decision.draft)) and decision.draft:
-            if any(map(says_silent, source_sentences(one_line(decision.draft)))):
-                return Concluded("not_covered", decision.answer, situation.must_answer)
             statements = [whole_answer(decision.draft)]
         draft = decision.draft or decision.input
         for earlier in situation.checks:
             if earlier.input.split() == draft.split():  # the model insists, so another round would gain nothing
-                return self._unverified(decision, earlier.claims, situation)
+                return self._unverified(decision, earlier, situation)
 
         thought = CHECKING if decision.draft else CHECKING_QUOTES
         step = Step(kind="check", thought=thought, by="rules", action=CHECK_CLAIMS, input=draft, status="acting")
@@ -77,9 +80,13 @@ class Checker:
         yield Observed(step)
 
         if not failed:
-            return Concluded(ENDINGS[decision.action], decision.answer, situation.must_answer, step.claims)
+            cited, claims = with_citations(decision.draft, step.claims)
+            parts = [
+                each.model_copy(update={"text": cited}) if each.role == "draft" else each for each in decision.answer
+            ]
+            return Concluded(ENDINGS[decision.action], parts, situation.must_answer, claims)
         if len(situation.checks) > MAX_CORRECTIONS:
-            return self._unverified(decision, step.claims, situation)
+            return self._unverified(decision, step, situation)
         return None
 
     def _check(self, decision: Decision, statements: list[Statement], situation: Situation) -> Checked:
@@ -94,12 +101,13 @@ class Checker:
             calculations=[(step.input, step.observation) for step in results if step.action == CALCULATE],
             tool_results=[f"{step.input}: {step.observation}" for step in results if step.action not in BUILT_IN],
             statements=statements,
+            today=situation.today,
         )
         fail_outdated(checked.claims, decision.draft, situation.question, situation.sources, self._handbook)
         return checked
 
-    def _unverified(self, decision: Decision, claims: list[Claim], situation: Situation) -> Concluded:
-        say, quotes = Voice(situation.question, "check"), self._what_the_handbook_says(claims, situation)
+    def _unverified(self, decision: Decision, check: Step, situation: Situation) -> Concluded:
+        say, quotes = Voice(situation.question, "check"), self._what_the_handbook_says(check.claims, situation)
         parts: list[AnswerPart] = []
         for part in decision.answer:  # what rules put around the draft, such as a reporting route, stays
             if part.role == "draft":
@@ -107,7 +115,7 @@ class Checker:
                 parts += [AnswerPart(kind="conclusion", label=part.label, text=said), *quotes]
             else:
                 parts.append(part)
-        return Concluded("unverified", parts, situation.must_answer, claims, decision.draft)
+        return Concluded("unverified", parts, situation.must_answer, check.claims, check.input)
 
     def _what_the_handbook_says(self, claims: list[Claim], situation: Situation) -> Sequence[AnswerPart]:
         handbook = {source.n for source in situation.sources if source.kind == "handbook"}

@@ -26,9 +26,7 @@ def trial_result(run: Run) -> TrialResult:
         return TrialResult("failed", f"The test failed. {run.error}")
     seconds = max(1, round(run.ms / 1000))
     took = f"{seconds} second{'s' if seconds > 1 else ''}"
-    # Checks, and searches of other dates, are always made by rules.
-    steps = [step for step in run.steps if step.kind not in ("check", "dates")]
-    if not steps or steps[-1].by == "rules":
+    if run.is_quoted:
         return TrialResult(
             "poor", f"The model gave no usable answer, so quote mode had to step in. That took {took}. {_TRY_ANOTHER}"
         )

@@ -7,13 +7,14 @@ import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
+from functools import partial
 
 from agent.desk.heartbeat import Heartbeat
 from agent.desk.limits import Queue
+from agent.desk.watching import Stopped, WatchedModel, thinking_of
 from agent.errors import BrokenCall, PolicyDeskError, StoreError, StoreUnavailable
 from agent.events import Acting, Concluded, Event, Progressed
-from agent.llm import ChatModel
-from agent.records import AnswerPart, Run, cited_numbers
+from agent.records import AnswerPart, Run, Step, cited_numbers
 from agent.store import RunStore
 from agent.viewer import Viewer
 
@@ -31,7 +32,7 @@ class Job:
     store: RunStore
     viewer: Viewer
     run: Run
-    model: ChatModel | None
+    model: WatchedModel | None
     events: Iterator[Event]
     hide_keys: Callable[[str], str]
     on_event: Listener | None
@@ -83,6 +84,8 @@ class Runner:
     def _finish(self, job: Job) -> Run:
         """Raises only when the store fails, or on Ctrl-C. The wait in the queue is part of the run."""
         run, clock = job.run, time.perf_counter()
+        if job.model:
+            job.model.on_thought = partial(_save_thought, job)
         try:
             with (
                 self._heartbeat.of(run.id, job.store),
@@ -115,11 +118,23 @@ def _save(job: Job) -> bool:
             time.sleep(RETRY_SECONDS)
 
 
+def _save_thought(job: Job, forming: Step | None) -> bool:
+    """Whether the run is still wanted. While the model is silent there is nothing to write, only to ask."""
+    before, job.run.forming = job.run.forming, forming
+    words = [step and (step.thought, step.thinking) for step in (before, forming)]
+    try:
+        return job.stored().outcome == "running" if words[0] == words[1] else job.store.save(job.viewer, job.run)
+    except StoreUnavailable:  # the step's own save will wait for it
+        return True
+
+
 def _ending_in_words(job: Job) -> Iterator[Event]:
     """The job's events, with any error turned into a failed conclusion."""
     run = job.run
     try:
         yield from job.events
+        return
+    except Stopped:
         return
     except PolicyDeskError as error:
         message = str(error)
@@ -136,7 +151,9 @@ def _apply(event: Event, job: Job) -> None:
     run = job.run
     if job.model:  # a server's first model has a name only once the server has been asked
         run.model = job.model.name
+    run.forming = None
     if isinstance(event, Acting):
+        event.step.thinking = thinking_of(event.step.calls)
         run.steps.append(event.step)
     elif isinstance(event, Progressed):
         run.plan, run.answer, run.claims, run.broken_calls = event.plan, event.report, event.claims, event.broken_calls

@@ -18,6 +18,7 @@ from agent.desk.privacy import GEMINI_NOTICE
 from agent.desk.runner import Job, Listener, Started
 from agent.desk.runs import Runs
 from agent.desk.sign_ins import Addresses, while_signed_in
+from agent.desk.watching import WatchedModel
 from agent.desk.way import way_of_a_question
 from agent.errors import ConsentError, InputError
 from agent.handbook import Shelf
@@ -87,7 +88,8 @@ class Session:
         audience = audience_of(question, earlier, chosen, shelf.labels)
         handbook = self._library.handbook(shelf, audience.left_out, request.as_of)
         handbook.warm_up([question])
-        model = None if request.web_only else self._desk.chat_model(settings)
+        chat_model = None if request.web_only else self._desk.chat_model(settings)
+        model = WatchedModel(chat_model) if chat_model else None
         repeated = self._store.get(viewer, request.repeats) if request.repeats else None
         run = Run(
             question=question,

@@ -51,7 +51,7 @@ def way_of_a_question(
     quotes = QuoteReasoner(handbook)
     reasoner: Reasoner = WebQuoteReasoner() if request.web_only else quotes
     if model:
-        reasoner = ChatReasoner(model, settings.searches_first, fallback=quotes)
+        reasoner = ChatReasoner(model, settings.searches_first, quotes)
 
     def answer(situation: Situation, reasoner: Reasoner) -> Iterator[Event]:
         situation.today = handbook.day

@@ -26,13 +26,14 @@ class ChatPlanner:
         self._hide_keys = hide_keys
 
     def plan(self, request: Situation) -> Proposal:
-        asked = prompts.plan_request(request, self._headings, data_room(self._model))
+        by_rules = self._fallback.plan(request)
+        asked = prompts.plan_request(request, self._headings, by_rules.tasks, data_room(self._model))
         reply, calls, notes = self._ask(
             prompts.PLAN, asked, prompts.PLAN_SCHEMA, usable=lambda reply: bool(reply.tasks)
         )
         if reply is None:
             note = "The model's plan could not be read, twice, so quote mode made this plan."
-            return replace(self._fallback.plan(request), notes=[note], calls=calls)
+            return replace(by_rules, notes=[note], calls=calls)
         return Proposal(reply.tasks, reply.reason, "model", notes, calls)
 
     def replan(self, request: Situation, plan: Sequence[PlanTask]) -> Proposal:

@@ -165,7 +165,7 @@ class Execution:
             say = Voice(self._request.question, "report")
             return BriefingReasoner(self._reasoner, self._sections, self._models, self._room(), said, say)
         earlier = prompts.results(self._plan, data_room(self._model) // 2)
-        return ChatTaskReasoner(self._reasoner, earlier, self._out_of_calls)
+        return ChatTaskReasoner(self._reasoner, self._request.question, earlier, self._out_of_calls)
 
     def _room(self) -> int:
         """The running task's share of what is left of two pages, in words."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from agent.answering.observe import numbered
-from agent.answering.reasoner import Decision, Reasoner, Situation
+from agent.answering.reasoner import Decision, Intent, Reasoner, Situation
 from agent.errors import ModelError
 from agent.language.voice import Voice
 from agent.records import SEARCH_HANDBOOK, Source, Step
@@ -17,6 +17,10 @@ CALL_LIMIT = f"The limit of {MAX_MODEL_CALLS} model calls was reached."
 
 class TaskSituation(Situation):
     """Its sources are only those that the task found itself, under their numbers in the whole run."""
+
+    @property
+    def wants_overview(self) -> bool:
+        return True
 
     @property
     def may_ask_back(self) -> bool:
@@ -38,8 +42,9 @@ def numbering_into(sources: list[Source], tools: Mapping[str, Tool]) -> dict[str
 class ChatTaskReasoner:
     """Searches before the model is asked, which saves a call for each task, and shows it the earlier results."""
 
-    def __init__(self, inner: Reasoner, earlier: str, out_of_calls: Callable[[], bool]) -> None:
+    def __init__(self, inner: Reasoner, request: str, earlier: str, out_of_calls: Callable[[], bool]) -> None:
         self._inner = inner
+        self._request = request
         self._earlier = earlier
         self._out_of_calls = out_of_calls
 
@@ -53,4 +58,5 @@ class ChatTaskReasoner:
             observation = f"{prompts.EARLIER}\n{self._earlier}"
             earlier = Step(kind="plan", thought="", by="rules", action="", input="", observation=observation)
             situation = replace(situation, steps=[earlier, *situation.steps])
-        return self._inner.decide(situation)
+        section = prompts.SECTION.format(topic=situation.question, request=self._request)  # it may say whom it is for
+        return self._inner.decide(replace(situation, intent=Intent(letter=section)))

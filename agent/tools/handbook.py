@@ -1,9 +1,10 @@
 """The tool that searches the handbook."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from agent.handbook.handbook import Handbook
-from agent.records import SEARCH_HANDBOOK, Match, as_source
+from agent.records import SEARCH_HANDBOOK, Match, Source, as_source
 from agent.tools.base import Finding, Tool, ToolResult
 
 if TYPE_CHECKING:
@@ -11,8 +12,8 @@ if TYPE_CHECKING:
     from rag.search import Found
 
 DESCRIPTION = (
-    "Search the company's handbook. Use it first, for every question about work, pay, leave, benefits or conduct. "
-    "The input is a few words that the policy itself is likely to use."
+    "Search the company's handbook, if you have no sources yet or they miss the point. "
+    "Input: a few words that the policy itself is likely to use."
 )
 LABELLED = (
     "A passage whose heading starts with one of these applies only to that office or group: {labels}. "
@@ -28,11 +29,15 @@ def handbook_tool(handbook: Handbook) -> Tool:
             return ToolResult(f"No passage in the handbook matches these words{notes}.")
         hits = [*hits, *handbook.for_other_labels(query, hits)]
         summary = f"{len(hits)} passage{'s' if len(hits) > 1 else ''}; best: {hits[0].passage.heading}{notes}"
-        labels = ", ".join(dict.fromkeys(f"“{hit.passage.label}”" for hit in hits if hit.passage.label))
-        advice = LABELLED.format(labels=labels) if labels else ""
-        return ToolResult(advice, summary=summary, findings=[finding_of(hit) for hit in hits])
+        findings = [finding_of(hit) for hit in hits]
+        return ToolResult(on_labels([each.source for each in findings]), summary=summary, findings=findings)
 
     return Tool(SEARCH_HANDBOOK, DESCRIPTION, search)
+
+
+def on_labels(sources: Sequence[Source]) -> str:
+    labels = ", ".join(dict.fromkeys(f"“{source.label}”" for source in sources if source.label))
+    return LABELLED.format(labels=labels) if labels else ""
 
 
 def _notes(found: "Found") -> str:

@@ -5,18 +5,16 @@ from types import SimpleNamespace
 
 from agent.answering.chat.reasoner import ChatReasoner
 from agent.answering.loop import react
-from agent.answering.reasoner import Decision, Situation
+from agent.answering.quotes.reasoner import QuoteReasoner
+from agent.answering.reasoner import Situation
 from agent.events import Concluded
 from agent.records import ENDINGS, Source
 from agent.tools.base import Finding, Tool, ToolResult
+from tests.support.desks import at
+from tests.support.quoting import quoting
 
 QUESTION = "How many days of annual leave do I get?"
 LEAVE = "Annual leave is 15 days a year."
-
-
-class Quoting:
-    def decide(self, situation):
-        return Decision("The first passage says it.", "final_answer", f"{situation.sources[0].text} [1]")
 
 
 class Trusting:
@@ -37,6 +35,7 @@ def reason(model, question=QUESTION, passages=lambda query: [LEAVE], search_firs
 
     tools = {"search_context": Tool("search_context", "Search the handbook.", search)}
     situation = Situation(question, tools, history, today=date(2026, 3, 2))
-    *_, end = react(situation, ChatReasoner(model, search_first, Quoting()), max_steps, Trusting())
+    quotes = QuoteReasoner(at(quoting()).documents.handbook())
+    *_, end = react(situation, ChatReasoner(model, search_first, quotes), max_steps, Trusting())
     calls = [call for step in situation.steps for call in step.calls]
     return SimpleNamespace(**vars(end), answer=end.answer, steps=situation.steps, searches=searches, calls=calls)

@@ -7,8 +7,13 @@ from agent.records import ModelCall
 
 
 def decision(action, text="", thought="This is the next step."):
-    """A well-formed reply for one ReAct step."""
+    """A reply for one ReAct step with no field for the answer, as models were once asked. It must still be read."""
     return json.dumps({"thought": thought, "action": action, "input": text}, ensure_ascii=False)
+
+
+def answering(answer, action="final_answer", text="", thought="The source says so."):
+    """A reply in the shape that is asked for."""
+    return json.dumps({"thought": thought, "action": action, "input": text, "answer": answer}, ensure_ascii=False)
 
 
 class ScriptedModel:

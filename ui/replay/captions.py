@@ -92,7 +92,7 @@ def what_happened(run: Run) -> str:
 def _thinking(step: Step, earlier: list[Step]) -> str:
     decision = _DOINGS[step.action][0] if step.action in _DOINGS else f"to use the tool {_quoted(step.action)}"
     if step.kind == "correction":
-        decision = "to rewrite the draft that failed its check"
+        decision = "to rewrite the draft that failed its check" if step.by == "model" else "to give only what holds"
     elif step.action == SEARCH_HANDBOOK and any(other.action == SEARCH_HANDBOOK for other in earlier):
         decision = "that it needs another search"
     reason = f" Its reason: {_quoted(step.thought)}" if step.thought else ""
@@ -108,6 +108,8 @@ def _acting(step: Step) -> str:
 
 def _observing(run: Run, step: Step) -> str:
     result = _quoted(step.summary or step.observation)
+    if step.status == "overruled":
+        return f"The model's ending is set aside: {result}"
     if step.status != "done":
         return f"That did not work, and the assistant is told why: {result}"
     if step.matches and (best := run.source(step.matches[0].n)):

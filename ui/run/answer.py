@@ -65,7 +65,7 @@ def _heading(run: Run) -> tuple[str, str]:
         return "From the web: not company policy", "pd-caution"
     if "web" in cited:
         return "Answer · web sources are not company policy", ""
-    return ("Answer · quoted from the handbook" if run.model == "quotes" and cited else "Answer"), ""
+    return ("Answer · quoted from the handbook" if run.is_quoted and cited else "Answer"), ""
 
 
 def _sources(run: Run) -> Markup:
@@ -76,6 +76,6 @@ def _sources(run: Run) -> Markup:
     if suggested := [source for source in run.sources if source.suggested]:
         return markup.source_list(run, suggested, is_open=True)
     if run.outcome == "not_covered":
-        judged = run.model == "quotes" and run.parts  # and nothing was near
-        return markup.source_list(run, [] if judged else nearest, "The nearest sections:")
+        # A run with parts was judged, and nothing was near.
+        return markup.source_list(run, [] if run.parts else nearest, "The nearest sections:")
     return markup.source_list(run, nearest, "What the search found in the handbook:")

@@ -12,7 +12,7 @@ _FOLDED = Markup('<details class="pd-checked"><summary>{}</summary>{}</details>'
 
 def badge(run: Run) -> Markup:
     """One quiet line that opens to the claims. A quotation has none, as "checked" would read as "correct"."""
-    if not run.claims or run.model == "quotes":
+    if not run.claims or run.is_quoted:
         return Markup()
     unchecked = sum(claim.verdict == "unchecked" for claim in run.claims)
     name = "✓ Checked" if not unchecked else "Not checked" if unchecked == len(run.claims) else "Partly checked"
@@ -57,7 +57,7 @@ def _grounds(claim: Claim, run: Run) -> Markup:
     for given in claim.inputs:
         place = f"[{given.source}]" if given.source else "a tool’s result,"
         origin = "the question" if given.source is None else f"{place} “{given.quote}”"
-        parts.append(markup.quiet(f"{given.figure} comes from {origin}"))
+        parts.append(markup.quiet(f"{given.figure} comes from {'the calendar' if given.is_today else origin}"))
     if source := run.source(claim.source or 0):
         parts.append(markup.passage(source, [claim.quote]))
     return join(parts)

@@ -40,8 +40,12 @@ def action_summary(step: Step) -> str:
 
 def _thought(step: Step) -> Panel:
     author = "Written by rules, not by a chat model." if step.by == "rules" else "The model's own words."
-    body = text_block(step.thought or "No thought was given.") + join(map(quiet, [author, *step.notes]))
-    return Panel("Thought", step.thought or "None given", "psychology", body)
+    is_forming = step.status == "acting" and not step.action
+    thinking = quiet("Its thinking, which is not checked:") + text_block(step.thinking) if step.thinking else Markup()
+    thought = text_block(step.thought or "No thought was given.") if step.thought or not is_forming else ""
+    body = thinking + (quiet("Its thought:") if step.thinking and thought else "") + thought
+    summary = step.thought or ("Thinking…" if is_forming else "None given")
+    return Panel("Thought", summary, "psychology", body + join(map(quiet, [author, *step.notes])))
 
 
 def _action(step: Step) -> Panel:

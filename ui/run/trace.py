@@ -29,8 +29,16 @@ def show_trace(run: Run, folded: bool = False, live: bool = True) -> None:
             show_plan(run, _show_step)
         for number, step in enumerate([] if run.plan else run.steps):
             _show_step(run, step, f"{run.id}-{number}")
-        if live and run.outcome == "running" and not (run.steps and run.steps[-1].status == "acting"):
+        if live and run.outcome == "running" and run.forming:
+            _show_forming(run, run.forming)
+        elif live and run.outcome == "running" and not (run.steps and run.steps[-1].status == "acting"):
             st.status(":shimmer[Thinking…]", type="step")
+
+
+def _show_forming(run: Run, step: Step) -> None:
+    """Open, and under a label that stays the same, so that the words grow in place."""
+    with st.status(":shimmer[Thinking…]", type="step", expanded=True):
+        show_html(step_panels(run, step)[0].body)
 
 
 def _show_step(run: Run, step: Step, key: str) -> None:

@@ -1,62 +1,78 @@
-"""A chat model as the reasoner: one request for each step."""
+"""A chat model as the reasoner: one request for each step, with quote mode's judge before it and behind it."""
 
-import re
 from dataclasses import replace
 
 from agent.answering.chat import prompts
-from agent.answering.chat.reply import read_decision
-from agent.answering.chat.window import Exchange, Prompt, fit
-from agent.answering.reasoner import Decision, Reasoner, Situation
+from agent.answering.chat.backing import Backing
+from agent.answering.chat.non_answers import is_refusal, makes_claims, only_repeats
+from agent.answering.chat.reply import answer_in, read_decision
+from agent.answering.chat.transcript import groundwork_of, prompt_for
+from agent.answering.chat.window import Prompt, fit
+from agent.answering.drafts import without_headers
+from agent.answering.quotes.reasoner import QuoteReasoner
+from agent.answering.reasoner import Decision, Situation
 from agent.checking.split import split_answer
 from agent.errors import BrokenCall
-from agent.language.figures import figures
-from agent.language.follow_up import standalone
 from agent.language.voice import Voice
 from agent.llm.base import ChatModel, Completion, PromptTooLong
 from agent.llm.prompt import room_for_prompt
-from agent.records import ASK_BACK, CITATION, FINAL_ANSWER, NOT_COVERED, SEARCH_HANDBOOK, ModelCall, Step
+from agent.records import ASK_BACK, ENDINGS, FINAL_ANSWER, NOT_COVERED, SEARCH_HANDBOOK, ModelCall
 
-EARLIER_RUNS = 4
 MAX_OVERFLOWS = 3
-ACTIONS = {"answered": FINAL_ANSWER, "not_covered": NOT_COVERED, "needs_detail": ASK_BACK}
-
-_ENGLISH_OR_THAI = re.compile(r"\b(?:the|you|your|is|are)\b|[ก-๙]", re.IGNORECASE)
-_SPACED_CITATION = re.compile(f" ?{CITATION.pattern}")
+TRIES = 2  # at an answer, before one that the local judge is sure of is given in its place
+NOTHING_NEW = "The model wrote this answer along with its search, which found nothing better."
+OVERRULED = "An answer that holds can be given without the model, so it is not asked again."
 
 
 class ChatReasoner:
-    def __init__(self, model: ChatModel, search_first: bool, fallback: Reasoner) -> None:
+    def __init__(self, model: ChatModel, search_first: bool, quotes: QuoteReasoner) -> None:
         self.model = model
         self.search_first = search_first
-        self.fallback = fallback  # answers when the model must and will not
+        self._quotes = quotes
+        self._backing = Backing(quotes)
 
     def decide(self, situation: Situation) -> Decision:
-        if self.search_first and not situation.steps and SEARCH_HANDBOOK in situation.tools:
-            query = standalone(situation.question, situation.history)
-            return Decision("I will start with what the handbook says.", SEARCH_HANDBOOK, query, by="rules")
+        steps = situation.steps
+        if self.search_first and groundwork_of(situation) == steps and (step := self._backing.groundwork(situation)):
+            return step
+        if self._has_had_its_tries(situation) and (backed := self._backing.decide(situation)):
+            return backed
+
+        if written := _answer_written_already(situation, self._backing):
+            return written
 
         completion, notes = self._ask(situation)
-        decision = read_decision(completion.text, completion.cut_short)
-        echoed = _words(decision.input) == _words(situation.question) != []
-        # A refusal is not checked, so it may not carry a claim or a figure of the model's own.
-        if decision.action == NOT_COVERED and (echoed or not decision.input or _makes_claims(decision, situation)):
-            decision = replace(decision, input=Voice(situation.question, "quotes")("not_found"))
-        elif decision.action in (FINAL_ANSWER, ASK_BACK) and echoed:
-            decision = replace(decision, action="", input="", mistake=prompts.ECHOED)
-        elif decision.action == FINAL_ANSWER:
-            decision = decision.as_draft()
-        blank = decision.action == FINAL_ANSWER and not decision.input
-        gave_no_answer = blank or decision.action in (*situation.tools, ASK_BACK) or decision.mistake == prompts.ECHOED
-        if situation.must_answer and gave_no_answer and _has_searched(situation):
-            decision = self.fallback.decide(situation)
-            notes.append("The model was asked for its answer and gave none, so quote mode wrote this step.")
-        return replace(decision, notes=[*notes, *decision.notes], calls=[*completion.calls, *decision.calls])
+        decision = _understood(read_decision(completion.text, completion.cut_short), situation, self._backing)
+        decision = replace(decision, notes=notes, calls=completion.calls)
+        if not _leads_nowhere(decision, situation):
+            return decision
+        if self._backing.decide(situation):
+            return replace(decision, mistake="", overruled=OVERRULED)
+        if decision.action == NOT_COVERED and not situation.checks:
+            return replace(decision, suggested=self._backing.worth_reading(situation))
+        if situation.checks:
+            return decision.as_draft() if decision.action in ENDINGS else decision
+        return self._in_its_place(decision, situation)
+
+    def _has_had_its_tries(self, situation: Situation) -> bool:
+        mistakes = [step for step in situation.steps if step.status == "mistake"]
+        wasted = [step for step in mistakes if situation.checks or prompts.ECHOED in step.observation]
+        overruled = any(step.status == "overruled" for step in situation.steps)
+        return overruled or len(situation.checks) + len(wasted) >= TRIES
+
+    def _in_its_place(self, decision: Decision, situation: Situation) -> Decision:
+        """The model must answer, and will not."""
+        if not any(step.action == SEARCH_HANDBOOK and step.status == "done" for step in situation.steps):
+            return decision
+        notes = [*decision.notes, "The model was asked for its answer and gave none, so quote mode wrote this step."]
+        return replace(self._quotes.decide(situation), notes=notes, calls=decision.calls)
 
     def _ask(self, situation: Situation) -> tuple[Completion, list[str]]:
-        whole = _prompt(situation)
+        doubtful = groundwork_of(situation) == situation.steps != [] and self._backing.finds_nothing(situation)
+        whole = prompt_for(situation, self._backing.best_passages(situation), doubtful)
         schema = prompts.step_schema(_offered(situation))
         refused: list[ModelCall] = []
-        room = self._room(whole.tokens())
+        room, overflows = self._room(whole.tokens()), 0
         while True:
             prompt = fit(whole, room)
             if prompt.tokens() > room:
@@ -69,7 +85,7 @@ class ChatReasoner:
                 completion = self.model.complete(prompt.messages(), schema)
             except BrokenCall as error:
                 error.calls = refused = [*refused, *error.calls]
-                if not isinstance(error, PromptTooLong) or len(refused) >= MAX_OVERFLOWS:
+                if not isinstance(error, PromptTooLong) or (overflows := overflows + 1) >= MAX_OVERFLOWS:
                     raise
                 # The refusal may have named the window. If the prompt seemed to fit it, the estimate was low.
                 room = self._room(prompt.tokens() * 3 // 4)
@@ -82,29 +98,44 @@ class ChatReasoner:
         return min(at_most, room_for_prompt(window)) if window else at_most
 
 
-def _prompt(situation: Situation) -> Prompt:
-    # An earlier answer's numbers belong to its own run, and would point at the wrong sources in this one.
-    earlier = [
-        (run.question, prompts.own_turn("", ACTIONS[run.outcome], _SPACED_CITATION.sub("", run.answer)))
-        for run in situation.history
-        if run.outcome in ACTIONS
-    ]
-    steps: list[Exchange] = []
-    for step in situation.steps:
-        if step.kind == "check":  # to the model, a failed check is what came of its draft
-            steps[-1] = replace(steps[-1], observation=step.observation)
-        else:
-            steps.append(_exchange(step))
-    correcting = bool(steps) and situation.steps[-1].kind == "check"
-    closing = prompts.closing(situation.question, bool(situation.must_answer), correcting) if steps else ""
-    rules = prompts.rules({} if situation.must_answer else situation.tools, situation.today, situation.may_ask_back)
-    message = situation.intent.letter or situation.question  # a signature may give the office or the job
-    return Prompt(rules, earlier[-EARLIER_RUNS:], message, steps, closing)
+def _understood(decision: Decision, situation: Situation, backing: Backing) -> Decision:
+    """What the reply amounts to, whatever it calls itself."""
+    if decision.action not in (FINAL_ANSWER, NOT_COVERED, ASK_BACK):
+        return decision
+    message = situation.intent.letter or situation.question
+    decision = replace(decision, input=without_headers(decision.input, situation.sources))
+    repeats = only_repeats(decision.input, message, may_ask=decision.action == ASK_BACK) or any(
+        step.action in situation.tools and step.input == decision.input for step in situation.steps
+    )
+    refuses = decision.action == FINAL_ANSWER and is_refusal(decision.input, lambda: backing.finds_nothing(situation))
+    if decision.action == NOT_COVERED or refuses:
+        # A refusal is not checked, so it may not carry a claim or a figure of the model's own.
+        is_plain = decision.input and not repeats and not makes_claims(decision.input, situation.question)
+        said = decision.input if is_plain else Voice(situation.question, "quotes")("not_found")
+        return replace(decision, action=NOT_COVERED, input=said)
+    if repeats or not decision.input:
+        return replace(decision, action="", input="", mistake=prompts.ECHOED)
+    return decision.as_draft() if decision.action == FINAL_ANSWER else decision
 
 
-def _exchange(step: Step) -> Exchange:
-    own_turn = prompts.own_turn(step.thought, step.action, step.input) if step.by == "model" else ""
-    return Exchange(own_turn, step.observation, is_data=step.status != "mistake")
+def _answer_written_already(situation: Situation, backing: Backing) -> Decision | None:
+    """A small model writes its answer, searches all the same, and then has nothing more to say."""
+    if not situation.steps or (last := situation.steps[-1]).action != SEARCH_HANDBOOK or not last.calls:
+        return None
+    sent = last.calls[-1].messages[-1].content
+    best = [source for source in situation.sources for match in last.matches[:1] if source.n == match.n]
+    if not situation.steps[:-1] or not all(source.text in sent for source in best):
+        return None
+    answer = Decision(last.thought, FINAL_ANSWER, answer_in(last.calls[-1].reply), "model", notes=[NOTHING_NEW])
+    answer = _understood(answer, situation, backing)
+    return answer if split_answer(answer.draft) else None
+
+
+def _leads_nowhere(decision: Decision, situation: Situation) -> bool:
+    """It gives up, insists on a draft that failed, or will not answer when it must."""
+    insists = any(check.input.split() == decision.draft.split() for check in situation.checks)
+    evades = decision.action in (*situation.tools, ASK_BACK) or decision.mistake == prompts.ECHOED
+    return decision.action == NOT_COVERED or insists or bool(situation.must_answer and evades)
 
 
 def _offered(situation: Situation) -> list[str]:
@@ -112,21 +143,6 @@ def _offered(situation: Situation) -> list[str]:
     misused = [step.action for step in situation.steps[-1:] if step.status == "mistake"]
     actions = [*situation.tools, ASK_BACK] if situation.may_ask_back else situation.tools
     return [] if situation.must_answer else [name for name in actions if name not in misused]
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"\w+", CITATION.sub("", text).casefold())
-
-
-def _makes_claims(decision: Decision, situation: Situation) -> bool:
-    asked = figures(situation.question)
-    new_figure = any(not any(map(figure.same_as, asked)) for figure in figures(decision.input))
-    # In another language, even "the handbook is silent" would be taken for a claim.
-    return new_figure or bool(_ENGLISH_OR_THAI.search(decision.input) and split_answer(decision.input))
-
-
-def _has_searched(situation: Situation) -> bool:
-    return any(step.action == SEARCH_HANDBOOK and step.status == "done" for step in situation.steps)
 
 
 def _trimmed_note(whole: Prompt, sent: Prompt) -> str:

@@ -8,7 +8,7 @@ from agent.answering.chat import prompts
 from agent.answering.reasoner import Decision
 from agent.language.wording import storable
 from agent.llm.json_reply import DECODER, first_values, objects_in, without_thinking
-from agent.records import FINAL_ANSWER, NOT_COVERED
+from agent.records import ENDINGS, FINAL_ANSWER, NOT_COVERED
 
 INPUT_KEYS = ("input", "action_input", "query", "answer")
 
@@ -33,6 +33,12 @@ def read_decision(reply: str, cut_short: bool = False) -> Decision:
     if found is None and labelled:
         found = _from_labels(text, cut_short)
     return found or _mistake(prompts.NO_DECISION)
+
+
+def answer_in(reply: str) -> str:
+    """Its field for the answer, whichever action was chosen."""
+    fields = next((found for _, found in objects_in(without_thinking(reply))), "")
+    return plain_citations(_text(fields.get("answer"))) if isinstance(fields, dict) else ""
 
 
 def plain_citations(answer: str) -> str:
@@ -113,7 +119,8 @@ def _decision(fields: dict[str, Any]) -> Decision:
     thought, action = _text(fields.get("thought")), _name(_text(fields.get("action")))
     if not action:
         return _mistake(prompts.NO_DECISION, thought)
-    text = next((given for key in INPUT_KEYS if (given := _text(fields.get(key)))), "")
+    keys = ("answer", *INPUT_KEYS) if action in ENDINGS else INPUT_KEYS
+    text = next((given for key in keys if (given := _text(fields.get(key)))), "")
     return Decision(thought, action, plain_citations(text) if action in (FINAL_ANSWER, NOT_COVERED) else text, "model")
 
 

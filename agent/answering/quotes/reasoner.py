@@ -36,23 +36,28 @@ class QuoteReasoner:
         self._questions_in = cache(partial(questions_in, corpus=handbook.corpus))  # each step of a run asks again
 
     def decide(self, situation: Situation) -> Decision:
-        say, index = Voice(situation.question, "quotes"), self._handbook.corpus.index()
+        say = Voice(situation.question, "quotes")
         if decision := _calculation(situation, say):
             return decision
-        asked = self._questions_in(situation.question, tuple(topics_so_far(situation.history)))
+        asked = self._asked(situation)
         if not asked[1:] and (decision := self._section(asked[0][0], situation, say)):
             return decision
 
-        parts = progress([searches_for(readings, index) for readings in asked], situation, self._judge)
+        parts = self.parts(situation)
         if not parts[1:] and (decision := self._for_one_question(parts[0], situation, say)):
             return decision
-        # Every part gets its first search before any gets a second.
-        for part in sorted(parts, key=lambda part: part.searched):
-            if part.next_search and _may_use(SEARCH_HANDBOOK, situation):
-                return Decision(
-                    _why_search(part, part.next_search, parts, say), SEARCH_HANDBOOK, part.next_search.query
-                )
-        return _conclusion(parts, say, PART_CHARS - len(where_to_turn(situation)))
+        return next_search(parts, situation) or _conclusion(parts, say, PART_CHARS - len(where_to_turn(situation)))
+
+    def parts(self, situation: Situation) -> list[QuestionPart]:
+        """Each thing that is asked, and how far the searches so far answer it."""
+        index = self._handbook.corpus.index()
+        return progress([searches_for(readings, index) for readings in self._asked(situation)], situation, self._judge)
+
+    def own_figure(self, parts: list[QuestionPart], situation: Situation) -> Decision | None:
+        return None if parts[1:] else self._own_figure.decide(parts[0].question.text, parts[0].sources, situation)
+
+    def _asked(self, situation: Situation) -> list[list[Question]]:
+        return self._questions_in(situation.question, tuple(topics_so_far(situation.history)))
 
     @property
     def _passages(self) -> list[Passage]:
@@ -68,7 +73,7 @@ class QuoteReasoner:
         return None
 
     def _for_one_question(self, part: QuestionPart, situation: Situation, say: Voice) -> Decision | None:
-        if decision := self._own_figure.decide(part.question.text, part.sources, situation):
+        if decision := self.own_figure([part], situation):
             return decision
         may_follow_on = part.next_search and part.next_search.question.topic
         if may_follow_on or not situation.may_ask_back or not (choices := choices_for(part, self._passages)):
@@ -77,6 +82,15 @@ class QuoteReasoner:
         which = say("which", others=", ".join(others), last=last)
         question = AnswerPart(kind="conclusion", text=which, choices=tuple(choices))
         return ending(say("ambiguous", count=len(choices)), ASK_BACK, question)
+
+
+def next_search(parts: list[QuestionPart], situation: Situation) -> Decision | None:
+    """Every part gets its first search before any gets a second."""
+    for part in sorted(parts, key=lambda part: part.searched):
+        if part.next_search and _may_use(SEARCH_HANDBOOK, situation):
+            why = _why_search(part, part.next_search, parts, Voice(situation.question, "quotes"))
+            return Decision(why, SEARCH_HANDBOOK, part.next_search.query)
+    return None
 
 
 def _calculation(situation: Situation, say: Voice) -> Decision | None:

@@ -16,17 +16,25 @@ from tests.support.scripted import decision
 LEAVE = "How many days of annual leave do I get?"
 
 
+# Words alone leave the local judge unsure of this one, so it cannot step in for the model.
+VAGUE = "My father died. What leave is there for the funeral abroad?"
+
+
 def says(days, source=1):
     return decision("final_answer", f"Full-time employees get {days} days of paid annual leave a year [{source}].")
 
 
+def personal(days):
+    return decision("final_answer", f"You get {days} days of paid personal leave a year.")
+
+
 @pytest.fixture
 def ask(home):
-    def ask(*replies, **settings):
+    def ask(*replies, question=LEAVE, **settings):
         with ModelServer(*replies) as model:
             ask.desk = Desk(load_settings({"POLICYDESK_HOME": str(home), **model.environ()}, **settings))
             ask.requests = model.requests
-            return at(ask.desk).ask(Request(LEAVE))
+            return at(ask.desk).ask(Request(question))
 
     return ask
 
@@ -48,14 +56,14 @@ def test_a_wrong_figure_goes_back_with_its_evidence_and_is_corrected(ask):
 
 
 def test_a_model_that_insists_ends_unverified_and_the_handbook_leads(ask):
-    run = ask(says(25))
+    run = ask(personal(25), question=VAGUE)
     assert (run.outcome, run.model_calls) == ("unverified", 2)
-    assert "15 days" in run.answer and "25" not in run.answer and "25 days" in run.draft
+    assert "3 days" in run.answer and "25" not in run.answer and "25 days" in run.draft
     assert [claim.verdict for claim in run.claims] == ["contradicted"]
 
 
 def test_there_are_at_most_three_corrections(ask):
-    run = ask(*map(says, range(31, 40)))
+    run = ask(*map(personal, range(31, 40)), question=VAGUE)
     assert (run.outcome, run.corrections, run.model_calls) == ("unverified", 3, 4)
 
 
@@ -66,11 +74,11 @@ def test_a_correction_may_search_again_and_is_not_counted_as_a_step(ask):
 
 def test_a_citation_to_no_source_is_not_an_answer(ask):
     run = ask(says(15, source=77))
-    assert run.outcome == "unverified" and "[77]" not in run.answer
+    assert run.steps[2].claims[0].failed and run.is_quoted and "[77]" not in run.answer
 
 
 def test_a_figure_cannot_slip_past_the_check_as_a_refusal(ask):
-    run = ask(decision("not_covered", "The handbook is silent, but you probably get 99 days."))
+    run = ask(decision("not_covered", "The handbook is silent, but you probably get 99 days."), question=VAGUE)
     assert run.outcome == "not_covered" and "99" not in run.answer
 
 
@@ -80,7 +88,7 @@ def test_nor_as_a_question_back_or_a_rule_without_a_figure(ask):
 
 
 def test_exports_keep_the_verdicts(ask):
-    run = ask(says(25))
+    run = ask(personal(25), question=VAGUE)
     (back,) = read_log("".join(export_runs([run], "md")).encode(), "log.md")
     assert (back.claims, back.draft, back.corrections) == (run.claims, run.draft, 1)
     assert "contradicted" in next(csv.DictReader(io.StringIO("".join(export_runs([run], "csv")))))["claims"]

@@ -31,7 +31,12 @@ def test_a_question_goes_to_this_server_alone_with_no_other_key(monkeypatch):
     request = server.requests[1]
     assert KEY not in str(request.headers)
     assert request.body["temperature"] == 0
-    assert request.body["response_format"]["json_schema"]["schema"]["required"] == ["thought", "action", "input"]
+    assert request.body["response_format"]["json_schema"]["schema"]["required"] == [
+        "thought",
+        "action",
+        "input",
+        "answer",
+    ]
     assert request.messages == [(message.role, message.content) for message in run.calls[1].messages]
     assert min(run.calls[1].input_tokens, run.calls[1].output_tokens) > 0
 
@@ -108,7 +113,7 @@ def test_five_long_observations_fit_a_window_of_2048(pages, overflow, refusals):
         run = reason(model_at(server), passages=lambda query: [f"{query}.{n} " + "Policy. " * 150 for n in range(4)])
     assert (run.outcome, len(run.calls)) == ("answered", 6 + refusals)
     (_, rules), question, *_, (_, newest) = server.requests[-1].messages
-    assert "rather than guess" in rules
+    assert "Today is" in rules
     assert question == ("user", QUESTION)
     assert "leave 4.0" in newest
     assert "trimmed" in run.steps[-1].notes[0]

@@ -124,7 +124,7 @@ def test_a_run_whose_every_task_fails_has_failed(report):
 def test_an_unverified_draft_and_a_planners_figure_stay_out(report, says):
     wrong = says(ANNUAL.replace("15", "45"), source=ANNUAL)
     run = report(plan("Annual leave (45)"), wrong, wrong, KEEP)
-    assert (run.outcome, run.draft) == ("unverified", "")
+    assert run.corrections and not run.draft
     assert "45" not in run.answer and ANNUAL in run.answer
     assert {claim.verdict for claim in run.claims} == {"supported"}
 
@@ -179,3 +179,18 @@ def test_the_obvious_shapes_of_a_plan_are_read(text):
 @pytest.mark.parametrize("text", ["", "See [1].", '{"tasks": [1, 2]}', '{"tasks": [{"task": "A"}, {"ta'])
 def test_anything_else_is_no_plan(text):
     assert read_plan(text) is None
+
+
+def test_topics_are_asked_for_beside_those_that_rules_found_and_each_is_told_the_request(report, says):
+    run = report(json.dumps({"reason": "One.", "topics": ["Annual leave"]}), says(ANNUAL), KEEP)
+    assert statuses(run) == [("Annual leave", "answered")]
+    planning, writing = (request[-1].content for request in report.model.requests[:2])
+    assert "annual leave; overtime" in planning.lower() and "topics" in report.model.schemas[0]["required"]
+    assert run.question in writing and all(source.text in writing for source in run.sources)
+
+
+def test_a_section_keeps_what_holds_but_not_on_a_topic_that_the_handbook_lacks(report):
+    draft = decision("final_answer", "Full-time employees get 15 days of paid annual leave a year. It pays 9,000 baht.")
+    run = report(plan("Leave", "Unused lockers"), draft, draft, KEEP, draft, draft, KEEP)
+    assert ANNUAL in run.plan[0].answer and "left it out" in run.plan[0].answer and "9,000" not in run.answer
+    assert "left it out" not in run.plan[1].answer

@@ -4,9 +4,9 @@ from agent.errors import ModelError
 from agent.language.voice import phrases
 from agent.records import Run
 from tests.support.reasoning import LEAVE, QUESTION, reason
-from tests.support.scripted import ScriptedModel, decision
+from tests.support.scripted import ScriptedModel, answering, decision
 
-SEARCH = decision("search_context", "annual leave")
+SEARCH = answering("", "search_context", "annual leave")
 ANSWER = decision("final_answer", "15 days [1].")
 
 
@@ -82,8 +82,7 @@ def test_a_repeated_search_ends_within_six_calls_in_quote_mode():
     assert run.searches == ["sabbatical"]
     assert len(run.calls) == len(model.requests) <= 6
     assert "repeated" in run.forced
-    assert (run.answer, run.steps[-1].by) == (f"{LEAVE} [1]", "rules")
-    assert "quote mode" in run.steps[-1].notes[0]
+    assert (run.parts[0].text, run.steps[-1].by) == (f"{LEAVE} [1]", "rules")
 
 
 def test_at_the_limit_only_endings_are_offered():
@@ -91,7 +90,14 @@ def test_at_the_limit_only_endings_are_offered():
     run = reason(model, max_steps=1)
     assert "limit" in run.forced
     assert model.schemas[1]["properties"]["action"]["enum"] == ["final_answer", "not_covered"]
-    assert "search_context" not in model.requests[1][0].content
+    assert "No more tools" in model.requests[1][-1].content
+
+
+def test_the_prompt_starts_the_same_at_every_step_of_every_question():
+    first, second = ScriptedModel(SEARCH, SEARCH, ANSWER), ScriptedModel(ANSWER)
+    reason(first, max_steps=2)
+    reason(second, "When is lunch?", search_first=True)
+    assert len({messages[0].content for messages in [*first.requests, *second.requests]}) == 1
 
 
 @pytest.mark.parametrize("bad", [ANSWER[:-9], "I think it is 15 days.", decision("phone_hr", "now")])
@@ -108,12 +114,35 @@ def test_a_mistake_is_fed_back_a_bounded_number_of_times(bad):
 
 
 def test_not_covered_is_never_blank():
-    run = reason(ScriptedModel(decision("not_covered")), search_first=True)
+    run = reason(ScriptedModel(decision("not_covered")), "Is parking free?", search_first=True)
     assert (run.outcome, run.answer) == ("not_covered", phrases("en")["quotes"]["not_found"])
 
 
 @pytest.mark.parametrize("answer", [f"> {QUESTION} [1]", ""])
-def test_the_question_repeated_or_a_blank_is_never_the_answer(answer):
+def test_the_question_repeated_or_a_blank_is_asked_for_once_more_and_then_quoted(answer):
     run = reason(ScriptedModel(decision("final_answer", answer)), search_first=True)
-    assert [step.status for step in run.steps] == ["done", "mistake", "mistake", "mistake", "done"]
-    assert (run.answer, run.steps[-1].by) == (f"{LEAVE} [1]", "rules")
+    assert [step.status for step in run.steps] == ["done", "mistake", "mistake", "done"]
+    assert (run.parts[0].text, run.steps[-1].by) == (f"{LEAVE} [1]", "rules")
+
+
+def test_the_answer_has_a_field_of_its_own():
+    run = reason(ScriptedModel(answering("15 days [1].", text=QUESTION)), search_first=True)
+    assert (run.answer, len(run.calls)) == ("15 days [1].", 1)
+
+
+def test_an_answer_written_along_with_a_search_that_finds_nothing_better_is_used():
+    run = reason(ScriptedModel(answering(f"{LEAVE} [1]", "search_context", "holidays")), search_first=True)
+    assert (run.answer, run.searches[1], len(run.calls)) == (f"{LEAVE} [1]", "holidays", 1)
+
+
+def test_but_not_if_the_search_finds_a_better_passage():
+    found = {"holidays": ["Managers get 20 days."]}
+    model = ScriptedModel(
+        answering(f"{LEAVE} [1]", "search_context", "holidays"), answering("Managers get 20 days [2].")
+    )
+    assert reason(model, passages=lambda query: found.get(query, [LEAVE]), search_first=True).answer.endswith("[2].")
+
+
+def test_the_line_above_a_passage_is_not_part_of_the_answer():
+    run = reason(ScriptedModel(answering(f"[1] Handbook: leave.md | Leave. {LEAVE}")), search_first=True)
+    assert run.answer == LEAVE

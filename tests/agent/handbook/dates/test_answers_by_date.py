@@ -100,7 +100,8 @@ def test_a_chat_model_cannot_answer_with_the_old_figure(amendment):
     old, new = (decision("final_answer", f"You get {weeks} weeks of parental leave [1].") for weeks in (12, 16))
     desk = desk_with(POLICY, amendment)
     desk.model = ScriptedModel(search, old)
-    assert ask(desk).outcome == "unverified"
+    run = ask(desk)
+    assert run.is_quoted and "16 weeks" in rule(run) and "12 weeks of" not in rule(run)
 
     model = ScriptedModel(search, old, new)
     desk.model = model

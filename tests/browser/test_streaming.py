@@ -1,0 +1,50 @@
+import threading
+
+from playwright.sync_api import expect
+
+from tests.support.browser import panels, submit
+from tests.support.model_server import ModelServer, Streamed, Thinking
+
+LEAVE = "How many days of annual leave do I get?"
+ANSWER = "Full-time employees get 15 days of paid annual leave a year."
+
+
+def trickle(first, until):
+    """As a model does: it is never silent for long."""
+    yield first
+    while not until.wait(0.1):
+        yield type(first)(" ")
+
+
+def test_thinking_and_thought_show_as_they_are_written_and_the_answer_once_checked(serve, page):
+    thinking_seen, thought_seen = threading.Event(), threading.Event()
+
+    def pieces():
+        yield from trickle(Thinking("Annual, <b>not</b> sick."), thinking_seen)
+        reply = f'{{"thought": "Source 1 has it.", "action": "final_answer", "input": "", "answer": "{ANSWER}"'
+        yield from trickle(reply, thought_seen)
+        yield "}"
+
+    with ModelServer(Streamed(pieces())) as model:
+        page.goto(serve(**model.environ()).url)
+        page.locator(".pd-welcome").wait_for()
+        submit(page, LEAVE)
+        expect(page.get_by_text("Annual, <b>not</b> sick.")).to_be_visible()
+        thinking_seen.set()
+        expect(page.get_by_text("Source 1 has it.")).to_be_visible()
+        expect(page.get_by_text(ANSWER[:-1]).filter(visible=True)).to_have_count(0)
+        thought_seen.set()
+        expect(page.locator(".pd-answer")).to_contain_text("✓ Checked")
+        panels(page, "Thought").filter(has_text="Source 1 has it.").click()
+        expect(page.get_by_text("Annual, <b>not</b> sick.")).to_be_visible()
+
+
+def test_stop_ends_the_request(serve, page):
+    with ModelServer(Streamed(trickle('{"thought": "Let me see', threading.Event()))) as model:
+        page.goto(serve(**model.environ()).url)
+        page.locator(".pd-welcome").wait_for()
+        submit(page, LEAVE)
+        expect(page.get_by_text("Let me see")).to_be_visible()
+        page.locator("[class*=st-key-stop-] button").click()
+        expect(page.locator(".pd-answer")).to_contain_text("Interrupted")
+        assert model.hung_up.wait(30)
