@@ -1,15 +1,18 @@
 """The entry: who is asking, then navigation. Start it with `streamlit run app.py` or `policydesk`."""
 
+from contextlib import suppress
 from typing import Literal
 
 import streamlit as st
 
-from agent.errors import AccessError, PolicyDeskError, SignInEnded
+from agent.desk import with_company
+from agent.errors import AccessError, PolicyDeskError, SignInEnded, StoreError
 from agent.viewer import Viewer
 from ui import frame, sign_in, tab
+from ui.approved.editor import tell_of_approval
 from ui.text import show_error
 
-FOR_HR = ("documents", "insights")
+FOR_HR = ("inbox", "approved", "documents", "insights", "settings")
 
 
 def main() -> None:
@@ -25,16 +28,20 @@ def main() -> None:
         sign_in.show_sign_out()
         sign_in.show_claims()
         return
+    if viewer:
+        st.session_state["viewer"] = viewer
     page = _navigation(viewer)
+    with suppress(StoreError):  # the page itself says so
+        frame.show_company(with_company(tab.desk(settings), settings).company_name, tab.logo())
     if viewer is None:
         sign_in.show_sign_in(settings, ended)
         return
-    st.session_state["viewer"] = viewer
     sign_in.show_account(viewer, settings)
     frame.lead_back_to_the_open_page()
     tab.keep_conversation_in_address()
     if page.url_path in FOR_HR:
         viewer.require_hr()
+    tell_of_approval()
     page.run()
 
 
@@ -46,14 +53,24 @@ def _navigation(viewer: Viewer | None) -> st.Page:
         st.Page(frame.CHAT_PAGE, title="Ask", icon=":material/forum:", default=True),
         st.Page(frame.HISTORY_PAGE, title="Run history", icon=":material/history:"),
         st.Page(frame.CHECK_PAGE, title="Check a draft", icon=":material/fact_check:"),
+        st.Page(frame.INBOX_PAGE, title=_inbox_title(viewer), icon=":material/inbox:", visibility=for_hr),
+        st.Page(frame.APPROVED_PAGE, title="Approved answers", icon=":material/verified:", visibility=for_hr),
         st.Page(frame.DOCUMENTS_PAGE, title="Documents", icon=":material/folder_open:", visibility=for_hr),
         st.Page(frame.INSIGHTS_PAGE, title="Insights", icon=":material/insights:", visibility=for_hr),
+        st.Page(frame.SETTINGS_PAGE, title="Settings", icon=":material/settings:", visibility=for_hr),
         st.Page(frame.TOUR_PAGE, title="Tour", icon=":material/co_present:"),
         st.Page(frame.PRIVACY_PAGE, title="Privacy", icon=":material/shield_person:"),
         st.Page(frame.ACCOUNT_PAGE, title="Your sign-in", icon=":material/badge:", visibility=for_signed_in),
         st.Page(frame.ORIGINAL_PAGE, title="Original", visibility="hidden"),
     ]
-    return st.navigation(pages, position="sidebar" if viewer else "hidden")
+    return st.navigation(pages, position="sidebar" if viewer else "hidden", expanded=True)
+
+
+def _inbox_title(viewer: Viewer | None) -> str:
+    with suppress(StoreError):
+        if viewer and viewer.is_hr and (waiting := tab.unchosen_session().inbox.count("open")):
+            return f"Inbox ({waiting:,})"
+    return "Inbox"
 
 
 def explain(error: Exception) -> bool:

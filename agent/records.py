@@ -29,6 +29,7 @@ NOT_COVERED = "not_covered"
 ASK_BACK = "ask_user"
 SMALL_TALK = "small_talk"
 CHECK_CLAIMS = "check_claims"
+MATCH_APPROVED = "match_approved"
 MAKE_PLAN = "make_plan"
 CHANGE_PLAN = "change_plan"
 KEEP_PLAN = "keep_plan"
@@ -177,7 +178,7 @@ class ModelCall(BaseModel):
 class Step(BaseModel):
     """One Thought, Action and Observation."""
 
-    kind: Literal["react", "check", "correction", "plan", "dates"] = (
+    kind: Literal["react", "check", "correction", "plan", "dates", "approved"] = (
         "react"  # only "react" counts towards the step limit
     )
     task: int | None = None  # in plan mode: the index in Run.plan of the task that it belongs to
@@ -207,6 +208,21 @@ class PlanTask(BaseModel):
     status: Outcome | Literal["pending", "dropped"] = "pending"
     answer: str = ""
     note: str = ""  # why it failed, was dropped or was forced
+
+
+class Offer(BaseModel):
+    """HR's answer to a question that may be the same one."""
+
+    id: str
+    question: str
+    answer: str
+    approved_on: date
+    label: str = ""
+
+
+class HrReply(BaseModel):
+    text: str
+    at: datetime
 
 
 class Run(BaseModel):
@@ -242,6 +258,12 @@ class Run(BaseModel):
     ms: float = 0.0
     rating: Rating | None = None
     comment: str = ""
+    approved: str | None = None  # the id of the approved answer that was given
+    approved_on: date | None = None
+    offers: list[Offer] = []
+    sent_to_hr: bool = False
+    replies: list[HrReply] = []
+    new_replies: int = 0  # the last ones, which the asker has not seen
 
     @property
     def calls(self) -> list[ModelCall]:
@@ -292,6 +314,7 @@ class Run(BaseModel):
                 "overruled_label": True,
                 "parts": True,
                 "forming": True,
+                "new_replies": True,
                 "broken_calls": True,
                 "steps": {"__all__": {"calls"}},
             },

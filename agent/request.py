@@ -32,13 +32,21 @@ def repeat_of(run: Run) -> Request:
     return Request(run.question, mode=run.mode, label=run.label_chosen, as_of=run.as_of, repeats=run.id)
 
 
+def checked_text(text: str, name: str, longest: int) -> str:
+    """Anything else that someone typed. It may be empty."""
+    if len(text) > longest:
+        raise InputError(
+            f"The {name} is too long: it has {len(text):,} characters and the limit is {longest:,}. Shorten it."
+        )
+    return _UNPRINTABLE.sub("", text.replace("\r\n", "\n")).strip()
+
+
 def checked_question(text: str) -> str:
     if len(text) > MAX_QUESTION_CHARS:
         raise InputError(
             f"The question is too long: it has {len(text):,} characters and the limit is {MAX_QUESTION_CHARS:,}. "
             "Shorten it, or ask it in parts."
         )
-    question = _UNPRINTABLE.sub("", text.replace("\r\n", "\n")).strip()
-    if not question:
+    if not (question := checked_text(text, "question", MAX_QUESTION_CHARS)):
         raise InputError("The question is empty. Type what you would like to know.")
     return question

@@ -44,10 +44,14 @@ NAMES = {
     "POLICYDESK_LOCAL_MODELS": ("local_models", "on, small, off or a folder that exists"),
     "POLICYDESK_HR_CONTACT": ("hr_contact", "a name, an address or a phone number"),
     "POLICYDESK_TIME_ZONE": ("time_zone", "a time zone such as Asia/Bangkok or Europe/London"),
+    "POLICYDESK_SMTP_URL": ("smtp_url", "an address such as smtp://name:password@mail.example.com:587, or smtps://…"),
+    "POLICYDESK_MAIL_FROM": ("mail_from", "an email address"),
+    "POLICYDESK_PUBLIC_URL": ("public_url", "the address at which people open the app, such as https://hr.example.com"),
     "POLICYDESK_REPORT_TEMPLATE": ("report_template", "a Markdown file"),
     "POLICYDESK_HR_EMAILS": ("hr_emails", "email addresses, separated by commas"),
     "POLICYDESK_HR_GROUPS": ("hr_groups", "group names or ids, separated by commas"),
     "POLICYDESK_GROUP_CLAIM": ("group_claim", "the name of a claim"),
+    "POLICYDESK_OFFICE_CLAIM": ("office_claim", "the name of a claim"),
     "POLICYDESK_ALLOWED_DOMAINS": ("allowed_domains", "domains, separated by commas"),
     "POLICYDESK_ALLOWED_TENANTS": ("allowed_tenants", "Entra tenant ids, separated by commas"),
     "POLICYDESK_SESSION_HOURS": ("session_hours", f"a number of hours above 0, up to {MOST_SESSION_HOURS}"),
@@ -86,10 +90,19 @@ class Settings(BaseModel):
     local_models: str = Field(default_factory=_models_that_fit)  # "on", "small", "off" or a folder
     hr_contact: str = ""
     time_zone: str = ""  # empty: this computer's
+    # These four are set on the Settings page alone. Empty: the app's own words.
+    company_name: str = ""
+    harassment_reply: str = ""
+    violence_reply: str = ""
+    self_harm_reply: str = ""
+    smtp_url: str = Field(default="", repr=False)
+    mail_from: str = Field(default="", pattern=r"^([^\r\n]*[^\s@<]@[^\s@]+)?$")
+    public_url: str = "http://localhost:8501"
     report_template: Path | None = None
     hr_emails: str = ""
     hr_groups: str = ""
     group_claim: str = "groups"
+    office_claim: str = "office"
     allowed_domains: str = ""
     allowed_tenants: str = Field(default="", pattern=r"^([0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}[,; ]*)*$")
     session_hours: float = Field(default=12, gt=0, le=MOST_SESSION_HOURS)
@@ -136,7 +149,15 @@ class Settings(BaseModel):
             raise ValueError("unknown model")
         return provider + colon + name.strip()
 
-    @field_validator("gemini_url", "server_url")
+    @field_validator("smtp_url")
+    @classmethod
+    def _mail_server(cls, url: str) -> str:
+        parts = urlsplit(url)
+        if url and (parts.scheme not in ("smtp", "smtps") or not parts.hostname or parts.port == 0):
+            raise ValueError("not a mail server")
+        return url
+
+    @field_validator("gemini_url", "server_url", "public_url")
     @classmethod
     def _web_address(cls, url: str) -> str:
         parts = urlsplit(url)
@@ -156,6 +177,11 @@ class Settings(BaseModel):
     @property
     def searches_first(self) -> bool:
         return self.provider == "openai" if self.search_first is None else self.search_first
+
+    @property
+    def own_replies(self) -> dict[str, str]:
+        """HR's words for each kind of harm."""
+        return {"harassment": self.harassment_reply, "violence": self.violence_reply, "self_harm": self.self_harm_reply}
 
     @property
     def store_url(self) -> str:

@@ -10,6 +10,7 @@ from agent.errors import AccessError
 class Viewer:
     id: str  # an email address, in lower case
     is_hr: bool = False
+    office: str = field(default="", compare=False)  # as their sign-in gives it
     check: Callable[[], None] | None = field(default=None, compare=False, repr=False)  # of a sign-in that can end
 
     @property

@@ -1,18 +1,14 @@
 """`policydesk ask`: answer a question, showing each step."""
 
 import argparse
-import re
-from contextlib import suppress
-from datetime import date
 from typing import Any
 
 from agent.desk import Session
-from agent.language.dates import FIRST_DAY, LAST_DAY
 from agent.records import Run, new_id
 from agent.request import Request
 from cli.batch import QUESTIONS, QuestionRow, run_rows
 from cli.docs import open_documents
-from cli.options import add_question
+from cli.options import add_question, day
 from cli.output import print_answer, print_event, print_json, say
 
 
@@ -20,16 +16,9 @@ def add_parser(subparsers: Any) -> None:
     parser = subparsers.add_parser("ask", help="answer a question, showing each step")
     add_question(parser, "QUESTION")
     parser.add_argument("--mode", choices=["react", "plan"], default="react", help="plan: write a report, task by task")
-    parser.add_argument("--as-of", metavar="YYYY-MM-DD", type=_day, help="use the rules in force on this day")
+    parser.add_argument("--as-of", metavar="YYYY-MM-DD", type=day, help="use the rules in force on this day")
     parser.add_argument("--applies-to", metavar="LABEL", default="", help="the asker's office or group")
     parser.set_defaults(handler=ask)
-
-
-def _day(text: str) -> date:
-    with suppress(ValueError):
-        if re.fullmatch(r"\d{4}-\d\d-\d\d", text) and FIRST_DAY <= date.fromisoformat(text) <= LAST_DAY:
-            return date.fromisoformat(text)
-    raise argparse.ArgumentTypeError(f"give a day such as 2026-03-01, from {FIRST_DAY.year} to {LAST_DAY.year}")
 
 
 def ask(args: argparse.Namespace, session: Session) -> int:

@@ -1,8 +1,13 @@
 """Options that several commands share."""
 
 import argparse
+import re
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import date
 from pathlib import Path
+
+from agent.language.dates import FIRST_DAY, LAST_DAY
 
 
 def add_docs(parser: argparse.ArgumentParser) -> None:
@@ -27,6 +32,13 @@ def whole_number(lowest: int, highest: int) -> Callable[[str], int]:
         return int(text)
 
     return read
+
+
+def day(text: str) -> date:
+    with suppress(ValueError):
+        if re.fullmatch(r"\d{4}-\d\d-\d\d", text) and FIRST_DAY <= date.fromisoformat(text) <= LAST_DAY:
+            return date.fromisoformat(text)
+    raise argparse.ArgumentTypeError(f"give a day such as 2026-03-01, from {FIRST_DAY.year} to {LAST_DAY.year}")
 
 
 def _folder(text: str) -> Path:

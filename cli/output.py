@@ -85,6 +85,13 @@ def print_answer(run: Run) -> None:
     run = with_one_line_names(run)
     if run.answer:
         print_text(run.answer)
+    if run.approved_on:
+        print_text(f"\nApproved by HR on {run.approved_on}.")
+    for offer in run.offers:
+        print_text("\nHR has answered a question that may be the same:")
+        print_text(indented(f"{offer.question}\n{offer.answer}", 2))
+    for reply in run.replies:
+        print_text(f"\nHR replied on {clock.local(reply.at):%Y-%m-%d %H:%M}:\n{indented(reply.text, 2)}")
     if run.draft:
         print_text(f"\nThe draft that failed its check, which is not the answer:\n{indented(run.draft, 2)}")
     if run.forced and not run.plan:

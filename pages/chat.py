@@ -16,7 +16,7 @@ from ui.run.report import chosen_template, show_report_switch
 from ui.run.view import show_outage, show_run
 from ui.scope import chosen_day, chosen_label, keep_scope, resume_scope, show_applies_to, show_as_of
 from ui.sidebar import show_documents, show_sidebar
-from ui.text import plain, shortened, show_error, show_heading, show_text
+from ui.text import count, plain, shortened, show_error, show_heading, show_text
 from ui.words import WEB_NOTICE
 
 OUTAGE_POLL_SECONDS = 2
@@ -78,7 +78,11 @@ def show_gemini_notice(session: Session) -> None:
 
 
 def show_welcome(session: Session, shelf: Shelf) -> None:
-    invitation = "Ask about a policy. You will see each step of the search, and the clause behind the answer."
+    company = "" if shelf.is_sample else session.settings.company_name
+    shown = "each step of the search, and the clause" if session.viewer.is_hr else "the clause"
+    invitation = (
+        f"Ask about a policy{company and f' of {company}'.rstrip('.')}. You will see {shown} behind the answer."
+    )
     show_heading("What would you like to know?", invitation)
     if shelf.is_sample:
         st.caption(":orange-badge[Sample handbook] These answers come from a made-up company's policies.")
@@ -126,7 +130,7 @@ def offer_report(session: Session, run: Run) -> None:
 
 def show_conversation(session: Session) -> list[Run]:
     runs = session.runs.conversation(tab.conversation_id())
-    resume_scope(runs)
+    resume_scope(session, runs)
     for run in runs:
         with st.container(key=f"run-{run.id}"):
             show_run(session, run, folded=run is not runs[-1])
@@ -138,6 +142,23 @@ def show_unavailable(session: Session, shelf: Shelf) -> None:
         files = shortened(", ".join(names), NAMES_SHOWN)
         advice = "Answers go without what it says, and warn the asker. The Documents page gives the cause."
         st.warning(plain(f"No longer readable: {files}. {advice}"), icon=":material/warning:")
+
+
+def show_withheld(session: Session) -> None:
+    if session.viewer.is_hr and (withheld := session.approved.withheld()):
+        label = f"{count(len(withheld), 'approved answer')} withheld, as the policy has changed"
+        st.sidebar.page_link(frame.APPROVED_PAGE, label=label, icon=":material/warning:")
+
+
+def show_new_replies(session: Session) -> None:
+    """Those in other conversations: the ones in this have just been seen."""
+    for item in session.inbox.unseen():
+        label = f":orange-badge[New] HR has replied to “{plain(item.question, 70)}”"
+        if st.button(label, f"open-reply-{item.id}", icon=":material/mail:", width="stretch"):
+            if tab.is_unsaved():  # which must not be ended by this
+                frame.open_history(item.run_id)
+            tab.open_conversation(item.conversation_id)
+            st.rerun()
 
 
 def show_question_box(runs: list[Run]) -> None:
@@ -164,7 +185,7 @@ def show_without_documents(session: Session, cause: str) -> None:
 
 def show_page() -> None:
     session = tab.chat_session()
-    show_sidebar(session)
+    fold = show_sidebar(session)
     try:
         shelf = tab.shelf(session)
         handbook = session.documents.handbook(shelf)
@@ -185,12 +206,14 @@ def show_page() -> None:
     if refusal:
         show_error(refusal)
     show_unavailable(session, shelf)
+    show_withheld(session)
+    show_new_replies(session)
     frame.keep_opened_panels_in_view()
 
-    show_applies_to(shelf)
+    show_applies_to(session, shelf)
     show_question_box(runs)
     # Last, as both start loading the local models, which would slow the first page.
-    show_documents(shelf, handbook)
+    show_documents(shelf, handbook, fold)
     handbook.warm_up()
 
 

@@ -58,7 +58,7 @@ def show_erase(session: Session, person: str, runs: int, notices: dict[str, floa
         erased = count(session.runs.erase(person), "run")
         notices[f"Erased {erased} {whose}, and what was kept with them."] = time.monotonic()
 
-    warning = f"This erases every question, answer, comment, test question and pin {whose}, for good."
+    warning = f"This erases every question, answer, comment, message to HR, test question and pin {whose}, for good."
     if person == session.viewer.id and session.viewer.is_hr:
         warning += " The audit list keeps what you did."
     what = count(runs, "run") if runs else "everything"
@@ -67,7 +67,10 @@ def show_erase(session: Session, person: str, runs: int, notices: dict[str, floa
 
 def show_audit(session: Session) -> None:
     st.subheader("Audit list", anchor=False)
-    st.caption("Who opened or exported someone else's run, deleted or erased anything, or changed documents.")
+    st.caption(
+        "Who opened or exported someone else's run, used the inbox, deleted or erased anything, "
+        "or changed documents, approved answers or settings."
+    )
     total = session.runs.audit_count()
     if not total:
         st.markdown("Nothing yet.")

@@ -18,7 +18,7 @@ from ui.run import claim_markup, markup, polling
 from ui.run.pins import show_pin
 from ui.run.standalone import show_download, unlinked
 from ui.run.view import follow
-from ui.sidebar import show_model, show_search_status
+from ui.sidebar import show_model, show_model_choice, show_search_status
 from ui.text import div, plain, show_html, show_text
 from ui.words import WEB_NOTICE
 
@@ -76,6 +76,8 @@ def show_sample(session: Session) -> None:
     handbook = session.documents.handbook()
     handbook.warm_up()
     with st.sidebar:
+        if session.viewer.is_hr:
+            show_model_choice(session.settings)
         show_model(session.settings)
         show_html(markup.quiet(f"The tour's questions are answered live. {where_text_goes(session.settings)}"))
         show_search_status(handbook)

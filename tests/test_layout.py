@@ -18,6 +18,7 @@ LAYERS = [
     "agent.answering",
     "agent.reports",
     "agent.insights",
+    "agent.approved",
     "agent.desk",
     "ui cli",
     "pages app",

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from ui.text import Markup, show_html
+from ui.text import Markup, div, show_html
 
 _HERE = Path(__file__).parent
 CHAT_PAGE = _HERE.parent / "pages" / "chat.py"
@@ -16,6 +16,9 @@ TOUR_PAGE = _HERE.parent / "pages" / "tour.py"
 INSIGHTS_PAGE = _HERE.parent / "pages" / "insights.py"
 PRIVACY_PAGE = _HERE.parent / "pages" / "privacy.py"
 ACCOUNT_PAGE = _HERE.parent / "pages" / "account.py"
+INBOX_PAGE = _HERE.parent / "pages" / "inbox.py"
+APPROVED_PAGE = _HERE.parent / "pages" / "approved.py"
+SETTINGS_PAGE = _HERE.parent / "pages" / "settings.py"
 HISTORY_PAGE = _HERE.parent / "pages" / "history.py"
 
 
@@ -25,6 +28,15 @@ def set_up() -> None:
     st.set_page_config(page_title="Policy Desk", page_icon=icon)
     st.logo(str(static("logo.svg")), icon_image=icon, size="large")
     show_html(Markup("<style>{}</style>").format(static("style.css")))
+
+
+def show_company(name: str, logo: bytes) -> None:
+    if name:
+        st.set_page_config(page_title=f"Policy Desk · {name}")
+        with st.sidebar:
+            show_html(div("pd-fact", name))
+    if logo:
+        st.logo(logo, size="large")
 
 
 def lead_back_to_the_open_page() -> None:

@@ -6,7 +6,7 @@ from datetime import date
 import streamlit as st
 
 from agent import clock
-from agent.desk import day_asked
+from agent.desk import Session, day_asked
 from agent.handbook import Shelf
 from agent.language.dates import FIRST_DAY, LAST_DAY, spelt
 from agent.records import Run
@@ -16,7 +16,7 @@ from ui.text import plain
 KEYS = ("applies_to", "as_of", "scope_of")  # the last is the conversation that they were chosen in
 
 
-def resume_scope(runs: Sequence[Run]) -> None:
+def resume_scope(session: Session, runs: Sequence[Run]) -> None:
     """As it was before a reload. After a restart, or on continuing a conversation, as its last question had it."""
     kept.restore(KEYS)
     if st.session_state.get("scope_of") != tab.conversation_id():
@@ -25,15 +25,30 @@ def resume_scope(runs: Sequence[Run]) -> None:
             last = runs[-1]
             typed = day_asked(last.question, clock.today()) == last.as_of  # which held for that question alone
             st.session_state.update(applies_to=last.label_chosen or None, as_of=None if typed else last.as_of)
+        if not session.viewer.is_hr and (office := session.office.name()):
+            st.session_state["applies_to"] = office
 
 
-def show_applies_to(shelf: Shelf) -> None:
+def show_applies_to(session: Session, shelf: Shelf) -> None:
     labels = shelf.choices
     if chosen_label() not in labels:
         respelt = shelf.spelling_of(chosen_label())
         st.session_state["applies_to"] = respelt if respelt in labels else None
-    if labels:
-        st.bottom.pills("Applies to", labels, format_func=plain, key="applies_to", persist_state="session")
+    if labels and _is_by_sign_in():
+        st.bottom.caption(plain(f"Your office: {session.viewer.office}"))
+    elif labels:
+        st.bottom.pills(
+            "Applies to",
+            labels,
+            format_func=plain,
+            key="applies_to",
+            persist_state="session",
+            on_change=lambda: session.office.remember(chosen_label()),
+        )
+
+
+def _is_by_sign_in() -> bool:
+    return bool(tab.viewer().office) and not tab.viewer().is_hr
 
 
 def show_as_of() -> None:
@@ -58,7 +73,7 @@ def keep_scope() -> None:
 
 
 def chosen_label() -> str:
-    return st.session_state.get("applies_to") or ""
+    return "" if _is_by_sign_in() else st.session_state.get("applies_to") or ""
 
 
 def chosen_day() -> date | None:

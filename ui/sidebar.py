@@ -1,6 +1,7 @@
 """Which model and documents are in use, and where a question's text goes."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from agent.desk import Session, destination_in_doubt, where_text_goes, who_can_read
 from agent.handbook import Handbook, Shelf
@@ -17,17 +18,22 @@ from ui.words import model_name
 STATUS_SECONDS = 1.5
 
 
-def show_sidebar(session: Session) -> None:
+def show_sidebar(session: Session) -> DeltaGenerator:
+    """Returns the fold that holds its paragraphs."""
     settings = session.settings
     with st.sidebar:
         st.button("New chat", icon=":material/edit_square:", width="stretch", on_click=tab.open_conversation)
-        show_model(settings)
+        if session.viewer.is_hr:
+            show_model_choice(settings)
         with st.container(gap=None):
             _show_web(settings)
             _show_saving(session)
+    with (fold := st.sidebar.expander("Privacy, model and documents", type="compact")):
         show_destination("Where your question goes", settings)
         if session.viewer.signed_in and not tab.is_unsaved():
             show_fact("Who can read it", who_can_read(session.viewer))
+        show_model(settings)
+    return fold
 
 
 def show_destination(title: str, settings: Settings) -> None:
@@ -41,13 +47,16 @@ def _show_destination(title: str, settings: Settings) -> None:
     show_fact(title, where_text_goes(settings))
 
 
-def show_documents(shelf: Shelf, handbook: Handbook) -> None:
-    with st.sidebar:
+def show_documents(shelf: Shelf, handbook: Handbook, fold: DeltaGenerator | None = None) -> None:
+    """What needs attention stays outside the fold."""
+    fold = fold or st.sidebar.expander("Documents in use", type="compact")
+    with fold:
         sample = " The company and its policies are made up." if shelf.is_sample else ""
         show_fact("Documents", f"{shelf.name}, {count(len(shelf.in_use), 'file')}.{sample}")
-        if tab.viewer().is_hr and (unread := sum(file.status != "ok" for file in shelf.files)):
-            # Otherwise the handbook would seem silent on what those files say.
-            st.page_link(DOCUMENTS_PAGE, label=f"{count(unread, 'file')} not fully read", icon=":material/warning:")
+    if tab.viewer().is_hr and (unread := sum(file.status != "ok" for file in shelf.files)):
+        # Otherwise the handbook would seem silent on what those files say.
+        st.sidebar.page_link(DOCUMENTS_PAGE, label=f"{count(unread, 'file')} not fully read", icon=":material/warning:")
+    with fold if handbook.corpus.status().ready else st.sidebar:
         show_search_status(handbook)
 
 
@@ -76,10 +85,13 @@ def model_choices(settings: Settings) -> list[str]:
 
 
 def show_model(settings: Settings) -> None:
-    if not tab.viewer().is_hr:
-        quoting = ": not a chat model, it picks the handbook's own sentences" if settings.provider == "quotes" else ""
-        show_fact("Model", f"{model_name(settings.model)}{quoting}.")
-        return
+    if settings.provider == "quotes":
+        show_fact("Model", "Quote mode is not a chat model: it picks the handbook's own sentences.")
+    else:
+        show_fact("Model", f"In use: {settings.model_name or 'the first chat model that the server lists'}.")
+
+
+def show_model_choice(settings: Settings) -> None:
     st.session_state["model"] = settings.model
     with st.container(gap="xsmall"):
         st.selectbox(
@@ -89,10 +101,6 @@ def show_model(settings: Settings) -> None:
             key="model",
             on_change=lambda: tab.choose(model=st.session_state["model"]),
         )
-        if settings.provider == "quotes":
-            show_html(markup.quiet("Quote mode is not a chat model: it picks the handbook's own sentences."))
-        else:
-            show_html(markup.quiet(f"In use: {settings.model_name or 'the first chat model that the server lists'}."))
         if st.button("Connect a model", icon=":material/link:", type="tertiary"):
             connect_dialog()
 
@@ -155,6 +163,7 @@ def _confirm_switch(session: Session) -> None:
     else:
         warning = (
             f"This deletes the conversation from the history, for good: {what}. "
+            "Anything that you sent to HR from it is withdrawn. "
             "You can go on with it here until you turn this off, or close or reload the tab."
         )
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from agent.desk import Desk, Memory, Session, open_session
+from agent.desk import Desk, Memory, Session, logo_of, open_session
 from agent.handbook import Shelf
 from agent.records import new_id
 from agent.settings import Settings, load_settings
@@ -31,6 +31,10 @@ def viewer() -> Viewer:
 def configured() -> Settings:
     """The settings without this tab's choices."""
     return load_settings(ENVIRONMENT)
+
+
+def logo() -> bytes:
+    return logo_of(desk(configured()))
 
 
 def unchosen_session() -> Session:

@@ -5,18 +5,22 @@ from dataclasses import dataclass, replace
 
 from agent.answering.reasoner import Situation, note
 from agent.events import Concluded, Event
+from agent.handbook import Shelf
 from agent.language.groups import ANY_STAFF
 from agent.language.labels import covers, label_key, names_in
 from agent.language.voice import Voice
 from agent.language.whereabouts import mentions
-from agent.language.wording import uncited
-from agent.records import Run, cited_numbers
+from agent.language.wording import title, uncited
+from agent.records import Run, Source, cited_numbers
 
 
 @dataclass(frozen=True)
 class Audience:
     label: str  # the asker's office or group, if it is known
     left_out: frozenset[str]  # the labels whose files are not searched
+    office: str = ""  # by their sign-in or their choice, where no document is for it
+    titles_elsewhere: frozenset[str] = frozenset()  # of the sections in those files
+    lacks_a_document: bool = False  # one that would have been searched cannot be read at present
 
 
 def audience_of(question: str, earlier: Sequence[Run], chosen: str, labels: Sequence[str]) -> Audience:
@@ -43,6 +47,17 @@ def audience_of(question: str, earlier: Sequence[Run], chosen: str, labels: Sequ
     return Audience(first[0] if len(first) == 1 else "", frozenset(label for label in labels if not applies(label)))
 
 
+def among(shelf: Shelf, audience: Audience, office: str) -> Audience:
+    """With what the documents add."""
+    elsewhere = (each for file in shelf.in_use if file.options.label in audience.left_out for each in file.passages)
+    return replace(
+        audience,
+        office="" if audience.label else office,
+        titles_elsewhere=frozenset(title(each.heading) for each in elsewhere),
+        lacks_a_document=bool(shelf.unavailable(audience.left_out)),
+    )
+
+
 def _since_choosing(chosen: str, earlier: Sequence[Run]) -> list[str]:
     """Choosing another label overrules what was said before."""
     other = [i for i, run in enumerate(earlier) if chosen and label_key(run.label_chosen) != label_key(chosen)]
@@ -61,16 +76,28 @@ def _by_kind(names: Iterable[str]) -> dict[bool, list[str]]:
     return kinds
 
 
-def naming_labels(events: Iterable[Event], situation: Situation) -> Iterator[Event]:
-    """Whoever wrote the answer, it names the label of each file that it cites."""
+def naming_labels(events: Iterable[Event], situation: Situation, audience: Audience) -> Iterator[Event]:
+    """Whoever wrote the answer, it names the label of each file that it cites, and says if none is the asker's."""
     say = Voice(situation.question, "documents")
     for event in events:
         if isinstance(event, Concluded) and event.outcome == "answered":
-            cited, said = cited_numbers(event.answer), "".join(event.answer.casefold().split())
+            cited = [source for source in situation.sources if source.n in cited_numbers(event.answer)]
+            said = "".join(event.answer.casefold().split())
             unnamed: dict[str, str] = {}
-            for source in situation.sources:
-                if source.n in cited and label_key(source.label) not in said:
+            for source in cited:
+                if label_key(source.label) not in said:
                     unnamed[source.label] = f"{unnamed.get(source.label, '')}[{source.n}]"
             lines = [f"{say('applies_to', label=uncited(label))} {marks}" for label, marks in unnamed.items()]
+            lines += filter(None, [_whose_rule(cited, audience, say)])
             event = replace(event, parts=[*event.parts, *map(note, lines)])
         yield event
+
+
+def _whose_rule(cited: Sequence[Source], audience: Audience, say: Voice) -> str:
+    labels = ", ".join(dict.fromkeys(source.label for source in cited if source.label))
+    if labels:
+        return (
+            say("not_their_office", office=uncited(audience.office), label=uncited(labels)) if audience.office else ""
+        )
+    others_have_one = any(title(source.heading) in audience.titles_elsewhere for source in cited)
+    return say("for_everyone", office=uncited(audience.label)) if others_have_one and audience.label else ""

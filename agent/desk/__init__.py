@@ -1,6 +1,9 @@
 """The one door: a session for a named viewer, and the wiring behind it."""
 
+from agent.approved.grounds import Listed, as_clause
 from agent.desk.access import claims_to_show, trouble_with_groups
+from agent.desk.approvals import Saved
+from agent.desk.company import logo_of, with_company
 from agent.desk.desk import Desk, Memory
 from agent.desk.model_trial import TRIAL_QUESTION, trial_result
 from agent.desk.privacy import (
@@ -15,6 +18,7 @@ from agent.desk.session import Session, open_session
 from agent.desk.sign_ins import SignIn, how_long_signed_in
 from agent.desk.tour import STOPS, Stop
 from agent.desk.upkeep import back_up, copy_to_postgres
+from agent.insights.week import ToDo, Week
 from agent.language.day_asked import day_asked
 
 __all__ = [
@@ -22,10 +26,15 @@ __all__ = [
     "STOPS",
     "TRIAL_QUESTION",
     "Desk",
+    "Listed",
     "Memory",
+    "Saved",
     "Session",
     "SignIn",
     "Stop",
+    "ToDo",
+    "Week",
+    "as_clause",
     "back_up",
     "claims_to_show",
     "copy_to_postgres",
@@ -34,9 +43,11 @@ __all__ = [
     "forwarding_notice",
     "how_long_kept",
     "how_long_signed_in",
+    "logo_of",
     "open_session",
     "trial_result",
     "trouble_with_groups",
     "where_text_goes",
     "who_can_read",
+    "with_company",
 ]

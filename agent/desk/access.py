@@ -13,6 +13,7 @@ NO_IDENTITY = (
     "The sign-in did not say who you are. It must give an email address: as the email claim or, "
     "behind a proxy, in a header that server.trustedUserHeaders maps to email."
 )
+LONGEST_OFFICE = 80  # characters
 # Streamlit's own, and what nobody should paste into a request for help.
 NOT_SHOWN = ("is_logged_in", "tokens", "nonce", "at_hash", "c_hash", "sid", "aio", "rh", "uti")
 
@@ -31,7 +32,13 @@ def viewer_from(claims: Mapping[str, object], settings: Settings) -> Viewer:
         require_own_workspace(claims, email, domains)
         require_own_tenant(claims, _listed(settings.allowed_tenants, ",; "), sign_in_section())
     in_hr_group = _listed(claims.get(settings.group_claim), ",") & _listed(settings.hr_groups, ",")
-    return Viewer(email, is_hr=email in _listed(settings.hr_emails, ",; ") or bool(in_hr_group))
+    office = claims.get(settings.office_claim) or ""
+    office = " ".join(str(office[0] if isinstance(office, list | tuple) else office).split())[:LONGEST_OFFICE]
+    return Viewer(email, email in hr_addresses(settings) or bool(in_hr_group), office)
+
+
+def hr_addresses(settings: Settings) -> set[str]:
+    return _listed(settings.hr_emails, ",; ")
 
 
 def trouble_with_groups(claims: Mapping[str, object], settings: Settings) -> str:

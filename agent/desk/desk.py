@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from agent import clock, llm
+from agent.approved.matching import Matcher
 from agent.desk.limits import Pace
+from agent.desk.mail import Postman
 from agent.desk.runner import Runner
 from agent.desk.upkeep import erase_expired, keep_erasing
 from agent.handbook.batches import Batches
@@ -51,6 +53,8 @@ class Desk:
         self.batches = Batches(self.library)
         self.runner = Runner(settings.runs_at_once, in_background=not wait)
         self.pace = Pace()
+        self.matcher = Matcher(self.models)
+        self.postman = Postman(self.store.outbox, settings, in_background=not wait)
         self.background = Background()
         if settings.retention_days:
             erase_expired(self.store, settings.retention_days)

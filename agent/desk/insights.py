@@ -2,23 +2,26 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from datetime import date
+from datetime import date, timedelta
 from functools import partial
 
+from agent import clock
 from agent.desk.desk import Desk, Memory
 from agent.handbook import Disagreement, Shelf
 from agent.insights import gaps, stale, use
 from agent.insights.background import snapshot, wait_for
 from agent.insights.evaluation import ListedQuestion, Mark, listed_questions, mark_each
 from agent.insights.exports import csv_lines
+from agent.insights.week import GAPS_TRIED, MOST_TOPICS, AskedAbout, ToDo, Week, gaps_to_close
 from agent.language.follow_up import earlier_topic, spelt_out
 from agent.records import Run, new_id
 from agent.request import Ask, checked_question
 from agent.settings import Settings
-from agent.store import EvalQuestion
+from agent.store import EvalQuestion, RunFilter
 from agent.viewer import Viewer
 from rag.progress import OnProgress, Progress, Task
 
+WORDINGS_OF_A_WEEK = 500
 Trial = Callable[[Memory, str, Viewer], Ask]  # asks with that model, as that viewer
 
 
@@ -56,13 +59,34 @@ class Insights:
 
     def try_gaps(self, shelf: Shelf, found: Sequence[gaps.Gap]) -> Task[int]:
         """On today's documents, by quote mode."""
+        work = partial(self._try_gaps, shelf, found)
+        return self._background.start(("gaps tried", self._viewer), (found, self._rules(shelf)), work)
 
-        def work(report: OnProgress) -> int:
-            with closing(Memory()) as memory:
-                ask_as = partial(self._trial, memory, "quotes")
-                return gaps.try_gaps(self._desk.library, shelf, ask_as, found, self._gap_answers(shelf), report)
+    def _try_gaps(self, shelf: Shelf, found: Sequence[gaps.Gap], report: OnProgress) -> int:
+        with closing(Memory()) as memory:
+            ask_as = partial(self._trial, memory, "quotes")
+            return gaps.try_gaps(self._desk.library, shelf, ask_as, found, self._gap_answers(shelf), report)
 
-        return self._background.start(("gaps tried", self._viewer), (found, snapshot(shelf)), work)
+    def week(self, days: int, waiting: int, withheld: int) -> Week:
+        """At once, and so without its gaps."""
+        today = clock.today()
+        since = today - timedelta(days - 1)
+        outcomes = self._counts.counts(self._viewer, RunFilter(since=since)).outcomes
+        cited = self.most_cited(since, MOST_TOPICS)
+        topics = [AskedAbout(source.heading or source.file, each.count, each.key) for source, each in cited]
+        counted = [ToDo("inbox", waiting), ToDo("withheld", withheld), ToDo("rated_down", self.count_reviews(False))]
+        to_do = [each for each in counted if each.count]
+        return Week(since, today, outcomes.total(), outcomes["answered"], outcomes["not_covered"], topics, to_do)
+
+    def gaps_to_close(self, shelf: Shelf, since: date) -> Task[list[ToDo]]:
+        counted = self._counts.gap_questions(self._viewer, WORDINGS_OF_A_WEEK, since)
+
+        def work(report: OnProgress) -> list[ToDo]:
+            found = gaps.find_gaps(self._counts, self._viewer, self._desk.models, counted, report)[:GAPS_TRIED]
+            self._try_gaps(shelf, found, report)
+            return gaps_to_close(self.open_first(shelf, found))
+
+        return self._background.start(("gaps to close", self._viewer), (counted, self._rules(shelf)), work)
 
     def open_first(self, shelf: Shelf, found: Iterable[gaps.Gap]) -> list[gaps.Gap]:
         return gaps.open_first(found, self._gap_answers(shelf))
@@ -115,5 +139,9 @@ class Insights:
 
         return self._background.start(("test list", self._viewer), new_id(), work)
 
-    def _gap_answers(self, shelf: Shelf) -> dict[str, str]:
-        return self._background.memory("gap answers", snapshot(shelf))
+    def _gap_answers(self, shelf: Shelf) -> dict[str, gaps.Tried]:
+        return self._background.memory("gap answers", self._rules(shelf))
+
+    def _rules(self, shelf: Shelf) -> object:
+        """Equal for as long as a question would get the same answer."""
+        return snapshot(shelf), self._desk.store.approved.all()

@@ -1,19 +1,25 @@
 """The one door. Whatever a front end does, it does through a session for a named viewer."""
 
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
 
 from agent import clock, llm
-from agent.answering.audience import audience_of
+from agent.answering.audience import among, audience_of
 from agent.answering.notes import unavailable_note
 from agent.answering.topics import is_broad
+from agent.approved.giving import Approvals
 from agent.checking.draft import DraftCheck, check_claim, check_draft
 from agent.checking.judge import Checked
 from agent.checking.verifier import Verifier
+from agent.desk.approvals import ApprovedAnswers
+from agent.desk.company import EXAMPLE_ACCOUNTS, Company, checked_changes, with_company
 from agent.desk.desk import Desk, Memory
 from agent.desk.documents import Documents
+from agent.desk.inbox import Inbox
 from agent.desk.insights import Insights
+from agent.desk.office import Office
 from agent.desk.privacy import GEMINI_NOTICE
 from agent.desk.runner import Job, Listener, Started
 from agent.desk.runs import Runs
@@ -23,9 +29,11 @@ from agent.desk.way import way_of_a_question
 from agent.errors import ConsentError, InputError
 from agent.handbook import Shelf
 from agent.handbook.library import Library
+from agent.insights.gaps import AN_EMPLOYEE
+from agent.insights.week import Week
 from agent.language.day_asked import day_asked
 from agent.llm.learned import forget
-from agent.records import SEARCH_WEB, Run
+from agent.records import SEARCH_WEB, Concern, Run
 from agent.request import Ask, Request, checked_question
 from agent.settings import Settings, save_settings
 from agent.store import RunStore
@@ -35,8 +43,9 @@ from agent.viewer import Viewer
 
 def open_session(desk: Desk, viewer: Viewer, settings: Settings | None = None) -> "Session":
     """`settings` are today's, if they may have changed since the desk was built."""
-    clock.use_zone((settings or desk.settings).time_zone)
-    session = Session(desk, viewer, settings or desk.settings, desk.store, desk.library)
+    settings = with_company(desk, settings or desk.settings)
+    clock.use_zone(settings.time_zone)
+    session = Session(desk, viewer, settings, desk.store, desk.library)
     if not viewer.is_hr and session.needs_consent():  # which only HR can give
         return replace(session, settings=session.settings.changed(model="quotes"))
     return session
@@ -69,12 +78,35 @@ class Session:
         )
 
     @property
+    def approved(self) -> ApprovedAnswers:
+        self.viewer.require_hr()
+        return while_signed_in(self.viewer, ApprovedAnswers(self._desk, self.viewer, self.settings))
+
+    @property
+    def inbox(self) -> Inbox:
+        return while_signed_in(self.viewer, Inbox(self._desk, self.viewer, self.settings, self._store))
+
+    @property
+    def company(self) -> Company:
+        self.viewer.require_hr()
+        return while_signed_in(self.viewer, Company(self._desk, self.viewer, self.settings))
+
+    @property
+    def office(self) -> Office:
+        return while_signed_in(self.viewer, Office(AccountStore(self._desk.store.database), self.viewer))
+
+    @property
     def addresses(self) -> Addresses:
         return while_signed_in(self.viewer, Addresses(AccountStore(self._desk.store.database), self.viewer))
 
     @property
     def saves(self) -> bool:
         return self._store is self._desk.store
+
+    @property
+    def is_a_showing(self) -> bool:
+        """On the sample as it ships, where HR's own answers and inbox have no place."""
+        return self._library is not self._desk.library
 
     def start(self, request: Request, on_event: Listener | None = None) -> Started:
         """The one way to start a run. A question that is refused is not saved."""
@@ -84,8 +116,9 @@ class Session:
         self._count()
         question = settings.hide_keys(checked_question(request.question))
         request = replace(request, as_of=day_asked(question, clock.today()) or request.as_of)
-        earlier, chosen = self._earlier(request), shelf.label_named(request.label)
-        audience = audience_of(question, earlier, chosen, shelf.labels)
+        office = "" if request.label or viewer.is_hr else self.office.name()  # HR also asks on behalf of others
+        earlier, chosen = self._earlier(request), shelf.spelling_of(office) or shelf.label_named(request.label)
+        audience = among(shelf, audience_of(question, earlier, chosen, shelf.labels), office)
         handbook = self._library.handbook(shelf, audience.left_out, request.as_of)
         handbook.warm_up([question])
         chat_model = None if request.web_only else self._desk.chat_model(settings)
@@ -103,8 +136,11 @@ class Session:
             repeats=request.repeats,
             web_barred=any(each and each.web_barred for each in [*earlier, repeated]),
         )
-        lacking = bool(shelf.unavailable(audience.left_out))
-        events = way_of_a_question(request, run, earlier, handbook, model, self._desk.tools, settings, lacking)
+        approved = list if self.is_a_showing else self._desk.store.approved.all
+        approvals = Approvals(approved, self._desk.matcher, handbook, audience)
+        events = way_of_a_question(
+            request, run, earlier, handbook, audience, approvals, model, self._desk.tools, settings
+        )
         self._store.add(viewer, run)
         return self._desk.runner.start(Job(self._store, viewer, run, model, events, settings.hide_keys, on_event))
 
@@ -207,6 +243,18 @@ class Session:
         # The server may have been changed since it last refused something.
         forget(settings.gemini_url if settings.provider == "gemini" else settings.server_url)
         return replace(self, settings=settings).on_the_sample(memory)
+
+    def preview(self, concern: Concern, **typed: str) -> Run:
+        """What someone who gives such an account would be told, with settings that are not saved yet."""
+        self.viewer.require_hr()
+        settings = self.settings.changed(**checked_changes(self.settings, typed))
+        with closing(Memory()) as memory:
+            return replace(self, settings=settings)._trial(memory, "quotes", AN_EMPLOYEE)(
+                Request(EXAMPLE_ACCOUNTS[concern])
+            )
+
+    def week(self, days: int = 7) -> Week:
+        return self.insights.week(days, self.inbox.count("open"), len(self.approved.withheld()))
 
     def server_models(self, url: str, key: str) -> dict[str, str]:
         self.viewer.require_hr()

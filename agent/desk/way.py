@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from agent.answering.audience import naming_labels
+from agent.answering.audience import Audience, naming_labels
 from agent.answering.chat.reasoner import ChatReasoner
 from agent.answering.loop import react, searching_if_blocked
 from agent.answering.notes import Notes, noting_provisional, noting_unavailable
@@ -12,6 +12,7 @@ from agent.answering.quotes.reasoner import QuoteReasoner
 from agent.answering.quotes.web import WebQuoteReasoner
 from agent.answering.reasoner import Reasoner, Situation
 from agent.answering.review import Checker
+from agent.approved.giving import Approvals
 from agent.errors import InputError
 from agent.events import Event
 from agent.handbook import Handbook
@@ -32,10 +33,11 @@ def way_of_a_question(
     run: Run,
     earlier: Sequence[Run],
     handbook: Handbook,
+    audience: Audience,
+    approvals: Approvals,
     model: ChatModel | None,
     own_tools: Sequence[Tool],
     settings: Settings,
-    lacks_a_document: bool,
 ) -> Iterator[Event]:
     """The message is read at once, and the run marked with what that showed. The rest happens as events are taken."""
     history = as_understood([each for each in earlier if each.answer and each.outcome != "small_talk"], handbook.models)
@@ -56,10 +58,12 @@ def way_of_a_question(
     def answer(situation: Situation, reasoner: Reasoner) -> Iterator[Event]:
         situation.today = handbook.day
         checked = react(situation, reasoner, settings.max_steps, Checker(handbook, model, fallback=quotes))
-        return naming_labels(Notes(handbook, run, situation).added_to(checked), situation)
+        return naming_labels(Notes(handbook, run, situation).added_to(checked), situation, audience)
 
     if intent.concern:
-        events = answer(situation, RouteReasoner(intent.concern, handbook, further=reasoner))
+        events = answer(
+            situation, RouteReasoner(intent.concern, handbook, settings.own_replies[intent.concern], reasoner)
+        )
     elif intent.small_talk:
         events = answer(situation, SmallTalkReasoner())
     elif request.mode == "plan" and not request.web_only:
@@ -68,10 +72,12 @@ def way_of_a_question(
         events = Execution(situation, answer, reasoner, model, handbook, template, settings.hide_keys).events()
     else:
         events = answer(situation, reasoner)
-    if lacks_a_document and not request.web_only:
+    if audience.lacks_a_document and not request.web_only:
         events = noting_unavailable(events, run.question)
     if not (handbook.models.wait or request.web_only or intent.concern):
         events = noting_provisional(events, run.question, handbook)
+    if not (intent.concern or intent.small_talk or request.web_only or run.mode == "plan"):
+        events = approvals.before(events, situation, run)
     return searching_if_blocked(events, situation)
 
 

@@ -121,6 +121,12 @@ class Handbook:
         text = "\n".join(line.rstrip() for line in text.split("\n") if line.strip())
         return replace(passage, text=text) if text else None
 
+    def still_in_force(self, passages: list[Passage]) -> list[Passage]:
+        """What is left of them, once each has been compared with all that may have replaced it."""
+        if not self.timeline.is_empty:
+            self.timeline.compare(passages)
+        return [current for each in passages if self._within_dates(each) and (current := self.current(each))]
+
     def still_says(self, clause: Clause) -> bool:
         return wording(clause.text) in self._wording
 

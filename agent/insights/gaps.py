@@ -10,7 +10,7 @@ from agent.answering.people.route_words import best_route
 from agent.handbook.library import Library, Shelf
 from agent.insights.background import wait_for
 from agent.language.follow_up import earlier_topic, is_follow_up, spelt_out
-from agent.records import Concern, Run, new_id
+from agent.records import Concern, Run, Source, new_id
 from agent.request import MAX_QUESTION_CHARS, Ask, Request
 from agent.store.insight_store import Counted, InsightStore
 from agent.viewer import Viewer
@@ -18,6 +18,8 @@ from rag.models import LocalModels
 from rag.progress import OnProgress, Progress
 
 WORDINGS_TRIED = 3
+NEAR_MISS = 0.5
+BY_APPROVAL = "an approved answer"
 AN_EMPLOYEE = Viewer("employee")
 PERSONAL_TOPICS: dict[Concern | None, str] = {
     "harassment": "How to report harassment or bullying",
@@ -48,6 +50,7 @@ class Asked:
 class Gap:
     asked: Sequence[Asked]  # the most asked first
     closed_by: str | None = None  # the section that now answers it; empty while it is open; None until it is tried
+    probably_in: str = ""  # while it is open: the section that came near to answering it
 
     @property
     def topic(self) -> str:
@@ -69,7 +72,19 @@ class Gap:
 
     def to_json(self) -> dict[str, Any]:
         found = {"topic": self.topic, "count": self.count, "questions": self.questions}
-        return found | {"closed": bool(self.closed_by), "closed_by": self.closed_by or ""}
+        return found | {
+            "closed": bool(self.closed_by),
+            "closed_by": self.closed_by or "",
+            "probably_in": self.probably_in,
+        }
+
+
+@dataclass(frozen=True)
+class Tried:
+    """What came of asking one wording today. Each is a section's heading, or empty."""
+
+    answered_by: str = ""
+    nearly_by: str = ""
 
 
 def find_gaps(
@@ -93,10 +108,10 @@ def try_gaps(
     shelf: Shelf,
     ask_as: Callable[[Viewer], Ask],
     gaps: Sequence[Gap],
-    answers: dict[str, str],
+    answers: dict[str, Tried],
     report: OnProgress,
 ) -> int:
-    """Ask them of today's documents, and keep in `answers` the section that answers each. Returns how many."""
+    """Ask them of today's documents, and keep in `answers` what came of each. Returns how many."""
     untried = [gap for gap in gaps if _closed_by(gap, answers) is None]
     if untried:
         wait_for(library.handbook(shelf), report)
@@ -106,12 +121,12 @@ def try_gaps(
             if asked.runs.key not in answers and _closed_by(gap, answers) is None:
                 theirs = shelf if asked.asker.is_hr else library.shelf(asked.asker)
                 ask = ask_as(asked.asker)
-                answers[asked.runs.key] = _answering_section(ask, library, theirs, asked) if theirs.in_use else ""
+                answers[asked.runs.key] = _tried(ask, library, theirs, asked) if theirs.in_use else Tried()
     return len(untried)
 
 
-def open_first(gaps: Iterable[Gap], answers: dict[str, str]) -> list[Gap]:
-    judged = [replace(gap, closed_by=_closed_by(gap, answers)) for gap in gaps]
+def open_first(gaps: Iterable[Gap], answers: dict[str, Tried]) -> list[Gap]:
+    judged = [replace(gap, closed_by=_closed_by(gap, answers), probably_in=_probably_in(gap, answers)) for gap in gaps]
     return sorted(judged, key=lambda gap: bool(gap.closed_by))
 
 
@@ -130,23 +145,45 @@ def _asked(store: InsightStore, viewer: Viewer, run: Run, counted: Counted) -> A
     return Asked(counted, asker, run.question, None, run.label, earlier_questions(store, viewer, run), ruled_out)
 
 
-def _closed_by(gap: Gap, answers: dict[str, str]) -> str | None:
+def _closed_by(gap: Gap, answers: dict[str, Tried]) -> str | None:
     """Closed when at least half of those who asked in its commonest wordings would now get an answer."""
-    tried = [(each.runs.count, answers.get(each.runs.key)) for each in gap.asked[:WORDINGS_TRIED]]
+    results = [(each.runs.count, answers.get(each.runs.key)) for each in gap.asked[:WORDINGS_TRIED]]
+    tried = [(count, result.answered_by if result else None) for count, result in results]
     half = sum(count for count, _ in tried) / 2
     if sum(count for count, section in tried if section) >= half:
         return next(section for _, section in tried if section)
     return "" if sum(count for count, section in tried if section == "") > half else None
 
 
-def _answering_section(ask: Ask, library: Library, shelf: Shelf, asked: Asked) -> str:
+def _probably_in(gap: Gap, answers: dict[str, Tried]) -> str:
+    results = [answers[each.runs.key] for each in gap.asked if each.runs.key in answers]
+    sections = (each.answered_by or each.nearly_by for each in results)
+    return "" if _closed_by(gap, answers) else next(filter(None, sections), "")
+
+
+def _tried(ask: Ask, library: Library, shelf: Shelf, asked: Asked) -> Tried:
     if asked.concern:
         route = best_route(asked.concern, library.passages_in_force(shelf, clock.today()))
-        return route.heading if route else ""
+        return Tried(route.heading if route else "")
     if not asked.question.strip():
-        return ""
+        return Tried()
     conversation, label = new_id(), shelf.spelling_of(asked.label) or ""
     for question in filter(str.strip, [*asked.history, asked.question]):
         run = ask(Request(question[:MAX_QUESTION_CHARS], conversation, label=label))
-    cited = [source for source in run.cited_sources if source.text not in asked.ruled_out]
-    return cited[0].heading or cited[0].file if cited and run.outcome == "answered" else ""
+    if run.approved:
+        return Tried(BY_APPROVAL)
+    if run.outcome == "answered" and run.cited_sources:
+        cited = [source for source in run.cited_sources if source.text not in asked.ruled_out]
+        return Tried(_name(cited[0])) if cited else Tried(nearly_by=_name(run.cited_sources[0]))
+    return Tried(nearly_by=_name(source) if (source := near_miss(run)) else "")
+
+
+def near_miss(run: Run) -> Source | None:
+    """The passage that probably holds the answer, though the run gave none."""
+    cosines = {match.n: match.cosine or 0.0 for step in run.steps for match in step.matches}
+    nearest = max((each for each in run.sources if each.suggested), key=lambda each: cosines[each.n], default=None)
+    return nearest if nearest and cosines[nearest.n] >= NEAR_MISS else None
+
+
+def _name(source: Source) -> str:
+    return source.heading or source.file

@@ -1,9 +1,11 @@
 """The database. Every run is saved here step by step, and drawn from here."""
 
 from agent.store.account_store import Holder
+from agent.store.approved_store import ApprovedAnswer
 from agent.store.audit import AuditEntry
 from agent.store.document_store import ChosenDates
 from agent.store.filters import RunFilter
+from agent.store.inbox_store import InboxItem
 from agent.store.insight_store import TIME_BANDS_MS
 from agent.store.review_store import CAUSES, EvalQuestion, Review
 from agent.store.rows import HEARTBEAT_SECONDS, RunSummary
@@ -13,10 +15,12 @@ __all__ = [
     "CAUSES",
     "HEARTBEAT_SECONDS",
     "TIME_BANDS_MS",
+    "ApprovedAnswer",
     "AuditEntry",
     "ChosenDates",
     "EvalQuestion",
     "Holder",
+    "InboxItem",
     "Review",
     "RunFilter",
     "RunStore",

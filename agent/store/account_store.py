@@ -15,7 +15,7 @@ from agent.store import audit
 from agent.store.database import Database, upsert
 from agent.store.personal import PLACES
 from agent.store.rows import stored_time
-from agent.store.tables import account_table, pin_table, run_table, sign_out_table
+from agent.store.tables import account_table, office_table, outbox_table, pin_table, run_table, sign_out_table
 from agent.viewer import Viewer
 
 # An earlier holder's runs belong to "ann@example.com (until 2026-03-01)", as whom nobody can sign in.
@@ -72,6 +72,18 @@ class AccountStore:
 
     def is_signed_out(self, sign_in: str) -> bool:
         return bool(self._database.read(select(sign_out_table.c.at).where(sign_out_table.c.sign_in == sign_in)))
+
+    def office(self, viewer: Viewer) -> str:
+        found = self._database.read(select(office_table.c.label).where(office_table.c.address == viewer.id))
+        return found[0].label if found else ""
+
+    def remember_office(self, viewer: Viewer, label: str) -> None:
+        """An empty one forgets it."""
+        with self._database.transaction() as connection:
+            connection.execute(delete(office_table).where(office_table.c.address == viewer.id))
+            if label:
+                adding = upsert(connection, office_table).values(address=viewer.id, label=storable(label))
+                connection.execute(adding.on_conflict_do_nothing())
 
     def holders(self, viewer: Viewer) -> list[Holder]:
         """Of every address that is bound or has runs."""
@@ -140,5 +152,8 @@ def _rename(connection: Connection, old: str, new: str) -> int:
     """How many rows changed."""
     pinned_already = select(pin_table.c.run_id).where(pin_table.c.viewer == new)
     connection.execute(delete(pin_table).where(pin_table.c.viewer == old, pin_table.c.run_id.in_(pinned_already)))
+    if connection.scalar(select(office_table.c.label).where(office_table.c.address == new)):
+        connection.execute(delete(office_table).where(office_table.c.address == old))
+    connection.execute(delete(outbox_table).where(outbox_table.c.recipient == old))  # it is no longer their mailbox
     changes = (update(column.table).where(column == old).values({column: new}) for column in NAMING_A_PERSON)
     return sum(connection.execute(change).rowcount for change in changes)

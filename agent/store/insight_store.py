@@ -72,8 +72,16 @@ class InsightStore:
     def wordings(self, viewer: Viewer) -> list[Counted]:
         return self._counted(citation_table.c.wording, viewer, RunFilter(), None)
 
-    def gap_questions(self, viewer: Viewer, limit: int | None = None) -> list[Counted]:
-        return self._counted(gap_table.c.asked, viewer, RunFilter(), limit)
+    def gap_questions(self, viewer: Viewer, limit: int | None = None, since: date | None = None) -> list[Counted]:
+        return self._counted(gap_table.c.asked, viewer, RunFilter(since=since), limit)
+
+    def latest_questions(self, viewer: Viewer, limit: int) -> list[tuple[str, str]]:
+        """Each with its run's id, newest first."""
+        query = select(*run_table.c["id", "question"]).where(visible_to(viewer), run_table.c.outcome != "small_talk")
+        return [
+            (row.id, row.question)
+            for row in self._database.read(query.order_by(run_table.c.started_at.desc()).limit(limit))
+        ]
 
     def citing(self, viewer: Viewer, wordings: Sequence[str]) -> list[tuple[str, str]]:
         """Each of these wordings with the id of each run that cites it, newest first."""

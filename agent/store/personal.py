@@ -14,7 +14,19 @@ from agent.store.database import Database
 from agent.store.deleting import delete_with_copies
 from agent.store.filters import owned_by
 from agent.store.rows import stored_time
-from agent.store.tables import account_table, audit_table, eval_table, pin_table, review_table, run_table
+from agent.store.tables import (
+    account_table,
+    approved_table,
+    audit_table,
+    eval_table,
+    inbox_table,
+    office_table,
+    outbox_table,
+    pin_table,
+    review_table,
+    run_table,
+    wording_table,
+)
 from agent.viewer import Viewer
 
 
@@ -45,6 +57,11 @@ PLACES = (
     RUNS,
     KeptIn("review", run_table.c.owner, ("run_id", "cause", "resolved"), of_runs=review_table),
     KeptIn("test question", eval_table.c.asked_by, ("question", "label", "as_of", "added_at")),
+    KeptIn("message to HR", run_table.c.owner, ("run_id", "sent_at", "status", "note", "replies"), of_runs=inbox_table),
+    KeptIn("approved wording", run_table.c.owner, ("run_id", "wording", "is_same"), of_runs=wording_table),
+    KeptIn("approval", approved_table.c.approved_by, ("id", "approved_at"), "address"),
+    KeptIn("waiting mail", outbox_table.c.recipient, ("subject", "body")),
+    KeptIn("chosen office", office_table.c.address, ("label",)),
     KeptIn("pin", pin_table.c.viewer, ("run_id", "pinned_at")),
     KeptIn("sign-in account", account_table.c.address, ("issuer", "subject", "bound_at", "released_at")),
     KeptIn("audited use", audit_table.c.whose, ("at", "action", "subject"), "address"),

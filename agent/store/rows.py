@@ -5,18 +5,19 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import ColumnElement, Row, Select, and_, case, select
 
 from agent.errors import StoreError
 from agent.language.wording import storable
-from agent.records import CHECK_CLAIMS, ENDINGS, Outcome, Rating, Run, now
+from agent.records import CHECK_CLAIMS, ENDINGS, HrReply, Outcome, Rating, Run, now
 from agent.store.clock import SharedTime
-from agent.store.tables import record_table, run_table
+from agent.store.tables import inbox_table, record_table, run_table
 from agent.store.text import fold
 
 HEARTBEAT_SECONDS = 5
 STALE_AFTER = timedelta(seconds=20)
+REPLIES = TypeAdapter(list[HrReply])
 
 STOPPED = "This run was stopped before it finished. Ask again to get an answer."
 ABANDONED = "The app closed, or could no longer save, before this run finished. Ask again to get an answer."
@@ -89,7 +90,7 @@ def rating_columns(rating: Rating | None, comment: str) -> dict[str, Any]:
 
 def to_record(run: Run) -> str:
     # Pydantic's own JSON writer refuses a lone surrogate.
-    fields = run.model_dump(exclude={"owner", "rating", "comment"})
+    fields = run.model_dump(exclude={"owner", "rating", "comment", "sent_to_hr", "new_replies"})
     return storable(
         json.dumps(fields, ensure_ascii=False, separators=(",", ":"), default=lambda moment: moment.isoformat())
     )
@@ -97,7 +98,8 @@ def to_record(run: Run) -> str:
 
 def select_runs() -> Select:
     columns = run_table.c["id", "owner", "started_at", "outcome", "rating", "comment"]
-    return select(*columns, shown_outcome().label("shown"), record_table.c.record).join_from(run_table, record_table)
+    whole = select(*columns, shown_outcome().label("shown"), record_table.c.record).join_from(run_table, record_table)
+    return whole.add_columns(*inbox_table.c["replies", "new_replies"]).outerjoin_from(run_table, inbox_table)
 
 
 def to_run(row: Row) -> Run:
@@ -110,6 +112,8 @@ def to_run(row: Row) -> Run:
     if run.outcome == "running" and row.shown == "interrupted":
         run.error = ABANDONED if row.outcome == "running" else STOPPED
     run.owner, run.outcome, run.rating, run.comment = row.owner, row.shown, row.rating, row.comment
+    if row.replies is not None:
+        run.sent_to_hr, run.replies, run.new_replies = True, REPLIES.validate_json(row.replies), row.new_replies
     run.settle_plan()
     return run
 

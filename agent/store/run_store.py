@@ -12,11 +12,15 @@ from agent.errors import InputError
 from agent.language.wording import storable
 from agent.records import Rating, Run
 from agent.store import audit, rows
+from agent.store.approved_store import ApprovedStore
+from agent.store.company_store import CompanyStore
 from agent.store.database import Database
 from agent.store.deleting import delete_with_copies
 from agent.store.filters import RunFilter, conditions, owned_by, visible_to
+from agent.store.inbox_store import InboxStore
 from agent.store.insight_rows import write_insight_rows
 from agent.store.insight_store import InsightStore
+from agent.store.outbox import Outbox
 from agent.store.personal import PersonalData
 from agent.store.pin_store import PinStore
 from agent.store.review_store import ReviewStore
@@ -41,6 +45,10 @@ class RunStore:
         self.pins = PinStore(self.database)
         self.insights = InsightStore(self.database)
         self.reviews = ReviewStore(self.database)
+        self.approved = ApprovedStore(self.database)
+        self.inbox = InboxStore(self.database)
+        self.outbox = Outbox(self.database)
+        self.company = CompanyStore(self.database)
         self._one_writer = threading.Lock() if url.startswith("sqlite") else None
         self._moved = WeakValueDictionary[str, RunStore]()  # by id, the runs that left while they were live
 

@@ -155,3 +155,72 @@ audit_table = Table(
     Column("whose", Text, nullable=False),
     Index("audit_by_time", "at"),
 )
+
+approved_table = Table(
+    "approved_answers",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("approved_at", DateTime, nullable=False),
+    Column("approved_by", Text, nullable=False),
+    Column("scope", Text, nullable=False, unique=True),  # a digest of its question, office and dates
+    Column("record", Text, nullable=False),  # ApprovedAnswer as JSON
+)
+
+# Other ways to ask it, and questions that only look like it. One that was taken from a run goes with that run.
+wording_table = Table(
+    "approved_wordings",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("answer_id", Text, ForeignKey("approved_answers.id", ondelete="CASCADE"), nullable=False),
+    Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE")),
+    Column("wording", Text, nullable=False),
+    Column("is_same", Boolean, nullable=False),
+    Index("wordings_by_run", "run_id"),
+)
+
+# A question that its asker has sent to HR. It holds no copy of a run's words, so it needs no erasing of its own.
+inbox_table = Table(
+    "inbox",
+    metadata,
+    Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("sent_at", DateTime, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("note", Text, nullable=False),
+    Column("earlier", Text, nullable=False),  # the ids of the runs sent along with it, between spaces
+    Column("was_unsaved", Boolean, nullable=False),  # its runs were saved only in order to be sent
+    Column("replies", Text, nullable=False),  # a list of HrReply as JSON
+    Column("new_replies", Integer, nullable=False),
+    Index("inbox_by_status", "status", "sent_at"),
+)
+
+# Mail that has yet to be accepted by the mail server.
+outbox_table = Table(
+    "outbox",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE")),
+    Column("recipient", Text, nullable=False),
+    Column("subject", Text, nullable=False),
+    Column("body", Text, nullable=False),
+    Column("tries", Integer, nullable=False),
+    Column("tried_at", DateTime, nullable=False),
+    Column("is_sending", Boolean, nullable=False),
+    Column("error", Text, nullable=False),
+    Index("outbox_by_run", "run_id"),
+)
+
+# What HR sets on the Settings page. It is here, and not in the home, so that every process has the same.
+company_table = Table(
+    "company",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
+
+office_table = Table(
+    "offices",
+    metadata,
+    Column("address", Text, primary_key=True),
+    Column("label", Text, nullable=False),
+)

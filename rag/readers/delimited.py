@@ -20,7 +20,13 @@ csv.field_size_limit(MAX_TEXT_MB * MB)
 
 
 def read_delimited(document: Document) -> Reading:
-    text = file_text(document.content)
+    omissions = Omissions()
+    rows = [[tidy(cell) for cell in row] for row in delimited_rows(document.content)]
+    return omissions.reading(sheet_blocks(rows, omissions))
+
+
+def delimited_rows(content: bytes) -> list[list[str]]:
+    text = file_text(content)
     if declared := DECLARED.match(text):
         separator, text = declared[1], text[declared.end() :]
     else:
@@ -29,13 +35,12 @@ def read_delimited(document: Document) -> Reading:
     # A quote mark that is never closed swallows the rest of the file, and so this last line too.
     for row in csv.reader(StringIO(f"{text}\n\n"), delimiter=separator, skipinitialspace=True):
         check_cells(cells := cells + max(len(row), 1))
-        rows.append([tidy(cell) for cell in row])
+        rows.append(row)
     if rows[-1]:
         raise UnreadableDocument(
             f"Row {len(rows)} opens a quote mark that is never closed. Correct it, or save the file again from Excel."
         )
-    omissions = Omissions()
-    return omissions.reading(sheet_blocks(rows, omissions))
+    return rows
 
 
 def _agreement(text: str, separator: str) -> int:

@@ -5,11 +5,12 @@ import streamlit as st
 from agent.desk import Session
 from agent.handbook import Shelf
 from agent.insights.gaps import Gap
-from agent.store import RunFilter
+from agent.store import ApprovedAnswer, RunFilter
+from ui.approved.editor import open_editor
 from ui.insights.parts import result_of, runs_link, show_export, toolbar
 from ui.paging import one_page
 from ui.run import markup
-from ui.text import Markup, count, div, join, shortened, show_html
+from ui.text import Markup, count, div, shortened, show_html
 from ui.words import moment, section_name
 
 PAGE_SIZE = 15
@@ -42,7 +43,10 @@ def show_gaps(session: Session, shelf: Shelf) -> None:
             ],
         )
     with one_page(len(gaps), PAGE_SIZE, key="gaps") as rows:
-        show_html(join(_card(gap) for gap in gaps[rows]))
+        for gap in gaps[rows]:
+            with st.container(horizontal=True, vertical_alignment="center", key=f"gap-{gap.asked[0].runs.key}"):
+                show_html(_card(gap))
+                _show_approve(gap)
     limits = [
         f"The {MOST_WORDINGS:,} commonest wordings are grouped here."
         * (sum(len(gap.asked) for gap in gaps) == MOST_WORDINGS),
@@ -50,6 +54,17 @@ def show_gaps(session: Session, shelf: Shelf) -> None:
     ]
     if any(limits):
         st.caption(f"{' '.join(limits)} `policydesk runs gaps` does all of them.")
+
+
+def _show_approve(gap: Gap) -> None:
+    key = f"approve-{gap.asked[0].runs.key}"
+    if (
+        gap.questions
+        and not gap.closed_by
+        and st.button("Approve an answer", key, icon=":material/verified:", type="tertiary")
+    ):
+        first = ApprovedAnswer(question=gap.topic, label=gap.asked[0].label)
+        open_editor(f"gap-{gap.topic}", first, picking=bool(gap.probably_in))
 
 
 def _status(gap: Gap) -> str:
@@ -63,6 +78,7 @@ def _card(gap: Gap) -> Markup:
     facts = [
         f"Last asked {moment(gap.last_at)}",
         f"Now answered by {section_name(gap.closed_by)}" if gap.closed_by else "",
+        f"We probably missed it: see {section_name(gap.probably_in)}" if gap.probably_in else "",
         "" if gap.questions else "What people wrote is not shown",
     ]
     title = Markup('<b dir="auto">{}</b> {}').format(

@@ -9,6 +9,7 @@ from agent.errors import InputError
 from agent.handbook import label_key
 from agent.records import Run
 from agent.store import CAUSES, Review
+from ui.approved.editor import show_approve_run
 from ui.insights.parts import PAGE_SIZE, question_of, show_export, show_open_run, toolbar
 from ui.paging import one_page
 from ui.run import markup
@@ -80,6 +81,7 @@ def _show_choices(session: Session, review: Review) -> None:
             on_change=lambda: insights.give_cause(run.id, st.session_state[key] or ""),
         )
         st.space("stretch")
+        show_approve_run(session, run, "tertiary", place="rated")
         show_open_run(run, "rated")
         st.button(
             "Reopen" if review.resolved else "Resolve",

@@ -7,6 +7,7 @@ from agent.records import (
     FINAL_ANSWER,
     KEEP_PLAN,
     MAKE_PLAN,
+    MATCH_APPROVED,
     NOT_COVERED,
     SEARCH_HANDBOOK,
     SEARCH_OTHER_DATES,
@@ -25,6 +26,7 @@ QUOTED_CHARS = 160
 _DOINGS = {
     SEARCH_HANDBOOK: ("to look in the handbook", "It searches the handbook for {input}."),
     SEARCH_OTHER_DATES: ("to look at other dates too", "It searches past and coming rules for {input}."),
+    MATCH_APPROVED: ("to look among HR's own answers", "It compares {input} with the questions that HR has answered."),
     SEARCH_WEB: ("to look on the web", "It sends {input} to a web search."),
     CALCULATE: ("that a sum is needed", "It gives {input} to a calculator, rather than guess the result."),
     FINAL_ANSWER: ("that it has enough to answer", "It writes a draft, which nobody sees as the answer yet."),
@@ -86,6 +88,7 @@ def what_happened(run: Run) -> str:
         deeds.append(f"checked {count(checked, 'claim')}")
     listed = " and ".join(filter(None, [", ".join(deeds[:-1]), *deeds[-1:]]))
     ending = "The report is ready." if run.plan and run.outcome == "answered" else _ENDINGS[run.outcome]
+    ending = "HR has approved an answer to this question, so that is given." if run.approved else ending
     return f"It {listed}. {ending}" if deeds else ending
 
 

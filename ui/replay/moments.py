@@ -50,6 +50,7 @@ def as_it_stood(run: Run, moment: Moment) -> Run:
             "sources": [source for source in run.sources if source.n in seen],
             "claims": [],
             "parts": [],
+            "offers": [],
             **dict.fromkeys(("answer", "error", "forced", "draft"), ""),
         }
     )

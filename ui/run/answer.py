@@ -1,10 +1,12 @@
 """The card that ends a run: the answer and its sources, or why there is none."""
 
+from agent.language.dates import spelt
 from agent.records import Run
 from ui.run import claim_markup, markup
 from ui.run.report import report_html, show_downloads
 from ui.run.side_by_side import conflicts_of
 from ui.text import Markup, div, join, show_html
+from ui.words import moment
 
 NEAREST_SECTIONS = 3
 # Outcome -> (heading, tone)
@@ -34,7 +36,32 @@ def answer_card(run: Run) -> Markup:
     notes = markup.quiet(f"Forced answer. {run.forced} It may be incomplete.") if run.forced else ""
     checked = claim_markup.badge(run) if run.outcome == "answered" else ""
     card = div(f"pd-answer {tone}", markup.kicker(heading), body, conflicts_of(run), notes, checked, _sources(run))
-    return card + _draft(run)
+    return card + _offers(run) + _draft(run)
+
+
+def reply_cards(run: Run, first_new: int | None = None) -> Markup:
+    cards = []
+    for place, reply in enumerate(run.replies):
+        new = markup.tag("New") if first_new is not None and place >= first_new else ""
+        heading = markup.kicker(Markup("Reply from HR · {} {}").format(moment(reply.at), new))
+        cards.append(div("pd-answer pd-from-hr", heading, markup.from_hr(reply.text)))
+    return join(cards)
+
+
+def _offers(run: Run) -> Markup:
+    """Open where there is no other answer."""
+    folded = Markup(
+        '<details class="pd-offer"{}><summary>HR has answered a similar question: <b>{}</b></summary>{}{}</details>'
+    )
+    return join(
+        folded.format(
+            " open" * (run.outcome != "answered"),
+            offer.question,
+            markup.from_hr(offer.answer),
+            markup.quiet(f"Approved by HR on {spelt(offer.approved_on)}{offer.label and f', for {offer.label}'}."),
+        )
+        for offer in run.offers
+    )
 
 
 def _report_card(run: Run) -> Markup:
@@ -59,6 +86,8 @@ def _heading(run: Run) -> tuple[str, str]:
     cited = {source.kind for source in run.cited_sources}
     if run.outcome in _HEADINGS:
         return _HEADINGS[run.outcome]
+    if run.approved_on:
+        return f"Approved by HR · {spelt(run.approved_on)}", "pd-from-hr"
     if run.concern:
         return "Where to turn", ""
     if cited == {"web"} or (not cited and any(source.kind == "web" for source in run.sources)):

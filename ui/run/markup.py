@@ -108,6 +108,11 @@ def text_block(text: str) -> Markup:
     return Markup('<div class="pd-text" dir="auto">{}</div>').format(text)
 
 
+def from_hr(text: str) -> Markup:
+    """As HR typed it, with its addresses as links."""
+    return text_block(_with_links(text, ADDRESS.findall(text)))
+
+
 def prose(text: str, run: Run) -> Markup:
     """Paragraphs, bullets, bold and citations. Any other Markdown is shown as it was typed."""
     blocks = []
@@ -135,7 +140,7 @@ def inline(line: str, run: Run) -> Markup:
     def cited(text: str) -> Markup:
         return join(link(p) if i % 2 else _with_links(p, addresses) for i, p in enumerate(CITATION.split(text)))
 
-    addresses = _addresses(run.sources)
+    addresses = _addresses(run.sources) | set(ADDRESS.findall(line) if run.approved else ())
     cut = map(cited, BOLD.split(line))
     return join(Markup("<b>{}</b>").format(piece) if i % 2 else piece for i, piece in enumerate(cut))
 

@@ -7,7 +7,7 @@ from ui import frame, tab
 from ui.replay.captions import what_happened
 from ui.replay.diagram import diagram
 from ui.run import markup
-from ui.run.answer import answer_card
+from ui.run.answer import answer_card, reply_cards
 from ui.run.panels import Panel, step_panels
 from ui.text import Markup, join, show_file
 from ui.words import when_and_model
@@ -25,7 +25,7 @@ def standalone_html(run: Run) -> Markup:
         style=frame.static("style.css") + frame.static("standalone.css"),
         question=run.question,
         facts=markup.quiet(when_and_model(run)),
-        answer=answer_card(run),
+        answer=answer_card(run) + reply_cards(run),
         diagram=diagram(run),
         story=what_happened(run),
         trace=_trace(run),

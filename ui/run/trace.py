@@ -15,7 +15,10 @@ SUMMARY_CHARS = 100
 def show_trace(run: Run, folded: bool = False, live: bool = True) -> None:
     """Without `live`, a run that is under way is a paused replay, so nothing spins."""
     holder: DeltaGenerator
-    if folded and run.steps:
+    if folded and run.outcome == "running":
+        # Under a label that stays the same, so that it stays open as the steps arrive.
+        holder = st.expander(":shimmer[Looking it up…]", type="compact", key=f"live-{run.id}")
+    elif folded and run.steps:
         actions = dict.fromkeys(action_name(step.action).lower() for step in run.steps if step.action)
         label = f"Reasoning in {count(len(run.steps), 'step')}: {', '.join(actions)}"
         label = f"Plan: {progress(run)}" if run.plan else label

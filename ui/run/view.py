@@ -8,10 +8,12 @@ from agent.errors import StoreUnavailable
 from agent.insights.exports import as_reply
 from agent.records import Rating, Run
 from ui import frame
+from ui.approved.editor import may_approve, show_approve_run
 from ui.replay.diagram import diagram, slim_diagram
 from ui.run import polling
 from ui.run.answer import show_answer
 from ui.run.ask_again import show_ask_again
+from ui.run.ask_hr import may_ask_hr, show_ask_hr, show_replies
 from ui.run.details import details_dialog
 from ui.run.pins import show_pin
 from ui.run.standalone import show_download
@@ -19,6 +21,7 @@ from ui.run.trace import show_trace
 from ui.text import plain, show_html, show_text
 
 POLL_SECONDS = 0.4
+UNANSWERED = ("not_covered", "unverified", "failed")
 MAX_COMMENT_CHARS = 2000
 DELETED = "This run has been deleted, so your {} was not saved."
 _THUMBS: list[Rating] = ["down", "up"]  # in the order that st.feedback numbers them
@@ -30,19 +33,39 @@ def show_run(session: Session, run: Run, folded: bool = False) -> None:
     if run.outcome == "running":
         follow(session, run.id)
         return
-    show_trace(run, folded)
+    run, is_calm = session.inbox.with_replies(run), not (session.viewer.is_hr or session.is_a_showing)
+    show_trace(run, folded or is_calm)
     show_answer(run)
+    show_replies(session, run)
+    may_ask, is_unanswered = may_ask_hr(session, run), run.outcome in UNANSWERED and not run.concern
+    if is_unanswered and (may_ask or may_approve(session, run)):
+        with st.container(horizontal=True):
+            if may_ask:
+                show_ask_hr(session, run, prominent=True)
+            show_approve_run(session, run, "secondary")
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):
         _show_rating(session, run)
-        if run.answer and (menu := _menu("Copy as reply", "content_copy", f"copy-{run.id}", folded)):
+        if may_ask and not is_unanswered:
+            show_ask_hr(session, run, prominent=False)
+        if run.answer and not is_calm and (menu := _menu("Copy as reply", "content_copy", f"copy-{run.id}", folded)):
             with menu:
                 st.caption("Plain text for an email. Copy it with the button in its corner.")
                 st.code(as_reply(run), language=None, wrap_lines=True)
-        if st.button("Technical details", icon=":material/tune:", type="tertiary", key=f"details-{run.id}"):
-            details_dialog(run)
+        if not is_calm:
+            _show_details(run)
         if menu := _menu("More", "route", f"more-{run.id}", folded):
-            with menu:
+            with menu, st.container(width=440, gap=None):
+                show_html(diagram(run))
+                if not is_unanswered:
+                    show_approve_run(session, run, "tertiary")
+                if is_calm:
+                    _show_details(run)
                 _show_more(session, run)
+
+
+def _show_details(run: Run) -> None:
+    if st.button("Technical details", icon=":material/tune:", type="tertiary", key=f"details-{run.id}"):
+        details_dialog(run)
 
 
 def _menu(label: str, icon: str, key: str, lazy: bool) -> DeltaGenerator | None:
@@ -54,13 +77,11 @@ def _menu(label: str, icon: str, key: str, lazy: bool) -> DeltaGenerator | None:
 
 
 def _show_more(session: Session, run: Run) -> None:
-    with st.container(width=440, gap=None):
-        show_html(diagram(run))
-        if st.button("Replay step by step", icon=":material/play_circle:", type="tertiary", key=f"replay-{run.id}"):
-            frame.open_history(run.id, view="replay")
-        show_ask_again(run.id, quiet=True)
-        show_download(run)
-        show_pin(session, run.id)
+    if st.button("Replay step by step", icon=":material/play_circle:", type="tertiary", key=f"replay-{run.id}"):
+        frame.open_history(run.id, view="replay")
+    show_ask_again(run.id, quiet=True)
+    show_download(run)
+    show_pin(session, run.id)
 
 
 @st.fragment(run_every=POLL_SECONDS)
@@ -80,12 +101,12 @@ def follow(session: Session, run_id: str, presenting: bool = False) -> None:
             f"Many people are asking right now. You are number {place} in the queue.", icon=":material/hourglass_top:"
         )
     else:
-        show_trace(run)
+        show_trace(run, folded=not (presenting or session.viewer.is_hr))
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Stop", icon=":material/stop_circle:", key=f"stop-{run_id}"):
             session.stop(run_id)
             polling.stop_polling()
-        if not presenting:
+        if session.viewer.is_hr and not presenting:
             show_html(slim_diagram(run), width="content")
     if polling.ends_soon(session, run_id):
         polling.stop_polling()

@@ -5,7 +5,7 @@ if (!window.policydeskLeadsBack) {
   addEventListener('click', event => {
     if (!event.target.closest('[data-testid="stSidebarNavLink"][aria-current="page"]')) return;
     const address = new URL(location.href);
-    const inView = ['run', 'view', 'compare', 'file'].filter(name => address.searchParams.has(name));
+    const inView = ['run', 'view', 'compare', 'file', 'item', 'answer'].filter(name => address.searchParams.has(name));
     if (!inView.length) return;
     inView.forEach(name => address.searchParams.delete(name));
     history.pushState({}, '', address);

@@ -18,6 +18,7 @@ from agent.records import (
     AnswerPart,
     Concern,
 )
+from rag.language import language_of
 
 
 class SmallTalkReasoner:
@@ -29,7 +30,9 @@ class SmallTalkReasoner:
 class RouteReasoner:
     """For an account of harm: where to turn comes first. `further` answers a question asked along with it."""
 
-    def __init__(self, concern: Concern, handbook: Handbook, further: Reasoner) -> None:
+    def __init__(self, concern: Concern, handbook: Handbook, own_reply: str, further: Reasoner) -> None:
+        """`own_reply` is HR's, in place of the app's opening words."""
+        self._own_reply = uncited(own_reply)
         self._concern = concern
         self._handbook = handbook
         self._further = further
@@ -40,10 +43,15 @@ class RouteReasoner:
             return Decision(say("think_search"), SEARCH_HANDBOOK, route_query(concern, self._handbook))
         found = [situation.sources[match.n - 1] for match in situation.steps[0].matches]
         not_a_report = note(say("not_a_report"))
+        # Someone who cannot read HR's words must still be told to call for help.
+        is_understood = self._own_reply and language_of(self._own_reply) == language_of(situation.question)
+        opening = "\n".join(filter(None, ["" if is_understood else say(concern), self._own_reply]))
         if route := route_among(found, concern, self._handbook):
             quotes = [quote(f"{uncited(source.text)} [{source.n}]") for source in route]
-            opening = note(f"{say(concern)} {say('route')}")
-            decision = ending(say("think_route"), FINAL_ANSWER, opening, *quotes, not_a_report)
+            leading_in = note(("\n" if self._own_reply else " ").join([opening, say("route")]))
+            decision = ending(say("think_route"), FINAL_ANSWER, leading_in, *quotes, not_a_report)
+        elif self._own_reply:
+            decision = ending(say("think_own_reply"), FINAL_ANSWER, note(opening), not_a_report)
         else:
             decision = ending(
                 say("think_no_route"), NOT_COVERED, note(say(concern)), note(say("no_route")), not_a_report

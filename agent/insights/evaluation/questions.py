@@ -98,7 +98,7 @@ def _delimiter(text: str) -> str:
 
 def _columns(row: list[str]) -> tuple[int, ...]:
     """Where the question and the fact are, if this row is a header."""
-    names = list(map(_column_name, row))
+    names = list(map(column_name, row))
     asked = [i for i, name in enumerate(names) if QUESTION_HEADER.fullmatch(name)]
     facts = [i for i, name in enumerate(names) if FACT_HEADER.fullmatch(name)]
     facts = [i for i in facts if names[i].startswith("expected")] or facts
@@ -107,7 +107,7 @@ def _columns(row: list[str]) -> tuple[int, ...]:
     return (asked[0], facts[0]) if asked and facts else ()
 
 
-def _column_name(cell: str) -> str:
+def column_name(cell: str) -> str:
     return re.sub(r"\([^()]*\)|[^a-zก-๎]", "", cell[:80].lower())
 
 
@@ -137,7 +137,7 @@ def _case(row: Any) -> ListedQuestion:
 
 def _scope(row: dict[str, Any]) -> tuple[str, date | None]:
     """The office or group, and the day, that a row is asked for."""
-    cells = {_column_name(name): value for name, value in row.items()}
+    cells = {column_name(name): value for name, value in row.items()}
     label, day = cells.get("appliesto") or "", cells.get("asof") or ""
     if not _are_texts([label, day]):
         raise InputError('"applies_to" and "as_of" must be texts.')

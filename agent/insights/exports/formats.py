@@ -16,6 +16,7 @@ FORMATS: tuple[ExportFormat, ...] = ("md", "json", "csv")  # of the command line
 CSV_COLUMNS = (
     *("id", "started_at", "question", "outcome", "answer", "cited_sources", "error"),
     *("model", "steps", "model_calls", "ms", "rating", "comment", "conversation_id", "corrections", "claims"),
+    *("approved", "replies"),
 )
 # Legal inside JSON text, but some readers take them for the end of a line.
 _LINE_BREAKS = {ord(character): f"\\u{ord(character):04x}" for character in "\x85\u2028\u2029"}
@@ -51,6 +52,8 @@ def csv_row(run: Run) -> list[object]:
         "started_at": f"{clock.local(run.started_at):%Y-%m-%d %H:%M:%S}",
         "cited_sources": "\n".join(cited),
         "claims": "\n".join(f"{claim.verdict}: {claim.text}" for claim in run.claims),
+        "approved": run.approved or "",
+        "replies": "\n\n".join(reply.text for reply in run.replies),
         "steps": len(run.steps),
         "ms": round(run.ms),
     }

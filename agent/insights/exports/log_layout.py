@@ -25,6 +25,8 @@ RUN_LABELS = {
     "Started": "started_at",
     "Milliseconds": "ms",
     "Conversation": "conversation_id",
+    "Approved answer": "approved",
+    "Approved on": "approved_on",
     "Rating": "rating",
     "Comment": "comment",
 }
@@ -73,4 +75,5 @@ PARTS = {
     "Claim": ("claims", CLAIM_LABELS),
     "Task": ("plan", TASK_LABELS),
     "Conflict": ("conflicts", CONFLICT_LABELS),
+    "Reply": ("replies", {"At": "at", "Text": "text"}),
 }

@@ -190,7 +190,8 @@ def test_topics_are_asked_for_beside_those_that_rules_found_and_each_is_told_the
 
 
 def test_a_section_keeps_what_holds_but_not_on_a_topic_that_the_handbook_lacks(report):
-    draft = decision("final_answer", "Full-time employees get 15 days of paid annual leave a year. It pays 9,000 baht.")
+    holds = "Maternity leave is 120 days for each pregnancy, and is arranged through HR"
+    draft = decision("final_answer", f"{holds}. Leave pays 9,000 baht.")
     run = report(plan("Leave", "Unused lockers"), draft, draft, KEEP, draft, draft, KEEP)
-    assert ANNUAL in run.plan[0].answer and "left it out" in run.plan[0].answer and "9,000" not in run.answer
+    assert holds in run.plan[0].answer and "left it out" in run.plan[0].answer and "9,000" not in run.answer
     assert "left it out" not in run.plan[1].answer

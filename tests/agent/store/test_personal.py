@@ -5,8 +5,9 @@ from sqlalchemy import insert, select
 
 from agent.errors import AccessError, InputError
 from agent.records import Message, ModelCall, Run, Source, Step, now
-from agent.store import rows
+from agent.store import ApprovedAnswer, rows
 from agent.store.account_store import AccountStore
+from agent.store.outbox import Mail
 from agent.store.personal import PLACES
 from agent.store.tables import eval_table, metadata, run_table
 from agent.viewer import Viewer
@@ -129,6 +130,9 @@ def test_every_table_that_holds_an_address_is_a_listed_place(store):
         leave(store)
     saved(store, ASKER)
     AccountStore(store.database).bind(ASKER.id, "https://id.example.com", "1")
+    AccountStore(store.database).remember_office(ASKER, "Leeds")
+    store.outbox.add([Mail(ASKER.id, "HR has replied", "A link.")])
+    store.approved.save(Viewer(ASKER.id, is_hr=True), [ApprovedAnswer(question="When?", answer="Soon.")])
     columns = [column for table in metadata.sorted_tables for column in table.c]
     holding = {str(column) for column in columns if ASKER.id in str(store.database.read(select(column)))}
     assert holding == {str(place.address) for place in PLACES}

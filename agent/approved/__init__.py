@@ -1,0 +1,1 @@
+"""Approved answers: what each rests on, and which question is given one."""

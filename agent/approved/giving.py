@@ -1,0 +1,99 @@
+"""Give a question its approved answer before any reasoner sees it, or offer one that may be its answer."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from agent import clock
+from agent.answering.audience import Audience, naming_labels
+from agent.answering.observe import numbered
+from agent.answering.people.replies import where_to_turn
+from agent.answering.reasoner import Situation, note, quote
+from agent.approved.grounds import in_force
+from agent.approved.matching import Matched, Matcher
+from agent.events import Acting, Concluded, Event, Observed
+from agent.handbook import Handbook
+from agent.language.follow_up import earlier_topic, spelt_out
+from agent.language.labels import covers
+from agent.language.voice import Voice
+from agent.language.wording import uncited
+from agent.records import MATCH_APPROVED, AnswerPart, Offer, Run, Step, now
+from agent.store import ApprovedAnswer
+
+
+@dataclass(frozen=True)
+class Approvals:
+    """The approved answers as one asker may be given them."""
+
+    answers: Callable[[], Sequence[ApprovedAnswer]]
+    matcher: Matcher
+    handbook: Handbook  # the asker's own, so a clause that is for HR only, or for another office, is not in it
+    audience: Audience
+
+    def before(self, events: Iterator[Event], situation: Situation, run: Run) -> Iterator[Event]:
+        """`events` are not begun if an approved answer is given."""
+        started_at, started = now(), time.perf_counter()
+        question = _as_asked(situation)
+        if match := self._match(question):
+            # Of someone whose office is not known, it may or may not be true.
+            is_given = match.is_sure and bool(self.audience.label or not match.answer.label)
+            step = _step(question, match, is_given, Voice(situation.question, "approved"))
+            step.started_at, step.ms = started_at, (time.perf_counter() - started) * 1000
+            yield Acting(step)
+            yield Observed(step)
+            if is_given:
+                run.approved, run.approved_on = match.answer.id, _day(match.answer)
+                events = naming_labels([self._conclusion(match.answer, situation)], situation, self.audience)
+            else:
+                answer = match.answer
+                shown = {"question": answer.question, "answer": answer.text, "label": answer.label}
+                run.offers = [Offer(id=answer.id, approved_on=_day(answer), **shown)]
+        yield from events
+
+    def _match(self, question: str) -> Matched | None:
+        day, label = self.handbook.day, self.audience.label
+        theirs = [each for each in self.answers() if covers(each.label, label)]
+        theirs = [each for each in theirs if (each.since or day) <= day <= (each.until or day)]
+        # One for their own office, or for this period, comes before one for everyone and always.
+        theirs.sort(key=lambda each: (bool(each.label) != bool(label), not (each.since or each.until)))
+        return self.matcher.best(question, theirs, self._stands) if theirs else None
+
+    def _stands(self, answer: ApprovedAnswer) -> bool:
+        return all(in_force(clause, self.handbook) for clause in answer.clauses)
+
+    def _conclusion(self, answer: ApprovedAnswer, situation: Situation) -> Concluded:
+        found = [(clause, source) for clause in answer.clauses if (source := in_force(clause, self.handbook))]
+        cited = [(clause, f"[{numbered(source, situation.sources).n}]") for clause, source in found]
+        marks = "".join(dict.fromkeys(mark for _, mark in cited))
+        written = AnswerPart(kind="conclusion", text=f"{uncited(answer.answer)} {marks}".strip())
+        parts = [written] if answer.answer else [quote(f"{uncited(clause.text)} {mark}") for clause, mark in cited]
+        limited = answer.label and Voice(situation.question, "documents")("applies_to", label=uncited(answer.label))
+        return Concluded("answered", [*parts, *map(note, filter(None, [limited, where_to_turn(situation)]))])
+
+
+def _as_asked(situation: Situation) -> str:
+    """Without an e-mail's frame, and with the subject that a follow-up leaves unsaid."""
+    intent = situation.intent
+    question = situation.question if intent.own_record else intent.rewording or situation.question
+    earlier = [run.question for run in situation.history if not run.is_personal]
+    return spelt_out(question, earlier_topic(question, earlier))
+
+
+def _step(question: str, match: Matched, is_given: bool, say: Voice) -> Step:
+    """It names HR's own question only: another accepted wording may be what a colleague typed."""
+    seen = say("same" if is_given else "like", question=match.answer.question, chance=match.chance)
+    thought = say("think")
+    return Step(
+        kind="approved",
+        thought=thought,
+        by="rules",
+        action=MATCH_APPROVED,
+        input=question,
+        observation=seen,
+        summary=seen,
+    )
+
+
+def _day(answer: ApprovedAnswer) -> date:
+    return clock.local(answer.approved_at).date()

@@ -1,0 +1,81 @@
+"""The clauses that an approved answer rests on, and whether they still stand."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from agent.checking.draft import check_draft
+from agent.checking.verifier import Verifier
+from agent.handbook import Handbook
+from agent.insights.wording import Wordings, bare
+from agent.language.sentences import source_sentences
+from agent.records import Source, as_source
+from agent.store import ApprovedAnswer
+
+State = Literal["in_use", "withheld", "hr_only", "coming", "ended"]
+
+
+@dataclass(frozen=True)
+class Grounds:
+    clauses: list[Source]
+    disagreements: list[str]  # where the handbook says otherwise, which HR may well intend
+
+
+@dataclass(frozen=True)
+class Listed:
+    """An approved answer as it stands today."""
+
+    answer: ApprovedAnswer
+    state: State
+    changed: Sequence[Source] = ()  # the clauses for which it is withheld
+
+    def to_json(self) -> dict[str, object]:
+        answer = self.answer
+        kept = answer.model_dump(mode="json", include={"id", "question", "since", "until", "approved_at"})
+        clauses = [clause.model_dump(include={"file", "heading", "text"}) for clause in answer.clauses]
+        asked = {"wordings": answer.accepted[1:], "rejected": answer.rejected}
+        return (
+            kept | {"answer": answer.text, "applies_to": answer.label, "status": self.state, "clauses": clauses} | asked
+        )
+
+
+def grounds_of(text: str, handbooks: Sequence[Handbook]) -> Grounds:
+    """The sentence behind each claim of HR's text, from the first handbook that has one. No chat model is asked."""
+    found: dict[str, Source] = {}
+    disagreements: dict[str, str] = {}
+    for handbook in handbooks:
+        checked = check_draft(text, handbook, Verifier(handbook.models, None))
+        sources = {source.n: source for source in checked.sources}
+        for claim in checked.claims:
+            settled = claim.text in found and not (claim.verdict == "supported" and claim.text in disagreements)
+            if claim.source and claim.quote and claim.verdict != "unsupported" and not settled:
+                source = sources[claim.source]
+                found[claim.text] = as_clause(source, _whole_sentences(claim.quote, source.text))
+                disagreements.pop(claim.text, None)
+                if claim.verdict == "contradicted":
+                    disagreements[claim.text] = claim.reason
+    return Grounds(list({clause.text: clause for clause in found.values()}.values()), list(disagreements.values()))
+
+
+def as_clause(source: Source, text: str = "") -> Source:
+    return Source(file=source.file, heading=source.heading, label=source.label, text=text or source.text)
+
+
+def in_force(clause: Source, handbook: Handbook) -> Source | None:
+    """The passage that says it on the handbook's day. It may have moved, but never to a file for other people."""
+    sentences = [each for each in source_sentences(clause.text) if bare(each)]
+    passages = handbook.corpus.passages
+    same_file = [each for each in passages if each.file == clause.file]
+    # The same words may stand in another section, for something else.
+    places = [each for each in same_file if each.heading == clause.heading] or same_file
+    places = places or [each for each in passages if each.label == clause.label]
+    wanted = list(map(bare, sentences))
+    holding = [each for each in places if any(sentence in bare(each.text) for sentence in wanted)]
+    current = handbook.still_in_force(holding)
+    return as_source(current[0]) if current and all(map(Wordings(current).holds, sentences)) else None
+
+
+def _whole_sentences(quote: str, text: str) -> str:
+    """A quote may be part of a sentence, or run over several."""
+    sentences = [each for each in source_sentences(text) if bare(each)]
+    return "\n".join(each for each in sentences if bare(quote) in bare(each) or bare(each) in bare(quote))

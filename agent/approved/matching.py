@@ -1,0 +1,102 @@
+"""Which approved answer, if any, a question is given. `fitting/approved_answers.py` fits the weights."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel
+
+from agent.answering.quotes.chance import Regression
+from agent.answering.quotes.shape import parts
+from agent.approved.signals import Likeness
+from agent.language.wording import folded
+from agent.store import ApprovedAnswer
+from rag.language import is_english
+from rag.models import LocalModels
+
+if TYPE_CHECKING:
+    import numpy as np
+
+FOLDER = Path(__file__).parent / "weights"
+CANDIDATES = 2  # each costs a reading
+CLEARLY_FURTHER = 0.15  # in nearness, than the first candidate
+
+
+class MatchWeights(BaseModel, frozen=True):
+    """For one set of local models."""
+
+    same: Regression
+    near: float  # a wording that is less near is not read
+    offered: float  # the chance from which an answer is offered
+    given: float  # and from which it is given
+
+    def chance(self, signals: dict[str, float]) -> float:
+        return 0.5 + math.tanh(self.same.odds(signals) / 2) / 2
+
+
+@cache
+def match_weights(name: str) -> MatchWeights:
+    return MatchWeights.model_validate_json((FOLDER / f"{name}.json").read_bytes())
+
+
+@dataclass(frozen=True)
+class Matched:
+    answer: ApprovedAnswer
+    chance: float  # that it is the same question
+    is_sure: bool
+
+
+class Matcher:
+    """Safe to share between threads."""
+
+    def __init__(self, models: LocalModels) -> None:
+        self._models = models
+        self._vectors: dict[tuple[str, str], np.ndarray] = {}
+
+    def likeness(self, question: str, wordings: Sequence[str], keep: bool = True) -> Likeness:
+        """Only HR's wordings are to be kept in memory, as a person's own may be erased."""
+        in_english = all(map(_is_english if keep else is_english, wordings))
+        return Likeness(question, self._models, in_english, self._vectors if keep else {})
+
+    def best(
+        self, question: str, answers: Sequence[ApprovedAnswer], may_give: Callable[[ApprovedAnswer], bool] = bool
+    ) -> Matched | None:
+        """None if none is even worth offering. Of answers that are as near, the first is taken."""
+        asked = folded(question)
+        answers = [each for each in answers if asked not in map(folded, each.rejected)]
+        if same := next((each for each in answers if asked in map(folded, each.accepted) and may_give(each)), None):
+            return Matched(same, 1.0, True)
+        # A few wordings in another language must not cost the rest the better, English models.
+        groups: dict[bool, list[tuple[ApprovedAnswer, str]]] = {}
+        for answer in answers:
+            for wording in answer.accepted:
+                groups.setdefault(_is_english(wording) and is_english(question), []).append((answer, wording))
+        found = [match for group in groups.values() for match in self._among(question, group, may_give)]
+        return max(found, key=lambda match: (match.is_sure, match.chance), default=None)
+
+    def _among(
+        self, question: str, wordings: Sequence[tuple[ApprovedAnswer, str]], may_give: Callable[[ApprovedAnswer], bool]
+    ) -> list[Matched]:
+        texts = [text for _, text in wordings]
+        likeness = self.likeness(question, texts)
+        weights, nearness = match_weights(likeness.name), likeness.nearness(texts)
+        read: dict[str, Matched] = {}
+        least = weights.near
+        for i in sorted(range(len(texts)), key=lambda i: -nearness[i]):
+            answer, wording = wordings[i]
+            if nearness[i] < least or len(read) == CANDIDATES:
+                break
+            if folded(wording) in read or not may_give(answer):
+                continue
+            least = max(least, nearness[i] - CLEARLY_FURTHER)
+            is_rejected = max(likeness.nearness(answer.rejected), default=0) > nearness[i]
+            chance = 0.0 if is_rejected else weights.chance(likeness.signals(wording, answer.text))
+            asks_more = len(parts(question)) > len(parts(wording))  # the rest would go unanswered
+            read[folded(wording)] = Matched(answer, chance, chance >= weights.given and not asks_more)
+        return [match for match in read.values() if match.chance >= weights.offered]
+
+
+_is_english = lru_cache(maxsize=20_000)(is_english)

@@ -1,0 +1,106 @@
+"""How alike a question is to one that HR has answered, by the best models that are ready."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from rapidfuzz import fuzz
+
+from rag.language import EUROPEAN, is_english, language_of
+from rag.models import LocalModels
+from rag.models.catalogue import LARGE_ENGLISH, LARGE_READER
+from rag.tokens import terms
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from rag.models.runtime import Embedder, Reader
+
+LONGEST = 500  # characters of a question or an answer; the reader drops the end of a long prompt
+SUREST = 6.0  # the reader's log odds count up to this
+SAME = (
+    "First question: {one}\nSecond question: {other}\n\n"
+    "Are these two questions asking the same thing?\nOPTIONS:\n- yes\n- no"
+)
+ANSWERS = (
+    'HR was asked: "{wording}"\nHR replied: "{answer}"\n\n'
+    'Another employee asks: "{question}"\nDoes the reply answer this question too?\nOPTIONS:\n- yes\n- no'
+)
+ANSWERABLE = (
+    "{wording} {answer}\n\nPlease answer a question about this article. If the question is unanswerable, say "
+    '"unanswerable". {question}'
+)
+
+
+class Likeness:
+    """For one question. `name` is that of the weights which go with its signals."""
+
+    def __init__(
+        self, question: str, models: LocalModels, all_english: bool, vectors: "dict[tuple[str, str], np.ndarray]"
+    ) -> None:
+        """`vectors` keeps those of HR's wordings from one question to the next."""
+        self.question = question[-LONGEST:]
+        self._kept, self._own = vectors, dict[tuple[str, str], "np.ndarray"]()
+        in_english = all_english and is_english(question)
+        large_reader, self._large = models.loaded(LARGE_READER), models.loaded(LARGE_ENGLISH)
+        self._embedder = models.embedder(multilingual=not in_english)
+        self._reader, self._reranker = large_reader or models.reader(), models.reranker()
+        self._size = "large" if large_reader else "small"
+        self.name = "words"
+        if self._embedder and self._reader and self._reranker:
+            self.name = self._size if in_english else f"{self._size}-multilingual"
+
+    def nearness(self, wordings: Sequence[str]) -> list[float]:
+        """Quick, from 0 to 1: which are worth the other signals."""
+        if self.name == "words" or not self._embedder:
+            return [_shares(self.question, wording)["shared_words"] for wording in wordings]
+        return self._cosines(self._embedder, wordings)
+
+    def signals(self, wording: str, answer: str) -> dict[str, float]:
+        question, wording, answer = self.question, wording[-LONGEST:], answer[:LONGEST]
+        if self.name == "words" or not (self._embedder and self._reader and self._reranker):
+            return _shares(question, wording)
+        both = f"{wording} {answer}"
+        signals = dict(zip(("cosine", "answer_cosine"), self._cosines(self._embedder, [wording, both]), strict=True))
+        if self.name != self._size:
+            readable = all(language_of(each) in ("en", *EUROPEAN) for each in (question, wording))
+            reading = _reading(self._reader, question, wording, answer) if readable else {}
+            return signals | {"readable": float(readable)} | {name: reading.get(name, 0.0) for name in READINGS}
+        if self._size == "large":
+            closer = self._cosines(self._large, [wording, both]) if self._large else signals.values()
+            signals |= dict(zip(("large_cosine", "large_answer_cosine"), closer, strict=True))
+        relevance = [*self._reranker.scores(question, [wording, both]), *self._reranker.scores(wording, [question])]
+        signals |= dict(zip(("relevance", "answer_relevance", "relevance_back"), map(float, relevance), strict=True))
+        return signals | _shares(question, wording) | _reading(self._reader, question, wording, answer)
+
+    def _cosines(self, embedder: "Embedder", texts: Sequence[str]) -> list[float]:
+        for kept, wanted in ((self._own, [self.question]), (self._kept, texts)):
+            if new := [text for text in dict.fromkeys(wanted) if (embedder.name, text) not in kept]:
+                kept.update(
+                    {(embedder.name, text): vector for text, vector in zip(new, embedder.queries(new), strict=True)}
+                )
+        asked = self._own[embedder.name, self.question]
+        return [float((asked * self._kept[embedder.name, text]).sum()) for text in texts]
+
+
+READINGS = ("same", "same_back", "answers", "answerable")
+
+
+def _reading(reader: "Reader", question: str, wording: str, answer: str) -> dict[str, float]:
+    prompts = [SAME.format(one=wording, other=question), SAME.format(one=question, other=wording)]
+    prompts += [each.format(wording=wording, answer=answer, question=question) for each in (ANSWERS, ANSWERABLE)]
+    *said, silent = reader.first_token(prompts, ["yes", "Yes", "unanswerable"])
+    chances = [*(float(row[:2].sum()) for row in said), 1 - float(silent[2])]
+    odds = (math.log(max(chance, 1e-9) / max(1 - chance, 1e-9)) for chance in chances)
+    return {name: max(-SUREST, min(SUREST, each)) for name, each in zip(READINGS, odds, strict=True)}
+
+
+def _shares(question: str, wording: str) -> dict[str, float]:
+    asked, answered = set(terms(question)), set(terms(wording))
+    shared = len(asked & answered)
+    return {
+        "shared_words": shared / max(len(asked | answered), 1),
+        "no_new_word": float(bool(asked) and asked <= answered),
+        "no_word_lost": float(bool(answered) and answered <= asked),
+        "spelling": fuzz.token_sort_ratio(question.casefold(), wording.casefold()) / 100,
+    }

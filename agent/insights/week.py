@@ -1,0 +1,87 @@
+"""What was asked lately, and what HR should do about it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Any, Literal
+
+from agent.insights.gaps import Gap
+from agent.language.dates import spelt
+
+MOST_TOPICS = 8
+GAPS_TRIED = 12
+GAPS_OF_A_KIND = 3
+Kind = Literal["inbox", "withheld", "rated_down", "missed", "no_policy"]
+
+
+@dataclass(frozen=True)
+class AskedAbout:
+    """A section that answers came from."""
+
+    heading: str
+    count: int
+    key: str
+
+
+@dataclass(frozen=True)
+class ToDo:
+    kind: Kind
+    count: int
+    question: str = ""  # of a gap, in the words of someone who asked
+    section: str = ""  # where the answer that was missed probably is
+
+    @property
+    def summary(self) -> str:
+        """Without anyone's words, so that it can be mailed."""
+        n, many = self.count, self.count > 1
+        asked = f"asked {n:,} times" if many else "asked once"
+        return {
+            "inbox": f"{n:,} {'questions are' if many else 'question is'} waiting for a reply.",
+            "withheld": f"{n:,} approved {'answers are' if many else 'answer is'} withheld, as the policy has changed.",
+            "rated_down": f"{n:,} {'answers were' if many else 'answer was'} rated down, and not yet reviewed.",
+            "missed": f"We probably missed it ({asked}): see “{self.section}”.",
+            "no_policy": f"There seems to be no policy ({asked}).",
+        }[self.kind]
+
+
+@dataclass(frozen=True)
+class Week:
+    since: date
+    until: date
+    questions: int
+    answered: int
+    not_covered: int
+    topics: Sequence[AskedAbout]
+    to_do: Sequence[ToDo]
+
+    @property
+    def title(self) -> str:
+        return f"Policy Desk, {spelt(self.since)} to {spelt(self.until)}"
+
+    def text(self, with_questions: bool) -> str:
+        asked = f"{self.questions:,} question{'' if self.questions == 1 else 's'}"
+        lines = [self.title, "", f"{asked}: {self.answered:,} answered, {self.not_covered:,} with no answer found."]
+        if self.topics:
+            lines += ["", "Asked about", *(f"- {each.heading}: {each.count:,}" for each in self.topics)]
+        lines += ["", "To do"]
+        for each in self.to_do:
+            question = f" “{' '.join(each.question.split())}”" if each.question and with_questions else ""
+            lines.append(f"- {each.summary}{question}")
+        return "\n".join(lines if self.to_do else [*lines, "- Nothing."])
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "since": self.since.isoformat(),
+            "until": self.until.isoformat(),
+            **{name: getattr(self, name) for name in ("questions", "answered", "not_covered")},
+            "topics": [{"topic": each.heading, "count": each.count} for each in self.topics],
+            "to_do": [vars(each) | {"summary": each.summary} for each in self.to_do],
+        }
+
+
+def gaps_to_close(gaps: Sequence[Gap]) -> list[ToDo]:
+    """The most asked of each kind. What is personal is not repeated, and one that is now answered needs nothing."""
+    still_open = [gap for gap in gaps if gap.closed_by == "" and gap.questions]
+    missed = [ToDo("missed", gap.count, gap.topic, gap.probably_in) for gap in still_open if gap.probably_in]
+    no_policy = [ToDo("no_policy", gap.count, gap.topic) for gap in still_open if not gap.probably_in]
+    return [*missed[:GAPS_OF_A_KIND], *no_policy[:GAPS_OF_A_KIND]]

@@ -1,0 +1,47 @@
+"""What HR sets on the Settings page, which every process reads from the database."""
+
+import base64
+from collections.abc import Mapping
+from contextlib import suppress
+
+from sqlalchemy import select
+
+from agent.errors import StoreUnavailable
+from agent.language.wording import storable
+from agent.store import audit
+from agent.store.database import Database, upsert
+from agent.store.tables import company_table
+from agent.viewer import Viewer
+
+LOGO = "logo"
+
+
+class CompanyStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._last_read: dict[str, str] = {}
+
+    def read(self) -> dict[str, str]:
+        """By the name of each setting. While the database is away, a page is still drawn with the last ones."""
+        with suppress(StoreUnavailable):
+            self._last_read = {row.name: row.value for row in self._database.read(select(company_table))}
+        return {name: value for name, value in self._last_read.items() if name != LOGO and value}
+
+    @property
+    def logo(self) -> bytes:
+        """A PNG file as of the last `read`, or nothing."""
+        return base64.b64decode(self._last_read.get(LOGO, ""))
+
+    def save(self, viewer: Viewer, values: Mapping[str, str]) -> None:
+        """Only these, so that two people who change different ones do not undo each other."""
+        viewer.require_hr()
+        with self._database.transaction() as connection:
+            for name, value in values.items():
+                adding = upsert(connection, company_table).values(name=name, value=storable(value))
+                connection.execute(
+                    adding.on_conflict_do_update(index_elements=["name"], set_={"value": storable(value)})
+                )
+                audit.record(connection, viewer, "changed a setting", name.replace("_", " "))
+
+    def save_logo(self, viewer: Viewer, png: bytes) -> None:
+        self.save(viewer, {LOGO: base64.b64encode(png).decode()})

@@ -1,0 +1,128 @@
+"""The questions that people have sent to HR, and HR's replies."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from sqlalchemy import ColumnElement, Row, delete, func, select, update
+
+from agent.errors import InputError
+from agent.language.wording import storable
+from agent.records import HrReply, new_id, now
+from agent.store import audit
+from agent.store.database import Database, upsert
+from agent.store.deleting import delete_with_copies
+from agent.store.filters import owned_by, visible_to
+from agent.store.outbox import Mail, queue
+from agent.store.rows import REPLIES, stored_time
+from agent.store.tables import inbox_table, outbox_table, run_table
+from agent.viewer import Viewer
+
+Status = Literal["open", "answered"]
+NO_SUCH_ITEM = "There is no such question in the inbox. It may have been withdrawn or deleted."
+
+
+@dataclass(frozen=True)
+class InboxItem:
+    id: str
+    run_id: str
+    question: str
+    note: str
+    status: Status
+    owner: str
+    conversation_id: str
+    sent_at: datetime
+    earlier: Sequence[str]  # the ids of the runs that were sent along with it
+    replies: Sequence[HrReply]
+    new_replies: int
+
+    def to_json(self) -> dict[str, Any]:
+        named = {name: getattr(self, name) for name in ("id", "run_id", "question", "note", "status")}
+        replies = [reply.model_dump(mode="json") for reply in self.replies]
+        return named | {"sent_at": self.sent_at.isoformat(), "replies": replies}
+
+
+class InboxStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(
+        self, viewer: Viewer, run_id: str, note: str, earlier: Sequence[str], was_unsaved: bool, mails: Iterable[Mail]
+    ) -> None:
+        """A second press sends nothing more."""
+        fields = {"note": storable(note), "earlier": " ".join(earlier), "was_unsaved": was_unsaved}
+        unanswered = {"status": "open", "replies": "[]", "new_replies": 0}
+        with self._database.transaction() as connection:
+            if not connection.scalar(select(run_table.c.id).where(owned_by(viewer), run_table.c.id == run_id)):
+                raise InputError("That question has been deleted meanwhile, so nothing was sent.")
+            adding = upsert(connection, inbox_table).values(run_id=run_id, id=new_id(), sent_at=stored_time(now()))
+            adding = adding.values(**fields, **unanswered).on_conflict_do_nothing().returning(inbox_table.c.id)
+            if connection.scalar(adding):
+                queue(connection, mails, run_id)
+                audit.record_own(connection, viewer, "sent a question to HR", run_id)
+
+    def withdraw(self, viewer: Viewer, run_id: str) -> None:
+        """Runs that were saved only in order to be sent go too."""
+        own = select(run_table.c.id).where(owned_by(viewer), run_table.c.id == storable(run_id))
+        unanswered = delete(inbox_table).where(inbox_table.c.run_id.in_(own), inbox_table.c.status == "open")
+        with self._database.transaction() as connection:
+            if not (item := connection.execute(unanswered.returning(*inbox_table.c["was_unsaved", "earlier"])).first()):
+                raise InputError("HR has replied to this already, or it was not sent, so there is nothing to withdraw.")
+            connection.execute(delete(outbox_table).filter_by(run_id=run_id))
+            if item.was_unsaved:
+                delete_with_copies(connection, owned_by(viewer) & run_table.c.id.in_([run_id, *item.earlier.split()]))
+            audit.record_own(connection, viewer, "withdrew a question to HR", run_id)
+        self._database.clear_traces()
+
+    def reply(self, viewer: Viewer, item: InboxItem, text: str, mails: Iterable[Mail]) -> None:
+        """The same words twice running are a double click, and count once."""
+        viewer.require_hr()
+        answered = update(inbox_table).filter_by(id=item.id).values(status="answered")
+        with self._database.transaction() as connection:
+            # Writing first locks the row, so that two replies at once are both kept.
+            if (kept := connection.scalar(answered.returning(inbox_table.c.replies))) is None:
+                raise InputError(NO_SUCH_ITEM)
+            replies, text = REPLIES.validate_json(kept), storable(text)
+            if not replies or replies[-1].text != text:
+                both = REPLIES.dump_json([*replies, HrReply(text=text, at=now())]).decode()
+                connection.execute(answered.values(replies=both, new_replies=inbox_table.c.new_replies + 1))
+                queue(connection, mails, item.run_id)
+                audit.record(connection, viewer, "replied to a question", item.run_id, item.owner)
+
+    def mark_seen(self, viewer: Viewer, run_id: str, new_replies: int) -> None:
+        """Unless another has come since those were shown."""
+        own = select(run_table.c.id).where(owned_by(viewer), run_table.c.id == run_id)
+        shown = update(inbox_table).where(inbox_table.c.run_id.in_(own), inbox_table.c.new_replies == new_replies)
+        self._database.write(shown.values(new_replies=0))
+
+    def count(self, viewer: Viewer, status: Status) -> int:
+        viewer.require_hr()
+        return self._database.read(select(func.count()).select_from(inbox_table).filter_by(status=status))[0][0]
+
+    def page(self, viewer: Viewer, status: Status, offset: int = 0, limit: int | None = None) -> list[InboxItem]:
+        """Whoever has waited longest comes first, and of those answered, the latest."""
+        viewer.require_hr()
+        order = inbox_table.c.sent_at if status == "open" else inbox_table.c.sent_at.desc()
+        query = _select(inbox_table.c.status == status).order_by(order, inbox_table.c.id).offset(offset).limit(limit)
+        return list(map(_to_item, self._database.read(query)))
+
+    def get(self, viewer: Viewer, item_or_run_id: str) -> InboxItem | None:
+        named = (inbox_table.c.id == storable(item_or_run_id)) | (inbox_table.c.run_id == storable(item_or_run_id))
+        return next(map(_to_item, self._database.read(_select(visible_to(viewer), named))), None)
+
+    def unseen(self, viewer: Viewer) -> list[InboxItem]:
+        """The viewer's own, with a reply that they have not seen."""
+        query = _select(owned_by(viewer), inbox_table.c.new_replies > 0).order_by(inbox_table.c.sent_at)
+        return list(map(_to_item, self._database.read(query)))
+
+
+def _select(*conditions: ColumnElement[bool]) -> Any:
+    of_the_run = run_table.c["question", "owner", "conversation_id"]
+    return select(inbox_table, *of_the_run).join_from(inbox_table, run_table).where(*conditions)
+
+
+def _to_item(row: Row) -> InboxItem:
+    fields = {name: value for name, value in row._asdict().items() if name != "was_unsaved"}
+    fields |= {"sent_at": row.sent_at.replace(tzinfo=UTC), "replies": REPLIES.validate_json(row.replies)}
+    return InboxItem(**fields | {"earlier": row.earlier.split()})

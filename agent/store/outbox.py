@@ -1,0 +1,61 @@
+"""Mail waits here until a mail server has taken it, so that no failure loses it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, field
+from datetime import timedelta
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from agent.language.wording import storable
+from agent.records import new_id, now
+from agent.store.database import Database
+from agent.store.rows import stored_time
+from agent.store.tables import outbox_table
+
+FIRST_PAUSE, LONGEST_PAUSE = timedelta(seconds=10), timedelta(minutes=30)
+LONGEST_SENDING = timedelta(minutes=5)  # after that, the process that took it is held to have died
+
+
+@dataclass(frozen=True)
+class Mail:
+    recipient: str
+    subject: str
+    body: str
+    id: str = field(default_factory=new_id)
+
+
+def queue(connection: Connection, mails: Iterable[Mail], run_id: str | None = None) -> None:
+    """In the transaction of what they tell of. They go with the run."""
+    waiting = {"run_id": run_id, "tries": 0, "tried_at": stored_time(now()), "is_sending": False, "error": ""}
+    for mail in mails:
+        connection.execute(insert(outbox_table).values(**asdict(mail), **waiting))
+
+
+class Outbox:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, mails: Iterable[Mail]) -> None:
+        with self._database.transaction() as connection:
+            queue(connection, mails)
+
+    def take(self, only_due: bool) -> Iterator[Mail]:
+        """Each is this process's to send, and no other's. The pause after a failure doubles with each."""
+        for row in self._database.read(select(outbox_table).order_by("tried_at")):
+            pause = min(FIRST_PAUSE * 2 ** min(row.tries - 1, 16), LONGEST_PAUSE) * bool(only_due and row.tries)
+            if (pause := LONGEST_SENDING if row.is_sending else pause) and stored_time(now()) < row.tried_at + pause:
+                continue
+            taking = update(outbox_table).filter_by(id=row.id, tries=row.tries)
+            if self._database.write(taking.values(tries=row.tries + 1, tried_at=stored_time(now()), is_sending=True)):
+                yield Mail(row.recipient, row.subject, row.body, row.id)
+
+    def sent(self, mail: Mail) -> None:
+        self._database.write(delete(outbox_table).filter_by(id=mail.id))
+
+    def failed(self, mail: Mail, error: str) -> None:
+        self._database.write(update(outbox_table).filter_by(id=mail.id).values(is_sending=False, error=storable(error)))
+
+    def errors(self) -> list[str]:
+        """One for each mail that has failed and is still waiting, the latest first."""
+        failed = select(outbox_table.c.error).where(outbox_table.c.error != "")
+        return [row.error for row in self._database.read(failed.order_by(outbox_table.c.tried_at.desc()))]

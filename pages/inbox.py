@@ -1,0 +1,110 @@
+"""The inbox: what employees have sent to HR, and HR's replies."""
+
+from functools import partial
+from typing import Literal
+
+import streamlit as st
+
+from agent.desk import Session
+from agent.errors import InputError
+from agent.records import Run
+from agent.store import InboxItem
+from ui import tab, typed
+from ui.approved.editor import show_approve_run
+from ui.draft_check import show_checked
+from ui.paging import one_page
+from ui.run import markup
+from ui.run.answer import reply_cards
+from ui.run.ask_hr import exchanges
+from ui.text import div, join, plain, show_error, show_html
+from ui.words import model_name, moment
+
+PAGE_SIZE = 20
+CLAUSES_SHOWN = 3
+
+
+def facts(item: InboxItem) -> str:
+    return " · ".join(filter(None, [item.owner, moment(item.sent_at)]))
+
+
+def show_list(session: Session) -> None:
+    st.title("Inbox", anchor=False)
+    inbox = session.inbox
+    if trouble := inbox.mail_trouble():
+        st.warning(plain(trouble), icon=":material/mail:")
+    view = st.segmented_control(
+        "Show", ["Waiting", "Answered"], default="Waiting", required=True, label_visibility="collapsed"
+    )
+    status: Literal["open", "answered"] = "open" if view == "Waiting" else "answered"
+    if not (total := inbox.count(status)):
+        waiting = "Nobody is waiting. A question comes here when someone presses “Ask HR” under an answer."
+        st.info(waiting if status == "open" else "Nothing has been answered yet.")
+    with one_page(total, PAGE_SIZE, key=("inbox", status)) as rows:
+        for item in inbox.page(status, rows.start, PAGE_SIZE):
+            label = f"**{plain(item.question, 120)}** :small[:gray[{plain(facts(item))}]]"
+            st.button(
+                label, f"open-item-{item.id}", width="stretch", on_click=partial(st.query_params.update, item=item.id)
+            )
+
+
+def close_item() -> None:
+    st.query_params.pop("item", None)
+
+
+def show_item(session: Session, item_id: str) -> None:
+    st.button("Inbox", icon=":material/arrow_back:", type="tertiary", on_click=close_item)
+    try:
+        opened = session.inbox.open(item_id)
+    except InputError as error:
+        st.info(plain(str(error)))
+        if unsent := typed.unsent(f"reply-{item_id}"):
+            st.caption("Your reply, which was not sent:")
+            st.code(unsent, language=None, wrap_lines=True)
+        return
+    item, run = opened.item, opened.conversation[-1]
+    badge = ":orange-badge[Waiting]" if item.status == "open" else ":green-badge[Answered]"
+    st.markdown(f"{badge} :gray[{plain(' · '.join(filter(None, [facts(item), run.label])))}]")
+    show_html(exchanges(opened.conversation))
+    if item.note:
+        show_html(div("pd-draft pd-note", markup.kicker("Their note"), markup.text_block(item.note)))
+    show_nearest(session, run)
+    if run.replies:
+        show_html(reply_cards(run))
+    show_reply(session, item, run, f"reply-{item_id}")
+
+
+def show_nearest(session: Session, run: Run) -> None:
+    if st.session_state.get("nearest-to", [None])[0] != run.id:
+        st.session_state["nearest-to"] = run.id, session.approved.nearest_clauses(session.insights.in_full(run))
+    closed = {file.name for file in tab.shelf(session).files if file.options.hr_only}
+    with st.expander("The nearest clauses", expanded=not run.replies):
+        nearest = st.session_state["nearest-to"][1][:CLAUSES_SHOWN]
+        marked = (markup.tag("For HR only" * (each.file in closed)) + markup.passage(each) for each in nearest)
+        show_html(join(marked) or markup.quiet("The search found none."))
+
+
+def show_reply(session: Session, item: InboxItem, run: Run, box: str) -> None:
+    text = typed.text_box("Add to your reply" if run.replies else "Your reply", box, height=140)
+    stays_here = session.settings.provider == "quotes" or session.needs_consent()
+    with st.container(horizontal=True):
+        send = st.button("Send the reply", type="primary", icon=":material/send:")
+        helper = None if stays_here else plain(f"Doubtful claims are sent to {model_name(session.settings.model)}.")
+        check = st.button("Check the draft", icon=":material/fact_check:", help=helper)
+        last = run.replies[-1].text if run.replies else ""
+        show_approve_run(session, run, "secondary", text.strip() or last, place="inbox")
+    try:
+        if send:
+            session.inbox.reply(item.id, text)
+            typed.forget(box)
+            st.rerun()
+        if check:
+            with st.spinner("Checking…"):
+                show_checked(text, session.check_draft(text))
+    except InputError as error:
+        show_error(str(error))
+
+
+if "item" in st.query_params:
+    show_item(tab.session(), st.query_params["item"])
+else:
+    show_list(tab.session())

@@ -1,0 +1,101 @@
+"""Settings: the company's name and logo, HR's contact, the time zone, and the replies to an account of harm."""
+
+from zoneinfo import available_timezones
+
+import streamlit as st
+
+from agent.desk import Session
+from agent.errors import InputError, SettingsError
+from agent.records import Concern
+from ui import tab, typed
+from ui.confirm import confirm
+from ui.run.ask_hr import exchanges
+from ui.text import plain, show_error, show_html
+
+REPLIES: dict[Concern, str] = {"harassment": "Harassment", "violence": "Danger", "self_harm": "Distress"}
+
+
+def box(session: Session, name: str, label: str, placeholder: str, height: int | None = None) -> str:
+    saved, outside = getattr(session.settings, name), session.settings.set_outside.get(name)
+    fixed = plain(f"Set by {outside}. Change it there.") if outside else None
+    return typed.text_box(
+        label, f"setting-{name}", saved, height, placeholder=placeholder, disabled=bool(fixed), help=fixed
+    )
+
+
+def time_zone(session: Session) -> str:
+    zones, saved = sorted(available_timezones()), session.settings.time_zone
+    outside = session.settings.set_outside.get("time_zone")
+    return (
+        st.selectbox(
+            "Time zone",
+            zones,
+            zones.index(saved) if saved in zones else None,
+            placeholder="That of the computer which runs Policy Desk",
+            disabled=bool(outside),
+            help=plain(f"Set by {outside}. Change it there." if outside else "It decides on which day a rule begins."),
+            key="setting-time_zone",
+        )
+        or ""
+    )
+
+
+def show_logo(session: Session) -> None:
+    st.subheader("Logo", anchor=False)
+    if logo := tab.logo():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.image(logo)
+            confirm(
+                "Remove",
+                "Policy Desk's own takes its place.",
+                "Remove the logo",
+                str(hash(logo)),
+                session.company.remove_logo,
+                type="tertiary",
+            )
+    key = f"logo-{st.session_state.get('logos', 0)}"
+    if file := st.file_uploader("A PNG, JPEG, WebP or GIF picture. It is used at once.", key=key, max_upload_size=5):
+        try:
+            session.company.save_logo(file.getvalue())
+        except InputError as error:
+            show_error(str(error))
+            return
+        st.session_state["logos"] = st.session_state.get("logos", 0) + 1  # a new key empties the box
+        st.rerun()
+
+
+def show_page(session: Session) -> None:
+    st.title("Settings", anchor=False)
+    values = {
+        "company_name": box(session, "company_name", "Company name", "Shown beside Policy Desk, and in its mail"),
+        "hr_contact": box(session, "hr_contact", "HR contact", "A name, an address or a phone number"),
+        "time_zone": time_zone(session),
+    }
+    st.subheader("When someone tells of harm", anchor=False)
+    st.caption("Your words open the reply, before whatever the handbook says on where to turn.")
+    previews = {}
+    for pane, (concern, name) in zip(st.tabs(list(REPLIES.values())), REPLIES.items(), strict=True):
+        with pane:
+            label, field = f"Reply for {name.lower()}", f"{concern}_reply"
+            values[field] = box(session, field, label, "Leave it empty for Policy Desk's own words", 110)
+            if st.button("Preview", f"preview-{concern}", icon=":material/visibility:", type="tertiary"):
+                previews[concern] = st.container()
+    changes = {name: text for name, text in values.items() if text.strip() != getattr(session.settings, name)}
+    save = st.button("Save", type="primary", icon=":material/check:")
+    try:
+        for concern, place in previews.items():
+            with place:
+                show_html(exchanges([session.preview(concern, **changes)]))
+        if save:
+            session.company.save(**changes)
+            typed.forget(*(f"setting-{name}" for name in values))
+            st.session_state["settings-saved"] = True
+            st.rerun()
+    except (InputError, SettingsError) as error:
+        show_error(str(error))
+    if st.session_state.pop("settings-saved", False):
+        st.success("Saved.", icon=":material/check:")
+    show_logo(session)
+
+
+show_page(tab.session())

@@ -1,0 +1,78 @@
+"""The This week tab: what was asked, and a short list of what to do."""
+
+import streamlit as st
+
+from agent.desk import Session, ToDo, Week
+from agent.handbook import Shelf
+from agent.store import ApprovedAnswer, RunFilter
+from ui import frame
+from ui.approved.editor import open_editor
+from ui.insights import charts
+from ui.insights.charts import Bar
+from ui.insights.parts import result_of
+from ui.run import markup
+from ui.text import Markup, count, div, shortened, show_html
+from ui.words import section_name
+
+LONGEST_QUESTION = 160
+# Kind -> (its button, its page)
+PLACES = {
+    "inbox": ("Open the inbox", frame.INBOX_PAGE),
+    "withheld": ("Review", frame.APPROVED_PAGE),
+}
+GAPS = {
+    "missed": ("We probably missed it", "", "Pick the clause"),
+    "no_policy": ("No policy", "pd-unchecked", "Write an answer"),
+}
+
+
+def show_week(session: Session, shelf: Shelf) -> None:
+    week = session.week()
+    st.subheader("To do", anchor=False)
+    for each in week.to_do:
+        _show_to_do(each)
+    gaps = result_of(session.insights.gaps_to_close(shelf, week.since), "Looking at the questions with no answer.")
+    for each in gaps or ():
+        _show_to_do(each)
+    if gaps == [] and not week.to_do:
+        st.caption("Nothing is waiting for you.")
+    st.subheader("Asked in the last 7 days", anchor=False)
+    if not week.questions:
+        st.info("No questions were asked.")
+        return
+    show_html(charts.tiles(_headlines(week)))
+    bars = [
+        Bar(section_name(each.heading), each.count, RunFilter(since=week.since, sections=(each.key,)))
+        for each in week.topics
+    ]
+    if bars:
+        show_html(charts.bars(bars, "pd-wide"))
+
+
+def _headlines(week: Week) -> list[tuple[str, str, str, RunFilter]]:
+    since = week.since
+    return [
+        ("Questions", f"{week.questions:,}", "", RunFilter(since=since)),
+        ("Answered", f"{week.answered:,}", "", RunFilter(since=since, outcome="answered")),
+        ("No answer found", f"{week.not_covered:,}", "", RunFilter(since=since, outcome="not_covered")),
+    ]
+
+
+def _show_to_do(to_do: ToDo) -> None:
+    key = f"to-do-{to_do.kind}-{to_do.question}"
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        if to_do.kind in GAPS:
+            tag, style, label = GAPS[to_do.kind]
+            title = Markup('<b dir="auto">{}</b> {}').format(
+                shortened(to_do.question, LONGEST_QUESTION), markup.tag(tag, style)
+            )
+            where = f" The answer may be under {section_name(to_do.section)}." if to_do.section else ""
+            show_html(div("pd-wording", title, markup.quiet(f"Asked {count(to_do.count, 'time')}.{where}")))
+            if st.button(label, key):
+                open_editor(f"gap-{to_do.question}", ApprovedAnswer(question=to_do.question), picking=bool(where))
+            return
+        show_html(div("pd-wording", Markup("<b>{}</b>").format(to_do.summary)))
+        if to_do.kind == "rated_down":
+            st.button("Review", key, on_click=st.session_state.update, kwargs={"tab": "Rated down"})
+        elif st.button(PLACES[to_do.kind][0], key):
+            st.switch_page(PLACES[to_do.kind][1])
