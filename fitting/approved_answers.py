@@ -33,6 +33,8 @@ def main() -> None:
     parser.add_argument("--models", choices=["on", "small", "off"], default="on")
     parser.add_argument("--score", action="store_true", help="fit nothing: score the shipped weights on held-out.toml")
     args = parser.parse_args()
+    if args.models == "off" and not args.score:
+        parser.error("without models there are no weights to fit")
     matcher = Matcher(LocalModels(args.models))
     for line in score(matcher, _read("held-out")) if args.score else fit(_rows(matcher, _read("fitted"))):
         print(line, flush=True)

@@ -37,9 +37,18 @@ class MatchWeights(BaseModel, frozen=True):
         return 0.5 + math.tanh(self.same.odds(signals) / 2) / 2
 
 
+class SameWords:
+    """Without models. A neighbour shares more words than most paraphrases do, so only the very same ones will do."""
+
+    near, offered, given = 0.5, 0.45, 0.95
+
+    def chance(self, signals: dict[str, float]) -> float:
+        return signals["shared_words"] * (1.0 if signals["same_opening"] else 0.9)
+
+
 @cache
-def match_weights(name: str) -> MatchWeights:
-    return MatchWeights.model_validate_json((FOLDER / f"{name}.json").read_bytes())
+def match_weights(name: str) -> MatchWeights | SameWords:
+    return SameWords() if name == "words" else MatchWeights.model_validate_json((FOLDER / f"{name}.json").read_bytes())
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 from rag.language import EUROPEAN, is_english, language_of
 from rag.models import LocalModels
 from rag.models.catalogue import LARGE_ENGLISH, LARGE_READER
-from rag.tokens import terms
+from rag.tokens import terms, words
 
 if TYPE_CHECKING:
     import numpy as np
@@ -58,8 +58,8 @@ class Likeness:
 
     def signals(self, wording: str, answer: str) -> dict[str, float]:
         question, wording, answer = self.question, wording[-LONGEST:], answer[:LONGEST]
-        if self.name == "words" or not (self._embedder and self._reader and self._reranker):
-            return _shares(question, wording)
+        if not (self._embedder and self._reader and self._reranker):
+            return _shares(question, wording) | {"same_opening": float(_opening(question) == _opening(wording))}
         both = f"{wording} {answer}"
         signals = dict(zip(("cosine", "answer_cosine"), self._cosines(self._embedder, [wording, both]), strict=True))
         if self.name != self._size:
@@ -104,3 +104,8 @@ def _shares(question: str, wording: str) -> dict[str, float]:
         "no_word_lost": float(bool(answered) and answered <= asked),
         "spelling": fuzz.token_sort_ratio(question.casefold(), wording.casefold()) / 100,
     }
+
+
+def _opening(question: str) -> list[str]:
+    """ "When" and "how" are no key words, yet they make it another question."""
+    return words(question.casefold().replace("'", " ").replace("’", " "))[:1]

@@ -240,7 +240,7 @@ def test_a_spreadsheet_is_imported_once(desk, name, content):
     for _ in range(2):
         at(desk).approved.import_file(name, content)
     (listed,) = at(desk).approved.listed()
-    assert (listed.answer.until, ask(desk).answer) == (date(2090, 1, 31), "One month,\nin writing.")
+    assert (listed.answer.until, ask(desk).answer) == (date(2090, 1, 31), "One month,\nin writing. [1]")
 
 
 @pytest.mark.parametrize(
@@ -271,3 +271,13 @@ def test_it_closes_a_gap(desk):
     assert [(each.kind, each.question) for each in to_do()] == [("no_policy", pets)]
     approve(desk, pets, "We do not.")
     assert to_do() == []
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [("when's the bonus paid", "given"), ("How is the bonus paid?", "offered"), ("Is lunch free?", "")],
+)
+def test_without_models_only_the_same_words_are_given_it(desk, question, expected):
+    approve(desk, "When is the bonus paid?", "In March.")
+    run = ask(desk, question)
+    assert ("given" if run.approved else "offered" if run.offers else "") == expected

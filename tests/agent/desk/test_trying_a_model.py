@@ -6,7 +6,8 @@ import time
 import pytest
 
 from agent.desk import TRIAL_QUESTION, Desk, Memory, destination_in_doubt, trial_result, where_text_goes
-from agent.records import Run, Step
+from agent.answering.reasoner import quote
+from agent.records import AnswerPart, Run
 from agent.request import Request
 from agent.settings import load_settings
 from tests.support.desks import at
@@ -81,6 +82,6 @@ def test_a_trial_gives_the_error():
     ],
 )
 def test_each_ending_has_its_verdict(outcome, answer, by, says):
-    made_by = [("react", "rules"), ("react", by), ("check", "rules"), ("dates", "rules")]
-    steps = [Step(kind=kind, by=by, thought="", action="", input="") for kind, by in made_by]
-    assert says in trial_result(Run(question="?", outcome=outcome, answer=answer, steps=steps, ms=45_000)).text
+    part = AnswerPart(kind="conclusion", role="draft", text=answer) if by == "model" else quote(answer)
+    run = Run(question="?", model="openai:a", outcome=outcome, answer=answer, parts=[part], ms=45_000)
+    assert says in trial_result(run).text
