@@ -11,6 +11,7 @@ from lxml import etree
 
 from rag.documents import Document
 from rag.readers.front_matter import split_front_matter
+from rag.readers.streamed import pieces_of
 from rag.readers.text import file_text
 
 BareLine = tuple[str, str]  # where it stands, if the format can say, and its text
@@ -63,14 +64,14 @@ def _zipped(content: bytes, parts: str) -> Iterator[BareLine]:
             xml = archive.read(name)
             if "worksheets/" in name and b"inlineStr" not in xml:  # its words are all among the shared strings
                 continue
-            root = etree.fromstring(xml, etree.XMLParser(resolve_entities=False, huge_tree=True))
-            etree.strip_elements(root, *_NOT_BODY, with_tail=False)
-            for paragraph in reversed(list(root.iter(*_PARAGRAPHS))):  # a text box's come out of their host
-                yield "", "".join(_pieces(paragraph))
-                paragraph.clear(keep_tail=True)
+            for piece in pieces_of(xml, huge_tree=True, remove_comments=True, remove_pis=True):
+                etree.strip_elements(piece, *_NOT_BODY, with_tail=False)
+                for paragraph in reversed(list(piece.iter(*_PARAGRAPHS))):  # a text box's come out of their host
+                    yield "", "".join(_texts(paragraph))
+                    paragraph.clear(keep_tail=True)
 
 
-def _pieces(paragraph: etree._Element) -> Iterator[str]:
+def _texts(paragraph: etree._Element) -> Iterator[str]:
     """Raised text and each part of an equation stand apart, so that no figure is made by joining them."""
     if "opendocument" in str(paragraph.tag):
         yield " ".join(paragraph.itertext())

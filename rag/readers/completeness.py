@@ -1,6 +1,7 @@
 """Compare a reading with the bare text of its file, so that nothing is lost or made up in silence."""
 
 import re
+import sys
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -40,7 +41,7 @@ def compared_with_file(reading: Reading, document: Document) -> Reading:
 def _missing(reading: Reading, lines: Sequence[BareLine]) -> Iterator[BareLine]:
     """Words are counted, as a table's come in another order and a lost sentence's may all stand elsewhere too."""
     kept = [f"{block.marker} {block.text}" for block in reading.blocks]
-    read = _tokens(" ".join([*kept, *reading.left_out]))
+    read = [token for text in [*kept, *reading.left_out] for token in _tokens(text)]
     by_line = [_tokens(text) for _, text in lines]
     held, found = Counter(token for tokens in by_line for token in tokens), Counter(read)
     lacking, surplus = held - found, " ".join(token for token in found - held if token.isdecimal())
@@ -88,7 +89,7 @@ def _short(text: str) -> str:
 
 
 def _tokens(text: str) -> list[str]:
-    return _TOKEN.findall(_normal(text))
+    return list(map(sys.intern, _TOKEN.findall(_normal(text))))  # or a long file's would fill the memory
 
 
 def _normal(text: str) -> str:

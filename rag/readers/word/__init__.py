@@ -1,7 +1,7 @@
 """Read a Word file's body. Its page headers, footers and comments are other parts, which are never opened."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -21,36 +21,33 @@ HEADING_STYLE = re.compile(r"heading ?([1-9])")
 CONTENTS_STYLE = re.compile(r"(?:toc|contents) ?(?:\d|heading)|table of figures")
 WORDED_OBJECT = re.compile(r"Equation|Excel|Word|Visio|PowerPoint")
 BODY_OUTLINE_LEVEL = 9
-TRACKED = [W + tag for tag in ("ins", "del", "moveFrom", "moveTo")]
+TRACKED, PICTURES = {"ins", "del", "moveFrom", "moveTo"}, {"drawing", "pict"}
+NOTED = [*(W + tag for tag in (*TRACKED, *PICTURES, "altChunk", "control")), "{*}chart", "{*}OLEObject"]
 
 
 def read_word(document: Document) -> Reading:
     with ZipFile(BytesIO(document.content)) as archive:
         package = Package(archive)
         body = _Body(package)
-        blocks = find_headings(list(body.lines(package.document)), body.left_out)
+        blocks = find_headings(list(body.lines(body.noting(package.body()))), body.left_out)
     body.left_out += map(all_text, body.notes.values())  # their marks went with text that was left out
 
-    def has(*tags: str) -> bool:
-        return next(package.document.iter(*tags), None) is not None
-
     warnings = []
-    if has(*TRACKED):
+    if body.met & TRACKED:
         warnings.append("It has tracked changes, and was read as if all were accepted. Check that they are agreed.")
     if body.runs.has_struck_text:
         warnings.append("Text that is struck through was left out.")
-    if has(W + "drawing", W + "pict") and all(block.kind == "heading" for block in blocks):
+    if body.met & PICTURES and all(block.kind == "heading" for block in blocks):
         warnings.append("Pictures in a Word file are not read. If they are scans, save the file as a PDF.")
-    if has("{*}chart"):
+    if "chart" in body.met:
         warnings.append("Its charts are not read. Give their figures in a table too.")
-    unread = [message for message, is_missing in _unread(package.document, body).items() if is_missing]
+    unread = [message for message, is_missing in _unread(body).items() if is_missing]
     return Reading(blocks, " ".join(unread), warnings, tidy_all(body.left_out))
 
 
-def _unread(document: Element, body: "_Body") -> dict[str, bool]:
-    programs = [embedded.get("ProgID", "") for embedded in document.iter("{*}OLEObject")]
-    has_file = document.find(f".//{W}altChunk") is not None
-    has_object = any(map(WORDED_OBJECT.match, programs)) or document.find(f".//{W}control") is not None
+def _unread(body: "_Body") -> dict[str, bool]:
+    has_file = "altChunk" in body.met
+    has_object = any(map(WORDED_OBJECT.match, body.programs)) or "control" in body.met
     return {
         "Another file is embedded in it and was not read. Save it again from Word.": has_file,
         "An embedded sheet, old equation or ActiveX control was not read. Save the file as a PDF.": has_object,
@@ -69,8 +66,17 @@ class _Body:
         }
         self.cells = 0
         self.lacks_diagram = False
+        self.met: set[str] = set()  # of the noted tags
+        self.programs: set[str] = set()  # whose objects are embedded
 
-    def lines(self, parent: Element) -> Iterator[OutlineLine]:
+    def noting(self, pieces: Iterable[Element]) -> Iterator[Element]:
+        for piece in pieces:
+            for element in piece.iter(*NOTED):
+                self.met.add(element.tag.rpartition("}")[2])
+                self.programs.add(element.get("ProgID", ""))
+            yield piece
+
+    def lines(self, parent: Iterable[Element]) -> Iterator[OutlineLine]:
         content = Content()
         for element in self.runs.children(parent, W + "p", W + "tbl"):
             if element.tag == W + "tbl":

@@ -7,6 +7,7 @@ from zipfile import ZipFile
 
 from lxml import etree
 
+from rag.readers.streamed import pieces_of
 from rag.readers.strict import with_usual_names
 
 Element: TypeAlias = etree._Element
@@ -24,9 +25,15 @@ class Package:
         self._present = set(archive.namelist())
         self._names: dict[Element, str] = {}  # of each part that was opened, by its root
         self._links: dict[str, dict[str, Element]] = {}
-        main = self._related("")["officeDocument"]
-        self.document = self._parse(main)
-        self._parts = self._related(main)
+        self._main = self._related("")["officeDocument"]
+        self._parts = self._related(self._main)
+
+    def body(self) -> Iterator[Element]:
+        """Its children, each let go once the next is asked for."""
+        xml = with_usual_names(self._archive.read(self._main))
+        for piece in pieces_of(xml, no_network=True, remove_comments=True, remove_pis=True):
+            self._names[piece.getroottree().getroot()] = self._main
+            yield piece
 
     def part(self, kind: str) -> Element:
         """Empty if the file has no such part."""

@@ -1,7 +1,7 @@
 """A paragraph's text as it would print with every tracked change accepted."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from rag.readers.form_marks import as_drawn
@@ -96,7 +96,7 @@ class RunReader:
         self.has_struck_text = False
         self.left_out: list[str] = []
 
-    def children(self, parent: Element, *tags: str) -> Iterator[Element]:
+    def children(self, parent: Iterable[Element], *tags: str) -> Iterator[Element]:
         """Looks through content controls, insertions, links and other wrappers."""
         for child in parent:
             if child.tag in tags:
