@@ -17,12 +17,14 @@ from agent.events import Acting, Concluded, Event, Progressed
 from agent.records import AnswerPart, Run, Step, cited_numbers
 from agent.store import RunStore
 from agent.viewer import Viewer
+from rag.models import turns
 
 log = logging.getLogger(__name__)
 
 Listener = Callable[[Event], None]
 OUTAGE_SECONDS = 20  # any longer, and the run has lost its heartbeat and shows as interrupted
 RETRY_SECONDS = 0.5
+WORTH_TELLING = 3  # a place in the line for the local models; a nearer one is over in a moment
 
 
 @dataclass(frozen=True)
@@ -53,17 +55,24 @@ class Runner:
         """In the app a run gets a thread, where no rerun can cut it short. A program's run stays on its own thread."""
         self.queue = Queue(at_once)
         self.under_way: dict[str, Future[Run]] = {}
+        self._tickets: dict[str, int] = {}  # each run's place in the line for the local models
         self._in_background = in_background
         self._heartbeat = Heartbeat()
 
     def start(self, job: Job) -> Started:
         self.under_way[job.run.id] = end = Future[Run]()
+        self._tickets[job.run.id] = turns.URGENT if job.run.concern else turns.new_ticket()
         self.queue.join(job.run.id)
         if self._in_background:
             threading.Thread(target=self._work, args=[job, end], name="run", daemon=True).start()
         else:
             self._work(job, end)
         return Started(job.run.id, end)
+
+    def place(self, run_id: str) -> int:
+        """0 unless the run waits: to begin, or for the local models behind several others."""
+        for_models = 0 if (ticket := self._tickets.get(run_id)) is None else turns.TURNS.place(ticket)
+        return self.queue.place(run_id) or (for_models if for_models >= WORTH_TELLING else 0)
 
     def wait(self, run_id: str, seconds: float) -> bool:
         """Whether the run ended meanwhile. There is no waiting for another process's."""
@@ -79,7 +88,7 @@ class Runner:
                 raise
             log.error("Run %s could not be saved, and will show as interrupted: %s", job.run.id, error)
         finally:
-            del self.under_way[job.run.id]
+            del self.under_way[job.run.id], self._tickets[job.run.id]
 
     def _finish(self, job: Job) -> Run:
         """Raises only when the store fails, or on Ctrl-C. The wait in the queue is part of the run."""
@@ -89,6 +98,7 @@ class Runner:
         try:
             with (
                 self._heartbeat.of(run.id, job.store),
+                turns.holding(self._tickets[run.id]),
                 self.queue.turn(run.id, lambda: job.stored().outcome == "running") as wanted,
             ):
                 for event in _ending_in_words(job) if wanted else ():

@@ -1,7 +1,7 @@
 """Run the converted models. Each class is safe to share between threads."""
 
-import os
-from collections.abc import Iterator, Sequence
+import logging
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +10,12 @@ import numpy as np
 from tokenizers import Encoding, Tokenizer, Truncation
 
 from rag.models.catalogue import LARGE_ENGLISH, RERANKER_HEAD, Model
+from rag.models.recent import remembered
+from rag.models.turns import AT_ONCE, THREADS, TURNS
 
+log = logging.getLogger(__name__)
 MAX_TOKENS = 512
 BATCH_TOKENS = 512  # larger batches are no faster on a processor, and take more memory
-MAX_THREADS = 4
 
 
 class Embedder:
@@ -22,9 +24,10 @@ class Embedder:
     def __init__(self, folder: Path, model: Model) -> None:
         self.name = model.name
         self._tokens = _Tokens(folder)
-        self._encoder = ctranslate2.Encoder(str(folder), **_options())
+        self._encoder = _on_best_device(ctranslate2.Encoder, folder, _try_encoder)
         self._by_position = model == LARGE_ENGLISH
 
+    @remembered
     def queries(self, texts: Sequence[str]) -> np.ndarray:
         """The models in use read a query as they do a passage."""
         return self.passages(texts)
@@ -43,10 +46,11 @@ class Embedder:
 class Reranker:
     def __init__(self, folder: Path, model: Model) -> None:
         self._tokens = _Tokens(folder)
-        self._encoder = ctranslate2.Encoder(str(folder), **_options())
+        self._encoder = _on_best_device(ctranslate2.Encoder, folder, _try_encoder)
         with np.load(folder / RERANKER_HEAD) as head:
             self._head = dict(head)
 
+    @remembered
     def scores(self, query: str, texts: Sequence[str]) -> np.ndarray:
         """How well each text answers the query, from about -11 to 11. English only."""
         scores, head = np.zeros(len(texts), np.float32), self._head
@@ -62,22 +66,25 @@ class Reader:
 
     def __init__(self, folder: Path, model: Model) -> None:
         self._tokens = _Tokens(folder)
-        self._translator = ctranslate2.Translator(str(folder), **_options())
+        self._translator = _on_best_device(ctranslate2.Translator, folder, _try_translator)
 
+    @remembered
     def first_token(self, prompts: Sequence[str], words: Sequence[str]) -> np.ndarray:
         """For each prompt (row) and word (column), the probability that the reply starts with its first token."""
         wanted = [encoding.ids[0] for encoding in self._tokens.encode(words)]
         chances = np.zeros((len(prompts), len(words)), np.float32)
-        replies = self._translator.translate_batch(
-            [self._tokens.tokenizer.decode_tokens(encoding) for encoding in self._tokens.encode(prompts)],
-            max_batch_size=BATCH_TOKENS,
-            batch_type="tokens",
-            beam_size=1,
-            max_decoding_length=1,
-            return_logits_vocab=True,
-        )
+        tokens = [self._tokens.tokenizer.decode_tokens(encoding) for encoding in self._tokens.encode(prompts)]
+        with TURNS.take():
+            replies = self._translator.translate_batch(
+                tokens,
+                max_batch_size=BATCH_TOKENS,
+                batch_type="tokens",
+                beam_size=1,
+                max_decoding_length=1,
+                return_logits_vocab=True,
+            )
         for i, reply in enumerate(replies):
-            logits = np.array(reply.logits[0][0]).ravel()
+            logits = _array(reply.logits[0][0]).ravel()
             odds = np.exp(logits - logits.max())
             chances[i] = odds[wanted] / odds.sum()
         return chances
@@ -93,9 +100,27 @@ class _Tokens:
         return [self.tokenizer.encode(t, encode_special_tokens=True, padding=None, truncation=limit) for t in texts]
 
 
-def _options() -> dict[str, Any]:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return {"device": "cpu", "compute_type": "int8", "intra_threads": min(cores, MAX_THREADS)}
+def _on_best_device(kind: Callable[..., Any], folder: Path, try_out: Callable[[Any], object]) -> Any:
+    """A graphics card counts only once it has done some work: a missing CUDA library shows no sooner."""
+    if ctranslate2.get_cuda_device_count():
+        try:
+            try_out(model := kind(str(folder), device="cuda", compute_type="int8_float32"))
+            return model
+        except (RuntimeError, ValueError) as error:
+            log.warning("The graphics card cannot run the local models (%s), so the processor does.", error)
+    return kind(str(folder), device="cpu", compute_type="int8", intra_threads=THREADS, inter_threads=AT_ONCE)
+
+
+def _try_encoder(encoder: Any) -> np.ndarray:
+    return _array(encoder.forward_batch([[0, 1]], token_type_ids=[[0, 0]]).last_hidden_state)
+
+
+def _try_translator(translator: Any) -> object:
+    return translator.translate_batch([["</s>"]], beam_size=1, max_decoding_length=1)
+
+
+def _array(values: Any) -> np.ndarray:
+    return np.array(values if values.device == "cpu" else values.to_device(ctranslate2.Device.cpu))
 
 
 def _states(encoder: Any, encodings: list[Encoding], by_position: bool = False) -> Iterator[tuple[int, np.ndarray]]:
@@ -105,6 +130,7 @@ def _states(encoder: Any, encodings: list[Encoding], by_position: bool = False) 
         size = max(1, BATCH_TOKENS // len(encodings[order[0]]))
         batch, order = order[:size], order[size:]
         types = [list(range(2, len(encodings[i]) + 2)) if by_position else encodings[i].type_ids for i in batch]
-        output = encoder.forward_batch([encodings[i].ids for i in batch], token_type_ids=types)
-        for i, states in zip(batch, np.array(output.last_hidden_state), strict=True):
+        with TURNS.take():
+            output = encoder.forward_batch([encodings[i].ids for i in batch], token_type_ids=types)
+        for i, states in zip(batch, _array(output.last_hidden_state), strict=True):
             yield i, states[: len(encodings[i])]
