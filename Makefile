@@ -30,6 +30,7 @@ $(BIN)/pip:
 
 $(VENV)/.installed: requirements.txt pyproject.toml | $(BIN)/pip
 	$(PIP) install --editable .
+	$(BIN)/python -m compileall -q agent cli rag ui
 	@touch $@
 
 $(VENV)/.installed-dev: requirements-dev.txt $(VENV)/.installed

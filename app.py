@@ -1,86 +1,40 @@
-"""The entry: who is asking, then navigation. Start it with `streamlit run app.py` or `policydesk`."""
+"""The entry. Start it with `streamlit run app.py` or `policydesk`.
 
-from contextlib import suppress
-from typing import Literal
+It imports almost nothing, so that the server answers at once, and the rest loads while the browser loads its part.
+"""
+
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 import streamlit as st
 
-from agent.desk import with_company
-from agent.errors import AccessError, PolicyDeskError, SignInEnded, StoreError
-from agent.viewer import Viewer
-from ui import frame, sign_in, tab
-from ui.approved.editor import tell_of_approval
-from ui.text import show_error
-
-FOR_HR = ("inbox", "approved", "documents", "insights", "settings")
+import ui.environment  # noqa: F401  # before Streamlit changes it
 
 
 def main() -> None:
-    frame.set_up()
-    settings, ended = tab.configured(), ""
-    try:
-        viewer = sign_in.identify(settings)
-    except SignInEnded as why:
-        viewer, ended = None, str(why)
-    except AccessError as refusal:
-        _navigation(None)
-        show_error(str(refusal))
-        sign_in.show_sign_out()
-        sign_in.show_claims()
-        return
-    if viewer:
-        st.session_state["viewer"] = viewer
-    page = _navigation(viewer)
-    with suppress(StoreError):  # the page itself says so
-        frame.show_company(with_company(tab.desk(settings), settings).company_name, tab.logo())
-    if viewer is None:
-        sign_in.show_sign_in(settings, ended)
-        return
-    sign_in.show_account(viewer, settings)
-    frame.lead_back_to_the_open_page()
-    tab.keep_conversation_in_address()
-    if page.url_path in FOR_HR:
-        viewer.require_hr()
-    tell_of_approval()
-    page.run()
+    from ui.site import show_site
 
-
-def _navigation(viewer: Viewer | None) -> st.Page:
-    """Every page is always known, so that a link keeps its address while its reader signs in."""
-    for_hr: Literal["visible", "hidden"] = "visible" if viewer and viewer.is_hr else "hidden"
-    for_signed_in: Literal["visible", "hidden"] = "visible" if viewer and viewer.signed_in else "hidden"
-    pages = [
-        st.Page(frame.CHAT_PAGE, title="Ask", icon=":material/forum:", default=True),
-        st.Page(frame.HISTORY_PAGE, title="Run history", icon=":material/history:"),
-        st.Page(frame.CHECK_PAGE, title="Check a draft", icon=":material/fact_check:"),
-        st.Page(frame.INBOX_PAGE, title=_inbox_title(viewer), icon=":material/inbox:", visibility=for_hr),
-        st.Page(frame.APPROVED_PAGE, title="Approved answers", icon=":material/verified:", visibility=for_hr),
-        st.Page(frame.DOCUMENTS_PAGE, title="Documents", icon=":material/folder_open:", visibility=for_hr),
-        st.Page(frame.INSIGHTS_PAGE, title="Insights", icon=":material/insights:", visibility=for_hr),
-        st.Page(frame.SETTINGS_PAGE, title="Settings", icon=":material/settings:", visibility=for_hr),
-        st.Page(frame.TOUR_PAGE, title="Tour", icon=":material/co_present:"),
-        st.Page(frame.PRIVACY_PAGE, title="Privacy", icon=":material/shield_person:"),
-        st.Page(frame.ACCOUNT_PAGE, title="Your sign-in", icon=":material/badge:", visibility=for_signed_in),
-        st.Page(frame.ORIGINAL_PAGE, title="Original", visibility="hidden"),
-    ]
-    return st.navigation(pages, position="sidebar" if viewer else "hidden", expanded=True)
-
-
-def _inbox_title(viewer: Viewer | None) -> str:
-    with suppress(StoreError):
-        if viewer and viewer.is_hr and (waiting := tab.unchosen_session().inbox.count("open")):
-            return f"Inbox ({waiting:,})"
-    return "Inbox"
+    show_site()
 
 
 def explain(error: Exception) -> bool:
-    """Our own errors are written for the user. Streamlit logs any other."""
-    if isinstance(error, PolicyDeskError):
-        show_error(str(error))
-    if isinstance(error, AccessError):
-        sign_in.leave_if_ended()
-    return isinstance(error, PolicyDeskError)
+    from ui.site import explain
+
+    return explain(error)
+
+
+def get_ready() -> None:
+    from ui.site import get_ready
+
+    get_ready()
+
+
+@asynccontextmanager
+async def lifespan(app: st.App) -> AsyncIterator[None]:
+    threading.Thread(target=get_ready, name="start", daemon=True).start()
+    yield
 
 
 # With a plain script, a deep link to a cold server would run its page without this file.
-app = st.App(main, on_script_error=explain)
+app = st.App(main, lifespan=lifespan, on_script_error=explain)

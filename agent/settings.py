@@ -6,7 +6,7 @@ import tempfile
 import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, lru_cache
 from io import StringIO
 from pathlib import Path
 from typing import Any
@@ -290,9 +290,12 @@ def _read_secrets(folder: Path) -> dict[str, Any]:
     return secrets
 
 
+_decoded = lru_cache(maxsize=8)(decode)  # the files are read for every page
+
+
 def _read_text(path: Path) -> str:
     try:
-        return decode(path.read_bytes()) if path.is_file() else ""
+        return _decoded(path.read_bytes()) if path.is_file() else ""
     except UnreadableDocument as error:
         raise SettingsError(f"{path} cannot be read. {error}") from None
     except OSError as error:

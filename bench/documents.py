@@ -38,6 +38,16 @@ def write_handbook(folder: Path, pages: int, seed: int = 1) -> Path:
     return folder
 
 
+def write_notes(folder: Path, files: int, seed: int = 1) -> Path:
+    """One section a file, and a hundred files a folder."""
+    chance = random.Random(seed)
+    for number in range(files):
+        topic, path = chance.choice(TOPICS), folder / str(number // 100) / f"note-{number}.md"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"# {topic.capitalize()}: {_terms(chance)}\n\n{_section(chance, topic)}\n", encoding="utf-8")
+    return folder
+
+
 def questions(count: int, seed: int = 1) -> list[str]:
     chance = random.Random(seed)
     forms = ["How many days of {} can {} claim?", "What are the limits on {} for {}?", "Who approves {} for {}?"]

@@ -10,6 +10,7 @@ from agent.errors import ConsentError, PolicyDeskError, SettingsError, StoreUnav
 from agent.handbook import Shelf
 from agent.records import Run
 from agent.request import Request
+from agent.store import RunFilter
 from ui import frame, tab
 from ui.run import polling
 from ui.run.report import chosen_template, show_report_switch
@@ -20,11 +21,13 @@ from ui.text import count, plain, shortened, show_error, show_heading, show_text
 from ui.words import WEB_NOTICE
 
 OUTAGE_POLL_SECONDS = 2
+RUNS_SHOWN = 10  # of a long conversation, as each is drawn again at every click
 NAMES_SHOWN = 300  # characters
 
 
 def hold(question: str, web_only: bool = False, report: bool = False) -> None:
     """Keep the question for this rerun to send."""
+    st.session_state.pop("runs_shown", None)
     st.session_state["held"] = Request(
         question,
         tab.conversation_id(),
@@ -129,7 +132,16 @@ def offer_report(session: Session, run: Run) -> None:
 
 
 def show_conversation(session: Session) -> list[Run]:
-    runs = session.runs.conversation(tab.conversation_id())
+    most = st.session_state.get("runs_shown", RUNS_SHOWN)
+    runs = session.runs.latest(tab.conversation_id(), most + 1)
+    with st.container():  # one place, so that the runs keep their own
+        if len(runs) > most:
+            del runs[0]
+            more = {"runs_shown": most * 3}
+            icon = ":material/expand_less:"
+            st.button(
+                "Show earlier questions", icon=icon, type="tertiary", on_click=st.session_state.update, args=[more]
+            )
     resume_scope(session, runs)
     for run in runs:
         with st.container(key=f"run-{run.id}"):
@@ -144,20 +156,21 @@ def show_unavailable(session: Session, shelf: Shelf) -> None:
         st.warning(plain(f"No longer readable: {files}. {advice}"), icon=":material/warning:")
 
 
-def show_withheld(session: Session) -> None:
-    if session.viewer.is_hr and (withheld := session.approved.withheld()):
+def show_withheld(session: Session, shelf: Shelf) -> None:
+    if session.viewer.is_hr and (withheld := session.approved.withheld(shelf)):
         label = f"{count(len(withheld), 'approved answer')} withheld, as the policy has changed"
         st.sidebar.page_link(frame.APPROVED_PAGE, label=label, icon=":material/warning:")
 
 
 def show_new_replies(session: Session) -> None:
-    """Those in other conversations: the ones in this have just been seen."""
+    """Those that are not on the page: the ones on it have just been seen."""
     for item in session.inbox.unseen():
         label = f":orange-badge[New] HR has replied to “{plain(item.question, 70)}”"
         if st.button(label, f"open-reply-{item.id}", icon=":material/mail:", width="stretch"):
             if tab.is_unsaved():  # which must not be ended by this
                 frame.open_history(item.run_id)
             tab.open_conversation(item.conversation_id)
+            st.session_state["runs_shown"] = session.runs.count(RunFilter(conversation_id=item.conversation_id))
             st.rerun()
 
 
@@ -187,7 +200,7 @@ def show_page() -> None:
     session = tab.chat_session()
     fold = show_sidebar(session)
     try:
-        shelf = tab.shelf(session)
+        shelf = tab.shelf(session, at_a_glance=True)
         handbook = session.documents.handbook(shelf)
     except SettingsError as error:
         show_without_documents(session, str(error))
@@ -206,7 +219,7 @@ def show_page() -> None:
     if refusal:
         show_error(refusal)
     show_unavailable(session, shelf)
-    show_withheld(session)
+    show_withheld(session, shelf)
     show_new_replies(session)
     frame.keep_opened_panels_in_view()
 
@@ -225,7 +238,7 @@ def wait_for_database() -> None:
     # Its first run is part of the page that has just failed.
     if not st.session_state.pop("outage_begins", False):
         with suppress(StoreUnavailable):
-            tab.session().runs.conversation(tab.conversation_id())
+            tab.session().runs.latest(tab.conversation_id(), 1)
             st.rerun()
 
 

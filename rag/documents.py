@@ -66,6 +66,10 @@ class Passage:
     amends: bool = False  # its document says that it amends or replaces others
     clauses: tuple[DatedClause, ...] = ()
 
+    def __hash__(self) -> int:
+        """A string remembers its hash, so this is far quicker than one of every field."""
+        return hash(self.text) ^ hash(self.file)
+
     @property
     def with_heading(self) -> str:
         """What the models read."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -38,7 +40,7 @@ class Index:
 
     def __init__(self, passages: Sequence[Passage]) -> None:
         self.passages = list(passages)
-        self.english = np.array([is_english(passage.text) for passage in passages], bool)
+        self.english = np.array(list(map(cache(is_english), (passage.text for passage in passages))), bool)
         self._keywords = Keywords(passages)
         self.speller = Speller(passage.with_heading for passage in self.passages)
 
@@ -70,10 +72,9 @@ class Index:
             scale = (KEYWORD_WEIGHT if english else FOREIGN_KEYWORD_WEIGHT) / self._keywords.full_match(stems)
             signals = {name: scale * part for name, part in signals.items()} | {"meaning": meaning}
             total, wanted = scale * total + meaning, np.ones_like(wanted)
-        if allow:
-            wanted &= np.array([allow(passage) for passage in self.passages])
         order = np.argsort(-total, kind="stable")
-        order = order[wanted[order]]
+        allowed = (i for i in order[wanted[order]] if not allow or allow(self.passages[i]))
+        order = np.fromiter(islice(allowed, max(top, RERANK_DEPTH)), int)
 
         relevance: dict[int, float] = {}
         if reranker:

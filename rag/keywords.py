@@ -3,6 +3,7 @@
 import math
 import sys
 from collections.abc import Sequence
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -17,8 +18,9 @@ PHRASE_WEIGHT = 0.3
 
 class Keywords:
     def __init__(self, passages: Sequence[Passage]) -> None:
-        headings = [terms(passage.heading) for passage in passages]
-        whole = [heading + terms(passage.text) for heading, passage in zip(headings, passages, strict=True)]
+        terms_of = cache(terms)  # editions repeat most of their text
+        headings = [terms_of(passage.heading) for passage in passages]
+        whole = [heading + terms_of(passage.text) for heading, passage in zip(headings, passages, strict=True)]
         self._words = _Field(whole)
         self._headings = _Field(headings)
         self._phrases = _Field([_pairs(stems) for stems in whole])
@@ -47,10 +49,19 @@ class _Field:
         # Okapi scores a match at zero or below in a tiny handbook. Plus does not, and delta=0 keeps a miss at zero.
         self._bm25 = BM25Plus(corpus, k1=1.2, delta=0) if any(corpus) else None
         self.rarity: dict[str, float] = self._bm25.idf if self._bm25 else {}
+        if self._bm25:
+            self._bm25.doc_len = np.array(self._bm25.doc_len)  # which it would convert for every term
+        self._having: dict[str, list[int]] = {}  # so that a term costs no pass over all passages
+        for place, stems in enumerate(self._bm25.doc_freqs if self._bm25 else ()):
+            for stem in stems:
+                self._having.setdefault(stem, []).append(place)
 
     def scores(self, query: list[str]) -> np.ndarray:
-        known = [stem for stem in dict.fromkeys(query) if stem in self.rarity]  # each costs a pass over all passages
-        return self._bm25.get_scores(known) if self._bm25 else np.zeros(self.size)
+        total = np.zeros(self.size)
+        for stem in dict.fromkeys(query):
+            if self._bm25 and (having := self._having.get(stem)):
+                total[having] += self._bm25.get_batch_scores([stem], having)
+        return total
 
 
 def _pairs(stems: list[str]) -> list[str]:

@@ -42,17 +42,9 @@ _VIETNAMESE_WORDS = re.compile(
 
 def language_of(text: str) -> Language:
     """Latin letters count as English unless they are clearly something else, and so does a text without letters."""
-    sample = unicodedata.normalize("NFC", without_addresses(text)[:SAMPLE_CHARS]).lower()
-    latin = _LATIN_WORD.findall(sample)
-    if not sample.isascii():
-        size, language = max((len(letters.findall(sample)) / per_word, name) for name, letters, per_word in _SCRIPTS)
-        # Thai and Chinese sentences borrow English words far more often than the reverse.
-        if size * 2 > len(latin):
-            return language
-    marked = sum(bool(_VIETNAMESE_LETTER.search(word)) for word in latin)
-    common = len(_VIETNAMESE_WORDS.findall(sample))
-    if (marked + common) * 5 > len(latin) and (common or marked * 2 >= len(latin) or marked > 2):
-        return "vi"
+    sample, latin = _sample(text)
+    if language := _by_letters(sample, latin):
+        return language
     # Most English shows itself at once, and then the identifier is not even loaded.
     if sum(word in _ONLY_ENGLISH for word in latin) * 10 >= len(latin) or (len(latin) == 1 and sample.isascii()):
         return "en"
@@ -63,6 +55,29 @@ def language_of(text: str) -> Language:
 
 def is_english(text: str) -> bool:
     return language_of(text) == "en"
+
+
+def is_vietnamese(text: str) -> bool:
+    """It never needs the identifier."""
+    return _by_letters(*_sample(text)) == "vi"
+
+
+def _sample(text: str) -> tuple[str, list[str]]:
+    """With its Latin words."""
+    sample = unicodedata.normalize("NFC", without_addresses(text)[:SAMPLE_CHARS]).lower()
+    return sample, _LATIN_WORD.findall(sample)
+
+
+def _by_letters(sample: str, latin: list[str]) -> Language | None:
+    marked = 0
+    if not sample.isascii():
+        size, language = max((len(letters.findall(sample)) / per_word, name) for name, letters, per_word in _SCRIPTS)
+        # Thai and Chinese sentences borrow English words far more often than the reverse.
+        if size * 2 > len(latin):
+            return language
+        marked = sum(bool(_VIETNAMESE_LETTER.search(word)) for word in latin if not word.isascii())
+    common = len(_VIETNAMESE_WORDS.findall(sample))
+    return "vi" if (marked + common) * 5 > len(latin) and (common or marked * 2 >= len(latin) or marked > 2) else None
 
 
 @cache

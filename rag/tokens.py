@@ -8,7 +8,7 @@ from functools import lru_cache
 import snowballstemmer
 
 from rag.addresses import without_addresses
-from rag.language import HAN, HANGUL, KANA, THAI, language_of
+from rag.language import HAN, HANGUL, KANA, THAI, is_vietnamese
 from rag.stop_words import STOP_WORDS
 
 _UNSPACED = f"{THAI}{HAN}{KANA}"  # scripts that put no space between words
@@ -80,7 +80,7 @@ def terms(text: str) -> list[str]:
     """In the text's order. Vietnamese words then come again with their tones, so that the right tone ranks first."""
     spelt = words(text)
     stems = [stem for word in spelt if (stem := term(word))]
-    if not text.isascii() and language_of(text) == "vi":
+    if not text.isascii() and is_vietnamese(text):
         stems += [_one_spelling(word) for word in spelt if not word.isascii() and term(word)]
     return stems
 

@@ -53,7 +53,7 @@ def show_documents(shelf: Shelf, handbook: Handbook, fold: DeltaGenerator | None
     with fold:
         sample = " The company and its policies are made up." if shelf.is_sample else ""
         show_fact("Documents", f"{shelf.name}, {count(len(shelf.in_use), 'file')}.{sample}")
-    if tab.viewer().is_hr and (unread := sum(file.status != "ok" for file in shelf.files)):
+    if tab.viewer().is_hr and (unread := shelf.not_fully_read):
         # Otherwise the handbook would seem silent on what those files say.
         st.sidebar.page_link(DOCUMENTS_PAGE, label=f"{count(unread, 'file')} not fully read", icon=":material/warning:")
     with fold if handbook.corpus.status().ready else st.sidebar:
@@ -106,7 +106,7 @@ def show_model_choice(settings: Settings) -> None:
 
 
 def _show_web(settings: Settings) -> None:
-    locked = not tab.unchosen_session().may_choose_web
+    locked = not (settings.web or tab.unchosen_session().may_choose_web)
     st.session_state["web"] = settings.web
     st.toggle(
         "Allow web search",

@@ -1,7 +1,7 @@
 """What one browser tab holds: who is asking, their choices and their conversation."""
 
-import os
 import re
+import threading
 from typing import Any
 
 import streamlit as st
@@ -11,10 +11,8 @@ from agent.handbook import Shelf
 from agent.records import new_id
 from agent.settings import Settings, load_settings
 from agent.viewer import Viewer
+from ui import environment
 from ui.text import Markup, plain, show_html
-
-# Taken at import, before Streamlit copies secrets.toml over the environment, which must win.
-ENVIRONMENT = dict(os.environ)
 
 # Signing in loses the address, so the browser remembers "Don't save". It is set again on leaving the page, as another
 # tab may have cleared it.
@@ -22,15 +20,18 @@ UNSAVED_COOKIE = "policydesk-unsaved"
 _SET_COOKIE = Markup("<script>(window.onpagehide = () => document.cookie = '{}=1; path=/; samesite=lax')()</script>")
 _CLEAR_COOKIE = Markup("<script>window.onpagehide = null; document.cookie = '{}=; path=/; max-age=0'</script>")
 
+_desks: dict[tuple[object, ...], Desk] = {}
+_building = threading.Lock()
+
 
 def viewer() -> Viewer:
-    """app.py has set it before any page runs."""
+    """site.py has set it before any page runs."""
     return st.session_state["viewer"]
 
 
 def configured() -> Settings:
     """The settings without this tab's choices."""
-    return load_settings(ENVIRONMENT)
+    return load_settings(environment.AT_START)
 
 
 def logo() -> bytes:
@@ -44,7 +45,12 @@ def unchosen_session() -> Session:
 
 
 def desk(settings: Settings) -> Desk:
-    return _shared_desk(settings, (settings.home, settings.docs, settings.store_url, settings.local_models))
+    """One for the process."""
+    places = (settings.home, settings.docs, settings.store_url, settings.local_models)
+    with _building:
+        if places not in _desks:
+            _desks[places] = Desk(settings, wait=False)
+        return _desks[places]
 
 
 def session() -> Session:
@@ -90,15 +96,10 @@ def continue_conversation(holder: Session, conversation: str) -> None:
     open_conversation(conversation)
 
 
-@st.cache_resource(show_spinner=False)
-def _shared_desk(_settings: Settings, places: tuple[object, ...]) -> Desk:
-    return Desk(_settings, wait=False)
-
-
-def shelf(session: Session) -> Shelf:
+def shelf(session: Session, at_a_glance: bool = False) -> Shelf:
     """The documents as they are now. Reading new ones can take a while, so it says which it is at."""
     note = st.empty()
-    found = session.documents.shelf(on_reading=lambda name: note.caption(plain(f"Reading {name}…")))
+    found = session.documents.shelf(lambda name: note.caption(plain(f"Reading {name}…")), at_a_glance)
     note.empty()
     return found
 
@@ -123,6 +124,7 @@ def open_conversation(conversation: str | None = None) -> None:
     """With no argument, start a new one."""
     st.session_state["conversation"] = conversation or new_id()
     st.session_state.pop("held", None)
+    st.session_state.pop("runs_shown", None)
 
 
 def keep_conversation_in_address() -> None:

@@ -49,7 +49,8 @@ def audience_of(question: str, earlier: Sequence[Run], chosen: str, labels: Sequ
 
 def among(shelf: Shelf, audience: Audience, office: str) -> Audience:
     """With what the documents add."""
-    elsewhere = (each for file in shelf.in_use if file.options.label in audience.left_out for each in file.passages)
+    files = shelf.in_use if audience.left_out else []
+    elsewhere = (each for file in files if file.options.label in audience.left_out for each in file.passages)
     return replace(
         audience,
         office="" if audience.label else office,

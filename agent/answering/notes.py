@@ -10,7 +10,7 @@ from agent.answering.reasoner import Situation, note, quote
 from agent.checking.quotes import quoted_claims
 from agent.events import Concluded, Event, Observed
 from agent.handbook.conflicts import Disagreement, rivals
-from agent.handbook.dates.clauses import Clause, clauses_of, is_conflict, passage_of, sides, wording
+from agent.handbook.dates.clauses import Clause, clauses_of, is_conflict, passage_of, sides
 from agent.handbook.handbook import Handbook
 from agent.language.voice import Voice
 from agent.language.wording import uncited, unmarked
@@ -106,7 +106,7 @@ class Notes:
         claims = quoted_claims(conclusion.answer, sources) if conclusion.draft else conclusion.claims
         cited = []
         for source in (source for n in numbers for source in sources if source.n == n):
-            passage = passage_of(source, self._handbook.corpus.passages)
+            passage = passage_of(source, self._handbook.corpus)
             clauses = [clause for clause in clauses_of(passage) if clause.text in source.text] if passage else []
             quoted = [clause for clause in clauses if any(rests_on(claim, source, clause) for claim in claims)]
             cited += [(clause, source) for clause in quoted or clauses]
@@ -130,7 +130,7 @@ class Notes:
         handbook = self._handbook
         others: dict[Clause, date | None] = {clause: clause.expires for clause in lapsed}  # with its last day
         for clause, _ in cited:
-            differing = [c for c in handbook.timeline.counterparts(clause) if wording(c.text) != wording(clause.text)]
+            differing = [c for c in handbook.timeline.counterparts(clause) if c.wording != clause.wording]
             differing = [other for other in differing if not other.start or other.start <= (other.expires or date.max)]
             if earlier := [other for other in differing if handbook.standing(other) == "earlier"]:
                 last = max(earlier, key=lambda other: other.start or date.min)

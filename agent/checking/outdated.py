@@ -25,7 +25,7 @@ def fail_outdated(
 
 def _changes(sources: Sequence[Source], handbook: Handbook) -> Iterator[tuple[Source, Clause, Clause]]:
     for source in sources:
-        passage = passage_of(source, handbook.corpus.passages)
+        passage = passage_of(source, handbook.corpus)
         for clause in clauses_of(passage) if passage else ():
             for other in handbook.timeline.counterparts(clause) if clause.text in source.text else ():
                 if handbook.standing(other) != "in_force":

@@ -44,7 +44,10 @@ class ApprovedAnswers:
         """Newest first."""
         return [self._as_it_stands(answer) for answer in self._store.all()]
 
-    def withheld(self) -> list[Listed]:
+    def withheld(self, shelf: Shelf | None = None) -> list[Listed]:
+        """A page that has the shelf gives it, which saves listing the files again."""
+        if shelf:
+            self._shelf = shelf
         return [each for each in self.listed() if each.state == "withheld"]
 
     def nearest_clauses(self, question: str) -> list[Source]:
@@ -138,7 +141,7 @@ class ApprovedAnswers:
     @cached_property
     def _open_shelf(self) -> Shelf:
         has_closed = any(each.options.hr_only for file in self._shelf.files for each in file.versions)
-        return self._desk.library.shelf(AN_EMPLOYEE) if has_closed else self._shelf
+        return self._desk.library.shelf(AN_EMPLOYEE, at_a_glance=True) if has_closed else self._shelf
 
 
 def _day_that_counts(answer: ApprovedAnswer) -> date:

@@ -24,6 +24,7 @@ class Runs:
         self._viewer = viewer
         self.get = partial(store.get, viewer)
         self.conversation = partial(store.conversation, viewer)
+        self.latest = partial(store.latest, viewer)
         self.page = partial(store.page, viewer)
         self.count = partial(store.count, viewer)
         self.all = partial(store.runs, viewer)

@@ -39,6 +39,9 @@ from agent.settings import Settings, save_settings
 from agent.store import RunStore
 from agent.store.account_store import AccountStore
 from agent.viewer import Viewer
+from rag.models import turns
+
+RUNS_IN_MIND = 20  # of earlier ones, only the asker's office and whether they were personal count
 
 
 def open_session(desk: Desk, viewer: Viewer, settings: Settings | None = None) -> "Session":
@@ -138,9 +141,10 @@ class Session:
         )
         approved = list if self.is_a_showing else self._desk.store.approved.all
         approvals = Approvals(approved, self._desk.matcher, handbook, audience)
-        events = way_of_a_question(
-            request, run, earlier, handbook, audience, approvals, model, self._desk.tools, settings
-        )
+        with turns.holding(turns.URGENT):  # until the message is read, its asker sees nothing
+            events = way_of_a_question(
+                request, run, earlier, handbook, audience, approvals, model, self._desk.tools, settings
+            )
         self._store.add(viewer, run)
         return self._desk.runner.start(Job(self._store, viewer, run, model, events, settings.hide_keys, on_event))
 
@@ -153,7 +157,7 @@ class Session:
 
     def follow(self, run_id: str) -> tuple[Run | None, int]:
         """The run as it stands, and its place in the queue: 0 unless it is waiting."""
-        return self.runs.get(run_id), self._desk.runner.queue.place(run_id)
+        return self.runs.get(run_id), self._desk.runner.place(run_id)
 
     def stop(self, run_id: str) -> None:
         self.viewer.require_still_signed_in()
@@ -277,7 +281,7 @@ class Session:
 
     def _earlier(self, request: Request) -> list[Run]:
         """The conversation so far. One that began with "Ask again" goes on from where that question was first asked."""
-        runs = self._store.conversation(self.viewer, request.conversation_id)
+        runs = self._store.conversation(self.viewer, request.conversation_id, whole=RUNS_IN_MIND)
         repeats = runs[0].repeats if runs else request.repeats
         while repeats and (original := self._store.get(self.viewer, repeats)):
             conversation = self._store.conversation(self.viewer, original.conversation_id, original.owner)

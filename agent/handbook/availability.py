@@ -18,10 +18,10 @@ log = logging.getLogger(__name__)
 NO_DOCUMENTS = "The policy documents are unavailable at the moment. Try again later, or ask HR."
 
 
-def listed_for(viewer: Viewer, source: DocumentSource) -> list[Entry]:
+def listed_for(viewer: Viewer, source: DocumentSource, at_a_glance: bool) -> list[Entry]:
     """Why a folder cannot be used names its path, which is for HR alone."""
     try:
-        return source.entries()
+        return source.entries(at_a_glance)
     except SettingsError as error:
         if viewer.is_hr:
             raise

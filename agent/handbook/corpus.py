@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -37,6 +38,16 @@ class Corpus:
         self._index_folder = index_folder
         self._search: Search | None = None
         self._lock = threading.Lock()
+
+    def section(self, file: str, heading: str) -> list[Passage]:
+        return self._sections.get((file, heading), [])
+
+    @cached_property
+    def _sections(self) -> dict[tuple[str, str], list[Passage]]:
+        sections: dict[tuple[str, str], list[Passage]] = {}
+        for passage in self.passages:
+            sections.setdefault((passage.file, passage.heading), []).append(passage)
+        return sections
 
     def index(self) -> "Index":
         return self._loaded().index

@@ -3,18 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
-from functools import lru_cache
 
 from agent.handbook.dates.replacing import NamedTitle, title_key
 from agent.handbook.files import Ending, PolicyFile
 from agent.language.dates import years_in
 from agent.language.groups import groups_in
-from rag.readers.limits import MAX_FILES
 
 DAY = timedelta(days=1)
 TEMPORARY = timedelta(days=360)  # after a document that runs for less than this, the old rules return
-
-_key = lru_cache(maxsize=4 * MAX_FILES)(title_key)  # the shelf is made for every page
 
 
 def with_endings(files: Sequence[PolicyFile]) -> list[PolicyFile]:
@@ -29,7 +25,7 @@ def _endings(files: Sequence[PolicyFile]) -> Iterator[tuple[PolicyFile, Ending]]
     replacing = [(file, each) for file in files for each in reversed(file.versions) if _can_end_others(each)]
     titled: dict[str, list[PolicyFile]] = {}
     for file in files if replacing else ():
-        for key in {_key(title) for version in file.versions for title in version.titles}:
+        for key in {title_key(title) for version in file.versions for title in version.titles}:
             titled.setdefault(key, []).append(file)
     for file, version in replacing:
         for said in version.replacements:

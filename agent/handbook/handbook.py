@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from agent.handbook.conflicts import Disagreement, prepare_rivals, scan
 from agent.handbook.corpus import Corpus
-from agent.handbook.dates.clauses import Clause, clauses_of, is_conflict, is_dated, wording
+from agent.handbook.dates.clauses import Clause, clauses_of, is_conflict, is_dated, whole, wording
 from agent.handbook.dates.timeline import Timeline
 from agent.language.wording import title
 from agent.records import Standing
@@ -85,12 +85,15 @@ class Handbook:
     @property
     def has_other_times(self) -> bool:
         """Whether the documents hold a rule that has ended or is still to come."""
-        return self.passages != self.corpus.passages or self.timeline.has_changes
+        return self._lacks_some or self.timeline.has_changes
+
+    @cached_property
+    def _lacks_some(self) -> bool:
+        return self.passages != self.corpus.passages
 
     def find_at_any_time(self, query: str) -> "list[Hit]":
         """Whole passages, whatever their dates. Empty if they are all in force, as `find` has then shown them."""
-        texts = {passage.text for passage in self.passages}
-        found = self.corpus.find(query, allow=lambda p: self._within_dates(p) or p.text not in texts)
+        found = self.corpus.find(query, allow=lambda p: self._within_dates(p) or p.text not in self._texts)
         passages = [hit.passage for hit in found.hits]
         self.timeline.compare(passages)
         return found.hits if any(self.current(passage) != passage for passage in passages) else []
@@ -128,7 +131,7 @@ class Handbook:
         return [current for each in passages if self._within_dates(each) and (current := self.current(each))]
 
     def still_says(self, clause: Clause) -> bool:
-        return wording(clause.text) in self._wording
+        return clause.wording in self._wording
 
     def _amendments(self, passage: Passage) -> list[Passage]:
         if not self.timeline.may_change(passage):
@@ -137,14 +140,24 @@ class Handbook:
         return [new.passage for clause in gone if (new := self.timeline.in_its_place(clause, self.day))]
 
     def _within_dates(self, passage: Passage) -> bool:
-        if not is_dated(passage):
-            return True
-        whole = Clause(passage, "", passage.effective, passage.expires)
-        return any(c.standing(self.day) == "in_force" for c in (clauses_of(passage) if passage.clauses else [whole]))
+        return not is_dated(passage) or passage in self._dated_within
+
+    @cached_property
+    def _dated_within(self) -> set[Passage]:
+        return {
+            passage
+            for passage in filter(is_dated, self.corpus.passages)
+            for clause in (clauses_of(passage) if passage.clauses else [whole(passage)])
+            if clause.standing(self.day) == "in_force"
+        }
 
     def _current_passages(self) -> list[Passage]:
         within = filter(self._within_dates, self.corpus.passages)
         return [current for passage in within if (current := self.current(passage))]
+
+    @cached_property
+    def _texts(self) -> set[str]:
+        return {passage.text for passage in self.passages}
 
     @cached_property
     def _wording(self) -> str:

@@ -15,7 +15,7 @@ from agent.handbook.dates.timeline import Timeline
 from agent.handbook.endings import with_endings
 from agent.handbook.files import Ending, PolicyFile, read_file
 from agent.handbook.handbook import Handbook
-from agent.handbook.readings import Readings
+from agent.handbook.readings import Readings, content_id
 from agent.handbook.sources import DocumentSource, Entry, Sample
 from agent.handbook.versions import in_succession
 from agent.language.labels import label_key, names_in, spellings
@@ -48,17 +48,17 @@ class Shelf:
     def name(self) -> str:
         return {Sample.place: "Sample handbook", UPLOADS: "Your uploads"}.get(self.place) or Path(self.place).name
 
-    @property
+    @cached_property
     def in_use(self) -> list[PolicyFile]:
         return [file for file in self.files if file.passages and file.options.searched]
 
-    @property
+    @cached_property
     def labels(self) -> list[str]:
         """A lost file keeps its label, so that its readers are not handed another office's rules."""
         chosen = [*(file.options for file in self.in_use), *self.lost.values()]
         return sorted({options.label for options in chosen if options.searched} - {""})
 
-    @property
+    @cached_property
     def choices(self) -> list[str]:
         """The labels that an asker may have. A file for "Leeds, York" gives two."""
         return sorted(set(spellings(name for label in self.labels for name in names_in(label)).values()) - {""})
@@ -78,6 +78,20 @@ class Shelf:
     def unavailable(self, left_out: Collection[str] = ()) -> list[str]:
         """The lost files that a question would have searched, but for those with the labels left out."""
         return [name for name, each in self.lost.items() if each.searched and each.label not in left_out]
+
+    @cached_property
+    def not_fully_read(self) -> int:
+        return sum(file.status != "ok" for file in self.files)
+
+    @cached_property
+    def fingerprints(self) -> dict[str, str]:
+        """By label: what changes whenever the passages of its files would."""
+        marks: dict[str, list[object]] = {}
+        for file in self.in_use:
+            versions = (each for each in file.versions if each.answers)
+            own = [(each.name, each.id, each.options, each.since, each.until) for each in versions]
+            marks.setdefault(file.options.label, []).extend(own)
+        return {label: content_id(ascii(each).encode()) for label, each in marks.items()}
 
     @cached_property
     def endings(self) -> list[tuple[PolicyFile, Ending]]:
@@ -106,6 +120,7 @@ class Library:
         self._models = models
         self._index_folder = index_folder
         self._files: dict[Entry, PolicyFile] = {}
+        self._shelves: dict[bool, tuple[tuple[object, ...], Shelf]] = {}  # HR's and everyone's, with their makings
         self._handbooks: dict[object, Handbook] = {}
         self._lock = threading.RLock()
 
@@ -113,10 +128,30 @@ class Library:
     def takes_uploads(self) -> bool:
         return self.sources[0].place == UPLOADS
 
-    def shelf(self, viewer: Viewer, on_reading: Callable[[str], object] | None = None) -> Shelf:
+    def shelf(
+        self, viewer: Viewer, on_reading: Callable[[str], object] | None = None, at_a_glance: bool = False
+    ) -> Shelf:
         """What the viewer may see. Raises SettingsError when the folder cannot be used. Only changed files are read."""
-        place, entries = next((source.place, found) for source in self.sources if (found := listed_for(viewer, source)))
-        options = self.store.options(place)
+        listings = ((source.place, listed_for(viewer, source, at_a_glance)) for source in self.sources)
+        place, entries = next(listing for listing in listings if listing[1])
+        earlier = self.store.earlier_versions() if any(entry.version_of for entry in entries) else {}
+        makings = (place, entries, self.store.options(place), earlier)
+        made_of, shelf = self._shelves.get(viewer.is_hr, ((), None))
+        if shelf is None or made_of != makings:
+            shelf = self._new_shelf(viewer, *makings, on_reading)
+            self._shelves = {role: each for role, each in self._shelves.items() if each[0] == makings}
+            self._shelves[viewer.is_hr] = makings, shelf
+        return shelf
+
+    def _new_shelf(
+        self,
+        viewer: Viewer,
+        place: str,
+        entries: list[Entry],
+        options: Mapping[str, FileOptions],
+        earlier: Mapping[str, tuple[str, FileOptions]],
+        on_reading: Callable[[str], object] | None,
+    ) -> Shelf:
         with self._lock:
             before = self._files
             for entry in entries:
@@ -129,7 +164,6 @@ class Library:
                 self.readings.forget({file.id for file in before.values()} - {file.id for file in self._files.values()})
                 self._handbooks.clear()
             files = [before[entry] for entry in entries]
-        earlier = self.store.earlier_versions() if any(entry.version_of for entry in entries) else {}
         versions: dict[str, list[PolicyFile]] = {}
         for entry, file in zip(entries, files, strict=True):
             chosen = earlier[entry.upload_id][1] if entry.upload_id in earlier else options.get(file.name)
@@ -149,17 +183,16 @@ class Library:
 
     def handbook(self, shelf: Shelf, left_out: Collection[str] = (), day: date | None = None) -> Handbook:
         """The rules in force on the day, or today, without the files whose labels are left out."""
-        files = [file for file in shelf.in_use if file.options.label not in left_out]
-        if not files and shelf.in_use and not shelf.unavailable(left_out):
+        key = frozenset(mark for label, mark in shelf.fingerprints.items() if label not in left_out)
+        if not key and shelf.in_use and not shelf.unavailable(left_out):
             raise InputError(f"Every document is for another office or group: {', '.join(shelf.choices)}. Ask HR.")
-        if not files:
+        if not key:
             raise SettingsError(_why_nothing(shelf))
-        files = [version for file in files for version in file.versions if version.answers]
-        key = tuple((file.name, file.id, file.options, file.since, file.until) for file in files)
         day = day or clock.today()
         with self._lock:
             if (handbook := self._handbooks.pop(key, None)) is None:
-                passages = [passage for file in files for passage in file.searchable()]
+                files = (each for file in shelf.in_use if file.options.label not in left_out for each in file.versions)
+                passages = [passage for file in files if file.answers for passage in file.searchable()]
                 handbook = Handbook(Timeline(Corpus(passages, self._models, self._index_folder)), day)
             if handbook.day != day:
                 handbook = Handbook(handbook.timeline, day)

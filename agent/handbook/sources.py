@@ -1,12 +1,16 @@
 """Where documents come from: a folder, which is only ever read, the uploads or the sample."""
 
+import math
 import os
+import threading
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
 from functools import lru_cache, partial
+from itertools import islice
 from pathlib import Path
 from typing import Protocol
 
@@ -20,8 +24,12 @@ from rag.readers.limits import MAX_FILE_MB, MAX_FILES
 
 SAMPLE = Path(__file__).resolve().parents[2] / "data" / "handbook"
 CHOOSE = "Set POLICYDESK_DOCS (or --docs) to the folder that holds your policies."
+# A page is drawn from a recent listing of a large folder. A question always has a new one.
+MANY_FILES, GLANCE_SECONDS = 200, 60
 
-_is_document = lru_cache(maxsize=2 * MAX_FILES)(is_document)  # the folder is listed for every page
+Listed = tuple[str, str, tuple[object, ...]]  # a name, its path and its stamp; or no path, and why
+
+_is_document = lru_cache(maxsize=2 * MAX_FILES)(is_document)
 
 
 @dataclass(frozen=True)
@@ -42,22 +50,39 @@ class DocumentSource(Protocol):
         """HR's choices for its files are kept under this name."""
         ...
 
-    def entries(self) -> list[Entry]:
-        """Its files as they are now. Raises SettingsError when it cannot be used."""
+    def entries(self, at_a_glance: bool = False) -> list[Entry]:
+        """Its files as they are now or, `at_a_glance`, lately. Raises SettingsError when it cannot be used."""
         ...
 
 
 class Folder:
+    """Safe to share between threads. While nothing changes, it gives the very same list."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._refused: set[str] = set()
         self._reopened = Counter[str]()
+        self._listing: list[Listed] = []
+        self._entries: list[Entry] = []
+        self._listed_at = -math.inf
+        self._lock = threading.Lock()
 
     @property
     def place(self) -> str:
         return str(self.path.resolve())
 
-    def entries(self) -> list[Entry]:
+    def entries(self, at_a_glance: bool = False) -> list[Entry]:
+        asked_at = time.monotonic()
+        if at_a_glance and len(self._entries) > MANY_FILES and asked_at < self._listed_at + GLANCE_SECONDS:
+            return self._entries
+        with self._lock:
+            if self._listed_at <= asked_at:  # otherwise someone else has looked meanwhile
+                began, self._listed_at = time.monotonic(), -math.inf
+                self._look()
+                self._listed_at = began
+            return self._entries
+
+    def _look(self) -> None:
         folder = self.path
         try:
             exists = folder.exists()
@@ -67,37 +92,40 @@ class Folder:
             raise SettingsError(f"The documents folder {folder} does not exist. {CHOOSE}")
         if not folder.is_dir():
             raise SettingsError(f"{folder} is a file, not a folder. {CHOOSE}")
-        entries = []
-        for entry in _walk(str(folder), "", {folder.resolve()}):
-            entries.append(self._watched(entry))
-            if len(entries) > MAX_FILES:
-                raise SettingsError(f"The folder {folder} has more than {MAX_FILES:,} documents. {CHOOSE}")
-        if not entries:
+        listing = list(islice(_walk(str(folder), "", {folder.resolve()}), MAX_FILES + 1))
+        if len(listing) > MAX_FILES:
+            raise SettingsError(f"The folder {folder} has more than {MAX_FILES:,} documents. {CHOOSE}")
+        if not listing:
             raise SettingsError(f"The documents folder {folder} has no documents. {CHOOSE}")
-        return sorted(entries, key=lambda entry: entry.name)
+        if listing != self._listing or self._refused:
+            entries = sorted((self._entry(*each) for each in listing), key=lambda entry: entry.name)
+            self._refused &= {entry.name for entry in entries}
+            self._listing, self._entries = listing, self._entries if entries == self._entries else entries
 
-    def _watched(self, entry: Entry) -> Entry:
+    def _entry(self, name: str, path: str, stamp: tuple[object, ...]) -> Entry:
         """A lock or a network fault ends without changing the file, so opening again counts as a change."""
-        if entry.name in self._refused:
+        name = storable(name)
+        content = partial(_read_file, Path(path)) if path else partial(_refuse, str(stamp[0]))
+        if name in self._refused:
             with suppress(UnreadableDocument):
-                entry.content()
-                self._refused.discard(entry.name)
-                self._reopened[entry.name] += 1
-        return replace(entry, stamp=(*entry.stamp, self._reopened[entry.name]), content=partial(self._open, entry))
+                content()
+                self._refused.discard(name)
+                self._reopened[name] += 1
+        return Entry(name, (*stamp, self._reopened[name]), partial(self._open, name, content))
 
-    def _open(self, entry: Entry) -> bytes:
+    def _open(self, name: str, content: Callable[[], bytes]) -> bytes:
         try:
-            return entry.content()
+            return content()
         except UnreadableDocument:
-            self._refused.add(entry.name)
+            self._refused.add(name)
             raise
 
 
 class Sample:
     place = "sample"
 
-    def entries(self) -> list[Entry]:
-        return Folder(SAMPLE).entries()
+    def __init__(self) -> None:
+        self.entries = Folder(SAMPLE).entries
 
 
 @dataclass(frozen=True)
@@ -105,7 +133,7 @@ class Uploads:
     store: DocumentStore
     place = UPLOADS
 
-    def entries(self) -> list[Entry]:
+    def entries(self, at_a_glance: bool = False) -> list[Entry]:
         """A file's versions come together in the order of upload, except that the newest edition is last."""
         uploads = self.store.uploads()
         earlier = self.store.earlier_versions() if len({upload.name for upload in uploads}) < len(uploads) else {}
@@ -124,15 +152,15 @@ class Uploads:
         ]
 
 
-def _walk(folder: str, prefix: str, seen: set[Path]) -> Iterator[Entry]:
+def _walk(folder: str, prefix: str, seen: set[Path]) -> Iterator[Listed]:
     try:
         with os.scandir(folder) as listing:
             items = [item for item in listing if not item.name.startswith(".")]
     except OSError as error:
-        yield Entry(prefix or ".", (error.errno,), partial(_refuse, error))
+        yield prefix or ".", "", (error.strerror,)
         return
     for item in items:
-        name = prefix + storable(item.name)
+        name = prefix + item.name
         try:
             if item.is_dir():
                 if (real := Path(item.path).resolve()) not in seen:  # a link may lead back up
@@ -141,10 +169,9 @@ def _walk(folder: str, prefix: str, seen: set[Path]) -> Iterator[Entry]:
             elif _is_document(name) and (item.is_file() or item.is_symlink()):
                 facts = item.stat()
                 # ctime too: a copy can keep the old file's size and modification time.
-                stamp = (facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)
-                yield Entry(name, stamp, partial(_read_file, Path(item.path)))
+                yield name, item.path, (facts.st_size, facts.st_mtime_ns, facts.st_ctime_ns)
         except OSError as error:
-            yield Entry(name, (error.errno,), partial(_refuse, error))
+            yield name, "", (error.strerror,)
 
 
 def _read_file(path: Path) -> bytes:
@@ -153,12 +180,12 @@ def _read_file(path: Path) -> bytes:
             raise UnreadableDocument(f"It is larger than {MAX_FILE_MB} MB. Split it into smaller files.")
         return path.read_bytes()
     except OSError as error:
-        return _refuse(error)
+        return _refuse(error.strerror)
 
 
-def _refuse(error: OSError) -> bytes:
+def _refuse(cause: str | None) -> bytes:
     raise UnreadableDocument(
-        f"It cannot be opened ({error.strerror}). Check its permissions, and close any program that has it open."
+        f"It cannot be opened ({cause}). Check its permissions, and close any program that has it open."
     )
 
 

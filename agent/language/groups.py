@@ -1,6 +1,7 @@
 """Whom and what a rule is for. Rules for different groups may differ without a conflict."""
 
 import re
+from functools import lru_cache
 
 Groups = dict[str, frozenset[str]]  # a way of dividing people or cases -> those that the text names
 
@@ -72,15 +73,16 @@ PAIRED_STAFF = _staff(f"{_HOURS} exempt non_exempt salaried non_salaried union n
 
 def groups_in(*texts: str) -> Groups:
     """For each way of dividing, the first of the texts that names a group decides."""
-    found: Groups = {}
-    for text in texts:
-        if sites := _SITE.findall(text):
-            found.setdefault("site", frozenset(sites))
-        lowered = re.sub(r"\bUS\b|(?<![^/])us(?=[-_/])", "usa", text).lower()
-        for way, pattern in _PATTERNS.items():
-            if way not in found and (named := frozenset(str(name.lastindex) for name in pattern.finditer(lowered))):
-                found[way] = named
-    return found
+    return {way: named for text in reversed(texts) for way, named in _named_in(text).items()}
+
+
+@lru_cache(maxsize=20_000)  # each sentence comes with its headings and its file's name
+def _named_in(text: str) -> Groups:
+    lowered = re.sub(r"\bUS\b|(?<![^/])us(?=[-_/])", "usa", text).lower()
+    found = {"site": frozenset(_SITE.findall(text))}
+    for way, pattern in _PATTERNS.items():
+        found[way] = frozenset(str(name.lastindex) for name in pattern.finditer(lowered))
+    return {way: named for way, named in found.items() if named}
 
 
 def apart(one: Groups, other: Groups, home: frozenset[str]) -> bool:

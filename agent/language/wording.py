@@ -30,14 +30,14 @@ def plain_text(text: str) -> str:
 
 def folded(text: str) -> str:
     """The same for two texts that differ only in case, spaces, quotation marks and the marks at their ends."""
-    return "".join(map(_fold, text)).strip(_EDGES)
+    return text.translate(_FOLDS).strip(_EDGES)
 
 
 def find_quote(quote: str, text: str) -> str:
     """The text's own spelling of the quote, or nothing. Part of a word or of a number is not found."""
     wanted = folded(quote)
     searched = text if ADDRESS.search(quote) else blank_addresses(text)  # a quote may skip a link's address
-    letters = [(letter, i) for i, character in enumerate(searched) for letter in _fold(character)]
+    letters = [(letter, i) for i, character in enumerate(searched) for letter in _FOLDS[ord(character)]]
     haystack = "".join(letter for letter, _ in letters)
     at = haystack.find(wanted) if wanted else -1
     while at >= 0:
@@ -52,10 +52,17 @@ def unmarked(line: str) -> str:
     return line[marker.end() :] if (marker := MARKER.match(line)) else line
 
 
-def _fold(character: str) -> str:
-    if character.isspace() or character in _IGNORED:
-        return ""
-    return unicodedata.normalize("NFKD", character).casefold().translate(_DASHES)
+class _Folds(dict[int, str]):
+    """A table for str.translate that fills as characters are met."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        is_ignored = character.isspace() or character in _IGNORED
+        self[code] = "" if is_ignored else unicodedata.normalize("NFKD", character).casefold().translate(_DASHES)
+        return self[code]
+
+
+_FOLDS = _Folds()
 
 
 def _inside_word(text: str, at: int) -> bool:

@@ -1,9 +1,10 @@
 """The one clock that all processes on a database share."""
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from typing import Any
 
-from sqlalchemy import DateTime, literal
+from sqlalchemy import DateTime, bindparam, literal
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
@@ -15,8 +16,10 @@ class SharedTime(FunctionElement[datetime]):
     type = DateTime()
     inherit_cache = True
 
-    def __init__(self, own_now: datetime, ago: timedelta) -> None:
-        super().__init__(literal(own_now - ago), literal(ago.total_seconds()))
+    def __init__(self, own_now: Callable[[], datetime], ago: timedelta) -> None:
+        """The time is read when the statement runs, so that one can be built once."""
+        moment = bindparam(None, type_=DateTime(), callable_=lambda: own_now() - ago)
+        super().__init__(moment, literal(ago.total_seconds()))
 
 
 @compiles(SharedTime)

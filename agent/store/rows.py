@@ -3,9 +3,10 @@
 import json
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 from sqlalchemy import ColumnElement, Row, Select, and_, case, select
 
 from agent.errors import StoreError
@@ -37,6 +38,16 @@ class RunSummary:
     ms: float
 
 
+class _Brief(BaseModel):
+    conversation_id: str
+    question: str
+    started_at: datetime
+    repeats: str = ""
+    label: str = ""
+    overruled_label: str | None = None
+    web_barred: bool = False
+
+
 def stored_time(moment: datetime) -> datetime:
     """UTC with no zone, which every database compares alike."""
     return moment.astimezone(UTC).replace(tzinfo=None)
@@ -44,7 +55,7 @@ def stored_time(moment: datetime) -> datetime:
 
 def shared_time(ago: timedelta = timedelta()) -> ColumnElement[datetime]:
     """For heartbeats, so that a machine whose clock is wrong never takes another's live run for dead."""
-    return SharedTime(stored_time(now()), ago)
+    return SharedTime(lambda: stored_time(now()), ago)
 
 
 def is_live() -> ColumnElement[bool]:
@@ -96,6 +107,7 @@ def to_record(run: Run) -> str:
     )
 
 
+@cache
 def select_runs() -> Select:
     columns = run_table.c["id", "owner", "started_at", "outcome", "rating", "comment"]
     whole = select(*columns, shown_outcome().label("shown"), record_table.c.record).join_from(run_table, record_table)
@@ -116,6 +128,14 @@ def to_run(row: Row) -> Run:
         run.sent_to_hr, run.replies, run.new_replies = True, REPLIES.validate_json(row.replies), row.new_replies
     run.settle_plan()
     return run
+
+
+def to_brief(row: Row) -> Run:
+    """Only what was asked, and for whom. It is several times quicker to read."""
+    try:
+        return Run(id=row.id, owner=row.owner, outcome=row.shown, **vars(_Brief.model_validate_json(row.record)))
+    except ValidationError:
+        return to_run(row)  # which says what is wrong
 
 
 def select_summaries() -> Select:

@@ -3,9 +3,10 @@
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from weakref import WeakValueDictionary
 
-from sqlalchemy import ColumnElement, and_, bindparam, func, insert, select, tuple_, update
+from sqlalchemy import ColumnElement, Select, Update, and_, bindparam, func, insert, select, tuple_, update
 from sqlalchemy.exc import IntegrityError
 
 from agent.errors import InputError
@@ -31,6 +32,7 @@ from agent.viewer import Viewer
 
 TURN_SECONDS = 5  # after that a writer tries anyway, so that a locked file is still reported soon
 EVERY_RUN = RunFilter()
+ADD_RUN = insert(run_table).values(heartbeat_at=rows.shared_time())
 SAVE_RECORD = update(record_table).where(record_table.c.run_id == bindparam("saved"))
 NEWEST_FIRST = (run_table.c.started_at.desc(), run_table.c.id.desc())
 
@@ -58,9 +60,10 @@ class RunStore:
     def add(self, viewer: Viewer, run: Run) -> bool:
         """False, with nothing changed, if a run with that id is already there."""
         columns, record = rows.new_columns(run, viewer.id), rows.to_record(run)
+        del columns["heartbeat_at"]
         with self._turn_to_write(), self.database.transaction() as connection:
             try:
-                connection.execute(insert(run_table).values(columns | {"heartbeat_at": rows.shared_time()}))
+                connection.execute(ADD_RUN, columns)
             except IntegrityError:
                 connection.rollback()
                 return False
@@ -75,10 +78,10 @@ class RunStore:
         return saved if holder is self else holder.save(viewer, run)
 
     def _save(self, viewer: Viewer, run: Run) -> bool:
-        live = update(run_table).where(_one(viewer, run.id), rows.is_live()).values(heartbeat_at=rows.shared_time())
-        progress, record = rows.progress_columns(run), {"saved": run.id, "record": rows.to_record(run)}
+        which = {"saved": storable(run.id)}
+        progress, record = which | rows.progress_columns(run), which | {"record": rows.to_record(run)}
         with self._turn_to_write(), self.database.transaction() as connection:
-            if not connection.execute(live, progress).rowcount:
+            if not connection.execute(_save_progress(viewer.id, viewer.is_hr), progress).rowcount:
                 return False
             connection.execute(SAVE_RECORD, record)
             write_insight_rows(connection, [run])
@@ -146,18 +149,25 @@ class RunStore:
         return deleted
 
     def get(self, viewer: Viewer, run_id: str) -> Run | None:
-        return next(iter(self._open(viewer, _one(viewer, run_id))), None)
+        runs = list(map(rows.to_run, self.database.read(rows.select_runs().where(_one(viewer, run_id)))))
+        self.audit.opened(viewer, runs)
+        return runs[0] if runs else None
 
-    def conversation(self, viewer: Viewer, conversation_id: str, owner: str | None = None) -> list[Run]:
-        """Oldest first: the viewer's own runs in it, or those of `owner` if the viewer may see them."""
-        whose = owned_by(viewer) if owner is None else and_(visible_to(viewer), run_table.c.owner == owner)
-        return self._open(viewer, and_(whose, run_table.c.conversation_id == storable(conversation_id)))
+    def conversation(
+        self, viewer: Viewer, conversation_id: str, owner: str | None = None, whole: int | None = None
+    ) -> list[Run]:
+        """Oldest first: the viewer's own runs in it, or those of `owner` if the viewer may see them.
 
-    def _open(self, viewer: Viewer, wanted: ColumnElement[bool]) -> list[Run]:
-        query = rows.select_runs().where(wanted).order_by(run_table.c.started_at, run_table.c.id)
-        runs = [rows.to_run(row) for row in self.database.read(query)]
+        With `whole`, all but that many of the last are in brief.
+        """
+        found = self.database.read(_conversation(viewer, conversation_id, owner))
+        runs = [*map(rows.to_run, found[:whole]), *map(rows.to_brief, found[whole or len(found) :])][::-1]
         self.audit.opened(viewer, runs)
         return runs
+
+    def latest(self, viewer: Viewer, conversation_id: str, most: int) -> list[Run]:
+        """The end of the viewer's own conversation, oldest first."""
+        return list(map(rows.to_run, self.database.read(_conversation(viewer, conversation_id).limit(most))))[::-1]
 
     def page(self, viewer: Viewer, filter: RunFilter = EVERY_RUN, offset: int = 0, limit: int = 25) -> list[RunSummary]:
         """Newest first."""
@@ -188,5 +198,17 @@ class RunStore:
         return sorted({tool for row in mixes for tool in row.tools.split()})
 
 
+def _conversation(viewer: Viewer, conversation_id: str, owner: str | None = None) -> Select:
+    whose = owned_by(viewer) if owner is None else and_(visible_to(viewer), run_table.c.owner == owner)
+    wanted = run_table.c.conversation_id == storable(conversation_id)
+    return rows.select_runs().where(whose, wanted).order_by(*NEWEST_FIRST)
+
+
 def _one(viewer: Viewer, run_id: str) -> ColumnElement[bool]:
     return and_(visible_to(viewer), run_table.c.id == storable(run_id))
+
+
+@lru_cache(maxsize=256)  # building it takes longer than running it
+def _save_progress(viewer_id: str, is_hr: bool) -> Update:
+    live = (visible_to(Viewer(viewer_id, is_hr)), run_table.c.id == bindparam("saved"), rows.is_live())
+    return update(run_table).where(*live).values(heartbeat_at=rows.shared_time())

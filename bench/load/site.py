@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from bench.server import free_port, serving
 from cli.serve import streamlit_arguments
 from tests.support.model_server import ModelServer
 
+HR = "hr@example.com"
 SECONDS_A_CALL = 1.0
 SECONDS_TO_LOAD = 600  # a first run downloads the models
 
@@ -32,8 +34,8 @@ class Site:
     model: ModelServer
     crowd: Crowd
 
-    def tabs(self, people: int) -> list[SocketTab]:
-        return [SocketTab(self.port, f"person{number}@example.com") for number in range(people)]
+    def tabs(self, people: int, in_hr: bool = False) -> list[SocketTab]:
+        return [SocketTab(self.port, HR if in_hr else f"person{number}@example.com") for number in range(people)]
 
     def megabytes(self) -> float:
         return sum(each.memory_info().rss for each in [self.process, *self.process.children(recursive=True)]) / 1e6
@@ -60,10 +62,11 @@ class Site:
 
 
 @contextmanager
-def running(documents: Path, local_models: str) -> Iterator[Site]:
+def running(documents: Path, local_models: str, quote_mode: bool = False) -> Iterator[Site]:
     """On leaving, the crowd's questions are checked against the store."""
     environment = os.environ | {
-        "POLICYDESK_HOME": str(Path(f"home-models-{local_models}").absolute()),
+        "POLICYDESK_HOME": str(Path(tempfile.mkdtemp(dir=".")).absolute()),
+        "POLICYDESK_HR_EMAILS": HR,
         "POLICYDESK_DOCS": str(documents),
         "POLICYDESK_LOCAL_MODELS": local_models,
         "POLICYDESK_BEHIND_PROXY": "on",
@@ -72,7 +75,7 @@ def running(documents: Path, local_models: str) -> Iterator[Site]:
     settings, port, crowd = load_settings(environment), free_port(), Crowd()
     identity = f"--server.trustedUserHeaders={json.dumps({EMAIL_HEADER: 'email'})}"
     with ModelServer(reply, delay=SECONDS_A_CALL) as model:
-        save_settings(settings, model="openai:stand-in", server_url=model.openai_url)
+        save_settings(settings, model="quotes" if quote_mode else "openai:stand-in", server_url=model.openai_url)
         command = [sys.executable, "-P", "-m", "streamlit", *streamlit_arguments("127.0.0.1", port), identity]
         with serving(command, port, environment) as server:
             yield Site(port, settings, psutil.Process(server.pid), model, crowd)

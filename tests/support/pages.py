@@ -7,7 +7,7 @@ import time
 
 from streamlit.testing.v1 import AppTest
 
-from ui import tab
+from ui import environment
 
 
 def _entry():
@@ -22,7 +22,7 @@ def _entry():
 
 def open_app(page=None, **query):
     """Reads the test's environment, as a starting server would."""
-    tab.ENVIRONMENT = dict(os.environ)
+    environment.AT_START = dict(os.environ)
     app = AppTest.from_function(_entry, default_timeout=60).run()
     if page:
         app.switch_page(str(page))

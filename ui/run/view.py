@@ -28,7 +28,7 @@ _THUMBS: list[Rating] = ["down", "up"]  # in the order that st.feedback numbers 
 
 
 def show_run(session: Session, run: Run, folded: bool = False) -> None:
-    """What is closed in a `folded` run is drawn only when it is opened, which keeps a long conversation quick."""
+    """A `folded` run's steps are drawn only when they are opened."""
     show_text(run.question, "pd-question")
     if run.outcome == "running":
         follow(session, run.id)
@@ -47,13 +47,13 @@ def show_run(session: Session, run: Run, folded: bool = False) -> None:
         _show_rating(session, run)
         if may_ask and not is_unanswered:
             show_ask_hr(session, run, prominent=False)
-        if run.answer and not is_calm and (menu := _menu("Copy as reply", "content_copy", f"copy-{run.id}", folded)):
+        if run.answer and not is_calm and (menu := _menu("Copy as reply", "content_copy", f"copy-{run.id}")):
             with menu:
                 st.caption("Plain text for an email. Copy it with the button in its corner.")
                 st.code(as_reply(run), language=None, wrap_lines=True)
         if not is_calm:
             _show_details(run)
-        if menu := _menu("More", "route", f"more-{run.id}", folded):
+        if menu := _menu("More", "route", f"more-{run.id}"):
             with menu, st.container(width=440, gap=None):
                 show_html(diagram(run))
                 if not is_unanswered:
@@ -68,12 +68,10 @@ def _show_details(run: Run) -> None:
         details_dialog(run)
 
 
-def _menu(label: str, icon: str, key: str, lazy: bool) -> DeltaGenerator | None:
-    """None while a lazy one is closed."""
-    menu = st.popover(
-        label, icon=f":material/{icon}:", type="tertiary", key=key, on_change="rerun" if lazy else "ignore"
-    )
-    return None if menu.open is False else menu
+def _menu(label: str, icon: str, key: str) -> DeltaGenerator | None:
+    """None while it is closed, so that nothing is drawn in vain."""
+    menu = st.popover(label, icon=f":material/{icon}:", type="tertiary", key=key, on_change="rerun")
+    return menu if menu.open else None
 
 
 def _show_more(session: Session, run: Run) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Literal
 
 from agent.language.figures import Figure, figures
@@ -39,7 +40,7 @@ CARRIED = frozenset(terms("carry carryover roll rollover unused สะสม"))
 NOTICE = frozenset(terms("notice advance ล่วงหน้า"))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Amount:
     figure: Figure
     role: Role
@@ -52,15 +53,26 @@ class Amount:
         return [self.figure, self.again] if self.again else [self.figure]
 
     def same_as(self, other: "Amount") -> bool:
-        return any(_agree(mine, theirs) for mine in self.forms for theirs in other.forms)
+        return _same(self, other)
 
     def beside(self, other: "Amount") -> tuple[Figure, Figure] | None:
         """The two figures, if one could stand in the other's place."""
-        if self.role != other.role and {self.role, other.role} not in ({"deadline", ""}, {"deadline", "notice"}):
-            return None
-        pairs = [(a, b) for a in self.forms for b in other.forms if a.comparable_to(b)]
-        pairs = [(a, b) for a, b in pairs if a.per == b.per or not (a.per and b.per)]
-        return max(pairs, key=lambda pair: pair[0].unit == pair[1].unit, default=None)
+        return _beside(self, other)
+
+
+# Editions share their sentences' amounts, so the same two meet again and again.
+@lru_cache(maxsize=20_000)
+def _same(one: Amount, other: Amount) -> bool:
+    return any(_agree(mine, theirs) for mine in one.forms for theirs in other.forms)
+
+
+@lru_cache(maxsize=20_000)
+def _beside(one: Amount, other: Amount) -> tuple[Figure, Figure] | None:
+    if one.role != other.role and {one.role, other.role} not in ({"deadline", ""}, {"deadline", "notice"}):
+        return None
+    pairs = [(a, b) for a in one.forms for b in other.forms if a.comparable_to(b)]
+    pairs = [(a, b) for a, b in pairs if a.per == b.per or not (a.per and b.per)]
+    return max(pairs, key=lambda pair: pair[0].unit == pair[1].unit, default=None)
 
 
 def _agree(one: Figure, other: Figure) -> bool:

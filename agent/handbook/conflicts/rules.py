@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from agent.handbook.conflicts.amounts import AMENDING, Amount, amounts_in, without_former
 from agent.language.dates import years_in
@@ -96,26 +97,24 @@ def sentences_of(passage: Passage) -> list[RuleCandidate]:
 
 
 def rule_in(sentence: RuleCandidate) -> Rule | None:
-    text, replaced = without_former(unmarked(sentence.quote))
-    amounts, former, rest = amounts_in(text)
-    stances, rest = stances_in(rest)
+    text, amounts, former, stances, words = _read(sentence.quote)
     if not amounts and not stances:
         return None
     where = [text, *reversed(sentence.passage.heading.split(HEADING_SEPARATOR)), sentence.passage.file]
     years = next(filter(None, map(years_in, where)), frozenset())
-    return Rule(
-        sentence,
-        text,
-        tuple(amounts),
-        (*replaced, *former),
-        stances,
-        key_words(rest),
-        groups_in(*where),
-        years,
-        first_cell(text).casefold(),
-    )
+    row = first_cell(text).casefold()
+    return Rule(sentence, text, amounts, former, stances, words, groups_in(*where), years, row)
 
 
+@lru_cache(maxsize=20_000)  # editions repeat most of their sentences
+def _read(quote: str) -> tuple[str, tuple[Amount, ...], tuple[Figure, ...], frozenset[str], frozenset[str]]:
+    text, replaced = without_former(unmarked(quote))
+    amounts, former, rest = amounts_in(text)
+    stances, rest = stances_in(rest)
+    return text, tuple(amounts), (*replaced, *former), stances, key_words(rest)
+
+
+@lru_cache(maxsize=20_000)
 def key_words(text: str) -> frozenset[str]:
     """Without a last "al", as the stemmer leaves "accrual" apart from "accrue"."""
     words = (word for word in terms(text) if word not in GENERAL and not word[0].isdigit())

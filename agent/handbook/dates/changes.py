@@ -10,7 +10,7 @@ from functools import cached_property
 from agent.handbook.conflicts import Disagreement
 from agent.handbook.conflicts.candidates import Candidates
 from agent.handbook.conflicts.compare import Pair
-from agent.handbook.dates.clauses import Clause, clauses_of, wording
+from agent.handbook.dates.clauses import Clause, clauses_of, whole
 from agent.handbook.dates.replacing import title_key
 from agent.language.figures import figures
 from agent.language.groups import groups_in
@@ -84,7 +84,7 @@ def _changes(pair: Pair) -> bool:
 
 def _aligned(own: list[Clause], theirs: list[Clause]) -> Iterator[tuple[Clause, Clause]]:
     """Sentences with figures are left to `differing`, which knows a tier from a change."""
-    mine, others = ({wording(clause.text): clause for clause in clauses} for clauses in (own, theirs))
+    mine, others = ({clause.wording: clause for clause in clauses} for clauses in (own, theirs))
     yield from ((clause, others[text]) for text, clause in mine.items() if text in others)
     left, right = (
         [clause for text, clause in a.items() if text not in b and not figures(clause.text)][:MOST_EDITIONS]
@@ -110,9 +110,8 @@ def _order(part: Passage) -> tuple[date, int]:
 
 def _parts(passage: Passage) -> list[Passage]:
     """Text of each period counts as a file of its own, as two rules in one file are seldom taken to disagree."""
-    whole = Clause(passage, passage.text, passage.effective, passage.expires)
     periods: dict[tuple[date | None, date | None], list[str]] = {}
-    for clause in clauses_of(passage) if passage.clauses else [whole]:
+    for clause in clauses_of(passage) if passage.clauses else [whole(passage)]:
         periods.setdefault((clause.start, clause.expires), []).append(clause.text)
     return [
         replace(passage, file=f"{passage.file} {start} {end}", text="\n".join(texts), effective=start)

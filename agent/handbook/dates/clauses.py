@@ -1,10 +1,11 @@
 """A sentence with its dates, and which of two on the same matter gives way."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property, lru_cache
 
 from agent.handbook.conflicts import Disagreement
+from agent.handbook.corpus import Corpus
 from agent.language.sentences import split
 from agent.language.wording import folded, unmarked
 from agent.records import Source, Standing
@@ -18,9 +19,16 @@ class Clause:
     effective: date | None
     expires: date | None
 
-    @property
+    def __hash__(self) -> int:
+        return hash(self.text) ^ hash(self.passage.file)
+
+    @cached_property
     def start(self) -> date | None:
         return max(filter(None, [self.effective, self.passage.since]), default=None)
+
+    @cached_property
+    def wording(self) -> str:
+        return wording(self.text)
 
     def standing(self, day: date) -> Standing:
         """By its own dates alone."""
@@ -38,7 +46,7 @@ class Clause:
         return self.passage.amends or same_section
 
     def is_in(self, quote: str) -> bool:
-        own, other = wording(self.text), wording(quote)
+        own, other = self.wording, wording(quote)
         return bool(own and other) and (own in other or other in own)
 
 
@@ -46,8 +54,14 @@ def is_dated(passage: Passage) -> bool:
     return bool(passage.effective or passage.expires or passage.since or passage.clauses)
 
 
-def clauses_of(passage: Passage) -> list[Clause]:
-    return [_clause(passage, sentence.text) for sentence in split(passage.text)]
+@lru_cache(maxsize=20_000)
+def clauses_of(passage: Passage) -> tuple[Clause, ...]:
+    return tuple(_clause(passage, sentence.text) for sentence in split(passage.text))
+
+
+def whole(passage: Passage) -> Clause:
+    """With the passage's own dates."""
+    return Clause(passage, passage.text, passage.effective, passage.expires)
 
 
 def clause_at(passage: Passage, quote: str) -> Clause:
@@ -56,10 +70,9 @@ def clause_at(passage: Passage, quote: str) -> Clause:
     return exact or next((clause for clause in clauses if clause.is_in(quote)), None) or _clause(passage, quote)
 
 
-def passage_of(source: Source, passages: Sequence[Passage]) -> Passage | None:
+def passage_of(source: Source, corpus: Corpus) -> Passage | None:
     """The whole passage behind a source, which may lack the sentences that are not in force."""
-    place = (source.file, source.heading, source.document_id)
-    there = [passage for passage in passages if (passage.file, passage.heading, passage.document_id) == place]
+    there = [each for each in corpus.section(source.file, source.heading) if each.document_id == source.document_id]
     kept = [sentence.text for sentence in split(source.text)]
     exact = next((passage for passage in there if passage.text == source.text), None)
     return exact or next((passage for passage in there if all(text in passage.text for text in kept)), None)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from pathlib import PurePosixPath
 
 from agent.handbook.dates.stated import LONGEST_STATEMENT
@@ -65,6 +66,7 @@ def titles_of(name: str, reading: Reading) -> tuple[str, ...]:
     return tuple(title for title in titles if 0 < len(title) <= LONGEST_TITLE)
 
 
+@lru_cache(maxsize=20_000)
 def title_key(title: str) -> str:
     """The same whatever the case, punctuation, year and version number."""
     return "".join(word for word in words(plain_text(title)) if not _NOT_OF_A_TITLE.fullmatch(word))

@@ -8,7 +8,7 @@ from datetime import date
 from agent.handbook.conflicts import Disagreement, rivals
 from agent.handbook.corpus import Corpus
 from agent.handbook.dates.changes import Changes
-from agent.handbook.dates.clauses import Clause, is_dated, sides
+from agent.handbook.dates.clauses import Clause, is_dated, sides, whole
 from agent.records import Standing
 from rag.documents import Passage
 from rag.tokens import terms
@@ -28,8 +28,9 @@ class Timeline:
         self._sizes = Counter(passage.document_id for passage in passages)
         self._dated = [passage for passage in passages if is_dated(passage)]
         self._likeliest = sorted(self._dated, key=lambda passage: self._sizes[passage.document_id])[:AT_ONCE]
+        self._latest = max((passage.effective for passage in self._dated if passage.effective), default=date.min)
         self._links: dict[Clause, dict[Clause, None]] = {}
-        self._linked: set[Passage] = set()
+        self._linked: dict[Passage, dict[Passage, None]] = {}
         self._disputes: dict[Passage, dict[Disagreement, None]] = {}
         self._compared: set[Passage] = set()
         self._read: set[Passage] = set()
@@ -83,15 +84,12 @@ class Timeline:
         """For a passage that a search has found, and its counterparts. The local models may see more than words."""
         self.compare([passage])
         with self._lock:
-            near = {
-                other.passage for clause, others in self._links.items() if clause.passage == passage for other in others
-            }
+            near = list(self._linked.get(passage, ()))
         self.compare(near)
-        whole = Clause(passage, "", passage.effective, passage.expires)
-        later = (Clause(each, "", each.effective, each.expires) for each in self._dated)
-        if passage not in self._read and any(other.replaces(whole) for other in later):
-            for disagreement in rivals(passage, self.corpus):
-                self._link(*sides(disagreement))
+        if passage not in self._read:
+            if self._may_be_replaced(whole(passage)):
+                for disagreement in rivals(passage, self.corpus):
+                    self._link(*sides(disagreement))
             self._read.add(passage)
 
     def compare(self, passages: Iterable[Passage]) -> None:
@@ -108,6 +106,11 @@ class Timeline:
                     self._link(one, other)
                 self._compared.add(passage)
 
+    def _may_be_replaced(self, old: Clause) -> bool:
+        if old.effective:
+            return old.effective < self._latest
+        return any(whole(each).replaces(old) for each in self._dated)
+
     def _is_dispute(self, found: Disagreement) -> bool:
         both = (found.first, found.second)
         if found.first.document_id == found.second.document_id or not any(each.effective for each in both):
@@ -120,8 +123,9 @@ class Timeline:
         if not (one.replaces(other) or other.replaces(one) or _ends_first(one, other) or _ends_first(other, one)):
             return
         with self._lock:
-            self._links.setdefault(one, {})[other] = self._links.setdefault(other, {})[one] = None
-            self._linked.update([one.passage, other.passage])
+            for this, that in ((one, other), (other, one)):
+                self._links.setdefault(this, {})[that] = None
+                self._linked.setdefault(this.passage, {})[that.passage] = None
 
 
 def _ends_first(one: Clause, other: Clause) -> bool:

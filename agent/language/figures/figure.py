@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Literal
 
 FigureKind = Literal["count", "duration", "money", "percent", "times", "ordinal", "date", "time", "weekday"]
@@ -35,7 +36,7 @@ class Figure:
     def scale(self) -> tuple[str, int]:
         return SCALES.get(self.unit, (self.unit, 1)) if self.kind == "duration" else (self.unit, 1)
 
-    @property
+    @cached_property
     def size(self) -> Fraction:
         """For ordering. Durations are in days, roughly so for months and years."""
         return self.value * self.scale[1] * self._day

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 
 from agent.language.dates import MONTHS
 from agent.language.figures import units
@@ -45,6 +46,11 @@ _NOUN = re.compile(r"[- ]?([a-z]{2,30}|[\u0e01-\u0e4e\u4e00-\u9fff]{1,20})")
 
 def figures(text: str) -> list[Figure]:
     """In the text's order."""
+    return list(_figures(text))
+
+
+@lru_cache(maxsize=5000)  # a passage's sentences are read again for each question that finds it
+def _figures(text: str) -> list[Figure]:
     if (words_alone := without_addresses(text)) != text:  # an address may part a figure from its unit or period
         return [_placed(figure, text) for figure in figures(words_alone)]
     plain = _NOT_FIGURES.sub(lambda found: "\0" * len(found[0]), plain_text(text))

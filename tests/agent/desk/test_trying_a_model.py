@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from agent.desk import TRIAL_QUESTION, Desk, Memory, destination_in_doubt, trial_result, where_text_goes
 from agent.answering.reasoner import quote
+from agent.desk import TRIAL_QUESTION, Desk, Memory, destination_in_doubt, trial_result, where_text_goes
 from agent.records import AnswerPart, Run
 from agent.request import Request
 from agent.settings import load_settings

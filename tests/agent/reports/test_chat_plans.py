@@ -7,6 +7,7 @@ from agent.desk import Desk
 from agent.errors import BrokenCall
 from agent.events import Acting, Progressed
 from agent.insights.exports import export_runs, read_log
+from agent.records import now
 from agent.reports import execute, task
 from agent.reports.base import MAX_TASKS
 from agent.reports.reply import read_plan
@@ -147,7 +148,7 @@ def test_a_killed_process_leaves_a_report_and_no_running_task(report, desk, says
 
     with pytest.raises(SystemExit):
         report(plan("Annual leave", "Overtime"), says(ANNUAL), KEEP, on_event=die)
-    monkeypatch.setattr("agent.store.rows.STALE_AFTER", -timedelta(seconds=1))
+    monkeypatch.setattr("agent.store.rows.now", lambda: now() + timedelta(minutes=1))
     (run,) = desk.store.runs(LOCAL_USER)
     assert [task.status for task in run.plan] == ["answered", "interrupted"] and ANNUAL in run.answer
 

@@ -1,0 +1,95 @@
+"""Every run of a page: who is asking, then navigation."""
+
+from contextlib import suppress
+from typing import Literal
+
+import streamlit as st
+
+from agent.desk import logo_of, open_session, with_company
+from agent.errors import AccessError, PolicyDeskError, SignInEnded, StoreError
+from agent.settings import Settings
+from agent.viewer import Viewer
+from ui import frame, sign_in, tab
+from ui.approved.editor import tell_of_approval
+from ui.text import show_error
+
+FOR_HR = ("inbox", "approved", "documents", "insights", "settings")
+
+
+def show_site() -> None:
+    frame.set_up()
+    settings, ended = tab.configured(), ""
+    try:
+        viewer = sign_in.identify(settings)
+    except SignInEnded as why:
+        viewer, ended = None, str(why)
+    except AccessError as refusal:
+        _navigation(None)
+        show_error(str(refusal))
+        sign_in.show_sign_out()
+        sign_in.show_claims()
+        return
+    if viewer:
+        st.session_state["viewer"] = viewer
+    page = _navigation(viewer, _waiting_for(viewer, settings))
+    with suppress(StoreError):  # the page itself says so
+        desk = tab.desk(settings)
+        frame.show_company(with_company(desk, settings).company_name, logo_of(desk))
+    if viewer is None:
+        sign_in.show_sign_in(settings, ended)
+        return
+    sign_in.show_account(viewer, settings)
+    frame.lead_back_to_the_open_page()
+    tab.keep_conversation_in_address()
+    if page.url_path in FOR_HR:
+        viewer.require_hr()
+    tell_of_approval()
+    page.run()
+
+
+def _navigation(viewer: Viewer | None, waiting: int = 0) -> st.Page:
+    """Every page is always known, so that a link keeps its address while its reader signs in."""
+    for_hr: Literal["visible", "hidden"] = "visible" if viewer and viewer.is_hr else "hidden"
+    for_signed_in: Literal["visible", "hidden"] = "visible" if viewer and viewer.signed_in else "hidden"
+    inbox = f"Inbox ({waiting:,})" if waiting else "Inbox"
+    pages = [
+        st.Page(frame.CHAT_PAGE, title="Ask", icon=":material/forum:", default=True),
+        st.Page(frame.HISTORY_PAGE, title="Run history", icon=":material/history:"),
+        st.Page(frame.CHECK_PAGE, title="Check a draft", icon=":material/fact_check:"),
+        st.Page(frame.INBOX_PAGE, title=inbox, icon=":material/inbox:", visibility=for_hr),
+        st.Page(frame.APPROVED_PAGE, title="Approved answers", icon=":material/verified:", visibility=for_hr),
+        st.Page(frame.DOCUMENTS_PAGE, title="Documents", icon=":material/folder_open:", visibility=for_hr),
+        st.Page(frame.INSIGHTS_PAGE, title="Insights", icon=":material/insights:", visibility=for_hr),
+        st.Page(frame.SETTINGS_PAGE, title="Settings", icon=":material/settings:", visibility=for_hr),
+        st.Page(frame.TOUR_PAGE, title="Tour", icon=":material/co_present:"),
+        st.Page(frame.PRIVACY_PAGE, title="Privacy", icon=":material/shield_person:"),
+        st.Page(frame.ACCOUNT_PAGE, title="Your sign-in", icon=":material/badge:", visibility=for_signed_in),
+        st.Page(frame.ORIGINAL_PAGE, title="Original", visibility="hidden"),
+    ]
+    return st.navigation(pages, position="sidebar" if viewer else "hidden", expanded=True)
+
+
+def _waiting_for(viewer: Viewer | None, settings: Settings) -> int:
+    with suppress(StoreError):
+        if viewer and viewer.is_hr:
+            return open_session(tab.desk(settings), viewer, settings).inbox.count("open")
+    return 0
+
+
+def get_ready() -> None:
+    """What the first page needs. If anything is wrong, that page says so."""
+    import ui.run.view  # noqa: F401
+
+    with suppress(PolicyDeskError):
+        settings = tab.configured()
+        documents = open_session(tab.desk(settings), Viewer("", is_hr=True), settings).documents
+        documents.examples(documents.shelf())
+
+
+def explain(error: Exception) -> bool:
+    """Our own errors are written for the user. Streamlit logs any other."""
+    if isinstance(error, PolicyDeskError):
+        show_error(str(error))
+    if isinstance(error, AccessError):
+        sign_in.leave_if_ended()
+    return isinstance(error, PolicyDeskError)
