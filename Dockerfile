@@ -1,11 +1,11 @@
 FROM python:3.13-slim
 
-# Tesseract reads scanned pages.
+# Tesseract reads scanned pages, and rclone syncs the documents.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends tesseract-ocr tesseract-ocr-tha \
+    && apt-get install -y --no-install-recommends tesseract-ocr tesseract-ocr-tha rclone \
     && rm -rf /var/lib/apt/lists/*
 
-RUN --mount=target=/source pip install --no-cache-dir "/source[postgres]"
+RUN --mount=target=/source pip install --no-cache-dir "/source[postgres,traces]"
 
 # A new volume takes its owner from the folder that it is mounted on.
 RUN useradd --create-home --uid 10001 desk && install -d -o desk -m 700 /data /cache /home/desk/.streamlit

@@ -30,11 +30,11 @@ $(BIN)/pip:
 
 $(VENV)/.installed: requirements.txt pyproject.toml | $(BIN)/pip
 	$(PIP) install --editable .
-	$(BIN)/python -m compileall -q agent cli rag ui
+	$(BIN)/python -m compileall -q agent api cli rag ui
 	@touch $@
 
 $(VENV)/.installed-dev: requirements-dev.txt $(VENV)/.installed
-	$(PIP) install --requirement requirements-dev.txt
+	$(PIP) install --requirement requirements-dev.txt --editable ".[traces]"
 	@touch $@
 
 # The sign-in test's provider needs an older Authlib than the app, so it has an environment of its own.

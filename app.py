@@ -6,10 +6,14 @@ It imports almost nothing, so that the server answers at once, and the rest load
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cache
 
 import streamlit as st
+from starlette.concurrency import run_in_threadpool
+from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
 
-import ui.environment  # noqa: F401  # before Streamlit changes it
+from ui import environment
 
 
 def main() -> None:
@@ -36,5 +40,19 @@ async def lifespan(app: st.App) -> AsyncIterator[None]:
     yield
 
 
+class Api:
+    """It is loaded for the first request."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await (await run_in_threadpool(_api))(scope, receive, send)
+
+
+@cache
+def _api() -> ASGIApp:
+    from api.app import build_api
+
+    return build_api(environment.AT_START)
+
+
 # With a plain script, a deep link to a cold server would run its page without this file.
-app = st.App(main, lifespan=lifespan, on_script_error=explain)
+app = st.App(main, lifespan=lifespan, routes=[Route("/api/{path:path}", Api())], on_script_error=explain)

@@ -21,6 +21,14 @@ class UnknownLabel(InputError):
     """No document applies to the office or group that was given."""
 
 
+class TooFast(InputError):
+    """One person has asked too many questions in a minute."""
+
+    def __init__(self, message: str, seconds: int) -> None:
+        super().__init__(message)
+        self.seconds = seconds  # until they may ask again
+
+
 class AccessError(PolicyDeskError):
     """The viewer may not see or do this."""
 
@@ -39,6 +47,10 @@ class ModelError(PolicyDeskError):
 
 class StoreError(PolicyDeskError):
     """The run history cannot be read or written."""
+
+
+class SyncError(PolicyDeskError):
+    """The documents could not be fetched, so the last good copy stays."""
 
 
 class ToolError(PolicyDeskError):

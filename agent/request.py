@@ -9,6 +9,7 @@ from agent.errors import InputError
 from agent.records import Mode, Run, new_id
 
 MAX_QUESTION_CHARS = 4000
+MAX_COMMENT_CHARS = 2000
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\u200b\ufeff]")
 
 

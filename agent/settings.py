@@ -31,6 +31,9 @@ MOST_SESSION_HOURS = 720  # as long as Streamlit's cookie lasts
 NAMES = {
     "POLICYDESK_HOME": ("home", "a folder"),
     "POLICYDESK_DOCS": ("docs", "a folder"),
+    "POLICYDESK_SYNC_FROM": ("sync_from", "a place as rclone names it, such as drive:HR/Policies"),
+    "POLICYDESK_SYNC_MINUTES": ("sync_minutes", "a number of minutes above 0, up to 44640"),
+    "POLICYDESK_SYNC_REVIEW": ("sync_review", "on or off"),
     "POLICYDESK_MODEL": ("model", "quotes, gemini, gemini:NAME, openai or openai:NAME"),
     "GEMINI_API_KEY": ("gemini_key", "a key, with no spaces or accented letters"),
     "GOOGLE_API_KEY": ("gemini_key", "a key, with no spaces or accented letters"),
@@ -47,6 +50,8 @@ NAMES = {
     "POLICYDESK_SMTP_URL": ("smtp_url", "an address such as smtp://name:password@mail.example.com:587, or smtps://…"),
     "POLICYDESK_MAIL_FROM": ("mail_from", "an email address"),
     "POLICYDESK_PUBLIC_URL": ("public_url", "the address at which people open the app, such as https://hr.example.com"),
+    "POLICYDESK_TRACES_URL": ("traces_url", "an OTLP/HTTP address such as http://localhost:6006/v1/traces"),
+    "POLICYDESK_TRACES_TEXT": ("traces_text", "on or off"),
     "POLICYDESK_REPORT_TEMPLATE": ("report_template", "a Markdown file"),
     "POLICYDESK_HR_EMAILS": ("hr_emails", "email addresses, separated by commas"),
     "POLICYDESK_HR_GROUPS": ("hr_groups", "group names or ids, separated by commas"),
@@ -75,6 +80,9 @@ class Settings(BaseModel):
 
     home: Path = Field(default_factory=lambda: user_data_path("policydesk", appauthor=False))
     docs: Path | None = None
+    sync_from: str = Field(default="", repr=False)
+    sync_minutes: float = Field(default=30, gt=0, le=44640)
+    sync_review: bool = False
     model: str = "quotes"
     gemini_key: str = Field(default="", repr=False, pattern=r"^[!-~]*$")
     gemini_url: str = ""  # empty: Google's own
@@ -98,6 +106,8 @@ class Settings(BaseModel):
     smtp_url: str = Field(default="", repr=False)
     mail_from: str = Field(default="", pattern=r"^([^\r\n]*[^\s@<]@[^\s@]+)?$")
     public_url: str = "http://localhost:8501"
+    traces_url: str = Field(default="", repr=False)
+    traces_text: bool = False
     report_template: Path | None = None
     hr_emails: str = ""
     hr_groups: str = ""
@@ -157,7 +167,7 @@ class Settings(BaseModel):
             raise ValueError("not a mail server")
         return url
 
-    @field_validator("gemini_url", "server_url", "public_url")
+    @field_validator("gemini_url", "server_url", "public_url", "traces_url")
     @classmethod
     def _web_address(cls, url: str) -> str:
         parts = urlsplit(url)
@@ -217,6 +227,8 @@ def load_settings(environ: Mapping[str, str] | None = None, **overrides: Any) ->
             if field not in values and (text := _as_text(layer.get(name, ""))):
                 values[field], places[field] = text, f"{name} in {place}"
     values |= {field: value for field, value in overrides.items() if value is not None}
+    if overrides.get("docs"):
+        values.pop("sync_from", None)
     if url := values.pop("base_url", ""):
         field = _owner_of(url, values.get("model", ""))
         values[field], places[field] = url, places.pop("base_url")

@@ -8,10 +8,10 @@ from agent.errors import AccessError
 
 @dataclass(frozen=True)
 class Viewer:
-    id: str  # an email address, in lower case
+    id: str  # an email address in lower case, or a token's name
     is_hr: bool = False
     office: str = field(default="", compare=False)  # as their sign-in gives it
-    check: Callable[[], None] | None = field(default=None, compare=False, repr=False)  # of a sign-in that can end
+    check: Callable[[], object] | None = field(default=None, compare=False, repr=False)  # of a sign-in that can end
 
     @property
     def signed_in(self) -> bool:

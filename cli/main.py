@@ -24,6 +24,8 @@ COMMANDS = (
     "answers",
     "inbox",
     "digest",
+    "sync",
+    "token",
     "person",
     "address",
     "backup",

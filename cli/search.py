@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 from agent.desk import Session
-from agent.records import as_source, new_id
+from agent.records import new_id
 from agent.request import checked_question
 from cli.batch import QUESTIONS, run_rows
 from cli.docs import open_documents
@@ -39,11 +39,7 @@ def search(args: argparse.Namespace, session: Session) -> int:
 
 
 def _found(session: Session, query: str, top: int) -> dict[str, Any]:
-    handbook = session.documents.handbook()
-    handbook.corpus.prepare([query])
+    session.documents.handbook().corpus.prepare([query])
     clock = time.perf_counter()
-    passages = [
-        as_source(hit.passage).model_dump(include={"file", "heading", "text", "page", "sheet"}) | {"score": hit.score}
-        for hit in handbook.search(query, top)
-    ]
+    passages = session.search(query, top)
     return {"id": new_id(), "ms": (time.perf_counter() - clock) * 1000, "passages": passages}

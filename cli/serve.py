@@ -47,6 +47,8 @@ def serve(args: argparse.Namespace) -> int:
         folder = args.docs.expanduser().absolute()
         if not folder.is_dir():
             raise SettingsError(f"There is no folder {folder}. Give --docs the folder that holds your policies.")
+        if load_settings().sync_from:
+            raise SettingsError("The documents come from POLICYDESK_SYNC_FROM. Remove that setting, or --docs.")
         environment["POLICYDESK_DOCS"] = str(folder)
     if host and not (is_loopback(host) or load_settings().behind_proxy or sign_in_section()):
         raise SettingsError(NEEDS_SIGN_IN)

@@ -8,7 +8,7 @@ from typing import Any
 from agent.checking import MAX_DRAFT_CHARS, Checked, DraftCheck
 from agent.desk import Session
 from agent.errors import InputError
-from agent.records import Claim, new_id
+from agent.records import new_id
 from cli.batch import Shape, run_rows
 from cli.docs import open_documents
 from cli.options import add_question
@@ -16,7 +16,6 @@ from cli.output import harmless_line, indented, print_json, print_text, say
 
 MAX_EVIDENCE_CHARS = 200_000
 ROW_SHAPE = 'Write each line as {"id": "1", "claim": "...", "evidence": "..."}.'
-WORST_FIRST = ("contradicted", "unsupported", "unchecked", "supported")
 
 
 def add_parser(subparsers: Any) -> None:
@@ -39,21 +38,10 @@ def verify(args: argparse.Namespace, session: Session) -> int:
     if not draft.claims:
         say("The text holds no claim to check.")
     if args.json:
-        print_json({"id": new_id(), "ms": (time.perf_counter() - clock) * 1000, **_as_json(draft)})
+        print_json({"id": new_id(), "ms": (time.perf_counter() - clock) * 1000, **draft.to_json()})
     else:
         _print_draft(draft)
     return 0
-
-
-def _as_json(draft: DraftCheck) -> dict[str, Any]:
-    worst = min(draft.claims, key=lambda claim: WORST_FIRST.index(claim.verdict), default=Claim(text=""))
-    return {
-        "verdict": worst.verdict,
-        "quote": worst.quote,
-        "claims": [claim.model_dump() for claim in draft.claims],
-        "sources": [source.model_dump(exclude={"url"}) for source in draft.sources],
-        "corrected": draft.corrected,
-    }
 
 
 def _print_draft(draft: DraftCheck) -> None:

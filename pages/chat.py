@@ -12,6 +12,7 @@ from agent.records import Run
 from agent.request import Request
 from agent.store import RunFilter
 from ui import frame, tab
+from ui.documents.sync import tell_of_sync
 from ui.run import polling
 from ui.run.report import chosen_template, show_report_switch
 from ui.run.view import show_outage, show_run
@@ -193,6 +194,7 @@ def show_without_documents(session: Session, cause: str) -> None:
     give_back(st.session_state.pop("held", None))
     runs = show_conversation(session)
     show_error(cause)
+    tell_of_sync(session, None)
     show_question_box(runs)
 
 
@@ -220,6 +222,7 @@ def show_page() -> None:
         show_error(refusal)
     show_unavailable(session, shelf)
     show_withheld(session, shelf)
+    tell_of_sync(session, shelf)
     show_new_replies(session)
     frame.keep_opened_panels_in_view()
 

@@ -12,6 +12,7 @@ from agent.request import MAX_QUESTION_CHARS
 from ui import tab
 from ui.documents.actions import show_endings, show_refusal
 from ui.documents.document import file_facts, show_document
+from ui.documents.sync import show_held, show_sync
 from ui.documents.uploads import show_progress, show_receipts, show_uploader
 from ui.paging import one_page
 from ui.run import markup
@@ -32,7 +33,10 @@ def close_file() -> None:
 
 def show_shelf(session: Session, shelf: Shelf, news: Callable[[], None]) -> None:
     st.title("Documents", anchor=False)
-    if not session.documents.takes_uploads:
+    if session.settings.sync_from:
+        show_sync(session)
+        show_held(session, shelf)
+    elif not session.documents.takes_uploads:
         st.caption(plain(f"From {shelf.place}, which is only read. A change there reaches the next question."))
     else:
         show_uploader(
@@ -98,6 +102,10 @@ def opened_file(shelf: Shelf) -> PolicyFile | None:
 def show_page() -> None:
     session = tab.session()
     batch = session.documents.batch()  # first, so that the shelf holds all that it has receipts for
+    if session.settings.sync_from and not session.sync.status().synced_at:
+        st.title("Documents", anchor=False)
+        show_sync(session)
+        return
     shelf = tab.shelf(session)
     news = partial(show_news, session, shelf, batch)
     if (file := opened_file(shelf)) is None:

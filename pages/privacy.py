@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from agent.desk import Session, how_long_kept, who_can_read
+from agent.desk import Session, how_long_kept, where_traces_go, who_can_read
 from agent.insights.exports import ExportFormat, csv_lines
 from agent.store import AuditEntry
 from ui import tab
@@ -69,7 +69,7 @@ def show_audit(session: Session) -> None:
     st.subheader("Audit list", anchor=False)
     st.caption(
         "Who opened or exported someone else's run, used the inbox, deleted or erased anything, "
-        "or changed documents, approved answers or settings."
+        "or changed documents, approved answers, tokens or settings."
     )
     total = session.runs.audit_count()
     if not total:
@@ -93,6 +93,8 @@ def show_page(session: Session) -> None:
     show_fact("Who can read your questions", who_can_read(session.viewer))
     show_fact("How long they are kept", how_long_kept(session.settings))
     show_destination("Where a question goes", session.settings)
+    if traces := where_traces_go(session.settings):
+        show_fact("Where traces go", traces)
     show_person(session)
     if session.viewer.is_hr:
         show_audit(session)

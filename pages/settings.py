@@ -1,4 +1,4 @@
-"""Settings: the company's name and logo, HR's contact, the time zone, and the replies to an account of harm."""
+"""Settings: the company's name and logo, HR's contact, the time zone, the replies to an account of harm, and tokens."""
 
 from zoneinfo import available_timezones
 
@@ -11,6 +11,7 @@ from ui import tab, typed
 from ui.confirm import confirm
 from ui.run.ask_hr import exchanges
 from ui.text import plain, show_error, show_html
+from ui.tokens import show_tokens
 
 REPLIES: dict[Concern, str] = {"harassment": "Harassment", "violence": "Danger", "self_harm": "Distress"}
 
@@ -96,6 +97,7 @@ def show_page(session: Session) -> None:
     if st.session_state.pop("settings-saved", False):
         st.success("Saved.", icon=":material/check:")
     show_logo(session)
+    show_tokens(session)
 
 
 show_page(tab.session())

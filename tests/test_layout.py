@@ -20,11 +20,11 @@ LAYERS = [
     "agent.insights",
     "agent.approved",
     "agent.desk",
-    "ui cli",
+    "ui cli api",
     "pages app",
 ]
 HEIGHT = {package: height for height, line in enumerate(LAYERS) for package in line.split()}
-FRONT_ENDS = {"app", "pages", "ui", "cli"}
+FRONT_ENDS = {"app", "pages", "ui", "cli", "api"}
 # What would let a front end past the session.
 BEHIND_THE_DOOR = {"RunStore", "save_settings", "export_runs", "mark_each", "find_gaps", "try_gaps", "find_stale"}
 # Besides the root modules: the door, the types that a session returns, and how they are written out.
@@ -44,7 +44,7 @@ LAZY_FACADE = ("agent", "agent.desk.python_api")
 
 PATHS = [
     ROOT / "app.py",
-    *(path for top in ("rag", "agent", "ui", "cli", "pages") for path in (ROOT / top).rglob("*.py")),
+    *(path for top in ("rag", "agent", "ui", "cli", "api", "pages") for path in (ROOT / top).rglob("*.py")),
 ]
 TREES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): ast.parse(path.read_bytes())

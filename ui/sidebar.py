@@ -3,7 +3,7 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from agent.desk import Session, destination_in_doubt, where_text_goes, who_can_read
+from agent.desk import Session, destination_in_doubt, where_text_goes, where_traces_go, who_can_read
 from agent.handbook import Handbook, Shelf
 from agent.settings import Settings
 from agent.store import RunFilter
@@ -32,6 +32,8 @@ def show_sidebar(session: Session) -> DeltaGenerator:
         show_destination("Where your question goes", settings)
         if session.viewer.signed_in and not tab.is_unsaved():
             show_fact("Who can read it", who_can_read(session.viewer))
+        if traces := where_traces_go(settings):
+            show_fact("Where traces go", traces)
         show_model(settings)
     return fold
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from agent.desk import SignIn, claims_to_show, how_long_signed_in, trouble_with_groups
+from agent.desk import SignIn, claims_to_show, how_long_signed_in, shared_desk, trouble_with_groups
 from agent.errors import AccessError, StoreUnavailable
 from agent.loopback import NEEDS_SIGN_IN, is_loopback
 from agent.records import now
@@ -43,7 +43,7 @@ def current() -> SignIn:
 
 def _admit(settings: Settings) -> Viewer:
     connected_at = st.session_state.setdefault("connected_at", now())
-    st.session_state["sign_in"] = SignIn(tab.desk(settings), st.user.to_dict(), settings, connected_at)
+    st.session_state["sign_in"] = SignIn(shared_desk(settings), st.user.to_dict(), settings, connected_at)
     try:
         return current().admit()
     except StoreUnavailable:

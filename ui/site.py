@@ -5,7 +5,7 @@ from typing import Literal
 
 import streamlit as st
 
-from agent.desk import logo_of, open_session, with_company
+from agent.desk import logo_of, open_session, shared_desk, with_company
 from agent.errors import AccessError, PolicyDeskError, SignInEnded, StoreError
 from agent.settings import Settings
 from agent.viewer import Viewer
@@ -33,7 +33,7 @@ def show_site() -> None:
         st.session_state["viewer"] = viewer
     page = _navigation(viewer, _waiting_for(viewer, settings))
     with suppress(StoreError):  # the page itself says so
-        desk = tab.desk(settings)
+        desk = shared_desk(settings)
         frame.show_company(with_company(desk, settings).company_name, logo_of(desk))
     if viewer is None:
         sign_in.show_sign_in(settings, ended)
@@ -72,7 +72,7 @@ def _navigation(viewer: Viewer | None, waiting: int = 0) -> st.Page:
 def _waiting_for(viewer: Viewer | None, settings: Settings) -> int:
     with suppress(StoreError):
         if viewer and viewer.is_hr:
-            return open_session(tab.desk(settings), viewer, settings).inbox.count("open")
+            return open_session(shared_desk(settings), viewer, settings).inbox.count("open")
     return 0
 
 
@@ -82,7 +82,7 @@ def get_ready() -> None:
 
     with suppress(PolicyDeskError):
         settings = tab.configured()
-        documents = open_session(tab.desk(settings), Viewer("", is_hr=True), settings).documents
+        documents = open_session(shared_desk(settings), Viewer("", is_hr=True), settings).documents
         documents.examples(documents.shelf())
 
 

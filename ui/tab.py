@@ -1,12 +1,11 @@
 """What one browser tab holds: who is asking, their choices and their conversation."""
 
 import re
-import threading
 from typing import Any
 
 import streamlit as st
 
-from agent.desk import Desk, Memory, Session, logo_of, open_session
+from agent.desk import Memory, Session, logo_of, open_session, shared_desk
 from agent.handbook import Shelf
 from agent.records import new_id
 from agent.settings import Settings, load_settings
@@ -20,9 +19,6 @@ UNSAVED_COOKIE = "policydesk-unsaved"
 _SET_COOKIE = Markup("<script>(window.onpagehide = () => document.cookie = '{}=1; path=/; samesite=lax')()</script>")
 _CLEAR_COOKIE = Markup("<script>window.onpagehide = null; document.cookie = '{}=; path=/; max-age=0'</script>")
 
-_desks: dict[tuple[object, ...], Desk] = {}
-_building = threading.Lock()
-
 
 def viewer() -> Viewer:
     """site.py has set it before any page runs."""
@@ -35,22 +31,13 @@ def configured() -> Settings:
 
 
 def logo() -> bytes:
-    return logo_of(desk(configured()))
+    return logo_of(shared_desk(configured()))
 
 
 def unchosen_session() -> Session:
     """Without this tab's choices."""
     settings = configured()
-    return open_session(desk(settings), viewer(), settings)
-
-
-def desk(settings: Settings) -> Desk:
-    """One for the process."""
-    places = (settings.home, settings.docs, settings.store_url, settings.local_models)
-    with _building:
-        if places not in _desks:
-            _desks[places] = Desk(settings, wait=False)
-        return _desks[places]
+    return open_session(shared_desk(settings), viewer(), settings)
 
 
 def session() -> Session:

@@ -20,6 +20,7 @@ from rag.documents import Passage
 from rag.models import LocalModels
 
 MAX_DRAFT_CHARS = 8000
+WORST_FIRST = ("contradicted", "unsupported", "unchecked", "supported")
 # The share of a claim's subject that a rule must have to correct it, with and without the reading model's assent.
 SAME_RULE, SAME_RULE_UNREAD = 0.5, 0.75
 
@@ -30,6 +31,16 @@ class DraftCheck:
     sources: list[Source]
     corrected: str  # the draft with its wrong figures put right; empty if there are none
     notes: list[str]
+
+    def to_json(self) -> dict[str, object]:
+        worst = min(self.claims, key=lambda claim: WORST_FIRST.index(claim.verdict), default=Claim(text=""))
+        return {
+            "verdict": worst.verdict,
+            "quote": worst.quote,
+            "claims": [claim.model_dump() for claim in self.claims],
+            "sources": [source.model_dump(exclude={"url"}) for source in self.sources],
+            "corrected": self.corrected,
+        }
 
 
 def check_draft(text: str, handbook: Handbook, verifier: Verifier) -> DraftCheck:

@@ -4,7 +4,7 @@ from agent.approved.grounds import Listed, as_clause
 from agent.desk.access import claims_to_show, trouble_with_groups
 from agent.desk.approvals import Saved
 from agent.desk.company import logo_of, with_company
-from agent.desk.desk import Desk, Memory
+from agent.desk.desk import Desk, Memory, shared_desk
 from agent.desk.model_trial import TRIAL_QUESTION, trial_result
 from agent.desk.privacy import (
     GEMINI_NOTICE,
@@ -12,10 +12,12 @@ from agent.desk.privacy import (
     forwarding_notice,
     how_long_kept,
     where_text_goes,
+    where_traces_go,
     who_can_read,
 )
 from agent.desk.session import Session, open_session
 from agent.desk.sign_ins import SignIn, how_long_signed_in
+from agent.desk.tokens import token_holder
 from agent.desk.tour import STOPS, Stop
 from agent.desk.upkeep import back_up, copy_to_postgres
 from agent.insights.week import ToDo, Week
@@ -45,9 +47,12 @@ __all__ = [
     "how_long_signed_in",
     "logo_of",
     "open_session",
+    "shared_desk",
+    "token_holder",
     "trial_result",
     "trouble_with_groups",
     "where_text_goes",
+    "where_traces_go",
     "who_can_read",
     "with_company",
 ]

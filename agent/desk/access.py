@@ -7,6 +7,7 @@ from agent.desk.providers import GUID, require_own_tenant, require_own_workspace
 from agent.errors import AccessError
 from agent.settings import Settings, sign_in_section
 from agent.store.account_store import UNTIL
+from agent.store.token_store import OF_A_TOKEN
 from agent.viewer import Viewer
 
 NO_IDENTITY = (
@@ -21,7 +22,7 @@ NOT_SHOWN = ("is_logged_in", "tokens", "nonce", "at_hash", "c_hash", "sid", "aio
 def viewer_from(claims: Mapping[str, object], settings: Settings) -> Viewer:
     """Raises AccessError for someone who may not come in."""
     email = str(claims.get("email") or "").strip().lower()
-    if not email or UNTIL in email:
+    if not email or UNTIL in email or email.startswith(OF_A_TOKEN):
         raise AccessError(NO_IDENTITY)
     if any(str(claims.get(name)).lower() in ("false", "0") for name in ("email_verified", "xms_edov")):
         raise AccessError(f"{email} is not verified. Verify it with your sign-in provider, then sign in again.")
@@ -74,3 +75,11 @@ def _listed(value: object, separators: str) -> set[str]:
     """A claim is a list; a setting or a proxy's header is one line."""
     parts = value if isinstance(value, list | tuple) else re.split(f"[{separators}]", str(value or ""))
     return {str(part).strip().lower() for part in parts} - {""}
+
+
+def hr_mailboxes(settings: Settings) -> list[str]:
+    """A group has no address, so then the HR contact's is used."""
+    in_contact = [
+        word.strip("<>()[],;.") for word in settings.hr_contact.removeprefix("mailto:").split() if "@" in word[1:]
+    ]
+    return sorted(hr_addresses(settings)) or in_contact

@@ -1,5 +1,6 @@
 """The one place that builds the shared parts from the settings. Front ends reach them through a session."""
 
+import threading
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
@@ -8,6 +9,8 @@ from agent.approved.matching import Matcher
 from agent.desk.limits import Pace
 from agent.desk.mail import Postman
 from agent.desk.runner import Runner
+from agent.desk.syncing import Syncer
+from agent.desk.traces import trace_sender
 from agent.desk.upkeep import erase_expired, keep_erasing
 from agent.handbook.batches import Batches
 from agent.handbook.library import Library
@@ -15,7 +18,7 @@ from agent.handbook.sources import DocumentSource, Folder, Sample, Uploads
 from agent.insights.background import Background
 from agent.settings import Settings
 from agent.store import RunStore
-from agent.store.document_store import DocumentStore
+from agent.store.document_store import SYNCED, DocumentStore
 from agent.tools.base import Tool
 from rag.models import LocalModels
 from rag.progress import print_progress
@@ -43,19 +46,22 @@ class Desk:
         """Without `wait`, runs are answered, and the local models and the index get ready, in the background."""
         clock.use_zone(settings.time_zone)
         self.settings = settings
+        self.traces = trace_sender(settings)
         self.tools = tools
         self.chat_model = chat_model
         self.models = models or LocalModels(settings.local_models, wait, report=print_progress if wait else None)
         self.store = RunStore(settings.store_url)
         documents = DocumentStore(self.store.database)
-        sources: list[DocumentSource] = [Folder(settings.docs)] if settings.docs else [Uploads(documents), Sample()]
-        self.library = Library(sources, documents, self.models, settings.home / "index")
+        self.library = Library(_sources(settings, documents), documents, self.models, settings.home / "index")
         self.batches = Batches(self.library)
         self.runner = Runner(settings.runs_at_once, in_background=not wait)
         self.pace = Pace()
         self.matcher = Matcher(self.models)
         self.postman = Postman(self.store.outbox, settings, in_background=not wait)
         self.background = Background()
+        self.syncer = Syncer(self.library, self.store, self.postman, settings)
+        if settings.sync_from and not wait:
+            self.syncer.keep_in_step()
         if settings.retention_days:
             erase_expired(self.store, settings.retention_days)
             if not wait:
@@ -65,3 +71,22 @@ class Desk:
     def sample(self) -> Library:
         """As it ships, without HR's choices."""
         return Library([Sample()], DocumentStore(Memory().database), self.models, self.settings.home / "index")
+
+
+_shared: dict[tuple[object, ...], Desk] = {}
+_building = threading.Lock()
+
+
+def shared_desk(settings: Settings) -> Desk:
+    """The server's own, which its pages and its API share, with the queue and the limits."""
+    places = (settings.home, settings.docs, settings.sync_from, settings.store_url, settings.local_models)
+    with _building:
+        if places not in _shared:
+            _shared[places] = Desk(settings, wait=False)
+        return _shared[places]
+
+
+def _sources(settings: Settings, documents: DocumentStore) -> list[DocumentSource]:
+    if settings.sync_from:
+        return [Uploads(documents, SYNCED)]
+    return [Folder(settings.docs)] if settings.docs else [Uploads(documents), Sample()]

@@ -1,5 +1,6 @@
 """The documents, as one viewer may see and change them."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from agent.answering.examples import example_questions
@@ -47,7 +48,14 @@ class Documents:
             self._as_it_stands(file)
         elif self._viewer.is_hr and not self.shelf().file(file.name):
             raise InputError(CHANGED.format(file.name))
+        if options.get("searched"):  # which is HR's review
+            options["held"] = False
         self._store.change_options(self._viewer, shelf.place, file.name, **options)
+
+    def release(self, shelf: Shelf, files: Sequence[PolicyFile], hr_only: bool) -> None:
+        """End the review of held files."""
+        for file in files:
+            self._store.change_options(self._viewer, shelf.place, file.name, held=False, searched=True, hr_only=hr_only)
 
     def mark_correction(self, shelf: Shelf, file: PolicyFile, is_correction: bool = True) -> None:
         """The newest version then answers for the days of the one before it, too."""

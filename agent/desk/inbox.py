@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from agent.checking.draft import MAX_DRAFT_CHARS
-from agent.desk.access import hr_addresses
+from agent.desk.access import hr_mailboxes
 from agent.desk.desk import Desk
 from agent.errors import InputError, SettingsError
 from agent.records import Run, new_id
@@ -73,7 +73,7 @@ class Inbox:
                 copy.sources = [source for source in copy.sources if source.cited or source.suggested]
                 self._desk.store.add(self._viewer, copy)
                 each.id = copy.id
-        mails = self._mails(_hr_mailboxes(self._settings), "An employee has a question for HR", f"inbox?item={run.id}")
+        mails = self._mails(hr_mailboxes(self._settings), "An employee has a question for HR", f"inbox?item={run.id}")
         self._store.add(self._viewer, run.id, note, [each.id for each in earlier], is_unsaved, mails)
         self._desk.postman.deliver()
         return self._named(run.id)
@@ -110,7 +110,7 @@ class Inbox:
         self._viewer.require_hr()
         if not self._settings.smtp_url:
             return ""
-        if not _hr_mailboxes(self._settings):
+        if not hr_mailboxes(self._settings):
             return "HR gets no mail, as it has no address. Set POLICYDESK_HR_EMAILS, or put one in the HR contact."
         errors = self._desk.store.outbox.errors()
         waiting = f"{len(errors)} mails are" if errors[1:] else "A mail is"
@@ -122,7 +122,7 @@ class Inbox:
 
     def mail_to_hr(self, subject: str, body: str) -> None:
         self._viewer.require_hr()
-        if not (self._settings.smtp_url and (mailboxes := _hr_mailboxes(self._settings))):
+        if not (self._settings.smtp_url and (mailboxes := hr_mailboxes(self._settings))):
             raise SettingsError("Mail needs POLICYDESK_SMTP_URL, and HR's addresses in POLICYDESK_HR_EMAILS.")
         self._desk.store.outbox.add(Mail(each, subject, body) for each in mailboxes)
         self._desk.postman.deliver()
@@ -137,11 +137,3 @@ class Inbox:
         desk = f"{self._settings.company_name} Policy Desk".strip()
         body = f"{subject}. Open it in {desk}:\n\n{self._settings.public_url}/{path}\n\nDo not reply to this mail.\n"
         return [Mail(each, subject, body) for each in recipients] if self._settings.smtp_url else []
-
-
-def _hr_mailboxes(settings: Settings) -> list[str]:
-    """A group has no address, so then the HR contact's is used."""
-    in_contact = [
-        word.strip("<>()[],;.") for word in settings.hr_contact.removeprefix("mailto:").split() if "@" in word[1:]
-    ]
-    return sorted(hr_addresses(settings)) or in_contact

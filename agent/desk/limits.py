@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from agent.errors import InputError
+from agent.errors import TooFast
 from agent.viewer import Viewer
 
 MINUTE = 60
@@ -21,7 +21,7 @@ class Pace:
         self._lock = threading.Lock()
 
     def count(self, viewer: Viewer, limit: int) -> None:
-        """Count a question, or raise InputError if it is one too many. Without sign-in there is no limit."""
+        """Count a question, or raise TooFast if it is one too many. Without sign-in there is no limit."""
         if not viewer.signed_in:
             return
         with self._lock:
@@ -31,7 +31,7 @@ class Pace:
             own = [moment for moment, person in self._asked if person == viewer.id]
             if len(own) >= limit:
                 wait = math.ceil(own[-limit] + MINUTE - now)
-                raise InputError(f"The limit is {limit} a minute for each person. Ask again in {wait} seconds.")
+                raise TooFast(f"The limit is {limit} a minute for each person. Ask again in {wait} seconds.", wait)
             self._asked.append((now, viewer.id))
 
 

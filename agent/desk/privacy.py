@@ -41,6 +41,19 @@ def forwarding_notice(model: str, host: str) -> str:
     return host and f"This model does not run on your server. Questions and passages are passed on to {host}."
 
 
+def where_traces_go(settings: Settings) -> str:
+    """Empty unless they are sent."""
+    if not settings.traces_url:
+        return ""
+    sent = f"The steps, times and token counts of each run go to {_server(settings.traces_url)}, without who asked"
+    if not settings.traces_text:
+        return f"{sent} or any text."
+    return (
+        f"{sent}. So do the question, passages and answer, except from an unsaved conversation or an account of harm. "
+        "Deleting a run here does not delete it there."
+    )
+
+
 def who_can_read(viewer: Viewer) -> str:
     if viewer.signed_in:
         return "You and HR, and whoever administers the server. When HR opens or exports your run, that is recorded."

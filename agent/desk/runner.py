@@ -38,6 +38,7 @@ class Job:
     events: Iterator[Event]
     hide_keys: Callable[[str], str]
     on_event: Listener | None
+    on_end: Callable[[Run], None]
 
     def stored(self) -> Run:
         stored = self.store.holding(self.run.id).get(self.viewer, self.run.id)
@@ -81,12 +82,14 @@ class Runner:
 
     def _work(self, job: Job, end: Future[Run]) -> None:
         try:
-            end.set_result(self._finish(job))
+            end.set_result(run := self._finish(job))
         except Exception as error:
             end.set_exception(error)
             if not (self._in_background and isinstance(error, StoreError)):
                 raise
             log.error("Run %s could not be saved, and will show as interrupted: %s", job.run.id, error)
+        else:
+            job.on_end(run)
         finally:
             del self.under_way[job.run.id], self._tickets[job.run.id]
 

@@ -5,7 +5,8 @@ from functools import partial
 
 from agent.desk.desk import Memory
 from agent.insights.exports import ExportFormat, export_person, export_runs
-from agent.records import Run, new_id
+from agent.records import Rating, Run, new_id
+from agent.request import MAX_COMMENT_CHARS, checked_text
 from agent.store import RunFilter, RunStore
 from agent.viewer import Viewer
 
@@ -31,7 +32,6 @@ class Runs:
         self.models = partial(store.models, viewer)
         self.tools = partial(store.tools, viewer)
         self.add = partial(store.add, viewer)
-        self.rate = partial(store.rate, viewer)
         self.delete = partial(store.delete, viewer)
         self.unsave = partial(store.move_conversation, viewer)
         self.pin = partial(store.pins.add, viewer)
@@ -44,6 +44,10 @@ class Runs:
         self.exporting = partial(store.audit.exporting, viewer)  # every export passes its runs through this
         self.audit_count = partial(store.audit.count, viewer)
         self.audit_entries = partial(store.audit.entries, viewer)
+
+    def rate(self, run_id: str, rating: Rating | None, comment: str = "") -> bool:
+        """False unless the run is the viewer's own."""
+        return self._store.rate(self._viewer, run_id, rating, checked_text(comment, "comment", MAX_COMMENT_CHARS))
 
     def export(self, wanted: RunFilter, format: ExportFormat, shown: Shown = _as_it_is) -> Iterator[str]:
         return export_runs(map(shown, self.exporting(self.all(wanted))), format)

@@ -1,7 +1,7 @@
 """The one door. Whatever a front end does, it does through a session for a named viewer."""
 
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -24,16 +24,18 @@ from agent.desk.privacy import GEMINI_NOTICE
 from agent.desk.runner import Job, Listener, Started
 from agent.desk.runs import Runs
 from agent.desk.sign_ins import Addresses, while_signed_in
+from agent.desk.syncing import Sync
+from agent.desk.tokens import Tokens
 from agent.desk.watching import WatchedModel
 from agent.desk.way import way_of_a_question
-from agent.errors import ConsentError, InputError
+from agent.errors import ConsentError, InputError, StoreError
 from agent.handbook import Shelf
 from agent.handbook.library import Library
 from agent.insights.gaps import AN_EMPLOYEE
 from agent.insights.week import Week
 from agent.language.day_asked import day_asked
 from agent.llm.learned import forget
-from agent.records import SEARCH_WEB, Concern, Run
+from agent.records import SEARCH_WEB, Concern, Run, as_source
 from agent.request import Ask, Request, checked_question
 from agent.settings import Settings, save_settings
 from agent.store import RunStore
@@ -103,6 +105,15 @@ class Session:
         return while_signed_in(self.viewer, Addresses(AccountStore(self._desk.store.database), self.viewer))
 
     @property
+    def tokens(self) -> Tokens:
+        return while_signed_in(self.viewer, Tokens(self._desk.store.tokens, self.viewer))
+
+    @property
+    def sync(self) -> Sync:
+        self.viewer.require_hr()
+        return while_signed_in(self.viewer, Sync(self._desk.syncer, self.viewer))
+
+    @property
     def saves(self) -> bool:
         return self._store is self._desk.store
 
@@ -146,7 +157,8 @@ class Session:
                 request, run, earlier, handbook, audience, approvals, model, self._desk.tools, settings
             )
         self._store.add(viewer, run)
-        return self._desk.runner.start(Job(self._store, viewer, run, model, events, settings.hide_keys, on_event))
+        job = Job(self._store, viewer, run, model, events, settings.hide_keys, on_event, self._trace)
+        return self._desk.runner.start(job)
 
     def ask(self, request: Request, on_event: Listener | None = None) -> Run:
         return self.start(request, on_event).end.result()
@@ -173,6 +185,13 @@ class Session:
 
     def suits_a_report(self, run: Run) -> bool:
         return run.mode == "react" and run.outcome != "running" and not run.concern and is_broad(run.question)
+
+    def search(self, query: str, top: int) -> list[dict[str, Any]]:
+        """The best passages in force, in the public shape. No run is saved."""
+        self._count()
+        hits = self.documents.handbook().search(checked_question(query), top)
+        shown = {"file", "heading", "text", "page", "sheet"}
+        return [as_source(hit.passage).model_dump(include=shown) | {"score": hit.score} for hit in hits]
 
     def check_draft(self, text: str) -> DraftCheck:
         """Without consent, no chat model is asked."""
@@ -268,6 +287,12 @@ class Session:
     def _require_consent(self, shelf: Shelf | None = None) -> None:
         if self.needs_consent(shelf):
             raise ConsentError(GEMINI_NOTICE)
+
+    def _trace(self, run: Run) -> None:
+        """Not a trial's, which nobody asked. A conversation may have been unsaved or deleted while the run went on."""
+        if self._desk.traces and self._paced:
+            with suppress(StoreError):
+                self._desk.traces.send(run, is_saved=self._desk.store.get(self.viewer, run.id) is not None)
 
     def _count(self) -> None:
         if self._paced:

@@ -94,7 +94,7 @@ def while_signed_in(viewer: Viewer, part: Part) -> Part:
 
 
 class _Guarded:
-    def __init__(self, part: object, check: Callable[[], None]) -> None:
+    def __init__(self, part: object, check: Callable[[], object]) -> None:
         self._part, self._check = part, check
 
     def __getattr__(self, name: str) -> Any:

@@ -19,7 +19,7 @@ from agent.handbook.readings import Readings, content_id
 from agent.handbook.sources import DocumentSource, Entry, Sample
 from agent.handbook.versions import in_succession
 from agent.language.labels import label_key, names_in, spellings
-from agent.store.document_store import UPLOADS, DocumentStore, FileOptions
+from agent.store.document_store import SYNCED, UPLOADS, DocumentStore, FileOptions
 from agent.viewer import Viewer
 from rag.documents import Passage
 from rag.models import LocalModels
@@ -31,7 +31,7 @@ HANDBOOKS_KEPT = 6  # each holds an index in memory
 class Shelf:
     """The documents at one moment."""
 
-    place: str  # a folder's path, "uploads" or "sample"
+    place: str  # a folder's path, "uploads", "synced" or "sample"
     files: Sequence[PolicyFile]
     lost: Mapping[str, FileOptions] = field(default_factory=dict)  # by name: once read, and unreadable at present
     for_hr: bool = False
@@ -46,7 +46,8 @@ class Shelf:
 
     @property
     def name(self) -> str:
-        return {Sample.place: "Sample handbook", UPLOADS: "Your uploads"}.get(self.place) or Path(self.place).name
+        names = {Sample.place: "Sample handbook", UPLOADS: "Your uploads", SYNCED: "Synced copy"}
+        return names.get(self.place) or Path(self.place).name
 
     @cached_property
     def in_use(self) -> list[PolicyFile]:
@@ -78,6 +79,10 @@ class Shelf:
     def unavailable(self, left_out: Collection[str] = ()) -> list[str]:
         """The lost files that a question would have searched, but for those with the labels left out."""
         return [name for name, each in self.lost.items() if each.searched and each.label not in left_out]
+
+    @cached_property
+    def held(self) -> list[PolicyFile]:
+        return [file for file in self.files if file.options.held]
 
     @cached_property
     def not_fully_read(self) -> int:
@@ -215,6 +220,8 @@ def _why_nothing(shelf: Shelf) -> str:
         return "No document is open to employees yet. Ask HR to add one."
     if shelf.in_use and shelf.unavailable():
         return NO_DOCUMENTS
+    if shelf.held:
+        return "The documents are held for review. Release them on the Documents page."
     if any(file.passages for file in shelf.files):
         return "Every document is left out of search. Put one back on the Documents page."
     if not shelf.for_hr:

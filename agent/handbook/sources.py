@@ -1,4 +1,4 @@
-"""Where documents come from: a folder, which is only ever read, the uploads or the sample."""
+"""Where documents come from: a folder, which is only ever read, the uploads, a synced copy or the sample."""
 
 import math
 import os
@@ -17,12 +17,13 @@ from typing import Protocol
 from agent import clock
 from agent.errors import SettingsError
 from agent.language.wording import storable
-from agent.store.document_store import UPLOADS, DocumentStore
+from agent.store.document_store import SYNCED, UPLOADS, DocumentStore
 from rag.documents import UnreadableDocument
 from rag.readers import is_document
 from rag.readers.limits import MAX_FILE_MB, MAX_FILES
 
 SAMPLE = Path(__file__).resolve().parents[2] / "data" / "handbook"
+NOT_SYNCED = "No documents have been synced yet. Press Sync now on the Documents page, or run: policydesk sync"
 CHOOSE = "Set POLICYDESK_DOCS (or --docs) to the folder that holds your policies."
 # A page is drawn from a recent listing of a large folder. A question always has a new one.
 MANY_FILES, GLANCE_SECONDS = 200, 60
@@ -130,12 +131,16 @@ class Sample:
 
 @dataclass(frozen=True)
 class Uploads:
+    """The files that the database holds: HR's uploads, or the synced copy."""
+
     store: DocumentStore
-    place = UPLOADS
+    place: str = UPLOADS
 
     def entries(self, at_a_glance: bool = False) -> list[Entry]:
         """A file's versions come together in the order of upload, except that the newest edition is last."""
-        uploads = self.store.uploads()
+        uploads = self.store.uploads(self.place)
+        if self.place == SYNCED and not uploads:
+            raise SettingsError(NOT_SYNCED)
         earlier = self.store.earlier_versions() if len({upload.name for upload in uploads}) < len(uploads) else {}
         uploads.sort(key=lambda upload: (upload.name, upload.id not in earlier))
         newest = {upload.name: upload.id for upload in uploads}

@@ -12,7 +12,7 @@ from agent.handbook.library import Library
 from agent.handbook.sources import Entry
 from agent.handbook.versions import as_correction, as_version
 from agent.records import new_id
-from agent.store.document_store import UPLOADS, free_name
+from agent.store.document_store import SYNCED, UPLOADS, free_name
 from agent.viewer import Viewer
 from rag.documents import Document, UnreadableDocument
 from rag.readers.archive import Member, unpack
@@ -54,7 +54,7 @@ def upload(
     """A receipt for the file, or for each file of a ZIP, as it is done."""
     viewer.require_hr()
     if not library.takes_uploads:
-        place = library.sources[0].place
+        place = "a sync's source" if library.sources[0].place == SYNCED else library.sources[0].place
         raise InputError(f"The documents come from {place}, which is only read. Put the file there instead.")
     names = {upload.name for upload in library.store.uploads()}
     archive = safe_name(document.name) if document.name.lower().endswith(".zip") and not replacing else ""

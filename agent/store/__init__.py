@@ -10,6 +10,8 @@ from agent.store.insight_store import TIME_BANDS_MS
 from agent.store.review_store import CAUSES, EvalQuestion, Review
 from agent.store.rows import HEARTBEAT_SECONDS, RunSummary
 from agent.store.run_store import RunStore
+from agent.store.sync_store import SyncStatus
+from agent.store.token_store import Role
 
 __all__ = [
     "CAUSES",
@@ -22,7 +24,9 @@ __all__ = [
     "Holder",
     "InboxItem",
     "Review",
+    "Role",
     "RunFilter",
     "RunStore",
     "RunSummary",
+    "SyncStatus",
 ]

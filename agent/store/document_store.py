@@ -7,7 +7,7 @@ from itertools import chain, count
 from pathlib import PurePosixPath
 
 from pydantic import BaseModel, ConfigDict
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from agent.errors import InputError
 from agent.language.wording import storable
@@ -18,7 +18,7 @@ from agent.store.rows import stored_time
 from agent.store.tables import document_table, option_table
 from agent.viewer import Viewer
 
-UPLOADS = "uploads"
+UPLOADS, SYNCED = "uploads", "synced"
 VERSION = "version:"  # with an upload's id, the place that keeps the name and options it had when it was replaced
 OPTION_NAMES = {
     "searched": "use in search",
@@ -28,6 +28,7 @@ OPTION_NAMES = {
     "corrects": "correction",
     "older_edition": "older edition",
     "kept_despite": "kept in force",
+    "held": "held for review",
 }
 CHANGED = "{} has changed since this page was drawn, so nothing was done. Look at it again."
 
@@ -55,6 +56,7 @@ class FileOptions(BaseModel):
     corrects: tuple[str, ...] = ()  # the ids of the versions for whose days it answers
     older_edition: bool = False  # its place among the versions goes by its date, and not by when it was uploaded
     kept_despite: tuple[str, ...] = ()  # other files' sentences that would end it
+    held: bool = False  # a sync brought it, and until HR has looked it is for HR only and is not searched
 
 
 @dataclass(frozen=True)
@@ -68,10 +70,10 @@ class DocumentStore:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def uploads(self) -> list[Upload]:
+    def uploads(self, place: str = UPLOADS) -> list[Upload]:
         """By name, and then oldest first."""
         columns = document_table.c["name", "uploaded_at", "id"]
-        rows = sorted(self._database.read(select(*columns)))  # here, as each database has its own alphabet
+        rows = sorted(self._database.read(select(*columns).filter_by(place=place)))  # each database has its alphabet
         return [Upload(row.id, row.name, row.uploaded_at.replace(tzinfo=UTC)) for row in rows]
 
     def content(self, upload_id: str) -> bytes | None:
@@ -101,18 +103,18 @@ class DocumentStore:
         upload_id = new_id()
         row = {"id": upload_id, "name": name, "uploaded_at": stored_time(moment), "content": content}
         options = self.options(UPLOADS).get(old_name, FileOptions())
-        kept = _with_choices(filed, options, hr_only)
+        kept = with_choices(filed, options, hr_only)
         with self._database.transaction() as connection:
             if old and filed.older_edition:
                 connection.execute(insert(document_table), row | {"name": old_name})
-                _write_options(connection, VERSION + upload_id, name, kept)
+                write_options(connection, VERSION + upload_id, name, kept)
             else:
                 _rename(connection, old_name, name)
                 connection.execute(insert(document_table), row)
                 if old:
-                    _write_options(connection, VERSION + old.id, old_name, options)
+                    write_options(connection, VERSION + old.id, old_name, options)
                 if old or hr_only:
-                    _write_options(connection, UPLOADS, name, kept)
+                    write_options(connection, UPLOADS, name, kept)
             action = "added an earlier version" if filed.older_edition else "replaced a document"
             action = "corrected a document" if filed.corrects else action
             audit.record(connection, viewer, action if old else "uploaded a document", name)
@@ -123,7 +125,7 @@ class DocumentStore:
         viewer.require_hr()
         column = document_table.c
         with self._database.transaction() as connection:
-            removed = set(connection.scalars(delete(document_table).where(column.name == name).returning(column.id)))
+            removed = set(connection.scalars(delete(document_table).where(_uploaded_as(name)).returning(column.id)))
             left = seen and connection.scalar(select(column.id).where(column.id.in_(seen)).limit(1))
             if left or (seen is not None and removed - set(seen)):
                 raise InputError(CHANGED.format(name))
@@ -148,7 +150,7 @@ class DocumentStore:
         with self._database.transaction() as connection:
             if not (name := _delete_upload(connection, upload_id)):
                 return ""
-            if set(connection.scalars(select(column.id).where(column.name == name))) != set(others):
+            if set(connection.scalars(select(column.id).where(_uploaded_as(name)))) != set(others):
                 raise InputError(CHANGED.format(name))
             earlier = _take_options(connection, VERSION + upload_id)
             audit.record(connection, viewer, "undid an upload", earlier[0] if earlier else name)
@@ -158,9 +160,11 @@ class DocumentStore:
             if not others:
                 return ""
             old_name, options = _take_options(connection, VERSION + others[0]) or (name, FileOptions())
-            old_name = free_name(old_name, set(connection.scalars(select(column.name))) - {name})
+            old_name = free_name(
+                old_name, set(connection.scalars(select(column.name).filter_by(place=UPLOADS))) - {name}
+            )
             _rename(connection, name, old_name)
-            _write_options(connection, UPLOADS, old_name, _with_choices(options, choices, options.hr_only))
+            write_options(connection, UPLOADS, old_name, with_choices(options, choices, options.hr_only))
             return old_name
 
     def earlier_versions(self) -> dict[str, tuple[str, FileOptions]]:
@@ -185,7 +189,7 @@ class DocumentStore:
         with self._database.transaction() as connection:
             if changed:
                 audit.record(connection, viewer, f"changed a document ({changed})", name)
-            _write_options(connection, storable(place), name, options)
+            write_options(connection, storable(place), name, options)
 
 
 def free_name(name: str, taken: Collection[str], hint: str = "") -> str:
@@ -195,15 +199,19 @@ def free_name(name: str, taken: Collection[str], hint: str = "") -> str:
     return next(each for each in chain([name], marked) if each not in taken)
 
 
-def _with_choices(version: FileOptions, file: FileOptions, hr_only: bool) -> FileOptions:
+def with_choices(version: FileOptions, file: FileOptions, hr_only: bool) -> FileOptions:
     """A version's own options, with what HR chose for the file as a whole."""
-    choices = {"label": file.label, "searched": file.searched, "kept_despite": file.kept_despite}
+    choices = {name: getattr(file, name) for name in ("label", "searched", "kept_despite", "held")}
     return version.model_copy(update=choices | {"hr_only": hr_only or file.hr_only})
+
+
+def _uploaded_as(name: str) -> ColumnElement[bool]:
+    return (document_table.c.place == UPLOADS) & (document_table.c.name == name)
 
 
 def _rename(connection: Connection, name: str, new_name: str) -> None:
     if name != new_name:
-        connection.execute(update(document_table).where(document_table.c.name == name).values(name=new_name))
+        connection.execute(update(document_table).where(_uploaded_as(name)).values(name=new_name))
         _forget_options(connection, UPLOADS, name)
 
 
@@ -225,7 +233,7 @@ def _forget_options(connection: Connection, place: str, name: str) -> None:
     connection.execute(delete(option_table).where(option_table.c.place == place, option_table.c.name == name))
 
 
-def _write_options(connection: Connection, place: str, name: str, options: FileOptions) -> None:
+def write_options(connection: Connection, place: str, name: str, options: FileOptions) -> None:
     chosen = {"options": options.model_dump_json()}
     adding = upsert(connection, option_table).values(place=place, name=name, **chosen)
     connection.execute(adding.on_conflict_do_update(index_elements=["place", "name"], set_=chosen))

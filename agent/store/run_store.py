@@ -26,8 +26,10 @@ from agent.store.personal import PersonalData
 from agent.store.pin_store import PinStore
 from agent.store.review_store import ReviewStore
 from agent.store.rows import RunSummary
+from agent.store.sync_store import SyncStore
 from agent.store.tables import record_table, run_table
 from agent.store.text import BATCH, batches
+from agent.store.token_store import TokenStore
 from agent.viewer import Viewer
 
 TURN_SECONDS = 5  # after that a writer tries anyway, so that a locked file is still reported soon
@@ -51,6 +53,8 @@ class RunStore:
         self.inbox = InboxStore(self.database)
         self.outbox = Outbox(self.database)
         self.company = CompanyStore(self.database)
+        self.tokens = TokenStore(self.database)
+        self.sync = SyncStore(self.database)
         self._one_writer = threading.Lock() if url.startswith("sqlite") else None
         self._moved = WeakValueDictionary[str, RunStore]()  # by id, the runs that left while they were live
 

@@ -63,13 +63,14 @@ document_table = Table(
     Column("name", Text, nullable=False),
     Column("uploaded_at", DateTime, nullable=False),
     Column("content", LargeBinary, nullable=False),
+    Column("place", Text, nullable=False, server_default="uploads"),  # or "synced"
     Index("documents_by_name", "name", "uploaded_at", "id"),
 )
 
 option_table = Table(
     "document_options",
     metadata,
-    Column("place", Text, primary_key=True),  # a folder's path, or "uploads"
+    Column("place", Text, primary_key=True),  # a folder's path, "uploads" or "synced"
     Column("name", Text, primary_key=True),
     Column("options", Text, nullable=False),  # FileOptions as JSON
 )
@@ -223,4 +224,20 @@ office_table = Table(
     metadata,
     Column("address", Text, primary_key=True),
     Column("label", Text, nullable=False),
+)
+
+token_table = Table(
+    "tokens",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("role", Text, nullable=False),
+    Column("created_at", DateTime, nullable=False),
+)
+
+sync_table = Table(
+    "sync_status",
+    metadata,
+    Column("place", Text, primary_key=True),
+    Column("record", Text, nullable=False),  # SyncStatus as JSON
 )

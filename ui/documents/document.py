@@ -22,7 +22,9 @@ _STATUS = {"ok": ":green-badge[Read]", "partial": ":orange-badge[Partly read]", 
 
 def file_facts(file: PolicyFile) -> str:
     badges = [_STATUS[file.status], *date_badges(file)]
-    if not file.options.searched:
+    if file.options.held:
+        badges.append(":orange-badge[Held for review]")
+    elif not file.options.searched:
         badges.append(":gray-badge[Left out of search]")
     if file.options.hr_only:
         badges.append(":violet-badge[HR only]")

@@ -7,6 +7,7 @@ from agent.desk import Session
 from agent.errors import StoreUnavailable
 from agent.insights.exports import as_reply
 from agent.records import Rating, Run
+from agent.request import MAX_COMMENT_CHARS
 from ui import frame
 from ui.approved.editor import may_approve, show_approve_run
 from ui.replay.diagram import diagram, slim_diagram
@@ -22,7 +23,6 @@ from ui.text import plain, show_html, show_text
 
 POLL_SECONDS = 0.4
 UNANSWERED = ("not_covered", "unverified", "failed")
-MAX_COMMENT_CHARS = 2000
 DELETED = "This run has been deleted, so your {} was not saved."
 _THUMBS: list[Rating] = ["down", "up"]  # in the order that st.feedback numbers them
 

@@ -1,0 +1,79 @@
+"""The API as an ASGI app: the token is checked first, and every refusal is JSON that names its cause."""
+
+from collections.abc import Mapping
+
+from fastapi import FastAPI, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.security.utils import get_authorization_scheme_param
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from agent.desk import Session, open_session, shared_desk, token_holder
+from agent.errors import AccessError, InputError, PolicyDeskError, SignInEnded, TooFast
+from agent.settings import load_settings
+from api.routes import PREFIX, router
+
+MAX_BODY_BYTES = 128 * 1024  # the longest draft fits, even if every character is escaped
+STATUSES = ((TooFast, 429), (InputError, 400), (SignInEnded, 401), (AccessError, 403))
+UNAVAILABLE = "Policy Desk cannot be used just now. Whoever runs it can see why in the app."
+FAULTS_NAMED = 5
+
+
+def build_api(environment: Mapping[str, str]) -> ASGIApp:
+    app = FastAPI(
+        title="Policy Desk",
+        version="1",
+        openapi_url=f"{PREFIX}/openapi.json",
+        docs_url=None,  # these two pages would load their scripts from another host
+        redoc_url=None,
+        redirect_slashes=False,
+        max_body_size=MAX_BODY_BYTES,
+        generate_unique_id_function=lambda route: route.name,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        exception_handlers={PolicyDeskError: lambda request, error: _refusal(error), RequestValidationError: _invalid},
+    )
+    app.include_router(router)
+
+    def session_for(secret: str) -> Session:
+        desk = shared_desk(settings := load_settings(environment))
+        return open_session(desk, token_holder(desk, secret), settings)
+
+    async def gate(scope: Scope, receive: Receive, send: Send) -> None:
+        """Not a dependency, as FastAPI reads the body before those."""
+        scheme, secret = get_authorization_scheme_param(Headers(scope=scope).get("authorization"))
+        try:
+            session = await run_in_threadpool(session_for, secret if scheme.lower() == "bearer" else "")
+        except PolicyDeskError as error:  # a stranger is not told the server's paths or settings
+            await _refusal(error if isinstance(error, AccessError) else PolicyDeskError(UNAVAILABLE))(
+                scope, receive, send
+            )
+        else:
+            await app({**scope, "state": {"session": session}}, receive, send)
+
+    return gate
+
+
+def _refusal(error: PolicyDeskError) -> JSONResponse:
+    status = next((status for kind, status in STATUSES if isinstance(error, kind)), 503)
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+    if isinstance(error, TooFast):
+        headers["Retry-After"] = str(error.seconds)
+    return JSONResponse({"detail": _printable(str(error))}, status, headers)
+
+
+async def _invalid(request: Request, error: RequestValidationError) -> JSONResponse:
+    """Without the value itself, which FastAPI would repeat."""
+    if isinstance(error.body, bytes) or any(fault["type"] == "json_invalid" for fault in error.errors()):
+        return JSONResponse({"detail": "The body must be JSON, sent with “Content-Type: application/json”."}, 400)
+    faults = (
+        f"{'.'.join(map(str, each['loc'][1:])) or each['loc'][0]}: {each['msg']}."
+        for each in error.errors()[:FAULTS_NAMED]
+    )
+    return JSONResponse({"detail": _printable(" ".join(faults))}, 422)
+
+
+def _printable(text: str) -> str:
+    """JSON may hold half of a surrogate pair, which has no UTF-8 form."""
+    return text.encode(errors="replace").decode()
