@@ -32,7 +32,7 @@ def build_api(environment: Mapping[str, str]) -> ASGIApp:
         max_body_size=MAX_BODY_BYTES,
         generate_unique_id_function=lambda route: route.name,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
-        exception_handlers={PolicyDeskError: lambda request, error: _refusal(error), RequestValidationError: _invalid},
+        exception_handlers={PolicyDeskError: _refused, RequestValidationError: _invalid},
     )
     app.include_router(router)
 
@@ -46,9 +46,8 @@ def build_api(environment: Mapping[str, str]) -> ASGIApp:
         try:
             session = await run_in_threadpool(session_for, secret if scheme.lower() == "bearer" else "")
         except PolicyDeskError as error:  # a stranger is not told the server's paths or settings
-            await _refusal(error if isinstance(error, AccessError) else PolicyDeskError(UNAVAILABLE))(
-                scope, receive, send
-            )
+            refusal = _refusal(error if isinstance(error, AccessError) else PolicyDeskError(UNAVAILABLE))
+            await refusal(scope, receive, send)
         else:
             await app({**scope, "state": {"session": session}}, receive, send)
 
@@ -61,6 +60,10 @@ def _refusal(error: PolicyDeskError) -> JSONResponse:
     if isinstance(error, TooFast):
         headers["Retry-After"] = str(error.seconds)
     return JSONResponse({"detail": _printable(str(error))}, status, headers)
+
+
+async def _refused(request: Request, error: PolicyDeskError) -> JSONResponse:
+    return _refusal(error)
 
 
 async def _invalid(request: Request, error: RequestValidationError) -> JSONResponse:

@@ -7,7 +7,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-FOLDERS = ("agent", "bench", "cli", "data", "deploy", "fitting", "pages", "rag", "tests", "ui", ".ci")
+FOLDERS = ("agent", "api", "bench", "cli", "data", "deploy", "fitting", "pages", "rag", "tests", "ui", ".ci")
 SOURCES = [*ROOT.iterdir(), *(path for folder in FOLDERS for path in (ROOT / folder).rglob("*"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 

@@ -1,0 +1,246 @@
+import os
+import threading
+import time
+from datetime import timedelta
+
+import pytest
+
+from agent import clock
+from agent.desk import Desk
+from agent.errors import AccessError, PolicyDeskError
+from agent.request import Request
+from agent.settings import load_settings
+from agent.viewer import Viewer
+from cli.main import main
+from tests.support.desks import at
+from tests.support.mail_server import MailServer
+from tests.support.webdav import WebDav, needs_rclone
+
+pytestmark = needs_rclone
+EMPLOYEE = Viewer("nok@example.com", is_hr=False)
+LEAVE = "How many days of annual leave do I get?"
+PAY = "# Pay\n\nA director's salary is 90,000 baht a month.\n"
+
+
+def leave(days):
+    return f"# Leave\n\n## Annual leave\n\nEmployees get {days} days of annual leave a year.\n"
+
+
+@pytest.fixture
+def source(tmp_path):
+    (folder := tmp_path / "drive").mkdir()
+    (folder / "leave.md").write_text(leave(15))
+    (folder / "pay.md").write_text(PAY)
+    return folder
+
+
+@pytest.fixture
+def server(source):
+    with WebDav(source) as server:
+        yield server
+
+
+def synced_from(source, wait=True, **environment):
+    return Desk(load_settings(os.environ | {"POLICYDESK_SYNC_FROM": str(source)} | environment), wait=wait)
+
+
+def sync(desk, **options):
+    status = at(desk).sync.run(**options)
+    assert not status.error
+    return {change.name: change.kind for change in status.changes}
+
+
+def answer(desk, **more):
+    return at(desk, EMPLOYEE).ask(Request(LEAVE, **more)).answer
+
+
+def open_to_employees(desk):
+    return sorted(file.name for file in at(desk, EMPLOYEE).documents.shelf().files)
+
+
+def mark(desk, name, **options):
+    shelf = at(desk).documents.shelf()
+    at(desk).documents.change(shelf, shelf.file(name), **options)
+
+
+def until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_the_copy_follows_the_source(server, source, database_url):
+    desk = synced_from(server.source, POLICYDESK_DATABASE_URL=database_url)
+    assert sync(desk) == {"leave.md": "added", "pay.md": "added"}
+    assert "15 days" in answer(desk)
+    before = (source / "leave.md").stat()
+    (source / "leave.md").write_text(leave(18))
+    os.utime(source / "leave.md", ns=(before.st_atime_ns, before.st_mtime_ns))  # the same size and time
+    (source / "pay.md").unlink()
+    (source / "ไทย").mkdir()
+    (source / "ไทย" / "Meals, v2.MD").write_text("# Meals\n\nLunch is free.\n")
+    (source / "party.jpg").write_bytes(b"not a document")
+    assert sync(desk) == {"leave.md": "changed", "pay.md": "removed", "ไทย/Meals, v2.MD": "added"}
+    assert "18 days" in answer(desk)
+    changed_at = at(desk).sync.status().changed_at
+    assert at(desk).sync.run().changed_at == changed_at
+
+
+def test_a_changed_file_keeps_its_earlier_version_and_marks(server, source):
+    desk = synced_from(server.source)
+    sync(desk)
+    mark(desk, "pay.md", hr_only=True, label="Bangkok")
+    old = at(desk).ask(Request(LEAVE))
+    coming = clock.today() + timedelta(days=30)
+    (source / "leave.md").write_text(f"---\neffective: {clock.today()}\n---\n{leave(18)}")
+    (source / "pay.md").write_text(PAY.replace("90", "95"))
+    sync(desk)
+    pay = at(desk).documents.shelf().file("pay.md")
+    assert (pay.options.hr_only, pay.options.label, len(pay.earlier)) == (True, "Bangkok", 1)
+    assert open_to_employees(desk) == ["leave.md"]
+    assert "18 days" in answer(desk, as_of=coming).splitlines()[0]
+    assert "15 days" in answer(desk, as_of=clock.today() - timedelta(days=1)).splitlines()[0]
+    assert old.id in str(at(desk).insights.stale())
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_an_hr_only_file_stays_closed_when_it_is_renamed(source, edited):
+    desk = synced_from(source)
+    sync(desk)
+    mark(desk, "pay.md", hr_only=True)
+    (source / "pay.md").unlink()
+    (source / "pay 2.md").write_text(PAY.replace("90", "95") if edited else PAY)
+    assert sync(desk)["pay 2.md"] == ("held" if edited else "renamed")
+    assert open_to_employees(desk) == ["leave.md"]
+
+
+def test_new_files_can_be_held_for_review(source):
+    desk = synced_from(source)
+    sync(desk)
+    at(desk).sync.hold_new_files(True)
+    (source / "layoffs.md").write_text("# Layoffs\n\nTen posts go in May.\n")
+    (source / "leave.md").write_text(leave(18))
+    assert sync(desk) == {"layoffs.md": "held", "leave.md": "changed"}
+    (source / "layoffs.md").write_text("# Layoffs\n\nNine posts go in May.\n")
+    sync(desk)
+    assert open_to_employees(desk) == ["leave.md", "pay.md"]
+    shelf = at(desk).documents.shelf()
+    at(desk).documents.release(shelf, shelf.held, hr_only=False)
+    assert "layoffs.md" in open_to_employees(desk)
+
+
+def test_a_server_killed_in_the_middle_changes_nothing_and_hr_gets_one_mail(server, source):
+    with MailServer() as mail:
+        desk = synced_from(server.source, POLICYDESK_SMTP_URL=mail.url, POLICYDESK_HR_EMAILS="hr@example.com")
+        sync(desk)
+        (source / "leave.md").write_text(leave(18))
+        (source / "long.txt").write_text("A rule.\n" * 3_000_000)
+        server.kill()
+        server.log.unlink()
+        server.start("--bwlimit=1M")
+        syncing = at(desk).sync.start()
+        until(lambda: "leave.md: GET" in server.log.read_text())
+        assert syncing.is_alive()
+        server.kill()
+        syncing.join()
+        assert "rclone says" in at(desk).sync.status().error
+        assert "15 days" in answer(desk)
+        assert at(desk).sync.run().error
+        assert mail.recipients == ["hr@example.com"]
+    (source / "long.txt").unlink()
+    server.start()
+    assert sync(desk) == {"leave.md": "changed"}
+
+
+def test_a_source_that_is_suddenly_empty_changes_nothing(server, source):
+    desk = synced_from(server.source)
+    sync(desk)
+    for file in list(source.iterdir()):
+        file.unlink()
+    assert "no documents" in at(desk).sync.run(accept_removals=True).error
+    assert "15 days" in answer(desk)
+
+
+def test_most_files_go_only_if_hr_agrees(source):
+    for n in range(6):
+        (source / f"rule {n}.md").write_text(f"# Rule {n}\n\nDesk {n} is shared.\n")
+    desk = synced_from(source)
+    sync(desk)
+    for file in list(source.glob("rule*")):
+        file.unlink()
+    assert at(desk).sync.run().many_gone
+    assert len(open_to_employees(desk)) == 8
+    assert list(sync(desk, accept_removals=True).values()) == ["removed"] * 6
+
+
+def test_a_version_that_cannot_be_read_leaves_the_earlier_one_in_use(source):
+    desk = synced_from(source)
+    sync(desk)
+    (source / "leave.md").write_bytes(b"")
+    assert "earlier version" in at(desk).sync.run().not_taken["leave.md"]
+    assert "15 days" in answer(desk)
+
+
+def test_the_same_text_in_other_bytes_is_no_new_version(source):
+    desk = synced_from(source)
+    sync(desk)
+    (source / "leave.md").write_text(leave(15), encoding="utf-16")
+    sync(desk)
+    assert not at(desk).documents.shelf().file("leave.md").earlier
+
+
+def test_two_processes_that_sync_at_once_add_each_file_once(source, database_url):
+    desks = [synced_from(source, POLICYDESK_DATABASE_URL=database_url) for _ in range(2)]
+    threads = [at(desk).sync.start() for desk in desks]
+    for thread in threads:
+        thread.join()
+    assert [(file.name, *file.earlier) for file in at(desks[0]).documents.shelf().files] == [("leave.md",), ("pay.md",)]
+
+
+def test_the_app_syncs_on_a_timer(source, monkeypatch):
+    stopped, real_sleep = threading.Event(), time.sleep
+
+    def sleep(seconds):
+        """The timer has no end of its own."""
+        if stopped.is_set() and threading.current_thread().name == "sync timer":
+            threading.Event().wait()
+        real_sleep(seconds)
+
+    monkeypatch.setattr(time, "sleep", sleep)
+    desk = synced_from(source, wait=False, POLICYDESK_SYNC_MINUTES="0.005")
+    until(lambda: at(desk).sync.status().synced_at)
+    (source / "leave.md").write_text(leave(18))
+    until(lambda: at(desk).sync.status().changes[0].kind == "changed")
+    stopped.set()
+    real_sleep(0.7)
+    assert "18 days" in answer(desk)
+
+
+def test_before_the_first_sync_the_sample_does_not_answer(source):
+    with pytest.raises(PolicyDeskError, match="sync"):
+        answer(synced_from(source))
+
+
+def test_only_hr_syncs(source):
+    with pytest.raises(AccessError):
+        at(synced_from(source), EMPLOYEE).sync.run()
+
+
+def test_a_failure_does_not_repeat_the_sources_secrets(server):
+    server.kill()
+    desk = synced_from(f":webdav,url='http://127.0.0.1:{server.port}',bearer_token=s3cret:")
+    assert "s3cret" not in (said := at(desk).sync.run().error + at(desk).sync.source)
+    assert "refused" in said
+
+
+def test_the_command(source, monkeypatch, capsys):
+    monkeypatch.setenv("POLICYDESK_SYNC_FROM", str(source))
+    assert main(["sync"]) == 0
+    assert capsys.readouterr().out.split() == ["added", "leave.md", "added", "pay.md"]
+    source.rename(source.with_name("moved"))
+    assert main(["sync"]) != 0
+    assert "nothing was changed" in capsys.readouterr().err
+    monkeypatch.setenv("PATH", "")
+    assert main(["sync"]) != 0
+    assert "rclone is not installed" in capsys.readouterr().err
