@@ -32,7 +32,7 @@ def build_api(environment: Mapping[str, str]) -> ASGIApp:
         max_body_size=MAX_BODY_BYTES,
         generate_unique_id_function=lambda route: route.name,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
-        exception_handlers={PolicyDeskError: _refused, RequestValidationError: _invalid},
+        exception_handlers={PolicyDeskError: _refused, RequestValidationError: _invalid, 413: _too_large},
     )
     app.include_router(router)
 
@@ -42,14 +42,16 @@ def build_api(environment: Mapping[str, str]) -> ASGIApp:
 
     async def gate(scope: Scope, receive: Receive, send: Send) -> None:
         """Not a dependency, as FastAPI reads the body before those."""
-        scheme, secret = get_authorization_scheme_param(Headers(scope=scope).get("authorization"))
+        headers = Headers(scope=scope)
+        scheme, secret = get_authorization_scheme_param(headers.get("authorization"))
         try:
             session = await run_in_threadpool(session_for, secret if scheme.lower() == "bearer" else "")
         except PolicyDeskError as error:  # a stranger is not told the server's paths or settings
             refusal = _refusal(error if isinstance(error, AccessError) else PolicyDeskError(UNAVAILABLE))
-            await refusal(scope, receive, send)
-        else:
-            await app({**scope, "state": {"session": session}}, receive, send)
+            return await refusal(scope, receive, send)
+        if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:  # Starlette's own refusal names no limit
+            return await (await _too_large())(scope, receive, send)
+        return await app({**scope, "state": {"session": session}}, receive, send)
 
     return gate
 
@@ -60,6 +62,10 @@ def _refusal(error: PolicyDeskError) -> JSONResponse:
     if isinstance(error, TooFast):
         headers["Retry-After"] = str(error.seconds)
     return JSONResponse({"detail": _printable(str(error))}, status, headers)
+
+
+async def _too_large(*_: object) -> JSONResponse:
+    return JSONResponse({"detail": f"The body is over the limit of {MAX_BODY_BYTES // 1024} KB."}, 413)
 
 
 async def _refused(request: Request, error: PolicyDeskError) -> JSONResponse:

@@ -9,10 +9,13 @@ from agent.handbook.conflicts import rivals, scan
 from agent.handbook.corpus import Corpus
 from agent.handbook.files import passages_in
 from agent.language.sentences import source_sentences
+from bench.apart import apart
+from bench.documents import write_handbook
 from bench.report import Figure
 from rag.models import LocalModels
 
 ANSWERS = 100
+PAGES = 100
 
 
 def measure(documents: Path) -> Iterator[Figure]:
@@ -25,6 +28,12 @@ def measure(documents: Path) -> Iterator[Figure]:
     yield Figure("Conflicts of a quoted sentence, the first time", first, "ms")
     yield Figure("Conflicts of a quoted sentence, median", median(times), "ms")
     yield Figure("Conflicts of a quoted sentence, slowest in 20", quantiles(times, n=20)[-1], "ms", "about 200 ms")
+    one, ten = (apart(_generated_seconds, pages) for pages in (PAGES, 10 * PAGES))
+    yield Figure("Scan of ten times the text, by code alone", ten / one, "x", "11 or less", f"{one:.1f} s for {PAGES} pages")
+
+
+def _generated_seconds(pages: int) -> float:
+    return _scan_seconds(Corpus(passages_in(write_handbook(Path(f"pages-{pages}"), pages)), None))
 
 
 def _scan_seconds(handbook: Corpus) -> float:

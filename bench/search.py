@@ -18,6 +18,7 @@ from agent.handbook.corpus import Corpus
 from agent.handbook.files import passages_in
 from agent.request import Request
 from agent.settings import load_settings
+from bench.apart import apart, peak_mb
 from bench.dense import seconds_to_index
 from bench.documents import questions
 from bench.local import local_session
@@ -41,11 +42,11 @@ class Measured:
 
 
 def measure(documents: Path) -> Iterator[Figure]:
-    _apart(_fetch_models)
-    dense = _apart(seconds_to_index, documents)
-    one = _apart(_session, documents, None)
+    apart(_fetch_models)
+    dense = apart(seconds_to_index, documents)
+    one = apart(_session, documents, None)
     baseline = f"{dense:.1f} s for the usual dense pipeline"
-    yield Figure("Search by meaning is ready", _apart(_seconds_to_meaning, documents), "s", "the baseline", baseline)
+    yield Figure("Search by meaning is ready", apart(_seconds_to_meaning, documents), "s", "the baseline", baseline)
     yield Figure("Cold index, whole", one.index_s, "s", "at most 7 times the baseline", baseline)
     yield Figure("Search without the reranker, median", one.search_ms, "ms", "100 ms or less")
     yield Figure("Search with the reranker, median", one.reranked_ms, "ms")
@@ -53,9 +54,9 @@ def measure(documents: Path) -> Iterator[Figure]:
     starts = [_seconds_to_search(documents) for _ in range(STARTS)]
     yield Figure(f"Warm start to a search's results, median of {STARTS}", median(starts), "s", "3 s or less")
     yield Figure("Peak memory", one.peak_mb, "MB", "2,500 MB or less")
-    yield Figure("Peak memory, with the multilingual model", _apart(_thai_peak_mb, documents), "MB", "2,500 MB or less")
+    yield Figure("Peak memory, with the multilingual model", apart(_thai_peak_mb, documents), "MB", "2,500 MB or less")
 
-    ten = _apart(_session, multiplied(documents, Path("more").absolute(), SCALE), Path("other-home").absolute())
+    ten = apart(_session, multiplied(documents, Path("more").absolute(), SCALE), Path("other-home").absolute())
     growth = f"at most {SCALE} times the baseline"
     yield Figure(f"{SCALE} times the documents: cold index", ten.index_s, "s", growth, f"{one.index_s:.1f} s")
     yield Figure(f"{SCALE} times the documents: peak memory", ten.peak_mb, "MB", growth, f"{one.peak_mb:.0f} MB")
@@ -71,12 +72,6 @@ def multiplied(documents: Path, folder: Path, times: int) -> Path:
             marked, titles = re.subn(r"(?m)^(#+ |title: *[\"']?)", rf"\g<1>{copy} ", text)
             (folder / f"{number}-{copy}.md").write_text(marked if titles else text, "utf-8")
     return folder
-
-
-def _apart(work: Callable[..., Any], *arguments: Any) -> Any:
-    """In a new process, so that its memory and its start are its own."""
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(work, *arguments).result()
 
 
 def _fetch_models() -> None:
@@ -103,10 +98,10 @@ def _session(documents: Path, home: Path | None) -> Measured:
     handbook.warm_up()
     return Measured(
         index_s,
-        _median_ms(lambda question: handbook.search(question, rerank=False)),
-        _median_ms(handbook.search),
-        _median_ms(lambda question: session.ask(Request(question))),
-        _peak_mb(),
+        _median_ms(lambda question: handbook.search(question, rerank=False), seed=1),
+        _median_ms(handbook.search, seed=2),
+        _median_ms(lambda question: session.ask(Request(question)), seed=3),
+        peak_mb(),
     )
 
 
@@ -114,12 +109,13 @@ def _thai_peak_mb(documents: Path) -> float:
     session = local_session(docs=documents)
     for question in [*questions(3), THAI_QUESTION]:
         session.ask(Request(question))
-    return _peak_mb()
+    return peak_mb()
 
 
-def _median_ms(work: Callable[[str], object]) -> float:
+def _median_ms(work: Callable[[str], object], seed: int) -> float:
+    """Each figure has questions of its own, as the models' results are kept."""
     times = []
-    for question in questions(QUESTIONS):
+    for question in questions(QUESTIONS, seed):
         clock = time.perf_counter()
         work(question)
         times.append((time.perf_counter() - clock) * 1000)
@@ -131,11 +127,3 @@ def _seconds_to_search(documents: Path) -> float:
     clock = time.perf_counter()
     subprocess.run(command, check=True, capture_output=True)
     return time.perf_counter() - clock
-
-
-def _peak_mb() -> float:
-    if sys.platform == "win32":
-        return psutil.Process().memory_info().peak_wset / 1e6
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)

@@ -36,13 +36,9 @@ def measure(documents: Path) -> Iterator[Figure]:
             starts.append(_visit(browser, app, []))
         os.environ["POLICYDESK_LOCAL_MODELS"] = "off"
         _, megabytes = _visit(browser, app, questions(QUESTIONS))
-    yield Figure(
-        f"Start to first page, median of {STARTS}",
-        median(seconds for seconds, _ in starts),
-        "s",
-        want="3 s or less",
-        baseline=f"{median(seconds for seconds, _ in baseline):.2f} s for an empty Streamlit app",
-    )
+    ours, bare = (median(seconds for seconds, _ in each) for each in (starts, baseline))
+    yield Figure(f"Start to first page, median of {STARTS}", ours, "s")
+    yield Figure("  against an empty Streamlit app", ours / bare, "x", "1.5 or less", f"{bare:.2f} s")
     yield Figure(
         f"Memory after {QUESTIONS} questions, local models off",
         megabytes,

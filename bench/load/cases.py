@@ -31,7 +31,7 @@ MINUTE = 60
 def measure(documents: Path) -> Iterator[Figure]:
     yield Figure("Load average before the load test", psutil.getloadavg()[0], "")
     crowds = []
-    for local_models, cases in (("off", _without_local_models), ("on", _with_local_models)):
+    for local_models, cases in (("off", _without_local_models), ("small", _only_quotes), ("on", _with_local_models)):
         with running(documents, local_models) as site:
             yield from cases(site)
         crowds.append(site.crowd)
@@ -45,6 +45,11 @@ def _without_local_models(site: Site) -> Iterator[Figure]:
     yield from asyncio.run(_memory(site))
     yield asyncio.run(_quote_mode(site, turns=2))
     yield asyncio.run(_long_conversation(site))
+
+
+def _only_quotes(site: Site) -> Iterator[Figure]:
+    asyncio.run(site.warm_up())
+    yield asyncio.run(_quote_mode(site, turns=1))
 
 
 def _with_local_models(site: Site) -> Iterator[Figure]:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from http.client import HTTPConnection
+from pathlib import Path
 
 import pytest
 
@@ -78,7 +79,7 @@ def test_a_run_is_hidden_from_other_employees_and_hr_reading_it_is_audited(site)
     assert other.get("/runs").json() == {"total": 0, "runs": []}
     assert hr.get(path).json()["question"] == LEAVE
     assert hr.put(f"{path}/rating", json={"rating": "up"}).status_code == 403
-    assert "token:reader" in str(site.hr.runs.audit())
+    assert "token:reader" in str(site.hr.runs.audit_entries(0, 50))
 
 
 @pytest.mark.parametrize(("role", "sees"), [("employee", False), ("hr", True)])
@@ -187,7 +188,7 @@ def test_there_is_a_description_and_no_page(site):
 @pytest.mark.skipif(not (shutil.which("curl") and shutil.which("sh")), reason="curl or sh is not on the PATH")
 def test_the_manuals_example(site):
     example = re.search(r"```sh\n(.*?)```", (ROOT / "docs/api.md").read_text(encoding="utf-8"), re.DOTALL)[1]
-    path = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     environment = os.environ | {"PATH": path, "POLICYDESK_HOME": str(site.hr.settings.home)}
     command = ["sh", "-ec", example.replace("http://127.0.0.1:8501", site.server.url)]
     assert "15 days" in json.loads(subprocess.check_output(command, env=environment))["answer"]

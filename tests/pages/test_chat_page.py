@@ -169,3 +169,13 @@ def test_without_the_folder_an_employee_keeps_the_conversation_and_the_question(
     words = shown(ask(app, "And sick leave?"))
     assert NO_DOCUMENTS in words and "15 days" in words and "policies" not in words
     assert app.chat_input[0].proto.value == "And sick leave?"
+
+
+def test_a_long_conversation_shows_its_end_and_the_rest_on_request():
+    app = ask(open_app(), LEAVE)
+    session, conversation = at(Desk(load_settings())), saved_runs()[0].conversation_id
+    for _ in range(11):
+        session.ask(Request("How much sick leave do I get?", conversation))
+    assert LEAVE not in shown(app.run())
+    assert LEAVE in shown(button(app, "Show earlier questions").click().run())
+    assert not [each for each in app.button if "Show earlier" in each.label]

@@ -101,7 +101,8 @@ def test_a_changed_file_keeps_its_earlier_version_and_marks(server, source):
     assert open_to_employees(desk) == ["leave.md"]
     assert "18 days" in answer(desk, as_of=coming).splitlines()[0]
     assert "15 days" in answer(desk, as_of=clock.today() - timedelta(days=1)).splitlines()[0]
-    assert old.id in str(at(desk).insights.stale())
+    stale = at(desk).insights.find_stale(at(desk).documents.shelf())
+    assert old.question in str(stale.get(wait=True))
 
 
 @pytest.mark.parametrize("edited", [False, True])
@@ -218,8 +219,8 @@ def test_the_app_syncs_on_a_timer(source, monkeypatch):
 
 
 def test_before_the_first_sync_the_sample_does_not_answer(source):
-    with pytest.raises(PolicyDeskError, match="sync"):
-        answer(synced_from(source))
+    with pytest.raises(PolicyDeskError, match="Sync now"):
+        at(synced_from(source)).ask(Request(LEAVE))
 
 
 def test_only_hr_syncs(source):

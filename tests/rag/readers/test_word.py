@@ -261,3 +261,15 @@ def test_what_is_dropped_on_purpose_is_listed():
     body = paragraph(open_field("TOC") + run("Leave 1") + field("end")) + paragraph(run("Rest.") + dropped)
     read = reading("a.docx", from_xml(body, footnotes=f'<w:footnote w:id="2">{paragraph("its note")}</w:footnote>'))
     assert read.left_out == ["Leave 1", "struck", "hidden", "prompt", "deleted", "its note"]
+
+
+@pytest.mark.parametrize("chunk", [1, 50, 333])
+def test_a_body_reads_the_same_wherever_its_pieces_end(monkeypatch, chunk):
+    cell = f"<w:tc>{paragraph('15 days')}</w:tc>"
+    body = paragraph("ลา", '<w:outlineLvl w:val="0"/>') + paragraph(open_field("TOC") + run("Contents"))
+    body += paragraph(run("Leave 1") + field("end")) + f"<w:tbl><w:tr>{cell * 2}</w:tr></w:tbl>"
+    file = from_xml((body + paragraph("Rest.")) * 3)
+    whole = reading("a.docx", file)
+    monkeypatch.setattr("rag.readers.streamed.CHUNK_BYTES", chunk)
+    assert reading("a.docx", file) == whole
+    assert str(passages("a.docx", file)).count("Rest.") == 3
