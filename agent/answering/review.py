@@ -29,6 +29,7 @@ from agent.records import (
     AnswerPart,
     Claim,
     Step,
+    cited_numbers,
     tally,
     written,
 )
@@ -107,7 +108,7 @@ class Checker:
         return checked
 
     def _unverified(self, decision: Decision, check: Step, situation: Situation) -> Concluded:
-        say, quotes = Voice(situation.question, "check"), self._what_the_handbook_says(check.claims, situation)
+        say, quotes = Voice(situation.question, "check"), self._what_the_handbook_says(check, situation)
         parts: list[AnswerPart] = []
         for part in decision.answer:  # what rules put around the draft, such as a reporting route, stays
             if part.role == "draft":
@@ -117,17 +118,20 @@ class Checker:
                 parts.append(part)
         return Concluded("unverified", parts, situation.must_answer, check.claims, check.input)
 
-    def _what_the_handbook_says(self, claims: list[Claim], situation: Situation) -> Sequence[AnswerPart]:
-        handbook = {source.n for source in situation.sources if source.kind == "handbook"}
-        decided = [claim for claim in claims if claim.verdict in ("supported", "contradicted")]
-        if quotes := [
-            f"{uncited(each.quote)} [{each.source}]" for each in decided if each.quote and each.source in handbook
-        ]:
-            return [quote("\n".join(dict.fromkeys(quotes)))]
-        if not handbook:
+    def _what_the_handbook_says(self, check: Step, situation: Situation) -> Sequence[AnswerPart]:
+        if not (handbook := {source.n for source in situation.sources if source.kind == "handbook"}):
             return []
         quoted = self._fallback.decide(replace(situation, must_answer="The draft could not be verified."))
-        return quoted.answer if quoted.action == FINAL_ANSWER else []
+        judges = quoted.answer if quoted.action == FINAL_ANSWER else []
+        # A passage that neither the draft nor the judge chose may differ from a claim by being on another matter.
+        chosen = {*cited_numbers(check.input), *cited_numbers(written(judges))} if judges else handbook
+        quotes = [
+            f"{uncited(each.quote)} [{each.source}]"
+            for each in check.claims
+            if each.quote and each.source in handbook
+            if each.verdict == "supported" or (each.verdict == "contradicted" and each.source in chosen)
+        ]
+        return [quote("\n".join(dict.fromkeys(quotes)))] if quotes else judges
 
 
 def _fault(claim: Claim) -> str:
