@@ -21,8 +21,9 @@ if TYPE_CHECKING:
     import numpy as np
 
 FOLDER = Path(__file__).parent / "weights"
+SHORTLIST = 10  # by the quick model, for the better one to put in order
 CANDIDATES = 2  # each costs a reading
-CLEARLY_FURTHER = 0.15  # in nearness, than the first candidate
+CLEARLY_FURTHER = 0.15  # in closeness, than the first candidate
 
 
 class MatchWeights(BaseModel, frozen=True):
@@ -92,20 +93,22 @@ class Matcher:
         texts = [text for _, text in wordings]
         likeness = self.likeness(question, texts)
         weights, nearness = match_weights(likeness.name), likeness.nearness(texts)
-        read: dict[str, Matched] = {}
-        least = weights.near
+        shortlist: dict[str, int] = {}
         for i in sorted(range(len(texts)), key=lambda i: -nearness[i]):
-            answer, wording = wordings[i]
-            if nearness[i] < least or len(read) == CANDIDATES:
+            if nearness[i] < weights.near or len(shortlist) == SHORTLIST:
                 break
-            if folded(wording) in read or not may_give(answer):
-                continue
-            least = max(least, nearness[i] - CLEARLY_FURTHER)
+            if folded(texts[i]) not in shortlist and may_give(wordings[i][0]):
+                shortlist[folded(texts[i])] = i
+        closeness = {i: likeness.closeness(texts[i], wordings[i][0].text) for i in shortlist.values()}
+        found = []
+        for i in sorted(closeness, key=lambda i: -closeness[i])[:CANDIDATES]:
+            answer, wording = wordings[i]
             is_rejected = max(likeness.nearness(answer.rejected), default=0) > nearness[i]
-            chance = 0.0 if is_rejected else weights.chance(likeness.signals(wording, answer.text))
-            asks_more = len(parts(question)) > len(parts(wording))  # the rest would go unanswered
-            read[folded(wording)] = Matched(answer, chance, chance >= weights.given and not asks_more)
-        return [match for match in read.values() if match.chance >= weights.offered]
+            if not is_rejected and closeness[i] >= max(closeness.values()) - CLEARLY_FURTHER:
+                chance = weights.chance(likeness.signals(wording, answer.text))
+                asks_more = len(parts(question)) > len(parts(wording))  # the rest would go unanswered
+                found.append(Matched(answer, chance, chance >= weights.given and not asks_more))
+        return [match for match in found if match.chance >= weights.offered]
 
 
 _is_english = lru_cache(maxsize=20_000)(is_english)

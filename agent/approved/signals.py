@@ -56,6 +56,13 @@ class Likeness:
             return [_shares(self.question, wording)["shared_words"] for wording in wordings]
         return self._cosines(self._embedder, wordings)
 
+    def closeness(self, wording: str, answer: str) -> float:
+        """Slower than nearness, and better at telling which of several answers is meant."""
+        if self.name == "words" or not self._embedder:
+            return self.nearness([wording])[0]
+        embedder = self._large if self._large and self.name == "large" else self._embedder
+        return sum(self._cosines(embedder, [wording[-LONGEST:], f"{wording[-LONGEST:]} {answer[:LONGEST]}"])) / 2
+
     def signals(self, wording: str, answer: str) -> dict[str, float]:
         question, wording, answer = self.question, wording[-LONGEST:], answer[:LONGEST]
         if not (self._embedder and self._reader and self._reranker):
