@@ -260,6 +260,7 @@ class Run(BaseModel):
     comment: str = ""
     approved: str | None = None  # the id of the approved answer that was given
     approved_on: date | None = None
+    approved_question: str = ""  # HR's own. Its "Yes" may be a "No" to the question as it was asked
     offers: list[Offer] = []
     sent_to_hr: bool = False
     replies: list[HrReply] = []

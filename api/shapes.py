@@ -83,6 +83,7 @@ class RunShape(BaseModel):
     conflicts: list[Conflict]
     concern: Concern | None
     approved: str | None
+    approved_question: str = Field(description="Show it above an approved answer, which was written for it.")
     rating: Rating | None
     replies: list[HrReply]
 

@@ -29,7 +29,9 @@ def measure(documents: Path) -> Iterator[Figure]:
     yield Figure("Conflicts of a quoted sentence, median", median(times), "ms")
     yield Figure("Conflicts of a quoted sentence, slowest in 20", quantiles(times, n=20)[-1], "ms", "about 200 ms")
     one, ten = (apart(_generated_seconds, pages) for pages in (PAGES, 10 * PAGES))
-    yield Figure("Scan of ten times the text, by code alone", ten / one, "x", "11 or less", f"{one:.1f} s for {PAGES} pages")
+    yield Figure(
+        "Scan of ten times the text, by code alone", ten / one, "x", "11 or less", f"{one:.1f} s for {PAGES} pages"
+    )
 
 
 def _generated_seconds(pages: int) -> float:

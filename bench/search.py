@@ -1,18 +1,13 @@
 """Indexing, search and quote mode with the local models, on the documents and on ten times as many."""
 
-import multiprocessing
 import re
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
-from typing import Any
-
-import psutil
 
 from agent.handbook.corpus import Corpus
 from agent.handbook.files import passages_in

@@ -18,7 +18,8 @@ from rag.readers.limits import MAX_XML_MB, MB
 
 BODY = "word/document.xml"
 WORDS_A_RUN = 4  # Word splits a paragraph that has been edited, and repeats the font for each piece
-RUN = '<w:r><w:rPr><w:rFonts w:ascii="Calibri" w:hAnsi="Calibri"/><w:sz w:val="22"/></w:rPr><w:t xml:space="preserve">{} </w:t></w:r>'
+FONT = '<w:rPr><w:rFonts w:ascii="Calibri" w:hAnsi="Calibri"/><w:sz w:val="22"/></w:rPr>'
+RUN = f'<w:r>{FONT}<w:t xml:space="preserve">{{}} </w:t></w:r>'
 
 
 def measure(documents: Path) -> Iterator[Figure]:

@@ -83,6 +83,8 @@ def print_event(event: Event) -> None:
 
 def print_answer(run: Run) -> None:
     run = with_one_line_names(run)
+    if run.approved_question:
+        print_text(f"HR's answer to “{run.approved_question}”")
     if run.answer:
         print_text(run.answer)
     if run.approved_on:

@@ -34,8 +34,8 @@ class Approvals:
     def before(self, events: Iterator[Event], situation: Situation, run: Run) -> Iterator[Event]:
         """`events` are not begun if an approved answer is given."""
         started_at, started = now(), time.perf_counter()
-        question = _as_asked(situation)
-        if match := self._match(question):
+        question, typed = _as_asked(situation)
+        if match := self._match(question, typed):
             # Of someone whose office is not known, it may or may not be true.
             is_given = match.is_sure and bool(self.audience.label or not match.answer.label)
             step = _step(question, match, is_given, Voice(situation.question, "approved"))
@@ -44,6 +44,7 @@ class Approvals:
             yield Observed(step)
             if is_given:
                 run.approved, run.approved_on = match.answer.id, _day(match.answer)
+                run.approved_question = match.answer.question
                 events = naming_labels([self._conclusion(match.answer, situation)], situation, self.audience)
             else:
                 answer = match.answer
@@ -51,13 +52,13 @@ class Approvals:
                 run.offers = [Offer(id=answer.id, approved_on=_day(answer), **shown)]
         yield from events
 
-    def _match(self, question: str) -> Matched | None:
+    def _match(self, question: str, typed: str) -> Matched | None:
         day, label = self.handbook.day, self.audience.label
         theirs = [each for each in self.answers() if covers(each.label, label)]
         theirs = [each for each in theirs if (each.since or day) <= day <= (each.until or day)]
         # One for their own office, or for this period, comes before one for everyone and always.
         theirs.sort(key=lambda each: (bool(each.label) != bool(label), not (each.since or each.until)))
-        return self.matcher.best(question, theirs, self._stands) if theirs else None
+        return self.matcher.best(question, theirs, self._stands, typed) if theirs else None
 
     def _stands(self, answer: ApprovedAnswer) -> bool:
         return all(in_force(clause, self.handbook) for clause in answer.clauses)
@@ -72,12 +73,12 @@ class Approvals:
         return Concluded("answered", [*parts, *map(note, filter(None, [limited, where_to_turn(situation)]))])
 
 
-def _as_asked(situation: Situation) -> str:
-    """Without an e-mail's frame, and with the subject that a follow-up leaves unsaid."""
+def _as_asked(situation: Situation) -> list[str]:
+    """Without an e-mail's frame, and as it was typed. Each has the subject that a follow-up leaves unsaid."""
     intent = situation.intent
     question = situation.question if intent.own_record else intent.rewording or situation.question
     earlier = [run.question for run in situation.history if not run.is_personal]
-    return spelt_out(question, earlier_topic(question, earlier))
+    return [spelt_out(each, earlier_topic(each, earlier)) for each in (question, situation.question)]
 
 
 def _step(question: str, match: Matched, is_given: bool, say: Voice) -> Step:

@@ -72,12 +72,16 @@ class Matcher:
         return Likeness(question, self._models, in_english, self._vectors if keep else {})
 
     def best(
-        self, question: str, answers: Sequence[ApprovedAnswer], may_give: Callable[[ApprovedAnswer], bool] = bool
+        self,
+        question: str,
+        answers: Sequence[ApprovedAnswer],
+        may_give: Callable[[ApprovedAnswer], bool] = bool,
+        typed: str = "",
     ) -> Matched | None:
         """None if none is even worth offering. Of answers that are as near, the first is taken."""
-        asked = folded(question)
-        answers = [each for each in answers if asked not in map(folded, each.rejected)]
-        if same := next((each for each in answers if asked in map(folded, each.accepted) and may_give(each)), None):
+        asked = {folded(question), folded(typed or question)}  # HR rules on a message as it was typed
+        answers = [each for each in answers if asked.isdisjoint(map(folded, each.rejected))]
+        if same := next((each for each in answers if asked & set(map(folded, each.accepted)) and may_give(each)), None):
             return Matched(same, 1.0, True)
         # A few wordings in another language must not cost the rest the better, English models.
         groups: dict[bool, list[tuple[ApprovedAnswer, str]]] = {}

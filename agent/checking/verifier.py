@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING
 
 from agent.checking.attribution import best_sentence
 from agent.checking.distortion import OPPOSITE, borrowed_rule, distortion
-from agent.checking.evidence import about_company_policy, general_rules, ranked_sentences, window, word_for_word
+from agent.checking.evidence import (
+    about_company_policy,
+    coverage,
+    general_rules,
+    ranked_sentences,
+    window,
+    word_for_word,
+)
 from agent.checking.figures import FigureCheck, Setting, check_figures
 from agent.checking.figures.align import TURNING
 from agent.checking.figures.question import SERVICE
@@ -172,7 +179,7 @@ class Verifier:
             elif check.letter and self._may_be_loose_wording(check, query.evidence, bearing, reader):
                 if not check.is_distorted(question):
                     check.mark("unchecked", "The source says something like this, but the wording is in doubt.", False)
-            elif check.letter and bearing.denied >= entailment.DENIED:
+            elif check.letter and bearing.denied >= entailment.DENIED and coverage(check.reading, query.evidence):
                 check.mark("contradicted", OPPOSITE, False)
             else:
                 doubt = distortion(check.statement.reading, check.sources, question, conditions=not check.letter)

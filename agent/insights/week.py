@@ -31,16 +31,19 @@ class ToDo:
     section: str = ""  # where the answer that was missed probably is
 
     @property
+    def asked(self) -> str:
+        return f"asked {self.count:,} times" if self.count > 1 else "asked once"
+
+    @property
     def summary(self) -> str:
         """Without anyone's words, so that it can be mailed."""
         n, many = self.count, self.count > 1
-        asked = f"asked {n:,} times" if many else "asked once"
         return {
             "inbox": f"{n:,} {'questions are' if many else 'question is'} waiting for a reply.",
             "withheld": f"{n:,} approved {'answers are' if many else 'answer is'} withheld, as the policy has changed.",
             "rated_down": f"{n:,} {'answers were' if many else 'answer was'} rated down, and not yet reviewed.",
-            "missed": f"We probably missed it ({asked}): see “{self.section}”.",
-            "no_policy": f"There seems to be no policy ({asked}).",
+            "missed": f"We probably missed it ({self.asked}): see “{self.section}”.",
+            "no_policy": f"There seems to be no policy ({self.asked}).",
         }[self.kind]
 
 

@@ -11,7 +11,7 @@ from ui.insights import charts
 from ui.insights.charts import Bar
 from ui.insights.parts import result_of
 from ui.run import markup
-from ui.text import Markup, count, div, shortened, show_html
+from ui.text import Markup, div, shortened, show_html
 from ui.words import section_name
 
 LONGEST_QUESTION = 160
@@ -67,7 +67,7 @@ def _show_to_do(to_do: ToDo) -> None:
                 shortened(to_do.question, LONGEST_QUESTION), markup.tag(tag, style)
             )
             where = f" The answer may be under {section_name(to_do.section)}." if to_do.section else ""
-            show_html(div("pd-wording", title, markup.quiet(f"Asked {count(to_do.count, 'time')}.{where}")))
+            show_html(div("pd-wording", title, markup.quiet(f"{to_do.asked.capitalize()}.{where}")))
             if st.button(label, key):
                 open_editor(f"gap-{to_do.question}", ApprovedAnswer(question=to_do.question), picking=bool(where))
             return

@@ -35,7 +35,10 @@ def answer_card(run: Run) -> Markup:
     body = join(markup.prose(text, run) for text in paragraphs) if run.answer else Markup("<p>{}</p>").format(run.error)
     notes = markup.quiet(f"Forced answer. {run.forced} It may be incomplete.") if run.forced else ""
     checked = claim_markup.badge(run) if run.outcome == "answered" else ""
-    card = div(f"pd-answer {tone}", markup.kicker(heading), body, conflicts_of(run), notes, checked, _sources(run))
+    answers = Markup('<p dir="auto"><b>{}</b></p>').format(run.approved_question) if run.approved_question else ""
+    card = div(
+        f"pd-answer {tone}", markup.kicker(heading), answers, body, conflicts_of(run), notes, checked, _sources(run)
+    )
     return card + _offers(run) + _draft(run)
 
 

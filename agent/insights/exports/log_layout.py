@@ -27,6 +27,7 @@ RUN_LABELS = {
     "Conversation": "conversation_id",
     "Approved answer": "approved",
     "Approved on": "approved_on",
+    "Approved question": "approved_question",
     "Rating": "rating",
     "Comment": "comment",
 }

@@ -17,6 +17,7 @@ from tests.support.databases import everything_in
 from tests.support.desks import ScriptableDesk, at
 from tests.support.models import real_models
 from tests.support.scripted import ScriptedModel
+from ui.run.answer import answer_card
 
 ANN = Viewer("ann@example.com")
 NOTICE, MONTH = "How much notice must I give to resign?", "Give one month's notice, in writing."
@@ -281,3 +282,19 @@ def test_without_models_only_the_same_words_are_given_it(desk, question, expecte
     approve(desk, "When is the bonus paid?", "In March.")
     run = ask(desk, question)
     assert ("given" if run.approved else "offered" if run.offers else "") == expected
+
+
+@pytest.mark.parametrize("is_same", [True, False])
+def test_hrs_ruling_on_a_message_holds_though_its_greeting_is_left_out(desk, is_same):
+    typed = f"Hi HR team!\n\n{'My landlord asks when I could move away.' if is_same else NOTICE}\n\nThanks,\nAnn"
+    answer = approve(desk)
+    at(desk).approved.add_wording(answer.id, typed, is_same)
+    assert ask(desk, typed).approved == (answer.id if is_same else None)
+
+
+def test_the_answer_stands_under_the_question_that_it_was_written_for(desk):
+    answer = approve(desk, "Is parking free?", "Yes.")
+    at(desk).approved.add_wording(answer.id, "Must I pay to park?", True)
+    run = ask(desk, "Must I pay to park?")
+    assert run.to_json()["approved_question"] == "Is parking free?"
+    assert "Is parking free?" in answer_card(run).partition("Yes.")[0]
