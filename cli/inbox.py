@@ -25,7 +25,7 @@ def add_parser(subparsers: Any) -> None:
 
 
 def send(args: argparse.Namespace, session: Session) -> int:
-    print_line(session.inbox.send(args.run_id.strip(), args.note, with_earlier=True).id)
+    print_line(session.inbox.send(args.run_id.strip(), args.note).id)
     return tell_of_mail(session)
 
 

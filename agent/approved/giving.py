@@ -10,7 +10,7 @@ from agent.answering.audience import Audience, naming_labels
 from agent.answering.observe import numbered
 from agent.answering.people.replies import where_to_turn
 from agent.answering.reasoner import Situation, note, quote
-from agent.approved.grounds import in_force
+from agent.approved.grounds import in_force, with_own_rule
 from agent.approved.matching import Matched, Matcher
 from agent.events import Acting, Concluded, Event, Observed
 from agent.handbook import Handbook
@@ -36,8 +36,7 @@ class Approvals:
         started_at, started = now(), time.perf_counter()
         question, typed = _as_asked(situation)
         if match := self._match(question, typed):
-            # Of someone whose office is not known, it may or may not be true.
-            is_given = match.is_sure and bool(self.audience.label or not match.answer.label)
+            is_given = match.is_sure and self._is_surely_theirs(match.answer)
             step = _step(question, match, is_given, Voice(situation.question, "approved"))
             step.started_at, step.ms = started_at, (time.perf_counter() - started) * 1000
             yield Acting(step)
@@ -58,7 +57,13 @@ class Approvals:
         theirs = [each for each in theirs if (each.since or day) <= day <= (each.until or day)]
         # One for their own office, or for this period, comes before one for everyone and always.
         theirs.sort(key=lambda each: (bool(each.label) != bool(label), not (each.since or each.until)))
+        own = [each for each in theirs if each.label and label]
+        if own and (match := self.matcher.best(question, own, typed=typed)) and match.is_sure:
+            return match if self._stands(match.answer) else None  # everyone's must not stand in for it
         return self.matcher.best(question, theirs, self._stands, typed) if theirs else None
+
+    def _is_surely_theirs(self, answer: ApprovedAnswer) -> bool:
+        return not (with_own_rule(answer, self.handbook) if self.audience.label else answer.label)
 
     def _stands(self, answer: ApprovedAnswer) -> bool:
         return all(in_force(clause, self.handbook) for clause in answer.clauses)

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from agent.checking.draft import check_draft
+from agent.checking.draft import SAME_RULE_UNREAD, check_draft
+from agent.checking.evidence import coverage, ranked_sentences, subject_words
 from agent.checking.verifier import Verifier
 from agent.handbook import Handbook
 from agent.insights.wording import Wordings, bare
 from agent.language.sentences import source_sentences
+from agent.language.wording import title
 from agent.records import Source, as_source
 from agent.store import ApprovedAnswer
 
@@ -39,7 +41,7 @@ class Listed:
         )
 
 
-def grounds_of(text: str, handbooks: Sequence[Handbook]) -> Grounds:
+def grounds_of(question: str, text: str, handbooks: Sequence[Handbook]) -> Grounds:
     """The sentence behind each claim of HR's text, from the first handbook that has one. No chat model is asked."""
     found: dict[str, Source] = {}
     disagreements: dict[str, str] = {}
@@ -50,11 +52,39 @@ def grounds_of(text: str, handbooks: Sequence[Handbook]) -> Grounds:
             settled = claim.text in found and not (claim.verdict == "supported" and claim.text in disagreements)
             if claim.source and claim.quote and claim.verdict != "unsupported" and not settled:
                 source = sources[claim.source]
+                if len(subject_words(claim.text)) < 2 and not _bears_on(question, source, handbook):
+                    continue  # a bare "Up to 6 months" resembles any rule with a figure
                 found[claim.text] = as_clause(source, _whole_sentences(claim.quote, source.text))
                 disagreements.pop(claim.text, None)
                 if claim.verdict == "contradicted":
                     disagreements[claim.text] = claim.reason
-    return Grounds(list({clause.text: clause for clause in found.values()}.values()), list(disagreements.values()))
+    clauses = list({clause.text: clause for clause in found.values()}.values())
+    return Grounds(clauses, list(disagreements.values()))
+
+
+def _bears_on(question: str, source: Source, handbook: Handbook) -> bool:
+    shares_a_word = coverage(question, f"{source.heading} {source.text}") > 0
+    return shares_a_word or any(hit.passage.text == source.text for hit in handbook.search(question, 1))
+
+
+def on_the_question(question: str, text: str, handbooks: Sequence[Handbook]) -> list[Source]:
+    """For an answer that is too short, or too much in HR's own words, to be traced."""
+    for handbook in handbooks:
+        nearest = [as_source(hit.passage) for hit in handbook.search(question, 1)]
+        for source, sentence in ranked_sentences(f"{question} {text}", nearest)[:1]:
+            if coverage(question, f"{source.heading} {sentence}") >= SAME_RULE_UNREAD:
+                return [as_clause(source, sentence)]
+    return []
+
+
+def with_own_rule(answer: ApprovedAnswer, handbook: Handbook) -> list[str]:
+    """The offices and groups that have a rule of their own where this answer gives the one for everyone."""
+    if answer.label or not answer.clauses or any(clause.label for clause in answer.clauses):
+        return []
+    titles = {title(clause.heading) for clause in answer.clauses}
+    same_title = [each for each in handbook.corpus.passages if each.label and title(each.heading) in titles]
+    nearest = [hit.passage for hit in handbook.search(answer.question, 1, rerank=False)]
+    return sorted({each.label for each in [*handbook.still_in_force(same_title), *nearest] if each.label})
 
 
 def as_clause(source: Source, text: str = "") -> Source:

@@ -44,7 +44,7 @@ class SameWords:
     near, offered, given = 0.5, 0.45, 0.95
 
     def chance(self, signals: dict[str, float]) -> float:
-        return signals["shared_words"] * (1.0 if signals["same_opening"] else 0.9)
+        return signals["shared_words"] * (1.0 if signals["same_shape"] else 0.9)
 
 
 @cache

@@ -1,11 +1,13 @@
 """How alike a question is to one that HR has answered, by the best models that are ready."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rapidfuzz import fuzz
 
+from agent.language.stance import NEGATION
 from rag.language import EUROPEAN, is_english, language_of
 from rag.models import LocalModels
 from rag.models.catalogue import LARGE_ENGLISH, LARGE_READER
@@ -66,7 +68,7 @@ class Likeness:
     def signals(self, wording: str, answer: str) -> dict[str, float]:
         question, wording, answer = self.question, wording[-LONGEST:], answer[:LONGEST]
         if not (self._embedder and self._reader and self._reranker):
-            return _shares(question, wording) | {"same_opening": float(_opening(question) == _opening(wording))}
+            return _shares(question, wording) | {"same_shape": float(_shape(question) == _shape(wording))}
         both = f"{wording} {answer}"
         signals = dict(zip(("cosine", "answer_cosine"), self._cosines(self._embedder, [wording, both]), strict=True))
         if self.name != self._size:
@@ -113,6 +115,7 @@ def _shares(question: str, wording: str) -> dict[str, float]:
     }
 
 
-def _opening(question: str) -> list[str]:
-    """ "When" and "how" are no key words, yet they make it another question."""
-    return words(question.casefold().replace("'", " ").replace("’", " "))[:1]
+def _shape(question: str) -> object:
+    """Its opening word, a "not" or who does what to whom make another question of the same key words."""
+    opening = words(question.casefold().replace("'", " ").replace("’", " "))[:1]
+    return opening, len(re.findall(NEGATION, question, re.I)), terms(question)

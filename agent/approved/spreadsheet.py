@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import date
 
 from agent.errors import InputError
@@ -15,15 +16,20 @@ MOST_ROWS = 1000
 HEADERS = {
     "question": QUESTION_HEADER,
     "answer": re.compile(r"(?:the|approved|hrs?|our)?(?:answers?|reply|response)|a|คำตอบ.*"),
-    "label": re.compile(r"appliesto|office|label"),
+    "label": re.compile(r"appliesto|office|location|label"),
     "since": re.compile(r"(?:valid|effective)?(?:from|since)|effective|start(?:date)?"),
-    "until": re.compile(r"(?:valid)?(?:until|to)|expires|end(?:date)?"),
+    "until": re.compile(r"(?:valid)?(?:until|to)|expires|expiry(?:date)?|end(?:date)?"),
 }
 SHAPE = 'Give it a header row with the columns "question" and "answer".'
 
 
-def read_answers(name: str, content: bytes) -> dict[str, ApprovedAnswer]:
-    """By where each stands, such as "Row 3". They are as typed, and have yet to be checked."""
+@dataclass(frozen=True)
+class Spreadsheet:
+    answers: dict[str, ApprovedAnswer]  # by where each stands, such as "Row 3"; as typed, and yet to be checked
+    ignored: list[str]  # the other columns' headers
+
+
+def read_answers(name: str, content: bytes) -> Spreadsheet:
     try:
         sheets = rows_of(Document(name, content))
     except UnreadableDocument as error:
@@ -31,9 +37,10 @@ def read_answers(name: str, content: bytes) -> dict[str, ApprovedAnswer]:
     tables = {sheet: (rows, top) for sheet, rows in sheets.items() if (top := _header_in(rows)) is not None}
     if not tables:
         raise InputError(f"No header was found. {SHAPE}")
-    found = {}
+    found, ignored = {}, []
     for sheet, (rows, top) in tables.items():
         columns, width = _columns(rows[top]), max(i for i, cell in enumerate(rows[top], 1) if cell)
+        ignored += [cell for i, cell in enumerate(rows[top]) if cell and i not in columns.values()]
         for number, row in enumerate(rows[top + 1 :], top + 2):
             place = f"Row {number} of “{sheet}”" if len(tables) > 1 else f"Row {number}"
             cells = {field: "".join(row[i : i + 1]) for field, i in columns.items()}
@@ -46,7 +53,7 @@ def read_answers(name: str, content: bytes) -> dict[str, ApprovedAnswer]:
                 raise InputError(f"It has more than {MOST_ROWS:,} questions. Split it into smaller files.")
     if not found:
         raise InputError("It holds no questions. Add one to each row.")
-    return found
+    return Spreadsheet(found, list(dict.fromkeys(ignored)))
 
 
 def _header_in(rows: Sequence[Sequence[str]]) -> int | None:

@@ -6,7 +6,7 @@ from datetime import date
 from functools import cached_property, partial
 
 from agent import clock
-from agent.approved.grounds import Listed, State, as_clause, grounds_of, in_force
+from agent.approved.grounds import Listed, State, as_clause, grounds_of, in_force, on_the_question, with_own_rule
 from agent.approved.past import PastQuestion, past_questions
 from agent.approved.spreadsheet import read_answers
 from agent.checking.draft import MAX_DRAFT_CHARS
@@ -23,6 +23,8 @@ from agent.viewer import Viewer
 from rag.progress import Task
 
 NEAREST_CLAUSES = 5
+IGNORED = "The column “{}” was ignored. If it limits an answer, name it “applies to”, “from” or “until”."
+STILL_WITHHELD = "It is still withheld, as the policy has changed. Review it on Approved answers."
 
 
 @dataclass(frozen=True)
@@ -58,13 +60,15 @@ class ApprovedAnswers:
         """It rests on the clauses that HR picked, and on those that bear on what HR wrote."""
         checked = self._checked(typed)
         (answer,) = self._store.save(self._viewer, [checked.answer], editing)
-        return Saved(answer, checked.warnings)
+        replaced = ["It replaces an earlier answer to the same question."] * (answer.id != typed.id)
+        return Saved(answer, [*checked.warnings, *replaced])
 
     def import_file(self, name: str, content: bytes) -> list[Saved]:
-        """All of it or none. Importing it again adds nothing."""
+        """All of it or none. A row that is already approved stays as it is, and so stays withheld."""
         checked: dict[str, tuple[str, Saved]] = {}
         try:
-            for place, typed in read_answers(name, content).items():
+            sheet = read_answers(name, content)
+            for place, typed in sheet.answers.items():
                 try:
                     saved = self._checked(typed)
                 except InputError as error:
@@ -74,11 +78,18 @@ class ApprovedAnswers:
                     raise InputError(f"{first} and {place.lower()} give one question two answers. Remove one.")
         except InputError as error:
             raise InputError(f"{name} was not imported. {error}") from None
-        answers = self._store.save(self._viewer, [saved.answer for _, saved in checked.values()])
-        return [
-            Saved(answer, [f"{place}: {warning}" for warning in saved.warnings])
-            for answer, (place, saved) in zip(answers, checked.values(), strict=True)
-        ]
+        known = {(each.scope, each.answer): each for each in self._store.all()}
+        new = [saved.answer for scope, (_, saved) in checked.items() if (scope, saved.answer.answer) not in known]
+        stored = {each.scope: each for each in self._store.save(self._viewer, new)}
+        imported: list[Saved] = []
+        notes = [IGNORED.format(column) for column in sheet.ignored]
+        for scope, (place, saved) in checked.items():
+            answer, warnings = stored.get(scope), saved.warnings
+            if answer is None:
+                answer = known[scope, saved.answer.answer]
+                warnings = [STILL_WITHHELD] * (self._as_it_stands(answer).state == "withheld")
+            imported.append(Saved(answer, [*([] if imported else notes), *(f"{place}: {each}" for each in warnings)]))
+        return imported
 
     def add_wording(self, answer_id: str, text: str, is_same: bool, run_id: str = "") -> None:
         self._store.add_wording(
@@ -106,13 +117,17 @@ class ApprovedAnswers:
         clauses, warnings = list(map(as_clause, typed.clauses)), []
         if text:
             is_open = self._open_shelf.in_use and len(self._open_shelf.files) < len(self._shelf.files)
-            grounds = grounds_of(text, [self._handbook(self._open_shelf, label, day)] * bool(is_open) + [everything])
+            handbooks = [self._handbook(self._open_shelf, label, day)] * bool(is_open) + [everything]
+            grounds = grounds_of(question, text, handbooks)
             clauses += [each for each in grounds.clauses if not any(each.text in picked.text for picked in clauses)]
+            clauses = clauses or on_the_question(question, text, handbooks)
             warnings = [f"The handbook says otherwise. {reason}" for reason in grounds.disagreements]
         changes = {"question": question, "answer": text, "label": label, "clauses": clauses, "approved_at": now()}
         answer = typed.model_copy(update=changes)
         if self._as_it_stands(answer).state == "hr_only":
             warnings.append("It rests on a file that is for HR only, so employees are not given it.")
+        if labels := with_own_rule(answer, everything):
+            warnings.append(f"There is a rule of its own for {', '.join(labels)}, where this answer is only offered.")
         return Saved(answer, warnings)
 
     def _as_it_stands(self, answer: ApprovedAnswer) -> Listed:

@@ -241,7 +241,7 @@ def test_a_spreadsheet_is_imported_once(desk, name, content):
     for _ in range(2):
         at(desk).approved.import_file(name, content)
     (listed,) = at(desk).approved.listed()
-    assert (listed.answer.until, ask(desk).answer) == (date(2090, 1, 31), "One month,\nin writing. [1]")
+    assert (listed.answer.until, listed.answer.answer) == (date(2090, 1, 31), "One month,\nin writing.")
 
 
 @pytest.mark.parametrize(
@@ -298,3 +298,48 @@ def test_the_answer_stands_under_the_question_that_it_was_written_for(desk):
     run = ask(desk, "Must I pay to park?")
     assert run.to_json()["approved_question"] == "Is parking free?"
     assert "Is parking free?" in answer_card(run).partition("Yes.")[0]
+
+
+@pytest.mark.parametrize(
+    ("approved", "asked"),
+    [
+        ("Can I switch from full-time to part-time?", "Can I switch from part-time to full-time?"),
+        ("Can I see my manager's review?", "Can my manager see my review?"),
+        ("Am I paid if I work on a public holiday?", "Am I paid if I don't work on a public holiday?"),
+    ],
+)
+def test_the_same_words_in_another_sense_are_another_question(desk, approved, asked):
+    approve(desk, approved, "Yes.")
+    assert not ask(desk, asked).approved
+
+
+def test_everyones_answer_never_stands_in_for_an_offices_own_rule(desk, docs):
+    rule = "In Leeds you may carry over up to 2 unused days to the next year."
+    (docs / "leeds.md").write_text(f"---\napplies_to: Leeds\n---\n# Leeds\n\n## Annual leave\n\n{rule}")
+    general = at(desk).approved.approve(ApprovedAnswer(question=CARRY, answer=FIVE))
+    run = ask(desk, CARRY, label="Leeds")
+    assert "Leeds" in general.warnings[0] and not run.approved and run.offers
+    own = approve(desk, f"So, {CARRY}", rule, label="Leeds")
+    at(desk).approved.add_wording(own.id, CARRY, True)
+    assert ask(desk, CARRY, label="Leeds").approved == own.id
+    edit(docs / "leeds.md", "up to 2", "up to 3")
+    run = ask(desk, CARRY, label="Leeds")
+    assert not (run.approved or run.offers) and ask(desk, CARRY).approved == general.answer.id
+
+
+def test_a_short_answer_rests_on_the_clause_that_its_question_is_about(desk, docs):
+    (docs / "secret.md").write_text("# Severance\n\nManagers may offer up to 6 months of salary as severance.")
+    shelf = at(desk).documents.shelf()
+    at(desk).documents.change(shelf, shelf.file("secret.md"), hr_only=True)
+    answer = approve(desk, "How much severance can be offered?", "Up to 6 months.")
+    assert ([clause.file for clause in answer.clauses], states(desk)) == (["secret.md"], ["hr_only"])
+    edit(docs / "secret.md", "6 months", "3 months")
+    assert states(desk) == ["withheld"]
+
+
+def test_importing_again_leaves_an_answer_withheld_and_names_an_unknown_column(desk, docs):
+    content = f"question,answer,Site\n{CARRY},{FIVE},Leeds".encode()
+    assert "“Site” was ignored" in at(desk).approved.import_file("a.csv", content)[0].warnings[0]
+    edit(docs / "leave.md", "up to 5 unused", "up to 2 unused")
+    assert "still withheld" in at(desk).approved.import_file("a.csv", content)[0].warnings[-1]
+    assert states(desk) == ["withheld"]
