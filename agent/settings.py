@@ -129,6 +129,11 @@ class Settings(BaseModel):
     def _absolute(cls, folder: Path | None) -> Path | None:
         return folder.expanduser().absolute() if folder else None
 
+    @field_validator("sync_from")
+    @classmethod
+    def _from_home(cls, source: str) -> str:
+        return str(Path(source).expanduser()) if source.startswith(("~/", "~\\")) else source
+
     @field_validator("local_models")
     @classmethod
     def _switch_or_folder(cls, text: str) -> str:

@@ -14,7 +14,7 @@ from agent.desk.mail import Postman
 from agent.errors import InputError, PolicyDeskError, SettingsError
 from agent.handbook import PolicyFile, rclone
 from agent.handbook.library import Library
-from agent.handbook.sync import plan_sync
+from agent.handbook.sync import Review, closed_contents, plan_sync
 from agent.records import now
 from agent.settings import Settings
 from agent.store import RunStore, SyncStatus
@@ -98,13 +98,16 @@ class Syncer:
         seen = self.status(viewer)
         if seen.synced_at and began < seen.synced_at <= now():
             return seen
-        plan = plan_sync(folder, self._copy(viewer), self._library.readings, self.holds_new_files())
+        closed = closed_contents(copy := self._copy(viewer), seen.closed)
+        review = Review(self.holds_new_files(), closed, self._store.sync.hr_only_names())
+        plan = plan_sync(folder, copy, self._library.readings, review)
         if plan.suspiciously_gone and not accept_removals:
             gone = f"{plan.suspiciously_gone:,} files, which is most of them, are no longer at the source."
             return self._failed(viewer, gone, many_gone=True)
-        news = {"changed_at": now(), "changes": [step.change for step in plan.steps]} if plan.steps else {}
+        changes = [step.change for step in plan.steps]
+        news = {"changed_at": now(), "changes": changes} if changes else {}
         good = {"tried_at": now(), "error": "", "many_gone": False, "synced_at": began, "not_taken": plan.not_taken}
-        status = seen.model_copy(update=good | news)
+        status = seen.model_copy(update=good | news | {"closed": closed, "gone": seen.gone_after(changes)})
         if not self._store.sync.apply(viewer, seen, status, plan.steps):
             return None
         self._copy(viewer)  # read now, so that no question waits for it

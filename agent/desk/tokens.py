@@ -19,7 +19,8 @@ def token_holder(desk: Desk, secret: str) -> Viewer:
         raise SignInEnded(NO_TOKEN)
 
     token = valid()
-    return Viewer(OF_A_TOKEN + token.name, token.role == "hr", check=valid)
+    is_hr = token.role == "hr"  # and in its name, or an employee's token that took the name would get HR's answers
+    return Viewer(f"{OF_A_TOKEN}{token.name}{' (hr)' * is_hr}", is_hr, check=valid)
 
 
 class Tokens:

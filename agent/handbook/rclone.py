@@ -12,7 +12,7 @@ from rag.readers.file_types import OTHER_TYPES
 LONGEST_MINUTES = 30
 OPTIONS = [
     f"--include=*.{{{','.join(suffix[1:] for suffix in (*READERS, *OTHER_TYPES))}}}",
-    *("--ignore-case", "--copy-links", "--ask-password=false", "--quiet", "--max-transfer=2G"),
+    *("--ignore-case", "--skip-links", "--ask-password=false", "--quiet", "--max-transfer=2G"),
     *("--retries=1", "--low-level-retries=3", "--contimeout=20s", "--timeout=60s"),  # the timer tries again
 ]
 # rclone repeats its source, in which these may stand: user:password@ and name=value.

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
 from agent.records import new_id, now
 from agent.store import audit
@@ -17,6 +17,10 @@ from agent.store.tables import document_table, option_table, sync_table
 from agent.viewer import Viewer
 
 ChangeKind = Literal["added", "held", "changed", "renamed", "removed"]
+GONE = "gone from the source"  # the place where a removed file's versions wait, as only they hold its history
+DAYS_GONE_ARE_KEPT = 30
+HELD = {"held": True, "hr_only": True, "searched": False}
+FREE = {name: not value for name, value in HELD.items()}
 
 
 class SyncChange(BaseModel, frozen=True):
@@ -35,13 +39,19 @@ class SyncStatus(BaseModel, frozen=True):
     not_taken: dict[str, str] = {}  # the files that it could not use, each with why
     changed_at: datetime | None = None
     changes: list[SyncChange] = []  # of the last one that had any
+    closed: list[str] = []  # the ids of the contents that are for HR only, or were when they went
+    gone: dict[str, datetime] = {}  # the removed files whose versions still wait, with when each went
+
+    def gone_after(self, changes: Sequence[SyncChange]) -> dict[str, datetime]:
+        oldest, back = now() - timedelta(DAYS_GONE_ARE_KEPT), {each.name for each in changes}
+        waiting = {name: moment for name, moment in self.gone.items() if moment > oldest and name not in back}
+        return waiting | {each.name: now() for each in changes if each.kind == "removed"}
 
 
 @dataclass(frozen=True)
 class SyncStep:
     change: SyncChange
     content: Callable[[], bytes] = bytes
-    replaces: str = ""  # the id of the version in use
 
 
 class SyncStore:
@@ -50,6 +60,12 @@ class SyncStore:
 
     def status(self) -> SyncStatus:
         return _parsed(next((row.record for row in self._database.read(select(sync_table))), "{}"))
+
+    def hr_only_names(self) -> set[str]:
+        """In any place: the copy, the uploads or a folder."""
+        rows = self._database.read(select(option_table).where(~option_table.c.place.startswith(VERSION)))
+        options = ((row.name, FileOptions.model_validate_json(row.options)) for row in rows)
+        return {name for name, each in options if each.hr_only and not each.held}
 
     def apply(self, viewer: Viewer, seen: SyncStatus, status: SyncStatus, steps: Sequence[SyncStep] = ()) -> bool:
         """False, with nothing changed, if another process has synced since `seen`."""
@@ -64,6 +80,8 @@ class SyncStore:
             for step in steps:
                 _take(connection, step)
                 audit.record(connection, viewer, f"synced a document ({step.change.kind})", step.change.name)
+            for name in seen.gone.keys() - status.gone.keys():
+                _delete_gone(connection, name)
         return True
 
 
@@ -77,23 +95,34 @@ def _take(connection: Connection, step: SyncStep) -> None:
     versions = (column.place == SYNCED) & (column.name == (step.change.old_name or name))
     options = _choices(connection, step.change.old_name or name)
     if kind == "removed":
-        gone = connection.scalars(delete(document_table).where(versions).returning(column.id)).all()
-        connection.execute(delete(option_table).where(option_table.c.place.in_([VERSION + each for each in gone])))
+        connection.execute(update(document_table).where(versions).values(place=GONE))
         return
     if kind == "renamed":
         connection.execute(update(document_table).where(versions).values(name=name))
         is_closed = options.hr_only or _choices(connection, name).hr_only
         write_options(connection, SYNCED, name, options.model_copy(update={"hr_only": is_closed}))
         return
-    # After the other versions, even if the machine that saved one has its clock ahead.
-    last = connection.scalar(select(func.max(column.uploaded_at)).where(versions)) or datetime.min
-    moment = max(stored_time(now()), last + timedelta(microseconds=1))
-    row = {"id": new_id(), "place": SYNCED, "name": name, "uploaded_at": moment, "content": step.content()}
-    connection.execute(insert(document_table), row)
-    if step.replaces:
-        write_options(connection, VERSION + step.replaces, name, options)
-    held = {"held": True, "hr_only": True, "searched": False} if kind == "held" else {}
-    write_options(connection, SYNCED, name, with_choices(FileOptions(), options, False).model_copy(update=held))
+    connection.execute(update(document_table).filter_by(place=GONE, name=name).values(place=SYNCED))
+    newest = connection.execute(
+        select(document_table).where(versions).order_by(column.uploaded_at.desc()).limit(1)
+    ).first()
+    content = step.content()
+    if not newest or newest.content != content:
+        # After the other versions, even if the machine that saved one has its clock ahead.
+        moment = max(stored_time(now()), (newest.uploaded_at if newest else datetime.min) + timedelta(microseconds=1))
+        row = {"id": new_id(), "place": SYNCED, "name": name, "uploaded_at": moment, "content": content}
+        connection.execute(insert(document_table), row)
+        if newest:  # a hold is on the whole file, and ends for all its versions at once
+            write_options(
+                connection, VERSION + newest.id, name, options.model_copy(update=FREE if options.held else {})
+            )
+        options = with_choices(FileOptions(), options, False)
+    write_options(connection, SYNCED, name, options.model_copy(update=HELD if kind == "held" else {}))
+
+
+def _delete_gone(connection: Connection, name: str) -> None:
+    gone = connection.scalars(delete(document_table).filter_by(place=GONE, name=name).returning(document_table.c.id))
+    connection.execute(delete(option_table).where(option_table.c.place.in_([VERSION + each for each in gone.all()])))
 
 
 def _choices(connection: Connection, name: str) -> FileOptions:

@@ -209,3 +209,9 @@ def test_generated_requests_find_no_fault(site, role, tmp_path):
     assert done.returncode == 0, done.stdout[-6000:] + done.stderr
     assert program.get("/runs").json()["total"] > 1
     assert "Traceback" not in site.server.log()
+
+
+def test_an_employees_token_does_not_inherit_from_an_hr_token_of_its_name(site):
+    run = ask(site.program("hr", "bot"), SALARY)
+    site.hr.tokens.revoke("bot")
+    assert site.program("employee", "bot").get(f"/runs/{run['id']}").status_code == 404

@@ -85,6 +85,7 @@ def test_new_browsers_are_spread_and_cannot_say_who_they_are(tmp_path):
             self.end_headers()
 
     headers = dict.fromkeys(["X-Forwarded-Email", "X-Auth-Request-Groups", "Remote-User"], "hr@example.com")
+    token = {"Authorization": "Bearer pd_1"}
     with ExitStack() as stack:
         apps = [stack.enter_context(HTTPServer(("127.0.0.1", 0), Recorder)) for _ in range(2)]
         for app in apps:
@@ -93,5 +94,10 @@ def test_new_browsers_are_spread_and_cannot_say_who_they_are(tmp_path):
         url = stack.enter_context(nginx(tmp_path, *(app.server_port for app in apps)))
         for _ in range(40):
             urllib.request.urlopen(urllib.request.Request(url, headers=headers | {"Cookie": "kept=yes"})).close()
-    assert len({port for port, _ in received}) == 2
-    assert all("kept=yes" in sent and "hr@example.com" not in sent for _, sent in received)
+        browsers, received[:] = received[:], []
+        for _ in range(10):
+            urllib.request.urlopen(urllib.request.Request(f"{url}/api/v1/runs", headers=token)).close()
+    assert len({port for port, _ in received}) == 1
+    assert all("Bearer pd_1" in sent for _, sent in received)
+    assert len({port for port, _ in browsers}) == 2
+    assert all("kept=yes" in sent and "hr@example.com" not in sent for _, sent in browsers)

@@ -17,7 +17,7 @@ from ui.words import moment
 POLL_SECONDS = 1
 QUICK_SECONDS = 2  # a sync that ends this soon is shown done at once
 MOST_SHOWN = 20
-KINDS = {"added": "Added", "held": "Added, and held", "changed": "Changed", "renamed": "Renamed", "removed": "Removed"}
+KINDS = {"added": "Added", "held": "Held for review", "changed": "Changed", "renamed": "Renamed", "removed": "Removed"}
 
 
 def show_sync(session: Session) -> None:
@@ -68,7 +68,7 @@ def _show_failure(session: Session, status: SyncStatus) -> None:
     kept = " The last good copy stays in use." if status.synced_at else ""
     show_error(f"The sync {f'of {moment(status.tried_at)} ' if status.tried_at else ''}failed. {status.error}{kept}")
     if status.many_gone:
-        warning = "The files that are no longer at the source are deleted here, with their earlier versions."
+        warning = "The files that are no longer at the source are no longer used here."
         confirm("They should go", warning, "Remove them", str(status.tried_at), partial(_start, session, True))
 
 

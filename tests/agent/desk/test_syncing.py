@@ -10,7 +10,7 @@ from agent.desk import Desk
 from agent.errors import AccessError, PolicyDeskError
 from agent.request import Request
 from agent.settings import load_settings
-from agent.viewer import Viewer
+from agent.viewer import LOCAL_USER, Viewer
 from cli.main import main
 from tests.support.desks import at
 from tests.support.mail_server import MailServer
@@ -80,6 +80,7 @@ def test_the_copy_follows_the_source(server, source, database_url):
     (source / "pay.md").unlink()
     (source / "ไทย").mkdir()
     (source / "ไทย" / "Meals, v2.MD").write_text("# Meals\n\nLunch is free.\n")
+    (source / ".#leave.md").symlink_to("an editor's lock")
     (source / "party.jpg").write_bytes(b"not a document")
     assert sync(desk) == {"leave.md": "changed", "pay.md": "removed", "ไทย/Meals, v2.MD": "added"}
     assert "18 days" in answer(desk)
@@ -102,7 +103,7 @@ def test_a_changed_file_keeps_its_earlier_version_and_marks(server, source):
     assert "18 days" in answer(desk, as_of=coming).splitlines()[0]
     assert "15 days" in answer(desk, as_of=clock.today() - timedelta(days=1)).splitlines()[0]
     stale = at(desk).insights.find_stale(at(desk).documents.shelf())
-    assert old.question in str(stale.get(wait=True))
+    assert [each.run_ids for each in stale.get(wait=True)] == [[old.id]]
 
 
 @pytest.mark.parametrize("edited", [False, True])
@@ -128,7 +129,7 @@ def test_new_files_can_be_held_for_review(source):
     assert open_to_employees(desk) == ["leave.md", "pay.md"]
     shelf = at(desk).documents.shelf()
     at(desk).documents.release(shelf, shelf.held, hr_only=False)
-    assert "layoffs.md" in open_to_employees(desk)
+    assert len(at(desk, EMPLOYEE).documents.shelf().file("layoffs.md").versions) == 2
 
 
 def test_a_server_killed_in_the_middle_changes_nothing_and_hr_gets_one_mail(server, source):
@@ -245,3 +246,60 @@ def test_the_command(source, monkeypatch, capsys):
     monkeypatch.setenv("PATH", "")
     assert main(["sync"]) != 0
     assert "rclone is not installed" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("way", ["archived", "put over an open file", "back after a while"])
+def test_hr_only_text_is_held_under_any_other_name(source, way):
+    (source / "meals.md").write_text("# Meals\n\nLunch is free.\n")
+    desk = synced_from(source)
+    sync(desk)
+    mark(desk, "pay.md", hr_only=True)
+    (source / "pay.md").unlink()
+    if way == "archived":
+        (source / "pay.md").write_text(PAY.replace("90", "95"))
+    elif way == "back after a while":
+        sync(desk)
+    (source / (name := "meals.md" if way == "put over an open file" else "old.md")).write_text(PAY)
+    assert sync(desk)[name] == "held"
+    assert "90,000" not in str(at(desk, EMPLOYEE).search("director salary", 5))
+
+
+def test_an_upload_for_hr_only_is_held_when_it_is_synced_from_a_subfolder(source):
+    Desk(load_settings()).library.store.add(LOCAL_USER, "pay.md", PAY.encode(), hr_only=True)
+    (source / "Policies").mkdir()
+    (source / "pay.md").rename(source / "Policies" / "pay.md")
+    assert sync(synced_from(source)) == {"leave.md": "added", "Policies/pay.md": "held"}
+
+
+def test_an_offices_file_that_is_renamed_and_edited_does_not_become_everyones(source):
+    desk = synced_from(source)
+    sync(desk)
+    mark(desk, "leave.md", label="Leeds")
+    (source / "leave.md").unlink()
+    (source / "leave 2.md").write_text(leave(26))
+    assert sync(desk)["leave 2.md"] == "held"
+
+
+def test_a_source_with_nothing_readable_changes_nothing(source):
+    desk = synced_from(source)
+    sync(desk)
+    for file in list(source.iterdir()):
+        file.unlink()
+    (source / "moved.txt").touch()
+    assert "can be read" in at(desk).sync.run().error
+    assert "15 days" in answer(desk)
+
+
+@pytest.mark.parametrize(("days_kept", "versions"), [(30, 2), (0, 1)])
+def test_a_file_that_comes_back_in_time_has_its_history(source, monkeypatch, days_kept, versions):
+    monkeypatch.setattr("agent.store.sync_store.DAYS_GONE_ARE_KEPT", days_kept)
+    desk = synced_from(source)
+    sync(desk)
+    (source / "leave.md").write_text(leave(18))
+    sync(desk)
+    (source / "leave.md").unlink()
+    sync(desk), sync(desk)
+    assert open_to_employees(desk) == ["pay.md"]
+    (source / "leave.md").write_text(leave(18))
+    sync(desk)
+    assert len(at(desk).documents.shelf().file("leave.md").versions) == versions
