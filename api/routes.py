@@ -25,7 +25,7 @@ NO_SUCH_RUN = "There is no such run, or it is not this token's."
 router = APIRouter(
     prefix=PREFIX,
     dependencies=[Security(HTTPBearer(auto_error=False))],  # for the description: the gate has checked it
-    responses={"4XX": {"model": shapes.Refusal}, 503: {"model": shapes.Refusal}},
+    responses={"4XX": {"model": shapes.RefusalShape}, 503: {"model": shapes.RefusalShape}},
 )
 
 

@@ -60,7 +60,7 @@ class ToHrBody(Sent):
     with_earlier: bool = Field(False, description="Also sends the questions before it, except an account of harm.")
 
 
-class Refusal(BaseModel):
+class RefusalShape(BaseModel):
     detail: str
 
 

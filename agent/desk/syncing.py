@@ -14,7 +14,7 @@ from agent.desk.mail import Postman
 from agent.errors import InputError, PolicyDeskError, SettingsError
 from agent.handbook import PolicyFile, rclone
 from agent.handbook.library import Library
-from agent.handbook.sync import Review, closed_contents, plan_sync
+from agent.handbook.sync import Holding, closed_contents, plan_sync
 from agent.records import now
 from agent.settings import Settings
 from agent.store import RunStore, SyncStatus
@@ -99,8 +99,8 @@ class Syncer:
         if seen.synced_at and began < seen.synced_at <= now():
             return seen
         closed = closed_contents(copy := self._copy(viewer), seen.closed)
-        review = Review(self.holds_new_files(), closed, self._store.sync.hr_only_names())
-        plan = plan_sync(folder, copy, self._library.readings, review)
+        holding = Holding(self.holds_new_files(), closed, self._store.sync.hr_only_names())
+        plan = plan_sync(folder, copy, self._library.readings, holding)
         if plan.suspiciously_gone and not accept_removals:
             gone = f"{plan.suspiciously_gone:,} files, which is most of them, are no longer at the source."
             return self._failed(viewer, gone, many_gone=True)

@@ -4,7 +4,7 @@ from functools import partial
 
 from agent.desk.desk import Desk
 from agent.errors import SignInEnded
-from agent.store.token_store import OF_A_TOKEN, Token, TokenStore
+from agent.store.token_store import OF_A_TOKEN, ApiToken, TokenStore
 from agent.viewer import Viewer
 
 NO_TOKEN = "This needs a valid token, sent as “Authorization: Bearer TOKEN”. HR makes one on the Settings page."
@@ -13,7 +13,7 @@ NO_TOKEN = "This needs a valid token, sent as “Authorization: Bearer TOKEN”.
 def token_holder(desk: Desk, secret: str) -> Viewer:
     """Raises SignInEnded for a token that is unknown, and from any later call once it is revoked."""
 
-    def valid() -> Token:
+    def valid() -> ApiToken:
         if token := desk.store.tokens.find(secret):
             return token
         raise SignInEnded(NO_TOKEN)

@@ -16,7 +16,7 @@ FEW_GONE = 5  # fewer files than these may always go at once
 
 
 @dataclass(frozen=True)
-class Review:
+class Holding:
     """What must wait for HR, lest a file that is for HR only come back open under another name."""
 
     of_every_new_file: bool
@@ -43,7 +43,7 @@ def closed_contents(copy: Mapping[str, PolicyFile], before: Collection[str]) -> 
     return sorted(closed - opened)
 
 
-def plan_sync(folder: Path, copy: Mapping[str, PolicyFile], readings: Readings, review: Review) -> SyncPlan:
+def plan_sync(folder: Path, copy: Mapping[str, PolicyFile], readings: Readings, holding: Holding) -> SyncPlan:
     """`copy` holds the version in use of each file, by name."""
     try:
         entries = Folder(folder).entries()
@@ -62,7 +62,7 @@ def plan_sync(folder: Path, copy: Mapping[str, PolicyFile], readings: Readings, 
             continue
         if old := copy.get(entry.name):
             if content != (old.id or _content_id(old.entry)):
-                is_held = content in review.contents and not old.options.hr_only
+                is_held = content in holding.contents and not old.options.hr_only
                 _plan_version(plan, old, read_file(entry, readings), readings, is_held)
         elif old_name := left_as.pop(content, ""):
             gone.remove(old_name)
@@ -70,9 +70,9 @@ def plan_sync(folder: Path, copy: Mapping[str, PolicyFile], readings: Readings, 
         else:
             new.append((entry, content))
     # A new file may be one that went, renamed and edited at once.
-    review = replace(review, of_every_new_file=True) if any(_is_marked(copy[name]) for name in gone) else review
+    holding = replace(holding, of_every_new_file=True) if any(_is_marked(copy[name]) for name in gone) else holding
     for entry, content in new:
-        change = SyncChange(kind="held" if review.is_wanted(entry.name, content) else "added", name=entry.name)
+        change = SyncChange(kind="held" if holding.is_wanted(entry.name, content) else "added", name=entry.name)
         plan.steps.append(SyncStep(change, entry.content))
     plan.steps += [SyncStep(SyncChange(kind="removed", name=name)) for name in sorted(gone)]
     plan.suspiciously_gone = len(gone) if len(gone) >= FEW_GONE and 2 * len(gone) > len(copy) else 0

@@ -85,6 +85,13 @@ def _named_in(text: str) -> Groups:
     return {way: named for way, named in found.items() if named}
 
 
+def other_leave(question: str, text: str) -> bool:
+    """Whether each names kinds of leave, and none the same. Parental leave may be either parent's."""
+    asked, stated = (groups_in(each).get("leave") for each in (question, text))
+    either_parents = groups_in("parental")["leave"]
+    return bool(asked and stated and not asked & stated and not either_parents & (asked | stated))
+
+
 def apart(one: Groups, other: Groups, home: frozenset[str]) -> bool:
     """`home` holds the places that most of the handbook is for, which go without saying."""
     for way in one.keys() | other.keys():

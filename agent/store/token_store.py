@@ -24,7 +24,7 @@ NAME = re.compile(r"\w[\w .-]{0,59}")
 
 
 @dataclass(frozen=True)
-class Token:
+class ApiToken:
     name: str
     role: Role
     created_at: datetime
@@ -50,7 +50,7 @@ class TokenStore:
             audit.record(connection, viewer, f"made a token ({role})", name)
         return secret
 
-    def all(self, viewer: Viewer) -> list[Token]:
+    def all(self, viewer: Viewer) -> list[ApiToken]:
         viewer.require_hr()
         return sorted(map(_to_token, self._database.read(select(token_table))), key=lambda token: token.name)
 
@@ -61,7 +61,7 @@ class TokenStore:
                 raise InputError(f"There is no token named “{_tidied(name)[:80]}”. It may have been revoked already.")
             audit.record(connection, viewer, "revoked a token", _tidied(name))
 
-    def find(self, secret: str) -> Token | None:
+    def find(self, secret: str) -> ApiToken | None:
         rows = self._database.read(select(token_table).filter_by(digest=_digest(secret)))
         return _to_token(rows[0]) if rows else None
 
@@ -75,5 +75,5 @@ def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def _to_token(row: Row) -> Token:
-    return Token(row.name, row.role, row.created_at.replace(tzinfo=UTC))
+def _to_token(row: Row) -> ApiToken:
+    return ApiToken(row.name, row.role, row.created_at.replace(tzinfo=UTC))

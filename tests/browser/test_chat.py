@@ -112,6 +112,7 @@ def test_connect_gemini_in_the_dialog_and_read_the_notice_once(serve, page, tmp_
         expect(page.get_by_role("dialog").locator(".pd-answer")).to_be_visible()
         tested = len(model.requests)
         page.get_by_role("button", name="Save and use").click()
+        page.get_by_text("Privacy, model and documents").click()
         expect(page.get_by_text("to Gemini at")).to_be_visible()
 
         submit(page, LEAVE)

@@ -18,7 +18,10 @@ def test_a_corrected_answer_an_unverified_one_and_a_pasted_draft(serve, page):
         expect(card.get_by_text("Supported")).to_be_visible()
         expect(card.locator(".pd-claim mark")).to_contain_text("15 days")
 
-        card = ask(page, LEAVE)
+        expect(ask(page, LEAVE)).to_contain_text("The chat model's draft failed its check")
+        page.get_by_role("button", name="New chat").click()
+        page.locator(".pd-welcome").wait_for()
+        card = ask(page, "Is there annual leave for astronauts and pilots?")  # of which the local judge is not sure
         expect(card).to_contain_text("Not verified")
         expect(card).to_contain_text("15 days")
         page.locator(".pd-draft .pd-failed").click()

@@ -59,6 +59,7 @@ def test_a_typed_deployment_is_tested_stopped_and_saved_without_the_old_key(serv
         assert load_settings().server_model == "old"
 
         press(pane, "Save and use")
+        page.get_by_text("Privacy, model and documents").click()
         expect(page.get_by_text("In use: hr-chat.")).to_be_visible()
         expect(page.get_by_text("127.0.0.1 (this computer)")).to_be_visible()
     assert (load_settings().server_url, load_settings().server_key) == (server.openai_url, "")

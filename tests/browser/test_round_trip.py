@@ -46,7 +46,7 @@ def test_a_question_is_got_wrong_only_once(serve, new_page, tmp_path):
         expect(panels(ann, "Thought").first).to_be_visible()
         press(ann, "Ask HR")
         dialog = ann.get_by_role("dialog")
-        expect(dialog).to_contain_text(f"HR will see this, from {ANN}")
+        expect(dialog).to_contain_text("HR will see this, from ann@")
         expect(dialog.locator(".pd-question")).to_have_text(QUESTION)
         dialog.get_by_label("A note for HR").fill("It runs out in March.")
         assert mail.mails == []

@@ -24,6 +24,7 @@ def test_people_see_their_own_runs_and_hr_sees_all(serve, new_page):
 
         asker = signed_in(ASKER, app.url)
         expect(asker.get_by_text(f"{ASKER} · Employee")).to_be_visible()
+        asker.get_by_text("Privacy, model and documents").click()
         expect(asker.get_by_text("You and HR")).to_be_visible()
         expect(asker.get_by_role("link", name="Documents")).to_have_count(0)
         expect(asker.get_by_role("button", name="Connect a model")).to_have_count(0)

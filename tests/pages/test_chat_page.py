@@ -40,7 +40,9 @@ def test_a_follow_up_is_read_with_the_question_before_it():
 
 
 def test_copy_as_reply_names_the_section():
-    reply = ask(open_app(), LEAVE).code[0].value
+    app = ask(open_app(), LEAVE)
+    app.session_state[f"copy-{saved_runs()[0].id}"] = True
+    reply = app.run().code[0].value
     assert "15 days" in reply and "Annual leave" in reply and "[1]" not in reply
 
 

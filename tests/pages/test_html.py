@@ -1,4 +1,5 @@
 import ast
+from datetime import date
 from html.parser import HTMLParser
 from pathlib import Path
 from typing import get_args, get_origin
@@ -8,7 +9,7 @@ from markupsafe import Markup
 from pydantic import BaseModel
 from streamlit.testing.v1 import AppTest
 
-from agent.records import AnswerPart, Conflict, Match, Message, Outcome, Run, Source, Step
+from agent.records import AnswerPart, Conflict, Match, Message, Offer, Outcome, Run, Source, Step
 from ui.history.compare import comparison
 from ui.run.answer import answer_card
 from ui.run.panels import step_panels
@@ -26,7 +27,7 @@ def filled(record, **given):
         if name not in given and (kind is str or (isinstance(kind, type) and issubclass(kind, BaseModel))):
             value = HOSTILE if kind is str else filled(kind)
             given[name] = [value] if is_list else value
-    required = {Message: {"role": "user"}, AnswerPart: {"kind": "quote"}}
+    required = {Message: {"role": "user"}, AnswerPart: {"kind": "quote"}, Offer: {"approved_on": date.today()}}
     return record(**given, **required.get(record, {}))
 
 

@@ -204,7 +204,11 @@ def test_a_chat_model_cannot_choose_the_web_on_the_tour(monkeypatch):
 
 def test_a_pinned_run_becomes_the_tour(desk):
     run = at(desk).ask(Request("Can I smoke?"))
-    button(open_app(HISTORY_PAGE, run=run.id), "Pin to the tour").click().run()
+    app = open_app(HISTORY_PAGE, run=run.id)
+    app.session_state[f"more-{run.id}"] = True
+    button(app.run(), "Pin to the tour").click()
+    app.session_state[f"more-{run.id}"] = True  # AppTest does not keep a menu open
+    app.run()
     app = open_app(TOUR_PAGE)
     assert "Can I smoke?" in shown(app)
     assert "Can I smoke?" not in shown(button(app, "Unpin").click().run())

@@ -10,6 +10,7 @@ from agent.answering.quotes.question import Question
 from agent.answering.quotes.signals import Signals
 from agent.answering.quotes.yes_or_no import yes_or_no
 from agent.handbook.corpus import Corpus
+from agent.language.groups import other_leave
 from agent.records import Source
 from agent.tools.base import Finding
 from rag.language import is_english
@@ -78,6 +79,9 @@ class AnswerJudge:
         findings, quick = zip(*seen.values(), strict=True)
         weights = weights_for(gauges.name)
         read = chances(quick, lambda i: gauges.read(question, findings[i].source), weights)
+        # To the models, a rule for another kind of leave reads almost as well.
+        sections = {i: f"{findings[i].source.heading} {findings[i].source.text}" for i in read}
+        read = {i: each for i, each in read.items() if each >= SURE or not other_leave(question.whole, sections[i])}
         top = max(read, key=read.__getitem__, default=None)
         if top is not None and read[top] >= weights.enough:
             return Assessment(question, findings[top].source, gauges, read[top])

@@ -13,7 +13,7 @@ from opentelemetry.sdk.trace import SpanLimits, TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.trace import StatusCode, set_span_in_context
 
-from agent.desk.traces.spans import Span, span_of
+from agent.desk.traces.spans import TraceSpan, span_of
 from agent.language.wording import storable
 from agent.records import Run
 from agent.settings import Settings
@@ -57,7 +57,7 @@ class TraceSender:
         self._ending.wait()
         self._provider.shutdown()
 
-    def _send(self, span: Span, parent: Context, with_text: bool) -> None:
+    def _send(self, span: TraceSpan, parent: Context, with_text: bool) -> None:
         text = {name: storable(self._settings.hide_keys(str(each))) for name, each in span.text.items() if with_text}
         attributes = {"openinference.span.kind": span.kind, **span.facts, **text}
         sent = self._tracer.start_span(span.name, parent, attributes=attributes, start_time=_nanoseconds(span.start))

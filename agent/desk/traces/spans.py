@@ -25,7 +25,7 @@ PROVIDERS = {"gemini": "gcp.gemini", "openai": "openai"}
 
 
 @dataclass(frozen=True)
-class Span:
+class TraceSpan:
     name: str
     kind: str
     start: datetime
@@ -33,14 +33,14 @@ class Span:
     facts: Attributes  # nothing that a person, a document or a model wrote
     text: Attributes
     failed: bool = False
-    children: Sequence["Span"] = field(default_factory=list)
+    children: Sequence["TraceSpan"] = field(default_factory=list)
 
     @property
     def end(self) -> datetime:
         return self.start + timedelta(milliseconds=self.ms)
 
 
-def span_of(run: Run) -> Span:
+def span_of(run: Run) -> TraceSpan:
     facts: Attributes = {
         "gen_ai.operation.name": "invoke_agent",
         "gen_ai.agent.name": "Policy Desk",
@@ -55,10 +55,10 @@ def span_of(run: Run) -> Span:
     children = [*steps, *broken]
     ms = max([run.ms, *(_ms_between(run.started_at, child.end) for child in children)])
     text: Attributes = {"input.value": run.question, "output.value": run.answer or run.error}
-    return Span("Policy Desk", "AGENT", run.started_at, ms, facts, text, run.outcome == "failed", children)
+    return TraceSpan("Policy Desk", "AGENT", run.started_at, ms, facts, text, run.outcome == "failed", children)
 
 
-def _step(run: Run, step: Step, number: int) -> Span:
+def _step(run: Run, step: Step, number: int) -> TraceSpan:
     """A model decides and then the tool acts, except in a check, whose calls are its own work."""
     action = "mistake" if step.status == "mistake" else step.action  # which a model may have made up
     calls = list(_calls(run, step.calls, step.started_at))
@@ -68,14 +68,14 @@ def _step(run: Run, step: Step, number: int) -> Span:
     if action == CHECK_CLAIMS:
         verdicts = Counter(claim.verdict for claim in step.claims)
         facts |= {f"policydesk.claims.{verdict}": count for verdict, count in verdicts.items()}
-        return Span(f"{number}. {action}", "GUARDRAIL", step.started_at, step.ms, facts, text, failed, calls)
+        return TraceSpan(f"{number}. {action}", "GUARDRAIL", step.started_at, step.ms, facts, text, failed, calls)
     is_a_tool = step.kind != "plan" and action not in ("mistake", *ENDINGS)
     children = [*calls, _tool(run, step, calls[-1].end if calls else step.started_at)] if is_a_tool else calls
     text = {"input.value": step.thought, "output.value": step.observation or step.input}
-    return Span(f"{number}. {action}", "CHAIN", step.started_at, step.ms, facts, text, failed, children)
+    return TraceSpan(f"{number}. {action}", "CHAIN", step.started_at, step.ms, facts, text, failed, children)
 
 
-def _tool(run: Run, step: Step, start: datetime) -> Span:
+def _tool(run: Run, step: Step, start: datetime) -> TraceSpan:
     facts: Attributes = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": step.action}
     facts["tool.name"] = step.action
     text: Attributes = {"input.value": step.sent or step.input, "output.value": step.observation}
@@ -85,12 +85,12 @@ def _tool(run: Run, step: Step, start: datetime) -> Span:
         if source := run.source(match.n):
             text[f"{document}.content"] = f"{source.place} | {source.heading}\n{source.text}"
     ms = max(0.0, step.ms - _ms_between(step.started_at, start))
-    return Span(
+    return TraceSpan(
         step.action, "RETRIEVER" if step.action in SEARCHES else "TOOL", start, ms, facts, text, step.status == "error"
     )
 
 
-def _calls(run: Run, calls: Sequence[ModelCall], start: datetime, failed: bool = False) -> Iterator[Span]:
+def _calls(run: Run, calls: Sequence[ModelCall], start: datetime, failed: bool = False) -> Iterator[TraceSpan]:
     """A call keeps its length and not its start, so they are laid end to end."""
     provider, _, model = run.model.partition(":")
     for call in calls:
@@ -113,7 +113,7 @@ def _calls(run: Run, calls: Sequence[ModelCall], start: datetime, failed: bool =
             for place, (role, content) in enumerate(messages):
                 message = f"llm.{side}_messages.{place}.message"
                 text |= {f"{message}.role": role, f"{message}.content": content}
-        span = Span(f"chat {model}", "LLM", start, call.ms, facts, text, failed)
+        span = TraceSpan(f"chat {model}", "LLM", start, call.ms, facts, text, failed)
         yield span
         start = span.end
 

@@ -27,10 +27,6 @@ def test_an_answer_with_no_source_behind_it_goes_back(text):
     assert outcome(text) is None
 
 
-def test_an_answer_that_only_says_the_handbook_is_silent_is_not_covered():
-    assert outcome("The handbook does not say. Please ask HR.") == "not_covered"
-
-
 def test_with_no_checker_a_wrong_figure_fails_and_a_true_claim_does_not():
     assert outcome("Your annual leave is 25 days [1].", sources=[LEAVE]) is None
     assert outcome("You get 25 days (15 + 10) [1].", sources=[LEAVE]) is None

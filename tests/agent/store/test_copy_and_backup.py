@@ -22,7 +22,8 @@ SAMPLES = {str: "ลา ‘x’", int: 7, float: 0.1, bool: True, bytes: b"\0\xf
 
 def sample_row(table, run_id):
     columns = (column for column in table.c if column is not table.autoincrement_column)
-    return {column.name: run_id if column.name == "run_id" else SAMPLES[column.type.python_type] for column in columns}
+    special = {"run_id": run_id, "replies": "[]"}  # which are read with each run
+    return {column.name: special.get(column.name, SAMPLES[column.type.python_type]) for column in columns}
 
 
 def fill(store):

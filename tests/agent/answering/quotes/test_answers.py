@@ -5,6 +5,7 @@ import pytest
 from agent.answering.quotes import shape
 from agent.answering.quotes.sums.arithmetic import arithmetic
 from agent.answering.quotes.thai import in_english
+from agent.language.groups import other_leave
 from rag.language import language_of
 from rag.models.catalogue import ENGLISH, MULTILINGUAL, READER, RERANKER
 from tests.support.models import real_models
@@ -200,3 +201,11 @@ def test_a_story_gets_the_section_that_search_puts_well_ahead():
     sample = quoting(models=real_models(ENGLISH, RERANKER, READER))
     assert "tell your supervisor" in ask(sample, "I woke up with a fever. What should I do?").answer
     assert ask(sample, "I cycle in every day. Will the company help me buy a bike?").outcome == "not_covered"
+
+
+@pytest.mark.parametrize(
+    ("section", "is_other"),
+    [("Maternity leave", True), ("Parental leave", False), ("Maternity and paternity", False), ("Time off", False)],
+)
+def test_which_sections_are_on_another_kind_of_leave(section, is_other):
+    assert other_leave("How long is paternity leave?", section) == is_other

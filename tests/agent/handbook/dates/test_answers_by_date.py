@@ -101,7 +101,8 @@ def test_a_chat_model_cannot_answer_with_the_old_figure(amendment):
     desk = desk_with(POLICY, amendment)
     desk.model = ScriptedModel(search, old)
     run = ask(desk)
-    assert run.is_quoted and "16 weeks" in rule(run) and "12 weeks of" not in rule(run)
+    quoted = next(part.text for part in run.parts if part.kind == "quote")
+    assert run.is_quoted and "16 weeks" in quoted and "12 weeks of" not in quoted
 
     model = ScriptedModel(search, old, new)
     desk.model = model
