@@ -17,7 +17,8 @@ REMEMBER_LINK = Markup("<script>sessionStorage.setItem('policydesk-link', locati
 FOLLOW_LINK = Markup("""<script>{
   const link = sessionStorage.getItem('policydesk-link');
   sessionStorage.removeItem('policydesk-link');
-  if (link && link.split('?')[0] !== location.href.split('?')[0]) location.replace(link);
+  const here = location.href.split('?')[0];  // only the first page's address begins every other
+  if (link?.startsWith(here) && link.split('?')[0] !== here) location.replace(link);
 }</script>""")
 RELOAD = Markup("<script>location.reload()</script>")
 WATCH = Markup("<script>{{ const millisecondsLeft = {}; {} }}</script>")

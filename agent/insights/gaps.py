@@ -7,6 +7,9 @@ from typing import Any
 
 from agent import clock
 from agent.answering.people.route_words import best_route
+from agent.answering.quotes.reasoner import QuoteReasoner
+from agent.answering.reasoner import Situation
+from agent.handbook import Handbook
 from agent.handbook.library import Library, Shelf
 from agent.insights.background import wait_for
 from agent.language.follow_up import earlier_topic, is_follow_up, spelt_out
@@ -18,7 +21,6 @@ from rag.models import LocalModels
 from rag.progress import OnProgress, Progress
 
 WORDINGS_TRIED = 3
-NEAR_MISS = 0.5
 BY_APPROVAL = "an approved answer"
 AN_EMPLOYEE = Viewer("employee")
 PERSONAL_TOPICS: dict[Concern | None, str] = {
@@ -175,14 +177,14 @@ def _tried(ask: Ask, library: Library, shelf: Shelf, asked: Asked) -> Tried:
     if run.outcome == "answered" and run.cited_sources:
         cited = [source for source in run.cited_sources if source.text not in asked.ruled_out]
         return Tried(_name(cited[0])) if cited else Tried(nearly_by=_name(run.cited_sources[0]))
-    return Tried(nearly_by=_name(source) if (source := near_miss(run)) else "")
+    return Tried(nearly_by=_name(source) if (source := near_miss(run, library.handbook(shelf))) else "")
 
 
-def near_miss(run: Run) -> Source | None:
+def near_miss(run: Run, handbook: Handbook) -> Source | None:
     """The passage that probably holds the answer, though the run gave none."""
-    cosines = {match.n: match.cosine or 0.0 for step in run.steps for match in step.matches}
-    nearest = max((each for each in run.sources if each.suggested), key=lambda each: cosines[each.n], default=None)
-    return nearest if nearest and cosines[nearest.n] >= NEAR_MISS else None
+    situation = Situation(run.question, {}, steps=run.steps, sources=run.sources)
+    judged = (part.assessment for part in QuoteReasoner(handbook).parts(situation))
+    return next((each.nearly for each in judged if each and each.nearly), None)
 
 
 def _name(source: Source) -> str:

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from pydantic import BaseModel
 from streamlit.testing.v1 import AppTest
 
-from agent.records import AnswerPart, Conflict, Match, Message, Offer, Outcome, Run, Source, Step
+from agent.records import AnswerPart, Conflict, HrReply, Match, Message, Offer, Outcome, Run, Source, Step, now
 from ui.history.compare import comparison
 from ui.run.answer import answer_card
 from ui.run.panels import step_panels
@@ -28,6 +28,7 @@ def filled(record, **given):
             value = HOSTILE if kind is str else filled(kind)
             given[name] = [value] if is_list else value
     required = {Message: {"role": "user"}, AnswerPart: {"kind": "quote"}, Offer: {"approved_on": date.today()}}
+    required[HrReply] = {"at": now()}
     return record(**given, **required.get(record, {}))
 
 

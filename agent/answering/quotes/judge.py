@@ -17,6 +17,7 @@ from rag.language import is_english
 from rag.models.catalogue import LARGE_READER
 
 MOST_SUGGESTED = 3
+NEARLY = 0.15  # from this chance, a passage that was not given has probably been missed
 LIKELY = 0.5  # below this chance, a bare "yes" or "no" claims too much
 
 
@@ -29,6 +30,7 @@ class Assessment:
     gauges: WordGauges
     chance: float = 0.0  # that it holds the answer; nought if that is too little to give it
     near: tuple[Source, ...] = ()  # if it does not answer: the passages worth reading
+    nearly: Source | None = None  # and the one that came close
 
     def picks(self) -> list[int]:
         return self.gauges.picks(self.question, self.source, self.chance >= SURE)
@@ -88,7 +90,8 @@ class AnswerJudge:
         # None was good enough when read, so it is search that tells which are worth a look.
         order = sorted(range(len(quick)), key=lambda i: -weights.chance(quick[i] | NEUTRAL_READING))
         near = tuple(findings[i].source for i in order if gauges.is_near(question, findings[i]))
-        return Assessment(question, findings[order[0]].source, gauges, near=near[:MOST_SUGGESTED])
+        nearly = findings[top].source if top is not None and read[top] >= NEARLY else None
+        return Assessment(question, findings[order[0]].source, gauges, near=near[:MOST_SUGGESTED], nearly=nearly)
 
     def gauges_for(self, question: Question, found: Sequence[Finding]) -> WordGauges:
         if any(each.match.cosine is None for each in found):
