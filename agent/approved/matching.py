@@ -111,7 +111,8 @@ class Matcher:
             if not is_rejected and closeness[i] >= max(closeness.values()) - CLEARLY_FURTHER:
                 chance = weights.chance(likeness.signals(wording, answer.text))
                 asks_more = len(parts(question)) > len(parts(wording))  # the rest would go unanswered
-                found.append(Matched(answer, chance, chance >= weights.given and not asks_more))
+                in_doubt = asks_more or likeness.may_be_turned_round(wording)
+                found.append(Matched(answer, chance, chance >= weights.given and not in_doubt))
         return [match for match in found if match.chance >= weights.offered]
 
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 LONGEST = 500  # characters of a question or an answer; the reader drops the end of a long prompt
 SUREST = 6.0  # the reader's log odds count up to this
+NEAR_COPY = 0.85  # cosine
 SAME = (
     "First question: {one}\nSecond question: {other}\n\n"
     "Are these two questions asking the same thing?\nOPTIONS:\n- yes\n- no"
@@ -65,6 +66,11 @@ class Likeness:
         embedder = self._large if self._large and self.name == "large" else self._embedder
         return sum(self._cosines(embedder, [wording[-LONGEST:], f"{wording[-LONGEST:]} {answer[:LONGEST]}"])) / 2
 
+    def may_be_turned_round(self, wording: str) -> bool:
+        """The small reader cannot tell who does what to whom, as in "my manager's review" and "my review"."""
+        asked, answered = terms(self.question), terms(wording)
+        return self.name == "small" and asked != answered and sorted(asked) == sorted(answered)
+
     def signals(self, wording: str, answer: str) -> dict[str, float]:
         question, wording, answer = self.question, wording[-LONGEST:], answer[:LONGEST]
         if not (self._embedder and self._reader and self._reranker):
@@ -80,7 +86,8 @@ class Likeness:
             signals |= dict(zip(("large_cosine", "large_answer_cosine"), closer, strict=True))
         relevance = [*self._reranker.scores(question, [wording, both]), *self._reranker.scores(wording, [question])]
         signals |= dict(zip(("relevance", "answer_relevance", "relevance_back"), map(float, relevance), strict=True))
-        return signals | _shares(question, wording) | _reading(self._reader, question, wording, answer)
+        signals |= _shares(question, wording) | _reading(self._reader, question, wording, answer)
+        return signals | _of_a_near_copy(signals)
 
     def _cosines(self, embedder: "Embedder", texts: Sequence[str]) -> list[float]:
         for kept, wanted in ((self._own, [self.question]), (self._kept, texts)):
@@ -102,6 +109,14 @@ def _reading(reader: "Reader", question: str, wording: str, answer: str) -> dict
     chances = [*(float(row[:2].sum()) for row in said), 1 - float(silent[2])]
     odds = (math.log(max(chance, 1e-9) / max(1 - chance, 1e-9)) for chance in chances)
     return {name: max(-SUREST, min(SUREST, each)) for name, each in zip(READINGS, odds, strict=True)}
+
+
+def _of_a_near_copy(signals: dict[str, float]) -> dict[str, float]:
+    """Like spelling is mostly a neighbour's sign, but not when the meaning is all but the same."""
+    return {
+        "near_copy": max(0.0, signals["cosine"] - NEAR_COPY),
+        "spelt_and_read_alike": signals["spelling"] * (signals["same"] + signals["same_back"]),
+    }
 
 
 def _shares(question: str, wording: str) -> dict[str, float]:

@@ -11,7 +11,7 @@ from tests.support.models import real_models
 from tests.support.sign_in import provider, write_secrets
 
 ANN, HR = "ann@example.com", "hr@example.com"
-QUESTION, PARAPHRASE = "Can I get time off to renew my passport?", "May I take time off to get my passport renewed?"
+QUESTION, PARAPHRASE = "Can I get time off to renew my passport?", "Could I have time off for renewing my passport?"
 REPLY = "You get 3 days of paid personal leave a year for business that cannot wait. Use one of those."
 
 
