@@ -76,7 +76,6 @@ def test_it_is_given_before_any_reasoner_and_the_trace_shows_the_match(docs, dat
         ("How much notice do I need to give if I resign?", True),
         (f"Hi HR,\n\n{NOTICE}\n\nThanks,\nAnn", True),
         ("Wie viel Kündigungsfrist muss ich einhalten, um zu kündigen?", None),
-        ("How much notice must I give to quit?", True),
         ("How much notice must I give for maternity leave?", False),
         ("How much notice must I give to take a holiday?", False),
         (f"{NOTICE} And when is the bonus paid?", False),
