@@ -28,17 +28,21 @@ QUIET = ["--server.address=127.0.0.1", "--server.headless=true", "--browser.gath
 def measure(documents: Path) -> Iterator[Figure]:
     Path("empty.py").write_text(EMPTY_APP)
     empty = [sys.executable, "-m", "streamlit", "run", "empty.py", *QUIET, "--server.port"]
-    app = [sys.executable, "-m", "cli.main", "serve", "--no-browser", "--docs", str(documents), "--port"]
+    app = [sys.executable, "-m", "cli.main", "serve", "--no-browser", "--port"]
+    with_documents = [*app[:-1], "--docs", str(documents), "--port"]
     baseline, starts = [], []
     with chromium() as browser:
         for _ in range(STARTS):
             baseline.append(_visit(browser, empty, []))
-            starts.append(_visit(browser, app, []))
+            starts.append([_visit(browser, command, [])[0] for command in (app, with_documents)])
         os.environ["POLICYDESK_LOCAL_MODELS"] = "off"
-        _, megabytes = _visit(browser, app, questions(QUESTIONS))
-    ours, bare = (median(seconds for seconds, _ in each) for each in (starts, baseline))
-    yield Figure(f"Start to first page, median of {STARTS}", ours, "s")
-    yield Figure("  against an empty Streamlit app", ours / bare, "x", "1.5 or less", f"{bare:.2f} s")
+        _, megabytes = _visit(browser, with_documents, questions(QUESTIONS))
+    bare = median(seconds for seconds, _ in baseline)
+    for name, times in zip(("the sample", "the documents"), zip(*starts, strict=True), strict=True):
+        against = f"{bare:.2f} s for an empty Streamlit app"
+        yield Figure(
+            f"Start to first page on {name}, median of {STARTS}", median(times) / bare, "x", "1.5 or less", against
+        )
     yield Figure(
         f"Memory after {QUESTIONS} questions, local models off",
         megabytes,

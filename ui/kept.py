@@ -8,6 +8,7 @@ import streamlit as st
 from ui import tab
 
 TABS_KEPT = 5000
+SECONDS_KEPT = 12 * 3600  # to read "12h", Streamlit would import pandas
 
 
 def restore(keys: Iterable[str]) -> None:
@@ -27,7 +28,7 @@ def _own() -> dict[str, Any]:
     return st.session_state["kept"]
 
 
-@st.cache_resource(ttl="12h", max_entries=TABS_KEPT, show_spinner=False)
+@st.cache_resource(ttl=SECONDS_KEPT, max_entries=TABS_KEPT, show_spinner=False)
 def _left_by(viewer_id: str, conversation_id: str) -> dict[str, Any]:
     """The address names the conversation. Someone else who follows it gets nothing."""
     return {}

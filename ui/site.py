@@ -82,8 +82,7 @@ def get_ready() -> None:
 
     with suppress(PolicyDeskError):
         settings = tab.configured()
-        documents = open_session(shared_desk(settings), Viewer("", is_hr=True), settings).documents
-        documents.examples(documents.shelf())
+        open_session(shared_desk(settings), Viewer("", is_hr=True), settings).documents.shelf()
 
 
 def explain(error: Exception) -> bool:

@@ -1,6 +1,7 @@
 """Tell when a question, such as "How much leave do I get?", could mean any of several sections."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from agent.answering.quotes import thai
 from agent.answering.quotes.progress import QuestionPart
@@ -30,6 +31,11 @@ def choices_for(part: QuestionPart, passages: Sequence[Passage]) -> list[str]:
 
 def _kind(name: str, subject: list[str]) -> set[str]:
     """What stands straight before the subject: "sick" in "Sick leave", and nothing in "Applying for leave"."""
-    stems = [term(word) for word in words(thai.in_english(name)) if not word[0].isdigit()]
+    stems = _stems(name)
     before, ending = stems[: -len(subject)], stems[-len(subject) :]
     return set(filter(None, before)) if ending == subject and before and before[-1] else set()
+
+
+@lru_cache(maxsize=50_000)  # every question goes through every title
+def _stems(name: str) -> list[str]:
+    return [term(word) for word in words(thai.in_english(name)) if not word[0].isdigit()]

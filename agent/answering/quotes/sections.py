@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from agent.answering.quotes import shape
 from agent.answering.quotes.excerpt import cite, excerpt
@@ -30,10 +31,15 @@ def section_named(question: Question, passages: Sequence[Passage]) -> str:
     if not wanted or question.topic or shape.asks(topic):
         return ""
     headings = dict.fromkeys(tuple(passage.heading.split(HEADING_SEPARATOR)) for passage in passages)
-    titles = {name for name in {name for path in headings for name in path} if stems_of(name) - NO_TOPIC == wanted}
+    titles = {name for name in {name for path in headings for name in path} if _topic_of(name) == wanted}
     paths = {path[: depth + 1] for path in headings for depth, name in enumerate(path) if name in titles}
     outermost = [path for path in paths if not any(path[:depth] in paths for depth in range(len(path)))]
     return HEADING_SEPARATOR.join(outermost[0]) if len(outermost) == 1 else ""
+
+
+@lru_cache(maxsize=50_000)  # every question goes through every title
+def _topic_of(name: str) -> frozenset[str]:
+    return frozenset(stems_of(name) - NO_TOPIC)
 
 
 def quote_section(

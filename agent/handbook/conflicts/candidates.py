@@ -32,6 +32,7 @@ class Candidates:
         self.sentences = cache(sentences_of)
         self.rule = cache(rule_in)
         self._weight = cache(self._rarity)
+        self._total = cache(lambda words: sum(map(self._weight, words)))
         self._alike = cache(self._compared)
 
     def pairs(self, rule: Rule) -> list[Pair]:
@@ -56,14 +57,15 @@ class Candidates:
         return [pair for other in others if (pair := compare(rule, other, self._weight, self._home))]
 
     def _is_near(self, rule: Rule, sentence: RuleCandidate) -> bool:
-        shared = (rule.words | rule.topic) & (sentence.words | sentence.topic)
-        least = min(sum(map(self._weight, words)) for words in (rule.words, sentence.words))
-        return bool(shared) and sum(map(self._weight, shared)) >= SHARED * least
+        shared = rule.with_topic & (sentence.words | sentence.topic)
+        return bool(shared) and self._total(shared) >= SHARED * min(
+            self._total(rule.words), self._total(sentence.words)
+        )
 
     def _neighbours(self, rule: Rule) -> list[Passage]:
         """Those that share most with the rule, and the short ones that hold little else, such as amendments."""
         scores: dict[int, float] = defaultdict(float)
-        words = sorted(self._having.keys() & (rule.words | rule.topic), key=lambda w: (len(self._having[w]), w))
+        words = sorted(self._having.keys() & rule.with_topic, key=lambda w: (len(self._having[w]), w))
         for rank, word in enumerate(words):
             if rank < 2 or len(self._having[word]) <= COMMONEST:
                 weight = self._weight(word) * (1 if word in rule.words else 0.5)

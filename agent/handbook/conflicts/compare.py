@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from agent.handbook.conflicts.amounts import Amount
 from agent.handbook.conflicts.disagreement import Disagreement
@@ -42,7 +43,7 @@ class Pair:
         sides = ((self.one.former, self.figures[1]), (self.other.former, self.figures[0]))
         return any(old.value == figure.value for former, figure in sides for old in former)
 
-    @property
+    @cached_property
     def likeness(self) -> float:
         """For ranking only. A long clause is little worse a match for saying more."""
         one, other = self.one, self.other
@@ -68,11 +69,13 @@ def compare(one: Rule, other: Rule, weight: Weight, home: frozenset[str]) -> Pai
     """Nothing for rules that are for different cases, or that have nothing to agree or differ on."""
     if _for_other_cases(one, other, home):
         return None
+    stances = opposed(one.stances, other.stances)
+    places = [(a, b, figures) for a in one.amounts for b in other.amounts if (figures := a.beside(b))]
+    if not (places or stances or one.stances & other.stances):
+        return None
     cover = (_cover(one, other, weight), _cover(other, one, weight))
     if _in_one_document(one, other) and (max(cover) < IN_ONE_DOCUMENT or min(cover) < IN_ONE_DOCUMENT / 2):
         return None
-    stances = opposed(one.stances, other.stances)
-    places = [(a, b, figures) for a in one.amounts for b in other.amounts if (figures := a.beside(b))]
     mine, theirs = _unmatched(one, other), _unmatched(other, one)
     if differing := [(a, b, figures) for a, b, figures in places if a in mine and b in theirs]:
         a, b, figures = max(differing, key=lambda place: _place_fit(*place))
@@ -157,9 +160,9 @@ def _place_fit(a: Amount, b: Amount, figures: tuple[Figure, Figure]) -> float:
 
 
 def _cover(rule: Rule, by: Rule, weight: Weight) -> float:
-    words = rule.words if len(rule.words) > FEW_WORDS or rule.words & rule.topic else rule.words | rule.topic
+    words = rule.words if len(rule.words) > FEW_WORDS or rule.words & rule.topic else rule.with_topic
     if rule.amends and rule.words:  # an amendment's heading names the document, not the matter
         words = rule.words
-    near, context = by.words | by.topic, by.sentence.context
+    near, context = by.with_topic, by.sentence.context
     shares = (weight(word) * (1 if word in near else IN_CONTEXT * (word in context)) for word in words)
     return sum(shares) / (sum(map(weight, words)) or 1)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from agent.handbook.conflicts.amounts import AMENDING, Amount, amounts_in, without_former
 from agent.language.dates import years_in
@@ -59,23 +59,27 @@ class Rule:
     years: frozenset[str]
     row: str  # the first cell, if it is a table's row
 
-    @property
+    @cached_property
     def passage(self) -> Passage:
         return self.sentence.passage
 
-    @property
+    @cached_property
     def topic(self) -> frozenset[str]:
         return self.sentence.topic
+
+    @cached_property
+    def with_topic(self) -> frozenset[str]:
+        return self.words | self.topic
 
     @property
     def heading(self) -> str:
         return title(self.passage.heading)
 
-    @property
+    @cached_property
     def leans_on_heading(self) -> bool:
         return self.words <= PROCEDURE or bool(POINTING.match(self.text))
 
-    @property
+    @cached_property
     def amends(self) -> bool:
         return bool(self.former or AMENDING.search(f"{self.heading} {self.text}"))
 
