@@ -3,6 +3,7 @@
 It imports almost nothing, so that the server answers at once, and the rest loads while the browser loads its part.
 """
 
+import gc
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -36,6 +37,7 @@ def get_ready() -> None:
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
+    gc.set_threshold(50_000)  # at the usual 700, collecting takes a fifth of a busy server's time
     threading.Thread(target=get_ready, name="start", daemon=True).start()
     yield
 
