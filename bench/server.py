@@ -5,7 +5,8 @@ import socket
 import subprocess
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection, HTTPException
 
 from playwright.sync_api import Browser, sync_playwright
 
@@ -25,7 +26,7 @@ def serving(
     server = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
     try:
         deadline = time.monotonic() + SECONDS_TO_START
-        while not _listens(port):
+        while not _answers(port):
             if server.poll() is not None or time.monotonic() > deadline:
                 raise SystemExit(f"The server did not start: {' '.join(command)}")
             time.sleep(0.01)
@@ -48,6 +49,11 @@ def chromium() -> Iterator[Browser]:
         yield playwright.chromium.launch(executable_path=find_chromium(), args=CHROMIUM_FLAGS)
 
 
-def _listens(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+def _answers(port: int) -> bool:
+    """Not whether it listens, as the launcher does for a moment to see that the port is free."""
+    try:
+        with closing(HTTPConnection("127.0.0.1", port, timeout=SECONDS_TO_START)) as connection:
+            connection.request("GET", "/_stcore/health")
+            return bool(connection.getresponse().status)
+    except (OSError, HTTPException):
+        return False
