@@ -3,7 +3,6 @@
 It imports almost nothing, so that the server answers at once, and the rest loads while the browser loads its part.
 """
 
-import gc
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -37,7 +36,6 @@ def get_ready() -> None:
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
-    gc.set_threshold(50_000)  # at the usual 700, collecting takes a fifth of a busy server's time
     threading.Thread(target=get_ready, name="start", daemon=True).start()
     yield
 

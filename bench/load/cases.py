@@ -21,6 +21,7 @@ from bench.report import Figure
 from bench.server import CHROMIUM_FLAGS, find_chromium
 
 PEOPLE = 50
+FEW_PEOPLE = 15
 IN_CHROMIUM = 2
 TURNS = 5  # questions in a conversation
 RUNS = 2000
@@ -31,7 +32,7 @@ MINUTE = 60
 def measure(documents: Path) -> Iterator[Figure]:
     yield Figure("Load average before the load test", psutil.getloadavg()[0], "")
     crowds = []
-    for local_models, cases in (("off", _without_local_models), ("small", _only_quotes), ("on", _with_local_models)):
+    for local_models, cases in (("off", _without_local_models), ("small", _with_local_models), ("on", _only_quotes)):
         with running(documents, local_models) as site:
             yield from cases(site)
         crowds.append(site.crowd)
@@ -48,8 +49,9 @@ def _without_local_models(site: Site) -> Iterator[Figure]:
 
 
 def _only_quotes(site: Site) -> Iterator[Figure]:
+    """Two cores cannot give a crowd the large models, so only their pace is measured."""
     asyncio.run(site.warm_up())
-    yield asyncio.run(_quote_mode(site, turns=1))
+    yield asyncio.run(_quote_mode(site, turns=1, people=FEW_PEOPLE))
 
 
 def _with_local_models(site: Site) -> Iterator[Figure]:
@@ -77,9 +79,9 @@ async def _once_a_minute_then_at_once(site: Site, alone: Figure) -> list[Figure]
         after = site.megabytes()
         burst = await site.crowd.at_once(tabs)
     return [
-        *_waits("Models on, each once a minute", [steady], alone, judged=True),
+        *_waits("Models small, each once a minute", [steady], alone, judged=True),
         Figure("  memory", after, "MB", "the models loaded once", f"{before:.0f} MB with one user"),
-        *_waits("Models on, all at once", [burst], alone, judged=False),
+        *_waits("Models small, all at once", [burst], alone, judged=False),
     ]
 
 
@@ -131,14 +133,14 @@ async def _memory(site: Site) -> list[Figure]:
     ]
 
 
-async def _quote_mode(site: Site, turns: int) -> Figure:
+async def _quote_mode(site: Site, turns: int, people: int = PEOPLE) -> Figure:
     site.use_quote_mode()
-    async with opened(tabs := site.tabs(PEOPLE)):
+    async with opened(tabs := site.tabs(people)):
         alone = median([await site.crowd.ask(tabs[0]) for _ in range(TURNS)])
         clock = time.perf_counter()
         for _ in range(turns):
             await site.crowd.at_once(tabs)
-        rate = turns * PEOPLE / (time.perf_counter() - clock)
+        rate = turns * people / (time.perf_counter() - clock)
     name = f"Quote mode, models {site.settings.local_models}, questions a second"
     return Figure(name, rate, "", baseline=f"{1 / alone:.1f} for one user")
 

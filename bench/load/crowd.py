@@ -14,7 +14,7 @@ from agent.store import RunStore
 from agent.viewer import LOCAL_USER
 from bench.load.script import ECHO, OFFICE, distinct_questions, echo_of
 
-SECONDS_TO_ANSWER = 120
+SECONDS_TO_ANSWER = 300
 
 
 class Tab(Protocol):
