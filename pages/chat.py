@@ -210,8 +210,6 @@ def show_page() -> None:
 
     refusal = send_held(session)
     runs = show_conversation(session)
-    show_applies_to(session, shelf)
-    show_question_box(runs)  # before the examples, which take a while to find in a new handbook
     if "held" in st.session_state:
         show_gemini_notice(session)
     elif runs:
@@ -228,6 +226,8 @@ def show_page() -> None:
     show_new_replies(session)
     frame.keep_opened_panels_in_view()
 
+    show_applies_to(session, shelf)
+    show_question_box(runs)
     # Last, as both start loading the local models, which would slow the first page.
     show_documents(shelf, handbook, fold)
     handbook.warm_up()

@@ -82,7 +82,8 @@ def get_ready() -> None:
 
     with suppress(PolicyDeskError):
         settings = tab.configured()
-        open_session(shared_desk(settings), Viewer("", is_hr=True), settings).documents.shelf()
+        documents = open_session(shared_desk(settings), Viewer("", is_hr=True), settings).documents
+        documents.examples(documents.shelf())
 
 
 def explain(error: Exception) -> bool:
