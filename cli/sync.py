@@ -5,7 +5,7 @@ from typing import Any
 
 from agent.desk import Session
 from agent.errors import SyncError
-from cli.output import harmless_line, print_line, say
+from cli.output import print_line, say
 
 
 def add_parser(subparsers: Any) -> None:
@@ -23,6 +23,6 @@ def sync(args: argparse.Namespace, session: Session) -> int:
     for change in changes:
         print_line(f"{change.kind:<8} {change.name}{change.old_name and f' (was {change.old_name})'}")
     for name, why in status.not_taken.items():
-        say(harmless_line(f"{name} was not taken. {why}"))
+        say(f"{name} was not taken. {why}")
     say("The copy is in step." if changes else "Nothing has changed.")
     return 0
