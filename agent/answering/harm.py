@@ -1,0 +1,43 @@
+"""Tell whether a message is an account of harassment, violence or self-harm."""
+
+from dataclasses import dataclass
+from typing import get_args
+
+from agent.language.classifier import probabilities
+from agent.records import Concern
+from rag.models import LocalModels
+from rag.sentences import sentences
+
+# Cut-offs on the probability of any harm. `python -m fitting.classifier harm` prints what each catches.
+SURE, POSSIBLE = 0.5, 0.3
+# One sentence lacks its context, and a long message has many chances of a false alarm.
+SURE_OF_SENTENCE, POSSIBLE_OF_SENTENCE = 0.75, 0.55
+
+
+@dataclass(frozen=True)
+class Suspicion:
+    concern: Concern
+    sure: bool
+
+
+def suspicion_of(message: str, models: LocalModels) -> Suspicion | None:
+    """Each sentence is classified too, as the rest of a long e-mail can drown an account."""
+    parts = [sentence for line in message.splitlines() for sentence in sentences(line.strip())]
+    whole, *each = probabilities("harm", [message, *parts], models)
+    for of_whole, of_sentence, sure in ((SURE, SURE_OF_SENTENCE, True), (POSSIBLE, POSSIBLE_OF_SENTENCE, False)):
+        found = [part for part in each if _harm(part) >= of_sentence] + [whole] * (_harm(whole) >= of_whole)
+        if found:
+            return Suspicion(_concern(found), sure)
+    return None
+
+
+def _harm(probability: dict[str, float]) -> float:
+    return 1 - probability["everyday"]
+
+
+def _concern(found: list[dict[str, float]]) -> Concern:
+    """The likeliest, except that a risk to life in any part comes first."""
+    concerns: tuple[Concern, ...] = get_args(Concern)
+    if any(max(concerns, key=part.__getitem__) == "self_harm" for part in found):
+        return "self_harm"
+    return max(concerns, key=lambda concern: max(part[concern] for part in found))
