@@ -1,7 +1,7 @@
 """What a run yields as it goes. The runner saves each, and the command line prints them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from agent.records import AnswerPart, Claim, ModelCall, Outcome, PlanTask, Step, written
 
@@ -31,6 +31,16 @@ class Concluded:
     def answer(self) -> str:
         return written(self.parts)
 
+    def adding(self, *parts: AnswerPart) -> "Concluded":
+        return replace(self, parts=[*self.parts, *parts])
+
+
+@dataclass(frozen=True)
+class Routed:
+    """Where to turn, for an account of harm. It is shown at once, and stays whatever becomes of the run."""
+
+    parts: Sequence[AnswerPart]
+
 
 @dataclass(frozen=True)
 class Progressed:
@@ -42,4 +52,4 @@ class Progressed:
     broken_calls: list[ModelCall]
 
 
-Event = Acting | Observed | Progressed | Concluded
+Event = Acting | Observed | Routed | Progressed | Concluded

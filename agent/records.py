@@ -21,7 +21,9 @@ Standing = Literal["in_force", "earlier", "coming"]
 
 SEARCH_HANDBOOK = "search_context"
 SEARCH_OTHER_DATES = "search_other_dates"
-READ_SECTIONS = "read_sections"
+READ_SECTION = "read_section"
+LIST_SECTIONS = "list_sections"
+FIND_ROUTE = "find_route"
 SEARCH_WEB = "web_search"
 CALCULATE = "calculate"
 FINAL_ANSWER = "final_answer"
@@ -33,6 +35,7 @@ MATCH_APPROVED = "match_approved"
 MAKE_PLAN = "make_plan"
 CHANGE_PLAN = "change_plan"
 KEEP_PLAN = "keep_plan"
+BUILT_IN_TOOLS = (SEARCH_HANDBOOK, READ_SECTION, LIST_SECTIONS, SEARCH_WEB, CALCULATE)
 # The actions that end a run, each with its outcome.
 ENDINGS: dict[str, Outcome] = {
     FINAL_ANSWER: "answered",
@@ -58,7 +61,7 @@ def now() -> datetime:
 
 
 class Source(BaseModel):
-    """The run's own copy of a passage or web result, so that it outlives the document."""
+    """The run's own copy of a section or web result, so that it outlives the document."""
 
     n: int = 0  # given by the loop, from 1, in the order first seen
     kind: Literal["handbook", "web"] = "handbook"
@@ -67,7 +70,9 @@ class Source(BaseModel):
     heading: str = ""  # a heading path ("Leave > Sick leave") or a web page's title
     text: str
     cited: bool = False
-    suggested: bool = False  # worth reading, where no clear answer was found
+    suggested: bool = False  # worth reading, though the answer does not cite it
+    is_excerpt: bool = False  # its section is longer than this
+    marked: list[str] = []  # the sentences that bear most on the question
     page: int = 0  # of a PDF
     sheet: str = ""
     ocr: bool = False  # read from a scan
@@ -114,8 +119,9 @@ class Claim(BaseModel):
     source: int | None = None  # the source that decided it
     quote: str = ""  # that source's own words, exactly
     reason: str = ""  # why, in a sentence for people and for the model that must correct it
+    working: str = ""  # the sums that its figures come from: "15 + 2 = 17"
+    # Only stored runs have these two.
     correction: str = ""  # the claim with its wrong figure put right
-    working: str = ""  # for a derived figure: "15 + 2 = 17"
     inputs: list[Input] = []
 
     @property
@@ -138,9 +144,9 @@ class AnswerPart(BaseModel, frozen=True):
     kind: Literal["conclusion", "working", "quote", "note"]
     text: str
     label: str = ""  # the app's own words before it, on the same line
-    # draft: a chat model's words, which must be checked
-    role: Literal["", "draft", "by_group", "other_time", "unavailable"] = ""
-    choices: tuple[str, ...] = ()  # of a question back: the replies that it offers
+    # draft: a chat model's words, which must be checked; route: where to turn, for an account of harm
+    role: Literal["", "draft", "route", "by_group", "other_time", "unavailable"] = ""
+    choices: tuple[str, ...] = ()  # of a question back in a stored run: the replies that it offers
 
     @property
     def written(self) -> str:
@@ -178,9 +184,8 @@ class ModelCall(BaseModel):
 class Step(BaseModel):
     """One Thought, Action and Observation."""
 
-    kind: Literal["react", "check", "correction", "plan", "dates", "approved"] = (
-        "react"  # only "react" counts towards the step limit
-    )
+    # Only "react" counts towards the step limit. A "sum" is one that an answer carried.
+    kind: Literal["react", "check", "correction", "sum", "plan", "dates", "approved", "route"] = "react"
     task: int | None = None  # in plan mode: the index in Run.plan of the task that it belongs to
     thought: str
     by: Literal["model", "rules"] = "model"  # who wrote the thought
@@ -190,7 +195,7 @@ class Step(BaseModel):
     sent: str = ""  # what left this computer, when a tool sent anything
     observation: str = ""  # as the reasoner is told it
     summary: str = ""  # the observation in one line, for people
-    # error: the tool's; mistake: the reasoner's; overruled: the model's ending, where the local judge has a better one
+    # error: the tool's; mistake: the reasoner's; overruled (stored runs only): an ending that was set aside
     status: Literal["acting", "done", "error", "mistake", "overruled"] = "done"
     matches: list[Match] = []
     claims: list[Claim] = []  # of a check
@@ -225,6 +230,15 @@ class HrReply(BaseModel):
     at: datetime
 
 
+class Interpretation(BaseModel, frozen=True):
+    """What the classifier made of a message. A chat model is shown the message itself."""
+
+    kind: str = "question"  # a label of the classifier's "message" task
+    asked: str = ""  # the message without its greetings, signature or account of harm, if it had any
+    suspicion: Concern | None = None  # what it may be an account of
+    sure: bool = False  # of that suspicion
+
+
 class Run(BaseModel):
     """One question, and everything that was done to answer it."""
 
@@ -245,6 +259,7 @@ class Run(BaseModel):
     parts: list[AnswerPart] = []  # of the answer; a report has none, and an imported or older run may have none
     error: str = ""
     forced: str = ""  # why the answer was forced, if it was
+    interpretation: Interpretation = Interpretation()
     concern: Concern | None = None  # what the question is an account of, if it is one
     web_barred: bool = False  # this or an earlier question of the conversation is, or may be, such an account
     steps: list[Step] = []
@@ -271,6 +286,11 @@ class Run(BaseModel):
         return [call for step in self.steps for call in step.calls] + self.broken_calls
 
     @property
+    def asked(self) -> str:
+        """The question without an e-mail's greetings and signature."""
+        return self.interpretation.asked or self.question
+
+    @property
     def label_chosen(self) -> str:
         return self.label if self.overruled_label is None else self.overruled_label
 
@@ -284,7 +304,7 @@ class Run(BaseModel):
 
     @property
     def is_quoted(self) -> bool:
-        """The answer is the handbook's words, as it also is where quote mode steps in for a chat model."""
+        """Whether the answer is the handbook's own words, as it can also be with a small chat model."""
         own_words = any(part.role == "draft" for part in self.parts)
         return self.model == "quotes" or (not own_words and any(part.kind == "quote" for part in self.parts))
 
@@ -314,6 +334,7 @@ class Run(BaseModel):
                 "owner": True,
                 "overruled_label": True,
                 "parts": True,
+                "interpretation": True,
                 "forming": True,
                 "new_replies": True,
                 "broken_calls": True,

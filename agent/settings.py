@@ -44,6 +44,7 @@ NAMES = {
     "POLICYDESK_WEB": ("web", "on or off"),
     "POLICYDESK_MAX_STEPS": ("max_steps", "a whole number from 1 to 100"),
     "POLICYDESK_SEARCH_FIRST": ("search_first", "on or off"),
+    "POLICYDESK_TRUST_MODEL": ("trust_model", "on or off"),
     "POLICYDESK_LOCAL_MODELS": ("local_models", "on, small, off or a folder that exists"),
     "POLICYDESK_HR_CONTACT": ("hr_contact", "a name, an address or a phone number"),
     "POLICYDESK_TIME_ZONE": ("time_zone", "a time zone such as Asia/Bangkok or Europe/London"),
@@ -95,14 +96,17 @@ class Settings(BaseModel):
     web: bool = True
     max_steps: int = Field(default=5, ge=1, le=100)
     search_first: bool | None = None  # None: on for an OpenAI-compatible server only
+    trust_model: bool | None = None  # None: on for Gemini and hosted servers, off for one on the local network
     local_models: str = Field(default_factory=_models_that_fit)  # "on", "small", "off" or a folder
     hr_contact: str = ""
     time_zone: str = ""  # empty: this computer's
-    # These four are set on the Settings page alone. Empty: the app's own words.
+    # These six are set on the Settings page alone. Empty: the app's own words.
     company_name: str = ""
     harassment_reply: str = ""
     violence_reply: str = ""
     self_harm_reply: str = ""
+    reporting_section: str = ""  # as HR confirmed it, by `section_key`. Empty: the app's own choice
+    support_section: str = ""
     smtp_url: str = Field(default="", repr=False)
     mail_from: str = Field(default="", pattern=r"^([^\r\n]*[^\s@<]@[^\s@]+)?$")
     public_url: str = "http://localhost:8501"

@@ -6,9 +6,8 @@ from pathlib import Path
 from statistics import median
 
 from agent.desk import Session
-from agent.reports.headings import all_headings, chapters
+from agent.language.wording import title
 from agent.request import Request
-from bench.documents import TOPICS
 from bench.local import local_session
 from bench.report import Figure
 
@@ -19,8 +18,8 @@ SAMPLE_TOPICS = ("leave", "remote work", "reviews", "health insurance", "overtim
 def measure(documents: Path) -> Iterator[Figure]:
     yield _figure("sample handbook", local_session(), SAMPLE_TOPICS)
     session = local_session(docs=documents)
-    names = [name.partition(":")[0].lower() for name in chapters(all_headings(session.documents.handbook().passages))]
-    topics = [topic for topic in TOPICS if topic in names] or list(dict.fromkeys(names))
+    titles = (title(passage.heading).lower() for passage in session.documents.handbook().passages)
+    topics = [name for name in dict.fromkeys(titles) if name.replace(" ", "").isalpha() and " and " not in name]
     yield _figure("the documents", session, topics[:5])
 
 

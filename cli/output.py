@@ -106,15 +106,18 @@ def print_answer(run: Run) -> None:
         return
     # A failed run has no answer to cite from, but what it found may still help.
     sources = [source for source in run.sources if source.cited or source.suggested or run.outcome == "failed"]
+    sources.sort(key=lambda source: not source.cited)
     if sources:
         print_text("\nSources")
     for source in sources:
         label = " (web, not company policy)" if source.kind == "web" else ""
+        label += " (related)" if source.suggested and run.outcome == "answered" else ""
         print_line(
             f"  [{source.n}] {', '.join(filter(None, [source.place, source.location]))} | {source.heading}{label}"
         )
-        if source.suggested or run.outcome == "failed":
-            print_text(indented(source.text, 6))
+        is_quoted = source.cited and run.is_quoted and not run.approved and source.text not in run.answer
+        if is_quoted or (source.suggested and run.outcome != "answered") or run.outcome == "failed":
+            print_text(indented(source.text + "\n(This is part of a longer section.)" * source.is_excerpt, 6))
 
 
 def print_run(run: Run) -> None:

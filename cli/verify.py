@@ -50,8 +50,8 @@ def _print_draft(draft: DraftCheck) -> None:
         print_text(f"{claim.verdict.capitalize() + ':':<14}{claim.text}")
         lines = [claim.reason, claim.working, claim.quote and f"“{claim.quote}”", places.get(claim.source or 0)]
         print_text(indented("\n".join(filter(None, lines)), 14) + "\n")
-    if draft.corrected:
-        print_text(f"With the figures put right:\n\n{draft.corrected}")
+    for text in draft.skipped:
+        print_text(f"{'Skipped:':<14}{text}")
 
 
 def _row(fields: dict[str, Any]) -> tuple[str, str]:

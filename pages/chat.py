@@ -112,13 +112,6 @@ def offer_web(session: Session, run: Run) -> None:
         )
 
 
-def offer_choices(run: Run) -> None:
-    if choices := [choice for part in run.parts for choice in part.choices]:
-        with st.container(horizontal=True):
-            for number, choice in enumerate(choices):
-                st.button(plain(choice), key=f"choice-{number}", on_click=hold, args=[choice])
-
-
 def offer_report(session: Session, run: Run) -> None:
     if session.suits_a_report(run):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -213,7 +206,6 @@ def show_page() -> None:
     if "held" in st.session_state:
         show_gemini_notice(session)
     elif runs:
-        offer_choices(runs[-1])
         offer_report(session, runs[-1])
         offer_web(session, runs[-1])
     else:

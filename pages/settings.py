@@ -4,16 +4,18 @@ from zoneinfo import available_timezones
 
 import streamlit as st
 
-from agent.desk import Session
+from agent.desk import RouteKind, Session
 from agent.errors import InputError, SettingsError
 from agent.records import Concern
 from ui import tab, typed
 from ui.confirm import confirm
+from ui.run import markup
 from ui.run.ask_hr import exchanges
 from ui.text import plain, show_error, show_html
 from ui.tokens import show_tokens
 
 REPLIES: dict[Concern, str] = {"harassment": "Harassment", "violence": "Danger", "self_harm": "Distress"}
+ROUTES: dict[RouteKind, str] = {"reporting": "How to report harassment or violence", "support": "Where to get support"}
 
 
 def box(session: Session, name: str, label: str, placeholder: str, height: int | None = None) -> str:
@@ -39,6 +41,38 @@ def time_zone(session: Session) -> str:
         )
         or ""
     )
+
+
+def show_routes(session: Session) -> None:
+    st.subheader("Where the handbook says to turn", anchor=False)
+    st.caption("Someone who tells of harm is shown this section first. Please check that it is the right one.")
+    for kind, label in ROUTES.items():
+        try:
+            choice = session.route_choice(kind)
+        except SettingsError as error:
+            st.caption(plain(str(error)))
+            return
+        keys = list(choice.sections)
+        picked = st.selectbox(
+            label,
+            keys,
+            keys.index(choice.key) if choice.key in keys else None,
+            format_func=choice.sections.__getitem__,
+            placeholder="None was found. Choose one, or add a policy on this",
+            key=f"route-{kind}-{choice.key}",
+        )
+        if picked == choice.key and choice.section:
+            show_html(markup.passage(choice.section))
+        if picked == choice.key and choice.is_confirmed:
+            st.caption(":green-badge[Confirmed by HR]")
+        elif picked:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                if st.button("Confirm this section", f"confirm-{kind}", icon=":material/check:"):
+                    session.company.save(**{f"{kind}_section": picked})
+                    st.rerun()
+                st.caption(
+                    "Policy Desk chose it, and uses it meanwhile." if picked == choice.key else "Not in use yet."
+                )
 
 
 def show_logo(session: Session) -> None:
@@ -73,7 +107,10 @@ def show_page(session: Session) -> None:
         "time_zone": time_zone(session),
     }
     st.subheader("When someone tells of harm", anchor=False)
-    st.caption("Your words open the reply, before whatever the handbook says on where to turn.")
+    st.caption(
+        "Your words come before what the handbook says on where to turn. For danger and distress, the line on calling "
+        "the emergency number always stays."
+    )
     previews = {}
     for pane, (concern, name) in zip(st.tabs(list(REPLIES.values())), REPLIES.items(), strict=True):
         with pane:
@@ -96,6 +133,7 @@ def show_page(session: Session) -> None:
         show_error(str(error))
     if st.session_state.pop("settings-saved", False):
         st.success("Saved.", icon=":material/check:")
+    show_routes(session)
     show_logo(session)
     show_tokens(session)
 

@@ -10,7 +10,7 @@ ROOT = Path(__file__).parent.parent
 LAYERS = [
     "rag",
     "agent",
-    "agent.language",
+    "agent.language agent.prompts",
     "agent.llm agent.store",
     "agent.handbook",
     "agent.tools",

@@ -18,6 +18,3 @@ def show_checked(text: str, checked: DraftCheck) -> None:
     st.caption("A person’s own facts, such as their dates and balances, are not checked.")
     for note in checked.notes:
         st.caption(plain(note))
-    if checked.corrected:
-        st.subheader("With the figures put right", anchor=False)
-        st.code(checked.corrected, language=None, wrap_lines=True)

@@ -1,1 +1,1 @@
-"""From a message to its answer: reading it, the loop, the reasoners, the check and the notes."""
+"""From a message to its answer: interpreting it, the loop, the reasoners, the check and the notes."""

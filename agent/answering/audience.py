@@ -1,14 +1,14 @@
 """Whose rules a question may get: by the label that was chosen, and by what the asker says of themselves."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from agent.answering.reasoner import Situation, note
-from agent.events import Concluded, Event
+from agent.events import Concluded
 from agent.handbook import Shelf
 from agent.language.groups import ANY_STAFF
 from agent.language.labels import covers, label_key, names_in
-from agent.language.voice import Voice
+from agent.language.translator import Translator
 from agent.language.whereabouts import mentions
 from agent.language.wording import title, uncited
 from agent.records import Run, Source, cited_numbers
@@ -77,24 +77,22 @@ def _by_kind(names: Iterable[str]) -> dict[bool, list[str]]:
     return kinds
 
 
-def naming_labels(events: Iterable[Event], situation: Situation, audience: Audience) -> Iterator[Event]:
-    """Whoever wrote the answer, it names the label of each file that it cites, and says if none is the asker's."""
-    say = Voice(situation.question, "documents")
-    for event in events:
-        if isinstance(event, Concluded) and event.outcome == "answered":
-            cited = [source for source in situation.sources if source.n in cited_numbers(event.answer)]
-            said = "".join(event.answer.casefold().split())
-            unnamed: dict[str, str] = {}
-            for source in cited:
-                if label_key(source.label) not in said:
-                    unnamed[source.label] = f"{unnamed.get(source.label, '')}[{source.n}]"
-            lines = [f"{say('applies_to', label=uncited(label))} {marks}" for label, marks in unnamed.items()]
-            lines += filter(None, [_whose_rule(cited, audience, say)])
-            event = replace(event, parts=[*event.parts, *map(note, lines)])
-        yield event
+def naming_labels(conclusion: Concluded, situation: Situation, audience: Audience) -> Concluded:
+    """Name the label of each file that the answer cites, unless it does so itself, and say if none is the asker's."""
+    if conclusion.outcome != "answered":
+        return conclusion
+    say = Translator(situation.question, "documents")
+    cited = [source for source in situation.sources if source.n in cited_numbers(conclusion.answer)]
+    said = "".join(conclusion.answer.casefold().split())
+    unnamed: dict[str, str] = {}
+    for source in cited:
+        if label_key(source.label) not in said:
+            unnamed[source.label] = f"{unnamed.get(source.label, '')}[{source.n}]"
+    lines = [f"{say('applies_to', label=uncited(label))} {marks}" for label, marks in unnamed.items()]
+    return conclusion.adding(*map(note, filter(None, [*lines, _whose_rule(cited, audience, say)])))
 
 
-def _whose_rule(cited: Sequence[Source], audience: Audience, say: Voice) -> str:
+def _whose_rule(cited: Sequence[Source], audience: Audience, say: Translator) -> str:
     labels = ", ".join(dict.fromkeys(source.label for source in cited if source.label))
     if labels:
         return (

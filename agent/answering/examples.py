@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
-from agent.answering.quotes.judge import AnswerJudge
-from agent.answering.quotes.question import readings
-from agent.answering.quotes.shape import FIGURE
+from agent.answering.finder.features import WordFeatures
+from agent.answering.finder.question import readings
+from agent.answering.finder.scorer import Scorer
 from agent.handbook.handbook import Handbook
-from agent.tools.handbook import finding_of
 from rag.documents import HEADING_SEPARATOR, Passage
 
 # What HR is asked about most, first: a heading that names the subject, and how people ask about it.
@@ -55,7 +54,7 @@ def _choose(handbook: Handbook) -> list[str]:
 
 def _suggestions(passages: list[Passage]) -> Iterator[tuple[str, str]]:
     # A section with a figure in it makes a better first answer than one without.
-    ordered = sorted(passages, key=lambda passage: not FIGURE.search(passage.text))
+    ordered = sorted(passages, key=lambda passage: not any(map(str.isdigit, passage.text)))
     titles = [t for t in dict.fromkeys(_title(passage.heading) for passage in ordered) if PLAIN_TITLE.fullmatch(t)]
     for subject, wording in SUBJECTS:
         if title := next((title for title in titles if re.fullmatch(subject, title)), None):
@@ -74,6 +73,7 @@ def _title(heading: str) -> str:
 def _answered_from(title: str, question: str, handbook: Handbook) -> bool:
     """The index is searched directly, by words, so that the empty page never waits on a model."""
     index = handbook.corpus.index()
-    found = list(map(finding_of, index.search(question)))
-    best = AnswerJudge(handbook.corpus).best(readings(question, [], index)[0], [found])
-    return best is not None and best.chance > 0 and _title(best.source.heading) == title
+    if not (hits := index.search(question)):
+        return False
+    best = Scorer(handbook.corpus).assess(readings(question, [], index)[0], [hits], WordFeatures(len(index.passages)))
+    return best.probability > 0 and _title(best.passage.heading) == title

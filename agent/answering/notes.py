@@ -1,21 +1,19 @@
 """Add to a finished answer its effective date, any earlier or coming rule, and any conflict. Rules write them all."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 
-from agent.answering.observe import numbered
-from agent.answering.other_dates import rests_on, search_other_dates
 from agent.answering.reasoner import Situation, note, quote
 from agent.checking.quotes import quoted_claims
-from agent.events import Concluded, Event, Observed
+from agent.events import Concluded
 from agent.handbook.conflicts import Disagreement, rivals
-from agent.handbook.dates.clauses import Clause, clauses_of, is_conflict, passage_of, sides
+from agent.handbook.dates.clauses import Clause, clauses_of, is_conflict, sides
 from agent.handbook.handbook import Handbook
-from agent.language.voice import Voice
+from agent.handbook.sections import passages_of
+from agent.language.translator import Translator
 from agent.language.wording import uncited, unmarked
 from agent.records import (
-    SEARCH_HANDBOOK,
     AnswerPart,
     Conflict,
     Run,
@@ -25,6 +23,7 @@ from agent.records import (
     cited_numbers,
     written,
 )
+from agent.tools.handbook import HandbookTools
 from rag.documents import Passage
 
 MOST_CONFLICTS = 3
@@ -36,45 +35,38 @@ FROM_THE_DOCUMENTS = ("answered", "not_covered", "unverified")
 
 def unavailable_note(message: str) -> AnswerPart:
     """It names no file, as HR may pass its own answer on."""
-    return AnswerPart(kind="note", text=Voice(message, "documents")("unavailable"), role="unavailable")
+    return AnswerPart(kind="note", text=Translator(message, "documents")("unavailable"), role="unavailable")
 
 
-def noting_unavailable(events: Iterable[Event], question: str) -> Iterator[Event]:
-    """For a whole run, so that a report says it once."""
-    for event in events:
-        if isinstance(event, Concluded) and event.outcome in FROM_THE_DOCUMENTS:
-            event = replace(event, parts=[*event.parts, unavailable_note(question)])
-        yield event
-
-
-def noting_provisional(events: Iterable[Event], question: str, handbook: Handbook) -> Iterator[Event]:
-    """A question does not wait for a download or a long indexing, so its answer says when it had to go without."""
-    for event in events:
-        if isinstance(event, Concluded) and event.outcome in FROM_THE_DOCUMENTS and not handbook.corpus.status().ready:
-            event = replace(event, parts=[*event.parts, note(Voice(question, "quotes")("provisional"))])
-        yield event
+def with_caveats(conclusion: Concluded, situation: Situation, handbook: Handbook, lacks_a_document: bool) -> Concluded:
+    """Add what holds for the whole run, so that a report says it once."""
+    if conclusion.outcome not in FROM_THE_DOCUMENTS:
+        return conclusion
+    message, contact = situation.question, situation.hr_contact
+    if conclusion.outcome == "not_covered" and contact not in conclusion.answer and not situation.route:
+        label = Translator(message, "people")("contact")
+        conclusion = conclusion.adding(AnswerPart(kind="note", label=label, text=contact))
+    if lacks_a_document:
+        conclusion = conclusion.adding(unavailable_note(message))
+    # A question does not wait for a download or a long indexing.
+    if not (handbook.models.wait or handbook.corpus.status().ready):
+        conclusion = conclusion.adding(note(Translator(message, "quotes")("provisional")))
+    return conclusion
 
 
 class Notes:
     """For one question or task, with any reasoner. It adds to the run's `sources` and `conflicts`."""
 
-    def __init__(self, handbook: Handbook, run: Run, situation: Situation) -> None:
-        self._handbook = handbook
+    def __init__(self, tools: HandbookTools, run: Run, situation: Situation) -> None:
+        self._tools = tools
+        self._handbook = tools.handbook
         self._run = run
         self._situation = situation
-        self._say = Voice(situation.question, "dates")
-        self._dated = not handbook.timeline.is_empty
+        self._say = Translator(situation.question, "dates")
+        self._dated = not tools.handbook.timeline.is_empty
 
-    def added_to(self, events: Iterable[Event]) -> Iterator[Event]:
-        """The loop's events, with the search of other dates after its first search, and notes on its conclusion."""
-        elsewhen: list[Clause] | None = None
-        for event in events:
-            yield self._noted(event, elsewhen or []) if isinstance(event, Concluded) else event
-            searched = isinstance(event, Observed) and event.step.action == SEARCH_HANDBOOK and event.step.input
-            if searched and elsewhen is None and not self._run.concern and self._handbook.has_other_times:
-                elsewhen = yield from search_other_dates(searched, self._situation, self._handbook)
-
-    def _noted(self, conclusion: Concluded, elsewhen: Sequence[Clause]) -> Concluded:
+    def added_to(self, conclusion: Concluded, elsewhen: Sequence[Clause]) -> Concluded:
+        """`elsewhen` are the clauses of other dates that answer the question."""
         if conclusion.outcome not in FROM_THE_DOCUMENTS:
             return conclusion
         successors = {clause: self._handbook.timeline.in_its_place(clause, self._handbook.day) for clause in elsewhen}
@@ -89,27 +81,32 @@ class Notes:
 
     def _with_what_was_missed(self, conclusion: Concluded, missed: list[Clause], lapsed: list[Clause]) -> Concluded:
         """Where a clause of another time answers best, the one in its place must be given. Some have none."""
-        by_rules = not any(part.role == "draft" for part in conclusion.parts)
-        if missed and (conclusion.outcome == "not_covered" or (by_rules and conclusion.outcome == "answered")):
-            quotes = [quote(self._quote(clause)) for clause in dict.fromkeys(missed)]
-            parts = [*quotes, *(conclusion.parts if conclusion.outcome == "answered" else [])]
-            claims = [*quoted_claims(written(quotes), self._situation.sources), *conclusion.claims]
-            return replace(conclusion, outcome="answered", parts=parts, claims=claims)
+        if any(part.role == "draft" for part in conclusion.parts):  # a model's own reply stays
+            is_lapsed = lapsed and conclusion.outcome == "not_covered"
+            return (
+                conclusion.adding(note(self._say("none_in_force", day=self._handbook.day))) if is_lapsed else conclusion
+            )
+        if missed and conclusion.outcome != "unverified":
+            missed = list(dict.fromkeys(missed))
+            parts = [
+                *(quote(self._quote(clause)) for clause in missed),
+                *(conclusion.parts if conclusion.claims else []),
+            ]
+            claims = [claim for clause in missed for claim in quoted_claims(self._source(clause), [clause.text])]
+            return replace(conclusion, outcome="answered", parts=parts, claims=[*claims, *conclusion.claims])
         if lapsed and conclusion.outcome == "not_covered":
             none = AnswerPart(kind="conclusion", text=self._say("none_in_force", day=self._handbook.day))
             return replace(conclusion, parts=[none, *(part for part in conclusion.parts if part.kind == "note")])
         return conclusion
 
     def _cited(self, conclusion: Concluded) -> Cited:
-        """The clauses that the answer rests on: those of its claims, or else all of a source that it cites."""
-        numbers, sources = cited_numbers(conclusion.answer), self._situation.sources
-        claims = quoted_claims(conclusion.answer, sources) if conclusion.draft else conclusion.claims
-        cited = []
-        for source in (source for n in numbers for source in sources if source.n == n):
-            passage = passage_of(source, self._handbook.corpus)
-            clauses = [clause for clause in clauses_of(passage) if clause.text in source.text] if passage else []
-            quoted = [clause for clause in clauses if any(rests_on(claim, source, clause) for claim in claims)]
-            cited += [(clause, source) for clause in quoted or clauses]
+        """The clauses that the answer rests on: the marked ones, or else all of a source that it cites."""
+        numbers, cited = cited_numbers(conclusion.answer), []
+        for source in (source for n in numbers for source in self._situation.sources if source.n == n):
+            within = (clause for passage in passages_of(source, self._handbook) for clause in clauses_of(passage))
+            clauses = [clause for clause in within if clause.text in source.text]
+            marked = [clause for clause in clauses if any(map(clause.is_in, source.marked))]
+            cited += [(clause, source) for clause in marked or clauses]
         return cited
 
     def _dates(self, cited: Cited) -> list[AnswerPart]:
@@ -178,7 +175,7 @@ class Notes:
         if not all(source.n in cited and side.is_in(written(parts)) for side, source in disputed):
             lines = [f"- {uncited(source.file)}: {self._quote(side)}" for side, source in disputed]
             warning = "\n".join([warning, *dict.fromkeys(lines)])
-        # Quote mode takes one sentence with two figures for the rules of two groups.
+        # Two offices' rules that are in conflict are no variants to choose from.
         if cited <= {source.n for _, source in disputed}:
             for place, part in enumerate(parts):
                 if part.role == "by_group":
@@ -191,9 +188,10 @@ class Notes:
     def _source(self, clause: Clause, standing: Standing = "in_force", last_day: date | None = None) -> Source:
         """Of a passage of another time, only the clause is kept, as the rest of it may be in force."""
         if standing == "in_force":
-            source = as_source(self._handbook.current(clause.passage) or clause.passage)
-        else:
-            dates = {"effective": clause.start, "expires": last_day, "standing": standing}
-            source = as_source(clause.passage).model_copy(update={"text": clause.text, **dates})
-        # A task of a plan has its own list, under the run's numbers.
-        return numbered(numbered(source, self._run.sources), self._situation.sources)
+            source = self._situation.number(
+                self._tools.section_of(self._handbook.current(clause.passage) or clause.passage)
+            )
+            source.marked = list(dict.fromkeys([*source.marked, clause.text]))
+            return source
+        dates = {"effective": clause.start, "expires": last_day, "standing": standing}
+        return self._situation.number(as_source(clause.passage).model_copy(update={"text": clause.text, **dates}))

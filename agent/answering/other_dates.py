@@ -3,24 +3,29 @@
 import time
 from collections.abc import Generator
 
-from agent.answering.quotes.reasoner import QuoteReasoner
+from agent.answering.finder.reasoner import ClauseFinder
 from agent.answering.reasoner import Situation
-from agent.checking.quotes import quoted_claims
 from agent.events import Acting, Event, Observed
 from agent.handbook.dates.clauses import Clause, clauses_of
 from agent.handbook.handbook import Handbook
 from agent.language.dates import spelt
-from agent.language.voice import Voice
-from agent.records import FINAL_ANSWER, SEARCH_HANDBOOK, SEARCH_OTHER_DATES, Claim, Source, Step
-from agent.tools.handbook import finding_of
-from rag.tokens import terms
+from agent.language.translator import Translator
+from agent.records import SEARCH_HANDBOOK, SEARCH_OTHER_DATES, Step
+from agent.tools.handbook import queries_in
 
 
-def search_other_dates(query: str, situation: Situation, handbook: Handbook) -> Generator[Event, None, list[Clause]]:
-    """A step of the trace that no reasoner is shown, as nothing that it finds is evidence."""
-    say, clock = Voice(situation.question, "dates"), time.perf_counter()
+def search_other_dates(
+    situation: Situation, handbook: Handbook, finder: ClauseFinder
+) -> Generator[Event, None, list[Clause]]:
+    """Repeat the run's first search without its dates. No reasoner is shown the result, which is no evidence."""
+    searches = (step for step in situation.steps if step.action == SEARCH_HANDBOOK and step.status == "done")
+    if not (first := next(searches, None)) or not handbook.has_other_times:
+        return []
+    query = queries_in(first.input)[0]
+    say, clock = Translator(situation.question, "dates"), time.perf_counter()
     step = Step(
         kind="dates",
+        task=situation.task,
         thought=say("think_other_dates"),
         by="rules",
         action=SEARCH_OTHER_DATES,
@@ -30,7 +35,7 @@ def search_other_dates(query: str, situation: Situation, handbook: Handbook) -> 
     yield Acting(step)
     found = [
         clause
-        for clause in _answering_at_any_time(query, situation, handbook)
+        for clause in _answering_at_any_time(query, situation, handbook, finder)
         if handbook.standing(clause) != "in_force" and not handbook.still_says(clause)
     ]
     rules = f"{len(found)} rule{'s' if len(found) > 1 else ''} on this, not in force on {spelt(handbook.day)}."
@@ -41,25 +46,11 @@ def search_other_dates(query: str, situation: Situation, handbook: Handbook) -> 
     return found
 
 
-def rests_on(claim: Claim, source: Source, clause: Clause) -> bool:
-    return claim.source == source.n and clause.is_in(claim.quote)
-
-
-def _answering_at_any_time(query: str, situation: Situation, handbook: Handbook) -> list[Clause]:
-    """What quote mode would give if dates played no part."""
-    if not (hits := handbook.find_at_any_time(query)):
+def _answering_at_any_time(query: str, situation: Situation, handbook: Handbook, finder: ClauseFinder) -> list[Clause]:
+    """The sentences that the clause finder would mark first if dates played no part."""
+    hits = handbook.find_at_any_time(query)
+    question = finder.questions(situation)[0][0]
+    if not (best := finder.scorer.best(question, [hits])) or not best.probability:
         return []
-    passages, findings = [hit.passage for hit in hits], list(map(finding_of, hits))
-    sources = [each.source.model_copy(update={"n": n}) for n, each in enumerate(findings, 1)]
-    matches = [each.match.model_copy(update={"n": n}) for n, each in enumerate(findings, 1)]
-    search = Step(thought="", action=SEARCH_HANDBOOK, input=query, matches=matches)
-    blind = Situation(situation.question, {}, situation.history, steps=[search], sources=sources)
-    decision = QuoteReasoner(handbook, any_time=True).decide(blind)
-    claims = quoted_claims(decision.input, sources) if decision.action == FINAL_ANSWER else []
-    asked, found = set(terms(situation.question)), []
-    for source, passage in zip(sources, passages, strict=True):
-        quoted = [clause for clause in clauses_of(passage) if any(rests_on(c, source, clause) for c in claims)]
-        # A quote brings its neighbours along, which are not what was asked about.
-        shared = {clause: len(asked.intersection(terms(clause.text))) for clause in quoted}
-        found += [clause for clause in shared if shared[clause] == max(shared.values())]
-    return found
+    scores = best.features.sentence_scores(question, best.passage.heading, best.passage.text)
+    return [clause for clause, score in zip(clauses_of(best.passage), scores, strict=True) if score == max(scores)]

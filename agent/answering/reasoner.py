@@ -6,37 +6,45 @@ from datetime import date
 from typing import Literal, Protocol
 
 from agent import clock
-from agent.records import FINAL_ANSWER, NOT_COVERED, AnswerPart, Claim, Concern, ModelCall, Run, Source, Step, written
+from agent.records import (
+    AnswerPart,
+    Claim,
+    Concern,
+    Interpretation,
+    ModelCall,
+    Run,
+    Source,
+    Step,
+    written,
+)
 from agent.tools.base import Tool
 
-
-@dataclass(frozen=True)
-class Intent:
-    """What reading the message showed. With nothing set, it is a question to answer as it stands."""
-
-    concern: Concern | None = None  # it is an account of harm
-    possible_concern: Concern | None = None  # it may be one: it is answered, with a line on where to turn
-    further: str = ""  # a question on some other rule, asked along with such an account
-    small_talk: str = ""  # its kind, such as "greeting"
-    own_record: bool = False  # it asks for the person's own balance or pay
-    too_broad: bool = False  # it asks for a document on several topics
-    rewording: str = ""  # what the reasoner is to answer in its place
-    letter: str = ""  # the whole message, where the rewording leaves some of it out
+EARLIER_RUNS = 6  # that a chat model is shown
 
 
 @dataclass
 class Situation:
     """All that a reasoner may go by. The loop adds to `steps` and `sources`."""
 
-    question: str
+    question: str  # the message, as it was typed
     tools: Mapping[str, Tool]
     history: Sequence[Run] = ()  # the conversation's earlier runs, oldest first
-    intent: Intent = field(default_factory=Intent)
+    interpretation: Interpretation = field(default_factory=Interpretation)
     hr_contact: str = ""
+    label: str = ""  # the asker's office or group, if it is known
     today: date = field(default_factory=clock.today)
     steps: list[Step] = field(default_factory=list)
-    sources: list[Source] = field(default_factory=list)  # source n is at index n - 1
+    sources: list[Source] = field(default_factory=list)  # the run's own list: source n is at index n - 1
+    carried: Sequence[Source] = ()  # those of them that earlier turns cited
+    route: Sequence[AnswerPart] = ()  # what is already shown to someone who tells of harm
+    concern: Concern | Literal["none", ""] = ""  # the chat model's own view of that, once it has given one
     must_answer: str = ""  # why no more tools may be used; empty while they may
+    task: int | None = None  # its place in a report's plan
+
+    @property
+    def asked(self) -> str:
+        """The message without an e-mail's greetings and signature."""
+        return self.interpretation.asked or self.question
 
     @property
     def checks(self) -> list[Step]:
@@ -44,15 +52,21 @@ class Situation:
         return [step for step in self.steps if step.kind == "check"]
 
     @property
-    def wants_overview(self) -> bool:
-        """The question is a topic, so every rule on it is part of the answer."""
-        return False
-
-    @property
     def may_ask_back(self) -> bool:
         """Once only, and only when the handbook has shown what the rule depends on."""
         just_asked = bool(self.history) and self.history[-1].outcome == "needs_detail"
-        return bool(self.sources) and not just_asked and not self.must_answer
+        return bool(self.sources) and not (just_asked or self.must_answer or self.task is not None)
+
+    def number(self, found: Source) -> Source:
+        """Return the run's copy of a source. It keeps one number however often it is found."""
+        if known := self.known(found):
+            return known
+        self.sources.append(found.model_copy(update={"n": len(self.sources) + 1, "marked": [], "cited": False}))
+        return self.sources[-1]
+
+    def known(self, found: Source) -> Source | None:
+        key = (found.place, found.heading, found.text)
+        return next((each for each in self.sources if (each.place, each.heading, each.text) == key), None)
 
 
 @dataclass(frozen=True)
@@ -62,31 +76,22 @@ class Decision:
     input: str
     by: Literal["model", "rules"] = "rules"
     parts: Sequence[AnswerPart] = ()  # of an ending, whose input is these written out
-    suggested: Sequence[int] = ()  # the sources worth reading, where no clear answer was found
+    claims: Sequence[Claim] = ()  # of an ending that quotes
+    suggested: Sequence[int] = ()  # further sources that are worth reading
+    sums: Sequence[str] = ()  # that a model's answer carries, for the calculator
+    concern: Concern | Literal["none", ""] = ""  # a model's view of whether the message tells of harm
     mistake: str = ""  # what was wrong with the model's reply; it is fed back as the observation
-    overruled: str = ""  # why the run goes on, though the model would end it
-    claims: Sequence[Claim] = ()  # of a draft that has been checked already
     notes: list[str] = field(default_factory=list)
     calls: list[ModelCall] = field(default_factory=list)
 
     @property
     def answer(self) -> Sequence[AnswerPart]:
-        """Plain words are one conclusion."""
-        return self.parts or [AnswerPart(kind="conclusion", text=self.input)]
-
-    @property
-    def draft(self) -> str:
-        return next((part.text for part in self.parts if part.role == "draft"), "")
-
-    @property
-    def gives_result(self) -> bool:
-        return self.action in (FINAL_ANSWER, NOT_COVERED) and bool(self.input.strip())
+        """Plain words are one conclusion. A model's are a draft, which must be checked."""
+        role: Literal["draft", ""] = "draft" if self.by == "model" else ""
+        return self.parts or [AnswerPart(kind="conclusion", text=self.input, role=role)]
 
     def saying(self, *parts: AnswerPart) -> "Decision":
         return replace(self, input=written(parts), parts=parts)
-
-    def as_draft(self) -> "Decision":
-        return self.saying(AnswerPart(kind="conclusion", text=self.input, role="draft"))
 
 
 def ending(thought: str, action: str, *parts: AnswerPart) -> Decision:
@@ -103,5 +108,5 @@ def note(text: str) -> AnswerPart:
 
 class Reasoner(Protocol):
     def decide(self, situation: Situation) -> Decision:
-        """Keeps nothing between calls. Raises ModelError when a model call breaks."""
+        """Return the next step. Raises ModelError when a model call breaks."""
         ...

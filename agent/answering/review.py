@@ -1,137 +1,166 @@
-"""The loop's check of a draft: pass it, send it back to be corrected, or give up on it."""
+"""The loop's check of an ending: pass it, send it back to be corrected, or give up on it."""
 
 import time
 from collections.abc import Generator, Sequence
-from dataclasses import replace
 
-from agent.answering.drafts import with_citations
-from agent.answering.reasoner import Decision, Reasoner, Situation, quote
-from agent.checking.framing import only_asks
-from agent.checking.judge import Checked
-from agent.checking.outdated import fail_outdated
-from agent.checking.quotes import quoted_claims
-from agent.checking.split import Statement, split_answer, whole_answer
-from agent.checking.verifier import Verifier
+from agent.answering.reasoner import EARLIER_RUNS, Decision, Situation, quote
+from agent.checking.evidence import Evidence, Judge, nearest_sentences
+from agent.checking.statements import Statement, statements_in
+from agent.checking.verifier import verify
 from agent.events import Acting, Concluded, Event, Observed
-from agent.handbook.handbook import Handbook
-from agent.language.voice import Voice
-from agent.language.wording import uncited
-from agent.llm import ChatModel
+from agent.language.translator import Translator
+from agent.language.wording import one_line, uncited
 from agent.records import (
-    ASK_BACK,
+    BUILT_IN_TOOLS,
     CALCULATE,
     CHECK_CLAIMS,
     ENDINGS,
     FINAL_ANSWER,
     NOT_COVERED,
-    SEARCH_HANDBOOK,
-    SEARCH_WEB,
     AnswerPart,
     Claim,
+    Outcome,
     Step,
-    cited_numbers,
     tally,
-    written,
 )
 
 MAX_CORRECTIONS = 3
 CHECKING = "Before showing this answer, I check each of its claims against its source."
-# "Supported" on a quotation would read as "correct", though it may be the wrong clause.
 CHECKING_QUOTES = "Before showing this answer, I check that I have copied the source's words faithfully."
+# "Supported" on a quotation would read as "correct", though it may be the wrong clause.
 QUOTED = "The quoted words are the source's own."
-BUILT_IN = (SEARCH_HANDBOOK, SEARCH_WEB, CALCULATE)
+_CLOSING = " .!;:|*"  # a citation goes before these
 
 
-class Checker:
-    def __init__(self, handbook: Handbook, model: ChatModel | None, fallback: Reasoner) -> None:
-        self._handbook = handbook
-        self._verifier = Verifier(handbook.models, model)
-        self._fallback = fallback  # says what the handbook does say, when no draft holds
-
-    def review(self, decision: Decision, situation: Situation) -> Generator[Event, None, Concluded | None]:
-        """Yields the check as a step. Returns None when the model is to correct its draft."""
+def review(decision: Decision, situation: Situation, judge: Judge) -> Generator[Event, None, Concluded | None]:
+    """Yield the check as a step. Return None when the model is to correct its draft."""
+    outcome, draft = ENDINGS[decision.action], decision.input
+    if decision.by == "rules":
         if decision.claims:
-            return Concluded("answered", decision.answer, situation.must_answer, list(decision.claims))
-        if decision.action == NOT_COVERED:  # a failed check does not show that the handbook is silent
-            return self._unverified(decision, situation.checks[-1], situation)
-        if decision.action == ASK_BACK:  # what it tells on the way to its question is checked like an answer
-            statements = [each for each in split_answer(decision.input) if not only_asks(each.words)]
-            if not statements or decision.by == "rules":
-                return Concluded("needs_detail", decision.answer, situation.must_answer)
-            decision = decision.as_draft()
-        elif not (statements := split_answer(decision.draft)) and decision.draft:
-            statements = [whole_answer(decision.draft)]
-        draft = decision.draft or decision.input
-        for earlier in situation.checks:
-            if earlier.input.split() == draft.split():  # the model insists, so another round would gain nothing
-                return self._unverified(decision, earlier, situation)
+            step = _check_step(CHECKING_QUOTES, draft, situation)
+            step.claims, step.status = list(decision.claims), "done"
+            step.summary = step.observation = tally(step.claims) if any(each.failed for each in step.claims) else QUOTED
+            yield from (Acting(step), Observed(step))
+        return Concluded(outcome, decision.answer, situation.must_answer, list(decision.claims), "", decision.suggested)
+    checks = situation.checks
+    if checks and not draft:  # a failed check does not show that the handbook is silent
+        return _unverified(checks[-1], situation)
+    if not draft:
+        not_found = AnswerPart(kind="conclusion", text=Translator(situation.question, "quotes")("not_found"))
+        return Concluded(outcome, [not_found], situation.must_answer)
+    is_new_sum = situation.steps[-1].kind == "sum"
+    if not is_new_sum and (same := [check for check in checks if check.input.split() == draft.split()]):
+        return _unverified(same[-1], situation)  # the model insists, so another round would gain nothing
 
-        thought = CHECKING if decision.draft else CHECKING_QUOTES
-        step = Step(kind="check", thought=thought, by="rules", action=CHECK_CLAIMS, input=draft, status="acting")
-        clock = time.perf_counter()
-        yield Acting(step)
-        checked = self._check(decision, statements, situation)
-        step.claims, step.calls, step.notes = checked.claims, checked.calls, checked.notes
-        failed = any(claim.failed for claim in step.claims)
-        step.status = "error" if failed else "done"
-        step.summary = tally(step.claims) if decision.draft or not step.claims else QUOTED
-        step.observation = "\n\n".join([step.summary, *(_fault(claim) for claim in step.claims if claim.failed)])
-        step.ms = (time.perf_counter() - clock) * 1000
-        situation.steps.append(step)
-        yield Observed(step)
+    statements = statements_in(draft)
+    step = yield from _check(draft, statements, situation, judge)
+    if any(claim.failed for claim in step.claims):
+        return _unverified(step, situation) if len(checks) >= MAX_CORRECTIONS else None
+    if any(claim.verdict == "unchecked" for claim in step.claims):
+        if decision.action == FINAL_ANSWER or checks or any(statement.cites for statement in statements):
+            return _unverified(step, situation)
+    elif not step.claims and decision.action == FINAL_ANSWER:
+        outcome = _outcome_without_claims(situation)
+    text, claims = _with_citations(draft, statements, step.claims)
+    for source in situation.sources:
+        source.marked += [claim.quote for claim in claims if claim.source == source.n and claim.quote]
+    return Concluded(outcome, [AnswerPart(kind="conclusion", text=text, role="draft")], situation.must_answer, claims)
 
-        if not failed:
-            cited, claims = with_citations(decision.draft, step.claims)
-            parts = [
-                each.model_copy(update={"text": cited}) if each.role == "draft" else each for each in decision.answer
-            ]
-            return Concluded(ENDINGS[decision.action], parts, situation.must_answer, claims)
-        if len(situation.checks) > MAX_CORRECTIONS:
-            return self._unverified(decision, step, situation)
-        return None
 
-    def _check(self, decision: Decision, statements: list[Statement], situation: Situation) -> Checked:
-        if not decision.draft:
-            quotes = written(part for part in decision.answer if part.kind == "quote")
-            return Checked(quoted_claims(quotes, situation.sources))
-        results = [step for step in situation.steps if step.action in situation.tools and step.status == "done"]
-        checked = self._verifier.check(
-            decision.draft,
-            situation.sources,
-            situation.question,
-            calculations=[(step.input, step.observation) for step in results if step.action == CALCULATE],
-            tool_results=[f"{step.input}: {step.observation}" for step in results if step.action not in BUILT_IN],
-            statements=statements,
-            today=situation.today,
-        )
-        fail_outdated(checked.claims, decision.draft, situation.question, situation.sources, self._handbook)
-        return checked
+def _check(
+    draft: str, statements: Sequence[Statement], situation: Situation, judge: Judge
+) -> Generator[Event, None, Step]:
+    step, clock = _check_step(CHECKING, draft, situation), time.perf_counter()
+    yield Acting(step)
+    checked = verify(statements, draft, _evidence(situation), judge, stop_early=True)
+    step.claims, step.calls, step.notes = checked.claims, checked.calls, checked.notes
+    faults = [_fault(claim) for claim in step.claims if claim.failed]
+    step.status, step.summary = "error" if faults else "done", tally(step.claims)
+    bad_sums = [
+        f"The sum {each.input}: {each.observation}"
+        for each in situation.steps
+        if (each.kind, each.status) == ("sum", "error")
+    ]
+    step.observation = "\n\n".join([step.summary, *faults, *bad_sums])
+    step.ms = (time.perf_counter() - clock) * 1000
+    situation.steps.append(step)
+    yield Observed(step)
+    return step
 
-    def _unverified(self, decision: Decision, check: Step, situation: Situation) -> Concluded:
-        say, quotes = Voice(situation.question, "check"), self._what_the_handbook_says(check, situation)
-        parts: list[AnswerPart] = []
-        for part in decision.answer:  # what rules put around the draft, such as a reporting route, stays
-            if part.role == "draft":
-                said = say("handbook_says" if quotes else "nothing_settles")
-                parts += [AnswerPart(kind="conclusion", label=part.label, text=said), *quotes]
-            else:
-                parts.append(part)
-        return Concluded("unverified", parts, situation.must_answer, check.claims, check.input)
 
-    def _what_the_handbook_says(self, check: Step, situation: Situation) -> Sequence[AnswerPart]:
-        if not (handbook := {source.n for source in situation.sources if source.kind == "handbook"}):
-            return []
-        quoted = self._fallback.decide(replace(situation, must_answer="The draft could not be verified."))
-        judges = quoted.answer if quoted.action == FINAL_ANSWER else []
-        # A passage that neither the draft nor the judge chose may differ from a claim by being on another matter.
-        chosen = {*cited_numbers(check.input), *cited_numbers(written(judges))} if judges else handbook
-        quotes = [
-            f"{uncited(each.quote)} [{each.source}]"
-            for each in check.claims
-            if each.quote and each.source in handbook
-            if each.verdict == "supported" or (each.verdict == "contradicted" and each.source in chosen)
-        ]
-        return [quote("\n".join(dict.fromkeys(quotes)))] if quotes else judges
+def _check_step(thought: str, draft: str, situation: Situation) -> Step:
+    return Step(
+        kind="check",
+        task=situation.task,
+        thought=thought,
+        by="rules",
+        action=CHECK_CLAIMS,
+        input=draft,
+        status="acting",
+    )
+
+
+def _evidence(situation: Situation) -> Evidence:
+    done = [step for step in situation.steps if step.action in situation.tools and step.status == "done"]
+    background = []
+    for run in situation.history[-EARLIER_RUNS:]:
+        background += [f"Employee: {run.question}", f"HR: {one_line(run.answer)}"]
+    facts = {"The employee's office or group": situation.label, "HR contact": situation.hr_contact}
+    background += [f"{name}: {fact}" for name, fact in facts.items() if fact]
+    return Evidence(
+        situation.sources,
+        f"Employee: {situation.question}",
+        background,
+        sums=[step.observation for step in done if step.action == CALCULATE],
+        tool_results=[
+            f"{step.action}({step.input}) = {step.observation}" for step in done if step.action not in BUILT_IN_TOOLS
+        ],
+        today=situation.today,
+    )
+
+
+def _outcome_without_claims(situation: Situation) -> Outcome:
+    """A "final answer" that states no rule has answered nothing."""
+    searched = any(step.action in situation.tools for step in situation.steps)
+    return ENDINGS[NOT_COVERED] if searched else "small_talk"
+
+
+def _with_citations(draft: str, statements: Sequence[Statement], claims: Sequence[Claim]) -> tuple[str, list[Claim]]:
+    """Add to each claim the source that supported it, unless a citation of that source covers it already."""
+    cited, waiting = [], list(claims)
+    for statement in reversed(statements):
+        if not waiting or waiting[-1].text != statement.text:
+            continue  # it made no claim
+        claim = waiting.pop()
+        if claim.verdict == "supported" and claim.source and claim.source not in statement.cites:
+            words = statement.text.rstrip(_CLOSING)
+            text = f"{words} [{claim.source}]{statement.text[len(words) :]}"
+            draft = draft[: statement.start] + text + draft[statement.start + len(statement.text) :]
+            claim = claim.model_copy(update={"text": text})
+        cited.append(claim)
+    return draft, cited[::-1]
+
+
+def _unverified(check: Step, situation: Situation) -> Concluded:
+    """Lead with the handbook's own words on each claim, from the sources that the draft or the judge pointed to."""
+    handbook = {source.n: source for source in situation.sources if source.kind == "handbook"}
+    cites = {statement.text: statement.cites for statement in statements_in(check.input)}
+    quotes = []
+    for claim in check.claims:
+        cited = [handbook[n] for n in cites[claim.text] if n in handbook]
+        if claim.source in handbook and claim.quote:
+            quotes.append((handbook[claim.source], claim.quote))
+        else:
+            quotes += nearest_sentences(f"{situation.asked} {claim.text}", cited)[:1]
+    for source, sentence in quotes:
+        source.marked.append(sentence)
+    say, lines = (
+        Translator(situation.question, "check"),
+        dict.fromkeys(f"{uncited(text)} [{each.n}]" for each, text in quotes),
+    )
+    parts = [AnswerPart(kind="conclusion", text=say("handbook_says" if lines else "nothing_settles"))]
+    parts += [quote("\n".join(lines))] if lines else []
+    return Concluded("unverified", parts, situation.must_answer, check.claims, check.input)
 
 
 def _fault(claim: Claim) -> str:

@@ -1,14 +1,12 @@
 """Give a question its approved answer before any reasoner sees it, or offer one that may be its answer."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
 from agent import clock
 from agent.answering.audience import Audience, naming_labels
-from agent.answering.observe import numbered
-from agent.answering.people.replies import where_to_turn
 from agent.answering.reasoner import Situation, note, quote
 from agent.approved.grounds import in_force, with_own_rule
 from agent.approved.matching import Matched, Matcher
@@ -16,7 +14,7 @@ from agent.events import Acting, Concluded, Event, Observed
 from agent.handbook import Handbook
 from agent.language.follow_up import earlier_topic, spelt_out
 from agent.language.labels import covers
-from agent.language.voice import Voice
+from agent.language.translator import Translator
 from agent.language.wording import uncited
 from agent.records import MATCH_APPROVED, AnswerPart, Offer, Run, Step, now
 from agent.store import ApprovedAnswer
@@ -31,25 +29,24 @@ class Approvals:
     handbook: Handbook  # the asker's own, so a clause that is for HR only, or for another office, is not in it
     audience: Audience
 
-    def before(self, events: Iterator[Event], situation: Situation, run: Run) -> Iterator[Event]:
-        """`events` are not begun if an approved answer is given."""
+    def look_up(self, situation: Situation, run: Run) -> Generator[Event, None, Concluded | None]:
+        """Return the approved answer if it is surely this question's. One that may be is put on the run as an offer."""
         started_at, started = now(), time.perf_counter()
         question, typed = _as_asked(situation)
         if match := self._match(question, typed):
             is_given = match.is_sure and self._is_surely_theirs(match.answer)
-            step = _step(question, match, is_given, Voice(situation.question, "approved"))
+            step = _step(question, match, is_given, Translator(situation.question, "approved"))
             step.started_at, step.ms = started_at, (time.perf_counter() - started) * 1000
             yield Acting(step)
             yield Observed(step)
             if is_given:
                 run.approved, run.approved_on = match.answer.id, _day(match.answer)
                 run.approved_question = match.answer.question
-                events = naming_labels([self._conclusion(match.answer, situation)], situation, self.audience)
-            else:
-                answer = match.answer
-                shown = {"question": answer.question, "answer": answer.text, "label": answer.label}
-                run.offers = [Offer(id=answer.id, approved_on=_day(answer), **shown)]
-        yield from events
+                return naming_labels(self._conclusion(match.answer, situation), situation, self.audience)
+            answer = match.answer
+            shown = {"question": answer.question, "answer": answer.text, "label": answer.label}
+            run.offers = [Offer(id=answer.id, approved_on=_day(answer), **shown)]
+        return None
 
     def _match(self, question: str, typed: str) -> Matched | None:
         day, label = self.handbook.day, self.audience.label
@@ -70,23 +67,23 @@ class Approvals:
 
     def _conclusion(self, answer: ApprovedAnswer, situation: Situation) -> Concluded:
         found = [(clause, source) for clause in answer.clauses if (source := in_force(clause, self.handbook))]
-        cited = [(clause, f"[{numbered(source, situation.sources).n}]") for clause, source in found]
+        cited = [(clause, f"[{situation.number(source).n}]") for clause, source in found]
         marks = "".join(dict.fromkeys(mark for _, mark in cited))
         written = AnswerPart(kind="conclusion", text=f"{uncited(answer.answer)} {marks}".strip())
         parts = [written] if answer.answer else [quote(f"{uncited(clause.text)} {mark}") for clause, mark in cited]
-        limited = answer.label and Voice(situation.question, "documents")("applies_to", label=uncited(answer.label))
-        return Concluded("answered", [*parts, *map(note, filter(None, [limited, where_to_turn(situation)]))])
+        limited = answer.label and Translator(situation.question, "documents")(
+            "applies_to", label=uncited(answer.label)
+        )
+        return Concluded("answered", [*parts, *([note(limited)] if limited else [])])
 
 
 def _as_asked(situation: Situation) -> list[str]:
     """Without an e-mail's frame, and as it was typed. Each has the subject that a follow-up leaves unsaid."""
-    intent = situation.intent
-    question = situation.question if intent.own_record else intent.rewording or situation.question
-    earlier = [run.question for run in situation.history if not run.is_personal]
-    return [spelt_out(each, earlier_topic(each, earlier)) for each in (question, situation.question)]
+    earlier = [run.asked for run in situation.history if not run.is_personal]
+    return [spelt_out(each, earlier_topic(each, earlier)) for each in (situation.asked, situation.question)]
 
 
-def _step(question: str, match: Matched, is_given: bool, say: Voice) -> Step:
+def _step(question: str, match: Matched, is_given: bool, say: Translator) -> Step:
     """It names HR's own question only: another accepted wording may be what a colleague typed."""
     seen = say("same" if is_given else "like", question=match.answer.question, chance=match.chance)
     thought = say("think")

@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from agent.checking.draft import SAME_RULE_UNREAD, check_draft
-from agent.checking.evidence import coverage, ranked_sentences, subject_words
-from agent.checking.verifier import Verifier
+from agent.checking.draft import check_draft
+from agent.checking.evidence import nearest_sentences
+from agent.checking.reader_judge import ReaderJudge
 from agent.handbook import Handbook
 from agent.insights.wording import Wordings, bare
 from agent.language.sentences import source_sentences
 from agent.language.wording import title
 from agent.records import Source, as_source
 from agent.store import ApprovedAnswer
+from rag.tokens import terms
 
 State = Literal["in_use", "withheld", "hr_only", "coming", "ended"]
+ON_THE_QUESTION = 0.75  # the share of its key words that a clause must have
 
 
 @dataclass(frozen=True)
@@ -46,13 +48,13 @@ def grounds_of(question: str, text: str, handbooks: Sequence[Handbook]) -> Groun
     found: dict[str, Source] = {}
     disagreements: dict[str, str] = {}
     for handbook in handbooks:
-        checked = check_draft(text, handbook, Verifier(handbook.models, None))
+        checked = check_draft(text, handbook, ReaderJudge(handbook.models))
         sources = {source.n: source for source in checked.sources}
         for claim in checked.claims:
             settled = claim.text in found and not (claim.verdict == "supported" and claim.text in disagreements)
             if claim.source and claim.quote and claim.verdict != "unsupported" and not settled:
                 source = sources[claim.source]
-                if len(subject_words(claim.text)) < 2 and not _bears_on(question, source, handbook):
+                if len(_key_words(claim.text)) < 2 and not _bears_on(question, source, handbook):
                     continue  # a bare "Up to 6 months" resembles any rule with a figure
                 found[claim.text] = as_clause(source, _whole_sentences(claim.quote, source.text))
                 disagreements.pop(claim.text, None)
@@ -60,6 +62,16 @@ def grounds_of(question: str, text: str, handbooks: Sequence[Handbook]) -> Groun
                     disagreements[claim.text] = claim.reason
     clauses = list({clause.text: clause for clause in found.values()}.values())
     return Grounds(clauses, list(disagreements.values()))
+
+
+def _key_words(text: str) -> set[str]:
+    return {term for term in terms(text) if not term[0].isdigit()}
+
+
+def coverage(question: str, rule: str) -> float:
+    """The share of the question's key words that the rule has."""
+    wanted = _key_words(question)
+    return len(wanted.intersection(terms(rule))) / len(wanted) if wanted else 0
 
 
 def _bears_on(question: str, source: Source, handbook: Handbook) -> bool:
@@ -71,8 +83,8 @@ def on_the_question(question: str, text: str, handbooks: Sequence[Handbook]) -> 
     """For an answer that is too short, or too much in HR's own words, to be traced."""
     for handbook in handbooks:
         nearest = [as_source(hit.passage) for hit in handbook.search(question, 1)]
-        for source, sentence in ranked_sentences(f"{question} {text}", nearest)[:1]:
-            if coverage(question, f"{source.heading} {sentence}") >= SAME_RULE_UNREAD:
+        for source, sentence in nearest_sentences(f"{question} {text}", nearest)[:1]:
+            if coverage(question, f"{source.heading} {sentence}") >= ON_THE_QUESTION:
                 return [as_clause(source, sentence)]
     return []
 

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
-from agent.answering.quotes.chance import Regression
-from agent.answering.quotes.shape import parts
+from agent.answering.finder.shape import parts
+from agent.answering.finder.weights import Regression
 from agent.approved.signals import Likeness
 from agent.language.wording import folded
 from agent.store import ApprovedAnswer

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from rapidfuzz import fuzz
 
 from agent.language.stance import NEGATION
+from agent.prompts import reader as prompts
 from rag.language import EUROPEAN, is_english, language_of
 from rag.models import LocalModels
 from rag.models.catalogue import LARGE_ENGLISH, LARGE_READER
@@ -21,18 +22,6 @@ if TYPE_CHECKING:
 LONGEST = 500  # characters of a question or an answer; the reader drops the end of a long prompt
 SUREST = 6.0  # the reader's log odds count up to this
 NEAR_COPY = 0.85  # cosine
-SAME = (
-    "First question: {one}\nSecond question: {other}\n\n"
-    "Are these two questions asking the same thing?\nOPTIONS:\n- yes\n- no"
-)
-ANSWERS = (
-    'HR was asked: "{wording}"\nHR replied: "{answer}"\n\n'
-    'Another employee asks: "{question}"\nDoes the reply answer this question too?\nOPTIONS:\n- yes\n- no'
-)
-ANSWERABLE = (
-    "{wording} {answer}\n\nPlease answer a question about this article. If the question is unanswerable, say "
-    '"unanswerable". {question}'
-)
 
 
 class Likeness:
@@ -103,9 +92,13 @@ READINGS = ("same", "same_back", "answers", "answerable")
 
 
 def _reading(reader: "Reader", question: str, wording: str, answer: str) -> dict[str, float]:
-    prompts = [SAME.format(one=wording, other=question), SAME.format(one=question, other=wording)]
-    prompts += [each.format(wording=wording, answer=answer, question=question) for each in (ANSWERS, ANSWERABLE)]
-    *said, silent = reader.first_token(prompts, ["yes", "Yes", "unanswerable"])
+    asked = [
+        prompts.SAME_QUESTION.format(one=wording, other=question),
+        prompts.SAME_QUESTION.format(one=question, other=wording),
+        prompts.REPLY_ANSWERS.format(wording=wording, answer=answer, question=question),
+        prompts.ANSWERABLE.format(article=f"{wording} {answer}", question=question),
+    ]
+    *said, silent = reader.first_token(asked, ["yes", "Yes", "unanswerable"])
     chances = [*(float(row[:2].sum()) for row in said), 1 - float(silent[2])]
     odds = (math.log(max(chance, 1e-9) / max(1 - chance, 1e-9)) for chance in chances)
     return {name: max(-SUREST, min(SUREST, each)) for name, each in zip(READINGS, odds, strict=True)}

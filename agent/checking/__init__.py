@@ -1,6 +1,6 @@
-"""Check the claims of an answer or a draft against their sources."""
+"""Check the claims of an answer or a draft: citations and numbers by code, and meaning by a model."""
 
 from agent.checking.draft import MAX_DRAFT_CHARS, DraftCheck
-from agent.checking.judge import Checked
+from agent.checking.evidence import Checked
 
 __all__ = ["MAX_DRAFT_CHARS", "Checked", "DraftCheck"]

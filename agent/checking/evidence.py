@@ -1,102 +1,77 @@
-"""Choose what a claim may be checked against, and the part of it that bears on the claim."""
+"""What claims are checked against, and what a judge gives back."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Protocol
 
-from agent.checking.split import Statement
-from agent.language.figures import figures
-from agent.language.groups import SPECIAL_STAFF
-from agent.language.sentences import EXCEPTION, source_sentences
-from agent.language.wording import folded, unmarked
-from agent.records import Source
+from agent import clock
+from agent.checking.statements import Statement
+from agent.language.sentences import source_sentences
+from agent.records import Claim, ModelCall, Source
 from rag.tokens import terms
 
-WINDOW_CHARS = 1400  # with the claim, within the 512 tokens that the reading model takes
 
-_DISCLAIMER = re.compile(r"\bnot (?:from )?(?:the |our )?(?:company policy|handbook)|ไม่ใช่นโยบาย(?:ของ)?บริษัท", re.I)
-_COMPANY = re.compile(
-    r"\b(?:(?:the|this|your) (?:company|firm)|company(?:['’]s)? (?:polic|rule)\w+|handbook|our|we|HR)\b"
-    r"|บริษัทของเรา|(?:นโยบาย|ระเบียบ)(?:ของ)?บริษัท|บริษัท(?:ให้|จ่าย|กำหนด)|คู่มือ",
-    re.I,
-)
-_WORKPLACE = re.compile(
-    r"\b(?:your?|employees?|staff|policy|leave|vacation|holidays?|pto|benefits?|allowances?|bonus|overtime|probation"
-    r"|salary|notice|insurance|remote)\b|พนักงาน|คุณ|ลา|สวัสดิการ",
-    re.I,
-)
-_OUTSIDE = re.compile(
-    r"\b(?:web|website|online sources?|laws?|legal(?:ly)?|statutory|act|government|federal|national|ministry|irs"
-    r"|social security|minimum wage|typically|on average|surveys?)\b|เว็บ|กฎหมาย|พ\.ร\.บ|ประกันสังคม|ขั้นต่ำ",
-    re.I,
-)
+@dataclass(frozen=True)
+class Evidence:
+    sources: Sequence[Source]  # all that may be cited
+    message: str = ""  # the asker's
+    background: Sequence[str] = ()  # the earlier turns, and what the app told the model
+    sums: Sequence[str] = ()  # as the calculator wrote them: "15 + 2 = 17"
+    tool_results: Sequence[str] = ()  # of a program's own tools
+    today: date = field(default_factory=clock.today)
+
+    def cited_by(self, statements: Sequence[Statement]) -> list[Source]:
+        """Return the sources that these statements cite or, if they cite none, all of the handbook's."""
+        numbers = {n for statement in statements for n in statement.cites}
+        return [source for source in self.sources if (source.n in numbers if numbers else source.kind == "handbook")]
 
 
-def about_company_policy(claim: str, answer: str) -> bool:
-    """A workplace rule reads as the company's own, unless the answer says that it comes from outside."""
-    own_words = _DISCLAIMER.sub("", claim)
-    return bool(_COMPANY.search(own_words) or (_WORKPLACE.search(own_words) and not _OUTSIDE.search(answer)))
+@dataclass(frozen=True)
+class Checked:
+    claims: list[Claim]
+    skipped: list[str] = field(default_factory=list)  # the statements that make no claim
+    calls: list[ModelCall] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
-def general_rules(claim: str, sources: Sequence[Source]) -> list[Source]:
-    """The sources without their sentences on part-timers, interns and the like, unless the claim is about those."""
-    if SPECIAL_STAFF.search(claim):
-        return list(sources)
-    texts = ["\n".join(s for s in source_sentences(source.text) if not SPECIAL_STAFF.match(s)) for source in sources]
-    return [source.model_copy(update={"text": text}) for source, text in zip(sources, texts, strict=True)]
+@dataclass(frozen=True)
+class Judgement:
+    claims: list[Claim | None]  # one for each statement; None for one that makes no claim
+    calls: list[ModelCall] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
 
-def word_for_word(statement: Statement, sources: Sequence[Source]) -> tuple[Source, str] | None:
-    """The whole sentence that the statement repeats, unless a line around it limits that sentence."""
-    wanted, lead_in = folded(statement.words), folded(statement.lead_in)
-    for source in sources:
-        found, introduction = source_sentences(source.text), ""
-        for sentence, following in zip(found, [*found[1:], ""], strict=False):
-            item = unmarked(sentence)
-            same = folded(item) == wanted and lead_in == folded(introduction if item != sentence else "")
-            if same and not EXCEPTION.match(following):
-                return source, item
-            introduction = sentence if sentence.endswith(":") else introduction
-    return None
+class Judge(Protocol):
+    def judge(self, statements: Sequence[Statement], answer: str, evidence: Evidence) -> Judgement:
+        """Give each statement of the answer a verdict. One that cannot be judged is `unchecked`."""
+        ...
 
 
-def ranked_sentences(claim: str, sources: Sequence[Source]) -> list[tuple[Source, str]]:
-    """Nearest to the claim first, by shared words. A word that many sentences share counts for less."""
+def nearest_sentences(claim: str, sources: Sequence[Source]) -> list[tuple[Source, str]]:
+    """Rank the sources' sentences by the words that they share with the claim. A common word counts for less."""
     found = [(source, sentence) for source in sources for sentence in source_sentences(source.text)]
     wanted = set(terms(claim))
-    shared = [wanted.intersection(terms(sentence)) for _, sentence in found]
+    shared = [wanted.intersection(terms(f"{source.heading} {sentence}")) for source, sentence in found]
     spread = Counter(term for held in shared for term in held)
     order = sorted(range(len(found)), key=lambda i: -sum(spread[term] ** -0.5 for term in sorted(shared[i])))
     return [found[i] for i in order]
 
 
-def subject_words(claim: str) -> set[str]:
-    """Its key words without its figures and their units, which any rule might share."""
-    found = figures(claim)
-    measures = [claim[slice(*f.number)] if f.kind == "count" else f"{f.text} {f.per}" for f in found]
-    return set(terms(claim)) - set(terms(" ".join(measures)))
-
-
-def coverage(claim: str, rule: str) -> float:
-    """The share of the claim's subject that the rule has."""
-    subject = subject_words(claim)
-    return len(subject.intersection(terms(rule))) / len(subject) if subject else 0
-
-
-def window(claim: str, sources: Sequence[Source], room: int = WINDOW_CHARS) -> str:
-    """The sources with their headings. If they are too long, their sentences nearest to the claim, in order."""
-    whole = "\n\n".join(f"{source.heading}\n{source.text}".strip() for source in sources)
-    if len(whole) <= room:
-        return whole
+def shortened_to(room: int, claim: str, sources: Sequence[Source]) -> list[Source]:
+    """Cut the sources down to `room` characters in all, keeping the sentences nearest to the claim in their order."""
+    if sum(len(source.heading) + len(source.text) for source in sources) <= room:
+        return list(sources)
     kept: dict[int, set[str]] = {}
-    for rank, (source, sentence) in enumerate(ranked_sentences(claim, sources)):
-        size = len(sentence) + 1 + (0 if id(source) in kept else len(source.heading))
-        if size <= room or not rank:
-            kept.setdefault(id(source), set()).add(sentence)
+    for source, sentence in nearest_sentences(claim, sources):
+        size = len(sentence) + 1 + (0 if source.n in kept else len(source.heading))
+        if size <= room or not kept:
+            kept.setdefault(source.n, set()).add(sentence)
             room -= size
-    parts = [
-        "\n".join([source.heading, *(s for s in dict.fromkeys(source_sentences(source.text)) if s in kept[id(source)])])
+    texts = {
+        source.n: "\n".join(each for each in dict.fromkeys(source_sentences(source.text)) if each in kept[source.n])
         for source in sources
-        if id(source) in kept
-    ]
-    return "\n\n".join(part.strip() for part in parts)[: 2 * WINDOW_CHARS]
+        if source.n in kept
+    }
+    return [each.model_copy(update={"text": texts[each.n], "is_excerpt": True}) for each in sources if each.n in texts]

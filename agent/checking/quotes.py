@@ -1,46 +1,17 @@
-"""The claims of an answer that rules put together from the sources' own words."""
+"""The claims of an answer that is made of the sources' own sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
-from agent.language.wording import find_quote, folded, uncited, unmarked
-from agent.records import CITATION, Claim, Source, cited_numbers
-from rag.sentences import sentences
-
-
-def quoted_claims(answer: str, sources: Sequence[Source]) -> list[Claim]:
-    """Whatever is not found in a cited source is the rules' own framing, and is left out."""
-    known = {source.n: source for source in sources}
-    everywhere = _cited(answer, known)
-    claims, nearest = [], everywhere
-    for line in reversed(answer.split("\n")):  # a citation follows what it covers
-        nearest = _cited(line, known) or nearest
-        for sentence in reversed(sentences(unmarked(line).strip())):
-            if claim := _quoted(sentence, [*nearest, *everywhere]):
-                claims.append(claim)
-    return claims[::-1]
+from agent.checking.verifier import WORD_FOR_WORD
+from agent.language.wording import uncited, unmarked
+from agent.records import Claim, Source
 
 
-def _quoted(sentence: str, sources: Sequence[Source]) -> Claim | None:
-    words = CITATION.sub("", sentence).strip()
-    # Quote mode may put a heading before a rule.
-    for wording in dict.fromkeys([words, words.partition(": ")[2]]):
-        pieces = [piece for piece in wording.replace("...", "…").split("…") if any(map(str.isalnum, folded(piece)))]
-        for source in sources if pieces else ():
-            quotes = [_as_in_source(piece, source.text) for piece in pieces]
-            if all(quotes):
-                reason = "The source says this word for word."
-                return Claim(
-                    text=sentence, verdict="supported", source=source.n, quote=max(quotes, key=len), reason=reason
-                )
-    return None
-
-
-def _as_in_source(piece: str, text: str) -> str:
-    """A source's own "[2]" is quoted as "(2)", which is as long."""
-    shown = uncited(text)
-    quote = find_quote(piece, shown)
-    return text[shown.index(quote) :][: len(quote)]
-
-
-def _cited(text: str, known: dict[int, Source]) -> list[Source]:
-    return [known[n] for n in cited_numbers(text) if n in known]
+def quoted_claims(source: Source, sentences: Iterable[str]) -> list[Claim]:
+    """Return a claim for each sentence, supported if the source holds it."""
+    return [
+        Claim(text=uncited(quote), verdict="supported", source=source.n, quote=quote, reason=WORD_FOR_WORD)
+        if quote in source.text
+        else Claim(text=uncited(quote), verdict="unsupported", reason="These are not the source's words.")
+        for quote in map(unmarked, sentences)
+    ]

@@ -1,5 +1,6 @@
 """The one door: a session for a named viewer, and the wiring behind it."""
 
+from agent.answering.route import RouteKind
 from agent.approved.grounds import Listed, as_clause
 from agent.desk.access import claims_to_show, trouble_with_groups
 from agent.desk.approvals import Saved
@@ -30,6 +31,7 @@ __all__ = [
     "Desk",
     "Listed",
     "Memory",
+    "RouteKind",
     "Saved",
     "Session",
     "SignIn",

@@ -1,13 +1,18 @@
 """The company's own name, logo, contact, time zone and replies, which HR sets in the app."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from io import BytesIO
 
+from agent.answering.route import RouteKind, route_passage, section_key
 from agent.desk.desk import Desk
 from agent.errors import InputError
-from agent.records import Concern
+from agent.handbook import Handbook
+from agent.handbook.sections import section_around
+from agent.records import Concern, Source
 from agent.request import checked_text
 from agent.settings import Settings
+from agent.tools.handbook import SECTION_CHARS
 from agent.viewer import Viewer
 
 # Setting -> (what people call it, its most characters)
@@ -18,6 +23,8 @@ FIELDS = {
     "harassment_reply": ("reply for harassment", 1500),
     "violence_reply": ("reply for danger", 1500),
     "self_harm_reply": ("reply for distress", 1500),
+    "reporting_section": ("section on reporting", 4000),
+    "support_section": ("section on support", 4000),
 }
 EXAMPLE_ACCOUNTS: dict[Concern, str] = {
     "harassment": "My manager keeps harassing me and I don't know what to do.",
@@ -45,6 +52,16 @@ def checked_changes(settings: Settings, typed: Mapping[str, str]) -> dict[str, s
     return {name: getattr(changed, name) for name in texts}
 
 
+@dataclass(frozen=True)
+class RouteChoice:
+    """Which section tells someone where to turn."""
+
+    sections: dict[str, str]  # every section's name, by its key
+    key: str  # of the one in use; empty if none was found
+    section: Source | None
+    is_confirmed: bool  # by HR, and it is still among the documents
+
+
 class Company:
     def __init__(self, desk: Desk, viewer: Viewer, settings: Settings) -> None:
         self._store, self._viewer, self._settings = desk.store.company, viewer, settings
@@ -54,6 +71,14 @@ class Company:
         if fixed := next((name for name in typed if name in self._settings.set_outside), None):
             raise InputError(f"The {FIELDS[fixed][0]} is set by {self._settings.set_outside[fixed]}. Change it there.")
         self._store.save(self._viewer, checked_changes(self._settings, typed))
+
+    def route(self, kind: RouteKind, handbook: Handbook) -> RouteChoice:
+        confirmed = getattr(self._settings, f"{kind}_section")
+        sections = {section_key(each): f"{each.heading} ({each.file})" for each in handbook.passages}
+        if not (passage := route_passage(kind, handbook, confirmed)):
+            return RouteChoice(sections, "", None, False)
+        key = section_key(passage)
+        return RouteChoice(sections, key, section_around(passage, handbook, SECTION_CHARS), key == confirmed)
 
     def save_logo(self, content: bytes) -> None:
         self._store.save_logo(self._viewer, _as_logo(content))

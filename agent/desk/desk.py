@@ -6,7 +6,7 @@ from functools import cached_property
 
 from agent import clock, llm
 from agent.approved.matching import Matcher
-from agent.desk.limits import Pace
+from agent.desk.limits import RateLimiter
 from agent.desk.mail import Postman
 from agent.desk.runner import Runner
 from agent.desk.syncing import Syncer
@@ -55,7 +55,7 @@ class Desk:
         self.library = Library(_sources(settings, documents), documents, self.models, settings.home / "index")
         self.batches = Batches(self.library)
         self.runner = Runner(settings.runs_at_once, in_background=not wait)
-        self.pace = Pace()
+        self.pace = RateLimiter()
         self.matcher = Matcher(self.models)
         self.postman = Postman(self.store.outbox, settings, in_background=not wait)
         self.background = Background()

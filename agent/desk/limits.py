@@ -14,7 +14,7 @@ MINUTE = 60
 STILL_WANTED_SECONDS = 1.0
 
 
-class Pace:
+class RateLimiter:
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
         self._asked: deque[tuple[float, str]] = deque()  # everyone's questions of the last minute

@@ -13,8 +13,8 @@ from agent.desk.heartbeat import Heartbeat
 from agent.desk.limits import Queue
 from agent.desk.watching import Stopped, WatchedModel, thinking_of
 from agent.errors import BrokenCall, PolicyDeskError, StoreError, StoreUnavailable
-from agent.events import Acting, Concluded, Event, Progressed
-from agent.records import AnswerPart, Run, Step, cited_numbers
+from agent.events import Acting, Concluded, Event, Progressed, Routed
+from agent.records import AnswerPart, Run, Step, cited_numbers, written
 from agent.store import RunStore
 from agent.viewer import Viewer
 from rag.models import turns
@@ -156,7 +156,8 @@ def _ending_in_words(job: Job) -> Iterator[Event]:
         log.error("Run %s failed:\n%s", run.id, job.hide_keys(traceback.format_exc()))
         message = f"Policy Desk met an unexpected fault ({type(error).__name__}). Ask again; the app's log has details."
     run.error = job.hide_keys(message)
-    so_far = [AnswerPart(kind="conclusion", text=run.answer)] if run.answer else []  # a plan keeps its report
+    # The reporting route stays, and so does a plan's report.
+    so_far = run.parts or ([AnswerPart(kind="conclusion", text=run.answer)] if run.answer else [])
     yield Concluded("failed", so_far, claims=run.claims)
 
 
@@ -168,6 +169,8 @@ def _apply(event: Event, job: Job) -> None:
     if isinstance(event, Acting):
         event.step.thinking = thinking_of(event.step.calls)
         run.steps.append(event.step)
+    elif isinstance(event, Routed):
+        run.parts, run.answer = list(event.parts), written(event.parts)
     elif isinstance(event, Progressed):
         run.plan, run.answer, run.claims, run.broken_calls = event.plan, event.report, event.claims, event.broken_calls
     elif isinstance(event, Concluded):
@@ -175,7 +178,7 @@ def _apply(event: Event, job: Job) -> None:
         run.parts, run.claims, run.draft = [] if run.plan else list(event.parts), event.claims, event.draft
         run.settle_plan()
         for source in run.sources:
-            source.suggested = event.outcome == "not_covered" and source.n in event.suggested
+            source.suggested = source.n in event.suggested and source.n not in cited_numbers(run.answer)
     cited = cited_numbers(run.answer)
     for source in run.sources:
         source.cited = source.n in cited

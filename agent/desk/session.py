@@ -7,14 +7,14 @@ from typing import Any
 
 from agent import clock, llm
 from agent.answering.audience import among, audience_of
+from agent.answering.message import SMALL_TALK_KINDS, interpret
 from agent.answering.notes import unavailable_note
-from agent.answering.topics import is_broad
+from agent.answering.route import RouteKind
 from agent.approved.giving import Approvals
 from agent.checking.draft import DraftCheck, check_claim, check_draft
-from agent.checking.judge import Checked
-from agent.checking.verifier import Verifier
+from agent.checking.evidence import Checked
 from agent.desk.approvals import ApprovedAnswers
-from agent.desk.company import EXAMPLE_ACCOUNTS, Company, checked_changes, with_company
+from agent.desk.company import EXAMPLE_ACCOUNTS, Company, RouteChoice, checked_changes, with_company
 from agent.desk.desk import Desk, Memory
 from agent.desk.documents import Documents
 from agent.desk.inbox import Inbox
@@ -27,7 +27,7 @@ from agent.desk.sign_ins import Addresses, while_signed_in
 from agent.desk.syncing import Sync
 from agent.desk.tokens import Tokens
 from agent.desk.watching import WatchedModel
-from agent.desk.way import way_of_a_question
+from agent.desk.way import Case, judge_for, way_of_a_question
 from agent.errors import ConsentError, InputError, StoreError
 from agent.handbook import Shelf
 from agent.handbook.library import Library
@@ -36,6 +36,7 @@ from agent.insights.week import Week
 from agent.language.day_asked import day_asked
 from agent.llm.learned import forget
 from agent.records import SEARCH_WEB, Concern, Run, as_source
+from agent.reports.template import checked_template, template_for
 from agent.request import Ask, Request, checked_question
 from agent.settings import Settings, save_settings
 from agent.store import RunStore
@@ -138,6 +139,19 @@ class Session:
         chat_model = None if request.web_only else self._desk.chat_model(settings)
         model = WatchedModel(chat_model) if chat_model else None
         repeated = self._store.get(viewer, request.repeats) if request.repeats else None
+        was_personal = any(each and each.web_barred for each in [*earlier, repeated])
+        history = [each for each in earlier if each.answer and each.outcome != "small_talk"]
+        with turns.holding(turns.URGENT):  # until the message is interpreted, its asker sees nothing
+            meaning = interpret(question, history, handbook.models)
+        is_personal = was_personal or bool(meaning.suspicion)
+        if request.web_only:
+            _require_web(is_personal, settings)
+        is_report = request.mode == "plan" and not (
+            request.web_only or meaning.sure or meaning.kind in SMALL_TALK_KINDS
+        )
+        if is_report:
+            template = checked_template(request.template or template_for(question, settings.report_template))
+            request = replace(request, template=template)
         run = Run(
             question=question,
             conversation_id=request.conversation_id,
@@ -148,16 +162,18 @@ class Session:
             overruled_label=None if audience.label == chosen else chosen,
             as_of=request.as_of,
             repeats=request.repeats,
-            web_barred=any(each and each.web_barred for each in [*earlier, repeated]),
+            mode="plan" if is_report else "react",
+            interpretation=meaning,
+            concern=meaning.suspicion if meaning.sure else None,
+            web_barred=is_personal,
         )
         approved = list if self.is_a_showing else self._desk.store.approved.all
         approvals = Approvals(approved, self._desk.matcher, handbook, audience)
-        with turns.holding(turns.URGENT):  # until the message is read, its asker sees nothing
-            events = way_of_a_question(
-                request, run, earlier, handbook, audience, approvals, model, self._desk.tools, settings
-            )
+        case = Case(
+            request, run, history, handbook, audience, approvals, model, self._desk.tools, settings, was_personal
+        )
         self._store.add(viewer, run)
-        job = Job(self._store, viewer, run, model, events, settings.hide_keys, on_event, self._trace)
+        job = Job(self._store, viewer, run, model, way_of_a_question(case), settings.hide_keys, on_event, self._trace)
         return self._desk.runner.start(job)
 
     def ask(self, request: Request, on_event: Listener | None = None) -> Run:
@@ -184,7 +200,9 @@ class Session:
         return run.outcome == "not_covered" and self.settings.web and not (run.web_barred or run.plan or searched)
 
     def suits_a_report(self, run: Run) -> bool:
-        return run.mode == "react" and run.outcome != "running" and not run.concern and is_broad(run.question)
+        return (
+            run.mode == "react" and run.outcome != "running" and not run.concern and run.interpretation.kind == "report"
+        )
 
     def search(self, query: str, top: int) -> list[dict[str, Any]]:
         """The best passages in force, in the public shape. No run is saved."""
@@ -198,18 +216,18 @@ class Session:
         self._count()
         shelf = self.documents.shelf()
         model = None if self.needs_consent(shelf) else self._desk.chat_model(self.settings)
-        verifier = Verifier(self._desk.models, model)
-        checked = check_draft(self.settings.hide_keys(text), self._library.handbook(shelf), verifier)
+        judge = judge_for(model, self.settings, self._desk.models)
+        checked = check_draft(self.settings.hide_keys(text), self._library.handbook(shelf), judge)
         return replace(checked, notes=[*checked.notes, unavailable_note(text).text]) if shelf.unavailable() else checked
 
     def claim_checker(self) -> Callable[[str, str], Checked]:
         """For claims that bring their own evidence, so that no document is read."""
-        verifier = Verifier(self._desk.models, self._desk.chat_model(self.settings))
+        judge = judge_for(self._desk.chat_model(self.settings), self.settings, self._desk.models)
         self._desk.models.reader()
 
         def check(claim: str, evidence: str) -> Checked:
             self._count()
-            return check_claim(claim, evidence, verifier)
+            return check_claim(claim, evidence, judge)
 
         return check
 
@@ -267,6 +285,10 @@ class Session:
         forget(settings.gemini_url if settings.provider == "gemini" else settings.server_url)
         return replace(self, settings=settings).on_the_sample(memory)
 
+    def route_choice(self, kind: RouteKind) -> RouteChoice:
+        """From what employees may read, as it is they who are shown it."""
+        return self.company.route(kind, self._library.handbook(self._library.shelf(AN_EMPLOYEE)))
+
     def preview(self, concern: Concern, **typed: str) -> Run:
         """What someone who gives such an account would be told, with settings that are not saved yet."""
         self.viewer.require_hr()
@@ -313,3 +335,10 @@ class Session:
             runs = [run for run in conversation if run.started_at < original.started_at] + runs
             repeats = conversation[0].repeats if conversation else ""
         return runs
+
+
+def _require_web(is_personal: bool, settings: Settings) -> None:
+    if is_personal:
+        raise InputError("This conversation is about something personal, so none of it is sent to the web.")
+    if not settings.web:
+        raise InputError("Web search is off. Turn it on in the sidebar to search the web.")

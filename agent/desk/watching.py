@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from pydantic_core import from_json
 
 from agent.language.wording import storable
-from agent.llm.base import ChatModel, Completion, Schema, Watcher, Written
+from agent.llm.base import ChatModel, Completion, Watcher, Written
 from agent.llm.json_reply import thinking_in, without_thinking
+from agent.prompts import Schema
 from agent.records import Message, ModelCall, Step
 
 LOOK_SECONDS = 0.4  # each look costs a visit to the store

@@ -1,89 +1,200 @@
-"""The way of a question: read the message, choose who answers, loop and check, add notes. The runner saves it."""
+"""The way of a question, from its interpreted message to its conclusion. The runner saves each event."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from agent.answering.audience import Audience, naming_labels
 from agent.answering.chat.reasoner import ChatReasoner
-from agent.answering.loop import react, searching_if_blocked
-from agent.answering.notes import Notes, noting_provisional, noting_unavailable
-from agent.answering.people.message import as_understood, read_message
-from agent.answering.people.replies import RouteReasoner, SmallTalkReasoner
-from agent.answering.quotes.reasoner import QuoteReasoner
-from agent.answering.quotes.web import WebQuoteReasoner
-from agent.answering.reasoner import Reasoner, Situation
-from agent.answering.review import Checker
+from agent.answering.finder.reasoner import ClauseFinder
+from agent.answering.finder.web import WebQuoteReasoner
+from agent.answering.loop import carry_out, react
+from agent.answering.message import SMALL_TALK_KINDS
+from agent.answering.notes import Notes, with_caveats
+from agent.answering.other_dates import search_other_dates
+from agent.answering.reasoner import EARLIER_RUNS, Reasoner, Situation
+from agent.answering.route import show_route, under_route
+from agent.answering.small_model import SmallModel
+from agent.answering.small_talk import SmallTalkReasoner
 from agent.approved.giving import Approvals
-from agent.errors import InputError
-from agent.events import Event
+from agent.checking.chat_judge import ChatJudge
+from agent.checking.evidence import Judge
+from agent.checking.reader_judge import ReaderJudge
+from agent.errors import BrokenCall, ModelError
+from agent.events import Concluded, Event
 from agent.handbook import Handbook
-from agent.llm import ChatModel
-from agent.records import Run
+from agent.handbook.sections import is_in_force
+from agent.llm import ChatModel, is_trusted
+from agent.records import SEARCH_HANDBOOK, Run, Source, Step
+from agent.reports.chat_planner import ChatPlanner
 from agent.reports.execute import Execution
-from agent.reports.template import checked_template, template_for
+from agent.reports.section_planner import SectionPlanner
 from agent.request import Request
 from agent.settings import Settings
 from agent.tools.base import Tool
 from agent.tools.calculator import calculator_tool
-from agent.tools.handbook import handbook_tool
+from agent.tools.handbook import HandbookTools
 from agent.tools.web import web_tool
+from rag.models import LocalModels
+
+MOST_CARRIED = 6
 
 
-def way_of_a_question(
-    request: Request,
-    run: Run,
-    earlier: Sequence[Run],
-    handbook: Handbook,
-    audience: Audience,
-    approvals: Approvals,
-    model: ChatModel | None,
-    own_tools: Sequence[Tool],
-    settings: Settings,
-) -> Iterator[Event]:
-    """The message is read at once, and the run marked with what that showed. The rest happens as events are taken."""
-    history = as_understood([each for each in earlier if each.answer and each.outcome != "small_talk"], handbook.models)
-    intent = read_message(run.question, history, handbook.models)
-    run.concern = intent.concern
-    run.web_barred = run.web_barred or bool(intent.concern or intent.possible_concern)
+@dataclass(frozen=True)
+class Case:
+    """One question, and all that it is answered with."""
 
-    tools = {
-        tool.name: tool
-        for tool in (handbook_tool(handbook), *_web(request, run, settings), calculator_tool(), *own_tools)
-    }
-    situation = Situation(run.question, tools, history, intent, settings.hr_contact, sources=run.sources)
-    quotes = QuoteReasoner(handbook)
-    reasoner: Reasoner = WebQuoteReasoner() if request.web_only else quotes
-    if model:
-        reasoner = ChatReasoner(model, settings.searches_first, quotes)
+    request: Request
+    run: Run
+    history: Sequence[Run]
+    handbook: Handbook
+    audience: Audience
+    approvals: Approvals
+    model: ChatModel | None
+    own_tools: Sequence[Tool]
+    settings: Settings
+    was_personal: bool  # the conversation, before this question
 
-    def answer(situation: Situation, reasoner: Reasoner) -> Iterator[Event]:
-        situation.today = handbook.day
-        checked = react(situation, reasoner, settings.max_steps, Checker(handbook, model, fallback=quotes))
-        return naming_labels(Notes(handbook, run, situation).added_to(checked), situation, audience)
+    @cached_property
+    def trusted(self) -> ChatModel | None:
+        return trusted_model(self.model, self.settings, self.handbook.models)
 
-    if intent.concern:
-        events = answer(
-            situation, RouteReasoner(intent.concern, handbook, settings.own_replies[intent.concern], reasoner)
-        )
-    elif intent.small_talk:
-        events = answer(situation, SmallTalkReasoner())
-    elif request.mode == "plan" and not request.web_only:
-        run.mode = "plan"
-        template = checked_template(request.template or template_for(run.question, settings.report_template))
-        events = Execution(situation, answer, reasoner, model, handbook, template, settings.hide_keys).events()
-    else:
-        events = answer(situation, reasoner)
-    if audience.lacks_a_document and not request.web_only:
-        events = noting_unavailable(events, run.question)
-    if not (handbook.models.wait or request.web_only or intent.concern):
-        events = noting_provisional(events, run.question, handbook)
-    if not (intent.concern or intent.small_talk or request.web_only or run.mode == "plan"):
-        events = approvals.before(events, situation, run)
-    return searching_if_blocked(events, situation)
+    @cached_property
+    def reading(self) -> HandbookTools:
+        return HandbookTools(self.handbook, self.run.sources, lambda: self.trusted.window() if self.trusted else None)
+
+    @cached_property
+    def finder(self) -> ClauseFinder:
+        return ClauseFinder(self.reading)
 
 
-def _web(request: Request, run: Run, settings: Settings) -> list[Tool]:
-    if request.web_only and run.web_barred:
-        raise InputError("This conversation is about something personal, so none of it is sent to the web.")
-    if request.web_only and not settings.web:
-        raise InputError("Web search is off. Turn it on in the sidebar to search the web.")
-    return [web_tool()] if settings.web and not run.web_barred else []
+def way_of_a_question(case: Case) -> Iterator[Event]:
+    run, interpretation = case.run, case.run.interpretation
+    situation = _situation(case)
+
+    # 1. Where to turn comes first, unless a trusted model is about to settle the classifier's doubt.
+    if interpretation.suspicion and (interpretation.sure or not case.trusted):
+        yield from show_route(interpretation.suspicion, interpretation.sure, situation, case.reading, case.settings)
+
+    # 2. HR's own answer, a report, or the loop with its check.
+    try:
+        if run.mode == "plan":
+            conclusion = yield from _write_report(case, situation)
+        elif approved := (yield from _approved_answer(case, situation)):
+            conclusion = approved
+        else:
+            situation.carried = _cited_earlier(case, situation)
+            conclusion = yield from _answer(case, situation, *_reasoner_and_judge(case, situation))
+    except ModelError as error:
+        yield from _settle_concern(case, situation)
+        yield from _search_if_blocked(error, situation)
+        raise
+
+    # 3. The model's own view of whether the message tells of harm.
+    yield from _settle_concern(case, situation)
+
+    # 4. What the app adds around the answer.
+    if not case.request.web_only:
+        conclusion = with_caveats(conclusion, situation, case.handbook, case.audience.lacks_a_document)
+    has_own_reply = bool(run.concern and case.settings.own_replies[run.concern])
+    yield under_route(conclusion, situation, bool(run.concern), has_own_reply)
+
+
+def trusted_model(model: ChatModel | None, settings: Settings, models: LocalModels) -> ChatModel | None:
+    """Return the model if it judges claims and decides what is covered. With the local models off, nothing else can."""
+    return model if is_trusted(settings) or not models.enabled else None
+
+
+def judge_for(model: ChatModel | None, settings: Settings, models: LocalModels) -> Judge:
+    trusted = trusted_model(model, settings, models)
+    return ChatJudge(trusted) if trusted else ReaderJudge(models)
+
+
+def _situation(case: Case) -> Situation:
+    run, settings = case.run, case.settings
+    web = [web_tool()] if settings.web and not run.web_barred else []
+    tools = {tool.name: tool for tool in (*case.reading.tools(), *web, calculator_tool(), *case.own_tools)}
+    return Situation(
+        run.question,
+        tools,
+        case.history,
+        run.interpretation,
+        settings.hr_contact,
+        run.label,
+        case.handbook.day,
+        sources=run.sources,
+    )
+
+
+def _approved_answer(case: Case, situation: Situation) -> Generator[Event, None, Concluded | None]:
+    if case.request.web_only or situation.interpretation.kind in SMALL_TALK_KINDS:
+        return None
+    return (yield from case.approvals.look_up(situation, case.run))
+
+
+def _cited_earlier(case: Case, situation: Situation) -> list[Source]:
+    """Number the sources of the last answers, as far as this asker's handbook still says the same."""
+    if not case.trusted:
+        return []
+    cited = [source for run in reversed(case.history[-EARLIER_RUNS:]) for source in run.cited_sources]
+    latest = list({(each.place, each.heading, each.text): each for each in cited}.values())[:MOST_CARRIED]
+    return [situation.number(each) for each in latest if each.kind == "web" or is_in_force(each, case.handbook)]
+
+
+def _reasoner_and_judge(case: Case, situation: Situation) -> tuple[Reasoner, Judge]:
+    judge, kind = judge_for(case.model, case.settings, case.handbook.models), situation.interpretation.kind
+    if case.request.web_only:
+        return WebQuoteReasoner(), judge
+    # To a chat model, "yes" or "ok" may be the reply to what it has asked.
+    if kind in SMALL_TALK_KINDS and not (case.trusted and case.history and kind == "agreement"):
+        return SmallTalkReasoner(), judge
+    if case.trusted:
+        return ChatReasoner(case.trusted, case.settings.searches_first), judge
+    if case.model:
+        small = SmallModel(case.model, case.finder, case.handbook.models)
+        return small, small
+    return case.finder, judge
+
+
+def _answer(case: Case, situation: Situation, reasoner: Reasoner, judge: Judge) -> Generator[Event, None, Concluded]:
+    """Take a question, or a report's task, through the loop. Then add its dates, conflicts and labels."""
+    conclusion = yield from react(situation, reasoner, judge, case.settings.max_steps)
+    elsewhen = yield from search_other_dates(situation, case.handbook, case.finder)
+    conclusion = Notes(case.reading, case.run, situation).added_to(conclusion, elsewhen)
+    return naming_labels(conclusion, situation, case.audience)
+
+
+def _write_report(case: Case, situation: Situation) -> Generator[Event, None, Concluded]:
+    judge, model = judge_for(case.model, case.settings, case.handbook.models), case.trusted
+    planner = ChatPlanner(model, case.reading, case.settings.hide_keys) if model else SectionPlanner(case.reading)
+    reasoner: Reasoner = ChatReasoner(model) if model else case.finder
+    execution = Execution(
+        situation,
+        planner,
+        lambda task: _answer(case, task, reasoner, judge),
+        case.request.template,
+        case.settings.hide_keys,
+    )
+    return (yield from execution.run())
+
+
+def _settle_concern(case: Case, situation: Situation) -> Generator[Event, None, None]:
+    run, view, suspicion = case.run, situation.concern, situation.interpretation.suspicion
+    if view and view != "none":
+        # The classifier's sure view stands, except against a risk to life.
+        if not run.concern or view == "self_harm" != run.concern:
+            run.concern, run.web_barred = view, True
+            yield from show_route(view, True, situation, case.reading, case.settings)
+    elif suspicion and not situation.route:
+        if view:
+            run.web_barred = case.was_personal
+        else:
+            yield from show_route(suspicion, False, situation, case.reading, case.settings)
+
+
+def _search_if_blocked(error: ModelError, situation: Situation) -> Generator[Event, None, None]:
+    """Content filters block the very questions that most need an answer, so the handbook's sections are still shown."""
+    if isinstance(error, BrokenCall) and error.blocked and not situation.sources:
+        thought = "The provider blocked the request, so I will show what the handbook says without the model."
+        step = Step(thought=thought, by="rules", action=SEARCH_HANDBOOK, input=" ".join(situation.asked.split()))
+        yield from carry_out(step, replace(situation, must_answer=""))

@@ -82,6 +82,9 @@ class Handbook:
             more += [hit for hit in best if hit.words or title(hit.passage.heading) in titles]
         return sorted(more, key=lambda hit: -hit.score)[:MOST_LABELS]
 
+    def find_under_label(self, query: str, label: str) -> "list[Hit]":
+        return self.find(query, allow=partial(_has_label, label)).hits
+
     @property
     def has_other_times(self) -> bool:
         """Whether the documents hold a rule that has ended or is still to come."""

@@ -5,11 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from agent import clock
-from agent.answering.people.route_words import best_route
-from agent.answering.quotes.reasoner import QuoteReasoner
-from agent.answering.reasoner import Situation
-from agent.handbook import Handbook
+from agent.answering.route import ROUTE_FOR, route_passage
 from agent.handbook.library import Library, Shelf
 from agent.insights.background import wait_for
 from agent.language.follow_up import earlier_topic, is_follow_up, spelt_out
@@ -165,7 +161,7 @@ def _probably_in(gap: Gap, answers: dict[str, Tried]) -> str:
 
 def _tried(ask: Ask, library: Library, shelf: Shelf, asked: Asked) -> Tried:
     if asked.concern:
-        route = best_route(asked.concern, library.passages_in_force(shelf, clock.today()))
+        route = route_passage(ROUTE_FOR[asked.concern], library.handbook(shelf))
         return Tried(route.heading if route else "")
     if not asked.question.strip():
         return Tried()
@@ -175,16 +171,13 @@ def _tried(ask: Ask, library: Library, shelf: Shelf, asked: Asked) -> Tried:
     if run.approved:
         return Tried(BY_APPROVAL)
     if run.outcome == "answered" and run.cited_sources:
-        cited = [source for source in run.cited_sources if source.text not in asked.ruled_out]
+        cited = [source for source in run.cited_sources if not _was_read(source, asked.ruled_out)]
         return Tried(_name(cited[0])) if cited else Tried(nearly_by=_name(run.cited_sources[0]))
-    return Tried(nearly_by=_name(source) if (source := near_miss(run, library.handbook(shelf))) else "")
+    return Tried()
 
 
-def near_miss(run: Run, handbook: Handbook) -> Source | None:
-    """The passage that probably holds the answer, though the run gave none."""
-    situation = Situation(run.question, {}, steps=run.steps, sources=run.sources)
-    judged = (part.assessment for part in QuoteReasoner(handbook).parts(situation))
-    return next((each.nearly for each in judged if each and each.nearly), None)
+def _was_read(source: Source, texts: Iterable[str]) -> bool:
+    return any(all(sentence in text for sentence in source.marked or [source.text]) for text in texts)
 
 
 def _name(source: Source) -> str:

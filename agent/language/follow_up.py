@@ -59,7 +59,7 @@ def topic_before(question: str, history: Sequence[str]) -> str:
 
 def standalone(question: str, history: Sequence[Run]) -> str:
     """The search query for a question, given the conversation's earlier runs."""
-    return f"{question} {earlier_topic(question, [run.question for run in history])}".strip()
+    return f"{question} {earlier_topic(question, [run.asked for run in history])}".strip()
 
 
 def spelt_out(question: str, subject: str) -> str:

@@ -3,10 +3,12 @@
 from agent.errors import SettingsError
 from agent.llm.base import ChatModel
 from agent.llm.gemini import Gemini
+from agent.llm.ollama import has_cloud_name
+from agent.llm.openai_client import is_nearby
 from agent.llm.openai_server import OpenAIServer
 from agent.settings import Settings
 
-__all__ = ["ChatModel", "chat_model", "server_models"]
+__all__ = ["ChatModel", "chat_model", "is_trusted", "server_models"]
 
 
 def chat_model(settings: Settings) -> ChatModel | None:
@@ -17,6 +19,13 @@ def chat_model(settings: Settings) -> ChatModel | None:
     if not settings.gemini_key:
         raise SettingsError("Gemini needs a key. Paste one in the app, set GEMINI_API_KEY, or use quote mode.")
     return Gemini(settings)
+
+
+def is_trusted(settings: Settings) -> bool:
+    """Whether the model judges claims and decides what is covered. One on the local network is taken to be small."""
+    if settings.trust_model is not None:
+        return settings.trust_model
+    return settings.provider == "gemini" or not is_nearby(settings.server_url) or has_cloud_name(settings.model_name)
 
 
 def server_models(settings: Settings) -> dict[str, str]:

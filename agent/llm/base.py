@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 from agent.errors import BrokenCall
+from agent.prompts import Schema
 from agent.records import Message, ModelCall
-
-Schema = dict[str, Any]
 
 
 @dataclass(frozen=True)

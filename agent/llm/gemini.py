@@ -8,11 +8,12 @@ from functools import partial
 from typing import Any
 
 from agent.llm.attempt import Attempt
-from agent.llm.base import Completion, Schema, Watcher, Written
+from agent.llm.base import Completion, Watcher, Written
 from agent.llm.faults import Fault, broke_off, untrusted
 from agent.llm.gemini_faults import refusal, refuses_key
 from agent.llm.learned import learned
 from agent.llm.retry import with_retries
+from agent.prompts import Schema
 from agent.records import Message
 from agent.settings import Settings
 

@@ -9,7 +9,6 @@ from typing import Any
 
 MOST_TRIED = 20  # in one reply, which keeps the work linear
 _OBJECT = re.compile(r'\{\s*"')
-_OBJECT_OR_LIST = re.compile(r'\{\s*"|\[\s*["{]|\A\s*\[\s*\]')
 _THINKING = re.compile(r"\s*<think(?:ing)?>(.*?)(?:</think(?:ing)?>|\Z)", re.S)
 _THINKING_ENDS = re.compile(r"</think(?:ing)?>")
 _THINKING_BEGINS = re.compile(r"<think(?:ing)?>")
@@ -57,16 +56,3 @@ def objects_in(text: str, most: int = MOST_TRIED) -> Iterator[tuple[int, dict[st
         except (ValueError, RecursionError):
             following = _OBJECT.search(text, opening.end())
             yield opening.start(), text[opening.start() : following.start() if following else None]
-
-
-def whole_values_in(text: str) -> Iterator[Any]:
-    """The outermost objects and lists, up to the first broken one, so that a part is never taken for the whole."""
-    text, position = text.strip(), 0
-    for _ in range(MOST_TRIED):
-        if not (opening := _OBJECT_OR_LIST.search(text, position)):
-            return
-        try:
-            value, position = DECODER.raw_decode(text, opening.start())
-        except (ValueError, RecursionError):
-            return
-        yield value

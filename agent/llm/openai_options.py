@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from agent.llm.base import Schema
+from agent.prompts import Schema
 
 WARM = 0.6  # what Qwen's and DeepSeek's makers advise, as at 0 their thinking goes round in circles
 

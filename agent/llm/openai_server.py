@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from agent.errors import BrokenCall
 from agent.llm.attempt import Attempt
-from agent.llm.base import Completion, Schema, Watcher
+from agent.llm.base import Completion, Watcher
 from agent.llm.faults import Fault, broke_off, is_web_page, untrusted
 from agent.llm.json_reply import without_thinking
 from agent.llm.learned import Learned, learned
@@ -19,6 +19,7 @@ from agent.llm.openai_faults import BLOCKED, Refusal
 from agent.llm.openai_options import Options
 from agent.llm.openai_reply import ErrorInReply, read_reply
 from agent.llm.retry import with_retries
+from agent.prompts import Schema
 from agent.records import Message
 from agent.settings import Settings
 

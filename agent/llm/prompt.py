@@ -2,12 +2,19 @@
 
 import re
 
+from agent.records import Source
+
 _FENCE = re.compile(r"<(?=[\s/]{0,8}observation)", re.I)
 
 
 def as_data(observation: str) -> str:
     """Fence an observation so that its own text cannot close the fence."""
     return f"<observation>\n{_FENCE.sub('‹', observation)}\n</observation>"
+
+
+def source_header(source: Source) -> str:
+    origin = "Web, not company policy" if source.kind == "web" else "Handbook"
+    return f"[{source.n}] {origin}: {source.place} | {source.heading}"
 
 
 def estimate_tokens(text: str) -> int:

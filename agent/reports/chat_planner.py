@@ -5,69 +5,88 @@ from dataclasses import replace
 
 from agent.answering.reasoner import Situation
 from agent.errors import BrokenCall
-from agent.llm.base import ChatModel, Schema
-from agent.llm.prompt import room_for_prompt
+from agent.language.wording import one_line, storable, unmarked
+from agent.llm.base import ChatModel
+from agent.llm.json_reply import objects_in, without_thinking
+from agent.llm.prompt import as_data
+from agent.prompts import Schema
+from agent.prompts import report as prompts
 from agent.records import Message, ModelCall, PlanTask
-from agent.reports import prompts
-from agent.reports.base import Planner, Proposal, pending
-from agent.reports.reply import Reply, read_plan
+from agent.reports.plan import MAX_TASKS, Proposal, finished, pending
+from agent.tools.handbook import HandbookTools
 
-DATA_CHARS = 6000
+TASK_CHARS = 200
+RESULT_CHARS = 600
 ASKED_AGAIN = "The model's first reply could not be read, so it was asked again."
 
 
 class ChatPlanner:
-    def __init__(
-        self, model: ChatModel, headings: Sequence[str], fallback: Planner, hide_keys: Callable[[str], str]
-    ) -> None:
+    def __init__(self, model: ChatModel, tools: HandbookTools, hide_keys: Callable[[str], str]) -> None:
         self._model = model
-        self._headings = headings
-        self._fallback = fallback
+        self._tools = tools
         self._hide_keys = hide_keys
 
     def plan(self, request: Situation) -> Proposal:
-        by_rules = self._fallback.plan(request)
-        asked = prompts.plan_request(request, self._headings, by_rules.tasks, data_room(self._model))
-        reply, calls, notes = self._ask(
-            prompts.PLAN, asked, prompts.PLAN_SCHEMA, usable=lambda reply: bool(reply.tasks)
-        )
-        if reply is None:
-            note = "The model's plan could not be read, twice, so quote mode made this plan."
-            return replace(by_rules, notes=[note], calls=calls)
-        return Proposal(reply.tasks, reply.reason, "model", notes, calls)
+        earlier = "".join(prompts.EARLIER_QUESTION.format(question=run.question[:300]) for run in request.history[-1:])
+        contents = as_data(self._tools.list_sections("").text)
+        asked = prompts.PLAN_REQUEST.format(contents=contents, earlier=earlier, request=request.question)
+        return self._ask(prompts.PLAN, asked, prompts.PLAN_SCHEMA, None)
 
     def replan(self, request: Situation, plan: Sequence[PlanTask]) -> Proposal:
-        asked = prompts.replan_request(request.question, plan, data_room(self._model))
+        room = min(RESULT_CHARS, self._tools.room // len(finished(plan)))
+        results = [
+            prompts.RESULT.format(
+                topic=task.task, status=task.status.replace("_", " "), answer=_opening(task.answer, room)
+            )
+            for task in finished(plan)
+        ]
+        to_do = "\n".join(f"- {task}" for task in pending(plan)) or "(none)"
+        asked = prompts.REPLAN_REQUEST.format(
+            finished=as_data("\n\n".join(results)), pending=to_do, request=request.question
+        )
         try:
-            reply, calls, notes = self._ask(prompts.REPLAN, asked, prompts.REPLAN_SCHEMA, usable=lambda _: True)
-            note = "The model's review of the plan could not be read, twice, so quote mode reviewed it."
+            return self._ask(prompts.REPLAN, asked, prompts.REPLAN_SCHEMA, pending(plan))
         except BrokenCall as error:
-            reply, calls = None, error.calls
             note = f"The model could not review the plan. {self._hide_keys(str(error))}"
-        if reply is None:
-            by_rules = self._fallback.replan(request, plan) or Proposal(pending(plan), "The plan stands as it is.")
-            return replace(by_rules, notes=[note], calls=calls)
-        tasks = {"keep": pending(plan), "finish": []}.get(reply.decision, reply.tasks)
-        return Proposal(tasks, reply.reason, "model", notes, calls)
+            return Proposal(pending(plan), "The plan stands as it is.", notes=[note], calls=error.calls)
 
-    def _ask(
-        self, rules: str, asked: str, schema: Schema, usable: Callable[[Reply], bool]
-    ) -> tuple[Reply | None, list[ModelCall], list[str]]:
+    def message(self, topic: str, request: Situation, plan: Sequence[PlanTask]) -> str:
+        topics = "; ".join(task.task for task in plan if task.status != "dropped")
+        return prompts.SECTION.format(topic=topic, topics=topics, request=request.question)
+
+    def _ask(self, rules: str, asked: str, schema: Schema, to_do: list[str] | None) -> Proposal:
+        """Ask once more if the reply cannot be read. Raises BrokenCall."""
         calls: list[ModelCall] = []
         for content, notes in ((asked, []), (f"{asked}\n\n{prompts.AGAIN}", [ASKED_AGAIN])):
-            messages = [Message(role="system", content=rules), Message(role="user", content=content)]
+            messages = [
+                Message(role="system", content=rules.format(most=MAX_TASKS)),
+                Message(role="user", content=content),
+            ]
             try:
                 completion = self._model.complete(messages, schema)
             except BrokenCall as error:
                 error.calls = [*calls, *error.calls]
                 raise
             calls += completion.calls
-            if (reply := read_plan(completion.text)) and usable(reply):
-                return reply, calls, notes
-        return None, calls, []
+            if proposal := _proposal(completion.text, to_do):
+                return replace(proposal, notes=notes, calls=calls)
+        raise BrokenCall("The model's plan could not be read, twice. Ask again, or choose another model.", calls)
 
 
-def data_room(model: ChatModel) -> int:
-    """In characters, at one for each token of half the prompt, which holds for Thai too."""
-    window = model.window()
-    return min(DATA_CHARS, room_for_prompt(window) // 2) if window else DATA_CHARS
+def _proposal(reply: str, to_do: list[str] | None) -> Proposal | None:
+    """`to_do` is None for a first plan, which must have a topic."""
+    fields = next((each for _, each in objects_in(without_thinking(reply), most=1)), None)
+    if not isinstance(fields, dict):
+        return None
+    reason, listed = storable(str(fields.get("reason") or "")), fields.get("topics")
+    if to_do is not None and fields.get("decision") in ("keep", "finish"):
+        return Proposal(to_do if fields["decision"] == "keep" else [], reason, "model")
+    topics = [each for each in listed if isinstance(each, str) and each.strip()] if isinstance(listed, list) else []
+    tasks = [unmarked(" ".join(storable(topic).split()))[:TASK_CHARS] for topic in topics]
+    return Proposal(tasks, reason, "model") if tasks else None
+
+
+def _opening(answer: str, room: int) -> str:
+    """It never ends inside a number."""
+    text = one_line(answer)
+    return text if len(text) <= room else text[:room].rstrip("0123456789,.") + "…"

@@ -5,17 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from agent.answering.reasoner import Situation
-from agent.answering.topics import listed_subject
-from agent.language.sentences import LEANS_BACK
 from agent.language.tables import with_tables
-from agent.language.voice import Voice
-from agent.language.wording import one_line, title, uncited, unmarked
+from agent.language.translator import Translator
+from agent.language.wording import one_line, title, uncited
 from agent.records import AnswerPart, Claim, PlanTask, Source, cited_numbers
 from agent.reports.blocks import without_headings
 from agent.reports.template import fill, placeholders
 
 TITLE_CHARS = 80
-MOST_KEY_POINTS = 4
 _NUMBER = re.compile(r"\d+")
 
 
@@ -26,16 +23,10 @@ class Report:
     checked: Mapping[int, list[Claim]]  # by task
     parts: Mapping[str, Sequence[AnswerPart]]  # by the name of the task
     cut_short: str = ""
-    by_quoting: bool = False
 
     @property
     def claims(self) -> list[Claim]:
         return [claim for index in self._sections() for claim in self.checked.get(index, [])]
-
-    @property
-    def has_key_points(self) -> bool:
-        """Quoted sections are a sentence or two when there are many, so key points would only repeat them."""
-        return not self.by_quoting or len(self.plan) <= MOST_KEY_POINTS
 
     def text(self, template: str) -> str:
         # Only the template and the tasks make headings: a "#" line in an answer becomes bold.
@@ -63,21 +54,17 @@ class Report:
         return [index for index, task in enumerate(self.plan) if task.status in ("answered", "unverified")]
 
     def _title(self) -> str:
-        tasks = [task for task in self.plan if task.status != "dropped"]
-        names = ", ".join(map(self._name, [task for task in tasks if listed_subject(task.task)] or tasks))
+        names = ", ".join(self._name(task) for task in self.plan if task.status != "dropped")
         return f"{self._say('title')}: {names}" if len(names) <= TITLE_CHARS else self._say("title")
 
     def _summary(self) -> str:
         gaps = [task for task in self.plan if task.status == "not_covered"]
         lines = [
             self._listing("covers", "answered", "unverified"),
-            self._say("main_rules") if self.by_quoting and self._sections() else "",
             self._naming("not_in_force", [task for task in gaps if self._other_times(task)]),
             self._naming("lacks", [task for task in gaps if not self._other_times(task)]),
         ]
-        listed = any(listed_subject(task.task) for task in self.plan)  # that section is itself the key points
-        pointed = self._sections() if self.has_key_points and not listed else []
-        points = dict.fromkeys(filter(None, map(self._key_point, pointed)))
+        points = dict.fromkeys(filter(None, map(self._key_point, self._sections())))
         return "\n\n".join(filter(None, [*self._shortfall(), " ".join(filter(None, lines)), "\n".join(points)]))
 
     def _shortfall(self) -> list[str]:
@@ -87,24 +74,13 @@ class Report:
         return [" ".join(said)] if said else []
 
     def _key_point(self, index: int) -> str:
-        """A supported claim that stands by itself, word for word: the section's first with a figure, if any has one."""
-        handbook = {source.n: source for source in self.request.sources if source.kind == "handbook"}
-        labels = [part.label for part in self.parts.get(self.plan[index].task, ())]
-        points = [
-            (_unlabelled(claim.text, labels), handbook[claim.source])
-            for claim in self.checked.get(index, [])
-            if claim.verdict == "supported" and claim.source in handbook
-        ]
-        whole = [point for point in points if _stands_alone(*point)]
-        if not whole:
+        """A model's section opens with its most important claim. Of a quoted section, no rule is put above the rest."""
+        task, claims = self.plan[index], self.checked.get(index, [])
+        draft = next((part.text for part in self.parts.get(task.task, ()) if part.role == "draft"), "")
+        if not (claims and claims[0].source and draft.startswith(claims[0].text)):
             return ""
-        text, source = next((point for point in whole if _NUMBER.search(point[0]) and point[0].endswith(".")), whole[0])
-        name, section = (
-            self._name(self.plan[index]),
-            _line(" – ".join(filter(None, [title(source.heading).rstrip("."), source.label]))),
-        )
-        under = f" ({section})" if section and section.casefold() != name.casefold() else ""
-        return f"- **{name}**{under}: {text} [{source.n}]"
+        text = _line(one_line(claims[0].text))
+        return "" if text.endswith((":", "|")) else f"- **{self._name(task)}**: {text} [{claims[0].source}]"
 
     def _gaps(self) -> list[str]:
         gaps = []
@@ -130,8 +106,7 @@ class Report:
 
     def _name(self, task: PlanTask) -> str:
         """A planner's wording is not checked, so it may not bring a figure of its own into a heading."""
-        subject = listed_subject(task.task)
-        name = _line(self._say("kinds", subject=subject) if subject else task.task).rstrip(".")
+        name = _line(task.task).rstrip(".")
         headings = " ".join(title(source.heading) for source in self._cited(task.answer))
         known = set(_NUMBER.findall(f"{self.request.question} {headings}"))
         return _NUMBER.sub(lambda number: number[0] if number[0] in known else "…", name)
@@ -145,17 +120,7 @@ class Report:
         return f"- [{source.n}] {_line(f'{source.heading} ({place})' if source.heading else place)}"
 
     def _say(self, phrase: str, **facts: str) -> str:
-        return Voice(self.request.question, "report")(phrase, **facts)
-
-
-def _unlabelled(claim: str, labels: Sequence[str]) -> str:
-    label = max(filter(claim.startswith, labels), key=len, default="")
-    return _line(one_line(unmarked(claim.removeprefix(label).strip())))
-
-
-def _stands_alone(text: str, source: Source) -> bool:
-    is_row = with_tables(text, [source]) != text
-    return not (LEANS_BACK.match(text) or text.endswith(":") or is_row)
+        return Translator(self.request.question, "report")(phrase, **facts)
 
 
 def _line(text: str) -> str:

@@ -30,3 +30,4 @@ class Tool:
     name: str
     description: str
     run: Callable[[str], ToolResult]
+    needs_input: bool = True

@@ -28,14 +28,12 @@ def tool_from(function: Callable[..., Any]) -> Tool:
     shape = "{" + ", ".join(f'"{parameter.name}": <{parameter.type_name}>' for parameter in parameters) + "}"
     if len(parameters) > 1:
         description += f" Input: a JSON object, {shape}."
-    elif not parameters:
-        description += ' Input: the word "none".'
 
     def run(text: str) -> ToolResult:
         given = _given(text, parameters, shape)
         return _as_result(function(**{p.name: p.read(given[p.name]) for p in parameters if p.name in given}))
 
-    return Tool(name, description, run)
+    return Tool(name, description, run, needs_input=bool(parameters))
 
 
 class _Parameter:

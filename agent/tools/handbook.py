@@ -1,54 +1,182 @@
-"""The tool that searches the handbook."""
+"""The tools that read the handbook: search it, read a section, and list the contents."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from itertools import groupby, zip_longest
 from typing import TYPE_CHECKING
 
+from agent.errors import ToolError
 from agent.handbook.handbook import Handbook
-from agent.records import SEARCH_HANDBOOK, Match, Source, as_source
+from agent.handbook.sections import passages_of, section_around
+from agent.language.wording import folded, title
+from agent.llm.prompt import room_for_prompt
+from agent.prompts import step as prompts
+from agent.records import LIST_SECTIONS, READ_SECTION, SEARCH_HANDBOOK, Match, Source
 from agent.tools.base import Finding, Tool, ToolResult
+from rag.documents import HEADING_SEPARATOR, Passage
+from rag.tokens import terms
 
 if TYPE_CHECKING:
     from rag.index import Hit
     from rag.search import Found
 
-DESCRIPTION = (
-    "Search the company's handbook, if you have no sources yet or they miss the point. "
-    "Input: a few words that the policy itself is likely to use."
-)
-LABELLED = (
-    "A passage whose heading starts with one of these applies only to that office or group: {labels}. "
-    "Give each one's rule under its name, before any general rule."
-)
+SECTION_CHARS = 3000  # of one search result
+MOST_CHARS = 14_000  # of one observation, however large the model's window
+MOST_QUERIES = 8
+HITS = 5  # for each query
+WEAK_COSINE = 0.35
 
 
-def handbook_tool(handbook: Handbook) -> Tool:
-    def search(query: str) -> ToolResult:
-        found = handbook.find(query)
-        hits, notes = found.hits, _notes(found)
-        if not hits:
-            return ToolResult(f"No passage in the handbook matches these words{notes}.")
-        hits = [*hits, *handbook.for_other_labels(query, hits)]
-        summary = f"{len(hits)} passage{'s' if len(hits) > 1 else ''}; best: {hits[0].passage.heading}{notes}"
-        findings = [finding_of(hit) for hit in hits]
-        return ToolResult(on_labels([each.source for each in findings]), summary=summary, findings=findings)
+class HandbookTools:
+    """For one run. The handbook is the asker's own, so their role, office and day filter every tool."""
 
-    return Tool(SEARCH_HANDBOOK, DESCRIPTION, search)
+    def __init__(
+        self, handbook: Handbook, sources: Sequence[Source], window: Callable[[], int | None] = lambda: None
+    ) -> None:
+        """`sources` is the run's list, as it grows. `window` gives the chat model's, in tokens."""
+        self.handbook = handbook
+        self._sources = sources
+        self._window = window
+        self._found: dict[str, Found] = {}
+        self._sections: dict[tuple[str, str, str], list[Source]] = {}
+
+    @cached_property
+    def room(self) -> int:
+        """How many characters an observation may have: about a third of the prompt."""
+        window = self._window()
+        return min(MOST_CHARS, int(room_for_prompt(window) * 1.2)) if window else MOST_CHARS
+
+    def tools(self) -> list[Tool]:
+        return [
+            Tool(SEARCH_HANDBOOK, prompts.SEARCH, self.search),
+            Tool(READ_SECTION, prompts.READ_SECTION, self.read_section),
+            Tool(LIST_SECTIONS, prompts.LIST_SECTIONS, self.list_sections, needs_input=False),
+        ]
+
+    def found(self, query: str) -> "Found":
+        if query not in self._found:
+            self._found[query] = self.handbook.find(query, HITS)
+        return self._found[query]
+
+    def section_of(self, passage: Passage) -> Source:
+        """Return the same source for every passage that it holds, so that a section has one number."""
+        known = self._sections.setdefault((passage.file, passage.heading, passage.document_id), [])
+        lines = passage.text.split("\n")
+        if not (section := next((each for each in known if all(line in each.text for line in lines)), None)):
+            known.append(section := section_around(passage, self.handbook, min(SECTION_CHARS, self.room // 3)))
+        return section
+
+    def search(self, text: str) -> ToolResult:
+        queries = queries_in(text)
+        results = [self.found(query) for query in queries]
+        remarks = _remarks(results)
+        if not (hits := [hit for rank in zip_longest(*(found.hits for found in results)) for hit in rank if hit]):
+            return ToolResult(f"No passage in the handbook matches these words{remarks}.")
+        findings = self._fitting(self._findings(hits))
+        # Each office's own rule is added whatever the room, or the general one would pass for theirs.
+        findings += self._findings(self.handbook.for_other_labels(queries[0], hits[: len(findings)]), findings)
+        weak = [prompts.WEAK_MATCH.format(query=query) for query in queries if _is_weak(self.found(query))]
+        summary = f"{_count(len(findings))}; best: {hits[0].passage.heading}{remarks}"
+        return ToolResult("\n".join([*weak, *_on_labels(findings)]), summary, findings)
+
+    def read_section(self, text: str) -> ToolResult:
+        name = text.strip().strip("[]")
+        source = next((each for each in self._sources if str(each.n) == name and each.kind == "handbook"), None)
+        if (
+            source
+            and source.is_excerpt
+            and (passages := self.handbook.still_in_force(passages_of(source, self.handbook)))
+        ):
+            section = section_around(passages[0], self.handbook, self.room)
+            if len(source.text) > self.room // 2:  # it was read this way before
+                section = section_around(passages[-1], self.handbook, self.room, onwards=True)
+            return ToolResult(summary=f"Read on in {source.heading}", findings=[Finding(section)])
+        if source:
+            passages = [each for each in self._openings if each.file == source.file and _is_under(each, source.heading)]
+        else:
+            passages = self.sections_named(name)
+        if not passages:
+            raise ToolError(f"There is no source or heading “{name[:80]}”. {LIST_SECTIONS} gives the headings.")
+        findings = self._fitting(Finding(section_around(each, self.handbook, self.room)) for each in passages)
+        unread = "; ".join(each.heading for each in passages[len(findings) :])[: self.room // 4]
+        lines = [*_on_labels(findings), *([f"There was no room for: {unread}"] if unread else [])]
+        return ToolResult("\n".join(lines), f"Read {_count(len(findings))}: {title(passages[0].heading)}", findings)
+
+    def list_sections(self, text: str) -> ToolResult:
+        chosen = [each for each in self._openings if text.strip() and folded(text) in folded(each.file)]
+        files = [
+            (file, [each.heading for each in group])
+            for file, group in groupby(chosen or self._openings, lambda p: p.file)
+        ]
+        listing = "\n".join(f"{file}\n" + "\n".join(f"- {heading}" for heading in headings) for file, headings in files)
+        if len(listing) > self.room and len(files) > 1:
+            listing = "Files. Name one to see its headings.\n" + "\n".join(file for file, _ in files)
+        if len(listing) > self.room:
+            listing = listing[: self.room].rpartition("\n")[0] + f"\n{prompts.LEFT_OUT}"
+        return ToolResult(listing, f"{_count(len(chosen or self._openings))} in {_count(len(files), 'file')}")
+
+    def sections_named(self, name: str) -> list[Passage]:
+        """Return the first passage of each section with this title or path, and of its subsections."""
+        wanted = folded(HEADING_SEPARATOR.join(part.strip() for part in name.rpartition(" | ")[2].split(">")))
+        under = [each for each in self._openings if wanted and f">{wanted}>" in f">{folded(each.heading)}>"]
+        return under or [each for each in self._openings if folded(each.file) == wanted]
+
+    @cached_property
+    def _openings(self) -> list[Passage]:
+        """The first passage of each section that is in force."""
+        openings: dict[tuple[str, str], Passage] = {}
+        for passage in self.handbook.passages:
+            openings.setdefault((passage.file, passage.heading), passage)
+        return list(openings.values())
+
+    def _findings(self, hits: "Iterable[Hit]", besides: Sequence[Finding] = ()) -> list[Finding]:
+        findings: list[Finding] = []
+        for hit in hits:
+            section = self.section_of(hit.passage)
+            if all(finding.source is not section for finding in (*besides, *findings)):
+                signals = {name: round(part, 3) for name, part in hit.signals.items()}
+                match = Match(score=round(hit.score, 3), signals=signals, cosine=hit.cosine, words=hit.words)
+                findings.append(Finding(section, match))
+        return findings
+
+    def _fitting(self, findings: Iterable[Finding]) -> list[Finding]:
+        """The first few, as far as there is room."""
+        kept: list[Finding] = []
+        room = self.room
+        for finding in findings:
+            room -= len(finding.source.heading) + len(finding.source.text)
+            if kept and room < 0:
+                break
+            kept.append(finding)
+        return kept
 
 
-def on_labels(sources: Sequence[Source]) -> str:
-    labels = ", ".join(dict.fromkeys(f"“{source.label}”" for source in sources if source.label))
-    return LABELLED.format(labels=labels) if labels else ""
+def queries_in(text: str) -> list[str]:
+    """A search's input has one query a line."""
+    return list(dict.fromkeys(filter(None, map(str.strip, text.split("\n")))))[:MOST_QUERIES]
 
 
-def _notes(found: "Found") -> str:
-    notes = [f"read “{typed}” as “{right}”" for typed, right in found.corrections.items()]
-    if not found.by_meaning:
-        notes.append("searched by words only")
-    return f" ({'; '.join(notes)})" if notes else ""
+def _is_under(passage: Passage, heading: str) -> bool:
+    return f"{passage.heading}{HEADING_SEPARATOR}".startswith(heading + HEADING_SEPARATOR)
 
 
-def finding_of(hit: "Hit") -> Finding:
-    signals = {name: round(part, 3) for name, part in hit.signals.items()}
-    return Finding(
-        as_source(hit.passage), Match(score=round(hit.score, 3), signals=signals, cosine=hit.cosine, words=hit.words)
-    )
+def _is_weak(found: "Found") -> bool:
+    if found.by_meaning:
+        return max((hit.cosine or 0 for hit in found.hits), default=0) < WEAK_COSINE
+    return 2 * max((len(hit.words) for hit in found.hits), default=0) <= len(set(terms(found.query)))
+
+
+def _on_labels(findings: Sequence[Finding]) -> list[str]:
+    labels = ", ".join(dict.fromkeys(f"“{each.source.label}”" for each in findings if each.source.label))
+    return [prompts.LABELLED.format(labels=labels)] if labels else []
+
+
+def _remarks(results: "Sequence[Found]") -> str:
+    remarks = [f"read “{typed}” as “{right}”" for found in results for typed, right in found.corrections.items()]
+    if not any(found.by_meaning for found in results):
+        remarks.append("searched by words only")
+    return f" ({'; '.join(dict.fromkeys(remarks))})" if remarks else ""
+
+
+def _count(number: int, noun: str = "section") -> str:
+    return f"{number} {noun}{'s' if number != 1 else ''}"

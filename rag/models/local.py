@@ -40,6 +40,9 @@ class LocalModels:
     def reader(self) -> "Reader | None":
         return self.loaded(READER)
 
+    def best_reader(self) -> "Reader | None":
+        return self.loaded(LARGE_READER) or self.reader()
+
     def uses(self, model: Model) -> bool:
         """A folder gives whichever of the larger models it holds."""
         return self.enabled and (model not in LARGE or model in self._large)

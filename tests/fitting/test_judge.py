@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from agent.answering.quotes.chance import weights_for
+from agent.answering.finder.chance import weights_for
 from fitting.judge import OF_CONVERSATION, fit, left_out, scores
 from fitting.judge_examples import OWN_HANDBOOKS, Example, examples_of
 from rag.models import LocalModels

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 from agent.answering.chat.reasoner import ChatReasoner
 from agent.answering.loop import react
-from agent.answering.quotes.reasoner import QuoteReasoner
+from agent.answering.finder.reasoner import QuoteReasoner
 from agent.answering.reasoner import Situation
 from agent.events import Concluded
 from agent.records import ENDINGS, Source

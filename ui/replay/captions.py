@@ -5,10 +5,13 @@ from agent.records import (
     CALCULATE,
     CHANGE_PLAN,
     FINAL_ANSWER,
+    FIND_ROUTE,
     KEEP_PLAN,
+    LIST_SECTIONS,
     MAKE_PLAN,
     MATCH_APPROVED,
     NOT_COVERED,
+    READ_SECTION,
     SEARCH_HANDBOOK,
     SEARCH_OTHER_DATES,
     SEARCH_WEB,
@@ -25,6 +28,9 @@ QUOTED_CHARS = 160
 # Action -> (the decision, the act)
 _DOINGS = {
     SEARCH_HANDBOOK: ("to look in the handbook", "It searches the handbook for {input}."),
+    READ_SECTION: ("to read a section whole", "It opens the section {input}."),
+    LIST_SECTIONS: ("to look at the contents", "It lists the handbook's headings."),
+    FIND_ROUTE: ("to say first where to turn", "It looks up the handbook's section on that."),
     SEARCH_OTHER_DATES: ("to look at other dates too", "It searches past and coming rules for {input}."),
     MATCH_APPROVED: ("to look among HR's own answers", "It compares {input} with the questions that HR has answered."),
     SEARCH_WEB: ("to look on the web", "It sends {input} to a web search."),
@@ -95,7 +101,9 @@ def what_happened(run: Run) -> str:
 def _thinking(step: Step, earlier: list[Step]) -> str:
     decision = _DOINGS[step.action][0] if step.action in _DOINGS else f"to use the tool {_quoted(step.action)}"
     if step.kind == "correction":
-        decision = "to rewrite the draft that failed its check" if step.by == "model" else "to give only what holds"
+        decision = (
+            "to rewrite the draft that failed its check" if step.by == "model" else "to quote the handbook instead"
+        )
     elif step.action == SEARCH_HANDBOOK and any(other.action == SEARCH_HANDBOOK for other in earlier):
         decision = "that it needs another search"
     reason = f" Its reason: {_quoted(step.thought)}" if step.thought else ""
@@ -116,7 +124,7 @@ def _observing(run: Run, step: Step) -> str:
     if step.status != "done":
         return f"That did not work, and the assistant is told why: {result}"
     if step.matches and (best := run.source(step.matches[0].n)):
-        found = count(len(step.matches), "web result" if best.kind == "web" else "passage")
+        found = count(len(step.matches), "web result" if best.kind == "web" else "section")
         return f"It gets back {found} to read. The closest is {_quoted(section_name(best.heading) or best.place)}."
     if step.action == SEARCH_HANDBOOK and not step.matches and step.summary:  # an older log gives neither
         return "The search finds nothing."

@@ -1,5 +1,6 @@
 """The card that ends a run: the answer and its sources, or why there is none."""
 
+from agent.insights.exports import with_tables
 from agent.language.dates import spelt
 from agent.records import Run
 from ui.run import claim_markup, markup
@@ -31,15 +32,25 @@ def answer_card(run: Run) -> Markup:
     if run.plan and run.answer:
         return _report_card(run)
     heading, tone = _heading(run)
-    paragraphs = [part.written for part in run.parts] or [run.answer]
-    body = join(markup.prose(text, run) for text in paragraphs) if run.answer else Markup("<p>{}</p>").format(run.error)
+    route = route_block(run)
+    paragraphs = [part.written for part in run.parts if part.role != "route"] if run.parts else [run.answer]
+    if run.is_quoted:
+        paragraphs = [with_tables(text, run.cited_sources) for text in paragraphs]
+    body = route + join(markup.prose(text, run) for text in paragraphs)
+    body += Markup("<p>{}</p>").format(run.error) if run.error and (route or not run.answer) else ""
     notes = markup.quiet(f"Forced answer. {run.forced} It may be incomplete.") if run.forced else ""
-    checked = claim_markup.badge(run) if run.outcome == "answered" else ""
+    checked = "" if run.draft else claim_markup.badge(run)
     answers = Markup('<p dir="auto"><b>{}</b></p>').format(run.approved_question) if run.approved_question else ""
     card = div(
         f"pd-answer {tone}", markup.kicker(heading), answers, body, conflicts_of(run), notes, checked, _sources(run)
     )
     return card + _offers(run) + _draft(run)
+
+
+def route_block(run: Run) -> Markup:
+    """Where to turn, for an account of harm. It is there before the answer is."""
+    paragraphs = [markup.prose(part.written, run) for part in run.parts if part.role == "route"]
+    return div("pd-route", *paragraphs) if paragraphs else Markup()
 
 
 def reply_cards(run: Run, first_new: int | None = None) -> Markup:
@@ -87,12 +98,12 @@ def _draft(run: Run) -> Markup:
 
 def _heading(run: Run) -> tuple[str, str]:
     cited = {source.kind for source in run.cited_sources}
+    if run.concern and run.answer and not run.approved:
+        return "Where to turn", ""
     if run.outcome in _HEADINGS:
         return _HEADINGS[run.outcome]
     if run.approved_on:
         return f"Approved by HR · {spelt(run.approved_on)}", "pd-from-hr"
-    if run.concern:
-        return "Where to turn", ""
     if cited == {"web"} or (not cited and any(source.kind == "web" for source in run.sources)):
         return "From the web: not company policy", "pd-caution"
     if "web" in cited:
@@ -101,12 +112,16 @@ def _heading(run: Run) -> tuple[str, str]:
 
 
 def _sources(run: Run) -> Markup:
-    cited = run.cited_sources
-    if cited or run.outcome in ("answered", "needs_detail") or run.concern:
-        return markup.source_list(run, cited)
+    """A quotation's section stands open, so that the marked sentences are never taken for all that it says."""
+    cited, suggested = run.cited_sources, [source for source in run.sources if source.suggested]
+    if cited or suggested or run.outcome in ("answered", "needs_detail", "small_talk") or run.concern:
+        said = "".join(run.answer.split())
+        says_more = any("".join(each.text.split()) not in said for each in cited)
+        is_open = says_more and not run.concern and not run.approved and (run.is_quoted or run.outcome == "unverified")
+        is_offer = run.outcome == "not_covered"
+        others = markup.source_list(run, suggested, "" if is_offer else "Related sections:", is_open=is_offer)
+        return markup.source_list(run, cited, is_open=is_open) + others
     nearest = [source for source in run.sources if source.kind == "handbook"][:NEAREST_SECTIONS]
-    if suggested := [source for source in run.sources if source.suggested]:
-        return markup.source_list(run, suggested, is_open=True)
     if run.outcome == "not_covered":
         # A run with parts was judged, and nothing was near.
         return markup.source_list(run, [] if run.parts else nearest, "The nearest sections:")

@@ -6,14 +6,12 @@ from itertools import groupby
 from urllib.parse import urlencode
 
 from agent.insights.comparison import Piece
-from agent.insights.exports import BOLD
+from agent.insights.exports import BOLD, ReportBlock, blocks
 from agent.language.dates import period
 from agent.records import CITATION, Run, Source
 from rag.addresses import ADDRESS
-from ui.text import Markup, div, join
+from ui.text import Markup, div, join, table
 from ui.words import section_name
-
-_BULLET = re.compile(r"\s*[-*•]\s+")
 
 
 def marked(text: str, words: Sequence[str], addresses: Collection[str] = ()) -> Markup:
@@ -63,6 +61,7 @@ def source_title(source: Source) -> Markup:
 def source_body(source: Source, words: Sequence[str] = (), linked: bool = True) -> Markup:
     """`linked` adds a link to the original file, which works only inside the app."""
     body = text_block(marked(source.text, words, _addresses([source])))
+    body += quiet("This is part of a longer section." if source.is_excerpt else "")
     if source.url.startswith(("http://", "https://")):
         return body + _link(source.url, source.url)
     if linked and source.document_id:
@@ -88,10 +87,11 @@ def _link(url: str, text: str, style: str = "pd-quiet") -> Markup:
 
 
 def source_list(run: Run, sources: Sequence[Source], caption: str = "", is_open: bool = False) -> Markup:
-    """Passages that fold. Following a citation's link unfolds the one that it names."""
+    """Sections that fold. Following a citation's link unfolds the one that it names."""
     entry = Markup('<details{}><summary>{}</summary><div id="{}">{}</div></details>')
     entries = [
-        entry.format(" open" * is_open, source_title(each), _anchor(run, each.n), source_body(each)) for each in sources
+        entry.format(" open" * is_open, source_title(each), _anchor(run, each.n), source_body(each, each.marked))
+        for each in sources
     ]
     return div("pd-sources", quiet(caption), *entries) if entries else Markup()
 
@@ -114,15 +114,24 @@ def from_hr(text: str) -> Markup:
 
 
 def prose(text: str, run: Run) -> Markup:
-    """Paragraphs, bullets, bold and citations. Any other Markdown is shown as it was typed."""
-    blocks = []
-    lines = [line for line in text.splitlines() if line.strip()]
-    for is_list, group in groupby(lines, key=lambda line: bool(_BULLET.match(line))):
-        if is_list:
-            blocks.append(bullets((_BULLET.sub("", line, count=1) for line in group), run))
+    return drawn(blocks(text), run)
+
+
+def drawn(found: Iterable[ReportBlock], run: Run) -> Markup:
+    """Headings, paragraphs, lists, tables, bold and citations. Any other Markdown is shown as it was typed."""
+    parts = []
+    for kind, group in groupby(found, lambda block: block.kind):
+        if kind == "bullet":
+            parts.append(bullets((block.text for block in group), run))
+        elif kind == "table":
+            for block in group:
+                header, *rows = ([inline(cell, run) for cell in row] for row in block.rows)
+                parts.append(table(header, rows))
         else:
-            blocks += [Markup('<p dir="auto">{}</p>').format(inline(line, run)) for line in group]
-    return join(blocks)
+            for block in group:
+                element = f"h{min(block.level + 1, 6)}" if kind == "heading" else "p"
+                parts.append(Markup('<{0} dir="auto">{1}</{0}>').format(element, inline(block.text, run)))
+    return join(parts)
 
 
 def bullets(lines: Iterable[str], run: Run) -> Markup:

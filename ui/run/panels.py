@@ -33,9 +33,10 @@ def step_panels(run: Run, step: Step) -> list[Panel]:
 
 
 def action_summary(step: Step) -> str:
-    if step.action in (*ENDINGS, "") or step.kind in ("check", "plan"):
+    if step.action in (*ENDINGS, "") or step.kind in ("check", "plan", "route") or not step.input:
         return action_name(step.action)
-    return f"{action_name(step.action)}: “{step.sent or step.input}”"
+    lines = ", ".join(f"“{line}”" for line in (step.sent or step.input).splitlines() if line.strip())
+    return f"{action_name(step.action)}: {lines}"
 
 
 def _thought(step: Step) -> Panel:

@@ -11,26 +11,15 @@ from agent.records import CITATION, Run
 from agent.reports.template import PLACEHOLDERS, read_template, template_for
 from ui import tab
 from ui.run import markup
-from ui.text import Markup, div, plain, show_error, show_file, show_html, table
+from ui.text import Markup, div, plain, show_error, show_file, show_html
 
 
 def report_html(run: Run) -> Markup:
     """The report's own list of sources gives way to one that unfolds."""
     parts, sources = [], markup.source_list(run, run.cited_sources)
-    for (kind, lists_sources), group in groupby(blocks(run.answer), lambda b: (b.kind, _names_a_source(b, run))):
-        if lists_sources:
-            parts.append(sources)
-            sources = Markup()
-        elif kind == "bullet":
-            parts.append(markup.bullets((block.text for block in group), run))
-        elif kind == "table":
-            for block in group:
-                header, *rows = ([markup.inline(cell, run) for cell in row] for row in block.rows)
-                parts.append(table(header, rows))
-        else:
-            for block in group:
-                tag = f"h{min(block.level + 1, 6)}" if kind == "heading" else "p"
-                parts.append(Markup('<{0} dir="auto">{1}</{0}>').format(tag, markup.inline(block.text, run)))
+    for lists_sources, group in groupby(blocks(run.answer), lambda block: _names_a_source(block, run)):
+        parts.append(sources if lists_sources else markup.drawn(group, run))
+        sources = Markup() if lists_sources else sources
     return div("pd-report", *parts, sources)
 
 

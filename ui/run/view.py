@@ -12,14 +12,14 @@ from ui import frame
 from ui.approved.editor import may_approve, show_approve_run
 from ui.replay.diagram import diagram, slim_diagram
 from ui.run import polling
-from ui.run.answer import show_answer
+from ui.run.answer import route_block, show_answer
 from ui.run.ask_again import show_ask_again
 from ui.run.ask_hr import may_ask_hr, show_ask_hr, show_replies
 from ui.run.details import details_dialog
 from ui.run.pins import show_pin
 from ui.run.standalone import show_download
 from ui.run.trace import show_trace
-from ui.text import plain, show_html, show_text
+from ui.text import div, plain, show_html, show_text
 
 POLL_SECONDS = 0.4
 UNANSWERED = ("not_covered", "unverified", "failed")
@@ -94,6 +94,8 @@ def follow(session: Session, run_id: str, presenting: bool = False) -> None:
         polling.stop_polling()
     if presenting:
         show_html(diagram(run))
+    if route := route_block(run):
+        show_html(div("pd-answer", route))
     if place:
         st.info(
             f"Many people are asking right now. You are number {place} in the queue.", icon=":material/hourglass_top:"

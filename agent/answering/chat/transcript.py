@@ -1,54 +1,62 @@
 """The run so far, as a chat model is shown it."""
 
+import json
 import re
-from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile
 
-from agent.answering.chat import prompts
 from agent.answering.chat.window import Exchange, Prompt
 from agent.answering.observe import as_observed
-from agent.answering.reasoner import Situation
-from agent.language.wording import title
-from agent.records import ASK_BACK, CITATION, FINAL_ANSWER, NOT_COVERED, SEARCH_HANDBOOK, Source, Step
-from agent.tools.handbook import on_labels
+from agent.answering.reasoner import EARLIER_RUNS, Situation
+from agent.prompts import step as prompts
+from agent.records import CITATION, ENDINGS, FINAL_ANSWER, Run, Step, written
 
-EARLIER_RUNS = 4
-ACTIONS = {"answered": FINAL_ANSWER, "not_covered": NOT_COVERED, "needs_detail": ASK_BACK}
-
-_SPACED_CITATION = re.compile(f" ?{CITATION.pattern}")
+ACTIONS = {outcome: action for action, outcome in ENDINGS.items()}
 
 
-def groundwork_of(situation: Situation) -> list[Step]:
-    """The steps that rules took before the model was first asked."""
-    return list(takewhile(lambda step: step.by == "rules", situation.steps))
-
-
-def prompt_for(situation: Situation, best: Sequence[Source], doubtful: bool) -> Prompt:
-    """`best` are the passages to show of those that the groundwork found. The model's own searches are shown whole."""
-    # An earlier answer's numbers belong to its own run, and would point at the wrong sources in this one.
-    earlier = [
-        (run.question, prompts.own_turn("", ACTIONS[run.outcome], _SPACED_CITATION.sub("", run.answer)))
-        for run in situation.history
-        if run.outcome in ACTIONS
-    ]
-    groundwork = groundwork_of(situation)
-    steps = [Exchange("", _first_look(groundwork, situation.sources, best))] if groundwork else []
-    for step in situation.steps[len(groundwork) :]:
+def prompt_for(situation: Situation, rules: str) -> Prompt:
+    earlier = [(run.question, _earlier_turn(run, situation)) for run in situation.history[-EARLIER_RUNS:]]
+    steps = []
+    if situation.carried:
+        steps.append(Exchange("", "\n\n".join(map(as_observed, situation.carried)), lead_in=prompts.CITED_EARLIER))
+    for step in situation.steps:
         if step.kind == "check":  # to the model, a failed check is what came of its draft
             steps[-1] = replace(steps[-1], observation=step.observation)
-        else:
-            own_turn = prompts.own_turn(step.thought, step.action, step.input) if step.by == "model" else ""
-            steps.append(Exchange(own_turn, step.observation, is_data=step.status != "mistake"))
-    closing = prompts.closing(situation, doubtful) if steps else ""
-    message = situation.intent.letter or situation.question  # a signature may give the office or the job
-    return Prompt(prompts.rules(situation.tools, situation.today), earlier[-EARLIER_RUNS:], message, steps, closing)
+        elif step.by == "model":
+            steps.append(Exchange(_own_turn(step), step.observation, is_data=step.status != "mistake"))
+        elif step.kind != "sum":
+            steps.append(Exchange("", step.observation, lead_in=prompts.SEARCHED_FOR_YOU))
+    closing = [prompts.CORRECT] if situation.steps and situation.steps[-1].kind == "check" else []
+    closing += [prompts.MUST_ANSWER] if situation.must_answer else []
+    return Prompt(rules, earlier, _message(situation), steps, "\n".join(closing))
 
 
-def _first_look(groundwork: Sequence[Step], sources: Sequence[Source], best: Sequence[Source]) -> str:
-    found = {match.n for step in groundwork for match in step.matches}
-    shown = {title(source.heading) for source in best}
-    others = dict.fromkeys(name for each in sources if each.n in found and (name := title(each.heading)) not in shown)
-    rest = [step.observation for step in groundwork if not (step.action == SEARCH_HANDBOOK and best)]
-    also = prompts.ALSO_FOUND.format(headings="; ".join(others)) if best and others else ""
-    return "\n\n".join(filter(None, [on_labels(best), *map(as_observed, best), also, *dict.fromkeys(rest)]))
+def _message(situation: Situation) -> str:
+    """As it was typed, with what the app knows below it."""
+    facts = [
+        situation.label and prompts.ASKER_LABEL.format(label=situation.label),
+        situation.hr_contact and prompts.HR_CONTACT.format(contact=situation.hr_contact),
+        situation.route and prompts.ROUTE_SHOWN.format(route=written(situation.route)),
+    ]
+    return "\n\n".join([situation.question, *(f"({fact})" for fact in facts if fact)])
+
+
+def _own_turn(step: Step) -> str:
+    if not step.action:
+        return prompts.UNREADABLE_TURN
+    given, answer = ("", step.input) if step.action in ENDINGS else (step.input, "")
+    return _as_json(step.thought, step.action, given, answer)
+
+
+def _earlier_turn(run: Run, situation: Situation) -> str:
+    """Its citations get this run's numbers, and go where their source was not carried over."""
+
+    def renumbered(citation: re.Match[str]) -> str:
+        source = run.source(int(citation[1]))
+        now = situation.known(source) if source else None
+        return f"[{now.n}]" if now and now in situation.carried else ""
+
+    return _as_json("", ACTIONS.get(run.outcome, FINAL_ANSWER), "", CITATION.sub(renumbered, run.answer))
+
+
+def _as_json(thought: str, action: str, given: str, answer: str) -> str:
+    return json.dumps({"thought": thought, "action": action, "input": given, "answer": answer}, ensure_ascii=False)

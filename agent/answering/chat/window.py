@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
-from agent.answering.chat import prompts
 from agent.llm.prompt import as_data, estimate_tokens
+from agent.prompts import step as prompts
 from agent.records import Message
 
 TOKENS_PER_MESSAGE = 6
@@ -18,6 +18,7 @@ class Exchange:
     own_turn: str  # empty for a search made by rules: shown as its own, a small model would copy it
     observation: str
     is_data: bool = True  # False for the loop's own advice after a mistake
+    lead_in: str = ""  # what stands before an observation that no turn of the model asked for
 
     @property
     def user_turn(self) -> str:
@@ -39,7 +40,7 @@ class Prompt:
             if step.own_turn:
                 turns += [step.own_turn, step.user_turn]
             else:
-                turns[-1] += f"\n\n{prompts.SEARCHED_FOR_YOU}\n{step.user_turn}"
+                turns[-1] += f"\n\n{step.lead_in}\n{step.user_turn}"
         if self.closing:
             turns[-1] += f"\n\n{self.closing}"
         spoken = [Message(role="assistant" if i % 2 else "user", content=turn) for i, turn in enumerate(turns)]

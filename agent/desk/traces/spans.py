@@ -10,7 +10,7 @@ from agent.records import (
     CHECK_CLAIMS,
     ENDINGS,
     MATCH_APPROVED,
-    READ_SECTIONS,
+    READ_SECTION,
     SEARCH_HANDBOOK,
     SEARCH_OTHER_DATES,
     SEARCH_WEB,
@@ -20,7 +20,7 @@ from agent.records import (
 )
 
 Attributes = dict[str, str | int | float | bool]
-SEARCHES = (SEARCH_HANDBOOK, SEARCH_OTHER_DATES, SEARCH_WEB, READ_SECTIONS, MATCH_APPROVED)
+SEARCHES = (SEARCH_HANDBOOK, SEARCH_OTHER_DATES, SEARCH_WEB, READ_SECTION, MATCH_APPROVED)
 PROVIDERS = {"gemini": "gcp.gemini", "openai": "openai"}
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from agent.handbook.conflicts.compare import Pair
-from agent.llm.entailment import CONCLUDE, REPLIES
+from agent.prompts.reader import ENTAILED, ENTAILED_REPLIES
 from rag.language import is_english
 from rag.models import LocalModels
 
@@ -38,7 +38,9 @@ class ConflictJudge:
         verdicts = {pair: False for pair in pairs if not _is_related(pair, self._cosines[_texts(pair)])}
         prompts = {pair: _prompt(pair) for pair in [pair for pair in pairs if pair not in verdicts][:checks]}
         if unread := {prompt: pair for pair, prompt in prompts.items() if prompt not in self._chances}:
-            for (prompt, pair), odds in zip(unread.items(), reader.first_token(list(unread), REPLIES), strict=True):
+            for (prompt, pair), odds in zip(
+                unread.items(), reader.first_token(list(unread), ENTAILED_REPLIES), strict=True
+            ):
                 self._chances[prompt] = float((odds[:2] if pair.figures else odds[3:]).sum())
         for pair, prompt in prompts.items():
             near_copy = pair.figures and self._cosines[_texts(pair)] >= NEAR_COPY and max(pair.cover) >= ALL
@@ -87,4 +89,4 @@ def _prompt(pair: Pair) -> str:
     if pair.figures:
         own, theirs = pair.figures
         claim = f"{claim[: own.start]}{theirs.text}{claim[own.end :]}"
-    return CONCLUDE.format(evidence=f"{pair.other.heading}: {pair.other.text}", text=claim)
+    return ENTAILED.format(evidence=f"{pair.other.heading}: {pair.other.text}", text=claim)

@@ -5,10 +5,9 @@ from datetime import date
 from functools import cached_property, lru_cache
 
 from agent.handbook.conflicts import Disagreement
-from agent.handbook.corpus import Corpus
 from agent.language.sentences import split
 from agent.language.wording import folded, unmarked
-from agent.records import Source, Standing
+from agent.records import Standing
 from rag.documents import Passage
 
 
@@ -68,14 +67,6 @@ def clause_at(passage: Passage, quote: str) -> Clause:
     clauses = clauses_of(passage)
     exact = next((clause for clause in clauses if quote in clause.text), None)
     return exact or next((clause for clause in clauses if clause.is_in(quote)), None) or _clause(passage, quote)
-
-
-def passage_of(source: Source, corpus: Corpus) -> Passage | None:
-    """The whole passage behind a source, which may lack the sentences that are not in force."""
-    there = [each for each in corpus.section(source.file, source.heading) if each.document_id == source.document_id]
-    kept = [sentence.text for sentence in split(source.text)]
-    exact = next((passage for passage in there if passage.text == source.text), None)
-    return exact or next((passage for passage in there if all(text in passage.text for text in kept)), None)
 
 
 def sides(disagreement: Disagreement) -> tuple[Clause, Clause]:

@@ -6,6 +6,7 @@ from agent.insights.exports.person import export_person
 from agent.insights.exports.reply import as_reply
 from agent.insights.exports.report import DOCX_TYPE, report_docx, report_markdown, report_name
 from agent.insights.exports.spreadsheet import csv_lines
+from agent.language.tables import with_tables
 from agent.reports.blocks import BOLD, ReportBlock, blocks
 
 __all__ = [
@@ -23,4 +24,5 @@ __all__ = [
     "report_docx",
     "report_markdown",
     "report_name",
+    "with_tables",
 ]

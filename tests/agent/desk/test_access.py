@@ -7,7 +7,7 @@ import pytest
 
 from agent.desk import Desk
 from agent.desk.access import viewer_from
-from agent.desk.limits import Pace
+from agent.desk.limits import RateLimiter
 from agent.errors import AccessError, InputError, SettingsError
 from agent.handbook.uploads import upload
 from agent.records import Run, now
@@ -166,7 +166,7 @@ def test_runs_past_the_retention_period_are_erased(desk, home):
 
 def test_each_person_has_their_own_pace_and_the_command_line_has_none():
     clock = [0.0]
-    pace = Pace(lambda: clock[0])
+    pace = RateLimiter(lambda: clock[0])
     for viewer in (ASKER, ASKER, COLLEAGUE, LOCAL_USER, LOCAL_USER, LOCAL_USER):
         pace.count(viewer, limit=2)
     clock[0] = 45

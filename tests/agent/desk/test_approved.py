@@ -347,8 +347,8 @@ def test_importing_again_leaves_an_answer_withheld_and_names_an_unknown_column(d
 
 @pytest.mark.parametrize(("nearly", "kind"), [(0.0, "missed"), (1.0, "no_policy")])
 def test_a_gap_is_a_miss_if_the_judge_came_near_to_answering(desk, monkeypatch, nearly, kind):
-    monkeypatch.setattr("agent.answering.quotes.judge.NEARLY", nearly)
-    monkeypatch.setattr("agent.answering.quotes.judge.chances", lambda *_: {0: 0.2})
+    monkeypatch.setattr("agent.answering.finder.judge.NEARLY", nearly)
+    monkeypatch.setattr("agent.answering.finder.judge.chances", lambda *_: {0: 0.2})
     ask(desk, "Is there health insurance for pets?")
     (to_do,) = at(desk).insights.gaps_to_close(at(desk).documents.shelf(), TODAY).get(wait=True)
     assert (to_do.kind, "insurance" in to_do.section) == (kind, kind == "missed")

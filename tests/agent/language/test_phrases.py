@@ -3,7 +3,7 @@ from string import Formatter
 
 import pytest
 
-from agent.language.voice import PHRASES, Voice, phrases
+from agent.language.translator import PHRASES, Translator, phrases
 
 
 def facts(text):
@@ -23,11 +23,11 @@ def test_thai_has_every_phrase():
 
 
 def test_a_phrase_follows_the_message_and_falls_back_to_english():
-    assert Voice("ลาได้กี่วัน", "dates")("until", day=date(2026, 3, 1)) == "ถึง 1 มีนาคม 2569"
-    assert Voice("你好", "small_talk")("goodbye") == "再见。"
-    assert Voice("你好", "dates")("until", day=date(2026, 3, 1)) == "until 1 March 2026"
+    assert Translator("ลาได้กี่วัน", "dates")("until", day=date(2026, 3, 1)) == "ถึง 1 มีนาคม 2569"
+    assert Translator("你好", "small_talk")("goodbye") == "再见。"
+    assert Translator("你好", "dates")("until", day=date(2026, 3, 1)) == "until 1 March 2026"
 
 
 def test_a_day_is_spelt_in_the_askers_language():
-    assert Voice("¿Puedo trabajar desde casa?", "dates")("until", day=date(2026, 3, 1)) == "hasta el 1 de marzo de 2026"
-    assert Voice("Wie viel Urlaub habe ich?", "dates")("until", day=date(2026, 3, 1)) == "bis 1. März 2026"
+    assert Translator("¿Puedo trabajar desde casa?", "dates")("until", day=date(2026, 3, 1)) == "hasta el 1 de marzo de 2026"
+    assert Translator("Wie viel Urlaub habe ich?", "dates")("until", day=date(2026, 3, 1)) == "bis 1. März 2026"

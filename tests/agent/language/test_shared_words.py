@@ -2,8 +2,8 @@
 
 import pytest
 
-from agent.answering.quotes.shape import FIGURE
-from agent.answering.quotes.sums.asked import asks_own_figure
+from agent.answering.finder.shape import FIGURE
+from agent.answering.finder.sums.asked import asks_own_figure
 from agent.checking.distortion import distortion
 from agent.checking.figures.align import negated
 from agent.insights.evaluation.facts import states

@@ -1,7 +1,7 @@
 import pytest
 
 from agent.errors import ModelError
-from agent.language.voice import phrases
+from agent.language.translator import phrases
 from agent.records import Run
 from tests.support.reasoning import LEAVE, QUESTION, reason
 from tests.support.scripted import ScriptedModel, answering, decision

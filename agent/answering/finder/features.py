@@ -1,0 +1,230 @@
+"""What search, a question's words and each set of local models tell of whether a passage holds the answer."""
+
+import math
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+from agent.answering.finder import shape
+from agent.answering.finder.key_words import KeyWord, share, stems_of
+from agent.answering.finder.question import Question
+from agent.answering.finder.weights import Features
+from agent.language.sentences import split
+from agent.language.wording import title
+from agent.prompts import reader as prompts
+from rag.addresses import without_addresses
+from rag.documents import Passage
+from rag.language import EUROPEAN, language_of
+from rag.tokens import terms
+
+if TYPE_CHECKING:
+    from rag.index import Hit
+    from rag.models.runtime import Embedder, Reader, Reranker
+
+CANDIDATES = 4  # of each search's results
+NEAR = 0.25  # cosine; 98% of the passages that answer reach it
+LONGEST_QUESTION = 600  # characters; the reader drops the end of a long prompt, where the question is
+SUREST = 6.0  # the reader's log odds count up to this
+
+
+class WordFeatures:
+    """For no models. The others add to it."""
+
+    name = "words"  # of its weights
+
+    def __init__(self, passages: int) -> None:
+        self._passages = passages
+
+    def quick(self, question: Question, hits: "Sequence[Hit]") -> list[Features]:
+        """Return, for the first few results of one search, all that does not need the reader."""
+        return [
+            {
+                "small_handbook": self._passages**-0.5,
+                **self._measured(question, hits, place),
+                **(self._following(question, hit.passage) if question.topic else {}),
+            }
+            for place, hit in enumerate(hits[:CANDIDATES])
+        ]
+
+    def read(self, question: Question, passage: Passage) -> Features:
+        return {}
+
+    def defers_to_words(self, question: Question, passage: Passage) -> bool:
+        """Whether words alone may still find the answer where these features did not."""
+        return False
+
+    def is_near(self, question: Question, hit: "Hit") -> bool:
+        """Whether the passage is worth offering."""
+        return question.is_about(f"{hit.passage.heading} {hit.passage.text}")
+
+    def sentence_scores(self, question: Question, heading: str, text: str) -> list[float]:
+        """Score each sentence. The title's words are true of all of them, so they cannot tell one from another."""
+        named = stems_of(title(heading))
+        keys = [key for key in question.all_keys if not key.found(named)]
+        return [share(keys, stems_of(each.text)) for each in split(text)]
+
+    def _measured(self, question: Question, hits: "Sequence[Hit]", place: int) -> Features:
+        passage = hits[place].passage
+        return {**_of_standing(passage, place), **_of_words(question, passage), **_of_word_places(question, passage)}
+
+    def _following(self, question: Question, passage: Passage) -> Features:
+        """A follow-up's passage must be on the earlier topic, and hold what is newly asked."""
+        stems = stems_of(f"{passage.heading}\n{passage.text}")
+        off_question = 1 - share(question.keys, stems) if question.telling else 0.0
+        return {
+            "off_topic": 1 - share(question.topic, stems),
+            "off_question": off_question,
+            "off_fragment": off_question * question.is_fragment,
+            "leans_back": float(question.leans_back),
+            "own_length": math.log(1 + _size(question.telling)),
+        }
+
+
+class MultilingualFeatures(WordFeatures):
+    """Where the question or the passages are not in English."""
+
+    name = "multilingual"
+
+    def __init__(self, passages: int, embedder: "Embedder") -> None:
+        super().__init__(passages)
+        self._embedder = embedder
+
+    def defers_to_words(self, question: Question, passage: Passage) -> bool:
+        return language_of(question.text) == language_of(passage.text) and _words_can_match(question, passage.text)
+
+    def is_near(self, question: Question, hit: "Hit") -> bool:
+        return (
+            super().is_near(question, hit)
+            if _words_can_match(question, hit.passage.text)
+            else (hit.cosine or 0) >= NEAR
+        )
+
+    def sentence_scores(self, question: Question, heading: str, text: str) -> list[float]:
+        by_words = super().sentence_scores(question, heading, text)
+        return (
+            by_words
+            if _words_can_match(question, text) and any(by_words)
+            else self._cosines(question.whole, heading, text)
+        )
+
+    def _measured(self, question: Question, hits: "Sequence[Hit]", place: int) -> Features:
+        passage = hits[place].passage
+        by_words = _words_can_match(question, passage.text)
+        words = _of_words(question, passage) | _of_word_places(question, passage)
+        closest = [self._closest(question.whole, hit.passage) for hit in hits[:CANDIDATES]]
+        return {
+            **_of_meaning(hits, place),
+            **{name: by_words * value for name, value in words.items()},
+            "by_words": float(by_words),
+            "best_sentence": closest[place],
+            "best_sentence_gap": closest[place] - max(closest),
+        }
+
+    def _following(self, question: Question, passage: Passage) -> Features:
+        features = super()._following(question, passage)
+        if _words_can_match(question, passage.text):
+            return features
+        topic, asked = (self._closest(each, passage) for each in (question.topic_text, question.text))
+        return features | {"off_topic": 1 - topic, "off_question": 1 - asked, "off_fragment": 0.0}
+
+    def _closest(self, query: str, passage: Passage) -> float:
+        return max(self._cosines(query, passage.heading, passage.text))
+
+    def _cosines(self, query: str, heading: str, text: str) -> list[float]:
+        vectors = self._embedder.queries(_sentences(heading, text))
+        return (vectors * self._embedder.queries([query])[0]).sum(axis=1).tolist()
+
+
+class ReaderFeatures(WordFeatures):
+    """For English."""
+
+    def __init__(self, passages: int, name: str, reader: "Reader", reranker: "Reranker") -> None:
+        super().__init__(passages)
+        self.name = name
+        self._reader = reader
+        self._relevance = cache(reranker.scores)
+
+    def read(self, question: Question, passage: Passage) -> Features:
+        asked = prompts.STORY.format(story=question.whole.rstrip(".")) if _only_tells(question) else question.whole
+        article = f"{passage.heading}:\n{without_addresses(passage.text)}"
+        prompt = prompts.ANSWERABLE.format(article=article, question=asked[-LONGEST_QUESTION:])
+        silent = float(self._reader.first_token([prompt], ["unanswerable"])[0][0])
+        odds = math.log(max(1 - silent, 1e-9) / max(silent, 1e-9))
+        return {"answerable": max(-SUREST, min(SUREST, odds))}
+
+    def defers_to_words(self, question: Question, passage: Passage) -> bool:
+        """One key word gives the small reader too little to go on."""
+        return self.name == "small" and not (question.topic or question.subject[1:])
+
+    def is_near(self, question: Question, hit: "Hit") -> bool:
+        return (hit.cosine or 0) >= NEAR
+
+    def sentence_scores(self, question: Question, heading: str, text: str) -> list[float]:
+        """Every sentence is on a follow-up's topic, so its own words count twice."""
+        scores = [
+            self._relevance(each, _sentences(heading, text)) for each in dict.fromkeys([question.whole, question.text])
+        ]
+        return [float(sum(each) / len(each)) for each in zip(*scores, strict=True)]
+
+    def _measured(self, question: Question, hits: "Sequence[Hit]", place: int) -> Features:
+        passage = hits[place].passage
+        relevance = self._relevance(question.whole, tuple(hit.passage.with_heading for hit in hits[:CANDIDATES]))
+        return {
+            **_of_meaning(hits, place),
+            **_of_words(question, passage),
+            **_of_standing(passage, place),
+            "relevance": float(relevance[place]),
+            "relevance_gap": float(relevance[place] - max(relevance)),
+            "best_sentence": float(max(self._relevance(question.whole, _sentences(passage.heading, passage.text)))),
+        }
+
+
+def _of_standing(passage: Passage, place: int) -> Features:
+    return {"place": math.log(1 + place), "passage_length": math.log(1 + len(set(terms(passage.text))))}
+
+
+def _of_meaning(hits: "Sequence[Hit]", place: int) -> Features:
+    """Only a search by meaning scores on a scale that holds from one handbook to the next."""
+    scores = [hit.score for hit in hits[: CANDIDATES + 1]]
+    return {"gap": scores[place] - scores[0], "lead": scores[0] - scores[-1], "cosine": hits[place].cosine or 0.0}
+
+
+def _of_words(question: Question, passage: Passage) -> Features:
+    keys, stems = question.all_keys, stems_of(f"{passage.heading}\n{passage.text}")
+    missing = [key for key in keys if not key.found(stems)]
+    return {
+        "words": share(keys, stems),
+        "other_kind": float(any(key.qualifies in stems for key in missing)),  # "pet insurance", of health insurance
+        "other_thing": float(any(key.found(stems) and key.qualifies == each.stem for key in keys for each in missing)),
+        "one_word_lacking": max((key.weight for key in missing), default=0) / max(_size(keys), 1),
+        "question_length": math.log(1 + _size(keys)),
+    }
+
+
+def _of_word_places(question: Question, passage: Passage) -> Features:
+    """Where the words stand. It tells nothing more once a model has read the passage."""
+    keys, named = question.all_keys, stems_of(title(passage.heading))
+    return {
+        "in_one_sentence": max(share(keys, named | stems_of(each.text)) for each in split(passage.text)),
+        "title_named": sum(any(key.found({stem}) for key in keys) for stem in named) / max(len(named), 1),
+        "unknown_words": share(keys, {key.stem for key in keys if key.unknown}),
+    }
+
+
+def _size(keys: Sequence[KeyWord]) -> float:
+    return sum(key.weight for key in keys)
+
+
+def _only_tells(question: Question) -> bool:
+    """ "I cut my hand" gives the reader nothing to answer."""
+    return not ("?" in question.text or question.topic or shape.asks(question.text) or shape.is_topic(question.text))
+
+
+def _words_can_match(question: Question, text: str) -> bool:
+    """The glossary joins Thai to English. European key words cannot be told from their "the" and "how many"."""
+    languages = {language_of(question.text), language_of(text)}
+    return languages == {"en", "th"} or (len(languages) == 1 and languages.isdisjoint(EUROPEAN))
+
+
+def _sentences(heading: str, text: str) -> tuple[str, ...]:
+    return tuple(f"{title(heading)}: {without_addresses(each.text)}" for each in split(text))

@@ -1,0 +1,93 @@
+"""Mark a section's best sentences, and write them out as the answer."""
+
+from collections.abc import Collection, Sequence
+from itertools import groupby
+
+from agent.answering.finder.key_words import stems_of
+from agent.answering.finder.scorer import Assessment
+from agent.language.sentences import Sentence, first_cell, split
+from agent.language.wording import uncited, unmarked
+from agent.records import Source
+
+GAP = "…"
+
+
+def best_sentences(assessment: Assessment, section: Source, room: int) -> list[int]:
+    """Choose sentences by their place in the section, erring towards more, since a condition may stand anywhere."""
+    found, question = split(section.text), assessment.question
+    scores = assessment.features.sentence_scores(question, section.heading, section.text)
+    ranked = sorted(range(len(found)), key=lambda i: -scores[i])
+    best = next((i for i in ranked if found[i].text in assessment.passage.text), ranked[0])
+    chosen = {best}
+
+    def add(places: Collection[int]) -> bool:
+        fits = len(as_text(found, chosen.union(places))) <= room
+        chosen.update(places if fits else ())
+        return fits
+
+    add(_lead_in(best, found))
+    add([ranked[0], *_lead_in(ranked[0], found)])
+    for key in question.subject:  # such as "part-time", which the best sentence may not speak of
+        holding = [i for i in ranked if key.found(stems_of(found[i].text))]
+        if holding and chosen.isdisjoint(holding):
+            add([holding[0], *_lead_in(holding[0], found)])
+    if not add(block := _block(best, found)):
+        for i in sorted(block, key=lambda i: (i < best, abs(i - best))):
+            if not add([i]):
+                break
+    for i in ranked[:2]:
+        add([i, *_lead_in(i, found)])
+    add(range(len(found)))
+    return sorted(chosen)
+
+
+def cuts_a_list(found: Sequence[Sentence], chosen: Collection[int]) -> bool:
+    """Whether a list or table is marked only in part."""
+    return any(_is_item(j, found) and j not in chosen for i in chosen for j in _block(i, found))
+
+
+def as_text(found: Sequence[Sentence], chosen: Collection[int]) -> str:
+    """In the section's order and lines. Words left out inside a line are marked."""
+    lines = []
+    for _, group in groupby(sorted(chosen), key=lambda i: found[i].line):
+        kept = list(group)
+        lines.append(
+            " ".join(found[i].text if i == kept[0] or i - 1 in kept else f"{GAP} {found[i].text}" for i in kept)
+        )
+    return uncited("\n".join(lines))
+
+
+def _line_start(i: int, found: Sequence[Sentence]) -> int:
+    while i and found[i - 1].line == found[i].line:
+        i -= 1
+    return i
+
+
+def _is_item(i: int, found: Sequence[Sentence]) -> bool:
+    """Whether the sentence stands in a list's item or a table's row."""
+    opening = found[_line_start(i, found)].text
+    return unmarked(opening) != opening or bool(first_cell(opening))
+
+
+def _lead_in(i: int, found: Sequence[Sentence]) -> list[int]:
+    """What an item cannot be read without: its own first sentence, and the one that introduces its list."""
+    if not _is_item(i, found):
+        return []
+    above = next((j for j in reversed(range(i)) if not _is_item(j, found)), None)
+    return [_line_start(i, found), *([above] if above is not None and found[above].text.endswith(":") else [])]
+
+
+def _block(i: int, found: Sequence[Sentence]) -> list[int]:
+    """The sentence's paragraph with the list that it introduces, or its whole list."""
+    first = last = i
+    if _is_item(i, found):
+        while first and _is_item(first - 1, found):
+            first -= 1
+    else:
+        first = _line_start(i, found)
+        while last + 1 < len(found) and found[last + 1].line == found[i].line:
+            last += 1
+    if _is_item(i, found) or found[last].text.endswith(":"):
+        while last + 1 < len(found) and _is_item(last + 1, found):
+            last += 1
+    return list(range(first, last + 1))

@@ -1,0 +1,205 @@
+"""The clause finder as the reasoner: code drives the loop, and the answer is the handbook's own sentences."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import zip_longest
+
+from agent.answering.finder.arithmetic import arithmetic
+from agent.answering.finder.marking import as_text, best_sentences, cuts_a_list
+from agent.answering.finder.question import Question, questions_in, topics_so_far
+from agent.answering.finder.scorer import Assessment, Scorer, better_reading
+from agent.answering.finder.searches import PlannedSearch, searches_for
+from agent.answering.finder.sections import whole_sections
+from agent.answering.finder.weights import SURE
+from agent.answering.reasoner import Decision, Situation, ending, note
+from agent.checking.quotes import quoted_claims
+from agent.language.sentences import split
+from agent.language.translator import Translator
+from agent.language.wording import title, uncited
+from agent.records import CALCULATE, FINAL_ANSWER, NOT_COVERED, SEARCH_HANDBOOK, SMALL_TALK, AnswerPart, Claim
+from agent.tools.handbook import HandbookTools, queries_in
+from rag.documents import Passage
+
+PART_CHARS = 590  # of the marked sentences for one question, which leaves room for the citation
+LEAST_FOR_AN_OFFICE = 280  # with many offices the answer grows, so that no rule is cut short
+MOST_SHOWN = 3  # sections, cited or offered
+QUESTION_SHOWN = 120  # characters
+
+
+@dataclass(frozen=True)
+class Result:
+    """How far one of a message's questions has got."""
+
+    question: Question
+    assessment: Assessment | None
+    query: str  # the first that was searched for it; empty until then
+    next_search: PlannedSearch | None
+
+    @property
+    def answer(self) -> Assessment | None:
+        return self.assessment if self.assessment and self.assessment.probability else None
+
+    @property
+    def is_sure(self) -> bool:
+        return bool(self.assessment and self.assessment.probability >= SURE)
+
+    def as_offer(self) -> "Result":
+        return replace(self, assessment=self.assessment and replace(self.assessment, probability=0.0))
+
+
+class ClauseFinder:
+    """For one run. It never searches the web."""
+
+    def __init__(self, tools: HandbookTools) -> None:
+        self._tools = tools
+        self._corpus = tools.handbook.corpus
+        self.scorer = Scorer(self._corpus)
+        # Each step asks again.
+        self._questions_in = cache(partial(questions_in, corpus=self._corpus))
+        self._best = cache(
+            lambda question, queries: self.scorer.best(question, [tools.found(each).hits for each in queries])
+        )
+
+    def decide(self, situation: Situation) -> Decision:
+        say = Translator(situation.question, "quotes")
+        if decision := _calculation(situation, say) or whole_sections(situation, self._tools):
+            return decision
+        results = self.results(situation)
+        # Every question gets its first search before any gets a second.
+        waiting = [each for each in results if not each.query] or [each for each in results if each.next_search]
+        if waiting and not situation.must_answer:
+            queries = [each.next_search.query for each in waiting if each.next_search]
+            return Decision(_why_search(waiting, say), SEARCH_HANDBOOK, "\n".join(queries))
+        if situation.interpretation.sure and "?" not in situation.asked:
+            # An account of harm is near many a rule that it does not ask about.
+            results = [each if each.is_sure else each.as_offer() for each in results]
+        decision = self._conclusion(results, situation, say)
+        say = Translator(situation.question, "people")
+        if situation.interpretation.kind == "report" and decision.action == NOT_COVERED:
+            # One search for several topics may find nothing, which does not show that the handbook is silent.
+            return Decision(say("think_too_broad"), SMALL_TALK, say("too_broad"))
+        if situation.interpretation.kind == "record":
+            return decision.saying(note(say("no_records")), *decision.answer)
+        return decision
+
+    def questions(self, situation: Situation) -> list[list[Question]]:
+        """Return the readings of each thing that the message asks."""
+        return self._questions_in(situation.asked, tuple(topics_so_far(situation.history)))
+
+    def results(self, situation: Situation) -> list[Result]:
+        tried = {
+            query for step in situation.steps if step.action == SEARCH_HANDBOOK for query in queries_in(step.input)
+        }
+        results = []
+        for readings in self.questions(situation):
+            plan = searches_for(readings, self._corpus.index())
+            done = [search for search in plan if search.query in tried]
+            queries = {each.question: tuple(s.query for s in done if s.question == each.question) for each in done}
+            best = better_reading([each for question in queries if (each := self._best(question, queries[question]))])
+            waiting = next((each for each in plan if each not in done and _is_worth_making(each, best)), None)
+            question = best.question if best else readings[0]
+            results.append(Result(question, best, queries.get(question, ("",))[0], waiting))
+        return results
+
+    def _conclusion(self, results: Sequence[Result], situation: Situation, say: Translator) -> Decision:
+        parts: list[AnswerPart] = []
+        claims: list[Claim] = []
+        for result in results:
+            if result.answer:
+                quoted, own_claims = self._quote(result.answer, result.query, situation, say)
+                parts, claims = parts + quoted, claims + [each for each in own_claims if each not in claims]
+            elif any(each.answer for each in results):
+                asked = uncited(result.question.typed[:QUESTION_SHOWN])
+                parts.append(AnswerPart(kind="conclusion", text=say("part_not_found", part=asked)))
+        # Those for a question that has no answer come first.
+        near = [each.assessment.near for each in sorted(results, key=lambda each: bool(each.answer)) if each.assessment]
+        cited = {claim.source for claim in claims}
+        offered = [self._number(passage, situation) for rank in zip_longest(*near) for passage in rank if passage]
+        suggested = [n for n in dict.fromkeys(offered) if n not in cited][
+            : max(MOST_SHOWN - len(cited), len(results) - 1)
+        ]
+        thought = " ".join(dict.fromkeys(_why(each.assessment, say) for each in results))
+        if not claims:
+            # Failing to find something never shows that the handbook lacks it, so that is not what is said.
+            return Decision(thought, NOT_COVERED, say("not_clear" if suggested else "not_found"), suggested=suggested)
+        return replace(ending(thought, FINAL_ANSWER, *dict.fromkeys(parts)), claims=claims, suggested=suggested)
+
+    def _quote(
+        self, answer: Assessment, query: str, situation: Situation, say: Translator
+    ) -> tuple[list[AnswerPart], list[Claim]]:
+        """The rule as each office has it, and last as it stands for everyone."""
+        rules = sorted(
+            [answer, *self._for_other_labels(answer, query)],
+            key=lambda each: (not each.passage.label, each.passage.label),
+        )
+        parts, claims, is_cut = [], [], False
+        if sum(bool(rule.passage.label) for rule in rules) > 1:
+            parts.append(AnswerPart(kind="note", text=say("depends"), role="by_group"))
+        for rule in rules:
+            section = situation.number(self._tools.section_of(rule.passage))
+            found, room = split(section.text), max(PART_CHARS // len(rules), LEAST_FOR_AN_OFFICE)
+            if cuts_a_list(found, chosen := best_sentences(rule, section, room)):
+                chosen = best_sentences(rule, section, room - len(say("list_goes_on")) - 2)
+                is_cut = is_cut or cuts_a_list(found, chosen)
+            sentences = [found[i].text for i in chosen]
+            section.marked = list(dict.fromkeys([*section.marked, *sentences]))
+            label = uncited(section.label) or (say("general") if len(rules) > 1 else "")
+            parts.append(
+                AnswerPart(kind="quote", label=label and f"{label}:", text=f"{as_text(found, chosen)} [{section.n}]")
+            )
+            claims += quoted_claims(section, sentences)
+        return [*parts, *([note(say("list_goes_on"))] if is_cut else [])], claims
+
+    def _for_other_labels(self, answer: Assessment, query: str) -> list[Assessment]:
+        """Each other label's passage, if it has the same title or answers the question too."""
+        rules = []
+        for label in sorted(self._corpus.labels - {answer.passage.label}):
+            hits = self._tools.handbook.find_under_label(query, label)
+            twin = next(
+                (hit.passage for hit in hits if title(hit.passage.heading) == title(answer.passage.heading)), None
+            )
+            if (best := self.scorer.best(answer.question, [hits])) and best.probability:
+                rules.append(best)
+            elif twin:
+                rules.append(replace(answer, passage=twin))
+        return rules
+
+    def _number(self, passage: Passage, situation: Situation) -> int:
+        return situation.number(self._tools.section_of(passage)).n
+
+
+def _calculation(situation: Situation, say: Translator) -> Decision | None:
+    if not (asked := arithmetic(situation.asked)):
+        return None
+    step = next((step for step in situation.steps if step.action == CALCULATE and step.input == asked), None)
+    if step is None:
+        return Decision(say("calculate"), CALCULATE, asked)
+    if step.status == "done":
+        return ending(say("calculated"), FINAL_ANSWER, AnswerPart(kind="working", text=step.observation))
+    return Decision(say("not_calculable"), NOT_COVERED, say("no_result", cause=step.observation))
+
+
+def _is_worth_making(search: PlannedSearch, best: Assessment | None) -> bool:
+    if not (best and best.probability):
+        return True
+    is_other_reading = search.question.topic != best.question.topic
+    return is_other_reading and (best.probability < SURE or not best.names_its_section)
+
+
+def _why_search(waiting: Sequence[Result], say: Translator) -> str:
+    first = waiting[0]
+    if not first.query and len(waiting) > 1:
+        return say("search_parts", count=len(waiting))
+    thought = say(first.next_search.thought) if first.next_search else ""
+    if not first.query:
+        return thought
+    learned = "nothing_yet" if not first.assessment else "possible" if first.answer else "unsettled"
+    return f"{thought} {say(learned, section=title(first.assessment.passage.heading) if first.assessment else '')}"
+
+
+def _why(assessment: Assessment | None, say: Translator) -> str:
+    if assessment is None:
+        return say("no_passage")
+    thought = "read" if assessment.probability else "unread" if assessment.near else "far"
+    return say(thought, section=title(assessment.passage.heading), chance=min(assessment.probability, 0.99))

@@ -1,0 +1,71 @@
+"""Interpret a message, once. The result is kept on its run."""
+
+from collections.abc import Sequence
+
+from agent.answering.harm import Suspicion, suspicion_of
+from agent.language.classifier import probabilities
+from agent.language.wording import unmarked
+from agent.records import Interpretation, Run
+from rag.models import LocalModels
+from rag.sentences import sentences
+
+SMALL_TALK_KINDS = ("greeting", "thanks", "goodbye", "agreement", "help")
+LIKELY, SURE = 0.5, 0.75
+MOST_SENTENCES = 60
+
+
+def interpret(message: str, history: Sequence[Run], models: LocalModels) -> Interpretation:
+    kind, asked = _kind(message, models), message
+    if kind not in SMALL_TALK_KINDS and (asked := _without_courtesy(message, models)) != message:
+        kind = "question" if (found := _kind(asked, models)) in SMALL_TALK_KINDS else found
+    suspicion = None if kind in SMALL_TALK_KINDS else suspicion_of(message, models)
+    earlier = history[-1].concern if history else None
+    # A few words of detail are a poor guide to the kind of harm, but a risk to life must not be passed over.
+    if earlier and suspicion != Suspicion("self_harm", sure=True) and _continues_account(message, kind, models):
+        kind, suspicion = "question", Suspicion(earlier, sure=True)
+    if suspicion and suspicion.sure:  # the account has its route, which leaves what is asked along with it
+        asked = " ".join(each for each in sentences(" ".join(asked.split())) if each.endswith("?")) or asked
+    return Interpretation(
+        kind=kind,
+        asked="" if asked == message else asked,
+        suspicion=suspicion.concern if suspicion else None,
+        sure=bool(suspicion and suspicion.sure),
+    )
+
+
+def _kind(text: str, models: LocalModels) -> str:
+    """A message is a question unless it is surely something else, as that may cost it its search."""
+    found = probabilities("message", [text], models)[0]
+    if sum(found[kind] for kind in SMALL_TALK_KINDS) >= SURE:
+        return max(SMALL_TALK_KINDS, key=found.__getitem__)
+    return "record" if found["record"] >= SURE else "report" if found["report"] >= LIKELY else "question"
+
+
+def _without_courtesy(message: str, models: LocalModels) -> str:
+    """Leave out an e-mail's greeting, pleasantries and signature, unless nothing else is there."""
+    said = [each for line in _lines(message) for each in sentences(line)]
+    if not 1 < len(said) <= MOST_SENTENCES:
+        return message
+    found = probabilities("sentence", said, models)
+    kept = [
+        each for each, kinds in zip(said, found, strict=True) if kinds["courtesy"] < (SURE if "?" in each else LIKELY)
+    ]
+    return " ".join(kept) if kept and kept != said else message
+
+
+def _lines(message: str) -> list[str]:
+    """A line that begins in lower case goes on from the one above, which a mail program wrapped."""
+    lines: list[str] = []
+    for before, line in zip(["", *message.splitlines()], map(str.strip, message.splitlines()), strict=False):
+        if before.strip()[-1:].isalnum() and line[:1].islower():
+            lines[-1] += f" {line}"
+        elif line:
+            lines.append(unmarked(line))
+    return lines
+
+
+def _continues_account(message: str, kind: str, models: LocalModels) -> bool:
+    """Such as "Who do I tell?", or a name and a place."""
+    if kind in SMALL_TALK_KINDS:
+        return kind == "help"
+    return probabilities("after_account", [message], models)[0]["more"] >= LIKELY

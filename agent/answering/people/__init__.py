@@ -1,1 +1,0 @@
-"""People, not queries: small talk, personal records and accounts of harm, handled alike for every reasoner."""

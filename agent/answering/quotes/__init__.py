@@ -1,1 +1,0 @@
-"""Quote mode: rules and local models as the reasoner."""

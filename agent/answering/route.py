@@ -1,0 +1,134 @@
+"""Where to turn, for an account of harm: the handbook's section on it, and the words around that."""
+
+import json
+import time
+from collections.abc import Generator, Sequence
+from dataclasses import replace
+from typing import Literal
+from weakref import WeakKeyDictionary
+
+from agent.answering.reasoner import Situation
+from agent.events import Acting, Concluded, Event, Observed, Routed
+from agent.handbook.handbook import Handbook
+from agent.language.translator import Translator, phrases
+from agent.language.wording import uncited
+from agent.prompts import reader as prompts
+from agent.records import FIND_ROUTE, AnswerPart, Concern, Match, Source, Step, cited_numbers, written
+from agent.settings import Settings
+from agent.tools.handbook import HandbookTools
+from rag.documents import Passage
+from rag.language import is_english, language_of
+from rag.tokens import terms
+
+RouteKind = Literal["reporting", "support"]
+ROUTE_FOR: dict[Concern, RouteKind] = {"harassment": "reporting", "violence": "reporting", "self_harm": "support"}
+CANDIDATES = 6  # for each query
+PASSAGES_SAMPLED = 20
+RERANKER_SHARE = 0.25  # its scores spread about four times as far as the reader's log odds
+# Any grievance procedure will do for a complaint, but a list of perks is no support.
+LEAST_SCORE: dict[RouteKind, float] = {"reporting": -2.0, "support": -1.0}
+LEAST_WORDS = 2  # of a query, where no model can read the handbook
+LONGEST_QUOTED = 1500  # characters; of a longer section only the passage is quoted, and the rest opens below
+
+_chosen: WeakKeyDictionary[Handbook, dict[RouteKind, Passage | None]] = WeakKeyDictionary()
+
+
+def section_key(passage: Passage) -> str:
+    """How a setting names a section."""
+    return json.dumps([passage.file, passage.heading], ensure_ascii=False)
+
+
+def route_passage(kind: RouteKind, handbook: Handbook, confirmed: str = "") -> Passage | None:
+    """Return the section that HR confirmed, if this handbook has it, or else the app's own choice."""
+    if confirmed and (passages := handbook.still_in_force(handbook.corpus.section(*json.loads(confirmed)))):
+        chosen = route_passage(kind, handbook) if len(passages) > 1 else None
+        return chosen if chosen in passages else passages[0]
+    known = _chosen.setdefault(handbook, {})
+    if kind in known:
+        return known[kind]
+    is_final = handbook.corpus.status().ready  # a choice made while the models download is made again
+    passage = next(iter(route_candidates(kind, handbook)), None)
+    if is_final:
+        known[kind] = passage
+    return passage
+
+
+def route_candidates(kind: RouteKind, handbook: Handbook) -> list[Passage]:
+    """Return the passages that seem to say where to turn, the likeliest first."""
+    sample = handbook.passages[:: len(handbook.passages) // PASSAGES_SAMPLED + 1]
+    languages = dict.fromkeys(["en", *(language_of(passage.text) for passage in sample)])
+    queries = [
+        query for each in languages for query in phrases(each).get("route_queries", {}).get(kind, "").splitlines()
+    ]
+    found = [(query, hit) for query in queries for hit in handbook.search(query, CANDIDATES)]
+    reader, reranker = handbook.models.best_reader(), handbook.models.reranker()
+    passages = list(dict.fromkeys(hit.passage for _, hit in found))
+    if not (reader and reranker and passages and all(is_english(passage.text) for passage in passages)):
+        matching = [(hit.score, hit.passage) for query, hit in found if _shares_words(query, hit.passage)]
+        return list(dict.fromkeys(passage for _, passage in sorted(matching, key=lambda scored: -scored[0])))
+    import numpy as np
+
+    prompt = prompts.GIVES_SUPPORT_ROUTE if kind == "support" else prompts.GIVES_REPORTING_ROUTE
+    texts = [passage.with_heading for passage in passages]
+    yes = reader.first_token([prompt.format(text=text) for text in texts], ["yes", "Yes"]).sum(axis=1).clip(0.01, 0.99)
+    scores = np.log(yes / (1 - yes)) + RERANKER_SHARE * reranker.scores(queries[0], texts)
+    return [passages[i] for i in np.argsort(-scores) if scores[i] >= LEAST_SCORE[kind]]
+
+
+def show_route(
+    concern: Concern, is_sure: bool, situation: Situation, tools: HandbookTools, settings: Settings
+) -> Generator[Event, None, None]:
+    """Look the route up as a step, and put it where the answer will follow. No chat model is asked."""
+    say, clock, kind = Translator(situation.question, "people"), time.perf_counter(), ROUTE_FOR[concern]
+    step = Step(kind="route", thought=say("think_route"), by="rules", action=FIND_ROUTE, input=kind, status="acting")
+    yield Acting(step)
+    quoted = ""
+    if passage := route_passage(kind, tools.handbook, getattr(settings, f"{kind}_section")):
+        source = situation.number(tools.section_of(passage))
+        quoted = f"{uncited(source.text if len(source.text) <= LONGEST_QUOTED else passage.text)} [{source.n}]"
+        step.matches = [Match(n=source.n)]
+    step.summary = step.observation = passage.heading if passage else say("no_route")
+    step.status, step.ms = "done", (time.perf_counter() - clock) * 1000
+    yield Observed(step)
+
+    own_reply = uncited(settings.own_replies[concern])
+    if is_sure:
+        # HR's words may be in another language than the writer's. The emergency line is never HR's to remove.
+        is_understood = own_reply and language_of(own_reply) == language_of(situation.question)
+        opening = ["" if is_understood else say(f"sorry_{concern}"), say(f"emergency_{concern}"), own_reply]
+    else:
+        opening = [say("if_struggling" if kind == "support" else "if_mistreated")]
+    opening.append(say("route") if quoted else "" if own_reply or not is_sure else say("no_route"))
+    parts = [AnswerPart(kind="note", text=" ".join(filter(None, opening)), role="route")]
+    parts += [AnswerPart(kind="quote", text=quoted, role="route")] if quoted else []
+    if situation.hr_contact:
+        parts.append(AnswerPart(kind="note", label=say("contact"), text=situation.hr_contact, role="route"))
+    situation.route = [*parts, AnswerPart(kind="note", text=say("not_a_report"), role="route")]
+    yield Routed(situation.route)
+
+
+def under_route(conclusion: Concluded, situation: Situation, is_sure: bool, has_own_reply: bool) -> Concluded:
+    """Put the route above the answer. An account that asks nothing more is answered by the route alone."""
+    if not situation.route:
+        return conclusion
+    route = cited_numbers(written(situation.route))
+    parts: Sequence[AnswerPart] = conclusion.parts
+    is_quoted = not any(part.role == "draft" for part in parts) and conclusion.outcome != "unverified"
+    cited, declined = set(cited_numbers(conclusion.answer)), conclusion.outcome == "not_covered"
+    if is_quoted and (
+        (conclusion.claims and cited <= set(route)) or (declined and is_sure and "?" not in situation.question)
+    ):
+        parts = [part for part in parts if part.role == "unavailable"]
+    answered = declined and is_sure and (route or has_own_reply)
+    return replace(
+        conclusion,
+        outcome="answered"
+        if answered and all(c.verdict == "supported" for c in conclusion.claims)
+        else conclusion.outcome,
+        parts=[*situation.route, *parts],
+        suggested=[n for n in conclusion.suggested if n not in route],
+    )
+
+
+def _shares_words(query: str, passage: Passage | Source) -> bool:
+    return len(set(terms(query)) & set(terms(f"{passage.heading} {passage.text}"))) >= LEAST_WORDS

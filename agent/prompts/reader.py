@@ -1,0 +1,28 @@
+"""What the local reading model is asked. Fitted weights depend on these exact words."""
+
+ANSWERABLE = (
+    '{article}\n\nPlease answer a question about this article. If the question is unanswerable, say "unanswerable". '
+    "{question}"
+)
+STORY = "{story}. What should I do?"
+
+# The third option matters: with two, the model guesses where the evidence is silent.
+ENTAILED = (
+    '{evidence}\n\nBased on the paragraph above can we conclude that "{text}"?'
+    "\n\nOPTIONS:\n- Yes\n- It's impossible to say\n- No"
+)
+ENTAILED_REPLIES = ("Yes", "yes", "It", "No", "no")
+
+SAME_QUESTION = (
+    "First question: {one}\nSecond question: {other}\n\n"
+    "Are these two questions asking the same thing?\nOPTIONS:\n- yes\n- no"
+)
+REPLY_ANSWERS = (
+    'HR was asked: "{wording}"\nHR replied: "{answer}"\n\n'
+    'Another employee asks: "{question}"\nDoes the reply answer this question too?\nOPTIONS:\n- yes\n- no'
+)
+
+GIVES_REPORTING_ROUTE = "{text}\n\nDoes this text say how to report harassment or make a complaint? Answer yes or no."
+GIVES_SUPPORT_ROUTE = (
+    "{text}\n\nDoes this text say where to get counselling or mental health support? Answer yes or no."
+)
