@@ -8,6 +8,7 @@ import hashlib
 import json
 import random
 import tomllib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -24,6 +25,7 @@ from threadpoolctl import threadpool_limits
 
 from agent.answering.harm import POSSIBLE, SURE, SURE_OF_SENTENCE
 from agent.language.classifier import WEIGHTS, WORDS_ONLY, Task, features, model_for
+from rag.language import is_english
 from rag.models import LocalModels
 from rag.models.catalogue import ENGLISH, MULTILINGUAL, Model
 from rag.tokens import words
@@ -51,6 +53,8 @@ POLITE_SHARE = 0.25  # of the messages that are also shown with a greeting or th
 POLITELY = ("{greeting}, …", "{greeting} …", "{thanks}. …", "{agreement}, …", "… {thanks}")
 LISTS = ("{topic}", "{topic}{joint}{topic}", "{topic}{joint}{topic}", "{topic}, {topic}{joint}{topic}")
 
+Lines = dict[str, list[str]]
+
 
 class Example(NamedTuple):
     text: str
@@ -71,10 +75,11 @@ def examples(task: Task) -> list[Example]:
     if task == "message":
         found += _run_together(found)
     for group in _groups(task):
+        talk = {label: [line for line in group[label] if "{" not in line] for label in SMALL_TALK if label in group}
+        slots = group.pop("slots", {}) | talk
+        found += _lines(group, slots)
         if task == "message":
-            found += _messages(group)
-        else:
-            found += [Example(line, label, line) for label, lines in group.items() for line in lines]
+            found += _with_small_talk(group, slots)
     return list({each.text.casefold(): each for each in found}.values())
 
 
@@ -98,29 +103,32 @@ def _run_together(questions: Sequence[Example]) -> list[Example]:
     return asked + [one._replace(text=f"{one.text} and {other.text}") for one, other in pairwise(asked)][::2]
 
 
-def _messages(group: dict[str, Any]) -> Iterator[Example]:
-    talk = {label: [line for line in group[label] if "{" not in line] for label in SMALL_TALK}
-    slots = group.pop("slots", {}) | talk
-    # One word of a pleasantry ("day", "work") is no pleasantry, and a greeting with a topic is a question.
-    spoken = [words(line.casefold()) for lines in talk.values() for line in lines]
+def _lines(group: Lines, slots: Lines) -> Iterator[Example]:
+    for label, lines in group.items():
+        for line in lines:
+            chance = random.Random(line)
+            for _ in range(FILLINGS if "{" in line else 1):
+                yield Example(_filled(line, slots, chance), label, line)
+
+
+def _with_small_talk(group: Lines, slots: Lines) -> Iterator[Example]:
+    """A greeting with a request or a topic ("Hi, parking?") is no small talk, and nor is one word of it ("day")."""
+    spoken = [words(line.casefold()) for label in SMALL_TALK for line in slots[label]]
     for word in sorted({word for line in spoken for word in line if [word] not in spoken and word.isascii()}):
         yield Example(word, "question", word)
     for topic in slots.get("topic", []):
         chance = random.Random(topic)
         for form in ("…", *chance.sample(POLITELY, 2)):
             yield Example(
-                _filled(form.replace("…", topic), slots, chance) + chance.choice(("", "?")), "question", topic
+                _filled(form, slots, chance).replace("…", topic) + chance.choice(("", "?")), "question", topic
             )
-    for label, lines in group.items():
-        for line in lines:
-            chance = random.Random(line)
-            for _ in range(FILLINGS if "{" in line else 1):
-                yield Example(_filled(line, slots, chance), label, line)
-                if label not in SMALL_TALK and chance.random() < POLITE_SHARE:
-                    yield Example(_filled(chance.choice(POLITELY).replace("…", line), slots, chance), label, line)
+    for each in _lines(group, slots):
+        chance = random.Random(each.text)
+        if each.label not in SMALL_TALK and chance.random() < POLITE_SHARE:
+            yield each._replace(text=_filled(chance.choice(POLITELY), slots, chance).replace("…", each.text))
 
 
-def _filled(form: str, slots: dict[str, list[str]], chance: random.Random) -> str:
+def _filled(form: str, slots: Lines, chance: random.Random) -> str:
     text = ""
     for literal, slot, _, _ in Formatter().parse(form):
         text += literal
@@ -132,26 +140,30 @@ def _filled(form: str, slots: dict[str, list[str]], chance: random.Random) -> st
 def fit(task: Task, models: LocalModels) -> Iterator[str]:
     """Saves the task's weights for each embedder and for none, and yields a line of scores for each."""
     every = examples(task)
+    own = {line for group in _groups(task) for lines in group.values() for line in lines}
     saved: dict[str, Any] = {"labels": sorted({each.label for each in every}), "examples": digest(task)}
     for model in (None, ENGLISH, MULTILINGUAL):
         variant = model.name if model else WORDS_ONLY
-        chosen = [each for each in every if model != ENGLISH or model_for(each.text) == ENGLISH]
+        # A few words of French or Spanish can pass for English, so the English weights learn from those too.
+        chosen = [each for each in every if model != ENGLISH or each.text.isascii() or is_english(each.text)]
         names, inputs = _inputs([each.text for each in chosen], model, models)
         labels = np.array([each.label for each in chosen])
 
         held_out = np.zeros((len(chosen), len(saved["labels"])))
         folds = GroupKFold(FOLDS, shuffle=True, random_state=0).split(labels, groups=[each.source for each in chosen])
         for kept, out in folds:
-            weights, bias = _regression(inputs[kept], labels[kept], len(names))
+            weights, bias = _regression(task, inputs[kept], labels[kept])
             held_out[out] = softmax(inputs[out] @ weights.T + bias, axis=1)
-        routed = np.array([model_for(each.text).name for each in chosen])
+        # A line counts once, however often it was filled in. Borrowed examples would flatter the rate of false alarms.
+        first = {each.source: row for row, each in reversed(list(enumerate(chosen)))}
+        scored = [row for source, row in first.items() if task != "harm" or source in own]
         for served in [model] if model else [ENGLISH, MULTILINGUAL]:
-            own = routed == served.name
+            rows = [row for row in scored if model_for(chosen[row].text) == served]
             language = "English" if served == ENGLISH else "other languages"
-            scores = _scores(task, saved["labels"], labels[own], held_out[own])
+            scores = _scores(task, saved["labels"], labels[rows], held_out[rows])
             yield f"{task}, {language}, {'embedding' if model else 'words only'}: {scores}"
 
-        weights, bias = _regression(inputs, labels, len(names))
+        weights, bias = _regression(task, inputs, labels)
         useful = np.abs(weights).max(axis=0) >= SMALLEST_WEIGHT
         useful[len(names) :] = True
         saved[f"{variant}.features"] = np.frombuffer("\n".join(names[useful[: len(names)]]).encode(), np.uint8)
@@ -171,9 +183,12 @@ def _inputs(texts: list[str], model: Model | None, models: LocalModels) -> tuple
     return np.array(columns.feature_names_), sparse.hstack(blocks, format="csr")
 
 
-def _regression(inputs: sparse.csr_matrix, labels: np.ndarray, ngrams: int) -> tuple[np.ndarray, np.ndarray]:
+def _regression(task: Task, inputs: sparse.csr_matrix, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A row of weights and a bias for each label."""
-    regression = LogisticRegression(C=INVERSE_REGULARISATION, max_iter=1000, class_weight="balanced")
+    # Labels weigh alike, but for messages only halfway: a question taken for anything else goes unanswered.
+    counts, power = Counter(labels), 0.5 if task == "message" else 1
+    balance = {label: (len(labels) / len(counts) / count) ** power for label, count in counts.items()}
+    regression = LogisticRegression(C=INVERSE_REGULARISATION, max_iter=1000, class_weight=balance)
     with threadpool_limits(1):  # more threads only slow a problem this small
         regression.fit(inputs, labels)
     weights, bias = regression.coef_, regression.intercept_
