@@ -1,25 +1,56 @@
-"""What a release stored keeps opening. Each test works on a copy of the home that 42bcc01 made."""
+"""What a release stored keeps opening. Each test works on a copy of a home that a release made."""
 
+import csv
+import html
+import io
 import json
+import re
 import shutil
+import sqlite3
 from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
 from agent import ReActAgent
 from agent.desk import Desk
+from agent.desk.sign_ins import SignIn
+from agent.errors import AccessError, SignInEnded
+from agent.insights.exports import FORMATS, as_reply, export_runs, read_log, report_docx, report_markdown
 from agent.settings import load_settings
 from agent.store import RunStore
 from agent.store.document_store import DocumentStore, FileOptions
 from cli.main import main
-from tests.released.reading import HR, LOCAL, printed, read_home
+from tests.released.later_reading import claims_of, read_whole_home
+from tests.released.reading import EMPLOYEE, HR, LOCAL, printed
 from tests.support.desks import at
 from tests.support.model_server import ModelServer
+from tests.support.pages import open_app, shown
 from tests.support.scripted import decision
+from ui.frame import HISTORY_PAGE
+from ui.replay.captions import caption
+from ui.replay.diagram import diagram
+from ui.replay.moments import as_it_stood, moments
+from ui.run.standalone import standalone_html
 
-RELEASE = Path(__file__).parent / "42bcc01"
-RECORDED = json.loads((RELEASE / "home.json").read_text("utf-8"))
+HERE = Path(__file__).parent
+RELEASES = sorted(path.parent.name for path in HERE.glob("*/home.json"))
+
+
+def only(name):
+    """For a test of what just one of the homes holds."""
+    return pytest.mark.parametrize("release", [name], indirect=True)
+
+
+@pytest.fixture(params=RELEASES)
+def release(request):
+    return HERE / request.param
+
+
+@pytest.fixture
+def recorded(release):
+    return json.loads((release / "home.json").read_text("utf-8"))
 
 
 @pytest.fixture
@@ -31,13 +62,21 @@ def server(monkeypatch):
 
 
 @pytest.fixture
-def released_url(home, database_url, server, monkeypatch):
-    shutil.copytree(RELEASE / "home", home)
+def released_url(release, home, database_url, server, monkeypatch):
+    shutil.copytree(release / "home", home)
     if database_url.startswith("postgresql"):
         monkeypatch.setenv("POLICYDESK_DATABASE_URL", database_url)
         assert main(["copy-to-postgres", str(home)]) == 0
         (home / "runs.db").unlink()
     return database_url
+
+
+@pytest.fixture
+def runs(released_url, recorded):
+    with closing(RunStore(released_url)) as store:
+        runs = list(store.runs(LOCAL))
+    assert len(runs) == len(recorded["runs"])
+    return runs
 
 
 def losses(then, now, path="home"):
@@ -63,10 +102,78 @@ def test_only_an_added_field_is_no_loss():
         assert len(list(losses(then, {"runs": [run]}))) == 1
 
 
-def test_everything_is_found(released_url):
-    assert list(losses(RECORDED, read_home(released_url))) == []
+def test_everything_is_found(released_url, recorded):
+    assert list(losses(recorded, read_whole_home(released_url))) == []
 
 
+def test_every_stored_field_of_every_run_reads_back(release, runs):
+    """From the release's own rows, so that it does not rest on what its reading showed."""
+    with closing(sqlite3.connect(shutil.copy(release / "home" / "runs.db", "as-stored.db"))) as database:
+        stored = {run_id: json.loads(record) for run_id, record in database.execute("SELECT * FROM run_records")}
+    for record in stored.values():
+        record.pop("replies", None)  # which the inbox holds
+        if record["outcome"] == "running":  # it was stopped or killed, which is said on reading
+            del record["outcome"], record["error"]
+    read = {run.id: json.loads(json.dumps(run.model_dump(), default=lambda day: day.isoformat())) for run in runs}
+    assert list(losses(stored, read)) == []
+
+
+def test_every_run_draws(runs, recorded):
+    app = open_app(HISTORY_PAGE)
+    for run, then in zip(runs, recorded["runs"], strict=True):
+        app.query_params["run"] = run.id
+        assert not app.run().exception and not app.error, run.question
+        said = [then["answer"] or then["error"], then["draft"]]
+        said += [reply["text"] for reply in then.get("replies", [])]
+        said += [offer["answer"] for offer in then.get("offers", [])]
+        for page in (shown(app), html.unescape(standalone_html(run))):
+            assert missing_from(page, then["question"], *said) == [], run.question
+        for moment in moments(run):
+            assert caption(run, moment) and diagram(as_it_stood(run, moment))
+
+
+def missing_from(page, *texts):
+    """Word by word, as citations and Markdown are drawn in their own way."""
+    return [word for word in re.findall(r"\w+", re.sub(r"\[\d+\]", " ", " ".join(texts))) if word not in page]
+
+
+def test_every_run_exports(runs, recorded):
+    exported = {format: "".join(export_runs(runs, format)) for format in FORMATS}
+    as_json = list(map(json.loads, exported["json"].splitlines()))
+    as_csv = list(csv.DictReader(io.StringIO(exported["csv"].removeprefix("\ufeff"), newline="")))
+    as_logs = [dict(run) for run in read_log(exported["md"].encode(), "runs.md")]
+    said = [{name: run[name] for name in ("id", "question", "outcome", "answer")} for run in recorded["runs"]]
+    assert list(losses([said] * 3, [as_json, as_csv, as_logs])) == []
+    for run in runs:
+        assert bool(as_reply(run)) == bool(run.answer)
+        if run.plan:
+            assert not missing_from(report_markdown(run).decode(), run.answer) and report_docx(run)
+
+
+@only("caa5a2e")
+def test_sign_ins_stay_bound_and_signed_out(released_url):
+    desk = Desk(load_settings())
+
+    def admit(claims):
+        return SignIn(desk, claims, desk.settings, datetime.now(UTC)).admit()
+
+    assert admit(claims_of(EMPLOYEE.id)) == EMPLOYEE
+    with pytest.raises(SignInEnded, match="signed out"):
+        admit(claims_of(EMPLOYEE.id, "signed out"))
+    with pytest.raises(AccessError, match="another account"):
+        admit(claims_of(EMPLOYEE.id) | {"sub": "someone else"})
+
+
+@only("caa5a2e")
+def test_an_approved_answer_keeps_its_standing_and_its_place(released_url):
+    approved = at(Desk(load_settings()), HR).approved
+    listed = approved.listed()
+    assert [each.state for each in listed] == ["withheld", "in_use", "in_use", "in_use"]
+    for each in listed[1:]:  # the stored digest of its question, office and dates is still today's
+        assert approved.approve(each.answer.model_copy(update={"id": "new"})).answer.id == each.answer.id
+
+
+@only("42bcc01")
 def test_the_uploads_answer_by_their_versions_dates_and_labels(released_url, server):
     for question, day, file, fact in [
         ("How many days of annual leave do I get?", "2023-12-31", "leave.md", "12 days"),
@@ -92,6 +199,7 @@ def test_the_uploads_answer_by_their_versions_dates_and_labels(released_url, ser
     assert not server.requests
 
 
+@only("42bcc01")
 def test_an_hr_only_upload_answers_hr_alone(released_url):
     question = "What is the severance budget?"
 
@@ -112,6 +220,7 @@ def test_the_dismissed_conflict_stays_dismissed(released_url):
     assert session.insights.dismissed() == {each.key for each in found if "home" in each.first_quote} != set()
 
 
+@only("42bcc01")
 def test_new_runs_join_the_old(released_url):
     with closing(RunStore(released_url)) as store:
         earlier = next(run for run in store.runs(LOCAL) if run.question == "do we have PET insurance")
@@ -125,8 +234,8 @@ def test_new_runs_join_the_old(released_url):
     ("provider", "header", "key"),
     [("gemini", "x-goog-api-key", "AQ.saved-gemini-key"), ("openai", "authorization", "Bearer saved-server-key")],
 )
-def test_the_saved_settings_hold(home, server, monkeypatch, capsys, provider, header, key):
-    shutil.copytree(RELEASE / "home", home)
+def test_the_saved_settings_hold(release, home, server, monkeypatch, capsys, provider, header, key):
+    shutil.copytree(release / "home", home)
     for name in ("POLICYDESK_MODEL", "POLICYDESK_BASE_URL"):
         monkeypatch.setenv(name, server.environ(provider)[name])
     printed("ask", "Do we have pet insurance?", "--json")
@@ -134,5 +243,5 @@ def test_the_saved_settings_hold(home, server, monkeypatch, capsys, provider, he
     rules = server.requests[0].messages[0][1]
     assert "search_context" in rules and "web_search" not in rules
     assert "Google" not in capsys.readouterr().err  # its notice has been read
-    saved, now = (json.loads((folder / "settings.json").read_text("utf-8")) for folder in (RELEASE / "home", home))
-    assert list(losses(saved, now)) == []
+    saved, kept = (json.loads((folder / "settings.json").read_text("utf-8")) for folder in (release / "home", home))
+    assert list(losses(saved, kept)) == []
