@@ -12,7 +12,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from agent.llm.learned import forget
-from tests.support.scripted import decision
+from agent.prompts.step import SEARCHED_FOR_YOU
+from tests.support.scripted import decision, is_for_the_judge, supporting
 
 KEY = "AQ.stand-in-key-0123456789"
 
@@ -88,13 +89,20 @@ def ollama_pages(models, says_so_in="/api/show"):
 
 
 def search_then_answer(answer):
-    """A reply function for any number of runs at once: search for the question, then give this answer."""
+    """A reply function for any number of runs at once: search for the question, give this answer, support it."""
 
     def reply(request):
+        if is_for_the_judge(request):
+            return supporting(request)
         last = request.messages[-1][1]
-        return decision("final_answer", answer) if "<observation>" in last else decision("search_context", last)
+        has_searched = last.startswith("<observation>")  # sources from earlier turns stand below the question
+        return decision("final_answer", answer) if has_searched or SEARCHED_FOR_YOU in last else _search_for(last)
 
     return reply
+
+
+def _search_for(message):
+    return decision("search_context", message.partition("\n\n")[0])
 
 
 class ModelServer:

@@ -5,24 +5,20 @@ from types import SimpleNamespace
 
 from agent.answering.chat.reasoner import ChatReasoner
 from agent.answering.loop import react
-from agent.answering.finder.reasoner import QuoteReasoner
 from agent.answering.reasoner import Situation
-from agent.events import Concluded
-from agent.records import ENDINGS, Source
+from agent.checking.evidence import Judgement
+from agent.records import Claim, Source
 from agent.tools.base import Finding, Tool, ToolResult
-from tests.support.desks import at
-from tests.support.quoting import quoting
 
 QUESTION = "How many days of annual leave do I get?"
 LEAVE = "Annual leave is 15 days a year."
 
 
 class Trusting:
-    """In place of the check, as the made-up drafts are not what these tests are about."""
+    """In place of the judge, as the made-up drafts are not what these tests are about."""
 
-    def review(self, decision, situation):
-        yield from ()
-        return Concluded(ENDINGS[decision.action], decision.answer, situation.must_answer)
+    def judge(self, statements, answer, evidence):
+        return Judgement([Claim(text=statement.text, verdict="supported") for statement in statements])
 
 
 def reason(model, question=QUESTION, passages=lambda query: [LEAVE], search_first=False, max_steps=5, history=()):
@@ -35,7 +31,14 @@ def reason(model, question=QUESTION, passages=lambda query: [LEAVE], search_firs
 
     tools = {"search_context": Tool("search_context", "Search the handbook.", search)}
     situation = Situation(question, tools, history, today=date(2026, 3, 2))
-    quotes = QuoteReasoner(at(quoting()).documents.handbook())
-    *_, end = react(situation, ChatReasoner(model, search_first, quotes), max_steps, Trusting())
+    end = _finish(react(situation, ChatReasoner(model, search_first), Trusting(), max_steps))
     calls = [call for step in situation.steps for call in step.calls]
     return SimpleNamespace(**vars(end), answer=end.answer, steps=situation.steps, searches=searches, calls=calls)
+
+
+def _finish(events):
+    while True:
+        try:
+            next(events)
+        except StopIteration as stop:
+            return stop.value
