@@ -7,7 +7,8 @@ VERDICTS = ("supported", "contradicted", "unsupported", NO_CLAIM)
 
 RULES = f"""\
 You check a reply from HR before it is sent. You are given its sources, the conversation, the whole reply, and \
-numbered statements from it. Read each statement as the employee would: in its place in the reply, and as an answer \
+numbered statements from it. Those that code has checked already are not listed.
+Read each statement as the employee would: in its place in the reply, and as an answer \
 about their own case. A bare "Yes" or "No" is a claim about what was asked. Give each a verdict:
 
 "supported": the sources say it, or it follows from them with the employee's own facts, today's date and the results \
@@ -22,8 +23,8 @@ advice such as to ask HR or a manager, or word that the handbook or the writer c
 
 Reply with one JSON object. Its field "verdicts" is a list with one object for each statement, holding:
 "claim": the statement's number.
-"quote": the words of one source or result that decide it: one unbroken stretch, copied exactly, in the source's \
-language. A verdict of "supported" counts only with such a quote. "" if there is none.
+"quote": the words that matter most to it, from one source or result: one unbroken stretch, copied exactly, in the \
+source's language. A verdict of "supported" counts only with such a quote. "" if there is none.
 "reason": one short sentence; "" for "{NO_CLAIM}".
 "verdict": one of the four above.
 

@@ -12,6 +12,8 @@ ENTAILED = (
     "\n\nOPTIONS:\n- Yes\n- It's impossible to say\n- No"
 )
 ENTAILED_REPLIES = ("Yes", "yes", "It", "No", "no")
+BLANK = "___"
+FILL_IN = '{evidence}\n\nBased on the paragraph above, fill in the blank: "{text}"\nOPTIONS:\n{options}'
 
 SAME_QUESTION = (
     "First question: {one}\nSecond question: {other}\n\n"

@@ -47,11 +47,11 @@ one of your "sums" or its result. That holds for conversions, counts, years and 
 Today is {{today}}."""
 
 ENDING_ACTIONS = {
-    FINAL_ANSWER: "The sources answer the message, or a part of it. Say which part they leave open.",
+    FINAL_ANSWER: "The sources or a sum answer the message, or a part of it. Say which part is left open.",
     NOT_COVERED: "The handbook does not say what was asked. Say so, then what it does say nearby, if that helps, "
     "and whom to ask.",
     ASK_BACK: "Ask one short question. Only after a search, and only if there are too many variants to list.",
-    SMALL_TALK: "The message asks nothing about work. Reply in a line.",
+    SMALL_TALK: "The message is only small talk, or is about nothing that HR deals with. Reply in a line.",
 }
 
 # A small model reads slowly and copies any example, so it is told little and shown no reply.

@@ -6,6 +6,7 @@ from functools import cache, partial
 from itertools import zip_longest
 
 from agent.answering.finder.arithmetic import arithmetic
+from agent.answering.finder.key_words import stems_of
 from agent.answering.finder.marking import as_text, best_sentences, cuts_a_list
 from agent.answering.finder.question import Question, questions_in, topics_so_far
 from agent.answering.finder.scorer import Assessment, Scorer, better_reading
@@ -152,13 +153,11 @@ class ClauseFinder:
         return [*parts, *([note(say("list_goes_on"))] if is_cut else [])], claims
 
     def _for_other_labels(self, answer: Assessment, query: str) -> list[Assessment]:
-        """Each other label's passage, if it has the same title or answers the question too."""
+        """Each other label's passage, if it has a like title or answers the question too."""
         rules = []
         for label in sorted(self._corpus.labels - {answer.passage.label}):
             hits = self._tools.handbook.find_under_label(query, label)
-            twin = next(
-                (hit.passage for hit in hits if title(hit.passage.heading) == title(answer.passage.heading)), None
-            )
+            twin = next((hit.passage for hit in hits if _have_like_titles(hit.passage, answer.passage)), None)
             if (best := self.scorer.best(answer.question, [hits])) and best.probability:
                 rules.append(best)
             elif twin:
@@ -167,6 +166,11 @@ class ClauseFinder:
 
     def _number(self, passage: Passage, situation: Situation) -> int:
         return situation.number(self._tools.section_of(passage)).n
+
+
+def _have_like_titles(one: Passage, other: Passage) -> bool:
+    shorter, longer = sorted((stems_of(title(each.heading)) for each in (one, other)), key=len)
+    return bool(shorter) and shorter <= longer
 
 
 def _calculation(situation: Situation, say: Translator) -> Decision | None:
