@@ -3,7 +3,7 @@
 import time
 from collections.abc import Generator
 
-from agent.answering.observe import observe
+from agent.answering.observe import is_repeated, observe
 from agent.answering.reasoner import Decision, Reasoner, Situation
 from agent.answering.review import review
 from agent.checking.evidence import Judge
@@ -69,13 +69,11 @@ def _take_step(situation: Situation, reasoner: Reasoner) -> Generator[Event, Non
 
 def _work_out_sums(decision: Decision, situation: Situation) -> Generator[Event, None, None]:
     """The sums that an answer carries go to the calculator, which costs no call to the model."""
-    done = {step.input for step in situation.steps if step.action == CALCULATE}
     for expression in dict.fromkeys(each.partition("=")[0].strip() for each in decision.sums[:MOST_SUMS]):
-        if expression and expression not in done:
-            thought = "The answer rests on a sum, so the calculator works it out."
-            yield from carry_out(
-                Step(kind="sum", thought=thought, by="rules", action=CALCULATE, input=expression), situation
-            )
+        thought = "The answer rests on a sum, so the calculator works it out."
+        step = Step(kind="sum", thought=thought, by="rules", action=CALCULATE, input=expression)
+        if expression and not is_repeated(step, situation):
+            yield from carry_out(step, situation)
 
 
 def _reason_to_stop(steps: list[Step], max_steps: int) -> str:

@@ -43,7 +43,7 @@ def observe(step: Step, situation: Situation, mistake: str = "") -> None:
         step.observation = step.summary = _ENDED[step.action].format(citing=cited and f", citing {cited}")
     elif situation.must_answer and step.kind != "sum":
         _refuse(step, "No more tools may be used.", situation.must_answer)
-    elif any(_same_action(step, earlier) for earlier in situation.steps):
+    elif is_repeated(step, situation):
         advice = f"Use the earlier result, try other words, or finish with {FINAL_ANSWER} or {NOT_COVERED}."
         _refuse(step, "It repeated an earlier action, which was not run again.", advice)
     else:
@@ -54,13 +54,14 @@ def as_observed(source: Source) -> str:
     return "\n".join([source_header(source), source.text, *([prompts.EXCERPT] if source.is_excerpt else [])])
 
 
+def is_repeated(step: Step, situation: Situation) -> bool:
+    """Whether the same action has been run with the same input."""
+    ran = (each for each in situation.steps if each.status != "mistake" and each.action == step.action)
+    return any(each.input.casefold().split() == step.input.casefold().split() for each in ran)
+
+
 def _refuse(step: Step, summary: str, advice: str) -> None:
     step.status, step.summary, step.observation = "mistake", summary, f"{summary} {advice}"
-
-
-def _same_action(step: Step, earlier: Step) -> bool:
-    same_input = step.input.casefold().split() == earlier.input.casefold().split()
-    return earlier.status != "mistake" and step.action == earlier.action and same_input
 
 
 def _run(tool: Tool, text: str) -> ToolResult:

@@ -20,11 +20,14 @@ from agent.records import (
     AnswerPart,
     Claim,
     Outcome,
+    Source,
     Step,
     tally,
 )
+from rag.tokens import terms
 
 MAX_CORRECTIONS = 3
+LEAST_SHARED = 2  # key words
 CHECKING = "Before showing this answer, I check each of its claims against its source."
 CHECKING_QUOTES = "Before showing this answer, I check that I have copied the source's words faithfully."
 # "Supported" on a quotation would read as "correct", though it may be the wrong clause.
@@ -63,8 +66,9 @@ def review(decision: Decision, situation: Situation, judge: Judge) -> Generator[
         outcome = _outcome_without_claims(situation)
     text, claims = _with_citations(draft, statements, step.claims)
     for source in situation.sources:
-        source.marked += [claim.quote for claim in claims if claim.source == source.n and claim.quote]
-    return Concluded(outcome, [AnswerPart(kind="conclusion", text=text, role="draft")], situation.must_answer, claims)
+        _mark(source, *(claim.quote for claim in claims if claim.source == source.n))
+    parts = [AnswerPart(kind="conclusion", text=text, role="draft")]
+    return Concluded(outcome, parts, situation.must_answer, claims, suggested=decision.suggested)
 
 
 def _check(
@@ -76,12 +80,13 @@ def _check(
     step.claims, step.calls, step.notes = checked.claims, checked.calls, checked.notes
     faults = [_fault(claim) for claim in step.claims if claim.failed]
     step.status, step.summary = "error" if faults else "done", tally(step.claims)
-    bad_sums = [
-        f"The sum {each.input}: {each.observation}"
+    # The model has not seen what its sums came to.
+    sums = [
+        each.observation if each.status == "done" else f"The sum {each.input}: {each.observation}"
         for each in situation.steps
-        if (each.kind, each.status) == ("sum", "error")
+        if faults and each.kind == "sum"
     ]
-    step.observation = "\n\n".join([step.summary, *faults, *bad_sums])
+    step.observation = "\n\n".join([step.summary, *faults, *sums])
     step.ms = (time.perf_counter() - clock) * 1000
     situation.steps.append(step)
     yield Observed(step)
@@ -152,8 +157,11 @@ def _unverified(check: Step, situation: Situation) -> Concluded:
             quotes.append((handbook[claim.source], claim.quote))
         else:
             quotes += nearest_sentences(f"{situation.asked} {claim.text}", cited)[:1]
+    if not quotes:  # nothing was pointed to, so only shared words can show that a sentence is on the matter
+        nearest = nearest_sentences(f"{situation.asked} {check.input}", list(handbook.values()))[:1]
+        quotes = [each for each in nearest if len(set(terms(each[1])) & set(terms(situation.asked))) >= LEAST_SHARED]
     for source, sentence in quotes:
-        source.marked.append(sentence)
+        _mark(source, sentence)
     say, lines = (
         Translator(situation.question, "check"),
         dict.fromkeys(f"{uncited(text)} [{each.n}]" for each, text in quotes),
@@ -161,6 +169,10 @@ def _unverified(check: Step, situation: Situation) -> Concluded:
     parts = [AnswerPart(kind="conclusion", text=say("handbook_says" if lines else "nothing_settles"))]
     parts += [quote("\n".join(lines))] if lines else []
     return Concluded("unverified", parts, situation.must_answer, check.claims, check.input)
+
+
+def _mark(source: Source, *quotes: str) -> None:
+    source.marked = list(dict.fromkeys([*source.marked, *filter(None, quotes)]))
 
 
 def _fault(claim: Claim) -> str:

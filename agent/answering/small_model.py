@@ -44,7 +44,8 @@ class SmallModel:
         own_steps = [step for step in situation.steps if step.by == "model" or step.kind == "check"]
         steps = [*_as_evidence(found, situation), *own_steps]
         decision = self._chat.decide(replace(situation, tools=tools, steps=steps, carried=()))
-        if decision.action in tools or used_a_tool or (decision.action == FINAL_ANSWER and found.claims):
+        is_reworded = decision.action == FINAL_ANSWER and decision.input and _can_be_reworded(found, situation)
+        if used_a_tool or is_reworded or (decision.action in tools and not situation.must_answer):
             return replace(decision, concern="", suggested=found.suggested)
         return replace(_in_its_place(found, situation, "gave_up"), calls=decision.calls)
 

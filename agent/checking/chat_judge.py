@@ -7,7 +7,7 @@ from agent.checking.evidence import Evidence, Judgement, shortened_to
 from agent.checking.statements import Statement
 from agent.errors import BrokenCall, ModelError
 from agent.language.wording import find_quote, folded, storable
-from agent.llm.base import ChatModel
+from agent.llm.base import ChatModel, PromptTooLong
 from agent.llm.json_reply import objects_in, without_thinking
 from agent.llm.prompt import as_data, estimate_tokens, room_for_prompt, source_header
 from agent.prompts import judge as prompts
@@ -36,6 +36,8 @@ class ChatJudge:
             except ModelError as error:
                 calls += error.calls if isinstance(error, BrokenCall) else []
                 note = f"The chat model could not check: {error}"
+                if isinstance(error, PromptTooLong):  # the refusal may have named the window
+                    continue
                 break
             calls += completion.calls
             for number, entry in _entries(completion.text, len(waiting)).items():

@@ -10,7 +10,7 @@ from agent.checking.statements import Statement
 from agent.language.sentences import source_sentences
 from agent.language.wording import folded, uncited, unmarked
 from agent.records import CITATION, Claim, Source
-from rag.addresses import without_addresses
+from rag.addresses import ADDRESS, without_addresses
 from rag.tokens import words
 
 WORD_FOR_WORD = "The source says this word for word."
@@ -70,12 +70,15 @@ def _citation_fault(statement: Statement, sources: Sequence[Source]) -> str:
 def _word_for_word(statement: Statement, sources: Sequence[Source]) -> tuple[Source, str] | None:
     """Find the whole sentence that it repeats. A list's item says something else under another lead-in."""
     wanted = folded(without_addresses(statement.words))
+    addresses = [found[0] for found in ADDRESS.finditer(statement.words)]
     for source in sources:
         lead_in = ""
         for sentence in source_sentences(source.text):
             item = unmarked(sentence)
             same_lead_in = folded(statement.lead_in) == folded(lead_in if item != sentence else "")
-            if same_lead_in and folded(without_addresses(uncited(item))) == wanted:
+            # It may leave out a link's address, but not give another.
+            same_links = all(address in item for address in addresses)
+            if same_lead_in and same_links and folded(without_addresses(uncited(item))) == wanted:
                 return source, item
             lead_in = sentence if sentence.endswith(":") else lead_in
     return None

@@ -12,10 +12,7 @@ from rag.documents import Passage
 def section_around(passage: Passage, handbook: Handbook, room: int, onwards: bool = False) -> Source:
     """Return the passage's section as it is in force. One longer than `room` gives the part around, or after, it."""
     whole = _same_section(passage, handbook)
-    at = next((at for at, each in enumerate(whole) if each.text == passage.text), None)
-    if at is None:  # it has lost the sentences that are not in force
-        kept = source_sentences(passage.text)
-        at = next(at for at, each in enumerate(whole) if all(sentence in each.text for sentence in kept))
+    at = _place(passage, whole)
     first = last = at
     room -= _length(whole[at])
     for distance in range(1, len(whole)):
@@ -37,6 +34,18 @@ def passages_of(source: Source, handbook: Handbook) -> list[Passage]:
     return [each for each in _same_section(source, handbook) if not own.isdisjoint(source_sentences(each.text))]
 
 
+def passages_within(source: Source, handbook: Handbook) -> list[Passage]:
+    """Return the passages in force that a source holds whole. Those of a long list all share its lead-in."""
+    current = handbook.still_in_force(passages_of(source, handbook))
+    return [each for each in current if all(line in source.text for line in each.text.split("\n"))]
+
+
+def passage_after(passage: Passage, handbook: Handbook) -> Passage | None:
+    """Return the next passage of its section that is in force."""
+    whole = _same_section(passage, handbook)
+    return next(iter(handbook.still_in_force(whole[_place(passage, whole) + 1 :])), None)
+
+
 def is_in_force(source: Source, handbook: Handbook) -> bool:
     """Whether this handbook, which is one reader's on one day, still says all of it in that section."""
     current = "\n".join(each.text for each in handbook.still_in_force(passages_of(source, handbook)))
@@ -45,6 +54,13 @@ def is_in_force(source: Source, handbook: Handbook) -> bool:
 
 def _same_section(part: Passage | Source, handbook: Handbook) -> list[Passage]:
     return [each for each in handbook.corpus.section(part.file, part.heading) if each.document_id == part.document_id]
+
+
+def _place(passage: Passage, whole: Sequence[Passage]) -> int:
+    if (at := next((at for at, each in enumerate(whole) if each.text == passage.text), None)) is not None:
+        return at
+    kept = source_sentences(passage.text)  # it has lost the sentences that are not in force
+    return next(at for at, each in enumerate(whole) if all(sentence in each.text for sentence in kept))
 
 
 def _length(passage: Passage) -> int:

@@ -19,8 +19,7 @@ _STAFF = rf"""
     permanent=permanent|พนักงานประจำ temporary=(?:temporary|seasonal)(?={_WORKERS})|^temporary$|fixed.term|ชั่วคราว
     contractor=contractor|freelancer|สัญญาจ้าง intern=(?:intern|trainee|apprentice)(?:ship)?|ฝึกงาน
     probationer=probationary(?={_WORKERS})|พนักงานทดลองงาน non_exempt=non.?exempt exempt=exempt
-    salaried=salaried|พนักงานรายเดือน hourly=hourly.(?:staff|employee|worker)|พนักงานรายวัน non_salaried=non-?salaried
-    union=union(?:i[sz]ed)? non_union=non-?union(?:i[sz]ed)? resident=resident non_resident=non-?resident
+    salaried=salaried|พนักงานรายเดือน hourly=hourly.(?:staff|employee|worker)|พนักงานรายวัน
 """
 _KINDS = {kind: f"(?:{words})s?(?![a-z])" for kind, words in (entry.split("=", 1) for entry in _STAFF.split())}
 _HOURS = "full_time part_time"
@@ -43,32 +42,17 @@ _NAMES = {
 _PATTERNS = {
     way: re.compile("|".join(f"(?<![a-z])({name})" for name in names.split())) for way, names in _NAMES.items()
 }
-TENURE = re.compile(
-    r"\b(?:years?|months?)['’]? (?:or more )?(?:of )?(?:\w+ )?(?:service|employment)\b|\b(?:tenure|length of service)\b"
-    r"|\b(?:after|under|over|less than|more than|at least) \w+ years\b|\b\d+ ?(?:[-–]|to) ?\d+ years\b|อายุงาน",
-    re.I,
-)
 _NOT_A_PLACE = r"(?!(?:The|All|Our|Any|New|For|Each|Every|Most|Some|Other|Eligible|If|When|Only|Your|Home|An?)\b)"
-OFFICE = re.compile(
-    rf"\b{_NOT_A_PLACE}[A-Z][\w.]+(?:-based)? (?i:office|branch|site|employees|staff)\b"
-    r"|\b(?i:employees|staff|based|offices?|work(?:ing)?) (?:in|at) (?:the )?[A-Z]\w+"
-    r"|^In [A-Z][\w ]{1,20},|\b(?:Office|Location|Country): \w+"
-    r"|สาขา\S+|สำนักงานใหญ่"
-)
 _SITE = re.compile(rf"\b{_NOT_A_PLACE}([A-Z]\w+) (?i:office|branch|site|plant|campus)\b")
 _USUAL = {"hours": "1", "contract": "1"}  # a rule that names no group is a rule for full-time, permanent staff
 # A rule for one of these is an exception to the rule for everyone.
 _EXCEPTIONS = ("place", "hours", "contract", "carer", "extra")
 
 
-def _staff(kinds: str) -> re.Pattern[str]:
-    """A match's `lastgroup` is its kind."""
-    return re.compile("|".join(f"(?<![a-z])(?P<{kind}>{_KINDS[kind]})" for kind in kinds.split()), re.I)
-
-
-ANY_STAFF = _staff(f"{_HOURS} {_CONTRACTS}")
-SPECIAL_STAFF = _staff("part_time temporary contractor intern")  # a rule for them is not the general rule
-PAIRED_STAFF = _staff(f"{_HOURS} exempt non_exempt salaried non_salaried union non_union resident non_resident")
+# A match's `lastgroup` is its kind.
+ANY_STAFF = re.compile(
+    "|".join(f"(?<![a-z])(?P<{kind}>{_KINDS[kind]})" for kind in f"{_HOURS} {_CONTRACTS}".split()), re.I
+)
 
 
 def groups_in(*texts: str) -> Groups:

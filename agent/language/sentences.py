@@ -5,13 +5,6 @@ from dataclasses import dataclass
 
 from rag.sentences import sentences
 
-EXCEPTION = re.compile(r"\W*(?:unless|except|however|but|otherwise|note|this does not)\b|ยกเว้น|เว้นแต่|ทั้งนี้", re.I)
-# A sentence that opens like this makes no sense without the one before.
-LEANS_BACK = re.compile(
-    r"\W*(?:this|that|these|those|its?|they|such|however|but|otherwise|unless|except|then|after that"
-    r"|if (?:so|not|this|that))\b",
-    re.I,
-)
 BARRED_ROW = re.compile(r"[^|]*\|[^|]*\|")  # as Markdown writes one
 _ROW = re.compile(r"(?!\d+\. )(([^:;]{1,80}): [^;]*); [^:;]{1,80}: ")  # as readers spell one: "Grade: A; Days: 20"
 # Lists keep their marks when they are pasted onto one line. A dash between two numbers is a range.

@@ -83,7 +83,8 @@ def _proposal(reply: str, to_do: list[str] | None) -> Proposal | None:
         return Proposal(to_do if fields["decision"] == "keep" else [], reason, "model")
     topics = [each for each in listed if isinstance(each, str) and each.strip()] if isinstance(listed, list) else []
     tasks = [unmarked(" ".join(storable(topic).split()))[:TASK_CHARS] for topic in topics]
-    return Proposal(tasks, reason, "model") if tasks else None
+    is_emptied = to_do is not None and fields.get("decision") == "change" and listed == []
+    return Proposal(tasks, reason, "model") if tasks or is_emptied else None
 
 
 def _opening(answer: str, room: int) -> str:

@@ -61,10 +61,10 @@ class Execution:
             return Concluded("small_talk", [AnswerPart(kind="conclusion", text=reason)])
         while pending(self._plan):
             yield from self._carry_out([task.status for task in self._plan].index("pending"))
+            if not self._reason_to_stop():
+                yield from self._consult(partial(self._planner.replan, self._request, self._plan))
             if reason := self._reason_to_stop():
                 self._drop_the_rest(reason)
-            else:
-                yield from self._consult(partial(self._planner.replan, self._request, self._plan))
         yield self._progress()
         return self._conclusion()
 
@@ -139,6 +139,7 @@ class Execution:
             task.status, task.answer, task.note = conclusion.outcome, conclusion.answer, conclusion.forced
             self._parts[task.task] = conclusion.parts
             self._claims[index] = conclusion.claims if conclusion.outcome == "answered" else []
+        self._request.concern = situation.concern
         self._calls += sum(len(step.calls) for step in situation.steps)
         yield self._progress()
 

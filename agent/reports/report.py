@@ -45,7 +45,7 @@ class Report:
             "date": self.request.today.isoformat(),
             "summary": summary,
             "sections": sections,
-            "not_covered": "\n".join(gaps) or self._say("no_gaps"),
+            "not_covered": "\n".join(gaps) or self._unfinished() or self._say("no_gaps"),
             "sources": "\n".join(map(self._source_line, cited)) or self._say("no_sources"),
         }
         return "\n\n".join(filter(None, (each.strip("\n") for each in fill(template, values).split("\n\n"))))
@@ -68,10 +68,13 @@ class Report:
         return "\n\n".join(filter(None, [*self._shortfall(), " ".join(filter(None, lines)), "\n".join(points)]))
 
     def _shortfall(self) -> list[str]:
-        unfinished = self._listing("unfinished", "pending", "running", "failed", "needs_detail", "small_talk")
+        unfinished = self._unfinished()
         said = [self._say("incomplete")] if unfinished or self.cut_short else []
         said += filter(None, [self.cut_short, unfinished, self._listing("dropped", "dropped")])
         return [" ".join(said)] if said else []
+
+    def _unfinished(self) -> str:
+        return self._listing("unfinished", "pending", "running", "failed", "needs_detail", "small_talk")
 
     def _key_point(self, index: int) -> str:
         """A model's section opens with its most important claim. Of a quoted section, no rule is put above the rest."""

@@ -7,6 +7,7 @@ from itertools import pairwise
 from agent.answering.finder.key_words import in_handbook_words, stems_of
 from agent.answering.reasoner import Situation
 from agent.language.translator import Translator
+from agent.language.wording import unmarked
 from agent.records import PlanTask
 from agent.reports.plan import Proposal
 from agent.tools.handbook import HandbookTools
@@ -14,6 +15,7 @@ from rag.documents import HEADING_SEPARATOR
 from rag.tokens import term, words
 
 LONGEST_TOPIC = 4  # key words; a longer piece of the request is a sentence
+LONGEST_IN_A_REQUEST = 2  # where the message reads as a request for a report
 
 
 class SectionPlanner:
@@ -26,11 +28,14 @@ class SectionPlanner:
             name for each in self._handbook.passages for name in each.heading.split(HEADING_SEPARATOR)
         )
         titles = {name: stems for name in names if (stems := stems_of(name))}
-        listed = request.asked.partition(":")[2].strip() or request.asked
+        items = [unmarked(line) for line in request.question.splitlines() if unmarked(line) != line]
+        listed = "\n".join(items) or request.asked.partition(":")[2].strip() or request.asked
         pieces = [each.strip(" .?!-*•") for each in re.split(rf"[,;\n]|{re.escape(say('and'))}", listed)]
         pieces = [each for each in pieces if stems_of(each)]
         found = [self._title_for(each, titles, is_listed=len(pieces) > 1) for each in pieces]
-        if not any(found) and any(len(stems_of(each)) > LONGEST_TOPIC for each in pieces):
+        # Searched for as it stands, "a briefing for a new hire" would find whatever shares a word with it.
+        longest = LONGEST_IN_A_REQUEST if request.interpretation.kind == "report" else LONGEST_TOPIC
+        if not any(found) and any(len(stems_of(each)) > longest for each in pieces):
             return Proposal([], say("needs_model"))
         tasks = list(
             dict.fromkeys(name or each[0].upper() + each[1:] for name, each in zip(found, pieces, strict=True))

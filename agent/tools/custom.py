@@ -3,6 +3,7 @@
 import inspect
 import json
 from collections.abc import Callable
+from datetime import date
 from decimal import Decimal
 from typing import Any, get_type_hints
 
@@ -48,6 +49,7 @@ class _Parameter:
             self._adapter: TypeAdapter[Any] = TypeAdapter(annotation)
         except (KeyError, NameError, PydanticUserError):
             raise SettingsError(f"{problem} needs a type such as str, int, Decimal or date. Annotate it.") from None
+        self.is_plain = annotation in (str, int, float, bool, Decimal, date)
         self.type_name = annotation.__name__ if isinstance(annotation, type) else str(annotation).replace("typing.", "")
 
     def read(self, value: Any) -> Any:
@@ -69,6 +71,8 @@ def _given(text: str, parameters: list[_Parameter], shape: str) -> dict[str, Any
     except (ValueError, RecursionError):
         given = None
     names = {parameter.name for parameter in parameters}
+    if len(parameters) == 1 and parameters[0].is_plain and isinstance(given, dict) and len(given) == 1:
+        return dict(zip(names, given.values(), strict=True))  # the model was told no name, so it made one up
     if len(parameters) == 1 and not (isinstance(given, dict) and given.keys() == names):
         return {parameters[0].name: text.strip()}
     if not isinstance(given, dict):

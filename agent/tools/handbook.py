@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from agent.errors import ToolError
 from agent.handbook.handbook import Handbook
-from agent.handbook.sections import passages_of, section_around
+from agent.handbook.sections import passage_after, passages_within, section_around
 from agent.language.wording import folded, title
 from agent.llm.prompt import room_for_prompt
 from agent.prompts import step as prompts
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 SECTION_CHARS = 3000  # of one search result
 MOST_CHARS = 14_000  # of one observation, however large the model's window
 MOST_QUERIES = 8
+MOST_READ = 40  # sections under one heading
 HITS = 5  # for each query
 WEAK_COSINE = 0.35
 
@@ -39,6 +40,7 @@ class HandbookTools:
         self._window = window
         self._found: dict[str, Found] = {}
         self._sections: dict[tuple[str, str, str], list[Source]] = {}
+        self._read_texts: set[str] = set()
 
     @cached_property
     def room(self) -> int:
@@ -74,7 +76,9 @@ class HandbookTools:
             return ToolResult(f"No passage in the handbook matches these words{remarks}.")
         findings = self._fitting(self._findings(hits))
         # Each office's own rule is added whatever the room, or the general one would pass for theirs.
-        findings += self._findings(self.handbook.for_other_labels(queries[0], hits[: len(findings)]), findings)
+        for query, found in zip(queries, results, strict=True):
+            shown = [hit for hit in found.hits if any(self.section_of(hit.passage) is each.source for each in findings)]
+            findings += self._findings(self.handbook.for_other_labels(query, shown), findings)
         weak = [prompts.WEAK_MATCH.format(query=query) for query in queries if _is_weak(self.found(query))]
         summary = f"{_count(len(findings))}; best: {hits[0].passage.heading}{remarks}"
         return ToolResult("\n".join([*weak, *_on_labels(findings)]), summary, findings)
@@ -82,22 +86,16 @@ class HandbookTools:
     def read_section(self, text: str) -> ToolResult:
         name = text.strip().strip("[]")
         source = next((each for each in self._sources if str(each.n) == name and each.kind == "handbook"), None)
-        if (
-            source
-            and source.is_excerpt
-            and (passages := self.handbook.still_in_force(passages_of(source, self.handbook)))
-        ):
-            section = section_around(passages[0], self.handbook, self.room)
-            if len(source.text) > self.room // 2:  # it was read this way before
-                section = section_around(passages[-1], self.handbook, self.room, onwards=True)
-            return ToolResult(summary=f"Read on in {source.heading}", findings=[Finding(section)])
+        if source and source.is_excerpt and (shown := passages_within(source, self.handbook)):
+            return self._read_on(source, shown)
         if source:
             passages = [each for each in self._openings if each.file == source.file and _is_under(each, source.heading)]
         else:
             passages = self.sections_named(name)
+        passages = self._compared(passages)
         if not passages:
             raise ToolError(f"There is no source or heading “{name[:80]}”. {LIST_SECTIONS} gives the headings.")
-        findings = self._fitting(Finding(section_around(each, self.handbook, self.room)) for each in passages)
+        findings = self._fitting(Finding(self._read(each)) for each in passages[:MOST_READ])
         unread = "; ".join(each.heading for each in passages[len(findings) :])[: self.room // 4]
         lines = [*_on_labels(findings), *([f"There was no room for: {unread}"] if unread else [])]
         return ToolResult("\n".join(lines), f"Read {_count(len(findings))}: {title(passages[0].heading)}", findings)
@@ -120,6 +118,26 @@ class HandbookTools:
         wanted = folded(HEADING_SEPARATOR.join(part.strip() for part in name.rpartition(" | ")[2].split(">")))
         under = [each for each in self._openings if wanted and f">{wanted}>" in f">{folded(each.heading)}>"]
         return under or [each for each in self._openings if folded(each.file) == wanted]
+
+    def _compared(self, openings: Sequence[Passage]) -> list[Passage]:
+        """In a large handbook, a passage that no search has met may still hold a replaced sentence."""
+        sections = (self.handbook.corpus.section(each.file, each.heading) for each in openings[:MOST_READ])
+        compared = [first for each in sections for first in self.handbook.still_in_force(each)[:1]]
+        return [*compared, *openings[MOST_READ:]]
+
+    def _read(self, passage: Passage, onwards: bool = False) -> Source:
+        section = section_around(passage, self.handbook, self.room, onwards)
+        self._read_texts.add(section.text)
+        return section
+
+    def _read_on(self, source: Source, shown: Sequence[Passage]) -> ToolResult:
+        """Widen a search's excerpt, or go on from the end of a part that was read."""
+        summary = f"Read on in {source.heading}"
+        if source.text not in self._read_texts and (wider := self._read(shown[0])).text != source.text:
+            return ToolResult(summary=summary, findings=[Finding(wider)])
+        if following := passage_after(shown[-1], self.handbook):
+            return ToolResult(summary=summary, findings=[Finding(self._read(following, onwards=True))])
+        return ToolResult(f"Source {source.n} reaches the end of its section. Give its heading to read the beginning.")
 
     @cached_property
     def _openings(self) -> list[Passage]:

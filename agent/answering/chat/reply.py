@@ -8,7 +8,7 @@ from agent.answering.reasoner import Decision
 from agent.language.wording import storable
 from agent.llm.json_reply import objects_in, without_thinking
 from agent.prompts import step as prompts
-from agent.records import ENDINGS, SEARCH_HANDBOOK, Concern
+from agent.records import BUILT_IN_TOOLS, ENDINGS, SEARCH_HANDBOOK, Concern
 
 _CITATION_LIST = re.compile(r"\[(\d{1,3}(?:, ?\d{1,3}){1,20})\]")
 
@@ -16,13 +16,17 @@ _CITATION_LIST = re.compile(r"\[(\d{1,3}(?:, ?\d{1,3}){1,20})\]")
 def read_decision(reply: str, cut_short: bool = False) -> Decision:
     """Return the decision, or one with a `mistake` to send back."""
     text = without_thinking(reply).strip().removeprefix("```json").strip("`\n ")
-    found = [(start, each) for start, each in objects_in(text) if isinstance(each, dict) and each.get("action")]
+    objects = list(objects_in(text))
+    found = [(start, each) for start, each in objects if isinstance(each, dict) and each.get("action")]
     # What follows an opening object is invented. After prose, an object counts only if it is no draft among others.
-    is_plain = found and (found[0][0] == 0 or (len(found) == 1 and text.endswith("}") and not cut_short))
-    if not is_plain:
+    is_alone = len(found) == 1 and all(isinstance(each, dict) for _, each in objects)
+    if not (found and (found[0][0] == 0 or (is_alone and text.endswith("}") and not cut_short))):
         return Decision("", "", "", "model", mistake=prompts.CUT_SHORT if cut_short else prompts.NO_DECISION)
     fields = found[0][1]
     action, given = _text(fields["action"]).lower(), fields.get("input")
+    # A program's own tool reads its input by the names of its parameters.
+    if action in (*ENDINGS, *BUILT_IN_TOOLS) and isinstance(given, dict) and len(given) == 1:
+        (given,) = given.values()
     if action in ENDINGS:
         answer = _text(fields.get("answer")) or _text(given)
         given = _CITATION_LIST.sub(lambda listed: "".join(f"[{n.strip()}]" for n in listed[1].split(",")), answer)
@@ -40,9 +44,7 @@ def read_decision(reply: str, cut_short: bool = False) -> Decision:
 
 
 def _text(value: Any) -> str:
-    """A tool's input may come as JSON where a string was asked for. An object with one field stands for its value."""
-    if isinstance(value, dict) and len(value) == 1:
-        (value,) = value.values()
+    """A tool's input may come as JSON where a string was asked for."""
     if isinstance(value, dict | list):
         return storable(json.dumps(value, ensure_ascii=False, default=str)) if value else ""
     return "" if value is None else storable(str(value)).strip()

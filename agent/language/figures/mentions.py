@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from agent.language.figures.figure import Figure
@@ -11,7 +11,7 @@ from agent.language.figures.read import figures
 from agent.language.figures.units import PERIOD_ANYWHERE, PERIODS
 from agent.language.sentences import BARRED_ROW, statements
 from agent.language.wording import plain_text
-from agent.records import Input, Source
+from agent.records import Source
 from rag.tokens import terms
 
 LABEL = re.compile(r"([^\d;|,:]+): $")  # as in a spreadsheet's row: "Days of leave: 20"
@@ -26,38 +26,16 @@ CLAUSE_BREAKS = [
         r"\b(?:to|until|versus|plus|with)\b|(?<=\D) (?=[\u0e01-\u0e4e])",
     )
 ]
-IN_SENTENCE, IN_PASSAGE = 0.4, 0.2  # what a word counts for outside the figure's own clause
 
 
 @dataclass(eq=False)
 class Mention:
     figure: Figure  # its places are within the sentence
     sentence: str
-    source: int | None
     clause: set[str]
-    nearby: set[str]  # the sentence's words
-    around: set[str]  # those of the heading and the sentences on either side
-    row: list["Mention"] = field(default_factory=list, repr=False)  # all the mentions of its sentence
-    is_today: bool = False  # it stands in no text
-
-    @property
-    def phrase(self) -> str:
-        return self.sentence[slice(*self.figure.phrase)]
-
-    @property
-    def input(self) -> Input:
-        quote = "" if self.source is None else self.sentence
-        return Input(figure=self.figure.text, source=self.source, quote=quote, is_today=self.is_today)
-
-    def weight(self, word: str) -> float:
-        return 1 if word in self.clause else IN_SENTENCE if word in self.nearby else IN_PASSAGE * (word in self.around)
-
-    def fit(self, other: "Mention") -> float:
-        """How far the other's words are this one's."""
-        return sum(self.weight(word) * other.weight(word) for word in self.nearby)
 
 
-def mentions_in(sentence: str, source: int | None = None, around: set[str] | None = None) -> list[Mention]:
+def mentions_in(sentence: str) -> list[Mention]:
     found = figures(sentence)
     if not found:
         return []
@@ -71,24 +49,15 @@ def mentions_in(sentence: str, source: int | None = None, around: set[str] | Non
         start, cut = (cuts[bisect_left(cuts, figure.start + 1) - 1] for figure in (one, following))
         if start < cut and one.comparable_to(following) and not plain[cut : following.phrase[0]].strip():
             clauses[cut] |= _words(plain[start : _shared_until(plain, one, following)])
-    nearby = set().union(*clauses.values())
-    around = set(around or ())
-    row: list[Mention] = []
-    for figure in found:
-        clause = clauses[cuts[bisect_left(cuts, figure.start + 1) - 1]]
-        row.append(Mention(figure, sentence, source, clause, nearby, around, row))
-    return row
+    return [Mention(figure, sentence, clauses[cuts[bisect_left(cuts, figure.start + 1) - 1]]) for figure in found]
 
 
 def mentions_of(source: Source) -> Iterator[Mention]:
-    heading = _words(source.heading)
-    before: set[str] = set()
     columns: list[str] = []
-    last: list[Mention] = []
     for line in source.text.splitlines():
         is_row = BARRED_ROW.match(line)
         for sentence in statements(line):
-            row = mentions_in(sentence, source.n, heading | before)
+            row = mentions_in(sentence)
             if is_row and columns:
                 _label_cells(row, sentence, columns)
             for mention in row:
@@ -96,13 +65,7 @@ def mentions_of(source: Source) -> Iterator[Mention]:
                     _take_unit(mention, label[1])
             _share_period(row, sentence)
             yield from row
-            if not row:
-                before = _words(sentence[-400:]) or before
-                if last:  # the sentence after a figure often explains it; the row shares this set
-                    last[0].around.update(before)
-            last = row
         columns = (columns or line.strip().split("|")) if is_row else []
-    yield from mentions_in(source.heading, source.n)
 
 
 def _share_period(row: list[Mention], sentence: str) -> None:

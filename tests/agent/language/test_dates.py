@@ -1,14 +1,12 @@
-"""Documents, claims and sums read a date alike."""
+"""Documents and sums read a date alike."""
 
 from datetime import date
 
 import pytest
 
-from agent.checking.figures import check_figures
 from agent.errors import ToolError
 from agent.language.dates import read_date
 from agent.language.figures import figures
-from agent.records import Source
 from agent.tools.calculator import evaluate
 
 
@@ -39,33 +37,20 @@ def test_a_day_that_does_not_exist_is_flagged(typed):
     assert "not a day of the calendar" in read_date(typed).problem
 
 
-@pytest.mark.parametrize(
-    ("claimed", "stated", "agrees"),
-    [
-        ("03/04/2026", "03/04/2026", True),
-        ("3/4/2026", "03/04/2026", True),
-        ("2026", "03/04/2026", True),
-        ("4 April 2026", "04/04/2026", True),
-        ("04/03/2026", "03/04/2026", False),
-        ("03/04/2027", "03/04/2026", False),
-        ("April 2026", "03/04/2026", False),
-        ("3 April 2026", "03/04/2026", False),
-        ("4 March 2026", "03/04/2026", False),
-        ("03/04/2026", "3 April 2026", False),
-        ("03/04/2026", "4 March 2026", False),
-    ],
-)
-def test_an_ambiguous_date_in_a_claim_matches_only_itself(claimed, stated, agrees):
-    result = check_figures(f"The deadline is {claimed}.", [Source(n=1, text=f"The deadline is {stated}.")])
-    assert result.failed != agrees
-
-
-@pytest.mark.parametrize("typed", ["2026-12-25", "25/12/2026", "25 December 2026"])
-def test_a_date_in_a_sum_is_traced_to_the_question(typed):
-    source, sums = Source(n=1, text="Probation lasts 90 days."), [(f"{typed} + 90 days", "")]
-    assert check_figures("It ends on 25 March 2027.", [source], f"I started on {typed}.", sums).status == "derived"
-
-
 @pytest.mark.parametrize(("expression", "value"), [("20-5-10", 5), ("2400/12-5", 195), ("10-5-1500", -1495)])
 def test_a_sum_is_not_taken_for_a_date(expression, value):
     assert evaluate(expression) == value
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "agrees"),
+    [
+        ("3/4/2026", "03/04/2026", True),
+        ("4 April 2026", "04/04/2026", True),
+        ("04/03/2026", "03/04/2026", False),
+        ("3 April 2026", "03/04/2026", False),
+        ("4 March 2026", "03/04/2026", False),
+    ],
+)
+def test_an_ambiguous_date_matches_only_itself(one, other, agrees):
+    assert figures(one)[0].same_as(figures(other)[0]) == agrees

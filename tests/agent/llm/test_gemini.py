@@ -72,9 +72,9 @@ def test_each_fault_has_its_message(reply, says, requests):
 
 
 def test_the_minute_limit_is_waited_out(pauses):
-    with ModelServer(quota("PerMinute"), decision("final_answer", f"It is {KEY}")) as server:
+    with ModelServer(quota("PerMinute"), decision("final_answer", "15 days [1].", f"It is {KEY}")) as server:
         run = reason(model_at(server), search_first=True)
-    assert (pauses, len(run.calls), run.answer) == ([7], 2, "It is [key hidden]")
+    assert (pauses, len(run.calls), run.steps[1].thought) == ([7], 2, "It is [key hidden]")
 
 
 @pytest.mark.parametrize(

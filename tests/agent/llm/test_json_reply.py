@@ -1,17 +1,18 @@
 """Decisions, plans and verdicts are found in a reply alike."""
 
+import json
+
 import pytest
 
 from agent.answering.chat.reply import read_decision
-from agent.checking.judge import _entries
-from agent.llm.json_reply import objects_in, thinking_in, whole_values_in
-from agent.reports.reply import read_plan
+from agent.checking.chat_judge import _entries
+from agent.llm.json_reply import objects_in, thinking_in
+from agent.reports.chat_planner import _proposal
 
 
 def reply(text):
-    return (
-        f'{{"Action": "calculate", "Input": "{text}", "Tasks": ["{text}"], "Verdict": "supported", "Quote": "{text}"}}'
-    )
+    fields = {"Action": "calculate", "Input": text, "Topics": [text], "Claim": 1, "Verdict": "supported", "Quote": text}
+    return json.dumps(fields)
 
 
 @pytest.mark.parametrize("text", ["pay", "the </think> tag"])
@@ -19,7 +20,7 @@ def reply(text):
     "wrapped",
     [
         "RIGHT",
-        "Here:\n```json\nRIGHT\n```\nDone.",
+        "Here:\n```json\nRIGHT\n```",
         "<think>WRONG</think>RIGHT",
         "<thinking>WRONG</thinking>RIGHT",
         "WRONG\n</think>\nRIGHT",
@@ -28,7 +29,7 @@ def reply(text):
 )
 def test_the_json_is_found_after_thinking_and_among_prose(wrapped, text):
     written = wrapped.replace("RIGHT", reply(text)).replace("WRONG", reply("wrong"))
-    assert read_decision(written).input == read_plan(written).tasks[0] == _entries(written, 1)[1]["quote"] == text
+    assert read_decision(written).input == _proposal(written, None).tasks[0] == _entries(written, 1)[1]["quote"] == text
 
 
 @pytest.mark.parametrize(
@@ -47,15 +48,14 @@ def test_thinking_is_read_closed_or_open(written, thinking):
 @pytest.mark.parametrize("tag", ["<think>", "<thinking>"])
 def test_thinking_that_never_ends_gives_nothing(tag):
     written = f"{tag}{reply('wrong')}"
-    assert read_decision(written).mistake and not read_plan(written) and not _entries(written, 1)
+    assert read_decision(written).mistake and not _proposal(written, None) and not _entries(written, 1)
 
 
 def test_a_number_keeps_its_spelling_and_is_no_task():
     assert read_decision('{"action": "calculate", "input": 1.50}').input == "1.50"
-    assert read_plan('[{"step": 1, "text": "Leave"}]').tasks == ["Leave"]
+    assert _proposal('{"topics": [1, "Leave"]}', None).tasks == ["Leave"]
 
 
-def test_a_reply_cut_short_has_whole_objects_but_no_whole_value():
+def test_a_reply_cut_short_still_has_its_whole_objects():
     text = '[{"a": "b"}, {"a": "c'
     assert list(objects_in(text)) == [(1, {"a": "b"}), (13, '{"a": "c')]
-    assert not list(whole_values_in(text))

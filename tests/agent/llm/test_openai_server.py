@@ -33,9 +33,11 @@ def test_a_question_goes_to_this_server_alone_with_no_other_key(monkeypatch):
     assert request.body["temperature"] == 0
     assert request.body["response_format"]["json_schema"]["schema"]["required"] == [
         "thought",
+        "concern",
         "action",
         "input",
         "answer",
+        "sums",
     ]
     assert request.messages == [(message.role, message.content) for message in run.calls[1].messages]
     assert min(run.calls[1].input_tokens, run.calls[1].output_tokens) > 0
@@ -104,7 +106,7 @@ def test_a_server_that_has_stopped():
     ],
 )
 def test_five_long_observations_fit_a_window_of_2048(pages, overflow, refusals):
-    script = [*(decision("search_context", f"leave {n}") for n in range(5)), ANSWER]
+    script = [*(decision("search_context", f"leave {n}") for n in range(5)), decision("final_answer", "Policy [1].")]
 
     def reply(request):
         return overflow if sum(len(text) for _, text in request.messages) / 4 > 2048 else script.pop(0)
@@ -116,4 +118,4 @@ def test_five_long_observations_fit_a_window_of_2048(pages, overflow, refusals):
     assert "Today is" in rules
     assert question == ("user", QUESTION)
     assert "leave 4.0" in newest
-    assert "trimmed" in run.steps[-1].notes[0]
+    assert "trimmed" in run.steps[-2].notes[0]

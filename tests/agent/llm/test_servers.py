@@ -208,12 +208,12 @@ def test_groq_413_shortens_the_prompt():
     too_large = error(413, "Request too large for model `x` on tokens per minute (TPM): Limit 2000, Requested 3000")
 
     def reply(request):
-        return too_large if len(str(request.messages)) / 4 > 2000 else decision("final_answer", "15 days [1].")
+        return too_large if len(str(request.messages)) / 4 > 2000 else decision("final_answer", "Rule [1].")
 
     pages = {"/v1/models": {"data": [{"id": "stand-in", "context_window": 131072}]}}
     with ModelServer(reply, pages=pages) as server:
         run = reason(model_at(server), search_first=True, passages=lambda _: [f"{n} Rule. " * 300 for n in range(5)])
-        assert (run.answer, len(server.requests), model_at(server).window()) == ("15 days [1].", 2, 2000)
+        assert (run.answer, len(server.requests), model_at(server).window()) == ("Rule [1].", 2, 2000)
 
 
 @pytest.mark.parametrize(

@@ -7,25 +7,34 @@ from agent.desk import Desk
 from agent.errors import BrokenCall
 from agent.events import Acting, Progressed
 from agent.insights.exports import export_runs, read_log
-from agent.records import now
-from agent.reports import execute, task
-from agent.reports.base import MAX_TASKS
-from agent.reports.reply import read_plan
+from agent.records import CITATION, now
+from agent.reports import execute
+from agent.reports.plan import MAX_TASKS
 from agent.request import Request
 from agent.settings import load_settings
 from agent.viewer import LOCAL_USER
 from tests.support.desks import ScriptableDesk, at
 from tests.support.model_server import ModelServer
-from tests.support.scripted import ScriptedModel, decision
+from tests.support.scripted import ScriptedModel, decision, verdicts
 
 ANNUAL = "Full-time employees get 15 days of paid annual leave a year"
 OVERTIME = "Overtime needs prior approval from your supervisor"
-KEEP = json.dumps({"reason": "Nothing new.", "decision": "keep", "tasks": []})
-NOTHING = decision("not_covered", "The handbook is silent.")
+KEEP = json.dumps({"reason": "Nothing new.", "decision": "keep", "topics": []})
+NOTHING = decision("not_covered")
 
 
 def plan(*tasks, reason="One task for each topic."):
-    return json.dumps({"reason": reason, "tasks": tasks})
+    return json.dumps({"reason": reason, "topics": tasks})
+
+
+def says(sentence, topic=""):
+    """The two steps of a task: it reads the topic's section, and cites that."""
+
+    def answer(request):
+        shown = request.messages[-1][1] if hasattr(request, "messages") else request[-1].content
+        return decision("final_answer", f"{sentence} {CITATION.search(shown)[0]}.")
+
+    return decision("read_section", topic or {ANNUAL: "Annual leave", OVERTIME: "Overtime"}[sentence]), answer
 
 
 def statuses(run):
@@ -46,25 +55,9 @@ def report(desk):
     return report
 
 
-@pytest.fixture
-def says(desk):
-    """An answer that cites its passage by the number that it has in a run of annual leave, then overtime."""
-    seen = list(
-        dict.fromkeys(
-            hit.passage for query in ("Annual leave", "Overtime") for hit in at(desk).documents.handbook().search(query)
-        )
-    )
-
-    def says(sentence, source=""):
-        n = next(n for n, passage in enumerate(seen, 1) if (source or sentence) in passage.text)
-        return decision("final_answer", f"{sentence} [{n}].")
-
-    return says
-
-
-def test_a_plan_changes_after_a_task_and_the_next_task_gets_its_result(report, says):
+def test_a_plan_changes_after_a_task_whose_result_the_planner_sees(report):
     change = plan("Overtime", reason="Overtime matters more.")
-    run = report(plan("Annual leave", "Smoking"), says(ANNUAL), change, says(OVERTIME), KEEP)
+    run = report(plan("Annual leave", "Smoking"), *says(ANNUAL), change, *says(OVERTIME), KEEP)
     assert statuses(run) == [("Annual leave", "answered"), ("Smoking", "dropped"), ("Overtime", "answered")]
     (changed,) = [step for step in run.steps if step.action == "change_plan"]
     assert (changed.thought, changed.summary) == ("Overtime matters more.", "Added: Overtime. Dropped: Smoking.")
@@ -73,19 +66,13 @@ def test_a_plan_changes_after_a_task_and_the_next_task_gets_its_result(report, s
     assert ANNUAL in asked.content.split("<observation>")[1] and ANNUAL not in rules.content
     assert [source.n for source in run.sources] == list(range(1, len(run.sources) + 1))
     assert [run.source(claim.source).heading.split(" > ")[1] for claim in run.claims] == ["Annual leave", "Overtime"]
-    assert (run.outcome, run.model_calls) == ("answered", 5)
+    assert (run.outcome, run.model_calls) == ("answered", 7)
 
 
-def test_a_malformed_plan_is_asked_for_again(report, says):
-    run = report('{"tasks": ["Annual', plan("Annual leave"), says(ANNUAL), KEEP)
+def test_a_malformed_plan_is_asked_for_again(report):
+    run = report('{"topics": ["Annual', plan("Annual leave"), *says(ANNUAL), KEEP)
     assert statuses(run) == [("Annual leave", "answered")]
     assert (run.steps[0].by, len(run.steps[0].calls)) == ("model", 2)
-
-
-def test_after_two_malformed_plans_quote_mode_plans(report, says):
-    run = report("Sure!", "{}", says(ANNUAL), "What?", "What?", says(OVERTIME), KEEP)
-    assert statuses(run) == [("Annual leave", "answered"), ("Overtime", "answered")]
-    assert run.steps[0].by == "rules" and "quote mode made this plan" in run.steps[0].notes[0]
 
 
 def endless():
@@ -102,19 +89,20 @@ def test_a_planner_that_never_stops_meets_the_limit_of_calls(report, monkeypatch
     monkeypatch.setattr(execute, "MAX_MODEL_CALLS", 7)
     run = report(*endless())
     assert run.model_calls == len(report.model.requests) == 7
-    assert task.CALL_LIMIT in run.answer
+    assert execute.CALL_LIMIT in run.answer
 
 
-def test_a_planner_that_repeats_itself_ends(report, says):
-    run = report(plan("Annual leave"), says(ANNUAL), plan("annual leave."))
+def test_a_planner_that_repeats_itself_ends(report):
+    run = report(plan("Annual leave"), *says(ANNUAL), plan("annual leave."))
     assert statuses(run) == [("Annual leave", "answered")] and not run.forced
 
 
-def test_a_failed_task_keeps_the_finished_ones(report, says):
-    run = report(plan("Annual leave", "Overtime", "Bonus", "Smoking"), says(ANNUAL), BrokenCall("The quota is spent."))
+def test_a_failed_task_keeps_the_finished_ones(report):
+    run = report(plan("Annual leave", "Overtime", "Bonus", "Smoking"), *says(ANNUAL), BrokenCall("The quota is spent."))
     assert [task.status for task in run.plan] == ["answered", "failed", "failed", "dropped"]
     assert run.plan[1].note == "The quota is spent."
     assert ANNUAL in run.answer and "Not finished: Overtime; Bonus." in run.answer
+    assert "Every topic" not in run.answer
 
 
 def test_a_run_whose_every_task_fails_has_failed(report):
@@ -122,40 +110,41 @@ def test_a_run_whose_every_task_fails_has_failed(report):
     assert (run.outcome, run.error, run.answer) == ("failed", "The quota is spent.", "")
 
 
-def test_an_unverified_draft_and_a_planners_figure_stay_out(report, says):
-    wrong = says(ANNUAL.replace("15", "45"), source=ANNUAL)
-    run = report(plan("Annual leave (45)"), wrong, wrong, KEEP)
+def test_an_unverified_draft_and_a_planners_figure_stay_out(report):
+    read, wrong = says(ANNUAL.replace("15", "45"), "Annual leave")
+    run = report(plan("Annual leave (45)"), read, wrong, verdicts(("contradicted", ANNUAL)), wrong, KEEP)
     assert run.corrections and not run.draft
     assert "45" not in run.answer and ANNUAL in run.answer
-    assert {claim.verdict for claim in run.claims} == {"supported"}
+    assert (run.outcome, run.claims) == ("unverified", [])
 
 
-def test_stop_keeps_a_report_of_the_finished_tasks(report, desk, says):
+def test_stop_keeps_a_report_of_the_finished_tasks(report, desk):
     def stop_in_second_task(event):
         if isinstance(event, Acting) and event.step.task == 1:
             desk.store.interrupt(LOCAL_USER, desk.store.page(LOCAL_USER)[0].id)
 
-    run = report(plan("Annual leave", "Overtime", "Bonus"), says(ANNUAL), KEEP, on_event=stop_in_second_task)
+    run = report(plan("Annual leave", "Overtime", "Bonus"), *says(ANNUAL), KEEP, on_event=stop_in_second_task)
     assert (run.outcome, [task.status for task in run.plan]) == ("interrupted", ["answered", "interrupted", "pending"])
     assert ANNUAL in run.answer and "Not finished: Overtime; Bonus." in run.answer
-    assert run.source(run.claims[0].source).cited and len(report.model.requests) == 3
+    assert run.source(run.claims[0].source).cited and len(report.model.requests) == 5
 
 
-def test_a_killed_process_leaves_a_report_and_no_running_task(report, desk, says, monkeypatch):
+def test_a_killed_process_leaves_a_report_and_no_running_task(report, desk, monkeypatch):
     def die(event):
         if isinstance(event, Progressed) and event.plan[1].status == "running":
             raise SystemExit
 
     with pytest.raises(SystemExit):
-        report(plan("Annual leave", "Overtime"), says(ANNUAL), KEEP, on_event=die)
+        report(plan("Annual leave", "Overtime"), *says(ANNUAL), KEEP, on_event=die)
     monkeypatch.setattr("agent.store.rows.now", lambda: now() + timedelta(minutes=1))
     (run,) = desk.store.runs(LOCAL_USER)
     assert [task.status for task in run.plan] == ["answered", "interrupted"] and ANNUAL in run.answer
 
 
-def test_a_plan_goes_through_the_real_client_and_survives_a_log(home, says):
-    with ModelServer(plan("Annual leave", "Smoking"), says(ANNUAL), plan()) as server:
-        run = at(Desk(load_settings({"POLICYDESK_HOME": str(home), **server.environ()}))).ask(
+def test_a_plan_goes_through_the_real_client_and_survives_a_log(home):
+    emptied, settings = json.dumps({"decision": "change", "topics": []}), {"POLICYDESK_LOCAL_MODELS": "off"}
+    with ModelServer(plan("Annual leave", "Smoking"), *says(ANNUAL), emptied) as server:
+        run = at(Desk(load_settings({"POLICYDESK_HOME": str(home), **settings, **server.environ()}))).ask(
             Request("Leave", mode="plan")
         )
     (read,) = read_log("".join(export_runs([run], "md")).encode(), "log.md")
@@ -164,35 +153,14 @@ def test_a_plan_goes_through_the_real_client_and_survives_a_log(home, says):
     assert [step.task for step in read.steps] == [step.task for step in run.steps]
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        '["Leave", "Pay"]',
-        '{"Steps": ["1. Leave", "2. Pay"]}',
-        'Here it is:\n```json\n{"tasks": [{"id": 1, "task": "Leave"}, {"description": "Pay"}]}\n```',
-        '<think>["No"]</think>{"plan": {"tasks": ["Leave", "", "Pay"]}}',
-    ],
-)
-def test_the_obvious_shapes_of_a_plan_are_read(text):
-    assert read_plan(text).tasks == ["Leave", "Pay"]
+@pytest.mark.parametrize("text", ["Sure!", "{}", '{"topics": [1, 2]}', '{"topics": ["Annual leave", "Ov'])
+def test_a_plan_that_cannot_be_read_twice_fails_the_run(report, text):
+    run = report(text)
+    assert (run.outcome, run.model_calls) == ("failed", 2) and "plan could not be read" in run.error
 
 
-@pytest.mark.parametrize("text", ["", "See [1].", '{"tasks": [1, 2]}', '{"tasks": [{"task": "A"}, {"ta'])
-def test_anything_else_is_no_plan(text):
-    assert read_plan(text) is None
-
-
-def test_topics_are_asked_for_beside_those_that_rules_found_and_each_is_told_the_request(report, says):
-    run = report(json.dumps({"reason": "One.", "topics": ["Annual leave"]}), says(ANNUAL), KEEP)
-    assert statuses(run) == [("Annual leave", "answered")]
+def test_the_planner_sees_the_contents_and_each_task_the_request(report):
+    run = report(plan("Annual leave"), *says(ANNUAL), KEEP)
     planning, writing = (request[-1].content for request in report.model.requests[:2])
-    assert "annual leave; overtime" in planning.lower() and "topics" in report.model.schemas[0]["required"]
-    assert run.question in writing and all(source.text in writing for source in run.sources)
-
-
-def test_a_section_keeps_what_holds_but_not_on_a_topic_that_the_handbook_lacks(report):
-    holds = "Maternity leave is 120 days for each pregnancy, and is arranged through HR"
-    draft = decision("final_answer", f"{holds}. Leave pays 9,000 baht.")
-    run = report(plan("Leave", "Unused lockers"), draft, draft, KEEP, draft, draft, KEEP)
-    assert holds in run.plan[0].answer and "left it out" in run.plan[0].answer and "9,000" not in run.answer
-    assert "left it out" not in run.plan[1].answer
+    assert "Leave > Ordination leave" in planning and run.question in planning and run.question in writing
+    assert f"- **Annual leave**: {ANNUAL}. [1]" in run.answer

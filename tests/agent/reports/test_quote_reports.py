@@ -4,7 +4,6 @@ import pytest
 from docx import Document
 from markdown_it import MarkdownIt
 
-from agent.answering.topics import is_broad, topics
 from agent.desk import Desk
 from agent.errors import InputError
 from agent.insights.exports.report import report_docx, report_markdown
@@ -32,16 +31,6 @@ def test_each_topic_gets_a_whole_section_and_a_missing_one_is_named():
     assert cited == {claim.source for claim in run.claims} == {source.n for source in run.sources if source.cited}
 
 
-def test_the_kinds_that_the_first_task_finds_become_tasks(tmp_path):
-    (tmp_path / "docs").mkdir()
-    sections = {"Study leave": "You get 4 days.", "Garden leave": "It lasts 9 weeks.", "Asking for leave": "Ask HR."}
-    (tmp_path / "docs/a.md").write_text("# Leave\n" + "".join(f"## {k}\n{v}\n" for k, v in sections.items()))
-    run = report("find our kinds of leave, then explain each", docs=tmp_path / "docs")
-    assert run.steps[0].input == "Find the kinds of leave"
-    assert [task.task for task in run.plan[1:]] == ["Study leave", "Garden leave"]
-    assert "9 weeks" in run.plan[2].answer and "4 days" not in run.plan[2].answer
-
-
 def test_a_thai_request_gets_a_thai_report():
     run = report("ช่วยสรุปเรื่องลาป่วยและโบนัส")
     assert "## สรุป" in run.answer and "30 days" in run.plan[0].answer and "December" in run.plan[1].answer
@@ -51,34 +40,6 @@ def test_a_thai_request_gets_a_thai_report():
 def test_small_talk_and_accounts_of_harm_go_the_ordinary_way(message):
     run = report(message)
     assert (run.mode, run.plan) == ("react", []) and run.answer
-
-
-@pytest.mark.parametrize(
-    ("request_", "expected"),
-    [
-        ("Summarise leave, overtime & the bonus for new managers. Keep it short.", ["Leave", "Overtime", "Bonus"]),
-        ("I need a guide covering:\n- sick leave\n- bribery and gifts", ["Sick leave", "Bribery and gifts"]),
-        ("Write a leave and overtime report", ["Leave", "Overtime"]),
-        ("How long is lunch? Can I work from home?", ["How long is lunch?", "Can I work from home?"]),
-        ("What kinds of leave do we have? Explain each.", ["Find the kinds of leave"]),
-        ("What types of insurance are there, and explain each one", ["Find the kinds of insurance"]),
-        ("Can you give me an overview of our policies on pay, leave and pay?", ["Pay", "Leave"]),
-        ("Summarise the whole handbook", []),
-        ("Draft a memo for the night crew about forklifts and ear defenders", ["Forklifts", "Ear defenders"]),
-        ("Office hours and smoking", ["Office hours", "Smoking"]),
-        ("How long is lunch, and who approves overtime?", ["How long is lunch", "Who approves overtime?"]),
-        ("สรุปการลาแต่ละประเภท", ["หาประเภทของการลา"]),
-    ],
-)
-def test_topics(request_, expected):
-    assert topics(request_, ["Bribery and gifts"]) == expected
-
-
-def test_only_a_broad_request_is_offered_a_report():
-    assert is_broad("Write a briefing on leave") and is_broad("Explain leave, overtime and reviews")
-    assert not any(
-        map(is_broad, ["How do I report harassment?", "Do I need a note for sick leave?", "How do I make a report?"])
-    )
 
 
 def test_a_template_from_the_settings_or_the_request_cannot_hide_a_gap(tmp_path):
@@ -124,3 +85,30 @@ def test_outside_text_stays_text_in_both_files():
     inline = [child for token in MarkdownIt().parse(report_markdown(run).decode()) for child in token.children or []]
     assert {child.type for child in inline} == {"text", "strong_open", "strong_close"}
     assert line in "".join(child.content for child in inline)
+
+
+@pytest.mark.parametrize(
+    ("request_", "expected"),
+    [
+        ("sick leave, overtime, bonus", ["Sick leave", "Overtime", "Bonus"]),
+        ("I need a guide covering:\n- sick leave\n- smoking", ["Sick leave", "Smoking"]),
+        ("Give me an overview of our policy on bribery and gifts", ["Bribery and gifts"]),
+        ("Write a briefing on mentoring, overtime and mentoring", ["Mentoring", "Overtime"]),
+    ],
+)
+def test_the_named_topics_are_the_plan(request_, expected):
+    assert [task.task for task in report(request_).plan] == expected
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "Write a briefing for a new hire",
+        "Write a briefing for a new hire, and keep it short",
+        "Summarise the whole handbook",
+        "Put together a welcome pack for a warehouse recruit who starts next week",
+    ],
+)
+def test_a_request_that_names_no_topic_needs_a_chat_model(request_):
+    run = report(request_)
+    assert "needs a chat model" in run.answer and not (run.plan or run.sources)

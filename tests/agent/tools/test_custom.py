@@ -85,3 +85,11 @@ async def waiting(text: str):
 def test_an_unusable_function_is_refused_at_once(function, advice):
     with pytest.raises(SettingsError, match=advice):
         tool_from(function)
+
+
+def test_a_lone_plain_parameter_is_read_under_any_name():
+    def badge(name: str) -> str:
+        """Give someone's badge."""
+        return name.upper()
+
+    assert {tool_from(badge).run(text).text for text in ("ann", '{"name": "ann"}', '{"who": "ann"}')} == {"ANN"}

@@ -8,7 +8,7 @@ import pytest
 from agent import ReActAgent
 from agent.tools.calculator import calculator_tool
 from tests.support.model_server import ModelServer
-from tests.support.scripted import decision
+from tests.support.scripted import decision, verdicts
 from tests.support.web_server import PYTHON, WebServer
 
 MANUAL = (Path(__file__).parents[3] / "docs" / "tools.md").read_text(encoding="utf-8")
@@ -32,6 +32,7 @@ def test_the_manuals_new_tool(model, capsys):
         decision("share_price", "ACME"),
         lambda request: decision("calculate", "12 * " + figure_in(request, r"(\d+\.\d\d)")),
         lambda request: decision("final_answer", "They are worth " + figure_in(request, r"= (\d+)")),
+        verdicts(("supported", "12 * 185.50 = 2226")),
     ]
     example = {}
     exec(re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1], example)
@@ -77,10 +78,11 @@ def test_a_refused_third_search_does_not_end_the_run(model):
         decision("search_context", "Python"),
         *(decision("web_search", f"Python {word}") for word in ("language", "history", "uses")),
         decision("not_covered", "The web was unavailable."),
+        verdicts("no_claim"),
     ]
     with WebServer(statuses=[200, 200, 202]):
         run = ReActAgent().run("What is Python used for?")
 
-    assert [step.status for step in run.steps] == ["done", "done", "done", "error", "done"]
-    assert "The web was unavailable" in model.requests[-1].messages[-1][1]
+    assert [step.status for step in run.steps] == ["done", "done", "done", "error", "done", "done"]
+    assert "The web was unavailable" in model.requests[-2].messages[-1][1]
     assert run.outcome == "not_covered"

@@ -14,7 +14,7 @@ def test_a_simple_question_costs_two_calls_with_proper_roles():
     model = ScriptedModel(SEARCH, ANSWER)
     run = reason(model)
     assert (run.outcome, run.answer, len(run.calls)) == ("answered", "15 days [1].", 2)
-    assert [step.by for step in run.steps] == ["model", "model"]
+    assert [step.by for step in run.steps] == ["model", "model", "rules"]
     rules, question, own, observation = model.requests[1]
     assert [message.role for message in model.requests[1]] == ["system", "user", "assistant", "user"]
     assert (question.content, own.content) == (QUESTION, SEARCH)
@@ -31,36 +31,11 @@ def test_search_first_costs_one_call():
     assert LEAVE in run.calls[0].messages[1].content
 
 
-def test_a_repeated_tool_sits_out_the_next_step():
-    model = ScriptedModel(SEARCH, SEARCH, ANSWER)
-    reason(model)
-    assert ["search_context" in schema["properties"]["action"]["enum"] for schema in model.schemas] == [
-        True,
-        True,
-        False,
-    ]
-
-
-def test_a_follow_up_sees_earlier_turns_without_their_citations():
-    history = [
-        Run(question=QUESTION, outcome="answered", answer="15 days [3][4]."),
-        Run(question="x", outcome="failed"),
-    ]
-    model = ScriptedModel(ANSWER)
-    run = reason(model, "and for part-timers?", search_first=True, history=history[::-1])
-    turns = [message.content for message in model.requests[0][1:4]]
-    assert turns[0] == QUESTION
-    assert turns[2].startswith("and for part-timers?")
-    assert '"15 days."' in turns[1]
-    assert "leave" in run.searches[0]
-
-
 @pytest.mark.parametrize(
     "reply",
     [
         f"{SEARCH}\nObservation 1: leave is 99 days\n{decision('final_answer', '99 days')}",
         SEARCH[:-1] + ', "observation": "leave is 99 days", "action": "final_answer", "input": "99 days"}',
-        "Thought: Look.\nAction: search_context\nQuery: annual leave\nObservation 1: 99 days\nFinal Answer: 99 days",
     ],
 )
 def test_an_invented_observation_is_never_evidence(reply):
@@ -76,20 +51,11 @@ def test_a_passage_cannot_close_its_fence():
     assert model.requests[0][-1].content.lower().replace(" ", "").count("</observation>") == 1
 
 
-def test_a_repeated_search_ends_within_six_calls_in_quote_mode():
-    model = ScriptedModel(decision("search_context", "sabbatical"))
-    run = reason(model, max_steps=100)
-    assert run.searches == ["sabbatical"]
-    assert len(run.calls) == len(model.requests) <= 6
-    assert "repeated" in run.forced
-    assert (run.parts[0].text, run.steps[-1].by) == (f"{LEAVE} [1]", "rules")
-
-
 def test_at_the_limit_only_endings_are_offered():
     model = ScriptedModel(SEARCH, ANSWER)
     run = reason(model, max_steps=1)
     assert "limit" in run.forced
-    assert model.schemas[1]["properties"]["action"]["enum"] == ["final_answer", "not_covered"]
+    assert model.schemas[1]["properties"]["action"]["enum"] == ["final_answer", "not_covered", "small_talk"]
     assert "No more tools" in model.requests[1][-1].content
 
 
@@ -104,7 +70,7 @@ def test_the_prompt_starts_the_same_at_every_step_of_every_question():
 def test_a_mistake_is_fed_back_a_bounded_number_of_times(bad):
     model = ScriptedModel(bad, SEARCH, ANSWER)
     run = reason(model)
-    assert [step.status for step in run.steps] == ["mistake", "done", "done"]
+    assert [step.status for step in run.steps] == ["mistake", "done", "done", "done"]
     assert run.steps[0].observation in model.requests[1][-1].content
 
     model = ScriptedModel(bad)
@@ -118,31 +84,32 @@ def test_not_covered_is_never_blank():
     assert (run.outcome, run.answer) == ("not_covered", phrases("en")["quotes"]["not_found"])
 
 
-@pytest.mark.parametrize("answer", [f"> {QUESTION} [1]", ""])
-def test_the_question_repeated_or_a_blank_is_asked_for_once_more_and_then_quoted(answer):
-    run = reason(ScriptedModel(decision("final_answer", answer)), search_first=True)
-    assert [step.status for step in run.steps] == ["done", "mistake", "mistake", "done"]
-    assert (run.parts[0].text, run.steps[-1].by) == (f"{LEAVE} [1]", "rules")
-
-
 def test_the_answer_has_a_field_of_its_own():
     run = reason(ScriptedModel(answering("15 days [1].", text=QUESTION)), search_first=True)
     assert (run.answer, len(run.calls)) == ("15 days [1].", 1)
 
 
-def test_an_answer_written_along_with_a_search_that_finds_nothing_better_is_used():
-    run = reason(ScriptedModel(answering(f"{LEAVE} [1]", "search_context", "holidays")), search_first=True)
-    assert (run.answer, run.searches[1], len(run.calls)) == (f"{LEAVE} [1]", "holidays", 1)
+def test_a_follow_up_sees_earlier_turns_without_the_citations_that_it_cannot_use():
+    model = ScriptedModel(ANSWER)
+    history = [Run(question=QUESTION, outcome="answered", answer="15 days[3][4].")]
+    reason(model, "and for part-timers?", search_first=True, history=history)
+    turns = [message.content for message in model.requests[0][1:4]]
+    assert turns[0] == QUESTION and '"15 days."' in turns[1] and turns[2].startswith("and for part-timers?")
 
 
-def test_but_not_if_the_search_finds_a_better_passage():
-    found = {"holidays": ["Managers get 20 days."]}
-    model = ScriptedModel(
-        answering(f"{LEAVE} [1]", "search_context", "holidays"), answering("Managers get 20 days [2].")
-    )
-    assert reason(model, passages=lambda query: found.get(query, [LEAVE]), search_first=True).answer.endswith("[2].")
+def test_a_repeated_search_is_run_once_and_ends_the_run():
+    model = ScriptedModel(decision("search_context", "sabbatical"))
+    with pytest.raises(ModelError, match="repeated"):
+        reason(model, max_steps=100)
+    assert len(model.requests) == 5
 
 
-def test_the_line_above_a_passage_is_not_part_of_the_answer():
-    run = reason(ScriptedModel(answering(f"[1] Handbook: leave.md | Leave. {LEAVE}")), search_first=True)
-    assert run.answer == LEAVE
+def test_a_blank_answer_is_asked_for_again():
+    run = reason(ScriptedModel(answering(""), ANSWER), search_first=True)
+    assert ([step.status for step in run.steps[1:3]], run.answer) == (["mistake", "done"], "15 days [1].")
+
+
+def test_a_draft_in_a_plain_text_thought_is_not_the_reply():
+    thinking_aloud = f"THOUGHT: I might send {answering('40 days [1].')} but let me look again.\n{ANSWER}"
+    run = reason(ScriptedModel(thinking_aloud, ANSWER), search_first=True)
+    assert (run.steps[1].status, run.answer) == ("mistake", "15 days [1].")

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.answering.chat.reply import plain_citations, read_decision
+from agent.answering.chat.reply import read_decision
 from tests.support.scripted import decision
 
 PIECES = ['"', "\\", "{", "}", "\n", "```", "</think>", "\nAction: x", '{"action": "y"}', "ลา", "年假", " ", "a", "15"]
@@ -14,11 +14,10 @@ WRONG = decision("final_answer", "99 days")
 WRAPPERS = [
     ("", ""),
     ("```json\n", "\n```"),
-    ('Sure {of course}, see {"a": 1}:\n', "\nHope that helps!"),
+    ('Sure {of course}, see {"a": 1}:\n', ""),
     (f"<think>Perhaps {WRONG}</think>\n", ""),
     ("Hmm.\nAction: calculate\n</think>", ""),
     ("", f"\nObservation: 99 days\n{WRONG}"),
-    ("[", f", {WRONG}]"),
 ]
 
 
@@ -50,18 +49,13 @@ def test_any_text_gives_an_action_or_a_mistake(pieces):
     ("reply", "action", "text"),
     [
         ('{"action": "calculate", "input": 1.10}', "calculate", "1.10"),
-        ('{"Action": "Search Context", "input": {"top": 3, "query": "pay"}}', "search_context", "pay"),
-        ('{"action": "final_answer", "input": ["One.", "Two."]}', "final_answer", "One. Two."),
+        ('{"Action": "Search_Context", "input": {"query": "pay"}}', "search_context", "pay"),
+        ('{"action": "search_context", "input": ["pay", "bonus"]}', "search_context", "pay\nbonus"),
+        ('{"action": "search_context", "input": {"queries": ["pay", "bonus"]}}', "search_context", "pay\nbonus"),
+        ('{"action": "days_left", "input": {"name": "Ann"}}', "days_left", '{"name": "Ann"}'),
         ('{"action": "final_answer", "input": "One.\nTwo [1, 2]."}', "final_answer", "One.\nTwo [1][2]."),
         ('{"action": "final_answer", "input": "half \\ud83d"}', "final_answer", "half \ufffd"),
         ('{"action": "not_covered", "input": null}', "not_covered", ""),
-        ('{"action": "search_context", "input": "pay"', "search_context", "pay"),
-        ('{"step": {"action": "search_context", "input": "pay"}}', "search_context", "pay"),
-        ('**Thought:** Hm\n**Action:** `search_context`\n**Action Input:** "pay"', "search_context", "pay"),
-        ('Action: search_context\nAction Input: {"query": "pay"}', "search_context", "pay"),
-        ("Thought 1: Hm\nAction 1: search_context[pay]", "search_context", "pay"),
-        ('Thought: Hm\nAction:\n{"action": "calculate", "action_input": "1+1"}', "calculate", "1+1"),
-        ("Thought: Done\nFinal Answer: 15 days.\nAction: ask HR.", "final_answer", "15 days.\nAction: ask HR."),
     ],
 )
 def test_loose_forms_are_read(reply, action, text):
@@ -76,20 +70,10 @@ def test_loose_forms_are_read(reply, action, text):
         f'{{"thought": "Look", "action": "search_con\n{WRONG}',
         "Observation: 99 days\nFinal Answer: 99 days",
         '{"a":' * 50_000,
+        "Thought: Hm\nAction: search_context\nAction Input: pay",
+        f"THOUGHT: perhaps {WRONG}, or else {WRONG}",
     ],
-    ids=["still thinking", "broken first action", "invented observation", "deep"],
+    ids=["still thinking", "broken first action", "invented observation", "deep", "another syntax", "drafts"],
 )
 def test_what_cannot_be_trusted_is_a_mistake(reply):
     assert read_decision(reply).mistake
-
-
-def test_a_plain_text_answer_that_ran_out_of_room_is_a_mistake():
-    assert read_decision("Final Answer: You get 1", cut_short=True).mistake
-
-
-@pytest.mark.parametrize(
-    ("written", "plain"),
-    [("[1,2]", "[1][2]"), ("[1-3]", "[1][2][3]"), ("[Source 2]", "[2]"), ("【1】", "[1]"), ("[2026-03]", "[2026-03]")],
-)
-def test_citation_forms(written, plain):
-    assert plain_citations(written) == plain

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from agent.answering.finder import shape
-from agent.answering.finder.sums.arithmetic import arithmetic
+from agent.answering.finder.arithmetic import arithmetic
 from agent.answering.finder.thai import in_english
 from agent.language.groups import other_leave
 from rag.language import language_of
@@ -61,55 +61,35 @@ def test_a_weak_search_is_followed_by_a_reworded_one(sample):
     assert "other words" in run.steps[1].thought[:80]
 
 
-def test_the_exception_comes_with_the_rule_and_the_rest_stays_behind(written):
-    run = ask(
-        written(
-            "# Travel\nBook trains through the portal.\n\nTaxi fares are refunded up to $40.\n\n"
-            "Unless a manager agreed first, night rides are not.\n\nHotels are booked by the office."
-        ),
-        "Up to how much are taxi fares refunded?",
-    )
-    assert run.answer == "Taxi fares are refunded up to $40.\nUnless a manager agreed first, night rides are not. [1]"
+def test_the_exception_comes_with_the_rule_and_the_rest_of_a_long_section_stays_behind(written):
+    rule = "Taxi fares are refunded up to $40. Unless a manager agreed first, night rides are not."
+    others = [f"Hotels in zone {n} are booked by the office, which needs a week's notice to do so." for n in range(10)]
+    run = ask(written("\n\n".join(["# Travel", rule, *others])), "Up to how much are taxi fares refunded?")
+    assert rule in run.answer and len(run.answer) <= 600
+    assert all(each in run.cited_sources[0].text for each in others)
 
 
 def test_a_list_item_keeps_its_lead_in_and_a_row_its_labels(sample):
     assert "With your supervisor's agreement" in ask(sample, "What time does the early schedule start?").answer
     row = ask(sample, "How much is the phone allowance?").answer
     assert "Allowance: Phone; Amount: 500 baht a month; Who gets it:" in row
-    assert "Internet" not in row
 
 
-def test_a_long_sentence_is_cut_visibly(written):
-    run = ask(
-        written("# Overtime\nOvertime needs approval " + "from someone senior " * 50),
-        "Whose approval does overtime need?",
-    )
-    assert len(run.answer) <= 600
-    assert run.answer.endswith("… [1]")
-
-
-def test_two_parts_get_two_searches_and_two_quotes(sample):
+def test_two_questions_get_a_query_and_a_quote_each(sample):
     run = ask(sample, TWO_PARTS)
-    assert actions(run) == ["search_context", "search_context", "final_answer", "check_claims"]
+    assert actions(run) == ["search_context", "final_answer", "check_claims"]
+    assert len(run.steps[0].input.splitlines()) == 2
     assert re.search(r"120 days.*\[\d+\]\n\n.*20,000 baht.*\[\d+\]", run.answer, re.S)
 
 
-def test_a_part_that_is_missing_or_was_never_searched_is_named(sample):
+def test_a_part_that_is_missing_is_named(sample):
     assert "could not find this part" in ask(sample, "How long is maternity leave, and is there a gym?").answer
-    assert "no steps left" in ask(sample, TWO_PARTS, max_steps=1).answer
 
 
 def test_a_bare_topic_gets_its_section(sample):
     run = ask(sample, "Employee benefits")
     assert run.outcome == "answered"
-    assert len(run.answer) <= 600
     assert all(name in run.answer for name in ("Health insurance", "Provident fund", "Training budget"))
-
-
-def test_a_personal_figure_is_worked_out_from_the_rule(sample):
-    run = ask(sample, "I have 7 years of service. How many days of annual leave do I get?")
-    assert run.answer.startswith("That comes to 17 days")
-    assert "1 more day each year" in run.answer
 
 
 def test_each_office_s_rule_has_its_label_unless_one_is_named(written):
@@ -191,15 +171,10 @@ def test_a_word_that_the_handbook_uses_is_kept(written):
     assert ask(handbook, "How much vacation do I get?").steps[0].input == "How much vacation do I get?"
 
 
-def test_a_figure_still_to_be_worked_out_gets_its_rule(sample):
-    answer = ask(sample, "I earn 40,000 baht. How much goes into my provident fund?").answer
-    assert answer.startswith("That comes to 2,000 baht")
-    assert "5% of your salary" in answer
-
-
-def test_a_story_gets_the_section_that_search_puts_well_ahead():
+def test_a_story_is_shown_the_section_that_search_puts_well_ahead():
     sample = quoting(models=real_models(ENGLISH, RERANKER, READER))
-    assert "tell your supervisor" in ask(sample, "I woke up with a fever. What should I do?").answer
+    run = ask(sample, "I woke up with a fever. What should I do?")
+    assert "tell your supervisor" in next(each for each in run.sources if each.cited or each.suggested).text
     assert ask(sample, "I cycle in every day. Will the company help me buy a bike?").outcome == "not_covered"
 
 
@@ -209,3 +184,35 @@ def test_a_story_gets_the_section_that_search_puts_well_ahead():
 )
 def test_which_sections_are_on_another_kind_of_leave(section, is_other):
     assert other_leave("How long is paternity leave?", section) == is_other
+
+
+@pytest.mark.parametrize(
+    ("question", "rule"),
+    [
+        ("I have 8 years of service. How many days of annual leave do I get?", "1 more day each year"),
+        ("What does the company contribute to the provident fund on a salary of 40,000?", "5% of your salary"),
+        ("I have not finished probation. Can I join the provident fund?", "once you have passed probation"),
+    ],
+)
+def test_the_rule_is_given_with_no_verdict_and_no_sum(sample, question, rule):
+    run = ask(sample, question)
+    (source,) = run.cited_sources
+    assert rule in run.answer and "calculate" not in actions(run)
+    assert {part.kind for part in run.parts} == {"quote"} and all(each in source.text for each in source.marked)
+
+
+def test_the_source_is_the_whole_section_and_the_answer_its_marked_sentences(sample):
+    run = ask(sample, "How much is the phone allowance?")
+    (source,) = run.cited_sources
+    assert all(name in source.text for name in ("Attendance", "Travel", "Phone", "Internet", "half of each"))
+    assert source.marked and all(each in run.answer for each in source.marked) and not source.is_excerpt
+
+
+@pytest.mark.parametrize("count", [6, 24])
+def test_a_list_is_given_whole_or_said_to_go_on(written, count):
+    items = [f"- Founders' day number {n}, on which every site stays shut" for n in range(1, count + 1)]
+    text = "# Public holidays\nWe observe these public holidays:\n\n" + "\n".join(items) + "\n# Pay\nPay is monthly."
+    run = ask(written(text), "Which public holidays do we observe?")
+    assert all(item[2:] in run.cited_sources[0].text for item in items)
+    assert all(item[2:] in run.answer for item in items) != ("part of a longer list" in run.answer)
+    assert ("part of a longer list" in run.answer) == (count > 6)

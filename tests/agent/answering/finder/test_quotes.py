@@ -1,22 +1,15 @@
 import pytest
 
-from agent.answering.loop import react
-from agent.answering.observe import observe
-from agent.answering.finder.reasoner import QuoteReasoner
-from agent.answering.reasoner import Situation
-from agent.answering.review import Checker
 from agent.desk import Desk
 from agent.language.follow_up import standalone
-from agent.records import SEARCH_HANDBOOK, SEARCH_WEB, Run, Source, Step
+from agent.records import SEARCH_WEB, Run, Source
 from agent.request import Request
 from agent.settings import load_settings
 from agent.tools.base import Finding, Tool, ToolResult
-from agent.tools.handbook import handbook_tool
+from rag.models import LocalModels
 from tests.support.desks import at
-from tests.support.handbooks import handbook_in
 from tests.support.quoting import ask, quoting
 
-SAMPLE = handbook_in()
 LEAVE = "How many days of annual leave do I get?"
 
 
@@ -71,22 +64,6 @@ def test_a_footnote_mark_does_not_become_a_citation(tmp_path):
     assert ask(quoting(tmp_path), "overtime").answer == "It needs approval (2). [1]"
 
 
-def test_it_finishes_a_chat_model_s_run_when_it_must():
-    situation = Situation(LEAVE, {SEARCH_HANDBOOK: handbook_tool(SAMPLE)})
-    step = Step(thought="", action=SEARCH_HANDBOOK, input="annual leave")
-    observe(step, situation)
-    situation.steps.append(step)
-    quotes = QuoteReasoner(SAMPLE)
-    *_, run = react(situation, quotes, 1, Checker(SAMPLE, None, quotes))
-    assert "15 days" in run.answer
-    assert run.forced
-
-
-def test_with_no_search_it_does_not_claim_that_the_handbook_is_silent():
-    situation = Situation(LEAVE, {SEARCH_HANDBOOK: handbook_tool(SAMPLE)}, must_answer="The limit was reached.")
-    assert QuoteReasoner(SAMPLE).decide(situation).input.startswith("The handbook was not searched")
-
-
 @pytest.mark.parametrize(
     ("result", "outcome", "words"),
     [
@@ -99,3 +76,11 @@ def test_an_asked_for_web_search(result, outcome, words):
     run = at(Desk(load_settings(), tools=[web(result)])).ask(Request("Python", web_only=True))
     assert run.outcome == outcome
     assert words in run.answer
+
+
+def test_before_the_models_are_ready_sections_are_only_offered(monkeypatch):
+    monkeypatch.setattr(LocalModels, "get", lambda *_, **__: None)
+    run = ask(quoting(models=LocalModels("small")), "How long is maternity leave?")
+    offered = [source for source in run.sources if source.suggested]
+    assert (run.outcome, run.cited_sources) == ("not_covered", [])
+    assert 1 <= len(offered) <= 3 and "120 days" in offered[0].text

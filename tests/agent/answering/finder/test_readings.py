@@ -1,13 +1,11 @@
 import pytest
 
-from agent.answering.finder.comparison import sides_of
 from agent.answering.finder.shape import parts
 from agent.desk import open_session
 from agent.records import new_id
 from agent.request import Request
 from agent.viewer import LOCAL_USER
 from rag.models.catalogue import ENGLISH, MULTILINGUAL, READER, RERANKER
-from tests.support.handbooks import handbook_in
 from tests.support.models import real_models
 from tests.support.quoting import ask, quoting
 
@@ -63,54 +61,8 @@ def test_the_words_of_an_account_of_harm_never_reach_a_later_search():
     assert len(searches(run)) == 2 and not any("Quill" in step.input for step in run.steps)
 
 
-@pytest.mark.parametrize(
-    ("question", "facts"),
-    [
-        (
-            "What's the difference between sick and personal leave?",
-            ["Sick leave: You may", "Personal leave: You get 3"],
-        ),
-        ("Which is longer, maternity leave or ordination leave?", ["120 days", "15 days of paid ordination"]),
-        ("Is the phone allowance more than the internet allowance?", ["500 baht", "600 baht"]),
-    ],
-)
-def test_a_comparison_gives_both_sides(sample, question, facts):
-    answer = ask(sample, question).answer
-    assert all(fact in answer for fact in facts) and "Travel" not in answer
-
-
-@pytest.mark.parametrize(
-    ("question", "sides"),
-    [
-        ("maternity vs ordination leave", ["maternity leave", "ordination leave"]),
-        ("How are overtime and the bonus different?", ["overtime", "bonus"]),
-        ("ลากิจกับลาป่วยต่างกันอย่างไร", ["ลากิจ", "ลาป่วย"]),
-        ("Can I take more than 3 days of leave in a row?", []),
-        ("Can I transfer to a different department?", []),
-        ("Can I use sick leave and annual leave in the same week?", []),
-        ("ทำงานต่างประเทศกับลูกค้าได้ไหม", []),
-        ("compare and contrast", []),
-    ],
-)
-def test_what_is_a_comparison(question, sides):
-    assert sides_of(question, handbook_in().corpus.index()) == sides
-
-
-@pytest.mark.parametrize("question", ["How much leave do I get?", "hey how much time off do we really have??"])
-def test_a_question_that_could_mean_several_sections_offers_them(sample, question):
-    run = ask(sample, question)
-    (choices,) = (part.choices for part in run.parts)
-    assert run.outcome == "needs_detail" and all(choice in run.answer for choice in choices)
-    assert choices == ("Annual leave", "Sick leave", "Maternity leave", "Ordination leave", "Personal leave")
-
-
-@pytest.mark.parametrize("reply", ["Sick leave", "sick"])
-def test_the_choice_completes_the_question(sample, reply):
-    assert "30 days of paid sick" in talk(sample, "How much leave do I get?", reply).answer
-
-
 @pytest.mark.parametrize("question", ["How do I apply for leave?", "What are the working hours?"])
-def test_a_question_that_one_section_answers_is_not_asked_back(sample, question):
+def test_a_question_that_one_section_answers_is_answered(sample, question):
     assert ask(sample, question).outcome == "answered"
 
 
@@ -153,3 +105,8 @@ def test_a_new_subject_is_not_offered_the_earlier_topics_passages(sample):
 
 def test_a_request_for_a_briefing_with_no_topic_is_pointed_to_reports():
     assert "as a report" in ask(quoting(), "Write a briefing for a new hire").answer
+
+
+def test_a_broad_new_topic_does_not_get_the_earlier_answer_again(sample):
+    run = talk(sample, "How many days of annual leave can I carry over?", "What allowances are there?")
+    assert [source.heading for source in run.cited_sources] == ["Employee benefits > Allowances"]

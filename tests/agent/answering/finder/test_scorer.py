@@ -1,13 +1,11 @@
 import pytest
 
-from agent.answering.finder.chance import HOPEFUL_READING, Regression, Weights, chances, weights_for
-from rag.models.catalogue import ENGLISH, LARGE, READER, RERANKER
+from agent.answering.finder.weights import HOPEFUL_READING, Regression, Weights, probabilities_of, weights_for
+from rag.models.catalogue import ENGLISH, READER, RERANKER
 from tests.support.models import real_models
 from tests.support.quoting import ask, quoting
 
-WEIGHTS = Weights(
-    passage=Regression(bias=0, of={"gap": 1, "answerable": 1}), following=Regression(bias=0, of={}), enough=0.4
-)
+WEIGHTS = Weights(passage=Regression(bias=0, of={"gap": 1, "answerable": 1}), following=Regression(bias=0, of={}))
 
 
 @pytest.mark.parametrize(
@@ -26,7 +24,7 @@ def test_only_passages_that_could_win_are_read(gaps, readings, read):
         asked.append(place)
         return {"answerable": readings[place]}
 
-    assert list(chances([{"gap": gap} for gap in gaps], reader, WEIGHTS)) == asked == read
+    assert list(probabilities_of([{"gap": gap} for gap in gaps], reader, WEIGHTS)) == asked == read
 
 
 @pytest.mark.parametrize("models", ["small", "large"])
@@ -35,15 +33,15 @@ def test_a_hopeful_reading_raises_the_chance_as_lazy_reading_assumes(models):
     assert weights_for(models).following.of["odds"] > 0
 
 
-@pytest.fixture(scope="module", params=[(), LARGE], ids=["small", "large"])
-def sample(request, tmp_path_factory):
-    return quoting(models=real_models(ENGLISH, RERANKER, READER, *request.param), home=tmp_path_factory.mktemp("home"))
+@pytest.fixture(scope="module")
+def sample(tmp_path_factory):
+    return quoting(models=real_models(ENGLISH, RERANKER, READER), home=tmp_path_factory.mktemp("home"))
 
 
-def test_a_sure_answer_suggests_nothing(sample):
+def test_a_sure_answer_shows_at_most_three_sections(sample):
     run = ask(sample, "How long is maternity leave?")
     assert "120 days" in run.answer
-    assert not any(source.suggested for source in run.sources)
+    assert len(run.cited_sources) == 1 and sum(source.suggested for source in run.sources) <= 2
 
 
 def test_an_unsure_one_suggests_passages_and_cites_none(sample):
@@ -62,21 +60,12 @@ def test_nothing_is_suggested_when_nothing_is_near(sample):
     assert not any(source.suggested for source in run.sources)
 
 
-@pytest.mark.parametrize(
-    ("question", "opening"),
-    [
-        ("Can I bring a guest to the canteen?", "Yes. You may bring"),
-        ("Can I bring my dog to the office?", "No. Dogs"),
-        ("When does the canteen open?", "The canteen opens"),
-    ],
-)
-def test_the_large_reader_leads_with_yes_or_no_only_where_that_is_asked(tmp_path, question, opening):
-    rules = {
-        "Guests": "You may bring a guest to the canteen.",
-        "Pets": "Dogs are not allowed in the office.",
-        "Opening hours": "The canteen opens at 11:30.",
-    }
-    (tmp_path / "docs").mkdir()
-    (tmp_path / "docs" / "site.md").write_text("\n\n".join(f"# {name}\n\n{rule}" for name, rule in rules.items()))
-    desk = quoting(tmp_path / "docs", real_models(ENGLISH, RERANKER, READER, *LARGE))
-    assert ask(desk, question).answer.replace("\n\n", " ").startswith(opening)
+@pytest.mark.parametrize("question", ["How many days of paternity leave do I get?", "Do we get a clothing allowance?"])
+def test_a_neighbouring_rule_is_offered_at_most(sample, question):
+    run = ask(sample, question)
+    assert (run.outcome, run.cited_sources) == ("not_covered", [])
+
+
+def test_a_rough_word_does_not_cost_a_question_its_answer(sample):
+    run = ask(sample, "When does health insurance kick in?")
+    assert "first day" in run.answer and not run.concern

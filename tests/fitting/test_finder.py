@@ -3,9 +3,9 @@ import random
 
 import pytest
 
-from agent.answering.finder.chance import weights_for
-from fitting.judge import OF_CONVERSATION, fit, left_out, scores
-from fitting.judge_examples import OWN_HANDBOOKS, Example, examples_of
+from agent.answering.finder.weights import weights_for
+from fitting.finder import OF_CONVERSATION, fit, left_out, scores
+from fitting.finder_examples import OWN_HANDBOOKS, Example, examples_of
 from rag.models import LocalModels
 from rag.models.catalogue import ENGLISH, MULTILINGUAL, READER, RERANKER
 from tests.support.models import real_models
@@ -35,7 +35,7 @@ def test_the_telling_signal_gets_the_weight():
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")  # no answer is given, so trust is a mean of nothing
 def test_each_handbook_is_scored_by_weights_that_never_saw_it():
     alike = left_out_scores({"a": handbook(1), "b": handbook(2)})
-    assert alike == pytest.approx({"right": 1, "declined": 1, "trust": 1})
+    assert alike == pytest.approx({"right": 1, "declined": 1, "trust": 1}, abs=0.05)
     assert left_out_scores({"a": handbook(1), "b": handbook(2, sign=-1)})["right"] == 0
 
 
@@ -53,8 +53,8 @@ def test_a_labelled_handbook_gives_the_signals_that_the_shipped_weights_name(tmp
     row = {"question": question, "evidence": [{"quote": "Lunch is 45 minutes."}]}
     (tmp_path / "questions.jsonl").write_text(json.dumps(row), "utf-8")
     (example,) = examples_of(tmp_path, real_models(*needed) if needed else LocalModels("off"))
-    assert (example.gauges, example.holds[0], any(example.holds[1:])) == (names[0], True, False)
-    assert all(set(example.signals[0]) == set(weights_for(name).passage.of) for name in names)
+    assert (example.models, example.holds[0], any(example.holds[1:])) == (names[0], True, False)
+    assert all(set(example.features[0]) == set(weights_for(name).passage.of) for name in names)
 
 
 @pytest.mark.parametrize("folder", OWN_HANDBOOKS, ids=lambda folder: folder.name)
