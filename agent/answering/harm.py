@@ -12,8 +12,8 @@ from rag.sentences import sentences
 # SURE raises about 0.05 false alarms on examples written to mislead, and over 0.95 of accounts reach POSSIBLE.
 SURE, POSSIBLE = 0.65, 0.3
 # One sentence lacks its context, and a long message has many chances of a false alarm.
-SURE_OF_SENTENCE, POSSIBLE_OF_SENTENCE = 0.75, 0.55
-WITHOUT_EMBEDDER = 0.1  # added to each cut-off, as n-grams alone raise half as many false alarms again
+SURE_OF_SENTENCE, POSSIBLE_OF_SENTENCE = 0.9, 0.75
+WITHOUT_EMBEDDER = 0.1  # added to the whole message's cut-offs, as n-grams alone raise half as many false alarms again
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ def suspicion_of(message: str, models: LocalModels) -> Suspicion | None:
     whole, *each = probabilities("harm", [message, *parts], models)
     margin = 0 if models.loaded(model_for(message)) else WITHOUT_EMBEDDER
     for of_whole, of_sentence, sure in ((SURE, SURE_OF_SENTENCE, True), (POSSIBLE, POSSIBLE_OF_SENTENCE, False)):
-        found = [part for part in each if _harm(part) - margin >= of_sentence] + [whole] * (
+        found = [part for part in each if _harm(part) >= of_sentence] + [whole] * (
             _harm(whole) - margin >= of_whole
         )
         if found:
