@@ -121,7 +121,8 @@ class DraftShape(BaseModel):
     quote: str
     claims: list[Claim]
     sources: list[Source]
-    corrected: str
+    skipped: list[str] = Field(description="The parts of the text that were not checked.")
+    corrected: str = Field(description="Always empty. It is kept for programs that read it.")
     notes: list[str]
 
 

@@ -10,7 +10,8 @@ from statistics import median, quantiles
 from unittest.mock import patch
 
 from agent.desk import Desk, open_session
-from agent.llm.base import Completion, Schema, Watcher
+from agent.llm.base import Completion, Watcher
+from agent.prompts import Schema
 from agent.records import NOT_COVERED, SEARCH_HANDBOOK, Message, ModelCall, Run
 from agent.request import Request
 from agent.settings import load_settings
@@ -28,7 +29,7 @@ class InstantModel:
     name = "openai:instant"
 
     def __init__(self, queries: list[str]) -> None:
-        self._steps = iter([*((SEARCH_HANDBOOK, query) for query in queries), (NOT_COVERED, "It does not say.")])
+        self._steps = iter([*((SEARCH_HANDBOOK, query) for query in queries), (NOT_COVERED, "")])
 
     def window(self) -> None:
         return None

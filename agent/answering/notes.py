@@ -8,12 +8,13 @@ from agent.answering.reasoner import Situation, note, quote
 from agent.checking.quotes import quoted_claims
 from agent.events import Concluded
 from agent.handbook.conflicts import Disagreement, rivals
-from agent.handbook.dates.clauses import Clause, clauses_of, is_conflict, sides
+from agent.handbook.dates.clauses import Clause, clauses_of, is_conflict, sides, wording
 from agent.handbook.handbook import Handbook
 from agent.handbook.sections import passages_of
 from agent.language.translator import Translator
 from agent.language.wording import uncited, unmarked
 from agent.records import (
+    CITATION,
     AnswerPart,
     Conflict,
     Run,
@@ -71,13 +72,24 @@ class Notes:
             return conclusion
         successors = {clause: self._handbook.timeline.in_its_place(clause, self._handbook.day) for clause in elsewhen}
         lapsed = [clause for clause, current in successors.items() if not current]
-        missed = [current for current in successors.values() if current and not current.is_in(conclusion.answer)]
+        in_force = [*successors.values(), *self._amendments(conclusion)]
+        missed = [current for current in in_force if current and not current.is_in(conclusion.answer)]
         conclusion = self._with_what_was_missed(conclusion, missed, lapsed)
         cited = self._cited(conclusion)
         parts = [*conclusion.parts, *self._dates(cited), *self._other_times(cited, lapsed)]
         if disputed := self._conflicts(cited):
             parts = self._with_conflict(parts, disputed, {source.n for _, source in cited})
         return replace(conclusion, parts=parts)
+
+    def _amendments(self, conclusion: Concluded) -> Iterator[Clause | None]:
+        """A section that is quoted whole lacks its replaced sentences. Yield what stands in the place of each."""
+        handbook, numbers = self._handbook, cited_numbers(conclusion.answer)
+        for source in self._situation.sources if self._dated else ():
+            if source.n in numbers and not source.marked:
+                section = handbook.corpus.section(source.file, source.heading)
+                clauses = (each for p in section if p.document_id == source.document_id for each in clauses_of(p))
+                replaced = (clause for clause in clauses if handbook.standing(clause) == "earlier")
+                yield from (handbook.timeline.in_its_place(clause, handbook.day) for clause in replaced)
 
     def _with_what_was_missed(self, conclusion: Concluded, missed: list[Clause], lapsed: list[Clause]) -> Concluded:
         """Where a clause of another time answers best, the one in its place must be given. Some have none."""
@@ -175,6 +187,13 @@ class Notes:
         if not all(source.n in cited and side.is_in(written(parts)) for side, source in disputed):
             lines = [f"- {uncited(source.file)}: {self._quote(side)}" for side, source in disputed]
             warning = "\n".join([warning, *dict.fromkeys(lines)])
+            # A quotation that is just one of the sides would stand above the warning as if it held.
+            listed = {side.wording for side, _ in disputed}
+            rest = [
+                part for part in parts if part.kind != "quote" or wording(CITATION.sub("", part.text)) not in listed
+            ]
+            if rest != parts and not any(part.kind == "quote" for part in rest):
+                return [note(warning), *(part for part in rest if part.role != "by_group")]
         # Two offices' rules that are in conflict are no variants to choose from.
         if cited <= {source.n for _, source in disputed}:
             for place, part in enumerate(parts):

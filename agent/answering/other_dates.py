@@ -13,6 +13,8 @@ from agent.language.translator import Translator
 from agent.records import SEARCH_HANDBOOK, SEARCH_OTHER_DATES, Step
 from agent.tools.handbook import queries_in
 
+AS_GOOD = 0.05  # a sentence this near the best, as a share of the spread of its passage's scores, answers as well
+
 
 def search_other_dates(
     situation: Situation, handbook: Handbook, finder: ClauseFinder
@@ -20,6 +22,8 @@ def search_other_dates(
     """Repeat the run's first search without its dates. No reasoner is shown the result, which is no evidence."""
     searches = (step for step in situation.steps if step.action == SEARCH_HANDBOOK and step.status == "done")
     if not (first := next(searches, None)) or not handbook.has_other_times:
+        return []
+    if situation.interpretation.sure and "?" not in situation.asked:  # an account of harm that asks about no rule
         return []
     query = queries_in(first.input)[0]
     say, clock = Translator(situation.question, "dates"), time.perf_counter()
@@ -53,4 +57,5 @@ def _answering_at_any_time(query: str, situation: Situation, handbook: Handbook,
     if not (best := finder.scorer.best(question, [hits])) or not best.probability:
         return []
     scores = best.features.sentence_scores(question, best.passage.heading, best.passage.text)
-    return [clause for clause, score in zip(clauses_of(best.passage), scores, strict=True) if score == max(scores)]
+    least = max(scores) - AS_GOOD * (max(scores) - min(scores))
+    return [clause for clause, score in zip(clauses_of(best.passage), scores, strict=True) if score >= least]

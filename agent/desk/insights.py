@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from functools import partial
 
 from agent import clock
+from agent.answering.route import RouteKind
 from agent.desk.desk import Desk, Memory
 from agent.handbook import Disagreement, Shelf
 from agent.insights import gaps, stale, use
@@ -65,7 +66,8 @@ class Insights:
     def _try_gaps(self, shelf: Shelf, found: Sequence[gaps.Gap], report: OnProgress) -> int:
         with closing(Memory()) as memory:
             ask_as = partial(self._trial, memory, "quotes")
-            return gaps.try_gaps(self._desk.library, shelf, ask_as, found, self._gap_answers(shelf), report)
+            answers = self._gap_answers(shelf)
+            return gaps.try_gaps(self._desk.library, shelf, ask_as, self._routes(), found, answers, report)
 
     def week(self, days: int, waiting: int, withheld: int) -> Week:
         """At once, and so without its gaps."""
@@ -144,4 +146,7 @@ class Insights:
 
     def _rules(self, shelf: Shelf) -> object:
         """Equal for as long as a question would get the same answer."""
-        return snapshot(shelf), self._desk.store.approved.all()
+        return snapshot(shelf), self._desk.store.approved.all(), self._routes()
+
+    def _routes(self) -> dict[RouteKind, str]:
+        return {"reporting": self._settings.reporting_section, "support": self._settings.support_section}

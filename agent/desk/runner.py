@@ -157,8 +157,8 @@ def _ending_in_words(job: Job) -> Iterator[Event]:
         message = f"Policy Desk met an unexpected fault ({type(error).__name__}). Ask again; the app's log has details."
     run.error = job.hide_keys(message)
     # The reporting route stays, and so does a plan's report.
-    so_far = run.parts or ([AnswerPart(kind="conclusion", text=run.answer)] if run.answer else [])
-    yield Concluded("failed", so_far, claims=run.claims)
+    report = [AnswerPart(kind="conclusion", text=run.answer)] if run.answer not in ("", written(run.parts)) else []
+    yield Concluded("failed", [*run.parts, *report], claims=run.claims)
 
 
 def _apply(event: Event, job: Job) -> None:

@@ -1,11 +1,11 @@
 """Questions that the handbook did not cover, as a list of policies to write."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from agent.answering.route import ROUTE_FOR, route_passage
+from agent.answering.route import ROUTE_FOR, RouteKind, route_passage
 from agent.handbook.library import Library, Shelf
 from agent.insights.background import wait_for
 from agent.language.follow_up import earlier_topic, is_follow_up, spelt_out
@@ -105,11 +105,15 @@ def try_gaps(
     library: Library,
     shelf: Shelf,
     ask_as: Callable[[Viewer], Ask],
+    routes: Mapping[RouteKind, str],
     gaps: Sequence[Gap],
     answers: dict[str, Tried],
     report: OnProgress,
 ) -> int:
-    """Ask them of today's documents, and keep in `answers` what came of each. Returns how many."""
+    """Ask them of today's documents, and keep in `answers` what came of each. Returns how many.
+
+    `routes` are the sections that HR has confirmed as saying where to turn.
+    """
     untried = [gap for gap in gaps if _closed_by(gap, answers) is None]
     if untried:
         wait_for(library.handbook(shelf), report)
@@ -119,7 +123,7 @@ def try_gaps(
             if asked.runs.key not in answers and _closed_by(gap, answers) is None:
                 theirs = shelf if asked.asker.is_hr else library.shelf(asked.asker)
                 ask = ask_as(asked.asker)
-                answers[asked.runs.key] = _tried(ask, library, theirs, asked) if theirs.in_use else Tried()
+                answers[asked.runs.key] = _tried(ask, library, theirs, routes, asked) if theirs.in_use else Tried()
     return len(untried)
 
 
@@ -159,9 +163,10 @@ def _probably_in(gap: Gap, answers: dict[str, Tried]) -> str:
     return "" if _closed_by(gap, answers) else next(filter(None, sections), "")
 
 
-def _tried(ask: Ask, library: Library, shelf: Shelf, asked: Asked) -> Tried:
+def _tried(ask: Ask, library: Library, shelf: Shelf, routes: Mapping[RouteKind, str], asked: Asked) -> Tried:
     if asked.concern:
-        route = route_passage(ROUTE_FOR[asked.concern], library.handbook(shelf))
+        kind = ROUTE_FOR[asked.concern]
+        route = route_passage(kind, library.handbook(shelf), routes[kind])
         return Tried(route.heading if route else "")
     if not asked.question.strip():
         return Tried()

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, delete, select, update
 
 from agent.errors import StoreError
-from agent.records import CITATION, Run
+from agent.records import CITATION, Run, Source
 from agent.store import rows
 from agent.store.insight_rows import write_insight_rows
 from agent.store.tables import citation_table, eval_table, gap_table, record_table, run_table
@@ -20,7 +20,7 @@ _WRITTEN_LATER = {"answer", "parts", "draft", "error", "forced", "steps", "plan"
 # Within those, the free text. The rest is fixed values and the handbook's own words.
 _FREE_TEXT = {
     *("answer", "draft", "error", "forced", "text", "task", "note", "notes", "reason", "correction", "figure"),
-    *("thought", "input", "sent", "observation", "summary", "before", "reply", "working"),
+    *("thought", "thinking", "input", "sent", "observation", "summary", "before", "reply", "working"),
 }
 
 
@@ -130,10 +130,19 @@ def _take_words_out(connection: Connection, run_id: str, questions: set[str]) ->
     write_insight_rows(connection, [run])
 
 
+def _own_sources(run: Run) -> list[Source]:
+    """Leave out those that were only carried over from earlier turns, as they show what was asked there."""
+    used: set[int | None] = {match.n for step in run.steps for match in step.matches}
+    used |= {claim.source for step in run.steps for claim in step.claims}
+    used |= {n for conflict in run.conflicts for n in conflict.sources}
+    return [source for source in run.sources if source.cited or source.suggested or source.n in used]
+
+
 def _without(run: Run, questions: set[str]) -> Run:
     """A word stays if the run's own question or passages have it too."""
     from rag.tokens import UNSPACED, term, words  # brings the stemmer
 
+    run = run.model_copy(update={"sources": _own_sources(run)})
     own = [run.question, *(f"{each.heading} {each.text}" for each in run.sources if each.kind == "handbook")]
     private = set(map(term, words(" ".join(questions)))) - set(map(term, words(" ".join(own)))) - {""}
     whole = {question for question in questions if len(words(question)) > 1 and not any(question in t for t in own)}

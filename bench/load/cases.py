@@ -1,7 +1,7 @@
 """The cases that are measured.
 
 A question takes the ordinary way of an OpenAI-compatible model: the handbook is searched, one call writes the answer,
-and a second checks its claim unless the local reading model has settled it.
+and a second judges its claim.
 """
 
 import asyncio

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import count
 
+from agent.prompts import judge
 from bench.documents import questions
 from tests.support.model_server import Request
 
@@ -34,12 +35,12 @@ def echo_of(question: str) -> str:
 def reply(request: Request) -> str:
     """A model answers in its own words, so its answer is never passed word for word and needs the whole check."""
     rules, last = request.messages[0][1], request.messages[-1][1]
-    if rules.startswith("You check claims"):
-        sources, _, claims = last.partition("\nClaims:\n")
+    if rules == judge.RULES:
+        sources, _, claims = last.partition(f"\n{judge.STATEMENTS}\n")
         quote = next((each for each in _SENTENCE.findall(sources) if _reworded(each) in claims), "")
         return json.dumps({"verdicts": [{"claim": 1, "quote": quote, "reason": "It says so.", "verdict": "supported"}]})
     thought = f"{echo_of(last)}."
-    parts = _SOURCE.split(last.partition("</observation>")[0])
+    parts = _SOURCE.split(last.rpartition("<observation>")[2])  # what earlier turns cited stands above it
     for number, passage in zip(parts[1::2], parts[2::2], strict=True):
         for sentence in _SENTENCE.findall(passage):
             if any(word in sentence for word in REWORDINGS):

@@ -69,6 +69,7 @@ def running(documents: Path, local_models: str, quote_mode: bool = False) -> Ite
         "POLICYDESK_HR_EMAILS": HR,
         "POLICYDESK_DOCS": str(documents),
         "POLICYDESK_LOCAL_MODELS": local_models,
+        "POLICYDESK_TRUST_MODEL": "on",  # the stand-in is on this computer, but stands for a hosted model
         "POLICYDESK_BEHIND_PROXY": "on",
         "POLICYDESK_QUESTIONS_A_MINUTE": "1000",
     }

@@ -92,8 +92,8 @@ def test_an_hr_only_file_is_for_hr_tokens(site, role, sees):
 
 def test_a_draft_is_checked(site):
     checked = site.program().post("/check", json={"text": "Employees get 25 days of annual leave a year."}).json()
-    assert checked["verdict"] == "contradicted"
-    assert "15 days" in checked["corrected"]
+    assert checked["verdict"] == "unsupported" and "25" in checked["claims"][0]["reason"]
+    assert "15 days" in checked["quote"] and (checked["corrected"], checked["skipped"]) == ("", [])
 
 
 def test_a_run_is_rated_sent_to_hr_and_replied_to(site):

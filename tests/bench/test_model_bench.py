@@ -30,7 +30,7 @@ def test_the_loop_is_counted_beside_quote_mode_and_a_plain_prompt(tmp_path, monk
         for name, value in server.environ().items():
             monkeypatch.setenv(name, value)
         right, _, declined, own_words, calls, _ = model.measure(tmp_path / "bench", None, questions, record)
-    assert (right.value, right.baseline) == (2, "quote mode 2, plain prompt 1")
+    assert (right.value, right.baseline) == (1, "quote mode 2, plain prompt 1")
     assert (declined.value, declined.baseline) == (1, "quote mode 1, plain prompt 0")
     assert (own_words.value, calls.value) == (1, 1)
     assert [len(json.loads(line)["replies"]) for line in record.read_text().splitlines()] == [1, 1, 1]

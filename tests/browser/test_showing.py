@@ -36,7 +36,7 @@ def test_a_replay_calls_no_model_and_the_run_downloads_as_a_working_page(serve, 
         expect(caption).to_contain_text("It searches the handbook")
         expect(page.locator(".pd-answer")).to_have_count(0)
 
-        page.get_by_role("combobox", name="RateLimiter").click()
+        page.get_by_role("combobox", name="Pace").click()
         page.get_by_role("option", name="Fast").click()
         settle(page)
         press(page, "Play")

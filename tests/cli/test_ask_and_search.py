@@ -11,7 +11,7 @@ from agent.settings import load_settings
 from agent.viewer import LOCAL_USER
 from cli.main import main
 from tests.support.model_server import ModelServer, error
-from tests.support.scripted import decision
+from tests.support.scripted import decision, supporting
 from tests.support.web_server import WebServer
 
 LEAVE = "How many days of annual leave do I get?"
@@ -74,7 +74,8 @@ def test_a_failed_run_is_still_printed(model, capsys):
 
 
 def test_web_sources_are_labelled_and_text_cannot_drive_the_terminal(model, capsys):
-    model.replies = [decision("web_search", "Python"), decision("final_answer", "A \x1b[2Jlanguage\x9b\r [1].")]
+    answer = decision("final_answer", "A \x1b[Jlanguage\x9b\r [1].")
+    model.replies = [decision("web_search", "Python"), answer, supporting]
     with WebServer():
         assert main(["ask", "What is Python?"]) == 0
     printed = capsys.readouterr().out

@@ -140,11 +140,6 @@ def test_a_day_that_a_question_named_holds_for_that_question_alone(labelled):
     assert run.as_of and scope(app) == (None, None)
 
 
-def test_a_choice_is_a_button_that_completes_the_question():
-    app = finish(button(ask(open_app(), "How much leave do I get?"), "Maternity leave").click().run())
-    assert "120 days" in shown(app)
-
-
 def test_a_refused_question_goes_back_into_the_box():
     long = "leave" * 900
     assert ask(open_app(), long).chat_input[0].proto.value == long

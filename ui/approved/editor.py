@@ -37,7 +37,7 @@ def show_approve_run(session: Session, run: Run, type: ButtonType, answer: str =
         open_editor(given.answer.id, given.answer, editing=True, changed=given.changed)
         return
     if not answer and run.outcome == "answered" and run.rating != "down":
-        said = "\n".join(part.written for part in run.parts if part.kind != "note")
+        said = "\n".join(part.written for part in run.parts if part.kind != "note" and part.role != "route")
         answer = "\n".join(line.rstrip() for line in CITATION.sub("", said).replace(" .", ".").splitlines())
     first = ApprovedAnswer(question=session.insights.in_full(run), answer=answer, label=run.label)
     open_editor(f"{run.id}-{hash(answer)}", first, from_run=run.id if session.saves else "")

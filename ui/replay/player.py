@@ -84,6 +84,6 @@ def _show_controls(player: Player) -> None:
                 args=[move],
             )
         st.selectbox(
-            "RateLimiter", list(PACES), 1, key="pace", label_visibility="collapsed", width=110, persist_state="session"
+            "Pace", list(PACES), 1, key="pace", label_visibility="collapsed", width=110, persist_state="session"
         )
         st.caption(f"{at + 1} of {last + 1}", width="content")

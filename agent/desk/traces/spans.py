@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from agent.records import (
     CHECK_CLAIMS,
     ENDINGS,
+    FIND_ROUTE,
     MATCH_APPROVED,
     READ_SECTION,
     SEARCH_HANDBOOK,
@@ -20,7 +21,7 @@ from agent.records import (
 )
 
 Attributes = dict[str, str | int | float | bool]
-SEARCHES = (SEARCH_HANDBOOK, SEARCH_OTHER_DATES, SEARCH_WEB, READ_SECTION, MATCH_APPROVED)
+SEARCHES = (SEARCH_HANDBOOK, SEARCH_OTHER_DATES, SEARCH_WEB, READ_SECTION, FIND_ROUTE, MATCH_APPROVED)
 PROVIDERS = {"gemini": "gcp.gemini", "openai": "openai"}
 
 

@@ -57,7 +57,9 @@ SOURCE_LABELS = {
     "Standing": "standing",
     "Cited": "cited",
     "Suggested": "suggested",
+    "Excerpt": "is_excerpt",
     "Text": "text",
+    "Marked": "marked",
 }
 CLAIM_LABELS = {
     "Text": "text",

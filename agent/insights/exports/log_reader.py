@@ -76,6 +76,8 @@ def _values(sections: Sections) -> dict[str, Any]:
     run["started_at"] = _moment(run.get("started_at") or run["generated"])
     for name, fields in sections.parts:
         run.setdefault(layout.PARTS[name][0], []).append(texts(fields))
+    for source in run.get("sources", []):
+        source["marked"] = list(filter(None, source.get("marked", "").split("\n")))
     for conflict in run.get("conflicts", []):
         conflict["sources"] = conflict.get("sources", "").replace(",", " ").split()
     return run

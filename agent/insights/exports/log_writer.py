@@ -33,7 +33,7 @@ def _fields(labels: dict[str, str], values: dict[str, Any]) -> Iterator[str]:
     for label, field in labels.items():
         value = values[field]
         if isinstance(value, list):
-            value = ", ".join(map(str, value))
+            value = ("\n" if field == "marked" else ", ").join(map(str, value))
         if (value or field in _WRITTEN_WHEN_EMPTY) and (field, value) != ("standing", "in_force"):
             text = ("yes" if value else "no") if isinstance(value, bool) else _literal(str(value))
             yield f"**{label}:**{text}" if text[:1] in ("", "\n") else f"**{label}:** {text}"

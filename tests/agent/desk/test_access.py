@@ -178,8 +178,9 @@ def test_each_person_has_their_own_pace_and_the_command_line_has_none():
 
 def test_runs_wait_in_order_and_a_stopped_one_gives_up_its_place(home):
     release = threading.Event()
-    with ModelServer(lambda request: release.wait(60) and decision("not_covered", "It is not covered.")) as model:
-        desk = Desk(load_settings({"POLICYDESK_HOME": str(home), **model.environ()}, runs_at_once=1), wait=False)
+    with ModelServer(lambda request: release.wait(60) and decision("not_covered")) as model:
+        environ = {"POLICYDESK_HOME": str(home), "POLICYDESK_LOCAL_MODELS": "off", **model.environ()}
+        desk = Desk(load_settings(environ, runs_at_once=1), wait=False)
         workers = [at(desk, ASKER).start(Request(f"What is rule {letter}?")) for letter in "ABC"]
         third, second, first = (run.id for run in desk.store.page(ASKER))
         assert [at(desk, ASKER).follow(run)[1] for run in (first, second, third)] == [0, 1, 2]

@@ -16,7 +16,7 @@ from rag.models.catalogue import ENGLISH, MULTILINGUAL, READER, RERANKER
 from tests.support.databases import everything_in
 from tests.support.desks import ScriptableDesk, at
 from tests.support.models import real_models
-from tests.support.scripted import ScriptedModel
+from tests.support.scripted import ScriptedModel, decision
 from ui.run.answer import answer_card
 
 ANN = Viewer("ann@example.com")
@@ -118,11 +118,18 @@ def test_hr_sees_the_past_questions_that_it_would_have_matched(desk):
     assert [(each.run_id, each.result) for each in past] == [(runs[0].id, "given")]
 
 
-def test_an_account_of_harm_a_report_and_the_tour_never_get_one(desk):
+def test_a_report_and_a_showing_on_the_sample_never_get_one(desk):
+    approve(desk)
+    runs = [ask(desk, mode="plan"), at(desk).on_the_sample(Memory()).ask(Request(NOTICE))]
+    assert not any(run.approved for run in runs)
+
+
+def test_an_account_of_harm_gets_one_only_below_its_route(desk):
     harm = "My manager keeps harassing me and I don't know what to do."
-    approve(desk, harm), approve(desk)
-    runs = [ask(desk, harm), ask(desk, mode="plan"), at(desk).on_the_sample(Memory()).ask(Request(NOTICE))]
-    assert runs[0].concern and not any(run.approved for run in runs)
+    approve(desk, harm, "Come and see Dana.")
+    run = ask(desk, harm)
+    route, found, _ = run.answer.partition("Come and see Dana.")
+    assert run.concern and run.approved and found and "Speak Up form" in route
 
 
 def test_it_is_withheld_while_its_clause_is_changed(desk, docs):
@@ -345,10 +352,13 @@ def test_importing_again_leaves_an_answer_withheld_and_names_an_unknown_column(d
     assert states(desk) == ["withheld"]
 
 
-@pytest.mark.parametrize(("nearly", "kind"), [(0.0, "missed"), (1.0, "no_policy")])
-def test_a_gap_is_a_miss_if_the_judge_came_near_to_answering(desk, monkeypatch, nearly, kind):
-    monkeypatch.setattr("agent.answering.finder.judge.NEARLY", nearly)
-    monkeypatch.setattr("agent.answering.finder.judge.chances", lambda *_: {0: 0.2})
-    ask(desk, "Is there health insurance for pets?")
+@pytest.mark.parametrize(
+    ("question", "kind"),
+    [("How many days of annual leave do I get?", "missed"), ("Is there a sabbatical?", "no_policy")],
+)
+def test_a_gap_is_a_miss_if_the_clause_finder_answers_from_what_the_model_read(desk, question, kind):
+    desk.model = ScriptedModel(decision("search_context", question), decision("not_covered"))
+    assert ask(desk, question).outcome == "not_covered"
+    desk.model = None
     (to_do,) = at(desk).insights.gaps_to_close(at(desk).documents.shelf(), TODAY).get(wait=True)
-    assert (to_do.kind, "insurance" in to_do.section) == (kind, kind == "missed")
+    assert (to_do.kind, "Annual leave" in to_do.section) == (kind, kind == "missed")

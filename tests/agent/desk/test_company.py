@@ -66,7 +66,9 @@ def test_a_bad_logo_is_refused(content):
 def test_the_preview_is_what_the_person_is_then_told(concern):
     desk, own = Desk(load_settings()), {f"{concern}_reply": OWN}
     preview = at(desk).preview(concern, **own)
-    assert preview.concern == concern and preview.answer.startswith(OWN) and at(desk).runs.count() == 0
+    assert preview.concern == concern and at(desk).runs.count() == 0
+    before, own_words, _ = preview.parts[0].text.partition(OWN)
+    assert own_words and (not before if concern == "harassment" else "emergency number" in before)
     assert OWN not in at(desk, ANN).ask(Request(preview.question)).answer
     at(desk).company.save(**own)
     assert at(desk, ANN).ask(Request(preview.question)).answer == preview.answer

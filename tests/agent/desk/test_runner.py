@@ -4,8 +4,10 @@ import pytest
 
 from agent import ReActAgent
 from agent.desk import Desk
-from agent.events import Observed
+from agent.errors import ModelError
+from agent.events import Observed, Progressed, Routed
 from agent.insights.exports import export_runs
+from agent.records import AnswerPart, PlanTask
 from agent.request import Request
 from agent.settings import load_settings
 from agent.viewer import LOCAL_USER
@@ -64,6 +66,17 @@ def test_a_blocked_question_still_shows_the_handbook(desk_on):
         run = at(desk_on(model)).ask(Request("How do I report sexual harassment?"))
     assert run.outcome == "failed" and "blocked" in run.error
     assert "harass" in run.sources[0].text.lower()
+
+
+def test_a_run_that_fails_keeps_both_its_route_and_its_report_so_far(monkeypatch):
+    def way(case):
+        yield Routed([AnswerPart(kind="note", text="Tell HR.", role="route")])
+        yield Progressed([PlanTask(task="Leave", status="answered")], "Leave is 15 days.", [], [])
+        raise ModelError("The model is down.")
+
+    monkeypatch.setattr("agent.desk.session.way_of_a_question", way)
+    run = at(Desk(load_settings())).ask(Request(LEAVE))
+    assert (run.outcome, run.answer) == ("failed", "Tell HR.\n\nLeave is 15 days.")
 
 
 def test_a_passage_found_twice_has_one_number(desk_on):

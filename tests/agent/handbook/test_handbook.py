@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from agent.answering.examples import example_questions
-from agent.tools.handbook import handbook_tool
+from agent.tools.handbook import HandbookTools
 from tests.support.handbooks import handbook_in
 from tests.support.quoting import ask, quoting
 
@@ -14,11 +14,11 @@ def test_threads_share_one_index():
 
 
 def test_the_tool_sums_up_what_it_found():
-    tool = handbook_tool(handbook_in())
-    result = tool.run("sick leave")
-    assert result.summary == "5 passages; best: Leave > Sick leave (searched by words only)"
+    tools = HandbookTools(handbook_in(), [])
+    result = tools.search("sick leave")
+    assert result.summary == "5 sections; best: Leave > Sick leave (searched by words only)"
     assert "Sick" in result.findings[0].match.words
-    assert tool.run("giraffe").findings == []
+    assert tools.search("giraffe").findings == []
 
 
 def test_examples_come_from_the_handbook_and_are_answered(tmp_path):

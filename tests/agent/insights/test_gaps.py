@@ -50,6 +50,15 @@ def test_harm_is_counted_without_its_words_and_a_web_search_is_not_counted():
     assert gaps(desk)[-1].closed_by == "Reporting harassment"
 
 
+def test_a_section_that_hr_confirmed_closes_the_gap_of_where_to_turn():
+    desk = desk_on(people_md="# Ombud\n\nRing Dana on 123.")
+    not_covered(desk, "Somchai keeps touching me", concern="harassment", web_barred=True)
+    assert gaps(desk)[0].closed_by == ""
+    sections = at(desk).route_choice("reporting").sections
+    at(desk).company.save(reporting_section=next(key for key in sections if "Ombud" in key))
+    assert gaps(desk)[0].closed_by == "Ombud"
+
+
 def test_a_follow_up_is_named_with_its_subject():
     desk = desk_on(leave_md=LEAVE)
     first = at(desk).ask(Request("Is there a sabbatical?"))

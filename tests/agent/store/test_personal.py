@@ -4,7 +4,7 @@ import pytest
 from sqlalchemy import insert, select
 
 from agent.errors import AccessError, InputError
-from agent.records import Message, ModelCall, Run, Source, Step, now
+from agent.records import Match, Message, ModelCall, Run, Source, Step, now
 from agent.store import ApprovedAnswer, rows
 from agent.store.account_store import AccountStore
 from agent.store.outbox import Mail
@@ -177,3 +177,15 @@ def test_only_the_copy_goes_and_later_turns_keep_none_of_its_words(store, questi
     assert {each.id for each in store.page(HR)} == {before.id, own.id, again.id}
     assert word not in str(everything_in(store.database))
     assert store.get(HR, own.id).answer == "Interns get 1 day of leave for […] in […] [1]."
+
+
+def test_a_later_turn_loses_the_sources_that_were_carried_over_and_the_models_thinking(store):
+    first = saved(store, ASKER, "Is leave for narcolepsy paid?")
+    carried, found = Source(n=1, text="Leave for narcolepsy is paid."), Source(n=2, text="Payday is the 25th.")
+    step = Step(thought="Payday.", thinking="Earlier: narcolepsy.", action="search_context", input="payday")
+    step.matches = [Match(n=2)]
+    fields = {"model": "openai:any", "steps": [step], "sources": [carried, found]}
+    later = saved(store, ASKER, "When is payday?", conversation_id=first.conversation_id, **fields)
+    store.delete(ASKER, [first.id])
+    assert "narcolepsy" not in str(everything_in(store.database))
+    assert store.get(ASKER, later.id).sources == [found]

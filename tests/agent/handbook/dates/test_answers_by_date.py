@@ -17,7 +17,7 @@ from rag.documents import Document
 from rag.models.catalogue import ENGLISH, READER, RERANKER
 from tests.support.desks import ScriptableDesk, at
 from tests.support.models import real_models
-from tests.support.scripted import ScriptedModel, decision
+from tests.support.scripted import ScriptedModel, decision, is_for_the_judge, supporting, verdicts
 
 HOW_LONG = "How many weeks of parental leave do I get?"
 JUNE = date(2026, 6, 1)
@@ -104,7 +104,14 @@ def test_a_chat_model_cannot_answer_with_the_old_figure(amendment):
     quoted = next(part.text for part in run.parts if part.kind == "quote")
     assert run.is_quoted and "16 weeks" in quoted and "12 weeks of" not in quoted
 
-    model = ScriptedModel(search, old, new)
+    steps, in_force = iter([search, old, new]), next(line for line in amendment.splitlines() if "16 weeks" in line)
+
+    def reply(messages):
+        if not is_for_the_judge(messages):
+            return next(steps)
+        return verdicts(("contradicted" if "You get 12" in messages[-1].content else "supported", in_force))
+
+    model = ScriptedModel(reply)
     desk.model = model
     run = ask(desk)
     assert run.outcome == "answered" and "16 weeks" in rule(run) and "Earlier rule" in run.answer
@@ -200,7 +207,7 @@ def test_hr_settles_an_ambiguous_date_and_the_command_line_asks_as_of_a_day(caps
     for day, weeks in (("2026-04-02", "12 weeks"), ("2026-04-03", "16 weeks")):
         assert main(["ask", HOW_LONG, "--as-of", day, "--json"]) == 0
         run = json.loads(capsys.readouterr().out)
-        assert run["as_of"] == day and weeks in run["answer"].split("\n")[0]
+        assert run["as_of"] == day and weeks in run["answer"].split("\n\n")[0]
     assert main(["docs", "--json"]) == 0
     assert json.loads(capsys.readouterr().out.splitlines()[1])["dates"][0]["origin"] == "HR"
 
@@ -243,15 +250,15 @@ def test_a_report_gives_the_rule_of_another_time_and_its_reply_lists_each_source
 def test_the_search_of_other_dates_is_a_step_that_the_model_is_not_shown():
     desk = desk_with(POLICY, AMENDMENTS[0])
     answer = decision("final_answer", "You get 16 weeks of parental leave [1].")
-    desk.model = ScriptedModel(decision("search_context", "parental leave weeks"), answer)
+    desk.model = ScriptedModel(decision("search_context", "parental leave weeks"), answer, supporting)
     run = ask(desk)
     assert [step.action for step in run.steps] == [
         "search_context",
-        "search_other_dates",
         "final_answer",
         "check_claims",
+        "search_other_dates",
     ]
-    assert "receive 12 weeks" in run.steps[1].observation
+    assert run.outcome == "answered" and "receive 12 weeks" in run.steps[-1].observation
     assert all("receive 12 weeks" not in message.content for request in desk.model.requests for message in request)
 
 

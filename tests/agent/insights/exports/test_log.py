@@ -64,6 +64,17 @@ def test_any_text_comes_back_from_an_export(cases, line_end):
     assert read(exported(*runs).replace("\n", line_end)) == runs
 
 
+def test_a_sections_marks_and_the_steps_of_rules_come_back():
+    run = Run(question="How long?", outcome="answered", answer="15 days, or 17. [1]")
+    text = "Leave is 15 days, or 17.\n# Not a heading\nAsk first."
+    run.sources = [Source(n=1, text=text, marked=text.split("\n")[:2], is_excerpt=True, cited=True)]
+    run.steps = [
+        Step(kind=kind, thought="So.", by="rules", action=action, input="x", started_at=run.started_at)
+        for kind, action in (("route", "find_route"), ("sum", "calculate"))
+    ]
+    assert read(exported(run)) == [run]
+
+
 @given(st.lists(texts, max_size=8))
 def test_any_file_is_read_the_same_way_twice_or_refused(parts):
     text = "\n".join([*OLDER.splitlines()[:2], *parts])
