@@ -10,7 +10,7 @@ from rag.models import LocalModels
 from rag.sentences import sentences
 
 SMALL_TALK_KINDS = ("greeting", "thanks", "goodbye", "agreement", "help")
-LIKELY, SURE = 0.5, 0.75
+POSSIBLE, LIKELY, SURE = 0.2, 0.5, 0.75
 MOST_SENTENCES = 60
 
 
@@ -46,9 +46,11 @@ def _without_courtesy(message: str, models: LocalModels) -> str:
     said = [each for line in _lines(message) for each in sentences(line)]
     if not 1 < len(said) <= MOST_SENTENCES:
         return message
-    found = probabilities("sentence", said, models)
     kept = [
-        each for each, kinds in zip(said, found, strict=True) if kinds["courtesy"] < (SURE if "?" in each else LIKELY)
+        unmarked(each)
+        for each, kinds in zip(said, probabilities("sentence", said, models), strict=True)
+        # Losing a question or an item of a list costs more than keeping a "How are you?".
+        if unmarked(each) != each or kinds["courtesy"] < (SURE if "?" in each else LIKELY)
     ]
     return " ".join(kept) if kept and kept != said else message
 
@@ -60,12 +62,12 @@ def _lines(message: str) -> list[str]:
         if before.strip()[-1:].isalnum() and line[:1].islower():
             lines[-1] += f" {line}"
         elif line:
-            lines.append(unmarked(line))
+            lines.append(line)
     return lines
 
 
 def _continues_account(message: str, kind: str, models: LocalModels) -> bool:
-    """Such as "Who do I tell?", or a name and a place."""
+    """Such as "Who do I tell?", or a name and a place. A statement is seldom a new subject."""
     if kind in SMALL_TALK_KINDS:
         return kind == "help"
-    return probabilities("after_account", [message], models)[0]["more"] >= LIKELY
+    return probabilities("after_account", [message], models)[0]["more"] >= (LIKELY if "?" in message else POSSIBLE)

@@ -10,10 +10,11 @@ from weakref import WeakKeyDictionary
 from agent.answering.reasoner import Situation
 from agent.events import Acting, Concluded, Event, Observed, Routed
 from agent.handbook.handbook import Handbook
+from agent.language.sentences import source_sentences
 from agent.language.translator import Translator, phrases
-from agent.language.wording import uncited
+from agent.language.wording import title, uncited
 from agent.prompts import reader as prompts
-from agent.records import FIND_ROUTE, AnswerPart, Concern, Match, Source, Step, cited_numbers, written
+from agent.records import FIND_ROUTE, AnswerPart, Concern, Match, Step, cited_numbers, written
 from agent.settings import Settings
 from agent.tools.handbook import HandbookTools
 from rag.documents import Passage
@@ -22,12 +23,11 @@ from rag.tokens import terms
 
 RouteKind = Literal["reporting", "support"]
 ROUTE_FOR: dict[Concern, RouteKind] = {"harassment": "reporting", "violence": "reporting", "self_harm": "support"}
-CANDIDATES = 6  # for each query
+CANDIDATES = 4  # for each query
 PASSAGES_SAMPLED = 20
 RERANKER_SHARE = 0.25  # its scores spread about four times as far as the reader's log odds
 # Any grievance procedure will do for a complaint, but a list of perks is no support.
 LEAST_SCORE: dict[RouteKind, float] = {"reporting": -2.0, "support": -1.0}
-LEAST_WORDS = 2  # of a query, where no model can read the handbook
 LONGEST_QUOTED = 1500  # characters; of a longer section only the passage is quoted, and the rest opens below
 
 _chosen: WeakKeyDictionary[Handbook, dict[RouteKind, Passage | None]] = WeakKeyDictionary()
@@ -61,11 +61,13 @@ def route_candidates(kind: RouteKind, handbook: Handbook) -> list[Passage]:
         query for each in languages for query in phrases(each).get("route_queries", {}).get(kind, "").splitlines()
     ]
     found = [(query, hit) for query in queries for hit in handbook.search(query, CANDIDATES)]
-    reader, reranker = handbook.models.best_reader(), handbook.models.reranker()
+    reader, reranker = handbook.models.reader(), handbook.models.reranker()
     passages = list(dict.fromkeys(hit.passage for _, hit in found))
     if not (reader and reranker and passages and all(is_english(passage.text) for passage in passages)):
-        matching = [(hit.score, hit.passage) for query, hit in found if _shares_words(query, hit.passage)]
-        return list(dict.fromkeys(passage for _, passage in sorted(matching, key=lambda scored: -scored[0])))
+        matching = [(_match(query, hit.passage), hit.passage) for query, hit in found]
+        return list(
+            dict.fromkeys(passage for score, passage in sorted(matching, key=lambda scored: -scored[0]) if score)
+        )
     import numpy as np
 
     prompt = prompts.GIVES_SUPPORT_ROUTE if kind == "support" else prompts.GIVES_REPORTING_ROUTE
@@ -130,5 +132,9 @@ def under_route(conclusion: Concluded, situation: Situation, is_sure: bool, has_
     )
 
 
-def _shares_words(query: str, passage: Passage | Source) -> bool:
-    return len(set(terms(query)) & set(terms(f"{passage.heading} {passage.text}"))) >= LEAST_WORDS
+def _match(query: str, passage: Passage) -> int:
+    """Where no model can read it: 2 if its title has all of the query's words, 1 if a sentence has, and else 0."""
+    wanted = set(terms(query))
+    if wanted <= set(terms(title(passage.heading))):
+        return 2
+    return any(wanted <= set(terms(sentence)) for sentence in source_sentences(passage.text))

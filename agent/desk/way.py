@@ -194,7 +194,7 @@ def _settle_concern(case: Case, situation: Situation) -> Generator[Event, None, 
 
 def _search_if_blocked(error: ModelError, situation: Situation) -> Generator[Event, None, None]:
     """Content filters block the very questions that most need an answer, so the handbook's sections are still shown."""
-    if isinstance(error, BrokenCall) and error.blocked and not situation.sources:
+    if isinstance(error, BrokenCall) and error.blocked and not any(step.matches for step in situation.steps):
         thought = "The provider blocked the request, so I will show what the handbook says without the model."
         step = Step(thought=thought, by="rules", action=SEARCH_HANDBOOK, input=" ".join(situation.asked.split()))
         yield from carry_out(step, replace(situation, must_answer=""))

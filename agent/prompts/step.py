@@ -90,7 +90,7 @@ LABELLED = (
     "Give each one's rule under its name, before any general rule."
 )
 WEAK_MATCH = "Nothing matches “{query}” well. The handbook may use other words, or lack this."
-SHOWN_ABOVE = "(Shown above.)"
+SHOWN_ABOVE = "(Shown above. Read the section to see it again.)"
 EXCERPT = "(This is part of a longer section.)"
 LEFT_OUT = "(The rest is left out for lack of room.)"
 UNREADABLE_TURN = "(A reply that could not be read.)"

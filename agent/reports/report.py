@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from agent.answering.reasoner import Situation
 from agent.language.tables import with_tables
 from agent.language.translator import Translator
-from agent.language.wording import one_line, title, uncited
+from agent.language.wording import one_line, title, uncited, unmarked
 from agent.records import AnswerPart, Claim, PlanTask, Source, cited_numbers
 from agent.reports.blocks import without_headings
 from agent.reports.template import fill, placeholders
@@ -80,7 +80,7 @@ class Report:
         """A model's section opens with its most important claim. Of a quoted section, no rule is put above the rest."""
         task, claims = self.plan[index], self.checked.get(index, [])
         draft = next((part.text for part in self.parts.get(task.task, ()) if part.role == "draft"), "")
-        if not (claims and claims[0].source and draft.startswith(claims[0].text)):
+        if not (claims and claims[0].source and unmarked(draft).startswith(claims[0].text)):
             return ""
         text = _line(one_line(claims[0].text))
         return "" if text.endswith((":", "|")) else f"- **{self._name(task)}**: {text} [{claims[0].source}]"

@@ -179,9 +179,10 @@ def _is_under(passage: Passage, heading: str) -> bool:
 
 
 def _is_weak(found: "Found") -> bool:
-    if found.by_meaning:
-        return max((hit.cosine or 0 for hit in found.hits), default=0) < WEAK_COSINE
-    return 2 * max((len(hit.words) for hit in found.hits), default=0) <= len(set(terms(found.query)))
+    """Whether no hit is near in meaning, and none has most of the words."""
+    most_words = max((len(set(terms(" ".join(hit.words)))) for hit in found.hits), default=0)
+    is_near = any((hit.cosine or 0) >= WEAK_COSINE for hit in found.hits)
+    return not is_near and 2 * most_words <= len(set(terms(found.query)))
 
 
 def _on_labels(findings: Sequence[Finding]) -> list[str]:

@@ -4,6 +4,7 @@ import json
 import re
 from dataclasses import replace
 
+from agent.answering.chat.reply import read_decision
 from agent.answering.chat.window import Exchange, Prompt
 from agent.answering.observe import as_observed
 from agent.answering.reasoner import EARLIER_RUNS, Situation
@@ -44,7 +45,10 @@ def _own_turn(step: Step) -> str:
     if not step.action:
         return prompts.UNREADABLE_TURN
     given, answer = ("", step.input) if step.action in ENDINGS else (step.input, "")
-    return _as_json(step.thought, step.action, given, answer)
+    # A model copies its earlier turns, so the optional fields that it wrote go back too.
+    own = read_decision(step.calls[-1].reply) if step.calls else None
+    optional = {"concern": own.concern, "sums": own.sums} if own and own.concern else {}
+    return _as_json(step.thought, step.action, given, answer, **optional)
 
 
 def _earlier_turn(run: Run, situation: Situation) -> str:
@@ -58,5 +62,6 @@ def _earlier_turn(run: Run, situation: Situation) -> str:
     return _as_json("", ACTIONS.get(run.outcome, FINAL_ANSWER), "", CITATION.sub(renumbered, run.answer))
 
 
-def _as_json(thought: str, action: str, given: str, answer: str) -> str:
-    return json.dumps({"thought": thought, "action": action, "input": given, "answer": answer}, ensure_ascii=False)
+def _as_json(thought: str, action: str, given: str, answer: str, **optional: object) -> str:
+    fields = {"thought": thought, "action": action, "input": given, "answer": answer, **optional}
+    return json.dumps(fields, ensure_ascii=False)

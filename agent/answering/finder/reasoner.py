@@ -6,12 +6,12 @@ from functools import cache, partial
 from itertools import zip_longest
 
 from agent.answering.finder.arithmetic import arithmetic
-from agent.answering.finder.key_words import stems_of
 from agent.answering.finder.marking import as_text, best_sentences, cuts_a_list
 from agent.answering.finder.question import Question, questions_in, topics_so_far
 from agent.answering.finder.scorer import Assessment, Scorer, better_reading
 from agent.answering.finder.searches import PlannedSearch, searches_for
 from agent.answering.finder.sections import whole_sections
+from agent.answering.finder.variants import variants_of
 from agent.answering.finder.weights import SURE
 from agent.answering.reasoner import Decision, Situation, ending, note
 from agent.checking.quotes import quoted_claims
@@ -130,14 +130,11 @@ class ClauseFinder:
         self, answer: Assessment, query: str, situation: Situation, say: Translator
     ) -> tuple[list[AnswerPart], list[Claim]]:
         """The rule as each office has it, and last as it stands for everyone."""
-        rules = sorted(
-            [answer, *self._for_other_labels(answer, query)],
-            key=lambda each: (not each.passage.label, each.passage.label),
-        )
+        rules = variants_of(answer, query, self._tools.handbook, self.scorer)
         parts, claims, is_cut = [], [], False
-        if sum(bool(rule.passage.label) for rule in rules) > 1:
+        if sum(bool(name) for name, _ in rules) > 1:
             parts.append(AnswerPart(kind="note", text=say("depends"), role="by_group"))
-        for rule in rules:
+        for name, rule in rules:
             section = situation.number(self._tools.section_of(rule.passage))
             found, room = split(section.text), max(PART_CHARS // len(rules), LEAST_FOR_AN_OFFICE)
             if cuts_a_list(found, chosen := best_sentences(rule, section, room)):
@@ -145,32 +142,15 @@ class ClauseFinder:
                 is_cut = is_cut or cuts_a_list(found, chosen)
             sentences = [found[i].text for i in chosen]
             section.marked = list(dict.fromkeys([*section.marked, *sentences]))
-            label = uncited(section.label) or (say("general") if len(rules) > 1 else "")
+            label = uncited(name) or (say("general") if len(rules) > 1 else "")
             parts.append(
                 AnswerPart(kind="quote", label=label and f"{label}:", text=f"{as_text(found, chosen)} [{section.n}]")
             )
             claims += quoted_claims(section, sentences)
         return [*parts, *([note(say("list_goes_on"))] if is_cut else [])], claims
 
-    def _for_other_labels(self, answer: Assessment, query: str) -> list[Assessment]:
-        """Each other label's passage, if it has a like title or answers the question too."""
-        rules = []
-        for label in sorted(self._corpus.labels - {answer.passage.label}):
-            hits = self._tools.handbook.find_under_label(query, label)
-            twin = next((hit.passage for hit in hits if _have_like_titles(hit.passage, answer.passage)), None)
-            if (best := self.scorer.best(answer.question, [hits])) and best.probability:
-                rules.append(best)
-            elif twin:
-                rules.append(replace(answer, passage=twin))
-        return rules
-
     def _number(self, passage: Passage, situation: Situation) -> int:
         return situation.number(self._tools.section_of(passage)).n
-
-
-def _have_like_titles(one: Passage, other: Passage) -> bool:
-    shorter, longer = sorted((stems_of(title(each.heading)) for each in (one, other)), key=len)
-    return bool(shorter) and shorter <= longer
 
 
 def _calculation(situation: Situation, say: Translator) -> Decision | None:

@@ -119,7 +119,7 @@ def better_reading(assessments: Sequence[Assessment]) -> Assessment | None:
     alone = next((each for each in assessments if not each.question.topic), None)
     if alone and alone.probability and alone.names_its_title and not is_follow_up(alone.question.text):
         return alone  # it has changed the subject
-    if alone and not alone.question.telling:
+    if alone and not alone.question.telling and len(assessments) > 1:
         assessments = [each for each in assessments if each is not alone]
     if alone and alone.question.telling[1:] and not any(each.probability for each in assessments):
         return alone  # it has a subject of its own, so the earlier topic's passages would not help
