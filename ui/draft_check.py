@@ -5,16 +5,21 @@ import streamlit as st
 from agent.checking import DraftCheck
 from agent.records import Run
 from ui.run import claim_markup
-from ui.text import plain, show_html
+from ui.text import Markup, join, plain, show_html
 
 
 def show_checked(text: str, checked: DraftCheck) -> None:
     heading, tone = "Not fully checked", "pd-caution"
     if any(claim.failed for claim in checked.claims):
         heading, tone = "Do not send this yet", "pd-bad"
-    elif {claim.verdict for claim in checked.claims} == {"supported"}:
+    elif checked.is_checked:
         heading, tone = "Checked", ""
+    elif {claim.verdict for claim in checked.claims} == {"supported"}:
+        heading = "No fault found, but parts were skipped"
     show_html(claim_markup.verdict_card(heading, tone, checked.claims, Run(question=text, sources=checked.sources)))
-    st.caption("A person’s own facts, such as their dates and balances, are not checked.")
+    if checked.skipped:
+        st.caption("Skipped, as they seem to state no rule. Check a person’s own dates and balances yourself.")
+        items = join(Markup('<li dir="auto">{}</li>').format(part) for part in checked.skipped)
+        show_html(Markup('<ul class="pd-skipped">{}</ul>').format(items))
     for note in checked.notes:
         st.caption(plain(note))

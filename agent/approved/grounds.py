@@ -6,17 +6,19 @@ from typing import Literal
 
 from agent.checking.draft import check_draft
 from agent.checking.evidence import nearest_sentences
+from agent.checking.numbers import unknown_numbers
 from agent.checking.reader_judge import ReaderJudge
 from agent.handbook import Handbook
 from agent.insights.wording import Wordings, bare
 from agent.language.sentences import source_sentences
 from agent.language.wording import title
-from agent.records import Source, as_source
+from agent.records import Claim, Source, as_source
 from agent.store import ApprovedAnswer
 from rag.tokens import terms
 
 State = Literal["in_use", "withheld", "hr_only", "coming", "ended"]
 ON_THE_QUESTION = 0.75  # the share of its key words that a clause must have
+ON_THE_MATTER = 0.5  # the same, where the reader has also found the two at odds
 
 
 @dataclass(frozen=True)
@@ -52,16 +54,26 @@ def grounds_of(question: str, text: str, handbooks: Sequence[Handbook]) -> Groun
         sources = {source.n: source for source in checked.sources}
         for claim in checked.claims:
             settled = claim.text in found and not (claim.verdict == "supported" and claim.text in disagreements)
-            if claim.source and claim.quote and claim.verdict != "unsupported" and not settled:
-                source = sources[claim.source]
-                if len(_key_words(claim.text)) < 2 and not _bears_on(question, source, handbook):
-                    continue  # a bare "Up to 6 months" resembles any rule with a figure
-                found[claim.text] = as_clause(source, _whole_sentences(claim.quote, source.text))
-                disagreements.pop(claim.text, None)
-                if claim.verdict == "contradicted":
-                    disagreements[claim.text] = claim.reason
+            source = sources.get(claim.source or 0)
+            if settled or not (source and claim.quote and _rests_on(claim, source, question, handbook)):
+                continue
+            found[claim.text] = as_clause(source, _whole_sentences(claim.quote, source.text))
+            disagreements.pop(claim.text, None)
+            if claim.failed:
+                disagreements[claim.text] = f"It says: “{claim.quote}”"
     clauses = list({clause.text: clause for clause in found.values()}.values())
     return Grounds(clauses, list(disagreements.values()))
+
+
+def _rests_on(claim: Claim, source: Source, question: str, handbook: Handbook) -> bool:
+    """A claim that is not supported is only set beside the nearest sentence, which may be on another matter."""
+    if claim.verdict == "supported":  # a bare "Up to 6 months" resembles any rule with a figure
+        return len(_key_words(claim.text)) >= 2 or _bears_on(question, source, handbook)
+    if claim.verdict == "unsupported" and not unknown_numbers(claim.text, [source.text]):
+        return False
+    rule = f"{source.heading} {claim.quote}"
+    worded = claim.text if len(_key_words(claim.text)) >= 2 else question
+    return coverage(worded, rule) >= (ON_THE_MATTER if claim.verdict == "contradicted" else ON_THE_QUESTION)
 
 
 def _key_words(text: str) -> set[str]:
@@ -76,7 +88,7 @@ def coverage(question: str, rule: str) -> float:
 
 def _bears_on(question: str, source: Source, handbook: Handbook) -> bool:
     shares_a_word = coverage(question, f"{source.heading} {source.text}") > 0
-    return shares_a_word or any(hit.passage.text == source.text for hit in handbook.search(question, 1))
+    return shares_a_word or any(hit.passage.text in source.text for hit in handbook.search(question, 1))
 
 
 def on_the_question(question: str, text: str, handbooks: Sequence[Handbook]) -> list[Source]:

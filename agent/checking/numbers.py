@@ -12,7 +12,8 @@ from agent.language.wording import folded
 from rag.addresses import ADDRESS
 from rag.language import language_of
 
-Value = Fraction | tuple[int, int]  # a number, or the hour and minute on a twelve-hour clock
+# A number, the hour and minute on a twelve-hour clock, or a numeral as it is written
+Value = Fraction | tuple[int, int] | str
 
 _CLOCK = re.compile(r"([01]?\d|2[0-4])[:.h]([0-5]\d)")
 _NUMERAL = re.compile(
@@ -30,7 +31,7 @@ def unknown_numbers(text: str, known: Iterable[str]) -> list[str]:
     def is_known(numeral: re.Match[str]) -> bool:
         readings = {
             *_readings(numeral[0]),
-            *(value for (start, end), value in scaled if start <= numeral.start() < end),
+            *(value for (start, end), value in scaled if start <= numeral.start() and numeral.end() <= end),
         }
         pieces = re.split(r"[ .,]", numeral[0])
         # "31.03.2027" and "5 100" are several numbers, and "1.500" is one.
@@ -42,6 +43,21 @@ def unknown_numbers(text: str, known: Iterable[str]) -> list[str]:
         )
 
     return list(dict.fromkeys(numeral[0] for numeral in _NUMERAL.finditer(text) if not is_known(numeral)))
+
+
+def numerals(text: str) -> list[str]:
+    """Return each distinct number that the text writes in digits, in order."""
+    return list(dict.fromkeys(_NUMERAL.findall(_plain(text))))
+
+
+def with_each_blanked(text: str, blank: str) -> list[tuple[str, str]]:
+    """Return each numeral, with the text in which it alone is blanked out."""
+    text = _plain(text)
+    return [(found[0], text[: found.start()] + blank + text[found.end() :]) for found in _NUMERAL.finditer(text)]
+
+
+def without_numerals(text: str, blank: str = "") -> str:
+    return _NUMERAL.sub(blank, _plain(text))
 
 
 def _plain(text: str) -> str:
@@ -70,6 +86,7 @@ def _values(text: str) -> frozenset[Value]:
 
 def _readings(numeral: str) -> Iterator[Value]:
     """Every value that it has in some country: "1,500" is 1500 or 1.5, and "8.30" is also a time."""
+    yield numeral.replace("h", ":")  # "37h30" and "1,2,3" have no other value
     if clock := _CLOCK.fullmatch(numeral):
         hour, minute = map(int, clock.groups())
         yield hour % 12, minute
@@ -88,7 +105,7 @@ def _readings(numeral: str) -> Iterator[Value]:
 
 def _is_spelt_in(value: Value, text: str) -> bool:
     """For languages whose number words `figures` does not read."""
-    if isinstance(value, tuple) or value.denominator != 1 or value > LARGEST_SPELT:
+    if not isinstance(value, Fraction) or value.denominator != 1 or value > LARGEST_SPELT:
         return False
     if (language := language_of(text)) in ("en", "th", "zh", "other"):
         return False

@@ -1,18 +1,41 @@
 """The local reading model as the judge. It reads English only."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from agent.checking.evidence import Evidence, Judgement, nearest_sentences, shortened_to
+from agent.checking.numbers import numerals, unknown_numbers, with_each_blanked, without_numerals
 from agent.checking.statements import Statement
 from agent.language.classifier import probabilities
+from agent.language.sentences import source_sentences
 from agent.prompts import reader as prompts
-from agent.records import Claim
+from agent.records import Claim, Source, Verdict
+from rag.addresses import without_addresses
 from rag.language import is_english
 from rag.models import LocalModels
 
-EVIDENCE_CHARS = 1400  # with the claim, within the 512 tokens that the reader takes
-LONGEST_CLAIM = 600
-ENTAILED, DENIED = 0.5, 0.7
+if TYPE_CHECKING:
+    from rag.models.runtime import Reader
+
+# Characters. Together they keep within the 512 tokens that the reader takes.
+EVIDENCE_CHARS, LONGEST_CLAIM, CONTEXT_CHARS = 1300, 500, 200
+MOST_BLANKS, MOST_OPTIONS = 6, 12
+# Probabilities
+ENTAILED, DENIED, UNSURE = 0.5, 0.7, 0.35
+RIVAL_POSSIBLE, RIVAL_SURE = 0.4, 0.8
+POSSIBLE_REMARK, LIKELY_REMARK, SURE_REMARK = 0.3, 0.5, 0.8
+
+
+def remark_probabilities(statement: Statement, models: LocalModels) -> list[float]:
+    """Return the probability of stating no rule, as courtesy does, for the whole statement and then each clause."""
+    return [labels["remark"] for labels in probabilities("statement", [statement.in_full, *statement.clauses], models)]
+
+
+def allowing_for_remark(claim: Claim, remark: float) -> Claim:
+    """Leave a failed claim `unchecked` if it may be a remark, which no source would hold."""
+    if claim.failed and remark > (POSSIBLE_REMARK if claim.verdict == "unsupported" else LIKELY_REMARK):
+        return claim.model_copy(update={"verdict": "unchecked", "reason": f"{claim.reason} It may state no rule."})
+    return claim
 
 
 class ReaderJudge:
@@ -20,30 +43,85 @@ class ReaderJudge:
         self._models = models
 
     def judge(self, statements: Sequence[Statement], answer: str, evidence: Evidence) -> Judgement:
-        return Judgement([self._claim(statement, evidence) for statement in statements])
+        """Judge each statement by itself. Only an answer, which has the asker's message, may hold remarks."""
+        if not evidence.message:
+            return Judgement([self._claim(statement, evidence) for statement in statements])
+        lead_ins = {statement.lead_in for statement in statements}
+        return Judgement([None if each.words in lead_ins else self._in_answer(each, evidence) for each in statements])
 
-    def _claim(self, statement: Statement, evidence: Evidence) -> Claim | None:
-        text = f"{statement.lead_in} {statement.words}".strip()
+    def _in_answer(self, statement: Statement, evidence: Evidence) -> Claim | None:
+        if statement.start == 0 and len(statement.words.split()) == 1:  # such as "Yes.", which looks like a remark
+            return Claim(text=statement.text, reason="The local reading model cannot judge a one-word answer.")
+        remark = min(remark_probabilities(statement, self._models))
+        return None if remark >= SURE_REMARK else allowing_for_remark(self._claim(statement, evidence), remark)
+
+    def _claim(self, statement: Statement, evidence: Evidence) -> Claim:
+        text = without_addresses(statement.in_full)
         sources = [source for source in evidence.sources if source.n in statement.cites] or evidence.sources
+        premise, rival = _premise(text, sources, evidence), ""
         claim = Claim(text=statement.text)
-        for source, sentence in nearest_sentences(text, sources)[:1]:
-            claim.source, claim.quote = source.n, sentence
-        premise = "\n\n".join(f"{each.heading}\n{each.text}" for each in shortened_to(EVIDENCE_CHARS, text, sources))
-        if not (reader := self._models.best_reader()):
+        if not premise:
+            claim.verdict, claim.reason = "unsupported", "There is no source for this."
+        elif not (reader := self._models.best_reader()):
             claim.reason = "The local reading model is not available to check the meaning."
         elif not (is_english(text) and is_english(premise)):
             claim.reason = "The local reading model reads only English."
-        elif len(text) > LONGEST_CLAIM:
+        elif len(text) > LONGEST_CLAIM or len(premise) > EVIDENCE_CHARS + LONGEST_CLAIM:
             claim.reason = "This is too long for the local reading model."
         else:
-            prompt = prompts.ENTAILED.format(evidence=premise.strip(), text=text)
-            replies = reader.first_token([prompt], prompts.ENTAILED_REPLIES)[0]
-            if replies[:2].sum() >= ENTAILED:
-                claim.verdict, claim.reason = "supported", "The source says this in other words."
-            elif replies[3:].sum() >= DENIED:
-                claim.verdict, claim.reason = "contradicted", "The source seems to say otherwise."
-            elif evidence.message and probabilities("statement", [text], self._models)[0]["remark"] > 0.5:
-                return None
-            else:
-                claim.verdict, claim.reason = "unsupported", "The source does not seem to say this."
+            claim.verdict, claim.reason = _entailment(reader, premise, text)
+            if claim.verdict == "supported":
+                probability, written, rival = _likeliest_rival(reader, premise, text, evidence.message)
+                if rival:
+                    claim.verdict = "contradicted" if probability >= RIVAL_SURE else "unchecked"
+                    claim.reason = f"The source seems to give {rival} where this has {written}."
+        nearest = nearest_sentences(without_numerals(text) if claim.failed else text, sources)
+        for source, sentence in sorted(nearest, key=lambda found: rival not in numerals(found[1]))[:1]:
+            claim.source, claim.quote = source.n, sentence
         return claim
+
+
+def _premise(text: str, sources: Sequence[Source], evidence: Evidence) -> str:
+    """Return what the reader may take as true: the sources and, for a draft, the sentence's own remarks."""
+    plain = [source.model_copy(update={"text": without_addresses(source.text)}) for source in sources]
+    sections = [f"{each.heading}\n{each.text}".strip() for each in shortened_to(EVIDENCE_CHARS, text, plain)]
+    given = evidence.sums if evidence.message else evidence.background
+    return "\n\n".join([*sections, *given]) if sections else ""
+
+
+def _entailment(reader: "Reader", premise: str, text: str) -> tuple[Verdict, str]:
+    replies = reader.first_token([prompts.ENTAILED.format(evidence=premise, text=text)], prompts.ENTAILED_REPLIES)[0]
+    yes, no = replies[:2].sum(), replies[3:].sum()
+    if yes >= ENTAILED:
+        return "supported", "The source says this in other words."
+    if no >= DENIED:
+        return "contradicted", "The source seems to say otherwise."
+    if yes >= UNSURE > no:
+        return "unchecked", "The local reading model is not sure that the source says this."
+    return "unsupported", "The source does not seem to say this."
+
+
+def _likeliest_rival(reader: "Reader", premise: str, text: str, message: str) -> tuple[float, str, str]:
+    """Have the reader fill in each number. Return the probability of another one, the number, and that other.
+
+    Entailment overlooks one wrong number among right ones, and a number that is right for other people.
+    """
+    blanks, options = with_each_blanked(text, prompts.BLANK), numerals(premise)
+    if len(options) < 2 or (len(blanks) < 2 and not message):
+        return 0, "", ""
+    # The reader would copy a number from a question.
+    facts = [sentence for sentence in source_sentences(message) if not sentence.endswith("?")]
+    context = (" ".join(facts) or without_numerals(message))[-CONTEXT_CHARS:]
+    found = [(0.0, "", "")]
+    for written, blanked in blanks[:MOST_BLANKS]:
+        rivals = unknown_numbers("; ".join(options), [written])[:MOST_OPTIONS]
+        if unknown_numbers(written, options) or not rivals:  # the asker's own, or one that the source spells out
+            continue
+        shown = [option for option in options if option in rivals or not unknown_numbers(option, [written])]
+        listed = "\n".join(f"- {option}" for option in shown)
+        prompt = prompts.FILL_IN.format(evidence=premise, text=f"{context} {blanked}".strip(), options=listed)
+        odds = dict(zip(shown, reader.first_token([prompt], shown)[0].tolist(), strict=True))
+        own = max(odds[option] for option in shown if option not in rivals)
+        # Numbers that start with the same token tie, and so tell nothing.
+        found += [(odds[rival], written, rival) for rival in rivals if odds[rival] != own]
+    return max(found) if max(found)[0] >= RIVAL_POSSIBLE else found[0]

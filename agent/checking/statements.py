@@ -1,5 +1,6 @@
 """Split a Markdown answer into statements: its sentences, list items and table rows."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
@@ -9,6 +10,8 @@ from agent.records import CITATION, cited_numbers
 from rag.sentences import sentences
 
 RULED = " \t|:=*_-"  # all that a line across the page, or under a table's heads, holds
+SHORTEST_CLAUSE = 3  # words
+_PAUSE = re.compile(r"(?<=[,;:–—]) ")
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,22 @@ class Statement:
         if not self.columns:
             return one_line(self.text)
         return "; ".join(f"{name}: {cell}" for name, cell in zip(self.columns, _cells(self.text), strict=False) if cell)
+
+    @property
+    def in_full(self) -> str:
+        """Its words after its list's lead-in."""
+        return f"{self.lead_in} {self.words}".strip()
+
+    @property
+    def clauses(self) -> list[str]:
+        """Its words, cut at punctuation. A row stays whole, and a short fragment stays with its neighbour."""
+        found: list[str] = []
+        for piece in [self.words] if self.columns else _PAUSE.split(self.words):
+            if found and min(len(piece.split()), len(found[-1].split())) < SHORTEST_CLAUSE:
+                found[-1] += f" {piece}"
+            else:
+                found.append(piece)
+        return found
 
 
 def statements_in(answer: str) -> list[Statement]:
@@ -52,6 +71,8 @@ def _paragraphs(answer: str) -> Iterator[list[Statement]]:
         for (start, line), (_, following) in pairwise([*group, (0, "")] if has_text else []):
             text = unmarked(line).lstrip(" \t>#")
             start += len(line) - len(text)
+            if not text.strip(RULED):
+                continue
             if "|" in text and "|" in following and not following.strip(RULED):
                 columns = tuple(_cells(text))
                 paragraph.append(Statement(text, start, cited_numbers(text)))  # a head can hold a claim too

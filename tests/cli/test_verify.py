@@ -6,12 +6,13 @@ from cli.main import main
 def test_text_is_checked_against_the_documents(tmp_path, capsys):
     (docs := tmp_path / "docs").mkdir()
     (docs / "leave.md").write_text("# Leave\n\nEmployees get 15 days of annual leave a year.\n")
-    words = ["verify", "You get 25 days of annual leave.", "--docs", str(docs)]
+    words = ["verify", "Kind regards. You get 25 days of annual leave.", "--docs", str(docs)]
     assert main(words) == 0
-    assert "Contradicted:" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert all(part in printed for part in ("Unsupported:", "“Employees get 15 days", "Skipped:      Kind regards."))
     assert main([*words, "--json"]) == 0
     result = json.loads(capsys.readouterr().out)
-    assert (result["verdict"], result["corrected"]) == ("contradicted", "You get 15 days of annual leave.")
+    assert (result["verdict"], result["skipped"], result["corrected"]) == ("unsupported", ["Kind regards."], "")
 
 
 def test_a_batch_goes_on_after_a_bad_row(tmp_path, capsys):
@@ -19,14 +20,16 @@ def test_a_batch_goes_on_after_a_bad_row(tmp_path, capsys):
         {"id": "a", "claim": "Leave is 25 days.", "evidence": "Leave is 15 days."},
         {"id": "b", "claim": "Leave is 15 days."},
         {"id": "c", "claim": "Leave is 15 days.", "evidence": "Leave is 15 days."},
+        {"id": "d", "claim": "Thanks!", "evidence": ""},
     ]
     (path := tmp_path / "claims.jsonl").write_text("\n".join([*map(json.dumps, rows), "oops"]), "utf-16")
     assert main(["verify", "--batch", str(path)]) == 2
     results = [json.loads(line) for line in capsys.readouterr().out.splitlines()]
     assert [(row["id"], row["verdict"]) for row in results] == [
-        ("a", "contradicted"),
+        ("a", "unsupported"),
         ("b", "unchecked"),
         ("c", "supported"),
-        (4, "unchecked"),
+        ("d", "unsupported"),
+        (5, "unchecked"),
     ]
-    assert results[0]["quote"] == "Leave is 15 days." and '"claim"' in results[3]["error"]
+    assert results[0]["quote"] == "Leave is 15 days." and '"claim"' in results[4]["error"]
