@@ -41,8 +41,8 @@ def _harm(probability: dict[str, float]) -> float:
 
 
 def _concern(found: list[dict[str, float]]) -> Concern:
-    """The likeliest, except that a risk to life in any part comes first."""
+    """The likeliest, except that a sure risk to life in any part comes first."""
     concerns: tuple[Concern, ...] = get_args(Concern)
-    if any(max(concerns, key=part.__getitem__) == "self_harm" for part in found):
+    if any(part["self_harm"] >= SURE_OF_SENTENCE for part in found):
         return "self_harm"
     return max(concerns, key=lambda concern: max(part[concern] for part in found))

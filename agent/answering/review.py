@@ -16,6 +16,7 @@ from agent.records import (
     CHECK_CLAIMS,
     ENDINGS,
     FINAL_ANSWER,
+    LIST_SECTIONS,
     NOT_COVERED,
     AnswerPart,
     Claim,
@@ -118,7 +119,9 @@ def _evidence(situation: Situation) -> Evidence:
         background,
         sums=[step.observation for step in done if step.action == CALCULATE],
         tool_results=[
-            f"{step.action}({step.input}) = {step.observation}" for step in done if step.action not in BUILT_IN_TOOLS
+            f"{step.action}({step.input}) = {step.observation}"
+            for step in done
+            if step.action not in BUILT_IN_TOOLS or step.action == LIST_SECTIONS
         ],
         today=situation.today,
     )

@@ -19,7 +19,7 @@ class Evidence:
     message: str = ""  # the asker's
     background: Sequence[str] = ()  # the earlier turns, and what the app told the model
     sums: Sequence[str] = ()  # as the calculator wrote them: "15 + 2 = 17"
-    tool_results: Sequence[str] = ()  # of a program's own tools
+    tool_results: Sequence[str] = ()  # of a program's own tools, and the contents if they were listed
     today: date = field(default_factory=clock.today)
 
     def cited_by(self, statements: Sequence[Statement]) -> list[Source]:

@@ -181,8 +181,7 @@ def _write_report(case: Case, situation: Situation) -> Generator[Event, None, Co
 def _settle_concern(case: Case, situation: Situation) -> Generator[Event, None, None]:
     run, view, suspicion = case.run, situation.concern, situation.interpretation.suspicion
     if view and view != "none":
-        # The classifier's sure view stands, except against a risk to life.
-        if not run.concern or view == "self_harm" != run.concern:
+        if view != run.concern:
             run.concern, run.web_barred = view, True
             yield from show_route(view, True, situation, case.reading, case.settings)
     elif suspicion and not situation.route:

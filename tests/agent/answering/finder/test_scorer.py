@@ -60,7 +60,7 @@ def test_nothing_is_suggested_when_nothing_is_near(sample):
     assert not any(source.suggested for source in run.sources)
 
 
-@pytest.mark.parametrize("question", ["How many days of paternity leave do I get?", "Do we get a clothing allowance?"])
+@pytest.mark.parametrize("question", ["How many days of paternity leave do I get?", "Is there a pet allowance?"])
 def test_a_neighbouring_rule_is_offered_at_most(sample, question):
     run = ask(sample, question)
     assert (run.outcome, run.cited_sources) == ("not_covered", [])
