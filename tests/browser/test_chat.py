@@ -9,7 +9,7 @@ from tests.support.scripted import decision
 from tests.support.web_server import WebServer
 
 LEAVE = "How many days of annual leave do I get?"
-SICK_LEAVE = "You may take up to 30 days of paid sick leave a year, with a medical certificate from a doctor [1]."
+SICK_LEAVE = "You may take up to 30 days of paid sick leave a year, with a medical certificate from a doctor."
 
 
 def test_ask_open_panels_restart_and_find_the_run(serve, page):
@@ -56,7 +56,7 @@ def test_a_slow_run_survives_rating_leaving_and_reloading_and_can_be_stopped(ser
         ask(page, LEAVE)
         submit(page, "How much sick leave is there?")
         expect(page.get_by_text("Thinking…")).to_be_visible()
-        expect(panels(page, "Observation")).to_contain_text(["passages"])  # the first step, while the run goes on
+        expect(panels(page, "Observation")).to_contain_text(["sections"])  # the first step, while the run goes on
         page.get_by_test_id("stFeedback").get_by_role("radio").first.click()
         expect(page.get_by_role("button", name="Add a comment")).to_be_visible()
         page.get_by_role("link", name="Run history").click()

@@ -12,7 +12,7 @@ def test_a_three_topic_report_is_offered_planned_and_downloaded(serve, page):
     page.get_by_role("button", name="Make it a report").click()
     report = page.locator(".pd-report")
     expect(report.locator("h3")).to_have_text(
-        ["Summary", "Leave", "Remote work", "Reviews", "What the handbook may not cover", "Sources"]
+        ["Summary", "Leave", "Remote work", "Performance reviews", "What the handbook may not cover", "Sources"]
     )
     expect(page.get_by_text("Plan · 3 of 3 tasks done")).to_be_visible()
     settle(page)
@@ -40,5 +40,5 @@ def test_a_three_topic_report_is_offered_planned_and_downloaded(serve, page):
     upload(b"# Our own layout\n{{sections}}")
     expect(page.get_by_role("button", name="Stop using my template")).to_be_visible()
     page.keyboard.press("Escape")
-    expect(ask(page, "Find our kinds of leave, then explain each")).to_contain_text("Our own layout")
-    expect(page.locator(".pd-replan").last).to_contain_text("found 5 kinds")
+    expect(ask(page, "Sick leave and overtime")).to_contain_text("Our own layout")
+    expect(page.get_by_text("Plan · 2 of 2 tasks done")).to_be_visible()

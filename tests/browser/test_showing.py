@@ -28,7 +28,7 @@ def test_a_replay_calls_no_model_and_the_run_downloads_as_a_working_page(serve, 
         caption, lit = page.locator(".pd-caption"), page.locator(".pd-lit").filter(visible=True)
         expect(caption).to_contain_text("A question arrives")
         for node in ("Think", "Act", "Observe"):
-            expect(panels(page, "Observation").filter(has_text="passages")).to_have_count(0)
+            expect(panels(page, "Observation").filter(has_text="sections")).to_have_count(0)
             press(page, "Forward")
             expect(lit).to_have_text(node)
         expect(caption).to_contain_text("Annual leave")
@@ -47,9 +47,9 @@ def test_a_replay_calls_no_model_and_the_run_downloads_as_a_working_page(serve, 
         assert len(model.requests) == calls
 
     page.set_content((tmp_path / "run.html").read_text("utf-8"))
-    expect(page.get_by_text("Contradicted").last).to_be_hidden()
-    page.locator("summary", has_text="1 contradicted").click()
-    expect(page.locator(".pd-contradicted")).to_be_visible()
+    expect(page.get_by_text("Unsupported").last).to_be_hidden()
+    page.locator("summary", has_text="1 unsupported").click()
+    expect(page.locator(".pd-unsupported")).to_be_visible()
 
 
 def test_asking_again_after_a_policy_changed_compares_the_two_runs(serve, page, tmp_path):
