@@ -60,7 +60,7 @@ def figures(looped: Sequence[Mark], quoted: Sequence[Mark], plain: Sequence[Mark
     right = [mark.run for mark in looped if mark.case.facts and mark.grade == "right"]
     own_words = sum(any(part.role == "draft" for part in run.parts) for run in right)
     yield Figure("Right, in the model's own words", own_words, f"of {len(right)}", "half")
-    yield Figure("Model calls a question", mean(mark.run.model_calls for mark in looped), "", "2 at most")
+    yield Figure("Model calls a question", mean(mark.run.model_calls for mark in looped), "", "3.5 at most")
     loop, plainly = (median(mark.run.ms for mark in marks) / 1000 for marks in (looped, plain))
     yield Figure("Time a question, median", loop, "s", baseline=f"plain prompt {plainly:.3g} s")
 
@@ -94,5 +94,10 @@ def _shown(way: str, mark: Mark) -> Mark:
 
 def _recording(mark: Mark) -> str:
     case, replies = mark.case, [call.reply for call in mark.run.calls]
-    row = {"question": case.question, "expected": case.facts, "replies": replies}
+    row = {
+        "question": case.question,
+        "expected": case.facts,
+        "sources": [each.heading for each in mark.run.sources],
+        "replies": replies,
+    }
     return json.dumps(row, ensure_ascii=False) + "\n"

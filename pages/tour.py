@@ -1,4 +1,4 @@
-"""The tour: prepared questions answered live from the sample handbook, or the presenter's own pinned runs."""
+"""The tour: prepared questions on the sample handbook, live or recorded, or the presenter's own pinned runs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -23,6 +23,10 @@ from ui.text import div, plain, show_html, show_text
 from ui.words import WEB_NOTICE
 
 PINNED, SAMPLE = "Your pinned runs", "Sample tour"
+RECORDING_NOTICE = (
+    "**This is a recording,** not a live run. A strong chat model wrote these thoughts and this answer earlier, "
+    "from the same sample handbook. Connect a model to see your own do it live."
+)
 
 
 @dataclass
@@ -32,6 +36,7 @@ class Visit:
     memory: Memory = field(default_factory=Memory)
     conversations: dict[str, str] = field(default_factory=dict)  # by stop
     drafts: dict[str, DraftCheck] = field(default_factory=dict)
+    recorded: set[str] = field(default_factory=set)  # the stops that show their recording
 
 
 def choose_stop(names: Sequence[str], key: str) -> int:
@@ -88,6 +93,9 @@ def show_sample(session: Session) -> None:
     ran = stop.name in visit.conversations or stop.name in visit.drafts
     with st.container(horizontal=True, vertical_alignment="center"):
         pressed = st.button("Run it live", icon=":material/bolt:", type="secondary" if ran else "primary", key="live")
+        recording = stop.recording() if session.settings.provider == "quotes" else None
+        if recording and st.button("Play a recording of a chat model", icon=":material/smart_display:", key="recorded"):
+            visit.recorded.add(stop.name)
         show_next(number, len(STOPS), "stop")
         st.caption(":orange-badge[Sample handbook] Nothing is saved.", width="content")
     if stop.shows is None:
@@ -96,7 +104,12 @@ def show_sample(session: Session) -> None:
         show_draft(stop, visit.drafts.get(stop.name))
         return
     if pressed:
+        visit.recorded.discard(stop.name)
         start(session, visit, stop, stop.request())
+    if recording and stop.name in visit.recorded:
+        st.info(RECORDING_NOTICE, icon=":material/smart_display:")
+        show_replay(unlinked(recording))
+        return
     runs = session.runs.conversation(visit.conversations.get(stop.name, ""))
     if not runs:
         show_html(diagram(Run(question=stop.text), [Moment("question")]))

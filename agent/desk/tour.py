@@ -1,10 +1,16 @@
-"""The guided tour. Only its inputs are prepared: each stop runs live, and is then held to what it promised."""
+"""The guided tour. Each stop runs live, and is then held to what it promised. Most have a recording too."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
-from agent.records import CALCULATE, SEARCH_HANDBOOK, Mode, Run
+from agent.records import CALCULATE, LIST_SECTIONS, READ_SECTION, SEARCH_HANDBOOK, Mode, Run
 from agent.request import Request
+
+# A strong model's runs on the sample, one a line, as `policydesk ask --json` prints them.
+RECORDINGS = Path(__file__).resolve().parents[2] / "data" / "tour-recordings.jsonl"
+LOOKS = (SEARCH_HANDBOOK, READ_SECTION, LIST_SECTIONS)
 
 
 @dataclass(frozen=True)
@@ -18,10 +24,20 @@ class Stop:
     def request(self) -> Request:
         return Request(self.text, mode=self.mode)
 
+    def recording(self) -> Run | None:
+        return _recordings().get(self.text)
 
-def _answered_after(run: Run, action: str) -> int:
-    """How often the run used this action, if it was answered."""
-    return sum(step.action == action and step.status == "done" for step in run.steps) * (run.outcome == "answered")
+
+@cache
+def _recordings() -> dict[str, Run]:
+    runs = map(Run.model_validate_json, RECORDINGS.read_text("utf-8").splitlines())
+    return {run.question: run for run in runs}
+
+
+def _answered_after(run: Run, *actions: str) -> int:
+    """Count the run's uses of these actions, if it was answered."""
+    used = sum(step.action in actions and step.status == "done" for step in run.steps)
+    return used if run.outcome == "answered" else 0
 
 
 STOPS = (
@@ -29,13 +45,13 @@ STOPS = (
         "Direct answer",
         "The assistant thinks, searches the handbook, reads what it finds and checks its answer before giving it.",
         "How many days of annual leave do I get?",
-        lambda run: _answered_after(run, SEARCH_HANDBOOK) == 1,
+        lambda run: _answered_after(run, *LOOKS) == 1,
     ),
     Stop(
-        "Second search",
-        "When the first search does not settle the question, the assistant goes round the loop again in other words.",
-        "Is there time for bereavement?",
-        lambda run: _answered_after(run, SEARCH_HANDBOOK) > 1,
+        "Second look",
+        "When one look does not settle the question, the assistant goes round the loop again, to search or to read on.",
+        "How long is ordination leave, and what else is in the handbook?",
+        lambda run: _answered_after(run, *LOOKS) > 1,
     ),
     Stop(
         "Calculation",

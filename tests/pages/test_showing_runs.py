@@ -173,7 +173,7 @@ def test_the_tour_saves_nothing_and_searches_the_web_only_when_asked(desk):
         app = open_app(TOUR_PAGE)
         for stop in STOPS:
             words = shown(run_stop(app, stop.name))
-            assert ("The answer is given" in words) == (stop.name in ("Direct answer", "Second search", "Calculation"))
+            assert ("The answer is given" in words) == (stop.name in ("Direct answer", "Second look", "Calculation"))
             assert ("Caught" in words) == (stop.shows is None)
             assert "another way" not in words and "Open the original" not in words
         run_stop(app, "Not covered")
@@ -181,6 +181,13 @@ def test_the_tour_saves_nothing_and_searches_the_web_only_when_asked(desk):
         wait(button(app, "Search the web").click().run())
     assert len(web.queries) == 1
     assert desk.store.count(LOCAL_USER) == 0
+
+
+def test_with_no_model_the_tour_plays_a_recording_and_says_so(desk):
+    app = open_app(TOUR_PAGE)
+    button(app, "Play a recording of a chat model").click().run()
+    assert "This is a recording" in shown(app) and "A question arrives" in shown(app)
+    assert "This is a recording" not in shown(run_stop(app, "Direct answer"))
 
 
 def test_the_tour_says_when_a_model_went_another_way(monkeypatch):
