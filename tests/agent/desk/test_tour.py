@@ -2,7 +2,6 @@ import pytest
 
 from agent.desk import Desk, Memory
 from agent.desk.tour import STOPS
-from agent.handbook.sections import is_in_force
 from agent.settings import load_settings
 from agent.viewer import LOCAL_USER
 from tests.support.desks import at
@@ -35,4 +34,5 @@ def test_each_stop_shows_what_it_promises_from_the_sample_and_off_the_record(tmp
 def test_each_recording_shows_a_model_doing_what_its_stop_promises(stop):
     run = stop.recording()
     assert stop.shows(run) and any(step.by == "model" for step in run.steps)
-    assert all(is_in_force(source.model_copy(update={"document_id": ""}), handbook_in()) for source in run.sources)
+    sample = {line for passage in handbook_in().passages for line in passage.text.split("\n")}
+    assert {line for source in run.sources for line in source.text.split("\n")} <= sample
