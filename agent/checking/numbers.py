@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
+from decimal import ROUND_HALF_UP, Decimal
 from fractions import Fraction
 from functools import lru_cache
 
@@ -43,6 +44,14 @@ def unknown_numbers(text: str, known: Iterable[str]) -> list[str]:
         )
 
     return list(dict.fromkeys(numeral[0] for numeral in _NUMERAL.finditer(text) if not is_known(numeral)))
+
+
+def rounded(result: str) -> str:
+    """Return a calculator's result as people would round it: "12.498" gives "12; 12.5; 12.50"."""
+    decimals = [Decimal(numeral) for numeral in numerals(result) if "." in numeral]
+    return "; ".join(
+        f"{each.quantize(Decimal(step), ROUND_HALF_UP)}" for each in decimals for step in ("1", "0.1", "0.01")
+    )
 
 
 def numerals(text: str) -> list[str]:

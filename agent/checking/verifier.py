@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from agent.checking.evidence import Checked, Evidence, Judge, Judgement, nearest_sentences
-from agent.checking.numbers import unknown_numbers
+from agent.checking.numbers import rounded, unknown_numbers
 from agent.checking.statements import Statement
 from agent.language.sentences import source_sentences
 from agent.language.wording import folded, uncited, unmarked
@@ -45,6 +45,7 @@ def check_by_code(statement: Statement, evidence: Evidence, cited: Sequence[Sour
 
     known = [f"{source.file}\n{source.heading}\n{source.effective} {source.expires}\n{source.text}" for source in cited]
     known += [evidence.message, *evidence.background, *evidence.sums, *evidence.tool_results]
+    known += [rounded(each.rpartition(" = ")[2]) for each in evidence.sums]
     if unknown := unknown_numbers(statement.words, [*known, *([str(evidence.today)] if evidence.message else [])]):
         reason = f"The number {unknown[0]} is not in its sources" + (
             ", the conversation or a sum." if evidence.message else "."

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.checking.numbers import numerals, unknown_numbers, with_each_blanked, without_numerals
+from agent.checking.numbers import numerals, rounded, unknown_numbers, with_each_blanked, without_numerals
 
 THAI_DIGITS = str.maketrans("0123456789", "๐๑๒๓๔๕๖๗๘๙")
 
@@ -73,3 +73,7 @@ def test_numerals_are_listed_blanked_and_removed_whole():
     assert numerals(f"{text} or 1,500") == ["1,500", "17:30"]
     assert with_each_blanked(text, "_") == [("1,500", "_ by 17:30"), ("17:30", "1,500 by _")]
     assert without_numerals(text) == " by "
+
+
+def test_a_sum_s_result_may_be_rounded_but_not_changed():
+    assert unknown_numbers("about 12.5 days, or 12, but not 13 or 12.4", [rounded("12.498")]) == ["13", "12.4"]
