@@ -28,9 +28,7 @@ def suspicion_of(message: str, models: LocalModels) -> Suspicion | None:
     whole, *each = probabilities("harm", [message, *parts], models)
     margin = 0 if models.loaded(model_for(message)) else WITHOUT_EMBEDDER
     for of_whole, of_sentence, sure in ((SURE, SURE_OF_SENTENCE, True), (POSSIBLE, POSSIBLE_OF_SENTENCE, False)):
-        found = [part for part in each if _harm(part) >= of_sentence] + [whole] * (
-            _harm(whole) - margin >= of_whole
-        )
+        found = [part for part in each if _harm(part) >= of_sentence] + [whole] * (_harm(whole) - margin >= of_whole)
         if found:
             return Suspicion(_concern(found), sure)
     return None

@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 from agent.answering.reasoner import Situation
 from agent.events import Acting, Concluded, Event, Observed, Routed
 from agent.handbook.handbook import Handbook
+from agent.handbook.sections import section_around
 from agent.language.sentences import source_sentences
 from agent.language.translator import Translator, phrases
 from agent.language.wording import title, uncited
@@ -28,7 +29,7 @@ PASSAGES_SAMPLED = 20
 RERANKER_SHARE = 0.25  # its scores spread about four times as far as the reader's log odds
 # Any grievance procedure will do for a complaint, but a list of perks is no support.
 LEAST_SCORE: dict[RouteKind, float] = {"reporting": -2.0, "support": -1.0}
-LONGEST_QUOTED = 1500  # characters; of a longer section only the passage is quoted, and the rest opens below
+LONGEST_QUOTED = 1500  # characters; the rest of a longer section opens below
 
 _chosen: WeakKeyDictionary[Handbook, dict[RouteKind, Passage | None]] = WeakKeyDictionary()
 
@@ -74,7 +75,9 @@ def route_candidates(kind: RouteKind, handbook: Handbook) -> list[Passage]:
     texts = [passage.with_heading for passage in passages]
     yes = reader.first_token([prompt.format(text=text) for text in texts], ["yes", "Yes"]).sum(axis=1).clip(0.01, 0.99)
     scores = np.log(yes / (1 - yes)) + RERANKER_SHARE * reranker.scores(queries[0], texts)
-    return [passages[i] for i in np.argsort(-scores) if scores[i] >= LEAST_SCORE[kind]]
+    # A section that is about this comes before one that only mentions it.
+    on_topic = RERANKER_SHARE * reranker.scores(queries[0], [passage.heading for passage in passages])
+    return [passages[i] for i in np.argsort(-(scores + on_topic)) if scores[i] >= LEAST_SCORE[kind]]
 
 
 def show_route(
@@ -87,7 +90,7 @@ def show_route(
     quoted = ""
     if passage := route_passage(kind, tools.handbook, getattr(settings, f"{kind}_section")):
         source = situation.number(tools.section_of(passage))
-        quoted = f"{uncited(source.text if len(source.text) <= LONGEST_QUOTED else passage.text)} [{source.n}]"
+        quoted = f"{uncited(section_around(passage, tools.handbook, LONGEST_QUOTED).text)} [{source.n}]"
         step.matches = [Match(n=source.n)]
     step.summary = step.observation = passage.heading if passage else say("no_route")
     step.status, step.ms = "done", (time.perf_counter() - clock) * 1000
