@@ -148,6 +148,18 @@ class Library:
             self._shelves[viewer.is_hr] = makings, shelf
         return shelf
 
+    def may_see(self, viewer: Viewer) -> Callable[[str, str], bool]:
+        """Return a test of a source's file name and document id: whether the viewer may see that document today.
+
+        It holds for a document that has been renamed or removed since. Make one for each read, as it keeps the marks.
+        """
+        if viewer.is_hr:
+            return lambda file, document_id: True
+        names = {
+            name for source in self.sources for name, each in self.store.options(source.place).items() if each.hr_only
+        }
+        return lambda file, document_id: file not in names
+
     def _new_shelf(
         self,
         viewer: Viewer,
