@@ -24,5 +24,8 @@ def sync(args: argparse.Namespace, session: Session) -> int:
         print_line(f"{change.kind:<8} {change.name}{change.old_name and f' (was {change.old_name})'}")
     for name, why in status.not_taken.items():
         say(f"{name} was not taken. {why}")
-    say("The copy is in step." if changes else "Nothing has changed.")
+    if status.not_taken:
+        say("Any earlier copy of those stays in use. The rest is in step.")
+    else:
+        say("The copy is in step." if changes else "Nothing has changed.")
     return 0

@@ -1,7 +1,6 @@
 """Keep the synced copy in step, on a timer and when HR asks, and tell HR when that fails."""
 
 import logging
-import tempfile
 import threading
 import time
 from contextlib import suppress
@@ -19,6 +18,7 @@ from agent.records import now
 from agent.settings import Settings
 from agent.store import RunStore, SyncStatus
 from agent.store.outbox import Mail
+from agent.store.scratch import scratch_folder
 from agent.viewer import Viewer
 
 log = logging.getLogger(__name__)
@@ -61,9 +61,9 @@ class Syncer:
         with self._one_at_a_time:
             began = now()
             try:
-                with tempfile.TemporaryDirectory(prefix="policydesk-", ignore_cleanup_errors=True) as folder:
-                    rclone.fetch(self._settings.sync_from, Path(folder))
-                    while not (status := self._take_in(viewer, Path(folder), began, accept_removals)):
+                with scratch_folder(self._settings.home) as folder:
+                    failed = rclone.fetch(self._settings.sync_from, folder)
+                    while not (status := self._take_in(viewer, folder, failed, began, accept_removals)):
                         log.info("Another process has synced meanwhile.")
                     return status
             except (PolicyDeskError, OSError) as error:
@@ -93,14 +93,16 @@ class Syncer:
         except Exception:  # nobody is there to catch it, and the timer must go on
             log.exception(FAILED)
 
-    def _take_in(self, viewer: Viewer, folder: Path, began: datetime, accept_removals: bool) -> SyncStatus | None:
+    def _take_in(
+        self, viewer: Viewer, folder: Path, failed: dict[str, str], began: datetime, accept_removals: bool
+    ) -> SyncStatus | None:
         """None if it must be planned again."""
         seen = self.status(viewer)
         if seen.synced_at and began < seen.synced_at <= now():
             return seen
         closed = closed_contents(copy := self._copy(viewer), seen.closed)
         holding = Holding(self.holds_new_files(), closed, self._store.sync.hr_only_names())
-        plan = plan_sync(folder, copy, self._library.readings, holding)
+        plan = plan_sync(folder, copy, self._library.readings, holding, failed)
         if plan.suspiciously_gone and not accept_removals:
             gone = f"{plan.suspiciously_gone:,} files, which is most of them, are no longer at the source."
             return self._failed(viewer, gone, many_gone=True)

@@ -39,7 +39,7 @@ def back_up(settings: Settings, target: Path) -> None:
     url = parse_url(settings.store_url)
     if url.get_backend_name() != "sqlite":
         raise SettingsError("The run history is in PostgreSQL. Back it up with pg_dump, as docs/deploying.md shows.")
-    backup.back_up(Path(url.database or ""), target)
+    backup.back_up(Path(url.database or ""), target, settings.home)
 
 
 def copy_to_postgres(settings: Settings, source: Path) -> dict[str, int]:
@@ -50,4 +50,4 @@ def copy_to_postgres(settings: Settings, source: Path) -> dict[str, int]:
             "Set POLICYDESK_DATABASE_URL to one, like postgresql://user:password@host/database."
         )
     with closing(Database(settings.store_url)) as target:
-        return copy.copy_to_postgres(source, target)
+        return copy.copy_to_postgres(source, target, settings.home)

@@ -38,7 +38,7 @@ class Readings:
         if not reading.unread and time.perf_counter() - started > WORTH_KEEPING_SECONDS:
             with suppress(OSError, ValueError):
                 self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-                with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as file:
+                with tempfile.NamedTemporaryFile(dir=self._folder, prefix=f"{document_id}-", delete=False) as file:
                     file.write(_AS_JSON.dump_json(reading))
                 Path(file.name).replace(path)
         return reading

@@ -1,4 +1,4 @@
-"""What must change for the synced copy to match a folder that was fetched whole."""
+"""What must change for the synced copy to match a folder that was fetched."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from agent.errors import SettingsError, SyncError
 from agent.handbook.files import PolicyFile, read_file
+from agent.handbook.rclone import affected
 from agent.handbook.readings import Readings, content_id
 from agent.handbook.sources import Entry, Folder
 from agent.store.sync_store import SyncChange, SyncStep
@@ -43,13 +44,17 @@ def closed_contents(copy: Mapping[str, PolicyFile], before: Collection[str]) -> 
     return sorted(closed - opened)
 
 
-def plan_sync(folder: Path, copy: Mapping[str, PolicyFile], readings: Readings, holding: Holding) -> SyncPlan:
-    """`copy` holds the version in use of each file, by name."""
+def plan_sync(
+    folder: Path, copy: Mapping[str, PolicyFile], readings: Readings, holding: Holding, failed: Mapping[str, str]
+) -> SyncPlan:
+    """`copy` holds the version in use of each file, by name. `failed` is what was not fetched, with why."""
     try:
         entries = Folder(folder).entries()
     except SettingsError:
         raise SyncError(f"The source has no documents, or more than {MAX_FILES:,}.") from None
-    plan, gone = SyncPlan(), copy.keys() - {entry.name for entry in entries}
+    kept = affected(copy, failed)  # their last good copies stay
+    entries = [entry for entry in entries if entry.name not in kept]
+    plan, gone = SyncPlan(not_taken=dict(failed)), copy.keys() - kept - {entry.name for entry in entries}
     if copy and gone == copy.keys() and not any(read_file(entry, readings).passages for entry in entries):
         raise SyncError("The source has no documents that can be read.")
     left_as = {_content_id(copy[name].entry): name for name in sorted(gone)}

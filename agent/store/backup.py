@@ -2,23 +2,23 @@
 
 import os
 import sqlite3
-import tempfile
 from contextlib import closing
 from pathlib import Path
 
 from agent.errors import InputError, StoreError
 from agent.store.database import BUSY_SECONDS
+from agent.store.scratch import scratch_folder
 
 
-def back_up(source: Path, target: Path) -> None:
+def back_up(source: Path, target: Path, home: Path) -> None:
     """The target appears whole or not at all, and only its owner can read it."""
     try:
         if not source.is_file():
             raise InputError(f"There is no run history at {source}. Check the path and POLICYDESK_HOME.")
         if target.exists():
             raise InputError(f"{target} is already there. Give the backup a new file name.")
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".backup-") as folder:
-            draft = Path(folder) / "runs.db"
+        with scratch_folder(home, target.parent) as folder:
+            draft = folder / "runs.db"
             draft.touch(mode=0o600)
             _snapshot(source, draft)
             with draft.open("r+b") as file:

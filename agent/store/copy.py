@@ -11,18 +11,19 @@ from agent.errors import InputError
 from agent.language.wording import storable
 from agent.store.backup import back_up
 from agent.store.database import Database
+from agent.store.scratch import scratch_folder
 from agent.store.tables import metadata
 from agent.store.text import BATCH
 
 
-def copy_to_postgres(source: Path, target: Database) -> dict[str, int]:
+def copy_to_postgres(source: Path, target: Database, home: Path) -> dict[str, int]:
     """The rows copied for each table. Everything is copied or nothing is."""
     with target.transaction() as connection:
         _refuse_unless_empty(connection)
     # From a snapshot, which can be brought up to date without touching the source.
-    with tempfile.TemporaryDirectory() as folder:
-        snapshot = Path(folder) / "runs.db"
-        back_up(source, snapshot)
+    with scratch_folder(home, Path(tempfile.gettempdir())) as folder:
+        snapshot = folder / "runs.db"
+        back_up(source, snapshot, home)
         with (
             closing(Database(f"sqlite:///{quote(snapshot.as_posix(), safe='/:')}")) as origin,
             origin.transaction() as reading,

@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+import sys
 from contextlib import closing
 from datetime import date, datetime
 from pathlib import Path
@@ -111,3 +112,14 @@ def test_postgres_is_backed_up_and_restored_with_its_own_programs(postgres, new_
     subprocess.run(restore, check=True)
     with closing(Database(new)) as restored:
         assert everything_in(restored) == expected
+
+
+def test_the_next_backup_removes_what_a_killed_one_left_in_another_folder(home):
+    with closing(RunStore(f"sqlite:///{home / 'runs.db'}")) as store:
+        fill(store)
+    (drive := Path("drive")).mkdir()
+    dying = "import os; from cli.main import main; os.fsync = lambda _: os._exit(9); main(['backup', 'drive/a.db'])"
+    assert subprocess.run([sys.executable, "-c", dying]).returncode == 9
+    assert list(drive.rglob("runs.db"))
+    assert main(["backup", "tuesday.db"]) == 0
+    assert not list(drive.iterdir()) and not list((home / "scratch").iterdir())
