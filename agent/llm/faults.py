@@ -2,11 +2,11 @@
 
 import html
 import re
-import ssl
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from agent.language.wording import storable
+from rag.certificates import distrust
 
 BUSY_WAIT_S = 1.0
 MINUTE_WAIT_S = 20.0  # when a provider does not say how long its limit lasts
@@ -22,6 +22,7 @@ class Fault:
     message: str
     retry_in_s: float | None = None  # None: the same request would fail again
     backs_off: bool = False  # each wait is twice the last
+    most_attempts: int = 3
     adapted: bool = False  # the next request will differ, so it goes at once and is not counted
     blocked: bool = False
     too_long: bool = False
@@ -37,15 +38,7 @@ def broke_off(who: str) -> Fault:
 
 def untrusted(who: str, error: BaseException) -> Fault | None:
     """If the connection failed because of the server's certificate."""
-    cause: BaseException | None = error
-    while cause and not isinstance(cause, ssl.SSLCertVerificationError):
-        cause = cause.__cause__ or cause.__context__
-    if not isinstance(cause, ssl.SSLCertVerificationError):
-        return None
-    return Fault(
-        f"{who} has a certificate that is not trusted here ({cause.verify_message}). If your company issued it, "
-        "set the environment variable SSL_CERT_FILE to the file of the company's root certificate, and start again."
-    )
+    return Fault(f"{who} {why}") if (why := distrust(error)) else None
 
 
 def is_web_page(body: str) -> bool:

@@ -2,15 +2,16 @@
 
 import codecs
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from agent.llm.attempt import Attempt
-from agent.llm.base import Completion, Watcher, Written
+from agent.llm.base import Completion, Watcher
 from agent.llm.faults import Fault, broke_off, untrusted
 from agent.llm.gemini_faults import refusal, refuses_key
+from agent.llm.gemini_reply import take
 from agent.llm.learned import learned
 from agent.llm.retry import with_retries
 from agent.prompts import Schema
@@ -20,10 +21,6 @@ from agent.settings import Settings
 SILENCE_S = 300.0  # nothing is sent while the model thinks
 MOST_CHARS = 200_000  # ends a model that writes for ever
 NO_SUCH_ROUTE = (400, 403, 404, 405, 501)  # as gateways say it
-RECITATION = 4
-# SAFETY, RECITATION, BLOCKLIST, PROHIBITED_CONTENT, SPII
-BLOCKING_REASONS = (3, RECITATION, 7, 8, 9)
-MAX_TOKENS = 2
 
 
 class Gemini:
@@ -64,7 +61,7 @@ class Gemini:
         return request
 
     def _send(self, request: dict[str, Any], left_out: set[str], attempt: Attempt) -> Fault | None:
-        from agent.llm.gemini_sdk import client_for
+        from agent.llm.gemini_sdk import client_for, whole_reply
 
         client = client_for(self._settings.gemini_key, self._settings.gemini_url)
         streaming = "stream" not in left_out
@@ -72,10 +69,11 @@ class Gemini:
         how = {"timeout": self._silence_s + 5, "retry": None}
         try:
             if not streaming:
-                return _take(client.generate_content(request, **how), attempt) or _unless_written(attempt)
+                return self._read([whole_reply(client, request, **how)], attempt) or _unless_written(attempt)
             # The SDK's own reader drops an error in the stream, and cannot read a gateway's single object.
             with client.stream_generate_content(request, **how)._response as response:
-                return self._read(response, attempt) or _unless_written(attempt)
+                chunks = iter(partial(response.raw.read1, decode_content=True), b"")
+                return self._read(chunks, attempt) or _unless_written(attempt)
         except Exception as error:  # requests, google.api_core and protobuf each raise their own
             fault = self._fault(error)
             if streaming and self._settings.gemini_url and _may_lack_streaming(error):
@@ -83,15 +81,13 @@ class Gemini:
                 return replace(fault, adapted=True)
             return fault
 
-    def _read(self, response: Any, attempt: Attempt) -> Fault | None:
-        from agent.llm.gemini_sdk import as_response
-
-        for piece in _objects(iter(partial(response.raw.read1, decode_content=True), b"")):
+    def _read(self, chunks: Iterable[bytes], attempt: Attempt) -> Fault | None:
+        for piece in _objects(chunks):
             if error := piece.get("error"):
                 return refusal(int(error.get("code", 500)), json.dumps(piece), self._model, self._settings.hide_keys)
-            if fault := _take(as_response(piece), attempt):
+            if fault := take(piece, attempt, self._settings.hide_keys):
                 return fault
-            if len(attempt.written.text) > MOST_CHARS:
+            if len(attempt.written.text) + len(attempt.written.thinking) > MOST_CHARS:
                 attempt.cut_short = True
                 break
         return None
@@ -101,6 +97,8 @@ class Gemini:
         import urllib3
 
         if isinstance(error, EOFError | urllib3.exceptions.HTTPError | requests.exceptions.ChunkedEncodingError):
+            return broke_off("Gemini")
+        if error.args and isinstance(error.args[0], urllib3.exceptions.ProtocolError):  # reset before any reply
             return broke_off("Gemini")
         if isinstance(error, requests.ConnectionError | requests.Timeout):
             return untrusted("Gemini", error) or Fault(
@@ -121,7 +119,7 @@ def _may_lack_streaming(error: Exception) -> bool:
     return isinstance(error, ValueError)  # it answered with something else
 
 
-def _objects(chunks: Iterator[bytes]) -> Iterator[dict[str, Any]]:
+def _objects(chunks: Iterable[bytes]) -> Iterator[dict[str, Any]]:
     """Each object of a JSON list as it arrives, or a lone object. Raises EOFError if the end is missing."""
     decoder, rest, in_list = json.JSONDecoder(), "", False
     for chunk in codecs.iterdecode(chunks, "utf-8-sig", "replace"):
@@ -142,23 +140,6 @@ def _objects(chunks: Iterator[bytes]) -> Iterator[dict[str, Any]]:
                 return
             rest = rest[end:]
     raise EOFError
-
-
-def _take(response: Any, attempt: Attempt) -> Fault | None:
-    candidate = response.candidates[0] if response.candidates else None
-    reason = candidate.finish_reason if candidate is not None else 0
-    text = "".join(part.text for part in candidate.content.parts) if candidate is not None else ""
-    attempt.show(Written(attempt.written.text + text))
-    attempt.cut_short = attempt.cut_short or reason == MAX_TOKENS
-    usage = response.usage_metadata
-    attempt.input_tokens = usage.prompt_token_count or attempt.input_tokens
-    # The total includes thinking, which this SDK has no field for.
-    with_thinking = usage.total_token_count - usage.prompt_token_count
-    attempt.output_tokens = max(attempt.output_tokens, usage.candidates_token_count, with_thinking)
-    if response.prompt_feedback.block_reason or reason in BLOCKING_REASONS:
-        why = "for repeating published text" if reason == RECITATION else "with its safety filter"
-        return Fault(f"Gemini blocked this {why}. Reword the question, or ask it in quote mode.", blocked=True)
-    return None
 
 
 def _unless_written(attempt: Attempt) -> Fault | None:

@@ -54,7 +54,7 @@ def _quota(body: str, model: str) -> Fault:
     delay = re.search(r'"retryDelay":\s*"(\d+(?:\.\d+)?)s"', body)
     return Fault(
         "Gemini's limit of requests per minute was reached. Wait a minute, then ask again.",
-        float(delay[1]) if delay else MINUTE_WAIT_S,
+        float(delay[1]) + 1 if delay else MINUTE_WAIT_S,  # Gemini rounds its delay down
     )
 
 

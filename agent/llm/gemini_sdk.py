@@ -1,13 +1,10 @@
 """The only file that imports google.generativeai, which is past its end of life. It is slow to import."""
 
-import json
-import os
 import ssl
 import threading
 import warnings
-from contextlib import suppress
+from contextvars import ContextVar
 from functools import cache, lru_cache
-from pathlib import Path
 from typing import Any
 
 from requests import HTTPError, Response
@@ -15,6 +12,7 @@ from requests.adapters import HTTPAdapter
 from requests.utils import DEFAULT_CA_BUNDLE_PATH
 
 from agent.llm.line import NOT_KEPT, connected
+from rag.certificates import trusted_context
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore", FutureWarning)  # end-of-life notices, which users cannot act on
@@ -22,6 +20,7 @@ with warnings.catch_warnings():
     from google.generativeai.client import get_default_generative_client
 
 _configuring = threading.Lock()
+_last_response: ContextVar[Response] = ContextVar("response")
 
 
 def client_for(key: str, url: str) -> Any:
@@ -29,8 +28,10 @@ def client_for(key: str, url: str) -> Any:
         return _client(key, url)
 
 
-def as_response(piece: dict[str, Any]) -> Any:
-    return genai.protos.GenerateContentResponse.from_json(json.dumps(piece), ignore_unknown_fields=True)
+def whole_reply(client: Any, request: dict[str, Any], **how: Any) -> bytes:
+    """Ask without streaming, and return the body as it came: the SDK drops the fields that it does not know."""
+    client.generate_content(request, **how)
+    return _last_response.get().content
 
 
 @lru_cache(maxsize=8)
@@ -41,7 +42,9 @@ def _client(key: str, url: str) -> Any:
     session = client.transport._session
     session.hooks["response"].append(_raise_refusal)
     session.headers.update(NOT_KEPT)
-    adapter = _Adapter(_trusted())
+    context = trusted_context()
+    context.load_verify_locations(DEFAULT_CA_BUNDLE_PATH)  # for a system with no store of its own
+    adapter = _Adapter(context)
     for scheme in ("http://", "https://"):
         session.mount(scheme, adapter)
     return client
@@ -49,18 +52,9 @@ def _client(key: str, url: str) -> Any:
 
 def _raise_refusal(response: Response, **_: Any) -> None:
     """Before the SDK sees it: that sends a refused key three times, and trips over an error that comes in a list."""
+    _last_response.set(response)
     if not response.ok:
         raise HTTPError(response.text, response=response)
-
-
-def _trusted() -> ssl.SSLContext:
-    """What requests trusts, and also what SSL_CERT_FILE names, as for any other server."""
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-    bundle = os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE") or DEFAULT_CA_BUNDLE_PATH
-    for place in filter(None, [bundle, os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR")]):
-        with suppress(OSError):  # a connection that needed it will say so
-            context.load_verify_locations(**{"capath" if Path(place).is_dir() else "cafile": place})
-    return context
 
 
 class _Adapter(HTTPAdapter):
@@ -69,6 +63,10 @@ class _Adapter(HTTPAdapter):
     def __init__(self, context: ssl.SSLContext) -> None:
         super().__init__(pool_maxsize=100)
         self._context = context
+
+    def request_url(self, request: Any, proxies: Any) -> str:
+        """Ask for reasons by name. The SDK asks for numbers, and knows only the older ones."""
+        return super().request_url(request, proxies).replace("%3Benum-encoding%3Dint", "")
 
     def build_connection_pool_key_attributes(self, request: Any, verify: Any, cert: Any = None) -> Any:
         host, pool = super().build_connection_pool_key_attributes(request, True, cert)

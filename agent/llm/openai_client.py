@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from agent.llm.line import NOT_KEPT, connected
 from agent.settings import Settings
+from rag.certificates import trusted_context
 
 LISTING_TIMEOUT_S = 10.0
 CONNECT_TIMEOUT_S = 20.0
@@ -34,12 +35,8 @@ def _client(url: str, key: str) -> Any:
     import httpx2
     import openai
 
-    try:
-        trusted = httpx2.create_ssl_context()  # reads SSL_CERT_FILE, which trust_env=False would not
-    except OSError:  # a connection that needed that file will say so
-        trusted = httpx2.create_ssl_context(trust_env=False)
     http = openai.DefaultHttpxClient(
-        verify=trusted,
+        verify=trusted_context(),
         trust_env=not is_nearby(url),  # a proxy named in the environment must not see questions for a local model
         event_hooks={"request": [_on_the_line]},
     )

@@ -42,7 +42,12 @@ class Refusal:
         """Groq holds the reply to the schema afterwards, and calls a miss a bad request."""
         return "json_validate_failed" in self.body
 
-    def explained(self, server: str, model: str) -> Fault | None:
+    @property
+    def called_a_tool(self) -> bool:
+        """Groq calls it a bad request when the model writes a native tool call, though none was offered."""
+        return "tool_use_failed" in self.body
+
+    def explained(self, server: str, model: str, hide_keys: Callable[[str], str], is_nearby: bool) -> Fault | None:
         """`model` is empty when the models were being listed."""
         status, body = self.status, "" if is_web_page(self.body) else self.body
         if _FILTERED.search(body):
@@ -51,9 +56,12 @@ class Refusal:
             return Fault(f"{server} did not accept the key, or wants one. {_ENTER_KEY}")
         if status == 404 and "DeploymentNotFound" in body:
             return Fault(f"{server} has no deployment “{model}”. Type the name that the deployment was given in Azure.")
-        if status == 404 and model and "model" in body.lower():
-            pull = f"for Ollama: ollama pull {model}"
-            return Fault(f"{server} has no model “{model}”. Pick one that it lists, or install it ({pull}).")
+        if status == 404 and model and (reason := self._reason()):
+            words = quoted(reason, hide_keys)
+            if "model" not in reason.lower():
+                return Fault(f"{server} cannot serve “{model}”: {words} Check the model's name and the address.")
+            pull = f", or install it (for Ollama: ollama pull {model})" if is_nearby and "found" in reason else ""
+            return Fault(f"{server} cannot serve “{model}”: {words} Pick a chat model that it lists{pull}.")
         if status in (404, 405):
             return Fault(f"{server} has no chat service at that address. Check the address, which usually ends in /v1.")
         if status == 402 or _NO_CREDIT.search(body):
@@ -75,9 +83,9 @@ class Refusal:
         if self.status == 403:
             return Fault(f"{server} did not accept the key, or forbids this: {words} {_ENTER_KEY}")
         said = f"{server} answered with error {self.status}: {words}"
-        if self.status in (408, 502, 504):
+        if self.status in (408, 500, 502, 504):
             return passing(f"{said} Ask again in a few minutes, or choose another model.")
-        return Fault(f"{said} Check its log, or choose another model.")
+        return Fault(f"{said} Ask again, or choose another model.")
 
     def _limit(self, server: str, body: str) -> Fault:
         if _DAY_SPENT.search(body):
@@ -88,6 +96,12 @@ class Refusal:
             f"{server} has reached its limit of requests per minute. Wait a minute, then ask again.",
             float(self.retry_after) if re.fullmatch(r"\d+(\.\d+)?", self.retry_after) else MINUTE_WAIT_S,
         )
+
+    def _reason(self) -> str:
+        """Return what a 404 says of the model. Empty for the bare one that any wrong address gets."""
+        if is_web_page(self.body) or not ("model" in self.body.lower() or '"message"' in self.body):
+            return ""
+        return self._said()
 
     def _said(self) -> str:
         try:

@@ -29,7 +29,12 @@ NEARBY_SILENCE_S = 300.0  # a laptop loads the model, then reads the prompt at t
 HOSTED_MOST_CHARS = 200_000
 NEARBY_MOST_CHARS = 40_000
 
-_NOT_FOR_CHAT = re.compile(r"embed|rerank|minilm|\b(?:bge|e5|gte|tts)\b|whisper|dall-e|moderation|gpt-image", re.I)
+_NOT_FOR_CHAT = re.compile(
+    r"embed|rerank|minilm|\b(?:bge|e5|gte|tts)\b|moderation|guard"
+    r"|whisper|transcribe|orpheus|realtime|gpt-(?:\w+-)*audio|dall-e|gpt-image|\bsora\b"
+    r"|^(?:babbage|davinci|gpt-3\.5-turbo-instruct|computer-use)|^gpt-.*-(?:codex|pro)\b|^o\d-(?:pro|deep-research)",
+    re.I,
+)
 
 
 class OpenAIServer:
@@ -119,7 +124,11 @@ class OpenAIServer:
         unexplained = refusal.in_its_words(self._server, self._settings.hide_keys)
         if refusal.missed_the_schema:  # our own reader is more forgiving
             return replace(unexplained, adapted=options.without_for_once("response_format"))
-        if fault := refusal.explained(self._server, self._model):
+        if refusal.called_a_tool:
+            options.without_for_once("greedy")  # at temperature 0 it would write the same again
+            called = f"The model {self._model} tried to call a tool instead of replying."
+            return Fault(f"{called} Ask again, or choose another model.", retry_in_s=0)
+        if fault := refusal.explained(self._server, self._model, self._settings.hide_keys, self._nearby):
             if fault.too_long and refusal.window:
                 learned(self._settings.server_url, self._model).refused_window = refusal.window
             return fault
@@ -145,7 +154,7 @@ class OpenAIServer:
         )
 
     def _chat_models(self) -> list[dict[str, Any]]:
-        models = [model for model in self._listed() if not _NOT_FOR_CHAT.search(model["id"])]
+        models = [model for model in self._listed() if _can_chat(model)]
         if not models:
             raise BrokenCall(
                 f"{self._server} lists no chat model. Name the model yourself, "
@@ -160,7 +169,8 @@ class OpenAIServer:
             return [{**model.to_dict(warnings=False), "id": str(model.id)} for model in page.data or []]
         except Exception as error:
             if refusal := _refusal_in(error):
-                fault = refusal.explained(self._server, "") or refusal.in_its_words(self._server, hide_keys)
+                fault = refusal.explained(self._server, "", hide_keys, self._nearby)
+                fault = fault or refusal.in_its_words(self._server, hide_keys)
             else:
                 fault = self._lost(error)
         raise BrokenCall(hide_keys(fault.message))
@@ -190,6 +200,15 @@ class OpenAIServer:
         if window != known.listed_window:
             known.refused_window = None
         known.listed, known.listed_window = True, window
+
+
+def _can_chat(model: dict[str, Any]) -> bool:
+    """Judge by what the list says of the model (OpenRouter's and Groq's do), and then by its name."""
+    architecture = model.get("architecture")
+    writes = (architecture if isinstance(architecture, dict) else model).get("output_modalities")
+    if model.get("active") is False or (isinstance(writes, list) and writes and "text" not in writes):
+        return False
+    return not _NOT_FOR_CHAT.search(model["id"])
 
 
 def _refusal_in(error: Exception) -> Refusal | None:

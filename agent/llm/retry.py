@@ -10,7 +10,6 @@ from agent.llm.base import Completion, PromptTooLong, Watcher, Written
 from agent.records import Message, ModelCall
 from agent.settings import Settings
 
-MAX_ATTEMPTS = 3
 MAX_WAIT_S = 65.0  # in all: enough to outlast one limit per minute
 
 
@@ -50,7 +49,7 @@ def with_retries(
             continue
         wait = (fault.retry_in_s or 0) * (2**failures if fault.backs_off else 1)
         failures, waited = failures + 1, waited + wait
-        if fault.retry_in_s is None or failures >= MAX_ATTEMPTS or waited > MAX_WAIT_S:
+        if fault.retry_in_s is None or failures >= fault.most_attempts or waited > MAX_WAIT_S:
             kind = PromptTooLong if fault.too_long else BrokenCall
             raise kind(settings.hide_keys(fault.message), calls, fault.blocked)
         pause(wait, show)

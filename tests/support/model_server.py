@@ -47,6 +47,7 @@ class Request:
     path: str
     headers: dict  # names in lower case
     body: dict
+    query: str = ""
 
     @property
     def provider(self):
@@ -211,7 +212,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         headers = {name.lower(): value for name, value in self.headers.items()}
-        request = Request(self.path.partition("?")[0], headers, json.loads(sent or "{}"))
+        path, _, query = self.path.partition("?")
+        request = Request(path, headers, json.loads(sent or "{}"), query)
         self.close_connection = True
         try:
             reply = self.server.stand_in.answer(request, self.connection)

@@ -14,6 +14,8 @@ from ui.connect import trial
 from ui.connect.presets import PRESETS, TO_FILL_IN, preset_of
 from ui.text import plain, show_error
 
+FEW_MODELS = 5
+
 
 def show_server(settings: Settings) -> None:
     preset, url = _ask_address(settings)
@@ -86,7 +88,8 @@ def _ask_model(preset: str, listed: dict[str, str], saved: str) -> str:
     if not listed:
         return st.text_input("Model", saved, placeholder="Type its name", key=f"name-{preset}").strip()
     names = list(dict.fromkeys([*listed, *filter(None, [saved])]))
-    default = saved or next((name for name in listed if not listed[name]), "")
+    # A long list is a hosted service's, whose first entry may be costly or unable to chat.
+    default = saved or next((name for name in listed if not listed[name] and len(listed) <= FEW_MODELS), "")
     chosen = st.selectbox(
         "Model",
         names,

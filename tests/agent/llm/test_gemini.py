@@ -74,7 +74,7 @@ def test_each_fault_has_its_message(reply, says, requests):
 def test_the_minute_limit_is_waited_out(pauses):
     with ModelServer(quota("PerMinute"), decision("final_answer", "15 days [1].", f"It is {KEY}")) as server:
         run = reason(model_at(server), search_first=True)
-    assert (pauses, len(run.calls), run.steps[1].thought) == ([7], 2, "It is [key hidden]")
+    assert (pauses, len(run.calls), run.steps[1].thought) == ([8], 2, "It is [key hidden]")
 
 
 @pytest.mark.parametrize(
@@ -129,3 +129,51 @@ print(*(chat_model(Settings(model=model, gemini_key="k")).name for model in ("ge
 print({"openai", "google.generativeai"} & set(sys.modules))"""
     printed = subprocess.check_output([sys.executable, "-c", script], cwd=Path(__file__).parents[3], text=True)
     assert printed.split() == ["gemini:a", "openai:b:c", "set()"]
+
+
+HI = [Message(role="user", content="Hi")]
+
+
+def reply_of(*parts, why="STOP"):
+    return Raw(200, {"candidates": [{"content": {"parts": parts}, "finishReason": why}]})
+
+
+def test_a_delay_that_was_rounded_down_to_nothing_is_still_waited_for(pauses):
+    with ModelServer(quota("PerMinute", "0s"), quota("PerMinute", "59s"), "{}") as server:
+        assert model_at(server).complete(HI, {}).text == "{}"
+    assert pauses == [1, 60]
+
+
+@pytest.mark.parametrize(
+    ("why", "says", "requests"),
+    [
+        ("OTHER", "stopped before.*OTHER", 2),
+        (5, "stopped before.*OTHER", 2),
+        ("MALFORMED_RESPONSE", "stopped before.*MALFORMED_RESPONSE", 2),
+        (77, "stopped before", 2),
+        ("UNEXPECTED_TOOL_CALL", "call a tool", 2),
+        ("PUP_LIMITED_DISABLED", "disabled this key's account", 1),
+        ("ESCALATION", "blocked", 1),
+    ],
+)
+def test_text_that_ends_for_another_reason_is_not_taken_as_whole(why, says, requests):
+    with ModelServer(reply_of({"text": '{"answer": "15'}, why=why)) as server, pytest.raises(BrokenCall, match=says):
+        model_at(server).complete(HI, {})
+    assert len(server.requests) == requests
+
+
+@pytest.mark.parametrize("streams", [True, False])
+def test_thoughts_are_kept_apart_from_the_reply(streams):
+    reply = reply_of({"text": "Perhaps 20.", "thought": True}, {"text": "{}"})
+    with ModelServer(lambda request: reply if request.streams == streams else Raw(404, "Not found")) as server:
+        call = model_at(server).complete(HI, {}).calls[-1]
+    assert (call.reply, call.thinking) == ("{}", "Perhaps 20.")
+    assert server.requests[-1].query == "%24alt=json"  # so that reasons come by name
+
+
+def test_a_connection_that_is_dropped_before_the_reply_is_tried_again():
+    def drop(request):
+        raise ConnectionResetError
+
+    with ModelServer(drop, "{}") as server:
+        assert model_at(server).complete(HI, {}).text == "{}"

@@ -72,7 +72,7 @@ def test_a_listing_that_fails(page, says):
         (error(429, "Limit reached on requests per day"), "daily quota", 1),
         (error(429, "insufficient_quota"), "no credit", 1),
         (error(503, "Loading model"), "overloaded", 3),
-        (error(500, f"Out of memory for {KEY}"), "Out of memory", 1),
+        (error(500, f"Out of memory for {KEY}"), "Out of memory", 3),
         (Raw(200, {"choices": []}), "empty reply", 3),
         (ended("length"), "used up its output", 3),
         (ended("content_filter"), "blocked", 1),

@@ -190,7 +190,10 @@ def test_fifty_at_once_share_their_certificates(provider, private_certificate, m
 def test_a_private_certificate_is_trusted_once_it_is_named(provider, private_certificate, monkeypatch):
     context, root = private_certificate
     monkeypatch.setenv("SSL_CERT_FILE", "missing.pem")
-    with ModelServer("Hi", tls=context) as server, pytest.raises(BrokenCall, match=r"not trusted.*SSL_CERT_FILE"):
+    with (
+        ModelServer("Hi", tls=context) as server,
+        pytest.raises(BrokenCall, match=r"not trusted.*this computer's trusted ones"),
+    ):
         model_at(server, provider).complete(HELLO, {})
     assert not server.requests
 
