@@ -112,9 +112,7 @@ class Inbox:
             return ""
         if not hr_mailboxes(self._settings):
             return "HR gets no mail, as it has no address. Set POLICYDESK_HR_EMAILS, or put one in the HR contact."
-        errors = self._desk.store.outbox.errors()
-        waiting = f"{len(errors)} mails are" if errors[1:] else "A mail is"
-        return f"{waiting} waiting, and will be tried again. {errors[0]}" if errors else ""
+        return self._desk.postman.trouble()
 
     def retry_mail(self) -> None:
         self._viewer.require_hr()

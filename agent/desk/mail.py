@@ -1,4 +1,4 @@
-"""Hand waiting mail to the mail server, again and again until it takes it."""
+"""Hand waiting mail to the mail server, again and again until it takes it or refuses it for good."""
 
 import logging
 import smtplib
@@ -14,10 +14,18 @@ from agent.errors import StoreError
 from agent.loopback import is_loopback
 from agent.settings import Settings
 from agent.store.outbox import Mail, Outbox
+from rag.certificates import distrust, trusted_context
 
 log = logging.getLogger(__name__)
 TIMEOUT_SECONDS = 20
 ROUND_SECONDS = 10
+NO_PASSWORDS = (
+    "Microsoft 365 does not take mail with a password here. In POLICYDESK_SMTP_URL, name a relay instead: "
+    "your company's own, or Microsoft's, like smtp://example-com.mail.protection.outlook.com:25."
+)
+NOT_THE_MAILBOX = "The mailbox may not send as that sender. Set POLICYDESK_MAIL_FROM to the mailbox's own address."
+# Microsoft 365's enhanced status codes for a fault of the settings, which it may give at any stage.
+MICROSOFT = {"5.7.30": NO_PASSWORDS, "5.7.139": NO_PASSWORDS, "5.7.60": NOT_THE_MAILBOX, "5.2.252": NOT_THE_MAILBOX}
 
 
 class Postman:
@@ -36,51 +44,97 @@ class Postman:
         elif self._settings.smtp_url:
             self._round()
 
+    def trouble(self) -> str:
+        """Say which mail has not gone out, and why. Empty if all has."""
+        said = []
+        if errors := self._outbox.errors():
+            waiting = f"{len(errors)} mails are" if len(errors) > 1 else "A mail is"
+            said.append(f"{waiting} waiting, and will be tried again. {errors[0]}")
+        if errors := self._outbox.errors(for_good=True):
+            refused = f"{len(errors)} mails were" if len(errors) > 1 else "A mail was"
+            said.append(f"{refused} not delivered, and will not be tried again. {errors[0]}")
+        return " ".join(said)
+
     def _keep_delivering(self) -> None:
         while True:
             self._woken.clear()
+            is_shut_out = False
             try:
-                self._round()
+                is_shut_out = self._round()
             except StoreError as error:
                 log.error("Waiting mail could not be read, and will be tried again: %s", error)
-            self._woken.wait(ROUND_SECONDS)
+            # Repeating a refused password could lock the account, so that waits for a new mail or a restart.
+            self._woken.wait(None if is_shut_out else ROUND_SECONDS)
 
-    def _round(self) -> None:
+    def _round(self) -> bool:
+        """Send what waits. Return whether the server refused the settings, as it then would for every mail."""
         for mail in self._outbox.take(only_due=self._in_background):
             try:
                 _send(mail, self._settings)
             except (OSError, ValueError) as error:  # smtplib's own errors are OSErrors
-                self._outbox.failed(mail, _cause(error))
-                if not isinstance(error, smtplib.SMTPRecipientsRefused | smtplib.SMTPDataError | ValueError):
-                    return  # the server is away, and each further try would wait as long
+                code, status = _reply(error)
+                is_permanent, is_this_mails = 500 <= code < 600, _is_one_mails(error) and status not in MICROSOFT
+                self._outbox.failed(mail, MICROSOFT.get(status) or _cause(error), is_permanent and is_this_mails)
+                if not is_this_mails:
+                    return is_permanent  # or the server is away, and each further try would wait as long
             else:
                 self._outbox.sent(mail)
+        return False
 
 
 def _send(mail: Mail, settings: Settings) -> None:
     url = urlsplit(settings.smtp_url)
-    host, sender = url.hostname or "", settings.mail_from or f"policydesk@{urlsplit(settings.public_url).hostname}"
+    host, user = url.hostname or "", unquote(url.username or "")
+    sender = settings.mail_from or (user if "@" in user else f"policydesk@{urlsplit(settings.public_url).hostname}")
     message = EmailMessage()
     message["From"], message["To"], message["Subject"] = sender, mail.recipient, " ".join(mail.subject.split())
     message["Date"], message["Message-ID"] = formatdate(), make_msgid(mail.id, "policydesk.invalid")
     message["Auto-Submitted"] = "auto-generated"
     message.set_content(mail.body, cte="7bit" if mail.body.isascii() else "quoted-printable")
-    trust = ssl.create_default_context()
+    trust = _tls_context(host)
     connect = partial(smtplib.SMTP_SSL, context=trust) if url.scheme == "smtps" else smtplib.SMTP
     with closing(connect(host, url.port or 0, timeout=TIMEOUT_SECONDS)) as server:
         server.ehlo_or_helo_if_needed()
         # A password never crosses a network in the clear: without STARTTLS on offer, this fails.
         if url.scheme == "smtp" and (server.has_extn("starttls") or (url.password and not is_loopback(host))):
             server.starttls(context=trust)
-        if url.username:
-            server.login(unquote(url.username), unquote(url.password or ""))
+        if user:
+            server.login(user, unquote(url.password or ""))
         server.send_message(message, to_addrs=[mail.recipient])
         with suppress(OSError):  # it has been taken, and must not be sent twice
             server.quit()
 
 
+def _tls_context(host: str) -> ssl.SSLContext:
+    if not is_loopback(host):
+        return trusted_context()
+    # Nothing leaves this computer, and a relay on it usually has a self-signed certificate.
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    return context
+
+
+def _reply(error: Exception) -> tuple[int, str]:
+    """Return the server's reply code and enhanced status code, or 0 and nothing if it did not reply."""
+    words: bytes | str
+    if isinstance(error, smtplib.SMTPRecipientsRefused):
+        [(code, words)] = error.recipients.values()
+    elif isinstance(error, smtplib.SMTPResponseException):
+        code, words = error.smtp_code, error.smtp_error
+    else:
+        return 0, ""
+    return code, (words.decode(errors="replace") if isinstance(words, bytes) else words).partition(" ")[0]
+
+
+def _is_one_mails(error: Exception) -> bool:
+    refusals = smtplib.SMTPRecipientsRefused | smtplib.SMTPDataError | ValueError
+    return isinstance(error, refusals) and not isinstance(error, ssl.SSLError)
+
+
 def _cause(error: Exception) -> str:
     """Without the server's own words, which may repeat an address."""
+    if why := distrust(error):
+        return f"The mail server {why}"
     if isinstance(error, smtplib.SMTPAuthenticationError):
         return "The mail server refused the name or password in POLICYDESK_SMTP_URL."
     if isinstance(error, smtplib.SMTPSenderRefused):

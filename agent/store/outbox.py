@@ -14,6 +14,8 @@ from agent.store.tables import outbox_table
 
 FIRST_PAUSE, LONGEST_PAUSE = timedelta(seconds=10), timedelta(minutes=30)
 LONGEST_SENDING = timedelta(minutes=5)  # after that, the process that took it is held to have died
+REFUSED = -1  # in place of a count of tries, once the server has refused the mail for good
+REFUSED_KEPT = timedelta(days=7)  # so that HR sees it
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,10 @@ class Outbox:
     def take(self, only_due: bool) -> Iterator[Mail]:
         """Each is this process's to send, and no other's. The pause after a failure doubles with each."""
         for row in self._database.read(select(outbox_table).order_by("tried_at")):
+            if row.tries == REFUSED:
+                if stored_time(now()) >= row.tried_at + REFUSED_KEPT:
+                    self._database.write(delete(outbox_table).filter_by(id=row.id))
+                continue
             pause = min(FIRST_PAUSE * 2 ** min(row.tries - 1, 16), LONGEST_PAUSE) * bool(only_due and row.tries)
             if (pause := LONGEST_SENDING if row.is_sending else pause) and stored_time(now()) < row.tried_at + pause:
                 continue
@@ -52,10 +58,14 @@ class Outbox:
     def sent(self, mail: Mail) -> None:
         self._database.write(delete(outbox_table).filter_by(id=mail.id))
 
-    def failed(self, mail: Mail, error: str) -> None:
-        self._database.write(update(outbox_table).filter_by(id=mail.id).values(is_sending=False, error=storable(error)))
+    def failed(self, mail: Mail, error: str, for_good: bool = False) -> None:
+        failing = update(outbox_table).filter_by(id=mail.id).values(is_sending=False, error=storable(error))
+        self._database.write(failing.values(tries=REFUSED) if for_good else failing)
 
-    def errors(self) -> list[str]:
-        """One for each mail that has failed and is still waiting, the latest first."""
-        failed = select(outbox_table.c.error).where(outbox_table.c.error != "")
-        return [row.error for row in self._database.read(failed.order_by(outbox_table.c.tried_at.desc()))]
+    def errors(self, for_good: bool = False) -> list[str]:
+        """One for each mail that has failed and is still waiting, or else was refused for good; the latest first."""
+        column = outbox_table.c
+        failed = select(column.error).where(
+            column.error != "", column.tries == REFUSED if for_good else column.tries != REFUSED
+        )
+        return [row.error for row in self._database.read(failed.order_by(column.tried_at.desc()))]

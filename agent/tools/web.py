@@ -2,7 +2,7 @@
 
 import os
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlsplit
 
 from agent.errors import ToolError
 from agent.records import SEARCH_WEB, Source
@@ -14,6 +14,8 @@ MAX_QUERY = 2_000
 MAX_SENT = 400
 MAX_SNIPPET = 600
 TIMEOUT_SECONDS = 8
+NO_REGION = "wt-wt"  # ddgs asks for the United States by default
+REFUSING = "DuckDuckGo is refusing searches for now"
 
 
 class _Unavailable(Exception):
@@ -65,19 +67,34 @@ def _ask_duckduckgo(query: str) -> list[Any]:
         def request(self, *args: Any, **kwargs: Any) -> str:
             response = self.http_client.request(*args, **kwargs)
             if response.status_code in (202, 403, 418, 429):
-                raise _Unavailable("DuckDuckGo is refusing searches for now")
+                raise _Unavailable(REFUSING)
             if response.status_code != 200 or not response.text.strip():
                 raise _Unavailable(f"DuckDuckGo sent no result page (HTTP {response.status_code})")
             return response.text
 
+        def extract_tree(self, html_text: str) -> Any:
+            tree = super().extract_tree(html_text)
+            if tree.xpath("//*[contains(@class, 'anomaly-modal')]"):  # its challenge for bots, which can be a 200
+                raise _Unavailable(REFUSING)
+            for link in tree.xpath("//a[@href]"):
+                link.set("href", _destination(link.get("href")))
+            return tree
+
     try:
-        return Engine(proxy=os.environ.get("DDGS_PROXY"), timeout=TIMEOUT_SECONDS).search(query) or []
+        return Engine(proxy=os.environ.get("DDGS_PROXY"), timeout=TIMEOUT_SECONDS).search(query, NO_REGION) or []
     except TimeoutException:
         raise _Unavailable(f"DuckDuckGo did not answer within {TIMEOUT_SECONDS} seconds") from None
     except DDGSException:
         raise _Unavailable("DuckDuckGo could not be reached") from None
     except (LxmlError, ValueError):
         raise _Unavailable("DuckDuckGo's reply could not be read") from None
+
+
+def _destination(link: str) -> str:
+    """Return where a link leads, if it goes through DuckDuckGo's redirect, and otherwise the link."""
+    place, _, query = link.partition("?")
+    is_redirect = place.removeprefix("https:") in ("//duckduckgo.com/l/", "/l/")
+    return parse_qs(query).get("uddg", [""])[0] if is_redirect else link
 
 
 def _is_web_address(url: str) -> bool:

@@ -4,16 +4,22 @@ python -m rag.models.worker REPO REVISION TARGET [SOURCE] prints JSON lines: {"s
 """
 
 import errno
+import hashlib
 import io
 import json
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
+from rag.certificates import distrust, trusted_context
 from rag.models.catalogue import HUB_FILES, ModelUnavailable
+
+CONVERTED_SHARE = 1 / 3  # of the download's size, at most
+SHA256_DIGITS = 64  # a large file's ETag is its SHA-256
 
 
 def install(repo: str, revision: str, target: Path, source: Path | None) -> None:
@@ -22,7 +28,7 @@ def install(repo: str, revision: str, target: Path, source: Path | None) -> None
     with FileLock(f"{target}.lock"):
         if target.exists():  # another process was first
             return
-        source = source or _in_hub_cache(repo, revision) or _download(repo, revision, downloads)
+        source = source or _in_hub_cache(repo, revision) or _download(repo, revision, downloads / revision)
         _tell(stage="converting")
         from rag.models.convert import convert
 
@@ -49,7 +55,11 @@ def _in_hub_cache(repo: str, revision: str) -> Path | None:
 
 
 def _download(repo: str, revision: str, folder: Path) -> Path:
-    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+    """Fetch over plain HTTPS, going on from where an earlier try stopped. hf_hub_download does neither."""
+    import httpx2
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url, set_client_factory
+    from huggingface_hub.file_download import http_get
+    from huggingface_hub.utils._http import hf_request_event_hook
     from tqdm import tqdm
 
     class Bar(tqdm):
@@ -59,26 +69,58 @@ def _download(repo: str, revision: str, folder: Path) -> Path:
         def display(self, *_: Any, **__: Any) -> None:
             _tell(stage="downloading", bytes=finished + self.n)
 
-    finished = 0
+    hooks = {"request": [hf_request_event_hook]}  # which honours HF_HUB_OFFLINE
+    set_client_factory(lambda: httpx2.Client(verify=trusted_context(), event_hooks=hooks, follow_redirects=True))
+    finished, urls = 0, {name: hf_hub_url(repo, name, revision=revision) for name in HUB_FILES}
     try:
         # This fails at once with no network, where a download would keep trying.
-        get_hf_file_metadata(hf_hub_url(repo, HUB_FILES[0], revision=revision), token=False)
-        for name in HUB_FILES:
-            finished += (
-                Path(hf_hub_download(repo, name, revision=revision, local_dir=folder, token=False, tqdm_class=Bar))
-                .stat()
-                .st_size
-            )
+        listed = {name: get_hf_file_metadata(url, token=False) for name, url in urls.items()}
+        folder.mkdir(parents=True, exist_ok=True)
+        _require_room(folder, sum(each.size or 0 for each in listed.values()))
+        for name, facts in listed.items():
+            with (folder / name).open("a+b") as file:
+                if file.tell() > (facts.size or 0):
+                    file.seek(file.truncate(0))
+                http_get(urls[name], file, resume_size=file.tell(), expected_size=facts.size, tqdm_class=Bar)
+                finished += file.tell()
+            if len(facts.etag or "") == SHA256_DIGITS and _sha256(folder / name) != facts.etag:
+                (folder / name).unlink()
+                raise ModelUnavailable(f"{name} was damaged on its way. It will be downloaded again.")
+    except ModelUnavailable:
+        raise
     except Exception as error:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EACCES):
+            shutil.rmtree(folder, ignore_errors=True)
             raise
-        status = getattr(getattr(error, "response", None), "status_code", None)
-        cause = f"refused the download (HTTP {status})" if status else "could not be reached"
         raise ModelUnavailable(
-            f"the Hugging Face hub {cause}. Check the internet connection, "
-            "or set POLICYDESK_LOCAL_MODELS to a folder that holds the models."
+            f"{_cause(error)} Or set POLICYDESK_LOCAL_MODELS to a folder that holds the models."
         ) from error
     return folder
+
+
+def _require_room(folder: Path, size: int) -> None:
+    needed = size * (1 + CONVERTED_SHARE) - sum(path.stat().st_size for path in folder.iterdir())
+    if (free := shutil.disk_usage(folder).free) < needed:
+        raise ModelUnavailable(
+            f"it needs {needed / 1e6:,.0f} MB on the disk of {folder.parents[1]}, which has {free / 1e6:,.0f} MB free. "
+            "Make room, or set POLICYDESK_LOCAL_MODELS to small or off."
+        )
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _cause(error: Exception) -> str:
+    """Name the host, as the hub sends large files from others, which a firewall may block."""
+    response, hub = getattr(error, "response", None), "the Hugging Face hub"
+    with suppress(AttributeError, RuntimeError):  # it has no request
+        hub += f" at {(response or error).request.url.host}"  # type: ignore[union-attr]
+    if why := distrust(error):
+        return f"{hub} {why}"
+    what = f"refused the download (HTTP {response.status_code})" if response is not None else "could not be reached"
+    return f"{hub} {what}. Check the internet connection, and that no firewall or proxy blocks that address."
 
 
 def _tell(**news: str | float) -> None:

@@ -9,12 +9,17 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 class Collector:
     """`received` holds each request's path, headers and body. While `answering` is not set, it keeps them waiting."""
 
+    def __init__(self, tls=None):
+        self._tls = tls
+
     def __enter__(self):
         self.received, self.answering = [], threading.Event()
         self.answering.set()
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._http.collector = self
-        self.url = f"http://127.0.0.1:{self._http.server_port}"
+        if self._tls:
+            self._http.socket = self._tls.wrap_socket(self._http.socket, server_side=True)
+        self.url = f"{'https' if self._tls else 'http'}://127.0.0.1:{self._http.server_port}"
         threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
         return self
 

@@ -28,7 +28,7 @@ class WebServer:
     def __init__(self, results=(PYTHON,), statuses=()):
         self.results = list(results)
         self.statuses = list(statuses)
-        self.queries = []
+        self.queries, self.regions = [], []
         self.closing = threading.Event()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.web = self
@@ -69,6 +69,7 @@ class _Handler(BaseHTTPRequestHandler):
         web = self.server.web
         form = parse_qs(self.rfile.read(int(self.headers["Content-Length"])).decode())
         web.queries.append(form["q"][0])
+        web.regions += form["l"]
         status = web.statuses.pop(0) if web.statuses else 200
         if status == NEVER_ANSWERS:
             web.closing.wait(30)

@@ -41,11 +41,15 @@ class TraceSpan:
         return self.start + timedelta(milliseconds=self.ms)
 
 
+def session_id(run: Run) -> str:
+    """Return a hash of the conversation's id, which a program may have named. Langfuse wants it on every span."""
+    return hashlib.sha256(run.conversation_id.encode()).hexdigest()[:32]
+
+
 def span_of(run: Run) -> TraceSpan:
     facts: Attributes = {
         "gen_ai.operation.name": "invoke_agent",
         "gen_ai.agent.name": "Policy Desk",
-        "session.id": hashlib.sha256(run.conversation_id.encode()).hexdigest()[:32],  # a program may have named it
         "policydesk.run_id": run.id,
         "policydesk.outcome": run.outcome,
         "policydesk.mode": run.mode,

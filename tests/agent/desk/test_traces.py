@@ -11,6 +11,7 @@ from agent.errors import SettingsError
 from agent.request import Request
 from agent.settings import load_settings
 from tests.support.browser import free_port
+from tests.support.certificates import self_signed
 from tests.support.collector import Collector, attributes
 from tests.support.desks import at
 from tests.support.model_server import ModelServer, error
@@ -129,3 +130,12 @@ def test_without_the_extra_the_setting_says_what_to_install(monkeypatch):
     assert Desk(load_settings()).traces is None
     with pytest.raises(SettingsError, match=r"\[traces\]"):
         desk_for("http://127.0.0.1:1")
+
+
+def test_a_companys_own_langfuse_gets_its_header_and_the_session_on_every_span(tmp_path, monkeypatch):
+    context, root = self_signed(tmp_path)
+    monkeypatch.setenv("SSL_CERT_FILE", root)  # which requests by itself ignores
+    with Collector(tls=context) as collector:
+        traced(desk_for(f"{collector.url}/api/public/otel"))
+    assert collector.received[0][1]["x-langfuse-ingestion-version"] == "4"
+    assert len(collector.spans) > 1 and len({attributes(span)["session.id"] for span in collector.spans}) == 1

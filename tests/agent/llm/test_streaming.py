@@ -2,16 +2,12 @@
 
 import asyncio
 import ssl
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime, timedelta
-from ipaddress import ip_address
 from itertools import repeat
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from agent.errors import BrokenCall
 from agent.llm import chat_model, retry
@@ -19,6 +15,7 @@ from agent.llm.base import Written
 from agent.llm.retry import pause
 from agent.records import Message
 from agent.settings import load_settings
+from tests.support.certificates import self_signed
 from tests.support.model_server import KEY, ModelServer, Raw, Streamed, error, whole
 
 HELLO = [Message(role="user", content="Hello")]
@@ -44,21 +41,7 @@ def stop_when(reached):
 
 @pytest.fixture
 def private_certificate(tmp_path):
-    """A server's context, and the file that would make it trusted."""
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
-    name = x509.Name.from_rfc4514_string("CN=Stand-in")
-    certificate = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, now - timedelta(1), now + timedelta(1))
-        .add_extension(x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))]), critical=False)
-        .sign(key, hashes.SHA256())
-    )
-    pem = serialization.Encoding.PEM
-    (tmp_path / "root.pem").write_bytes(certificate.public_bytes(pem))
-    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    (tmp_path / "key.pem").write_bytes(secret)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(tmp_path / "root.pem", tmp_path / "key.pem")
-    return context, str(tmp_path / "root.pem")
+    return self_signed(tmp_path)
 
 
 def test_the_reply_is_watched_as_it_grows_on_the_callers_thread(provider):
@@ -210,3 +193,13 @@ def test_a_gateways_page_is_named_and_not_shown(provider):
     with ModelServer(page) as server, pytest.raises(BrokenCall, match="a web page, “502 Bad Gateway”") as caught:
         model_at(server, provider).complete(HELLO, {})
     assert "<" not in str(caught.value) and len(server.requests) == 3
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux keeps its store in a file")
+def test_the_systems_store_is_trusted_also_when_a_file_is_named(provider, private_certificate, tmp_path, monkeypatch):
+    context, root = private_certificate
+    system = ssl.get_default_verify_paths()._replace(openssl_cafile=root)
+    monkeypatch.setattr(ssl, "get_default_verify_paths", lambda: system)
+    monkeypatch.setenv("SSL_CERT_FILE", self_signed(tmp_path, "Another")[1])
+    with ModelServer("Hi", tls=context) as server:
+        assert model_at(server, provider).complete(HELLO, {}).text == "Hi"

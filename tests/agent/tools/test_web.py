@@ -55,3 +55,17 @@ def test_keeps_each_web_address_once_and_no_other_link(web):
     web.results = [("Odd", url, "text") for url in ("javascript:void(0)", "ftp://example.org", "/page", "http://[")]
     web.results += [PYTHON, PYTHON]
     assert [finding.source.url for finding in search("Python").findings] == [PYTHON[1]]
+
+
+def test_a_challenge_that_comes_as_a_page_is_a_refusal(web):
+    web.page = lambda: '<html><body><div class="anomaly-modal__title">Select the ducks</div></body></html>'
+    assert "refusing" in search("Python").summary
+
+
+def test_a_redirect_is_unwrapped_an_advertisement_is_dropped_and_no_country_is_assumed(web):
+    web.results = [
+        ("Buy", "//duckduckgo.com/l/?uddg=https%3A%2F%2Fduckduckgo.com%2Fy.js%3Fad%3D1", "An advertisement."),
+        ("Tax", "//duckduckgo.com/l/?uddg=https%3A%2F%2Fexample.org%2Ftax%3Fa%3D1%26b%3D2&rut=9f", "On anomaly-modal."),
+    ]
+    assert [each.source.url for each in search("tax").findings] == ["https://example.org/tax?a=1&b=2"]
+    assert web.regions == ["wt-wt"]

@@ -47,12 +47,15 @@ class Hub(BaseHTTPRequestHandler):
             return b""
         path = self.server.folder / self.path.rpartition("/")[2]
         content = path.read_bytes() if path.is_file() else b""
-        self.send_response(self.server.fault or (200 if content else 404))
-        self.send_header("Content-Length", str(len(content)))
+        start = int(self.headers.get("Range", "0").removeprefix("bytes=").rstrip("-"))
+        self.send_response(self.server.fault or (206 if start else 200 if content else 404))
+        self.send_header("Content-Length", str(self.server.size or len(content) - start))
+        self.send_header("X-Xet-Hash", "b" * 64)
+        self.send_header("X-Xet-Refresh-Route", f"http://127.0.0.1:{self.server.server_port}/xet")
         self.send_header("ETag", hashlib.sha256(content).hexdigest())
         self.send_header("X-Repo-Commit", "a" * 40)
         self.end_headers()
-        return content
+        return content[start:]
 
     def do_GET(self):
         self.wfile.write(self.do_HEAD())
@@ -65,6 +68,8 @@ class Hub(BaseHTTPRequestHandler):
 def hub(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.folder, server.requests, server.fault = write_model(tmp_path / "hub"), [], None
+        server.size = None
+        monkeypatch.delenv("HF_HUB_DISABLE_XET", raising=False)
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
@@ -87,7 +92,9 @@ def test_processes_that_start_at_once_download_once_and_later_ones_not_at_all(hu
     assert hub.requests == []
 
 
-@pytest.mark.parametrize(("fault", "cause"), [("drop", "could not be reached"), (403, r"refused .* \(HTTP 403\)")])
+@pytest.mark.parametrize(
+    ("fault", "cause"), [("drop", "127.0.0.1 could not be reached"), (403, r"refused .* \(HTTP 403\)")]
+)
 def test_a_hub_that_fails_is_asked_once_and_the_cause_is_given(hub, fault, cause):
     hub.fault = fault
     with pytest.raises(ModelUnavailable, match=f"{cause}.*POLICYDESK_LOCAL_MODELS"):
@@ -145,3 +152,29 @@ def test_a_library_that_does_not_load_is_named_before_any_download(hub, tmp_path
     told = []
     assert LocalModels(str(tmp_path), report=told.append).embedder() is None
     assert cause in told[-1].message and hub.requests == []
+
+
+def killed_download(tmp_path, content):
+    (folder := tmp_path / "cache" / f"{ENGLISH.name}.download" / ENGLISH.revision).mkdir(parents=True)
+    (folder / "model.safetensors").write_bytes(content)
+
+
+def test_a_killed_download_goes_on_and_leaves_nothing(hub, tmp_path):
+    killed_download(tmp_path, (hub.folder / "model.safetensors").read_bytes()[:1000])
+    assert Embedder(files.converted(ENGLISH, None, print), ENGLISH).queries(["leave"]).shape == (1, WIDTH)
+    assert [headers["Range"] for *_, headers in hub.requests if "Range" in headers] == ["bytes=1000-"]
+    assert not list((tmp_path / "cache").glob("*.download"))
+
+
+def test_a_damaged_part_is_found_and_fetched_again(tmp_path):
+    killed_download(tmp_path, bytes(1000))
+    with pytest.raises(ModelUnavailable, match="damaged on its way"):
+        files.converted(ENGLISH, None, print)
+    assert files.converted(ENGLISH, None, print).exists()
+
+
+def test_nothing_is_downloaded_to_a_disk_without_room(hub):
+    hub.size = 10**16
+    with pytest.raises(ModelUnavailable, match="MB free"):
+        files.converted(ENGLISH, None, print)
+    assert {method for method, *_ in hub.requests} == {"HEAD"}
