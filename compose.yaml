@@ -7,6 +7,8 @@ x-app: &app
   environment:
     POLICYDESK_DATABASE_URL: postgresql://policydesk@database/policydesk
     PGPASSWORD: ${POSTGRES_PASSWORD:?Put POSTGRES_PASSWORD in .env}
+  # In a container, localhost is the container. This names the host, for Ollama.
+  extra_hosts: ["host.docker.internal:host-gateway"]
   secrets:
     - source: settings
       target: /home/desk/.streamlit/secrets.toml
@@ -17,11 +19,11 @@ x-app: &app
 services:
   app1:
     <<: *app
-    volumes: [home1:/data, models:/cache]
+    volumes: [home1:/data, models:/cache, rclone:/rclone]
 
   app2:
     <<: *app
-    volumes: [home2:/data, models:/cache]
+    volumes: [home2:/data, models:/cache, rclone:/rclone]
 
   database:
     image: postgres:17
@@ -59,3 +61,4 @@ volumes:
   home1:
   home2:
   models:
+  rclone: # a folder, as rclone replaces its file whenever it renews a sign-in

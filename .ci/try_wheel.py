@@ -9,6 +9,7 @@ import zipfile
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import httpx2
 import psutil
 from playwright.sync_api import expect
 
@@ -23,6 +24,10 @@ def check_contents(wheel: str) -> dict:
         names = archive.namelist()
         config = tomllib.loads(archive.read(CONFIG).decode())
     assert [name for name in names if name.startswith((".", "tests/"))] == [CONFIG], names
+    # Hatchling skips a path that is missing without a word.
+    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text("utf-8"))
+    for path in project["tool"]["hatch"]["build"]["targets"]["wheel"]["only-include"]:
+        assert any(name == path or name.startswith(f"{path}/") for name in names), f"{path} is not in the wheel"
     assert config["browser"]["gatherUsageStats"] is False
     assert config["server"]["address"] == "127.0.0.1"
     return config
@@ -30,6 +35,14 @@ def check_contents(wheel: str) -> dict:
 
 def check_command(command: str) -> None:
     run = json.loads(subprocess.check_output([command, "ask", QUESTION, "--json"]))
+    assert run["outcome"] == "answered" and "15 days" in run["answer"], run
+
+
+def check_api(command: str, port: int) -> None:
+    token = subprocess.check_output([command, "token", "create", "intranet"], text=True).strip()
+    with httpx2.Client(base_url=f"http://127.0.0.1:{port}/api/v1", timeout=120, trust_env=False) as api:
+        assert api.post("/ask", json={"question": QUESTION}).status_code == 401
+        run = api.post("/ask", json={"question": QUESTION}, headers={"Authorization": f"Bearer {token}"}).json()
     assert run["outcome"] == "answered" and "15 days" in run["answer"], run
 
 
@@ -62,6 +75,7 @@ def check_app(command: str, config: dict) -> None:
         expect(page.get_by_role("heading", name="Run history")).to_be_visible()
         expect(page.get_by_text(QUESTION).first).to_be_attached()
         assert hosts <= {"127.0.0.1", None}, hosts
+        check_api(command, port)
 
 
 def main(wheel: str, command: str) -> None:
@@ -73,7 +87,7 @@ def main(wheel: str, command: str) -> None:
     config = check_contents(wheel)
     check_command(command)
     check_app(command, config)
-    print("The wheel serves its pages, theme and sample handbook outside the checkout.")
+    print("The wheel serves its pages, API, theme and sample handbook outside the checkout.")
 
 
 if __name__ == "__main__":

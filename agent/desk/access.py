@@ -55,8 +55,9 @@ def trouble_with_groups(claims: Mapping[str, object], settings: Settings) -> str
         )
     if not groups:
         return (
-            f"Your sign-in has no “{name}” claim. Okta sends groups only for the groups scope, Entra only once a "
-            "groups claim is added, and Google never."
+            f"Your sign-in has no “{name}” claim. Okta and Entra send groups only once a "
+            "groups claim is added to the ID token, and Google never. Okta's org server may leave them out "
+            "even with the groups scope, so use its /oauth2/default server."
         )
     if all(map(GUID.fullmatch, groups)) and not any(map(GUID.fullmatch, wanted)):
         return "Your groups arrived as ids, but POLICYDESK_HR_GROUPS holds names. It needs the group's object id."

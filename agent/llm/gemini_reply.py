@@ -8,11 +8,22 @@ from agent.llm.base import Written
 from agent.llm.faults import Fault, quoted
 
 # A gateway may send a reason as its number.
-REASONS = {
-    **{0: "", 1: "STOP", 2: "MAX_TOKENS", 3: "SAFETY", 4: "RECITATION", 5: "OTHER", 6: "LANGUAGE"},
-    **{7: "BLOCKLIST", 8: "PROHIBITED_CONTENT", 9: "SPII", 10: "MALFORMED_FUNCTION_CALL"},
-    "FINISH_REASON_UNSPECIFIED": "",
-}
+REASONS = dict(
+    enumerate(
+        [
+            "",
+            "STOP",
+            "MAX_TOKENS",
+            "SAFETY",
+            "RECITATION",
+            "OTHER",
+            "LANGUAGE",
+            "BLOCKLIST",
+            "PROHIBITED_CONTENT",
+            "SPII",
+        ]
+    )
+)
 FILTERED = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "ESCALATION")
 TOOL_CALLS = ("MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL", "TOO_MANY_TOOL_CALLS")
 
@@ -31,7 +42,7 @@ def take(piece: dict[str, Any], attempt: Attempt, hide_keys: Callable[[str], str
     given = candidate.get("finishReason") or 0
     reason = "SAFETY" if (piece.get("promptFeedback") or {}).get("blockReason") else str(REASONS.get(given, given))
     attempt.cut_short = attempt.cut_short or reason == "MAX_TOKENS"
-    if reason in ("", "STOP", "MAX_TOKENS"):
+    if reason in ("", "FINISH_REASON_UNSPECIFIED", "STOP", "MAX_TOKENS"):
         return None
     return _ended_badly(reason, quoted(f"{reason} {candidate.get('finishMessage') or ''}", hide_keys))
 

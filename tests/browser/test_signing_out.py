@@ -15,7 +15,7 @@ def signed_in(serve, page):
     """HR's first tab, on an app set up by the manual's recipe for Okta."""
     with provider({"email": HR, "groups": ["People Team"]}) as provider_url:
         port = free_port()
-        secrets = recipe("Okta")[0].replace("https://example.okta.com", provider_url)
+        secrets = recipe("Okta")[0].replace("https://example.okta.com/oauth2/default", provider_url)
         use_secrets(secrets.replace("https://hr.example.com", f"http://127.0.0.1:{port}"))
         page.route("**/pico*.css", lambda route: route.abort())  # the provider's page wants an outside stylesheet
         page.goto(serve(port=port).url)

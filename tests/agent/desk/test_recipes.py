@@ -6,7 +6,7 @@ import pytest
 
 from agent.desk.access import claims_to_show, trouble_with_groups, viewer_from
 from agent.errors import AccessError, SettingsError
-from agent.settings import load_settings, sign_in_section
+from agent.settings import load_settings
 from tests.support.sign_in import recipe, token, use_secrets
 
 HR, ANN = "hr@example.com", "ann@example.com"
@@ -102,9 +102,9 @@ def test_a_group_name_where_entra_sends_ids_is_explained():
 
 
 def okta(secrets, *groups):
-    use_secrets(secrets)
-    scopes = sign_in_section().get("client_kwargs", {}).get("scope", "openid email profile").split()
-    return token(ANN, iss="https://example.okta.com", idp="00o1", **({"groups": groups} if "groups" in scopes else {}))
+    """The org server's ID token is thin."""
+    claims = {"groups": groups} if "/oauth2/default/" in secrets else {}
+    return token(ANN, iss="https://example.okta.com", idp="00o1", **claims)
 
 
 def test_okta():
@@ -113,8 +113,8 @@ def test_okta():
     assert not trouble_with_groups(okta(OKTA, "Everyone"), load_settings())
 
 
-def test_okta_without_the_scope_is_explained():
-    secrets = re.sub("client_kwargs.*", "", OKTA)
+def test_okta_on_the_org_server_is_explained():
+    secrets = OKTA.replace("/oauth2/default", "")
     claims = okta(secrets, "People Team")
     assert role(secrets, claims) == "employee"
     assert "groups scope" in trouble_with_groups(claims, load_settings())
