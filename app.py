@@ -10,10 +10,12 @@ from functools import cache
 
 import streamlit as st
 from starlette.concurrency import run_in_threadpool
+from starlette.middleware import Middleware
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ui import environment
+from ui.reconnect import HoldEarlyPresses
 
 
 def main() -> None:
@@ -55,4 +57,10 @@ def _api() -> ASGIApp:
 
 
 # With a plain script, a deep link to a cold server would run its page without this file.
-app = st.App(main, lifespan=lifespan, routes=[Route("/api/{path:path}", Api())], on_script_error=explain)
+app = st.App(
+    main,
+    lifespan=lifespan,
+    routes=[Route("/api/{path:path}", Api())],
+    middleware=[Middleware(HoldEarlyPresses)],
+    on_script_error=explain,
+)

@@ -8,12 +8,13 @@ import streamlit as st
 from agent.desk import GEMINI_NOTICE, Session
 from agent.errors import ConsentError, PolicyDeskError, SettingsError, StoreUnavailable
 from agent.handbook import Shelf
-from agent.records import Run
+from agent.records import Run, new_id
 from agent.request import Request
-from agent.store import RunFilter
+from agent.store import InboxItem
 from ui import frame, tab
 from ui.documents.sync import tell_of_sync
 from ui.run import polling
+from ui.run.ask_hr import show_late_reply
 from ui.run.report import chosen_template, show_report_switch
 from ui.run.view import show_outage, show_run
 from ui.scope import chosen_day, chosen_label, keep_scope, resume_scope, show_applies_to, show_as_of
@@ -61,12 +62,13 @@ def give_back(request: Request | None) -> None:
     """Put a refused question back in the box, to be shortened or sent again."""
     if request and not request.web_only:
         # Into a new box, as the browser would not put the same text into one box twice running.
-        st.session_state["refusals"] = st.session_state.get("refusals", 0) + 1
+        # The address names the box, so that it is still the same one after a restart.
+        st.query_params["box"] = new_id()[:4]
         st.session_state[box_key()] = request.question
 
 
 def box_key() -> str:
-    return f"question-{st.session_state.get('refusals', 0)}"
+    return f"question-{st.query_params.get('box', 0)}"
 
 
 def consent(session: Session) -> None:
@@ -137,10 +139,25 @@ def show_conversation(session: Session) -> list[Run]:
                 "Show earlier questions", icon=icon, type="tertiary", on_click=st.session_state.update, args=[more]
             )
     resume_scope(session, runs)
+    late = late_replies(session, runs)
     for run in runs:
         with st.container(key=f"run-{run.id}"):
-            show_run(session, run, folded=run is not runs[-1])
+            show_run(session, run, folded=run is not runs[-1], with_replies=run.id not in late)
+    for item in late.values():
+        show_late_reply(session, item)
     return runs
+
+
+def late_replies(session: Session, runs: list[Run]) -> dict[str, InboxItem]:
+    """By run: the new or linked replies to earlier questions. They stay at the end until something more is asked."""
+    last, shown = runs[-1].id if runs else "", {run.id for run in runs}
+    kept = st.session_state.setdefault("late-replies", {}).setdefault((tab.conversation_id(), last), [])
+    unseen = session.inbox.unseen()
+    kept += [item.run_id for item in unseen if item.conversation_id == tab.conversation_id() or item.run_id in shown]
+    if linked := st.query_params.pop("reply", ""):
+        kept.append(linked)
+    items = (session.inbox.item(run_id) for run_id in dict.fromkeys(kept) if run_id != last)
+    return {item.run_id: item for item in items if item and item.replies and item.owner in session.viewer.owners}
 
 
 def show_unavailable(session: Session, shelf: Shelf) -> None:
@@ -164,7 +181,6 @@ def show_new_replies(session: Session) -> None:
             if tab.is_unsaved():  # which must not be ended by this
                 frame.open_history(item.run_id)
             tab.open_conversation(item.conversation_id)
-            st.session_state["runs_shown"] = session.runs.count(RunFilter(conversation_id=item.conversation_id))
             st.rerun()
 
 
@@ -175,11 +191,12 @@ def show_question_box(runs: list[Run]) -> None:
     keep_scope()
     report = st.session_state["report"]
     hint = "Ask a follow-up or a new question" if runs else "Ask about leave, benefits, hours…"
+    key = box_key()
     st.chat_input(
         "Name the topics for your report" if report else hint,
-        key=box_key(),
+        key=key,
         disabled=any(run.outcome == "running" for run in runs),
-        on_submit=lambda: hold(st.session_state[box_key()], report=st.session_state["report"]),
+        on_submit=lambda: hold(st.session_state[key], report=st.session_state["report"]),
     )
 
 

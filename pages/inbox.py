@@ -69,7 +69,7 @@ def show_item(session: Session, item_id: str) -> None:
         show_html(div("pd-draft pd-note", markup.kicker("Their note"), markup.text_block(item.note)))
     show_nearest(session, run)
     if run.replies:
-        show_html(reply_cards(run))
+        show_html(reply_cards(run.replies))
     show_reply(session, item, run, f"reply-{item_id}")
 
 

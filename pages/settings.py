@@ -4,7 +4,7 @@ from zoneinfo import available_timezones
 
 import streamlit as st
 
-from agent.desk import RouteKind, Session
+from agent.desk import FIELDS, RouteKind, Session
 from agent.errors import InputError, SettingsError
 from agent.records import Concern
 from ui import tab, typed
@@ -29,18 +29,32 @@ def box(session: Session, name: str, label: str, placeholder: str, height: int |
 def time_zone(session: Session) -> str:
     zones, saved = sorted(available_timezones()), session.settings.time_zone
     outside = session.settings.set_outside.get("time_zone")
-    return (
-        st.selectbox(
-            "Time zone",
-            zones,
-            zones.index(saved) if saved in zones else None,
-            placeholder="That of the computer which runs Policy Desk",
-            disabled=bool(outside),
-            help=plain(f"Set by {outside}. Change it there." if outside else "It decides on which day a rule begins."),
-            key="setting-time_zone",
-        )
-        or ""
+    return typed.select_box(
+        "Time zone",
+        "setting-time_zone",
+        zones,
+        saved,
+        placeholder="That of the computer which runs Policy Desk",
+        disabled=bool(outside),
+        help=plain(f"Set by {outside}. Change it there." if outside else "It decides on which day a rule begins."),
     )
+
+
+def save_changes(session: Session, changes: dict[str, str]) -> None:
+    """Where a colleague has changed the same field meanwhile, the first press only says so."""
+    saved = {name: getattr(session.settings, name) for name in changes}
+    if overtaken := {name: text for name, text in saved.items() if typed.is_overtaken(f"setting-{name}", text)}:
+        for name, text in overtaken.items():
+            typed.rebase(f"setting-{name}", text)
+        theirs = "; ".join(f"the {FIELDS[name][0]} to “{text}”" for name, text in overtaken.items())
+        st.session_state["settings-refused"] = (
+            f"Nothing was saved, as someone has meanwhile changed {theirs}. Press Save again to replace it."
+        )
+    else:
+        session.company.save(**changes)
+        typed.forget(*(f"setting-{name}" for name in FIELDS))
+        st.session_state["settings-saved"] = True
+    st.rerun()
 
 
 def show_routes(session: Session) -> None:
@@ -118,19 +132,22 @@ def show_page(session: Session) -> None:
             values[field] = box(session, field, label, "Leave it empty for Policy Desk's own words", 110)
             if st.button("Preview", f"preview-{concern}", icon=":material/visibility:", type="tertiary"):
                 previews[concern] = st.container()
-    changes = {name: text for name, text in values.items() if text.strip() != getattr(session.settings, name)}
+    changes = {
+        name: text
+        for name, text in values.items()
+        if typed.is_changed(f"setting-{name}") and text.strip() != getattr(session.settings, name)
+    }
     save = st.button("Save", type="primary", icon=":material/check:")
     try:
         for concern, place in previews.items():
             with place:
                 show_html(exchanges([session.preview(concern, **changes)]))
         if save:
-            session.company.save(**changes)
-            typed.forget(*(f"setting-{name}" for name in values))
-            st.session_state["settings-saved"] = True
-            st.rerun()
+            save_changes(session, changes)
     except (InputError, SettingsError) as error:
         show_error(str(error))
+    if refusal := st.session_state.pop("settings-refused", ""):
+        show_error(refusal)
     if st.session_state.pop("settings-saved", False):
         st.success("Saved.", icon=":material/check:")
     show_routes(session)

@@ -6,7 +6,6 @@ from streamlit.delta_generator import DeltaGenerator
 from agent.desk import Session, destination_in_doubt, where_text_goes, where_traces_go, who_can_read
 from agent.handbook import Handbook, Shelf
 from agent.settings import Settings
-from agent.store import RunFilter
 from ui import tab
 from ui.confirm import confirm_button
 from ui.connect import connect_dialog
@@ -27,7 +26,7 @@ def show_sidebar(session: Session) -> DeltaGenerator:
             show_model_choice(settings)
         with st.container(gap=None):
             _show_web(settings)
-            _show_saving(session)
+            _show_saving()
     with (fold := st.sidebar.expander("Privacy, model and documents", type="compact")):
         show_destination("Where your question goes", settings)
         if session.viewer.signed_in and not tab.is_unsaved():
@@ -119,7 +118,7 @@ def _show_web(settings: Settings) -> None:
     )
 
 
-def _show_saving(session: Session) -> None:
+def _show_saving() -> None:
     st.session_state["unsaved"] = tab.is_unsaved()
     st.toggle(
         "Don't save this conversation",
@@ -129,18 +128,23 @@ def _show_saving(session: Session) -> None:
     )
     tab.remember_saving()
     if st.session_state.get("switching") == (tab.is_unsaved(), tab.conversation_id()):
-        _confirm_switch(session)
+        _confirm_switch()
 
 
-def _at_stake() -> RunFilter:
-    """What a press of the switch would destroy. "New chat" leaves earlier unsaved conversations in the tab."""
-    return RunFilter() if tab.is_unsaved() else RunFilter(conversation_id=tab.conversation_id())
+def _at_stake() -> list[str]:
+    """The questions that a press of the switch would destroy, oldest first. They are the viewer's own.
+
+    "New chat" leaves earlier unsaved conversations in the tab.
+    """
+    session = tab.chat_session()
+    runs = list(session.runs.all())[::-1] if tab.is_unsaved() else session.runs.conversation(tab.conversation_id())
+    return [run.question for run in runs]
 
 
 def _switch_saving() -> None:
     if st.session_state["unsaved"] == tab.is_unsaved():
         return
-    if tab.chat_session().runs.count(_at_stake()):
+    if _at_stake():
         st.session_state["switching"] = (tab.is_unsaved(), tab.conversation_id())
     elif tab.is_unsaved():
         tab.save_again()
@@ -153,13 +157,12 @@ def _keep_the_switch() -> None:
 
 
 @st.dialog("Don't save this conversation", on_dismiss=_keep_the_switch)
-def _confirm_switch(session: Session) -> None:
+def _confirm_switch() -> None:
     if "switching" not in st.session_state:
         st.rerun()
     unsaved, conversation = st.session_state["switching"]
-    latest = session.runs.page(_at_stake(), limit=1)
-    what = count(session.runs.count(_at_stake()), "question")
-    what += f", ending with “{shortened(latest[0].question, 80)}”" if latest else ""
+    questions = _at_stake()
+    what = count(len(questions), "question") + (f", ending with “{shortened(questions[-1], 80)}”" if questions else "")
     if unsaved:
         warning = f"Turning this off discards what is not saved, for good: {what}. A new, saved chat begins."
     else:

@@ -18,7 +18,7 @@ FOLLOW_LINK = Markup("""<script>{
   const link = sessionStorage.getItem('policydesk-link');
   sessionStorage.removeItem('policydesk-link');
   const here = location.href.split('?')[0];  // only the first page's address begins every other
-  if (link?.startsWith(here) && link.split('?')[0] !== here) location.replace(link);
+  if (link?.startsWith(here) && link !== here) location.replace(link);
 }</script>""")
 RELOAD = Markup("<script>location.reload()</script>")
 WATCH = Markup("<script>{{ const millisecondsLeft = {}; {} }}</script>")

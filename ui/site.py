@@ -9,15 +9,18 @@ from agent.desk import logo_of, open_session, shared_desk, with_company
 from agent.errors import AccessError, PolicyDeskError, SignInEnded, StoreError
 from agent.settings import Settings
 from agent.viewer import Viewer
-from ui import frame, sign_in, tab
+from ui import frame, sign_in, tab, typed
 from ui.approved.editor import tell_of_approval
+from ui.reconnect import rerun_on_reconnect
 from ui.text import show_error
 
 FOR_HR = ("inbox", "approved", "documents", "insights", "settings")
 
 
 def show_site() -> None:
+    typed.recover()
     frame.set_up()
+    rerun_on_reconnect()
     settings, ended = tab.configured(), ""
     try:
         viewer = sign_in.identify(settings)

@@ -1,13 +1,15 @@
 """What one browser tab holds: who is asking, their choices and their conversation."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 import streamlit as st
 
 from agent.desk import Memory, Session, logo_of, open_session, shared_desk
+from agent.errors import StoreUnavailable
 from agent.handbook import Shelf
-from agent.records import new_id
+from agent.records import Run, new_id
 from agent.settings import Settings, load_settings
 from agent.viewer import Viewer
 from ui import environment
@@ -83,6 +85,14 @@ def continue_conversation(holder: Session, conversation: str) -> None:
     open_conversation(conversation)
 
 
+def to_ask_again(holder: Session, run: Run) -> tuple[Session, Run]:
+    """The session to ask in, and the run to repeat. With "Don't save" on, that is an unsaved copy."""
+    if is_unsaved() and holder.saves:
+        memory = st.session_state["memory"]
+        return holder.off_the_record(memory), holder.runs.copy_with_context(run, memory)
+    return holder, run
+
+
 def shelf(session: Session, at_a_glance: bool = False) -> Shelf:
     """The documents as they are now. Reading new ones can take a while, so it says which it is at."""
     note = st.empty()
@@ -101,9 +111,13 @@ def choose(**choices: Any) -> None:
 def conversation_id() -> str:
     if "conversation" not in st.session_state:
         linked = st.query_params.get("chat", "")
-        if "unsaved" in st.query_params or (not linked and st.context.cookies.get(UNSAVED_COOKIE) == "1"):
-            st.session_state["memory"] = Memory()
-        st.session_state["conversation"] = linked if re.fullmatch(r"[0-9a-f]{32}", linked) else new_id()
+        conversation = linked if re.fullmatch(r"[0-9a-f]{32}", linked) else new_id()
+        if "unsaved" in st.query_params or st.context.cookies.get(UNSAVED_COOKIE) == "1":
+            memory = st.session_state.setdefault("memory", Memory())
+            with suppress(StoreUnavailable):  # the page itself says so
+                if conversation == linked and session().runs.latest(linked, 1):
+                    conversation = session().runs.copy_conversation(linked, memory)
+        st.session_state["conversation"] = conversation
     return st.session_state["conversation"]
 
 

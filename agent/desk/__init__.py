@@ -4,7 +4,7 @@ from agent.answering.route import RouteKind
 from agent.approved.grounds import Listed, as_clause
 from agent.desk.access import claims_to_show, trouble_with_groups
 from agent.desk.approvals import Saved
-from agent.desk.company import logo_of, with_company
+from agent.desk.company import FIELDS, logo_of, with_company
 from agent.desk.desk import Desk, Memory, shared_desk
 from agent.desk.model_trial import TRIAL_QUESTION, trial_result
 from agent.desk.privacy import (
@@ -25,6 +25,7 @@ from agent.insights.week import ToDo, Week
 from agent.language.day_asked import day_asked
 
 __all__ = [
+    "FIELDS",
     "GEMINI_NOTICE",
     "STOPS",
     "TRIAL_QUESTION",

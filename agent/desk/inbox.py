@@ -84,8 +84,8 @@ class Inbox:
             return run
         return run.model_copy(update={"sent_to_hr": True, "replies": item.replies, "new_replies": item.new_replies})
 
-    def mark_seen(self, run: Run) -> None:
-        self._store.mark_seen(self._viewer, run.id, run.new_replies)
+    def mark_seen(self, shown: Run | InboxItem) -> None:
+        self._store.mark_seen(self._viewer, shown.id if isinstance(shown, Run) else shown.run_id, shown.new_replies)
 
     def open(self, item_id: str) -> OpenedItem:
         self._viewer.require_hr()
@@ -101,7 +101,8 @@ class Inbox:
             raise InputError("The reply is empty. Write what you would like to tell them.")
         item = self._named(item_id)
         asker = [item.owner] if "@" in item.owner and UNTIL not in item.owner else []
-        mails = self._mails(asker, "HR has replied to your question", f"?chat={item.conversation_id}")
+        link = f"?chat={item.conversation_id}&reply={item.run_id}"
+        mails = self._mails(asker, "HR has replied to your question", link)
         self._store.reply(self._viewer, item, text, mails)
         self._desk.postman.deliver()
 

@@ -57,6 +57,21 @@ class Runs:
         also_kept = self._store.personal.besides_runs(self._viewer, person)
         return export_person(map(shown, self.exporting(self.all(RunFilter(owner=person)))), also_kept, format)
 
+    def copy_with_context(self, run: Run, memory: Memory) -> Run:
+        """An unsaved copy, with all that was asked before it, so that asking it again is read in the same way."""
+        earlier = [
+            each for each in self.conversation(run.conversation_id, run.owner) if each.started_at < run.started_at
+        ]
+        original = self.get(repeats) if (repeats := [*earlier, run][0].repeats) else None
+        shared = {
+            "conversation_id": new_id(),
+            "repeats": self.copy_with_context(original, memory).id if original else "",
+        }
+        for each in (*earlier, run):
+            copy = each.model_copy(update={"id": new_id(), **shared})
+            memory.add(self._viewer, copy)
+        return copy
+
     def copy_conversation(self, conversation_id: str, memory: Memory) -> str:
         """The id of a copy that can go on unsaved. What is in the history stays there."""
         copy = new_id()

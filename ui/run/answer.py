@@ -1,8 +1,10 @@
 """The card that ends a run: the answer and its sources, or why there is none."""
 
+from collections.abc import Sequence
+
 from agent.insights.exports import with_tables
 from agent.language.dates import spelt
-from agent.records import Run
+from agent.records import HrReply, Run
 from ui.run import claim_markup, markup
 from ui.run.report import report_html, show_downloads
 from ui.run.side_by_side import conflicts_of
@@ -53,9 +55,9 @@ def route_block(run: Run) -> Markup:
     return div("pd-route", *paragraphs) if paragraphs else Markup()
 
 
-def reply_cards(run: Run, first_new: int | None = None) -> Markup:
+def reply_cards(replies: Sequence[HrReply], first_new: int | None = None) -> Markup:
     cards = []
-    for place, reply in enumerate(run.replies):
+    for place, reply in enumerate(replies):
         new = markup.tag("New") if first_new is not None and place >= first_new else ""
         heading = markup.kicker(Markup("Reply from HR · {} {}").format(moment(reply.at), new))
         cards.append(div("pd-answer pd-from-hr", heading, markup.from_hr(reply.text)))

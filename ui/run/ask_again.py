@@ -45,4 +45,5 @@ def _offer(session: Session, run: Run) -> None:
     if notice:
         st.warning(GEMINI_NOTICE, icon=":material/privacy_tip:")
     if st.button("Send to Gemini" if notice else "Ask and compare", type="primary"):
-        frame.open_history(run.id, compare=polling.start(session.consent() if notice else session, repeat_of(run)))
+        session, run = tab.to_ask_again(session.consent() if notice else session, run)
+        frame.open_history(run.id, compare=polling.start(session, repeat_of(run)))

@@ -8,11 +8,14 @@ import streamlit as st
 from agent.desk import Session
 from agent.errors import InputError
 from agent.records import Run
+from agent.store import InboxItem
 from ui import typed
 from ui.confirm import confirm
 from ui.run import markup
 from ui.run.answer import answer_card, reply_cards
-from ui.text import Markup, count, div, join, plain, show_error, show_html
+from ui.text import Markup, count, div, join, plain, shortened, show_error, show_html
+
+QUESTION_SHOWN = 200  # characters
 
 
 def may_ask_hr(session: Session, run: Run) -> bool:
@@ -56,16 +59,29 @@ def _dialog(session: Session, run: Run) -> None:
         st.rerun()
 
 
-def show_replies(session: Session, run: Run) -> None:
+def show_late_reply(session: Session, item: InboxItem) -> None:
+    """At the end of the chat, which is what is in view, however far up its question is."""
+    with st.container(key=f"late-reply-{item.run_id}"):
+        st.caption(plain(f"HR has replied to your earlier question, “{shortened(item.question, QUESTION_SHOWN)}”"))
+        _show_own_replies(session, item.run_id, item)
+
+
+def _show_own_replies(session: Session, run_id: str, replied: Run | InboxItem) -> None:
     """A reply stays marked as new for as long as this tab is open."""
-    is_own = run.owner in session.viewer.owners
     first_new = st.session_state.setdefault("first-new-reply", {})
-    if run.replies:
-        if is_own and run.new_replies:
-            first_new[run.id] = len(run.replies) - run.new_replies
-        show_html(reply_cards(run, first_new.get(run.id)))
-        if is_own and run.new_replies:
-            session.inbox.mark_seen(run)
+    if replied.new_replies:
+        first_new[run_id] = len(replied.replies) - replied.new_replies
+    show_html(reply_cards(replied.replies, first_new.get(run_id)))
+    if replied.new_replies:
+        session.inbox.mark_seen(replied)
+
+
+def show_replies(session: Session, run: Run) -> None:
+    is_own = run.owner in session.viewer.owners
+    if run.replies and is_own:
+        _show_own_replies(session, run.id, run)
+    elif run.replies:
+        show_html(reply_cards(run.replies))
     elif run.sent_to_hr:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(":material/schedule: Sent to HR. Their reply will appear here.", width="content")

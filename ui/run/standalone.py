@@ -25,7 +25,7 @@ def standalone_html(run: Run) -> Markup:
         style=frame.static("style.css") + frame.static("standalone.css"),
         question=run.question,
         facts=markup.quiet(when_and_model(run)),
-        answer=answer_card(run) + reply_cards(run),
+        answer=answer_card(run) + reply_cards(run.replies),
         diagram=diagram(run),
         story=what_happened(run),
         trace=_trace(run),

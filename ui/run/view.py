@@ -27,7 +27,7 @@ DELETED = "This run has been deleted, so your {} was not saved."
 _THUMBS: list[Rating] = ["down", "up"]  # in the order that st.feedback numbers them
 
 
-def show_run(session: Session, run: Run, folded: bool = False) -> None:
+def show_run(session: Session, run: Run, folded: bool = False, with_replies: bool = True) -> None:
     """A `folded` run's steps are drawn only when they are opened."""
     show_text(run.question, "pd-question")
     if run.outcome == "running":
@@ -36,7 +36,8 @@ def show_run(session: Session, run: Run, folded: bool = False) -> None:
     run, is_calm = session.inbox.with_replies(run), not (session.viewer.is_hr or session.is_a_showing)
     show_trace(run, folded or is_calm)
     show_answer(run)
-    show_replies(session, run)
+    if with_replies:
+        show_replies(session, run)
     may_ask, is_unanswered = may_ask_hr(session, run), run.outcome in UNANSWERED and not run.concern
     if is_unanswered and (may_ask or may_approve(session, run)):
         with st.container(horizontal=True):
