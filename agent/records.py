@@ -251,6 +251,7 @@ class Run(BaseModel):
     mode: Mode = "react"
     max_steps: int = 5
     label: str = ""  # only documents for this group, or for everyone, were searched
+    office: str = ""  # the asker's, where no document was for it
     overruled_label: str | None = None  # the one chosen, even if empty, where the asker's own words gave another
     as_of: date | None = None  # the day that it was answered for, if one was chosen
     started_at: datetime = Field(default_factory=now)
@@ -332,6 +333,7 @@ class Run(BaseModel):
             mode="json",
             exclude={
                 "owner": True,
+                "office": True,
                 "overruled_label": True,
                 "parts": True,
                 "interpretation": True,

@@ -47,10 +47,9 @@ def evaluate(args: argparse.Namespace, session: Session) -> int:
 
 def _print_mark(mark: Mark) -> None:
     print_text(f"{mark.grade:<{MARGIN}}{' '.join(mark.case.question.split())}")
-    if mark.grade != "right":
-        expected = " && ".join(" | ".join(fact) for fact in mark.case.facts) or "not covered"
-        got = " ".join((mark.run.answer or mark.run.error).split())
-        print_text(indented(f"Expected: {expected}\nGot: {got}", MARGIN))
+    expected = " && ".join(" | ".join(fact) for fact in mark.case.facts) or "not covered"
+    got = " ".join((mark.run.answer or mark.run.error).split())
+    print_text(indented(f"Expected: {expected}\nGot: {got}", MARGIN))
 
 
 def _print_tally(marks: list[Mark]) -> None:

@@ -131,7 +131,8 @@ def _gaps(args: Namespace, session: Session) -> int:
         if args.json:
             print_json(gap.to_json())
             continue
-        print_text(f"{gap.count:>5}  {'closed' if gap.closed_by else 'open':<6}  {' '.join(gap.topic.split())}")
+        topic = " ".join(gap.topic.split()) + (f" ({gap.label})" if gap.label else "")
+        print_text(f"{gap.count:>5}  {'closed' if gap.closed_by else 'open':<6}  {topic}")
         for question in gap.questions[1:]:
             print_text(indented(" ".join(question.split()), 17))
     return 0

@@ -39,9 +39,9 @@ def show_company(name: str, logo: bytes) -> None:
         st.logo(logo, size="large")
 
 
-def lead_back_to_the_open_page() -> None:
+def add_scripts() -> None:
     with st.sidebar.container(key="script-open-page"):
-        show_html(Markup("<script>{}</script>").format(static("open_page.js")), scripts=True)
+        show_html(Markup("<script>{}{}</script>").format(static("open_page.js"), static("reconnect.js")), scripts=True)
 
 
 def keep_opened_panels_in_view() -> None:

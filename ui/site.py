@@ -42,7 +42,7 @@ def show_site() -> None:
         sign_in.show_sign_in(settings, ended)
         return
     sign_in.show_account(viewer, settings)
-    frame.lead_back_to_the_open_page()
+    frame.add_scripts()
     tab.keep_conversation_in_address()
     if page.url_path in FOR_HR:
         viewer.require_hr()

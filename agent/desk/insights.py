@@ -8,6 +8,7 @@ from functools import partial
 from agent import clock
 from agent.answering.route import RouteKind
 from agent.desk.desk import Desk, Memory
+from agent.desk.edits import merged_fields
 from agent.handbook import Disagreement, Shelf
 from agent.insights import gaps, stale, use
 from agent.insights.background import snapshot, wait_for
@@ -23,6 +24,7 @@ from agent.viewer import Viewer
 from rag.progress import OnProgress, Progress, Task
 
 WORDINGS_OF_A_WEEK = 500
+TEST_FIELDS = {"question": "question", "expected": "right fact", "label": "office", "as_of": "day"}
 Trial = Callable[[Memory, str, Viewer], Ask]  # asks with that model, as that viewer
 
 
@@ -122,6 +124,11 @@ class Insights:
         question, expected = self._settings.hide_keys(checked_question(question)), " ".join(expected.split())
         reviews = self._desk.store.reviews
         reviews.save_eval_question(self._viewer, question, expected, replacing, label, as_of, from_run)
+
+    def edit_test_question(self, seen: EvalQuestion, edited: EvalQuestion) -> None:
+        """Save the fields that differ from `seen`, and leave the others as they now stand."""
+        current = next((each for each in self.test_list() if each.id == seen.id), seen)
+        self.save_to_test_list(replacing=seen.id, **merged_fields(seen, edited, current, TEST_FIELDS))
 
     def mark(self, questions: Iterable[ListedQuestion]) -> Iterator[Mark]:
         with closing(Memory()) as memory:

@@ -159,6 +159,7 @@ class Session:
             model=model.name if model else "quotes",
             max_steps=settings.max_steps,
             label=audience.label,
+            office=audience.office,
             overruled_label=None if audience.label == chosen else chosen,
             as_of=request.as_of,
             repeats=request.repeats,

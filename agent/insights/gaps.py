@@ -9,6 +9,8 @@ from agent.answering.route import ROUTE_FOR, RouteKind, route_passage
 from agent.handbook.library import Library, Shelf
 from agent.insights.background import wait_for
 from agent.language.follow_up import earlier_topic, is_follow_up, spelt_out
+from agent.language.groups import ANY_STAFF
+from agent.language.labels import covers, label_key
 from agent.records import Concern, Run, Source, new_id
 from agent.request import MAX_QUESTION_CHARS, Ask, Request
 from agent.store.insight_store import Counted, InsightStore
@@ -57,6 +59,11 @@ class Gap:
         return best.in_full or PERSONAL_TOPICS[best.concern]
 
     @property
+    def label(self) -> str:
+        """The office or group that it was asked for."""
+        return self.asked[0].label
+
+    @property
     def count(self) -> int:
         return sum(each.runs.count for each in self.asked)
 
@@ -69,7 +76,7 @@ class Gap:
         return list(dict.fromkeys(each.question for each in self.asked if each.question))
 
     def to_json(self) -> dict[str, Any]:
-        found = {"topic": self.topic, "count": self.count, "questions": self.questions}
+        found = {"topic": self.topic, "applies_to": self.label, "count": self.count, "questions": self.questions}
         return found | {
             "closed": bool(self.closed_by),
             "closed_by": self.closed_by or "",
@@ -96,8 +103,12 @@ def find_gaps(
     runs = store.whole_runs(viewer, list(by_example))
     asked = [_asked(store, viewer, run, by_example[run.id]) for run in runs]
     worded = [each for each in asked if each.question]
-    groups = grouped([each.in_full for each in worded], models, report)
-    gaps = [Gap([worded[i] for i in group]) for group in groups] + [Gap([each]) for each in asked if not each.question]
+    gaps = [Gap([each]) for each in asked if not each.question]
+    for group in grouped([each.in_full for each in worded], models, report):
+        by_office: dict[str, list[Asked]] = {}  # one office's new rule does nothing for another
+        for i in group:
+            by_office.setdefault(label_key(worded[i].label), []).append(worded[i])
+        gaps += map(Gap, by_office.values())
     return sorted(gaps, key=lambda gap: (gap.count, gap.last_at), reverse=True)
 
 
@@ -143,8 +154,9 @@ def _asked(store: InsightStore, viewer: Viewer, run: Run, counted: Counted) -> A
     asker = viewer if run.owner in viewer.owners else AN_EMPLOYEE
     if run.is_personal:
         return Asked(counted, asker, "", run.concern)
+    label = run.label or run.office
     ruled_out = frozenset(source.text for source in run.sources if run.model != "quotes")
-    return Asked(counted, asker, run.question, None, run.label, earlier_questions(store, viewer, run), ruled_out)
+    return Asked(counted, asker, run.question, None, label, earlier_questions(store, viewer, run), ruled_out)
 
 
 def _closed_by(gap: Gap, answers: dict[str, Tried]) -> str | None:
@@ -175,10 +187,19 @@ def _tried(ask: Ask, library: Library, shelf: Shelf, routes: Mapping[RouteKind, 
         run = ask(Request(question[:MAX_QUESTION_CHARS], conversation, label=label))
     if run.approved:
         return Tried(BY_APPROVAL)
-    if run.outcome == "answered" and run.cited_sources:
-        cited = [source for source in run.cited_sources if not _was_read(source, asked.ruled_out)]
-        return Tried(_name(cited[0])) if cited else Tried(nearly_by=_name(run.cited_sources[0]))
+    if run.outcome == "answered" and (theirs := _applying(run.cited_sources, run.label or asked.label, shelf)):
+        cited = [source for source in theirs if not _was_read(source, asked.ruled_out)]
+        return Tried(_name(cited[0])) if cited else Tried(nearly_by=_name(theirs[0]))
     return Tried()
+
+
+def _applying(sources: list[Source], label: str, shelf: Shelf) -> list[Source]:
+    """Those that hold for the asker. If their office is not known, it takes a rule for everyone, or one for each."""
+    if label:
+        return [source for source in sources if covers(source.label, label)]
+    offices = [choice for choice in shelf.choices if not ANY_STAFF.match(choice)]
+    is_for_each = offices and all(any(covers(source.label, office) for source in sources) for office in offices)
+    return [source for source in sources if is_for_each or not source.label]
 
 
 def _was_read(source: Source, texts: Iterable[str]) -> bool:

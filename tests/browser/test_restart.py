@@ -52,11 +52,13 @@ def test_the_first_press_after_a_restart_works(serve, page):
     expect(page.get_by_role("dialog")).to_have_count(0)
     settle(page)
 
+    box.fill("And sick leave?")
     restart(server, page)
     page.get_by_text("Don't save this conversation").click()
     press(page, "Delete it from the history")
     page.wait_for_url("**unsaved=1**")
     assert desk.store.count(LOCAL_USER) == 0
+    expect(box).to_have_value("And sick leave?")
 
 
 def test_no_save_on_settings_undoes_a_colleagues(serve, new_page):
@@ -114,7 +116,7 @@ def test_a_mailed_reply_a_bookmark_and_signing_out(serve, page):
         at(desk).inbox.reply(at(desk, ann).inbox.send(runs[0].id).id, "Only on Fridays.")
         restart(server, page)
         press(page, "Sign out")
-        page.get_by_role("heading", name="Sign in to Policy Desk").wait_for()
+        page.wait_for_url(f"{provider_url}/oauth2/end_session*")
 
         bookmark = f"{server.url}/?chat={conversation}"
         sign_in(f"{bookmark}&reply={runs[0].id}")

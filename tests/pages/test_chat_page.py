@@ -176,3 +176,13 @@ def test_a_long_conversation_shows_its_end_and_the_rest_on_request():
     assert LEAVE not in shown(app.run())
     assert LEAVE in shown(button(app, "Show earlier questions").click().run())
     assert not [each for each in app.button if "Show earlier" in each.label]
+
+
+def test_a_reply_to_an_earlier_question_stands_at_the_end_until_more_is_asked():
+    app = ask(ask(open_app(), "Is there a rooftop pool?"), LEAVE)
+    inbox = at(Desk(load_settings())).inbox
+    inbox.reply(inbox.send(saved_runs()[-1].id).id, "It opens in June.")
+    for _ in range(2):
+        assert shown(app.run()).index("It opens in June.") > shown(app).index(LEAVE)
+    assert inbox.unseen() == []
+    assert shown(ask(app, "and for part-timers?")).index("It opens in June.") < shown(app).index(LEAVE)

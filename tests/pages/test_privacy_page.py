@@ -103,3 +103,27 @@ def test_an_unsaved_run_has_no_pin_and_its_copy_is_continued_unsaved(desk):
     app.query_params["run"] = copy.id
     button(app.run(), "Continue in chat").click().run()
     assert "memory" in app.session_state and app.session_state["conversation"] == copy.conversation_id
+
+
+def test_asking_again_with_dont_save_on_saves_nothing_and_keeps_the_context(desk):
+    first = at(desk).ask(Request(LEAVE))
+    second = at(desk).ask(Request("and for part-timers?", first.conversation_id))
+    app = open_app().toggle(key="unsaved").set_value(True).run().switch_page(HISTORY_PAGE)
+    app.query_params["run"] = second.id
+    app.run().button(key=f"toolbar-again-{second.id}").click().run()
+    app.button(key=f"toolbar-again-{second.id}").click()  # which keeps the dialog open under AppTest
+    button(app, "Ask and compare").click().run()
+    unsaved = at(desk).off_the_record(app.session_state["memory"])
+    again = next(unsaved.runs.all())
+    unsaved.wait(again.id, 30)
+    assert again.repeats and "7.5 days" in unsaved.runs.get(again.id).answer
+    assert desk.store.count(LOCAL_USER) == 2
+
+
+def test_dont_save_at_someone_elses_address_quotes_nothing_of_theirs(desk):
+    theirs = at(desk, ASKER).ask(Request(LEAVE))
+    app = open_app()
+    app.session_state["conversation"] = theirs.conversation_id
+    app.run().toggle(key="unsaved").set_value(True).run()
+    assert app.toggle(key="unsaved").value and "for good" not in shown(app)
+    assert desk.store.count(ASKER) == 1

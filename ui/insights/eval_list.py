@@ -82,9 +82,9 @@ def _show_question(session: Session, shelf: Shelf, question: EvalQuestion, mark:
         day = f" as of {spelt(question.as_of)}" if question.as_of else ""
         if office or day:
             lines.insert(0, f"Asked{office}{day}")
-        if mark and mark.grade != "right":
-            lines.append(f"Got: {mark.run.answer or mark.run.error}")
         details = "".join(f"  \n:small[:gray[{plain(line, 400)}]]" for line in lines)
+        if mark:
+            details += f"  \n:small[Got: {plain(mark.run.answer or mark.run.error)}]"
         st.markdown(f"{badge}**{plain(question.question, 200)}**{details}", width="stretch")
         if st.button("Edit", icon=":material/edit:", type="tertiary", key=f"edit-{question.id}"):
             _edit(session, shelf, question)
@@ -107,7 +107,11 @@ def _edit(session: Session, shelf: Shelf, old: EvalQuestion) -> None:
         if not st.form_submit_button("Save", type="primary"):
             return
     try:
-        session.insights.save_to_test_list(question, expected, old.id, label, as_of)
+        if old.id:
+            edited = EvalQuestion(old.id, question, expected, old.label if label == chosen else label, as_of)
+            session.insights.edit_test_question(old, edited)
+        else:
+            session.insights.save_to_test_list(question, expected, label=label, as_of=as_of)
     except InputError as error:
         show_error(str(error))
         return

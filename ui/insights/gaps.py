@@ -36,9 +36,9 @@ def show_gaps(session: Session, shelf: Shelf) -> None:
         st.caption(f"{count(len(gaps) - closed, 'open gap')}, the most asked first, and {closed:,} closed.")
         show_export(
             "gaps",
-            ["topic", "count", "status", "closed by", "last asked", "questions"],
+            ["topic", "count", "status", "closed by", "last asked", "questions", "applies to"],
             lambda: [
-                (g.topic, g.count, _status(g), g.closed_by or "", moment(g.last_at), "\n".join(g.questions))
+                (g.topic, g.count, _status(g), g.closed_by or "", moment(g.last_at), "\n".join(g.questions), g.label)
                 for g in gaps
             ],
         )
@@ -76,6 +76,7 @@ def _card(gap: Gap) -> Markup:
     number = Markup("<b>{:,}</b><small>{}</small>").format(gap.count, "run" if gap.count == 1 else "runs")
     style = {"Closed": "pd-supported", "Open": ""}.get(_status(gap), "pd-unchecked")
     facts = [
+        f"For {gap.label}" if gap.label else "",
         f"Last asked {moment(gap.last_at)}",
         f"Now answered by {section_name(gap.closed_by)}" if gap.closed_by else "",
         f"We probably missed it: see {section_name(gap.probably_in)}" if gap.probably_in else "",

@@ -1,6 +1,7 @@
 """Ask each question and mark the run."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -8,11 +9,13 @@ from typing import Literal
 from agent.errors import UnknownLabel
 from agent.insights.evaluation.facts import states
 from agent.insights.evaluation.questions import ListedQuestion, read_cases
-from agent.records import Run, written
+from agent.language.labels import covers
+from agent.records import Run, cited_numbers
 from agent.request import Ask, Request
 from agent.store import EvalQuestion
 
 Grade = Literal["right", "wrong", "declined", "failed"]
+UP_TO_CITATIONS = re.compile(r".+?(?:(?:\s*\[\d{1,3}\])+|$)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,40 @@ class Mark:
             return "right" if self.run.outcome == "not_covered" else "wrong"
         if self.run.outcome in ("not_covered", "needs_detail"):
             return "declined"
-        # An earlier or a coming rule is quoted beside the answer, and is no part of it.
-        answer = written(part for part in self.run.parts if part.role != "other_time") or self.run.answer
-        stated = all(any(states(answer, wording) for wording in fact) for fact in self.case.facts)
+        stated = all(any(_gives(self.run, wording) for wording in fact) for fact in self.case.facts)
         return "right" if stated else "wrong"
+
+
+def _gives(run: Run, fact: str) -> bool:
+    """Whether the answer gives this asker the fact: as their own rule, and undisputed."""
+    if any(len({states(side, fact) for side in conflict.quotes}) > 1 for conflict in run.conflicts):
+        return False
+    by_label = _said_by_label(run)
+    theirs = [
+        states(text, fact) for label, text in by_label.items() if not label or (run.label and covers(label, run.label))
+    ]
+    if run.label or any(theirs):
+        return any(theirs)
+    # With no office given, the fact must hold whichever is theirs.
+    has_general_rule = bool(cited_numbers(by_label[""]))
+    offices = [states(text, fact) for label, text in by_label.items() if label]
+    return bool(offices) and all(offices) and not has_general_rule
+
+
+def _said_by_label(run: Run) -> dict[str, str]:
+    """The answer's words, by the label of the source that they cite. Those that cite none are for everyone."""
+    disputed = {n for conflict in run.conflicts for n in conflict.sources}
+    # Another time's rule and the sides of a conflict are quoted beside the answer, and are no part of it.
+    notes = (part for part in run.parts if part.kind == "note")
+    beside = [part for part in notes if part.role == "other_time" or disputed & set(cited_numbers(part.text))]
+    texts = [part.written for part in run.parts if part not in beside] if run.parts else [run.answer]
+    said = {"": ""}
+    for text in texts:
+        for stretch in UP_TO_CITATIONS.findall(text):
+            labels = {source.label for n in cited_numbers(stretch) if (source := run.source(n))}
+            for label in labels or {""}:
+                said[label] = f"{said.get(label, '')} {stretch}"
+    return said
 
 
 def listed_questions(questions: Sequence[EvalQuestion]) -> list[ListedQuestion]:

@@ -110,3 +110,14 @@ def test_an_hr_only_document_closes_no_employees_gap():
             LOCAL_USER, desk.library.shelf(LOCAL_USER).place, "pets.md", FileOptions(hr_only=hr_only)
         )
         assert [gap.closed_by for gap in gaps(desk)] == [closed_by]
+
+
+def test_one_offices_rule_closes_no_other_offices_gap():
+    desk = desk_on(leave_md=LEAVE)
+    not_covered(desk, *PETS, label="Porto")
+    not_covered(desk, PETS[0], label="Tallinn")
+    at(desk, Viewer("asker@example.com", office="Riga")).ask(Request(PETS[0]))
+    write(leave_md=LEAVE, pets_md=f"---\napplies_to: Porto\n---\n{PET_POLICY}")
+    assert {gap.label: bool(gap.closed_by) for gap in gaps(desk)} == {"Porto": True, "Tallinn": False, "Riga": False}
+    write(leave_md=LEAVE, pets_md=PET_POLICY)
+    assert all(gap.closed_by for gap in gaps(desk))
