@@ -4,29 +4,45 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from agent.desk import Saved, Session
+from agent.desk import ROLES, Proposal, Session
 from agent.errors import InputError
+from agent.language.dates import period
 from agent.store import ApprovedAnswer
 from cli.options import add_docs, day
 from cli.output import indented, print_json, print_line, print_text, say
 
 
 def add_parser(subparsers: Any) -> None:
-    parser = subparsers.add_parser("answers", help="add, list, import or remove approved answers")
+    parser = subparsers.add_parser("answers", help="add, list, import, keep or remove approved answers")
     actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
     adding = actions.add_parser("add", help="approve an answer, and print its id")
     adding.add_argument("question", metavar="QUESTION")
     adding.add_argument("answer", metavar="ANSWER")
-    adding.add_argument("--applies-to", metavar="LABEL", default="", help="only for this office or group")
+    adding.add_argument("--applies-to", metavar="LABEL", default="", help="only for this office or group, or: everyone")
     adding.add_argument("--from", dest="since", metavar="YYYY-MM-DD", type=day, help="its first day")
     adding.add_argument("--until", metavar="YYYY-MM-DD", type=day, help="its last day")
     listing = actions.add_parser("list", help="each, with whether it is in use")
     listing.add_argument("--json", action="store_true", help="print one JSON line an answer")
     importing = actions.add_parser("import", help="from CSV or Excel with the columns question and answer")
     importing.add_argument("file", metavar="FILE", type=Path)
+    importing.add_argument(
+        "--column",
+        metavar="HEADER=ROLE",
+        type=_column,
+        action="append",
+        default=[],
+        help=f"what a column holds: {', '.join(ROLES)}",
+    )
+    importing.add_argument("--preview", action="store_true", help="print what it would do, and import nothing")
+    undoing = actions.add_parser("undo-import", help="remove an import's answers, and put back those that it replaced")
+    undoing.add_argument("id", metavar="ID", nargs="?", default="", help="by default, the latest import")
+    keeping = actions.add_parser("keep", help="keep one when whoever asked its question is erased")
+    keeping.add_argument("id", metavar="ID")
+    keeping.add_argument("question", metavar="QUESTION", nargs="?", default="", help="in your own words")
     removing = actions.add_parser("remove", help="stop giving one")
     removing.add_argument("id", metavar="ID")
-    for action, handler in ((adding, add), (listing, list_answers), (importing, import_file), (removing, remove)):
+    handlers = {adding: add, listing: list_answers, importing: import_file, removing: remove}
+    for action, handler in (handlers | {undoing: undo_import, keeping: keep}).items():
         action.set_defaults(handler=handler)
         add_docs(action)
 
@@ -35,7 +51,14 @@ def add(args: argparse.Namespace, session: Session) -> int:
     typed = ApprovedAnswer.model_construct(
         question=args.question, answer=args.answer, label=args.applies_to, since=args.since, until=args.until
     )
-    _print_saved(session.approved.approve(typed))
+    saved = session.approved.approve(typed, for_everyone=bool(args.applies_to))
+    print_line(saved.answer.id)
+    for warning in saved.warnings:
+        say(warning)
+    for old in saved.replaces:
+        say(f"It replaces an earlier answer to the same question: {old.text}")
+    for other in saved.resembles:
+        say(f"“{other.question}” may be the same question. If so, run: policydesk answers remove {other.id}")
     return 0
 
 
@@ -48,8 +71,8 @@ def list_answers(args: argparse.Namespace, session: Session) -> int:
             f"{listed.answer.id}  {listed.state.replace('_', ' '):<8}  {' '.join(listed.answer.question.split())}"
         )
         print_text(indented(listed.answer.text, 4))
-        for clause in listed.changed:
-            print_line(f"    No longer in {clause.file}: {' '.join(clause.text.split())}")
+        for change in listed.changes:
+            print_line(f"    {change.summary}")
     return 0
 
 
@@ -58,10 +81,33 @@ def import_file(args: argparse.Namespace, session: Session) -> int:
         content = args.file.read_bytes()
     except OSError as error:
         raise InputError(f"{args.file} cannot be read: {error.strerror}. Check its name.") from None
-    imported = session.approved.import_file(args.file.name, content)
-    for saved in imported:
-        _print_saved(saved)
-    say(f"Answers approved: {len(imported)}.")
+    approved = session.approved
+    preview = approved.preview_import(args.file.name, content, dict(args.column))
+    if any(not column.role for column in preview.columns):
+        preview.problems.append(f'Add --column "HEADER=ROLE" for each, where ROLE is one of: {", ".join(ROLES)}.')
+    if args.preview and preview.problems:
+        raise InputError("\n".join(preview.problems))
+    batch = None if args.preview else approved.confirm_import(preview)
+    for place, row in preview.rows.items():
+        print_text(row.answer.id if batch else _described(place, row, place in preview.unchanged))
+    for warning in preview.warnings:
+        say(warning)
+    if batch:
+        say(f"Answers approved: {len(preview.rows)}.")
+    if batch and len(preview.unchanged) < len(preview.rows):
+        say(f"To undo it, run: policydesk answers undo-import {batch.id}")
+    return 0
+
+
+def undo_import(args: argparse.Namespace, session: Session) -> int:
+    latest = next((batch.id for batch, _ in session.approved.imports()), "")
+    say(f"Answers removed, or put back as they were: {session.approved.undo_import(args.id.strip() or latest)}.")
+    return 0
+
+
+def keep(args: argparse.Namespace, session: Session) -> int:
+    session.approved.keep(args.id.strip(), args.question)
+    say("It stays when whoever asked it is erased.")
     return 0
 
 
@@ -71,7 +117,15 @@ def remove(args: argparse.Namespace, session: Session) -> int:
     return 0
 
 
-def _print_saved(saved: Saved) -> None:
-    print_line(saved.answer.id)
-    for warning in saved.warnings:
-        say(warning)
+def _column(text: str) -> tuple[str, str]:
+    header, _, role = text.rpartition("=")
+    if not header.strip() or (role := "-".join(role.lower().split())) not in ROLES:
+        raise argparse.ArgumentTypeError(f'write it like "Valid till=until", with one of: {", ".join(ROLES)}')
+    return " ".join(header.split()), role
+
+
+def _described(place: str, row: Proposal, is_unchanged: bool) -> str:
+    answer = row.answer
+    effect = "unchanged" if is_unchanged else "replaces an answer" if row.replaces else "new"
+    facts = filter(None, [effect, f"for {answer.label or 'everyone'}", period(answer.since, answer.until)])
+    return f"{place} ({', '.join(facts)}): {' '.join(answer.question.split())}\n{indented(answer.text, 4)}"

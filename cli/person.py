@@ -30,7 +30,10 @@ def export(args: argparse.Namespace, session: Session) -> int:
 
 def erase(args: argparse.Namespace, session: Session) -> int:
     person = _known(args.email, session)
+    answers = session.runs.approved_in_words_of(person)
     say(f"Runs erased: {session.runs.erase(person)}. Nothing else of {person} is kept.")
+    for answer in answers:
+        say(f"An approved answer was removed, as its question was in their words. It said: {answer.text}")
     return 0
 
 

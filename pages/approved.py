@@ -6,16 +6,17 @@ import streamlit as st
 
 from agent import clock
 from agent.desk import Listed, Session
-from agent.errors import InputError
-from agent.language.dates import period, spelt
+from agent.language.dates import spelt
 from agent.store import ApprovedAnswer
 from ui import tab
+from ui.approved.cards import changes_marked, question_and_answer
 from ui.approved.editor import open_editor
+from ui.approved.importing import import_dialog, show_imports
 from ui.approved.wordings import show_wordings
 from ui.confirm import confirm
 from ui.paging import one_page
 from ui.run import markup
-from ui.text import Markup, count, div, join, plain, shortened, show_error, show_html
+from ui.text import Markup, div, shortened, show_html
 from ui.words import section_name
 
 PAGE_SIZE = 10
@@ -30,21 +31,14 @@ STATES = {
 
 def card(listed: Listed) -> Markup:
     answer = listed.answer
-    tags = [markup.tag(*STATES[listed.state]), markup.tag(answer.label, "pd-label")]
-    tags.append(markup.tag(period(answer.since, answer.until), "pd-date"))
     sections = dict.fromkeys(section_name(clause.heading) or clause.file for clause in answer.clauses)
-    grounds = f"It rests on: {'; '.join(sections)}." if sections else "It rests on no clause, so it is never withheld."
-    changed = (
-        markup.quiet(f"{clause.file} no longer says this, or it is no longer in force:")
-        + div("pd-passage", markup.text_block(clause.text))
-        for clause in listed.changed
-    )
+    unfounded = "It rests on no clause, so you review it yearly, and when the documents first cover it."
+    grounds = f"It rests on: {'; '.join(sections)}." if sections else unfounded
     return div(
         "pd-approved",
-        Markup('<b dir="auto">{}</b> {}').format(answer.question, join(tags, " ")),
-        markup.from_hr(answer.text),
+        question_and_answer(answer, STATES[listed.state]),
         markup.quiet(f"Approved on {spelt(clock.local(answer.approved_at).date())}. {grounds}"),
-        join(changed),
+        changes_marked(listed.changes),
     )
 
 
@@ -57,7 +51,7 @@ def show_one(session: Session, listed: Listed, is_open: bool = False) -> None:
             if st.button(
                 label, f"edit-{answer.id}", icon=":material/edit:", type="primary" if is_withheld else "tertiary"
             ):
-                open_editor(answer.id, answer, editing=True, changed=listed.changed)
+                open_editor(answer.id, answer, editing=True, changes=listed.changes)
             if not is_open:
                 opening = partial(st.query_params.update, answer=answer.id)
                 st.button(
@@ -78,22 +72,6 @@ def close() -> None:
     st.query_params.pop("answer", None)
 
 
-@st.dialog("Import a spreadsheet")
-def import_dialog(session: Session) -> None:
-    st.caption(
-        "Excel or CSV, with the columns **question** and **answer**. Add **applies to**, **from** and **until** "
-        "to limit an answer. A question that has an answer already gets the new one."
-    )
-    if file := st.file_uploader("Spreadsheet", max_upload_size=20):
-        try:
-            with st.spinner("Finding the clause behind each answer…"):
-                st.session_state["imported"] = session.approved.import_file(file.name, file.getvalue())
-        except InputError as error:
-            show_error(str(error))
-        else:
-            st.rerun()
-
-
 def show_list(session: Session, everything: list[Listed]) -> None:
     st.title("Approved answers", anchor=False)
     st.caption("Whoever asks one of these questions, in any words, gets your answer before anything else.")
@@ -103,10 +81,7 @@ def show_list(session: Session, everything: list[Listed]) -> None:
         if st.button("Import", icon=":material/upload:"):
             import_dialog(session)
         wanted = st.text_input("Search", placeholder="Search", label_visibility="collapsed") if everything else ""
-    if imported := st.session_state.pop("imported", []):
-        st.success(f"Imported {count(len(imported), 'answer')}.", icon=":material/check:")
-        for warning in (warning for saved in imported for warning in saved.warnings):
-            st.warning(plain(warning), icon=":material/warning:")
+    show_imports(session)
     words = wanted.casefold().split()
     found = [
         each

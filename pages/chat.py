@@ -169,7 +169,7 @@ def show_unavailable(session: Session, shelf: Shelf) -> None:
 
 def show_withheld(session: Session, shelf: Shelf) -> None:
     if session.viewer.is_hr and (withheld := session.approved.withheld(shelf)):
-        label = f"{count(len(withheld), 'approved answer')} withheld, as the policy has changed"
+        label = f"{count(len(withheld), 'approved answer')} withheld for your review"
         st.sidebar.page_link(frame.APPROVED_PAGE, label=label, icon=":material/warning:")
 
 

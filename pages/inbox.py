@@ -90,8 +90,7 @@ def show_reply(session: Session, item: InboxItem, run: Run, box: str) -> None:
         send = st.button("Send the reply", type="primary", icon=":material/send:")
         helper = None if stays_here else plain(f"Doubtful claims are sent to {model_name(session.settings.model)}.")
         check = st.button("Check the draft", icon=":material/fact_check:", help=helper)
-        last = run.replies[-1].text if run.replies else ""
-        show_approve_run(session, run, "secondary", text.strip() or last, place="inbox")
+        show_approve_run(session, run, "secondary", text, place="inbox")
     try:
         if send:
             session.inbox.reply(item.id, text)

@@ -6,14 +6,16 @@ from functools import partial
 import streamlit as st
 
 from agent.desk import Session, how_long_kept, where_traces_go, who_can_read
+from agent.errors import InputError
 from agent.insights.exports import ExportFormat, csv_lines
 from agent.store import AuditEntry
 from ui import tab
+from ui.approved.cards import question_and_answer
 from ui.confirm import confirm
 from ui.history.run_list import FORMATS
 from ui.paging import one_page
 from ui.sidebar import show_destination
-from ui.text import count, plain, show_fact, show_file, show_table
+from ui.text import count, div, plain, show_error, show_fact, show_file, show_html, show_table
 from ui.words import moment
 
 ENTRIES_A_PAGE = 25
@@ -38,6 +40,25 @@ def show_person(session: Session) -> None:
         if kept:
             show_export(session, person)
             show_erase(session, person, kept.get("run", 0), notices)
+    if viewer.is_hr:
+        show_approved(session, person)
+
+
+def show_approved(session: Session, person: str) -> None:
+    """Let HR keep each approved answer that erasing them would remove."""
+    if answers := session.runs.approved_in_words_of(person):
+        st.markdown("These approved answers have questions in their words. Erasing removes each that you do not keep.")
+    for answer in answers:
+        with st.container(border=True):
+            show_html(div("pd-approved", question_and_answer(answer)))
+            question = st.text_input("The question, in your own words", answer.question, key=f"reword-{answer.id}")
+            if st.button("Keep it under this question", f"keep-{answer.id}", icon=":material/check:"):
+                try:
+                    session.approved.keep(answer.id, question or " ")
+                except InputError as error:
+                    show_error(str(error))
+                else:
+                    st.rerun()
 
 
 def show_export(session: Session, person: str) -> None:
@@ -59,6 +80,8 @@ def show_erase(session: Session, person: str, runs: int, notices: dict[str, floa
         notices[f"Erased {erased} {whose}, and what was kept with them."] = time.monotonic()
 
     warning = f"This erases every question, answer, comment, message to HR, test question and pin {whose}, for good."
+    if answers := session.runs.approved_in_words_of(person):
+        warning += f" It also removes {count(len(answers), 'approved answer')} in the same words."
     if person == session.viewer.id and session.viewer.is_hr:
         warning += " The audit list keeps what you did."
     what = count(runs, "run") if runs else "everything"

@@ -8,8 +8,9 @@ from datetime import date
 from agent import clock
 from agent.answering.audience import Audience, naming_labels
 from agent.answering.reasoner import Situation, note, quote
-from agent.approved.grounds import in_force, with_own_rule
+from agent.approved.grounds import in_force
 from agent.approved.matching import Matched, Matcher
+from agent.approved.standing import changes_to, with_own_rule
 from agent.events import Acting, Concluded, Event, Observed
 from agent.handbook import Handbook
 from agent.language.follow_up import earlier_topic, spelt_out
@@ -63,7 +64,7 @@ class Approvals:
         return not (with_own_rule(answer, self.handbook) if self.audience.label else answer.label)
 
     def _stands(self, answer: ApprovedAnswer) -> bool:
-        return all(in_force(clause, self.handbook) for clause in answer.clauses)
+        return not changes_to(answer, self.handbook)
 
     def _conclusion(self, answer: ApprovedAnswer, situation: Situation) -> Concluded:
         found = [(clause, source) for clause in answer.clauses if (source := in_force(clause, self.handbook))]

@@ -1,24 +1,28 @@
-"""The clauses that an approved answer rests on, and whether they still stand."""
+"""Find the clauses that an approved answer rests on."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
+from agent.answering.finder.question import questions_in
+from agent.answering.finder.scorer import Scorer
+from agent.answering.finder.searches import query_for
+from agent.answering.finder.weights import SURE
 from agent.checking.draft import check_draft
 from agent.checking.evidence import nearest_sentences
 from agent.checking.numbers import unknown_numbers
 from agent.checking.reader_judge import ReaderJudge
 from agent.handbook import Handbook
 from agent.insights.wording import Wordings, bare
+from agent.language.groups import other_leave
 from agent.language.sentences import source_sentences
-from agent.language.wording import title
 from agent.records import Claim, Source, as_source
-from agent.store import ApprovedAnswer
+from rag.documents import Passage
 from rag.tokens import terms
 
-State = Literal["in_use", "withheld", "hr_only", "coming", "ended"]
-ON_THE_QUESTION = 0.75  # the share of its key words that a clause must have
-ON_THE_MATTER = 0.5  # the same, where the reader has also found the two at odds
+ON_THE_QUESTION = 0.75  # the share of its key words that a passage must have
+ON_THE_MATTER = 0.5  # the same, where a model has also found the two related
+TELLING = 4  # key words, from which a supported claim needs no help from its question
+SEARCHED = 3
 
 
 @dataclass(frozen=True)
@@ -27,53 +31,70 @@ class Grounds:
     disagreements: list[str]  # where the handbook says otherwise, which HR may well intend
 
 
-@dataclass(frozen=True)
-class Listed:
-    """An approved answer as it stands today."""
-
-    answer: ApprovedAnswer
-    state: State
-    changed: Sequence[Source] = ()  # the clauses for which it is withheld
-
-    def to_json(self) -> dict[str, object]:
-        answer = self.answer
-        kept = answer.model_dump(mode="json", include={"id", "question", "since", "until", "approved_at"})
-        clauses = [clause.model_dump(include={"file", "heading", "text"}) for clause in answer.clauses]
-        asked = {"wordings": answer.accepted[1:], "rejected": answer.rejected}
-        return (
-            kept | {"answer": answer.text, "applies_to": answer.label, "status": self.state, "clauses": clauses} | asked
-        )
-
-
 def grounds_of(question: str, text: str, handbooks: Sequence[Handbook]) -> Grounds:
-    """The sentence behind each claim of HR's text, from the first handbook that has one. No chat model is asked."""
+    """Trace each claim of HR's text to a sentence, in the first handbook that has one. No chat model is asked.
+
+    A text that is too short, or too much in HR's own words, rests on what its question finds.
+    """
     found: dict[str, Source] = {}
     disagreements: dict[str, str] = {}
+    fallbacks: list[Passage] = []
     for handbook in handbooks:
+        covering = on_the_question(question, handbook)
+        fallbacks += covering
         checked = check_draft(text, handbook, ReaderJudge(handbook.models))
         sources = {source.n: source for source in checked.sources}
         for claim in checked.claims:
             settled = claim.text in found and not (claim.verdict == "supported" and claim.text in disagreements)
             source = sources.get(claim.source or 0)
-            if settled or not (source and claim.quote and _rests_on(claim, source, question, handbook)):
+            if settled or not (source and claim.quote and _rests_on(claim, source, question, covering)):
                 continue
             found[claim.text] = as_clause(source, _whole_sentences(claim.quote, source.text))
             disagreements.pop(claim.text, None)
             if claim.failed:
                 disagreements[claim.text] = f"It says: “{claim.quote}”"
-    clauses = list({clause.text: clause for clause in found.values()}.values())
-    return Grounds(clauses, list(disagreements.values()))
+    if found or not fallbacks:
+        return Grounds(list({clause.text: clause for clause in found.values()}.values()), list(disagreements.values()))
+    nearest = as_source(next((each for each in fallbacks if not unknown_numbers(text, [each.text])), fallbacks[0]))
+    clause = as_clause(nearest, next((each for _, each in nearest_sentences(f"{question} {text}", [nearest])), ""))
+    differs = _has_figure(clause.text) and unknown_numbers(text, [nearest.text, question])
+    return Grounds([clause], [f"It says: “{clause.text}”"] if differs else [])
 
 
-def _rests_on(claim: Claim, source: Source, question: str, handbook: Handbook) -> bool:
-    """A claim that is not supported is only set beside the nearest sentence, which may be on another matter."""
+def on_the_question(question: str, handbook: Handbook) -> list[Passage]:
+    """Return the passages that cover the question: the clause finder's, and those that have nearly all its words."""
+    found = []
+    for first, *_ in questions_in(question, (), handbook.corpus):
+        hits = handbook.search(query_for(first, handbook.corpus.index()))
+        if (best := Scorer(handbook.corpus).best(first, [hits])) and best.probability:
+            shared = coverage(first.text, best.passage.with_heading)
+            found += [best.passage] if best.probability >= SURE or shared > ON_THE_MATTER else []
+        passages = (hit.passage for hit in hits[:SEARCHED])
+        found += [each for each in passages if coverage(first.text, each.with_heading) >= ON_THE_QUESTION]
+    return [each for each in dict.fromkeys(found) if not other_leave(question, each.with_heading)]
+
+
+def with_its_figures(question: str, text: str, handbook: Handbook) -> list[Source]:
+    """Return the nearest passage that has all the text's figures. It may be on another matter, so it is not cited."""
+    hits = handbook.search(question) if _has_figure(text) else []
+    return [as_source(hit.passage) for hit in hits if not unknown_numbers(text, [hit.passage.text])][:1]
+
+
+def _rests_on(claim: Claim, source: Source, question: str, covering: Sequence[Passage]) -> bool:
+    """A claim is set beside the nearest sentence, which may be on another matter."""
+    is_covering = any((each.file, each.heading) == (source.file, source.heading) for each in covering)
+    rule = f"{source.heading} {claim.quote}"
     if claim.verdict == "supported":  # a bare "Up to 6 months" resembles any rule with a figure
-        return len(_key_words(claim.text)) >= 2 or _bears_on(question, source, handbook)
+        return is_covering or len(_key_words(claim.text)) >= TELLING or coverage(question, rule) > ON_THE_MATTER
     if claim.verdict == "unsupported" and not unknown_numbers(claim.text, [source.text]):
         return False
-    rule = f"{source.heading} {claim.quote}"
-    worded = claim.text if len(_key_words(claim.text)) >= 2 else question
-    return coverage(worded, rule) >= (ON_THE_MATTER if claim.verdict == "contradicted" else ON_THE_QUESTION)
+    if is_covering:
+        return len(_key_words(claim.text)) < 2 or coverage(claim.text, rule) >= ON_THE_MATTER
+    return len(_key_words(claim.text)) >= TELLING and coverage(claim.text, rule) == 1
+
+
+def _has_figure(text: str) -> bool:
+    return any(map(str.isdigit, text))
 
 
 def _key_words(text: str) -> set[str]:
@@ -84,31 +105,6 @@ def coverage(question: str, rule: str) -> float:
     """The share of the question's key words that the rule has."""
     wanted = _key_words(question)
     return len(wanted.intersection(terms(rule))) / len(wanted) if wanted else 0
-
-
-def _bears_on(question: str, source: Source, handbook: Handbook) -> bool:
-    shares_a_word = coverage(question, f"{source.heading} {source.text}") > 0
-    return shares_a_word or any(hit.passage.text in source.text for hit in handbook.search(question, 1))
-
-
-def on_the_question(question: str, text: str, handbooks: Sequence[Handbook]) -> list[Source]:
-    """For an answer that is too short, or too much in HR's own words, to be traced."""
-    for handbook in handbooks:
-        nearest = [as_source(hit.passage) for hit in handbook.search(question, 1)]
-        for source, sentence in nearest_sentences(f"{question} {text}", nearest)[:1]:
-            if coverage(question, f"{source.heading} {sentence}") >= ON_THE_QUESTION:
-                return [as_clause(source, sentence)]
-    return []
-
-
-def with_own_rule(answer: ApprovedAnswer, handbook: Handbook) -> list[str]:
-    """The offices and groups that have a rule of their own where this answer gives the one for everyone."""
-    if answer.label or not answer.clauses or any(clause.label for clause in answer.clauses):
-        return []
-    titles = {title(clause.heading) for clause in answer.clauses}
-    same_title = [each for each in handbook.corpus.passages if each.label and title(each.heading) in titles]
-    nearest = [hit.passage for hit in handbook.search(answer.question, 1, rerank=False)]
-    return sorted({each.label for each in [*handbook.still_in_force(same_title), *nearest] if each.label})
 
 
 def as_clause(source: Source, text: str = "") -> Source:

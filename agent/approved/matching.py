@@ -112,7 +112,9 @@ class Matcher:
                 chance = weights.chance(likeness.signals(wording, answer.text))
                 asks_more = len(parts(question)) > len(parts(wording))  # the rest would go unanswered
                 in_doubt = asks_more or likeness.may_be_turned_round(wording)
-                found.append(Matched(answer, chance, chance >= weights.given and not in_doubt))
+                is_sure = chance >= weights.given and not in_doubt
+                is_sure = is_sure and not likeness.may_be_the_opposite(answer.question, answer.text)
+                found.append(Matched(answer, chance, is_sure))
         return [match for match in found if match.chance >= weights.offered]
 
 

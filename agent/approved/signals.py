@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 LONGEST = 500  # characters of a question or an answer; the reader drops the end of a long prompt
 SUREST = 6.0  # the reader's log odds count up to this
 NEAR_COPY = 0.85  # cosine
+LONGEST_VERDICT = 5  # letters of a word that stands alone at the start of an answer
+CLOSED_QUESTION = 0.9  # the reader's chance that a yes to a question is a yes to itself, if it can be answered so
+AGREES = 0.5
 
 
 class Likeness:
@@ -59,6 +62,21 @@ class Likeness:
         """The small reader cannot tell who does what to whom, as in "my manager's review" and "my review"."""
         asked, answered = terms(self.question), terms(wording)
         return self.name == "small" and asked != answered and sorted(asked) == sorted(answered)
+
+    def may_be_the_opposite(self, wording: str, answer: str) -> bool:
+        """Whether a yes to HR's question may be a no to this one, as with "Is it free?" and "Must I pay?"."""
+        if self.name == "words" or not self._reader:
+            return False  # only the same words are sure
+        opening = re.split(r"[^\w ]", answer, maxsplit=1)[0].strip()
+        opens_with_verdict = opening.isalpha() and len(opening) <= LONGEST_VERDICT
+        if not all(language_of(each) in ("en", *EUROPEAN) for each in (self.question, wording)):
+            return opens_with_verdict or len(answer) <= 2 * LONGEST_VERDICT
+        asked = [prompts.ALSO_YES.format(wording=wording[-LONGEST:], question=q) for q in (wording, self.question)]
+        itself, this = (
+            row[:2].sum() / row.sum() for row in self._reader.first_token(asked, ["yes", "Yes", "no", "No"])
+        )
+        is_closed = opens_with_verdict or itself >= CLOSED_QUESTION
+        return bool(is_closed and this < (AGREES if opens_with_verdict else AGREES / 2))
 
     def signals(self, wording: str, answer: str) -> dict[str, float]:
         question, wording, answer = self.question, wording[-LONGEST:], answer[:LONGEST]

@@ -1,9 +1,11 @@
 """The one door: a session for a named viewer, and the wiring behind it."""
 
 from agent.answering.route import RouteKind
-from agent.approved.grounds import Listed, as_clause
+from agent.approved.grounds import as_clause
+from agent.approved.spreadsheet import ROLES
+from agent.approved.standing import Change, Listed
 from agent.desk.access import claims_to_show, trouble_with_groups
-from agent.desk.approvals import Saved
+from agent.desk.approvals import ImportPreview, Proposal
 from agent.desk.company import FIELDS, logo_of, with_company
 from agent.desk.desk import Desk, Memory, shared_desk
 from agent.desk.model_trial import TRIAL_QUESTION, trial_result
@@ -27,13 +29,16 @@ from agent.language.day_asked import day_asked
 __all__ = [
     "FIELDS",
     "GEMINI_NOTICE",
+    "ROLES",
     "STOPS",
     "TRIAL_QUESTION",
+    "Change",
     "Desk",
+    "ImportPreview",
     "Listed",
     "Memory",
+    "Proposal",
     "RouteKind",
-    "Saved",
     "Session",
     "SignIn",
     "Stop",

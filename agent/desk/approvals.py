@@ -1,36 +1,77 @@
 """The approved answers, for someone in HR."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property, partial
+from pathlib import Path
 
 from agent import clock
-from agent.approved.grounds import Listed, State, as_clause, grounds_of, in_force, on_the_question, with_own_rule
+from agent.approved.grounds import Grounds, as_clause, grounds_of, in_force, with_its_figures
 from agent.approved.past import PastQuestion, past_questions
-from agent.approved.spreadsheet import read_answers
+from agent.approved.spreadsheet import Column, read_answers
+from agent.approved.standing import (
+    Change,
+    Listed,
+    State,
+    changed_sections,
+    changes_to,
+    is_due_for_review,
+    nearby,
+    sections_of,
+    with_own_rule,
+)
 from agent.checking.draft import MAX_DRAFT_CHARS
 from agent.desk.desk import Desk
 from agent.errors import InputError
 from agent.handbook import Handbook, Shelf, label_key
 from agent.insights.gaps import AN_EMPLOYEE
 from agent.language.labels import covers, names_in
-from agent.records import Source, as_source, now
+from agent.language.wording import folded
+from agent.records import Source, as_source, new_id, now
 from agent.request import checked_question, checked_text
 from agent.settings import Settings
 from agent.store import ApprovedAnswer
-from agent.viewer import Viewer
+from agent.store.approved_store import CHANGED_MEANWHILE, Import
+from agent.viewer import LOCAL_USER, Viewer
 from rag.progress import Task
 
 NEAREST_CLAUSES = 5
-IGNORED = "The column “{}” was ignored. If it limits an answer, name it “applies to”, “from” or “until”."
-STILL_WITHHELD = "It is still withheld, as the policy has changed. Review it on Approved answers."
+STILL_WITHHELD = "It is still withheld. Review it on Approved answers."
 
 
 @dataclass(frozen=True)
-class Saved:
+class Proposal:
+    """An answer as it would be saved, and what HR should know first."""
+
     answer: ApprovedAnswer
-    warnings: Sequence[str]
+    warnings: Sequence[str] = ()
+    edits: ApprovedAnswer | None = None  # the stored version, if HR is editing one
+    replaces: Sequence[ApprovedAnswer] = ()  # other answers to the very same question
+    resembles: Sequence[ApprovedAnswer] = ()  # those to what seems the same one, which HR may also replace
+    is_narrowed: bool = False  # it was for everyone, but rests on one office's rule
+
+    @property
+    def needs_a_look(self) -> bool:
+        return bool(self.warnings or self.replaces or self.resembles)
+
+
+@dataclass
+class ImportPreview:
+    """What importing a spreadsheet would do."""
+
+    file: str
+    columns: Sequence[Column]
+    problems: list[str]  # with any, nothing can be imported
+    notes: Sequence[str]
+    rows: dict[str, Proposal] = field(default_factory=dict)  # by place, such as "Row 3"
+    unchanged: set[str] = field(default_factory=set)  # the places of those that are approved already
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.notes, *(f"{place}: {each}" for place, row in self.rows.items() for each in row.warnings)]
 
 
 class ApprovedAnswers:
@@ -41,10 +82,11 @@ class ApprovedAnswers:
         self._store = desk.store.approved
         self.remove = partial(self._store.remove, viewer)
         self.remove_wording = partial(self._store.remove_wording, viewer)
+        self.undo_import = partial(self._store.undo_import, viewer)
 
     def listed(self) -> list[Listed]:
         """Newest first."""
-        return [self._as_it_stands(answer) for answer in self._store.all()]
+        return [self._as_it_stands(answer) for answer in stored_answers(self._desk)]
 
     def withheld(self, shelf: Shelf | None = None) -> list[Listed]:
         """A page that has the shelf gives it, which saves listing the files again."""
@@ -52,44 +94,95 @@ class ApprovedAnswers:
             self._shelf = shelf
         return [each for each in self.listed() if each.state == "withheld"]
 
-    def nearest_clauses(self, question: str) -> list[Source]:
-        found = self._handbook(self._shelf).search(question, NEAREST_CLAUSES) if question.strip() else []
-        return [as_source(hit.passage) for hit in found]
+    def nearest_clauses(self, question: str, label: str = "") -> list[Source]:
+        handbooks = self._handbooks([self._shelf], label, clock.today()) if question.strip() else []
+        return [as_source(hit.passage) for each in handbooks for hit in each.search(question, NEAREST_CLAUSES)]
 
-    def approve(self, typed: ApprovedAnswer, editing: bool = False) -> Saved:
-        """It rests on the clauses that HR picked, and on those that bear on what HR wrote."""
-        checked = self._checked(typed)
-        (answer,) = self._store.save(self._viewer, [checked.answer], editing)
-        replaced = ["It replaces an earlier answer to the same question."] * (answer.id != typed.id)
-        return Saved(answer, [*checked.warnings, *replaced])
+    def still_in_force(self, answer: ApprovedAnswer) -> list[Source]:
+        """Return those of its clauses that the documents still have."""
+        handbooks = self._handbooks([self._shelf], answer.label, _day_that_counts(answer))
+        return [clause for clause in answer.clauses if any(in_force(clause, each) for each in handbooks)]
 
-    def import_file(self, name: str, content: bytes) -> list[Saved]:
-        """All of it or none. A row that is already approved stays as it is, and so stays withheld."""
-        checked: dict[str, tuple[str, Saved]] = {}
+    def propose(
+        self, typed: ApprovedAnswer, editing: bool = False, corrects: str = "", for_everyone: bool = False
+    ) -> Proposal:
+        """Work out what approving it would do, and save nothing.
+
+        `corrects` is the id of an answer that HR found wrong. With `for_everyone`, no office's rule narrows it.
+        """
+        proposal, stored = self._checked(typed, for_everyone), stored_answers(self._desk)
+        answer, edits = proposal.answer, next((each for each in stored if editing and each.id == typed.id), None)
+        if editing and not edits:
+            raise InputError("This approved answer has been removed meanwhile, so nothing was saved.")
+        if edits and edits.approved_at != typed.approved_at:
+            raise InputError(CHANGED_MEANWHILE)
+        others = [each for each in stored if each is not edits]
+        rivals = [each for each in others if _compete(each, answer)]
+        replaces = [
+            each
+            for each in others
+            if each.id == corrects or (each in rivals and folded(answer.question) in map(folded, each.accepted))
+        ]
+        match = self._desk.matcher.best(answer.question, [each for each in rivals if each not in replaces])
+        warnings = list(proposal.warnings)
+        if edits and (changes := self._as_it_stands(edits).changes) and answer.answer == edits.answer:
+            warnings[:0] = [f"{each.summary} You have not changed the answer." for each in changes if each != Change()]
+        twin = edits or next((each for each in replaces if each.scope == answer.scope), None)
+        answer = answer.model_copy(update={"id": twin.id if twin else new_id()})
+        resembles = [match.answer] if match else []
+        return replace(proposal, answer=answer, warnings=warnings, edits=edits, replaces=replaces, resembles=resembles)
+
+    def confirm(self, proposal: Proposal, also_replacing: Collection[str] = (), from_run: str = "") -> None:
+        """Put it in use. `also_replacing` are ids of those that it resembles; `from_run` is where it was asked."""
+        replacing = [*proposal.replaces, *(each for each in proposal.resembles if each.id in also_replacing)]
+        self._store.save(self._viewer, proposal.answer, [*replacing, *filter(None, [proposal.edits])], from_run)
+
+    def approve(self, typed: ApprovedAnswer, editing: bool = False, for_everyone: bool = False) -> Proposal:
+        """Propose and confirm at once, for a command."""
+        self.confirm(proposal := self.propose(typed, editing, for_everyone=for_everyone))
+        return proposal
+
+    def keep(self, answer_id: str, question: str = "") -> None:
+        """Keep it when whoever asked its question is erased: as it is, or under this question."""
+        self._store.keep(self._viewer, answer_id, question and self._settings.hide_keys(checked_question(question)))
+
+    def preview_import(self, name: str, content: bytes, roles: Mapping[str, str] | None = None) -> ImportPreview:
+        """Work out what each row would do, and save nothing. `roles` says what a column holds, by its header."""
         try:
-            sheet = read_answers(name, content)
-            for place, typed in sheet.answers.items():
-                try:
-                    saved = self._checked(typed)
-                except InputError as error:
-                    raise InputError(f"{place}: {error}") from None
-                first, same = checked.setdefault(saved.answer.scope, (place, saved))
-                if same.answer.answer != saved.answer.answer:
-                    raise InputError(f"{first} and {place.lower()} give one question two answers. Remove one.")
+            sheet = read_answers(name, content, roles or {})
         except InputError as error:
             raise InputError(f"{name} was not imported. {error}") from None
-        known = {(each.scope, each.answer): each for each in self._store.all()}
-        new = [saved.answer for scope, (_, saved) in checked.items() if (scope, saved.answer.answer) not in known]
-        stored = {each.scope: each for each in self._store.save(self._viewer, new)}
-        imported: list[Saved] = []
-        notes = [IGNORED.format(column) for column in sheet.ignored]
-        for scope, (place, saved) in checked.items():
-            answer, warnings = stored.get(scope), saved.warnings
-            if answer is None:
-                answer = known[scope, saved.answer.answer]
-                warnings = [STILL_WITHHELD] * (self._as_it_stands(answer).state == "withheld")
-            imported.append(Saved(answer, [*([] if imported else notes), *(f"{place}: {each}" for each in warnings)]))
-        return imported
+        preview, places = ImportPreview(name, sheet.columns, sheet.problems, sheet.notes), dict[str, str]()
+        for place, typed in sheet.answers.items():
+            try:
+                row = self._checked(typed)
+            except InputError as error:
+                preview.problems.append(f"{place}: {error}")
+                continue
+            if (first := places.setdefault(row.answer.scope, place)) == place:
+                preview.rows[place] = row
+            elif preview.rows[first].answer.answer != row.answer.answer:
+                preview.problems.append(f"{first} and {place.lower()} give one question two answers. Remove one.")
+        self._compare_with_stored(preview)
+        return preview
+
+    def confirm_import(self, preview: ImportPreview) -> Import:
+        """Import all of it or none. A row that is already approved stays as it is, and so stays withheld."""
+        if preview.problems:
+            raise InputError(f"{preview.file} was not imported. " + "\n".join(preview.problems))
+        batch = Import(file=preview.file)
+        answers = [
+            row.answer.model_copy(update={"imported": batch, "before_import": next(iter(row.replaces), None)})
+            for place, row in preview.rows.items()
+            if place not in preview.unchanged
+        ]
+        self._store.save_imported(self._viewer, answers)
+        return batch
+
+    def imports(self) -> list[tuple[Import, int]]:
+        """Return the imports that can be undone, newest first, each with its number of answers."""
+        counts = Counter(each.imported for each in self._store.all() if each.imported)
+        return sorted(counts.items(), key=lambda pair: pair[0].at, reverse=True)
 
     def add_wording(self, answer_id: str, text: str, is_same: bool, run_id: str = "") -> None:
         self._store.add_wording(
@@ -102,7 +195,23 @@ class ApprovedAnswers:
         inputs = (answer, runs.count(self._viewer), self._desk.matcher.likeness(answer.question, []).name)
         return self._desk.background.start(("past questions", self._viewer), inputs, work)
 
-    def _checked(self, typed: ApprovedAnswer) -> Saved:
+    def _compare_with_stored(self, preview: ImportPreview) -> None:
+        """A row replaces the answer with its question, office and days, or the same answer on other days."""
+        stored = {each.scope: each for each in stored_answers(self._desk)}
+        twins = {place: stored.pop(row.answer.scope, None) for place, row in preview.rows.items()}
+        for place, row in preview.rows.items():
+            answer, old = row.answer, twins[place]
+            if old and old.answer == answer.answer:
+                is_withheld = self._as_it_stands(old).state == "withheld"
+                preview.rows[place] = Proposal(old, [STILL_WITHHELD] if is_withheld else [])
+                preview.unchanged.add(place)
+                continue
+            if not old and (old := next((each for each in stored.values() if _is_redated(each, answer)), None)):
+                del stored[old.scope]
+            if old:
+                preview.rows[place] = replace(row, answer=answer.model_copy(update={"id": old.id}), replaces=[old])
+
+    def _checked(self, typed: ApprovedAnswer, for_everyone: bool = False) -> Proposal:
         hide_keys, day = self._settings.hide_keys, _day_that_counts(typed)
         question = hide_keys(checked_question(typed.question))
         text = hide_keys(checked_text(typed.answer, "answer", MAX_DRAFT_CHARS))
@@ -111,43 +220,69 @@ class ApprovedAnswers:
         if typed.since and typed.until and typed.until < typed.since:
             raise InputError("Its last day is before its first. Correct one of them.")
         label = self._shelf.label_named(typed.label) if label_key(typed.label) else ""
-        everything = self._handbook(self._shelf, label, day)
-        if gone := next((clause for clause in typed.clauses if not in_force(clause, everything)), None):
+        # What employees can read comes first, and for everyone, what every office can.
+        shelves = [self._open_shelf, self._shelf]
+        general, theirs = self._handbooks(shelves, None, day), self._handbooks(shelves, label, day)
+        handbooks = theirs if label else general if for_everyone else list(dict.fromkeys([*general, *theirs]))
+        if gone := next((each for each in typed.clauses if not any(in_force(each, h) for h in handbooks)), None):
             raise InputError(f"“{gone.heading}” has changed, or is not in force for that office and day. Pick again.")
-        clauses, warnings = list(map(as_clause, typed.clauses)), []
-        if text:
-            is_open = self._open_shelf.in_use and len(self._open_shelf.files) < len(self._shelf.files)
-            handbooks = [self._handbook(self._open_shelf, label, day)] * bool(is_open) + [everything]
-            grounds = grounds_of(question, text, handbooks)
-            clauses += [each for each in grounds.clauses if not any(each.text in picked.text for picked in clauses)]
-            clauses = clauses or on_the_question(question, text, handbooks)
-            warnings = [f"The handbook says otherwise. {reason}" for reason in grounds.disagreements]
-        changes = {"question": question, "answer": text, "label": label, "clauses": clauses, "approved_at": now()}
-        answer = typed.model_copy(update=changes)
-        if self._as_it_stands(answer).state == "hr_only":
+        grounds = grounds_of(question, text, handbooks) if text else Grounds([], [])
+        clauses = list(map(as_clause, typed.clauses))
+        clauses += [each for each in grounds.clauses if not any(each.text in picked.text for picked in clauses)]
+        offices = [] if label else sorted({each.label for each in clauses if each.label})
+        if len(offices) > 1:
+            if any(each.label for each in typed.clauses):
+                raise InputError("Its clauses are for different offices. Approve one answer for each.")
+            return self._checked(typed, for_everyone=True)
+        watched = clauses or [each for first in handbooks[:1] for each in with_its_figures(question, text, first)]
+        answer = ApprovedAnswer(
+            question=question,
+            answer=text,
+            clauses=clauses,
+            sections=sections_of(watched, theirs[-1]) if watched else [],
+            nearby=nearby(question, dict.fromkeys([*handbooks, *theirs])),
+            label=label or "".join(offices),
+            since=typed.since,
+            until=typed.until,
+            approved_at=now(),
+        )
+        warnings = [f"The handbook says otherwise. {reason}" for reason in grounds.disagreements]
+        warnings += [f"It rests on a rule for {each}, so it is for {each} only." for each in offices]
+        if self._is_for_hr(answer):
             warnings.append("It rests on a file that is for HR only, so employees are not given it.")
-        if labels := with_own_rule(answer, everything):
+        if theirs and (labels := with_own_rule(answer, theirs[-1])):
             warnings.append(f"There is a rule of its own for {', '.join(labels)}, where this answer is only offered.")
-        return Saved(answer, warnings)
+        return Proposal(answer, warnings, is_narrowed=bool(offices))
 
     def _as_it_stands(self, answer: ApprovedAnswer) -> Listed:
         day, today = _day_that_counts(answer), clock.today()
         if day < today:
             return Listed(answer, "ended")
-        if changed := self._not_in_force(answer, self._shelf):
-            return Listed(answer, "withheld", changed)
-        state: State = "coming" if day > today else "in_use"
-        return Listed(answer, "hr_only" if self._not_in_force(answer, self._open_shelf) else state)
+        is_for_hr = self._is_for_hr(answer)
+        if not self._shelf.in_use:
+            changes = [Change(each) for each in answer.sections or ()] or [Change()] * is_due_for_review(answer)
+        else:
+            shelf = self._shelf if is_for_hr or not self._open_shelf.in_use else self._open_shelf
+            changes = changes_to(answer, self._desk.library.handbook(shelf, day=day))
+        state: State = "withheld" if changes else "hr_only" if is_for_hr else "coming" if day > today else "in_use"
+        return Listed(answer, state, changes)
 
-    def _not_in_force(self, answer: ApprovedAnswer, shelf: Shelf) -> list[Source]:
-        if not (answer.clauses and shelf.in_use):
-            return answer.clauses
-        handbook = self._desk.library.handbook(shelf, day=_day_that_counts(answer))
-        return [clause for clause in answer.clauses if not in_force(clause, handbook)]
+    def _is_for_hr(self, answer: ApprovedAnswer) -> bool:
+        if self._open_shelf is self._shelf or not answer.sections:
+            return False
+        handbooks = self._handbooks([self._open_shelf], "", _day_that_counts(answer))
+        return not handbooks or bool(changed_sections(answer, handbooks[0]))
 
-    def _handbook(self, shelf: Shelf, label: str = "", day: date | None = None) -> Handbook:
-        left_out = [each for each in shelf.labels if label and not any(covers(each, one) for one in names_in(label))]
-        return self._desk.library.handbook(shelf, left_out, day)
+    def _handbooks(self, shelves: Sequence[Shelf], label: str | None, day: date) -> list[Handbook]:
+        """Return what that office can read of each shelf: with no office everything, with None what all offices can."""
+        found = {}
+        for shelf in shelves:
+            offices = names_in(label or "")
+            others = [each for each in shelf.labels if label != "" and not any(covers(each, one) for one in offices)]
+            if any(file.options.label not in others for file in shelf.in_use):
+                handbook = self._desk.library.handbook(shelf, others, day)
+                found[id(handbook.timeline)] = handbook
+        return list(found.values())
 
     @cached_property
     def _shelf(self) -> Shelf:
@@ -157,6 +292,39 @@ class ApprovedAnswers:
     def _open_shelf(self) -> Shelf:
         has_closed = any(each.options.hr_only for file in self._shelf.files for each in file.versions)
         return self._desk.library.shelf(AN_EMPLOYEE, at_a_glance=True) if has_closed else self._shelf
+
+
+def stored_answers(desk: Desk) -> list[ApprovedAnswer]:
+    """Return them all, newest first. One from an earlier release is first given the sections that it rests on."""
+    answers = desk.store.approved.all()
+    unset = [each for each in answers if each.sections is None]
+    if unset and (shelf := desk.library.shelf(LOCAL_USER)).in_use:
+        for answer in unset:
+            approved_on = clock.local(answer.approved_at).date()
+            handbook = desk.library.handbook(shelf, day=max(approved_on, answer.since or date.min))
+            edited = [each for each in answer.clauses if _edited_since(desk.settings.docs, each.file, answer)]
+            answer.sections = edited + sections_of((each for each in answer.clauses if each not in edited), handbook)
+            answer.nearby = nearby(answer.question, [handbook]) if answer.clauses else []
+            desk.store.approved.add_sections(answer)
+    return answers
+
+
+def _edited_since(folder: Path | None, file: str, answer: ApprovedAnswer) -> bool:
+    """A folder keeps no versions, so nothing shows how an edited file's sections read when the answer was approved."""
+    with suppress(OSError):
+        return folder is not None and (folder / file).stat().st_mtime > answer.approved_at.timestamp()
+    return False
+
+
+def _compete(one: ApprovedAnswer, other: ApprovedAnswer) -> bool:
+    """Whether neither would come first. One for an office or for some days comes before one for everyone and always."""
+    equally_dated = bool(one.since or one.until) == bool(other.since or other.until)
+    return label_key(one.label) == label_key(other.label) and equally_dated and one.shares_days_with(other)
+
+
+def _is_redated(old: ApprovedAnswer, new: ApprovedAnswer) -> bool:
+    same_text = old.answer == new.answer and folded(old.question) == folded(new.question)
+    return same_text and label_key(old.label) == label_key(new.label) and old.shares_days_with(new)
 
 
 def _day_that_counts(answer: ApprovedAnswer) -> date:

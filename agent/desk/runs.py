@@ -40,6 +40,7 @@ class Runs:
         self.pinned = partial(store.pins.runs, viewer)
         self.people = partial(store.personal.people, viewer)
         self.kept = partial(store.personal.kept, viewer)
+        self.approved_in_words_of = partial(store.approved.in_words_of, viewer)
         self.erase = partial(store.personal.erase, viewer)
         self.exporting = partial(store.audit.exporting, viewer)  # every export passes its runs through this
         self.audit_count = partial(store.audit.count, viewer)

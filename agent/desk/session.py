@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from agent import clock, llm
@@ -13,7 +14,7 @@ from agent.answering.route import RouteKind
 from agent.approved.giving import Approvals
 from agent.checking.draft import DraftCheck, check_claim, check_draft
 from agent.checking.evidence import Checked
-from agent.desk.approvals import ApprovedAnswers
+from agent.desk.approvals import ApprovedAnswers, stored_answers
 from agent.desk.company import EXAMPLE_ACCOUNTS, Company, RouteChoice, checked_changes, with_company
 from agent.desk.desk import Desk, Memory
 from agent.desk.documents import Documents
@@ -168,7 +169,7 @@ class Session:
             concern=meaning.suspicion if meaning.sure else None,
             web_barred=is_personal,
         )
-        approved = list if self.is_a_showing else self._desk.store.approved.all
+        approved = list if self.is_a_showing else partial(stored_answers, self._desk)
         approvals = Approvals(approved, self._desk.matcher, handbook, audience)
         case = Case(
             request, run, history, handbook, audience, approvals, model, self._desk.tools, settings, was_personal

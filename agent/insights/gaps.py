@@ -53,10 +53,13 @@ class Gap:
     probably_in: str = ""  # while it is open: the section that came near to answering it
 
     @property
-    def topic(self) -> str:
+    def example(self) -> Asked:
         """A question that stood alone reads better than a follow-up that rules have spelt out."""
-        best = next((each for each in self.asked if not each.history), self.asked[0])
-        return best.in_full or PERSONAL_TOPICS[best.concern]
+        return next((each for each in self.asked if not each.history), self.asked[0])
+
+    @property
+    def topic(self) -> str:
+        return self.example.in_full or PERSONAL_TOPICS[self.example.concern]
 
     @property
     def label(self) -> str:

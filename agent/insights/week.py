@@ -29,6 +29,8 @@ class ToDo:
     count: int
     question: str = ""  # of a gap, in the words of someone who asked
     section: str = ""  # where the answer that was missed probably is
+    label: str = ""  # the office of whoever asked it
+    run_id: str = ""  # where they did
 
     @property
     def asked(self) -> str:
@@ -40,7 +42,7 @@ class ToDo:
         n, many = self.count, self.count > 1
         return {
             "inbox": f"{n:,} {'questions are' if many else 'question is'} waiting for a reply.",
-            "withheld": f"{n:,} approved {'answers are' if many else 'answer is'} withheld, as the policy has changed.",
+            "withheld": f"{n:,} approved {'answers are' if many else 'answer is'} withheld for your review.",
             "rated_down": f"{n:,} {'answers were' if many else 'answer was'} rated down, and not yet reviewed.",
             "missed": f"We probably missed it ({self.asked}): see “{self.section}”.",
             "no_policy": f"There seems to be no policy ({self.asked}).",
@@ -78,13 +80,20 @@ class Week:
             "until": self.until.isoformat(),
             **{name: getattr(self, name) for name in ("questions", "answered", "not_covered")},
             "topics": [{"topic": each.heading, "count": each.count} for each in self.topics],
-            "to_do": [vars(each) | {"summary": each.summary} for each in self.to_do],
+            "to_do": [
+                {name: getattr(each, name) for name in ("kind", "count", "question", "section", "label", "summary")}
+                for each in self.to_do
+            ],
         }
 
 
 def gaps_to_close(gaps: Sequence[Gap]) -> list[ToDo]:
     """The most asked of each kind. What is personal is not repeated, and one that is now answered needs nothing."""
     still_open = [gap for gap in gaps if gap.closed_by == "" and gap.questions]
-    missed = [ToDo("missed", gap.count, gap.topic, gap.probably_in) for gap in still_open if gap.probably_in]
-    no_policy = [ToDo("no_policy", gap.count, gap.topic) for gap in still_open if not gap.probably_in]
+    missed = [_to_do("missed", gap) for gap in still_open if gap.probably_in]
+    no_policy = [_to_do("no_policy", gap) for gap in still_open if not gap.probably_in]
     return [*missed[:GAPS_OF_A_KIND], *no_policy[:GAPS_OF_A_KIND]]
+
+
+def _to_do(kind: Kind, gap: Gap) -> ToDo:
+    return ToDo(kind, gap.count, gap.topic, gap.probably_in, gap.example.label, gap.example.runs.example_id)

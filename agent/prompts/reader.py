@@ -23,6 +23,7 @@ REPLY_ANSWERS = (
     'HR was asked: "{wording}"\nHR replied: "{answer}"\n\n'
     'Another employee asks: "{question}"\nDoes the reply answer this question too?\nOPTIONS:\n- yes\n- no'
 )
+ALSO_YES = 'If the answer to "{wording}" is yes, what is the answer to "{question}"?\nOPTIONS:\n- yes\n- no'
 
 GIVES_REPORTING_ROUTE = "{text}\n\nDoes this text say how to report harassment or make a complaint? Answer yes or no."
 GIVES_SUPPORT_ROUTE = (

@@ -2,24 +2,37 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, Select, delete, insert, select, update
 
 from agent.errors import InputError
 from agent.language.labels import label_key
 from agent.language.wording import folded, storable
 from agent.records import Source, new_id, now
 from agent.store import audit
-from agent.store.database import Database
+from agent.store.database import Database, take_turn, upsert
+from agent.store.review_store import asker_of
 from agent.store.rows import stored_time
-from agent.store.tables import approved_table, run_table, wording_table
+from agent.store.tables import approved_table, asker_table, run_table, wording_table
 from agent.viewer import Viewer
 
 NO_SUCH_ANSWER = "There is no such approved answer. It may have been removed, or the id may be incomplete."
+CHANGED_MEANWHILE = (
+    "A colleague has changed the approved answer to this question meanwhile, so nothing was saved. Look at it again."
+)
+STILL_THEIR_WORDS = 75  # likeness out of 100, from which a reworded question is still its asker's
+
+
+class Import(BaseModel, frozen=True):
+    """One import of a spreadsheet."""
+
+    id: str = Field(default_factory=new_id)
+    file: str
+    at: datetime = Field(default_factory=now)
 
 
 @dataclass(frozen=True)
@@ -36,10 +49,14 @@ class ApprovedAnswer(BaseModel):
     question: str
     answer: str = ""  # empty where HR only picked the clauses, which are then quoted
     clauses: list[Source] = []  # what it rests on; the text of each is only the sentences that matter
+    sections: list[Source] | None = None  # as they read when it was approved; None until an old answer is first used
+    nearby: list[str] = []  # digests of the passages that its question found then, which tell what is new
     label: str = ""
     since: date | None = None
     until: date | None = None
     approved_at: datetime = Field(default_factory=now)
+    imported: Import | None = None  # until it is edited
+    before_import: "ApprovedAnswer | None" = None  # what undoing the import puts back
     wordings: list[OtherWording] = Field(default=[], exclude=True)
 
     @property
@@ -60,6 +77,10 @@ class ApprovedAnswer(BaseModel):
         same = (folded(self.question), label_key(self.label), self.since, self.until)
         return hashlib.sha256(repr(same).encode()).hexdigest()
 
+    def shares_days_with(self, other: "ApprovedAnswer") -> bool:
+        first = max(self.since or date.min, other.since or date.min)
+        return first <= min(self.until or date.max, other.until or date.max)
+
 
 class ApprovedStore:
     def __init__(self, database: Database) -> None:
@@ -76,23 +97,89 @@ class ApprovedStore:
             answer.wordings = wordings[answer.id]
         return answers
 
-    def save(self, viewer: Viewer, answers: Sequence[ApprovedAnswer], editing: bool = False) -> list[ApprovedAnswer]:
-        """All or none. A new one takes the place, the id and the wordings of one with the same scope."""
+    def save(
+        self, viewer: Viewer, answer: ApprovedAnswer, replacing: Sequence[ApprovedAnswer] = (), from_run: str = ""
+    ) -> None:
+        """Save it and remove those that it replaces, unless one has changed. One with its id leaves it its wordings."""
         viewer.require_hr()
         with self._database.transaction() as connection:
-            return [_save(connection, viewer, answer, editing) for answer in answers]
+            take_turn(connection)
+            asker = asker_of(connection, from_run) if from_run else ""
+            old = _save(connection, viewer, answer, replacing)
+            if old and _are_alike(old.question, answer.question):
+                return  # it is as much in their words as it was, and those who have asked it since did not word it
+            runs = connection.execute(select(*run_table.c["owner", "question"]).distinct())
+            askers = {run.owner for run in runs if folded(run.question) == folded(answer.question)}
+            typed = connection.scalar(select(run_table.c.question).filter_by(id=from_run))
+            askers |= {asker} if typed and _are_alike(typed, answer.question) else set()
+            for address in askers - {"", viewer.id}:
+                adding = upsert(connection, asker_table).values(answer_id=answer.id, address=address)
+                connection.execute(adding.on_conflict_do_nothing())
+
+    def save_imported(self, viewer: Viewer, answers: Sequence[ApprovedAnswer]) -> None:
+        """Save all or none."""
+        viewer.require_hr()
+        with self._database.transaction() as connection:
+            take_turn(connection)
+            for answer in answers:
+                _save(connection, viewer, answer, [answer.before_import] if answer.before_import else [])
+
+    def undo_import(self, viewer: Viewer, import_id: str) -> int:
+        """Remove its answers, put back those that they replaced, and return how many. One edited since stays."""
+        viewer.require_hr()
+        with self._database.transaction() as connection:
+            take_turn(connection)
+            stored = _read(connection, select(approved_table.c.record))
+            if not (answers := [each for each in stored if each.imported and each.imported.id == import_id]):
+                raise InputError("There is no such import. It may have been undone already.")
+            for answer in answers:
+                if answer.before_import:
+                    _save(connection, viewer, answer.before_import, [answer])
+                else:
+                    _remove(connection, viewer, answer.id)
+        return len(answers)
+
+    def add_sections(self, answer: ApprovedAnswer) -> None:
+        """Store what an answer of an earlier release rests on, unless it has been saved since."""
+        with self._database.transaction() as connection:
+            take_turn(connection)
+            if (stored := _one(connection, id=answer.id)) and stored.sections is None:
+                connection.execute(
+                    update(approved_table).filter_by(id=answer.id).values(record=answer.model_dump_json())
+                )
+
+    def in_words_of(self, viewer: Viewer, person: str) -> list[ApprovedAnswer]:
+        """Return the answers that erasing this person would remove."""
+        if person != viewer.id:
+            viewer.require_hr()
+        with self._database.transaction() as connection:
+            return _in_words_of(connection, person)
+
+    def keep(self, viewer: Viewer, answer_id: str, question: str) -> None:
+        """Make its question HR's own, in these words or, given none, as it is. It then outlasts whoever asked it."""
+        viewer.require_hr()
+        with self._database.transaction() as connection:
+            take_turn(connection)
+            if not (old := _one(connection, id=answer_id)):
+                raise InputError(NO_SUCH_ANSWER)
+            if question and question != old.question:
+                changes = {"question": question, "imported": None, "before_import": None}
+                _save(connection, viewer, old.model_copy(update=changes), [old])
+            connection.execute(delete(asker_table).filter_by(answer_id=old.id))
+            audit.record(connection, viewer, "kept an approved answer's question", old.id)
 
     def remove(self, viewer: Viewer, answer_id: str) -> None:
         viewer.require_hr()
         with self._database.transaction() as connection:
-            if not connection.execute(delete(approved_table).filter_by(id=storable(answer_id))).rowcount:
+            take_turn(connection)
+            if not _remove(connection, viewer, answer_id):
                 raise InputError(NO_SUCH_ANSWER)
-            audit.record(connection, viewer, "removed an approved answer", answer_id)
 
     def add_wording(self, viewer: Viewer, answer_id: str, text: str, is_same: bool, run_id: str = "") -> None:
         """HR's latest word on a wording stands."""
         viewer.require_hr()
         with self._database.transaction() as connection:
+            take_turn(connection)
             if not connection.scalar(select(approved_table.c.id).filter_by(id=storable(answer_id))):
                 raise InputError(NO_SUCH_ANSWER)
             if run_id and not connection.scalar(select(run_table.c.id).filter_by(id=run_id)):
@@ -107,26 +194,77 @@ class ApprovedStore:
     def remove_wording(self, viewer: Viewer, answer_id: str, wording_id: str) -> None:
         viewer.require_hr()
         with self._database.transaction() as connection:
+            take_turn(connection)
             if connection.execute(delete(wording_table).filter_by(id=wording_id, answer_id=answer_id)).rowcount:
                 audit.record(connection, viewer, "removed a wording", answer_id)
 
 
-def _save(connection: Connection, viewer: Viewer, answer: ApprovedAnswer, editing: bool) -> ApprovedAnswer:
-    twin = connection.scalar(select(approved_table.c.id).filter_by(scope=answer.scope))
-    if editing and twin not in (None, answer.id):
+def remove_in_words_of(connection: Connection, viewer: Viewer, person: str) -> int:
+    """Remove the answers whose questions are this person's words and nobody else's. Return how many."""
+    who = viewer if viewer.is_hr else Viewer(audit.ERASED)
+    return sum(_remove(connection, who, answer.id) for answer in _in_words_of(connection, person))
+
+
+def _in_words_of(connection: Connection, person: str) -> list[ApprovedAnswer]:
+    theirs = select(asker_table.c.answer_id).where(asker_table.c.address == storable(person))
+    shared = select(asker_table.c.answer_id).where(asker_table.c.address != storable(person))
+    column = approved_table.c
+    return _read(connection, select(column.record).where(column.id.in_(theirs), column.id.not_in(shared)))
+
+
+def _are_alike(asked: str, worded: str) -> bool:
+    """Whether one is a light edit, or a part, of the other."""
+    from rapidfuzz import fuzz  # which the store otherwise does without
+
+    asked, worded = folded(asked), folded(worded)
+    return fuzz.partial_ratio(asked, worded) >= STILL_THEIR_WORDS
+
+
+def _read(connection: Connection, records: Select) -> list[ApprovedAnswer]:
+    return list(map(ApprovedAnswer.model_validate_json, connection.scalars(records.order_by(approved_table.c.id))))
+
+
+def _one(connection: Connection, **wanted: str) -> ApprovedAnswer | None:
+    query = select(approved_table.c.record).filter_by(**{name: storable(value) for name, value in wanted.items()})
+    return next(iter(_read(connection, query)), None)
+
+
+def _remove(connection: Connection, viewer: Viewer, answer_id: str) -> bool:
+    if was_there := bool(connection.execute(delete(approved_table).filter_by(id=storable(answer_id))).rowcount):
+        audit.record(connection, viewer, "removed an approved answer", answer_id)
+    return was_there
+
+
+def _save(
+    connection: Connection, viewer: Viewer, answer: ApprovedAnswer, replacing: Collection[ApprovedAnswer]
+) -> ApprovedAnswer | None:
+    """Return the version that had its id."""
+    for seen in replacing:
+        stored = _one(connection, id=seen.id)
+        if not stored and seen.id == answer.id:
+            raise InputError("This approved answer has been removed meanwhile, so nothing was saved.")
+        if stored and (stored.approved_at, stored.question) != (seen.approved_at, seen.question):
+            raise InputError(CHANGED_MEANWHILE)
+        if seen.id != answer.id:
+            _remove(connection, viewer, seen.id)
+    if (twin := _one(connection, scope=answer.scope)) and twin.id != answer.id:
         raise InputError("Another approved answer has this question, office and dates. Edit or remove that one.")
-    answer = answer.model_copy(update={"id": twin or answer.id})
+    old = _one(connection, id=answer.id)
+    if old and all(seen.id != old.id for seen in replacing):
+        raise InputError(CHANGED_MEANWHILE)
     fields = {
         "approved_at": stored_time(answer.approved_at),
         "approved_by": viewer.id,
         "scope": answer.scope,
         "record": answer.model_dump_json(),
     }
-    if not connection.execute(update(approved_table).filter_by(id=answer.id).values(fields)).rowcount:
-        if editing:
-            raise InputError("This approved answer has been removed meanwhile, so nothing was saved.")
+    if old is None:
         connection.execute(insert(approved_table).values(id=answer.id, **fields))
-    audit.record(
-        connection, viewer, "changed an approved answer" if twin or editing else "approved an answer", answer.id
-    )
-    return answer
+    else:
+        if folded(old.question) != folded(answer.question):
+            fields["worded_at"] = stored_time(now())
+        if not _are_alike(old.question, answer.question):
+            connection.execute(delete(asker_table).filter_by(answer_id=answer.id))
+        connection.execute(update(approved_table).filter_by(id=answer.id).values(fields))
+    audit.record(connection, viewer, "changed an approved answer" if old else "approved an answer", answer.id)
+    return old

@@ -30,6 +30,7 @@ _POSTGRES_OPTIONS = {
     "client_encoding": "utf8",
 }
 
+_TURN_KEY = int.from_bytes(b"pol-turn")  # any number that other programs do not use
 _RESTORE = "Restore the file from a backup, or move it away to start an empty history."
 _PERMISSIONS = "Check that you may write there, or set POLICYDESK_HOME to another folder."
 # Words in the database's message -> the next step.
@@ -169,6 +170,14 @@ def upsert(connection: Connection, table: Table) -> Any:
     from sqlalchemy.dialects import postgresql  # slow to import
 
     return postgresql.insert(table)
+
+
+def take_turn(connection: Connection) -> None:
+    """Wait for any other transaction that has called this, in any process. Call it before reading what to change."""
+    if connection.dialect.name != "sqlite":
+        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_TURN_KEY})")
+    elif not getattr(connection.connection.driver_connection, "in_transaction", False):
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
 
 
 def _may_pass(error: SQLAlchemyError) -> bool:

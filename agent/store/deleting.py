@@ -10,11 +10,12 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, select, update
 from agent.errors import StoreError
 from agent.records import CITATION, Run, Source
 from agent.store import rows
+from agent.store.database import take_turn
 from agent.store.insight_rows import write_insight_rows
+from agent.store.rows import REMOVED
 from agent.store.tables import citation_table, eval_table, gap_table, record_table, run_table
 from agent.store.text import batches, fold
 
-REMOVED = "[…]"
 # The fields of a run that a reasoner writes with the earlier questions in view.
 _WRITTEN_LATER = {"answer", "parts", "draft", "error", "forced", "steps", "plan", "claims", "broken_calls"}
 # Within those, the free text. The rest is fixed values and the handbook's own words.
@@ -26,6 +27,7 @@ _FREE_TEXT = {
 
 def delete_with_copies(connection: Connection, wanted: ColumnElement[bool], own_too: bool = False) -> int:
     """How many runs were wanted. Others' "Ask again" copies go with them, as nothing could find those afterwards."""
+    take_turn(connection)
     if not (ids := set(connection.scalars(select(run_table.c.id).where(wanted)))):
         return 0
     turns = _Turns(connection, wanted)
@@ -117,7 +119,7 @@ def _take_words_out(connection: Connection, run_id: str, questions: set[str]) ->
     if not (row := connection.execute(rows.select_runs().where(run_table.c.id == run_id)).first()):
         return
     try:
-        run = _without(rows.to_run(row), questions)
+        run = _without(rows.to_stored_run(row), questions)
     except StoreError:  # nobody can read a damaged run, and nothing can be taken out of it
         _delete(connection, [run_id])
         return

@@ -9,6 +9,7 @@ from sqlalchemy import Column, ColumnElement, Connection, Select, delete, func, 
 
 from agent.language.wording import storable
 from agent.store import audit
+from agent.store.approved_store import remove_in_words_of
 from agent.store.audit import ERASED
 from agent.store.database import Database
 from agent.store.deleting import delete_with_copies
@@ -17,6 +18,7 @@ from agent.store.rows import stored_time
 from agent.store.tables import (
     account_table,
     approved_table,
+    asker_table,
     audit_table,
     eval_table,
     inbox_table,
@@ -59,6 +61,7 @@ PLACES = (
     KeptIn("test question", eval_table.c.asked_by, ("question", "label", "as_of", "added_at")),
     KeptIn("message to HR", run_table.c.owner, ("run_id", "sent_at", "status", "note", "replies"), of_runs=inbox_table),
     KeptIn("approved wording", run_table.c.owner, ("run_id", "wording", "is_same"), of_runs=wording_table),
+    KeptIn("approved question", asker_table.c.address, ("answer_id",)),
     KeptIn("approval", approved_table.c.approved_by, ("id", "approved_at"), "address"),
     KeptIn("waiting mail", outbox_table.c.recipient, ("subject", "body")),
     KeptIn("chosen office", office_table.c.address, ("label",)),
@@ -102,11 +105,12 @@ class PersonalData:
         return found
 
     def erase(self, viewer: Viewer, person: str) -> int:
-        """How many of their runs there were. Copies that HR made of their questions go too."""
+        """How many of their runs there were. Copies of their questions go too, and approved answers to them."""
         _require_self_or_hr(viewer, person)
         with self._database.transaction() as connection:
             erased = delete_with_copies(connection, RUNS.holds(person))
-            others = sum(_erase_from(connection, place, viewer, person) for place in PLACES)
+            others = remove_in_words_of(connection, viewer, person)
+            others += sum(_erase_from(connection, place, viewer, person) for place in PLACES)
             if erased or others:
                 # An employee who erases themselves leaves no address behind.
                 who = viewer if viewer.is_hr else Viewer(ERASED)

@@ -9,7 +9,7 @@ from agent.errors import InputError
 from agent.language.wording import storable
 from agent.records import Run, new_id, now
 from agent.store import audit, rows
-from agent.store.database import Database, upsert
+from agent.store.database import Database, take_turn, upsert
 from agent.store.filters import visible_to
 from agent.store.tables import dismissal_table, eval_table, review_table, run_table
 from agent.store.text import fold
@@ -103,10 +103,11 @@ class ReviewStore:
         fields = {"question": storable(question), "expected": storable(expected), **same}
         column = eval_table.c
         with self._database.transaction() as connection:
+            take_turn(connection)
             twins = connection.execute(select(column.id, column.asked_by).filter_by(**same)).all()
             if replacing and not connection.scalar(select(column.id).where(column.id == storable(replacing))):
                 raise InputError("That question has been taken off the list meanwhile, so nothing was saved.")
-            askers = [*(twin.asked_by for twin in twins), _asker(connection, from_run) if from_run else None]
+            askers = [*(twin.asked_by for twin in twins), asker_of(connection, from_run) if from_run else None]
             asker = next((each for each in askers if each is not None), None)
             kept = storable(replacing) or (twins[0].id if twins else "")
             connection.execute(delete(eval_table).filter_by(**same).where(column.id != kept))
@@ -133,14 +134,14 @@ class ReviewStore:
             connection.execute(update(review_table).where(reviewed).values(fields))
 
 
-def _asker(connection: Connection, run_id: str) -> str:
+def asker_of(connection: Connection, run_id: str) -> str:
     """Of a copy, whoever asked it first."""
     owners: dict[str, str] = {}
     query = select(run_table.c.owner, run_table.c.repeats)
     while run_id not in owners and (run := connection.execute(query.where(run_table.c.id == storable(run_id))).first()):
         owners[run_id], run_id = run.owner, run.repeats
     if not owners:
-        raise InputError("That run has been deleted meanwhile, so its question was not added.")
+        raise InputError("That run has been deleted meanwhile, so its question was not kept.")
     return list(owners.values())[-1]
 
 

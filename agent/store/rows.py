@@ -7,17 +7,19 @@ from functools import cache
 from typing import Any
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
-from sqlalchemy import ColumnElement, Row, Select, and_, case, select
+from sqlalchemy import ColumnElement, Row, Select, and_, case, func, select
 
 from agent.errors import StoreError
 from agent.language.wording import storable
-from agent.records import CHECK_CLAIMS, ENDINGS, HrReply, Outcome, Rating, Run, now
+from agent.records import CHECK_CLAIMS, ENDINGS, HrReply, Outcome, Rating, Run, Step, now
 from agent.store.clock import SharedTime
-from agent.store.tables import inbox_table, record_table, run_table
+from agent.store.tables import approved_table, inbox_table, record_table, run_table
 from agent.store.text import fold
 
 HEARTBEAT_SECONDS = 5
 STALE_AFTER = timedelta(seconds=20)
+ITS_QUESTION = "\ufffc"  # in a stored step, where the approved answer's question is shown
+REMOVED = "[…]"
 REPLIES = TypeAdapter(list[HrReply])
 
 STOPPED = "This run was stopped before it finished. Ask again to get an answer."
@@ -90,6 +92,7 @@ def progress_columns(run: Run) -> dict[str, Any]:
         "step_count": len(run.steps),
         "corrections": run.corrections,
         "ms": run.ms,
+        "approved_id": storable(run.approved or next((offer.id for offer in run.offers), "")) or None,
         "question": storable(run.question),
         "search_text": fold(f"{run.question}\n{run.answer}"),
     }
@@ -99,7 +102,11 @@ def rating_columns(rating: Rating | None, comment: str) -> dict[str, Any]:
     return {"rating": rating, "comment": storable(comment), "search_comment": fold(comment)}
 
 
-def to_record(run: Run) -> str:
+def to_record(run: Run, keeps_question: bool = False) -> str:
+    """Return the run as JSON, without its approved answer's question, which may be a colleague's words."""
+    question = run.approved_question or next((offer.question for offer in run.offers), "")
+    if question and not keeps_question:
+        run = _with_question(run, question, ITS_QUESTION)
     # Pydantic's own JSON writer refuses a lone surrogate.
     fields = run.model_dump(exclude={"owner", "rating", "comment", "sent_to_hr", "new_replies"})
     return storable(
@@ -111,10 +118,35 @@ def to_record(run: Run) -> str:
 def select_runs() -> Select:
     columns = run_table.c["id", "owner", "started_at", "outcome", "rating", "comment"]
     whole = select(*columns, shown_outcome().label("shown"), record_table.c.record).join_from(run_table, record_table)
-    return whole.add_columns(*inbox_table.c["replies", "new_replies"]).outerjoin_from(run_table, inbox_table)
+    whole = whole.add_columns(*inbox_table.c["replies", "new_replies"]).outerjoin_from(run_table, inbox_table)
+    # An earlier "Yes" must not stand under a question that has been changed since.
+    as_it_was = func.coalesce(approved_table.c.worded_at <= run_table.c.started_at, True)
+    approved = and_(approved_table.c.id == run_table.c.approved_id, as_it_was)
+    return whole.add_columns(approved_table.c.record.label("approved")).outerjoin(approved_table, approved)
 
 
 def to_run(row: Row) -> Run:
+    """Return the run, with its approved answer's question while that is kept."""
+    run = to_stored_run(row)
+    if not (run.approved or run.offers or any(step.kind == "approved" for step in run.steps)):
+        return run
+    return _with_question(run, ITS_QUESTION, json.loads(row.approved)["question"] if row.approved else REMOVED)
+
+
+def _with_question(run: Run, old: str, new: str) -> Run:
+    def step_with(step: Step) -> Step:
+        texts = {name: getattr(step, name).replace(old, new) for name in ("observation", "summary")}
+        return step.model_copy(update=texts) if step.kind == "approved" else step
+
+    changes = {
+        "approved_question": run.approved_question.replace(old, "" if new == REMOVED else new),
+        "offers": [each.model_copy(update={"question": each.question.replace(old, new)}) for each in run.offers],
+        "steps": list(map(step_with, run.steps)),
+    }
+    return run.model_copy(update=changes)
+
+
+def to_stored_run(row: Row) -> Run:
     try:
         run = Run.model_validate_json(row.record)
     except ValidationError:

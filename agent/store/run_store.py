@@ -55,6 +55,7 @@ class RunStore:
         self.company = CompanyStore(self.database)
         self.tokens = TokenStore(self.database)
         self.sync = SyncStore(self.database)
+        self._is_in_memory = url == "sqlite://"
         self._one_writer = threading.Lock() if url.startswith("sqlite") else None
         self._moved = WeakValueDictionary[str, RunStore]()  # by id, the runs that left while they were live
 
@@ -63,7 +64,7 @@ class RunStore:
 
     def add(self, viewer: Viewer, run: Run) -> bool:
         """False, with nothing changed, if a run with that id is already there."""
-        columns, record = rows.new_columns(run, viewer.id), rows.to_record(run)
+        columns, record = rows.new_columns(run, viewer.id), self._record(run)
         del columns["heartbeat_at"]
         with self._turn_to_write(), self.database.transaction() as connection:
             try:
@@ -83,13 +84,16 @@ class RunStore:
 
     def _save(self, viewer: Viewer, run: Run) -> bool:
         which = {"saved": storable(run.id)}
-        progress, record = which | rows.progress_columns(run), which | {"record": rows.to_record(run)}
+        progress, record = which | rows.progress_columns(run), which | {"record": self._record(run)}
         with self._turn_to_write(), self.database.transaction() as connection:
             if not connection.execute(_save_progress(viewer.id, viewer.is_hr), progress).rowcount:
                 return False
             connection.execute(SAVE_RECORD, record)
             write_insight_rows(connection, [run])
         return True
+
+    def _record(self, run: Run) -> str:
+        return rows.to_record(run, keeps_question=self._is_in_memory)  # where there is no approved answer to refer to
 
     def move_conversation(self, viewer: Viewer, conversation_id: str, to: "RunStore") -> None:
         """A run that is under way goes on, and its worker's saves follow it."""

@@ -39,6 +39,7 @@ run_table = Table(
     Column("search_text", Text, nullable=False),
     Column("corrections", Integer, nullable=False, server_default="0"),
     Column("repeats", Text, nullable=False, server_default=""),
+    Column("approved_id", Text),  # the approved answer that it was given or offered, which may since have gone
     Index("runs_by_time", "owner", "started_at", "id"),
     Index("runs_by_conversation", "conversation_id", "started_at", "id"),
     Index("runs_by_model", "model", "owner"),
@@ -165,6 +166,15 @@ approved_table = Table(
     Column("approved_by", Text, nullable=False),
     Column("scope", Text, nullable=False, unique=True),  # a digest of its question, office and dates
     Column("record", Text, nullable=False),  # ApprovedAnswer as JSON
+    Column("worded_at", DateTime),  # when its question was last changed; null if it never was
+)
+
+# Whose own words an approved answer's question is in. It outlives their run, so that erasing them still finds it.
+asker_table = Table(
+    "approved_askers",
+    metadata,
+    Column("answer_id", Text, ForeignKey("approved_answers.id", ondelete="CASCADE"), primary_key=True),
+    Column("address", Text, primary_key=True),
 )
 
 # Other ways to ask it, and questions that only look like it. One that was taken from a run goes with that run.

@@ -25,12 +25,15 @@ def read_delimited(document: Document) -> Reading:
     return omissions.reading(sheet_blocks(rows, omissions))
 
 
-def delimited_rows(content: bytes) -> list[list[str]]:
+def text_and_separator(content: bytes) -> tuple[str, str]:
     text = file_text(content)
     if declared := DECLARED.match(text):
-        separator, text = declared[1], text[declared.end() :]
-    else:
-        separator = max(SEPARATORS, key=lambda candidate: _agreement(text, candidate))
+        return text[declared.end() :], declared[1]
+    return text, max(SEPARATORS, key=lambda candidate: _agreement(text, candidate))
+
+
+def delimited_rows(content: bytes) -> list[list[str]]:
+    text, separator = text_and_separator(content)
     rows, cells = [], 0
     # A quote mark that is never closed swallows the rest of the file, and so this last line too.
     for row in csv.reader(StringIO(f"{text}\n\n"), delimiter=separator, skipinitialspace=True):

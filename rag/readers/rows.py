@@ -1,19 +1,49 @@
 """A spreadsheet as its bare rows, for a list that is imported and not searched."""
 
+import csv
 from contextlib import closing
+from dataclasses import dataclass, field
+from datetime import date
+from io import StringIO
+from itertools import groupby, product
 from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
 
 from rag.documents import Document, UnreadableDocument
-from rag.readers.delimited import delimited_rows
+from rag.readers.delimited import text_and_separator
 from rag.readers.file_types import check_type
 from rag.readers.limits import check_cells, check_file_size
+from rag.readers.links import with_address
+from rag.readers.styled_text import StyledSpan
 from rag.readers.text import tidy
 
-Rows = list[list[str]]
+if TYPE_CHECKING:
+    from openpyxl.worksheet._read_only import ReadOnlyWorksheet
+
+STRAY_QUOTE = 'It has a stray quotation mark ("). Correct it, or save the file again from Excel.'
+FILTERED = "It is hidden by a filter. Clear the filter, and delete the rows that you do not want."
 
 
-def rows_of(document: Document) -> dict[str, Rows]:
-    """By sheet; a CSV file has one, with no name. A cell keeps its line breaks. Raises only UnreadableDocument."""
+@dataclass(frozen=True)
+class Cell:
+    text: str = ""  # as it is shown, with its line breaks and the address of its link
+    day: date | None = None  # the value of a date cell
+    problem: str = ""  # why it cannot be read for certain
+
+
+@dataclass
+class Sheet:
+    """Rows and columns count from 0."""
+
+    rows: list[list[Cell]] = field(default_factory=list)
+    problems: dict[int, str] = field(default_factory=dict)  # of whole rows
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+    separator: str = ""  # of a CSV file
+
+
+def sheets_of(document: Document) -> dict[str, Sheet]:
+    """Return the visible sheets by name; a CSV file has one, with no name. Raises only UnreadableDocument."""
     suffix = PurePosixPath(document.name).suffix.lower()
     if suffix not in (".xlsx", ".csv", ".tsv", ".txt"):
         raise UnreadableDocument("This type of file is not read. Save it as Excel (.xlsx) or CSV.")
@@ -22,31 +52,76 @@ def rows_of(document: Document) -> dict[str, Rows]:
     check_file_size(len(document.content))
     try:
         check_type(suffix, document.content)
-        sheets = _sheets(document.content) if suffix == ".xlsx" else {"": delimited_rows(document.content)}
+        return _workbook(document.content) if suffix == ".xlsx" else {"": _delimited(document.content)}
     except UnreadableDocument:
         raise
     except Exception as error:  # parsers fail in many ways
         raise UnreadableDocument(f"It seems to be damaged ({type(error).__name__}). Save a new copy.") from error
-    return {name: [list(map(_tidy_lines, row)) for row in rows] for name, rows in sheets.items()}
 
 
-def _sheets(content: bytes) -> dict[str, Rows]:
+def _delimited(content: bytes) -> Sheet:
+    text, separator = text_and_separator(content)
+    reader = csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    sheet, cells = Sheet(separator=separator), 0
+    while True:
+        try:
+            row = next(reader)
+        except StopIteration:
+            return sheet
+        except csv.Error:
+            row, sheet.problems[len(sheet.rows)] = [], STRAY_QUOTE
+        check_cells(cells := cells + max(len(row), 1))
+        sheet.rows.append([Cell(_tidy_lines(cell)) for cell in row])
+
+
+def _workbook(content: bytes) -> dict[str, Sheet]:
     from openpyxl import load_workbook  # slow to import
 
-    from rag.readers.excel.cells import sheet_cells
     from rag.readers.strict import transitional
 
-    sheets = {}
     file = transitional(content)
     with closing(load_workbook(file, read_only=True, data_only=True, keep_links=False, rich_text=True)) as book:
-        for sheet in (each for each in book.worksheets if each.sheet_state == "visible"):
-            texts, height, width = {}, 0, 0
-            for (row, column), spans in sheet_cells(sheet):
-                height, width = max(height, row), max(width, column)
-                check_cells(height * width)
-                texts[row, column] = "".join(span.text for span in spans if not (span.struck or span.hidden))
-            sheets[sheet.title] = [[texts.get((r + 1, c + 1), "") for c in range(width)] for r in range(height)]
-    return sheets
+        return {sheet.title: _worksheet(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
+
+
+def _worksheet(sheet: "ReadOnlyWorksheet") -> Sheet:
+    from openpyxl.cell.cell import ERROR_CODES
+    from openpyxl.utils.cell import coordinate_to_tuple
+
+    from rag.readers.excel.cells import date_cells, linked_cells
+    from rag.readers.excel.layout import read_layout
+    from rag.readers.excel.overlays import Overlays
+    from rag.readers.styled_text import Omissions
+
+    with sheet._get_source() as source:
+        layout = read_layout(source)
+    links = Overlays(sheet.parent._archive, sheet._worksheet_path, sheet.title, Omissions()).links
+    days, cells = dict(date_cells(sheet)), {}
+    for place, spans in linked_cells(sheet, layout, links).items():
+        text = _shown(spans)
+        problem = f"A cell shows the error {text}. Correct its formula." if text in ERROR_CODES else ""
+        cells[place] = Cell(text, days.get(place) if text else None, problem)
+    for name in layout.uncalculated:
+        problem = f"The formula in {name} has no saved result. Open the file in Excel and save it again."
+        cells[coordinate_to_tuple(name)] = Cell(problem=problem)
+    height, width = (max((place[axis] for place in cells), default=0) for axis in (0, 1))
+    check_cells(height * width)
+    covered = 0
+    for left, top, right, bottom in layout.merged:
+        rows, columns = range(top, min(bottom, height) + 1), range(left, min(right, width) + 1)
+        check_cells(covered := covered + len(rows) * len(columns))
+        cells |= dict.fromkeys(product(rows, columns[:1]), cells.get((top, left), Cell()))
+    return Sheet(
+        [[cells.get((row + 1, column + 1), Cell()) for column in range(width)] for row in range(height)],
+        {row - 1: FILTERED for row in layout.filtered_rows & layout.rows},
+        {row - 1 for row in layout.hidden_rows},
+        {column - 1 for column in layout.hidden_columns},
+    )
+
+
+def _shown(spans: list[StyledSpan]) -> str:
+    kept = groupby((span for span in spans if not (span.struck or span.hidden)), key=lambda span: span.link)
+    return _tidy_lines("".join(with_address("".join(span.text for span in run), link) for link, run in kept))
 
 
 def _tidy_lines(cell: str) -> str:

@@ -97,4 +97,4 @@ def test_a_question_is_got_wrong_only_once(serve, new_page, tmp_path):
         hr.get_by_role("link", name="Insights").click()
         expect(hr.get_by_text("1 approved answer is withheld")).to_be_visible()
         press(hr, "Review")
-        expect(hr.locator(".pd-approved")).to_contain_text("leave.md no longer says this")
+        expect(hr.locator(".pd-approved")).to_contain_text("“Personal leave” in leave.md has changed")

@@ -2,21 +2,24 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Literal
 
 import streamlit as st
 
-from agent.desk import Saved, Session, as_clause
+from agent.desk import Change, Proposal, Session, as_clause
 from agent.errors import InputError
-from agent.language.dates import FIRST_DAY, LAST_DAY
+from agent.language.dates import FIRST_DAY, LAST_DAY, period
 from agent.records import CITATION, Run, Source
 from agent.store import ApprovedAnswer
 from ui import tab, typed
+from ui.approved.cards import changes_marked, question_and_answer
 from ui.run import markup
 from ui.text import div, plain, show_error, show_html
 from ui.words import section_name
 
 ButtonType = Literal["primary", "secondary", "tertiary"]
+EVERYONE = "Everyone"
 QUESTION_HELP = "Everyone who gets this answer can see the question, so leave out anything personal."
 
 
@@ -26,21 +29,26 @@ def may_approve(session: Session, run: Run) -> bool:
 
 
 def show_approve_run(session: Session, run: Run, type: ButtonType, answer: str = "", place: str = "run") -> None:
-    """`answer` is HR's own reply to it, if there is one."""
+    """`answer` is what HR is writing in reply, which follows the replies that it has sent."""
     if not may_approve(session, run):
         return
+    sent = [reply.text for reply in run.replies]
+    answer = "\n\n".join(dict.fromkeys(filter(None, [*sent, answer.strip()])))
     label = "Change the approved answer" if run.approved and not answer else "Approve an answer"
     if not st.button(label, f"approve-{place}-{run.id}", icon=":material/verified:", type=type):
         return
     given = next((each for each in session.approved.listed() if each.answer.id == run.approved), None)
     if given and not answer:
-        open_editor(given.answer.id, given.answer, editing=True, changed=given.changed)
+        open_editor(given.answer.id, given.answer, editing=True, changes=given.changes)
         return
     if not answer and run.outcome == "answered" and run.rating != "down":
         said = "\n".join(part.written for part in run.parts if part.kind != "note" and part.role != "route")
         answer = "\n".join(line.rstrip() for line in CITATION.sub("", said).replace(" .", ".").splitlines())
     first = ApprovedAnswer(question=session.insights.in_full(run), answer=answer, label=run.label)
-    open_editor(f"{run.id}-{hash(answer)}", first, from_run=run.id if session.saves else "")
+    if given:  # the correction is for all who got the wrong one
+        first = first.model_copy(update=given.answer.model_dump(include={"label", "since", "until"}))
+    from_run, corrects = run.id if session.saves else "", given.answer.id if given else ""
+    open_editor(f"{run.id}-{hash(answer)}", first, from_run=from_run, corrects=corrects)
 
 
 @st.dialog("Approve an answer", width="medium", dismissible=False)
@@ -48,55 +56,117 @@ def open_editor(
     name: str,
     first: ApprovedAnswer,
     editing: bool = False,
-    changed: Sequence[Source] = (),
+    changes: Sequence[Change] = (),
     from_run: str = "",
     picking: bool = False,
+    corrects: str = "",
 ) -> None:
-    """What is typed is kept under `name` until it is approved."""
+    """What is typed is kept under `name` until it is approved or cancelled."""
     session, boxes = tab.session(), (f"approved-question-{name}", f"approved-answer-{name}")
+    if changes:
+        show_html(changes_marked(changes))
     question = typed.text_box("Question", boxes[0], " ".join(first.question.split()))
     st.caption(QUESTION_HELP)
     answer = typed.text_box("Answer", boxes[1], first.answer, 130, placeholder="Write it, or only pick a clause below")
-    clauses = _pick_clauses(
-        session, name, question, [each for each in first.clauses if each not in changed], picking or bool(changed)
-    )
-    edited = first.model_copy(
-        update={"question": question, "answer": answer, "clauses": clauses, **_scope(session, first)}
-    )
-    with st.container(horizontal=True):
-        approve, cancel = st.button("Approve", type="primary", icon=":material/verified:"), st.button("Cancel")
-    if approve:
-        try:
-            saved = session.approved.approve(edited, editing)
-        except InputError as error:
+    label = _pick_office(session, first)
+    kept = session.approved.still_in_force(first) if changes else first.clauses
+    clauses = _pick_clauses(session, name, question, label, kept, picking or bool(changes))
+    fields = {"question": question, "answer": answer, "clauses": clauses, "label": label, **_pick_days(first)}
+    edited = first.model_copy(update=fields)
+
+    def propose(for_everyone: bool = False) -> Proposal:
+        proposal = session.approved.propose(edited, editing, corrects, for_everyone)
+        st.session_state["proposal"] = (name, fields), proposal
+        return proposal
+
+    # A proposal holds only for what was typed when it was made, so nothing unseen is confirmed.
+    made_for, proposal = st.session_state.get("proposal", (None, None))
+    proposal = proposal if made_for == (name, fields) else None
+    notice, row = st.container(), st.container(horizontal=True)
+    pressed, is_done = st.session_state.pop("proposal-pressed", ""), False
+    try:
+        if pressed in ("approve", "everyone"):
+            proposal = propose(for_everyone=pressed == "everyone")
+        if proposal:
+            with notice:
+                also_replacing = _show_proposal(proposal)
+            if pressed == "confirm" or (pressed and not proposal.needs_a_look):
+                st.session_state.pop("proposal")
+                _confirm(session, proposal, also_replacing, first, from_run)
+                is_done = True
+    except InputError as error:
+        proposal = None
+        with notice:
             show_error(str(error))
-            return
-        if from_run and saved.answer.question != " ".join(first.question.split()):
-            with suppress(InputError):  # the run has been deleted meanwhile, and its wording goes with it
-                session.approved.add_wording(saved.answer.id, first.question, True, from_run)
-        typed.forget(*boxes)
-        st.session_state["just-approved"] = [saved]
-    if approve or cancel:
-        st.rerun()
+    with row:
+        if not proposal or is_done:
+            _button("Approve", "approve")
+        else:
+            _button("Approve and replace" if proposal.replaces else "Approve it as shown", "confirm")
+            if proposal.is_narrowed:
+                _button("Give it to everyone", "everyone", "secondary")
+        if st.button("Cancel") or is_done:
+            st.session_state.pop("proposal", None)
+            typed.forget(*boxes)
+            st.rerun()
+
+
+def _button(label: str, step: str, type: ButtonType = "primary") -> None:
+    press = partial(st.session_state.update, {"proposal-pressed": step})
+    st.button(label, f"proposal-{step}", on_click=press, type=type, icon=":material/verified:")
+
+
+def _show_proposal(proposal: Proposal) -> list[str]:
+    """Return the ids of the similar answers that HR chooses to replace too."""
+    answer = proposal.answer
+    for warning in proposal.warnings:
+        st.warning(plain(warning), icon=":material/warning:")
+    for old in proposal.replaces:
+        show_html(div("pd-approved", markup.kicker("It replaces this answer"), question_and_answer(old)))
+    chosen = []
+    for other in proposal.resembles:
+        show_html(div("pd-approved", markup.kicker("This may be the same question"), question_and_answer(other)))
+        if st.checkbox("Replace that answer too", key=f"replace-{other.id}"):
+            chosen.append(other.id)
+    audience = " ".join(filter(None, [answer.label or "everyone", period(answer.since, answer.until)]))
+    st.caption(plain(f"It is not in use yet. Once approved, it is for {audience}."))
+    return chosen
+
+
+def _confirm(
+    session: Session, proposal: Proposal, also_replacing: list[str], first: ApprovedAnswer, from_run: str
+) -> None:
+    session.approved.confirm(proposal, also_replacing, from_run)
+    if from_run and proposal.answer.question != " ".join(first.question.split()):
+        with suppress(InputError):  # the run has been deleted meanwhile, and its wording goes with it
+            session.approved.add_wording(proposal.answer.id, first.question, True, from_run)
+    st.session_state["just-approved"] = True
 
 
 def tell_of_approval() -> None:
     """On whichever page the dialog was opened."""
-    approved: list[Saved] = st.session_state.pop("just-approved", [])
-    for saved in approved:
+    if st.session_state.pop("just-approved", False):
         st.toast("Approved. It is given from now on.", icon=":material/verified:")
-        for warning in saved.warnings:
-            st.toast(plain(warning), icon=":material/warning:", duration="infinite")
 
 
-def _pick_clauses(session: Session, name: str, question: str, kept: list[Source], is_open: bool) -> list[Source]:
-    if st.session_state.get("nearest-clauses", [None])[0] != (name, question):
-        st.session_state["nearest-clauses"] = (name, question), session.approved.nearest_clauses(question)
+def _pick_office(session: Session, first: ApprovedAnswer) -> str:
+    labels = list(dict.fromkeys(["", *session.documents.shelf().choices, first.label]))
+    if len(labels) == 1:
+        st.caption("Everyone will get it.")
+        return ""
+    return st.selectbox("Who gets it", labels, labels.index(first.label), lambda label: label or EVERYONE)
+
+
+def _pick_clauses(
+    session: Session, name: str, question: str, label: str, kept: list[Source], is_open: bool
+) -> list[Source]:
+    if st.session_state.get("nearest-clauses", [None])[0] != (name, question, label):
+        st.session_state["nearest-clauses"] = (name, question, label), session.approved.nearest_clauses(question, label)
     nearest = [each for each in map(as_clause, st.session_state["nearest-clauses"][1]) if each not in kept]
     picked = []
     with st.expander("Pick the clause that it rests on", expanded=is_open or bool(kept)):
         st.caption(
-            "If that clause changes, the answer is withheld. A clause that your own words repeat is found for you."
+            "If its section changes, the answer is withheld. A clause that your own words repeat is found for you."
         )
         for clause in [*kept, *nearest]:
             if st.checkbox(
@@ -107,13 +177,8 @@ def _pick_clauses(session: Session, name: str, question: str, kept: list[Source]
     return picked
 
 
-def _scope(session: Session, first: ApprovedAnswer) -> dict[str, object]:
-    labels = list(dict.fromkeys(filter(None, [*session.documents.shelf().choices, first.label])))
-    is_limited = bool(first.label or first.since or first.until)
-    with st.expander("Limit it to an office or to dates" if labels else "Limit it to dates", expanded=is_limited):
-        place = labels.index(first.label) if first.label else None
-        label = st.selectbox("Only for", labels, place, placeholder="Everyone") if labels else ""
-        with st.container(horizontal=True):
-            since = st.date_input("First day", first.since, FIRST_DAY, LAST_DAY, format="YYYY-MM-DD")
-            until = st.date_input("Last day", first.until, FIRST_DAY, LAST_DAY, format="YYYY-MM-DD")
-    return {"label": label or "", "since": since, "until": until}
+def _pick_days(first: ApprovedAnswer) -> dict[str, object]:
+    with st.expander("Limit it to dates", expanded=bool(first.since or first.until)), st.container(horizontal=True):
+        since = st.date_input("First day", first.since, FIRST_DAY, LAST_DAY, format="YYYY-MM-DD")
+        until = st.date_input("Last day", first.until, FIRST_DAY, LAST_DAY, format="YYYY-MM-DD")
+    return {"since": since, "until": until}

@@ -63,8 +63,9 @@ def _show_approve(gap: Gap) -> None:
         and not gap.closed_by
         and st.button("Approve an answer", key, icon=":material/verified:", type="tertiary")
     ):
-        first = ApprovedAnswer(question=gap.topic, label=gap.asked[0].label)
-        open_editor(f"gap-{gap.topic}", first, picking=bool(gap.probably_in))
+        first = ApprovedAnswer(question=gap.topic, label=gap.example.label)
+        run_id = gap.example.runs.example_id
+        open_editor(f"gap-{run_id}", first, from_run=run_id, picking=bool(gap.probably_in))
 
 
 def _status(gap: Gap) -> str:

@@ -59,17 +59,18 @@ def _headlines(week: Week) -> list[tuple[str, str, str, RunFilter]]:
 
 
 def _show_to_do(to_do: ToDo) -> None:
-    key = f"to-do-{to_do.kind}-{to_do.question}"
+    key = f"to-do-{to_do.kind}-{to_do.label}-{to_do.question}"
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         if to_do.kind in GAPS:
             tag, style, label = GAPS[to_do.kind]
-            title = Markup('<b dir="auto">{}</b> {}').format(
-                shortened(to_do.question, LONGEST_QUESTION), markup.tag(tag, style)
+            title = Markup('<b dir="auto">{}</b> {} {}').format(
+                shortened(to_do.question, LONGEST_QUESTION), markup.tag(tag, style), markup.tag(to_do.label, "pd-label")
             )
             where = f" The answer may be under {section_name(to_do.section)}." if to_do.section else ""
             show_html(div("pd-wording", title, markup.quiet(f"{to_do.asked.capitalize()}.{where}")))
             if st.button(label, key):
-                open_editor(f"gap-{to_do.question}", ApprovedAnswer(question=to_do.question), picking=bool(where))
+                first = ApprovedAnswer(question=to_do.question, label=to_do.label)
+                open_editor(f"gap-{to_do.run_id}", first, from_run=to_do.run_id, picking=bool(where))
             return
         show_html(div("pd-wording", Markup("<b>{}</b>").format(to_do.summary)))
         if to_do.kind == "rated_down":

@@ -3,18 +3,21 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from datetime import date
 
 from openpyxl import Workbook
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.styles import Font
 from openpyxl.styles.numbers import BUILTIN_FORMATS_MAX_SIZE
 from openpyxl.utils.cell import range_boundaries
+from openpyxl.utils.datetime import from_excel
 from openpyxl.worksheet._read_only import ReadOnlyWorksheet
 from openpyxl.worksheet._reader import WorkSheetParser
 
 from rag.readers.excel.display import display
-from rag.readers.excel.format_codes import BUILT_IN
+from rag.readers.excel.format_codes import BUILT_IN, section_for
 from rag.readers.excel.layout import Layout
+from rag.readers.excel.moments import is_moment
 from rag.readers.limits import check_cells
 from rag.readers.spans import Shift
 from rag.readers.styled_text import StyledSpan
@@ -22,17 +25,33 @@ from rag.readers.styled_text import StyledSpan
 Place = tuple[int, int]  # row and column, from 1
 
 SHIFTS: dict[str, Shift] = {"superscript": "raised", "subscript": "lowered"}
+LAST_SERIAL = 2_950_000  # of a day before the year 10000, in either epoch
 ESCAPED_BREAK = re.compile(r"_x000[9AD]_")
 
 
 def sheet_cells(sheet: ReadOnlyWorksheet) -> Iterator[tuple[Place, list[StyledSpan]]]:
+    for place, value, style_id in _values(sheet):
+        yield place, list(_spans(value, style_id, sheet.parent))
+
+
+def date_cells(sheet: ReadOnlyWorksheet) -> Iterator[tuple[Place, date]]:
+    """Yield the day that each date cell holds, however it is shown."""
+    book = sheet.parent
+    for place, value, style_id in _values(sheet):
+        if isinstance(value, int | float) and 1 <= value < LAST_SERIAL and not isinstance(value, bool):
+            section, _ = section_for(value, _number_format(style_id, book) or "General")
+            value = from_excel(value, book.epoch) if is_moment(section) else value
+        if isinstance(value, date):
+            yield place, date(value.year, value.month, value.day)
+
+
+def _values(sheet: ReadOnlyWorksheet) -> Iterator[tuple[Place, object, int]]:
     with sheet._get_source() as source:
         # The sheet's own rows have numbers already made into dates, by a guess that misses regional formats.
         for _, row in WorkSheetParser(source, sheet._shared_strings, data_only=True, rich_text=True).parse():
             for cell in row:
                 if cell["value"] is not None:
-                    spans = _spans(cell["value"], cell["style_id"] or 0, sheet.parent)
-                    yield (cell["row"], cell["column"]), list(spans)
+                    yield (cell["row"], cell["column"]), cell["value"], cell["style_id"] or 0
 
 
 def linked_cells(sheet: ReadOnlyWorksheet, layout: Layout, links: Mapping[str, str]) -> dict[Place, list[StyledSpan]]:
@@ -52,10 +71,16 @@ def _spans(value: object, style_id: int, book: Workbook) -> Iterator[StyledSpan]
             own = _look(run.font, run.font.rFont) if isinstance(run, TextBlock) else look
             yield replace(own, text=ESCAPED_BREAK.sub(" ", str(run)))
         return
-    custom = style.numFmtId - BUILTIN_FORMATS_MAX_SIZE
-    number_format = book._number_formats[custom] if 0 <= custom < len(book._number_formats) else None
-    shown = display(value, number_format or BUILT_IN.get(style.numFmtId), book.epoch)
+    shown = display(value, _number_format(style_id, book), book.epoch)
     yield replace(look, text=ESCAPED_BREAK.sub(" ", shown)) if shown else StyledSpan(str(value), hidden=True)
+
+
+def _number_format(style_id: int, book: Workbook) -> str | None:
+    format_id = book._cell_styles[style_id].numFmtId
+    custom = format_id - BUILTIN_FORMATS_MAX_SIZE
+    return (book._number_formats[custom] if 0 <= custom < len(book._number_formats) else None) or BUILT_IN.get(
+        format_id
+    )
 
 
 def _look(font: Font, name: str | None) -> StyledSpan:

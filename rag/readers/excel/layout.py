@@ -22,6 +22,7 @@ class Layout:
     rows: set[int] = field(default_factory=set)  # those that hold a value
     columns: set[int] = field(default_factory=set)
     hidden_rows: set[int] = field(default_factory=set)
+    filtered_rows: set[int] = field(default_factory=set)  # out of sight while a filter is on
     hidden_columns: set[int] = field(default_factory=set)
     merged: list[tuple[int, int, int, int]] = field(default_factory=list)  # left, top, right, bottom
     uncalculated: list[str] = field(default_factory=list)  # cells with a formula but no saved result
@@ -55,6 +56,7 @@ def read_layout(source: IO[bytes]) -> Layout:
                     (element.get("sqref"), int(rule.get("dxfId"))) for rule in element if rule.get("dxfId")
                 ]
             case "filterColumn":  # a filter left on hides rows that are still policy
+                layout.filtered_rows |= layout.hidden_rows
                 layout.hidden_rows.clear()
         element.clear()
     return layout

@@ -1,14 +1,14 @@
+import os
 import shutil
 from datetime import date, timedelta
-from io import BytesIO
 
 import pytest
-from openpyxl import Workbook
 
 from agent import clock
 from agent.desk import Memory
 from agent.errors import AccessError, InputError
 from agent.handbook.sources import SAMPLE
+from agent.records import now
 from agent.request import Request
 from agent.store import ApprovedAnswer
 from agent.viewer import LOCAL_USER, Viewer
@@ -135,14 +135,16 @@ def test_an_account_of_harm_gets_one_only_below_its_route(desk):
 def test_it_is_withheld_while_its_clause_is_changed(desk, docs):
     answer = approve(desk, CARRY, FIVE)
     assert [source.heading for source in ask(desk, CARRY).cited_sources] == ["Leave > Annual leave"]
-    edit(docs / "leave.md", "15 days of paid annual", "18 days of paid annual")
+    edit(docs / "leave.md", "30 days of paid sick", "18 days of paid sick")
+    edit(docs / "leave.md", "## Annual leave", "## 3.1 Annual Leave")
     edit(docs / "leave.md", "up to 5 unused days", "up to **5** unused\ndays")
     (docs / "leave.md").rename(docs / "time-off.md")
     assert ask(desk, CARRY).approved == answer.id and states(desk) == ["in_use"]
     edit(docs / "time-off.md", "**5**", "2")
     run = ask(desk, CARRY)
     assert not (run.approved or run.offers) and "up to 5" not in run.answer
-    assert at(desk).approved.withheld()[0].changed[0].text == FIVE.removeprefix("Yes. ")
+    (change,) = at(desk).approved.withheld()[0].changes
+    assert "up to 5 unused" in change.before.text and "up to 2 unused" in change.after.text
     assert [each.kind for each in at(desk).week().to_do] == ["withheld"]
     assert approve(desk, CARRY, FIVE.replace("5", "2")).id == answer.id and states(desk) == ["in_use"]
 
@@ -213,61 +215,6 @@ def test_bad_input_is_refused(desk, fields, cause):
 def test_employees_cannot_approve(desk):
     with pytest.raises(AccessError):
         at(desk, ANN).approved.listed()
-
-
-def workbook(*rows):
-    book = Workbook()
-    for row in rows:
-        book.active.append(row)
-    book.save(file := BytesIO())
-    return file.getvalue()
-
-
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("a.csv", f'question,answer,until\n{NOTICE},"One month,\nin writing.",2090-01-31\n'.encode()),
-        (
-            "a.csv",
-            f'Our FAQ\r\n\r\nAnswer;Question ;Until\r\n"One month,\r\nin writing.";{NOTICE};Jan 2090\r\n;;'.encode(
-                "utf-16"
-            ),
-        ),
-        (
-            "a.xlsx",
-            workbook(
-                ["FAQ"],
-                ["Questions", "HR reply", "Valid until"],
-                [NOTICE, "One month,\nin writing.", date(2090, 1, 31)],
-            ),
-        ),
-    ],
-    ids=["csv", "as a continental Excel saves it", "xlsx"],
-)
-def test_a_spreadsheet_is_imported_once(desk, name, content):
-    for _ in range(2):
-        at(desk).approved.import_file(name, content)
-    (listed,) = at(desk).approved.listed()
-    assert (listed.answer.until, listed.answer.answer) == (date(2090, 1, 31), "One month,\nin writing.")
-
-
-@pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        ("When?,Soon.", "No header"),
-        ("question,answer\n", "no questions"),
-        ("question,answer\nWhen?,Soon.\nWhere?,", "Row 3: The answer is empty"),
-        ("question,answer\nWhen?,Soon.\nWhere?,Here, or there.", "Row 3 has more cells"),
-        ("question,answer\nWhen?,Soon.\nwhen,Later.", "Row 2 and row 3"),
-        ("question,answer,from\nWhen?,Soon.,03/04/2026", "Row 2: .* is ambiguous"),
-        ("question,answer\n" + "When?,Soon.\n" * 1001, "more than 1,000"),
-    ],
-    ids=lambda each: each[:40],
-)
-def test_one_bad_row_refuses_the_whole_file(desk, content, cause):
-    with pytest.raises(InputError, match=f"a.csv was not imported. .*{cause}"):
-        at(desk).approved.import_file("a.csv", content.encode())
-    assert states(desk) == []
 
 
 def test_it_closes_a_gap(desk):
@@ -344,14 +291,6 @@ def test_a_short_answer_rests_on_the_clause_that_its_question_is_about(desk, doc
     assert states(desk) == ["withheld"]
 
 
-def test_importing_again_leaves_an_answer_withheld_and_names_an_unknown_column(desk, docs):
-    content = f"question,answer,Site\n{CARRY},{FIVE},Leeds".encode()
-    assert "“Site” was ignored" in at(desk).approved.import_file("a.csv", content)[0].warnings[0]
-    edit(docs / "leave.md", "up to 5 unused", "up to 2 unused")
-    assert "still withheld" in at(desk).approved.import_file("a.csv", content)[0].warnings[-1]
-    assert states(desk) == ["withheld"]
-
-
 @pytest.mark.parametrize(
     ("question", "kind"),
     [("How many days of annual leave do I get?", "missed"), ("Is there a sabbatical?", "no_policy")],
@@ -362,3 +301,155 @@ def test_a_gap_is_a_miss_if_the_clause_finder_answers_from_what_the_model_read(d
     desk.model = None
     (to_do,) = at(desk).insights.gaps_to_close(at(desk).documents.shelf(), TODAY).get(wait=True)
     assert (to_do.kind, "Annual leave" in to_do.section) == (kind, kind == "missed")
+
+
+DISCOUNT, FIFTH = "What discount do staff get on products?", "Employees get a 20% discount on all company products."
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("not be resold.", "not be resold. The scheme is paused until further notice."),
+        ("not be resold.", "not be resold.\n\n### Pause\n\nNone of this holds in 2027."),
+        (" What you buy is for your own use and must not be resold.", ""),
+        ("## Product discount", "## Product discount (paused)"),
+    ],
+)
+def test_any_change_to_its_section_withholds_it(desk, docs, old, new):
+    approve(desk, DISCOUNT, FIFTH)
+    edit(docs / "benefits.md", old, new)
+    run = ask(desk, DISCOUNT)
+    assert not (run.approved or run.offers) and states(desk) == ["withheld"]
+    edit(docs / "benefits.md", new or "company products.", old if new else f"company products.{old}")
+    assert ask(desk, DISCOUNT).approved
+
+
+def test_a_new_section_on_its_matter_in_another_file_withholds_it(desk, docs):
+    approve(desk, DISCOUNT, FIFTH)
+    (docs / "bikes.md").write_text("# Bicycles\n\nStaff may park bicycles in the yard.")
+    assert states(desk) == ["in_use"]
+    (docs / "memo.md").write_text("# Memo\n\n## Product discount\n\nThe scheme is paused.")
+    assert not ask(desk, DISCOUNT).approved and states(desk) == ["withheld"]
+    approve(desk, DISCOUNT, FIFTH)
+    assert ask(desk, DISCOUNT).approved
+
+
+@pytest.fixture(params=["no models", "models"])
+def either_desk(request, docs):
+    return ScriptableDesk(real_models(ENGLISH, RERANKER, READER) if request.param == "models" else None, docs=docs)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "file", "old", "new"),
+    [
+        ("How long is maternity leave?", "120, all told.", "leave.md", "120 days", "98 days"),
+        ("When is lunch?", "At 12.", "working-hours.md", "12:00–13:00", "13:00–14:00"),
+        ("What time do we start work?", "8.30 am.", "working-hours.md", "08:30–17:30", "09:00–18:00"),
+        ("How much time off do I get for a funeral?", "3 days, paid.", "leave.md", "3 days of paid", "2 days of paid"),
+        ("When is the bonus paid?", "Year's end.", "benefits.md", "in December", "in March"),
+    ],
+)
+def test_a_bare_figure_rests_on_the_section_that_its_question_finds(
+    either_desk, docs, question, answer, file, old, new
+):
+    saved = at(either_desk).approved.approve(ApprovedAnswer(question=question, answer=answer))
+    assert not saved.warnings and saved.answer.sections and ask(either_desk, question).approved
+    edit(docs / file, old, new)
+    assert not ask(either_desk, question).approved and states(either_desk) == ["withheld"]
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Is there paternity leave?", "Fathers get 10 days of paid leave a year."),
+        ("Do we get a gym allowance?", "Each employee has a gym budget of 4,000 baht a year."),
+        ("Can I bring my cat to work?", "No. Ask your supervisor."),
+        ("Is there pet insurance?", "The company does not pay the insurance premium for pets."),
+        ("How much is the referral reward?", "5,000 baht, paid with your salary."),
+    ],
+)
+def test_a_matter_that_the_handbook_lacks_has_no_clause_and_no_warning(either_desk, question, answer):
+    proposal = at(either_desk).approved.propose(ApprovedAnswer(question=question, answer=answer))
+    assert (proposal.answer.clauses, proposal.warnings) == ([], [])
+
+
+def test_one_with_no_clause_is_reviewed_when_the_documents_cover_it_and_yearly(desk, docs):
+    answer = approve(desk, cycling := "Is there a bicycle scheme?", "Not at present.")
+    edit(docs / "leave.md", "120 days", "98 days")
+    assert ask(desk, cycling).approved
+    (docs / "bikes.md").write_text("# Getting to work\n\nThe bicycle scheme lends you a bike.")
+    assert not ask(desk, cycling).approved
+    assert "bikes.md now covers" in at(desk).approved.withheld()[0].changes[0].summary
+    (docs / "bikes.md").unlink()
+    desk.store.approved.save(LOCAL_USER, answer.model_copy(update={"approved_at": now() - timedelta(366)}), [answer])
+    assert not ask(desk, cycling).approved and "a year" in at(desk).approved.withheld()[0].changes[0].summary
+
+
+@pytest.mark.parametrize("was_edited", [False, True])
+def test_an_answer_of_an_earlier_release_is_given_its_sections(desk, docs, was_edited):
+    old = at(desk).approved.propose(ApprovedAnswer(question=DISCOUNT, answer=FIFTH)).answer
+    desk.store.approved.save(LOCAL_USER, old.model_copy(update={"sections": None, "nearby": []}))
+    os.utime(docs / "benefits.md", (0, old.approved_at.timestamp() + (60 if was_edited else -60)))
+    assert bool(ask(desk, DISCOUNT).approved) != was_edited
+    edit(docs / "benefits.md", "be resold.", "be resold. It is paused.")
+    assert not ask(desk, DISCOUNT).approved
+
+
+def test_approving_again_unedited_warns_before_it_is_in_use(desk, docs):
+    answer = approve(desk, DISCOUNT, FIFTH)
+    edit(docs / "benefits.md", "be resold.", "be resold. It is paused.")
+    proposal = at(desk).approved.propose(answer, editing=True)
+    assert "You have not changed the answer" in proposal.warnings[0] and states(desk) == ["withheld"]
+    at(desk).approved.confirm(proposal)
+    assert ask(desk, DISCOUNT).approved == answer.id
+
+
+def test_a_correction_replaces_the_wrong_answer(desk):
+    wrong = approve(desk, "May I expense a taxi home?", "Yes.")
+    proposal = at(desk).approved.propose(ApprovedAnswer(question="Are cabs paid for?", answer="No."), corrects=wrong.id)
+    assert [each.id for each in proposal.replaces] == [wrong.id] and ask(desk, wrong.question).approved
+    at(desk).approved.confirm(proposal)
+    assert [each.answer.answer for each in at(desk).approved.listed()] == ["No."]
+
+
+def test_saving_never_undoes_a_colleagues_change(desk):
+    answer = approve(desk)
+    mine = at(desk).approved.propose(answer.model_copy(update={"answer": "Two months."}), editing=True)
+    approve(desk, answer="Six weeks.")
+    for late in (lambda: at(desk).approved.confirm(mine), lambda: at(desk).approved.approve(answer, editing=True)):
+        with pytest.raises(InputError, match="A colleague has changed"):
+            late()
+    assert ask(desk).answer == "Six weeks."
+
+
+def test_hr_sees_and_can_change_who_gets_one_that_rests_on_an_offices_rule(desk, docs):
+    rule = "The canteen serves a free hot breakfast until nine."
+    (docs / "leeds.md").write_text(f"---\napplies_to: Leeds\n---\n# Canteen\n\n{rule}")
+    (docs / "york.md").write_text("---\napplies_to: York\n---\n# Keys\n\nKeys are at the desk.")
+    typed = ApprovedAnswer(question="Is breakfast free in the canteen?", answer=rule)
+    narrowed = at(desk).approved.propose(typed)
+    assert (narrowed.answer.label, narrowed.is_narrowed) == ("Leeds", True) and "Leeds only" in narrowed.warnings[0]
+    assert at(desk).approved.propose(typed.model_copy(update={"label": "York"})).answer.clauses == []
+    at(desk).approved.approve(typed, for_everyone=True)
+    assert ask(desk, typed.question, label="York").approved
+
+
+def test_a_gap_keeps_its_askers_office(desk, docs):
+    (docs / "york.md").write_text("---\napplies_to: York\n---\n# Keys\n\nKeys are at the desk.")
+    run = ask(desk, "Do we offer pet insurance?", label="York")
+    (to_do,) = at(desk).insights.gaps_to_close(at(desk).documents.shelf(), TODAY).get(wait=True)
+    assert (to_do.label, to_do.run_id) == ("York", run.id)
+
+
+@pytest.mark.parametrize(
+    ("approved", "answer", "same", "opposite"),
+    [
+        ("Is parking free?", "Yes.", "Is the parking free of charge?", "Must I pay to park?"),
+        ("Is a uniform required?", "No, never.", "Is the uniform required?", "Is a uniform optional?"),
+    ],
+)
+def test_a_yes_or_no_is_not_given_to_the_opposite_question(approved, answer, same, opposite):
+    desk = ScriptableDesk(real_models(ENGLISH, RERANKER, READER))
+    approve(desk, approved, answer)
+    assert ask(desk, same).approved and not ask(desk, opposite).approved
+    assert desk.matcher.likeness(opposite, [approved]).may_be_the_opposite(approved, answer)

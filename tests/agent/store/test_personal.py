@@ -132,7 +132,8 @@ def test_every_table_that_holds_an_address_is_a_listed_place(store):
     AccountStore(store.database).bind(ASKER.id, "https://id.example.com", "1")
     AccountStore(store.database).remember_office(ASKER, "Leeds")
     store.outbox.add([Mail(ASKER.id, "HR has replied", "A link.")])
-    store.approved.save(Viewer(ASKER.id, is_hr=True), [ApprovedAnswer(question="When?", answer="Soon.")])
+    store.approved.save(Viewer(ASKER.id, is_hr=True), ApprovedAnswer(question="When?", answer="Soon."))
+    store.approved.save(HR, ApprovedAnswer(question="Leave?", answer="Gladly."))
     columns = [column for table in metadata.sorted_tables for column in table.c]
     holding = {str(column) for column in columns if ASKER.id in str(store.database.read(select(column)))}
     assert holding == {str(place.address) for place in PLACES}
