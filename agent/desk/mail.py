@@ -139,6 +139,12 @@ def _cause(error: Exception) -> str:
         return "The mail server refused the name or password in POLICYDESK_SMTP_URL."
     if isinstance(error, smtplib.SMTPSenderRefused):
         return f"The mail server refused the sender (code {error.smtp_code}). Check POLICYDESK_MAIL_FROM."
+    if isinstance(error, smtplib.SMTPRecipientsRefused) and (status := _reply(error)[1]) in (
+        "5.7.0",
+        "5.7.1",
+        "5.7.64",
+    ):
+        return f"The mail server does not let this computer send to that address (code {status}). Ask whoever runs it."
     if isinstance(error, smtplib.SMTPRecipientsRefused | ValueError) and not isinstance(error, ssl.SSLError):
         return "The mail server refused the recipient's address."
     if isinstance(error, smtplib.SMTPResponseException):

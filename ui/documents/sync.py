@@ -33,6 +33,9 @@ def show_sync(session: Session) -> None:
         _show_failure(session, status)
     for name, why in list(status.not_taken.items())[:MOST_SHOWN]:
         st.warning(plain(f"{name} was not taken. {why}"), icon=":material/warning:")
+    if others := list(status.not_taken.items())[MOST_SHOWN:]:
+        with st.expander(f"{count(len(others), 'more file')} not taken"):
+            show_table(["File", "Why"], others)
     if status.changed_at:
         with st.expander(plain(f"{count(len(status.changes), 'change')} on {moment(status.changed_at)}")):
             rows = ([KINDS[each.kind], each.name, each.old_name and f"was {each.old_name}"] for each in status.changes)

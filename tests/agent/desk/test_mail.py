@@ -77,3 +77,10 @@ def test_a_mail_from_another_than_the_mailbox_waits_for_the_setting():
         (inbox := inbox_at(server.url, hr_emails="gone@example.com")).mail_to_hr("Hello", "A link.")
         inbox.retry_mail()
     assert server.tries == 2 and "POLICYDESK_MAIL_FROM" in inbox.mail_trouble()
+
+
+def test_a_relay_that_refuses_this_computer_does_not_blame_the_address():
+    with Refusing() as server:
+        server.reply = "554 5.7.1 Relay access denied"
+        (inbox := inbox_at(server.url, hr_emails="gone@example.com")).mail_to_hr("Hello", "A link.")
+    assert "does not let this computer send" in inbox.mail_trouble()
