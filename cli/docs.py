@@ -42,6 +42,7 @@ def report(args: argparse.Namespace, session: Session) -> int:
             print_json(file.to_json())
             continue
         notes = [file.options.label, "" if file.options.searched else "left out of search"]
+        notes.append("held for review on the Documents page" if file.options.held else "")
         print_line(f"{file.status:<11}{len(file.passages):>5} passages  {', '.join(filter(None, [file.name, *notes]))}")
         if file.message:
             print_line(MARGIN + file.message)
@@ -50,7 +51,12 @@ def report(args: argparse.Namespace, session: Session) -> int:
             print_line(f"{MARGIN}{part}{each.summary} ({each.provenance})")
         for old in file.earlier:
             print_line(f"{MARGIN}Earlier version: {old.name}, {old.tenure}")
+        for version in (each for each in file.versions if each.doubt):
+            print_line(f"{MARGIN}A version of {version.name} waits for HR on the Documents page. {version.doubt}")
+        if file.unconfirmed:
+            print_line(f"{MARGIN}It reads as an amendment, and retires no rule unless HR confirms that on Documents.")
         for ending in file.endings:
             standing = "Kept in force by HR" if ending.undone else f"In force until {spelt(ending.last_day)}"
+            standing = "In force until HR confirms its end" if ending.is_open else standing
             print_line(f"{MARGIN}{standing} ({ending.by} says: “{ending.quote}”)")
     return 0

@@ -10,9 +10,10 @@ from agent.handbook import Batch, PolicyFile, Shelf
 from agent.records import as_source
 from agent.request import MAX_QUESTION_CHARS
 from ui import tab
-from ui.documents.actions import show_endings, show_refusal
+from ui.documents.actions import show_endings, show_refusal, show_removed
 from ui.documents.document import file_facts, show_document
-from ui.documents.sync import show_held, show_sync
+from ui.documents.review import show_review
+from ui.documents.sync import show_sync
 from ui.documents.uploads import show_progress, show_receipts, show_uploader
 from ui.paging import one_page
 from ui.run import markup
@@ -35,7 +36,6 @@ def show_shelf(session: Session, shelf: Shelf, news: Callable[[], None]) -> None
     st.title("Documents", anchor=False)
     if session.settings.sync_from:
         show_sync(session)
-        show_held(session, shelf)
     elif not session.documents.takes_uploads:
         st.caption(plain(f"From {shelf.place}, which is only read. A change there reaches the next question."))
     else:
@@ -43,11 +43,14 @@ def show_shelf(session: Session, shelf: Shelf, news: Callable[[], None]) -> None
             session, "Drop Word, PDF, Excel, PowerPoint, ODT, RTF, CSV, HTML, Markdown or text files, or a ZIP"
         )
     news()
+    with st.container():
+        show_review(session, shelf)
     if shelf.is_sample:
         st.info("These are a made-up company's policies. Your first upload takes their place.", icon=":material/info:")
     if shelf.in_use:
         show_search(session, shelf)
     show_files(session, shelf)
+    show_removed(session)
 
 
 def show_search(session: Session, shelf: Shelf) -> None:

@@ -65,6 +65,8 @@ class Passage:
     since: date | None = None  # when its version of the file took an earlier one's place
     amends: bool = False  # its document says that it amends or replaces others
     clauses: tuple[DatedClause, ...] = ()
+    unconfirmed: bool = False  # its document reads as an amendment, and retires no other's rule until HR agrees
+    challengers: tuple[str, ...] = ()  # the ids of such documents that name this one as replaced
 
     def __hash__(self) -> int:
         """A string remembers its hash, so this is far quicker than one of every field."""

@@ -167,6 +167,10 @@ class Notes:
         for clause, _ in cited:
             disputes = handbook.timeline.disputes(clause.passage)
             found |= {each.key: each for each in disputes if clause.is_in(each.first_quote)}
+        paired = [{each.first.document_id, each.second.document_id} for each in found.values()]
+        for each in handbook.challenges([clause for clause, _ in cited], self._situation.question):
+            if {each.first.document_id, each.second.document_id} not in paired:
+                found[each.key] = each
         in_force = [
             each
             for each in found.values()
@@ -174,17 +178,21 @@ class Notes:
         ]
         disputed = []
         for disagreement in in_force[:MOST_CONFLICTS]:
-            pair = [(side, self._source(side)) for side in sides(disagreement)]
+            one, other = sides(disagreement)
+            order = -1 if other.challenges(one) else 1  # the newer first
+            pair = [(side, self._source(side)) for side in (one, other)[::order]]
             numbers = [source.n for _, source in pair]
             if not any(set(known.sources) == set(numbers) for known in self._run.conflicts):
-                said_there = [disagreement.first_quote, disagreement.second_quote]
+                said_there = [disagreement.first_quote, disagreement.second_quote][::order]
                 self._run.conflicts.append(Conflict(sources=numbers, note=disagreement.note, quotes=said_there))
             disputed += pair
         return disputed
 
     def _with_conflict(self, parts: list[AnswerPart], disputed: Cited, cited: set[int]) -> list[AnswerPart]:
         warning = self._say("conflict")
-        if not all(source.n in cited and side.is_in(written(parts)) for side, source in disputed):
+        # A rule that may have been replaced must not be read before the newer one.
+        is_challenge = any(one.challenges(other) for one, _ in disputed for other, _ in disputed)
+        if is_challenge or not all(source.n in cited and side.is_in(written(parts)) for side, source in disputed):
             lines = [f"- {uncited(source.file)}: {self._quote(side)}" for side, source in disputed]
             warning = "\n".join([warning, *dict.fromkeys(lines)])
             # A quotation that is just one of the sides would stand above the warning as if it held.
@@ -192,7 +200,7 @@ class Notes:
             rest = [
                 part for part in parts if part.kind != "quote" or wording(CITATION.sub("", part.text)) not in listed
             ]
-            if rest != parts and not any(part.kind == "quote" for part in rest):
+            if is_challenge or (rest != parts and not any(part.kind == "quote" for part in rest)):
                 return [note(warning), *(part for part in rest if part.role != "by_group")]
         # Two offices' rules that are in conflict are no variants to choose from.
         if cited <= {source.n for _, source in disputed}:

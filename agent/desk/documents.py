@@ -1,6 +1,6 @@
 """The documents, as one viewer may see and change them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 
 from agent.answering.examples import example_questions
@@ -9,7 +9,8 @@ from agent.handbook import Ending, Handbook, PolicyFile, Shelf
 from agent.handbook.batches import Batches
 from agent.handbook.library import Library
 from agent.handbook.versions import as_correction
-from agent.store.document_store import CHANGED, FileOptions
+from agent.language.labels import offices_of
+from agent.store.document_store import CHANGED, FileOptions, Removal
 from agent.viewer import Viewer
 
 
@@ -51,11 +52,33 @@ class Documents:
         if options.get("searched"):  # which is HR's review
             options["held"] = False
         self._store.change_options(self._viewer, shelf.place, file.name, **options)
+        if "dates" in options:
+            self._name_after_the_last(file.upload_ids)
 
-    def release(self, shelf: Shelf, files: Sequence[PolicyFile], hr_only: bool) -> None:
-        """End the review of held files."""
+    def change_version(self, shelf: Shelf, file: PolicyFile, version: PolicyFile, **options: object) -> None:
+        """Set the dates of any version, or say where it belongs among the others."""
+        self._as_it_stands(file)
+        if version.entry.upload_id == file.entry.upload_id:
+            self._store.change_options(self._viewer, shelf.place, file.name, **options)
+        else:
+            self._store.change_version(self._viewer, version.entry.upload_id, **options)
+        self._name_after_the_last(file.upload_ids)
+
+    def set_offices(self, shelf: Shelf, file: PolicyFile, offices: Sequence[str]) -> None:
+        """A name that is already on the list in another form is taken for that one. With none, it is for everyone."""
+        typed = ", ".join(offices)
+        label = offices_of([*shelf.offices, typed])[typed]
+        self.change(shelf, file, label=label or ("Everyone" if file.applies_to else ""))
+
+    def release(self, shelf: Shelf, files: Sequence[PolicyFile], hr_only: bool, label: str = "") -> None:
+        """End the review of held files, each of which must still be as HR saw it."""
+        self._viewer.require_hr()
+        now = {file.name: file.id for file in self.shelf().files}
+        if changed := next((file.name for file in files if now.get(file.name) != file.id), ""):
+            raise InputError(CHANGED.format(changed))
+        opened = {"held": False, "searched": True, "hr_only": hr_only} | ({"label": label} if label else {})
         for file in files:
-            self._store.change_options(self._viewer, shelf.place, file.name, held=False, searched=True, hr_only=hr_only)
+            self._store.change_options(self._viewer, shelf.place, file.name, **opened)
 
     def mark_correction(self, shelf: Shelf, file: PolicyFile, is_correction: bool = True) -> None:
         """The newest version then answers for the days of the one before it, too."""
@@ -65,9 +88,23 @@ class Documents:
             self.change(shelf, file, corrects=filed.corrects, dates=filed.dates)
 
     def keep_in_force(self, shelf: Shelf, file: PolicyFile, ending: Ending, keep: bool = True) -> None:
-        """Undo the end that another file put to this one, or let it stand again."""
-        others = set(self._as_it_stands(file).options.kept_despite) - {ending.quote}
-        self.change(shelf, file, kept_despite=tuple(sorted(others | {ending.quote} if keep else others)))
+        """Refuse the end that another file would put to this one, or confirm it."""
+        options, said = self._as_it_stands(file).options, {ending.quote}
+        kept, ended = set(options.kept_despite) - said, set(options.ended_by) - said
+        (kept if keep else ended).update(said)
+        self.change(shelf, file, kept_despite=tuple(sorted(kept)), ended_by=tuple(sorted(ended)))
+
+    def removed(self) -> list[Removal]:
+        """What can still be brought back, the latest first."""
+        return [each for each in reversed(self._store.removals(self._viewer)) if not each.is_waiting]
+
+    def restore(self, removal: Removal) -> None:
+        """An upload that was never added waits for an answer again."""
+        if removal.kind == "upload":
+            self._store.set_waiting(self._viewer, removal.id, True)
+        else:
+            self._store.restore(self._viewer, removal.id)
+            self._name_after_the_last(removal.beside)
 
     def remove(self, file: PolicyFile) -> None:
         self._store.remove(self._viewer, file.name, file.upload_ids)
@@ -78,6 +115,12 @@ class Documents:
     def undo_upload(self, file: PolicyFile, version: PolicyFile) -> str:
         """The file's name afterwards; empty if nothing is left of it, or nothing was done."""
         return self._store.undo(self._viewer, version.entry.upload_id, file.upload_ids)
+
+    def _name_after_the_last(self, upload_ids: Collection[str]) -> None:
+        """An uploaded document is shown as its last version in force, which a date may just have changed."""
+        for file in self.shelf().files if self.takes_uploads else ():
+            if file.last is not file and file.entry.upload_id in upload_ids:
+                self._store.name_after(self._viewer, file.last.entry.upload_id)
 
     def _as_it_stands(self, file: PolicyFile) -> PolicyFile:
         self._viewer.require_hr()

@@ -13,9 +13,10 @@ from agent.desk.mail import Postman
 from agent.errors import InputError, PolicyDeskError, SettingsError
 from agent.handbook import PolicyFile, rclone
 from agent.handbook.library import Library
-from agent.handbook.sync import Holding, closed_contents, plan_sync
+from agent.handbook.marks import Marks
+from agent.handbook.sync import Holding, plan_sync
 from agent.records import now
-from agent.settings import Settings
+from agent.settings import Settings, sign_in_section
 from agent.store import RunStore, SyncStatus
 from agent.store.outbox import Mail
 from agent.store.scratch import scratch_folder
@@ -45,13 +46,16 @@ class Syncer:
         return self._store.sync.status()
 
     def holds_new_files(self) -> bool:
-        is_fixed = REVIEW in self._settings.set_outside
-        return self._settings.sync_review if is_fixed else self._store.company.read().get(REVIEW) == "on"
+        """With sign-in it does until HR says otherwise, as the source's own permissions are lost."""
+        if REVIEW in self._settings.set_outside:
+            return self._settings.sync_review
+        chosen = self._store.company.read().get(REVIEW)
+        return chosen == "on" if chosen else bool(self._settings.behind_proxy or sign_in_section())
 
     def hold_new_files(self, viewer: Viewer, hold: bool) -> None:
         if place := self._settings.set_outside.get(REVIEW):
             raise InputError(f"This is set by {place}. Change it there.")
-        self._store.company.save(viewer, {REVIEW: "on" if hold else ""})
+        self._store.company.save(viewer, {REVIEW: "on" if hold else "off"})
 
     def run(self, viewer: Viewer, accept_removals: bool = False) -> SyncStatus:
         """A failure is in the status, for whoever looks next."""
@@ -100,8 +104,10 @@ class Syncer:
         seen = self.status(viewer)
         if seen.synced_at and began < seen.synced_at <= now():
             return seen
-        closed = closed_contents(copy := self._copy(viewer), seen.closed)
-        holding = Holding(self.holds_new_files(), closed, self._store.sync.hr_only_names())
+        copy = self._copy(viewer)
+        holding = Holding(
+            self.holds_new_files(), Marks(self._library.store), seen.closed, self._store.sync.hr_only_names()
+        )
         plan = plan_sync(folder, copy, self._library.readings, holding, failed)
         if plan.suspiciously_gone and not accept_removals:
             gone = f"{plan.suspiciously_gone:,} files, which is most of them, are no longer at the source."
@@ -109,7 +115,7 @@ class Syncer:
         changes = [step.change for step in plan.steps]
         news = {"changed_at": now(), "changes": changes} if changes else {}
         good = {"tried_at": now(), "error": "", "many_gone": False, "synced_at": began, "not_taken": plan.not_taken}
-        status = seen.model_copy(update=good | news | {"closed": closed, "gone": seen.gone_after(changes)})
+        status = seen.model_copy(update=good | news | {"gone": seen.gone_after(changes)})
         if not self._store.sync.apply(viewer, seen, status, plan.steps):
             return None
         self._copy(viewer)  # read now, so that no question waits for it

@@ -8,7 +8,7 @@ from agent.handbook.files import Ending, PolicyFile
 from agent.handbook.handbook import Handbook
 from agent.handbook.library import Shelf
 from agent.handbook.uploads import Kinship, Receipt
-from agent.language.labels import label_key
+from agent.language.labels import label_key, names_in
 
 __all__ = [
     "Batch",
@@ -22,4 +22,5 @@ __all__ = [
     "Stated",
     "effects_of",
     "label_key",
+    "names_in",
 ]

@@ -9,7 +9,8 @@ from functools import partial
 
 from agent.errors import PolicyDeskError
 from agent.handbook.library import Library
-from agent.handbook.uploads import Arrival, Kinship, Receipt, take, upload
+from agent.handbook.uploads import Arrival, Kinship, Receipt, take, upload, waiting_receipt
+from agent.store.document_store import Removal
 from agent.viewer import Viewer
 from rag.documents import Document, UnreadableDocument
 
@@ -35,6 +36,14 @@ class Batches:
         self._lock = threading.RLock()
 
     def of(self, viewer: Viewer) -> Batch:
+        """The uploads that wait for an answer are stored, so they outlast a restart, and anyone in HR may answer."""
+        batch = self._own(viewer)
+        waiting = {each.id: each for each in self._library.store.removals(viewer) if each.is_waiting}
+        own = {each.id: each for each in batch.receipts if not each.waiting or each.id in waiting}
+        others = (waiting_receipt(each) for each in waiting.values() if each.id not in own)
+        return replace(batch, receipts=(*others, *own.values()))
+
+    def _own(self, viewer: Viewer) -> Batch:
         viewer.require_hr()
         return self._batches.get(viewer.id, Batch())
 
@@ -50,27 +59,39 @@ class Batches:
         kinship: Kinship = "ask" if not replacing else "correction" if correction else "version"
         add = partial(upload, self._library, viewer, replacing=replacing, hr_only=hr_only, kinship=kinship)
         with self._lock:
-            if not (batch := self.of(viewer)).unread:
+            if not (batch := self._own(viewer)).unread:
                 self.dismiss(viewer, [each.id for each in batch.receipts if not each.waiting])
             return self._queue(viewer, [(document.name, partial(add, document)) for document in documents])
 
     def answer(self, viewer: Viewer, receipt_ids: Collection[str], kinship: Kinship) -> Future[None]:
         """Take in the files that waited. Each is answered once."""
 
-        def add(arrival: Arrival) -> list[Receipt]:
-            names = {each.name for each in self._library.store.uploads()}
-            return [replace(take(self._library, viewer, arrival, names, kinship), archive=arrival.archive)]
+        store = self._library.store
+
+        def add(waited: Removal) -> list[Receipt]:
+            names = {each.name for each in store.uploads()}
+            arrival = Arrival(Document(waited.name, store.content(waited.id) or b""), waited.archive, waited.hr_only)
+            replacing = waited.twin if kinship != "separate" and waited.name not in names else ""
+            receipt = take(self._library, viewer, arrival, names, kinship, replacing if replacing in names else "")
+            if receipt.saved:
+                store.discard(waited.id)
+            return [replace(receipt, archive=waited.archive)]
 
         with self._lock:
-            waiting = [each.waiting for each in self.of(viewer).receipts if each.id in receipt_ids and each.waiting]
-            self.dismiss(viewer, receipt_ids)
-            return self._queue(viewer, [(each.document.name, partial(add, each)) for each in waiting])
+            return self._queue(viewer, [(each.name, partial(add, each)) for each in self._close(viewer, receipt_ids)])
 
     def dismiss(self, viewer: Viewer, receipt_ids: Collection[str]) -> None:
-        gone = set(receipt_ids)
+        """An upload that was waiting goes among the removed files."""
+        self._close(viewer, receipt_ids)
+
+    def _close(self, viewer: Viewer, receipt_ids: Collection[str]) -> list[Removal]:
+        """Return the uploads that were waiting until now."""
+        gone, store = set(receipt_ids), self._library.store
         with self._lock:
-            batch = self.of(viewer)
+            batch = self._own(viewer)
             self._batches[viewer.id] = replace(batch, receipts=tuple(r for r in batch.receipts if r.id not in gone))
+        waiting = (each for each in store.removals(viewer) if each.id in gone and each.is_waiting)
+        return [each for each in waiting if store.set_waiting(viewer, each.id, False)]
 
     def _queue(self, viewer: Viewer, work: Sequence[Work]) -> Future[None]:
         self._note(viewer, queued=[name for name, _ in work])
@@ -93,5 +114,5 @@ class Batches:
         self, viewer: Viewer, queued: Sequence[str] = (), receipts: Sequence[Receipt] = (), done: int = 0
     ) -> None:
         with self._lock:
-            batch = self.of(viewer)
+            batch = self._own(viewer)
             self._batches[viewer.id] = Batch((*batch.unread[done:], *queued), (*batch.receipts, *receipts))

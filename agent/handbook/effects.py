@@ -11,7 +11,9 @@ def effects_of(shelf: Shelf, file: PolicyFile, version: PolicyFile) -> str:
     said = _among_versions(file, version) if file.earlier else _among_files(shelf, file)
     if version is file:
         for old, ending in shelf.endings:
-            if ending.by == file.name:
+            if ending.is_open and file.name in (ending.by, old.name):
+                said.append(f"{ending.by} says that it replaces {old.name}. Both are in force until you confirm that.")
+            elif ending.by == file.name:
                 said.append(f"It says that it replaces {old.name}, whose last day is {spelt(ending.last_day)}.")
             elif old is file:
                 said.append(f"{ending.by} replaces it, so its last day is {spelt(ending.last_day)}.")
@@ -22,6 +24,8 @@ def _among_files(shelf: Shelf, file: PolicyFile) -> list[str]:
     starts = [each.day for each in file.dates if each.kind == "effective" and each.day]
     if not starts or len(shelf.files) == 1:
         return []
+    if file.unconfirmed:
+        return ["It reads as an amendment, and takes the place of no rule until you confirm that."]
     return [f"From {spelt(min(starts))}, its dated rules take the place of older ones on the same matters."]
 
 
@@ -30,14 +34,16 @@ def _among_versions(file: PolicyFile, version: PolicyFile) -> list[str]:
     corrected = next((each for each in before if each.entry.upload_id in version.options.corrects), None)
     if version.corrected:
         said = ["It has since been corrected."]
+    elif version.doubt:
+        said = [f"It is kept, but is not in use until you say where it belongs. {version.doubt}"]
     elif corrected:
         said = [f"It corrects {_named(corrected)}, which no longer answers for any day."]
     elif not version.answers:
         said = ["It is kept, but other versions answer for all its days."]
-    elif version is not file:
+    elif version is not file.last or not before:
         said = [f"It is filed by its date as an earlier version of {file.name}, {version.tenure}."]
     else:
-        old = next((each for each in before if not each.corrected), before[0])
+        old = next((each for each in before if not (each.corrected or each.doubt)), before[0])
         said = [f"It replaces {_named(old)} {period(version.period[0], None)}".rstrip() + "."]
         if version.options.label:
             as_before = ", as that one did" * (version.applies_to == old.applies_to)

@@ -1,6 +1,6 @@
-"""A dated file that says that it replaces another, by its title, ends that one."""
+"""A dated file that says that it replaces another, by its title, ends that one once HR has confirmed it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -15,9 +15,13 @@ TEMPORARY = timedelta(days=360)  # after a document that runs for less than this
 
 def with_endings(files: Sequence[PolicyFile]) -> list[PolicyFile]:
     endings: dict[PolicyFile, dict[tuple[str, str], Ending]] = {}
+    by_name = {file.name: file for file in files}
     for old, ending in _endings(files):
         endings.setdefault(old, {}).setdefault((ending.by, ending.quote), ending)
-    return [_ended(file, list(endings[file].values())) if file in endings else file for file in files]
+    claims: dict[str, list[Ending]] = {}
+    for ending in (ending for each in endings.values() for ending in each.values()):
+        claims.setdefault(ending.by, []).append(ending)
+    return [_marked(file, list(endings.get(file, {}).values()), claims.get(file.name, []), by_name) for file in files]
 
 
 def _endings(files: Sequence[PolicyFile]) -> Iterator[tuple[PolicyFile, Ending]]:
@@ -34,11 +38,16 @@ def _endings(files: Sequence[PolicyFile]) -> Iterator[tuple[PolicyFile, Ending]]
                 named = [old for old in titled.get(title.key, ()) if old is not file and _fits(old, title, version)]
                 for old in _for_the_same_people(named, file):
                     if not old.expires or old.expires >= start:
-                        yield old, Ending(file.name, said.quote, start - DAY, said.quote in old.options.kept_despite)
+                        undone, confirmed = said.quote in old.options.kept_despite, said.quote in old.options.ended_by
+                        yield old, Ending(file.name, said.quote, start - DAY, undone, confirmed)
 
 
 def _can_end_others(version: PolicyFile) -> bool:
-    if not (version.replacements and version.effective and version.options.searched) or version.corrected:
+    if (
+        not (version.replacements and version.effective and version.options.searched)
+        or version.corrected
+        or version.doubt
+    ):
         return False
     return not version.expires or version.expires - version.effective >= TEMPORARY
 
@@ -60,9 +69,24 @@ def _for_the_same_people(named: list[PolicyFile], new: PolicyFile) -> list[Polic
     return [old for old in named if old.options.label == new.options.label]
 
 
-def _ended(file: PolicyFile, endings: list[Ending]) -> PolicyFile:
-    last_days = [ending.last_day for ending in endings if not ending.undone]
+def _marked(
+    file: PolicyFile, endings: list[Ending], claims: list[Ending], by_name: Mapping[str, PolicyFile]
+) -> PolicyFile:
+    """`endings` are what other files say of this one, and `claims` what it says of them."""
+    if not (endings or claims or any(each.reads_as_amendment for each in file.versions)):
+        return file
+    last_days = [ending.last_day for ending in endings if ending.confirmed]
+    challengers = tuple(each.id for ending in endings if ending.is_open for each in by_name[ending.by].versions)
+    is_agreed = file.options.amends
+    if is_agreed is None:
+        is_agreed = bool(claims) and all(ending.confirmed for ending in claims)
     newest, *earlier = (
-        replace(each, until=min(filter(None, [each.until, *last_days]), default=None)) for each in file.versions
+        replace(
+            each,
+            until=min(filter(None, [each.until, *last_days]), default=None),
+            challengers=challengers,
+            unconfirmed=not is_agreed and (bool(claims) or each.reads_as_amendment),
+        )
+        for each in file.versions
     )
     return replace(newest, earlier=earlier, endings=endings)

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 from agent.handbook.dates.dating import corrected, with_dates
+from agent.handbook.dates.mentioned import mentioned_days
 from agent.handbook.dates.replacing import Replacement, replacements, titles_of
 from agent.handbook.dates.stated import Stated, amends, stated_dates
 from agent.handbook.readings import Readings, content_id
@@ -28,6 +30,11 @@ class Ending:
     quote: str
     last_day: date
     undone: bool  # by HR
+    confirmed: bool  # by HR. Until then it ends nothing
+
+    @property
+    def is_open(self) -> bool:
+        return not (self.undone or self.confirmed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +46,14 @@ class PolicyFile:
     passages: list[Passage] = field(default_factory=list)
     options: FileOptions = field(default_factory=FileOptions)
     stated: Sequence[Stated] = ()  # the dates that it gives itself
-    earlier: Sequence["PolicyFile"] = ()  # the versions that it replaced, newest first
+    earlier: Sequence["PolicyFile"] = ()  # its other versions, the last in force first
     since: date | None = None  # the first day on which this version is the one in use
     until: date | None = None  # and the last
     corrected: bool = False  # a later version answers for all its days
+    turn: int = 0  # its place among the versions that answer
+    doubt: str = ""  # why it answers for no day until HR says where it belongs
+    challengers: tuple[str, ...] = ()  # the ids of the versions that say, unconfirmed, that they replace it
+    unconfirmed: bool = False  # it reads as an amendment or a replacement, and HR has not agreed
     titles: Sequence[str] = ()
     replacements: Sequence[Replacement] = ()  # what it says that it replaces
     endings: Sequence[Ending] = ()
@@ -74,6 +85,21 @@ class PolicyFile:
         return [self, *self.earlier]
 
     @property
+    def last(self) -> "PolicyFile":
+        """The version that is the last to be in force."""
+        placed = (each for each in self.versions if not (each.corrected or each.doubt))
+        return max(placed, key=lambda each: each.turn, default=self)
+
+    @cached_property
+    def mentioned(self) -> set[date]:
+        return mentioned_days(self.name, self.passages)
+
+    @property
+    def reads_as_amendment(self) -> bool:
+        is_dated = any(each.kind == "effective" and each.day for each in self.dates)
+        return is_dated and any(passage.amends for passage in self.passages[:1])
+
+    @property
     def upload_ids(self) -> list[str]:
         return [version.entry.upload_id for version in self.versions]
 
@@ -81,10 +107,12 @@ class PolicyFile:
     def answers(self) -> bool:
         """Whether the other versions leave it any day."""
         first = self.period[0]
-        return not (self.corrected or (first and self.until and self.until < first))
+        return not (self.corrected or self.doubt or (first and self.until and self.until < first))
 
     @property
     def tenure(self) -> str:
+        if self.doubt:
+            return "not in use"
         return "corrected" if self.corrected else period(*self.period) or "undated"
 
     def in_force(self, day: date) -> bool:
@@ -92,7 +120,7 @@ class PolicyFile:
         return self.answers and (first or day) <= day <= (last or day)
 
     def _own_date(self, kind: str) -> date | None:
-        return next((each.day for each in self.dates if each.kind == kind and not (each.section or each.clause)), None)
+        return next((each.day for each in self.dates if each.kind == kind and not each.is_of_a_part), None)
 
     def searchable(self) -> list[Passage]:
         """The label leads the heading, so that a question naming an office finds that office's rule."""
@@ -102,6 +130,8 @@ class PolicyFile:
                 replace(each, since=self.since, expires=min(filter(None, [each.expires, self.until]), default=None))
                 for each in passages
             ]
+        if self.unconfirmed or self.challengers:
+            passages = [replace(each, unconfirmed=self.unconfirmed, challengers=self.challengers) for each in passages]
         if not label:
             return passages
         return [
@@ -121,9 +151,11 @@ class PolicyFile:
                     "from": _iso(old.period[0]),
                     "until": _iso(old.period[1]),
                     "corrected": old.corrected,
+                    "doubt": old.doubt,
                 }
                 for old in self.earlier
             ],
+            "doubt": self.doubt,
             "replaced_by": [asdict(each) | {"last_day": _iso(each.last_day)} for each in self.endings],
         }
         return report | self.options.model_dump(mode="json") | dates

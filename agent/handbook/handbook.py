@@ -1,6 +1,6 @@
 """The handbook as it stands on one day. A sentence that is not in force never leaves it as evidence."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cached_property, partial
@@ -9,18 +9,21 @@ from typing import TYPE_CHECKING
 from agent.handbook.conflicts import Disagreement, prepare_rivals, scan
 from agent.handbook.corpus import Corpus
 from agent.handbook.dates.clauses import Clause, clauses_of, is_conflict, is_dated, whole, wording
-from agent.handbook.dates.timeline import Timeline
+from agent.handbook.dates.timeline import Timeline, challenge
+from agent.language.figures import figures
 from agent.language.wording import title
 from agent.records import Standing
 from rag.documents import Passage
 from rag.models.catalogue import LARGE_READER, READER
 from rag.progress import OnProgress
+from rag.tokens import terms
 
 if TYPE_CHECKING:
     from rag.index import Hit
     from rag.search import Found
 
 SPARE_HITS = 5  # for those that turn out to be wholly replaced
+CLAUSES_IN_A_QUERY = 3
 MOST_LABELS = 8  # beyond those that a search found by itself
 
 
@@ -106,6 +109,33 @@ class Handbook:
         in_force = self.corpus if self.timeline.is_empty else Corpus(self.passages, self.models)
         return [found for found in scan(in_force, report) if is_conflict(found, self.day)]
 
+    def challenges(self, cited: Sequence[Clause], question: str) -> list[Disagreement]:
+        """Find the nearest two clauses of each cited document and one that it may replace, or give way to, whole.
+
+        The two may share few words, so the search for conflicts would not find them.
+        """
+        asked, found = set(terms(question)), {}
+
+        def nearness(pair: tuple[Clause, Clause]) -> tuple[bool, int]:
+            one, other = (set(terms(clause.text)) for clause in pair)
+            return bool(_amounts(pair[0]) & _amounts(pair[1])), len((asked | one) & other) + len(asked & one)
+
+        for own_id, challengers in {(each.passage.document_id, each.passage.challengers): 0 for each in cited}:
+            own = [clause for clause in cited if clause.passage.document_id == own_id]
+            query = " ".join([question, *(clause.text for clause in own[:CLAUSES_IN_A_QUERY])])
+            for other_id in (*challengers, *(old for old, by in self._challenged.items() if own_id in by)):
+                hits = self.find(query, 2, False, partial(_is_of, other_id)).hits
+                pairs = [(one, other) for one in own for hit in hits for other in clauses_of(hit.passage)]
+                best = max(pairs, key=nearness, default=None)
+                # The newer document is always pointed to. The older one matters only where it has a like rule.
+                if best and best[0].wording != best[1].wording and (other_id in challengers or all(nearness(best))):
+                    found[frozenset((own_id, other_id))] = challenge(*best)
+        return list(found.values())
+
+    @cached_property
+    def _challenged(self) -> dict[str, tuple[str, ...]]:
+        return {passage.document_id: passage.challengers for passage in self.corpus.passages if passage.challengers}
+
     def standing(self, clause: Clause) -> Standing:
         return self.timeline.standing(clause, self.day)
 
@@ -169,3 +199,12 @@ class Handbook:
 
 def _has_label(label: str, passage: Passage) -> bool:
     return passage.label == label
+
+
+def _is_of(document_id: str, passage: Passage) -> bool:
+    return passage.document_id == document_id
+
+
+def _amounts(clause: Clause) -> set[str]:
+    """The kinds of amount that it gives."""
+    return {figure.kind for figure in figures(clause.text) if figure.kind in ("duration", "money", "percent")}

@@ -1,30 +1,35 @@
 """The documents in use. Each call looks at them afresh, so a change reaches the next question."""
 
+import math
 import threading
+import time
 from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from agent import clock
-from agent.errors import InputError, SettingsError, UnknownLabel
+from agent.errors import InputError, SettingsError, StoreError, UnknownLabel
 from agent.handbook.availability import NO_DOCUMENTS, Availability, listed_for
 from agent.handbook.corpus import Corpus
 from agent.handbook.dates.timeline import Timeline
 from agent.handbook.endings import with_endings
 from agent.handbook.files import Ending, PolicyFile, read_file
 from agent.handbook.handbook import Handbook
+from agent.handbook.marks import Marks
 from agent.handbook.readings import Readings, content_id
 from agent.handbook.sources import DocumentSource, Entry, Sample
 from agent.handbook.versions import in_succession
-from agent.language.labels import label_key, names_in, spellings
+from agent.language.labels import label_key, names_in, office_key, offices_of, spellings
 from agent.store.document_store import SYNCED, UPLOADS, DocumentStore, FileOptions
 from agent.viewer import Viewer
 from rag.documents import Passage
 from rag.models import LocalModels
 
 HANDBOOKS_KEPT = 6  # each holds an index in memory
+PURGE_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -64,9 +69,16 @@ class Shelf:
         """The labels that an asker may have. A file for "Leeds, York" gives two."""
         return sorted(set(spellings(name for label in self.labels for name in names_in(label)).values()) - {""})
 
+    @cached_property
+    def offices(self) -> list[str]:
+        """The list that HR picks from: the labels of every file, in use or not."""
+        return sorted({name for file in self.files for name in names_in(file.options.label)} | set(self.choices))
+
     def spelling_of(self, typed: str) -> str | None:
         """None if no document has this label."""
-        return spellings([*self.labels, *self.choices]).get(label_key(typed))
+        known = spellings([*self.labels, *self.choices])
+        same_office = (each for each in self.choices if office_key(each) == office_key(typed))
+        return known.get(label_key(typed), next(same_office, None))
 
     def label_named(self, typed: str) -> str:
         """As the shelf spells it. Raises UnknownLabel if no document has it."""
@@ -85,6 +97,27 @@ class Shelf:
         return [file for file in self.files if file.options.held]
 
     @cached_property
+    def open_endings(self) -> list[tuple[PolicyFile, Ending]]:
+        return [(file, ending) for file, ending in self.endings if ending.is_open]
+
+    @cached_property
+    def open_amendments(self) -> list[PolicyFile]:
+        """The files that read as amendments, on which HR has not spoken. One that names a file is asked about there."""
+        asked = {ending.by for _, ending in self.open_endings}
+        files = [file for file in self.in_use if file.options.amends is None and file.name not in asked]
+        return [file for file in files if len(self.in_use) > 1 and any(each.unconfirmed for each in file.versions)]
+
+    @cached_property
+    def open_versions(self) -> list[tuple[PolicyFile, PolicyFile]]:
+        """The versions that HR has yet to place: those in doubt, and a source's latest that is dated before another."""
+        versions = ((file, each) for file in self.files for each in file.versions if each.options.placed != "older")
+        return [(file, each) for file, each in versions if each.doubt or (each is file and file.last is not file)]
+
+    @property
+    def open_questions(self) -> int:
+        return len(self.open_endings) + len(self.open_amendments) + len(self.open_versions)
+
+    @cached_property
     def not_fully_read(self) -> int:
         return sum(file.status != "ok" for file in self.files)
 
@@ -94,22 +127,22 @@ class Shelf:
         marks: dict[str, list[object]] = {}
         for file in self.in_use:
             versions = (each for each in file.versions if each.answers)
-            own = [(each.name, each.id, each.options, each.since, each.until) for each in versions]
+            own = [(v.name, v.id, v.options, v.since, v.until, v.unconfirmed, v.challengers) for v in versions]
             marks.setdefault(file.options.label, []).extend(own)
         return {label: content_id(ascii(each).encode()) for label, each in marks.items()}
 
     @cached_property
     def endings(self) -> list[tuple[PolicyFile, Ending]]:
-        """The files that others have ended."""
+        """The files that others have ended, or say that they end."""
         return [(file, ending) for file in self.files for ending in file.endings if not ending.undone]
 
     def file(self, name: str) -> PolicyFile | None:
         return next((file for file in self.files if file.name == name), None)
 
     def version(self, name: str, document_id: str) -> PolicyFile | None:
-        """The version that a citation names, even if the file has been replaced since."""
-        versions = (version for file in self.files for version in file.versions)
-        return next((each for each in versions if (each.name, each.id) == (name, document_id)), None)
+        """The version that a citation names, even if the file has been replaced or renamed since."""
+        same = [each for file in self.files for each in file.versions if each.id == document_id]
+        return next((each for each in same if each.name == name), same[0] if same and document_id else None)
 
 
 class Library:
@@ -128,6 +161,7 @@ class Library:
         self._shelves: dict[bool, tuple[tuple[object, ...], Shelf]] = {}  # HR's and everyone's, with their makings
         self._handbooks: dict[object, Handbook] = {}
         self._lock = threading.RLock()
+        self._purged_at = -math.inf
 
     @property
     def takes_uploads(self) -> bool:
@@ -137,13 +171,17 @@ class Library:
         self, viewer: Viewer, on_reading: Callable[[str], object] | None = None, at_a_glance: bool = False
     ) -> Shelf:
         """What the viewer may see. Raises SettingsError when the folder cannot be used. Only changed files are read."""
+        if time.monotonic() > self._purged_at + PURGE_SECONDS:
+            self._purged_at = time.monotonic()
+            with suppress(StoreError):  # a full disk must not stop a question
+                self.store.purge()
         listings = ((source.place, listed_for(viewer, source, at_a_glance)) for source in self.sources)
         place, entries = next(listing for listing in listings if listing[1])
         earlier = self.store.earlier_versions() if any(entry.version_of for entry in entries) else {}
         makings = (place, entries, self.store.options(place), earlier)
         made_of, shelf = self._shelves.get(viewer.is_hr, ((), None))
         if shelf is None or made_of != makings:
-            shelf = self._new_shelf(viewer, *makings, on_reading)
+            shelf = self._new_shelf(viewer, place, entries, earlier, on_reading)
             self._shelves = {role: each for role, each in self._shelves.items() if each[0] == makings}
             self._shelves[viewer.is_hr] = makings, shelf
         return shelf
@@ -155,17 +193,26 @@ class Library:
         """
         if viewer.is_hr:
             return lambda file, document_id: True
-        names = {
-            name for source in self.sources for name, each in self.store.options(source.place).items() if each.hr_only
-        }
-        return lambda file, document_id: file not in names
+        is_open: dict[tuple[str, str], bool] = {}
+        with suppress(SettingsError):  # the folder is away, so what was last known decides
+            for file in self.shelf(replace(viewer, is_hr=True), at_a_glance=True).files:  # all, for their marks
+                for each in file.versions:
+                    own = is_open[each.name, each.id] = not (file.options.hr_only or each.options.hr_only)
+                    is_open["", each.id] = own or is_open.get(("", each.id), False)
+        marks = cache(partial(Marks, self.store))
+
+        @cache
+        def allows(file: str, document_id: str) -> bool:
+            on_the_shelf = is_open.get((file, document_id), is_open.get(("", document_id))) if document_id else None
+            return not marks().is_closed(file, document_id) if on_the_shelf is None else on_the_shelf
+
+        return allows
 
     def _new_shelf(
         self,
         viewer: Viewer,
         place: str,
         entries: list[Entry],
-        options: Mapping[str, FileOptions],
         earlier: Mapping[str, tuple[str, FileOptions]],
         on_reading: Callable[[str], object] | None,
     ) -> Shelf:
@@ -181,6 +228,10 @@ class Library:
                 self.readings.forget({file.id for file in before.values()} - {file.id for file in self._files.values()})
                 self._handbooks.clear()
             files = [before[entry] for entry in entries]
+            documents: dict[str, list[PolicyFile]] = {}
+            for entry, file in zip(entries, files, strict=True):
+                documents.setdefault(entry.version_of or file.name, []).append(file)
+            options = Marks(self.store).settle(place, documents)
         versions: dict[str, list[PolicyFile]] = {}
         for entry, file in zip(entries, files, strict=True):
             chosen = earlier[entry.upload_id][1] if entry.upload_id in earlier else options.get(file.name)
@@ -192,10 +243,10 @@ class Library:
         lost = {name: each for name, each in lost.items() if viewer.is_hr or not each.hr_only}
         lost = {name: _labelled(each, each.label or stated[name]) for name, each in lost.items()}
         newest = [each[-1].options.label or each[-1].applies_to for each in versions.values()]
-        spelt = spellings([*newest, *(each.label for each in lost.values())])
-        lost = {name: _labelled(each, spelt[label_key(each.label)]) for name, each in lost.items()}
+        spelt = offices_of([*newest, *(each.label for each in lost.values())])
+        lost = {name: _labelled(each, spelt[each.label]) for name, each in lost.items()}
         for each, label in zip(versions.values(), newest, strict=True):
-            each[-1] = replace(each[-1], options=_labelled(each[-1].options, spelt[label_key(label)]))
+            each[-1] = replace(each[-1], options=_labelled(each[-1].options, spelt[label]))
         return Shelf(place, with_endings([in_succession(each) for each in versions.values()]), lost, viewer.is_hr)
 
     def handbook(self, shelf: Shelf, left_out: Collection[str] = (), day: date | None = None) -> Handbook:

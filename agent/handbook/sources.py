@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
@@ -41,8 +41,12 @@ class Entry:
     stamp: tuple[object, ...]
     content: Callable[[], bytes] = field(compare=False)  # raises UnreadableDocument
     upload_id: str = ""
-    uploaded: date | None = None
+    arrived: datetime | None = None
     version_of: str = field(default="", compare=False)  # of a replaced upload: the name that the file has now
+
+    @property
+    def uploaded(self) -> date | None:
+        return clock.local(self.arrived).date() if self.arrived else None
 
 
 class DocumentSource(Protocol):
@@ -137,7 +141,7 @@ class Uploads:
     place: str = UPLOADS
 
     def entries(self, at_a_glance: bool = False) -> list[Entry]:
-        """A file's versions come together in the order of upload, except that the newest edition is last."""
+        """A file's versions come together in the order of upload, except that the stored latest is last."""
         uploads = self.store.uploads(self.place)
         if self.place == SYNCED and not uploads:
             raise SettingsError(NOT_SYNCED)
@@ -150,7 +154,7 @@ class Uploads:
                 (upload.id,),
                 partial(_read_upload, self.store, upload.id),
                 upload.id,
-                clock.local(upload.uploaded_at).date(),
+                upload.uploaded_at,
                 "" if newest[upload.name] == upload.id else upload.name,
             )
             for upload in uploads

@@ -1,14 +1,16 @@
 """What must change for the synced copy to match a folder that was fetched."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from agent.errors import SettingsError, SyncError
 from agent.handbook.files import PolicyFile, read_file
+from agent.handbook.marks import Marks
 from agent.handbook.rclone import affected
 from agent.handbook.readings import Readings, content_id
 from agent.handbook.sources import Entry, Folder
+from agent.store.document_store import HELD, SYNCED
 from agent.store.sync_store import SyncChange, SyncStep
 from rag.documents import UnreadableDocument
 from rag.readers.limits import MAX_FILES
@@ -18,15 +20,20 @@ FEW_GONE = 5  # fewer files than these may always go at once
 
 @dataclass(frozen=True)
 class Holding:
-    """What must wait for HR, lest a file that is for HR only come back open under another name."""
+    """What must wait for HR, lest a marked file come back open to everyone under another name."""
 
     of_every_new_file: bool
-    contents: Collection[str]  # the ids of what is for HR only, or was when it went
-    names: Collection[str]  # of such files, here or among the uploads
+    marks: Marks
+    contents: Collection[str]  # more ids of what was for HR only
+    names: Collection[str]  # of the files for HR only, here or elsewhere
 
-    def is_wanted(self, name: str, content: str) -> bool:
-        moved = any(PurePosixPath(each).name == PurePosixPath(name).name for each in self.names)
-        return self.of_every_new_file or (name not in self.names and (moved or content in self.contents))
+    def of(self, file: PolicyFile, is_new: bool, listed: Collection[str]) -> Mapping[str, object]:
+        """Return the options that hold it, or none. `listed` are the names that the source has."""
+        name = file.name
+        is_moved = is_new and any(PurePosixPath(each).name == PurePosixPath(name).name for each in self.names)
+        is_suspect = name not in self.names and (is_moved or file.id in self.contents)
+        plainly = HELD if is_suspect or (is_new and self.of_every_new_file) else {}
+        return self.marks.hold(SYNCED, name, file, listed) or plainly
 
 
 @dataclass
@@ -34,14 +41,6 @@ class SyncPlan:
     steps: list[SyncStep] = field(default_factory=list)
     not_taken: dict[str, str] = field(default_factory=dict)  # by name, with why
     suspiciously_gone: int = 0  # most of the files, as when the access to a subfolder is lost
-
-
-def closed_contents(copy: Mapping[str, PolicyFile], before: Collection[str]) -> list[str]:
-    closed, opened = set(before), set[str]()
-    for file in copy.values():
-        if not file.options.held:
-            (closed if file.options.hr_only else opened).update(version.id for version in file.versions)
-    return sorted(closed - opened)
 
 
 def plan_sync(
@@ -58,7 +57,7 @@ def plan_sync(
     if copy and gone == copy.keys() and not any(read_file(entry, readings).passages for entry in entries):
         raise SyncError("The source has no documents that can be read.")
     left_as = {_content_id(copy[name].entry): name for name in sorted(gone)}
-    new = []
+    listed, new = {entry.name for entry in entries}, []
     for entry in entries:
         try:
             content = content_id(entry.content())
@@ -67,36 +66,42 @@ def plan_sync(
             continue
         if old := copy.get(entry.name):
             if content != (old.id or _content_id(old.entry)):
-                is_held = content in holding.contents and not old.options.hr_only
-                _plan_version(plan, old, read_file(entry, readings), readings, is_held)
+                file = read_file(entry, readings)
+                _plan_version(plan, old, file, readings, holding.of(file, False, listed))
         elif old_name := left_as.pop(content, ""):
             gone.remove(old_name)
             plan.steps.append(SyncStep(SyncChange(kind="renamed", name=entry.name, old_name=old_name)))
         else:
-            new.append((entry, content))
-    # A new file may be one that went, renamed and edited at once.
-    holding = replace(holding, of_every_new_file=True) if any(_is_marked(copy[name]) for name in gone) else holding
-    for entry, content in new:
-        change = SyncChange(kind="held" if holding.is_wanted(entry.name, content) else "added", name=entry.name)
-        plan.steps.append(SyncStep(change, entry.content))
+            new.append(entry)
+    listed |= copy.keys() - gone  # a file that was only renamed has not gone
+    for entry in new:
+        hold = holding.of(read_file(entry, readings), True, listed)
+        plan.steps.append(SyncStep(SyncChange(kind="held" if hold else "added", name=entry.name), entry.content, hold))
     plan.steps += [SyncStep(SyncChange(kind="removed", name=name)) for name in sorted(gone)]
     plan.suspiciously_gone = len(gone) if len(gone) >= FEW_GONE and 2 * len(gone) > len(copy) else 0
     return plan
 
 
-def _plan_version(plan: SyncPlan, old: PolicyFile, new: PolicyFile, readings: Readings, is_held: bool) -> None:
+def _plan_version(
+    plan: SyncPlan, old: PolicyFile, new: PolicyFile, readings: Readings, hold: Mapping[str, object]
+) -> None:
     """Drive exports the same text as other bytes each time, which is no new version."""
     if old.passages and not new.passages:
         plan.not_taken[new.name] = f"{new.message} The earlier version stays in use."
     elif _said(old) == _said(new):
         readings.forget([new.id])
     else:
-        plan.steps.append(SyncStep(SyncChange(kind="held" if is_held else "changed", name=new.name), new.entry.content))
+        change = SyncChange(kind="held" if hold else "changed", name=new.name)
+        plan.steps.append(SyncStep(change, new.entry.content, hold, _stored_version(old, new)))
 
 
-def _is_marked(file: PolicyFile) -> bool:
-    """By HR, in a way that the file itself does not carry."""
-    return file.options.hr_only or not file.options.searched or bool(file.options.label and not file.applies_to)
+def _stored_version(file: PolicyFile, new: PolicyFile) -> str:
+    """Find the version that has come back, as after a mistake. Not one that could only take over by arriving anew."""
+    for each in file.earlier:
+        keeps_its_place = each is file.last or each.doubt or each.effective not in (None, file.last.effective)
+        if keeps_its_place and not each.corrected and _said(each) == _said(new):
+            return each.entry.upload_id
+    return ""
 
 
 def _said(file: PolicyFile) -> object:

@@ -1,7 +1,7 @@
 """Take in uploaded files. One that cannot be read is never saved, so it cannot displace one that can."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Literal
@@ -12,7 +12,7 @@ from agent.handbook.library import Library
 from agent.handbook.sources import Entry
 from agent.handbook.versions import as_correction, as_version
 from agent.records import new_id
-from agent.store.document_store import SYNCED, UPLOADS, free_name
+from agent.store.document_store import SYNCED, UPLOADS, Removal, free_name
 from agent.viewer import Viewer
 from rag.documents import Document, UnreadableDocument
 from rag.readers.archive import Member, unpack
@@ -21,7 +21,7 @@ from rag.readers.limits import MAX_FILES
 MAX_NAME_CHARS = 240
 LOCK_FILES = ("~$", ".~lock.")  # Office's and LibreOffice's
 
-# What a file is to the document whose name it has. Only HR can tell a new version from another office's file.
+# What a file is to the document that it resembles. Only HR can tell a new version from another office's file.
 Kinship = Literal["version", "correction", "separate", "ask"]
 
 
@@ -39,8 +39,33 @@ class Receipt:
     message: str = ""
     upload_id: str = ""  # empty if nothing was stored
     archive: str = ""
-    waiting: Arrival | None = None  # until HR says what it is to the document of the same name
+    waiting: Removal | None = None  # until HR says what it is to its twin
     id: str = field(default_factory=new_id)
+
+
+def waiting_receipt(upload: Removal) -> Receipt:
+    return Receipt(upload.name, False, archive=upload.archive, waiting=upload, id=upload.id)
+
+
+class Twins:
+    """The documents that were there before an upload, by each sign that a new file may be one of them."""
+
+    def __init__(self, files: Sequence[PolicyFile] = ()) -> None:
+        self._by_content = {file.id: file.name for file in files}
+        self._by_stem: dict[str, list[str]] = {}
+        for file in files:
+            self._by_stem.setdefault(_folded_path(file.name)[-1], []).append(file.name)
+
+    def of(self, new: PolicyFile) -> str:
+        """Name the document with this name in any case, format or folder, or else with this content."""
+        path = _folded_path(new.name)
+
+        def nearness(name: str) -> tuple[bool, int]:
+            """The same content, and then the most folders in common, as a ZIP's top one is often renamed."""
+            in_common = sum(one == other for one, other in zip(path[::-1], _folded_path(name)[::-1], strict=False))
+            return name == self._by_content.get(new.id), in_common
+
+        return max(self._by_stem.get(path[-1], []), key=nearness, default=self._by_content.get(new.id, ""))
 
 
 def upload(
@@ -57,6 +82,7 @@ def upload(
         place = "a sync's source" if library.sources[0].place == SYNCED else library.sources[0].place
         raise InputError(f"The documents come from {place}, which is only read. Put the file there instead.")
     names = {upload.name for upload in library.store.uploads()}
+    twins = Twins(library.shelf(viewer).files if names and kinship == "ask" else ())
     archive = safe_name(document.name) if document.name.lower().endswith(".zip") and not replacing else ""
     try:
         for member in unpack(document) if archive else [Member(document.name, document.content)]:
@@ -65,7 +91,7 @@ def upload(
                 yield Receipt(name, False, problem, archive=archive)
             else:
                 arrival = Arrival(Document(name, member.content), archive, hr_only)
-                yield replace(take(library, viewer, arrival, names, kinship, replacing), archive=archive)
+                yield replace(take(library, viewer, arrival, names, kinship, replacing, twins), archive=archive)
     except UnreadableDocument as error:
         yield Receipt(document.name, False, str(error))
 
@@ -78,7 +104,13 @@ def safe_name(name: str) -> str:
 
 
 def take(
-    library: Library, viewer: Viewer, arrival: Arrival, names: set[str], kinship: Kinship, replacing: str = ""
+    library: Library,
+    viewer: Viewer,
+    arrival: Arrival,
+    names: set[str],
+    kinship: Kinship,
+    replacing: str = "",
+    twins: Twins | None = None,
 ) -> Receipt:
     """`names` are those in use, and gain this one. Raises UnreadableDocument when there is no room for more."""
     name, content = arrival.document.name, arrival.document.content
@@ -96,15 +128,35 @@ def take(
         return Receipt(name, False, new.message + (" The old version stays in use." if old else ""))
     if old and (old.name, old.id) == (name, new.id):
         return _unchanged(library, viewer, old, arrival.hr_only)
-    if old and kinship == "ask":
-        library.readings.forget({new.id} - {each.id for each in old.versions})  # it may never be added
-        return Receipt(name, False, waiting=arrival)
+    if kinship == "ask" and (twin := old.name if old else _twin(new, names, twins)):
+        library.readings.forget({new.id} - {each.id for each in (old.versions if old else ())})  # it may never be added
+        waiting = Removal(
+            name=name, kind="upload", twin=twin, archive=arrival.archive, hr_only=arrival.hr_only, is_waiting=True
+        )
+        library.store.keep_waiting(viewer, waiting, content)
+        return waiting_receipt(waiting)
+    if old and old.id == new.id and PurePosixPath(old.name).suffix.lower() == PurePosixPath(name).suffix.lower():
+        _unchanged(library, viewer, old, arrival.hr_only)
+        library.store.rename(viewer, old.name, name)
+        return Receipt(name, True, f"It was already here as {old.name}, so only its name has changed.")
     filed = None
     if old:
         filed = as_correction(new, old.versions) if kinship == "correction" else as_version(new, old)
     upload_id = library.store.add(viewer, name, content, replacing, arrival.hr_only, filed)
     names.add(name)
     return Receipt(name, True, new.message, upload_id)
+
+
+def _twin(new: PolicyFile, names: set[str], twins: Twins | None) -> str:
+    """Within one ZIP, only a name in another case counts, as each office's folder may have its own "Leave"."""
+    folded = new.name.casefold()
+    return next((name for name in names if name.casefold() == folded), twins.of(new) if twins else "")
+
+
+def _folded_path(name: str) -> list[str]:
+    """Its folders and its stem, without case, spacing or punctuation."""
+    parts = PurePosixPath(name).with_suffix("").parts
+    return ["".join(c for c in part.casefold() if unicodedata.category(c)[0] not in "PZ") for part in parts]
 
 
 def _unchanged(library: Library, viewer: Viewer, file: PolicyFile, hr_only: bool) -> Receipt:

@@ -1,43 +1,46 @@
-"""When each version of an upload was the one in use."""
+"""When each version of a document is in force, worked out from the dates as they now stand."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from itertools import pairwise
 
 from agent import clock
 from agent.handbook.files import PolicyFile
-from agent.store.document_store import FileOptions
+from agent.store.document_store import SHARED, FileOptions
+
+_NOT_YET_STORED = datetime.max.replace(tzinfo=UTC)
 
 
 def in_succession(versions: Sequence[PolicyFile]) -> PolicyFile:
-    """The newest version, which holds the earlier ones. `versions` are in the order of upload, but the newest last."""
+    """Return the last of `versions`, which is the stored latest, holding the others. Each gets its period."""
     if len(versions) == 1:
         return versions[0]
-    ordered = _in_order(versions)
-    corrected = {upload_id for each in ordered for upload_id in each.options.corrects}
+    arrived = sorted(versions, key=lambda each: each.entry.arrived or _NOT_YET_STORED)
+    corrected = {upload_id for each in versions for upload_id in each.options.corrects}
+    ordered, doubts = _in_order(arrived, corrected)
     standing = [each for each in ordered if each.entry.upload_id not in corrected]
     starts = [_start(_as_first_uploaded(new, ordered), old) for old, new in pairwise(standing)]
-    # Whom the file applies to is chosen once, for all its versions.
-    shared = {"label": ordered[-1].options.label, "searched": ordered[-1].options.searched}
+    shared = {name: getattr(versions[-1].options, name) for name in SHARED}
 
     def placed(version: PolicyFile) -> PolicyFile:
         options = version.options.model_copy(update=shared)
-        if version not in standing:
+        if version.entry.upload_id in corrected:
             return replace(version, options=options, corrected=True)
+        if version in doubts:
+            return replace(version, options=options, doubt=doubts[version])
         i = standing.index(version)
         until = min(starts[i:]) - timedelta(days=1) if starts[i:] else None
-        return replace(version, options=options, since=starts[i - 1] if i else None, until=until)
+        return replace(version, options=options, since=starts[i - 1] if i else None, until=until, turn=i)
 
-    newest, *earlier = map(placed, reversed(ordered))
-    return replace(newest, earlier=earlier)
+    others = [each for each in (*reversed(ordered), *doubts) if each is not versions[-1]]
+    return replace(placed(versions[-1]), earlier=list(map(placed, others)))
 
 
 def as_version(new: PolicyFile, file: PolicyFile) -> FileOptions:
-    """How a new version of the file is filed: by its date, if that is before another version's."""
-    day = new.effective or new.expires
-    later = day and any(each.effective and each.effective > day for each in file.versions if each.answers)
-    return FileOptions(older_edition=bool(later))
+    """How a new version is stored: it gives the document its name only if it is the last in force."""
+    trial = in_succession([*file.versions, new])
+    return FileOptions(older_edition=trial.last is not trial)
 
 
 def as_correction(new: PolicyFile, versions: Sequence[PolicyFile]) -> FileOptions:
@@ -52,14 +55,52 @@ def as_correction(new: PolicyFile, versions: Sequence[PolicyFile]) -> FileOption
     )
 
 
-def _in_order(versions: Sequence[PolicyFile]) -> list[PolicyFile]:
-    *earlier, newest = versions
-    ordered = [each for each in earlier if not each.options.older_edition]
-    for edition in (each for each in earlier if each.options.older_edition):
-        day = edition.effective or edition.expires or date.min
-        later = (i for i, each in enumerate(ordered) if each.effective and each.effective > day)
-        ordered.insert(next(later, len(ordered)), edition)
-    return [*ordered, newest]
+def _in_order(arrived: Sequence[PolicyFile], corrected: set[str]) -> tuple[list[PolicyFile], dict[PolicyFile, str]]:
+    """Order the versions by their dates, and else by their arrival. Set apart, with why, those that HR must place."""
+    ordered: list[PolicyFile] = []
+    doubts: dict[PolicyFile, str] = {}
+    for new in arrived:
+        standing = [each for each in ordered if each.entry.upload_id not in corrected]
+        day, original = new.effective or new.expires, _as_first_uploaded(new, ordered)
+        later = next((each for each in standing if day and each.effective and each.effective > day), None)
+        if original is not new:
+            ordered.insert(ordered.index(original) + 1, new)
+        elif later:
+            ordered.insert(ordered.index(later), new)
+        elif not standing or new.options.corrects or new.entry.upload_id in corrected:
+            ordered.append(new)
+        elif new.options.placed == "older" and new.effective and not standing[-1].effective:
+            ordered.insert(ordered.index(standing[-1]), new)
+        elif new.options.placed != "newest" and (doubt := _doubt(new, standing[-1], len(standing) > 1)):
+            doubts[new] = doubt
+        else:
+            ordered.append(new)
+    return ordered, doubts
+
+
+def _doubt(new: PolicyFile, old: PolicyFile, old_took_over: bool) -> str:
+    """Say why the version that came later may be the older of the two. Empty if nothing suggests that."""
+    old_arrived = old.entry.uploaded or clock.today()
+    if new.effective and (old.effective or new.effective >= old_arrived):
+        return ""
+    own_days, old_days = new.mentioned, {day for day in old.mentioned if day <= old_arrived}
+    if new.effective:
+        is_by_hr = not _states_its_date(new)
+        if old_took_over or max(old_days - own_days, default=date.min) > new.effective or (is_by_hr and own_days):
+            return "The version in use has no effective date to compare with this one's."
+        return ""
+    if problem := next((each.problem for each in new.dates if each.kind == "effective" and not each.is_of_a_part), ""):
+        return f"Its effective date is unclear. {problem}"
+    if _states_its_date(old):
+        return "It has no effective date, though the version in use has one."
+    known = old.effective or max(old_days, default=old_arrived)
+    if min(own_days - old.mentioned, default=date.max) < known:
+        return "It has no effective date, and its name or text gives a date from before the version in use."
+    return ""
+
+
+def _states_its_date(version: PolicyFile) -> bool:
+    return any(each.kind == "effective" and each.day and not each.is_of_a_part for each in version.stated)
 
 
 def _as_first_uploaded(version: PolicyFile, ordered: Sequence[PolicyFile]) -> PolicyFile:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-# "London office" is also named by "London".
-_COMMON_NOUNS = ("office", "branch", "site", "campus", "team", "staff", "employees", "สำนักงาน", "สาขา")
+from agent.language.labels import name_and_noun
+
 # What stands before a name, when it is the writer's own. "Can I work in…" and "if I am in…" state nothing.
 _OWN = re.compile(
     r"""(?:
@@ -67,12 +67,7 @@ def _within(one: re.Match[str], other: re.Match[str]) -> bool:
 
 
 def _naming(label: str) -> re.Pattern[str]:
-    name, noun = label, ""
-    for common in _COMMON_NOUNS:
-        if label.lower().endswith(f" {common}"):
-            name, noun = label[: -len(common)].strip(), common
-        elif not common.isascii():
-            name = name.removeprefix(common).strip() or name
+    name, noun = name_and_noun(label)
     spelt = r"[\s-]*".join(map(re.escape, name.replace("-", " ").split() or [name]))
     if name.isupper() and len(name) <= len("US"):  # which is not "us", unless a place is meant
         spelt = rf"(?:(?-i:{spelt})|(?<=in the ){spelt})"

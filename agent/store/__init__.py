@@ -3,7 +3,7 @@
 from agent.store.account_store import Holder
 from agent.store.approved_store import ApprovedAnswer
 from agent.store.audit import AuditEntry
-from agent.store.document_store import ChosenDates
+from agent.store.document_store import DAYS_KEPT, ChosenDates, Removal
 from agent.store.filters import RunFilter
 from agent.store.inbox_store import InboxItem
 from agent.store.insight_store import TIME_BANDS_MS
@@ -15,6 +15,7 @@ from agent.store.token_store import Role
 
 __all__ = [
     "CAUSES",
+    "DAYS_KEPT",
     "HEARTBEAT_SECONDS",
     "TIME_BANDS_MS",
     "ApprovedAnswer",
@@ -23,6 +24,7 @@ __all__ = [
     "EvalQuestion",
     "Holder",
     "InboxItem",
+    "Removal",
     "Review",
     "Role",
     "RunFilter",

@@ -1,12 +1,13 @@
-"""Uploaded documents, and what HR has chosen for each file."""
+"""The stored documents with their versions, what HR has chosen for each, and what HR has removed."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from datetime import UTC, date, datetime, timedelta
 from itertools import chain, count
 from pathlib import PurePosixPath
+from typing import Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from agent.errors import InputError
@@ -15,11 +16,16 @@ from agent.records import new_id, now
 from agent.store import audit
 from agent.store.database import Database, upsert
 from agent.store.rows import stored_time
-from agent.store.tables import document_table, option_table
+from agent.store.tables import content_table, document_table, option_table, removal_table, version_table
 from agent.viewer import Viewer
 
 UPLOADS, SYNCED = "uploads", "synced"
-VERSION = "version:"  # with an upload's id, the place that keeps the name and options it had when it was replaced
+REMOVED = "removed:"  # with a removal's id, the place of what was removed
+DAYS_KEPT = 30
+HELD = {"held": True, "hr_only": True, "searched": False}
+FREE = {name: not value for name, value in HELD.items()}
+# These hold for a document as a whole. The other options belong to one version.
+SHARED = ("label", "searched", "kept_despite", "ended_by", "amends", "held", "like", "offered_label")
 OPTION_NAMES = {
     "searched": "use in search",
     "hr_only": "HR only",
@@ -27,7 +33,10 @@ OPTION_NAMES = {
     "dates": "dates",
     "corrects": "correction",
     "older_edition": "older edition",
+    "placed": "order of versions",
     "kept_despite": "kept in force",
+    "ended_by": "replaced by another",
+    "amends": "amendment",
     "held": "held for review",
 }
 CHANGED = "{} has changed since this page was drawn, so nothing was done. Look at it again."
@@ -54,9 +63,14 @@ class FileOptions(BaseModel):
     label: str = ""  # whom the file applies to
     dates: tuple[ChosenDates, ...] = ()
     corrects: tuple[str, ...] = ()  # the ids of the versions for whose days it answers
-    older_edition: bool = False  # its place among the versions goes by its date, and not by when it was uploaded
-    kept_despite: tuple[str, ...] = ()  # other files' sentences that would end it
-    held: bool = False  # a sync brought it, and until HR has looked it is for HR only and is not searched
+    older_edition: bool = False  # it was not the latest version when it was uploaded
+    placed: Literal["", "newest", "older"] = ""  # HR's word, where the dates do not show its turn
+    kept_despite: tuple[str, ...] = ()  # other files' sentences that would end it, which HR has refused
+    ended_by: tuple[str, ...] = ()  # and those that HR has confirmed
+    amends: bool | None = None  # HR's word on a file that reads as an amendment
+    held: bool = False  # until HR has looked, it is for HR only and is not searched
+    like: str = ""  # the marked file for whose sake it was held
+    offered_label: str = ""  # and that file's label
 
 
 @dataclass(frozen=True)
@@ -64,6 +78,32 @@ class Upload:
     id: str
     name: str
     uploaded_at: datetime
+
+
+@dataclass(frozen=True)
+class KnownContent:
+    """One content that a document has had."""
+
+    place: str
+    document: str
+    name: str
+    content_id: str
+    is_present: bool = True
+
+
+class Removal(BaseModel, frozen=True):
+    """A document or version that can still be brought back. Stored as JSON, so a new field needs a default."""
+
+    id: str = Field(default_factory=new_id)
+    removed_at: datetime = Field(default_factory=lambda: now())
+    name: str
+    kind: Literal["document", "version", "upload"]  # an upload was never added
+    place: str = UPLOADS
+    beside: tuple[str, ...] = ()  # a version's fellows, by which its document is found under any name
+    twin: str = ""  # the document that an upload may be a version of
+    archive: str = ""
+    hr_only: bool = False
+    is_waiting: bool = False  # for HR's answer
 
 
 class DocumentStore:
@@ -89,151 +129,352 @@ class DocumentStore:
         hr_only: bool = False,
         filed: FileOptions | None = None,
     ) -> str:
-        """The file with this name, or the one named by `replacing`, becomes an earlier version and keeps its dates.
+        """Add a document, or a version of the one with this name or named by `replacing`. Return the upload's id.
 
-        `filed` is how the new version stands to the others: an older edition joins the earlier ones. Gives its id.
+        `filed` is how the new version stands to the others: an older edition does not give the document its name.
         """
         viewer.require_hr()
         old_name, filed = replacing or name, filed or FileOptions()
-        versions = [upload for upload in self.uploads() if upload.name == old_name]
-        earlier = self.earlier_versions() if len(versions) > 1 else {}
-        old = next((upload for upload in reversed(versions) if upload.id not in earlier), None)
-        # After the other versions, even if the machine that saved one has its clock ahead.
-        moment = max([now(), *(upload.uploaded_at + timedelta(microseconds=1) for upload in versions)])
-        upload_id = new_id()
-        row = {"id": upload_id, "name": name, "uploaded_at": stored_time(moment), "content": content}
-        options = self.options(UPLOADS).get(old_name, FileOptions())
-        kept = with_choices(filed, options, hr_only)
         with self._database.transaction() as connection:
-            if old and filed.older_edition:
-                connection.execute(insert(document_table), row | {"name": old_name})
-                write_options(connection, VERSION + upload_id, name, kept)
-            else:
-                _rename(connection, old_name, name)
-                connection.execute(insert(document_table), row)
-                if old:
-                    write_options(connection, VERSION + old.id, old_name, options)
-                if old or hr_only:
-                    write_options(connection, UPLOADS, name, kept)
+            lock(connection)
+            is_known = bool(_latest(connection, UPLOADS, old_name))
+            own = filed.model_copy(update={"hr_only": hr_only})
+            upload_id = add_version(connection, UPLOADS, old_name, name, content, own)
+            if not (is_known and filed.older_edition):
+                make_latest(connection, UPLOADS, old_name, upload_id)
             action = "added an earlier version" if filed.older_edition else "replaced a document"
             action = "corrected a document" if filed.corrects else action
-            audit.record(connection, viewer, action if old else "uploaded a document", name)
+            audit.record(connection, viewer, action if is_known else "uploaded a document", name)
         return upload_id
+
+    def rename(self, viewer: Viewer, name: str, new_name: str) -> None:
+        viewer.require_hr()
+        with self._database.transaction() as connection:
+            lock(connection)
+            if _latest(connection, UPLOADS, new_name) or not _latest(connection, UPLOADS, name):
+                raise InputError(CHANGED.format(name))
+            _move(connection, UPLOADS, name, UPLOADS, new_name)
+            audit.record(connection, viewer, "renamed a document", new_name)
+
+    def name_after(self, viewer: Viewer, upload_id: str) -> None:
+        """Make this upload its document's latest version, whose name the document takes."""
+        viewer.require_hr()
+        with self._database.transaction() as connection:
+            lock(connection)
+            if (found := _document_of(connection, [upload_id])) and found[0] == UPLOADS:
+                make_latest(connection, *found, upload_id)
 
     def remove(self, viewer: Viewer, name: str, seen: Collection[str] | None = None) -> None:
         """With all its versions, which must be those `seen`. A second time, it does nothing."""
         viewer.require_hr()
-        column = document_table.c
         with self._database.transaction() as connection:
-            removed = set(connection.scalars(delete(document_table).where(_uploaded_as(name)).returning(column.id)))
-            left = seen and connection.scalar(select(column.id).where(column.id.in_(seen)).limit(1))
-            if left or (seen is not None and removed - set(seen)):
+            lock(connection)
+            ids = _version_ids(connection, UPLOADS, name)
+            if seen is not None and (ids - set(seen) or _document_of(connection, set(seen) - ids)):
                 raise InputError(CHANGED.format(name))
-            if removed:
-                connection.execute(delete(option_table).where(option_table.c.place.in_([VERSION + i for i in removed])))
-                _forget_options(connection, UPLOADS, name)
+            if ids:
+                _move(connection, UPLOADS, name, _note(connection, Removal(name=name, kind="document")), name)
                 audit.record(connection, viewer, "removed a document", name)
 
     def remove_version(self, viewer: Viewer, upload_id: str) -> None:
-        """Only while it is an earlier version."""
+        """Only while it is not the latest."""
         viewer.require_hr()
         with self._database.transaction() as connection:
-            if name := _delete_upload(connection, upload_id):
-                if not (was := _take_options(connection, VERSION + upload_id)):
-                    raise InputError(CHANGED.format(name))
-                audit.record(connection, viewer, "removed an earlier version", was[0])
+            lock(connection)
+            if found := _document_of(connection, [upload_id]):
+                if _latest(connection, *found) == upload_id:
+                    raise InputError(CHANGED.format(found[1]))
+                name = _set_aside(connection, *found, upload_id)
+                audit.record(connection, viewer, "removed an earlier version", name)
 
     def undo(self, viewer: Viewer, upload_id: str, seen: Sequence[str]) -> str:
-        """Delete one upload of a file whose versions are those `seen`, newest first. Gives the file's name, if any."""
+        """Remove one upload of a file whose versions are those `seen`, newest first. Gives the file's name, if any."""
         viewer.require_hr()
-        others, column = [each for each in seen if each != upload_id], document_table.c
+        others = [each for each in seen if each != upload_id]
         with self._database.transaction() as connection:
-            if not (name := _delete_upload(connection, upload_id)):
+            lock(connection)
+            if not (found := _document_of(connection, [upload_id])):
                 return ""
-            if set(connection.scalars(select(column.id).where(_uploaded_as(name)))) != set(others):
+            place, name = found
+            if place != UPLOADS or _version_ids(connection, place, name) != {upload_id, *others}:
                 raise InputError(CHANGED.format(name))
-            earlier = _take_options(connection, VERSION + upload_id)
-            audit.record(connection, viewer, "undid an upload", earlier[0] if earlier else name)
-            if earlier:
-                return name
-            _, choices = _take_options(connection, UPLOADS, name) or (name, FileOptions())
             if not others:
+                _move(connection, place, name, _note(connection, Removal(name=name, kind="document")), name)
+                audit.record(connection, viewer, "undid an upload", name)
                 return ""
-            old_name, options = _take_options(connection, VERSION + others[0]) or (name, FileOptions())
-            old_name = free_name(
-                old_name, set(connection.scalars(select(column.name).filter_by(place=UPLOADS))) - {name}
-            )
-            _rename(connection, name, old_name)
-            write_options(connection, UPLOADS, old_name, with_choices(options, choices, options.hr_only))
-            return old_name
+            if _latest(connection, place, name) == upload_id:
+                name = make_latest(connection, place, name, others[0])
+            audit.record(connection, viewer, "undid an upload", _set_aside(connection, place, name, upload_id))
+            return name
+
+    def keep_waiting(self, viewer: Viewer, upload: Removal, content: bytes) -> None:
+        """Keep an upload until HR says what it is."""
+        viewer.require_hr()
+        with self._database.transaction() as connection:
+            row = {"id": upload.id, "name": upload.name, "uploaded_at": stored_time(now()), "content": content}
+            connection.execute(insert(document_table), row | {"place": _note(connection, upload)})
+
+    def removals(self, viewer: Viewer) -> list[Removal]:
+        """Oldest first, with the uploads that wait."""
+        viewer.require_hr()
+        column = removal_table.c
+        rows = self._database.read(select(column.record).where(~_is_expired()).order_by(column.removed_at, column.id))
+        return [Removal.model_validate_json(row.record) for row in rows]
+
+    def set_waiting(self, viewer: Viewer, removal_id: str, is_waiting: bool) -> Removal | None:
+        """Ask about an upload again, or no longer. None if someone else has done so."""
+        viewer.require_hr()
+        with self._database.transaction() as connection:
+            lock(connection)
+            upload = _take_removal(connection, removal_id)
+            if upload and upload.is_waiting != is_waiting:
+                _note(connection, upload.model_copy(update={"is_waiting": is_waiting, "removed_at": now()}))
+                return upload
+            if upload:
+                _note(connection, upload)
+            return None
+
+    def discard(self, removal_id: str) -> None:
+        """Delete for good what was removed, or the waiting copy of an upload that has been added."""
+        with self._database.transaction() as connection:
+            _take_removal(connection, removal_id)
+            connection.execute(delete(document_table).filter_by(place=REMOVED + removal_id))
+
+    def restore(self, viewer: Viewer, removal_id: str) -> None:
+        """Bring back a document or a version, with its marks and dates. A second time, it does nothing."""
+        viewer.require_hr()
+        with self._database.transaction() as connection:
+            lock(connection)
+            if not (removal := _take_removal(connection, removal_id)):
+                return
+            kept_at, place = REMOVED + removal.id, removal.place
+            if removal.kind == "document":
+                _move(connection, kept_at, removal.name, place, free_name(removal.name, _names(connection, place)))
+            elif found := _document_of(connection, removal.beside):
+                connection.execute(update(document_table).filter_by(place=kept_at).values(name=found[1], place=place))
+            else:
+                raise InputError(f"{removal.name} is a version of a document that is gone too. Restore that first.")
+            audit.record(connection, viewer, f"restored a {removal.kind}", removal.name)
+
+    def purge(self) -> None:
+        """Delete for good what was removed over DAYS_KEPT ago. Its marks stay, as past runs may cite it."""
+        for row in self._database.read(select(removal_table.c.id).where(_is_expired())):
+            self.discard(row.id)
 
     def earlier_versions(self) -> dict[str, tuple[str, FileOptions]]:
-        """Upload's id -> its own name, which tells its format, and its options."""
-        rows = self._database.read(select(option_table).where(option_table.c.place.startswith(VERSION)))
-        return {
-            row.place.removeprefix(VERSION): (row.name, FileOptions.model_validate_json(row.options)) for row in rows
-        }
+        """Upload's id -> its own name, which tells its format, and its options. The latest ones are not among them."""
+        kept = ~document_table.c.place.startswith(REMOVED)
+        rows = self._database.read(select(version_table).join(document_table).where(kept))
+        return {row.id: (row.name, FileOptions.model_validate_json(row.options)) for row in rows}
 
     def options(self, place: str) -> dict[str, FileOptions]:
         rows = self._database.read(select(option_table).where(option_table.c.place == storable(place)))
         return {row.name: FileOptions.model_validate_json(row.options) for row in rows}
 
+    def all_options(self) -> dict[tuple[str, str], FileOptions]:
+        """By place and name, removed documents included."""
+        rows = self._database.read(select(option_table))
+        return {(row.place, row.name): FileOptions.model_validate_json(row.options) for row in rows}
+
     def change_options(self, viewer: Viewer, place: str, name: str, **changes: object) -> None:
         """The others stay as they are stored."""
-        self.set_options(viewer, place, name, self.options(place).get(name, FileOptions()).model_copy(update=changes))
+        viewer.require_hr()
+        with self._database.transaction() as connection:
+            lock(connection)
+            before = read_options(connection, storable(place), name)
+            write_options(connection, storable(place), name, _changed(connection, viewer, name, before, changes))
 
     def set_options(self, viewer: Viewer, place: str, name: str, options: FileOptions) -> None:
+        self.change_options(viewer, place, name, **dict(options))
+
+    def change_version(self, viewer: Viewer, upload_id: str, **changes: object) -> None:
+        """Change the options of a version that is not the latest."""
         viewer.require_hr()
-        before = self.options(place).get(name, FileOptions())
-        changed = ", ".join(OPTION_NAMES[option] for option, value in options if value != getattr(before, option))
         with self._database.transaction() as connection:
-            if changed:
-                audit.record(connection, viewer, f"changed a document ({changed})", name)
-            write_options(connection, storable(place), name, options)
+            lock(connection)
+            if not (row := connection.execute(select(version_table).filter_by(id=upload_id)).first()):
+                raise InputError(CHANGED.format("The document"))
+            after = _changed(connection, viewer, row.name, FileOptions.model_validate_json(row.options), changes)
+            connection.execute(update(version_table).filter_by(id=upload_id).values(options=after.model_dump_json()))
+
+    def contents(self) -> list[KnownContent]:
+        columns = content_table.c["place", "document", "name", "content_id", "is_present"]
+        return [KnownContent(*row) for row in self._database.read(select(*columns))]
+
+    def sketches(self, place: str, document: str) -> dict[str, str]:
+        """The sketch of each content that a document has had, by its id."""
+        query = select(*content_table.c["content_id", "sketch"]).filter_by(place=place, document=document)
+        return {row.content_id: row.sketch for row in self._database.read(query)}
+
+    def record(
+        self,
+        place: str,
+        new: Mapping[KnownContent, str],
+        gone: Sequence[KnownContent],
+        renamed: Mapping[str, str],
+        options: Mapping[str, FileOptions],
+    ) -> None:
+        """Save one look at a place: the contents that came, with their sketches, or went; renames; and holds."""
+        with self._database.transaction() as connection:
+            lock(connection)
+            for content in gone:
+                its_row = update(content_table).filter_by(**asdict(content))
+                connection.execute(its_row.values(is_present=False))
+            for old_name, name in renamed.items():
+                move_contents(connection, place, old_name, place, name)
+            _add_contents(connection, (asdict(content) | {"sketch": sketch} for content, sketch in new.items()))
+            for name, each in options.items():
+                write_options(connection, place, name, each)
 
 
 def free_name(name: str, taken: Collection[str], hint: str = "") -> str:
     """The name or, if that is taken, one like "Holidays (hint).docx" or "Holidays (2).docx"."""
-    path = PurePosixPath(name)
+    path, folded = PurePosixPath(name), {each.casefold() for each in taken}
     marked = (str(path.with_stem(f"{path.stem} ({mark})")) for mark in chain([hint], map(str, count(2))) if mark)
-    return next(each for each in chain([name], marked) if each not in taken)
+    return next(each for each in chain([name], marked) if each.casefold() not in folded)
 
 
-def with_choices(version: FileOptions, file: FileOptions, hr_only: bool) -> FileOptions:
+def with_choices(version: FileOptions, file: FileOptions) -> FileOptions:
     """A version's own options, with what HR chose for the file as a whole."""
-    choices = {name: getattr(file, name) for name in ("label", "searched", "kept_despite", "held")}
-    return version.model_copy(update=choices | {"hr_only": hr_only or file.hr_only})
+    choices = {name: getattr(file, name) for name in SHARED}
+    return version.model_copy(update=choices | {"hr_only": version.hr_only or file.hr_only})
 
 
-def _uploaded_as(name: str) -> ColumnElement[bool]:
-    return (document_table.c.place == UPLOADS) & (document_table.c.name == name)
+def lock(connection: Connection) -> None:
+    """Make changes to the documents take turns, as each reads before it writes."""
+    if connection.dialect.name == "sqlite":
+        connection.execute(delete(removal_table).filter_by(id=""))  # any write takes SQLite's lock
+    else:
+        connection.exec_driver_sql("LOCK TABLE document_removals IN EXCLUSIVE MODE")
 
 
-def _rename(connection: Connection, name: str, new_name: str) -> None:
-    if name != new_name:
-        connection.execute(update(document_table).where(_uploaded_as(name)).values(name=new_name))
-        _forget_options(connection, UPLOADS, name)
+def add_version(
+    connection: Connection, place: str, document: str, name: str, content: bytes, options: FileOptions
+) -> str:
+    """Store a version that is not yet the document's latest, and return its id."""
+    times = connection.scalars(select(document_table.c.uploaded_at).where(_stored_as(place, document)))
+    # After the other versions, even if the machine that saved one has its clock ahead.
+    moment = max([stored_time(now()), *(each + timedelta(microseconds=1) for each in times)])
+    row = {"id": (upload_id := new_id()), "place": place, "name": document, "uploaded_at": moment, "content": content}
+    connection.execute(insert(document_table), row)
+    _write_version(connection, upload_id, name, with_choices(options, _unheld(connection, place, document)))
+    return upload_id
 
 
-def _delete_upload(connection: Connection, upload_id: str) -> str | None:
-    """Its file's name, unless it was gone already."""
-    column = document_table.c
-    return connection.scalar(delete(document_table).where(column.id == upload_id).returning(column.name))
+def make_latest(connection: Connection, place: str, document: str, upload_id: str) -> str:
+    """Let a version take the latest one's place, and return the document's name afterwards."""
+    latest, choices = _latest(connection, place, document), read_options(connection, place, document)
+    row = connection.execute(delete(version_table).filter_by(id=upload_id).returning(version_table)).first()
+    if not row:
+        return document
+    if latest:
+        _write_version(connection, latest, document, _unheld(connection, place, document))
+    name = document
+    if place == UPLOADS and row.name != document:  # a synced file has the name that its source gives it
+        name = free_name(row.name, _names(connection, place) - {document})
+        _move(connection, place, document, place, name)
+    options = with_choices(FileOptions.model_validate_json(row.options), choices)
+    if latest or options != FileOptions():
+        write_options(connection, place, name, options)
+    return name
 
 
-def _take_options(connection: Connection, place: str, name: str = "") -> tuple[str, FileOptions] | None:
-    """Delete a row, and give the name and options that it held."""
-    column = option_table.c
-    taking = delete(option_table).where(column.place == place, *([column.name == name] if name else []))
-    rows = connection.execute(taking.returning(column.name, column.options)).all()
-    return (rows[0].name, FileOptions.model_validate_json(rows[0].options)) if rows else None
+def move_contents(connection: Connection, place: str, name: str, new_place: str, new_name: str) -> None:
+    taking = delete(content_table).filter_by(place=place, document=name).returning(content_table)
+    rows = connection.execute(taking).mappings().all()
+    _add_contents(connection, ({**row, "place": new_place, "document": new_name} for row in rows))
 
 
-def _forget_options(connection: Connection, place: str, name: str) -> None:
-    connection.execute(delete(option_table).where(option_table.c.place == place, option_table.c.name == name))
+def read_options(connection: Connection, place: str, name: str) -> FileOptions:
+    stored = connection.scalar(select(option_table.c.options).filter_by(place=place, name=name))
+    return FileOptions.model_validate_json(stored or "{}")
 
 
 def write_options(connection: Connection, place: str, name: str, options: FileOptions) -> None:
     chosen = {"options": options.model_dump_json()}
     adding = upsert(connection, option_table).values(place=place, name=name, **chosen)
     connection.execute(adding.on_conflict_do_update(index_elements=["place", "name"], set_=chosen))
+
+
+def _stored_as(place: str, name: str) -> ColumnElement[bool]:
+    return (document_table.c.place == place) & (document_table.c.name == name)
+
+
+def _names(connection: Connection, place: str) -> set[str]:
+    return set(connection.scalars(select(document_table.c.name).filter_by(place=place)))
+
+
+def _version_ids(connection: Connection, place: str, name: str) -> set[str]:
+    return set(connection.scalars(select(document_table.c.id).where(_stored_as(place, name))))
+
+
+def _latest(connection: Connection, place: str, name: str) -> str | None:
+    query = select(document_table.c.id).outerjoin(version_table).where(_stored_as(place, name))
+    return connection.scalar(query.where(version_table.c.id.is_(None)).order_by(document_table.c.uploaded_at.desc()))
+
+
+def _document_of(connection: Connection, upload_ids: Collection[str]) -> tuple[str, str] | None:
+    """The place and name of the document in use that has any of these versions."""
+    column = document_table.c
+    query = select(column.place, column.name).where(column.id.in_(upload_ids), column.place.in_([UPLOADS, SYNCED]))
+    row = connection.execute(query).first()
+    return (row.place, row.name) if row else None
+
+
+def _unheld(connection: Connection, place: str, name: str) -> FileOptions:
+    """A hold is on the whole document, and ends for all its versions at once."""
+    options = read_options(connection, place, name)
+    return options.model_copy(update=FREE if options.held else {})
+
+
+def _write_version(connection: Connection, upload_id: str, name: str, options: FileOptions) -> None:
+    connection.execute(insert(version_table), {"id": upload_id, "name": name, "options": options.model_dump_json()})
+
+
+def _changed(
+    connection: Connection, viewer: Viewer, name: str, before: FileOptions, changes: Mapping[str, object]
+) -> FileOptions:
+    after = before.model_copy(update=changes)
+    if changed := [said for option, said in OPTION_NAMES.items() if getattr(after, option) != getattr(before, option)]:
+        audit.record(connection, viewer, f"changed a document ({', '.join(changed)})", name)
+    return after
+
+
+def _move(connection: Connection, place: str, name: str, new_place: str, new_name: str) -> None:
+    """A document's versions, options and known contents go together."""
+    connection.execute(update(document_table).where(_stored_as(place, name)).values(place=new_place, name=new_name))
+    connection.execute(delete(option_table).filter_by(place=new_place, name=new_name))
+    connection.execute(update(option_table).filter_by(place=place, name=name).values(place=new_place, name=new_name))
+    move_contents(connection, place, name, new_place, new_name)
+
+
+def _add_contents(connection: Connection, rows: Iterable[Mapping[str, object]]) -> None:
+    if rows := list(rows):
+        adding = upsert(connection, content_table)
+        presence = {"is_present": adding.excluded.is_present}
+        connection.execute(adding.on_conflict_do_update(index_elements=content_table.primary_key, set_=presence), rows)
+
+
+def _set_aside(connection: Connection, place: str, document: str, upload_id: str) -> str:
+    """Remove a version that is not the latest, and return its own name."""
+    name = connection.execute(select(version_table.c.name).filter_by(id=upload_id)).scalar_one()
+    beside = tuple(sorted(_version_ids(connection, place, document) - {upload_id}))
+    kept_at = _note(connection, Removal(name=name, kind="version", place=place, beside=beside))
+    connection.execute(update(document_table).filter_by(id=upload_id).values(place=kept_at))
+    return name
+
+
+def _note(connection: Connection, removal: Removal) -> str:
+    """Record a removal, and return the place for its rows."""
+    row = {"id": removal.id, "removed_at": stored_time(removal.removed_at), "record": removal.model_dump_json()}
+    connection.execute(insert(removal_table), row)
+    return REMOVED + removal.id
+
+
+def _take_removal(connection: Connection, removal_id: str) -> Removal | None:
+    record = connection.scalar(delete(removal_table).filter_by(id=removal_id).returning(removal_table.c.record))
+    return Removal.model_validate_json(record) if record else None
+
+
+def _is_expired() -> ColumnElement[bool]:
+    return removal_table.c.removed_at < stored_time(now() - timedelta(days=DAYS_KEPT))

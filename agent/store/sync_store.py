@@ -1,26 +1,32 @@
 """The synced copy of the documents. A sync changes it in one transaction, or not at all."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Literal
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, select, update
 
-from agent.records import new_id, now
+from agent.records import now
 from agent.store import audit
 from agent.store.database import Database, upsert
-from agent.store.document_store import SYNCED, VERSION, FileOptions, with_choices, write_options
-from agent.store.rows import stored_time
-from agent.store.tables import document_table, option_table, sync_table
+from agent.store.document_store import (
+    DAYS_KEPT,
+    REMOVED,
+    SYNCED,
+    FileOptions,
+    add_version,
+    lock,
+    make_latest,
+    move_contents,
+    write_options,
+)
+from agent.store.tables import document_table, option_table, sync_table, version_table
 from agent.viewer import Viewer
 
 ChangeKind = Literal["added", "held", "changed", "renamed", "removed"]
 GONE = "gone from the source"  # the place where a removed file's versions wait, as only they hold its history
-DAYS_GONE_ARE_KEPT = 30
-HELD = {"held": True, "hr_only": True, "searched": False}
-FREE = {name: not value for name, value in HELD.items()}
 
 
 class SyncChange(BaseModel, frozen=True):
@@ -39,11 +45,11 @@ class SyncStatus(BaseModel, frozen=True):
     not_taken: dict[str, str] = {}  # the files that it could not use, each with why
     changed_at: datetime | None = None
     changes: list[SyncChange] = []  # of the last one that had any
-    closed: list[str] = []  # the ids of the contents that are for HR only, or were when they went
+    closed: list[str] = []  # ids of contents for HR only that went before documents kept their own
     gone: dict[str, datetime] = {}  # the removed files whose versions still wait, with when each went
 
     def gone_after(self, changes: Sequence[SyncChange]) -> dict[str, datetime]:
-        oldest, back = now() - timedelta(DAYS_GONE_ARE_KEPT), {each.name for each in changes}
+        oldest, back = now() - timedelta(DAYS_KEPT), {each.name for each in changes}
         waiting = {name: moment for name, moment in self.gone.items() if moment > oldest and name not in back}
         return waiting | {each.name: now() for each in changes if each.kind == "removed"}
 
@@ -52,6 +58,8 @@ class SyncStatus(BaseModel, frozen=True):
 class SyncStep:
     change: SyncChange
     content: Callable[[], bytes] = bytes
+    hold: Mapping[str, object] = field(default_factory=dict)  # the options that keep it for HR's review
+    returns_to: str = ""  # the id of the stored version that the source has again
 
 
 class SyncStore:
@@ -63,7 +71,7 @@ class SyncStore:
 
     def hr_only_names(self) -> set[str]:
         """In any place: the copy, the uploads or a folder."""
-        rows = self._database.read(select(option_table).where(~option_table.c.place.startswith(VERSION)))
+        rows = self._database.read(select(option_table))
         options = ((row.name, FileOptions.model_validate_json(row.options)) for row in rows)
         return {name for name, each in options if each.hr_only and not each.held}
 
@@ -71,6 +79,7 @@ class SyncStore:
         """False, with nothing changed, if another process has synced since `seen`."""
         viewer.require_hr()
         with self._database.transaction() as connection:
+            lock(connection)
             # Writing the row locks it, so that two syncs take turns.
             locking = upsert(connection, sync_table).values(place=SYNCED, record="{}")
             locking = locking.on_conflict_do_update(index_elements=["place"], set_={"place": SYNCED})
@@ -99,35 +108,28 @@ def _take(connection: Connection, step: SyncStep) -> None:
         return
     if kind == "renamed":
         connection.execute(update(document_table).where(versions).values(name=name))
+        move_contents(connection, SYNCED, step.change.old_name, SYNCED, name)
         is_closed = options.hr_only or _choices(connection, name).hr_only
         write_options(connection, SYNCED, name, options.model_copy(update={"hr_only": is_closed}))
         return
     connection.execute(update(document_table).filter_by(place=GONE, name=name).values(place=SYNCED))
-    newest = connection.execute(
-        select(document_table).where(versions).order_by(column.uploaded_at.desc()).limit(1)
-    ).first()
-    content = step.content()
-    if not newest or newest.content != content:
-        # After the other versions, even if the machine that saved one has its clock ahead.
-        moment = max(stored_time(now()), (newest.uploaded_at if newest else datetime.min) + timedelta(microseconds=1))
-        row = {"id": new_id(), "place": SYNCED, "name": name, "uploaded_at": moment, "content": content}
-        connection.execute(insert(document_table), row)
-        if newest:  # a hold is on the whole file, and ends for all its versions at once
-            write_options(
-                connection, VERSION + newest.id, name, options.model_copy(update=FREE if options.held else {})
-            )
-        options = with_choices(FileOptions(), options, False)
-    write_options(connection, SYNCED, name, options.model_copy(update=HELD if kind == "held" else {}))
+    write_options(connection, SYNCED, name, options)
+    latest = select(column.content).outerjoin(version_table).where(versions, version_table.c.id.is_(None))
+    if step.returns_to:
+        make_latest(connection, SYNCED, name, step.returns_to)
+    elif (content := step.content()) != (before := connection.scalar(latest)):
+        own = FileOptions(dates=options.dates if before is None else ())
+        make_latest(connection, SYNCED, name, add_version(connection, SYNCED, name, name, content, own))
+    write_options(connection, SYNCED, name, _choices(connection, name).model_copy(update=step.hold))
 
 
 def _delete_gone(connection: Connection, name: str) -> None:
-    gone = connection.scalars(delete(document_table).filter_by(place=GONE, name=name).returning(document_table.c.id))
-    connection.execute(delete(option_table).where(option_table.c.place.in_([VERSION + each for each in gone.all()])))
+    connection.execute(delete(document_table).filter_by(place=GONE, name=name))
 
 
 def _choices(connection: Connection, name: str) -> FileOptions:
     """A file that is new to the copy takes those that it had as an upload or in a folder, the stricter first."""
     column = option_table.c
-    rows = connection.execute(select(option_table).where(column.name == name, ~column.place.startswith(VERSION)))
+    rows = connection.execute(select(option_table).where(column.name == name, ~column.place.startswith(REMOVED)))
     known = {row.place: FileOptions.model_validate_json(row.options) for row in rows if row.place != "sample"}
     return known.get(SYNCED) or max(known.values(), key=lambda each: each.hr_only, default=FileOptions())

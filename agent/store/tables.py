@@ -76,6 +76,36 @@ option_table = Table(
     Column("options", Text, nullable=False),  # FileOptions as JSON
 )
 
+# Each version of a document but its latest, whose name and options are the document's own.
+version_table = Table(
+    "document_versions",
+    metadata,
+    Column("id", Text, ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("options", Text, nullable=False),  # FileOptions as JSON
+)
+
+# Every content that a document has had, wherever it is kept, so that its marks can follow it.
+content_table = Table(
+    "document_contents",
+    metadata,
+    Column("place", Text, primary_key=True),
+    Column("document", Text, primary_key=True),  # the name that its options are under
+    Column("name", Text, primary_key=True),  # the name that it was cited by
+    Column("content_id", Text, primary_key=True),
+    Column("sketch", Text, nullable=False),  # hashes, by which a file that resembles it is known
+    Column("is_present", Boolean, nullable=False),  # when its place was last looked at
+)
+
+# What HR has removed, or has yet to decide on. Its rows in the tables above have the place "removed:" and this id.
+removal_table = Table(
+    "document_removals",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("removed_at", DateTime, nullable=False),
+    Column("record", Text, nullable=False),  # Removal as JSON
+)
+
 pin_table = Table(
     "pins",
     metadata,

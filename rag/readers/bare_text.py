@@ -20,7 +20,7 @@ BareLine = tuple[str, str]  # where it stands, if the format can say, and its te
 _BODY = {
     ".docx": r"word/(?:document\d*|footnotes|endnotes|diagrams/data\d+)\.xml",
     ".xlsx": r"xl/(?:sharedStrings|worksheets/sheet\d+|drawings/drawing\d+)\.xml",
-    ".pptx": r"ppt/(?:slides/slide|diagrams/data)\d+\.xml",
+    ".pptx": r"ppt/(?:slides/slide|notesSlides/notesSlide|diagrams/data)\d+\.xml",
     ".odt": r"content\.xml",
 }
 _PARAGRAPHS = ("{*}p", "{*}h", "{*}si", "{*}is")

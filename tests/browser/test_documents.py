@@ -16,8 +16,8 @@ def test_upload_a_word_file_ask_about_it_and_open_the_citation(serve, page, tmp_
 
     page.get_by_role("button", name="Bicycles.docx").click()
     expect(page.locator(".pd-passage")).to_contain_text("9,000 baht")
-    page.get_by_label("Applies to").fill("Bangkok office")
-    page.get_by_label("Applies to").press("Enter")
+    page.get_by_role("combobox", name="Applies to").fill("Bangkok office")
+    page.get_by_text("Add: Bangkok office").click()
     expect(page.get_by_text("Bangkok office", exact=True)).to_be_visible()
 
     page.get_by_role("link", name="Ask").click()

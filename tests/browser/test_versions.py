@@ -75,6 +75,15 @@ def test_editions_a_correction_an_undo_and_a_page_that_is_out_of_date(serve, pag
         "replaced a document",
         "undid an upload",
     ]
+    other.get_by_text("Recently removed (4)").click()
+    other.get_by_role("button", name="Restore", exact=True).first.click()
+    expect(other.get_by_text("In force from 1 January 2023")).to_be_visible()
+
+    drop(other, text_file("study.md", "# Study leave\n\nIssued 6 May 2021\n\nYou get 2 days of study leave."))
+    press(other, "New version")
+    expect(other.get_by_text("1 question for you")).to_be_visible()
+    press(other, "It is the newest")
+    expect(other.get_by_text("In force today: this one")).to_be_visible()
 
 
 def test_a_batch_finishes_while_hr_is_away_and_an_original_shows_its_text(serve, page, tmp_path):
@@ -110,6 +119,7 @@ def test_hr_undoes_an_ending_in_a_folder_and_an_open_original_is_refused_once_hr
     employee.context.set_extra_http_headers({"X-Forwarded-Email": "employee@example.com"})
     employee.on("download", lambda download: downloads.append(download))
     hr.goto(f"{url}/documents")
+    press(hr, "Yes, end it on 30 April 2023")
     expect(hr.get_by_text("Ended 30 April 2023")).to_be_visible()
     press(hr, "Undo: keep it in force")
     expect(hr.get_by_text("HR keeps it in force")).to_be_visible()

@@ -1,6 +1,7 @@
 """A document's dates, with HR's corrections."""
 
 from datetime import date
+from functools import partial
 
 import streamlit as st
 
@@ -10,6 +11,7 @@ from agent.handbook import PolicyFile, Shelf, Stated
 from agent.language.dates import FIRST_DAY, LAST_DAY, period, spelt
 from agent.store import ChosenDates
 from rag.documents import HEADING_SEPARATOR
+from ui.documents.actions import attempt
 from ui.run import markup
 from ui.text import join, plain, shortened, show_error, show_html
 from ui.words import section_name
@@ -20,8 +22,10 @@ CLAUSE_SHOWN = 70  # characters
 
 
 def date_badges(file: PolicyFile) -> list[str]:
-    (first, last), today = file.period, clock.today()
+    (first, last), today = file.last.period, clock.today()
     badges = [":orange-badge[Check a date]"] if any(each.problem for each in file.dates) else []
+    if file.last is not file:
+        badges.append(":orange-badge[Another version is in use]")
     if last and last < today:
         badges.append(f":orange-badge[Ended {spelt(last)}]")
     elif first and first > today:
@@ -44,16 +48,24 @@ def show_dates(session: Session, shelf: Shelf, file: PolicyFile) -> None:
         "Set or correct a date", any(each.problem for each in file.dates), icon=":material/edit_calendar:"
     ):
         part = st.selectbox("For", _parts(file), format_func=_name, key=f"part-{file.id}")
-        _show_form(session, shelf, file, part)
+        _show_form(session, shelf, file, file, part)
 
 
-def _show_form(session: Session, shelf: Shelf, file: PolicyFile, part: DatedPart) -> None:
-    days = {each.kind: each.day for each in file.dates if _part(each) == part}
-    others = tuple(each for each in file.options.dates if _part(each) != part)
-    key = f"{file.id}-{part}-{days}"
+def show_version_dates(session: Session, shelf: Shelf, file: PolicyFile, version: PolicyFile, where: str) -> None:
+    """`where` tells apart two places on a page that offer this."""
+    with st.popover("Set its dates", icon=":material/edit_calendar:", key=f"{where}-{version.entry.upload_id}"):
+        _show_form(session, shelf, file, version, WHOLE_FILE, where)
+
+
+def _show_form(
+    session: Session, shelf: Shelf, file: PolicyFile, version: PolicyFile, part: DatedPart, where: str = ""
+) -> None:
+    days = {each.kind: each.day for each in version.dates if _part(each) == part}
+    others = tuple(each for each in version.options.dates if _part(each) != part)
+    key = f"{where}{version.entry.upload_id}{version.id}-{part}-{days}"
 
     def keep(*chosen: ChosenDates) -> None:
-        session.documents.change(shelf, file, dates=(*others, *chosen))
+        attempt(partial(session.documents.change_version, shelf, file, version, dates=(*others, *chosen)))
         st.rerun()
 
     with st.form(f"dates-{key}", border=False, enter_to_submit=False):
@@ -63,7 +75,7 @@ def _show_form(session: Session, shelf: Shelf, file: PolicyFile, part: DatedPart
         with st.container(horizontal=True):
             saved = st.form_submit_button("Save dates", type="primary")
             cleared = any(days.values()) and st.form_submit_button("Use no dates", type="tertiary")
-            undone = others != file.options.dates and st.form_submit_button("Use the file's own", type="tertiary")
+            undone = others != version.options.dates and st.form_submit_button("Use the file's own", type="tertiary")
     if saved and first and last and last < first:
         show_error("The last day is before the first, so nothing was saved. Correct one of them.")
     elif saved:

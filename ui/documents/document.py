@@ -5,11 +5,12 @@ from functools import partial
 import streamlit as st
 
 from agent.desk import Session
-from agent.handbook import PolicyFile, Shelf
+from agent.handbook import PolicyFile, Shelf, names_in
 from agent.language.dates import spelt
 from agent.records import as_source
 from ui.documents.actions import attempt, show_endings, show_remove, show_remove_version, show_undo
-from ui.documents.dates import date_badges, show_dates
+from ui.documents.dates import date_badges, show_dates, show_version_dates
+from ui.documents.review import show_review
 from ui.documents.uploads import CORRECTION, show_uploader
 from ui.paging import one_page
 from ui.run import markup
@@ -40,6 +41,8 @@ def show_document(session: Session, shelf: Shelf, file: PolicyFile) -> None:
         show_error(file.message)
     elif file.message:
         st.warning(plain(file.message), icon=":material/warning:")
+    with st.container():
+        show_review(session, shelf, file)
     show_endings(session, shelf, file)
     _show_options(session, shelf, file)
     with st.container(horizontal=True):
@@ -72,7 +75,7 @@ def show_download(session: Session, file: PolicyFile, label: str = "Download the
 
 
 def _show_earlier_versions(session: Session, shelf: Shelf, file: PolicyFile) -> None:
-    st.subheader("Earlier versions", anchor=False)
+    st.subheader("Earlier versions" if file.last is file else "Other versions", anchor=False)
     st.caption("Each answers questions about its own period.")
     corrects = bool(file.options.corrects)
     st.toggle(
@@ -88,29 +91,37 @@ def _show_earlier_versions(session: Session, shelf: Shelf, file: PolicyFile) -> 
             uploaded = f"uploaded {spelt(old.entry.uploaded)}" if old.entry.uploaded else ""
             show_html(markup.dated_line(old.name, old.tenure[0].upper() + old.tenure[1:], uploaded), width="stretch")
             show_download(session, old, "Download")
+            show_version_dates(session, shelf, file, old, "listed")
             show_remove_version(session, old)
 
 
 def _show_options(session: Session, shelf: Shelf, file: PolicyFile) -> None:
     def save(option: str) -> None:
-        value = st.session_state[f"{option}-{file.name}"]
-        change = {option: " ".join(value.split()) if option == "label" else value}
-        attempt(partial(session.documents.change, shelf, file, **change))
+        attempt(partial(session.documents.change, shelf, file, **{option: st.session_state[key(option)]}))
+
+    def save_offices() -> None:
+        offices = [name[:MAX_LABEL_CHARS] for name in st.session_state[key("label")]]
+        attempt(partial(session.documents.set_offices, shelf, file, offices))
+
+    def key(option: str) -> str:
+        """It holds the stored value, so that the control follows a change made elsewhere."""
+        return f"{option}-{file.name}-{getattr(file.options, option)}"
 
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        st.text_input(
+        st.multiselect(
             "Applies to",
-            file.options.label,
-            MAX_LABEL_CHARS,
-            f"label-{file.name}",
-            help=f"Its front matter says {plain(file.applies_to)}. Type “Everyone” for no label."
-            if file.applies_to
-            else None,
-            placeholder="Everyone. Or, for example: Bangkok office",
-            on_change=save,
-            args=["label"],
+            shelf.offices,
+            names_in(file.options.label),
+            key=key("label"),
+            help="Pick its offices or groups. To add one to the list, type its name.",
+            placeholder="Everyone",
+            accept_new_options=True,
+            on_change=save_offices,
         )
-        st.toggle("Use in search", file.options.searched, f"searched-{file.name}", on_change=save, args=["searched"])
+        st.toggle("Use in search", file.options.searched, key("searched"), on_change=save, args=["searched"])
         if session.viewer.signed_in or file.options.hr_only:
             hint = "Employees' questions never search it."
-            st.toggle("HR only", file.options.hr_only, f"hr_only-{file.name}", hint, on_change=save, args=["hr_only"])
+            st.toggle("HR only", file.options.hr_only, key("hr_only"), hint, on_change=save, args=["hr_only"])
+        if file.options.amends is not None:
+            hint = "Its dated rules take the place of older ones on the same matters."
+            st.toggle("Amends others", file.options.amends, key("amends"), hint, on_change=save, args=["amends"])

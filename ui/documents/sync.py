@@ -1,4 +1,4 @@
-"""The synced copy: when it was last in step, what changed, and the new files that wait for review."""
+"""The synced copy: when it was last in step, and what changed."""
 
 from functools import partial
 
@@ -8,7 +8,7 @@ from agent.desk import Session
 from agent.handbook import Shelf
 from agent.store import SyncStatus
 from ui import frame
-from ui.confirm import confirm, digest
+from ui.confirm import confirm
 from ui.documents.actions import attempt
 from ui.run import markup, polling
 from ui.text import count, plain, show_error, show_html, show_table
@@ -40,10 +40,7 @@ def show_sync(session: Session) -> None:
         with st.expander(plain(f"{count(len(status.changes), 'change')} on {moment(status.changed_at)}")):
             rows = ([KINDS[each.kind], each.name, each.old_name and f"was {each.old_name}"] for each in status.changes)
             show_table(["Change", "File", ""], rows)
-    st.caption(
-        "The source's own permissions are not carried over: every employee can ask about every file, "
-        "unless you mark it **HR only** here."
-    )
+    st.caption("The source's own permissions are not carried over. Here, a file is for everyone or for **HR only**.")
     holds, fixed = sync.holds_new_files(), session.settings.set_outside.get("sync_review")
     st.toggle(
         "Hold new files until I have reviewed them",
@@ -75,33 +72,16 @@ def _show_failure(session: Session, status: SyncStatus) -> None:
         confirm("They should go", warning, "Remove them", str(status.tried_at), partial(_start, session, True))
 
 
-def show_held(session: Session, shelf: Shelf) -> None:
-    if not (held := shelf.held):
-        return
-    st.subheader(f"{count(len(held), 'new file')} to review", anchor=False)
-    release = partial(session.documents.release, shelf)
-    for file in held[:MOST_SHOWN]:
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            opening = partial(st.query_params.update, file=file.name)
-            st.button(f"**{plain(file.name)}**", f"review-{file.name}", on_click=opening, type="tertiary")
-            st.space("stretch")
-            st.button("Open to everyone", f"release-{file.name}", on_click=release, args=[[file], False])
-            st.button("HR only", f"release-hr-{file.name}", on_click=release, args=[[file], True])
-    if held[1:]:
-        warning, target = "Every employee can then ask about them, and download them.", str([each.id for each in held])
-        button = f"Open {count(len(held), 'file')} to everyone"
-        confirm("Open all to everyone", warning, button, digest(target), partial(release, held, False), "lock_open")
-
-
 def tell_of_sync(session: Session, shelf: Shelf | None) -> None:
-    """On the Ask page, where HR would otherwise not learn that the copy is going stale."""
-    if not (session.viewer.is_hr and session.settings.sync_from):
+    """On the Ask page, where HR would otherwise not learn that the copy is going stale, or that something waits."""
+    if not session.viewer.is_hr:
         return
-    status = session.sync.status()
+    status = session.sync.status() if session.settings.sync_from else SyncStatus()
     notices = [
         status.error and "The last sync failed",
         status.not_taken and f"{count(len(status.not_taken), 'file')} not synced",
         shelf and shelf.held and f"{count(len(shelf.held), 'new file')} to review",
+        shelf and shelf.open_questions and f"{count(shelf.open_questions, 'question')} on the documents",
     ]
     for notice in filter(None, notices):
         st.sidebar.page_link(frame.DOCUMENTS_PAGE, label=str(notice), icon=":material/sync_problem:")

@@ -67,7 +67,7 @@ def show_receipts(session: Session, shelf: Shelf, receipts: Sequence[Receipt]) -
     notable = [each for each in settled if each.message or said.get(each.id) != ""]
     with st.container(border=True):
         if saved:
-            in_use = all(version is file for file, version in saved.values())
+            in_use = all(version is file and not file.options.held for file, version in saved.values())
             st.success(f"{count(len(saved), 'file')} saved{' and in use' if in_use else ''}.", icon=":material/check:")
         with one_page(len(notable), RECEIPTS_A_PAGE, key=settled[0].id) as wanted:
             for receipt in notable[wanted]:
@@ -104,9 +104,10 @@ def _show_questions(session: Session, shelf: Shelf, waiting: Sequence[Receipt]) 
     with st.container(border=True):
         with one_page(len(waiting), RECEIPTS_A_PAGE, key=("waiting", len(waiting))) as wanted:
             for receipt in waiting[wanted]:
-                old = shelf.file(receipt.name)
+                twin = receipt.waiting.twin if receipt.waiting else ""
+                old, here = shelf.file(twin), "a document of this name" if twin == receipt.name else twin
                 label = f", for {old.options.label}" if old and old.options.label else ""
-                question = f"{_name(receipt)} is not added yet: a document of this name is here{label}. Which is it?"
+                question = f"{_name(receipt)} is not added yet: {here} is here{label}. Which is it?"
                 st.warning(plain(question), icon=":material/help:")
                 _show_answers(session, [receipt.id])
         if len(waiting) > 1:

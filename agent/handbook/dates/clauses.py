@@ -37,6 +37,16 @@ class Clause:
 
     def replaces(self, old: "Clause") -> bool:
         """If both are on the same matter, and once this one is in force."""
+        return self.would_replace(old) and not self.challenges(old)
+
+    def challenges(self, old: "Clause") -> bool:
+        """Whether it would replace the other if HR confirmed what its document seems to say."""
+        if self.passage.document_id in old.passage.challengers:
+            return True
+        is_another = self.passage.document_id != old.passage.document_id
+        return self.passage.unconfirmed and is_another and self.would_replace(old)
+
+    def would_replace(self, old: "Clause") -> bool:
         if not self.effective:
             return False
         if old.effective:

@@ -80,6 +80,10 @@ class Stated:
     problem: str = ""
 
     @property
+    def is_of_a_part(self) -> bool:
+        return bool(self.section or self.clause)
+
+    @property
     def summary(self) -> str:
         if not self.day:
             return f"The {'effective' if self.kind == 'effective' else 'end'} date is not used. {self.problem}"

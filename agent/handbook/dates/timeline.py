@@ -16,6 +16,7 @@ from rag.tokens import terms
 SHORT = 4  # passages of a document that may be an amendment without saying so
 SHARED_WORDS = 2  # a dispute needs more than these, as a false one would alarm
 AT_ONCE = 60  # dated passages that are compared before anyone asks about them
+UNCONFIRMED = "The newer document reads as if it replaces the other, which HR has not confirmed."
 
 
 class Timeline:
@@ -50,7 +51,7 @@ class Timeline:
             return list(self._links.get(clause, ()))
 
     def disputes(self, passage: Passage) -> list[Disagreement]:
-        """Where a short document seems meant to change a rule, but its dates do not settle which holds."""
+        """Where a document seems meant to change a rule, but neither the dates nor HR have settled which holds."""
         with self._lock:
             return list(self._disputes.get(passage, ()))
 
@@ -100,10 +101,13 @@ class Timeline:
                 for found in self._changes.differing(passage):
                     one, other = sides(found)
                     self._link(one, other)
-                    if not (one.replaces(other) or other.replaces(one)) and self._is_dispute(found):
+                    is_settled = one.replaces(other) or other.replaces(one)
+                    if _is_challenge(one, other) or (not is_settled and self._is_dispute(found)):
                         self._disputes.setdefault(passage, {})[found] = None
                 for one, other in self._changes.editions(passage):
                     self._link(one, other)
+                    if _is_challenge(one, other) and one.wording != other.wording:
+                        self._disputes.setdefault(passage, {})[challenge(one, other)] = None
                 self._compared.add(passage)
 
     def _may_be_replaced(self, old: Clause) -> bool:
@@ -126,6 +130,14 @@ class Timeline:
             for this, that in ((one, other), (other, one)):
                 self._links.setdefault(this, {})[that] = None
                 self._linked.setdefault(this.passage, {})[that.passage] = None
+
+
+def challenge(one: Clause, other: Clause) -> Disagreement:
+    return Disagreement(one.passage, other.passage, one.text, other.text, UNCONFIRMED)
+
+
+def _is_challenge(one: Clause, other: Clause) -> bool:
+    return one.challenges(other) or other.challenges(one)
 
 
 def _ends_first(one: Clause, other: Clause) -> bool:

@@ -292,7 +292,7 @@ def test_a_source_with_nothing_readable_changes_nothing(source):
 
 @pytest.mark.parametrize(("days_kept", "versions"), [(30, 2), (0, 1)])
 def test_a_file_that_comes_back_in_time_has_its_history(source, monkeypatch, days_kept, versions):
-    monkeypatch.setattr("agent.store.sync_store.DAYS_GONE_ARE_KEPT", days_kept)
+    monkeypatch.setattr("agent.store.sync_store.DAYS_KEPT", days_kept)
     desk = synced_from(source)
     sync(desk)
     (source / "leave.md").write_text(leave(18))

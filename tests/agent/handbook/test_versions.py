@@ -3,7 +3,7 @@
 import io
 import threading
 import zipfile
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 
@@ -11,6 +11,7 @@ import rag.readers
 from agent.desk import Desk
 from agent.errors import AccessError, InputError, StoreError
 from agent.handbook import effects_of
+from agent.records import now
 from agent.settings import load_settings
 from agent.store import ChosenDates
 from agent.viewer import LOCAL_USER, Viewer
@@ -81,10 +82,97 @@ def test_editions_are_filed_by_date_in_whatever_order_they_come(desk, documents,
     assert "filed by its date" in told(documents, receipt) and "today: 2023.md" in told(documents, receipt)
 
 
-def test_versions_stored_without_a_word_on_their_filing_keep_their_order(desk):
-    for year in (2023, 2019):
-        desk.library.store.add(LOCAL_USER, "study.md", edition(year, year - 2000))
-    assert days(desk) == [19]
+@pytest.mark.parametrize(
+    ("name", "dated"),
+    [
+        ("study.md", "Effective 02/05/2020"),
+        ("study.md", "02/05/2020"),
+        ("study.md", "Published 2 May 2020"),
+        ("study_2020.md", ""),
+    ],
+)
+@pytest.mark.parametrize("year", [2023, None])
+def test_an_edition_whose_turn_is_unclear_waits_for_hr_and_is_filed_by_the_date_that_they_set(
+    desk, documents, name, dated, year
+):
+    add(documents, edition(year, 9))
+    older = f"# Study leave\n\n{dated}\n\nYou get 4 days of study leave a year.".encode()
+    assert "not in use" in told(documents, add(documents, older, name, replacing="study.md"))
+
+    def answer(**options):
+        shelf = documents.shelf()
+        [(file, version)] = shelf.open_versions
+        assert (days(desk, 2024), days(desk)) == ([9], [9])
+        documents.change_version(shelf, file, version, **options)
+
+    answer(dates=(ChosenDates(effective=date(2020, 5, 2)),))
+    if not year:  # a date on one side alone does not say which is the later
+        answer(placed="older")
+    assert (days(desk, 2021), days(desk), documents.shelf().open_versions) == ([4], [9], [])
+
+
+def test_hr_says_that_an_undated_edition_is_the_newest(desk, documents):
+    add(documents, edition(2023, 9))
+    add(documents, edition(None, 11), "new.md", replacing="study.md")
+    documents.change_version(documents.shelf(), *documents.shelf().open_versions[0], placed="newest")
+    assert (days(desk, 2024), days(desk), only(documents).name) == ([9], [11], "new.md")
+
+
+def test_a_corrected_date_changes_the_order(desk, documents):
+    add(documents, edition(2021, 5))
+    add(documents, edition(2023, 7), "new.md", replacing="study.md")
+    documents.change(documents.shelf(), only(documents), dates=(ChosenDates(effective=date(2019, 1, 1)),))
+    assert (days(desk, 2020), days(desk, 2022), days(desk), only(documents).name) == ([7], [5], [5], "study.md")
+
+
+@pytest.mark.parametrize("way", ["remove", "undo_upload", "remove_version"])
+def test_what_hr_removes_can_be_restored_for_30_days(desk, documents, monkeypatch, way):
+    def remove():
+        file = only(documents)
+        arguments = {"remove": [file], "undo_upload": [file, file], "remove_version": file.earlier}
+        getattr(documents, way)(*arguments[way])
+        return documents.removed()[0]
+
+    add(documents, edition(2019, 5), hr_only=True)
+    add(documents, edition(2021, 6), "new.md", replacing="study.md")
+    documents.change(documents.shelf(), only(documents), label="Lyon")
+    ids, removal = only(documents).upload_ids, remove()
+    monkeypatch.setattr("agent.store.document_store.now", lambda: now() + timedelta(days=29))
+    desk.library.store.purge()
+    documents.restore(removal), documents.restore(removal)
+    file = only(documents)
+    assert (file.name, file.upload_ids, file.options.label, file.options.hr_only) == ("new.md", ids, "Lyon", True)
+    assert (days(desk, 2020), days(desk), documents.removed()) == ([5], [6], [])
+    remove()
+    monkeypatch.setattr("agent.store.document_store.now", lambda: now() + timedelta(days=60))
+    at(Desk(load_settings())).documents.shelf()
+    assert not documents.removed() and None in map(desk.library.store.content, ids)
+
+
+def test_an_upload_that_waits_outlasts_a_restart_and_a_refusal(desk, documents):
+    add(documents, edition(2019, 5))
+    add(documents, edition(2021, 6), answer=None)
+    again = at(Desk(load_settings())).documents
+    [waiting] = again.batch().receipts
+    again.dismiss([waiting.id])
+    assert not again.batch().receipts and not documents.batch().receipts
+    again.restore(*again.removed())
+    again.answer([waiting.id], "version").result()
+    assert days(desk) == [6] and not again.removed()
+
+
+@pytest.mark.parametrize(("name", "days_now"), [("v1/STUDY.md", 6), ("v2/study.md", 6), ("v1/courses.md", 5)])
+def test_the_same_document_under_another_name_is_put_to_hr(desk, documents, name, days_now):
+    add(documents, zipped(("v1/study.md", edition(None, 5))), "first.zip")
+    receipt = add(documents, zipped((name, edition(None, days_now))), "second.zip", answer=None)
+    assert receipt.waiting.twin == only(documents).name == "v1/study.md"
+    documents.answer([receipt.id], "version").result()
+    assert (only(documents).name, days(desk)) == (name, [days_now])
+
+
+def test_one_zip_may_hold_a_file_of_one_name_for_each_office(documents):
+    add(documents, zipped(("Lyon/study.md", edition(None, 5)), ("Oslo/study.md", edition(None, 8))), "all.zip", None)
+    assert len(documents.shelf().files) == 2
 
 
 def test_a_replacement_is_undone_once_and_name_dates_and_label_come_back(desk, documents):
@@ -104,7 +192,7 @@ def test_an_undo_neither_takes_another_files_name_nor_opens_an_hr_only_file(docu
     add(documents, edition(2019, 5))
     add(documents, edition(2021, 6), "new.md", replacing="study.md")
     documents.change(documents.shelf(), only(documents), hr_only=True)
-    add(documents, edition(None, 7))
+    add(documents, b"Courses are booked with your manager.")
     shown = documents.shelf().file("new.md")
     assert documents.undo_upload(shown, shown) == "study (2).md"
     assert [(file.options.hr_only, file.earlier) for file in documents.shelf().files] == [(True, ()), (False, ())]

@@ -99,3 +99,10 @@ def test_a_bad_deck_is_refused_with_its_cause(monkeypatch):
     monkeypatch.setattr(limits, "MAX_XML_MB", 0)
     with pytest.raises(UnreadableDocument, match="limit of 0"):
         reading("a.pptx", deck)
+
+
+def test_a_figure_that_is_only_in_the_speaker_notes_is_read_in_full():
+    deck = Presentation()
+    add_slide(deck, "Bicycles", "We help you to buy one.").notes_slide.notes_text_frame.text = "The loan is 740 euros."
+    read = reading("a.pptx", saved(deck))
+    assert not read.unread and "740 euros" in read.blocks[-1].text

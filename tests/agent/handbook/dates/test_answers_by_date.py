@@ -52,7 +52,14 @@ def desk_with(*texts, models=None):
     desk = ScriptableDesk(models)
     for number, text in enumerate(texts):
         add(desk, f"file-{number}.md", text)
+    confirm(desk)
     return desk
+
+
+def confirm(desk):
+    documents = at(desk).documents
+    for file in (shelf := documents.shelf()).open_amendments:
+        documents.change(shelf, file, amends=True)
 
 
 def add(desk, name, text, **options):
@@ -118,6 +125,17 @@ def test_a_chat_model_cannot_answer_with_the_old_figure(amendment):
     assert "2026-06-01" in model.requests[0][0].content
 
 
+@pytest.mark.parametrize("policy", [POLICY, POLICY.replace("Effective 1 January 2024", "")])
+def test_what_reads_as_an_amendment_is_a_conflict_until_hr_confirms_it(policy):
+    desk = desk_with(policy)
+    add(desk, "memo.md", "Effective 1 March 2026\n\nThis memo amends the rules. Parental leave is 18 weeks.")
+    run = ask(desk)
+    assert run.conflicts and run.answer.index("18 weeks") < run.answer.index("12 weeks")
+    confirm(desk)
+    run = ask(desk)
+    assert "18 weeks" in rule(run) and "Earlier rule" in run.answer and not run.conflicts
+
+
 def test_each_task_of_a_report_uses_the_rule_in_force():
     run = ask(desk_with(POLICY, AMENDMENTS[0]), "Write a report on sick leave and parental leave", mode="plan")
     earlier = next(source for source in run.sources if source.standing == "earlier")
@@ -166,6 +184,7 @@ def test_a_dated_rule_conflicts_with_an_undated_one_unless_it_says_that_it_repla
     assert (again.as_of, again.conflicts[0].sources) == (JUNE, conflict["sources"])
 
     add(desk, "file-2.md", f"{DATED} This policy replaces the earlier one.")
+    confirm(desk)
     run = ask(desk)
     assert "16 weeks" in rule(run) and not run.conflicts
 

@@ -1,0 +1,172 @@
+"""HR's marks follow a document's content: through a rename, a copy or an edit, in a folder, a sync or the uploads."""
+
+import heapq
+import logging
+import zlib
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import PurePosixPath
+
+from agent.errors import StoreError
+from agent.handbook.files import PolicyFile
+from agent.handbook.sources import Sample
+from agent.store.document_store import HELD, REMOVED, SYNCED, UPLOADS, KnownContent, DocumentStore, FileOptions
+from rag.tokens import words
+
+log = logging.getLogger(__name__)
+
+SHINGLE = 3  # words
+SKETCH_SIZE = 256
+ALIKE = 0.5  # the share of the shorter text that the other must hold
+
+Key = tuple[str, str]  # a document's place and name
+Sketch = frozenset[int]
+_UNMARKED = FileOptions()
+
+
+def sketch_of(file: PolicyFile) -> Sketch:
+    """Return a bottom-k MinHash sketch of the text's shingles. Figures are left out, as edits change them first."""
+    text = " ".join(passage.text for passage in file.passages)
+    tokens = [word for word in words(text.casefold()) if not word[0].isdigit()]
+    shingles = (" ".join(tokens[at : at + SHINGLE]) for at in range(max(len(tokens) - SHINGLE, 0) + 1))
+    return frozenset(heapq.nsmallest(SKETCH_SIZE, {zlib.crc32(each.encode(errors="replace")) for each in shingles}))
+
+
+def likeness(one: Sketch, other: Sketch) -> float:
+    """Estimate how much of the shorter text the other holds."""
+    limit = min((max(each) for each in (one, other) if len(each) == SKETCH_SIZE), default=2**32)
+    sample = min(sum(value <= limit for value in each) for each in (one, other))
+    shared = len(one & other)
+    return shared / sample if shared > 1 or (shared and one == other) else 0
+
+
+class Marks:
+    """What is known of every document at one moment."""
+
+    def __init__(self, store: DocumentStore) -> None:
+        self._store = store
+        # Contents first: a hold is saved with its content, so none can then be known without its hold.
+        self._contents: dict[Key, list[KnownContent]] = {}
+        self._holders: dict[str, list[Key]] = {}
+        for content in store.contents():
+            self._contents.setdefault(key := (content.place, content.document), []).append(content)
+            self._holders.setdefault(content.content_id, []).append(key)
+        self._options = store.all_options()
+        self._marked = [key for key in self._contents if key[0] != Sample.place and _is_marked(self._of(key))]
+        self._sketches = cache(self._read_sketches)
+
+    def is_closed(self, name: str, content_id: str) -> bool:
+        """Whether a content that is on no shelf belongs to a document for HR only, or did when that went."""
+        keys = self._holders.get(content_id) or [
+            *(key for key, contents in self._contents.items() if any(each.name == name for each in contents)),
+            *(key for key in self._options if key[1] == name),
+        ]
+        return any(self._of(key).hr_only for key in keys)
+
+    def hold(self, place: str, name: str, file: PolicyFile, names: Collection[str]) -> dict[str, object]:
+        """Return the options that hold a new or changed file for HR, or none. `names` are all that the place has."""
+        key = place, name
+        if self._of(key).hr_only or not self._marked or place == Sample.place:
+            return {}
+        marked = [each for each in self._marked if each != key]
+        closed = [each for each in marked if self._of(each).hr_only and not self._of(each).held]
+        same = self._holders.get(file.id, [])
+        suspects = [each for each in closed if each in same]
+        if key not in same:
+            sketch = sketch_of(file)
+            # An open file that always resembled a closed one is not held again at each edit.
+            present = {each.content_id for each in self._contents.get(key, ()) if each.is_present}
+            alike = self._alike([sketch], closed)
+            before = [old for each, old in self._sketches(key).items() if each in present] if alike else []
+            suspects += [each for each in alike if not self._alike(before, [each])]
+            if place != UPLOADS:
+                suspects += self._predecessors(key, file, sketch, marked, names)
+        if not suspects:
+            return {}
+        return HELD | {"like": suspects[0][1], "offered_label": self._of(suspects[0]).label}
+
+    def settle(self, place: str, documents: Mapping[str, Sequence[PolicyFile]]) -> dict[str, FileOptions]:
+        """Return the place's options once renamed files have their marks and look-alikes are held, and save that.
+
+        `documents` are the versions of each that the place has now.
+        """
+        new: dict[KnownContent, str] = {}
+        renamed: dict[str, str] = {}
+        changed: dict[str, FileOptions] = {}
+        for name, versions in documents.items():
+            present = {each.content_id for each in self._contents.get((place, name), ()) if each.is_present}
+            for file in (each for each in versions if each.id and each.id not in present):
+                new[KnownContent(place, name, file.name, file.id)] = " ".join(map("{:x}".format, sketch_of(file)))
+                own = self._of((place, name))
+                if origin := self._origin(place, name, file, documents):
+                    if origin[0] == place:
+                        renamed[origin[1]] = name
+                    theirs = self._of(origin)
+                    if theirs != _UNMARKED:
+                        changed[name] = theirs.model_copy(update={"hr_only": theirs.hr_only or own.hr_only})
+                elif hold := self.hold(place, name, file, documents):
+                    changed[name] = own.model_copy(update=hold)
+        gone = [
+            content
+            for (where, name), contents in self._contents.items()
+            for content in contents
+            if where == place and content.is_present
+            if not any(each.id in ("", content.content_id) for each in documents.get(name, ()))
+        ]
+        if new or gone:
+            try:
+                self._store.record(place, new, gone, renamed, changed)
+            except StoreError as error:  # a full disk must not stop a question, and the holds apply all the same
+                log.warning("%s", error)
+        stored = {name: each for (where, name), each in self._options.items() if where == place}
+        return stored | changed
+
+    def _origin(self, place: str, name: str, file: PolicyFile, names: Collection[str]) -> Key | None:
+        """Find the document that a folder's file was, under another name or in another place."""
+        holders = self._holders.get(file.id, [])
+        if place in (UPLOADS, SYNCED, Sample.place):  # a sync follows its own renames
+            return None
+        left = [key for key in holders if key[0] == place and key[1] not in names]
+        origins = [key for key in left if self._was_present(key)]
+        if (place, name) not in self._contents and (place, name) not in self._options:
+            elsewhere = (key for key in holders if key[0] != place and not key[0].startswith(REMOVED))
+            origins += [key for key in (*left, *elsewhere) if key in self._marked]
+        return max(origins, key=lambda key: (self._of(key).hr_only, key in self._marked), default=None)
+
+    def _predecessors(
+        self, key: Key, file: PolicyFile, sketch: Sketch, marked: Sequence[Key], names: Collection[str]
+    ) -> list[Key]:
+        """List the marked documents that this file may be, the likeliest first."""
+        place, name = key
+        is_labelled = bool(self._of(key).label or file.applies_to)
+        labelled = [each for each in marked if self._of(each).label and not is_labelled]
+        found = [each for each in labelled if each in self._holders.get(file.id, ())]
+        if key in self._contents:
+            return found
+        gone = [each for each in marked if each[0] == place and each[1] not in names]
+        gone = [each for each in gone if each in labelled or self._of(each).hr_only or not self._of(each).searched]
+        found += self._alike([sketch], gone)
+        found += [each for each in gone if PurePosixPath(each[1]).name == PurePosixPath(name).name]
+        found += [each for each in gone if self._was_present(each)]  # it may have been renamed and rewritten at once
+        return found + self._alike([sketch], [each for each in labelled if each[0] == place])
+
+    def _alike(self, sketches: Sequence[Sketch], keys: Iterable[Key]) -> list[Key]:
+        scores = {
+            key: max((likeness(one, other) for one in sketches for other in self._sketches(key).values()), default=0)
+            for key in keys
+        }
+        return sorted((key for key in scores if scores[key] >= ALIKE), key=lambda key: -scores[key])
+
+    def _read_sketches(self, key: Key) -> dict[str, Sketch]:
+        stored = self._store.sketches(*key)
+        return {each: frozenset(int(value, 16) for value in text.split()) for each, text in stored.items()}
+
+    def _was_present(self, key: Key) -> bool:
+        return any(each.is_present for each in self._contents[key])
+
+    def _of(self, key: Key) -> FileOptions:
+        return self._options.get(key) or _UNMARKED
+
+
+def _is_marked(options: FileOptions) -> bool:
+    return options.hr_only or not options.searched or bool(options.label)

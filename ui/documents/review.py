@@ -1,0 +1,99 @@
+"""What waits for HR: files that are held, and guesses about which rule is in force."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from agent.desk import Session
+from agent.handbook import Ending, PolicyFile, Shelf
+from agent.language.dates import spelt
+from ui.confirm import confirm, digest
+from ui.documents.actions import attempt
+from ui.documents.dates import show_version_dates
+from ui.text import count, plain
+
+MOST_SHOWN = 20
+
+
+def show_review(session: Session, shelf: Shelf, only: PolicyFile | None = None) -> None:
+    """Show all that waits, or what concerns `only` this file."""
+
+    def is_wanted(*names: str) -> bool:
+        return not only or only.name in names
+
+    _show_held(session, shelf, [file for file in shelf.held if is_wanted(file.name)])
+    questions: list[Callable[[Session, Shelf], None]] = [
+        *(partial(_ask_turn, file, version) for file, version in shelf.open_versions if is_wanted(file.name)),
+        *(partial(_ask_ending, file, each) for file, each in shelf.open_endings if is_wanted(file.name, each.by)),
+        *(partial(_ask_amendment, file) for file in shelf.open_amendments if is_wanted(file.name)),
+    ]
+    if questions:
+        st.subheader(f"{count(len(questions), 'question')} for you", anchor=False)
+    for ask in questions[:MOST_SHOWN]:
+        with st.container(border=True):
+            ask(session, shelf)
+
+
+def _show_held(session: Session, shelf: Shelf, held: list[PolicyFile]) -> None:
+    if not held:
+        return
+    st.subheader(f"{count(len(held), 'new file')} to review", anchor=False)
+    release = partial(session.documents.release, shelf)
+    for file in held[:MOST_SHOWN]:
+        key, label = f"{file.name}-{file.id}", file.options.offered_label
+        with st.container(border=True):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                opening = partial(st.query_params.update, file=file.name)
+                st.button(f"**{plain(file.name)}**", f"review-{key}", on_click=opening, type="tertiary")
+                st.space("stretch")
+                if label:
+                    _choice(f"Open for {label}", key, partial(release, [file], False, label))
+                own = file.options.label
+                _choice(f"Open to {own or 'everyone'}", key, partial(release, [file], False))
+                _choice("HR only", key, partial(release, [file], True, label))
+            if like := file.options.like:
+                st.caption(plain(f"It may be a copy or a new edition of {like}, which is not open to everyone."))
+    # One that may be a marked file is not opened unseen.
+    others = [file for file in held if not file.options.like]
+    if len(others) > 1:
+        warning = "Every employee can then ask about them, and download them."
+        warning += " Those that resemble a marked file stay held." if others != held else ""
+        button, target = f"Open {count(len(others), 'file')} to everyone", digest(str([each.id for each in others]))
+        confirm("Open all to everyone", warning, button, target, partial(release, others, False), "lock_open")
+
+
+def _ask_turn(file: PolicyFile, version: PolicyFile, session: Session, shelf: Shelf) -> None:
+    key, change = version.entry.upload_id, partial(session.documents.change_version, shelf, file, version)
+    why = version.doubt or f"It is dated before the version in use ({file.last.tenure})."
+    came = f", which came on {spelt(version.entry.uploaded)}," if version.entry.uploaded else ""
+    st.markdown(f"A version of **{plain(version.name)}**{came} is not the one in use. {plain(why)}")
+    with st.container(horizontal=True):
+        if version.doubt:
+            _choice("It is the newest: use it", key, partial(change, placed="newest"))
+        else:
+            _choice("It corrects the one in use", key, partial(session.documents.mark_correction, shelf, file))
+        _choice("It is an older edition", key, partial(change, placed="older"))
+        show_version_dates(session, shelf, file, version, "asked")
+
+
+def _ask_ending(file: PolicyFile, ending: Ending, session: Session, shelf: Shelf) -> None:
+    key, keep = f"{file.name}-{ending}", partial(session.documents.keep_in_force, shelf, file, ending)
+    st.markdown(f"Does **{plain(ending.by)}** replace **{plain(file.name)}**? It says: “{plain(ending.quote)}”")
+    st.caption("Until you say so, both are in force, and answers show both rules.")
+    with st.container(horizontal=True):
+        _choice(f"Yes, end it on {spelt(ending.last_day)}", key, partial(keep, False))
+        _choice("No, keep it in force", key, partial(keep, True))
+
+
+def _ask_amendment(file: PolicyFile, session: Session, shelf: Shelf) -> None:
+    change = partial(session.documents.change, shelf, file)
+    st.markdown(f"**{plain(file.name)}** reads as an amendment. Do its rules replace older ones on the same matters?")
+    st.caption("Until you say so, both are in force, and answers show both rules.")
+    with st.container(horizontal=True):
+        _choice("Yes, it amends them", file.name, partial(change, amends=True))
+        _choice("No, it does not", file.name, partial(change, amends=False))
+
+
+def _choice(label: str, key: str, change: Callable[[], object]) -> None:
+    st.button(plain(label), f"{label}-{key}", on_click=attempt, args=[change])
