@@ -15,6 +15,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ui import environment
+from ui.middleware import BodyTimeout, PrivateDownloads
 from ui.reconnect import HoldEarlyPresses
 
 
@@ -61,6 +62,6 @@ app = st.App(
     main,
     lifespan=lifespan,
     routes=[Route("/api/{path:path}", Api())],
-    middleware=[Middleware(HoldEarlyPresses)],
+    middleware=[Middleware(BodyTimeout), Middleware(PrivateDownloads), Middleware(HoldEarlyPresses)],
     on_script_error=explain,
 )

@@ -269,6 +269,7 @@ class Run(BaseModel):
     plan: list[PlanTask] = []
     claims: list[Claim] = []
     conflicts: list[Conflict] = []
+    withheld: bool = False  # the answer drew on a document that this reader may not see; set on reading
     draft: str = ""  # of an unverified run: what the model wrote, which is not the answer
     broken_calls: list[ModelCall] = []  # requests that gave no step
     ms: float = 0.0

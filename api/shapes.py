@@ -81,6 +81,7 @@ class RunShape(BaseModel):
     claims: list[Claim]
     plan: list[PlanTask]
     conflicts: list[Conflict]
+    withheld: bool = Field(description="The answer drew on a document that has since become HR-only.")
     concern: Concern | None
     approved: str | None
     approved_question: str = Field(description="Show it above an approved answer, which was written for it.")

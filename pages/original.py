@@ -1,5 +1,7 @@
 """Where a citation leads: the original file, and for a PDF the cited page."""
 
+from base64 import b64encode
+
 import streamlit as st
 
 from agent.handbook import PolicyFile
@@ -13,7 +15,9 @@ def show_pdf_page(file: PolicyFile, page: int) -> None:
     from rag.readers.pdf.picture import page_picture
 
     try:
-        st.image(page_picture(file.entry.content(), page), caption=f"Page {page}", width="stretch")
+        picture = b64encode(page_picture(file.entry.content(), page)).decode()
+        # In the page itself, as Streamlit would give the picture an address that works for anyone.
+        st.image(f"data:image/png;base64,{picture}", caption=f"Page {page}", width="stretch")
     except UnreadableDocument as error:
         show_error(str(error))
 
@@ -22,8 +26,8 @@ def show_page() -> None:
     session = tab.session()
     shelf, name = tab.shelf(session), st.query_params.get("file", "")
     file = shelf.version(name, st.query_params.get("version", "")) or shelf.file(name)
-    if file is None or not file.passages:
-        st.info("This file is no longer among the documents. The run still shows the passage that it cited.")
+    if file is None or not file.passages or not session.documents.may_open(shelf, file):
+        st.info("This file is no longer among the documents.")
         return
     st.header(plain(file.name), anchor=False)
     unchanged = file.id == st.query_params.get("version")

@@ -12,10 +12,11 @@ from agent.store import AuditEntry
 from ui import tab
 from ui.approved.cards import question_and_answer
 from ui.confirm import confirm
+from ui.downloads import show_file
 from ui.history.run_list import FORMATS
 from ui.paging import one_page
 from ui.sidebar import show_destination
-from ui.text import count, div, plain, show_error, show_fact, show_file, show_html, show_table
+from ui.text import count, div, plain, show_error, show_fact, show_html, show_table
 from ui.words import moment
 
 ENTRIES_A_PAGE = 25

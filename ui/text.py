@@ -1,8 +1,8 @@
 """Text from users, documents, models and the web stays text. Everything shown goes through here."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Literal
+from collections.abc import Iterable, Sequence
+from typing import Literal
 
 import streamlit as st
 from markupsafe import Markup, escape
@@ -59,17 +59,6 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Markup:
     head = join(map(Markup("<th>{}</th>").format, header))
     body = join(Markup("<tr>{}</tr>").format(join(map(Markup("<td>{}</td>").format, row))) for row in rows)
     return div("pd-scroll", Markup('<table class="pd-table"><tr>{}</tr>{}</table>').format(head, body))
-
-
-def show_file(label: str, make: Callable[[], bytes], name: str, mime: str, **options: Any) -> None:
-    """A download button. The file is made only when it is pressed."""
-    viewer = st.session_state["viewer"]
-
-    def make_if_signed_in() -> bytes:  # called without a run of the page
-        viewer.require_still_signed_in()
-        return make()
-
-    st.download_button(label, make_if_signed_in, name, mime, icon=":material/download:", on_click="ignore", **options)
 
 
 def shortened(text: str, most: int) -> str:

@@ -38,9 +38,14 @@ class Documents:
     def examples(self, shelf: Shelf) -> list[str]:
         return example_questions(self.handbook(shelf))
 
+    def may_open(self, shelf: Shelf, version: PolicyFile) -> bool:
+        """Whether the viewer may read a whole file. An employee may read only what their questions search."""
+        return self._viewer.is_hr or any(each is version for file in shelf.in_use for each in file.versions)
+
     def original(self, version: PolicyFile) -> bytes:
         """If the viewer may still see it, however long ago the page was drawn."""
-        if not (found := self.shelf().version(version.name, version.id)):
+        shelf = self.shelf()
+        if not ((found := shelf.version(version.name, version.id)) and self.may_open(shelf, found)):
             raise AccessError("This file is no longer among the documents.")
         return found.entry.content()
 

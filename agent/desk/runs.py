@@ -1,16 +1,21 @@
 """The saved runs, as one viewer may see and change them."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 
 from agent.desk.desk import Memory
+from agent.desk.visibility import MaySee, visible
+from agent.errors import InputError
 from agent.insights.exports import ExportFormat, export_person, export_runs
+from agent.insights.gaps import AN_EMPLOYEE
 from agent.records import Rating, Run, new_id
-from agent.request import MAX_COMMENT_CHARS, checked_text
+from agent.request import MAX_COMMENT_CHARS, Request, checked_text
 from agent.store import RunFilter, RunStore
 from agent.viewer import Viewer
 
 Shown = Callable[[Run], Run]  # a run as an export is to have it
+NO_SUCH_RUN = "There is no such run. It may have been deleted."
+RUNS_IN_MIND = 20  # of earlier ones, only the asker's office and whether they were personal count
 
 
 def _as_it_is(run: Run) -> Run:
@@ -18,17 +23,14 @@ def _as_it_is(run: Run) -> Run:
 
 
 class Runs:
-    """Most are calls of the store, bound to the viewer. The store refuses what the viewer may not do."""
+    """Most are calls of the store, bound to the viewer. Each whole run is filtered for them as it is read."""
 
-    def __init__(self, store: RunStore, viewer: Viewer) -> None:
+    def __init__(self, store: RunStore, viewer: Viewer, may_see: Callable[[Viewer], MaySee]) -> None:
         self._store = store
         self._viewer = viewer
-        self.get = partial(store.get, viewer)
-        self.conversation = partial(store.conversation, viewer)
-        self.latest = partial(store.latest, viewer)
+        self._may_see = may_see
         self.page = partial(store.page, viewer)
         self.count = partial(store.count, viewer)
-        self.all = partial(store.runs, viewer)
         self.models = partial(store.models, viewer)
         self.tools = partial(store.tools, viewer)
         self.add = partial(store.add, viewer)
@@ -42,21 +44,54 @@ class Runs:
         self.kept = partial(store.personal.kept, viewer)
         self.approved_in_words_of = partial(store.approved.in_words_of, viewer)
         self.erase = partial(store.personal.erase, viewer)
-        self.exporting = partial(store.audit.exporting, viewer)  # every export passes its runs through this
+        self._exporting = partial(store.audit.exporting, viewer)  # every export passes its runs through this
         self.audit_count = partial(store.audit.count, viewer)
         self.audit_entries = partial(store.audit.entries, viewer)
+
+    def get(self, run_id: str) -> Run | None:
+        run = self._store.get(self._viewer, run_id)
+        return run and next(self._visible([run]))
+
+    def require(self, run_id: str) -> None:
+        """Raise InputError unless the viewer still has this run."""
+        if not self.count(RunFilter(run_id=run_id)):
+            raise InputError(NO_SUCH_RUN)
+
+    def conversation(self, conversation_id: str, owner: str | None = None) -> list[Run]:
+        return list(self._visible(self._store.conversation(self._viewer, conversation_id, owner)))
+
+    def latest(self, conversation_id: str, most: int) -> list[Run]:
+        return list(self._visible(self._store.latest(self._viewer, conversation_id, most)))
+
+    def all(self, wanted: RunFilter | None = None) -> Iterator[Run]:
+        return self._visible(self._store.runs(self._viewer, wanted or RunFilter()))
+
+    def before(self, request: Request) -> list[Run]:
+        """Return the turns that a new question follows."""
+        runs = self._store.conversation(self._viewer, request.conversation_id, whole=RUNS_IN_MIND)
+        may_see = self._may_see(self._viewer)
+        return [visible(run, may_see) for run in self._from_the_start(runs, request.repeats)]
+
+    def for_export(self, run_id: str, to_pass_on: bool = False) -> Run:
+        """Read a run afresh and audit its export. One `to_pass_on` holds only what any employee may see."""
+        found = self._store.runs(self._viewer, RunFilter(run_id=run_id))
+        if not (runs := list(self._exporting(self._visible(found, AN_EMPLOYEE if to_pass_on else None)))):
+            raise InputError(NO_SUCH_RUN)
+        return runs[0]
 
     def rate(self, run_id: str, rating: Rating | None, comment: str = "") -> bool:
         """False unless the run is the viewer's own."""
         return self._store.rate(self._viewer, run_id, rating, checked_text(comment, "comment", MAX_COMMENT_CHARS))
 
     def export(self, wanted: RunFilter, format: ExportFormat, shown: Shown = _as_it_is) -> Iterator[str]:
-        return export_runs(map(shown, self.exporting(self.all(wanted))), format)
+        if wanted.run_id is not None:
+            self.require(wanted.run_id)
+        return export_runs(map(shown, self._exporting(self.all(wanted))), format)
 
     def export_person(self, person: str, format: ExportFormat, shown: Shown = _as_it_is) -> Iterator[str]:
         """All that is kept of them."""
         also_kept = self._store.personal.besides_runs(self._viewer, person)
-        return export_person(map(shown, self.exporting(self.all(RunFilter(owner=person)))), also_kept, format)
+        return export_person(map(shown, self._exporting(self.all(RunFilter(owner=person)))), also_kept, format)
 
     def copy_with_context(self, run: Run, memory: Memory) -> Run:
         """An unsaved copy, with all that was asked before it, so that asking it again is read in the same way."""
@@ -80,3 +115,30 @@ class Runs:
             if run.outcome != "running":
                 memory.add(self._viewer, run.model_copy(update={"id": new_id(), "conversation_id": copy}))
         return copy
+
+    def _visible(self, runs: Iterable[Run], reader: Viewer | None = None) -> Iterator[Run]:
+        if (reader := reader or self._viewer).is_hr:
+            return iter(runs)
+        may_see = self._may_see(reader)
+
+        @cache
+        def turns(conversation_id: str, owner: str) -> list[Run]:
+            return self._from_the_start(self._unaudited(conversation_id, owner))
+
+        def earlier(run: Run) -> list[Run]:
+            return [turn for turn in turns(run.conversation_id, run.owner) if turn.started_at < run.started_at]
+
+        return (visible(run, may_see, partial(earlier, run)) for run in runs)
+
+    def _unaudited(self, conversation_id: str, owner: str) -> list[Run]:
+        """Return a conversation that is only consulted, and shown to nobody."""
+        return list(self._store.runs(self._viewer, RunFilter(conversation_id=conversation_id, owner=owner)))[::-1]
+
+    def _from_the_start(self, runs: list[Run], repeats: str = "") -> list[Run]:
+        """A conversation that began with "Ask again" goes on from where that question was first asked."""
+        repeats = runs[0].repeats if runs else repeats
+        while repeats and (original := self._store.get(self._viewer, repeats)):
+            conversation = self._store.conversation(self._viewer, original.conversation_id, original.owner)
+            runs = [run for run in conversation if run.started_at < original.started_at] + runs
+            repeats = conversation[0].repeats if conversation else ""
+        return runs

@@ -45,8 +45,6 @@ from agent.store.account_store import AccountStore
 from agent.viewer import Viewer
 from rag.models import turns
 
-RUNS_IN_MIND = 20  # of earlier ones, only the asker's office and whether they were personal count
-
 
 def open_session(desk: Desk, viewer: Viewer, settings: Settings | None = None) -> "Session":
     """`settings` are today's, if they may have changed since the desk was built."""
@@ -71,7 +69,7 @@ class Session:
 
     @property
     def runs(self) -> Runs:
-        return while_signed_in(self.viewer, Runs(self._store, self.viewer))
+        return while_signed_in(self.viewer, Runs(self._store, self.viewer, self._library.may_see))
 
     @property
     def documents(self) -> Documents:
@@ -133,7 +131,7 @@ class Session:
         question = settings.hide_keys(checked_question(request.question))
         request = replace(request, as_of=day_asked(question, clock.today()) or request.as_of)
         office = "" if request.label or viewer.is_hr else self.office.name()  # HR also asks on behalf of others
-        earlier, chosen = self._earlier(request), shelf.spelling_of(office) or shelf.label_named(request.label)
+        earlier, chosen = self.runs.before(request), shelf.spelling_of(office) or shelf.label_named(request.label)
         audience = among(shelf, audience_of(question, earlier, chosen, shelf.labels), office)
         handbook = self._library.handbook(shelf, audience.left_out, request.as_of)
         handbook.warm_up([question])
@@ -141,7 +139,7 @@ class Session:
         model = WatchedModel(chat_model) if chat_model else None
         repeated = self._store.get(viewer, request.repeats) if request.repeats else None
         was_personal = any(each and each.web_barred for each in [*earlier, repeated])
-        history = [each for each in earlier if each.answer and each.outcome != "small_talk"]
+        history = [each for each in earlier if each.answer and each.outcome != "small_talk" and not each.withheld]
         with turns.holding(turns.URGENT):  # until the message is interpreted, its asker sees nothing
             meaning = interpret(question, history, handbook.models)
         is_personal = was_personal or bool(meaning.suspicion)
@@ -327,16 +325,6 @@ class Session:
         settings = self.settings.changed(model=model, web=False)
         asker = replace(asker, check=None)  # work in the background outlasts the sign-in that began it
         return replace(self, viewer=asker, settings=settings, _store=memory, _paced=False).ask
-
-    def _earlier(self, request: Request) -> list[Run]:
-        """The conversation so far. One that began with "Ask again" goes on from where that question was first asked."""
-        runs = self._store.conversation(self.viewer, request.conversation_id, whole=RUNS_IN_MIND)
-        repeats = runs[0].repeats if runs else request.repeats
-        while repeats and (original := self._store.get(self.viewer, repeats)):
-            conversation = self._store.conversation(self.viewer, original.conversation_id, original.owner)
-            runs = [run for run in conversation if run.started_at < original.started_at] + runs
-            repeats = conversation[0].repeats if conversation else ""
-        return runs
 
 
 def _require_web(is_personal: bool, settings: Settings) -> None:

@@ -16,6 +16,8 @@ from agent.viewer import Viewer
 
 # A page reads its run again at every click, which is still one look.
 ONE_LOOK = timedelta(minutes=10)
+# A browser fetches a download twice, which is still one export.
+ONE_EXPORT = timedelta(minutes=1)
 # Each stands in place of an address.
 ERASED = "(erased)"
 ITS_OWNER = "(its owner)"
@@ -39,6 +41,16 @@ def record(connection: Connection, viewer: Viewer, action: str, subject: str, wh
 def record_own(connection: Connection, viewer: Viewer, action: str, subject: str) -> None:
     """HR is not told which employee took a question back."""
     record(connection, viewer if viewer.is_hr else Viewer(ITS_OWNER), action, subject)
+
+
+def record_export(
+    connection: Connection, viewer: Viewer, subject: str, whose: str = "", action: str = "exported"
+) -> None:
+    """Record an export, unless the same one has just been recorded."""
+    column = audit_table.c
+    same = select(column.id).filter_by(who=viewer.id, action=action, subject=storable(subject), whose=whose)
+    if not connection.scalar(same.where(column.at > stored_time(now() - ONE_EXPORT)).limit(1)):
+        record(connection, viewer, action, subject, whose)
 
 
 class Audit:
@@ -79,13 +91,13 @@ class Audit:
             if counts:
                 with self._database.transaction() as connection:
                     for owner, count in counts.items():
-                        record(connection, viewer, "exported", last[owner] if count == 1 else f"{count} runs", owner)
+                        record_export(connection, viewer, last[owner] if count == 1 else f"{count} runs", owner)
 
     def exported_list(self, viewer: Viewer, name: str) -> None:
         """An Insights list names nobody, but holds other people's questions."""
         if viewer.signed_in:
             with self._database.transaction() as connection:
-                record(connection, viewer, "exported an Insights list", name)
+                record_export(connection, viewer, name, action="exported an Insights list")
 
     def add(self, viewer: Viewer, action: str, subject: str) -> None:
         """For a change that is made outside the database."""

@@ -101,7 +101,7 @@ class PersonalData:
                 query = place.select(person, *(table.c[name] for name in place.exported))
                 found += [{"kind": place.noun, **row._asdict()} for row in connection.execute(query)]
             if found and person not in viewer.owners:
-                audit.record(connection, viewer, "exported", "what is kept besides runs", person)
+                audit.record_export(connection, viewer, "what is kept besides runs", person)
         return found
 
     def erase(self, viewer: Viewer, person: str) -> int:

@@ -4,7 +4,10 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from agent.desk import Desk
+from agent.settings import load_settings
 from tests.support.browser import ask, free_port, settle
+from tests.support.desks import at
 from tests.support.sign_in import provider, recipe, use_secrets
 
 QUESTION, HR = "How long is maternity leave?", "hr@example.com"
@@ -84,3 +87,26 @@ def test_idle_tabs_end_with_the_longest_session(signed_in):
         expect_signed_out(tab, "Yours has ended")
     use_secrets(secrets)
     sign_in(signed_in)
+
+
+def test_a_download_works_for_its_asker_until_the_run_is_deleted(signed_in, new_page):
+    ask(signed_in, QUESTION)
+    tab = beside(signed_in, signed_in.url)
+    tab.get_by_role("link", name="Run history").click()
+    tab.get_by_role("button", name=QUESTION).click()
+    expect(tab.get_by_role("button", name="Continue in chat")).to_be_visible()
+    settle(tab)
+    tab.get_by_role("button", name="Export").click()
+    button = tab.get_by_role("button", name="Web page")
+    with tab.expect_download() as pressed:
+        button.click()
+    assert QUESTION in Path(pressed.value.path()).read_text("utf-8")
+    address = pressed.value.url
+    assert new_page().request.get(address).status == 403
+    assert QUESTION in tab.request.get(address).text()
+
+    runs = at(Desk(load_settings())).runs
+    runs.delete([run.id for run in runs.all()])
+    assert "There is no such run" in tab.request.get(address).text()
+    button.click()
+    expect(tab.get_by_text("There is no such run").first).to_be_visible()

@@ -12,9 +12,10 @@ from ui.documents.actions import attempt, show_endings, show_remove, show_remove
 from ui.documents.dates import date_badges, show_dates, show_version_dates
 from ui.documents.review import show_review
 from ui.documents.uploads import CORRECTION, show_uploader
+from ui.downloads import show_file
 from ui.paging import one_page
 from ui.run import markup
-from ui.text import count, join, plain, show_error, show_file, show_html
+from ui.text import count, join, plain, show_error, show_html
 
 PASSAGES_A_PAGE = 40
 MAX_LABEL_CHARS = 60

@@ -10,7 +10,8 @@ from agent.insights.exports import ExportFormat
 from agent.records import Run
 from agent.store import RunFilter, RunSummary
 from ui import kept
-from ui.text import plain, show_file
+from ui.downloads import show_file
+from ui.text import plain
 from ui.words import OUTCOMES, action_name, model_name, outcome_badge, when_and_model
 
 RATINGS = {"up": "Thumbs up", "down": "Thumbs down", "none": "Not rated"}
@@ -77,8 +78,10 @@ def show_row(run: Run | RunSummary, on_open: Callable[[str], None]) -> None:
 
 
 def show_exports(session: Session, wanted: RunFilter, name: str) -> None:
+    check = partial(session.runs.require, wanted.run_id) if wanted.run_id else None
     for extension, (label, mime) in FORMATS.items():
-        show_file(label, partial(_exported, session, wanted, extension), f"{name}.{extension}", mime, type="tertiary")
+        make = partial(_exported, session, wanted, extension)
+        show_file(label, make, f"{name}.{extension}", mime, check, type="tertiary")
 
 
 def _exported(session: Session, wanted: RunFilter, extension: ExportFormat) -> bytes:

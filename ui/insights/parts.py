@@ -10,8 +10,9 @@ from agent.records import Run
 from agent.store import RunFilter
 from rag.progress import Result, Task
 from ui import frame, tab
+from ui.downloads import show_file
 from ui.history.filter_links import runs_address
-from ui.text import plain, show_error, show_file
+from ui.text import plain, show_error
 
 PAGE_SIZE = 10
 QUICK_SECONDS = 0.4  # work that ends this soon is drawn at once, with no progress bar

@@ -102,6 +102,8 @@ def _heading(run: Run) -> tuple[str, str]:
     cited = {source.kind for source in run.cited_sources}
     if run.concern and run.answer and not run.approved:
         return "Where to turn", ""
+    if run.withheld:
+        return "No longer shown", "pd-caution"
     if run.outcome in _HEADINGS:
         return _HEADINGS[run.outcome]
     if run.approved_on:

@@ -1,6 +1,7 @@
 """A report in the page: its text, its downloads, and the controls that ask for one."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import groupby
 
 import streamlit as st
@@ -10,8 +11,9 @@ from agent.insights.exports import DOCX_TYPE, ReportBlock, blocks, report_docx, 
 from agent.records import CITATION, Run
 from agent.reports.template import PLACEHOLDERS, read_template, template_for
 from ui import tab
+from ui.downloads import show_file
 from ui.run import markup
-from ui.text import Markup, div, plain, show_error, show_file, show_html
+from ui.text import Markup, div, plain, show_error, show_html
 
 
 def report_html(run: Run) -> Markup:
@@ -30,11 +32,11 @@ def _names_a_source(block: ReportBlock, run: Run) -> bool:
 
 
 def show_downloads(run: Run) -> None:
-    exporting = tab.session().runs.exporting
+    runs = tab.session_holding(run.id).runs
 
     def offer(name: str, suffix: str, mime: str, write: Callable[[Run], bytes]) -> None:
-        key = f"report-{suffix}-{run.id}"
-        show_file(f"Download as {name}", lambda: write(*exporting([run])), report_name(run, suffix), mime, key=key)
+        key, file, check = f"report-{suffix}-{run.id}", report_name(run, suffix), partial(runs.require, run.id)
+        show_file(f"Download as {name}", lambda: write(runs.for_export(run.id)), file, mime, check, key=key)
 
     with st.container(horizontal=True, gap="small"):
         offer("Word", "docx", DOCX_TYPE, report_docx)

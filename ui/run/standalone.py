@@ -1,15 +1,17 @@
 """A run as one HTML file for someone who has no access: no script, nothing fetched, no link into the app."""
 
+from functools import partial
 from itertools import groupby
 
 from agent.records import Run
 from ui import frame, tab
+from ui.downloads import show_file
 from ui.replay.captions import what_happened
 from ui.replay.diagram import diagram
 from ui.run import markup
 from ui.run.answer import answer_card, reply_cards
 from ui.run.panels import Panel, step_panels
-from ui.text import Markup, join, show_file
+from ui.text import Markup, join
 from ui.words import when_and_model
 
 
@@ -33,12 +35,13 @@ def standalone_html(run: Run) -> Markup:
 
 
 def show_download(run: Run, label: str = "Download as a web page") -> None:
-    exporting = tab.session().runs.exporting
+    runs = tab.session_holding(run.id).runs
     show_file(
         label,
-        lambda: standalone_html(*exporting([run])).encode("utf-8", "replace"),
+        lambda: standalone_html(runs.for_export(run.id, to_pass_on=True)).encode("utf-8", "replace"),
         f"policy-desk-run-{run.id[:8]}.html",
         "text/html",
+        check=partial(runs.require, run.id),
         type="tertiary",
         key=f"html-{label}-{run.id}",
     )

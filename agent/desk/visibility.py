@@ -1,0 +1,78 @@
+"""Filter a stored run for its reader: nothing of a document that they may not see today is left in it."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from agent.records import LIST_SECTIONS, AnswerPart, Claim, Run, Step, cited_numbers, written
+
+MaySee = Callable[[str, str], bool]  # of a file's name and its document id
+
+ANSWER_WITHHELD = "This answer is not shown, as it drew on a document that is for HR only. Ask again, or ask HR."
+STEP_WITHHELD = "Not shown, as this run drew on a document that is for HR only."
+
+
+def visible(run: Run, may_see: MaySee, earlier: Callable[[], Iterable[Run]] = tuple) -> Run:
+    """Return the run as the reader may see it. `earlier` gives the turns that its chat model was shown."""
+    hidden = _hidden_sources(run, may_see)
+    if not (
+        hidden
+        or any(_lists_a_hidden_file(step, may_see) for step in run.steps)
+        or (run.calls and any(_answer_is_hidden(turn, _hidden_sources(turn, may_see)) for turn in earlier()))
+    ):
+        return run
+    changes: dict[str, object] = {
+        "sources": [source for source in run.sources if source.n not in hidden],
+        "steps": [_visible_step(step, hidden) for step in run.steps],
+        "claims": _visible_claims(run.claims, hidden) if not run.draft else [],
+        "conflicts": [conflict for conflict in run.conflicts if hidden.isdisjoint(conflict.sources)],
+        "plan": [task.model_copy(update={"task": f"Task {n}", "note": ""}) for n, task in enumerate(run.plan, 1)],
+        "draft": "",
+        "forming": None,
+        "broken_calls": [],
+    }
+    if _answer_is_hidden(run, hidden):
+        route = [part for part in run.parts if part.role == "route" and hidden.isdisjoint(cited_numbers(part.written))]
+        parts = [*route, AnswerPart(kind="note", text=ANSWER_WITHHELD)]
+        cited = cited_numbers(written(parts))
+        changes |= {
+            "withheld": True,
+            "parts": parts,
+            "answer": written(parts),
+            "claims": [],
+            "conflicts": [],
+            "plan": [],
+        }
+        changes["sources"] = [
+            source.model_copy(update={"cited": source.n in cited}) for source in run.sources if source.n not in hidden
+        ]
+    return run.model_copy(update=changes)
+
+
+def _hidden_sources(run: Run, may_see: MaySee) -> set[int]:
+    return {each.n for each in run.sources if each.kind == "handbook" and not may_see(each.file, each.document_id)}
+
+
+def _answer_is_hidden(run: Run, hidden: set[int]) -> bool:
+    texts = [run.answer, *(task.answer for task in run.plan)]
+    supporting = {claim.source for claim in run.claims if not (run.draft or claim.failed)}
+    return not hidden.isdisjoint({*cited_numbers(" ".join(texts)), *supporting})
+
+
+def _lists_a_hidden_file(step: Step, may_see: MaySee) -> bool:
+    """A listing has no sources. Each file's name is a line of its own."""
+    return step.action == LIST_SECTIONS and not all(may_see(line, "") for line in step.observation.split("\n"))
+
+
+def _visible_claims(claims: Sequence[Claim], hidden: set[int]) -> list[Claim]:
+    return [claim for claim in claims if hidden.isdisjoint({claim.source, *cited_numbers(claim.text)})]
+
+
+def _visible_step(step: Step, hidden: set[int]) -> Step:
+    """Keep the step's outline and its open sources. Any of its words may repeat what the reasoner had read."""
+    return Step(
+        **step.model_dump(include={"kind", "task", "by", "action", "status", "started_at", "ms"}),
+        thought=STEP_WITHHELD,
+        input="",
+        observation=STEP_WITHHELD,
+        summary=STEP_WITHHELD,
+        matches=[match for match in step.matches if match.n not in hidden],
+    )

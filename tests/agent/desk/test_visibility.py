@@ -1,0 +1,101 @@
+"""A document that becomes HR-only leaves all that an employee can read."""
+
+import pytest
+
+from agent.desk.visibility import ANSWER_WITHHELD
+from agent.errors import AccessError, InputError
+from agent.request import Request
+from agent.store import RunFilter
+from agent.viewer import Viewer
+from tests.support.desks import ScriptableDesk, at
+from tests.support.handbooks import write
+from tests.support.scripted import ScriptedModel, answering, decision
+
+ANN, HR = Viewer("ann@example.com"), Viewer("hr@example.com", True)
+BONUS = "A retention bonus is 71,500 baht."
+TRAVEL = "A travel bonus is 300 baht."
+
+
+@pytest.fixture
+def desk():
+    files = {"secret_md": f"# Zanzibar\n\n## Retention bonus\n\n{BONUS}", "open_md": f"# Travel bonus\n\n{TRAVEL}"}
+    return ScriptableDesk(docs=write(**files))
+
+
+def mark(desk, **options):
+    documents = at(desk, HR).documents
+    shelf = documents.shelf()
+    documents.change(shelf, shelf.file("secret.md"), **options)
+
+
+def everything(session, run):
+    runs = session.runs
+    read = [runs.get(run.id), session.follow(run.id)[0], runs.for_export(run.id), *runs.all()]
+    read += [*runs.conversation(run.conversation_id), *runs.latest(run.conversation_id, 9)]
+    exports = [runs.export(RunFilter(), format) for format in ("md", "json", "csv")]
+    exports.append(runs.export_person(ANN.id, "json"))
+    return "".join([*(each.model_dump_json() for each in read), *map("".join, exports)])
+
+
+def leaks(text):
+    return [word for word in ("71,500", "Zanzibar", "secret.md") if word in text]
+
+
+def test_a_quoted_answer_is_withheld_until_the_mark_comes_off(desk):
+    run = at(desk, ANN).ask(Request("How much is the retention bonus?"))
+    assert "71,500" in run.answer
+    mark(desk, hr_only=True)
+    assert leaks(everything(at(desk, ANN), run)) == []
+    assert at(desk, ANN).runs.get(run.id).answer == ANSWER_WITHHELD
+    assert at(desk, HR).runs.get(run.id).answer == run.answer
+    mark(desk, hr_only=False)
+    assert at(desk, ANN).runs.get(run.id) == run
+
+
+def test_an_answer_from_an_open_file_stays_without_what_else_the_model_read(desk):
+    reply = answering(f"{TRAVEL} [1]", thought="Not the 71,500.")
+    desk.model = ScriptedModel(decision("search_context", "travel bonus\nretention bonus"), reply)
+    run = at(desk, ANN).ask(Request("How much is the travel bonus?"))
+    assert leaks(run.model_dump_json())
+    mark(desk, hr_only=True)
+    assert leaks(everything(at(desk, ANN), run)) == []
+    passed_on = at(desk, HR).runs.for_export(run.id, to_pass_on=True)
+    assert TRAVEL in passed_on.answer and leaks(passed_on.model_dump_json()) == []
+
+
+def test_a_listing_of_headings_goes_too(desk):
+    desk.model = ScriptedModel(decision("list_sections"), answering("", "not_covered"))
+    run = at(desk, ANN).ask(Request("Is there a gym?"))
+    assert "Zanzibar" in run.steps[0].observation
+    mark(desk, hr_only=True)
+    assert leaks(everything(at(desk, ANN), run)) == []
+
+
+def test_earlier_turns_are_filtered_in_stored_calls_and_in_new_ones(desk):
+    first = at(desk, ANN).ask(Request("How much is the retention bonus?"))
+    desk.model = ScriptedModel(answering("", "not_covered"))
+    second = at(desk, ANN).ask(Request("Is there a gym?", first.conversation_id))
+    assert "71,500" in str(desk.model.requests)
+    mark(desk, hr_only=True)
+    desk.model.requests.clear()
+    at(desk, ANN).ask(Request("Is there a pool?", first.conversation_id))
+    assert desk.model.requests and leaks(str(desk.model.requests)) == []
+    assert leaks(everything(at(desk, ANN), second)) == []
+
+
+def test_a_file_left_out_of_search_downloads_for_hr_alone(desk):
+    file = at(desk, ANN).documents.shelf().file("secret.md")
+    assert BONUS.encode() in at(desk, ANN).documents.original(file)
+    mark(desk, searched=False)
+    with pytest.raises(AccessError):
+        at(desk, ANN).documents.original(file)
+    assert BONUS.encode() in at(desk, HR).documents.original(file)
+
+
+def test_an_erased_run_is_not_exported_and_its_address_stays_out_of_the_audit_list(desk):
+    run, runs = at(desk, ANN).ask(Request("How much is the travel bonus?")), at(desk, HR).runs
+    runs.erase(ANN.id)
+    for export in (lambda: runs.for_export(run.id), lambda: runs.export(RunFilter(run_id=run.id), "csv")):
+        with pytest.raises(InputError, match="There is no such run"):
+            export()
+    assert ANN.id not in str(runs.audit_entries())
