@@ -111,7 +111,7 @@ def show_toolbar(session: Session, run: Run) -> None:
             st.caption("It opens for whoever asked the question, and for HR.")
             st.code(f"{st.context.url}?run={run.id}", language=None, wrap_lines=True)
         with st.popover("Export", icon=":material/download:", type="tertiary"):
-            show_download(run, "Web page")
+            show_download(session, run, "Web page")
             show_exports(session, RunFilter(run_id=run.id), f"policy-desk-run-{run.id[:8]}")
         warning = f"This removes “{shortened(run.question, 80)}”, its steps and its rating. It cannot be undone."
         confirm("Delete", warning, "Delete this run", run.id, partial(delete_run, session, run.id), type="tertiary")

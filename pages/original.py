@@ -1,6 +1,7 @@
 """Where a citation leads: the original file, and for a PDF the cited page."""
 
 from base64 import b64encode
+from io import BytesIO
 
 import streamlit as st
 
@@ -15,9 +16,9 @@ def show_pdf_page(file: PolicyFile, page: int) -> None:
     from rag.readers.pdf.picture import page_picture
 
     try:
-        picture = b64encode(page_picture(file.entry.content(), page)).decode()
+        page_picture(file.entry.content(), page).save(png := BytesIO(), "PNG")
         # In the page itself, as Streamlit would give the picture an address that works for anyone.
-        st.image(f"data:image/png;base64,{picture}", caption=f"Page {page}", width="stretch")
+        st.image(f"data:image/png;base64,{b64encode(png.getvalue()).decode()}", caption=f"Page {page}", width="stretch")
     except UnreadableDocument as error:
         show_error(str(error))
 

@@ -123,7 +123,7 @@ def show_sample(session: Session) -> None:
         if len(runs) == 1 and runs[0].outcome == "not_covered" and not runs[0].plan:
             offer_web(session, visit, stop, runs[0])
         show_replay(unlinked(runs[-1]), from_the_end=True)
-        show_download(runs[-1])
+        show_download(session, runs[-1])
 
 
 def start(session: Session, visit: Visit, stop: Stop, request: Request) -> None:

@@ -23,7 +23,8 @@ class PrivateDownloads:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["path"].split("/")[-2:-1] != ["media"]:
-            return await self._app(scope, receive, send)
+            await self._app(scope, receive, send)
+            return
         messages: list[Message] = []
 
         async def hold(message: Message) -> None:
@@ -37,7 +38,8 @@ class PrivateDownloads:
             from ui.downloads import redeem
 
             response = await run_in_threadpool(redeem, body, Request(scope), Headers(raw=messages[0]["headers"]))
-            return await response(scope, receive, send)
+            await response(scope, receive, send)
+            return
         for message in messages:
             await send(message)
 
@@ -50,7 +52,8 @@ class BodyTimeout:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or not _has_body(Headers(scope=scope)):
-            return await self._app(scope, receive, send)
+            await self._app(scope, receive, send)
+            return
         body, has_replied = _TimedBody(receive), False
 
         async def reply(message: Message) -> None:

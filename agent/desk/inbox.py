@@ -6,6 +6,7 @@ from functools import partial
 from agent.checking.draft import MAX_DRAFT_CHARS
 from agent.desk.access import hr_mailboxes
 from agent.desk.desk import Desk
+from agent.desk.visibility import visible
 from agent.errors import InputError, SettingsError
 from agent.records import Run, new_id
 from agent.request import checked_text
@@ -44,8 +45,9 @@ class Inbox:
 
     def earlier(self, run: Run) -> list[Run]:
         """The turns that may be sent along. An account of harm is sent only by its own button."""
+        may_see = self._desk.library.may_see(self._viewer)
         before = [
-            each
+            visible(each, may_see)
             for each in self._holder.conversation(self._viewer, run.conversation_id)
             if each.started_at < run.started_at
         ]

@@ -3,8 +3,9 @@
 from functools import partial
 from itertools import groupby
 
+from agent.desk import Session
 from agent.records import Run
-from ui import frame, tab
+from ui import frame
 from ui.downloads import show_file
 from ui.replay.captions import what_happened
 from ui.replay.diagram import diagram
@@ -34,8 +35,8 @@ def standalone_html(run: Run) -> Markup:
     )
 
 
-def show_download(run: Run, label: str = "Download as a web page") -> None:
-    runs = tab.session_holding(run.id).runs
+def show_download(session: Session, run: Run, label: str = "Download as a web page") -> None:
+    runs = session.runs
     show_file(
         label,
         lambda: standalone_html(runs.for_export(run.id, to_pass_on=True)).encode("utf-8", "replace"),

@@ -79,7 +79,7 @@ def _show_more(session: Session, run: Run) -> None:
     if st.button("Replay step by step", icon=":material/play_circle:", type="tertiary", key=f"replay-{run.id}"):
         frame.open_history(run.id, view="replay")
     show_ask_again(run.id, quiet=True)
-    show_download(run)
+    show_download(session, run)
     show_pin(session, run.id)
 
 

@@ -1,6 +1,6 @@
 """What is skipped to stay fast still reaches the answer."""
 
-from agent.desk import Desk, session
+from agent.desk import Desk, runs
 from agent.handbook import sources
 from agent.request import Request
 from agent.settings import load_settings
@@ -28,7 +28,7 @@ def test_a_large_folder_is_listed_for_each_question_but_not_for_each_click(tmp_p
 
 
 def test_an_office_and_an_account_of_harm_are_remembered_however_long_ago(tmp_path, monkeypatch):
-    monkeypatch.setattr(session, "RUNS_IN_MIND", 1)
+    monkeypatch.setattr(runs, "RUNS_IN_MIND", 1)
     (docs := tmp_path / "docs").mkdir()
     (docs / "bangkok.md").write_text(leave(15, "Bangkok"))
     (docs / "london.md").write_text(leave(28, "London"))

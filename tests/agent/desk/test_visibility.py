@@ -8,7 +8,6 @@ from agent.request import Request
 from agent.store import RunFilter
 from agent.viewer import Viewer
 from tests.support.desks import ScriptableDesk, at
-from tests.support.handbooks import write
 from tests.support.scripted import ScriptedModel, answering, decision
 
 ANN, HR = Viewer("ann@example.com"), Viewer("hr@example.com", True)
@@ -17,9 +16,11 @@ TRAVEL = "A travel bonus is 300 baht."
 
 
 @pytest.fixture
-def desk():
-    files = {"secret_md": f"# Zanzibar\n\n## Retention bonus\n\n{BONUS}", "open_md": f"# Travel bonus\n\n{TRAVEL}"}
-    return ScriptableDesk(docs=write(**files))
+def desk(tmp_path):
+    (docs := tmp_path / "docs").mkdir()
+    (docs / "secret.md").write_text(f"# Zanzibar\n\n## Retention bonus\n\n{BONUS}")
+    (docs / "open.md").write_text(f"# Travel bonus\n\n{TRAVEL}")
+    return ScriptableDesk(docs=docs)
 
 
 def mark(desk, **options):
@@ -80,7 +81,7 @@ def test_earlier_turns_are_filtered_in_stored_calls_and_in_new_ones(desk):
     desk.model.requests.clear()
     at(desk, ANN).ask(Request("Is there a pool?", first.conversation_id))
     assert desk.model.requests and leaks(str(desk.model.requests)) == []
-    assert leaks(everything(at(desk, ANN), second)) == []
+    assert leaks(everything(at(desk, ANN), second) + str(at(desk, ANN).inbox.earlier(second))) == []
 
 
 def test_a_file_left_out_of_search_downloads_for_hr_alone(desk):

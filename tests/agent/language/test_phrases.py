@@ -29,5 +29,8 @@ def test_a_phrase_follows_the_message_and_falls_back_to_english():
 
 
 def test_a_day_is_spelt_in_the_askers_language():
-    assert Translator("¿Puedo trabajar desde casa?", "dates")("until", day=date(2026, 3, 1)) == "hasta el 1 de marzo de 2026"
+    assert (
+        Translator("¿Puedo trabajar desde casa?", "dates")("until", day=date(2026, 3, 1))
+        == "hasta el 1 de marzo de 2026"
+    )
     assert Translator("Wie viel Urlaub habe ich?", "dates")("until", day=date(2026, 3, 1)) == "bis 1. März 2026"
