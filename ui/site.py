@@ -55,20 +55,26 @@ def _navigation(viewer: Viewer | None, waiting: int = 0) -> st.Page:
     for_hr: Literal["visible", "hidden"] = "visible" if viewer and viewer.is_hr else "hidden"
     for_signed_in: Literal["visible", "hidden"] = "visible" if viewer and viewer.signed_in else "hidden"
     inbox = f"Inbox ({waiting:,})" if waiting else "Inbox"
-    pages = [
-        st.Page(frame.CHAT_PAGE, title="Ask", icon=":material/forum:", default=True),
-        st.Page(frame.HISTORY_PAGE, title="Run history", icon=":material/history:"),
-        st.Page(frame.CHECK_PAGE, title="Check a draft", icon=":material/fact_check:"),
-        st.Page(frame.INBOX_PAGE, title=inbox, icon=":material/inbox:", visibility=for_hr),
-        st.Page(frame.APPROVED_PAGE, title="Approved answers", icon=":material/verified:", visibility=for_hr),
-        st.Page(frame.DOCUMENTS_PAGE, title="Documents", icon=":material/folder_open:", visibility=for_hr),
-        st.Page(frame.INSIGHTS_PAGE, title="Insights", icon=":material/insights:", visibility=for_hr),
-        st.Page(frame.SETTINGS_PAGE, title="Settings", icon=":material/settings:", visibility=for_hr),
-        st.Page(frame.TOUR_PAGE, title="Tour", icon=":material/co_present:"),
-        st.Page(frame.PRIVACY_PAGE, title="Privacy", icon=":material/shield_person:"),
-        st.Page(frame.ACCOUNT_PAGE, title="Your sign-in", icon=":material/badge:", visibility=for_signed_in),
-        st.Page(frame.ORIGINAL_PAGE, title="Original", visibility="hidden"),
-    ]
+    pages = {
+        "": [
+            st.Page(frame.CHAT_PAGE, title="Ask", icon=":material/forum:", default=True),
+            st.Page(frame.HISTORY_PAGE, title="Run history", icon=":material/history:"),
+            st.Page(frame.PRIVACY_PAGE, title="Privacy", icon=":material/shield_person:"),
+            st.Page(frame.ACCOUNT_PAGE, title="Your sign-in", icon=":material/badge:", visibility=for_signed_in),
+            st.Page(frame.ORIGINAL_PAGE, title="Original", visibility="hidden"),
+        ],
+        "HR's desk": [
+            st.Page(frame.INBOX_PAGE, title=inbox, icon=":material/inbox:", visibility=for_hr),
+            st.Page(frame.APPROVED_PAGE, title="Approved answers", icon=":material/verified:", visibility=for_hr),
+            st.Page(frame.CHECK_PAGE, title="Check a draft", icon=":material/fact_check:", visibility=for_hr),
+            st.Page(frame.INSIGHTS_PAGE, title="Insights", icon=":material/insights:", visibility=for_hr),
+        ],
+        "Set up": [
+            st.Page(frame.DOCUMENTS_PAGE, title="Documents", icon=":material/folder_open:", visibility=for_hr),
+            st.Page(frame.SETTINGS_PAGE, title="Settings", icon=":material/settings:", visibility=for_hr),
+            st.Page(frame.TOUR_PAGE, title="Tour", icon=":material/co_present:", visibility=for_hr),
+        ],
+    }
     return st.navigation(pages, position="sidebar" if viewer else "hidden", expanded=True)
 
 
