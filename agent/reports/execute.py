@@ -50,6 +50,7 @@ class Execution:
         self._hide_keys = hide_keys
         self._plan: list[PlanTask] = []
         self._parts: dict[str, Sequence[AnswerPart]] = {}
+        self._offered: dict[str, Sequence[int]] = {}
         self._claims: dict[int, list[Claim]] = {}  # by task
         self._broken_calls: list[ModelCall] = []
         self._calls = 0
@@ -137,7 +138,7 @@ class Execution:
             self._broken_calls += error.calls if isinstance(error, BrokenCall) else []
         else:
             task.status, task.answer, task.note = conclusion.outcome, conclusion.answer, conclusion.forced
-            self._parts[task.task] = conclusion.parts
+            self._parts[task.task], self._offered[task.task] = conclusion.parts, conclusion.suggested
             self._claims[index] = conclusion.claims if conclusion.outcome == "answered" else []
         self._request.concern = situation.concern
         self._calls += sum(len(step.calls) for step in situation.steps)
@@ -156,7 +157,7 @@ class Execution:
                 task.status, task.note = "dropped", reason
 
     def _report(self) -> Report:
-        return Report(self._request, self._plan, self._claims, self._parts, self._cut_short)
+        return Report(self._request, self._plan, self._claims, self._parts, self._offered, self._cut_short)
 
     def _progress(self) -> Progressed:
         """Carries the report so far, as nothing can be saved once the run is stopped or its process killed."""

@@ -22,6 +22,7 @@ class Report:
     plan: Sequence[PlanTask]
     checked: Mapping[int, list[Claim]]  # by task
     parts: Mapping[str, Sequence[AnswerPart]]  # by the name of the task
+    offered: Mapping[str, Sequence[int]]  # the sources that may help, by the same
     cut_short: str = ""
 
     @property
@@ -62,7 +63,8 @@ class Report:
         lines = [
             self._listing("covers", "answered", "unverified"),
             self._naming("not_in_force", [task for task in gaps if self._other_times(task)]),
-            self._naming("lacks", [task for task in gaps if not self._other_times(task)]),
+            self._naming("unsure", [task for task in gaps if self._offers(task) and not self._other_times(task)]),
+            self._naming("lacks", [task for task in gaps if not (self._other_times(task) or self._offers(task))]),
         ]
         points = dict.fromkeys(filter(None, map(self._key_point, self._sections())))
         return "\n\n".join(filter(None, [*self._shortfall(), " ".join(filter(None, lines)), "\n".join(points)]))
@@ -91,10 +93,17 @@ class Report:
             if task.status == "not_covered":
                 notes = self._other_times(task)
                 said = " ".join([self._say("other_times" if notes else "not_covered"), *notes])
+                said = said if notes else self._offers(task) or said
                 gaps.append(with_tables(f"- **{self._name(task)}**: {said}", self.request.sources))
             elif {source.kind for source in self._cited(task.answer)} == {"web"}:
                 gaps.append(f"- **{self._name(task)}**: {self._say('web_only')}")
         return gaps
+
+    def _offers(self, task: PlanTask) -> str:
+        """Name the sections that the clause finder was unsure of, as the handbook may well cover the topic."""
+        sources = [self.request.sources[n - 1] for n in self.offered.get(task.task, ())]
+        names = "; ".join(f"{_line(title(source.heading))} [{source.n}]" for source in sources)
+        return names and f"{Translator(self.request.question, 'quotes')('not_clear')} {names}"
 
     def _other_times(self, task: PlanTask) -> list[str]:
         """The notes on an earlier or a coming rule. The rest of a refusal may be a model's unchecked words."""

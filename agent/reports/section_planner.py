@@ -60,7 +60,8 @@ class SectionPlanner:
         for start in starts:
             if not (stems := stems_of(" ".join(spelt[start:]))):
                 continue
-            holding = [name for name in titles if stems <= titles[name]]
+            # "Sick leave" is not all of "Holidays, emergencies, sick leave and compassionate leave".
+            holding = [name for name in titles if stems <= titles[name] and 2 * len(stems) >= len(titles[name])]
             same = [name for name in holding if stems == titles[name]]
             if same or (len(holding) == 1 and (is_listed or not start)):
                 return (same or holding)[0]

@@ -28,7 +28,19 @@ def test_each_topic_gets_a_whole_section_and_a_missing_one_is_named():
     assert "Pet insurance" in run.answer.partition("may not cover")[2].partition("## Sources")[0]
     assert all(claim.verdict == "supported" and claim.quote in run.source(claim.source).text for claim in run.claims)
     cited = {int(n) for task in run.plan for n in CITATION.findall(task.answer)}
-    assert cited == {claim.source for claim in run.claims} == {source.n for source in run.sources if source.cited}
+    assert cited == {claim.source for claim in run.claims}
+    assert "No clear rule was found on: Pet insurance" in run.answer
+    assert {int(n) for n in CITATION.findall(run.answer)} == {source.n for source in run.sources if source.cited}
+
+
+def test_a_topic_is_not_taken_for_a_title_that_lists_many(tmp_path):
+    (tmp_path / "away.md").write_text(
+        "# Holidays, emergencies, sick leave and jury service\n\n## Holidays\n\nYou have 24 days.\n\n"
+        "## Illness\n\nTell your manager by nine if you are sick.\n\n## Jury service\n\nShow us the summons.\n"
+    )
+    run = report("holidays, sick leave", docs=tmp_path)
+    assert [task.task for task in run.plan] == ["Holidays", "Sick leave"]
+    assert "Illness" in run.answer and "Not found in the handbook" not in run.answer
 
 
 def test_a_thai_request_gets_a_thai_report():
