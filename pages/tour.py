@@ -88,7 +88,7 @@ def show_sample(session: Session) -> None:
         show_search_status(handbook)
 
     number = choose_stop([stop.name for stop in STOPS], "stop")
-    stop = STOPS[number]
+    stop = STOPS[number] if session.settings.provider == "quotes" else STOPS[number].with_a_model()
     st.markdown(plain(stop.point))
     ran = stop.name in visit.conversations or stop.name in visit.drafts
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -1,7 +1,7 @@
 """The guided tour. Each stop runs live, and is then held to what it promised. Most have a recording too."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -20,12 +20,16 @@ class Stop:
     text: str
     shows: Callable[[Run], bool] | None = None  # None: the text is a draft to check, not a question
     mode: Mode = "react"
+    for_a_model: str = ""  # the question, where a chat model would settle the other in one look
+
+    def with_a_model(self) -> "Stop":
+        return replace(self, text=self.for_a_model or self.text)
 
     def request(self) -> Request:
         return Request(self.text, mode=self.mode)
 
     def recording(self) -> Run | None:
-        return _recordings().get(self.text)
+        return _recordings().get(self.with_a_model().text)
 
 
 @cache
@@ -50,8 +54,9 @@ STOPS = (
     Stop(
         "Second look",
         "When one look does not settle the question, the assistant goes round the loop again, to search or to read on.",
-        "How long is ordination leave, and what else is in the handbook?",
+        "How long is ordination leave, and do we have pet insurance?",
         lambda run: _answered_after(run, *LOOKS) > 1,
+        for_a_model="How long is ordination leave, and what else is in the handbook?",
     ),
     Stop(
         "Calculation",
