@@ -75,8 +75,8 @@ def show_routes(session: Session) -> None:
             placeholder="None was found. Choose one, or add a policy on this",
             key=f"route-{kind}-{choice.key}",
         )
-        if picked == choice.key and choice.section:
-            show_html(markup.passage(choice.section))
+        if picked and (section := (choice if picked == choice.key else session.route_choice(kind, picked)).section):
+            show_html(markup.passage(section))
         if picked == choice.key and choice.is_confirmed:
             st.caption(":green-badge[Confirmed by HR]")
         elif picked:

@@ -72,10 +72,11 @@ class Company:
             raise InputError(f"The {FIELDS[fixed][0]} is set by {self._settings.set_outside[fixed]}. Change it there.")
         self._store.save(self._viewer, checked_changes(self._settings, typed))
 
-    def route(self, kind: RouteKind, handbook: Handbook) -> RouteChoice:
+    def route(self, kind: RouteKind, handbook: Handbook, picked: str = "") -> RouteChoice:
+        """Return the section in use, or the one with the key that HR has `picked` to read."""
         confirmed = getattr(self._settings, f"{kind}_section")
         sections = {section_key(each): f"{each.heading} ({each.file})" for each in handbook.passages}
-        if not (passage := route_passage(kind, handbook, confirmed)):
+        if not (passage := route_passage(kind, handbook, picked or confirmed)):
             return RouteChoice(sections, "", None, False)
         key = section_key(passage)
         return RouteChoice(sections, key, section_around(passage, handbook, SECTION_CHARS), key == confirmed)

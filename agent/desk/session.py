@@ -285,9 +285,9 @@ class Session:
         forget(settings.gemini_url if settings.provider == "gemini" else settings.server_url)
         return replace(self, settings=settings).on_the_sample(memory)
 
-    def route_choice(self, kind: RouteKind) -> RouteChoice:
+    def route_choice(self, kind: RouteKind, picked: str = "") -> RouteChoice:
         """From what employees may read, as it is they who are shown it."""
-        return self.company.route(kind, self._library.handbook(self._library.shelf(AN_EMPLOYEE)))
+        return self.company.route(kind, self._library.handbook(self._library.shelf(AN_EMPLOYEE)), picked)
 
     def preview(self, concern: Concern, **typed: str) -> Run:
         """What someone who gives such an account would be told, with settings that are not saved yet."""

@@ -32,7 +32,8 @@ def test_another_section_is_used_only_once_it_is_confirmed():
     app = open_app(SETTINGS_PAGE)
     safety = next(place for place, name in enumerate(reporting(app).options) if "Safety at work" in name)
     key = list(at(Desk(load_settings())).route_choice("reporting").sections)[safety]
-    assert "Not in use yet" in shown(reporting(app).set_value(key).run())
+    words = shown(reporting(app).set_value(key).run())
+    assert "Not in use yet" in words and "accident report" in words
     assert "Speak Up form" in told()
     app.button(key="confirm-reporting").click().run()
     assert "accident report" in shown(app) and "Confirmed by HR" in shown(app)
