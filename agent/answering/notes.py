@@ -50,7 +50,8 @@ def with_caveats(conclusion: Concluded, situation: Situation, handbook: Handbook
     if lacks_a_document:
         conclusion = conclusion.adding(unavailable_note(message))
     # A question does not wait for a download or a long indexing.
-    if not (handbook.models.wait or handbook.corpus.status().ready):
+    used_the_handbook = situation.sources or conclusion.outcome == "not_covered"
+    if used_the_handbook and not (handbook.models.wait or handbook.corpus.status().ready):
         conclusion = conclusion.adding(note(Translator(message, "quotes")("provisional")))
     return conclusion
 

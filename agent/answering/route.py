@@ -130,7 +130,7 @@ def under_route(conclusion: Concluded, situation: Situation, is_sure: bool, has_
         outcome="answered"
         if answered and all(c.verdict == "supported" for c in conclusion.claims)
         else conclusion.outcome,
-        parts=[*situation.route, *parts],
+        parts=[*situation.route, *(part for part in parts if part.text)],
         suggested=[n for n in conclusion.suggested if n not in route],
     )
 

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from agent.errors import StoreError
 from agent.handbook.files import PolicyFile
 from agent.handbook.sources import Sample
-from agent.store.document_store import HELD, REMOVED, SYNCED, UPLOADS, KnownContent, DocumentStore, FileOptions
+from agent.store.document_store import HELD, REMOVED, SYNCED, UPLOADS, DocumentStore, FileOptions, KnownContent
 from rag.tokens import words
 
 log = logging.getLogger(__name__)

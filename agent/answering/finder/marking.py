@@ -21,10 +21,12 @@ def best_sentences(assessment: Assessment, section: Source, room: int) -> list[i
     chosen = {best}
 
     def add(places: Collection[int]) -> bool:
+        places = {*places, *(i + 1 for i in places if _introduces(i, found))}
         fits = len(as_text(found, chosen.union(places))) <= room
         chosen.update(places if fits else ())
         return fits
 
+    add([best])
     add(_lead_in(best, found))
     add([ranked[0], *_lead_in(ranked[0], found)])
     for key in question.subject:  # such as "part-time", which the best sentence may not speak of
@@ -35,6 +37,9 @@ def best_sentences(assessment: Assessment, section: Source, room: int) -> list[i
         for i in sorted(block, key=lambda i: (i < best, abs(i - best))):
             if not add([i]):
                 break
+    for i in sorted(chosen):
+        if _introduces(i, found):  # "This will tell you:" leans on the rest of its paragraph
+            add(range(_line_start(i, found), i))
     for i in ranked[:2]:
         add([i, *_lead_in(i, found)])
     add(range(len(found)))
@@ -69,16 +74,20 @@ def _is_item(i: int, found: Sequence[Sentence]) -> bool:
     return unmarked(opening) != opening or bool(first_cell(opening))
 
 
+def _introduces(i: int, found: Sequence[Sentence]) -> bool:
+    return found[i].text.endswith(":") and i + 1 < len(found)
+
+
 def _lead_in(i: int, found: Sequence[Sentence]) -> list[int]:
     """What an item cannot be read without: its own first sentence, and the one that introduces its list."""
     if not _is_item(i, found):
         return []
     above = next((j for j in reversed(range(i)) if not _is_item(j, found)), None)
-    return [_line_start(i, found), *([above] if above is not None and found[above].text.endswith(":") else [])]
+    return [_line_start(i, found), *([above] if above is not None and _introduces(above, found) else [])]
 
 
 def _block(i: int, found: Sequence[Sentence]) -> list[int]:
-    """The sentence's paragraph with the list that it introduces, or its whole list."""
+    """The sentence's whole list, or its paragraph with the list that it introduces, as a section's first does."""
     first = last = i
     if _is_item(i, found):
         while first and _is_item(first - 1, found):
@@ -87,7 +96,7 @@ def _block(i: int, found: Sequence[Sentence]) -> list[int]:
         first = _line_start(i, found)
         while last + 1 < len(found) and found[last + 1].line == found[i].line:
             last += 1
-    if _is_item(i, found) or found[last].text.endswith(":"):
+    if _is_item(i, found) or _introduces(last, found) or first == 0:
         while last + 1 < len(found) and _is_item(last + 1, found):
             last += 1
     return list(range(first, last + 1))

@@ -72,6 +72,8 @@ class ClauseFinder:
         if waiting and not situation.must_answer:
             queries = [each.next_search.query for each in waiting if each.next_search]
             return Decision(_why_search(waiting, say), SEARCH_HANDBOOK, "\n".join(queries))
+        if situation.interpretation.sure and all(each.assessment and each.assessment.is_vague for each in results):
+            return Decision(Translator(situation.question, "people")("think_route_answers"), NOT_COVERED, "")
         if situation.interpretation.sure and "?" not in situation.asked:
             # An account of harm is near many a rule that it does not ask about.
             results = [each if each.is_sure else each.as_offer() for each in results]

@@ -40,6 +40,13 @@ def test_with_no_model_the_route_stands_above_the_answer(chat, suspect, sure):
     assert has_route_above_the_answer(run) and run.web_barred and bool(run.concern) == sure
 
 
+def test_a_question_about_the_account_itself_gets_the_route_alone(chat, suspect):
+    suspect("harassment", sure=True)
+    run = chat("Who do I tell?")
+    assert run.outcome == "answered" and len(run.cited_sources) == 1 and ROUTE in run.answer
+    assert "could not find" not in run.answer and run.answer == run.answer.strip()
+
+
 def test_a_model_cannot_take_away_the_route_of_a_sure_account(chat, suspect):
     suspect("harassment", sure=True)
     run = chat(MESSAGE, READ, answer(concern="none"))

@@ -216,3 +216,9 @@ def test_a_list_is_given_whole_or_said_to_go_on(written, count):
     assert all(item[2:] in run.cited_sources[0].text for item in items)
     assert all(item[2:] in run.answer for item in items) != ("part of a longer list" in run.answer)
     assert ("part of a longer list" in run.answer) == (count > 6)
+
+
+def test_an_answer_never_ends_on_a_lead_in(written):
+    filler = "\n\n".join(f"Desk {number} has a lamp and a chair of its own, by a window." for number in range(12))
+    text = f"# Referral bonus\n\nThe referral bonus is £900.\n\nA referral means:\n\nA name that you gave.\n\n{filler}"
+    assert "A referral means:\nA name that you gave." in ask(written(text), "How much is the referral bonus?").answer
