@@ -40,7 +40,11 @@ def measure(documents: Path) -> Iterator[Figure]:
         f"Peak memory reading {MANY} PDF pages", peak, "MB", want="1,500 MB or less", baseline=f"{before:.0f} MB before"
     )
     if own := [path.read_bytes() for path in sorted(documents.rglob("*")) if path.suffix.lower() == ".pdf"]:
-        yield _speed(f"Read your {len(own)} PDF files", own, _seconds_to_read(own))
+        yield pdf_speed(f"Read your {len(own)} PDF files", own)
+
+
+def pdf_speed(name: str, files: list[bytes]) -> Figure:
+    return _speed(name, files, _seconds_to_read(files))
 
 
 def _speed(name: str, files: list[bytes], seconds: float) -> Figure:
