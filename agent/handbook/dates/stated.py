@@ -35,7 +35,8 @@ _ENDS = (
     r"|(?:วันที่|วัน)?(?:สิ้นสุด|หมดอายุ|สิ้นผล)(?:เมื่อ|ใน)?|(?:มีผล|ใช้ได้)(?:ใช้|บังคับ){0,2}(?:จน)?ถึง)"
 )
 _GAP = r" ?(?:[:;|-] ?)?(?:[a-z]{1,12}: )?"  # a table's row may name its column
-_WHOLE = "handbook|document|manual|amendment|addendum|memo|memorandum|edition|version|notice|draft"
+_BOOK, _SLIP = "handbook|manual", "amendment|addendum|memo|memorandum|notice"  # a slip may be pasted into a book
+_WHOLE = f"{_BOOK}|{_SLIP}|document|edition|version|draft"
 _PART = "policy|section|clause|chapter|rules?|changes?|update|procedure|guidelines?|scheme|programm?e?|benefit|terms"
 _SUBJECT = re.compile(
     rf"(?:(?:this|these) (?:[\w-]+ ){{0,4}}?|the (?:new |revised |following )?)(?:(?P<whole>{_WHOLE})|{_PART})\b"
@@ -55,8 +56,8 @@ _BARE = re.compile(rf"(?:date: ?)?{DATE}\.?")
 _YEAR = re.compile(r"\d{4}|[๐-๙]{4}|\d[/.]\d\d?[/.]\d\d")
 _DATE_HEADING = re.compile(r"[\d. ]*(?:effective date|commencement|วันที่มีผล|การบังคับใช้|วันบังคับใช้)")
 _FORMAL_HEADING = re.compile(
-    rf"{_DATE_HEADING.pattern}|[\d. ]*(?:document (?:control|information)|version|approval|review|validity|purpose"
-    r"|scope|introduction|about this|overview|status)(?: and \w+| \w+)?$"
+    rf"{_DATE_HEADING.pattern}|[\d. ]*(?:document (?:control|information)|version(?: \S+)?|about this(?: \w+)?"
+    r"|(?:approval|review|validity|status)(?: date| history)?|purpose|scope|introduction|overview)(?: and \w+)?$"
 )
 _AMENDING_TITLE = re.compile(r"(?<![a-z])(?:amendment|addendum|policy[ _-](?:update|change))(?![a-z])|แก้ไข")
 _AMENDING = re.compile(
@@ -103,7 +104,7 @@ def stated_dates(name: str, reading: Reading) -> list[Stated]:
         for key in keys
         if key in settings and settings[key][1].lower() not in ("never", "none", "null", "n/a", "~", "-")
     ]
-    found += _in_text(reading.blocks)
+    found += _in_text(reading.blocks, _is_book(name, reading))
     begins = [each for each in found if each.kind == "effective"]
     if len(begins) == 1 and begins[0].clause and _titled_as_amendment(name, reading):
         found = [replace(each, section="", clause="") if each is begins[0] else each for each in found]
@@ -119,33 +120,55 @@ def amends(name: str, reading: Reading) -> bool:
 
 
 def _titled_as_amendment(name: str, reading: Reading) -> bool:
-    title = next((block.text for block in reading.blocks if block.kind == "heading"), "")
-    return bool(_AMENDING_TITLE.search(f"{name} {title}".lower()))
+    return bool(_AMENDING_TITLE.search(_title(name, reading)))
 
 
-def _in_text(blocks: Sequence[Block]) -> Iterator[Stated]:
+def _is_book(name: str, reading: Reading) -> bool:
+    title = _title(name, reading)
+    return bool(re.search(_BOOK, title)) and not (re.search(_SLIP, title) or _AMENDING_TITLE.search(title))
+
+
+def _title(name: str, reading: Reading) -> str:
+    heading = next((block.text for block in reading.blocks if block.kind == "heading"), "")
+    return f"{name} {heading}".lower()
+
+
+def _in_text(blocks: Sequence[Block], is_book: bool) -> Iterator[Stated]:
     if not any(_YEAR.search(block.text) for block in blocks):
         return
     paths = list(_paths(blocks))
     sizes = Counter(path[:depth] for path in paths for depth in range(1, len(path) + 1))
-    headed = sum(map(bool, paths))
     title = next((i for i, path in enumerate(paths) if path), 0)
+    # A heading over all the rest is the file's title, unless rules come before it.
+    whole = len(blocks) - (0 if any(_has_rule(block.text) for block in blocks[:title]) else title)
     for i, (block, path) in enumerate(zip(blocks, paths, strict=True)):
         if not _YEAR.search(block.text):
             continue
         heading = plain_text(path[-1]) if path else ""
-        scope = path
         # A section that is nothing but the statement, or is about the document, dates what it stands in.
-        if path and (sizes[path] <= (1 if block.kind == "heading" else 2) or _FORMAL_HEADING.match(heading)):
-            scope = path[:-1]
-        section = "" if sizes[scope] == headed else HEADING_SEPARATOR.join(scope)
+        is_alone = sizes[path] == 1 if block.kind == "heading" else sizes[path] == 2 and _says_only_when(block.text)
+        scope = path[:-1] if is_alone or _FORMAL_HEADING.match(heading) else path
+        section = "" if sizes[scope] == whole else HEADING_SEPARATOR.join(scope)
         at_the_top = not path or (i == title + 1 and not section and len(path) == 1)
         if _BARE.fullmatch(plain_text(block.text)) and ((at_the_top and i < 3) or _DATE_HEADING.match(heading)):
             yield _stated("effective", block.text, "text", block.text, section)
             continue
         for sentence in sentences(block.text):
             if len(sentence) <= LONGEST_STATEMENT:
-                yield from _in_sentence(sentence, block.kind == "heading", section, HEADING_SEPARATOR.join(path))
+                yield from _in_sentence(
+                    sentence, block.kind == "heading", section, HEADING_SEPARATOR.join(path), is_book
+                )
+
+
+def _says_only_when(text: str) -> bool:
+    """Whether each sentence gives a date, or says what is replaced."""
+    plain = [plain_text(sentence) for sentence in sentences(text)]
+    is_formal = all(_STATEMENT.search(each) or _AMENDING.search(each) or _BARE.fullmatch(each) for each in plain)
+    return is_formal and not _has_rule(text)
+
+
+def _has_rule(text: str) -> bool:
+    return any(figure.kind in ("duration", "money", "percent") for figure in figures(text))
 
 
 def _paths(blocks: Sequence[Block]) -> Iterator[tuple[str, ...]]:
@@ -156,15 +179,16 @@ def _paths(blocks: Sequence[Block]) -> Iterator[tuple[str, ...]]:
         yield tuple(dict.fromkeys(above.text for above in path))
 
 
-def _in_sentence(sentence: str, is_heading: bool, section: str, own_section: str) -> Iterator[Stated]:
+def _in_sentence(sentence: str, is_heading: bool, section: str, own_section: str, is_book: bool) -> Iterator[Stated]:
     plain = plain_text(sentence)
     for found in _STATEMENT.finditer(plain):
         before, after = plain[: found.start()], plain[found.end() :]
         subject = _SUBJECT.match(before)
         is_label = _LABEL_END.match(after) and (is_heading or _LABEL_START.search(before)) and not found["weak"]
-        has_rule = any(figure.kind in ("duration", "money", "percent") for figure in figures(f"{before} | {after}"))
+        has_rule = _has_rule(f"{before} | {after}")
         if subject and _VERB.fullmatch(before, subject.end()):
-            place = ("" if subject["whole"] or subject["thai"] else section, "")
+            is_whole = subject["whole"] and not (is_book and re.fullmatch(_SLIP, subject["whole"]))
+            place = ("" if is_whole or subject["thai"] else section, "")
         elif is_label and (is_heading or not has_rule) and (found["first"] or not _is_aside(before, is_heading)):
             place = (section, "")
         elif found["first"] and not is_heading and (has_rule or not (before or found["opening"])):

@@ -57,6 +57,39 @@ def test_a_section_has_its_own_period(line):
 
 
 @pytest.mark.parametrize(
+    ("heading", "text"),
+    [
+        ("Dress code", "Jeans are now allowed. This policy is effective from 1 March 2026 for all staff."),
+        ("Dress code", "Effective 1 March 2026. Jeans are allowed."),
+        ("Notice", "This policy asks for 3 months of notice and takes effect on 1 March 2026."),
+        ("Notice", "Give 3 months of notice.\n\nThis amendment takes effect on 1 March 2026."),
+        ("Approval limits", "Effective 1 March 2026\n\nManagers approve up to $500."),
+    ],
+)
+def test_a_date_beside_a_sections_rule_dates_that_section(heading, text):
+    (found,) = read(f"# Handbook\n\n{BODY}\n## {heading}\n\n{text}")
+    assert (found.day, found.section, found.clause) == (MARCH, f"Handbook > {heading}", "")
+
+
+def test_the_only_heading_is_no_title_if_rules_come_before_it():
+    (found,) = read("You get 12 days of leave.\n\n# Bikes\n\nWe lend $500.\n\nEffective 1 March 2026")
+    assert found.section == "Bikes"
+
+
+@pytest.mark.parametrize(
+    ("title", "last"),
+    [
+        ("Handbook", "## When\n\nThis policy takes effect on 1 March 2026. It replaces all earlier ones."),
+        ("Handbook", "## Version history\n\nEffective 1 March 2026\n\nWritten by HR."),
+        ("Handbook", "## Last words\n\nThank you. This handbook takes effect on 1 March 2026."),
+        ("Handbook addendum", "## Last words\n\nThank you. This addendum takes effect on 1 March 2026."),
+    ],
+)
+def test_a_section_may_speak_of_the_whole_file(title, last):
+    assert [(found.day, found.section) for found in read(f"# {title}\n\n{BODY}\n{last}")] == [(MARCH, "")]
+
+
+@pytest.mark.parametrize(
     ("typed", "problem"),
     [("03/04/2026", "3 April 2026 or 4 March 2026"), ("31 February 2026", "not a day"), ("13/04/26", "year in full")],
 )
