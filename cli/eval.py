@@ -19,7 +19,7 @@ MARGIN = 10
 def add_parser(subparsers: Any) -> None:
     parser = subparsers.add_parser("eval", help="try a list of questions against the facts that you expect")
     parser.add_argument(
-        "file", metavar="FILE", type=Path, nargs="?", help="CSV or JSON Lines; leave out for the sample handbook's list"
+        "file", metavar="FILE", type=Path, nargs="?", help="Excel, CSV or JSON Lines; by default, the sample's list"
     )
     parser.add_argument("--json", action="store_true", help="print one line of JSON for each question")
     add_docs(parser)

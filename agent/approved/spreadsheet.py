@@ -7,7 +7,7 @@ from datetime import date
 
 from agent.errors import InputError
 from agent.insights.evaluation.questions import HEADER_WITHIN, QUESTION_HEADER, column_name
-from agent.language.dates import FIRST_DAY, LAST_DAY, dates_in, read_date
+from agent.language.date_cells import days_in
 from agent.store import ApprovedAnswer
 from rag.documents import Document, UnreadableDocument
 from rag.readers.rows import STRAY_QUOTE, Cell, Sheet, sheets_of
@@ -22,7 +22,6 @@ HEADERS = {
     "until": re.compile(r"(?:valid)?(?:until|to)|expires|expiry(?:date)?|end(?:date)?"),
 }
 ROLES = (*HEADERS, IGNORE)
-_TIME_OF_DAY = re.compile(r"[T ]\d\d?:\d\d(?::\d\d)?(?:\.0+)?Z?(?: ?[AP]M)?$", re.I)
 
 
 @dataclass(frozen=True)
@@ -153,25 +152,8 @@ def _holds_other_rows(row: Sequence[Cell], separator: str, question_at: int) -> 
 
 def _period(first: Cell, last: Cell) -> tuple[date | None, date | None]:
     """Either cell may hold both days."""
-    starts, ends = _days(first, is_end=False), _days(last, is_end=True)
+    starts, ends = days_in(first), days_in(last, is_end=True)
     since, until = {*starts[:1], *ends[:-1]}, {*starts[1:], *ends[-1:]}
     if len(since) > 1 or len(until) > 1:
         raise InputError(f"“{first.text}” and “{last.text}” give different days. Correct one of them.")
     return next(iter(since), None), next(iter(until), None)
-
-
-def _days(cell: Cell, is_end: bool) -> list[date]:
-    """Return the cell's day, or both days of its period. Any other word in it could change what it means."""
-    if cell.day and FIRST_DAY <= cell.day <= LAST_DAY:
-        return [cell.day]
-    if not (text := _TIME_OF_DAY.sub("", cell.text)):
-        return []
-    read, found = read_date(text, is_end), dates_in(text)
-    if read.day and found and not any(map(str.isalnum, found[0][0] + found[-1][2])):
-        if len(found) == 1:
-            return [read.day]
-        between = text[len(text) - len(found[0][2]) : len(found[-1][0])]
-        if len(between.split()) <= 1 and (last := read_date(found[0][2], is_end=True).day):
-            return [found[0][1], last]
-    problem = read.problem or f"“{text[:60]}” is not one date, or two full ones."
-    raise InputError(f"{problem} Write it like 2026-03-01.")

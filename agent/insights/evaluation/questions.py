@@ -4,8 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import islice
@@ -13,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from agent.errors import InputError
-from agent.language.dates import FIRST_DAY, LAST_DAY
+from agent.language.date_cells import days_in
 from agent.request import checked_question
-from rag.documents import UnreadableDocument
+from rag.documents import Document, UnreadableDocument
+from rag.readers.rows import Cell, Sheet, sheets_of
 from rag.readers.text import file_text
 
 SAMPLE_QUESTIONS = Path(__file__).resolve().parents[3] / "data" / "sample-questions.csv"
@@ -24,6 +24,8 @@ HEADER_WITHIN = 30  # rows
 QUESTION_HEADER = re.compile(r"(?:the|test|employee|user)?(?:questions?(?:text)?|query|q|prompt)|คำถาม")
 FACT_HEADER = re.compile(r"expected|(?:expected|correct|right)?(?:facts?|answers?)(?:any)?|a|คำตอบ.*|ข้อเท็จจริง.*")
 NO_FACT = {"", *"-–—", "n/a", "not covered", "not_covered", "unanswerable", "decline", "declined", "ไม่มีในคู่มือ"}
+SCOPE = ("appliesto", "asof")
+WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 CSV_SHAPE = 'Give it a header row with the columns "question" and "expected".'
 JSON_SHAPE = 'Write each line as {"question": "...", "expected": "..."}.'
 
@@ -42,21 +44,39 @@ def read_cases(name: str, content: bytes) -> list[ListedQuestion]:
     try:
         if len(content) > MAX_MEGABYTES * 2**20:
             raise InputError(f"It is larger than {MAX_MEGABYTES} MB. Split it into smaller files.")
-        text = _text(content)
-        cases = list(_from_json_lines(text) if "".join(text.split()).startswith(("{", "[{")) else _from_csv(text))
-        if not cases:
+        if not (cases := list(_from_workbook(content) if content.startswith(WORKBOOK) else _from_text(content))):
             raise InputError("It holds no questions. Add one to each row.")
     except (InputError, UnreadableDocument) as error:
         raise InputError(f"{name} cannot be used. {error}") from None
     return cases
 
 
-def _text(content: bytes) -> str:
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise InputError("It is a workbook. Save it as CSV UTF-8.")
-    text = file_text(content).replace("\xa0", " ")
-    # A list pasted from a chat has a fence around it.
-    return "\n".join("" if line.startswith("```") else line for line in text.split("\n"))
+def _from_workbook(content: bytes) -> Iterator[ListedQuestion]:
+    sheets = sheets_of(Document("list.xlsx", content))
+    tops = {title: top for title, sheet in sheets.items() if (top := _header_in(sheet)) is not None}
+    if not tops:
+        raise InputError(f"No header was found. {CSV_SHAPE}")
+    for title, top in tops.items():
+        sheet = sheets[title]
+        header = [cell.text for cell in sheet.rows[top]]
+        for number, row in enumerate(sheet.rows[top + 1 :], top + 1):
+            try:
+                if number in sheet.problems:
+                    raise InputError(sheet.problems[number])
+                if number not in sheet.hidden_rows:
+                    yield from _from_row(header, row)
+            except InputError as error:
+                raise InputError(f"Row {number + 1} of “{title}”: {error}") from None
+
+
+def _header_in(sheet: Sheet) -> int | None:
+    return next((i for i, row in enumerate(sheet.rows[:HEADER_WITHIN]) if _columns([cell.text for cell in row])), None)
+
+
+def _from_text(content: bytes) -> Iterator[ListedQuestion]:
+    lines = file_text(content).replace("\xa0", " ").split("\n")
+    text = "\n".join("" if line.startswith("```") else line for line in lines)  # the fence of a list pasted from a chat
+    return _from_json_lines(text) if "".join(text.split()).startswith(("{", "[{")) else _from_csv(text)
 
 
 def _from_csv(text: str) -> Iterator[ListedQuestion]:
@@ -65,7 +85,6 @@ def _from_csv(text: str) -> Iterator[ListedQuestion]:
     line = 1
     try:
         header = next(row for row in reader if _columns(row))
-        asked, expected = _columns(header)
         width = max(i for i, name in enumerate(header) if name.strip()) + 1
         line = reader.line_num + 1
         for row in reader:
@@ -74,14 +93,22 @@ def _from_csv(text: str) -> Iterator[ListedQuestion]:
                 raise InputError(
                     f"There are more cells than headers. Put quotation marks around text with “{delimiter}”."
                 )
-            if (cells[asked] or cells[expected]) and not _columns(row):
-                scope = _scope(dict(zip(header, cells, strict=False)))
-                yield ListedQuestion(checked_question(cells[asked]), _facts(cells[expected]), [], *scope)
+            yield from _from_row(header, list(map(Cell, cells)))
             line = reader.line_num + 1
     except csv.Error:
         raise InputError(f"Line {line}: A quotation mark is out of place or never closed. Correct it.") from None
     except InputError as error:
         raise InputError(f"Line {line}: {error}") from None
+
+
+def _from_row(header: list[str], row: list[Cell]) -> Iterator[ListedQuestion]:
+    """Yield its question, unless it is empty or repeats the header."""
+    question, expected = (row[i] for i in _columns(header))
+    if problem := question.problem or expected.problem:
+        raise InputError(problem)
+    if (question.text or expected.text) and not _columns([cell.text for cell in row]):
+        scope = _scope(dict(zip(map(column_name, header), row, strict=False)))
+        yield ListedQuestion(checked_question(question.text), _facts(expected.text), [], *scope)
 
 
 def _delimiter(text: str) -> str:
@@ -130,23 +157,23 @@ def _case(row: Any) -> ListedQuestion:
     history = row.get("history") or []
     if not _are_texts([question]) or not _are_texts(history):
         raise InputError('"question" must be a text, and "history" a list of earlier questions.')
+    scope = {column_name(name): value or "" for name, value in row.items() if column_name(name) in SCOPE}
+    if not _are_texts(list(scope.values())):
+        raise InputError('"applies_to" and "as_of" must be texts.')
+    label, day = _scope({name: Cell(text.strip()) for name, text in scope.items()})
     return ListedQuestion(
-        checked_question(question), _json_facts(expected), [checked_question(text) for text in history], *_scope(row)
+        checked_question(question), _json_facts(expected), list(map(checked_question, history)), label, day
     )
 
 
-def _scope(row: dict[str, Any]) -> tuple[str, date | None]:
+def _scope(cells: Mapping[str, Cell]) -> tuple[str, date | None]:
     """The office or group, and the day, that a row is asked for."""
-    cells = {column_name(name): value for name, value in row.items()}
-    label, day = cells.get("appliesto") or "", cells.get("asof") or ""
-    if not _are_texts([label, day]):
-        raise InputError('"applies_to" and "as_of" must be texts.')
-    if not day:
-        return label, None
-    with suppress(ValueError):
-        if FIRST_DAY <= (as_of := date.fromisoformat(day)) <= LAST_DAY:
-            return label, as_of
-    raise InputError(f'Write "as_of" as a day such as 2026-03-01, from {FIRST_DAY.year} to {LAST_DAY.year}.')
+    label, day = (cells.get(name, Cell()) for name in SCOPE)
+    if problem := label.problem or day.problem:
+        raise InputError(problem)
+    if len(days := days_in(day)) > 1:
+        raise InputError(f"“{day.text}” is a period. Give the one day that the question is asked for.")
+    return label.text, days[0] if days else None
 
 
 def _json_facts(expected: Any) -> list[list[str]]:

@@ -1,8 +1,11 @@
+from datetime import date
+
 import pytest
 
 from agent.errors import InputError
 from agent.insights.evaluation import SAMPLE_QUESTIONS, ListedQuestion, read_cases
 from agent.insights.evaluation.facts import states
+from tests.support.office import saved, workbook
 
 THAI = [ListedQuestion("ลาป่วยได้กี่วัน", [["30 วัน", "30 days"]]), ListedQuestion("Is parking free?", [])]
 CLEAN = "question,expected\nลาป่วยได้กี่วัน,30 วัน | 30 days\nIs parking free?,\n"
@@ -40,7 +43,7 @@ def test_western_windows_text_is_not_taken_for_thai():
         (b"question,expected\nLeave?,5\n,6", "Line 3: The question is empty"),
         (b'{"question": "Leave?"}', 'Line 1: It needs a "question" and an "expected"'),
         (b'{"question": "Leave?", "expected": true}', "must be a text"),
-        (b"PK\x03\x04", "workbook"),
+        (b"PK\x03\x04", "damaged"),
     ],
 )
 def test_a_bad_list_is_refused_with_its_cause(content, cause):
@@ -78,5 +81,33 @@ def test_the_sample_list_has_both_kinds_of_question():
 def test_a_row_may_give_its_office_and_day():
     [case] = read_cases("list", b"question,expected,Applies to,as_of\nLeave?,5,Lyon,2024-02-29")
     assert (case.label, str(case.as_of)) == ("Lyon", "2024-02-29")
-    with pytest.raises(InputError, match='Line 1: Write "as_of" as a day'):
+    with pytest.raises(InputError, match=r"Line 1: .* year in full"):
         read_cases("list", b'{"question": "Leave?", "expected": "5", "as_of": "3/4/24"}')
+
+
+@pytest.mark.parametrize("day", ["1 March 2026", "Mar 1, 2026", "2026/03/01 00:00:00", "March 2026", "1 มี.ค. 2569"])
+def test_a_day_is_written_as_for_an_import_of_approved_answers(day):
+    for text in (
+        f'question,expected,as of\nLeave?,5,"{day}"',
+        f'{{"question": "A?", "expected": "5", "as_of": "{day}"}}',
+    ):
+        assert [case.as_of for case in read_cases("list", text.encode())] == [date(2026, 3, 1)]
+
+
+@pytest.mark.parametrize(
+    ("day", "cause"),
+    [("03/04/2026", "ambiguous"), ("1 May 2026 - 3 May 2026", "a period"), ("soon", "not a full date")],
+)
+def test_an_unclear_day_is_refused_by_its_line(day, cause):
+    with pytest.raises(InputError, match=f"Line 2: .*{cause}"):
+        read_cases("list", f"question,expected,as_of\nLeave?,5,{day}".encode())
+
+
+def test_a_workbook_gives_a_day_by_its_value_and_leaves_out_hidden_rows():
+    rows = [["Our list"], ["Question", "Expected", "As of"], ["Leave?", 5, date(2026, 3, 4)], ["A draft?", "#REF!"]]
+    book = workbook(Tests=rows)
+    book["Tests"]["C3"].number_format = "dd/mm/yyyy"
+    with pytest.raises(InputError, match=r"Row 4 of “Tests”: .*#REF!"):
+        read_cases("list", saved(book))
+    book["Tests"].row_dimensions[4].hidden = True
+    assert read_cases("list", saved(book)) == [ListedQuestion("Leave?", [["5"]], as_of=date(2026, 3, 4))]

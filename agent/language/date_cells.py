@@ -1,0 +1,27 @@
+"""Read the dates in a list that people keep in a spreadsheet."""
+
+import re
+from datetime import date
+
+from agent.errors import InputError
+from agent.language.dates import FIRST_DAY, LAST_DAY, dates_in, read_date
+from rag.readers.rows import Cell
+
+_TIME_OF_DAY = re.compile(r"[T ]\d\d?:\d\d(?::\d\d)?(?:\.0+)?Z?(?: ?[AP]M)?$", re.I)
+
+
+def days_in(cell: Cell, is_end: bool = False) -> list[date]:
+    """Return the cell's day, or both days of its period. Any other word in it could change what it means."""
+    if cell.day and FIRST_DAY <= cell.day <= LAST_DAY:
+        return [cell.day]
+    if not (text := _TIME_OF_DAY.sub("", cell.text)):
+        return []
+    read, found = read_date(text, is_end), dates_in(text)
+    if read.day and found and not any(map(str.isalnum, found[0][0] + found[-1][2])):
+        if len(found) == 1:
+            return [read.day]
+        between = text[len(text) - len(found[0][2]) : len(found[-1][0])]
+        if len(between.split()) <= 1 and (last := read_date(found[0][2], is_end=True).day):
+            return [found[0][1], last]
+    problem = read.problem or f"“{text[:60]}” is not one date, or two full ones."
+    raise InputError(f"{problem} Write it like 2026-03-01.")
