@@ -148,7 +148,7 @@ class Insights:
 
         return self._background.start(("test list", self._viewer), new_id(), work)
 
-    def _gap_answers(self, shelf: Shelf) -> dict[str, gaps.Tried]:
+    def _gap_answers(self, shelf: Shelf) -> dict[str, str]:
         return self._background.memory("gap answers", self._rules(shelf))
 
     def _rules(self, shelf: Shelf) -> object:

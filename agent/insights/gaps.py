@@ -50,7 +50,6 @@ class Asked:
 class Gap:
     asked: Sequence[Asked]  # the most asked first
     closed_by: str | None = None  # the section that now answers it; empty while it is open; None until it is tried
-    probably_in: str = ""  # while it is open: the section that came near to answering it
 
     @property
     def example(self) -> Asked:
@@ -80,19 +79,7 @@ class Gap:
 
     def to_json(self) -> dict[str, Any]:
         found = {"topic": self.topic, "applies_to": self.label, "count": self.count, "questions": self.questions}
-        return found | {
-            "closed": bool(self.closed_by),
-            "closed_by": self.closed_by or "",
-            "probably_in": self.probably_in,
-        }
-
-
-@dataclass(frozen=True)
-class Tried:
-    """What came of asking one wording today. Each is a section's heading, or empty."""
-
-    answered_by: str = ""
-    nearly_by: str = ""
+        return found | {"closed": bool(self.closed_by), "closed_by": self.closed_by or ""}
 
 
 def find_gaps(
@@ -121,10 +108,10 @@ def try_gaps(
     ask_as: Callable[[Viewer], Ask],
     routes: Mapping[RouteKind, str],
     gaps: Sequence[Gap],
-    answers: dict[str, Tried],
+    answers: dict[str, str],
     report: OnProgress,
 ) -> int:
-    """Ask them of today's documents, and keep in `answers` what came of each. Returns how many.
+    """Ask them of today's documents, and keep in `answers` the section that answers each, if any. Returns how many.
 
     `routes` are the sections that HR has confirmed as saying where to turn.
     """
@@ -137,12 +124,12 @@ def try_gaps(
             if asked.runs.key not in answers and _closed_by(gap, answers) is None:
                 theirs = shelf if asked.asker.is_hr else library.shelf(asked.asker)
                 ask = ask_as(asked.asker)
-                answers[asked.runs.key] = _tried(ask, library, theirs, routes, asked) if theirs.in_use else Tried()
+                answers[asked.runs.key] = _tried(ask, library, theirs, routes, asked) if theirs.in_use else ""
     return len(untried)
 
 
-def open_first(gaps: Iterable[Gap], answers: dict[str, Tried]) -> list[Gap]:
-    judged = [replace(gap, closed_by=_closed_by(gap, answers), probably_in=_probably_in(gap, answers)) for gap in gaps]
+def open_first(gaps: Iterable[Gap], answers: dict[str, str]) -> list[Gap]:
+    judged = [replace(gap, closed_by=_closed_by(gap, answers)) for gap in gaps]
     return sorted(judged, key=lambda gap: bool(gap.closed_by))
 
 
@@ -162,38 +149,29 @@ def _asked(store: InsightStore, viewer: Viewer, run: Run, counted: Counted) -> A
     return Asked(counted, asker, run.question, None, label, earlier_questions(store, viewer, run), ruled_out)
 
 
-def _closed_by(gap: Gap, answers: dict[str, Tried]) -> str | None:
+def _closed_by(gap: Gap, answers: dict[str, str]) -> str | None:
     """Closed when at least half of those who asked in its commonest wordings would now get an answer."""
-    results = [(each.runs.count, answers.get(each.runs.key)) for each in gap.asked[:WORDINGS_TRIED]]
-    tried = [(count, result.answered_by if result else None) for count, result in results]
+    tried = [(each.runs.count, answers.get(each.runs.key)) for each in gap.asked[:WORDINGS_TRIED]]
     half = sum(count for count, _ in tried) / 2
     if sum(count for count, section in tried if section) >= half:
         return next(section for _, section in tried if section)
     return "" if sum(count for count, section in tried if section == "") > half else None
 
 
-def _probably_in(gap: Gap, answers: dict[str, Tried]) -> str:
-    results = [answers[each.runs.key] for each in gap.asked if each.runs.key in answers]
-    sections = (each.answered_by or each.nearly_by for each in results)
-    return "" if _closed_by(gap, answers) else next(filter(None, sections), "")
-
-
-def _tried(ask: Ask, library: Library, shelf: Shelf, routes: Mapping[RouteKind, str], asked: Asked) -> Tried:
+def _tried(ask: Ask, library: Library, shelf: Shelf, routes: Mapping[RouteKind, str], asked: Asked) -> str:
     if asked.concern:
         kind = ROUTE_FOR[asked.concern]
         route = route_passage(kind, library.handbook(shelf), routes[kind])
-        return Tried(route.heading if route else "")
+        return route.heading if route else ""
     if not asked.question.strip():
-        return Tried()
+        return ""
     conversation, label = new_id(), shelf.spelling_of(asked.label) or ""
     for question in filter(str.strip, [*asked.history, asked.question]):
         run = ask(Request(question[:MAX_QUESTION_CHARS], conversation, label=label))
     if run.approved:
-        return Tried(BY_APPROVAL)
-    if run.outcome == "answered" and (theirs := _applying(run.cited_sources, run.label or asked.label, shelf)):
-        cited = [source for source in theirs if not _was_read(source, asked.ruled_out)]
-        return Tried(_name(cited[0])) if cited else Tried(nearly_by=_name(theirs[0]))
-    return Tried()
+        return BY_APPROVAL
+    theirs = _applying(run.cited_sources, run.label or asked.label, shelf) if run.outcome == "answered" else []
+    return next((each.heading or each.file for each in theirs if not _was_read(each, asked.ruled_out)), "")
 
 
 def _applying(sources: list[Source], label: str, shelf: Shelf) -> list[Source]:
@@ -207,7 +185,3 @@ def _applying(sources: list[Source], label: str, shelf: Shelf) -> list[Source]:
 
 def _was_read(source: Source, texts: Iterable[str]) -> bool:
     return any(all(sentence in text for sentence in source.marked or [source.text]) for text in texts)
-
-
-def _name(source: Source) -> str:
-    return source.heading or source.file

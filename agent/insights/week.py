@@ -10,8 +10,8 @@ from agent.language.dates import spelt
 
 MOST_TOPICS = 8
 GAPS_TRIED = 12
-GAPS_OF_A_KIND = 3
-Kind = Literal["inbox", "withheld", "rated_down", "missed", "no_policy"]
+GAPS_LISTED = 5
+Kind = Literal["inbox", "withheld", "rated_down", "no_policy"]
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,6 @@ class ToDo:
     kind: Kind
     count: int
     question: str = ""  # of a gap, in the words of someone who asked
-    section: str = ""  # where the answer that was missed probably is
     label: str = ""  # the office of whoever asked it
     run_id: str = ""  # where they did
 
@@ -44,8 +43,7 @@ class ToDo:
             "inbox": f"{n:,} {'questions are' if many else 'question is'} waiting for a reply.",
             "withheld": f"{n:,} approved {'answers are' if many else 'answer is'} withheld for your review.",
             "rated_down": f"{n:,} {'answers were' if many else 'answer was'} rated down, and not yet reviewed.",
-            "missed": f"We probably missed it ({self.asked}): see “{self.section}”.",
-            "no_policy": f"There seems to be no policy ({self.asked}).",
+            "no_policy": f"No answer was found to a question that was {self.asked}.",
         }[self.kind]
 
 
@@ -81,19 +79,16 @@ class Week:
             **{name: getattr(self, name) for name in ("questions", "answered", "not_covered")},
             "topics": [{"topic": each.heading, "count": each.count} for each in self.topics],
             "to_do": [
-                {name: getattr(each, name) for name in ("kind", "count", "question", "section", "label", "summary")}
+                {name: getattr(each, name) for name in ("kind", "count", "question", "label", "summary")}
                 for each in self.to_do
             ],
         }
 
 
 def gaps_to_close(gaps: Sequence[Gap]) -> list[ToDo]:
-    """The most asked of each kind. What is personal is not repeated, and one that is now answered needs nothing."""
+    """The most asked. What is personal is not repeated, and one that is now answered needs nothing."""
     still_open = [gap for gap in gaps if gap.closed_by == "" and gap.questions]
-    missed = [_to_do("missed", gap) for gap in still_open if gap.probably_in]
-    no_policy = [_to_do("no_policy", gap) for gap in still_open if not gap.probably_in]
-    return [*missed[:GAPS_OF_A_KIND], *no_policy[:GAPS_OF_A_KIND]]
-
-
-def _to_do(kind: Kind, gap: Gap) -> ToDo:
-    return ToDo(kind, gap.count, gap.topic, gap.probably_in, gap.example.label, gap.example.runs.example_id)
+    return [
+        ToDo("no_policy", gap.count, gap.topic, gap.example.label, gap.example.runs.example_id)
+        for gap in still_open[:GAPS_LISTED]
+    ]

@@ -64,4 +64,4 @@ def test_the_digest_is_mailed_without_anyones_words(command, monkeypatch):
         monkeypatch.setenv("POLICYDESK_HR_EMAILS", "hr@example.com")
         command("digest", "--mail")
     body = server.mails[0].get_content()
-    assert "Maternity leave: 1" in body and "no policy" in body and "insurance" not in body
+    assert "Maternity leave: 1" in body and "No answer was found" in body and "insurance" not in body

@@ -58,7 +58,6 @@ def open_editor(
     editing: bool = False,
     changes: Sequence[Change] = (),
     from_run: str = "",
-    picking: bool = False,
     corrects: str = "",
 ) -> None:
     """What is typed is kept under `name` until it is approved or cancelled."""
@@ -70,7 +69,7 @@ def open_editor(
     answer = typed.text_box("Answer", boxes[1], first.answer, 130, placeholder="Write it, or only pick a clause below")
     label = _pick_office(session, first)
     kept = session.approved.still_in_force(first) if changes else first.clauses
-    clauses = _pick_clauses(session, name, question, label, kept, picking or bool(changes))
+    clauses = _pick_clauses(session, name, question, label, kept, bool(changes))
     fields = {"question": question, "answer": answer, "clauses": clauses, "label": label, **_pick_days(first)}
     edited = first.model_copy(update=fields)
 

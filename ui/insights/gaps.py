@@ -65,7 +65,7 @@ def _show_approve(gap: Gap) -> None:
     ):
         first = ApprovedAnswer(question=gap.topic, label=gap.example.label)
         run_id = gap.example.runs.example_id
-        open_editor(f"gap-{run_id}", first, from_run=run_id, picking=bool(gap.probably_in))
+        open_editor(f"gap-{run_id}", first, from_run=run_id)
 
 
 def _status(gap: Gap) -> str:
@@ -80,7 +80,6 @@ def _card(gap: Gap) -> Markup:
         f"For {gap.label}" if gap.label else "",
         f"Last asked {moment(gap.last_at)}",
         f"Now answered by {section_name(gap.closed_by)}" if gap.closed_by else "",
-        f"We probably missed it: see {section_name(gap.probably_in)}" if gap.probably_in else "",
         "" if gap.questions else "What people wrote is not shown",
     ]
     title = Markup('<b dir="auto">{}</b> {}').format(

@@ -20,10 +20,6 @@ PLACES = {
     "inbox": ("Open the inbox", frame.INBOX_PAGE),
     "withheld": ("Review", frame.APPROVED_PAGE),
 }
-GAPS = {
-    "missed": ("We probably missed it", "", "Pick the clause"),
-    "no_policy": ("No policy", "pd-unchecked", "Write an answer"),
-}
 
 
 def show_week(session: Session, shelf: Shelf) -> None:
@@ -61,16 +57,13 @@ def _headlines(week: Week) -> list[tuple[str, str, str, RunFilter]]:
 def _show_to_do(to_do: ToDo) -> None:
     key = f"to-do-{to_do.kind}-{to_do.label}-{to_do.question}"
     with st.container(horizontal=True, vertical_alignment="center", border=True):
-        if to_do.kind in GAPS:
-            tag, style, label = GAPS[to_do.kind]
-            title = Markup('<b dir="auto">{}</b> {} {}').format(
-                shortened(to_do.question, LONGEST_QUESTION), markup.tag(tag, style), markup.tag(to_do.label, "pd-label")
-            )
-            where = f" The answer may be under {section_name(to_do.section)}." if to_do.section else ""
-            show_html(div("pd-wording", title, markup.quiet(f"{to_do.asked.capitalize()}.{where}")))
-            if st.button(label, key):
+        if to_do.kind == "no_policy":
+            question, office = shortened(to_do.question, LONGEST_QUESTION), markup.tag(to_do.label, "pd-label")
+            title = Markup('<b dir="auto">{}</b> {}').format(question, office)
+            show_html(div("pd-wording", title, markup.quiet(f"No answer was found. {to_do.asked.capitalize()}.")))
+            if st.button("Write an answer", key):
                 first = ApprovedAnswer(question=to_do.question, label=to_do.label)
-                open_editor(f"gap-{to_do.run_id}", first, from_run=to_do.run_id, picking=bool(where))
+                open_editor(f"gap-{to_do.run_id}", first, from_run=to_do.run_id)
             return
         show_html(div("pd-wording", Markup("<b>{}</b>").format(to_do.summary)))
         if to_do.kind == "rated_down":

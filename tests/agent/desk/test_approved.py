@@ -16,7 +16,7 @@ from rag.models.catalogue import ENGLISH, MULTILINGUAL, READER, RERANKER
 from tests.support.databases import everything_in
 from tests.support.desks import ScriptableDesk, at
 from tests.support.models import real_models
-from tests.support.scripted import ScriptedModel, decision
+from tests.support.scripted import ScriptedModel
 from ui.run.answer import answer_card
 
 ANN = Viewer("ann@example.com")
@@ -289,18 +289,6 @@ def test_a_short_answer_rests_on_the_clause_that_its_question_is_about(desk, doc
     assert ([clause.file for clause in answer.clauses], states(desk)) == (["secret.md"], ["hr_only"])
     edit(docs / "secret.md", "6 months", "3 months")
     assert states(desk) == ["withheld"]
-
-
-@pytest.mark.parametrize(
-    ("question", "kind"),
-    [("How many days of annual leave do I get?", "missed"), ("Is there a sabbatical?", "no_policy")],
-)
-def test_a_gap_is_a_miss_if_the_clause_finder_answers_from_what_the_model_read(desk, question, kind):
-    desk.model = ScriptedModel(decision("search_context", question), decision("not_covered"))
-    assert ask(desk, question).outcome == "not_covered"
-    desk.model = None
-    (to_do,) = at(desk).insights.gaps_to_close(at(desk).documents.shelf(), TODAY).get(wait=True)
-    assert (to_do.kind, "Annual leave" in to_do.section) == (kind, kind == "missed")
 
 
 DISCOUNT, FIFTH = "What discount do staff get on products?", "Employees get a 20% discount on all company products."
