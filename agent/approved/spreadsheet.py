@@ -7,7 +7,7 @@ from datetime import date
 
 from agent.errors import InputError
 from agent.insights.evaluation.questions import HEADER_WITHIN, QUESTION_HEADER, column_name
-from agent.language.date_cells import days_in
+from agent.language.date_cells import Order, days_in, order_of
 from agent.store import ApprovedAnswer
 from rag.documents import Document, UnreadableDocument
 from rag.readers.rows import STRAY_QUOTE, Cell, Sheet, sheets_of
@@ -87,6 +87,8 @@ def _read_table(read: Spreadsheet, sheet: Sheet, top: int, roles: Mapping[str, s
     if (places := _match_columns(read, sheet, top, roles)) is None:
         return
     header, width = [cell.text for cell in sheet.rows[top]], _width(sheet, top)
+    dated = [places[role] for role in ("from", "until") if role in places]
+    order = order_of(row[i] for row in sheet.rows[top + 1 :] for i in dated if i < len(row))
     for number, row in enumerate(sheet.rows[top + 1 :], top + 1):
         place = f"Row {number + 1}{where}"
         cells = dict.fromkeys(HEADERS, Cell()) | {role: row[i] for role, i in places.items() if i < len(row)}
@@ -104,7 +106,7 @@ def _read_table(read: Spreadsheet, sheet: Sheet, top: int, roles: Mapping[str, s
         try:
             if problem:
                 raise InputError(problem)
-            since, until = _period(cells["from"], cells["until"])
+            since, until = _period(cells["from"], cells["until"], order)
         except InputError as error:
             read.problems.append(f"{place}: {error}")
             continue
@@ -150,9 +152,9 @@ def _holds_other_rows(row: Sequence[Cell], separator: str, question_at: int) -> 
     return asks or (len(row) > 2 and any(len(line) == len(row) and "" in line[:-1] for line in later))
 
 
-def _period(first: Cell, last: Cell) -> tuple[date | None, date | None]:
+def _period(first: Cell, last: Cell, order: Order) -> tuple[date | None, date | None]:
     """Either cell may hold both days."""
-    starts, ends = days_in(first), days_in(last, is_end=True)
+    starts, ends = days_in(first, order), days_in(last, order, is_end=True)
     since, until = {*starts[:1], *ends[:-1]}, {*starts[1:], *ends[-1:]}
     if len(since) > 1 or len(until) > 1:
         raise InputError(f"“{first.text}” and “{last.text}” give different days. Correct one of them.")

@@ -14,6 +14,7 @@ from rag.readers.text import file_text, tidy
 
 SEPARATORS = "\t;,|"  # on a tie, the one least likely inside a cell wins
 DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+FENCED = re.compile(r"\A```\w*(\n.*\n)```\s*\Z", re.DOTALL)  # as when it is pasted from a chat
 SAMPLE_ROWS = 200
 
 csv.field_size_limit(MAX_TEXT_MB * MB)
@@ -26,7 +27,7 @@ def read_delimited(document: Document) -> Reading:
 
 
 def text_and_separator(content: bytes) -> tuple[str, str]:
-    text = file_text(content)
+    text = FENCED.sub(r"\1", file_text(content))
     if declared := DECLARED.match(text):
         return text[declared.end() :], declared[1]
     return text, max(SEPARATORS, key=lambda candidate: _agreement(text, candidate))

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from rag.decoding import NOT_TEXT, UNMARKED_UTF16, WINDOWS, decode
+from rag.decoding import UNMARKED_UTF16, WINDOWS, decode
 from rag.documents import UnreadableDocument
 from rag.readers.limits import check_text_size
 
@@ -17,7 +17,8 @@ def file_text(content: bytes, *declared: str) -> str:
     check_text_size(len(content))
     text = decode(content, (*UNMARKED_UTF16, *WINDOWS, *declared)).rstrip("\0\x1a")
     if "\0" in text:
-        raise UnreadableDocument(NOT_TEXT)
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise UnreadableDocument(f"Line {line} holds a character that is not text. Remove it and save as UTF-8.")
     return unicodedata.normalize("NFC", text).replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -42,6 +42,11 @@ def test_padding_at_the_end_is_dropped():
     assert file_text(b"Leave\n\x1a\0\0") == "Leave\n"
 
 
+def test_a_null_character_is_refused_by_its_line():
+    with pytest.raises(UnreadableDocument, match="Line 2 holds a character"):
+        file_text(b"You get 25 days of leave.\nUnused leave\0 is not paid out.\n")
+
+
 @pytest.mark.parametrize("read", [decode, file_text])
 def test_other_bytes_are_refused_with_the_fix(read):
     with pytest.raises(UnreadableDocument, match="Save it again as UTF-8"):

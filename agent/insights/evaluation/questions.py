@@ -4,15 +4,15 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from agent.errors import InputError
-from agent.language.date_cells import days_in
+from agent.language.date_cells import Order, days_in, order_of
 from agent.request import checked_question
 from rag.documents import Document, UnreadableDocument
 from rag.readers.rows import Cell, Sheet, sheets_of
@@ -39,19 +39,32 @@ class ListedQuestion:
     as_of: date | None = None
 
 
+_Row = tuple[str, ListedQuestion, Cell]  # its place, its question, and its day as it is written
+
+
 def read_cases(name: str, content: bytes) -> list[ListedQuestion]:
     """One bad row refuses the list, as a score that skipped it would mislead."""
     try:
         if len(content) > MAX_MEGABYTES * 2**20:
             raise InputError(f"It is larger than {MAX_MEGABYTES} MB. Split it into smaller files.")
-        if not (cases := list(_from_workbook(content) if content.startswith(WORKBOOK) else _from_text(content))):
+        if not (rows := list(_from_workbook(content) if content.startswith(WORKBOOK) else _from_text(content))):
             raise InputError("It holds no questions. Add one to each row.")
+        order = order_of(day for _, _, day in rows)
+        return [replace(case, as_of=_day(place, day, order)) for place, case, day in rows]
     except (InputError, UnreadableDocument) as error:
         raise InputError(f"{name} cannot be used. {error}") from None
-    return cases
 
 
-def _from_workbook(content: bytes) -> Iterator[ListedQuestion]:
+def _day(place: str, cell: Cell, order: Order) -> date | None:
+    try:
+        if len(days := days_in(cell, order)) > 1:
+            raise InputError(f"“{cell.text}” is a period. Give the one day that the question is asked for.")
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+    return days[0] if days else None
+
+
+def _from_workbook(content: bytes) -> Iterator[_Row]:
     sheets = sheets_of(Document("list.xlsx", content))
     tops = {title: top for title, sheet in sheets.items() if (top := _header_in(sheet)) is not None}
     if not tops:
@@ -60,26 +73,27 @@ def _from_workbook(content: bytes) -> Iterator[ListedQuestion]:
         sheet = sheets[title]
         header = [cell.text for cell in sheet.rows[top]]
         for number, row in enumerate(sheet.rows[top + 1 :], top + 1):
+            place = f"Row {number + 1} of “{title}”"
             try:
                 if number in sheet.problems:
                     raise InputError(sheet.problems[number])
                 if number not in sheet.hidden_rows:
-                    yield from _from_row(header, row)
+                    yield from _from_row(place, header, row)
             except InputError as error:
-                raise InputError(f"Row {number + 1} of “{title}”: {error}") from None
+                raise InputError(f"{place}: {error}") from None
 
 
 def _header_in(sheet: Sheet) -> int | None:
     return next((i for i, row in enumerate(sheet.rows[:HEADER_WITHIN]) if _columns([cell.text for cell in row])), None)
 
 
-def _from_text(content: bytes) -> Iterator[ListedQuestion]:
+def _from_text(content: bytes) -> Iterator[_Row]:
     lines = file_text(content).replace("\xa0", " ").split("\n")
     text = "\n".join("" if line.startswith("```") else line for line in lines)  # the fence of a list pasted from a chat
     return _from_json_lines(text) if "".join(text.split()).startswith(("{", "[{")) else _from_csv(text)
 
 
-def _from_csv(text: str) -> Iterator[ListedQuestion]:
+def _from_csv(text: str) -> Iterator[_Row]:
     delimiter = _delimiter(text)
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
@@ -93,7 +107,7 @@ def _from_csv(text: str) -> Iterator[ListedQuestion]:
                 raise InputError(
                     f"There are more cells than headers. Put quotation marks around text with “{delimiter}”."
                 )
-            yield from _from_row(header, list(map(Cell, cells)))
+            yield from _from_row(f"Line {line}", header, list(map(Cell, cells)))
             line = reader.line_num + 1
     except csv.Error:
         raise InputError(f"Line {line}: A quotation mark is out of place or never closed. Correct it.") from None
@@ -101,14 +115,15 @@ def _from_csv(text: str) -> Iterator[ListedQuestion]:
         raise InputError(f"Line {line}: {error}") from None
 
 
-def _from_row(header: list[str], row: list[Cell]) -> Iterator[ListedQuestion]:
+def _from_row(place: str, header: list[str], row: list[Cell]) -> Iterator[_Row]:
     """Yield its question, unless it is empty or repeats the header."""
     question, expected = (row[i] for i in _columns(header))
-    if problem := question.problem or expected.problem:
+    cells = dict(zip(map(column_name, header), row, strict=False))
+    label, day = (cells.get(name, Cell()) for name in SCOPE)
+    if problem := question.problem or expected.problem or label.problem or day.problem:
         raise InputError(problem)
     if (question.text or expected.text) and not _columns([cell.text for cell in row]):
-        scope = _scope(dict(zip(map(column_name, header), row, strict=False)))
-        yield ListedQuestion(checked_question(question.text), _facts(expected.text), [], *scope)
+        yield place, ListedQuestion(checked_question(question.text), _facts(expected.text), label=label.text), day
 
 
 def _delimiter(text: str) -> str:
@@ -138,18 +153,18 @@ def column_name(cell: str) -> str:
     return re.sub(r"\([^()]*\)|[^a-zก-๎]", "", cell[:80].lower())
 
 
-def _from_json_lines(text: str) -> Iterator[ListedQuestion]:
+def _from_json_lines(text: str) -> Iterator[_Row]:
     for number, line in enumerate(text.split("\n"), 1):
         try:
             if line.strip():
-                yield _case(json.loads(line, parse_int=str, parse_float=str))
+                yield f"Line {number}", *_case(json.loads(line, parse_int=str, parse_float=str))
         except (ValueError, RecursionError):
             raise InputError(f"Line {number}: This is not JSON. {JSON_SHAPE}") from None
         except InputError as error:
             raise InputError(f"Line {number}: {error}") from None
 
 
-def _case(row: Any) -> ListedQuestion:
+def _case(row: Any) -> tuple[ListedQuestion, Cell]:
     columns = _columns(list(row)) if isinstance(row, dict) else ()
     if not columns:
         raise InputError(f'It needs a "question" and an "expected". {JSON_SHAPE}')
@@ -157,23 +172,12 @@ def _case(row: Any) -> ListedQuestion:
     history = row.get("history") or []
     if not _are_texts([question]) or not _are_texts(history):
         raise InputError('"question" must be a text, and "history" a list of earlier questions.')
-    scope = {column_name(name): value or "" for name, value in row.items() if column_name(name) in SCOPE}
-    if not _are_texts(list(scope.values())):
+    cells = {column_name(name): value for name, value in row.items()}
+    label, day = (cells.get(name) or "" for name in SCOPE)
+    if not _are_texts([label, day]):
         raise InputError('"applies_to" and "as_of" must be texts.')
-    label, day = _scope({name: Cell(text.strip()) for name, text in scope.items()})
-    return ListedQuestion(
-        checked_question(question), _json_facts(expected), list(map(checked_question, history)), label, day
-    )
-
-
-def _scope(cells: Mapping[str, Cell]) -> tuple[str, date | None]:
-    """The office or group, and the day, that a row is asked for."""
-    label, day = (cells.get(name, Cell()) for name in SCOPE)
-    if problem := label.problem or day.problem:
-        raise InputError(problem)
-    if len(days := days_in(day)) > 1:
-        raise InputError(f"“{day.text}” is a period. Give the one day that the question is asked for.")
-    return label.text, days[0] if days else None
+    earlier = [checked_question(text) for text in history]
+    return ListedQuestion(checked_question(question), _json_facts(expected), earlier, label), Cell(day.strip())
 
 
 def _json_facts(expected: Any) -> list[list[str]]:

@@ -157,3 +157,19 @@ def test_the_command_refuses_previews_imports_and_undoes(tmp_path, capsys):
     assert (status, is_live) == (0, False) and "until 1 February 2090" in said
     assert command("import", str(file), "--column", "Lapses=until")[::2] == (0, True)
     assert command("undo-import")[::2] == (0, False)
+
+
+@pytest.mark.parametrize(("last", "first"), [("25/12/2090", date(2090, 4, 3)), ("12/25/2090", date(2090, 3, 4))])
+def test_one_plain_date_shows_the_order_of_the_others(desk, last, first):
+    imported(desk, f"question,answer,from,until\nIs tea free?,Yes.,03/04/2090,{last}")
+    assert stored(desk) == [("Is tea free?", "Yes.", first, date(2090, 12, 25))]
+
+
+def test_dates_in_both_orders_prove_nothing(desk):
+    with pytest.raises(InputError, match=r"Row 3: .* is ambiguous"):
+        imported(desk, "question,answer,from,until\nTea?,Yes.,1/13/2090,25/12/2090\nMilk?,No.,03/04/2090,")
+
+
+def test_a_list_pasted_from_a_chat_loses_its_fence(desk):
+    imported(desk, "```csv\nquestion,answer\nIs tea free?,Yes.\n```\n")
+    assert stored(desk) == [("Is tea free?", "Yes.", None, None)]

@@ -111,3 +111,8 @@ def test_a_workbook_gives_a_day_by_its_value_and_leaves_out_hidden_rows():
         read_cases("list", saved(book))
     book["Tests"].row_dimensions[4].hidden = True
     assert read_cases("list", saved(book)) == [ListedQuestion("Leave?", [["5"]], as_of=date(2026, 3, 4))]
+
+
+def test_one_plain_day_shows_the_order_of_the_others():
+    cases = read_cases("list", b"question,expected,as_of\nLeave?,5,03/04/2026\nPay?,6,25/12/2026")
+    assert [case.as_of for case in cases] == [date(2026, 4, 3), date(2026, 12, 25)]
