@@ -9,6 +9,7 @@ from uuid import uuid4
 from pydantic import BaseModel, Field
 
 from rag.documents import Passage
+from rag.tables import as_lines, as_markdown
 
 Outcome = Literal[
     "running", "answered", "not_covered", "needs_detail", "small_talk", "unverified", "failed", "interrupted"
@@ -68,7 +69,7 @@ class Source(BaseModel):
     file: str = ""
     url: str = ""
     heading: str = ""  # a heading path ("Leave > Sick leave") or a web page's title
-    text: str
+    text: str  # one block a line, with tables in Markdown
     cited: bool = False
     suggested: bool = False  # worth reading, though the answer does not cite it
     is_excerpt: bool = False  # its section is longer than this
@@ -81,6 +82,11 @@ class Source(BaseModel):
     effective: date | None = None
     expires: date | None = None  # its last day in force
     standing: Standing = "in_force"  # on the run's day. Only a note on an earlier or a coming rule cites another
+
+    @property
+    def plain(self) -> str:
+        """Its text as passages have it, with each row of a table as a line that makes sense alone."""
+        return as_lines(self.text)
 
     @property
     def location(self) -> str:
@@ -350,4 +356,6 @@ class Run(BaseModel):
 
 
 def as_source(passage: Passage) -> Source:
-    return Source.model_validate(passage, from_attributes=True)
+    source = Source.model_validate(passage, from_attributes=True)
+    source.text = as_markdown(passage.text, passage.rows)
+    return source

@@ -115,7 +115,7 @@ def print_answer(run: Run) -> None:
         print_line(
             f"  [{source.n}] {', '.join(filter(None, [source.place, source.location]))} | {source.heading}{label}"
         )
-        is_quoted = source.cited and run.is_quoted and not run.approved and source.text not in run.answer
+        is_quoted = source.cited and run.is_quoted and not run.approved and source.plain not in run.answer
         if is_quoted or (source.suggested and run.outcome != "answered") or run.outcome == "failed":
             print_text(indented(source.text + "\n(This is part of a longer section.)" * source.is_excerpt, 6))
 

@@ -5,6 +5,7 @@ from datetime import date
 from typing import Literal
 
 from rag.addresses import without_addresses
+from rag.tables import Row
 
 HEADING_SEPARATOR = " > "
 
@@ -28,6 +29,7 @@ class Block:
     page: int = 0  # of a PDF, from 1
     sheet: str = ""
     ocr: bool = False
+    row: Row | None = None  # of which the text is the line
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ class Passage:
     clauses: tuple[DatedClause, ...] = ()
     unconfirmed: bool = False  # its document reads as an amendment, and retires no other's rule until HR agrees
     challengers: tuple[str, ...] = ()  # the ids of such documents that name this one as replaced
+    rows: tuple[Row, ...] = ()  # the lines that come from tables
 
     def __hash__(self) -> int:
         """A string remembers its hash, so this is far quicker than one of every field."""

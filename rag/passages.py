@@ -3,12 +3,13 @@
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, takewhile
 from pathlib import PurePosixPath
 
 from rag.addresses import KEPT_ADDRESS, without_addresses
 from rag.documents import HEADING_SEPARATOR, Block, Passage
 from rag.sentences import sentences
+from rag.tables import Row
 
 PASSAGE_CHARS = 600
 LONGEST_SENTENCE = 2 * PASSAGE_CHARS  # only a longer one is cut in the middle
@@ -19,10 +20,10 @@ LONGEST_LEAD_IN = PASSAGE_CHARS // 2
 def split_passages(file: str, blocks: Iterable[Block]) -> list[Passage]:
     untitled = PurePosixPath(file).stem.replace("-", " ").replace("_", " ")
     return [
-        Passage(file, heading or untitled, text, *place)
+        Passage(file, heading or untitled, text, *place, rows=rows)
         for heading, body in _sections(blocks)
         for place, part in groupby(body, key=lambda block: (block.page, block.sheet, block.ocr))
-        for text in _pack(list(part))
+        for text, rows in _with_rows(part)
     ]
 
 
@@ -57,6 +58,34 @@ def _length(text: str) -> int:
     return len(without_addresses(text))
 
 
+def _with_rows(body: Iterable[Block]) -> Iterator[tuple[str, tuple[Row, ...]]]:
+    """Yield each passage's text, and the rows among its lines."""
+    blocks = [part for block in body for part in _short_rows(block)]
+    rows = {block.text: block.row for block in blocks if block.row}
+    for text in _pack(blocks):
+        yield text, tuple(rows[line] for line in text.split("\n") if line in rows)
+
+
+def _short_rows(block: Block) -> Iterator[Block]:
+    """A long row becomes several, each with the first cells, which say what it is about."""
+    if not block.row or _length(block.text) <= PASSAGE_CHARS:
+        yield block
+        return
+    cells, header = block.row.cells, block.row.header
+    is_key = takewhile(lambda i: _length("".join(cells[: i + 1])) <= OVERLAP, range(min(2, len(cells) - 1)))
+    key = {i: cells[i] for i in is_key}
+    parts = [dict(key)]
+    for i in range(len(key), len(cells)):
+        for piece in _pieces(cells[i]):
+            held = sum(_length(header[j] + cell) for j, cell in parts[-1].items())
+            if parts[-1] != key and (i in parts[-1] or held + _length(piece) > PASSAGE_CHARS):
+                parts.append(dict(key))
+            parts[-1] |= {i: piece} if piece else {}
+    for part in parts:
+        row = Row(tuple(part.get(i, "") for i in range(len(cells))), header)
+        yield replace(block, text=row.line, row=row)
+
+
 def _pack(body: list[Block]) -> Iterator[str]:
     """A list or table that runs over into a new passage takes its lead-in along."""
     lines: list[str] = []
@@ -64,7 +93,7 @@ def _pack(body: list[Block]) -> Iterator[str]:
     for block in body:
         if block.kind == "paragraph":
             lead_in = ""
-        for piece in _pieces(f"{block.marker} {block.text}".strip()):
+        for piece in [block.text] if block.row else _pieces(f"{block.marker} {block.text}".strip()):
             if lines and lines != [lead_in] and sum(map(_length, lines)) + _length(piece) > PASSAGE_CHARS:
                 if lines[-1] == lead_in:
                     lines.pop()

@@ -117,7 +117,7 @@ class Notes:
         numbers, cited = cited_numbers(conclusion.answer), []
         for source in (source for n in numbers for source in self._situation.sources if source.n == n):
             within = (clause for passage in passages_of(source, self._handbook) for clause in clauses_of(passage))
-            clauses = [clause for clause in within if clause.text in source.text]
+            clauses = [clause for clause in within if clause.text in source.plain]
             marked = [clause for clause in clauses if any(map(clause.is_in, source.marked))]
             cited += [(clause, source) for clause in marked or clauses]
         return cited

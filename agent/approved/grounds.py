@@ -108,7 +108,7 @@ def coverage(question: str, rule: str) -> float:
 
 
 def as_clause(source: Source, text: str = "") -> Source:
-    return Source(file=source.file, heading=source.heading, label=source.label, text=text or source.text)
+    return Source(file=source.file, heading=source.heading, label=source.label, text=text or source.plain)
 
 
 def in_force(clause: Source, handbook: Handbook) -> Source | None:

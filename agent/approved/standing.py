@@ -136,7 +136,7 @@ def _section(file: str, heading: str, handbook: Handbook) -> Source | None:
     for passage in handbook.still_in_force(passages):
         openings.setdefault((passage.heading, passage.document_id), passage)
     texts = [
-        f"{'' if each.heading == heading else title(each.heading)}\n{section_around(each, handbook, WHOLE).text}"
+        f"{'' if each.heading == heading else title(each.heading)}\n{section_around(each, handbook, WHOLE).plain}"
         for each in openings.values()
     ]
     text = "\n".join(texts).strip()

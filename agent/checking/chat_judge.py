@@ -88,7 +88,7 @@ def _claim(statement: Statement, entry: dict[str, Any], evidence: Evidence) -> C
     said, reason = (storable(str(entry.get(key) or "")) for key in ("quote", "reason"))
     claim = Claim(text=statement.text, verdict=entry["verdict"], reason=reason[:LONGEST_REASON])
     for source in sorted(evidence.sources, key=lambda source: source.n not in statement.cites):
-        if quote := _found(said, source.text) or _found(said, f"{source_header(source)}\n{source.text}"):
+        if quote := _found(said, source.plain) or _found(said, f"{source_header(source)}\n{source.text}"):
             claim.source, claim.quote = source.n, quote
             return claim
     if claim.failed or any(_found(said, result) for result in (*evidence.tool_results, *evidence.sums)):

@@ -135,7 +135,7 @@ class _Sections:
     def _number(self, passage: Passage) -> int:
         section = section_around(passage, self._handbook, SECTION_CHARS)
         for known in self.sources:
-            if (known.file, known.heading) == (section.file, section.heading) and passage.text in known.text:
+            if (known.file, known.heading) == (section.file, section.heading) and passage.text in known.plain:
                 return known.n
         self.sources.append(section.model_copy(update={"n": len(self.sources) + 1}))
         return len(self.sources)

@@ -11,7 +11,7 @@ def quoted_claims(source: Source, sentences: Iterable[str]) -> list[Claim]:
     """Return a claim for each sentence, supported if the source holds it."""
     return [
         Claim(text=uncited(quote), verdict="supported", source=source.n, quote=quote, reason=WORD_FOR_WORD)
-        if quote in source.text
+        if quote in source.plain
         else Claim(text=uncited(quote), verdict="unsupported", reason="These are not the source's words.")
         for quote in map(unmarked, sentences)
     ]

@@ -83,7 +83,7 @@ class ReaderJudge:
 
 def _premise(text: str, sources: Sequence[Source], evidence: Evidence) -> str:
     """Return what the reader may take as true: the sources and, for a draft, the sentence's own remarks."""
-    plain = [source.model_copy(update={"text": without_addresses(source.text)}) for source in sources]
+    plain = [source.model_copy(update={"text": without_addresses(source.plain)}) for source in sources]
     sections = [f"{each.heading}\n{each.text}".strip() for each in shortened_to(EVIDENCE_CHARS, text, plain)]
     given = evidence.sums if evidence.message else evidence.background
     return "\n\n".join([*sections, *given]) if sections else ""

@@ -36,7 +36,7 @@ from agent.insights.gaps import AN_EMPLOYEE
 from agent.insights.week import Week
 from agent.language.day_asked import day_asked
 from agent.llm.learned import forget
-from agent.records import SEARCH_WEB, Concern, Run, as_source
+from agent.records import SEARCH_WEB, Concern, Run
 from agent.reports.template import checked_template, template_for
 from agent.request import Ask, Request, checked_question
 from agent.settings import Settings, save_settings
@@ -208,8 +208,8 @@ class Session:
         """The best passages in force, in the public shape. No run is saved."""
         self._count()
         hits = self.documents.handbook().search(checked_question(query), top)
-        shown = {"file", "heading", "text", "page", "sheet"}
-        return [as_source(hit.passage).model_dump(include=shown) | {"score": hit.score} for hit in hits]
+        shown = ("file", "heading", "text", "page", "sheet")
+        return [{name: getattr(hit.passage, name) for name in shown} | {"score": hit.score} for hit in hits]
 
     def check_draft(self, text: str) -> DraftCheck:
         """Without consent, no chat model is asked."""

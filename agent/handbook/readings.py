@@ -54,5 +54,5 @@ class Readings:
 @cache
 def _readers_version() -> str:
     """Changes with the readers' code, so that an improved reader reads everything again."""
-    sources = sorted(Path(rag.readers.__file__).parent.rglob("*.py"))
+    sources = sorted(Path(rag.__file__).parent.rglob("*.py"))
     return content_id(b"".join(path.read_bytes() for path in sources))[:8]

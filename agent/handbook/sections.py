@@ -7,6 +7,7 @@ from agent.language.sentences import source_sentences
 from agent.records import Source, as_source
 from rag.addresses import without_addresses
 from rag.documents import Passage
+from rag.tables import as_markdown
 
 
 def section_around(passage: Passage, handbook: Handbook, room: int, onwards: bool = False) -> Source:
@@ -36,8 +37,8 @@ def passages_of(source: Source, handbook: Handbook) -> list[Passage]:
 
 def passages_within(source: Source, handbook: Handbook) -> list[Passage]:
     """Return the passages in force that a source holds whole. Those of a long list all share its lead-in."""
-    current = handbook.still_in_force(passages_of(source, handbook))
-    return [each for each in current if all(line in source.text for line in each.text.split("\n"))]
+    current, held = handbook.still_in_force(passages_of(source, handbook)), source.plain
+    return [each for each in current if all(line in held for line in each.text.split("\n"))]
 
 
 def passage_after(passage: Passage, handbook: Handbook) -> Passage | None:
@@ -68,10 +69,10 @@ def _length(passage: Passage) -> int:
 
 
 def _joined(passages: Sequence[Passage]) -> str:
-    """Without the lead-in that each passage of a long list repeats."""
+    """With its tables in Markdown, and without the lead-in that each passage of a long list repeats."""
     lines: list[str] = []
     for passage in passages:
         first, *rest = passage.text.split("\n")
         is_repeated = rest and any(line.endswith(first) for line in lines)
         lines += rest if is_repeated else [first, *rest]
-    return "\n".join(lines)
+    return as_markdown("\n".join(lines), (row for passage in passages for row in passage.rows))

@@ -55,7 +55,7 @@ def paired_sources(first: Run, second: Run) -> list[tuple[Source | None, Source 
     def take(source: Source, same_text: bool) -> Source | None:
         for other in rest:
             same_section = (other.place, other.heading) == (source.place, source.heading)
-            if same_section and (other.text == source.text or not same_text):
+            if same_section and (other.plain == source.plain or not same_text):
                 rest.remove(other)
                 return other
         return None

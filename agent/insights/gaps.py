@@ -145,7 +145,7 @@ def _asked(store: InsightStore, viewer: Viewer, run: Run, counted: Counted) -> A
     if run.is_personal:
         return Asked(counted, asker, "", run.concern)
     label = run.label or run.office
-    ruled_out = frozenset(source.text for source in run.sources if run.model != "quotes")
+    ruled_out = frozenset(source.plain for source in run.sources if run.model != "quotes")
     return Asked(counted, asker, run.question, None, label, earlier_questions(store, viewer, run), ruled_out)
 
 
@@ -184,4 +184,4 @@ def _applying(sources: list[Source], label: str, shelf: Shelf) -> list[Source]:
 
 
 def _was_read(source: Source, texts: Iterable[str]) -> bool:
-    return any(all(sentence in text for sentence in source.marked or [source.text]) for text in texts)
+    return any(all(sentence in text for sentence in source.marked or [source.plain]) for text in texts)

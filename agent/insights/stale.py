@@ -116,10 +116,10 @@ class _ChangeFinder:
         self._on = cache(lambda day: _Day(library.passages_in_force(shelf, day)))
 
     def changes(self, run: Run, source: Source) -> list[Change]:
-        if source.text in self._sample_left_behind:
+        if source.plain in self._sample_left_behind:
             return []
         day = self._on(chosen_day(run) or clock.today())
-        if any(passage.text == source.text for passage in day.sections.get((source.file, source.heading), ())):
+        if any(passage.text == source.plain for passage in day.sections.get((source.file, source.heading), ())):
             return []
         seen = _sentences(each for each in run.sources if each.standing == "in_force")
         return [change for old in relied_on(run, source) if (change := self._change(old, source, seen, day))]

@@ -4,9 +4,11 @@ import re
 from dataclasses import dataclass
 
 from rag.sentences import sentences
+from rag.tables import as_lines
 
 BARRED_ROW = re.compile(r"[^|]*\|[^|]*\|")  # as Markdown writes one
-_ROW = re.compile(r"(?!\d+\. )(([^:;]{1,80}): [^;]*); [^:;]{1,80}: ")  # as readers spell one: "Grade: A; Days: 20"
+# As readers spell one: "Grade: A; Days: 20". A section's name, or a cell with no label, may come first.
+_ROW = re.compile(r"(?!\d+\. )(((?:[^:;]{1,80}; )?[^:;]{1,80}): [^;]*); [^:;]{1,80}: ")
 # Lists keep their marks when they are pasted onto one line. A dash between two numbers is a range.
 _ITEM = re.compile(r"(?<=\S) [-*•] (?=[A-Z*])|(?<=[^\s\d%])(?<![\d ][ap]m) [-*•] (?=[\d$])")
 
@@ -21,7 +23,7 @@ def split(text: str) -> list[Sentence]:
     """A table row stays whole, as its cells are its labels."""
     return [
         Sentence(sentence, number)
-        for number, line in enumerate(text.split("\n"))
+        for number, line in enumerate(as_lines(text).split("\n"))
         for sentence in ([line] if first_cell(line) or BARRED_ROW.match(line) else sentences(line))
     ]
 
@@ -37,6 +39,6 @@ def statements(line: str) -> list[str]:
 
 
 def first_cell(line: str) -> str:
-    """With its label. Empty unless the line is a row of labelled cells."""
+    """With its label and its section. Empty unless the line is a row of labelled cells."""
     row = _ROW.match(line)
     return row[1] if row and len(sentences(row[2])) == 1 else ""

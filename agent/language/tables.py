@@ -1,11 +1,12 @@
 """Set quoted table rows, which search keeps as "Grade: A; Days: 20", as tables again."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
 
 from agent.language.sentences import first_cell
 from agent.language.wording import uncited, unmarked
 from agent.records import CITATION, Source, cited_numbers
+from rag.tables import barred
 
 Cells = dict[str, str]  # by their column's label
 LONGEST_UNLABELLED = 40  # characters
@@ -13,7 +14,7 @@ LONGEST_UNLABELLED = 40  # characters
 
 def with_tables(answer: str, sources: Iterable[Source]) -> str:
     """In Markdown. Only cells under a source's own columns are taken for a row; its citation follows the table."""
-    lines = (uncited(line) for source in sources for line in source.text.split("\n") if _is_row(line))
+    lines = (uncited(line) for source in sources for line in source.plain.split("\n") if _is_row(line))
     rows = {line: list(_cells(line)) for line in sorted(lines, key=len, reverse=True)}
     pieces = [piece for line in answer.split("\n") for piece in _pieces(line, rows)]
     written: list[str] = []
@@ -27,12 +28,6 @@ def with_tables(answer: str, sources: Iterable[Source]) -> str:
         if numbers := sorted(cited_numbers("".join(texts))):
             written += [" ".join(f"[{n}]" for n in numbers), ""]
     return "\n".join(written).rstrip("\n")
-
-
-def barred(table: Sequence[Sequence[str]]) -> list[str]:
-    """The lines of a Markdown table, whose first row is its header."""
-    rows = [table[0], ["---"] * len(table[0]), *table[1:]]
-    return ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows]
 
 
 def _is_row(line: str) -> bool:

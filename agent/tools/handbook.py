@@ -64,7 +64,7 @@ class HandbookTools:
         """Return the same source for every passage that it holds, so that a section has one number."""
         known = self._sections.setdefault((passage.file, passage.heading, passage.document_id), [])
         lines = passage.text.split("\n")
-        if not (section := next((each for each in known if all(line in each.text for line in lines)), None)):
+        if not (section := next((each for each in known if all(line in each.plain for line in lines)), None)):
             known.append(section := section_around(passage, self.handbook, min(SECTION_CHARS, self.room // 3)))
         return section
 

@@ -40,7 +40,7 @@ def sheet_blocks(rows: Grid, omissions: Omissions, *, sheet: str = "", bold: Con
         block
         for table in _side_by_side(grid, doubts)
         for upright in _upright(without_struck(table), bold)
-        for block in table_blocks(upright, sheet=sheet)
+        for block in table_blocks(upright, sheet=sheet, header_is_usual=True, bold=bold)
     ]
     where = f" on the sheet “{sheet}”" if sheet else ""
     omissions.warnings += [

@@ -1,103 +1,129 @@
-"""Give each cell its column's label, so that a table's row makes sense alone."""
+"""Turn a grid of cells into rows. A cell is labelled only where the file marks a header or leaves no doubt."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import groupby, pairwise
+from typing import Literal
 
 from rag.addresses import without_addresses
 from rag.documents import Block
 from rag.readers.limits import check_cells, check_text_size
+from rag.tables import Row
 
-Row = list[str]
+Cells = list[str]
+Kind = Literal["", "none", "year", "date", "number", "amount", "words"]
 
 LONGEST_LABEL = 100
 HEADER_LEVELS = 3
-DIGIT = re.compile(r"\d")
 YEAR = re.compile(r"(?:19|20|25)\d\d(?:[-/–]\d{2,4})?")  # Thai years are in the 2500s
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 DATE = re.compile(rf"\b(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{2,4}}|{MONTH} \d\d?(?!\d)|\d\d? {MONTH})", re.IGNORECASE)
 NO_FIGURE = re.compile(r"none|nil|n/?a|unlimited|no limit|tb[acd]|yes|no|varies|\W+|ไม่มี|ไม่จำกัด", re.IGNORECASE)
 UNIT = re.compile(r"[(\[]\D+[)\]]")
-AMOUNT = re.compile(r"[$€£฿¥]? ?\d")
+NUMBER = re.compile(r"[-+–<>\d.,/ ]+")
+AMOUNT = re.compile(r"(?:[A-Z]{3}|\W)? ?\d")
+FIGURES = {"year", "date", "number", "amount"}
 
 
-def table_blocks(rows: list[list[str]], *, page: int = 0, sheet: str = "", has_header: bool = False) -> list[Block]:
-    """A merged cell is given by repeating its text in each place that it covers.
+def table_blocks(
+    rows: list[Cells],
+    *,
+    page: int = 0,
+    sheet: str = "",
+    has_header: bool = False,
+    header_is_usual: bool = False,
+    bold: Container[str] = (),
+) -> list[Block]:
+    """Return a table's titles as paragraphs, and its rows. A merged cell's text stands in each place that it covers.
 
-    Titles and section rows become paragraphs, which lead in the rows below them.
-    `has_header` says that the format marks a header, so the first full row is never taken for data.
+    `has_header`: the file marks the first row as a header. `header_is_usual`: the format has one by custom, so the
+    first row is one unless it looks like data. `bold` has the texts of the cells that stand out, by weight or shade.
     """
     blocks, size = [], 0
-    for table in _tables(_trimmed(rows)):
-        for is_row, text in _lines(table, has_header):
+    for number, (table, is_plainly_new) in enumerate(_tables(_trimmed(rows), bold)):
+        for part in _parts(_trimmed(table), has_header and not number, header_is_usual and is_plainly_new, bold):
+            row, text = (part, part.line) if isinstance(part, Row) else (None, part)
             check_text_size(size := size + len(text))
-            blocks.append(Block("row" if is_row else "paragraph", text, page=page, sheet=sheet))
+            blocks.append(Block("row" if row else "paragraph", text, page=page, sheet=sheet, row=row))
     return blocks
 
 
-def _trimmed(rows: list[Row]) -> list[Row]:
-    """Rows of one length, without the columns that are empty or only repeat their neighbour."""
+def _trimmed(rows: list[Cells]) -> list[Cells]:
+    """Return rows of one length, without the columns that are empty or only repeat their neighbour."""
     used = sorted({column for row in rows for column, cell in enumerate(row) if cell.strip()})
     check_cells(len(used) * len(rows))
     columns = [[" ".join(row[column].split()) if column < len(row) else "" for row in rows] for column in used]
     return [list(row) for row in zip(*(column for column, _ in groupby(columns)), strict=True)]
 
 
-def _tables(rows: list[Row]) -> Iterator[list[Row]]:
-    """An empty row is mere spacing, unless a new header follows: words alone, where there were figures."""
-    table: list[Row] = []
-    for filled, group in groupby(rows, key=any):
-        if not filled:
-            continue
-        part = list(group)
+def _tables(rows: list[Cells], bold: Container[str]) -> Iterator[tuple[list[Cells], bool]]:
+    """Yield each table, and whether it is plainly a new one. An empty row is spacing if the rows after it fit in."""
+    table: list[Cells] = []
+    above: list[Cells] = []  # its full rows
+    is_plainly_new, has_sections = True, False
+    for part in (list(group) for filled, group in groupby(rows, key=any) if filled):
         full = [row for row in part if len(_values(row)) > 1]
-        had_figures = any(_has_figures(row) and len(_values(row)) > 1 for row in table[-2:])
-        if had_figures and len(table) > 1 and len(full) > 1 and _starts_table(full[0], full[1]):
-            yield table
-            table = []
+        if len(above) > 1 and len(full) > 1 and full[0] != above[0]:
+            known = [*above[:HEADER_LEVELS], *above[-HEADER_LEVELS:]]
+            is_wider = any(cell and not any(row[i] for row in known) for i, cell in enumerate(full[0]))
+            typed = [i for i in range(len(full[0])) if all(_kind(row[i]) in FIGURES for row in above[1:][-2:])]
+            is_new = is_wider and all(_kind(cell) in ("", "words") for cell in full[0])
+            is_new |= _stands_out(full, bold) or any(_kind(full[0][i]) == "words" for i in typed)
+            has_title = len(_values(part[0] if part[0] != full[0] else table[-1])) == 1
+            if is_new or (has_title and not has_sections and not typed):
+                titles = [table.pop()] if len(_values(table[-1])) == 1 else []
+                yield table, is_plainly_new
+                table, above, is_plainly_new, has_sections = titles, [], is_wider or (is_new and has_title), False
+        for row in part:
+            has_sections |= len(above) == 1 and _is_alone(row)
+            above += [row] if len(_values(row)) > 1 else []
         table += part
     if table:
-        yield table
+        yield table, is_plainly_new
 
 
-def _starts_table(row: Row, below: Row) -> bool:
-    if any(NO_FIGURE.fullmatch(cell) for cell in row[1:]):
-        return False
-    return (
-        not _has_figures(row)
-        and _has_figures(below)
-        and all(a or not b for a, b in zip(row[1:], below[1:], strict=True))
-    )
-
-
-def _lines(rows: list[Row], has_header: bool) -> Iterator[tuple[bool, str]]:
+def _parts(rows: list[Cells], is_marked: bool, is_usual: bool, bold: Container[str]) -> Iterator[Row | str]:
     width = max(len(_values(row)) for row in rows)
     start = 0
     while start < len(rows) and _is_title(rows[start], rows[start + 1 : start + 3], width):
         start += 1
-    if start:
-        yield from ((False, " ".join(_values(row))) for row in rows[:start])
-    rows = rows[start:]
+    titles, rows = rows[:start], rows[start:]
+    header = _header(rows, is_marked and not titles, is_usual or is_marked, bold) if len(rows) > 1 else []
+    if rows and not header and titles and _is_alone(titles[-1]) and any(map(_is_alone, rows[:-1])):
+        rows.insert(0, titles.pop())  # the first of the table's sections
+    yield from (" ".join(_values(row)) for row in titles)
     if not rows:
         return
-    header = [] if len(rows) == 1 or (not has_header and _is_data(rows[0], rows[1], width)) else _header(rows)
     linked_labels = _labels(header) if header else [""] * len(rows[0])
-    labels = list(map(without_addresses, linked_labels))
-    for row in rows[len(header) :]:
-        if row in header:  # repeated after a page break
-            continue
-        values = _values(row)
-        if _is_section(row):
-            yield False, values[0]
-        elif not header and len(values) == 2:
-            yield True, _labelled(*values)
-        else:
-            yield True, "; ".join(_labelled(*pair) for pair, _ in groupby(zip(labels, row, strict=True)) if pair[1])
+    labels = tuple(map(without_addresses, linked_labels))
+    body = [row for row in rows[len(header) :] if row not in header]  # it is repeated after a page break
+    yield from _rows(body, labels, bold) if body else (" ".join(_values(row)) for row in header)
     # A label's link is given once, rather than in every row.
-    yield from ((True, label) for label in dict.fromkeys(linked_labels) if label not in labels)
+    yield from (label for label in dict.fromkeys(linked_labels) if label not in labels)
 
 
-def _is_title(row: Row, following: list[Row], width: int) -> bool:
+def _rows(body: list[Cells], labels: tuple[str, ...], bold: Container[str]) -> Iterator[Row | str]:
+    """A section's name becomes a first cell, with no label, of each row under it."""
+    is_divided = _is_alone(body[0])
+    names = {
+        i
+        for i, (row, below) in enumerate(pairwise(body))
+        if _is_alone(row) and not _is_alone(below) and len(row[0]) <= LONGEST_LABEL and not row[0].endswith(".")
+        # Otherwise it may be a row whose other cells are blank.
+        if is_divided or row[-1] or (row[0] in bold and below[0] not in bold)
+    }
+    section = ""
+    for i, row in enumerate(body):
+        if i in names:
+            section = row[0].rstrip(": ")
+        elif _is_alone(row):
+            section = "" if row[-1] else section
+            yield row[0]
+        else:
+            yield Row((section, *row), ("", *labels)) if names else Row(tuple(row), labels)
+
+
+def _is_title(row: Cells, following: list[Cells], width: int) -> bool:
     if width == 1:
         return True
     if len(_values(row)) == 1:
@@ -108,39 +134,76 @@ def _is_title(row: Row, following: list[Row], width: int) -> bool:
     if not following or _continues(row, following[0]):
         return False
     is_sparse = 2 * sum(map(bool, row)) <= width < 2 * len(_values(following[0]))
-    is_above_header = len(following) > 1 and not row[-1] and all(following[0]) and _starts_table(*following)
+    is_above_header = not row[-1] and all(following[0]) and bool(_contrasts(following[0], following[1:]))
     return is_sparse or is_above_header
 
 
-def _is_section(row: Row) -> bool:
-    """A name across the whole row. The same figure in every column is a coincidence."""
+def _is_alone(row: Cells) -> bool:
+    """Whether it is a name across the whole row. The same figure in every column is a coincidence."""
     is_name = any(map(str.isalpha, row[0])) or bool(YEAR.fullmatch(row[0]))
     return is_name and set(row[1:]) in ({""}, {row[0]})
 
 
-def _is_data(row: Row, below: Row, width: int) -> bool:
-    """Whether a table starts with no header, as a list of terms and their values does."""
-    if not row[0]:
-        return False
-    if any(len(without_addresses(cell)) > LONGEST_LABEL for cell in row) and width == 2:
-        return True
-    if any(DATE.match(cell) and DATE.match(under) for cell, under in zip(row, below, strict=True)):
-        return True
-    if width > 2:
-        return False
-    key, value = _values(row)[0], without_addresses(_values(row)[-1])
-    is_sentence = value.endswith(".") and value.count(" ") > 2
-    return key.endswith(":") or is_sentence or bool(AMOUNT.match(value) and not YEAR.fullmatch(value))
-
-
-def _header(rows: list[Row]) -> list[Row]:
+def _header(rows: list[Cells], is_marked: bool, is_usual: bool, bold: Container[str]) -> list[Cells]:
     count = 1
     while count < min(HEADER_LEVELS, len(rows) - 1) and _continues(rows[count - 1], rows[count]):
         count += 1
-    return rows[:count]
+    top, body = rows[0], [row for row in rows[1:] if not _is_alone(row) and row != rows[0]] or rows[1:]
+    if is_marked or count > 1 or not top[0] or _stands_out([top, *body[:1]], bold):
+        return rows[:count]
+    if _is_data(top, body, bold):
+        return []
+    contrasts = _contrasts(top, body)
+    if len(top) == 2:  # often terms and their values, of which the first may be in words: "Hotel | At cost"
+        is_certain = len(contrasts) == 2 or "number" in contrasts or _kind(top[1]) == "year"
+    else:
+        is_certain = bool(contrasts)
+    return rows[:1] if is_certain or is_usual or top in rows[2:] else []
 
 
-def _continues(upper: Row, lower: Row) -> bool:
+def _stands_out(rows: list[Cells], bold: Container[str]) -> bool:
+    first, *others = (all(cell in bold for cell in _values(row)) for row in rows[:2])
+    return first and not any(others)
+
+
+def _is_data(top: Cells, body: list[Cells], bold: Container[str]) -> bool:
+    """Whether the first row is like those under it, or could label nothing."""
+    cells = list(map(without_addresses, top))
+    if any(len(cell) > LONGEST_LABEL or (cell.endswith(".") and cell.count(" ") > 2) for cell in cells):
+        return True
+    if len(top) == 2 and (top[0].endswith(":") or (top[0] in bold and top[1] not in bold)):
+        return True
+    columns = [(_kind(cell), {_kind(row[i]) for row in body} - {""}) for i, cell in enumerate(top)]
+    if len(top) == 2:
+        return any(below and kind in ("date", "number", "amount", "none") for kind, below in columns)
+    return any(kind in below if kind in FIGURES else kind == "none" and below for kind, below in columns)
+
+
+def _contrasts(top: Cells, body: list[Cells]) -> list[Kind]:
+    """Return the kind of each column that holds only figures, or only yes and no, under a cell of another kind."""
+    found: list[Kind] = []
+    for i, cell in enumerate(top):
+        kinds = {_kind(row[i]) for row in body} - {""}
+        figures = kinds - {"none"}
+        if cell and kinds and figures <= FIGURES and _kind(cell) not in (*kinds, "none"):
+            found.append(min(figures or kinds))
+    return found
+
+
+def _kind(cell: str) -> Kind:
+    cell = without_addresses(cell)
+    if not cell:
+        return ""
+    if NO_FIGURE.fullmatch(cell):
+        return "none"
+    if YEAR.fullmatch(cell):
+        return "year"
+    if DATE.search(cell[:30]):
+        return "date"
+    return "number" if NUMBER.fullmatch(cell) else "amount" if AMOUNT.match(cell) else "words"
+
+
+def _continues(upper: Cells, lower: Cells) -> bool:
     """Whether `lower` divides the groups that `upper` names, and leaves its other columns alone, or gives units."""
     if not lower[0] and any(lower) and all(UNIT.fullmatch(cell) for cell in lower if cell):
         return True
@@ -153,26 +216,18 @@ def _continues(upper: Row, lower: Row) -> bool:
     return divided and is_grouping and all(lower[i] in ("", upper[i]) for i in others)
 
 
-def _labels(header: list[Row]) -> Row:
+def _labels(header: list[Cells]) -> Cells:
     levels = [*map(_spread, header[:-1]), header[-1]]
     return [", ".join(dict.fromkeys(filter(None, column))) for column in zip(*levels, strict=True)]
 
 
-def _spread(row: Row) -> Row:
+def _spread(row: Cells) -> Cells:
     """A group's name, written once, holds for the empty cells to its right."""
-    spread: Row = []
+    spread: Cells = []
     for cell in row:
         spread.append(cell or (spread[-1] if spread else ""))
     return spread
 
 
-def _labelled(label: str, cell: str) -> str:
-    return f"{label.rstrip(': ')}: {cell}" if label else cell
-
-
-def _values(row: Row) -> Row:
+def _values(row: Cells) -> Cells:
     return [cell for cell, _ in groupby(row) if cell]
-
-
-def _has_figures(row: Row) -> bool:
-    return any(DIGIT.search(without_addresses(cell)) for cell in row)

@@ -73,7 +73,7 @@ def _steps(first: Step | None, second: Step | None) -> Sides:
 
 
 def _sources(first: Source | None, second: Source | None) -> Sides:
-    texts = word_differences(first.text, second.text) if first and second else ([], [])
+    texts = word_differences(first.plain, second.plain) if first and second else ([], [])
     changed = any(piece.changed for pieces in texts for piece in pieces)
 
     def side(source: Source | None, letter: str, marked: Markup) -> Markup:

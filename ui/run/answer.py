@@ -120,7 +120,7 @@ def _sources(run: Run) -> Markup:
     cited, suggested = run.cited_sources, [source for source in run.sources if source.suggested]
     if cited or suggested or run.outcome in ("answered", "needs_detail", "small_talk") or run.concern:
         said = "".join(run.answer.split())
-        says_more = any("".join(each.text.split()) not in said for each in cited)
+        says_more = any("".join(each.plain.split()) not in said for each in cited)
         is_open = says_more and not run.concern and not run.approved and (run.is_quoted or run.outcome == "unverified")
         is_offer = run.outcome == "not_covered"
         others = markup.source_list(run, suggested, "" if is_offer else "Related sections:", is_open=is_offer)

@@ -10,6 +10,7 @@ from agent.insights.exports import BOLD, ReportBlock, blocks
 from agent.language.dates import period
 from agent.records import CITATION, Run, Source
 from rag.addresses import ADDRESS
+from ui.section import section_html
 from ui.text import Markup, div, join, table
 from ui.words import section_name
 
@@ -60,7 +61,10 @@ def source_title(source: Source) -> Markup:
 
 def source_body(source: Source, words: Sequence[str] = (), linked: bool = True) -> Markup:
     """`linked` adds a link to the original file, which works only inside the app."""
-    body = text_block(marked(source.text, words, _addresses([source])))
+    if source.kind == "handbook" and source.text != source.plain:
+        body = section_html(source.text, words)
+    else:
+        body = text_block(marked(source.text, words, _addresses([source])))
     body += quiet("This is part of a longer section." if source.is_excerpt else "")
     if source.url.startswith(("http://", "https://")):
         return body + _link(source.url, source.url)

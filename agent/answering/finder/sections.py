@@ -26,7 +26,7 @@ def whole_sections(situation: Situation, tools: HandbookTools) -> Decision | Non
     for section in sections:
         name = " – ".join(filter(None, [section.label, title(section.heading) if len(sections) > 1 else ""]))
         lines = [f"**{uncited(name)}**"] if name else []
-        parts.append(quote("\n".join([*lines, f"{uncited(section.text)} [{section.n}]"])))
+        parts.append(quote("\n".join([*lines, f"{uncited(section.plain)} [{section.n}]"])))
         claims += quoted_claims(section, source_sentences(section.text))
     unread = [each.heading for each in sections if each.is_excerpt] + [each.heading for each in named[len(sections) :]]
     if unread:

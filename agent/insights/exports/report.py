@@ -5,9 +5,9 @@ import re
 from typing import TYPE_CHECKING
 
 from agent import clock
-from agent.language.tables import barred
 from agent.records import Run
 from agent.reports.blocks import BOLD, blocks
+from rag.tables import barred
 
 if TYPE_CHECKING:
     from docx.text.paragraph import Paragraph

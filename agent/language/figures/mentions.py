@@ -54,7 +54,7 @@ def mentions_in(sentence: str) -> list[Mention]:
 
 def mentions_of(source: Source) -> Iterator[Mention]:
     columns: list[str] = []
-    for line in source.text.splitlines():
+    for line in source.plain.splitlines():
         is_row = BARRED_ROW.match(line)
         for sentence in statements(line):
             row = mentions_in(sentence)

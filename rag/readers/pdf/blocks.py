@@ -58,11 +58,11 @@ def _rows(run: list[Table]) -> Iterator[Block]:
         if any(tick in cell for cell in head[0] for tick in TICKS):  # a form, with no header
             blocks = [Block("row", _answers(row), page=table.page) for row in table.rows]
         elif table is run[0]:
-            blocks = table_blocks(table.rows, page=table.page)
+            blocks = table_blocks(table.rows, page=table.page, header_is_usual=True)
         else:
             repeated = next((i for i, (a, b) in enumerate(zip(head, table.rows, strict=False)) if a != b), len(head))
-            known = len(table_blocks(head)) if len(head) > 1 else 0
-            blocks = table_blocks(head + table.rows[repeated:], page=table.page)[known:]
+            known = len(table_blocks(head, header_is_usual=True)) if len(head) > 1 else 0
+            blocks = table_blocks(head + table.rows[repeated:], page=table.page, header_is_usual=True)[known:]
         yield from (replace(block, ocr=table.ocr) for block in blocks)
 
 

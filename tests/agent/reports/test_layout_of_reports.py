@@ -37,7 +37,8 @@ def test_a_table_that_runs_over_two_passages_is_one_table_everywhere(tmp_path):
     assert len(run.cited_sources) == 1 and "Limit: " not in run.answer + as_reply(run)
     (written,) = Document(io.BytesIO(report_docx(run))).tables
     assert [[cell.text for cell in row.cells] for row in written.rows] == table
-    for html in (MarkdownIt().enable("table").render(report_markdown(run).decode()), report_html(run)):
+    page = report_html(run).partition("<details")[0]  # its source shows the table too
+    for html in (MarkdownIt().enable("table").render(report_markdown(run).decode()), page):
         assert html.count("<table") == 1 and "<td>68 euros a night</td>" in html
 
 

@@ -2,6 +2,8 @@ from datetime import datetime, time
 
 import pytest
 
+from agent.records import as_source
+from rag.passages import split_passages
 from rag.readers.excel.display import display
 from rag.readers.tables import table_blocks
 from tests.support.office import saved, workbook
@@ -19,8 +21,12 @@ from tests.support.reading import lines, passages, reading
         ("Meals,$50/Hotel,$200", "Meals: $50/Hotel: $200"),
         ("Owner:,HR/Status:,Final", "Owner: HR/Status: Final"),
         ("Item,2026/Meals,$50", "Item: Meals; 2026: $50"),
-        ("Item,Cap/Travel,Travel/Meals,$50", "Travel/Item: Meals; Cap: $50"),
-        ("Grade,Days/A,10/,/City,Cap/Rome,$9", "Grade: A; Days: 10/City: Rome; Cap: $9"),
+        ("Item,Days/Staff,Staff/Sick,5/Interns,/Sick,2", "Staff; Item: Sick; Days: 5/Interns; Item: Sick; Days: 2"),
+        ("AL,Annual leave/SL,Sick leave/UL,Unpaid leave", "AL: Annual leave/SL: Sick leave/UL: Unpaid leave"),
+        ("Hotel,At cost/Meals,$50/Taxi,$20", "Hotel: At cost/Meals: $50/Taxi: $20"),
+        ("Ann,Sales,Rome/Bo,Legal,Oslo", "Ann; Sales; Rome/Bo; Legal; Oslo"),
+        ("A,10,10/B,12,15", "A; 10; 10/B; 12; 15"),
+        ("Grade,Days/A,10/,/City,Cap/Rome,9", "Grade: A; Days: 10/City: Rome; Cap: 9"),
         ("Grade,Days,Note/A,,x/B,1", "Grade: A; Note: x/Grade: B; Days: 1"),
         ("Sick,,Annual,/A,B,A,B/1,2,3,4", "Sick, A: 1; Sick, B: 2; Annual, A: 3; Annual, B: 4"),
         ("Leave,2026/Grade,Days,Cap/A,1,2", "Leave 2026/Grade: A; Days: 1; Cap: 2"),
@@ -32,6 +38,29 @@ from tests.support.reading import lines, passages, reading
 )
 def test_a_row_keeps_its_labels(table, expected):
     assert [block.text for block in table_blocks([row.split(",") for row in table.split("/")])] == expected.split("/")
+
+
+@pytest.mark.parametrize("mark", [{"has_header": True}, {"bold": {"Topic", "Rule"}}, {"header_is_usual": True}])
+def test_words_label_words_only_where_the_file_marks_them(mark):
+    assert [block.text for block in table_blocks([["Topic", "Rule"], ["Parking", "Free"]], **mark)] == [
+        "Topic: Parking; Rule: Free"
+    ]
+
+
+def test_a_source_holds_the_table_itself_and_can_spell_its_rows_again():
+    table = "| Kind | Baht |\n| --- | --- |\n| Taxi \\| bus | 1,500 |\n| Phone |  |"
+    (passage,) = split_passages("a.md", reading("a.md", f"Caps:\n\n{table} \n| Meals | 9 |\n\nPaid monthly.").blocks)
+    source = as_source(passage)
+    assert source.text.startswith("Caps:\n\n| Kind | Baht |\n| --- | --- |\n| Taxi \\| bus | 1,500 |\n")
+    assert source.text.endswith("| Meals | 9 |\n\nPaid monthly.")
+    assert source.plain == passage.text and "Kind: Meals; Baht: 9" in passage.text
+
+
+def test_each_part_of_a_long_row_says_what_it_is_about():
+    rule = " ".join(f"Condition {n} must be met in full." for n in range(60))
+    found = split_passages("a", table_blocks([["Leave", "Rule"], ["Study", rule]], has_header=True))
+    assert len(found) > 2 and all(each.text.startswith("Leave: Study; Rule: Condition") for each in found)
+    assert " ".join(row.cells[1] for each in found for row in each.rows) == rule
 
 
 @pytest.mark.parametrize("separator", ",;\t")

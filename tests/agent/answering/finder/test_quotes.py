@@ -36,7 +36,7 @@ def test_the_answer_is_the_cited_source_s_own_words(history, question, fact):
     run = ask(quoting(), question, history)
     quoted, _, n = run.answer.removesuffix("]").rpartition(" [")
     assert fact in quoted
-    assert all(line in run.sources[int(n) - 1].text for line in quoted.split("\n"))
+    assert all(line in run.sources[int(n) - 1].plain for line in quoted.split("\n"))
     assert {step.by for step in run.steps} == {"rules"}
 
 
