@@ -85,8 +85,10 @@ def import_file(args: argparse.Namespace, session: Session) -> int:
     preview = approved.preview_import(args.file.name, content, dict(args.column))
     if any(not column.role for column in preview.columns):
         preview.problems.append(f'Add --column "HEADER=ROLE" for each, where ROLE is one of: {", ".join(ROLES)}.')
-    if args.preview and preview.problems:
-        raise InputError("\n".join(preview.problems))
+    if preview.problems:
+        for problem in preview.problems:
+            say(problem)
+        raise InputError(f"{preview.file} was not imported.")
     batch = None if args.preview else approved.confirm_import(preview)
     for place, row in preview.rows.items():
         print_text(row.answer.id if batch else _described(place, row, place in preview.unchanged))

@@ -152,7 +152,7 @@ def test_the_command_refuses_previews_imports_and_undoes(tmp_path, capsys):
         return status, said, "tea" in capsys.readouterr().out
 
     status, said, is_live = command("import", str(file))
-    assert (status, is_live) == (2, False) and "--column" in said
+    assert (status, is_live) == (2, False) and said.splitlines()[1].startswith("Add --column")
     status, said, is_live = command("import", str(file), "--column", "lapses=until", "--preview")
     assert (status, is_live) == (0, False) and "until 1 February 2090" in said
     assert command("import", str(file), "--column", "Lapses=until")[::2] == (0, True)
