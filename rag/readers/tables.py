@@ -148,6 +148,8 @@ def _header(rows: list[Cells], is_marked: bool, is_usual: bool, bold: Container[
     count = 1
     while count < min(HEADER_LEVELS, len(rows) - 1) and _continues(rows[count - 1], rows[count]):
         count += 1
+    if count == 1 and _names_columns_under_groups(rows) and not _stands_out(rows, bold):
+        count = 2
     top, body = rows[0], [row for row in rows[1:] if not _is_alone(row) and row != rows[0]] or rows[1:]
     if is_marked or count > 1 or not top[0] or _stands_out([top, *body[:1]], bold):
         return rows[:count]
@@ -159,6 +161,12 @@ def _header(rows: list[Cells], is_marked: bool, is_usual: bool, bold: Container[
     else:
         is_certain = bool(contrasts)
     return rows[:1] if is_certain or is_usual or top in rows[2:] else []
+
+
+def _names_columns_under_groups(rows: list[Cells]) -> bool:
+    """Whether the first row has merged cells, and the second is all words above columns of figures."""
+    is_merged = len(_values(rows[0])) < sum(map(bool, rows[0]))
+    return is_merged and set(map(_kind, rows[1])) == {"words"} and len(_contrasts(rows[1], rows[2:])) > 1
 
 
 def _stands_out(rows: list[Cells], bold: Container[str]) -> bool:

@@ -17,6 +17,7 @@ from tests.support.reading import lines, passages, reading
         ("Years,Grade,Grade/Years,A,B/1,10,10", "Years: 1; Grade, A: 10; Grade, B: 10"),
         ("Years,Grade,/,A,B/1,10,12", "Years: 1; Grade, A: 10; Grade, B: 12"),
         (",Grade,/Years,A,B/1,10,12", "Years: 1; Grade, A: 10; Grade, B: 12"),
+        ("Who,Pay,Pay/Grade,Low,Top/A,1,2", "Who, Grade: A; Pay, Low: 1; Pay, Top: 2"),
         (",2025,2026/Meals,$5,$6", "Meals; 2025: $5; 2026: $6"),
         ("Meals,$50/Hotel,$200", "Meals: $50/Hotel: $200"),
         ("Owner:,HR/Status:,Final", "Owner: HR/Status: Final"),
