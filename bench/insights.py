@@ -20,7 +20,7 @@ from bench.local import local_session
 from bench.report import Figure
 from rag.documents import Passage
 
-TABS = ("Use", "Gaps", "Rated down", "Stale answers", "Conflicts", "Test list")
+TABS = ("Weekly check", "Use", "Gaps", "Rated down", "Stale answers", "Conflicts", "Test list")
 CHANGED = 50  # one passage in this many was worded differently when it was cited
 
 

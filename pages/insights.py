@@ -10,12 +10,14 @@ from ui.insights.rated_down import show_rated_down
 from ui.insights.stale import show_stale
 from ui.insights.use import show_use
 from ui.insights.week import show_week
+from ui.insights.weekly_check import show_weekly_check
 
 
 def show_page() -> None:
     session = tab.session()
     tabs = {
         "This week": lambda: show_week(session, tab.shelf(session)),
+        "Weekly check": lambda: show_weekly_check(session),
         "Use": lambda: show_use(session),
         "Gaps": lambda: show_gaps(session, tab.shelf(session)),
         "Rated down": lambda: show_rated_down(session),

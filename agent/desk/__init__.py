@@ -23,15 +23,19 @@ from agent.desk.sign_ins import SignIn, how_long_signed_in
 from agent.desk.tokens import token_holder
 from agent.desk.tour import STOPS, Stop
 from agent.desk.upkeep import back_up, copy_to_postgres
+from agent.insights.spot_checks import DAYS_POOLED, SAMPLE_SIZE, Accuracy, WeeklySample
 from agent.insights.week import ToDo, Week
 from agent.language.day_asked import day_asked
 
 __all__ = [
+    "DAYS_POOLED",
     "FIELDS",
     "GEMINI_NOTICE",
     "ROLES",
+    "SAMPLE_SIZE",
     "STOPS",
     "TRIAL_QUESTION",
+    "Accuracy",
     "Change",
     "Desk",
     "ImportPreview",
@@ -44,6 +48,7 @@ __all__ = [
     "Stop",
     "ToDo",
     "Week",
+    "WeeklySample",
     "as_clause",
     "back_up",
     "claims_to_show",

@@ -10,7 +10,7 @@ from agent.answering.route import RouteKind
 from agent.desk.desk import Desk, Memory
 from agent.desk.edits import merged_fields
 from agent.handbook import Disagreement, Shelf
-from agent.insights import gaps, stale, use
+from agent.insights import gaps, spot_checks, stale, use
 from agent.insights.background import snapshot, wait_for
 from agent.insights.evaluation import ListedQuestion, Mark, listed_questions, mark_each
 from agent.insights.exports import csv_lines
@@ -44,6 +44,11 @@ class Insights:
         self.reviews = partial(reviews.queue, viewer)
         self.give_cause = partial(reviews.mark, viewer)
         self.resolve = partial(reviews.resolve, viewer)
+        self.weekly_sample = partial(spot_checks.weekly_sample, desk.store, viewer)
+        self.spot_check = partial(desk.store.spot_checks.mark, viewer)
+        self.unmark = partial(desk.store.spot_checks.unmark, viewer)
+        self.accuracy = partial(spot_checks.accuracy, desk.store, viewer)
+        self.recent_accuracy = partial(spot_checks.recent_accuracy, desk.store, viewer)
         self.dismissed = partial(reviews.dismissed, viewer)
         self.dismiss = partial(reviews.dismiss, viewer)
         self.test_list = partial(reviews.eval_questions, viewer)
@@ -79,8 +84,10 @@ class Insights:
         cited = self.most_cited(since, MOST_TOPICS)
         topics = [AskedAbout(source.heading or source.file, each.count, each.key) for source, each in cited]
         counted = [ToDo("inbox", waiting), ToDo("withheld", withheld), ToDo("rated_down", self.count_reviews(False))]
+        counted.append(ToDo("weekly_check", len(self.weekly_sample().waiting)))
         to_do = [each for each in counted if each.count]
-        return Week(since, today, outcomes.total(), outcomes["answered"], outcomes["not_covered"], topics, to_do)
+        counts = outcomes.total(), outcomes["answered"], outcomes["not_covered"]
+        return Week(since, today, *counts, self.recent_accuracy(), topics, to_do)
 
     def gaps_to_close(self, shelf: Shelf, since: date) -> Task[list[ToDo]]:
         counted = self._counts.gap_questions(self._viewer, WORDINGS_OF_A_WEEK, since)

@@ -6,12 +6,13 @@ from datetime import date
 from typing import Any, Literal
 
 from agent.insights.gaps import Gap
+from agent.insights.spot_checks import DAYS_POOLED, Accuracy
 from agent.language.dates import spelt
 
 MOST_TOPICS = 8
 GAPS_TRIED = 12
 GAPS_LISTED = 5
-Kind = Literal["inbox", "withheld", "rated_down", "no_policy"]
+Kind = Literal["inbox", "withheld", "rated_down", "weekly_check", "no_policy"]
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,8 @@ class ToDo:
         return {
             "inbox": f"{n:,} {'questions are' if many else 'question is'} waiting for a reply.",
             "withheld": f"{n:,} approved {'answers are' if many else 'answer is'} withheld for your review.",
-            "rated_down": f"{n:,} {'answers were' if many else 'answer was'} rated down, and not yet reviewed.",
+            "rated_down": f"{n:,} {'answers were' if many else 'answer was'} rated down or marked wrong.",
+            "weekly_check": f"{n:,} random {'answers are' if many else 'answer is'} waiting for the weekly check.",
             "no_policy": f"No answer was found to a question that was {self.asked}.",
         }[self.kind]
 
@@ -54,6 +56,7 @@ class Week:
     questions: int
     answered: int
     not_covered: int
+    accuracy: Sequence[Accuracy]
     topics: Sequence[AskedAbout]
     to_do: Sequence[ToDo]
 
@@ -64,6 +67,9 @@ class Week:
     def text(self, with_questions: bool) -> str:
         asked = f"{self.questions:,} question{'' if self.questions == 1 else 's'}"
         lines = [self.title, "", f"{asked}: {self.answered:,} answered, {self.not_covered:,} with no answer found."]
+        if self.accuracy:
+            lines += ["", f"Right, of the answers checked in {DAYS_POOLED} days"]
+            lines += [f"- {each.model}: {each.right:,} of {each.marked:,}, {each.margin}" for each in self.accuracy]
         if self.topics:
             lines += ["", "Asked about", *(f"- {each.heading}: {each.count:,}" for each in self.topics)]
         lines += ["", "To do"]
@@ -77,6 +83,7 @@ class Week:
             "since": self.since.isoformat(),
             "until": self.until.isoformat(),
             **{name: getattr(self, name) for name in ("questions", "answered", "not_covered")},
+            "accuracy": [each.to_json() for each in self.accuracy],
             "topics": [{"topic": each.heading, "count": each.count} for each in self.topics],
             "to_do": [
                 {name: getattr(each, name) for name in ("kind", "count", "question", "label", "summary")}

@@ -10,10 +10,12 @@ from agent.store.insight_store import TIME_BANDS_MS
 from agent.store.review_store import CAUSES, EvalQuestion, Review
 from agent.store.rows import HEARTBEAT_SECONDS, RunSummary
 from agent.store.run_store import RunStore
+from agent.store.spot_check_store import APPROVED, Judgement
 from agent.store.sync_store import SyncStatus
 from agent.store.token_store import Role
 
 __all__ = [
+    "APPROVED",
     "CAUSES",
     "DAYS_KEPT",
     "HEARTBEAT_SECONDS",
@@ -24,6 +26,7 @@ __all__ = [
     "EvalQuestion",
     "Holder",
     "InboxItem",
+    "Judgement",
     "Removal",
     "Review",
     "Role",

@@ -27,6 +27,7 @@ from agent.store.tables import (
     pin_table,
     review_table,
     run_table,
+    spot_check_table,
     wording_table,
 )
 from agent.viewer import Viewer
@@ -58,6 +59,7 @@ RUNS = KeptIn("run", run_table.c.owner)
 PLACES = (
     RUNS,
     KeptIn("review", run_table.c.owner, ("run_id", "cause", "resolved"), of_runs=review_table),
+    KeptIn("checked answer", run_table.c.owner, ("run_id", "verdict", "marked_at"), of_runs=spot_check_table),
     KeptIn("test question", eval_table.c.asked_by, ("question", "label", "as_of", "added_at")),
     KeptIn("message to HR", run_table.c.owner, ("run_id", "sent_at", "status", "note", "replies"), of_runs=inbox_table),
     KeptIn("approved wording", run_table.c.owner, ("run_id", "wording", "is_same"), of_runs=wording_table),

@@ -1,5 +1,6 @@
 """What HR decides on the Insights page: reviews of rated-down answers, dismissed conflicts and the test list."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 
@@ -11,7 +12,7 @@ from agent.records import Run, new_id, now
 from agent.store import audit, rows
 from agent.store.database import Database, take_turn, upsert
 from agent.store.filters import visible_to
-from agent.store.tables import dismissal_table, eval_table, review_table, run_table
+from agent.store.tables import dismissal_table, eval_table, review_table, run_table, spot_check_table
 from agent.store.text import fold
 from agent.viewer import Viewer
 
@@ -48,14 +49,23 @@ class ReviewStore:
         query = select(func.count()).select_from(run_table.outerjoin(review_table))
         return self._database.read(query.where(_rated_down(viewer, resolved)))[0][0]
 
-    def queue(self, viewer: Viewer, resolved: bool, offset: int = 0, limit: int | None = None) -> list[Review]:
-        """Newest first."""
+    def queue(
+        self,
+        viewer: Viewer,
+        resolved: bool,
+        offset: int = 0,
+        limit: int | None = None,
+        among: Collection[str] | None = None,
+    ) -> list[Review]:
+        """Newest first. `among` keeps it to the runs with these ids."""
         viewer.require_hr()
         query = rows.select_runs().add_columns(review_table.c.cause)
         query = query.outerjoin(review_table, review_table.c.run_id == run_table.c.id)
         query = query.where(_rated_down(viewer, resolved)).order_by(
             run_table.c.started_at.desc(), run_table.c.id.desc()
         )
+        if among is not None:
+            query = query.where(run_table.c.id.in_(among))
         found = self._database.read(query.offset(offset).limit(limit))
         return [Review(rows.to_run(row), row.cause or "", resolved) for row in found]
 
@@ -152,4 +162,7 @@ def _start_review(connection: Connection, run: ColumnElement[bool]) -> None:
 
 
 def _rated_down(viewer: Viewer, resolved: bool) -> ColumnElement[bool]:
-    return and_(visible_to(viewer), run_table.c.rating == "down", ~_WAITING if resolved else _WAITING)
+    """By its asker, or by HR in the weekly check."""
+    wrong = select(spot_check_table.c.run_id).where(spot_check_table.c.verdict == "wrong")
+    is_down = (run_table.c.rating == "down") | run_table.c.id.in_(wrong)
+    return and_(visible_to(viewer), is_down, ~_WAITING if resolved else _WAITING)

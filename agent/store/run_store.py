@@ -26,6 +26,7 @@ from agent.store.personal import PersonalData
 from agent.store.pin_store import PinStore
 from agent.store.review_store import ReviewStore
 from agent.store.rows import RunSummary
+from agent.store.spot_check_store import SpotCheckStore
 from agent.store.sync_store import SyncStore
 from agent.store.tables import record_table, run_table
 from agent.store.text import BATCH, batches
@@ -49,6 +50,7 @@ class RunStore:
         self.pins = PinStore(self.database)
         self.insights = InsightStore(self.database)
         self.reviews = ReviewStore(self.database)
+        self.spot_checks = SpotCheckStore(self.database)
         self.approved = ApprovedStore(self.database)
         self.inbox = InboxStore(self.database)
         self.outbox = Outbox(self.database)

@@ -142,6 +142,15 @@ review_table = Table(
     Column("resolved", Boolean, nullable=False),
 )
 
+spot_check_table = Table(
+    "spot_checks",
+    metadata,
+    Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
+    Column("verdict", Text, nullable=False),
+    Column("model", Text, nullable=False),  # the run's, or "approved" where it gave HR's own answer
+    Column("marked_at", DateTime, nullable=False),
+)
+
 dismissal_table = Table("dismissed_conflicts", metadata, Column("conflict", Text, primary_key=True))
 
 # The team's test list. A question outlives the run that it came from.

@@ -39,6 +39,7 @@ def open_tab(name):
 @pytest.mark.parametrize(
     ("tab", "words"),
     [
+        ("Weekly check", "No answer of the last 7 days"),
         ("Use", "No questions yet"),
         ("Gaps", "No gaps"),
         ("Rated down", "Nothing is rated"),
@@ -104,3 +105,22 @@ def test_a_conflict_is_dismissed_for_good_and_restored(desk):
     assert "0 open and 1 dismissed" in shown(app)
     app.segmented_control[0].set_value("Dismissed").run()
     assert "1 open and 0 dismissed" in shown(button(app, "Restore").click().run())
+
+
+def test_the_weekly_check_gives_the_share_that_is_right_and_leads_from_a_wrong_answer(desk):
+    for _ in range(3):
+        at(desk).ask(Request(QUESTION))
+    assert "Do the weekly check to find out" in shown(open_tab("Use"))
+    app = settled(button(open_tab("This week"), "Check them").click().run())
+    assert "0 of 3 random answers" in shown(app) and "15 days" in shown(app)
+    app = open_tab("Weekly check")
+    for label in ("Right", "Right", "Undo", "Wrong", "Can't tell"):
+        button(app, label).click().run()
+    assert "1 of 2, likely 9% to 91%" in shown(app)
+    app.text_input[0].set_value("20 days")
+    button(app, "Add to the test list").click().run()
+    assert [(each.question, each.expected) for each in at(desk).insights.test_list()] == [(QUESTION, "20 days")]
+    button(app, "Approve an answer").click().run()
+    assert "15 days" not in "".join(box.value for box in app.text_area)
+    assert "Marked wrong in the weekly check" in shown(open_tab("Rated down"))
+    assert "Right: Quote mode50%" in shown(open_tab("Use"))

@@ -28,7 +28,9 @@ def may_approve(session: Session, run: Run) -> bool:
     return session.viewer.is_hr and is_a_question and not session.is_a_showing
 
 
-def show_approve_run(session: Session, run: Run, type: ButtonType, answer: str = "", place: str = "run") -> None:
+def show_approve_run(
+    session: Session, run: Run, type: ButtonType, answer: str = "", place: str = "run", is_wrong: bool = False
+) -> None:
     """`answer` is what HR is writing in reply, which follows the replies that it has sent."""
     if not may_approve(session, run):
         return
@@ -41,7 +43,7 @@ def show_approve_run(session: Session, run: Run, type: ButtonType, answer: str =
     if given and not answer:
         open_editor(given.answer.id, given.answer, editing=True, changes=given.changes)
         return
-    if not answer and run.outcome == "answered" and run.rating != "down":
+    if not answer and run.outcome == "answered" and not (is_wrong or run.rating == "down"):
         said = "\n".join(part.written for part in run.parts if part.kind != "note" and part.role != "route")
         answer = "\n".join(line.rstrip() for line in CITATION.sub("", said).replace(" .", ".").splitlines())
     first = ApprovedAnswer(question=session.insights.in_full(run), answer=answer, label=run.label)

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from agent.insights.use import Interval, Use
 from agent.store import RunFilter
 from ui.history.filter_links import days
-from ui.insights.parts import runs_link
+from ui.insights.parts import runs_link, tab_link
 from ui.text import Markup, count, div, join
 
+Tile = tuple[str, str, str, RunFilter | str]  # a name, a value, a note, and its runs or its tab
 AXIS_LABELS = 6
 TONES = {"answered": "good", "not_covered": "caution", "unverified": "bad", "failed": "bad"}
 _SERIES = {"good": "Answered", "caution": "Not covered", "bad": "Unverified or failed", "plain": "Other"}
@@ -23,10 +24,12 @@ class Bar:
     note: str = ""
 
 
-def tiles(figures: Sequence[tuple[str, str, str, RunFilter]]) -> Markup:
-    """Each is a name, a value, a note and its runs."""
-    tile = Markup("<span>{}</span><b>{}</b><small>{}</small>")
-    return div("pd-tiles", *(runs_link(runs, tile.format(*words), "pd-tile") for *words, runs in figures))
+def tiles(figures: Sequence[Tile]) -> Markup:
+    links = []
+    for *words, to in figures:
+        label = Markup("<span>{}</span><b>{}</b><small>{}</small>").format(*words)
+        links.append(tab_link(to, label, "pd-tile") if isinstance(to, str) else runs_link(to, label, "pd-tile"))
+    return div("pd-tiles", *links)
 
 
 def bars(rows: Sequence[Bar], style: str = "") -> Markup:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
 from markupsafe import Markup
@@ -47,6 +48,11 @@ def show_export(name: str, header: Sequence[str], rows: Callable[[], Iterable[It
 
 def toolbar() -> Any:
     return st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center")
+
+
+def tab_link(name: str, label: str, style: str) -> Markup:
+    query = urlencode({"tab": name, "chat": tab.conversation_id()})
+    return Markup('<a class="pd-to-runs {}" href="insights?{}">{}</a>').format(style, query, label)
 
 
 def runs_link(wanted: RunFilter, label: str, style: str = "", title: str = "") -> Markup:

@@ -1,5 +1,6 @@
 """The Rated down tab: say what went wrong, add the right fact to the test list, and resolve."""
 
+from collections.abc import Sequence
 from datetime import date
 
 import streamlit as st
@@ -23,7 +24,7 @@ def show_rated_down(session: Session) -> None:
     insights = session.insights
     totals = {resolved: insights.count_reviews(resolved) for resolved in (False, True)}
     if not any(totals.values()):
-        st.info("Nothing is rated down. An answer that gets a thumbs down will wait here for review.")
+        st.info("Nothing is rated down. An answer with a thumbs down, or that you mark wrong, will wait here.")
         return
     with toolbar():
         view = st.segmented_control(
@@ -38,14 +39,18 @@ def show_rated_down(session: Session) -> None:
         )
     if not totals[resolved]:
         st.info("Nothing has been resolved yet." if resolved else "Every rated-down answer has been resolved.")
-    listed = {(each.question, label_key(each.label), each.as_of) for each in insights.test_list()}
     with one_page(totals[resolved], PAGE_SIZE, key=("rated down", resolved)) as rows:
-        for review in insights.reviews(resolved, rows.start, PAGE_SIZE):
-            with st.container(border=True, key=f"review-{review.run.id}"):
-                _show_run(review.run)
-                _show_choices(session, review)
-                if not review.resolved and not review.run.is_personal:
-                    _show_add(session, review.run, listed)
+        show_reviews(session, insights.reviews(resolved, rows.start, PAGE_SIZE))
+
+
+def show_reviews(session: Session, reviews: Sequence[Review]) -> None:
+    listed = {(each.question, label_key(each.label), each.as_of) for each in session.insights.test_list()}
+    for review in reviews:
+        with st.container(border=True, key=f"review-{review.run.id}"):
+            _show_run(review.run)
+            _show_choices(session, review)
+            if not review.resolved and not review.run.is_personal:
+                _show_add(session, review.run, listed)
 
 
 def _row(review: Review) -> list[str]:
@@ -56,7 +61,7 @@ def _row(review: Review) -> list[str]:
 
 
 def _show_run(run: Run) -> None:
-    facts = plain(when_and_model(run))
+    facts = plain(when_and_model(run) + ("" if run.rating == "down" else " · Marked wrong in the weekly check"))
     st.markdown(f"**{plain(question_of(run), 200)}**  \n{outcome_badge(run.outcome)} :small[:gray[{facts}]]")
     if run.is_personal:
         return
@@ -81,7 +86,7 @@ def _show_choices(session: Session, review: Review) -> None:
             on_change=lambda: insights.give_cause(run.id, st.session_state[key] or ""),
         )
         st.space("stretch")
-        show_approve_run(session, run, "tertiary", place="rated")
+        show_approve_run(session, run, "tertiary", place="rated", is_wrong=True)
         show_open_run(run, "rated")
         st.button(
             "Reopen" if review.resolved else "Resolve",

@@ -15,6 +15,7 @@ from ui.history.run_list import RATINGS
 from ui.insights import charts
 from ui.insights.charts import TONES, Bar
 from ui.insights.parts import show_export, toolbar
+from ui.insights.weekly_check import accuracy_tiles
 from ui.text import show_html
 from ui.words import OUTCOMES, duration, section_name
 
@@ -46,7 +47,7 @@ def show_use(session: Session) -> None:
         st.info("No questions were asked in this period. Choose a longer one.")
         return
 
-    show_html(charts.tiles(_headlines(use, runs)))
+    show_html(charts.tiles(_headlines(use, runs, accuracy_tiles(session.insights.accuracy(since)))))
     st.subheader(f"Questions a {use.unit}", anchor=False)
     show_html(charts.columns(use))
     for column, (name, bars) in zip(st.columns(3, gap="medium"), groups.items(), strict=True):
@@ -74,14 +75,14 @@ def _show_sections(session: Session, runs: RunFilter) -> None:
     show_html(charts.bars(bars, "pd-wide"))
 
 
-def _headlines(use: Use, runs: RunFilter) -> list[tuple[str, str, str, RunFilter]]:
+def _headlines(use: Use, runs: RunFilter, right: list[charts.Tile]) -> list[charts.Tile]:
     outcomes, ratings, timed = use.counts.outcomes, use.counts.ratings, use.counts.times.total()
     total, rated = outcomes.total(), ratings["up"] + ratings["down"]
-    answered, liked = f"{outcomes['answered'] / total:.0%}", f"{ratings['up'] / rated:.0%}" if rated else "–"
+    liked = f"{ratings['up'] / rated:.0%}" if rated else "–"
     median = duration(use.median_ms) if timed else "–"
     return [
         ("Questions", f"{total:,}", f"{outcomes['not_covered']:,} not covered", runs),
-        ("Answered", answered, f"{outcomes['answered']:,} of {total:,}", replace(runs, outcome="answered")),
+        *right,
         ("Thumbs up", liked, f"{ratings['up']:,} of {rated:,} rated", replace(runs, rating="up")),
         ("Answer time", median, f"median of {timed:,}", replace(runs, min_ms=TIME_BANDS_MS[0])),
     ]

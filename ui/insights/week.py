@@ -10,6 +10,7 @@ from ui.approved.editor import open_editor
 from ui.insights import charts
 from ui.insights.charts import Bar
 from ui.insights.parts import result_of
+from ui.insights.weekly_check import TAB, accuracy_tiles
 from ui.run import markup
 from ui.text import Markup, div, shortened, show_html
 from ui.words import section_name
@@ -20,6 +21,8 @@ PLACES = {
     "inbox": ("Open the inbox", frame.INBOX_PAGE),
     "withheld": ("Review", frame.APPROVED_PAGE),
 }
+# Kind -> (its button, its tab)
+TABS = {"rated_down": ("Review", "Rated down"), "weekly_check": ("Check them", TAB)}
 
 
 def show_week(session: Session, shelf: Shelf) -> None:
@@ -45,12 +48,12 @@ def show_week(session: Session, shelf: Shelf) -> None:
         show_html(charts.bars(bars, "pd-wide"))
 
 
-def _headlines(week: Week) -> list[tuple[str, str, str, RunFilter]]:
+def _headlines(week: Week) -> list[charts.Tile]:
     since = week.since
     return [
         ("Questions", f"{week.questions:,}", "", RunFilter(since=since)),
-        ("Answered", f"{week.answered:,}", "", RunFilter(since=since, outcome="answered")),
         ("No answer found", f"{week.not_covered:,}", "", RunFilter(since=since, outcome="not_covered")),
+        *accuracy_tiles(week.accuracy),
     ]
 
 
@@ -66,7 +69,8 @@ def _show_to_do(to_do: ToDo) -> None:
                 open_editor(f"gap-{to_do.run_id}", first, from_run=to_do.run_id)
             return
         show_html(div("pd-wording", Markup("<b>{}</b>").format(to_do.summary)))
-        if to_do.kind == "rated_down":
-            st.button("Review", key, on_click=st.session_state.update, kwargs={"tab": "Rated down"})
+        if to_do.kind in TABS:
+            label, name = TABS[to_do.kind]
+            st.button(label, key, on_click=st.session_state.update, kwargs={"tab": name})
         elif st.button(PLACES[to_do.kind][0], key):
             st.switch_page(PLACES[to_do.kind][1])
