@@ -18,6 +18,7 @@ COMMANDS = (
     "ask",
     "search",
     "docs",
+    "readiness",
     "eval",
     "verify",
     "runs",

@@ -18,6 +18,7 @@ PRIVACY_PAGE = _HERE.parent / "pages" / "privacy.py"
 ACCOUNT_PAGE = _HERE.parent / "pages" / "account.py"
 INBOX_PAGE = _HERE.parent / "pages" / "inbox.py"
 APPROVED_PAGE = _HERE.parent / "pages" / "approved.py"
+READINESS_PAGE = _HERE.parent / "pages" / "readiness.py"
 SETTINGS_PAGE = _HERE.parent / "pages" / "settings.py"
 HISTORY_PAGE = _HERE.parent / "pages" / "history.py"
 

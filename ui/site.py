@@ -14,7 +14,7 @@ from ui.approved.editor import tell_of_approval
 from ui.reconnect import rerun_on_reconnect
 from ui.text import show_error
 
-FOR_HR = ("inbox", "approved", "documents", "insights", "settings")
+FOR_HR = ("inbox", "approved", "documents", "insights", "readiness", "settings")
 
 
 def show_site() -> None:
@@ -71,6 +71,7 @@ def _navigation(viewer: Viewer | None, waiting: int = 0) -> st.Page:
         ],
         "Set up": [
             st.Page(frame.DOCUMENTS_PAGE, title="Documents", icon=":material/folder_open:", visibility=for_hr),
+            st.Page(frame.READINESS_PAGE, title="Ready to launch", icon=":material/checklist:", visibility=for_hr),
             st.Page(frame.SETTINGS_PAGE, title="Settings", icon=":material/settings:", visibility=for_hr),
             st.Page(frame.TOUR_PAGE, title="Tour", icon=":material/co_present:", visibility=for_hr),
         ],

@@ -18,11 +18,14 @@ from agent.desk.privacy import (
     where_traces_go,
     who_can_read,
 )
+from agent.desk.readiness import Checklist
 from agent.desk.session import Session, open_session
 from agent.desk.sign_ins import SignIn, how_long_signed_in
 from agent.desk.tokens import token_holder
 from agent.desk.tour import STOPS, Stop
 from agent.desk.upkeep import back_up, copy_to_postgres
+from agent.insights.readiness.common_questions import CommonQuestion, own_words
+from agent.insights.readiness.shortcomings import Shortcoming, ShortcomingKind
 from agent.insights.spot_checks import DAYS_POOLED, SAMPLE_SIZE, Accuracy, WeeklySample
 from agent.insights.week import ToDo, Week
 from agent.language.day_asked import day_asked
@@ -37,6 +40,8 @@ __all__ = [
     "TRIAL_QUESTION",
     "Accuracy",
     "Change",
+    "Checklist",
+    "CommonQuestion",
     "Desk",
     "ImportPreview",
     "Listed",
@@ -44,6 +49,8 @@ __all__ = [
     "Proposal",
     "RouteKind",
     "Session",
+    "Shortcoming",
+    "ShortcomingKind",
     "SignIn",
     "Stop",
     "ToDo",
@@ -60,6 +67,7 @@ __all__ = [
     "how_long_signed_in",
     "logo_of",
     "open_session",
+    "own_words",
     "shared_desk",
     "token_holder",
     "trial_result",

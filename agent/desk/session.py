@@ -22,6 +22,7 @@ from agent.desk.inbox import Inbox
 from agent.desk.insights import Insights
 from agent.desk.office import Office
 from agent.desk.privacy import GEMINI_NOTICE
+from agent.desk.readiness import Readiness
 from agent.desk.runner import Job, Listener, Started
 from agent.desk.runs import Runs
 from agent.desk.sign_ins import Addresses, while_signed_in
@@ -80,6 +81,13 @@ class Session:
         self.viewer.require_hr()
         return while_signed_in(
             self.viewer, Insights(self._desk, self.viewer, self.settings, self._trial, self._require_consent)
+        )
+
+    @property
+    def readiness(self) -> Readiness:
+        self.viewer.require_hr()
+        return while_signed_in(
+            self.viewer, Readiness(self._desk, self.viewer, self.settings, self._trial, self._require_consent)
         )
 
     @property

@@ -19,7 +19,7 @@ from rag.tokens import words
 if TYPE_CHECKING:
     import numpy as np
 
-Task = Literal["harm", "after_account", "message", "sentence", "statement"]
+Task = Literal["harm", "after_account", "message", "sentence", "statement", "stub"]
 
 WEIGHTS = Path(__file__).with_name("weights")
 WORDS_ONLY = "words"

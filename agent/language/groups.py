@@ -11,8 +11,8 @@ _PLACES = """
     indonesia philippin hong.kong taiwan german france|french spain|spanish ital(?:y|ian) netherlands|dutch
     ireland|irish poland sweden switzerland portugal brazil mexic south.africa nigeria kenya europe asia
     california new.york texas london paris berlin tokyo sydney toronto bangkok|กรุงเทพ chiang.mai|เชียงใหม่
-    domestic|ในประเทศ international|overseas|abroad|foreign|ต่างประเทศ
 """
+_HOME_OR_ABROAD = "domestic|ในประเทศ international|overseas|abroad|foreign|ต่างประเทศ"
 _WORKERS = r"(?:,?.(?:and|or).[\w-]+)?.(?:staff|employee|worker)"  # "temporary housing" names no one
 _STAFF = rf"""
     full_time=full.?timer?|เต็มเวลา part_time=part.?timer?|พาร์[ทต]ไทม์|ไม่เต็มเวลา|นอกเวลา
@@ -25,7 +25,7 @@ _KINDS = {kind: f"(?:{words})s?(?![a-z])" for kind, words in (entry.split("=", 1
 _HOURS = "full_time part_time"
 _CONTRACTS = "permanent temporary contractor intern probationer non_exempt exempt salaried hourly"
 _NAMES = {
-    "place": _PLACES,
+    "place": f"{_PLACES} {_HOME_OR_ABROAD}",
     "hours": " ".join(_KINDS[kind] for kind in _HOURS.split()),
     "contract": " ".join(_KINDS[kind] for kind in _CONTRACTS.split()),
     "carer": "primary.care secondary.care non.?birth birth(?:ing)?.(?:parent|mother)",
@@ -53,6 +53,15 @@ _EXCEPTIONS = ("place", "hours", "contract", "carer", "extra")
 ANY_STAFF = re.compile(
     "|".join(f"(?<![a-z])(?P<{kind}>{_KINDS[kind]})" for kind in f"{_HOURS} {_CONTRACTS}".split()), re.I
 )
+# Some of the longer names are stems, such as "canad".
+_ANY_PLACE = re.compile(
+    rf"(?<![a-z])(?:(?-i:US)|(?:{'|'.join(_PLACES.split())})(?:(?<=[a-z]{{4}})[a-z]{{1,3}})?)(?![a-z])", re.I
+)
+
+
+def audiences_in(text: str) -> list[str]:
+    """Return the places and kinds of staff that it names, as it spells them."""
+    return [found[0] for pattern in (_ANY_PLACE, ANY_STAFF) for found in pattern.finditer(text)]
 
 
 def groups_in(*texts: str) -> Groups:

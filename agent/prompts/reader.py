@@ -29,3 +29,9 @@ GIVES_REPORTING_ROUTE = "{text}\n\nDoes this text say how to report harassment o
 GIVES_SUPPORT_ROUTE = (
     "{text}\n\nDoes this text say where to get counselling or mental health support? Answer yes or no."
 )
+
+# The search model compares a name with the first two lists, and the reader is asked about those nearer a place.
+KINDS_OF_PLACE = ("a city", "a country", "a nationality")
+OTHER_KINDS = ("a word", "a company policy", "a software product", "a name")
+WHAT_IS = 'What is "{name}"?\nOPTIONS:\n- place\n- nationality\n- software\n- ordinary word'
+WHAT_IS_REPLIES = ("place", "nationality", "software", "ordinary")

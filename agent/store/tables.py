@@ -151,6 +151,7 @@ spot_check_table = Table(
     Column("marked_at", DateTime, nullable=False),
 )
 
+# Also the keys of what HR has dismissed on the checklist for launch.
 dismissal_table = Table("dismissed_conflicts", metadata, Column("conflict", Text, primary_key=True))
 
 # The team's test list. A question outlives the run that it came from.

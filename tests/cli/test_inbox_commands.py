@@ -32,7 +32,7 @@ def test_from_no_answer_to_an_approved_one(command):
     answer_id = command("answers", "add", PETS, "Not yet.")
     assert command("ask", PETS, "--json")[0]["approved"] == answer_id and "Approved by HR on" in command("ask", PETS)
     assert [(each["id"], each["status"]) for each in command("answers", "list", "--json")] == [(answer_id, "in_use")]
-    assert command("digest").endswith("- Nothing.")
+    assert command("digest").endswith("To do\n- 2 random answers are waiting for the weekly check.")
     command("answers", "remove", answer_id)
     assert command("answers", "list") == ""
 

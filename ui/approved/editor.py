@@ -7,10 +7,10 @@ from typing import Literal
 
 import streamlit as st
 
-from agent.desk import Change, Proposal, Session, as_clause
+from agent.desk import Change, Proposal, Session, as_clause, own_words
 from agent.errors import InputError
 from agent.language.dates import FIRST_DAY, LAST_DAY, period
-from agent.records import CITATION, Run, Source
+from agent.records import Run, Source
 from agent.store import ApprovedAnswer
 from ui import tab, typed
 from ui.approved.cards import changes_marked, question_and_answer
@@ -44,8 +44,7 @@ def show_approve_run(
         open_editor(given.answer.id, given.answer, editing=True, changes=given.changes)
         return
     if not answer and run.outcome == "answered" and not (is_wrong or run.rating == "down"):
-        said = "\n".join(part.written for part in run.parts if part.kind != "note" and part.role != "route")
-        answer = "\n".join(line.rstrip() for line in CITATION.sub("", said).replace(" .", ".").splitlines())
+        answer = own_words(run)
     first = ApprovedAnswer(question=session.insights.in_full(run), answer=answer, label=run.label)
     if given:  # the correction is for all who got the wrong one
         first = first.model_copy(update=given.answer.model_dump(include={"label", "since", "until"}))

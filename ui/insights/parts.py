@@ -25,7 +25,7 @@ def result_of(task: Task[Result], doing: str) -> Result | None:
     """Until there is one, shows the task's progress and then draws the page again."""
     task.join(QUICK_SECONDS)
     if task.running:
-        _follow(task, doing)
+        show_progress(task, doing)
         return None
     if task.problem:
         show_error(task.problem)
@@ -33,8 +33,9 @@ def result_of(task: Task[Result], doing: str) -> Result | None:
 
 
 @st.fragment(run_every=POLL_SECONDS)
-def _follow(task: Task[Any], doing: str) -> None:
-    if not task.running:
+def show_progress(task: Task[Any], doing: str, has_news: Callable[[], bool] = bool) -> None:
+    """Draw the page again when the task ends, or sooner if there is news."""
+    if not task.running or has_news():
         st.rerun()
     progress = task.progress
     st.progress(min(1.0, (progress and progress.fraction) or 0.0), plain(progress.message if progress else doing))

@@ -145,7 +145,7 @@ def test_it_is_withheld_while_its_clause_is_changed(desk, docs):
     assert not (run.approved or run.offers) and "up to 5" not in run.answer
     (change,) = at(desk).approved.withheld()[0].changes
     assert "up to 5 unused" in change.before.text and "up to 2 unused" in change.after.text
-    assert [each.kind for each in at(desk).week().to_do] == ["withheld"]
+    assert [each.kind for each in at(desk).week().to_do] == ["withheld", "weekly_check"]
     assert approve(desk, CARRY, FIVE.replace("5", "2")).id == answer.id and states(desk) == ["in_use"]
 
 

@@ -104,7 +104,7 @@ def test_a_mark_is_exported_with_its_asker_and_goes_with_its_run(desk, way):
     elif way == "expired":
         desk.store.personal.erase_before(now())
     else:
-        at(desk, ASKER).runs.delete(run.id)
+        at(desk, ASKER).runs.delete([run.id])
     with pytest.raises(InputError, match="deleted meanwhile"):
         hr.insights.spot_check(run, "right")
     assert desk.store.database.read(select(spot_check_table)) == []

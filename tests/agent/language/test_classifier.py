@@ -23,6 +23,9 @@ CASES = [
     ("statement", "We will reply within 5 days.", "policy"),
     ("statement", "Thank you for letting us know so early.", "remark"),
     ("statement", "The handbook does not say who pays for it.", "remark"),
+    ("stub", "This part is still to be written.", "unwritten"),
+    ("stub", "Read the policy on our intranet.", "pointer"),
+    ("stub", "Ask your team lead.", "content"),
     ("after_account", "Who can I report this to?", "more"),
     ("after_account", "How many days of study leave are there?", "everyday"),
 ]

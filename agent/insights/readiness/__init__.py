@@ -1,0 +1,1 @@
+"""What to put right before launch, and the questions that every company gets."""
