@@ -229,6 +229,7 @@ class Offer(BaseModel):
     answer: str
     approved_on: date
     label: str = ""
+    rests_on: list[tuple[str, str]] = []  # the file and document id of each clause
 
 
 class HrReply(BaseModel):
@@ -348,6 +349,7 @@ class Run(BaseModel):
                 "new_replies": True,
                 "broken_calls": True,
                 "steps": {"__all__": {"calls"}},
+                "offers": {"__all__": {"rests_on"}},
             },
         )
         for source in shape["sources"]:

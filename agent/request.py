@@ -21,7 +21,7 @@ class Request:
     template: str = ""  # the text of a report's template, in place of the settings' own
     label: str = ""  # leaves out the documents that apply to another group
     as_of: date | None = None  # answer with the rules in force on this day, in place of today's
-    web_only: bool = False  # the user pressed "Search the web"
+    web_query: str = ""  # what the asker has agreed to search the web for
     repeats: str = ""  # the id of a past run, whose earlier conversation is this question's too
 
 

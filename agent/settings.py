@@ -26,8 +26,12 @@ OLLAMA_URL = "http://localhost:11434/v1"
 ROOM_FOR_LARGE_MODELS = 7.5e9  # bytes; a computer sold with 8 GB reports a little less
 SAVED_FILE = "settings.json"
 MOST_SESSION_HOURS = 720  # as long as Streamlit's cookie lasts
+OPEN_TO_GOOGLE = (
+    "With this sign-in, anyone with a Google account could come in. Name your company's domains at the top of "
+    '.streamlit/secrets.toml, as in POLICYDESK_ALLOWED_DOMAINS = "example.com".'
+)
 
-# Setting -> (field, what it takes). Where two settings share a field, the first wins.
+# Setting -> (field, what it takes)
 NAMES = {
     "POLICYDESK_HOME": ("home", "a folder"),
     "POLICYDESK_DOCS": ("docs", "a folder"),
@@ -36,7 +40,7 @@ NAMES = {
     "POLICYDESK_SYNC_REVIEW": ("sync_review", "on or off"),
     "POLICYDESK_MODEL": ("model", "quotes, gemini, gemini:NAME, openai or openai:NAME"),
     "GEMINI_API_KEY": ("gemini_key", "a key, with no spaces or accented letters"),
-    "GOOGLE_API_KEY": ("gemini_key", "a key, with no spaces or accented letters"),
+    "GOOGLE_API_KEY": ("google_key", "a key, with no spaces or accented letters"),
     "POLICYDESK_BASE_URL": ("base_url", "an address such as http://localhost:11434/v1"),
     "POLICYDESK_API_KEY": ("server_key", "a key, with no spaces or accented letters"),
     "POLICYDESK_MODEL_TIMEOUT": ("model_timeout", "a number of seconds above 0, up to 86400"),
@@ -87,7 +91,7 @@ class Settings(BaseModel):
     model: str = "quotes"
     gemini_key: str = Field(default="", repr=False, pattern=r"^[!-~]*$")
     gemini_url: str = ""  # empty: Google's own
-    gemini_notice_read: bool = False
+    gemini_notice_read: bool = False  # consent as earlier releases saved it in the home; the database now holds it
     server_url: str = OLLAMA_URL
     server_model: str = ""  # the one last picked there, so that it stays on offer
     server_key: str = Field(default="", repr=False, pattern=r"^[!-~]*$")
@@ -245,6 +249,10 @@ def load_settings(environ: Mapping[str, str] | None = None, **overrides: Any) ->
     home = _checked({"home": values["home"]}).home if "home" in values else Settings().home
     values = _read_saved(home) | values
     values.setdefault("model", "gemini" if values.get("gemini_key") else "quotes")
+    # Other programs read GOOGLE_API_KEY too, so it chooses nothing, and yields to a key that is meant for this one.
+    google_key, place = values.pop("google_key", ""), places.pop("google_key", "")
+    if google_key and not values.get("gemini_key") and values["model"].lower().startswith("gemini"):
+        values["gemini_key"], places["gemini_key"] = google_key, place
     return _checked({**values, "set_outside": places})
 
 
@@ -269,6 +277,21 @@ def sign_in_section() -> dict[str, Any]:
     """The [auth] section of secrets.toml, from the places where Streamlit looks. Empty without sign-in."""
     folders = (Path(__file__).resolve().parent.parent, Path(), Path.home())
     return next((section for folder in folders if (section := _read_secrets(folder).get("auth"))), {})
+
+
+def require_limited_sign_in(settings: Settings) -> None:
+    """Raise SettingsError if everyone with a Google account could sign in."""
+    section = {} if settings.behind_proxy else sign_in_section()
+    providers = [section, *(each for each in section.values() if isinstance(each, dict))]
+    hosts = {urlsplit(str(each.get("server_metadata_url", ""))).hostname for each in providers}
+    if "accounts.google.com" in hosts and not settings.allowed_domains.strip(",; "):
+        raise SettingsError(OPEN_TO_GOOGLE)
+
+
+def public_hosts(settings: Settings) -> list[str]:
+    """Return the host names at which people open the app: the public address's and the sign-in's."""
+    urls = (settings.public_url, str(sign_in_section().get("redirect_uri", "")))
+    return [host for url in urls if (host := urlsplit(url).hostname)]
 
 
 @cache

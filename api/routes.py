@@ -52,7 +52,9 @@ def _written(run: Run) -> JSONResponse:
 @router.post("/ask", response_model=shapes.RunShape, responses={202: {"model": shapes.RunShape}})
 async def ask(body: shapes.AskBody, session: Caller) -> JSONResponse:
     """A run that failed is still a 200: see its `outcome` and `error`."""
-    request = Request(body.question, body.conversation_id, body.mode, label=body.office, as_of=body.as_of)
+    request = Request(
+        body.question, body.conversation_id, body.mode, label=body.office, as_of=body.as_of, web_query=body.web_query
+    )
     started = await run_in_threadpool(session.start, request)
     if body.wait:  # without holding a thread, of which a full queue would need too many
         await asyncio.shield(asyncio.wrap_future(started.end))

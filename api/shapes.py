@@ -38,6 +38,7 @@ class AskBody(Sent):
     office: str = Field("", max_length=200, description="Leaves out the documents for other offices or groups.")
     as_of: date | None = Field(None, ge=FIRST_DAY, le=LAST_DAY, description="Answers with the rules of this day.")
     mode: Mode = Field("react", description="`plan` writes a report.")
+    web_query: str = Field("", description="Searches the web for these words. Send only what the person has agreed to.")
     wait: bool = Field(True, description="With false, the reply is a 202 at once, and the run can be followed.")
 
 

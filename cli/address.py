@@ -17,7 +17,9 @@ def add_parser(subparsers: Any) -> None:
     releasing = actions.add_parser("release", help="let another account sign in with it")
     which = releasing.add_mutually_exclusive_group(required=True)
     which.add_argument("email", metavar="EMAIL", nargs="?")
-    which.add_argument("--all", action="store_true", help="every address, after a change of provider")
+    which.add_argument(
+        "--all", action="store_true", help="every address, after a change of provider or when sign-in begins"
+    )
     whom = releasing.add_mutually_exclusive_group(required=True)
     whom.add_argument("--same-person", action="store_true", help="the next account keeps the runs")
     whom.add_argument("--new-person", action="store_true", help="the runs are set aside, for HR only")
@@ -38,7 +40,7 @@ def list_holders(args: argparse.Namespace, session: Session) -> int:
 def release(args: argparse.Namespace, session: Session) -> int:
     if args.all and not args.same_person:
         raise InputError("--all goes with --same-person. Release an address to someone new by naming it.")
-    bound = [holder for holder in session.addresses.holders() if holder.is_bound]
+    bound = [holder for holder in session.addresses.holders() if holder.is_bound or holder.is_unclaimed]
     for holder in bound if args.all else [_named(args.email, session)]:
         owner = session.addresses.release(holder, args.same_person)
         runs = "stay with it" if args.same_person else f"are set aside as “{owner}”"

@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from agent.desk import GEMINI_NOTICE, Session
+from agent.desk import GEMINI_NOT_NAMED, GEMINI_NOTICE, Session
 from agent.language.dates import spelt
 from cli.output import print_json, print_line, say
 
@@ -21,7 +21,6 @@ def open_documents(session: Session) -> Session:
     """Name each file that was not fully read, as the handbook would otherwise seem silent on what it says."""
     shelf = session.documents.shelf()
     session.documents.handbook(shelf).corpus.index()
-    session = with_consent(session)
     for file in shelf.files:
         if file.status != "ok":
             say(f"{file.name} is {'only partly in use' if file.passages else 'not in use'}. {file.message}")
@@ -29,11 +28,14 @@ def open_documents(session: Session) -> Session:
 
 
 def with_consent(session: Session) -> Session:
-    """Whoever runs a command has chosen the model, so they are told once and not asked."""
-    if not session.needs_consent():
-        return session
-    say(GEMINI_NOTICE)
-    return session.consent()
+    return unattended(session) if session.needs_consent() else session
+
+
+def unattended(session: Session) -> Session:
+    """Where HR has not agreed to Gemini, say whether it is used."""
+    if (allowed := session.unattended()) is not session:
+        say(GEMINI_NOTICE if allowed.settings.provider == "gemini" else GEMINI_NOT_NAMED)
+    return allowed
 
 
 def report(args: argparse.Namespace, session: Session) -> int:

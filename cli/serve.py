@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 import webbrowser
+from collections.abc import Sequence
 from contextlib import suppress
 from http.client import HTTPConnection, HTTPException
 from multiprocessing.process import BaseProcess
@@ -19,7 +20,7 @@ from typing import Any
 
 from agent.errors import PolicyDeskError, SettingsError
 from agent.loopback import LOOPBACK_NAMES, NEEDS_SIGN_IN, is_loopback
-from agent.settings import load_settings, sign_in_section
+from agent.settings import load_settings, public_hosts, require_limited_sign_in, sign_in_section
 from cli.options import add_docs, whole_number
 from cli.output import say
 
@@ -27,6 +28,7 @@ APP = Path(__file__).resolve().parent.parent / "app.py"
 DEFAULT_PORT = 8501
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # and where this computer then reaches the app
 SECONDS_TO_STOP = 10
+HOSTS_VARIABLE = "STREAMLIT_SERVER_ALLOWED_HOSTS"
 
 
 def add_parser(subparsers: Any) -> None:
@@ -42,20 +44,24 @@ def add_parser(subparsers: Any) -> None:
 
 def serve(args: argparse.Namespace) -> int:
     host, port = args.host.strip("[] "), args.port
-    environment = {}
+    settings, environment = load_settings(), {}
     if args.docs:
         folder = args.docs.expanduser().absolute()
         if not folder.is_dir():
             raise SettingsError(f"There is no folder {folder}. Give --docs the folder that holds your policies.")
-        if load_settings().sync_from:
+        if settings.sync_from:
             raise SettingsError("The documents come from POLICYDESK_SYNC_FROM. Remove that setting, or --docs.")
         environment["POLICYDESK_DOCS"] = str(folder)
-    if host and not (is_loopback(host) or load_settings().behind_proxy or sign_in_section()):
+    if host and not (is_loopback(host) or settings.behind_proxy or sign_in_section()):
         raise SettingsError(NEEDS_SIGN_IN)
+    require_limited_sign_in(settings)
     _check_free(host, port)
+    names = public_hosts(settings)
+    if host in EVERY_ADDRESS and all(map(is_loopback, names)) and HOSTS_VARIABLE not in os.environ:
+        say("Pages will open only at localhost. Set POLICYDESK_PUBLIC_URL to the address at which people open the app.")
 
     server = multiprocessing.get_context("spawn").Process(
-        target=_run_app, args=(streamlit_arguments(host, port), environment)
+        target=_run_app, args=(streamlit_arguments(host, port, names), environment)
     )
     server.start()
     for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
@@ -90,14 +96,14 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def streamlit_arguments(host: str, port: int) -> list[str]:
+def streamlit_arguments(host: str, port: int, public_names: Sequence[str] = ()) -> list[str]:
     command = ["run", str(APP)]
     command += [f"--server.address={host}", f"--server.port={port}", "--server.headless=true"]
     # With a name to print, Streamlit does not ask an outside host for this computer's address.
     command.append(f"--browser.serverAddress={EVERY_ADDRESS.get(host, host)}")
-    if _in_url(host) not in LOOPBACK_NAMES and "STREAMLIT_SERVER_ALLOWED_HOSTS" not in os.environ:
-        # Listening everywhere, the app cannot know which names lead to it.
-        names = ["*"] if host in EVERY_ADDRESS else [*LOOPBACK_NAMES, _in_url(host), socket.gethostname()]
+    own = [] if host in EVERY_ADDRESS or _in_url(host) in LOOPBACK_NAMES else [host, socket.gethostname()]
+    names = list(dict.fromkeys([*LOOPBACK_NAMES, *map(_in_url, [*own, *public_names])]))
+    if names != LOOPBACK_NAMES and HOSTS_VARIABLE not in os.environ:  # the app's own config.toml has the loopback names
         command += [f"--server.allowedHosts={name}" for name in names]
     return command
 

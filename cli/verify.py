@@ -10,7 +10,7 @@ from agent.desk import Session
 from agent.errors import InputError
 from agent.records import new_id
 from cli.batch import Shape, run_rows
-from cli.docs import open_documents
+from cli.docs import open_documents, unattended, with_consent
 from cli.options import add_question
 from cli.output import harmless_line, indented, print_json, print_text, say
 
@@ -26,10 +26,10 @@ def add_parser(subparsers: Any) -> None:
 
 def verify(args: argparse.Namespace, session: Session) -> int:
     if args.batch:
-        refused, check = {"ms": 0, "verdict": "unchecked", "quote": ""}, session.claim_checker()
+        refused, check = {"ms": 0, "verdict": "unchecked", "quote": ""}, unattended(session).claim_checker()
         return run_rows(args.batch, Shape("claims", ROW_SHAPE, _row), lambda row: _checked(*row, check), refused)
 
-    session = open_documents(session)
+    session = with_consent(open_documents(session))
     session.documents.handbook().warm_up([args.question])
     clock = time.perf_counter()
     draft = session.check_draft(args.question)

@@ -27,7 +27,7 @@ RUNS_SHOWN = 10  # of a long conversation, as each is drawn again at every click
 NAMES_SHOWN = 300  # characters
 
 
-def hold(question: str, web_only: bool = False, report: bool = False) -> None:
+def hold(question: str, web_query: str = "", report: bool = False) -> None:
     """Keep the question for this rerun to send."""
     st.session_state.pop("runs_shown", None)
     st.session_state["held"] = Request(
@@ -37,7 +37,7 @@ def hold(question: str, web_only: bool = False, report: bool = False) -> None:
         template=chosen_template(),
         label=chosen_label(),
         as_of=chosen_day(),
-        web_only=web_only,
+        web_query=web_query,
     )
 
 
@@ -60,7 +60,7 @@ def send_held(session: Session) -> str:
 
 def give_back(request: Request | None) -> None:
     """Put a refused question back in the box, to be shortened or sent again."""
-    if request and not request.web_only:
+    if request and not request.web_query:
         # Into a new box, as the browser would not put the same text into one box twice running.
         # The address names the box, so that it is still the same one after a restart.
         st.query_params["box"] = new_id()[:4]
@@ -104,14 +104,17 @@ def show_welcome(session: Session, shelf: Shelf) -> None:
 
 
 def offer_web(session: Session, run: Run) -> None:
-    if session.may_search_web(run):
-        st.button(
-            "Search the web",
-            icon=":material/public:",
-            help=WEB_NOTICE,
-            on_click=hold,
-            args=[run.question, True],
-        )
+    if not (query := session.web_query(run)):
+        return
+    key = f"web-query-{run.id}"
+
+    def search() -> None:
+        if typed := st.session_state[key].strip():
+            hold(run.question, typed)
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input("Words for a web search. Take out any names.", query, key=key)
+        st.button("Search the web", icon=":material/public:", help=WEB_NOTICE, on_click=search)
 
 
 def offer_report(session: Session, run: Run) -> None:
@@ -122,7 +125,7 @@ def offer_report(session: Session, run: Run) -> None:
                 icon=":material/checklist:",
                 type="primary",
                 on_click=hold,
-                args=[run.question, False, True],
+                args=[run.question, "", True],
             )
             st.caption("This is a broad request. A report gives each topic a section of its own.")
 

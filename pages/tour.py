@@ -128,17 +128,18 @@ def show_sample(session: Session) -> None:
 
 def start(session: Session, visit: Visit, stop: Stop, request: Request) -> None:
     """A chat model may choose the web by itself. On the tour, only the presenter's button does."""
-    polling.start(session if request.web_only else session.choosing(web=False), request)
+    polling.start(session if request.web_query else session.choosing(web=False), request)
     visit.conversations[stop.name] = request.conversation_id
 
 
 def offer_web(session: Session, visit: Visit, stop: Stop, run: Run) -> None:
-    allowed = session.may_search_web(run)
+    query = session.web_query(run)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button("Search the web", icon=":material/public:", disabled=not allowed):
-            start(session, visit, stop, Request(run.question, run.conversation_id, web_only=True))
+        if st.button("Search the web", icon=":material/public:", disabled=not query):
+            start(session, visit, stop, Request(run.question, run.conversation_id, web_query=query))
             st.rerun()
-        st.caption(WEB_NOTICE if allowed else "Web search is off, so the tour stops here.", width="content")
+        notice = f"“{plain(query)}” {WEB_NOTICE}" if query else "Web search is off, so the tour stops here."
+        st.caption(notice, width="content")
 
 
 def show_draft(stop: Stop, checked: DraftCheck | None) -> None:

@@ -30,6 +30,8 @@ def _state(holder: Holder) -> str:
         return "These are an earlier holder's runs. Only HR can read them."
     if holder.is_bound and holder.bound_at:
         return f"Held since {moment(holder.bound_at)} by account {holder.subject} at {holder.issuer}."
+    if holder.is_unclaimed:
+        return "No account holds this address. Its runs are set aside when one first signs in with it."
     return "The next account to sign in with this address gets it, with its runs."
 
 
@@ -50,7 +52,7 @@ def _show_choices(session: Session, holder: Holder) -> None:
             st.session_state["released"] = str(error)
         st.session_state["address"] = None
 
-    if holder.is_earlier or holder.is_bound:
+    if holder.is_earlier or holder.is_bound or holder.is_unclaimed:
         confirm(
             "It is the same person",
             f"Whoever signs in as {address} can read all of these runs.",

@@ -6,7 +6,7 @@ from agent.desk import SignIn, claims_to_show, how_long_signed_in, shared_desk, 
 from agent.errors import AccessError, StoreUnavailable
 from agent.loopback import NEEDS_SIGN_IN, is_loopback
 from agent.records import now
-from agent.settings import Settings, sign_in_section
+from agent.settings import Settings, require_limited_sign_in, sign_in_section
 from agent.viewer import LOCAL_USER, Viewer
 from ui import frame, tab
 from ui.run import markup
@@ -29,6 +29,7 @@ def identify(settings: Settings) -> Viewer | None:
     if settings.behind_proxy:
         return _admit(settings)
     if sign_in_section():
+        require_limited_sign_in(settings)
         return _admit(settings) if st.user.get("is_logged_in") else None
     # The visitor's own address too, as another web server can serve this app whatever server.address says.
     addresses = (st.get_option("server.address"), st.context.ip_address)

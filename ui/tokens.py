@@ -1,4 +1,4 @@
-"""Make and revoke the tokens of the HTTP API."""
+"""Make, renew and revoke the tokens of the HTTP API."""
 
 from functools import partial
 
@@ -35,8 +35,13 @@ def show_tokens(session: Session) -> None:
     _show_new()
     for token in session.tokens.all():
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            made = f"{ROLES[token.role]} · made {moment(token.created_at)}"
+            ends = f"{'expired' if token.has_expired else 'expires'} {moment(token.expires_at)}"
+            made = f"{ROLES[token.role]} · made {moment(token.created_at)} · {ends}"
             show_html(markup.text_block(token.name) + markup.quiet(made))
+            renew = partial(session.tokens.renew, token.name)
+            st.button(
+                "Renew for a year", f"renew-{token.owner}", icon=":material/update:", type="tertiary", on_click=renew
+            )
             warning = "The program that uses it is locked out at once. Its runs stay in the history."
             target, revoke = f"{token.name}-{token.created_at}", partial(_revoke, session, token.name)
             confirm("Revoke", warning, f"Revoke {token.name}", target, revoke, "key_off", "tertiary")

@@ -25,7 +25,7 @@ from agent.records import (
 from agent.store import RunSummary
 from rag.documents import HEADING_SEPARATOR
 
-WEB_NOTICE = "Sends this question to DuckDuckGo. What it finds is not company policy."
+WEB_NOTICE = "Sends these words to DuckDuckGo. What it finds is not company policy."
 
 # Outcome -> (name, badge colour)
 OUTCOMES = {

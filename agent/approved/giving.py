@@ -46,7 +46,8 @@ class Approvals:
                 return naming_labels(self._conclusion(match.answer, situation), situation, self.audience)
             answer = match.answer
             shown = {"question": answer.question, "answer": answer.text, "label": answer.label}
-            run.offers = [Offer(id=answer.id, approved_on=_day(answer), **shown)]
+            rests_on = [(clause.file, clause.document_id) for clause in answer.clauses]
+            run.offers = [Offer(id=answer.id, approved_on=_day(answer), rests_on=rests_on, **shown)]
         return None
 
     def _match(self, question: str, typed: str) -> Matched | None:

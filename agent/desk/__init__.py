@@ -10,6 +10,7 @@ from agent.desk.company import FIELDS, logo_of, with_company
 from agent.desk.desk import Desk, Memory, shared_desk
 from agent.desk.model_trial import TRIAL_QUESTION, trial_result
 from agent.desk.privacy import (
+    GEMINI_NOT_NAMED,
     GEMINI_NOTICE,
     destination_in_doubt,
     forwarding_notice,
@@ -34,6 +35,7 @@ __all__ = [
     "DAYS_POOLED",
     "FIELDS",
     "GEMINI_NOTICE",
+    "GEMINI_NOT_NAMED",
     "ROLES",
     "SAMPLE_SIZE",
     "STOPS",

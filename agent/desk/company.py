@@ -81,6 +81,13 @@ class Company:
         key = section_key(passage)
         return RouteChoice(sections, key, section_around(passage, handbook, SECTION_CHARS), key == confirmed)
 
+    def has_consent(self) -> bool:
+        return self._store.has_consent()
+
+    def save_consent(self, agreed: bool) -> None:
+        """Agree, for everyone, that the company's documents go to Gemini, or withdraw that."""
+        self._store.save_consent(self._viewer, agreed)
+
     def save_logo(self, content: bytes) -> None:
         self._store.save_logo(self._viewer, _as_logo(content))
 

@@ -51,6 +51,8 @@ class Desk:
         self.chat_model = chat_model
         self.models = models or LocalModels(settings.local_models, wait, report=print_progress if wait else None)
         self.store = RunStore(settings.store_url)
+        if settings.gemini_notice_read:
+            self.store.company.adopt_consent()
         documents = DocumentStore(self.store.database)
         self.library = Library(_sources(settings, documents), documents, self.models, settings.home / "index")
         self.batches = Batches(self.library)

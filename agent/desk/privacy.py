@@ -13,6 +13,10 @@ GEMINI_NOTICE = (
     "personal or confidential data, may use what is sent to improve its products, and its staff may read it. "
     "Use a paid key, or a model on your own computer, for anything confidential."
 )
+GEMINI_NOT_NAMED = (
+    "Quote mode is used, as nobody has agreed to send your documents to Gemini. "
+    "To send them, set POLICYDESK_MODEL=gemini, or have HR agree in the app."
+)
 
 
 def where_text_goes(settings: Settings) -> str:
@@ -26,8 +30,8 @@ def where_text_goes(settings: Settings) -> str:
         model = f"It is sent, with the passages found, to the model server at {_model_server(settings)}."
     if not settings.web:
         return f"{model} Web search is off."
-    when = "If you press “Search the web”, it goes" if settings.provider == "quotes" else "A web search goes"
-    return f"{model} {when} to DuckDuckGo without emails, phone and ID numbers or pay figures."
+    unasked = "" if settings.provider == "quotes" else " On the sample handbook, the model may search unasked."
+    return f"{model} A web query goes to DuckDuckGo once you have seen it and pressed “Search the web”.{unasked}"
 
 
 def destination_in_doubt(settings: Settings) -> bool:

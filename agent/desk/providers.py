@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from agent.errors import AccessError
+from agent.settings import OPEN_TO_GOOGLE
 
 GUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 GOOGLE_ISSUERS = ("https://accounts.google.com", "accounts.google.com")
@@ -17,6 +18,8 @@ def require_own_workspace(claims: Mapping[str, object], email: str, domains: set
     """Anyone can make a personal Google account with a work address. Only a company's accounts have `hd`."""
     if claims.get("iss") not in GOOGLE_ISSUERS and claims.get("provider") != "google":
         return
+    if not domains:
+        raise AccessError(OPEN_TO_GOOGLE)
     domain, workspace = email.rpartition("@")[2], str(claims.get("hd") or "").lower()
     if domain not in GOOGLES_OWN_DOMAINS and workspace not in {domain, *domains}:
         raise AccessError(

@@ -1,16 +1,20 @@
 """Policy Desk from Python."""
 
+import logging
 from collections.abc import Callable, Sequence
 from datetime import date
 from pathlib import Path
 
 from agent.desk.desk import Desk
+from agent.desk.privacy import GEMINI_NOT_NAMED
 from agent.desk.session import open_session
 from agent.records import Mode, Run, new_id
 from agent.request import Request
 from agent.settings import load_settings
 from agent.tools.custom import tool_from
 from agent.viewer import LOCAL_USER
+
+log = logging.getLogger(__name__)
 
 
 class ReActAgent:
@@ -24,15 +28,29 @@ class ReActAgent:
         model: str | None = None,
         tools: Sequence[Callable[..., object]] = (),
     ) -> None:
-        # A program has nobody to show the notice to. Its author consents for it, and nothing is saved.
-        settings = load_settings(max_steps=max_steps, docs=docs, model=model, gemini_notice_read=True)
+        settings = load_settings(max_steps=max_steps, docs=docs, model=model)
         desk = Desk(settings, tools=[tool_from(function) for function in tools])
         self._session = open_session(desk, LOCAL_USER)
+        self._names_model = bool(model)
 
-    def run(self, question: str, *, follows: Run | None = None, mode: Mode = "react", as_of: date | None = None) -> Run:
+    def run(
+        self,
+        question: str,
+        *,
+        follows: Run | None = None,
+        mode: Mode = "react",
+        as_of: date | None = None,
+        web_query: str = "",
+    ) -> Run:
         """Answer the question and save the run. `follows` makes it a follow-up to an earlier run.
 
         With `mode="plan"`, the answer is a report. With `as_of`, it gives the rules in force on that day.
+        With `web_query`, the web is first searched for those words.
         """
         conversation_id = follows.conversation_id if follows else new_id()
-        return self._session.ask(Request(question, conversation_id, mode=mode, as_of=as_of))
+        session = self._session
+        if session.needs_consent():
+            session = session.unattended(self._names_model)
+            if session.settings.provider != "gemini":
+                log.warning(GEMINI_NOT_NAMED)
+        return session.ask(Request(question, conversation_id, mode=mode, as_of=as_of, web_query=web_query))

@@ -10,6 +10,7 @@ from agent import clock, llm
 from agent.answering.audience import among, audience_of
 from agent.answering.message import SMALL_TALK_KINDS, interpret
 from agent.answering.notes import unavailable_note
+from agent.answering.reasoner import EARLIER_RUNS
 from agent.answering.route import RouteKind
 from agent.approved.giving import Approvals
 from agent.checking.draft import DraftCheck, check_claim, check_draft
@@ -29,20 +30,22 @@ from agent.desk.sign_ins import Addresses, while_signed_in
 from agent.desk.syncing import Sync
 from agent.desk.tokens import Tokens
 from agent.desk.watching import WatchedModel
-from agent.desk.way import Case, judge_for, way_of_a_question
+from agent.desk.way import Case, judge_for, trusted_model, way_of_a_question
 from agent.errors import ConsentError, InputError, StoreError
 from agent.handbook import Shelf
 from agent.handbook.library import Library
 from agent.insights.gaps import AN_EMPLOYEE
 from agent.insights.week import Week
 from agent.language.day_asked import day_asked
+from agent.language.follow_up import standalone
 from agent.llm.learned import forget
 from agent.records import SEARCH_WEB, Concern, Run
 from agent.reports.template import checked_template, template_for
-from agent.request import Ask, Request, checked_question
+from agent.request import Ask, Request, checked_question, checked_text
 from agent.settings import Settings, save_settings
 from agent.store import RunStore
 from agent.store.account_store import AccountStore
+from agent.tools.web import MAX_QUERY, as_sent
 from agent.viewer import Viewer
 from rag.models import turns
 
@@ -67,6 +70,7 @@ class Session:
     _store: RunStore
     _library: Library
     _paced: bool = True
+    _named_gemini: bool = False  # by a command or a program, whose consent lasts as long as this session
 
     @property
     def runs(self) -> Runs:
@@ -133,17 +137,19 @@ class Session:
     def start(self, request: Request, on_event: Listener | None = None) -> Started:
         """The one way to start a run. A question that is refused is not saved."""
         viewer, settings, shelf = self.viewer, self.settings, self.documents.shelf()
-        if not request.web_only:
-            self._require_consent(shelf)
+        self._require_consent(shelf)
         self._count()
         question = settings.hide_keys(checked_question(request.question))
-        request = replace(request, as_of=day_asked(question, clock.today()) or request.as_of)
+        web_query = settings.hide_keys(checked_text(request.web_query, "web query", MAX_QUERY))
+        request = replace(request, as_of=day_asked(question, clock.today()) or request.as_of, web_query=web_query)
         office = "" if request.label or viewer.is_hr else self.office.name()  # HR also asks on behalf of others
         earlier, chosen = self.runs.before(request), shelf.spelling_of(office) or shelf.label_named(request.label)
         audience = among(shelf, audience_of(question, earlier, chosen, shelf.labels), office)
         handbook = self._library.handbook(shelf, audience.left_out, request.as_of)
         handbook.warm_up([question])
-        chat_model = None if request.web_only else self._desk.chat_model(settings)
+        chat_model = self._desk.chat_model(settings)
+        if web_query:
+            chat_model = trusted_model(chat_model, settings, handbook.models)
         model = WatchedModel(chat_model) if chat_model else None
         repeated = self._store.get(viewer, request.repeats) if request.repeats else None
         was_personal = any(each and each.web_barred for each in [*earlier, repeated])
@@ -151,11 +157,9 @@ class Session:
         with turns.holding(turns.URGENT):  # until the message is interpreted, its asker sees nothing
             meaning = interpret(question, history, handbook.models)
         is_personal = was_personal or bool(meaning.suspicion)
-        if request.web_only:
-            _require_web(is_personal, settings)
-        is_report = request.mode == "plan" and not (
-            request.web_only or meaning.sure or meaning.kind in SMALL_TALK_KINDS
-        )
+        if web_query:
+            _require_web(web_query, is_personal, settings)
+        is_report = request.mode == "plan" and not (web_query or meaning.sure or meaning.kind in SMALL_TALK_KINDS)
         if is_report:
             template = checked_template(request.template or template_for(question, settings.report_template))
             request = replace(request, template=template)
@@ -178,7 +182,17 @@ class Session:
         approved = list if self.is_a_showing else partial(stored_answers, self._desk)
         approvals = Approvals(approved, self._desk.matcher, handbook, audience)
         case = Case(
-            request, run, history, handbook, audience, approvals, model, self._desk.tools, settings, was_personal
+            request,
+            run,
+            history,
+            handbook,
+            audience,
+            approvals,
+            model,
+            self._desk.tools,
+            settings,
+            was_personal,
+            shelf.is_sample,
         )
         self._store.add(viewer, run)
         job = Job(self._store, viewer, run, model, way_of_a_question(case), settings.hide_keys, on_event, self._trace)
@@ -203,9 +217,17 @@ class Session:
     def runs_under_way(self) -> int:
         return len(self._desk.runner.under_way)
 
-    def may_search_web(self, run: Run) -> bool:
-        searched = any(step.action == SEARCH_WEB and step.status == "done" for step in run.steps)
-        return run.outcome == "not_covered" and self.settings.web and not (run.web_barred or run.plan or searched)
+    def web_query(self, run: Run) -> str:
+        """Return the web search to offer after a run, exactly as it would be sent. Empty if there is none."""
+        if run.outcome == "running" or run.web_barred or not self.settings.web:
+            return ""
+        searches = [step for step in run.steps if step.action == SEARCH_WEB and step.status != "mistake"]
+        if searches and searches[-1].status != "done":
+            return as_sent(searches[-1].input)
+        if searches or run.plan or run.outcome != "not_covered":
+            return ""
+        turns = self.runs.latest(run.conversation_id, EARLIER_RUNS)
+        return as_sent(standalone(run.asked, [turn for turn in turns if turn.started_at < run.started_at]))
 
     def suits_a_report(self, run: Run) -> bool:
         return (
@@ -258,12 +280,19 @@ class Session:
 
     def needs_consent(self, shelf: Shelf | None = None) -> bool:
         """Whether a question would send the company's own documents to Gemini before HR has agreed to that."""
-        unread = self.settings.provider == "gemini" and not self.settings.gemini_notice_read
-        return unread and not (shelf or self.documents.shelf()).is_sample
+        return self._lacks_consent() and not (shelf or self.documents.shelf()).is_sample
 
     def consent(self) -> "Session":
-        self.save_settings(gemini_notice_read=True)
-        return replace(self, settings=self.settings.changed(gemini_notice_read=True))
+        self.company.save_consent(True)
+        return self
+
+    def unattended(self, names_model: bool = False) -> "Session":
+        """For a command or a program, which has nobody to ask: Gemini if it was named or agreed to, else quote mode."""
+        if not self._lacks_consent():
+            return self
+        if names_model or "model" in self.settings.set_outside:
+            return replace(self, _named_gemini=True)
+        return self.choosing(model="quotes")
 
     def save_settings(self, **changes: Any) -> None:
         """They hold for everyone, so they are HR's to change. None forgets one."""
@@ -314,6 +343,9 @@ class Session:
         self.viewer.require_still_signed_in()
         return llm.server_models(self.settings.changed(model="openai", server_url=url, server_key=key))
 
+    def _lacks_consent(self) -> bool:
+        return self.settings.provider == "gemini" and not (self._named_gemini or self._desk.store.company.has_consent())
+
     def _require_consent(self, shelf: Shelf | None = None) -> None:
         if self.needs_consent(shelf):
             raise ConsentError(GEMINI_NOTICE)
@@ -335,7 +367,9 @@ class Session:
         return replace(self, viewer=asker, settings=settings, _store=memory, _paced=False).ask
 
 
-def _require_web(is_personal: bool, settings: Settings) -> None:
+def _require_web(query: str, is_personal: bool, settings: Settings) -> None:
+    if not as_sent(query):
+        raise InputError("The web query has no words once personal details are removed. Use a few general words.")
     if is_personal:
         raise InputError("This conversation is about something personal, so none of it is sent to the web.")
     if not settings.web:

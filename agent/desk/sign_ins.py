@@ -17,15 +17,17 @@ from agent.store.account_store import AccountStore, Holder
 from agent.viewer import Viewer
 
 Part = TypeVar("Part")
+PROXY = "proxy"  # the issuer of an account that a proxy names
 
 
 class SignIn:
     """What the provider or the proxy said of someone. Every tab and process makes the same one from the cookie."""
 
     def __init__(self, desk: Desk, claims: Mapping[str, Any], settings: Settings, connected_at: datetime) -> None:
-        """A proxy names no account and no time. It is asked when a tab connects, so that is when its word begins."""
+        """A proxy names no time, and perhaps no account. Its word begins when a tab connects."""
         self._store, self._claims, self._settings = AccountStore(desk.store.database), claims, settings
-        self._account, self._began = ("", ""), connected_at
+        self._account = (PROXY, str(claims["sub"])) if claims.get("sub") else None
+        self._began = connected_at
         if not settings.behind_proxy:
             if missing := [name for name in ("iss", "sub", "iat") if not claims.get(name)]:
                 raise AccessError(f"The sign-in lacks {', '.join(missing)}, which OpenID Connect providers must send.")
@@ -40,9 +42,9 @@ class SignIn:
         """Raises AccessError for someone who may not come in. The first use of an address binds it to the account."""
         self._require_current()
         viewer = viewer_from(self._claims, self._settings)
-        if not self._settings.behind_proxy and not self._holder(viewer.id).is_bound:
+        if self._account and not self._holder(viewer.id, self._account).is_bound:
             self._store.bind(viewer.id, *self._account)
-            self._holder(viewer.id)  # another account may have been quicker
+            self._holder(viewer.id, self._account)  # another account may have been quicker
         return replace(viewer, check=partial(self._check, viewer.id))
 
     def end(self) -> None:
@@ -51,8 +53,8 @@ class SignIn:
 
     def _check(self, address: str) -> None:
         self._require_current()
-        if not self._settings.behind_proxy:
-            self._holder(address)
+        if self._account:
+            self._holder(address, self._account)
 
     def _require_current(self) -> None:
         if now() >= self.ends_at:
@@ -60,17 +62,16 @@ class SignIn:
         if not self._settings.behind_proxy and self._store.is_signed_out(self._key):
             raise SignInEnded("You have signed out. Sign in again to go on.")
 
-    def _holder(self, address: str) -> Holder:
+    def _holder(self, address: str, account: tuple[str, str]) -> Holder:
         """Raises AccessError unless the address is this account's, or free for it to take."""
         holder = self._store.holder(address)
-        own = (holder.issuer, holder.subject) == self._account
-        if holder.is_bound and not own:
+        if holder.is_bound and (holder.issuer, holder.subject) != account:
             raise AccessError(
                 f"{address} was first used here by another account. Sign in with that one. "
                 "If the address or your account is new, ask HR to release the address."
             )
         # Or a tab that the earlier holder left open would take the address straight back.
-        if own and holder.released_at and self._began <= holder.released_at:
+        if self._store.was_released(Holder(address, *account), since=self._began):
             raise SignInEnded(f"HR has released {address}. Sign in again to go on.")
         return holder
 

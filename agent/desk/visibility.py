@@ -13,8 +13,10 @@ STEP_WITHHELD = "Not shown, as this run drew on a document that is for HR only."
 def visible(run: Run, may_see: MaySee, earlier: Callable[[], Iterable[Run]] = tuple) -> Run:
     """Return the run as the reader may see it. `earlier` gives the turns that its chat model was shown."""
     hidden = _hidden_sources(run, may_see)
+    offers = [offer for offer in run.offers if all(may_see(*document) for document in offer.rests_on)]
     if not (
         hidden
+        or offers != run.offers
         or any(_lists_a_hidden_file(step, may_see) for step in run.steps)
         or (run.calls and any(_answer_is_hidden(turn, _hidden_sources(turn, may_see)) for turn in earlier()))
     ):
@@ -25,6 +27,7 @@ def visible(run: Run, may_see: MaySee, earlier: Callable[[], Iterable[Run]] = tu
         "claims": _visible_claims(run.claims, hidden) if not run.draft else [],
         "conflicts": [conflict for conflict in run.conflicts if hidden.isdisjoint(conflict.sources)],
         "plan": [task.model_copy(update={"task": f"Task {n}", "note": ""}) for n, task in enumerate(run.plan, 1)],
+        "offers": offers,
         "draft": "",
         "forming": None,
         "broken_calls": [],
@@ -35,6 +38,7 @@ def visible(run: Run, may_see: MaySee, earlier: Callable[[], Iterable[Run]] = tu
         cited = cited_numbers(written(parts))
         changes |= {
             "withheld": True,
+            "approved_question": "",
             "parts": parts,
             "answer": written(parts),
             "claims": [],

@@ -24,8 +24,9 @@ from agent.errors import BrokenCall, ModelError
 from agent.events import Concluded, Event
 from agent.handbook import Handbook
 from agent.handbook.sections import is_in_force
+from agent.language.translator import Translator
 from agent.llm import ChatModel, is_trusted
-from agent.records import SEARCH_HANDBOOK, Run, Source, Step
+from agent.records import SEARCH_HANDBOOK, SEARCH_WEB, Run, Source, Step
 from agent.reports.chat_planner import ChatPlanner
 from agent.reports.execute import Execution
 from agent.reports.section_planner import SectionPlanner
@@ -54,6 +55,7 @@ class Case:
     own_tools: Sequence[Tool]
     settings: Settings
     was_personal: bool  # the conversation, before this question
+    is_sample: bool  # the handbook is, so a model may search the web unasked
 
     @cached_property
     def trusted(self) -> ChatModel | None:
@@ -84,6 +86,7 @@ def way_of_a_question(case: Case) -> Iterator[Event]:
             conclusion = approved
         else:
             situation.carried = _cited_earlier(case, situation)
+            yield from _search_as_agreed(case, situation)
             conclusion = yield from _answer(case, situation, *_reasoner_and_judge(case, situation))
     except ModelError as error:
         yield from _settle_concern(case, situation)
@@ -94,7 +97,7 @@ def way_of_a_question(case: Case) -> Iterator[Event]:
     yield from _settle_concern(case, situation)
 
     # 4. What the app adds around the answer.
-    if not case.request.web_only:
+    if case.trusted or not case.request.web_query:
         conclusion = with_caveats(conclusion, situation, case.handbook, case.audience.lacks_a_document)
     has_own_reply = bool(run.concern and case.settings.own_replies[run.concern])
     yield under_route(conclusion, situation, bool(run.concern), has_own_reply)
@@ -112,7 +115,7 @@ def judge_for(model: ChatModel | None, settings: Settings, models: LocalModels) 
 
 def _situation(case: Case) -> Situation:
     run, settings = case.run, case.settings
-    web = [web_tool()] if settings.web and not run.web_barred else []
+    web = [web_tool(None if case.is_sample else case.request.web_query)] if settings.web and not run.web_barred else []
     tools = {tool.name: tool for tool in (*case.reading.tools(), *web, calculator_tool(), *case.own_tools)}
     return Situation(
         run.question,
@@ -127,9 +130,15 @@ def _situation(case: Case) -> Situation:
 
 
 def _approved_answer(case: Case, situation: Situation) -> Generator[Event, None, Concluded | None]:
-    if case.request.web_only or situation.interpretation.kind in SMALL_TALK_KINDS:
+    if case.request.web_query or situation.interpretation.kind in SMALL_TALK_KINDS:
         return None
     return (yield from case.approvals.look_up(situation, case.run))
+
+
+def _search_as_agreed(case: Case, situation: Situation) -> Generator[Event, None, None]:
+    if query := case.request.web_query:
+        thought = Translator(situation.question, "quotes")("web_search")
+        yield from carry_out(Step(thought=thought, by="rules", action=SEARCH_WEB, input=query), situation)
 
 
 def _cited_earlier(case: Case, situation: Situation) -> list[Source]:
@@ -143,8 +152,8 @@ def _cited_earlier(case: Case, situation: Situation) -> list[Source]:
 
 def _reasoner_and_judge(case: Case, situation: Situation) -> tuple[Reasoner, Judge]:
     judge, kind = judge_for(case.model, case.settings, case.handbook.models), situation.interpretation.kind
-    if case.request.web_only:
-        return WebQuoteReasoner(), judge
+    if case.request.web_query:
+        return ChatReasoner(case.trusted) if case.trusted else WebQuoteReasoner(), judge
     # To a chat model, "yes" or "ok" may be the reply to what it has asked.
     if kind in SMALL_TALK_KINDS and not (case.trusted and case.history and kind == "agreement"):
         return SmallTalkReasoner(), judge

@@ -81,6 +81,7 @@ READ_SECTION = "Read a section with its subsections, or read on in a long one. I
 LIST_SECTIONS = "List the handbook's contents. Input: a file's name, or \"\" for all files."
 
 SEARCHED_FOR_YOU = "The handbook has been searched for you:"
+WEB_SEARCHED = "The writer asked for a web search, which has been made. The handbook has not been searched:"
 CITED_EARLIER = "Sources from earlier in this conversation, which you may cite again:"
 ASKER_LABEL = "The writer's office or group: {label}"
 HR_CONTACT = "Whom to ask in HR: {contact}"

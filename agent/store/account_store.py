@@ -1,10 +1,12 @@
 """Which of the provider's accounts holds each address, and which sign-ins were signed out."""
 
+import hashlib
+import json
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
-from sqlalchemy import Connection, Row, delete, select, union, update
+from sqlalchemy import Connection, Row, delete, insert, select, union, update
 
 from agent import clock
 from agent.errors import InputError
@@ -12,15 +14,16 @@ from agent.language.wording import storable
 from agent.records import now
 from agent.settings import MOST_SESSION_HOURS
 from agent.store import audit
-from agent.store.database import Database, upsert
+from agent.store.database import Database, take_turn, upsert
 from agent.store.personal import PLACES
 from agent.store.rows import stored_time
 from agent.store.tables import account_table, office_table, outbox_table, pin_table, run_table, sign_out_table
+from agent.store.token_store import OF_A_TOKEN
 from agent.viewer import Viewer
 
 # An earlier holder's runs belong to "ann@example.com (until 2026-03-01)", as whom nobody can sign in.
 UNTIL = " (until "
-# Every column that says whose something is. The account's own row stays, to refuse the earlier holder's open tabs.
+# Every column that says whose something is. The account's own row stays with the address.
 NAMING_A_PERSON = {place.address for place in PLACES if place.address.table is not account_table}
 
 
@@ -37,6 +40,11 @@ class Holder:
     @property
     def is_bound(self) -> bool:
         return bool(self.issuer) and not self.released_at
+
+    @property
+    def is_unclaimed(self) -> bool:
+        """Whether its runs are of no known account, so that the first one to sign in with it would not get them."""
+        return not (self.issuer or self.released_at or self.is_earlier or self.address.startswith(OF_A_TOKEN))
 
     @property
     def is_earlier(self) -> bool:
@@ -56,22 +64,30 @@ class AccountStore:
             return _holder(connection, address)
 
     def bind(self, address: str, issuer: str, subject: str) -> None:
-        """Does nothing if the address is held, so of two first uses at once only one wins."""
+        """Give the address to this account, unless it is held. Runs of no known account are set aside."""
         account = {"issuer": issuer, "subject": subject, "bound_at": stored_time(now()), "released_at": None}
         with self._database.transaction() as connection:
+            take_turn(connection)
+            has_runs = connection.scalar(select(run_table.c.id).where(run_table.c.owner == address).limit(1))
+            if has_runs and _holder(connection, address).is_unclaimed:
+                _rename(connection, address, earlier := _name_for_earlier_holder(connection, address))
+                audit.record(connection, Viewer(address), "signed in for the first time", "runs set aside", earlier)
             adding = upsert(connection, account_table).values(address=address, **account)
             released = account_table.c.released_at.is_not(None)
             connection.execute(adding.on_conflict_do_update(index_elements=["address"], set_=account, where=released))
 
     def sign_out(self, sign_in: str) -> None:
-        too_old_to_use = sign_out_table.c.at < stored_time(now() - timedelta(hours=MOST_SESSION_HOURS, days=1))
         with self._database.transaction() as connection:
-            connection.execute(delete(sign_out_table).where(too_old_to_use))
-            adding = upsert(connection, sign_out_table).values(sign_in=sign_in, at=stored_time(now()))
-            connection.execute(adding.on_conflict_do_nothing())
+            _sign_out(connection, sign_in)
 
     def is_signed_out(self, sign_in: str) -> bool:
         return bool(self._database.read(select(sign_out_table.c.at).where(sign_out_table.c.sign_in == sign_in)))
+
+    def was_released(self, account: Holder, since: datetime) -> bool:
+        """Whether HR has taken the address from this account since then. That outlasts the erasure of the address."""
+        column = sign_out_table.c
+        ended = select(column.at).where(column.sign_in == _digest(account), column.at >= stored_time(since))
+        return bool(self._database.read(ended))
 
     def office(self, viewer: Viewer) -> str:
         found = self._database.read(select(office_table.c.label).where(office_table.c.address == viewer.id))
@@ -98,7 +114,8 @@ class AccountStore:
         viewer.require_hr()
         address = holder.address
         with self._database.transaction() as connection:
-            unbound = _unbind(connection, holder)
+            take_turn(connection)
+            unbound = _unbind(connection, holder) or (same_person and _leave_for_next(connection, holder))
             if holder.is_earlier or not (unbound or (not same_person and _is_named(connection, address))):
                 raise InputError(f"{address} is not bound to an account, so there is nothing to release.")
             owner = address if same_person else _name_for_earlier_holder(connection, address)
@@ -127,6 +144,26 @@ def _to_holder(row: Row) -> Holder:
     return Holder(row.address, row.issuer, row.subject, row.bound_at.replace(tzinfo=UTC), released_at)
 
 
+def _digest(account: Holder) -> str:
+    return hashlib.sha256(json.dumps([account.address, account.issuer, account.subject]).encode()).hexdigest()
+
+
+def _sign_out(connection: Connection, digest: str) -> None:
+    too_old_to_use = sign_out_table.c.at < stored_time(now() - timedelta(hours=MOST_SESSION_HOURS, days=1))
+    connection.execute(delete(sign_out_table).where(too_old_to_use))
+    adding = upsert(connection, sign_out_table).values(sign_in=digest, at=(at := stored_time(now())))
+    connection.execute(adding.on_conflict_do_update(index_elements=["sign_in"], set_={"at": at}))
+
+
+def _leave_for_next(connection: Connection, holder: Holder) -> bool:
+    """Let the next account have an unclaimed address with its runs. Returns whether it was one."""
+    if not (holder.is_unclaimed and _is_named(connection, holder.address)):
+        return False
+    times = dict.fromkeys(("bound_at", "released_at"), stored_time(now()))
+    connection.execute(insert(account_table).values(address=holder.address, issuer="", subject="", **times))
+    return True
+
+
 def _unbind(connection: Connection, holder: Holder) -> bool:
     """Whether it was bound. Only the account that HR was shown, never one that has taken its place."""
     column = account_table.c
@@ -135,6 +172,8 @@ def _unbind(connection: Connection, holder: Holder) -> bool:
     unbound = connection.execute(unbinding).rowcount
     if not unbound and _holder(connection, holder.address) != holder:
         raise InputError(f"{holder.address} has just been released or signed in with. Look at it again first.")
+    if unbound:
+        _sign_out(connection, _digest(holder))
     return bool(unbound)
 
 

@@ -14,6 +14,7 @@ from agent.store.tables import company_table
 from agent.viewer import Viewer
 
 LOGO = "logo"
+CONSENT = "gemini_consent"
 
 
 class CompanyStore:
@@ -25,7 +26,7 @@ class CompanyStore:
         """By the name of each setting. While the database is away, a page is still drawn with the last ones."""
         with suppress(StoreUnavailable):
             self._last_read = {row.name: row.value for row in self._database.read(select(company_table))}
-        return {name: value for name, value in self._last_read.items() if name != LOGO and value}
+        return {name: value for name, value in self._last_read.items() if name not in (LOGO, CONSENT) and value}
 
     @property
     def logo(self) -> bytes:
@@ -45,3 +46,19 @@ class CompanyStore:
 
     def save_logo(self, viewer: Viewer, png: bytes) -> None:
         self.save(viewer, {LOGO: base64.b64encode(png).decode()})
+
+    def has_consent(self) -> bool:
+        """Whether HR has agreed to send the company's documents to Gemini."""
+        self.read()
+        return bool(self._last_read.get(CONSENT))
+
+    def save_consent(self, viewer: Viewer, agreed: bool) -> None:
+        self.save(viewer, {CONSENT: "agreed" if agreed else ""})
+
+    def adopt_consent(self) -> None:
+        """Take over the consent that a home holds, unless HR has given or withdrawn it here."""
+        self.read()
+        if CONSENT not in self._last_read:
+            with self._database.transaction() as connection:
+                adding = upsert(connection, company_table).values(name=CONSENT, value="agreed")
+                connection.execute(adding.on_conflict_do_nothing())

@@ -62,7 +62,8 @@ def gap_key(run: Run) -> str:
         return _digest("personal", run.concern or "")
     actions = {step.action for step in run.steps}
     by_rules = all(step.by == "rules" for step in run.steps)
-    if by_rules and actions & {SEARCH_WEB, CALCULATE} and SEARCH_HANDBOOK not in actions:
+    asked_for_web = any(step.by == "rules" and step.action == SEARCH_WEB for step in run.steps[:1])
+    if asked_for_web or (by_rules and actions & {SEARCH_WEB, CALCULATE} and SEARCH_HANDBOOK not in actions):
         return ""  # a sum, or "Search the web" for a question that is already counted
 
     from agent.language.follow_up import is_follow_up  # brings the stemmer, which the store otherwise does without

@@ -182,7 +182,7 @@ account_table = Table(
 sign_out_table = Table(
     "sign_outs",
     metadata,
-    Column("sign_in", Text, primary_key=True),  # a digest, which names nobody
+    Column("sign_in", Text, primary_key=True),  # a digest of one sign-in, or of a released account
     Column("at", DateTime, nullable=False),
 )
 
@@ -283,6 +283,8 @@ token_table = Table(
     Column("digest", Text, nullable=False, unique=True),
     Column("role", Text, nullable=False),
     Column("created_at", DateTime, nullable=False),
+    Column("expires_at", DateTime, nullable=False),
+    Column("owner", Text, nullable=False),  # of its runs, which no other token shares
 )
 
 sync_table = Table(

@@ -1,13 +1,13 @@
 """Tokens for the HTTP API. Only a digest of each is kept."""
 
 import hashlib
-import re
 import secrets
+import unicodedata
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
-from sqlalchemy import Row, delete, select
+from sqlalchemy import Row, delete, select, update
 
 from agent.errors import InputError
 from agent.language.wording import storable
@@ -19,8 +19,9 @@ from agent.store.tables import token_table
 from agent.viewer import Viewer
 
 Role = Literal["employee", "hr"]
-OF_A_TOKEN = "token:"  # with its name, whose its runs are. Nobody can sign in as that
-NAME = re.compile(r"\w[\w .-]{0,59}")
+OF_A_TOKEN = "token:"  # begins the owner of a token's runs. Nobody can sign in as that
+LONGEST_NAME = 60
+TOKEN_DAYS, MOST_TOKEN_DAYS = 365, 3650
 
 
 @dataclass(frozen=True)
@@ -28,21 +29,28 @@ class ApiToken:
     name: str
     role: Role
     created_at: datetime
+    expires_at: datetime
+    owner: str
+
+    @property
+    def has_expired(self) -> bool:
+        return now() >= self.expires_at
 
 
 class TokenStore:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def create(self, viewer: Viewer, name: str, role: Role) -> str:
+    def create(self, viewer: Viewer, name: str, role: Role, days: int = TOKEN_DAYS) -> str:
         """The token itself, which can never be shown again."""
         viewer.require_hr()
-        if not NAME.fullmatch(name := _tidied(name)):
+        if not _is_name(name := _tidied(name)):
             raise InputError(
-                "A token needs a name of up to 60 letters, digits, spaces, dots and dashes, like intranet."
+                f"A token needs a name of up to {LONGEST_NAME} letters, digits, spaces, dots and dashes, like intranet."
             )
         secret = f"pd_{secrets.token_urlsafe(32)}"
         row = {"name": name, "digest": _digest(secret), "role": role, "created_at": stored_time(now())}
+        row |= {"expires_at": _end_after(days), "owner": f"{OF_A_TOKEN}{name} #{secrets.token_hex(4)}"}
         with self._database.transaction() as connection:
             adding = upsert(connection, token_table).values(row).on_conflict_do_nothing()
             if not connection.scalar(adding.returning(token_table.c.name)):
@@ -54,11 +62,20 @@ class TokenStore:
         viewer.require_hr()
         return sorted(map(_to_token, self._database.read(select(token_table))), key=lambda token: token.name)
 
+    def renew(self, viewer: Viewer, name: str, days: int = TOKEN_DAYS) -> None:
+        """Let it last that many days from now, with its secret and its runs."""
+        viewer.require_hr()
+        with self._database.transaction() as connection:
+            renewing = update(token_table).filter_by(name=_tidied(name)).values(expires_at=_end_after(days))
+            if not connection.execute(renewing).rowcount:
+                raise _no_such_token(name)
+            audit.record(connection, viewer, "renewed a token", _tidied(name))
+
     def revoke(self, viewer: Viewer, name: str) -> None:
         viewer.require_hr()
         with self._database.transaction() as connection:
             if not connection.execute(delete(token_table).filter_by(name=_tidied(name))).rowcount:
-                raise InputError(f"There is no token named “{_tidied(name)[:80]}”. It may have been revoked already.")
+                raise _no_such_token(name)
             audit.record(connection, viewer, "revoked a token", _tidied(name))
 
     def find(self, secret: str) -> ApiToken | None:
@@ -67,7 +84,23 @@ class TokenStore:
 
 
 def _tidied(name: str) -> str:
-    return " ".join(storable(name).lower().split())
+    return " ".join(unicodedata.normalize("NFC", storable(name)).lower().split())
+
+
+def _is_name(name: str) -> bool:
+    """Thai and Hindi write vowels as combining marks, and Persian and Sinhala need joiners. None is alphanumeric."""
+    allowed = (
+        each.isalnum() or each in " ._-\u200c\u200d" or unicodedata.category(each).startswith("M") for each in name
+    )
+    return len(name) <= LONGEST_NAME and (name[:1].isalnum() or name[:1] == "_") and all(allowed)
+
+
+def _no_such_token(name: str) -> InputError:
+    return InputError(f"There is no token named “{_tidied(name)[:80]}”. It may have been revoked already.")
+
+
+def _end_after(days: int) -> datetime:
+    return stored_time(now() + timedelta(days=days))
 
 
 def _digest(secret: str) -> str:
@@ -76,4 +109,5 @@ def _digest(secret: str) -> str:
 
 
 def _to_token(row: Row) -> ApiToken:
-    return ApiToken(row.name, row.role, row.created_at.replace(tzinfo=UTC))
+    made, ends = (moment.replace(tzinfo=UTC) for moment in (row.created_at, row.expires_at))
+    return ApiToken(row.name, row.role, made, ends, row.owner)

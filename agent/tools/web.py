@@ -1,6 +1,7 @@
 """Search the web through DuckDuckGo, and no other engine."""
 
 import os
+from functools import partial
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
@@ -22,23 +23,33 @@ class _Unavailable(Exception):
     """The search did not take place. The message says why."""
 
 
-def web_tool() -> Tool:
+def web_tool(agreed: str | None = None) -> Tool:
+    """With `agreed`, it sends no query but that one."""
     return Tool(
         SEARCH_WEB,
         "Search the public web, only for what is not a company matter. Results are not company policy. "
         "Input: a few general words, with no names or personal details.",
-        _search,
+        partial(_search, agreed),
     )
 
 
-def _search(query: str) -> ToolResult:
+def as_sent(query: str) -> str:
+    """Return the query without personal details. Empty if no word is left."""
+    sent = " ".join(redact(query[:MAX_QUERY]).split())[:MAX_SENT].strip()
+    return sent if any(character.isalpha() for character in sent) else ""
+
+
+def _search(agreed: str | None, query: str) -> ToolResult:
     if len(query) > MAX_QUERY:
         raise ToolError("The web query is too long, and nothing was sent. Search with a few words.")
-    sent = redact(query)[:MAX_SENT].strip()
-    if not any(character.isalpha() for character in sent):
+    if not (sent := as_sent(query)):
         raise ToolError(
             "No words were left once personal details were removed, so nothing was sent. Use general words."
         )
+    if agreed is not None and query != agreed:
+        summary = "Nothing was sent: the asker sees a web query first, and decides."
+        advice = "It is offered below your reply. Do not search the web again, and go on with the handbook alone."
+        return ToolResult(f"{summary} {advice}", summary, failed=True)
     try:
         results = _ask_duckduckgo(sent)
     except _Unavailable as reason:

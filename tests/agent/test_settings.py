@@ -22,7 +22,7 @@ def test_the_environment_beats_dotenv_beats_secrets_beats_saved(monkeypatch):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_dotenv_as_windows_saves_it(encoding):
-    Path(".env").write_bytes('POLICYDESK_WEB=Off\r\nGOOGLE_API_KEY="abc$def"\r\n'.encode(encoding))
+    Path(".env").write_bytes('POLICYDESK_WEB=Off\r\nGEMINI_API_KEY="abc$def"\r\n'.encode(encoding))
     settings = load_settings()
     assert (settings.web, settings.gemini_key, settings.model) == (False, "abc$def", "gemini")
 

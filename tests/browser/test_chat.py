@@ -90,13 +90,20 @@ def test_outside_text_stays_text(serve, page, tmp_path):
         expect(ask(page, trap)).to_contain_text(trap)
         expect(page.locator(".pd-question")).to_have_text(trap)
         expect(panels(page, "Thought").nth(1)).to_contain_text("$50 and hotels $200 ![x](")
-        for step in (0, 1):
-            panels(page, "Observation").nth(step).click()
-            expect(page.locator(".pd-passage").nth(step)).to_contain_text(trap)
-        expect(page.locator(".pd-passage").nth(1)).to_contain_text("not company policy")
+        panels(page, "Observation").first.click()
+        expect(page.locator(".pd-passage").first).to_contain_text(trap)
+
+        assert web.queries == []
+        page.get_by_label("Words for a web search").fill("meal allowances")
+        page.get_by_role("button", name="Search the web").click()
+        expect(page.locator(".pd-answer")).to_have_count(2)
+        settle(page)
+        assert web.queries == ["meal allowances"]
+        panels(page.locator("[class*=st-key-run-]").last, "Observation").first.click()
+        expect(page.locator(".pd-passage:visible", has_text="not company policy").first).to_contain_text(trap)
         expect(page.locator("summary a, summary img, .katex")).to_have_count(0)
         page.get_by_role("link", name="Run history").click()
-        expect(page.locator("[class*=st-key-open-]")).to_contain_text(":red[x] <b>bold</b>")
+        expect(page.locator("[class*=st-key-open-]").first).to_contain_text(":red[x] <b>bold</b>")
         assert not [url for url in fetched if "trap.png" in url]
 
 

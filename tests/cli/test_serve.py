@@ -9,9 +9,12 @@ from pathlib import Path
 import psutil
 import pytest
 
+from agent.loopback import LOOPBACK_NAMES
+from agent.settings import load_settings, public_hosts
 from bench.server import free_port
 from cli.main import main
 from cli.serve import streamlit_arguments
+from tests.support.sign_in import use_secrets
 
 
 def test_a_busy_port_is_named(capsys):
@@ -30,10 +33,22 @@ def test_bad_options_are_named(words, cause, capsys):
     assert cause in capsys.readouterr().err
 
 
-@pytest.mark.parametrize(("host", "allowed"), [("127.0.0.2", "127.0.0.2"), ("0.0.0.0", "*")])
-def test_only_another_host_widens_the_allowed_names(host, allowed):
-    assert f"--server.allowedHosts={allowed}" in streamlit_arguments(host, 8501)
-    assert "allowedHosts" not in " ".join(streamlit_arguments("127.0.0.1", 8501))
+def allowed_names(host, **settings):
+    words = streamlit_arguments(host, 8501, public_hosts(load_settings(**settings)))
+    return {word.partition("=")[2] for word in words if "allowedHosts" in word}
+
+
+def test_only_another_host_widens_the_allowed_names():
+    assert "127.0.0.2" in allowed_names("127.0.0.2")
+    assert allowed_names("127.0.0.1") == set()
+
+
+@pytest.mark.parametrize("host", ["0.0.0.0", "::"])
+def test_listening_everywhere_allows_the_public_name_and_the_sign_ins(host):
+    assert allowed_names(host) == set()  # so those of config.toml hold
+    use_secrets('[auth]\nredirect_uri = "https://Desk.example.org/oauth2callback"')
+    names = allowed_names(host, public_url="https://people.example.org:8443/desk")
+    assert names == {*LOOPBACK_NAMES, "desk.example.org", "people.example.org"}
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without telling it")

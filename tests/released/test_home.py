@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from agent import ReActAgent
-from agent.desk import Desk
+from agent.desk import Desk, token_holder
 from agent.desk.sign_ins import SignIn
 from agent.errors import AccessError, SignInEnded
 from agent.insights.exports import FORMATS, as_reply, export_runs, read_log, report_docx, report_markdown
@@ -22,7 +22,7 @@ from agent.settings import load_settings
 from agent.store import RunStore
 from agent.store.document_store import DocumentStore, FileOptions
 from cli.main import main
-from tests.released.later_reading import claims_of, read_whole_home
+from tests.released.later_reading import TOKENS, claims_of, read_whole_home
 from tests.released.reading import EMPLOYEE, HR, LOCAL, printed
 from tests.support.desks import at
 from tests.support.model_server import ModelServer
@@ -162,6 +162,21 @@ def test_sign_ins_stay_bound_and_signed_out(released_url):
         admit(claims_of(EMPLOYEE.id, "signed out"))
     with pytest.raises(AccessError, match="another account"):
         admit(claims_of(EMPLOYEE.id) | {"sub": "someone else"})
+
+
+@only("caa5a2e")
+def test_a_token_keeps_its_runs_and_gets_a_year(released_url):
+    desk = Desk(load_settings())
+    owners = [token_holder(desk, f"pd_{TOKENS[name]}").id for name in ("intranet", "payroll")]
+    assert owners == ["token:intranet", "token:payroll (hr)"]
+    assert {(token.expires_at - datetime.now(UTC)).days for token in at(desk).tokens.all()} == {364}
+
+
+@only("caa5a2e")
+def test_an_offered_answer_knows_its_documents(released_url, runs):
+    answers = {each.answer.id: each.answer for each in at(Desk(load_settings())).approved.listed()}
+    [offer] = [offer for run in runs for offer in run.offers]
+    assert offer.rests_on == [(each.file, each.document_id) for each in answers[offer.id].clauses] != []
 
 
 @only("caa5a2e")

@@ -27,6 +27,10 @@ def show_gemini(settings: Settings) -> None:
             warning = "Nobody can ask Gemini until a key is pasted again."
             target, remove = digest(settings.gemini_key), partial(_remove_key, settings.gemini_key)
             confirm("Remove key", warning, "Remove the saved Gemini key", target, remove, type="tertiary")
+    company = tab.session().company
+    if company.has_consent():
+        st.caption("HR has agreed that your documents go to Gemini.")
+        st.button("Withdraw consent", type="tertiary", on_click=company.save_consent, args=[False])
 
     model = settings.model if settings.provider == "gemini" else "gemini"
     key = typed or settings.gemini_key

@@ -113,6 +113,8 @@ def _thinking(step: Step, earlier: list[Step]) -> str:
 def _acting(step: Step) -> str:
     if step.status == "mistake" and step.action:
         return f"It tries {_quoted(step.action)}, but the step is refused."
+    if step.action == SEARCH_WEB and step.status == "error" and not step.sent:
+        return f"It would search the web for {_quoted(step.input)}, but nothing is sent."
     act = _DOINGS[step.action][1] if step.action in _DOINGS else "It gives {input} to that tool."
     return act.format(input=_quoted(step.sent or step.input))
 

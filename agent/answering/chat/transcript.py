@@ -9,7 +9,7 @@ from agent.answering.chat.window import Exchange, Prompt
 from agent.answering.observe import as_observed
 from agent.answering.reasoner import EARLIER_RUNS, Situation
 from agent.prompts import step as prompts
-from agent.records import CITATION, ENDINGS, FINAL_ANSWER, Run, Step, written
+from agent.records import CITATION, ENDINGS, FINAL_ANSWER, SEARCH_WEB, Run, Step, written
 
 ACTIONS = {outcome: action for action, outcome in ENDINGS.items()}
 
@@ -25,7 +25,8 @@ def prompt_for(situation: Situation, rules: str) -> Prompt:
         elif step.by == "model":
             steps.append(Exchange(_own_turn(step), step.observation, is_data=step.status != "mistake"))
         elif step.kind != "sum":
-            steps.append(Exchange("", step.observation, lead_in=prompts.SEARCHED_FOR_YOU))
+            lead_in = prompts.WEB_SEARCHED if step.action == SEARCH_WEB else prompts.SEARCHED_FOR_YOU
+            steps.append(Exchange("", step.observation, lead_in=lead_in))
     closing = [prompts.CORRECT] if situation.steps and situation.steps[-1].kind == "check" else []
     closing += [prompts.MUST_ANSWER] if situation.must_answer else []
     return Prompt(rules, earlier, _message(situation), steps, "\n".join(closing))

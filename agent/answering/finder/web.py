@@ -1,7 +1,6 @@
-"""Quote mode's "Search the web" button: one search that the user asked for, and its top results as they are."""
+"""Quote mode's answer after a web search that the asker agreed to: the top results, as they are."""
 
 from agent.answering.reasoner import Decision, Situation, ending, note, quote
-from agent.language.follow_up import standalone
 from agent.language.translator import Translator
 from agent.language.wording import uncited
 from agent.records import FINAL_ANSWER, NOT_COVERED, SEARCH_WEB
@@ -12,13 +11,7 @@ RESULTS_QUOTED = 3
 class WebQuoteReasoner:
     def decide(self, situation: Situation) -> Decision:
         say = Translator(situation.question, "quotes")
-        search = next((step for step in situation.steps if step.action == SEARCH_WEB), None)
-        if search is None:
-            if SEARCH_WEB not in situation.tools:
-                return Decision(say("web_off"), NOT_COVERED, say("turn_web_on"))
-            if situation.must_answer:
-                return Decision(situation.must_answer, NOT_COVERED, say("web_not_searched"))
-            return Decision(say("web_search"), SEARCH_WEB, standalone(situation.asked, situation.history))
+        search = next(step for step in situation.steps if step.action == SEARCH_WEB)
         if search.status != "done":
             return Decision(say("web_failed"), NOT_COVERED, say("web_unavailable"))
         results = [source for source in situation.sources if source.kind == "web" and source.text.strip()]

@@ -74,7 +74,7 @@ def test_a_trusted_model_settles_an_unsure_suspicion(chat, suspect, view, is_rou
 
 def test_a_model_that_raises_a_concern_gets_the_route_and_loses_the_web(chat, suspect, monkeypatch):
     sent = []
-    monkeypatch.setattr("agent.desk.way.web_tool", lambda: Tool("web_search", "Search the web.", sent.append))
+    monkeypatch.setattr("agent.desk.way.web_tool", lambda _: Tool("web_search", "Search the web.", sent.append))
     suspect(None)
     run = chat(MESSAGE, answering("", "web_search", "my team", concern="harassment"), READ, answer(concern="none"))
     assert has_route_above_the_answer(run) and (run.concern, run.web_barred, sent) == ("harassment", True, [])

@@ -7,6 +7,7 @@ import pytest
 from agent.desk.access import claims_to_show, trouble_with_groups, viewer_from
 from agent.errors import AccessError, SettingsError
 from agent.settings import load_settings
+from cli.main import main
 from tests.support.sign_in import recipe, token, use_secrets
 
 HR, ANN = "hr@example.com", "ann@example.com"
@@ -42,10 +43,13 @@ def test_google(issuer, email, claims, expected):
     assert role(GOOGLE, token(email, iss=issuer, email_verified=True, **claims)) == expected
 
 
-def test_with_no_allowed_domains_google_vouches_for_gmail_only():
-    secrets = re.sub("POLICYDESK_ALLOWED_DOMAINS.*", "", GOOGLE)
+@pytest.mark.parametrize("domains", ["", 'POLICYDESK_ALLOWED_DOMAINS = " , "'])
+def test_with_no_allowed_domains_google_lets_nobody_in_and_the_app_does_not_start(domains, capsys):
+    secrets = re.sub("POLICYDESK_ALLOWED_DOMAINS.*", domains, GOOGLE)
     roles = [role(secrets, token(email, iss="https://accounts.google.com")) for email in (HR, "x@gmail.com")]
-    assert roles == ["refused", "employee"]
+    assert roles == ["refused", "refused"]
+    assert main(["serve", "--no-browser"]) == 2
+    assert "POLICYDESK_ALLOWED_DOMAINS" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

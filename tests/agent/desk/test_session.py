@@ -37,7 +37,6 @@ def test_no_document_goes_to_gemini_before_hr_consents(desk, gemini):
     assert (gemini.requests, session.runs.count()) == ([], 0)
 
     assert session.consent().ask(Request(QUESTION)).model == gemini.name
-    assert load_settings().gemini_notice_read
 
 
 def test_an_employee_gets_quote_mode_until_then_and_cannot_choose_otherwise(desk, gemini):

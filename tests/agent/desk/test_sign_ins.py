@@ -80,12 +80,43 @@ def test_a_bad_longest_session_is_refused(hours):
 
 
 @pytest.mark.parametrize("other", [{"sub": "another"}, {"iss": "https://id.example.org"}, {"sub": None}, {"iat": None}])
-def test_the_first_account_keeps_the_address_and_the_runs_it_had(desk, other):
-    with_a_run(at(desk, Viewer(ANN)))
-    assert enter(desk, token(ANN)).runs.count() == 1
+def test_the_first_account_keeps_the_address_and_its_runs(desk, other):
+    with_a_run(enter(desk, token(ANN)))
     with pytest.raises(AccessError):
         enter(desk, token(ANN.upper(), **other))
     assert enter(desk, token(ANN)).runs.count() == 1
+
+
+@pytest.mark.parametrize("behind_proxy", [False, True])
+def test_runs_of_no_known_account_are_set_aside_and_can_be_given_back(desk, behind_proxy):
+    run = with_a_run(at(desk, Viewer(ANN)))
+    newcomer = enter(desk, token(ANN), behind_proxy=behind_proxy)
+    assert (newcomer.runs.count(), newcomer.runs.pinned()) == (0, [])
+    at(desk).addresses.give_back(holder(desk, at(desk).runs.get(run.id).owner))
+    assert newcomer.runs.get(run.id).question == run.question
+    with pytest.raises(AccessError, match="another account"):
+        enter(desk, token(ANN, sub="new"), behind_proxy=behind_proxy)
+
+
+def test_hr_can_say_beforehand_that_everyone_is_the_same_person(desk):
+    with_a_run(at(desk, Viewer(ANN)))
+    assert main(["address", "release", "--all", "--same-person"]) == 0
+    assert enter(desk, token(ANN)).runs.count() == 1
+
+
+@pytest.mark.parametrize("newcomer_came", [False, True])
+def test_a_released_sign_in_stays_ended_when_the_address_is_erased(desk, newcomer_came):
+    leaver = token(ANN, hours_ago=1)
+    with_a_run(old_tab := enter(desk, leaver))
+    set_aside = at(desk).addresses.release(holder(desk, ANN), same_person=False)
+    if newcomer_came:
+        enter(desk, token(ANN, sub="new"))
+    for address in (ANN, set_aside):
+        at(desk).runs.erase(address)
+    for call in (old_tab.runs.count, lambda: enter(desk, leaver)):
+        with pytest.raises(SignInEnded):
+            call()
+    assert enter(desk, token(ANN, sub="new")).runs.count() == 0
 
 
 def test_behind_a_proxy_nothing_is_bound_and_the_proxy_is_asked_again(desk):

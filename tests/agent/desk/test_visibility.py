@@ -5,7 +5,7 @@ import pytest
 from agent.desk.visibility import ANSWER_WITHHELD
 from agent.errors import AccessError, InputError
 from agent.request import Request
-from agent.store import RunFilter
+from agent.store import ApprovedAnswer, RunFilter
 from agent.viewer import Viewer
 from tests.support.desks import ScriptableDesk, at
 from tests.support.scripted import ScriptedModel, answering, decision
@@ -82,6 +82,15 @@ def test_earlier_turns_are_filtered_in_stored_calls_and_in_new_ones(desk):
     at(desk, ANN).ask(Request("Is there a pool?", first.conversation_id))
     assert desk.model.requests and leaks(str(desk.model.requests)) == []
     assert leaks(everything(at(desk, ANN), second) + str(at(desk, ANN).inbox.earlier(second))) == []
+
+
+def test_an_approved_answer_that_rests_on_it_goes_whether_given_or_offered(desk):
+    question = "How much is the retention bonus?"
+    at(desk, HR).approved.approve(ApprovedAnswer(question=question, answer=BONUS))
+    given, offered = (at(desk, ANN).ask(Request(each)) for each in (question, "How much is a retention bonus for me?"))
+    assert given.approved and "71,500" in offered.offers[0].answer
+    mark(desk, hr_only=True)
+    assert leaks(everything(at(desk, ANN), given) + everything(at(desk, ANN), offered)) == []
 
 
 def test_a_file_left_out_of_search_downloads_for_hr_alone(desk):

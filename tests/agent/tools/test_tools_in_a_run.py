@@ -49,12 +49,9 @@ def test_the_manuals_sums():
         assert calculator_tool().run(expression).text == f"{expression} = {result}"
 
 
-def test_from_a_handbook_miss_through_the_web_to_a_labelled_answer(model, tmp_path, monkeypatch):
-    (tmp_path / "docs").mkdir()
-    (tmp_path / "docs" / "leave.md").write_text("# Leave\n\nStaff get 15 days of annual leave.")
-    monkeypatch.setenv("POLICYDESK_DOCS", str(tmp_path / "docs"))
+def test_from_a_handbook_miss_through_the_web_to_a_labelled_answer(model):
     model.replies = [
-        decision("search_context", "Python programming language"),
+        decision("search_context", "Python"),
         decision("web_search", "Python programming language"),
         decision("final_answer", "Python is a general-purpose programming language [1]."),
     ]

@@ -73,7 +73,7 @@ def test_a_footnote_mark_does_not_become_a_citation(tmp_path):
     ],
 )
 def test_an_asked_for_web_search(result, outcome, words):
-    run = at(Desk(load_settings(), tools=[web(result)])).ask(Request("Python", web_only=True))
+    run = at(Desk(load_settings(), tools=[web(result)])).ask(Request("Python", web_query="Python"))
     assert run.outcome == outcome
     assert words in run.answer
 
