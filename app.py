@@ -10,7 +10,10 @@ from functools import cache
 
 import streamlit as st
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers
 from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -29,6 +32,12 @@ def explain(error: Exception) -> bool:
     from ui.site import explain
 
     return explain(error)
+
+
+def redeem(ticket: bytes, request: Request, headers: Headers) -> Response:
+    from ui.downloads import redeem
+
+    return redeem(ticket, request, headers)
 
 
 def get_ready() -> None:
@@ -62,6 +71,6 @@ app = st.App(
     main,
     lifespan=lifespan,
     routes=[Route("/api/{path:path}", Api())],
-    middleware=[Middleware(BodyTimeout), Middleware(PrivateDownloads), Middleware(HoldEarlyPresses)],
+    middleware=[Middleware(BodyTimeout), Middleware(PrivateDownloads, redeem), Middleware(HoldEarlyPresses)],
     on_script_error=explain,
 )

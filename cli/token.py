@@ -5,8 +5,7 @@ from typing import Any, get_args
 
 from agent import clock
 from agent.desk import Session
-from agent.store import Role
-from agent.store.token_store import MOST_TOKEN_DAYS, TOKEN_DAYS
+from agent.store import MOST_TOKEN_DAYS, TOKEN_DAYS, Role
 from cli.options import whole_number
 from cli.output import print_line, say
 

@@ -2,11 +2,12 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.requests import Request
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 TICKET_PREFIX = b"policydesk-download:"
@@ -18,8 +19,8 @@ CLOSE = (b"connection", b"close")
 class PrivateDownloads:
     """Streamlit serves its media to anyone, so it is given only a ticket, which is exchanged here for the file."""
 
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+    def __init__(self, app: ASGIApp, redeem: Callable[[bytes, Request, Headers], Response]) -> None:
+        self._app, self._redeem = app, redeem
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["path"].split("/")[-2:-1] != ["media"]:
@@ -35,9 +36,7 @@ class PrivateDownloads:
         await self._app({**scope, "headers": headers}, receive, hold)
         body = b"".join(message.get("body", b"") for message in messages)
         if body.startswith(TICKET_PREFIX):
-            from ui.downloads import redeem
-
-            response = await run_in_threadpool(redeem, body, Request(scope), Headers(raw=messages[0]["headers"]))
+            response = await run_in_threadpool(self._redeem, body, Request(scope), Headers(raw=messages[0]["headers"]))
             await response(scope, receive, send)
             return
         for message in messages:

@@ -37,7 +37,7 @@ from agent.handbook.library import Library
 from agent.insights.gaps import AN_EMPLOYEE
 from agent.insights.week import Week
 from agent.language.day_asked import day_asked
-from agent.language.follow_up import standalone
+from agent.language.follow_up import earlier_topic
 from agent.llm.learned import forget
 from agent.records import SEARCH_WEB, Concern, Run
 from agent.reports.template import checked_template, template_for
@@ -227,7 +227,9 @@ class Session:
         if searches or run.plan or run.outcome != "not_covered":
             return ""
         turns = self.runs.latest(run.conversation_id, EARLIER_RUNS)
-        return as_sent(standalone(run.asked, [turn for turn in turns if turn.started_at < run.started_at]))
+        # Redacted first: taken apart into key words, an email address would no longer be recognised.
+        earlier = [as_sent(turn.asked) for turn in turns if turn.started_at < run.started_at]
+        return as_sent(f"{run.asked} {earlier_topic(run.asked, earlier)}")
 
     def suits_a_report(self, run: Run) -> bool:
         return (

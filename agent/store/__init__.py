@@ -12,14 +12,16 @@ from agent.store.rows import HEARTBEAT_SECONDS, RunSummary
 from agent.store.run_store import RunStore
 from agent.store.spot_check_store import APPROVED, Judgement
 from agent.store.sync_store import SyncStatus
-from agent.store.token_store import Role
+from agent.store.token_store import MOST_TOKEN_DAYS, TOKEN_DAYS, Role
 
 __all__ = [
     "APPROVED",
     "CAUSES",
     "DAYS_KEPT",
     "HEARTBEAT_SECONDS",
+    "MOST_TOKEN_DAYS",
     "TIME_BANDS_MS",
+    "TOKEN_DAYS",
     "ApprovedAnswer",
     "AuditEntry",
     "ChosenDates",

@@ -75,9 +75,9 @@ def test_a_failed_run_is_still_printed(model, capsys):
 
 def test_web_sources_are_labelled_and_text_cannot_drive_the_terminal(model, capsys):
     answer = decision("final_answer", "A \x1b[Jlanguage\x9b\r [1].")
-    model.replies = [decision("web_search", "Python"), answer, supporting]
+    model.replies = [answer, supporting]
     with WebServer():
-        assert main(["ask", "What is Python?"]) == 0
+        assert main(["ask", "What is Python?", "--web-query", "Python"]) == 0
     printed = capsys.readouterr().out
     assert "(web, not company policy)" in printed and "Sent:        Python" in printed
     assert not set(printed) & set("\x1b\x9b\r")

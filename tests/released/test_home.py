@@ -173,10 +173,15 @@ def test_a_token_keeps_its_runs_and_gets_a_year(released_url):
 
 
 @only("caa5a2e")
-def test_an_offered_answer_knows_its_documents(released_url, runs):
-    answers = {each.answer.id: each.answer for each in at(Desk(load_settings())).approved.listed()}
-    [offer] = [offer for run in runs for offer in run.offers]
-    assert offer.rests_on == [(each.file, each.document_id) for each in answers[offer.id].clauses] != []
+def test_an_offered_answer_learns_its_documents(release, home):
+    shutil.copytree(release / "home", home)
+    with closing(sqlite3.connect(home / "runs.db")) as database, database:  # the one offered there has no clause
+        records = [json.loads(record) for (record,) in database.execute("SELECT record FROM approved_answers")]
+        clause = next(record["clauses"][0] for record in records if record["clauses"])
+        change = "UPDATE approved_answers SET record = json_set(record, '$.clauses', json(?))"
+        database.execute(change, [json.dumps([clause])])
+    [offer] = [offer for run in at(Desk(load_settings())).runs.all() for offer in run.offers]
+    assert [file for file, _ in offer.rests_on] == [clause["file"]]
 
 
 @only("caa5a2e")

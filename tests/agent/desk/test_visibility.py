@@ -84,13 +84,16 @@ def test_earlier_turns_are_filtered_in_stored_calls_and_in_new_ones(desk):
     assert leaks(everything(at(desk, ANN), second) + str(at(desk, ANN).inbox.earlier(second))) == []
 
 
-def test_an_approved_answer_that_rests_on_it_goes_whether_given_or_offered(desk):
+@pytest.mark.parametrize("is_sure", [True, False])
+def test_an_approved_answer_that_rests_on_it_goes_whether_given_or_offered(desk, is_sure, monkeypatch):
     question = "How much is the retention bonus?"
     at(desk, HR).approved.approve(ApprovedAnswer(question=question, answer=BONUS))
-    given, offered = (at(desk, ANN).ask(Request(each)) for each in (question, "How much is a retention bonus for me?"))
-    assert given.approved and "71,500" in offered.offers[0].answer
+    monkeypatch.setattr("agent.approved.giving.Approvals._is_surely_theirs", lambda *_: is_sure)
+    desk.model = ScriptedModel(answering("", "not_covered"))
+    run = at(desk, ANN).ask(Request(question))
+    assert "71,500" in (run.answer if is_sure else run.offers[0].answer)
     mark(desk, hr_only=True)
-    assert leaks(everything(at(desk, ANN), given) + everything(at(desk, ANN), offered)) == []
+    assert leaks(everything(at(desk, ANN), run)) == []
 
 
 def test_a_file_left_out_of_search_downloads_for_hr_alone(desk):
