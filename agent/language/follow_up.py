@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from agent.records import Run
 from rag.tokens import term, terms, words
 
 OPENING = re.compile(
@@ -55,11 +54,6 @@ def topic_before(question: str, history: Sequence[str]) -> str:
     topic = chain[-1] if opens_as_follow_up(question) else " ".join(reversed(chain))
     said = {"", *terms(question)}
     return " ".join(dict.fromkeys(word for word in words(topic) if term(word) not in said))
-
-
-def standalone(question: str, history: Sequence[Run]) -> str:
-    """The search query for a question, given the conversation's earlier runs."""
-    return f"{question} {earlier_topic(question, [run.asked for run in history])}".strip()
 
 
 def spelt_out(question: str, subject: str) -> str:

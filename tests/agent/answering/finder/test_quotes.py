@@ -1,8 +1,8 @@
 import pytest
 
 from agent.desk import Desk
-from agent.language.follow_up import standalone
-from agent.records import SEARCH_WEB, Run, Source
+from agent.language.follow_up import earlier_topic
+from agent.records import SEARCH_WEB, Source
 from agent.request import Request
 from agent.settings import load_settings
 from agent.tools.base import Finding, Tool, ToolResult
@@ -54,9 +54,9 @@ def test_a_follow_up_is_not_answered_from_another_topic():
 
 
 def test_only_a_follow_up_takes_on_the_earlier_topic():
-    history = [Run(question=LEAVE), Run(question="and for interns?")]
-    assert standalone("and for part-timers?", history) == "and for part-timers? days annual leave"
-    assert standalone("Is there a bonus?", history) == "Is there a bonus?"
+    history = [LEAVE, "and for interns?"]
+    assert earlier_topic("and for part-timers?", history) == "days annual leave"
+    assert earlier_topic("Is there a bonus?", history) == ""
 
 
 def test_a_footnote_mark_does_not_become_a_citation(tmp_path):
