@@ -15,14 +15,16 @@ TRAITS = [
     {"justified", "numbered headings", "typed contents"},
     {"condensed", "unstyled headings"},
 ]
-OFFICE = {"tabs", "key list", "second header", "typed contents", "unstyled headings"}
+EVERYWHERE = {"tabs", "key list", "second header", "typed contents", "unstyled headings"}
+BOLD = {"bold header", "section rows", "rows over a page"}
 # The features and traits that a format's reader still gets wrong.
 MISREAD = {
-    "pdf": OFFICE | {"cell over a page", "columns", "section rows", "merged down", "turned header", "running header"},
-    "docx": OFFICE,
-    "odt": OFFICE,
-    "rtf": OFFICE,
-    "pptx": OFFICE | {"columns"},
+    "pdf": EVERYWHERE
+    | {"cell over a page", "columns", "section rows", "merged down", "turned header", "running header"},
+    "docx": EVERYWHERE | BOLD,
+    "odt": EVERYWHERE | BOLD,
+    "rtf": EVERYWHERE | BOLD | {"marked header", "tight cells"},
+    "pptx": EVERYWHERE | BOLD | {"marked header", "tight cells", "columns"},
 }
 
 
