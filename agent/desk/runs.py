@@ -1,7 +1,9 @@
 """The saved runs, as one viewer may see and change them."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cache, partial
+from itertools import islice
 
 from agent.desk.desk import Memory
 from agent.desk.visibility import MaySee, visible
@@ -10,7 +12,8 @@ from agent.insights.exports import ExportFormat, export_person, export_runs
 from agent.insights.gaps import AN_EMPLOYEE
 from agent.records import Rating, Run, new_id
 from agent.request import MAX_COMMENT_CHARS, Request, checked_text
-from agent.store import RunFilter, RunStore
+from agent.store import RunFilter, RunStore, RunSummary
+from agent.store.run_store import EVERY_RUN
 from agent.viewer import Viewer
 
 Shown = Callable[[Run], Run]  # a run as an export is to have it
@@ -29,8 +32,6 @@ class Runs:
         self._store = store
         self._viewer = viewer
         self._may_see = may_see
-        self.page = partial(store.page, viewer)
-        self.count = partial(store.count, viewer)
         self.models = partial(store.models, viewer)
         self.tools = partial(store.tools, viewer)
         self.add = partial(store.add, viewer)
@@ -52,6 +53,12 @@ class Runs:
         run = self._store.get(self._viewer, run_id)
         return run and next(self._visible([run]))
 
+    def page(self, filter: RunFilter = EVERY_RUN, offset: int = 0, limit: int = 25) -> list[RunSummary]:
+        return self._store.page(self._viewer, self._as_read(filter), offset, limit)
+
+    def count(self, filter: RunFilter = EVERY_RUN) -> int:
+        return self._store.count(self._viewer, self._as_read(filter))
+
     def require(self, run_id: str) -> None:
         """Raise InputError unless the viewer still has this run."""
         if not self.count(RunFilter(run_id=run_id)):
@@ -64,13 +71,13 @@ class Runs:
         return list(self._visible(self._store.latest(self._viewer, conversation_id, most)))
 
     def all(self, wanted: RunFilter | None = None) -> Iterator[Run]:
-        return self._visible(self._store.runs(self._viewer, wanted or RunFilter()))
+        return self._visible(self._store.runs(self._viewer, self._as_read(wanted or EVERY_RUN)))
 
     def before(self, request: Request) -> list[Run]:
         """Return the turns that a new question follows."""
         runs = self._store.conversation(self._viewer, request.conversation_id, whole=RUNS_IN_MIND)
-        may_see = self._may_see(self._viewer)
-        return [visible(run, may_see) for run in self._from_the_start(runs, request.repeats)]
+        runs, may_see = self._from_the_start(runs, request.repeats), self._may_see(self._viewer)
+        return [visible(run, may_see, partial(islice, runs, place)) for place, run in enumerate(runs)]
 
     def for_export(self, run_id: str, to_pass_on: bool = False) -> Run:
         """Read a run afresh and audit its export. One `to_pass_on` holds only what any employee may see."""
@@ -115,6 +122,14 @@ class Runs:
             if run.outcome != "running":
                 memory.add(self._viewer, run.model_copy(update={"id": new_id(), "conversation_id": copy}))
         return copy
+
+    def _as_read(self, wanted: RunFilter) -> RunFilter:
+        """Keep a search from finding a run by the words of its withheld answer."""
+        if self._viewer.is_hr or not wanted.text:
+            return wanted
+        withheld = (run for run in self._visible(self._store.runs(self._viewer, wanted)) if run.withheld)
+        unseen = (run.id for run in withheld if not wanted.finds(f"{run.question}\n{run.answer}\n{run.comment}"))
+        return replace(wanted, without=tuple(unseen))
 
     def _visible(self, runs: Iterable[Run], reader: Viewer | None = None) -> Iterator[Run]:
         if (reader := reader or self._viewer).is_hr:

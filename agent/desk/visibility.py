@@ -14,12 +14,10 @@ def visible(run: Run, may_see: MaySee, earlier: Callable[[], Iterable[Run]] = tu
     """Return the run as the reader may see it. `earlier` gives the turns that its chat model was shown."""
     hidden = _hidden_sources(run, may_see)
     offers = [offer for offer in run.offers if all(may_see(*document) for document in offer.rests_on)]
-    if not (
-        hidden
-        or offers != run.offers
-        or any(_lists_a_hidden_file(step, may_see) for step in run.steps)
-        or (run.calls and any(_answer_is_hidden(turn, _hidden_sources(turn, may_see)) for turn in earlier()))
-    ):
+    has_read = _read_a_hidden_file(run, may_see) or (
+        bool(run.calls) and any(_is_withheld(turn, may_see) for turn in earlier())
+    )
+    if not has_read and offers == run.offers:
         return run
     changes: dict[str, object] = {
         "sources": [source for source in run.sources if source.n not in hidden],
@@ -32,7 +30,7 @@ def visible(run: Run, may_see: MaySee, earlier: Callable[[], Iterable[Run]] = tu
         "forming": None,
         "broken_calls": [],
     }
-    if _answer_is_hidden(run, hidden):
+    if has_read and _answer_is_hidden(run, hidden):
         route = [part for part in run.parts if part.role == "route" and hidden.isdisjoint(cited_numbers(part.written))]
         parts = [*route, AnswerPart(kind="note", text=ANSWER_WITHHELD)]
         cited = cited_numbers(written(parts))
@@ -55,7 +53,19 @@ def _hidden_sources(run: Run, may_see: MaySee) -> set[int]:
     return {each.n for each in run.sources if each.kind == "handbook" and not may_see(each.file, each.document_id)}
 
 
+def _read_a_hidden_file(run: Run, may_see: MaySee) -> bool:
+    return bool(_hidden_sources(run, may_see)) or any(_lists_a_hidden_file(step, may_see) for step in run.steps)
+
+
+def _is_withheld(run: Run, may_see: MaySee) -> bool:
+    return _read_a_hidden_file(run, may_see) and _answer_is_hidden(run, _hidden_sources(run, may_see))
+
+
 def _answer_is_hidden(run: Run, hidden: set[int]) -> bool:
+    """For a run that read a hidden file. A model's words that no source backs may have come from there."""
+    is_unbacked = not run.cited_sources or any(claim.source is None for claim in run.claims if not run.draft)
+    if run.answer and is_unbacked and not (run.is_quoted or run.approved):
+        return True
     texts = [run.answer, *(task.answer for task in run.plan)]
     supporting = {claim.source for claim in run.claims if not (run.draft or claim.failed)}
     return not hidden.isdisjoint({*cited_numbers(" ".join(texts)), *supporting})

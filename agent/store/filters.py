@@ -35,6 +35,7 @@ class RunFilter:
     rating: str = ""  # up, down or none
     corrected: bool = False
     run_id: str | None = None
+    without: tuple[str, ...] = ()  # the ids of runs to leave out
     owner: str | None = None
     conversation_id: str | None = None
     min_ms: int = 0
@@ -43,6 +44,11 @@ class RunFilter:
     sections: tuple[str, ...] = ()
     wordings: tuple[str, ...] = ()
     gaps: tuple[str, ...] = ()
+
+    def finds(self, text: str) -> bool:
+        """Whether each word and phrase of the search is in this text."""
+        folded = " ".join(fold(text).split())
+        return all(term in folded for term in _terms(self.text))
 
 
 def visible_to(viewer: Viewer) -> ColumnElement[bool]:
@@ -58,6 +64,8 @@ def conditions(viewer: Viewer, wanted: RunFilter) -> Iterator[ColumnElement[bool
     yield visible_to(viewer)
     if wanted.run_id is not None:
         yield column.id == storable(wanted.run_id)
+    if wanted.without:
+        yield column.id.not_in(wanted.without)
     if wanted.owner is not None:
         yield column.owner == storable(wanted.owner)
     if wanted.conversation_id is not None:

@@ -90,6 +90,22 @@ def test_an_hr_only_file_is_for_hr_tokens(site, role, sees):
     assert ("90,000" in program.post("/check", json={"text": "A director's salary is 80,000 baht."}).text) == sees
 
 
+def test_a_past_run_loses_a_file_that_has_become_hr_only_and_been_renamed(site_with):
+    site = site_with()
+    program, documents = site.program(), site.hr.documents
+    run = ask(program)
+    documents.change(shelf := documents.shelf(), shelf.file("leave.md"), hr_only=True)
+    (site.hr.settings.docs / "leave.md").rename(site.hr.settings.docs / "time-off.md")
+    (site.hr.settings.docs / "gym.md").write_text("# Gym\n\nThe gym opens at 7.")
+    documents.release(shelf := documents.shelf(), shelf.held, hr_only=False)
+    path = f"/runs/{run['id']}"
+    replies = [program.get(path), program.get(f"{path}/events"), program.post(f"{path}/stop")]
+    replies += [program.put(f"{path}/rating", json={"rating": "up"}), program.post(f"{path}/send-to-hr", json={})]
+    replies += [program.post("/search", json={"query": LEAVE}), program.post("/ask", json={"question": LEAVE})]
+    assert "15 days" in run["answer"] and replies[0].json()["withheld"]
+    assert [(each.status_code, "15 days" in each.text) for each in replies] == [(200, False)] * 7
+
+
 def test_a_draft_is_checked(site):
     checked = site.program().post("/check", json={"text": "Employees get 25 days of annual leave a year."}).json()
     assert checked["verdict"] == "unsupported" and "25" in checked["claims"][0]["reason"]

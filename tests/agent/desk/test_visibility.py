@@ -8,7 +8,7 @@ from agent.request import Request
 from agent.store import ApprovedAnswer, RunFilter
 from agent.viewer import Viewer
 from tests.support.desks import ScriptableDesk, at
-from tests.support.scripted import ScriptedModel, answering, decision
+from tests.support.scripted import ScriptedModel, answering, decision, verdicts
 
 ANN, HR = Viewer("ann@example.com"), Viewer("hr@example.com", True)
 BONUS = "A retention bonus is 71,500 baht."
@@ -53,6 +53,15 @@ def test_a_quoted_answer_is_withheld_until_the_mark_comes_off(desk):
     assert at(desk, ANN).runs.get(run.id) == run
 
 
+def test_the_history_does_not_find_a_run_by_its_withheld_answer(desk):
+    at(desk, ANN).ask(Request("How much is the retention bonus?"))
+    runs, by_answer = at(desk, ANN).runs, RunFilter(text="retention 71,500")
+    assert runs.count(by_answer) == 1
+    mark(desk, hr_only=True)
+    assert (runs.count(by_answer), runs.page(by_answer), list(runs.all(by_answer))) == (0, [], [])
+    assert runs.count(RunFilter(text='"retention bonus"')) == at(desk, HR).runs.count(by_answer) == 1
+
+
 def test_an_answer_from_an_open_file_stays_without_what_else_the_model_read(desk):
     reply = answering(f"{TRAVEL} [1]", thought="Not the 71,500.")
     desk.model = ScriptedModel(decision("search_context", "travel bonus\nretention bonus"), reply)
@@ -70,6 +79,20 @@ def test_a_listing_of_headings_goes_too(desk):
     assert "Zanzibar" in run.steps[0].observation
     mark(desk, hr_only=True)
     assert leaks(everything(at(desk, ANN), run)) == []
+
+
+@pytest.mark.parametrize("look", [decision("list_sections"), decision("search_context", "retention bonus")])
+def test_a_models_words_that_cite_nothing_go_too_and_so_does_a_turn_that_repeats_them(desk, look):
+    saying = [answering("I see only Zanzibar.", "not_covered"), verdicts("no_claim")]
+    desk.model = ScriptedModel(look, *saying)
+    first = at(desk, ANN).ask(Request("Is there a gym?"))
+    desk.model = ScriptedModel(decision("search_context", "gym"), *saying)
+    second = at(desk, ANN).ask(Request("What did you see in there?", first.conversation_id))
+    assert leaks(first.answer) and leaks(second.answer)
+    mark(desk, hr_only=True)
+    desk.model = ScriptedModel(answering("", "not_covered"))
+    at(desk, ANN).ask(Request("Is there a pool?", first.conversation_id))
+    assert leaks(everything(at(desk, ANN), second) + str(desk.model.requests)) == []
 
 
 def test_earlier_turns_are_filtered_in_stored_calls_and_in_new_ones(desk):
