@@ -5,7 +5,7 @@ from typing import Any
 
 from agent.desk import Session
 from agent.errors import InputError
-from agent.records import Run, new_id
+from agent.records import SEARCH_WEB, Run, new_id
 from agent.request import Request
 from cli.batch import QUESTIONS, QuestionRow, run_rows
 from cli.docs import open_documents, with_consent
@@ -37,6 +37,8 @@ def ask(args: argparse.Namespace, session: Session) -> int:
     run = session.ask(request, on_event=None if args.json else print_event)
     if not args.json:
         print_answer(run)
+        if any(step.action == SEARCH_WEB and not step.sent for step in run.steps) and (query := session.web_query(run)):
+            say(f"To search the web for “{query}”, ask again with those words, or your own, as --web-query.")
     else:
         print_json(run.to_json())
         if run.error:

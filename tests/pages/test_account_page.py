@@ -31,6 +31,12 @@ def test_someone_whose_groups_did_not_arrive_is_told_why(desk):
     assert "An address belongs" not in words
 
 
+def test_googles_sign_in_without_domains_shows_no_page_and_says_what_to_set():
+    use_secrets(recipe("Google")[0].replace("POLICYDESK_ALLOWED_DOMAINS", "# "))
+    app = open_app(ACCOUNT_PAGE)
+    assert "ALLOWED" in app.error[0].value and not app.button
+
+
 def test_an_old_sign_in_is_asked_to_sign_in_again(desk):
     app = account_page(token(ANN, hours_ago=13))
     assert "Yours has ended" in shown(app) and [each.label for each in app.button] == ["Sign in"]

@@ -1,5 +1,7 @@
 from agent.desk import Desk
+from agent.records import now
 from agent.settings import load_settings
+from tests.support.desks import at
 from tests.support.pages import button, open_app, reloaded, shown
 from ui.frame import PRIVACY_PAGE, SETTINGS_PAGE
 
@@ -14,6 +16,23 @@ def test_a_token_is_shown_until_it_is_put_away_and_never_again():
     assert "already a token" in shown(app)
     assert not reloaded(app, SETTINGS_PAGE).code
     assert not button(app, "I have copied it").click().run().code
+
+
+def test_a_token_shows_its_end_and_is_renewed():
+    tokens = at(Desk(load_settings())).tokens
+    tokens.create("ระบบเงินเดือน", "employee", days=1)
+    app = open_app(SETTINGS_PAGE)
+    assert "ระบบเงินเดือน" in shown(app) and "expires" in shown(app)
+    button(app, "Renew for a year").click().run()
+    assert (tokens.all()[0].expires_at - now()).days == 364
+
+
+def test_consent_is_withdrawn_where_the_model_is_connected():
+    company = at(Desk(load_settings())).company
+    company.save_consent(True)
+    app = button(open_app(), "Connect a model").click().run()
+    assert not button(app, "Withdraw consent").click().run().exception
+    assert not company.has_consent()
 
 
 def test_privacy_says_where_traces_go_and_not_their_key(monkeypatch):

@@ -105,6 +105,15 @@ def test_in_quote_mode_a_follow_up_sends_just_what_is_shown(desk):
     assert web.queries == [shown] and "gym" in shown and "niran" not in shown
 
 
+def test_a_command_shows_a_models_query_and_does_not_send_it(gemini, monkeypatch, capsys):
+    for name, value in gemini.environ("gemini").items():
+        monkeypatch.setenv(name, value)
+    gemini.replies = [decision("web_search", "Niran Python"), decision("not_covered", "Not there.")]
+    with WebServer() as web:
+        main(["ask", "May Niran learn Python?"])
+    assert web.queries == [] and "To search the web for “Niran Python”" in capsys.readouterr().err
+
+
 def test_a_command_and_a_program_search_for_the_words_that_they_give(desk):
     with WebServer() as web:
         assert main(["ask", "Niran's question", "--docs", str(desk.settings.docs), "--web-query", "Python"]) == 0
