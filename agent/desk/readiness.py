@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, get_args
+from typing import Any
 
 from agent.answering.route import route_passage
 from agent.desk.approvals import ApprovedAnswers
@@ -25,8 +25,7 @@ from agent.viewer import Viewer
 from rag.models.catalogue import ENGLISH, READER
 from rag.progress import OnProgress, Progress, Task, Unavailable
 
-ORDER = get_args(ShortcomingKind)
-OF_FILES: tuple[ShortcomingKind, ...] = ("partly_read", "link_only", "unwritten", "unlabelled_office", "duplicate")
+OF_FILES: tuple[ShortcomingKind, ...] = ("link_only", "unlabelled_office", "partly_read", "unwritten", "duplicate")
 NO_ROUTE = "No section was found that tells employees how to report harassment. Pick one, or write your own reply."
 
 
@@ -51,7 +50,6 @@ class Readiness:
         self._background = desk.background
         self._find_conflicts = Insights(desk, viewer, settings, trial, require_consent).find_conflicts
         self._dismissed = partial(desk.store.reviews.dismissed, viewer)
-        self.dismiss = partial(desk.store.reviews.dismiss, viewer)
 
     def checklist(self, shelf: Shelf) -> Checklist:
         """Return what has been found so far, and start the checks that have not been made on these files."""
@@ -64,19 +62,20 @@ class Readiness:
             inputs = state, self._settings.reporting_section
             tasks["no_reporting_route"] = self._background.start("reporting route", inputs, self._check_route)
         results = {kind: task.result for kind, task in tasks.items()}  # read once, as a task may end meanwhile
-        found = [
-            *of_the_set_up(shelf, self._settings),
-            *(results["duplicate"] or ()),
-            *of_conflicts(results.get("conflict") or ()),
-            *(results.get("no_reporting_route") or ()),
-        ]
-        found = sorted({each.key: each for each in found}.values(), key=lambda each: ORDER.index(each.kind))
+        found = [*of_the_set_up(shelf, self._settings), *(results.get("no_reporting_route") or ())]
+        found += sorted(dict.fromkeys(results["duplicate"] or ()), key=lambda each: OF_FILES.index(each.kind))
         keys = self._dismissed()
-        return Checklist(
-            [each for each in found if each.key not in keys],
-            [each for each in found if each.key in keys],
-            {kind: task for kind, task in tasks.items() if results[kind] is None},
-        )
+
+        def listed(dismissed: bool) -> list[Shortcoming]:
+            conflicts = [each for each in results.get("conflict") or () if (each.key in keys) == dismissed]
+            return [*(each for each in found if (each.key in keys) == dismissed), *of_conflicts(conflicts)]
+
+        unfinished = {kind: task for kind, task in tasks.items() if results[kind] is None}
+        return Checklist(listed(dismissed=False), listed(dismissed=True), unfinished)
+
+    def dismiss(self, item: Shortcoming | CommonQuestion, dismissed: bool = True) -> None:
+        for key in item.dismissal_keys if isinstance(item, Shortcoming) else [item.key]:
+            self._desk.store.reviews.dismiss(self._viewer, key, dismissed)
 
     def questions(self, shelf: Shelf, label: str = "") -> list[CommonQuestion]:
         """Return the common questions as they stand for that office, or for someone whose office is not known."""

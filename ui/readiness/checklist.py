@@ -91,22 +91,21 @@ def _show_kind(session: Session, shelf: Shelf, heading: str, items: Sequence[Sho
                         "Restore" if is_dismissed else "Dismiss",
                         f"dismiss-{item.key}",
                         on_click=session.readiness.dismiss,
-                        args=[item.key, not is_dismissed],
+                        args=[item, not is_dismissed],
                         type="tertiary",
                     )
 
 
 def _words(item: Shortcoming) -> Markup:
-    if conflict := item.conflict:
-        sources = [as_source(conflict.first), as_source(conflict.second)]
-        return div(
-            "pd-wording pd-item", side_by_side(sources, [conflict.first_quote, conflict.second_quote], conflict.note)
-        )
-    return div(
-        "pd-wording pd-item",
-        div("pd-fact", item.file),
-        Markup('<div dir="auto">{}</div>').format(item.message),
+    if not item.conflicts:
+        return div("pd-wording pd-item", div("pd-fact", item.file), markup.text_block(item.message))
+    clearest, *others = item.conflicts
+    sources, quotes = (
+        [as_source(clearest.first), as_source(clearest.second)],
+        [clearest.first_quote, clearest.second_quote],
     )
+    more = f"They differ in {count(len(others), 'more place')}. Insights lists each, under Conflicts." if others else ""
+    return div("pd-wording pd-item", side_by_side(sources, quotes, clearest.note), markup.quiet(more))
 
 
 def _show_fix(session: Session, shelf: Shelf, item: Shortcoming) -> None:

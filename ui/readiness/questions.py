@@ -103,7 +103,7 @@ def _show_asking_the_model(session: Session, shelf: Shelf, label: str) -> None:
 
 def _show_question(session: Session, asked: CommonQuestion) -> bool:
     """Return whether it is to be opened in the editor."""
-    dismiss = partial(session.readiness.dismiss, asked.key)
+    dismiss = partial(session.readiness.dismiss, asked)
     with st.container(border=True, gap="xsmall", key=f"common-{asked.key}"):
         with st.container(horizontal=True, vertical_alignment="center"):
             show_html(div("pd-wording", Markup("<b>{}</b>").format(asked.question)))

@@ -1,6 +1,7 @@
 """One thing to put right, and those that need no reading."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -29,14 +30,16 @@ class Shortcoming:
     file: str  # empty if it is about none
     message: str
     label: str = ""  # the office or group that the file seems to be for
-    conflict: Disagreement | None = None
+    conflicts: tuple[Disagreement, ...] = ()  # the clearest first
 
     @property
     def key(self) -> str:
-        """What its dismissal is kept under. A conflict's is the same on Insights."""
-        if self.conflict:
-            return self.conflict.key
         return hashlib.sha256(storable(f"{self.kind}\n{self.file}\n{self.message}").encode()).hexdigest()[:32]
+
+    @property
+    def dismissal_keys(self) -> list[str]:
+        """A conflict's is the same on Insights."""
+        return [each.key for each in self.conflicts] or [self.key]
 
     def to_json(self) -> dict[str, str]:
         return {"kind": self.kind, "file": self.file, "message": self.message}
@@ -55,7 +58,12 @@ def of_the_set_up(shelf: Shelf, settings: Settings) -> Iterator[Shortcoming]:
 
 
 def of_conflicts(found: Iterable[Disagreement]) -> Iterator[Shortcoming]:
+    """Yield one for each two files, as two that cover one matter differ in many places."""
+    by_files = defaultdict(list)
     for each in found:
-        other = "It also" if each.second.file == each.first.file else each.second.file
-        message = f"It says “{each.first_quote}” {other} says “{each.second_quote}”"
-        yield Shortcoming("conflict", each.first.file, message, conflict=each)
+        by_files[frozenset((each.first.file, each.second.file))].append(each)
+    for clearest, *others in by_files.values():
+        other = "It also" if clearest.second.file == clearest.first.file else clearest.second.file
+        more = f" ({len(others):,} more like it)" if others else ""
+        message = f"It says “{clearest.first_quote}” {other} says “{clearest.second_quote}”{more}"
+        yield Shortcoming("conflict", clearest.first.file, message, conflicts=(clearest, *others))

@@ -127,9 +127,20 @@ def test_a_dismissal_lasts_and_is_shared_with_insights():
     contact, route, conflict = checklist(desk).open
     assert (contact.kind, route.kind, conflict.kind) == ("no_hr_contact", "no_reporting_route", "conflict")
     assert all(words in conflict.file + conflict.message for words in ("15 days", "20 days", "guide.md", "leave.md"))
-    at(desk).readiness.dismiss(contact.key)
+    at(desk).readiness.dismiss(contact)
     at(desk).insights.dismiss(finished(at(desk).insights.find_conflicts(at(desk).documents.shelf()))[0].key)
     assert checklist(Desk(desk.settings)).open == [route]
+
+
+def test_two_files_make_one_item_however_often_they_disagree():
+    rules = (
+        "# Annual leave\n\nEmployees get {} days of annual leave a year.\n\n# Probation\n\nProbation lasts {} months."
+    )
+    desk = desk_on(a_md=rules.format(15, 3), b_md=rules.format(20, 6))
+    (item,) = (each for each in checklist(desk).open if each.kind == "conflict")
+    assert item.message.endswith("(1 more like it)")
+    at(desk).readiness.dismiss(item)
+    assert checklist(desk).dismissed == [item] and len(at(desk).insights.dismissed()) == 2
 
 
 def test_the_route_must_be_one_that_employees_can_read():
@@ -150,7 +161,7 @@ def test_a_common_question_is_approved_and_then_given_and_no_run_is_saved():
     assert (questions[DRESS].state, questions["Is overtime paid?"].state) == ("found", "not_found")
     assert desk.store.count(LOCAL_USER) == 0
     assert at(desk).readiness.approve(questions[DRESS])
-    at(desk).readiness.dismiss(questions["Is overtime paid?"].key)
+    at(desk).readiness.dismiss(questions["Is overtime paid?"])
     assert [asked(desk)[each].state for each in (DRESS, "Is overtime paid?")] == ["approved", "dismissed"]
     run = at(desk, Viewer("asker@example.com")).ask(Request(DRESS))
     assert run.approved and "smart casual" in run.answer
