@@ -40,7 +40,7 @@ class Mentions:
 
 def mentions(message: str, labels: Sequence[str]) -> Mentions:
     found, message = Mentions(), message.replace("’", "'")
-    places = [(named, label) for label in labels for named in _naming(label).finditer(message)]
+    places = [(named, label) for label in labels for named in naming(label).finditer(message)]
     for named, label in places:
         # "York" is not named by "New York", nor "London office" by "London warehouse".
         if any(_within(named, other) for other, _ in places):
@@ -66,7 +66,8 @@ def _within(one: re.Match[str], other: re.Match[str]) -> bool:
     return other.start() <= one.start() and one.end() <= other.end() and one.span() != other.span()
 
 
-def _naming(label: str) -> re.Pattern[str]:
+def naming(label: str) -> re.Pattern[str]:
+    """Return a pattern for the ways in which a text may name this label."""
     name, noun = name_and_noun(label)
     spelt = r"[\s-]*".join(map(re.escape, name.replace("-", " ").split() or [name]))
     if name.isupper() and len(name) <= len("US"):  # which is not "us", unless a place is meant

@@ -6,7 +6,6 @@ from typing import Literal
 
 from sqlalchemy import delete, func, literal, select
 
-from agent.errors import InputError
 from agent.language.wording import storable
 from agent.records import Run, now
 from agent.store import rows
@@ -49,6 +48,7 @@ class SpotCheckStore:
         return counts
 
     def mark(self, viewer: Viewer, run: Run, verdict: Judgement) -> None:
+        """Does nothing if the run has been deleted meanwhile."""
         viewer.require_hr()
         fields = {
             "verdict": verdict,
@@ -58,9 +58,7 @@ class SpotCheckStore:
         row = select(run_table.c.id, *map(literal, fields.values())).where(run_table.c.id == storable(run.id))
         with self._database.transaction() as connection:
             adding = upsert(connection, spot_check_table).from_select(["run_id", *fields], row)
-            adding = adding.on_conflict_do_update(index_elements=["run_id"], set_=fields)
-            if not connection.scalar(adding.returning(spot_check_table.c.run_id)):
-                raise InputError("That run has been deleted meanwhile, so it was not marked.")
+            connection.execute(adding.on_conflict_do_update(index_elements=["run_id"], set_=fields))
 
     def unmark(self, viewer: Viewer, run_id: str) -> None:
         viewer.require_hr()

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from agent.desk import Session, ToDo, Week
+from agent.desk import DAYS_POOLED, Session, ToDo, Week
 from agent.handbook import Shelf
 from agent.store import ApprovedAnswer, RunFilter
 from ui import frame
@@ -53,7 +53,7 @@ def _headlines(week: Week) -> list[charts.Tile]:
     return [
         ("Questions", f"{week.questions:,}", "", RunFilter(since=since)),
         ("No answer found", f"{week.not_covered:,}", "", RunFilter(since=since, outcome="not_covered")),
-        *accuracy_tiles(week.accuracy),
+        *accuracy_tiles(week.accuracy, f" in {DAYS_POOLED} days"),
     ]
 
 

@@ -50,12 +50,12 @@ def show_weekly_check(session: Session) -> None:
         st.caption("The true share lies in such a range 19 times out of 20. It narrows with each week's check.")
 
 
-def accuracy_tiles(found: Sequence[Accuracy]) -> list[charts.Tile]:
+def accuracy_tiles(found: Sequence[Accuracy], period: str = "") -> list[charts.Tile]:
     tiles: list[charts.Tile] = [
         (
             f"Right: {'approved answers' if each.model == APPROVED else model_name(each.model)}",
             f"{each.share:.0%}",
-            f"{each.right:,} of {each.marked:,}, {each.margin}",
+            f"{each.right:,} of {each.marked:,}{period}, {each.margin}",
             TAB,
         )
         for each in found

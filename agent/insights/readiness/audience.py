@@ -7,11 +7,11 @@ from pathlib import PurePosixPath
 from agent.handbook import PolicyFile
 from agent.insights.readiness.shortcomings import Shortcoming
 from agent.language.groups import audiences_in
-from agent.language.labels import name_and_noun
+from agent.language.whereabouts import naming
 from agent.prompts import reader as prompts
+from rag.language import is_english
 from rag.models import LocalModels
 from rag.progress import OnProgress, Progress
-from rag.tokens import words
 
 BATCH = 64
 NEARER_A_PLACE = 0.1  # by this much cosine, before the reader is asked
@@ -22,13 +22,14 @@ _WORD = re.compile(r"[^\W\d_]{2,}")
 def unlabelled(
     files: Sequence[PolicyFile], offices: Sequence[str], models: LocalModels, report: OnProgress
 ) -> Iterator[Shortcoming]:
-    """A name that every file has is the company's own, and sets none apart."""
+    """A word that the text has in lower case is no name, and a name that every file has sets none apart."""
     titles = {file: _titles(file) for file in files}
-    lower_case = {word for file in files for each in file.passages for word in _running_words(each.text)}
-    used = {word for each in titles.values() for word in _WORD.findall(" ".join(each))}
+    english = [file for file in files if is_english(file.passages[0].text)]  # which is all that the reader knows
+    lower_case = {word for file in english for each in file.passages for word in each.text.split() if word.islower()}
+    used = {word for file in english for word in _WORD.findall(" ".join(titles[file]))}
     names = sorted({word if word.isupper() else word.capitalize() for word in used if word.lower() not in lower_case})
-    known = {name.casefold() for name in [*_places(names, models, report), *(name_and_noun(o)[0] for o in offices)]}
-    named = {file: [name for text in texts for name in _names_in(text, known)] for file, texts in titles.items()}
+    patterns = [naming(name) for name in [*offices, *_places(names, models, report)]]
+    named = {file: [name for text in texts for name in _names_in(text, patterns)] for file, texts in titles.items()}
     everywhere = set.intersection(*({name.casefold() for name in each} for each in named.values())) if files else set()
     for file, found in named.items():
         name = next((name for name in found if name.casefold() not in everywhere), "")
@@ -45,16 +46,8 @@ def _titles(file: PolicyFile) -> list[str]:
     return [*own, *(re.sub(r"[-_]+", " ", part) for part in (path.stem, *folders))]
 
 
-def _running_words(text: str) -> Iterator[str]:
-    """Yield the words that it writes in lower case, outside addresses and paths. Such a word is no name."""
-    return (word for word in text.split() if word.isalpha() and word.islower())
-
-
-def _names_in(text: str, known: set[str]) -> list[str]:
-    spaced = f" {' '.join(words(text))} ".casefold()
-    places = sorted((name for name in known if f" {name} " in spaced), key=lambda name: spaced.index(f" {name} "))
-    spelt = {word.casefold(): word for word in _WORD.findall(text) if not word.islower()}
-    return [*audiences_in(text), *(spelt.get(name, name.title()) for name in places)]
+def _names_in(text: str, patterns: Sequence[re.Pattern[str]]) -> list[str]:
+    return [*audiences_in(text), *(found[0] for pattern in patterns if (found := pattern.search(text)))]
 
 
 def _places(names: Sequence[str], models: LocalModels, report: OnProgress) -> list[str]:

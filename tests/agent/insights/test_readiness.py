@@ -82,6 +82,8 @@ def test_a_short_rule_further_reading_and_a_like_word_are_no_items(models):
         "travel.md": f"{TRAVEL}\n## Further reading\n\nSee [the wiki]({WIKI}).",
         "usage.md": "# Usage of international calls\n\nCalls abroad may last 10 minutes.",
         "about-us.md": "# About us\n\nThe firm began in 1999.",
+        "states.md": "---\napplies_to: US\n---\n# Lunch\n\nIt is at 12.",
+        "vacaciones.md": "# Vacaciones\n\nLos empleados tienen 23 días al año, que se piden con antelación.",
     }
     assert found(models, **files) == []
 

@@ -4,7 +4,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import select, update
 
-from agent.errors import AccessError, InputError
+from agent.errors import AccessError
 from agent.insights.spot_checks import Accuracy
 from agent.records import PlanTask, Run, now
 from agent.store.tables import spot_check_table
@@ -105,8 +105,7 @@ def test_a_mark_is_exported_with_its_asker_and_goes_with_its_run(desk, way):
         desk.store.personal.erase_before(now())
     else:
         at(desk, ASKER).runs.delete([run.id])
-    with pytest.raises(InputError, match="deleted meanwhile"):
-        hr.insights.spot_check(run, "right")
+    hr.insights.spot_check(run, "right")  # from a tab that was open
     assert desk.store.database.read(select(spot_check_table)) == []
 
 
