@@ -2,7 +2,7 @@ import threading
 
 import pytest
 
-from agent.tools.handbook import handbook_tool
+from agent.tools.handbook import HandbookTools
 from rag.documents import Passage
 from rag.index import Index
 from rag.models import LocalModels
@@ -106,14 +106,14 @@ def test_a_model_is_fetched_only_when_needed(texts, question, fetched):
 def test_without_waiting_search_works_on_words_and_says_so_until_the_model_arrives():
     models = HeldModels(wait=False)
     handbook = handbook_in(models=models)
-    assert handbook_tool(handbook).run("sick leave").summary.endswith("Sick leave (searched by words only)")
+    assert HandbookTools(handbook, []).search("sick leave").summary.endswith("Sick leave (searched by words only)")
     assert models.started.wait(30)
     status = handbook.corpus.status()
     assert (status.ready, status.by_meaning, status.fraction) == (False, False, 0.5)
     assert status.message == "Downloading: 67 of 134 MB. Until then, search matches words only."
     models.arrive.set()
     models.wait = True
-    assert "words only" not in handbook_tool(handbook).run("sick leave").summary
+    assert "words only" not in HandbookTools(handbook, []).search("sick leave").summary
     status = handbook.corpus.status()
     assert (status.ready, status.by_meaning, status.message) == (True, True, "")
 
@@ -127,7 +127,7 @@ def test_without_its_model_search_stays_on_words_and_says_why(tmp_path):
 
 
 def test_the_summary_says_what_was_corrected():
-    assert "read “matrenity” as “maternity”" in handbook_tool(handbook_in()).run("matrenity leave").summary
+    assert "read “matrenity” as “maternity”" in HandbookTools(handbook_in(), []).search("matrenity leave").summary
 
 
 def test_only_allowed_passages_are_returned():
