@@ -13,7 +13,7 @@ from ui.text import plain, show_error
 
 
 def show_pdf_page(file: PolicyFile, page: int) -> None:
-    from rag.readers.pdf.picture import page_picture
+    from rag.readers.pdf import page_picture
 
     try:
         page_picture(file.entry.content(), page).save(png := BytesIO(), "PNG")

@@ -1,76 +1,49 @@
 """Tables that only alignment shows, with or without lines between their rows."""
 
-from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
-from rag.readers.pdf.layout import Box, Line, PrintedRow, Table, Word, box_of, is_upright, line_of, parts_of, rows_of
-from rag.readers.pdf.ruled_tables import cell_text
+from rag.readers.pdf.cells import FIGURE, Cells, table_of
+from rag.readers.pdf.layout import Line, Page, PrintedRow, Span, Table, Word, box_of, line_of, parts_of
 
 WIDEST_ROW_GAP = 2.5  # in font sizes
 
-Span = tuple[float, float]
 
-
-def lines_and_tables(rows: list[PrintedRow], rules: list[Box], continues_table: bool) -> Iterator[Line | Table]:
-    """`continues_table` says that the page before ended in a table, which one row may then finish."""
+def lines_and_tables(rows: list[PrintedRow], page: Page, before: Table | None) -> Iterator[Line | Table]:
+    """`before` is a table that ended the page before, which one line may then finish."""
     margin = max(row[-1].right for row in rows)
     parts = [[row] if _is_justified(row, margin) else parts_of(row) for row in rows]
     start = 0
     while start < len(rows):
-        end, spans = _extent(parts, start)
+        known = before.columns if before and not start and _lies_in(before.columns, parts[0]) else []
+        end, spans = _extent(parts, start, known)
         split = sum(len(row) > 1 for row in parts[start:end])
-        marked = len(spans) > 2 or all(word.bold for word in rows[start]) or _ruled(rows[start:end], rules)
-        if split >= (1 if continues_table and not start else 2 if marked else 3):
-            yield from _tables(rows[start:end], spans, rules)
+        needed = 2 if len(spans) > 2 or _is_bold(parts[start]) or _ruled(rows[start:end], page) else 3
+        if (before and not start) or (end == len(rows) and rows[-1][0].top > 0.8 * page.height):
+            needed -= 1 + (needed == 3 and not start)  # the rest may be on another page
+        if known or split >= needed:
+            yield (table := _table(parts[start:end], spans, page))
+            if _starts_afresh(table):
+                page.doubts.add("what was read as one table may be two, side by side")
             start = end
         else:
             yield line_of(rows[start])
             start += 1
 
 
-def _tables(rows: list[PrintedRow], spans: list[Span], rules: list[Box]) -> Iterator[Line | Table]:
-    """Two tables side by side share their rows, but not their rules or the order in which they are drawn."""
-    table = _table(rows, spans, rules)
-    for column in range(2, len(spans) - 1):
-        x = (spans[column - 1][1] + spans[column][0]) / 2
-        sides = [rows_of(word for row in rows for word in row if (word.left < x) == side) for side in (True, False)]
-        header = table.rows[0]
-        repeats = bool(header[0]) and header[0] == header[column] and not any(map(str.isdigit, header[0]))
-        if repeats or _drawn_in_turn(*sides) or _ruled_apart(table.box, spans, column, rules):
-            for side in sides:
-                yield from lines_and_tables(side, rules, continues_table=True)
-            return
-        table.may_be_two |= _starts_afresh(table, spans, column)
-    yield table
-
-
-def _drawn_in_turn(left: list[PrintedRow], right: list[PrintedRow]) -> bool:
-    """Each side row by row, and all of the left before the right."""
-    orders = [[word.order for word in row] for row in left + right]
-    return len(left) > 1 and all(max(above) < min(below) for above, below in pairwise(orders))
-
-
-def _ruled_apart(box: Box, spans: list[Span], column: int, rules: list[Box]) -> bool:
-    """Lines run under both sides from end to end, and none crosses the gap between them."""
-    near = [rule for rule in rules if not is_upright(rule) and box.top - 10 < rule.top < box.bottom + 10]
-    gaps = [(before[1], after[0]) for before, after in pairwise(spans)]
-
-    def is_bridged(start: float, end: float) -> bool:
-        for rule in sorted(near):
-            if rule.left <= start + 2:
-                start = max(start, rule.right)
-        return start >= end
-
-    return [index for index, gap in enumerate(gaps, 1) if not is_bridged(*gap)] == [column]
-
-
-def _starts_afresh(table: Table, spans: list[Span], column: int) -> bool:
+def _starts_afresh(table: Table) -> bool:
     """Names and figures, a far wider gap than the others, and then names and figures again."""
-    gaps = [after[0] - before[1] for before, after in pairwise(spans)]
-    figures = [all(any(map(str.isdigit, cell)) for cell in cells) for cells in zip(*table.rows[1:], strict=True)]
-    is_wide = gaps.pop(column - 1) > 2 * max(gaps)
-    return is_wide and figures[column - 1 : column + 2] == [True, False, True]
+    gaps = [after[0] - before[1] for before, after in pairwise(table.columns)]
+    figures = [all(map(FIGURE.match, cells)) for cells in zip(*table.rows[1:], strict=True)]
+    widest = gaps.index(max(gaps))
+    return figures[widest : widest + 3] == [True, False, True] and widest > 0 and gaps.pop(widest) > 2 * max(gaps)
+
+
+def _lies_in(columns: list[Span], parts: list[PrintedRow]) -> bool:
+    """Whether it is the rest of a row, with nothing in the first column."""
+    starts_cell = any(abs(parts[0][0].left - left) < 2 for left, _ in columns[1:])
+    return starts_cell and len(_covered(columns, parts)) == len(columns)
 
 
 def _is_justified(row: PrintedRow, margin: float) -> bool:
@@ -80,11 +53,11 @@ def _is_justified(row: PrintedRow, margin: float) -> bool:
     return even and margin - row[-1].right < 2 and any(word.text[0].islower() for word in row)
 
 
-def _extent(parts: list[list[PrintedRow]], start: int) -> tuple[int, list[Span]]:
+def _extent(parts: list[list[PrintedRow]], start: int, known: list[Span]) -> tuple[int, list[Span]]:
     """Where the rows that share the first one's columns end, and those columns."""
-    if len(parts[start]) < 2:
+    if len(parts[start]) < 2 and not known:
         return start + 1, []
-    spans = _covered([], parts[start])
+    spans = _covered(known, parts[start])
     end, columns = start + 1, spans
     for index in range(start + 1, len(parts)):
         above, first = parts[index - 1][0][0], parts[index][0][0]
@@ -93,15 +66,21 @@ def _extent(parts: list[list[PrintedRow]], start: int) -> tuple[int, list[Span]]
         if gap > WIDEST_ROW_GAP or len(wider) < len(spans) or first.size > 1.15 * above.size:
             break
         if len(parts[index]) > 1:
-            if index > end and gap > 0.7 and all(word.bold for part in parts[index] for word in part):
+            if index > end and gap > 0.7 and _is_bold(parts[index]):
                 break  # the header of the next table
             end, columns = index + 1, wider
         elif index == end and gap < 0.5 and (first.left > spans[0][1] or first.text[0].islower()):
             end, columns = index + 1, wider
-        elif first.left < spans[0][1] and gap > 1.2 and end > start + 1:
-            break
+        elif index == end and 0 < first.order < parts[index - 1][-1][-1].order and gap < 0.5:
+            end, columns = index + 1, wider  # drawn before the cells beside the line above
+        elif first.left < spans[0][1] and gap > 1.2 and end > start + 1 and not _is_bold(parts[start]):
+            break  # only under a header may it name a section of the table
         spans = wider
     return end, columns
+
+
+def _is_bold(parts: list[PrintedRow]) -> bool:
+    return all(word.bold for part in parts for word in part)
 
 
 def _covered(spans: list[Span], parts: list[PrintedRow]) -> list[Span]:
@@ -114,35 +93,57 @@ def _covered(spans: list[Span], parts: list[PrintedRow]) -> list[Span]:
     return merged
 
 
-def _ruled(rows: list[PrintedRow], rules: list[Box]) -> bool:
-    """Whether a line runs between the first row and the last."""
-    first, last = rows[0], rows[-1]
-    width = max(row[-1].right for row in rows) - min(row[0].left for row in rows)
-    return any(first[0].middle < rule.top < last[0].middle and rule.right - rule.left > 0.9 * width for rule in rules)
+def _ruled(rows: list[PrintedRow], page: Page) -> bool:
+    """Whether lines run across, between the first row and the last."""
+    between = [rule for rule in page.rules if rows[0][0].middle < rule.top <= rule.bottom < rows[-1][0].middle]
+    return sum(rule.width for rule in between) > 0.9 * box_of([word for row in rows for word in row]).width
 
 
-def _table(rows: list[PrintedRow], spans: list[Span], rules: list[Box]) -> Table:
-    starts = [left for left, _ in spans]
+def _table(parts: list[list[PrintedRow]], spans: list[Span], page: Page) -> Table:
+    rows = [[word for part in row for word in part] for row in parts]
+    # A title or a group's name may span the columns that most rows have.
+    usual, count = Counter(map(len, parts)).most_common(1)[0]
+    if usual > len(spans) and count > 1:
+        spans = _covered([], [part for row in parts if len(row) >= usual for part in row])
+    lines: list[Cells] = [[[] for _ in spans] for _ in rows]
+    for cells, row in zip(lines, parts, strict=True):
+        for part in row:
+            apart = [max(abs(left - part[0].left), abs(right - part[-1].right)) for left, right in spans]
+            under = [i for i, (left, right) in enumerate(spans) if left < part[-1].right and part[0].left < right]
+            for column in under or [apart.index(min(apart))]:
+                cells[column] += part
     gaps = [0.0, *(below[0].top - above[0].bottom for above, below in pairwise(rows))]
-    grid: list[list[list[Word]]] = []
-    for index, row in enumerate(rows):
-        cells: list[list[Word]] = [[] for _ in starts]
-        for word in row:
-            cells[max(bisect_right(starts, word.left + 1) - 1, 0)].append(word)
-        if grid and _wraps(cells, gaps[index], gaps[2:]) and not _ruled(rows[index - 1 : index + 1], rules):
-            for cell, more in zip(grid[-1], cells, strict=True):
-                cell += more
+    ruled = [False, *(_ruled(list(pair), page) for pair in pairwise(rows))]
+    words = sorted((word for row in rows for word in row), key=lambda word: word.order)
+    steps = [(a, b) for a, b in pairwise(words) if b.middle < a.middle - a.size / 2]  # back up, to the next cell
+    follows = {id(b): a for a, b in pairwise(words)} if len(steps) >= len(spans) else {}
+    grid: list[Cells] = []
+    underlines = []
+    for cells, gap, is_ruled in zip(lines, gaps, ruled, strict=True):
+        if grid and not is_ruled and (_goes_on(grid[-1], cells, follows) if follows else _wraps(cells, gap, gaps[2:])):
+            grid[-1] = [cell + more for cell, more in zip(grid[-1], cells, strict=True)]
         else:
             grid.append(cells)
-    texts = [[cell_text(cell) for cell in cells] for cells in grid]
-    for above, below in pairwise(texts[1:]):
+            underlines.append(is_ruled)
+    for above, below in pairwise(grid[1:]):
         below[0] = below[0] or above[0]  # a label that stands once for several rows
-    box = box_of([word for row in rows for word in row])
-    return Table(texts, box, starts, line_of(rows[-1]).size, all(word.bold for word in rows[0]))
+    return table_of(grid, spans, box_of(words), page, is_underlined=underlines[1:3] == [True, False])
 
 
-def _wraps(cells: list[list[Word]], gap: float, body_gaps: list[float]) -> bool:
-    """Whether a line carries on the cells above it."""
+def _goes_on(row: Cells, line: Cells, follows: dict[int, Word]) -> bool:
+    """Whether a line carries on a row, in a table that is drawn cell by cell."""
+    filled = [(above, cell) for above, cell in zip(row, line, strict=True) if cell]
+    last = max(word.order for cell in row for word in cell)
+    is_unbroken = all(follows.get(id(cell[0])) is above[-1] for above, cell in filled if above)
+    # A cell that is centred between its neighbours' lines is drawn before one of them, or after one that ends lower.
+    return is_unbroken and any(
+        above or cell[0].order < last or follows.get(id(cell[0]), cell[0]).top > cell[0].top + 2
+        for above, cell in filled
+    )
+
+
+def _wraps(cells: Cells, gap: float, body_gaps: list[float]) -> bool:
+    """Whether a line carries on the cells above it, by its look."""
     firsts = [cell[0] for cell in cells if cell]
     if gap > 0.6 * firsts[0].size:
         return False

@@ -10,7 +10,8 @@ from PIL.Image import Image
 
 from rag.documents import UnreadableDocument
 from rag.readers.limits import MAX_PAGES
-from rag.readers.pdf.drawing import Drawing, read_drawing
+from rag.readers.pdf.drawing import read_drawing
+from rag.readers.pdf.layout import Page
 
 DPI = 300
 LONGEST_SIDE = 4200  # pixels, so that a poster cannot fill the memory
@@ -18,7 +19,7 @@ DAMAGED = "It is damaged or cut short. Download it again, or save it again as PD
 _LOCK = threading.Lock()
 
 
-class DamagedPage(Exception):
+class DamagedPage(UnreadableDocument):
     pass
 
 
@@ -61,7 +62,7 @@ class PdfFile:
                         continue  # the heading can still be told by its look
         return found
 
-    def drawing(self, number: int) -> Drawing:
+    def drawing(self, number: int) -> tuple[list[Page], bool]:
         with self._page(number) as page:
             return read_drawing(page, number)
 
@@ -83,4 +84,16 @@ class PdfFile:
                 with closing(self._pdf[number - 1]) as page:
                     yield page
             except pdfium.PdfiumError as error:
-                raise DamagedPage from error
+                raise DamagedPage(DAMAGED) from error
+
+
+def plain_pages(content: bytes) -> list[str]:
+    """Return each page's text as PDFium gives it."""
+    with closing(PdfFile(content)) as file:
+        return [file.plain_text(number) for number in range(1, file.pages + 1)]
+
+
+def page_picture(content: bytes, page: int) -> Image:
+    """Return one page as a picture, to show beside a citation."""
+    with closing(PdfFile(content)) as file:
+        return file.picture(page)[0]

@@ -1,14 +1,13 @@
-"""Leave out what is no policy: running headers and footers, page numbers and tables of contents."""
+"""Leave out what is no policy: running headers and footers and page numbers."""
 
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, pairwise
+from itertools import chain, groupby
 
-from rag.addresses import without_addresses
 from rag.readers.pdf.headings import DIVISION
-from rag.readers.pdf.layout import Page, PrintedRow, Table, line_of, parts_of, rows_of, text_of
+from rag.readers.pdf.layout import Line, Page, PrintedRow, Table, line_of, parts_of, rows_of
 
 NEIGHBOURS = 4  # pages on each side; a header may change with the chapter, or alternate
 BAND = 0.16  # of the page's height, at its top and bottom
@@ -18,8 +17,6 @@ PAGE_NUMBER = re.compile(
     r"[-–— ]*(?:(?:page|p\.|หน้า(?:ที่)?) ?)?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:of|/|จาก) ?\d{1,4})?[-–— ]*", re.IGNORECASE
 )
 PAGE_WORD = re.compile(r"(?:page|p\.|หน้า(?:ที่)?) ?$", re.IGNORECASE)
-CONTENTS = re.compile(r"(?:table of )?contents|สารบัญ|mục lục|目录|目錄|목차", re.IGNORECASE)
-ENTRY_END = re.compile(r"(?:(?P<leader>(?:[.·_] ?){4}|… ?)| )(?P<page>\d{1,4}|[ivx]{1,5})$")
 
 
 @dataclass
@@ -31,6 +28,7 @@ class _Edge:
     top: float
     bottom: float
     size: float
+    recurs: bool = False
     counts_pages: bool = False
 
 
@@ -44,7 +42,7 @@ def without_furniture(pages: Iterable[Page]) -> Iterator[Page]:
 
 
 def _edges(page: Page) -> list[_Edge]:
-    edges = [_Edge(table, " ".join(chain(*table.rows)), table.top, table.box.bottom, 10) for table in page.tables]
+    edges = [_Edge(table, " ".join(chain(*table.rows)), table.box.top, table.box.bottom, 10) for table in page.tables]
     for row in rows_of(page.words):
         line = line_of(row)
         edges.append(_Edge(row, line.text, line.top, line.bottom, line.size))
@@ -66,7 +64,8 @@ def _stripped(page: Page, edges: list[_Edge], others: list[tuple[Page, list[_Edg
         edge.counts_pages = any(twin and twin.text != edge.text for twin in twins)
         if edge.counts_pages and _is_numbered_title(edge, page, usual):
             return False
-        return sum(map(bool, twins)) >= needed or bool(PAGE_NUMBER.fullmatch(edge.text))
+        edge.recurs = sum(map(bool, twins)) >= needed
+        return edge.recurs or bool(PAGE_NUMBER.fullmatch(edge.text))
 
     gone: list[_Edge] = []
     for inward in (edges, edges[::-1]):
@@ -74,7 +73,13 @@ def _stripped(page: Page, edges: list[_Edge], others: list[tuple[Page, list[_Edg
         for index, edge in enumerate(inward[:5]):
             if _depth(edge, page) > BAND or not is_furniture(edge):
                 break
-            if index + 1 == len(inward) or _stands_apart(edge, inward[index + 1], page):
+            is_footer = edge.recurs and edge.size < usual - 0.5 and edge.top > page.height / 2
+            if (
+                index + 1 == len(inward)
+                or is_footer
+                or edge.counts_pages
+                or _stands_apart(edge, inward[index + 1], page)
+            ):
                 count = index + 1
         gone += inward[:count]
     if len(gone) >= len(edges):  # a sentence with nothing else on its page is the page's text
@@ -133,26 +138,34 @@ def _stands_apart(edge: _Edge, inner: _Edge, page: Page) -> bool:
     return gap > (0.4 if _depth(edge, page) < MARGIN else 1.3)
 
 
-def without_contents(rows: list[PrintedRow], last_page: int, left_out: list[str]) -> list[PrintedRow]:
-    """Entries end in page numbers that never fall, and have dot leaders or a title that says what they are."""
-    texts = [without_addresses(text_of(row)) for row in rows]
-    runs: list[list[tuple[int, re.Match[str]]]] = []
-    for index, text in enumerate(texts):
-        if entry := ENTRY_END.search(text[-20:]):
-            if not runs or index - runs[-1][-1][0] > 3 or not (entry["leader"] or index - runs[-1][-1][0] < 3):
-                runs.append([])
-            runs[-1].append((index, entry))
-    gone: set[int] = set()
-    for run in runs:
-        led = [entry for entry in run if entry[1]["leader"]]
-        run = led or run
-        first, last = run[0][0], run[-1][0]
-        title = next((index for index in range(max(first - 3, 0), first) if CONTENTS.fullmatch(texts[index])), None)
-        numbers = [int(entry["page"]) for _, entry in run if entry["page"].isdigit()]
-        rising = all(a <= b for a, b in pairwise(numbers))
-        if title is not None and len(run) > 1 and (led or rising):
-            gone.update(range(title, last + 1))
-        elif len(led) > 2 and rising and max(numbers, default=0) <= last_page:
-            gone.update(range(first, last + 1))
-    left_out += [texts[index] for index in sorted(gone)]
-    return [row for index, row in enumerate(rows) if index not in gone]
+def with_running_titles(flow: list[Line | Table], headers: list[Line]) -> list[Line | Table]:
+    """A header that changes with the section may be all that names it, so put it back on its first page."""
+    if not headers:
+        return flow
+    lines = [part for part in flow if isinstance(part, Line)]
+    openers = [next(group) for _, group in groupby(lines, key=lambda line: line.page)]
+    written = {_key(line) for line in lines}
+    titles: list[Line] = []
+    for _, group in groupby(sorted(headers, key=_place), key=_place):
+        same_place = list(group)
+        kept = [line for line in openers if _place(line) == _place(same_place[0]) and not line.text.endswith(".")]
+        runs = [list(run) for _, run in groupby(sorted(same_place + kept, key=lambda line: line.page), key=_key)]
+        if len(runs) > 1:
+            titles += [run[0] for run in runs if len(run) > 1 and not _is_echo(_key(run[0]), written)]
+    flow = list(flow)
+    for title in sorted(titles, key=lambda line: -line.top):
+        flow.insert(next((index for index, part in enumerate(flow) if part.page >= title.page), len(flow)), title)
+    return flow
+
+
+def _place(line: Line) -> tuple[int, float, bool]:
+    return round(line.top / 3), line.size, line.bold
+
+
+def _key(line: Line) -> str:
+    """Without digits, if they may be the page's number."""
+    return "".join(filter(str.isalpha if line.counts_pages else str.isalnum, line.text.casefold()))
+
+
+def _is_echo(key: str, written: set[str]) -> bool:
+    return not key or any(text == key or (len(text) > len(key) / 2 and text in key) for text in written)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from rag.addresses import without_addresses
 from rag.readers.pdf.layout import Line, Table
 from rag.readers.pdf.paragraphs import Paragraph
-from rag.readers.pdf.text import BULLET, TICKS, clean
+from rag.readers.pdf.text import BULLET, TICKS, clean, letters_of
 
 LONGEST = 160
 LONGEST_PLAIN = 60  # of a heading that only its number or capitals set apart
@@ -26,9 +26,9 @@ class _Look(NamedTuple):
 
 def mark_bookmarks(lines: list[Line], bookmarks: list[tuple[str, int]]) -> None:
     """A title's first line gets its level, and any further lines -1."""
-    keys = [_key(line.text) for line in lines] if bookmarks else []
+    keys = [letters_of(line.text) for line in lines] if bookmarks else []
     for title, level in bookmarks:
-        wanted = _key(clean(title))
+        wanted = letters_of(clean(title))
         places = [
             lines[start : start + count]
             for start, key in enumerate(keys)
@@ -38,11 +38,6 @@ def mark_bookmarks(lines: list[Line], bookmarks: list[tuple[str, int]]) -> None:
         ]
         for index, line in enumerate(max(places, key=lambda place: (place[0].size, place[0].bold), default=[])):
             line.bookmark = -1 if index else level
-
-
-def _key(text: str) -> str:
-    """Letters alone, as a bookmark may lack its heading's number."""
-    return "".join(filter(str.isalpha, without_addresses(text).casefold()))
 
 
 def heading_levels(flow: list[Paragraph | Table]) -> dict[int, int]:

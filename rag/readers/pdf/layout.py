@@ -5,9 +5,13 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from rag.readers.pdf.text import MARKER, TICKS, UNSPACED, is_unspaced
 
 GAP = 0.8  # in font sizes: wider than a space, so it parts cells or columns
+
+Span = tuple[float, float]  # from left to right
 
 
 class Box(NamedTuple):
@@ -50,6 +54,10 @@ class Word:
     run: int = 0  # the same for words that the file draws in one go; 0 if not known
     attached: bool = False  # a further piece of the word before it
     address: str = ""  # of the link that ends here
+    font: bytes = b""
+    is_invisible: bool = False
+    is_drawable: bool = False  # its font is in the file, or any will do
+    table: "Table | None" = None  # that it stands for, while the page is put in order
 
     @property
     def baseline(self) -> float:
@@ -79,43 +87,20 @@ class Line:
     counts_pages: bool = False  # a running header with the page's number in it
 
 
-@dataclass
+@dataclass(eq=False)
 class Table:
     rows: list[list[str]]
-    box: Box
-    starts: list[float]  # each column's left edge
+    box: Box  # of its last part
+    columns: list[Span]
     size: float
-    bold_header: bool = False
+    bold: set[str]  # the cells that stand out
+    order: int = 0
     page: int = 0
     ocr: bool = False
-    last_page: int = 0  # of its further columns
+    last_page: int = 0
+    breaks: list[tuple[int, int]] = field(default_factory=list)  # the first row on each further page, and that page
     page_width: float = 0
-    above: list[list[Word]] = field(default_factory=list)  # its own lines, where it stands beside another table
-    below: list[list[Word]] = field(default_factory=list)
-    may_be_two: bool = False
-
-    @property
-    def top(self) -> float:
-        return self.box.top
-
-    def is_followed_by(self, other: "Table") -> bool:
-        return other.page - 1 in (self.page, self.last_page or self.page)
-
-    def continues(self, first: "Table", last: "Table") -> bool:
-        """The same columns as an earlier table's first and last parts, under the same header or none."""
-        if len(self.starts) != len(last.starts):
-            return False
-        if self.rows[0] == first.rows[0]:
-            return True
-        aligned = all(abs(a - b) < 20 for a, b in zip(self.starts, last.starts, strict=True))
-        return aligned and not self.has_header()
-
-    def has_header(self) -> bool:
-        """A bold row, or words alone above a column of figures."""
-        if self.bold_header:
-            return True
-        top, *body = ([any(map(str.isdigit, cell)) for cell in row] for row in self.rows)
-        return bool(body) and not any(top) and all(self.rows[0]) and any(map(all, zip(*body, strict=True)))
+    foot: float = 0  # where it ends, as a share of the page's height
 
 
 @dataclass
@@ -129,11 +114,25 @@ class Page:
     width: float = 0
     angle: int = 0  # by which it was turned
     slanted: list[Word] = field(default_factory=list)  # watermarks
-    askew: list[Box] = field(default_factory=list)  # words that run in another direction
+    askew: list[tuple[float, float]] = field(default_factory=list)  # where words run in another direction
     struck: list[str] = field(default_factory=list)
+    hidden: list[str] = field(default_factory=list)
     furniture: list[str] = field(default_factory=list)
     headers: list[Line] = field(default_factory=list)  # the furniture at its top
     doubts: set[str] = field(default_factory=set)  # why it may be misread
+    picture: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))  # in grey, at a pixel to a point
+
+    def remove(self, words: Iterable[Word]) -> None:
+        gone = set(map(id, words))
+        self.words = [word for word in self.words if id(word) not in gone]
+
+    def shades(self, left: float, top: float, right: float, bottom: float) -> np.ndarray:
+        return self.picture[max(int(top), 0) : max(int(bottom) + 1, 0), max(int(left), 0) : max(int(right) + 1, 0)]
+
+    def shade_at(self, word: Word) -> int:
+        """Return the paper's shade behind a word, roughly."""
+        shades = self.shades(word.left, word.top, word.right, word.bottom)
+        return int(np.bincount(shades.ravel()).argmax()) // 8 if shades.size else 0
 
 
 PrintedRow = list[Word]  # words at one height, from left to right
@@ -188,7 +187,7 @@ def parts_of(row: PrintedRow) -> list[PrintedRow]:
         after_marker = len(last) == 1 and len(row) > 1 and last[0] is row[0] and MARKER.fullmatch(last[0].text)
         gap = (word.left - last[-1].right) / word.size
         is_ticks_label = last[-1].text in TICKS and word.text not in TICKS and gap < 2 * GAP
-        if gap > GAP and not after_marker and not is_ticks_label:
+        if word.table or (gap > GAP and not after_marker and not is_ticks_label):
             parts.append([])
         parts[-1].append(word)
     return parts

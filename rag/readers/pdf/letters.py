@@ -7,6 +7,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from itertools import groupby, pairwise
+from statistics import median
 from typing import TypeVar
 
 import pypdfium2 as pdfium
@@ -14,19 +15,22 @@ import pypdfium2.raw as raw
 from pypdfium2 import PdfMatrix as Matrix
 
 from rag.readers.pdf.layout import Box, Word, is_upright
+from rag.readers.pdf.shapes import Shapes
 from rag.readers.pdf.text import clean, with_sara_aa, with_tick_boxes
 
 # PDFium gives a hyphen at a line's end as \x02 with no break after it. No Thai word starts with a following vowel.
 WORD = re.compile(r"[^\s\x02]+(?:(?<=[ก-๎\uf700-\uf71a]) [ะ-ฺ็-๎\uf701-\uf71a][^\s\x02]*)*\x02?|\x02")
-CLINGING = re.compile("[ \x02ะ-ฺ็-๎\uf700-\uf71a\udc00-\udfff]")
+CLINGING = re.compile("[ \r\n\x02ะ-ฺ็-๎\uf700-\uf71a\udc00-\udfff]")
 BOLD_FONT = re.compile(rb"bold|black|heavy|demi|-medi$|(?:cm|sf)(?:ss)?bx|-bd", re.IGNORECASE)
 SLANTED = -1  # in place of an angle
+LONG_WORD = 18  # letters; a longer one may be words whose spaces were squeezed
 
 Kind = TypeVar("Kind")
 
 
 class Letters:
     def __init__(self, page: pdfium.PdfTextPage) -> None:
+        self._spaced: set[int] = set()
         self._handle = page.raw
         self._font = ctypes.create_string_buffer(256)
         codes = (raw.FPDFText_GetUnicode(self._handle, index) for index in range(page.count_chars()))
@@ -35,21 +39,23 @@ class Letters:
 
     def by_angle(self) -> dict[int, list[range]]:
         """Where each word lies in the text, by the quarter turn in which it is written."""
-        found = defaultdict(list)
+        found: dict[int, list[range]] = defaultdict(list)
         for match in WORD.finditer(self.text):
             angle = self._direction(match.start())[0]
-            found[SLANTED if 10 < angle % 90 < 80 else round(angle / 90) % 4 * 90].append(range(*match.span()))
+            spans = found[SLANTED if 10 < angle % 90 < 80 else round(angle / 90) % 4 * 90]
+            is_rest = angle and spans and self._is_one_word(spans[-1][-1], match.start(), angle)
+            spans.append(range(spans.pop().start if is_rest else match.start(), match.end()))
         return found
 
-    def words(self, spans: list[range], upright: Matrix, rules: list[Box]) -> list[Word]:
+    def words(self, spans: list[range], upright: Matrix, shapes: Shapes) -> list[Word]:
         """A word comes in pieces where its size or height changes, or where a table's border parts it."""
-        borders = [rule for rule in rules if is_upright(rule)]
+        borders, self._spaced = [rule for rule in shapes.rules if is_upright(rule)], shapes.spaced
         words: list[Word] = []
         for span in spans:
             if not (word := self._word(span, upright)):
                 continue
             crossing = [r for r in borders if word.left < r.left < word.right and r.top < word.middle < r.bottom]
-            if crossing or self._run(span[-1]) != word.run:
+            if crossing or self._run(span[-1]) != word.run or len(span) > LONG_WORD:
                 words += self._pieces(span, upright, crossing)
             else:
                 words.append(word)
@@ -69,11 +75,28 @@ class Letters:
                 pieces.append((piece, kind))
         return pieces
 
-    def is_invisible(self, word: Word) -> bool:
-        return self._render_mode(word.span[0]) == raw.FPDF_TEXTRENDERMODE_INVISIBLE
+    def _is_one_word(self, before: int, index: int, angle: int) -> bool:
+        """PDFium puts spaces between turned letters that are placed one by one."""
+        if not all(raw.FPDFText_IsGenerated(self._handle, between) for between in range(before + 1, index)):
+            return False
+        a, b = (self._box(place, place, Matrix().rotate(angle)) for place in (before, index))
+        return self.text[before] != "\x02" and abs(b.left - a.right) + abs(b.middle - a.middle) / 5 < 0.12 * self._size(
+            before
+        )
+
+    def _squeezed(self, span: range, upright: Matrix) -> list[int]:
+        """Return the letters that follow a gap which is narrow for a space, but wider than the others."""
+        if len(span) <= LONG_WORD or not re.fullmatch(
+            r"[^\s/@_\u0250-\u1dff\u2e80-\uffff]+", self.text[span.start : span.stop]
+        ):
+            return []
+        gaps = [b.left - a.right for a, b in pairwise(self._box(index, index, upright) for index in span)]
+        least = median(gaps) + 0.07 * self._size(span.start)
+        found = [index for index, gap in zip(span[1:], gaps, strict=True) if gap > least]
+        return found if len(found) > 1 else []
 
     def _pieces(self, span: range, upright: Matrix, borders: list[Box]) -> Iterator[Word]:
-        starts = {span.start: False}  # and whether each piece is attached to the one before
+        starts = dict.fromkeys([span.start, *self._squeezed(span, upright)], False)  # and whether each is attached
         for before, index in pairwise(index for index in span if not self._clings(index)):
             is_new_run = self._run(before) != self._run(index)
             if not is_new_run and not borders:
@@ -83,7 +106,8 @@ class Letters:
             rise = abs(self._origin(index, upright)[1] - self._origin(before, upright)[1])
             at_border = any(a.right - 1 < rule.right and rule.left < b.left + 1 for rule in borders)
             overprinted = is_new_run and bool(borders) and gap < -0.3 * size  # a cell's text overflows into the next
-            if (at_border and (is_new_run or gap > 0.3)) or overprinted:
+            is_spaced = is_new_run and self._run(before) in self._spaced and gap > 0.02 * size
+            if (at_border and (is_new_run or gap > 0.3)) or overprinted or is_spaced:
                 starts[index] = False
             elif is_new_run and (
                 abs(self._size(index) - size) > 0.08 * size
@@ -91,7 +115,7 @@ class Letters:
                 or (b"ingding" in self._font_of(before) + self._font_of(index))
             ):
                 starts[index] = rise < size
-        for start, end in pairwise([*starts, span.stop]):
+        for start, end in pairwise([*sorted(starts), span.stop]):
             if piece := self._word(range(start, end), upright):
                 piece.attached = starts[start]
                 yield piece
@@ -110,9 +134,28 @@ class Letters:
         baseline = self._origin(start, upright)[1]
         top, bottom = baseline - 0.8 * size, baseline + 0.2 * size
         # A font with no bold face is thickened by stroking its outline.
-        bold = bool(BOLD_FONT.search(font)) or self._render_mode(start) == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
+        drawn = raw.FPDFText_GetTextObject(self._handle, start)
+        mode = raw.FPDFTextObj_GetTextRenderMode(drawn)
+        bold = bool(BOLD_FONT.search(font)) or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
         spaced = self.text[end + 1 : end + 2] == " " and self._is_typed(end + 1)
-        return Word(text, left, top, right, bottom, size, bold, start + 1, spaced, span, self._run(start))
+        spaced = spaced or ((run := self._run(end)) in self._spaced and run != self._run(end + 1))
+        word = Word(
+            text,
+            left,
+            top,
+            right,
+            bottom,
+            size,
+            bold,
+            start + 1,
+            spaced,
+            span,
+            ctypes.addressof(drawn.contents) if drawn else 0,
+            font=font,
+        )
+        word.is_invisible = mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE
+        word.is_drawable = text.isascii() or raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(drawn)) == 1
+        return word
 
     def _clings(self, index: int) -> bool:
         """Accents and Thai vowels are placed one by one, but belong to the letter before."""
@@ -142,9 +185,6 @@ class Letters:
     def _run(self, index: int) -> int:
         drawn = raw.FPDFText_GetTextObject(self._handle, index)
         return ctypes.addressof(drawn.contents) if drawn else 0
-
-    def _render_mode(self, index: int) -> int:
-        return int(raw.FPDFTextObj_GetTextRenderMode(raw.FPDFText_GetTextObject(self._handle, index)))
 
     def _font_of(self, index: int) -> bytes:
         self._font.value = b""

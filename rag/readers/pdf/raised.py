@@ -108,8 +108,8 @@ def _stack_fractions(page: Page) -> None:
         fraction = replace(over[0], text=text, left=bar.left, right=bar.right, attached=False)
         if beside:
             _level(fraction, beside[0])
-        gone = {id(word) for word in over + under}
-        page.words = [fraction if w is over[0] else w for w in page.words if w is over[0] or id(w) not in gone]
+        page.words = [fraction if word is over[0] else word for word in page.words]
+        page.remove(over + under)
         page.rules = [rule for rule in page.rules if rule != bar]
 
 

@@ -1,83 +1,130 @@
-"""Tables drawn as a grid. pdfplumber finds the cells among PDFium's lines, so no page is parsed twice."""
+"""Tables drawn as a grid."""
 
 from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 
-from rag.readers.pdf.layout import Box, Page, PrintedRow, Table, Word, is_upright, parts_of, rows_of, text_of
-from rag.readers.pdf.text import join_lines
+from rag.readers.pdf.cells import cell_text, table_of, unstacked
+from rag.readers.pdf.layout import Box, Page, PrintedRow, Table, Word, box_of, is_upright, parts_of, rows_of
 
 SNAP = 3  # points within which two lines are one
-MOST_CROSSINGS = 5000  # more is a chart or a map
+MOST_CROSSINGS = 20_000  # more is a chart or a map
+LARGEST_LABEL = 16  # larger slanted text is a watermark
 
 
-def take_ruled_tables(page: Page) -> None:
-    """Moves the words inside each grid into a table."""
-    for cells in grids_of(page.rules):
-        xs = sorted({x for cell in cells for x in (cell.left, cell.right)})
-        ys = sorted({y for cell in cells for y in (cell.top, cell.bottom)})
-        ys = [*_header_top(page.words, xs, ys[0]), *ys]
-        # A merged cell owns several places, and its text stands in each.
-        owners = {
-            (row, column): Box(left, top, right, bottom)
-            for row, (top, bottom) in enumerate(pairwise(ys))
-            for column, (left, right) in enumerate(pairwise(xs))
-        }
-        owners |= {
-            (row, column): cell
-            for cell in cells
-            if not _lacks_lines(cell, page.words, xs)
-            for row in range(ys.index(cell.top), ys.index(cell.bottom))
-            for column in range(xs.index(cell.left), xs.index(cell.right))
-        }
-        held: dict[Box | None, list[Word]] = defaultdict(list)
-        for word, x in _anchored(page.words):
-            held[owners.get((bisect_right(ys, word.middle) - 1, bisect_right(xs, x) - 1))].append(word)
-        outside = held.pop(None, [])
-        texts = {cell: cell_text(words) for cell, words in held.items()}
-        is_frame = any(cell and cell.bottom - cell.top > 0.6 * page.height for cell in held) and len(held) < 4
-        if len(xs) < 3 or len(held) < 2 or is_frame:
-            continue
-        grid = [[owners.get((row, column)) for column in range(len(xs) - 1)] for row in range(len(ys) - 1)]
-        grid = [row for row in grid if any(cell in texts for cell in row)]
-        bold = all(word.bold for cell in grid[0] for word in held.get(cell, []))
-        size = round(max(held.values(), key=len)[0].size * 2) / 2
-        rows = [[texts.get(cell, "") for cell in row] for row in grid]
-        page.tables.append(Table(rows, Box(xs[0], ys[0], xs[-1], ys[-1]), xs[:-1], size, bold))
-        page.words = outside
+class Grid:
+    """Lines that meet. Their ends close it, as a table may have no sides, or be cut off by the end of a page."""
+
+    def __init__(self, across: list[Box], down: list[Box]) -> None:
+        self._across, self._down = across, down
+        self.xs = _edges([rule.left for rule in down], [x for rule in across for x in (rule.left, rule.right)])
+        self.ys = _edges([rule.top for rule in across], [y for rule in down for y in (rule.top, rule.bottom)])
+
+    def cells(self) -> Iterator[list[Box]]:
+        """Yield each row's cells. A merged cell stands in each place that it covers."""
+        tops: dict[tuple[float, float], float] = {}
+        for top, bottom in pairwise(self.ys):
+            walls = {rule.left for rule in self._down if rule.top < (top + bottom) / 2 < rule.bottom}
+            roofs = [rule for rule in self._across if abs(rule.top - top) <= SNAP]
+            edges = [x for x in self.xs if x in walls or x in (self.xs[0], self.xs[-1])]
+            tops = {
+                (a, b): top if any(rule.left < (a + b) / 2 < rule.right for rule in roofs) else tops.get((a, b), top)
+                for a, b in pairwise(edges)
+            }
+            # It is known by its top, as its bottom is yet to come.
+            yield [Box(a, y, b, y) for (a, b), y in tops.items() for x in self.xs if a <= x < b]
+
+    def sort(self, words: Iterable[tuple[Word, float, float]]) -> dict[Box, list[Word]]:
+        """Return the words that lie in each cell, given a point of each."""
+        cells, held = list(self.cells()), defaultdict(list)
+        for word, x, y in words:
+            if self.xs[0] < x < self.xs[-1] and self.ys[0] < y < self.ys[-1]:
+                held[cells[bisect_right(self.ys, y) - 1][bisect_right(self.xs, x) - 1]].append(word)
+        return dict(held)
 
 
-def _anchored(words: list[Word]) -> Iterator[tuple[Word, float]]:
+def take_ruled_tables(sides: list[Page]) -> None:
+    """Move the words inside each grid into a table. It reads in the direction that fills most of its cells."""
+    for side in sides:
+        others = [other for other in sides if other is not side]
+        for grid in _grids(side.rules):
+            held = grid.sort(_anchored(side.words))
+            turned = [grid.sort((word, *_turned(word, other, side)) for word in other.words) for other in others]
+            if len(grid.xs) < 3 or any(len(cells) > len(held) for cells in turned) or not _is_table(grid, held, side):
+                continue
+            for other, cells in zip(others, turned, strict=True):
+                for cell, words in cells.items():
+                    x, y, half = cell.left + 2, cell.top + 2, words[0].size / 2
+                    label = replace(words[0], text=cell_text(words), left=x, top=y - half, right=x + 1, bottom=y + half)
+                    held.setdefault(cell, []).append(label)
+                    other.remove(words)
+            side.tables.append(_table(grid, held, side))
+    for side in sides:
+        side.askew = [_turned(word, other, side) for other in sides if other is not side for word in other.words]
+        side.askew += [(word.left, word.bottom) for word in side.slanted if word.size <= LARGEST_LABEL]
+
+
+def _is_table(grid: Grid, held: dict[Box, list[Word]], page: Page) -> bool:
+    """A frame around text is none, but the rest of one cell from the page before is."""
+    if held and grid.ys[0] < 0.2 * page.height and all(cell.left > grid.xs[0] for cell in held) and len(grid.ys) == 2:
+        return True
+    is_frame = len(held) < 4 and any(box_of(words).height > 0.6 * page.height for words in held.values())
+    return len(held) > 1 and not is_frame
+
+
+def _table(grid: Grid, held: dict[Box, list[Word]], page: Page) -> Table:
+    xs, top = grid.xs, grid.ys[0]
+    page.remove([word for words in held.values() for word in words])
+    rows = []
+    # A header may be shaded instead of ruled, and then lies just above the grid.
+    for line in rows_of(word for word in page.words if top - 1.5 * word.size < word.middle < top)[-1:]:
+        labels = [word for part in parts_of(line) if part[0].left < xs[-1] and part[-1].right > xs[0] for word in part]
+        if labels and len(_columns_filled(labels, xs)) >= max(len(xs) - 2, 2):
+            rows.append([[word for word in labels if a <= word.left + 1 < b] for a, b in pairwise(xs)])
+            top = labels[0].top
+            page.remove(labels)
+    places = list(grid.cells())
+    heights = Counter(cell for cells in places for cell in set(cells))
+    # Names may stand beside a grid's rows with no lines between them.
+    lists = {cell for cell, words in held.items() if heights[cell] > 2 and _is_list(words, heights[cell], grid.ys)}
+    for cells, above, (upper, lower) in zip(places, [[], *places], pairwise(grid.ys), strict=False):
+        row = [[w for w in held.get(cell, []) if cell not in lists or upper <= w.middle < lower] for cell in cells]
+        for column, (left, right) in enumerate(pairwise(xs)):
+            if cells.count(cells[column]) > 1 and _lacks_lines(row[column], xs):
+                row[column] = [word for word in row[column] if left <= word.left + 1 < right]
+        rows += unstacked(row) if any(row) and cells != above else []
+    return table_of(rows, list(pairwise(xs)), Box(xs[0], top, xs[-1], grid.ys[-1]), page)
+
+
+def _anchored(words: list[Word]) -> Iterator[tuple[Word, float, float]]:
     """Text that overflows its cell belongs where its phrase begins."""
     last, x = None, 0.0
     for word in words:
-        if not (
-            last and last.spaced and word.run and word.run == last.run and word.left - last.right < 0.4 * word.size
-        ):
+        is_in_phrase = last and last.spaced and word.run == last.run and 0 < word.left - last.right < 0.4 * word.size
+        if not (is_in_phrase and word.run):
             x = min((word.left + word.right) / 2, word.left + word.size)
         last = word
-        yield word, x
+        yield word, x, word.middle
 
 
-def _header_top(words: list[Word], xs: list[float], top: float) -> list[float]:
-    """A header may be shaded instead of ruled, and then lies just above the grid."""
-    rows = rows_of(word for word in words if top - 1.5 * word.size < word.middle < top)
-    parts = parts_of(rows[-1]) if rows else []
-    row = [word for part in parts if part[0].left < xs[-1] and part[-1].right > xs[0] for word in part]
-    if row and len(_columns_filled(row, xs)) >= max(len(xs) - 2, 2):
-        return [min(word.top for word in row)]
-    return []
+def _turned(word: Word, source: Page, target: Page) -> tuple[float, float]:
+    x, y, width, height = (word.left + word.right) / 2, word.middle, source.width, source.height
+    for _ in range((target.angle - source.angle) % 360 // 90):
+        x, y, width, height = height - y, x, height, width
+    return x, y
 
 
-def _lacks_lines(cell: Box, words: list[Word], xs: list[float]) -> bool:
+def _is_list(words: list[Word], height: int, ys: list[float]) -> bool:
+    lines = rows_of(words)
+    rows = {bisect_right(ys, line[0].middle) for line in lines if not line[0].text[0].islower()}
+    return len(rows) > max(0.8 * height, 0.8 * len(lines), 3)
+
+
+def _lacks_lines(words: list[Word], xs: list[float]) -> bool:
     """Banded tables leave out the lines of every other row, which is no merged cell."""
-    if xs.index(cell.right) - xs.index(cell.left) < 2:
-        return False
-    rows = rows_of(
-        word for word in words if cell.top < word.middle < cell.bottom and cell.left < word.right < cell.right
-    )
-    filled = [len(_columns_filled(row, xs)) for row in rows]
+    filled = [len(_columns_filled(row, xs)) for row in rows_of(words)]
     return bool(filled) and min(filled) > 0 and max(filled) > 1
 
 
@@ -87,47 +134,43 @@ def _columns_filled(row: PrintedRow, xs: list[float]) -> set[int]:
     return {first for first, _ in spans} if all(0 < first == last < len(xs) for first, last in spans) else set()
 
 
-def cell_text(words: list[Word]) -> str:
-    return join_lines((text_of(row), row[-1].spaced) for row in rows_of(words))
-
-
-def grids_of(rules: list[Box]) -> Iterator[list[Box]]:
-    upright = [rule for rule in rules if is_upright(rule)]
-    if not upright or len(rules) - len(upright) < 2:
-        return
-    from pdfplumber import table
-
-    edges = table.merge_edges([_edge(rule) for rule in rules], SNAP, SNAP, SNAP, SNAP)
-    down = [edge for edge in edges if edge["orientation"] == "v"]
-    across = [edge for edge in edges if edge["orientation"] == "h"]
+def _grids(rules: list[Box]) -> Iterator[Grid]:
+    down = [_flipped(rule) for rule in _joined([_flipped(rule) for rule in rules if is_upright(rule)])]
+    across = _joined([rule for rule in rules if not is_upright(rule)]) if down else []
     if len(down) * len(across) > MOST_CROSSINGS:
         return
-    crossings = table.edges_to_intersections(edges + _open_sides(down, across), SNAP, SNAP)
-    for cells in table.cells_to_tables(table.intersections_to_cells(crossings)):
-        yield [Box(*cell) for cell in cells]
+    groups: list[set[Box]] = []
+    for rule in down:
+        met = {
+            line
+            for line in across
+            if rule.top - SNAP <= line.top <= rule.bottom + SNAP and line.left - SNAP <= rule.left <= line.right + SNAP
+        }
+        linked = [group for group in groups if group & met]
+        groups = [*(group for group in groups if not group & met), met.union([rule], *linked)] if met else groups
+    for group in sorted(groups, key=min):
+        yield Grid([rule for rule in group if not is_upright(rule)], [rule for rule in group if is_upright(rule)])
 
 
-def _open_sides(down: list[dict], across: list[dict]) -> list[dict]:
-    """Many tables have lines between their columns but none at their sides."""
-    sides = set()
-    for edge in down:
-        met = [
-            rule
-            for rule in across
-            if edge["top"] - SNAP <= rule["top"] <= edge["bottom"] + SNAP and rule["x0"] < edge["x0"] < rule["x1"]
-        ]
-        for x in (min(rule["x0"] for rule in met), max(rule["x1"] for rule in met)) if len(met) > 1 else ():
-            if all(abs(other["x0"] - x) > SNAP for other in down):
-                sides.add(Box(x, edge["top"], x, edge["bottom"]))
-    return [_edge(side) for side in sides]
+def _joined(rules: list[Box]) -> list[Box]:
+    """Make one line of level ones that nearly touch: a border is often drawn cell by cell."""
+    level, levelled = -1e9, []
+    for rule in sorted(rules, key=lambda rule: rule.middle):
+        level = level if rule.middle - level <= SNAP else rule.middle
+        levelled.append((level, rule.left, rule.right))
+    lines: list[Box] = []
+    for y, left, right in sorted(levelled):
+        if lines and lines[-1].top == y and left <= lines[-1].right + SNAP:
+            lines[-1] = lines[-1]._replace(right=max(right, lines[-1].right))
+        else:
+            lines.append(Box(left, y, right, y))
+    return lines
 
 
-def _edge(rule: Box) -> dict:
-    left, top, right, bottom = rule
-    if is_upright(rule):
-        left = right = (left + right) / 2
-    else:
-        top = bottom = (top + bottom) / 2
-    place = {"x0": left, "x1": right, "top": top, "bottom": bottom, "doctop": top}
-    size = {"width": right - left, "height": bottom - top}
-    return {"object_type": "line", "orientation": "v" if is_upright(rule) else "h", **place, **size}
+def _flipped(box: Box) -> Box:
+    return Box(box.top, box.left, box.bottom, box.right)
+
+
+def _edges(lines: list[float], ends: list[float]) -> list[float]:
+    outer = [end for end in (min(ends), max(ends)) if not min(lines) - 2 * SNAP < end < max(lines) + 2 * SNAP]
+    return sorted({*lines, *outer})

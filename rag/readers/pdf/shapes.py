@@ -28,41 +28,54 @@ class Sign(NamedTuple):
 
 @dataclass
 class Shapes:
-    rules: list[Box] = field(default_factory=list)
-    shading: list[tuple[Box, int]] = field(default_factory=list)  # each with the number of rules painted before it
+    """Rules, patches and runs of text each come with their place in the order of painting."""
+
+    rules: dict[Box, int] = field(default_factory=dict)
+    patches: list[tuple[Box, int]] = field(default_factory=list)
+    texts: dict[int, int] = field(default_factory=dict)
+    spaced: set[int] = field(default_factory=set)  # runs that a space follows as a run of its own, which PDFium drops
     signs: list[Sign] = field(default_factory=list)
     pictured: float = 0  # in square points
     curves: int = 0
 
 
 def read_shapes(page: pdfium.PdfPage, upright: Matrix) -> Shapes:
-    shapes = Shapes()
-    for shape, matrix in _objects(page.raw, upright):
-        if raw.FPDFPageObj_GetType(shape) == raw.FPDF_PAGEOBJ_IMAGE:
+    shapes, run = Shapes(), 0
+    left, bottom, right, top = (ctypes.c_float() for _ in range(4))
+    for order, (shape, kind, matrix) in enumerate(_objects(page.raw, upright)):
+        if kind == raw.FPDF_PAGEOBJ_TEXT:
+            raw.FPDFPageObj_GetBounds(shape, left, bottom, right, top)
+            if min(right.value - left.value, top.value - bottom.value) < 0.01:
+                shapes.spaced.add(run)
+            run = ctypes.addressof(shape.contents)
+            shapes.texts[run] = order
+        elif kind == raw.FPDF_PAGEOBJ_IMAGE:
             shapes.pictured += abs(matrix.a * matrix.d - matrix.b * matrix.c)
         else:
-            _add_path(shapes, shape, matrix)
+            _add_path(shapes, shape, matrix, order)
     return shapes
 
 
-def _objects(parent: object, outer: Matrix, depth: int = 0) -> Iterator[tuple[raw.FPDF_PAGEOBJECT, Matrix]]:
-    """Paths and pictures, with the matrix that puts each on the upright page."""
+def _objects(parent: object, outer: Matrix, depth: int = 0) -> Iterator[tuple[raw.FPDF_PAGEOBJECT, int, Matrix]]:
+    """Yield what is painted and its kind, with the matrix that puts a path or a picture on the upright page."""
     count = raw.FPDFFormObj_CountObjects if depth else raw.FPDFPage_CountObjects
     get = raw.FPDFFormObj_GetObject if depth else raw.FPDFPage_GetObject
     for index in range(count(parent)):
         shape = get(parent, index)
         kind = raw.FPDFPageObj_GetType(shape)
-        if kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM):
+        if kind == raw.FPDF_PAGEOBJ_TEXT:
+            yield shape, kind, outer
+        elif kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM):
             own = raw.FS_MATRIX()
             raw.FPDFPageObj_GetMatrix(shape, own)
             matrix = Matrix.from_raw(own).multiply(outer)
             if kind == raw.FPDF_PAGEOBJ_FORM:
                 yield from _objects(shape, matrix, depth + 1)
             else:
-                yield shape, matrix
+                yield shape, kind, matrix
 
 
-def _add_path(shapes: Shapes, path: raw.FPDF_PAGEOBJECT, matrix: Matrix) -> None:
+def _add_path(shapes: Shapes, path: raw.FPDF_PAGEOBJECT, matrix: Matrix, order: int) -> None:
     """Rules are stroked lines and thin filled bars. Shading is no rule."""
     figures: list[list[tuple[float, float]]] = []
     x, y, fill, stroke = ctypes.c_float(), ctypes.c_float(), ctypes.c_int(), ctypes.c_int()
@@ -85,13 +98,14 @@ def _add_path(shapes: Shapes, path: raw.FPDF_PAGEOBJECT, matrix: Matrix) -> None
     if min(whole.width, whole.height) > 2 and max(whole.width, whole.height) <= LARGEST_SIGN:
         square = len(sides) > 3 and not curved and all(min(abs(a - c), abs(b - d)) < 0.3 for (a, b), (c, d) in sides)
         shapes.signs.append(Sign(whole, bool(stroke.value), bool(fill.value) and _is_dark(path), square, curved))
-    elif fill.value and min(whole.width, whole.height) > THICKEST_RULE and len(figures) == 1:
-        shapes.shading.append((whole, len(shapes.rules)))
+    is_patch = fill.value and min(whole.width, whole.height) > THICKEST_RULE and len(figures) == 1
+    if is_patch and not raw.FPDFPageObj_HasTransparency(path):
+        shapes.patches.append((whole, order))
     if curved:
         shapes.curves += 1
         return
     boxes = [_around(list(side)) for side in sides] if stroke.value else [_around(figure) for figure in figures]
-    shapes.rules += [box for box in boxes if (box.width <= THICKEST_RULE) != (box.height <= THICKEST_RULE)]
+    shapes.rules |= {box: order for box in boxes if (box.width <= THICKEST_RULE) != (box.height <= THICKEST_RULE)}
 
 
 def _around(points: list[tuple[float, float]]) -> Box:

@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
+from rag.addresses import without_addresses
 from rag.language import HAN, KANA, THAI
 from rag.readers.form_marks import PRIVATE_AREA, SIGNS
 from rag.spelling import english_words
@@ -82,6 +83,11 @@ def with_sara_aa(text: str, font_of: Callable[[int], bytes], is_typed: Callable[
             for index in indexes:
                 letters[index] = "า"
     return "".join(letters)
+
+
+def letters_of(text: str) -> str:
+    """Return a key for a title, which may stand elsewhere without its number."""
+    return "".join(filter(str.isalpha, without_addresses(text).casefold()))
 
 
 def is_unspaced(before: str, after: str) -> bool:

@@ -234,5 +234,55 @@ def test_what_is_left_out_on_purpose_is_listed():
     )
 
 
+@pytest.mark.parametrize("title", ["Contents", "What is inside"])
+@pytest.mark.parametrize("leader", [" ", " ........ "])
+def test_contents_that_run_over_a_page_are_left_out(title, leader):
+    names = ["Leave", "Pay", "Travel", "Notice"]
+    entries = [f"{name}{leader}{number}" for number, name in enumerate(names, 1)]
+    found = texts(drawn([title, *entries[:3]], entries[3:], *([name, RULE] for name in names)))
+    assert [line for line in found if line != title] == [line for name in names for line in (name, RULE)]
+
+
+def test_rising_figures_beside_the_names_of_sections_are_no_contents():
+    summary = ["Leave 2", "Pay 5", "Travel 9"]
+    assert texts(drawn(summary, *([line.split()[0], RULE] for line in summary)))[0] == " ".join(summary)
+
+
+def test_a_footer_close_under_the_text_is_left_out():
+    def page(canvas):
+        write(
+            canvas, [f"Rule {'ABC'[canvas.getPageNumber() - 1]} holds.", f"Page {canvas.getPageNumber()} of 3"], top=100
+        )
+
+    assert texts(drawn(page, page, page)) == ["Rule A holds.", "Rule B holds.", "Rule C holds."]
+
+
+def test_short_columns_are_read_in_turn_between_the_lines_around_them():
+    left = ["Permanent staff may take leave from", "their first day, and carry five days", "over to the next year."]
+    right = ["Seasonal staff are paid for their leave", "when the season ends."]
+
+    def page(canvas):
+        write(canvas, left)
+        write(canvas, right, 310)
+        place(canvas, text("Pay", 15), top=635)
+        write(canvas, ["It is monthly."], top=600)
+
+    assert texts(drawn(page)) == [" ".join(left), " ".join(right), "Pay", "It is monthly."]
+
+
+@pytest.mark.parametrize("has_spaces", [True, False])
+def test_squeezed_spaces_are_kept(has_spaces):
+    def page(canvas):
+        x = 72
+        canvas.setFont("Helvetica", 11)
+        for word in RULE.split():
+            canvas.drawString(x, 680, word)
+            x += canvas.stringWidth(word) + 1.1
+            if has_spaces:
+                canvas.drawString(x - 1.1, 680, " ")
+
+    assert texts(drawn(page)) == [RULE]
+
+
 def test_plain_pages():
     assert plain_pages(drawn([RULE], [], ["Ask HR."])) == [RULE, "", "Ask HR."]

@@ -117,6 +117,72 @@ def test_a_long_rule_through_text_is_a_doubt_unless_it_is_painted_over(hidden):
     assert ("page 1" in reading.unread) != hidden
 
 
+OLD = "Notice is 90 days."
+
+
+def in_white(canvas):
+    canvas.setFillColor("white")
+    write(canvas, [OLD], top=600)
+
+
+def invisible(canvas):
+    line = canvas.beginText(72, 680)
+    line.setTextRenderMode(3)
+    line.textLine(OLD)
+    canvas.drawText(line)
+
+
+def clipped(canvas):
+    path = canvas.beginPath()
+    path.rect(0, 0, 10, 10)
+    canvas.clipPath(path, stroke=0)
+    write(canvas, [OLD], top=600)
+
+
+def under_a_patch(canvas, top=600, colour="black"):
+    write(canvas, [OLD], top=top)
+    canvas.setFillColor(colour)
+    canvas.rect(68, top - 5, 150, 18, stroke=0, fill=1)
+
+
+@pytest.mark.parametrize(
+    "hide",
+    [
+        in_white,
+        invisible,
+        clipped,
+        under_a_patch,
+        lambda canvas: under_a_patch(canvas, 680, "white"),  # and the new rule is written on it
+        lambda canvas: write(canvas, [OLD], left=700),
+    ],
+)
+def test_text_that_does_not_show_is_left_out_and_reported(hide):
+    def page(canvas):
+        canvas.saveState()
+        hide(canvas)
+        canvas.restoreState()
+        write(canvas, [NOTICE])
+
+    reading = read(drawn(page))
+    assert ([block.text for block in reading.blocks], reading.left_out, reading.unread) == ([NOTICE], [OLD], "")
+    assert "does not show" in reading.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("paper", "ink", "alpha"), [("navy", "white", 1), ("white", "silver", 1), ("yellow", "black", 0.4)]
+)
+def test_pale_and_highlighted_text_is_read(paper, ink, alpha):
+    def page(canvas):
+        canvas.setFillColor(paper)
+        canvas.rect(68, 675, 200, 18, stroke=0, fill=1)
+        canvas.setFillColor(ink)
+        write(canvas, [NOTICE])
+        canvas.setFillColor(paper, alpha=1 - alpha)
+        canvas.rect(68, 675, 200, 18, stroke=0, fill=1)
+
+    assert texts(drawn(page)) == [NOTICE]
+
+
 def test_a_file_that_is_all_struck_out_says_so():
     with pytest.raises(UnreadableDocument, match="struck through"):
         read(flowed(text(f"<strike>{NOTICE}</strike>")))

@@ -1,12 +1,16 @@
 import subprocess
 
+import numpy as np
 import pytest
+from PIL import Image
 from reportlab.lib.pdfencrypt import StandardEncryption
+from reportlab.lib.utils import ImageReader
 
-from rag.documents import UnreadableDocument
+from rag.documents import Document, UnreadableDocument
+from rag.readers import read_document
 from rag.readers.limits import MAX_PAGES
 from rag.readers.pdf import ocr
-from tests.support.pdfs import drawn, flowed, read, scan, text, texts
+from tests.support.pdfs import drawn, flowed, read, scan, text, texts, write
 
 RULE = "Staff receive twelve days of leave in each calendar year."
 SCANNED = ["The company pays for one eye test in every two years and", "gives 150 dollars towards a pair of glasses."]
@@ -52,6 +56,27 @@ def test_a_stamped_scan_is_a_scan_but_a_titled_cover_is_not(no_tesseract, size, 
         canvas.drawString(72, top, "Staff handbook")
 
     assert bool(read(drawn(page, [RULE])).unread) == unread
+
+
+@pytest.mark.parametrize("is_print", [True, False])
+def test_a_picture_of_print_beside_text_is_named_but_a_photograph_is_not(is_print):
+    def page(canvas):
+        if is_print:
+            scan(["", "", "", "", *SCANNED * 5])(canvas)
+        else:
+            noise = np.random.default_rng(1).integers(0, 255, (90, 90), dtype=np.uint8)
+            canvas.drawImage(ImageReader(Image.fromarray(noise)), 50, 100, 500, 500)
+        write(canvas, [RULE] * 3, top=700)
+
+    reading = read(drawn(page))
+    assert RULE in reading.blocks[0].text
+    assert ("page 1: much of its text is in a picture" in reading.unread) == is_print
+
+
+@needs_tesseract
+def test_the_figures_of_a_scanned_page_are_not_taken_for_made_up():
+    reading = read_document(Document("policy.pdf", drawn([RULE], scan(SCANNED))))
+    assert "150" in reading.blocks[1].text and not reading.unread
 
 
 def test_a_tesseract_that_hangs_is_given_up(monkeypatch):

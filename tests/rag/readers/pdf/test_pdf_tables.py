@@ -56,7 +56,7 @@ def test_merged_cells():
 def test_wrapped_cells(style):
     rule = "Paid in full for thirty days a year, with a note from a doctor after the third day"
     rows = [["Leave", "Rule"], ["Sick", text(rule, 10)], ["Study", text(rule, 10)]]
-    content = flowed(table(rows, style, [("VALIGN", (0, 0), (-1, -1), "TOP")], colWidths=[80, 200]))
+    content = flowed(table(rows, style, [("VALIGN", (0, 0), (-1, -1), "TOP"), *BOLD_HEADER], colWidths=[80, 200]))
     assert texts(content) == [f"Leave: Sick; Rule: {rule}", f"Leave: Study; Rule: {rule}"]
 
 
@@ -155,4 +155,80 @@ def test_words_that_touch_or_cross_a_border_stay_in_their_cells(overflow):
     assert texts(flowed(table(rows, extra=tight, colWidths=[widths[0] - overflow, *widths[1:]]))) == [
         "Item: Taxi to the airport; Limit: 1200; Days: 30",
         "Item: Bus; Limit: 40; Days: 7",
+    ]
+
+
+def broken(first, second, style="grid", extra=(), widths=(110, 260)):
+    """A table whose first rows end one page, and whose others start the next."""
+
+    def part(rows, looks, top):
+        cells = [[text(cell, 10) if len(cell) > 40 else cell for cell in row] for row in rows]
+        drawing = table(cells, style, [("VALIGN", (0, 0), (-1, -1), "TOP"), *looks], colWidths=widths)
+        return lambda canvas: place(canvas, drawing, top=top)
+
+    return read(drawn(part(first, BOLD_HEADER, 160), part(second, extra, 770)))
+
+
+@any_style
+@pytest.mark.parametrize("rest", ["repay half of it.", "Finance says otherwise."])
+@pytest.mark.parametrize("after", [[], [["Jury", "Paid in full"]]])
+def test_a_cell_that_runs_over_a_page_stays_whole(style, rest, after):
+    start = "The company pays the fee for a course of up to one year, and you need not"
+    reading = broken([["Leave", "Rule"], ["Study", start]], [["", rest], *after], style)
+    assert [(block.page, block.text) for block in reading.blocks] == [
+        (1, f"Leave: Study; Rule: {start} {rest}"),
+        *((2, f"Leave: {name}; Rule: {rule}") for name, rule in after),
+    ]
+
+
+@pytest.mark.parametrize("style", ["grid", "inner", "plain"])
+@pytest.mark.parametrize("cut", [1, 2])
+def test_the_first_row_of_a_page_is_no_header(style, cut):
+    rows = [["Leave", "Limit"], ["Sick", "30 days"], ["Jury", "As needed"], ["Study", "5 days"]]
+    reading = broken(rows[:cut], rows[cut:], style)
+    assert [block.text for block in reading.blocks] == [f"Leave: {a}; Limit: {b}" for a, b in rows[1:]]
+    assert not reading.unread
+
+
+def test_a_merged_cell_and_a_section_hold_for_their_rows_on_the_next_page():
+    first = [["Office", "Grade", "Days"], ["Permanent staff", "", ""], ["Lima", "A", "10"]]
+    reading = broken(first, [["", "B", "12"], ["Oslo", "A", "14"]], widths=(110, 60, 60))
+    assert reading.blocks[1].text == "Permanent staff; Office: Lima; Grade: B; Days: 12"
+
+
+def test_a_bold_header_on_a_new_page_starts_a_new_table():
+    more = [["City", "Approver"], ["Lima", "Manager"], ["Oslo", "Director"]]
+    reading = broken([["Leave", "Days"], ["Sick", "30"]], more, extra=BOLD_HEADER)
+    assert reading.blocks[1].text == "City: Lima; Approver: Manager"
+
+
+@any_style
+@pytest.mark.parametrize("mark", ["BACKGROUND", "TEXTFONT", None])
+def test_words_label_words_only_if_they_stand_out(style, mark):
+    rows = [["Leave", "Approver", "Form"], ["Sick", "Manager", "Blue"], ["Study", "Director", "Green"]]
+    looks = {
+        "BACKGROUND": [("BACKGROUND", (0, 0), (-1, 0), "silver")],
+        "TEXTFONT": [("FONTNAME", (0, 0), (-1, 0), "Times-Italic")],
+    }
+    found = texts(flowed(table(rows, style, looks.get(mark, []), colWidths=90)))
+    is_marked = mark or style == "booktabs"
+    assert found[-1] == ("Leave: Study; Approver: Director; Form: Green" if is_marked else "Study; Director; Green")
+
+
+def test_rows_that_share_one_ruled_cell_come_apart():
+    rows = [["Tenure", "Grade A", "Grade B"], ["Under 2 years\n2 to 5 years", "10\n14", "12\n16"]]
+    assert texts(flowed(table(rows))) == ROWS
+
+
+def test_cells_of_several_lines_with_no_rules_between_rows():
+    rows = [
+        ["Leave", "Approver", "Form"],
+        ["Sick\nLeave", "Line\nManager", "Blue"],
+        ["Study", "Head of\nSite", "Green"],
+    ]
+    assert texts(
+        flowed(table(rows, "plain", [*BOLD_HEADER, ("VALIGN", (0, 0), (-1, -1), "MIDDLE")], colWidths=90))
+    ) == [
+        "Leave: Sick Leave; Approver: Line Manager; Form: Blue",
+        "Leave: Study; Approver: Head of Site; Form: Green",
     ]

@@ -1,0 +1,153 @@
+"""Apply what is drawn on or beside words and changes their meaning: strikes, links, filled fields and tick boxes."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import groupby
+
+from rag.addresses import SCHEME
+from rag.readers.links import web_address
+from rag.readers.pdf.annotations import Annotations
+from rag.readers.pdf.layout import Box, Cut, Page, Word, is_upright, text_of
+from rag.readers.pdf.shapes import Shapes, Sign
+from rag.readers.pdf.text import STRUCK, TICKED, TICKS, UNTICKED
+
+LOWEST, HIGHEST = 0.13, 0.52  # above the baseline, in font sizes; an underline lies below it
+OVERSHOOT = 2  # in font sizes: a line that runs further past its words may be a rule
+SMALLEST_BOX = 6.5  # a smaller shape is a bullet
+MOST_SIGNS = 400  # more is a chart, or text in outlines
+CROSSES = "xX×✓✔✕✖✗✘√●•■"
+
+
+def take_struck(page: Page, shapes: Shapes, notes: Annotations, cut: Cut) -> None:
+    lines = [rule for rule in [*page.rules, *notes.lines] if not is_upright(rule)]
+    crossed = _crossed(page.words, lines, shapes)
+    strikes: dict[int, list[Box]] = defaultdict(list)
+    for line, words in crossed.items():
+        if _is_strike(line, words, [other for other in lines if other not in crossed]):
+            page.rules = [rule for rule in page.rules if rule != line]
+            for word in words:
+                strikes[word.order].append(line)
+        elif any(line.left < word.left and word.right < line.right for word in words):
+            page.doubts.add("a line runs through text, which may be struck out")
+    for box in notes.struck:
+        for word in page.words:
+            if box.touches(word):
+                strikes[word.order].append(box)
+    if not strikes:
+        return
+    pieces = [
+        piece
+        for word in page.words
+        for piece in (
+            cut(word, _value_at([(box, STRUCK) for box in strikes[word.order]]))
+            if word.order in strikes
+            else [(word, "")]
+        )
+    ]
+    page.words = [word for word, _ in pieces]
+    for is_struck, group in groupby(pieces, key=lambda piece: piece[1]):
+        if is_struck:
+            words = [word for word, _ in group]
+            page.struck.append(text_of(words))
+            for word in words:
+                word.text = STRUCK
+
+
+def _value_at(marks: list[tuple[Box, str]]) -> Callable[[float], str]:
+    return lambda x: next((value for box, value in marks if box.left <= x <= box.right), "")
+
+
+def _crossed(words: list[Word], lines: list[Box], shapes: Shapes) -> dict[Box, list[Word]]:
+    lines = sorted(set(lines), key=lambda line: line.middle)
+    heights = [line.middle for line in lines]
+    crossed = defaultdict(list)
+    for word in words if lines else []:
+        first = bisect_left(heights, word.baseline - HIGHEST * word.size)
+        for line in lines[first : bisect_right(heights, word.baseline - LOWEST * word.size)]:
+            overlap = min(line.right, word.right) - max(line.left, word.left)
+            if overlap > 0.15 * word.size and not _is_painted_over(line, word, shapes):
+                crossed[line].append(word)
+    return crossed
+
+
+def _is_painted_over(line: Box, word: Word, shapes: Shapes) -> bool:
+    """A merged cell, or a title on a frame, may hide the rule behind it with a patch."""
+    return line in shapes.rules and any(at > shapes.rules[line] and box.holds(word) for box, at in shapes.patches)
+
+
+def _is_strike(line: Box, words: list[Word], clear: list[Box]) -> bool:
+    """`clear` are the lines that cross no text. A table's rule has others of just its length."""
+    size = max(word.size for word in words)
+    past = max(min(word.left for word in words) - line.left, line.right - max(word.right for word in words))
+    has_twin = any(abs(other.left - line.left) + abs(other.right - line.right) < 1 for other in clear)
+    return past <= (0.35 if has_twin else OVERSHOOT) * size
+
+
+def add_addresses(page: Page, links: list[tuple[Box, str]], cut: Cut) -> None:
+    links = [(box, address) for box, target in links if (address := web_address(target))]
+    if not links:
+        return
+    pieces: list[tuple[Word, str]] = []
+    for word in page.words:
+        over = [(box, address) for box, address in links if box.touches(word)] if word.text != STRUCK else []
+        pieces += cut(word, _value_at(over)) if over else [(word, "")]
+    page.words = [word for word, _ in pieces]
+    for address, group in groupby(pieces, key=lambda piece: piece[1]):
+        words = [word for word, _ in group]
+        bare = re.sub(SCHEME, "", address, count=1).rstrip("/").casefold()
+        if bare not in "".join(word.text for word in words).casefold():
+            words[-1].address = address
+
+
+def add_fields(page: Page, fields: list[tuple[Box, str]], signs: list[Sign]) -> None:
+    drawn = [
+        (box, tick)
+        for box, tick in (_drawn_boxes(signs, page.words) if len(signs) <= MOST_SIGNS else [])
+        if not any(field.holds(box) for field, _ in fields)
+    ]
+    for box, value in [*fields, *drawn]:
+        # What is printed under a field only shows where to write.
+        under = [word for word in page.words if box.holds(word)]
+        page.remove(word for word in under if word.text == value or not word.text.strip(f"_.…{TICKS}{CROSSES}"))
+        page.rules = [rule for rule in page.rules if not _outlines(rule, box)] if value in TICKS else page.rules
+        beside = [word for word in page.words if box.top < word.middle < box.bottom]
+        like = min(beside, key=lambda word: _distance(word, box), default=None)
+        like = like or Word("", 0, box.top, 0, box.top + 10, 10)
+        page.words.append(replace(like, text=value, left=box.left, right=box.right, bold=False, run=0, spaced=True))
+
+
+def _drawn_boxes(signs: list[Sign], words: list[Word]) -> Iterator[tuple[Box, str]]:
+    """A round or filled shape may be an icon, so it counts only where others like it are ticked differently."""
+    found: dict[Box, tuple[Sign, bool]] = {}
+    for sign in sorted(signs, key=lambda sign: -sign.box.width):
+        box = sign.box
+        if not (sign.square or sign.curved) or box.width < SMALLEST_BOX or abs(box.width - box.height) > 1.5:
+            continue
+        if any(other.holds(box) for other in found):
+            continue
+        row = [word for word in words if box.top < word.middle < box.bottom]
+        inside = [word for word in row if box.left - 1 < word.right and word.left < box.right - 1 and box.holds(word)]
+        if not row or any(word.text not in CROSSES for word in inside):
+            continue
+        here = [other for other in signs if box.holds(other.box) and other.box.width < box.width + 2]
+        frames = [other for other in here if (other.square or other.curved) and other.box.width > box.width - 2]
+        ticked = bool(inside) or len(here) > len(frames) or any(frame.dark for frame in frames)
+        found[box] = sign._replace(outlined=any(frame.outlined for frame in frames)), ticked
+    for box, (sign, ticked) in found.items():
+        alike = [entry for other, entry in found.items() if abs(other.width - box.width) < 2]
+        is_choice = any(t for _, t in alike) and any(other.outlined and not t for other, t in alike)
+        if is_choice or (sign.square and sign.outlined and not sign.dark):
+            yield box, TICKED if ticked else UNTICKED
+
+
+def _outlines(rule: Box, box: Box) -> bool:
+    return all(side > -2 for side in (rule.left - box.left, rule.top - box.top)) and (
+        rule.right < box.right + 2 and rule.bottom < box.bottom + 2
+    )
+
+
+def _distance(word: Word, box: Box) -> float:
+    return max(word.left - box.right, box.left - word.right, 0) + word.top - box.top

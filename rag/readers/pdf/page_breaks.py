@@ -1,0 +1,165 @@
+"""Join the parts of a table that a page break divides: further rows, or further columns as a spreadsheet prints."""
+
+from dataclasses import replace
+
+from rag.readers.pdf.cells import FIGURE
+from rag.readers.pdf.layout import Box, Line, Span, Table
+from rag.readers.pdf.text import SENTENCE_END, join_lines
+from rag.readers.tables import DATE
+
+SLACK = 3  # points
+FOOT = 0.75  # of a page's height; a table that ends below it was cut off
+SHORTEST_PROSE = 30  # characters
+
+
+def join_rows(flow: list[Line | Table]) -> list[Line | Table]:
+    joined: list[Line | Table] = []
+    for part in flow:
+        above = joined[-1] if joined else None
+        if not (isinstance(above, Table) and isinstance(part, Table) and _append(above, part)):
+            joined.append(part)
+    return joined
+
+
+def _append(table: Table, more: Table) -> bool:
+    """Add the rows of the next page or column, if they are in the same columns."""
+    if more.page > table.last_page + 1 or (more.page == table.last_page and more.box.top > table.box.top - SLACK):
+        return False
+    columns = max(more.columns, table.columns, key=len)
+    shift = more.columns[0][0] - table.columns[0][0]  # facing pages may have different margins
+    if more.rows[0] == table.rows[0]:
+        old, new = table.rows, more.rows
+    elif len(columns) == len(table.columns):
+        old, new = table.rows, _fitted(more, columns, 0) or _fitted(more, columns, -shift)
+    else:
+        old, new = _fitted(table, columns, shift), more.rows
+    if not old or not new:
+        return False
+    repeated = next((i for i, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
+    table.bold |= more.bold | {cell for row in new[:repeated] for cell in row if cell}
+    new = new[repeated:]
+    if new and _is_rest(old, new):
+        old[-1] = [join_lines((cell, False) for cell in pair if cell) for pair in zip(old[-1], new.pop(0), strict=True)]
+    elif new and not repeated and len(old) > 1 and (table.foot < FOOT or set(new[0]) - {""} <= more.bold) and new[0][0]:
+        new.insert(0, [""] * len(columns))  # the rows after it may have a header of their own
+    for above, row in zip([old[-1], *new], new, strict=False):  # a merged cell has its text on one page only
+        if row[0] or not any(row) or above is old[0]:
+            break
+        row[0] = above[0]
+    for row in reversed(old[1:]) if new else []:
+        if row[0]:
+            break
+        row[0] = new[0][0]
+    table.rows, table.breaks = old + new, [*table.breaks, (len(old), more.page)]
+    table.columns, table.box, table.foot, table.last_page = columns, more.box, more.foot, more.last_page
+    return True
+
+
+def _fitted(table: Table, columns: list[Span], shift: float) -> list[list[str]]:
+    """Return its rows in the columns of another part, which may have more; or none if they do not fit."""
+    under = [
+        [
+            i
+            for i, (a, b) in enumerate(table.columns)
+            if min(b + shift, right) - max(a + shift, left) > 0.3 * min(b - a, right - left)
+        ]
+        for left, right in columns
+    ]
+    if max(map(len, under)) > 1 or len({i for found in under for i in found}) < len(table.columns):
+        return []
+    return [[row[found[0]] if found else "" for found in under] for row in table.rows]
+
+
+def _is_rest(old: list[list[str]], new: list[list[str]]) -> bool:
+    """Whether a page's first row finishes the last row of the page before."""
+    pairs = [(above, cell) for above, cell in zip(old[-1], new[0], strict=True) if cell]
+    if not new[0][0] and all(len(above) > SHORTEST_PROSE or cell[0].islower() for above, cell in pairs):
+        return True
+    return any(
+        cell[:1].islower() and above and not SENTENCE_END.search(above) and not any(c[:1].islower() for c in others)
+        for cell, above, *others in zip(new[0], old[-1], *old[-4:], *new[1:4], strict=True)
+    )
+
+
+def with_lone_column(parts: list[Line | Table], flow: list[Line | Table]) -> list[Line | Table]:
+    """A page that holds nothing but a line beside each row on one page of the table before it."""
+    lines = [part for part in parts if isinstance(part, Line)]
+    if not len(parts) == len(lines) > 2 or any(line.text.endswith(".") for line in lines):
+        return parts
+    first, last = lines[0], lines[-1]
+    for table in reversed(flow):
+        if not isinstance(table, Table):
+            break
+        moved = max(abs(first.top - table.box.top), abs(last.bottom - table.box.bottom))
+        if len(table.rows) == len(lines) and moved <= first.size:
+            box = Box(first.left, table.box.top, max(line.right for line in lines), table.box.bottom)
+            bold = {line.text for line in lines if line.bold}
+            return [Table([[line.text] for line in lines], box, [(box.left, box.right)], first.size, bold)]
+    return parts
+
+
+def join_columns(flow: list[Line | Table]) -> tuple[list[Line | Table], list[int], list[int]]:
+    """Also return the pages whose columns were joined, and those that may hold further columns but were not."""
+    flow, joined, doubtful = list(flow), [], []
+    index = 1
+    while index < len(flow):
+        pairs = _pairs(flow, index)
+        pages = [right.page for _, right in pairs]
+        if pairs and _lacks_labels(pairs[0][1]) and _has_header(pairs[0][1]):
+            flow[index - len(pairs) : index + len(pairs)] = [_joined(*pair) for pair in pairs]
+            joined += pages
+            continue
+        if pairs and (_lacks_labels(pairs[0][1]) or _had_no_room(*pairs[0])):
+            doubtful += pages
+        index += len(pairs) or 1
+    return flow, joined, doubtful
+
+
+def _pairs(flow: list[Line | Table], index: int) -> list[tuple[Table, Table]]:
+    """The pages of the table that ends here, each with a page of the same rows from the table that starts here."""
+    last, first = flow[index - 1], flow[index]
+    if not isinstance(last, Table) or not isinstance(first, Table) or first.page != last.last_page + 1:
+        return []
+    if _runs_on(last, first):
+        return []
+    lefts = [last]
+    while index > len(lefts) and isinstance(part := flow[index - len(lefts) - 1], Table) and _runs_on(part, lefts[0]):
+        lefts.insert(0, part)
+    rights = [part for part in flow[index : index + len(lefts)] if isinstance(part, Table)]
+    if len(rights) < len(lefts) or lefts[0].rows[0][0] == first.rows[0][0]:  # repeated labels make it whole
+        return []
+    pairs = list(zip(lefts, rights, strict=True))
+    is_level = all(abs(a.box.height - b.box.height) < SLACK and len(a.rows) == len(b.rows) for a, b in pairs)
+    return pairs if is_level and len(first.rows) > 1 else []
+
+
+def _runs_on(table: Table, more: Table) -> bool:
+    is_cut_off = table.foot > FOOT and not set(more.rows[0]) <= more.bold
+    fits = len(more.columns) == len(table.columns) and bool(_fitted(more, table.columns, 0))
+    return more.page > table.page and (
+        more.rows[0] == table.rows[0] or (fits and (is_cut_off or not _has_header(more)))
+    )
+
+
+def _has_header(table: Table) -> bool:
+    """A bold row, or words alone above a column of figures."""
+    top, *body = ([any(map(str.isdigit, cell)) for cell in row] for row in table.rows)
+    above_figures = bool(body) and not any(top) and all(table.rows[0]) and any(map(all, zip(*body, strict=True)))
+    return above_figures or set(table.rows[0]) <= table.bold
+
+
+def _lacks_labels(table: Table) -> bool:
+    """Its first column cannot name its rows."""
+    firsts = [row[0] for row in table.rows[1:]]
+    are_figures = all(FIGURE.match(cell) or DATE.search(cell) or not cell for cell in firsts)
+    return len(table.columns) == 1 or are_figures or len(set(firsts)) < len(firsts)
+
+
+def _had_no_room(left: Table, right: Table) -> bool:
+    return left.box.right + right.columns[1][0] - right.columns[0][0] > left.page_width - left.box.left
+
+
+def _joined(left: Table, right: Table) -> Table:
+    rows = [a + b for a, b in zip(left.rows, right.rows, strict=True)]
+    columns = [*left.columns, *((left.page_width + a, left.page_width + b) for a, b in right.columns)]
+    return replace(left, rows=rows, columns=columns, bold=left.bold | right.bold, last_page=right.page)
