@@ -1,16 +1,18 @@
-"""Compare a reading with the bare text of its file, so that nothing is lost or made up in silence."""
+"""Compare a reading with the bare text of its file, so that nothing is lost, made up, joined or moved in silence."""
 
 import re
 import sys
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
 
+from rag.addresses import without_addresses
 from rag.documents import Block, Document, Reading
 from rag.language import HAN, KANA, THAI
 from rag.readers.bare_text import BareLine, bare_lines
+from rag.spelling import english_words
 
 RUN = 4  # words
 SHOWN = 3
@@ -21,28 +23,36 @@ _TOKEN = re.compile(rf"[{THAI}{HAN}{KANA}]|\d+|[^\W\d_{THAI}{HAN}{KANA}]+")
 _FIGURE = re.compile(r"\d+")
 # What a reader itself writes: a link's address, a footnote's mark, and the numbers of a list or heading.
 _ADDED = re.compile(r"(?:https?://|mailto:)\S+|⁽[^⁾]*⁾|[Nn]ote \d+|(?:^|(?<=[:;] ))(?:\w+ )?\(?\d+(?:\.\d+)*[.):]? ")
+_LONG_WORD = re.compile(r"(?<![^\s\d,(])[A-Za-z][a-z]{17,79}(?![^\s\d,.;:)]|\.\w)")  # and no part of an address
+_LINE_END_HYPHEN = re.compile("[\x02\ufffe\xad]")
 
 
 def compared_with_file(reading: Reading, document: Document) -> Reading:
-    """Partly read, with a message that says where, if text is missing or a figure is not the file's."""
+    """Return it as partly read, with a message that says where, if it is not true to the file's text."""
     lines = [(place, text) for place, text in bare_lines(document) if text.strip()]
-    missing, made_up = _listed(_missing(reading, lines)), ""
+    by_line = [_tokens(text) for _, text in lines]
+    is_printed = document.name.lower().endswith(".pdf")
+    faults = {
+        "Some of its text was not read": _missing(reading, lines, by_line),
+        "Some words may have lost their spaces": _joined(reading.blocks, lines, by_line, is_printed),
+        "Some text may be out of order": _moved(reading.blocks, lines, by_line, is_printed),
+    }
     # A sheet's figures are shown through formats, so they are rightly not those that the file holds.
     if lines and not document.name.lower().endswith(".xlsx"):
-        made_up = _listed(_made_up(reading.blocks, [*(text for _, text in lines), *reading.front_matter.values()]))
-    said = [
-        missing and f"Some of its text was not read: {missing}.",
-        made_up and f"A figure may be misread: {made_up}.",
-    ]
-    advice = " Compare it with the original, and write that part as ordinary text."
-    return replace(reading, unread=" ".join(filter(None, said)) + advice) if missing or made_up else reading
+        texts = [*(text for _, text in lines), *reading.front_matter.values()]
+        faults["A figure may be misread"] = _made_up([block for block in reading.blocks if not block.ocr], texts)
+    said = [f"{fault}: {quotes}." for fault, found in faults.items() if (quotes := _listed(found))]
+    advice = "Compare it with the original, and write that part as ordinary text."
+    return replace(reading, unread=" ".join([*said, advice])) if said else reading
 
 
-def _missing(reading: Reading, lines: Sequence[BareLine]) -> Iterator[BareLine]:
+def _missing(reading: Reading, lines: Sequence[BareLine], by_line: list[list[str]]) -> Iterator[BareLine]:
     """Words are counted, as a table's come in another order and a lost sentence's may all stand elsewhere too."""
     kept = [f"{block.marker} {block.text}" for block in reading.blocks]
+    kept += [
+        cell for block in reading.blocks if block.row for cell, after in pairwise(block.row.cells) if cell == after
+    ]
     read = [token for text in [*kept, *reading.left_out] for token in _tokens(text)]
-    by_line = [_tokens(text) for _, text in lines]
     held, found = Counter(token for tokens in by_line for token in tokens), Counter(read)
     lacking, surplus = held - found, " ".join(token for token in found - held if token.isdecimal())
     # Bare text may join two figures that the reader rightly kept apart, or cut one in two.
@@ -67,6 +77,79 @@ def _lacks_a_run(tokens: list[str], lacking: Counter[str]) -> bool:
     return max(runs, default=0) >= max(2, min(len(tokens), RUN))
 
 
+def _joined(
+    blocks: Sequence[Block], lines: Sequence[BareLine], by_line: list[list[str]], is_printed: bool
+) -> Iterator[BareLine]:
+    """Yield words that are several of the file's. In a PDF, the bare text may lack the spaces too."""
+    held = {token for tokens in by_line for token in tokens}
+    held |= {
+        token for _, text in lines if (whole := _LINE_END_HYPHEN.sub("", text)) != text for token in _tokens(whole)
+    }
+    read = {token: block for block in blocks if not block.ocr for token in _tokens(_ADDED.sub(" ", block.text))}
+    for token, block in read.items():
+        if token not in held and 5 < len(token) < 80 and len(words := _words_in(token, read)) > 1 and held >= {*words}:
+            yield _place(block), token
+    for block in blocks if is_printed else []:
+        for word in _LONG_WORD.findall(block.text):
+            words = _words_in(word.lower(), read)
+            if (len(words) > 5 and len(word) > 25) or (len(words) > 3 and read.keys() >= {*words}):
+                yield _place(block), word
+
+
+def _words_in(letters: str, known: Container[str]) -> list[str]:
+    """Return the fewest English or known words that the letters make, if they make any."""
+    splits: dict[int, list[str]] = {0: []}
+    for end in range(1, len(letters) + 1):
+        ways = [[*words, letters[start:end]] for start, words in splits.items()]
+        ways = [way for way in ways if way[-1] in english_words() or (way[-1] in known and way[-1] != letters)]
+        splits |= {end: min(ways, key=len)} if ways else {}
+    words = splits.get(len(letters), [])
+    return words if 3 * len(words) <= len(letters) else []  # any letters can be cut into very short words
+
+
+def _moved(
+    blocks: Sequence[Block], lines: Sequence[BareLine], by_line: list[list[str]], is_printed: bool
+) -> Iterator[BareLine]:
+    """Yield the lines whose end is read before their start, and those of a PDF whose sentence is broken off."""
+    texts = (" ".join(block.row.cells) if block.row else f"{block.marker} {block.text}" for block in blocks)
+    tokens = [token for text in texts for token in _tokens(without_addresses(text))]
+    read, pairs = f" {' '.join(tokens)} ", set(pairwise(tokens))
+
+    bare = " ".join(map(" ".join, by_line))
+
+    def places(words: list[str], at: int) -> tuple[int, int]:
+        """Where the words before a point are first read, and where those after it are last read."""
+        return read.find(f" {' '.join(words[at - RUN : at])} "), read.rfind(f" {' '.join(words[at : at + RUN])} ")
+
+    breaks = (
+        (line, words, at)
+        for line, words in zip(lines, by_line, strict=True)
+        for at in range(RUN, len(words) - RUN + 1)
+        if (words[at - 1], words[at]) not in pairs
+    )
+    for line, words, at in islice(breaks, MOST_LOOKED_FOR):
+        before, after = places(words, at)
+        # Words that the file holds twice may have been left out here on purpose.
+        if before > after >= 0 and all(bare.count(" ".join(words[i : i + RUN])) == 1 for i in (at - RUN, at)):
+            yield line
+    run_on = (
+        (line, [*above[-RUN:], *below[:RUN]])
+        for (line, above), ((place, text), below) in pairwise(zip(lines, by_line, strict=True) if is_printed else [])
+        if place == line[0]
+        and min(len(above), len(below)) > RUN
+        and line[1].rstrip()[-1].isalpha()
+        and text[0].islower()
+        if (above[-1], below[0]) not in pairs
+    )
+    broken = [line for line, words in islice(run_on, MOST_LOOKED_FOR) if min(places(words, RUN)) >= 0]
+    # A chart's labels or a footnote may break off one sentence. Columns that are read across break many.
+    yield from (line for line, following in pairwise(broken) if line[0] == following[0])
+
+
+def _place(block: Block) -> str:
+    return f"page {block.page}" if block.page else ""
+
+
 def _made_up(blocks: Sequence[Block], texts: Sequence[str]) -> Iterator[BareLine]:
     held = {figure for text in texts for figure in _FIGURE.findall(_normal(text))}
     joined = " ".join(held)
@@ -74,7 +157,7 @@ def _made_up(blocks: Sequence[Block], texts: Sequence[str]) -> Iterator[BareLine
         for figure in _FIGURE.findall(_ADDED.sub(" ", block.text)):
             # Bare text may join a footnote's mark to a figure that the reader rightly kept apart.
             if (figure := _normal(figure)) not in held and figure not in joined:
-                yield f"page {block.page}" if block.page else "", f"{figure}, in: {block.text}"
+                yield _place(block), f"{figure}, in: {block.text}"
 
 
 def _listed(lines: Iterable[BareLine]) -> str:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from agent.handbook.files import read_file
 from agent.handbook.sources import Entry
-from rag.documents import Block, Document
+from rag.documents import Block, Document, Reading
 from rag.readers import plain
 from rag.readers.completeness import compared_with_file
 from tests.support import pdfs
@@ -69,3 +69,44 @@ def test_a_file_that_loses_text_is_partly_read(monkeypatch):
     monkeypatch.setattr(plain, "read_plain", lambda file: replace(read(file), blocks=read(file).blocks[:1]))
     file = read_file(Entry("a.txt", (), lambda: b"Leave is 12 days.\n\nUnused leave expires in March."))
     assert file.status == "partial" and "Unused leave expires in March." in file.message and file.passages
+
+
+SENTENCE = "Staff who work on a public holiday receive twelve hours of extra leave within the month."
+
+
+def told_of(name, content, *texts):
+    blocks = [Block("paragraph", text) for text in texts]
+    return compared_with_file(Reading(blocks), Document(name, content)).unread
+
+
+@pytest.mark.parametrize("name", MAKERS)
+def test_joined_words_and_a_changed_order_are_named(name):
+    content = MAKERS[name]([SENTENCE])
+    assert told_of(name, content, "Rules", SENTENCE) == ""
+    assert "spaces: “publicholiday”" in told_of(name, content, "Rules", SENTENCE.replace("public ", "public"))
+    assert "out of order" in told_of(name, content, "Rules", SENTENCE[35:], SENTENCE[:35])
+
+
+@pytest.mark.parametrize(
+    ("word", "is_joined"),
+    [
+        ("Managersmayextendtheprobationperiod", True),
+        ("Arbeitsunfaehigkeitsbescheinigung", False),
+        ("hexachlorocyclohexane", False),
+        ("https://example.org/managersmayextendtheprobationperiod", False),
+    ],
+)
+def test_a_pdf_that_itself_lacks_spaces_is_named_but_a_long_word_is_not(word, is_joined):
+    assert ("lost their spaces" in reading("a.pdf", pdfs.drawn([SENTENCE, word])).unread) == is_joined
+
+
+def test_columns_that_are_read_across_are_named():
+    left = ["Annual leave is earned by the month", "and may be taken once probation has", "come to its end at last."]
+    right = [
+        "Sick leave is paid from the first day",
+        "but needs a note from a doctor when",
+        "it lasts more than three days.",
+    ]
+    content = pdfs.drawn(lambda canvas: (pdfs.write(canvas, left), pdfs.write(canvas, right, 310)))
+    assert told_of("a.pdf", content, *left, *right) == ""
+    assert "out of order" in told_of("a.pdf", content, *map(" ".join, zip(left, right, strict=True)))
