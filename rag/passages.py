@@ -18,13 +18,17 @@ LONGEST_LEAD_IN = PASSAGE_CHARS // 2
 
 
 def split_passages(file: str, blocks: Iterable[Block]) -> list[Passage]:
-    untitled = PurePosixPath(file).stem.replace("-", " ").replace("_", " ")
     return [
-        Passage(file, heading or untitled, text, *place, rows=rows)
+        Passage(file, heading or untitled(file), text, *place, rows=rows)
         for heading, body in _sections(blocks)
         for place, part in groupby(body, key=lambda block: (block.page, block.sheet, block.ocr))
         for text, rows in _with_rows(part)
     ]
+
+
+def untitled(file: str) -> str:
+    """Return the heading of the text that stands under none."""
+    return PurePosixPath(file).stem.replace("-", " ").replace("_", " ")
 
 
 def _sections(blocks: Iterable[Block]) -> Iterator[tuple[str, list[Block]]]:

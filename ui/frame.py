@@ -2,14 +2,17 @@
 
 from functools import cache
 from pathlib import Path
+from urllib.parse import quote
 
 import streamlit as st
 
+from ui.confirm import digest
 from ui.text import Markup, div, show_html
 
 _HERE = Path(__file__).parent
 CHAT_PAGE = _HERE.parent / "pages" / "chat.py"
 DOCUMENTS_PAGE = _HERE.parent / "pages" / "documents.py"
+HANDBOOK_PAGE = _HERE.parent / "pages" / "handbook.py"
 ORIGINAL_PAGE = _HERE.parent / "pages" / "original.py"
 CHECK_PAGE = _HERE.parent / "pages" / "check.py"
 TOUR_PAGE = _HERE.parent / "pages" / "tour.py"
@@ -47,6 +50,13 @@ def add_scripts() -> None:
 
 def keep_opened_panels_in_view() -> None:
     show_html(Markup("<script>{}</script>").format(static("scroll.js")), scripts=True)
+
+
+def start_at(view: object, element_id: str = "") -> None:
+    """Scroll to an element, or to the top, when the page comes to show another `view`. Call it last."""
+    script = Markup('<script>{{ const view = "{}", id = "{}";\n{} }}</script>')
+    with st.container(key="script-start-at"):
+        show_html(script.format(digest(ascii(view)), quote(element_id), static("start_at.js")), scripts=True)
 
 
 @cache

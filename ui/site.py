@@ -58,6 +58,7 @@ def _navigation(viewer: Viewer | None, waiting: int = 0) -> st.Page:
     pages = {
         "": [
             st.Page(frame.CHAT_PAGE, title="Ask", icon=":material/forum:", default=True),
+            st.Page(frame.HANDBOOK_PAGE, title="Handbook", icon=":material/menu_book:"),
             st.Page(frame.HISTORY_PAGE, title="Run history", icon=":material/history:"),
             st.Page(frame.PRIVACY_PAGE, title="Privacy", icon=":material/shield_person:"),
             st.Page(frame.ACCOUNT_PAGE, title="Your sign-in", icon=":material/badge:", visibility=for_signed_in),

@@ -9,6 +9,7 @@ from agent.desk.approvals import ImportPreview, Proposal
 from agent.desk.company import FIELDS, logo_of, with_company
 from agent.desk.desk import Desk, Memory, shared_desk
 from agent.desk.model_trial import TRIAL_QUESTION, trial_result
+from agent.desk.policies import OutOfForce, Policies, SectionHit
 from agent.desk.privacy import (
     GEMINI_NOT_NAMED,
     GEMINI_NOTICE,
@@ -48,8 +49,11 @@ __all__ = [
     "ImportPreview",
     "Listed",
     "Memory",
+    "OutOfForce",
+    "Policies",
     "Proposal",
     "RouteKind",
+    "SectionHit",
     "Session",
     "Shortcoming",
     "ShortcomingKind",

@@ -2,16 +2,21 @@
 
 from collections.abc import Collection, Sequence
 from functools import partial
+from typing import Any
 
 from agent.answering.examples import example_questions
+from agent.desk.policies import Policies
 from agent.errors import AccessError, InputError
 from agent.handbook import Ending, Handbook, PolicyFile, Shelf
 from agent.handbook.batches import Batches
 from agent.handbook.library import Library
 from agent.handbook.versions import as_correction
 from agent.language.labels import offices_of
+from agent.request import checked_text
 from agent.store.document_store import CHANGED, FileOptions, Removal
 from agent.viewer import Viewer
+
+MAX_OWNER_CHARS = 80
 
 
 class Documents:
@@ -37,6 +42,9 @@ class Documents:
 
     def examples(self, shelf: Shelf) -> list[str]:
         return example_questions(self.handbook(shelf))
+
+    def policies(self, shelf: Shelf) -> Policies:
+        return Policies(shelf, partial(self.handbook, shelf))
 
     def may_open(self, shelf: Shelf, version: PolicyFile) -> bool:
         """Whether the viewer may read a whole file. An employee may read only what their questions search."""
@@ -69,11 +77,24 @@ class Documents:
             self._store.change_version(self._viewer, version.entry.upload_id, **options)
         self._name_after_the_last(file.upload_ids)
 
-    def set_offices(self, shelf: Shelf, file: PolicyFile, offices: Sequence[str]) -> None:
+    def set_offices(self, shelf: Shelf, files: Sequence[PolicyFile], offices: Sequence[str]) -> None:
         """A name that is already on the list in another form is taken for that one. With none, it is for everyone."""
         typed = ", ".join(offices)
         label = offices_of([*shelf.offices, typed])[typed]
-        self.change(shelf, file, label=label or ("Everyone" if file.applies_to else ""))
+        self._require_unchanged(files)
+        changes = {file.name: {"label": label or ("Everyone" if file.applies_to else "")} for file in files}
+        self._store.change_many(self._viewer, shelf.place, changes)
+
+    def change_all(self, shelf: Shelf, files: Sequence[PolicyFile], **options: Any) -> None:
+        """Change all of them, or none. A held file may be a secret one, so it is never opened in this way."""
+        self._require_unchanged(files)
+        if "owner" in options:
+            options["owner"] = " ".join(checked_text(options["owner"], "owner's name", MAX_OWNER_CHARS).split())
+        names = {file.name for file in files}
+        held = [file.name for file in self.shelf().held if file.name in names]
+        if held and options.keys() & {"searched", "hr_only"}:
+            raise InputError(f"{held[0]} is held for review, so nothing was changed. Review it first, or leave it out.")
+        self._store.change_many(self._viewer, shelf.place, {file.name: options for file in files})
 
     def release(self, shelf: Shelf, files: Sequence[PolicyFile], hr_only: bool, label: str = "") -> None:
         """End the review of held files, each of which must still be as HR saw it."""
@@ -111,8 +132,8 @@ class Documents:
             self._store.restore(self._viewer, removal.id)
             self._name_after_the_last(removal.beside)
 
-    def remove(self, file: PolicyFile) -> None:
-        self._store.remove(self._viewer, file.name, file.upload_ids)
+    def remove(self, *files: PolicyFile) -> None:
+        self._store.remove_many(self._viewer, {file.name: file.upload_ids for file in files})
 
     def remove_version(self, version: PolicyFile) -> None:
         self._store.remove_version(self._viewer, version.entry.upload_id)
@@ -120,6 +141,12 @@ class Documents:
     def undo_upload(self, file: PolicyFile, version: PolicyFile) -> str:
         """The file's name afterwards; empty if nothing is left of it, or nothing was done."""
         return self._store.undo(self._viewer, version.entry.upload_id, file.upload_ids)
+
+    def _require_unchanged(self, files: Collection[PolicyFile]) -> None:
+        self._viewer.require_hr()
+        now = {file.name: (file.id, file.upload_ids) for file in self.shelf().files}
+        if changed := next((file.name for file in files if now.get(file.name) != (file.id, file.upload_ids)), ""):
+            raise InputError(CHANGED.format(changed))
 
     def _name_after_the_last(self, upload_ids: Collection[str]) -> None:
         """An uploaded document is shown as its last version in force, which a date may just have changed."""

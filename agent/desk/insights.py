@@ -85,6 +85,7 @@ class Insights:
         topics = [AskedAbout(source.heading or source.file, each.count, each.key) for source, each in cited]
         counted = [ToDo("inbox", waiting), ToDo("withheld", withheld), ToDo("rated_down", self.count_reviews(False))]
         counted.append(ToDo("weekly_check", len(self.weekly_sample().waiting)))
+        counted.append(ToDo("overdue", len(self._desk.library.shelf(self._viewer).overdue())))
         to_do = [each for each in counted if each.count]
         counts = outcomes.total(), outcomes["answered"], outcomes["not_covered"]
         return Week(since, today, *counts, self.recent_accuracy(), topics, to_do)

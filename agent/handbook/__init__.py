@@ -2,6 +2,7 @@
 
 from agent.handbook.batches import Batch
 from agent.handbook.conflicts import Disagreement
+from agent.handbook.contents import Policy, PolicySection, readable
 from agent.handbook.dates.stated import Stated
 from agent.handbook.effects import effects_of
 from agent.handbook.files import Ending, PolicyFile
@@ -16,11 +17,14 @@ __all__ = [
     "Ending",
     "Handbook",
     "Kinship",
+    "Policy",
     "PolicyFile",
+    "PolicySection",
     "Receipt",
     "Shelf",
     "Stated",
     "effects_of",
     "label_key",
     "names_in",
+    "readable",
 ]

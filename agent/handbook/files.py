@@ -119,6 +119,10 @@ class PolicyFile:
         first, last = self.period
         return self.answers and (first or day) <= day <= (last or day)
 
+    def is_overdue(self, day: date) -> bool:
+        """Whether its review date has passed. A document that has ended needs no review."""
+        return (self.options.review_by or day) < day <= (self.last.period[1] or day)
+
     def _own_date(self, kind: str) -> date | None:
         return next((each.day for each in self.dates if each.kind == kind and not each.is_of_a_part), None)
 

@@ -136,6 +136,12 @@ class Shelf:
         """The files that others have ended, or say that they end."""
         return [(file, ending) for file in self.files for ending in file.endings if not ending.undone]
 
+    def overdue(self) -> list[PolicyFile]:
+        """The files whose review is overdue, the longest first."""
+        today = clock.today()
+        late = (file for file in self.files if file.is_overdue(today))
+        return sorted(late, key=lambda file: file.options.review_by or today)
+
     def file(self, name: str) -> PolicyFile | None:
         return next((file for file in self.files if file.name == name), None)
 

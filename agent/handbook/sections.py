@@ -25,7 +25,7 @@ def section_around(passage: Passage, handbook: Handbook, room: int, onwards: boo
         if (first, last) == before:
             break
     parts = [*handbook.still_in_force(whole[first:at]), passage, *handbook.still_in_force(whole[at + 1 : last + 1])]
-    changes = {"text": _joined(parts), "is_excerpt": last - first + 1 < len(whole), "ocr": any(p.ocr for p in parts)}
+    changes = {"text": joined(parts), "is_excerpt": last - first + 1 < len(whole), "ocr": any(p.ocr for p in parts)}
     return as_source(passage).model_copy(update=changes)
 
 
@@ -68,7 +68,7 @@ def _length(passage: Passage) -> int:
     return len(without_addresses(passage.text)) + 1
 
 
-def _joined(passages: Sequence[Passage]) -> str:
+def joined(passages: Sequence[Passage]) -> str:
     """With its tables in Markdown, and without the lead-in that each passage of a long list repeats."""
     lines: list[str] = []
     for passage in passages:

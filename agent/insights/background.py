@@ -85,8 +85,7 @@ class Background:
 
 def snapshot(shelf: Shelf) -> object:
     """Equal for as long as the same rules are in force."""
-    files = [(each.name, each.id, each.options, each.period) for file in shelf.in_use for each in file.versions]
-    return shelf.place, files, clock.today()
+    return shelf.place, shelf.fingerprints, clock.today()
 
 
 def wait_for(handbook: Handbook, report: OnProgress) -> Handbook:

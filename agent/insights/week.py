@@ -12,7 +12,7 @@ from agent.language.dates import spelt
 MOST_TOPICS = 8
 GAPS_TRIED = 12
 GAPS_LISTED = 5
-Kind = Literal["inbox", "withheld", "rated_down", "weekly_check", "no_policy"]
+Kind = Literal["inbox", "withheld", "overdue", "rated_down", "weekly_check", "no_policy"]
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class ToDo:
         return {
             "inbox": f"{n:,} {'questions are' if many else 'question is'} waiting for a reply.",
             "withheld": f"{n:,} approved {'answers are' if many else 'answer is'} withheld for your review.",
+            "overdue": f"{n:,} {'policies are' if many else 'policy is'} overdue for review.",
             "rated_down": f"{n:,} {'answers were' if many else 'answer was'} rated down or marked wrong.",
             "weekly_check": f"{n:,} random {'answers are' if many else 'answer is'} waiting for the weekly check.",
             "no_policy": f"No answer was found to a question that was {self.asked}.",

@@ -26,6 +26,7 @@ HELD = {"held": True, "hr_only": True, "searched": False}
 FREE = {name: not value for name, value in HELD.items()}
 # These hold for a document as a whole. The other options belong to one version.
 SHARED = ("label", "searched", "kept_despite", "ended_by", "amends", "held", "like", "offered_label")
+SHARED += ("owner", "review_by")
 OPTION_NAMES = {
     "searched": "use in search",
     "hr_only": "HR only",
@@ -38,6 +39,8 @@ OPTION_NAMES = {
     "ended_by": "replaced by another",
     "amends": "amendment",
     "held": "held for review",
+    "owner": "owner",
+    "review_by": "review date",
 }
 CHANGED = "{} has changed since this page was drawn, so nothing was done. Look at it again."
 
@@ -71,6 +74,9 @@ class FileOptions(BaseModel):
     held: bool = False  # until HR has looked, it is for HR only and is not searched
     like: str = ""  # the marked file for whose sake it was held
     offered_label: str = ""  # and that file's label
+    # These change no rule, so they are not in the repr, from which a shelf's fingerprints are made.
+    owner: str = Field(default="", repr=False)  # the person or team that keeps it up to date
+    review_by: date | None = Field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -166,15 +172,20 @@ class DocumentStore:
 
     def remove(self, viewer: Viewer, name: str, seen: Collection[str] | None = None) -> None:
         """With all its versions, which must be those `seen`. A second time, it does nothing."""
+        self.remove_many(viewer, {name: seen})
+
+    def remove_many(self, viewer: Viewer, documents: Mapping[str, Collection[str] | None]) -> None:
+        """Remove all of them, or none. Each name comes with the versions seen."""
         viewer.require_hr()
         with self._database.transaction() as connection:
             lock(connection)
-            ids = _version_ids(connection, UPLOADS, name)
-            if seen is not None and (ids - set(seen) or _document_of(connection, set(seen) - ids)):
-                raise InputError(CHANGED.format(name))
-            if ids:
-                _move(connection, UPLOADS, name, _note(connection, Removal(name=name, kind="document")), name)
-                audit.record(connection, viewer, "removed a document", name)
+            for name, seen in documents.items():
+                ids = _version_ids(connection, UPLOADS, name)
+                if seen is not None and (ids - set(seen) or _document_of(connection, set(seen) - ids)):
+                    raise InputError(CHANGED.format(name))
+                if ids:
+                    _move(connection, UPLOADS, name, _note(connection, Removal(name=name, kind="document")), name)
+                    audit.record(connection, viewer, "removed a document", name)
 
     def remove_version(self, viewer: Viewer, upload_id: str) -> None:
         """Only while it is not the latest."""
@@ -278,11 +289,16 @@ class DocumentStore:
 
     def change_options(self, viewer: Viewer, place: str, name: str, **changes: object) -> None:
         """The others stay as they are stored."""
+        self.change_many(viewer, place, {name: changes})
+
+    def change_many(self, viewer: Viewer, place: str, changes: Mapping[str, Mapping[str, object]]) -> None:
+        """Change the options of each named document: of all, or of none."""
         viewer.require_hr()
         with self._database.transaction() as connection:
             lock(connection)
-            before = read_options(connection, storable(place), name)
-            write_options(connection, storable(place), name, _changed(connection, viewer, name, before, changes))
+            for name, own in changes.items():
+                before = read_options(connection, storable(place), name)
+                write_options(connection, storable(place), name, _changed(connection, viewer, name, before, own))
 
     def set_options(self, viewer: Viewer, place: str, name: str, options: FileOptions) -> None:
         self.change_options(viewer, place, name, **dict(options))

@@ -1,6 +1,6 @@
 """The buttons that change which rule is in force. Each is bound to the file as the page showed it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
@@ -16,6 +16,7 @@ from ui.text import count, plain, show_error
 from ui.words import moment
 
 REMOVED_A_PAGE = 10
+MAX_LABEL_CHARS = 60
 KEPT = f"You can restore it for {DAYS_KEPT} days, under Recently removed."
 REMOVED = {"document": "Removed", "version": "A version, removed", "upload": "An upload, not added"}
 
@@ -31,6 +32,10 @@ def attempt(change: Callable[[], object]) -> None:
 def show_refusal() -> None:
     if refusal := st.session_state.pop("refused_change", ""):
         show_error(refusal)
+
+
+def set_offices(session: Session, shelf: Shelf, files: Sequence[PolicyFile], typed: Sequence[str]) -> None:
+    attempt(partial(session.documents.set_offices, shelf, files, [name[:MAX_LABEL_CHARS] for name in typed]))
 
 
 def show_remove(session: Session, file: PolicyFile) -> None:

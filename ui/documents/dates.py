@@ -21,18 +21,19 @@ WHOLE_FILE: DatedPart = ("", "")
 CLAUSE_SHOWN = 70  # characters
 
 
-def date_badges(file: PolicyFile) -> list[str]:
+def date_facts(file: PolicyFile) -> list[tuple[str, str]]:
+    """Each with its badge's colour."""
     (first, last), today = file.last.period, clock.today()
-    badges = [":orange-badge[Check a date]"] if any(each.problem for each in file.dates) else []
+    facts = [("Check a date", "orange")] if any(each.problem for each in file.dates) else []
     if file.last is not file:
-        badges.append(":orange-badge[Another version is in use]")
+        facts.append(("Another version is in use", "orange"))
     if last and last < today:
-        badges.append(f":orange-badge[Ended {spelt(last)}]")
+        facts.append((f"Ended {spelt(last)}", "orange"))
     elif first and first > today:
-        badges.append(f":violet-badge[Coming {spelt(first)}]")
+        facts.append((f"Coming {spelt(first)}", "violet"))
     elif first or last:
-        badges.append(f":gray-badge[In force {period(first, last)}]")
-    return badges
+        facts.append((f"In force {period(first, last)}", "gray"))
+    return facts
 
 
 def show_dates(session: Session, shelf: Shelf, file: PolicyFile) -> None:

@@ -8,8 +8,9 @@ from agent.desk import Session
 from agent.handbook import PolicyFile, Shelf, names_in
 from agent.language.dates import spelt
 from agent.records import as_source
-from ui.documents.actions import attempt, show_endings, show_remove, show_remove_version, show_undo
-from ui.documents.dates import date_badges, show_dates, show_version_dates
+from ui.documents.actions import attempt, set_offices, show_endings, show_remove, show_remove_version, show_undo
+from ui.documents.dates import date_facts, show_dates, show_version_dates
+from ui.documents.ownership import show_ownership
 from ui.documents.review import show_review
 from ui.documents.uploads import CORRECTION, show_uploader
 from ui.downloads import show_file
@@ -18,26 +19,26 @@ from ui.run import markup
 from ui.text import count, join, plain, show_error, show_html
 
 PASSAGES_A_PAGE = 40
-MAX_LABEL_CHARS = 60
-_STATUS = {"ok": ":green-badge[Read]", "partial": ":orange-badge[Partly read]", "unreadable": ":red-badge[Unreadable]"}
+_STATUS = {"ok": ("Read", "green"), "partial": ("Partly read", "orange"), "unreadable": ("Unreadable", "red")}
 
 
-def file_facts(file: PolicyFile) -> str:
-    badges = [_STATUS[file.status], *date_badges(file)]
-    if file.options.held:
-        badges.append(":orange-badge[Held for review]")
-    elif not file.options.searched:
-        badges.append(":gray-badge[Left out of search]")
-    if file.options.hr_only:
-        badges.append(":violet-badge[HR only]")
-    if file.options.label:
-        badges.append(f":blue-badge[{plain(file.options.label)}]")
-    return f"{' '.join(badges)} :small[:gray[{count(len(file.passages), 'passage')}]]"
+def status_facts(file: PolicyFile) -> list[tuple[str, str]]:
+    """Each with its badge's colour."""
+    facts = [_STATUS[file.status]]
+    if not file.options.searched:
+        facts.append(("Held for review" if file.options.held else "Left out of search", "orange"))
+    return [*facts, ("HR only", "violet")] if file.options.hr_only else facts
+
+
+def _badges(file: PolicyFile) -> str:
+    facts = [*status_facts(file), *date_facts(file), (plain(file.options.label), "blue")]
+    badges = " ".join(f":{colour}-badge[{words}]" for words, colour in facts if words)
+    return f"{badges} :small[:gray[{count(len(file.passages), 'passage')}]]"
 
 
 def show_document(session: Session, shelf: Shelf, file: PolicyFile) -> None:
     st.header(plain(file.name), anchor=False)
-    st.markdown(file_facts(file))
+    st.markdown(_badges(file))
     if file.status == "unreadable":
         show_error(file.message)
     elif file.message:
@@ -46,6 +47,7 @@ def show_document(session: Session, shelf: Shelf, file: PolicyFile) -> None:
         show_review(session, shelf, file)
     show_endings(session, shelf, file)
     _show_options(session, shelf, file)
+    show_ownership(session, shelf, file)
     with st.container(horizontal=True):
         if file.passages:
             show_download(session, file)
@@ -101,8 +103,7 @@ def _show_options(session: Session, shelf: Shelf, file: PolicyFile) -> None:
         attempt(partial(session.documents.change, shelf, file, **{option: st.session_state[key(option)]}))
 
     def save_offices() -> None:
-        offices = [name[:MAX_LABEL_CHARS] for name in st.session_state[key("label")]]
-        attempt(partial(session.documents.set_offices, shelf, file, offices))
+        set_offices(session, shelf, [file], st.session_state[key("label")])
 
     def key(option: str) -> str:
         """It holds the stored value, so that the control follows a change made elsewhere."""

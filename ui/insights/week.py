@@ -7,6 +7,7 @@ from agent.handbook import Shelf
 from agent.store import ApprovedAnswer, RunFilter
 from ui import frame
 from ui.approved.editor import open_editor
+from ui.documents.ownership import show_overdue
 from ui.insights import charts
 from ui.insights.charts import Bar
 from ui.insights.parts import result_of
@@ -29,7 +30,10 @@ def show_week(session: Session, shelf: Shelf) -> None:
     week = session.week()
     st.subheader("To do", anchor=False)
     for each in week.to_do:
-        _show_to_do(each)
+        if each.kind == "overdue":
+            show_overdue(each.summary, shelf.overdue())
+        else:
+            _show_to_do(each)
     gaps = result_of(session.insights.gaps_to_close(shelf, week.since), "Looking at the questions with no answer.")
     for each in gaps or ():
         _show_to_do(each)

@@ -128,7 +128,7 @@ def _show_fix(session: Session, shelf: Shelf, item: Shortcoming) -> None:
 def _show_labelling(session: Session, shelf: Shelf, file: PolicyFile, item: Shortcoming) -> None:
     def save() -> None:
         offices = [name[:MAX_LABEL_CHARS] for name in st.session_state[f"offices-{item.key}"]]
-        attempt(partial(session.documents.set_offices, shelf, file, offices))
+        attempt(partial(session.documents.set_offices, shelf, [file], offices))
 
     guess = shelf.spelling_of(item.label) or item.label
     with st.popover("Label it"), st.form(f"label-{item.key}", border=False):

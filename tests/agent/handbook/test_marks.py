@@ -143,7 +143,7 @@ def test_offices_are_one_list_however_they_are_typed(source):
         source.mark(name, label=label)
     shelf = source.documents.shelf()
     assert shelf.choices == ["Ghent", "Porto"] and shelf.label_named("Ghent Office") == "Ghent"
-    source.documents.set_offices(shelf, shelf.file("bonus.md"), ["porto office", "Research and Development"])
+    source.documents.set_offices(shelf, [shelf.file("bonus.md")], ["porto office", "Research and Development"])
     assert source.open()["bonus.md"] == "Porto, Research and Development"
 
 

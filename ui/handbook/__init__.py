@@ -1,0 +1,1 @@
+"""The Handbook page: policies to browse, search and read."""
