@@ -184,6 +184,7 @@ def show_page(session: Session) -> None:
         show_replayed(session, address["run"])
     else:
         show_opened(session, address["run"])
+    frame.start_at([address.get(name) for name in ("run", "view", "compare")])
 
 
 show_page(tab.session_holding(st.query_params.get("run", "")))

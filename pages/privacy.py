@@ -1,5 +1,6 @@
 """Privacy: who can read your questions, export and erasure of what is kept of one person, and the audit list."""
 
+import re
 import time
 from functools import partial
 
@@ -8,7 +9,7 @@ import streamlit as st
 from agent.desk import Session, how_long_kept, where_traces_go, who_can_read
 from agent.errors import InputError
 from agent.insights.exports import ExportFormat, csv_lines
-from agent.store import AuditEntry
+from agent.store import AuditEntry, RunSummary
 from ui import tab
 from ui.approved.cards import question_and_answer
 from ui.confirm import confirm
@@ -16,7 +17,7 @@ from ui.downloads import show_file
 from ui.history.run_list import FORMATS
 from ui.paging import one_page
 from ui.sidebar import show_destination
-from ui.text import count, div, plain, show_error, show_fact, show_html, show_table
+from ui.text import Markup, count, div, plain, show_error, show_fact, show_html, show_table
 from ui.words import moment
 
 ENTRIES_A_PAGE = 25
@@ -67,9 +68,10 @@ def show_export(session: Session, person: str) -> None:
         format: ExportFormat = "json_array" if extension == "json" else extension
         return "".join(session.runs.export_person(person, format)).encode("utf-8")
 
+    name = re.sub(r"[^\w.@+-]+", "-", person) or "without-sign-in"
     with st.popover("Export", icon=":material/download:"):
         for extension, (label, mime) in FORMATS.items():
-            file, key = f"policy-desk-person.{extension}", f"export-{extension}-{person}"
+            file, key = f"policy-desk-{name}.{extension}", f"export-{extension}-{person}"
             show_file(label, partial(exported, extension), file, mime, type="tertiary", key=key)
 
 
@@ -95,21 +97,31 @@ def show_audit(session: Session) -> None:
         "Who opened or exported someone else's run, used the inbox, deleted or erased anything, "
         "or changed documents, approved answers, tokens or settings."
     )
-    total = session.runs.audit_count()
+    runs = session.runs
+    total = runs.audit_count()
     if not total:
         st.markdown("Nothing yet.")
         return
     with one_page(total, ENTRIES_A_PAGE, key="audit") as rows:
-        show_table(AUDIT_COLUMNS, map(cells, session.runs.audit_entries(rows.start, ENTRIES_A_PAGE)))
+        entries = runs.audit_entries(rows.start, ENTRIES_A_PAGE)
+        show_table(AUDIT_COLUMNS, (cells(entry, in_words(runs.audit_subject(entry))) for entry in entries))
     show_file("Export as CSV", lambda: as_csv(session.runs.audit_entries()), "policy-desk-audit.csv", "text/csv")
 
 
 def as_csv(entries: list[AuditEntry]) -> bytes:
-    return "".join(csv_lines(AUDIT_COLUMNS, map(cells, entries))).encode("utf-8")
+    return "".join(csv_lines(AUDIT_COLUMNS, (cells(entry, entry.subject) for entry in entries))).encode("utf-8")
 
 
-def cells(entry: AuditEntry) -> list[object]:
-    return [moment(entry.at), entry.who or "This computer", entry.action, entry.subject, entry.whose]
+def cells(entry: AuditEntry, subject: str) -> list[object]:
+    return [moment(entry.at), entry.who or "This computer", entry.action, subject, entry.whose]
+
+
+def in_words(subject: RunSummary | str) -> str:
+    """A run is named by its time, as to show its question here would be an unaudited look at it."""
+    if isinstance(subject, str):
+        return subject
+    link = Markup('<a class="pd-to-runs" href="history?run={}" target="_blank">the run of {}</a>')
+    return link.format(subject.id, moment(subject.started_at))
 
 
 def show_page(session: Session) -> None:

@@ -7,7 +7,7 @@ from urllib.parse import quote
 import streamlit as st
 
 from ui.confirm import digest
-from ui.text import Markup, div, show_html
+from ui.text import Markup, div, join, show_html
 
 _HERE = Path(__file__).parent
 CHAT_PAGE = _HERE.parent / "pages" / "chat.py"
@@ -45,7 +45,8 @@ def show_company(name: str, logo: bytes) -> None:
 
 def add_scripts() -> None:
     with st.sidebar.container(key="script-open-page"):
-        show_html(Markup("<script>{}{}</script>").format(static("open_page.js"), static("reconnect.js")), scripts=True)
+        scripts = join(map(static, ("open_page.js", "reconnect.js", "copy.js")))
+        show_html(Markup("<script>{}</script>").format(scripts), scripts=True)
 
 
 def keep_opened_panels_in_view() -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import islice
 
 from agent.desk.desk import Memory
@@ -12,7 +12,8 @@ from agent.insights.exports import ExportFormat, export_person, export_runs
 from agent.insights.gaps import AN_EMPLOYEE
 from agent.records import Rating, Run, new_id
 from agent.request import MAX_COMMENT_CHARS, Request, checked_text
-from agent.store import RunFilter, RunStore, RunSummary
+from agent.store import AuditEntry, RunFilter, RunStore, RunSummary
+from agent.store.audit import ITS_OWNER
 from agent.store.run_store import EVERY_RUN
 from agent.viewer import Viewer
 
@@ -86,6 +87,22 @@ class Runs:
             raise InputError(NO_SUCH_RUN)
         return runs[0]
 
+    def audit_subject(self, entry: AuditEntry) -> RunSummary | str:
+        """Return the run that an entry is about, or else words for its subject. The entry itself holds only an id."""
+        self._viewer.require_hr()
+        if not entry.is_of_an_id:
+            return entry.subject
+        gone = f"a deleted {entry.noun}"
+        if entry.noun == "approved answer":
+            return self._approved_questions.get(entry.subject, gone)
+        if entry.noun != "run" or entry.who == ITS_OWNER:
+            return f"a {entry.noun}"
+        return next(iter(self.page(RunFilter(run_id=entry.subject))), gone)
+
+    @cached_property
+    def _approved_questions(self) -> dict[str, str]:
+        return {answer.id: f"“{answer.question}”" for answer in self._store.approved.all()}
+
     def rate(self, run_id: str, rating: Rating | None, comment: str = "") -> bool:
         """False unless the run is the viewer's own."""
         return self._store.rate(self._viewer, run_id, rating, checked_text(comment, "comment", MAX_COMMENT_CHARS))
@@ -96,8 +113,9 @@ class Runs:
         return export_runs(map(shown, self._exporting(self.all(wanted))), format)
 
     def export_person(self, person: str, format: ExportFormat, shown: Shown = _as_it_is) -> Iterator[str]:
-        """All that is kept of them."""
-        also_kept = self._store.personal.besides_runs(self._viewer, person)
+        """All that is kept of them, with their address."""
+        whose = [{"kind": "person", "address": person}] if person else []
+        also_kept = [*whose, *self._store.personal.besides_runs(self._viewer, person)]
         return export_person(map(shown, self._exporting(self.all(RunFilter(owner=person)))), also_kept, format)
 
     def copy_with_context(self, run: Run, memory: Memory) -> Run:

@@ -1,5 +1,6 @@
 """Who opened or exported someone else's run, destroyed anything or changed documents. It holds no question's text."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -21,6 +22,13 @@ ONE_EXPORT = timedelta(minutes=1)
 # Each stands in place of an address.
 ERASED = "(erased)"
 ITS_OWNER = "(its owner)"
+# By a word of the action.
+_NOUNS = {
+    "answer": "approved answer",
+    "wording": "approved answer",
+    "conversation": "conversation",
+    "test": "test question",
+}
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,15 @@ class AuditEntry:
     action: str
     subject: str  # a run's id or a document's name
     whose: str
+
+    @property
+    def is_of_an_id(self) -> bool:
+        return bool(re.fullmatch("[0-9a-f]{32}", self.subject))
+
+    @property
+    def noun(self) -> str:
+        """What such an id names."""
+        return next((noun for word, noun in _NOUNS.items() if word in self.action), "run")
 
 
 def record(connection: Connection, viewer: Viewer, action: str, subject: str, whose: str = "") -> None:

@@ -1,5 +1,9 @@
 from playwright.sync_api import expect
 
+from agent.desk import Desk
+from agent.records import Run
+from agent.settings import load_settings
+from agent.viewer import Viewer
 from tests.support.browser import ask, settle
 
 QUESTION = "How long is maternity leave?"
@@ -21,3 +25,19 @@ def test_the_link_to_the_open_page_leads_back_from_a_run_or_a_file(serve, page):
         expect(title).to_be_visible()
         assert "chat=" in page.url and "run=" not in page.url and "file=" not in page.url
     assert page.evaluate("window.neverReloaded")
+
+
+def test_a_run_opens_at_its_top_and_its_askers_address_copies_cleanly(serve, page):
+    store = Desk(load_settings()).store
+    for number in range(20):
+        answer = "\n\n".join(["A long answer."] * 60)
+        store.add(Viewer("ann@example.com"), Run(question=f"Question {number}", answer=answer, outcome="answered"))
+    page.context.grant_permissions(["clipboard-read"])
+    page.goto(f"{serve().url}/history")
+    page.get_by_role("button", name="Question 0").click()
+    asker = page.get_by_text("asked by")
+    expect(asker).to_be_in_viewport()
+    settle(page)
+    asker.select_text()
+    page.keyboard.press("ControlOrMeta+c")
+    assert page.evaluate("navigator.clipboard.readText()").strip().endswith("asked by ann@example.com")

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 
+from agent import clock
 from agent.desk import Desk
 from agent.records import Run, now
 from agent.settings import load_settings
@@ -80,3 +81,22 @@ def test_hr_alone_filters_by_person_and_that_is_audited_once(store, monkeypatch)
     assert len(listed(reloaded(app, HISTORY_PAGE))) == 20
     monkeypatch.setattr(sign_in, "identify", lambda settings: asker)
     assert "Person" not in [box.label for box in open_app(HISTORY_PAGE).selectbox]
+
+
+def test_a_first_or_last_day_alone_leaves_the_other_end_open(store):
+    for days in (10, 20):
+        store.add(LOCAL_USER, Run(question=f"Old {days}", outcome="answered", started_at=now() - timedelta(days)))
+    day = clock.today() - timedelta(15)
+    assert "26 runs" in shown(open_app(HISTORY_PAGE).date_input(key="filter-From").set_value(day).run())
+    assert listed(open_app(HISTORY_PAGE).date_input(key="filter-To").set_value(day).run()) == ["Old 20"]
+
+
+def test_a_filter_ends_with_its_person_and_does_not_bring_their_address_back(store):
+    leaver = Viewer("leaver@example.com")
+    for asker in (leaver, Viewer("stayer@example.com")):
+        store.add(asker, Run(question="Mine", outcome="answered"))
+    app = open_app(HISTORY_PAGE).selectbox(key="filter-Person").set_value(leaver.id).run()
+    store.personal.erase(LOCAL_USER, leaver.id)
+    again = reloaded(app, HISTORY_PAGE)
+    assert "26 runs" in shown(again) and again.selectbox(key="filter-Person").value is None
+    assert leaver.id not in store.personal.people(LOCAL_USER)

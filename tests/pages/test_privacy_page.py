@@ -1,13 +1,17 @@
+import re
+
 import pytest
 
 from agent.desk import Desk
 from agent.request import Request
 from agent.settings import load_settings
+from agent.store import ApprovedAnswer
 from agent.viewer import LOCAL_USER, Viewer
 from tests.support.desks import at
 from tests.support.pages import ask, button, open_app, shown
 from ui import sign_in
 from ui.frame import CHAT_PAGE, DOCUMENTS_PAGE, HISTORY_PAGE, INSIGHTS_PAGE, PRIVACY_PAGE
+from ui.words import moment
 
 LEAVE = "How many days of annual leave do I get?"
 ASKER, COLLEAGUE = Viewer("asker@example.com"), Viewer("colleague@example.com")
@@ -127,3 +131,21 @@ def test_dont_save_at_someone_elses_address_quotes_nothing_of_theirs(desk):
     app.run().toggle(key="unsaved").set_value(True).run()
     assert app.toggle(key="unsaved").value and "for good" not in shown(app)
     assert desk.store.count(ASKER) == 1
+
+
+def test_the_audit_list_says_in_words_what_an_id_names(desk):
+    hr, runs = at(desk), [at(desk, ASKER).ask(Request(LEAVE)) for _ in range(3)]
+    hr.runs.get(runs[0].id)
+    hr.runs.delete([runs[1].id])
+    at(desk, ASKER).runs.delete([runs[2].id])
+    hr.approved.approve(ApprovedAnswer(question="Is there a canteen?", answer="Yes, on the roof."))
+    words = shown(open_app(PRIVACY_PAGE))
+    assert f"the run of {moment(runs[0].started_at)}" in words and "a deleted run" in words
+    assert "“Is there a canteen?”" in words
+    assert LEAVE not in words and not re.search("[0-9a-f]{32}", words)
+
+
+@pytest.mark.parametrize("format", ["md", "json", "csv"])
+def test_a_persons_export_says_whose_it_is(desk, format):
+    at(desk, ASKER).ask(Request(LEAVE))
+    assert ASKER.id in "".join(at(desk, ASKER).runs.export_person(ASKER.id, format))

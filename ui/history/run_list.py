@@ -1,12 +1,14 @@
 """Saved runs as a list: filters, rows and exports."""
 
 from collections.abc import Callable, Iterable
+from datetime import date
 from functools import partial
 
 import streamlit as st
 
 from agent.desk import Session
 from agent.insights.exports import ExportFormat
+from agent.language.dates import FIRST_DAY, LAST_DAY
 from agent.records import Run
 from agent.store import RunFilter, RunSummary
 from ui import kept
@@ -21,7 +23,7 @@ FORMATS: dict[ExportFormat, tuple[str, str]] = {
     "csv": ("CSV", "text/csv"),
 }
 _IN_THE_MENU = [
-    f"filter-{name}" for name in ("dates", "Person", "Outcome", "Model", "Tool used", "Rating", "corrected")
+    f"filter-{name}" for name in ("From", "To", "Person", "Outcome", "Model", "Tool used", "Rating", "corrected")
 ]
 _KEYS = ["filter-text", *_IN_THE_MENU]
 _THUMB_ICONS = {"up": " · :material/thumb_up:", "down": " · :material/thumb_down:", None: ""}
@@ -38,17 +40,23 @@ def choose_filter(session: Session) -> RunFilter:
         key="filter-text",
         persist_state="session",
     )
+    people = list(filter(None, session.runs.people())) if session.viewer.is_hr else []
+    choices = {"Person": people, "Model": session.runs.models(), "Tool used": session.runs.tools()}
+    for label, options in choices.items():
+        if st.session_state.get(f"filter-{label}") not in options:  # such as someone who has been erased
+            st.session_state[f"filter-{label}"] = None
     active = sum(bool(st.session_state.get(key)) for key in _IN_THE_MENU)
     with st.popover(f"Filters ({active})" if active else "Filters", icon=":material/filter_list:", key="filters"):
-        days = st.date_input("Dates", value=[], key="filter-dates", persist_state="session")
+        with st.container(horizontal=True):
+            since, until = _pick_day("From"), _pick_day("To")
         wanted = RunFilter(
             text=text,
-            since=days[0] if days else None,
-            until=days[-1] if days else None,
-            owner=_pick_person(session),
+            since=since,
+            until=until,
+            owner=(_pick("Person", people, str) or None) if people else None,
             outcome=_pick("Outcome", OUTCOMES, lambda outcome: OUTCOMES[outcome][0]),
-            model=_pick("Model", session.runs.models(), model_name),
-            tool=_pick("Tool used", session.runs.tools(), action_name),
+            model=_pick("Model", choices["Model"], model_name),
+            tool=_pick("Tool used", choices["Tool used"], action_name),
             rating=_pick("Rating", RATINGS, RATINGS.__getitem__),
             corrected=st.checkbox("Only corrected answers", key="filter-corrected", persist_state="session"),
         )
@@ -56,12 +64,9 @@ def choose_filter(session: Session) -> RunFilter:
     return wanted
 
 
-def _pick_person(session: Session) -> str | None:
-    people = list(filter(None, session.runs.people())) if session.viewer.is_hr else []
-    if not people:
-        st.session_state.pop("filter-Person", None)
-        return None
-    return _pick("Person", people, str) or None
+def _pick_day(label: str) -> date | None:
+    key = f"filter-{label}"
+    return st.date_input(label, None, FIRST_DAY, LAST_DAY, key, format="YYYY-MM-DD", persist_state="session")
 
 
 def _pick(label: str, options: Iterable[str], name: Callable[[str], str]) -> str:
