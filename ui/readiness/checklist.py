@@ -9,8 +9,7 @@ from agent.desk import Checklist, Session, Shortcoming, ShortcomingKind
 from agent.handbook import PolicyFile, Shelf
 from agent.records import as_source
 from ui import frame
-from ui.documents.actions import attempt, show_refusal
-from ui.documents.document import MAX_LABEL_CHARS
+from ui.documents.actions import attempt, set_offices, show_refusal
 from ui.insights.parts import show_progress, toolbar
 from ui.paging import one_page
 from ui.run import markup
@@ -127,8 +126,7 @@ def _show_fix(session: Session, shelf: Shelf, item: Shortcoming) -> None:
 
 def _show_labelling(session: Session, shelf: Shelf, file: PolicyFile, item: Shortcoming) -> None:
     def save() -> None:
-        offices = [name[:MAX_LABEL_CHARS] for name in st.session_state[f"offices-{item.key}"]]
-        attempt(partial(session.documents.set_offices, shelf, [file], offices))
+        set_offices(session, shelf, [file], st.session_state[f"offices-{item.key}"])
 
     guess = shelf.spelling_of(item.label) or item.label
     with st.popover("Label it"), st.form(f"label-{item.key}", border=False):
