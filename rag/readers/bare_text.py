@@ -45,11 +45,9 @@ def bare_lines(document: Document) -> Iterator[BareLine]:
     elif suffix in _BODY:
         yield from _zipped(document.content, _BODY[suffix])
     elif suffix == ".rtf":
-        from striprtf.striprtf import rtf_to_text
+        from rag.readers.rich_text.groups import bare_text
 
-        yield from (
-            ("", line) for line in rtf_to_text(document.content.decode("latin-1"), errors="replace").splitlines()
-        )
+        yield from (("", line) for line in bare_text(document.content).splitlines())
     else:
         text = file_text(document.content)
         if suffix not in (".txt", ".csv", ".tsv"):
@@ -74,7 +72,9 @@ def _zipped(content: bytes, parts: str) -> Iterator[BareLine]:
 def _texts(paragraph: etree._Element) -> Iterator[str]:
     """Raised text and each part of an equation stand apart, so that no figure is made by joining them."""
     if "opendocument" in str(paragraph.tag):
-        yield " ".join(paragraph.itertext())
+        for element in paragraph.iter("{*}s", "{*}tab", "{*}line-break", "{*}note", "{*}ruby-text"):
+            element.text, element.tail = f" {element.text or ''}", f" {element.tail or ''}"
+        yield "".join(paragraph.itertext())
         return
     for element in paragraph.iter("{*}t", "{*}tab", "{*}br", "{*}noBreakHyphen", "{*}listEntry"):
         run = element.getparent()

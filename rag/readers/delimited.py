@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from collections.abc import Iterator
 from io import StringIO
 from itertools import islice
 
@@ -16,35 +17,53 @@ SEPARATORS = "\t;,|"  # on a tie, the one least likely inside a cell wins
 DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 FENCED = re.compile(r"\A```\w*(\n.*\n)```\s*\Z", re.DOTALL)  # as when it is pasted from a chat
 SAMPLE_ROWS = 200
+STRAY_QUOTE = 'has a stray quotation mark ("). Correct it, or save the file again from Excel.'
 
 csv.field_size_limit(MAX_TEXT_MB * MB)
 
 
 def read_delimited(document: Document) -> Reading:
-    omissions = Omissions()
-    rows = [[tidy(cell) for cell in row] for row in delimited_rows(document.content)]
-    return omissions.reading(sheet_blocks(rows, omissions))
+    omissions, rows = Omissions(), list(delimited_rows(*text_and_separator(document.content)))
+    if None in rows:
+        raise UnreadableDocument(f"Row {rows.index(None) + 1} {STRAY_QUOTE}")
+    return omissions.reading(sheet_blocks([list(map(tidy, row or ())) for row in rows], omissions))
 
 
 def text_and_separator(content: bytes) -> tuple[str, str]:
-    text = FENCED.sub(r"\1", file_text(content))
+    text = file_text(content)
     if declared := DECLARED.match(text):
         return text[declared.end() :], declared[1]
     return text, max(SEPARATORS, key=lambda candidate: _agreement(text, candidate))
 
 
-def delimited_rows(content: bytes) -> list[list[str]]:
-    text, separator = text_and_separator(content)
-    rows, cells = [], 0
-    # A quote mark that is never closed swallows the rest of the file, and so this last line too.
-    for row in csv.reader(StringIO(f"{text}\n\n"), delimiter=separator, skipinitialspace=True):
-        check_cells(cells := cells + max(len(row), 1))
-        rows.append(row)
-    if rows[-1]:
-        raise UnreadableDocument(
-            f"Row {len(rows)} opens a quote mark that is never closed. Correct it, or save the file again from Excel."
-        )
-    return rows
+def delimited_rows(text: str, separator: str, mend: bool = True) -> Iterator[list[str] | None]:
+    """Yield each row's cells, or None where a stray quotation mark leaves them in doubt.
+
+    With `mend`, such a mark is taken as text if its line then has as many cells as the others.
+    """
+    mark = re.escape(separator)
+    cell = re.compile(rf' *"((?:[^"]++|"")*+)" *(?={mark}|$)|(?! *")([^{mark}\n]*)', re.MULTILINE)
+    # Prose has a space after its commas, and a figure's stand before three digits.
+    parting = re.compile(rf"{mark}(?! |(?<=\d,)\d{{3}})")
+    start = width = count = 0
+    while start < len(text):
+        row, end = [], start - 1
+        while found := cell.match(text, end + 1):
+            check_cells(count := count + 1)
+            row.append(found[1].replace('""', '"') if found[2] is None else found[2].lstrip(" "))
+            if text[(end := found.end()) : end + 1] != separator:
+                break
+        lines = text[start:end].split("\n") if found else []
+        # Two stray marks make a sound cell of all the rows between them.
+        if not found or (len(lines) > 1 and width > 1 and all(len(parting.split(line)) == width for line in lines)):
+            end = len(text) if (end := text.find("\n", start)) < 0 else end
+            row = text[start:end].split(separator)
+            is_whole = len(row) == width == len(parting.split(text[start:end])) and not found
+            yield row if mend and is_whole else None
+        else:
+            width = max(width, len(row))
+            yield row
+        start = end + 1
 
 
 def _agreement(text: str, separator: str) -> int:

@@ -12,12 +12,12 @@ from rag.documents import Block, Document, Reading, UnreadableDocument
 from rag.readers.css import apply_style_sheets, style_of
 from rag.readers.form_marks import BOXES, TICKED, UNTICKED, as_drawn
 from rag.readers.html_controls import shown_by
-from rag.readers.limits import check_cells
 from rag.readers.links import web_address
 from rag.readers.numerals import numeral
 from rag.readers.outline import OutlineLine, find_headings
 from rag.readers.spans import Shift, Span, line_of
-from rag.readers.tables import table_blocks
+from rag.readers.styled_text import Omissions, run_together
+from rag.readers.table_cells import TableCell, TableReader
 from rag.readers.text import BULLET, file_text, tidy, tidy_all
 
 Element: TypeAlias = etree._Element
@@ -155,7 +155,7 @@ class _Format:
     font: str = ""
 
     def within(self, element: Element, style: dict[str, str]) -> "_Format":
-        bold = element.tag in ("b", "strong", "summary") or bool(BOLD.match(style.get("font-weight", "")))
+        bold = element.tag in ("b", "strong", "summary", "th") or bool(BOLD.match(style.get("font-weight", "")))
         font = style.get("font-family") or element.get("face") or self.font
         address = web_address(element.get("href", "")) if element.tag == "a" else self.address
         shift = "" if element.tag in BLOCKS else self.shift or _shift(element, style)
@@ -285,32 +285,24 @@ class _Walk:
             return False
         self._flush()
         for caption in table.findall("caption"):
-            self.lines.append(OutlineLine(Block("paragraph", self._cell_text(caption))))
-        has_header = not rows[0].xpath("td") and bool(tidy("".join(rows[0].itertext())))
-        self.lines += [OutlineLine(block) for block in table_blocks(self._grid(rows), has_header=has_header)]
+            title = run_together(line.block for line in html_lines(caption, self.left_out))
+            self.lines.append(OutlineLine(Block("paragraph", title)))
+        dropped = {group for group in {row.getparent() for row in rows} if self._leaves_out(group, style_of(group))}
+        cells = [
+            [] if row.getparent() in dropped or self._leaves_out(row, style_of(row)) else row.xpath("td|th")
+            for row in rows
+        ]
+        is_head = rows[0].getparent().tag == "thead" or not rows[0].xpath("td")
+        has_header = is_head and bool(tidy("".join(rows[0].itertext())))
+        self.lines += TableReader(Omissions()).lines(
+            [[self._cell(cell, len(rows)) for cell in row] for row in cells], has_header
+        )
         return True
 
-    def _grid(self, rows: list[Element]) -> list[list[str]]:
-        grid: list[dict[int, str]] = [{} for _ in rows]
-        dropped = {group for group in {row.getparent() for row in rows} if self._leaves_out(group, style_of(group))}
-        count = 0
-        for top, row in enumerate(rows):
-            left = 0
-            for cell in (
-                [] if row.getparent() in dropped or self._leaves_out(row, style_of(row)) else row.xpath("td|th")
-            ):
-                while left in grid[top]:
-                    left += 1
-                width = min(max(_number(cell, "colspan"), 1), WIDEST_SPAN)
-                covered = grid[top : top + (_number(cell, "rowspan") or len(rows))]
-                check_cells(count := count + width * len(covered))
-                text = self._cell_text(cell)
-                for cells in covered:
-                    cells.update(dict.fromkeys(range(left, left + width), text))
-        return [[cells.get(column, "") for column in range(max(cells, default=-1) + 1)] for cells in grid]
-
-    def _cell_text(self, cell: Element) -> str:
-        return " ".join(f"{line.block.marker} {line.block.text}".strip() for line in html_lines(cell, self.left_out))
+    def _cell(self, cell: Element, height: int) -> TableCell:
+        across, down = min(max(_number(cell, "colspan"), 1), WIDEST_SPAN), _number(cell, "rowspan") or height
+        fill = style_of(cell).get("background-color") or cell.get("bgcolor") or cell.getparent().get("bgcolor", "")
+        return TableCell(html_lines(cell, self.left_out), across, down, fill=fill)
 
 
 def _is_left_out(element: Element, style: dict[str, str]) -> bool:

@@ -1,7 +1,7 @@
 """Read an OpenDocument text (.odt) as it would print with every tracked change accepted."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 from io import BytesIO
 from typing import Any
@@ -9,24 +9,24 @@ from typing import Any
 import odfdo
 from odfdo.security import SecurityError
 
-from rag.documents import Block, Document, Reading, UnreadableDocument
+from rag.documents import Document, Reading, UnreadableDocument
 from rag.readers.form_marks import TICKED, UNTICKED
-from rag.readers.grids import without_struck
 from rag.readers.html_controls import shown_by
-from rag.readers.limits import check_cells, check_text_size
 from rag.readers.numerals import numeral
 from rag.readers.outline import OutlineLine, find_headings
 from rag.readers.shapes import Element
 from rag.readers.spans import Shift
-from rag.readers.styled_text import STRUCK_CELL, TRACKED, Omissions, StyledSpan, joined, outline_line, run_together
-from rag.readers.tables import table_blocks
+from rag.readers.styled_text import PICTURES, TRACKED, Omissions, StyledSpan, note_lines, paragraph_lines
+from rag.readers.table_cells import TableCell, TableReader
 from rag.readers.text import BULLET, tidy
 
 # Lists of contents, comments, what was deleted, and the descriptions of pictures.
 LEFT_OUT = {"table-of-content", "alphabetical-index", "illustration-index", "table-index", "annotation"}
 LEFT_OUT |= {"tracked-changes", "title", "desc", "ruby-text", "number", "binary-data"}
 SHAPES = {"frame", "custom-shape", "rect", "ellipse", "g", "caption", "line", "connector"}
-SPACES = {"s", "tab", "line-break"}
+SPACES = {"s": " ", "tab": "\t", "line-break": "\n"}
+ALWAYS = re.compile(r"(?:\w+:)? *(?:[1-9]\d*|true) *", re.IGNORECASE)  # a condition that cannot fail
+LAYOUT = str.maketrans("\t\n", "  ")  # of the XML itself
 NUMERALS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman", "": "none"}
 NUMERALS |= {"ก": "thaiLetters", "๑": "thaiNumbers"}
 
@@ -43,9 +43,9 @@ def read_open_document(document: Document) -> Reading:
     body = _TextBody(file, _TextStyles(shared, content), content, omissions)
     if content.find(".//{*}changed-region") is not None:
         omissions.warnings.append(TRACKED)
-    blocks = find_headings(list(body.lines(content.find("{*}body"))))
+    blocks = find_headings(list(body.lines(content.find("{*}body"))), omissions.left_out)
     if content.find(".//{*}image") is not None and all(block.kind == "heading" for block in blocks):
-        omissions.warnings.append("Pictures are not read. If they are scans, save the file as a PDF.")
+        omissions.warnings.append(PICTURES)
     return omissions.reading(blocks)
 
 
@@ -61,6 +61,17 @@ def _name(element: Element) -> str:
 def _settings(element: Element) -> dict[str, str]:
     """Attributes, without their namespaces."""
     return {key.rpartition("}")[2]: value for key, value in element.attrib.items()}
+
+
+def _is_hidden(element: Element) -> bool:
+    """Whether a section, paragraph or field is hidden outright, or was by its condition when the file was saved."""
+    name = _name(element)
+    if name in ("p", "h"):
+        return any(map(_is_hidden, element.xpath("(.|*[local-name()='span'])/*[local-name()='hidden-paragraph']")))
+    own = _settings(element) if name in ("section", "hidden-text", "hidden-paragraph") else {}
+    if name == "section" and own.get("display") != "condition":
+        return own.get("display") == "none"
+    return own.get("is-hidden") == "true" or bool(ALWAYS.fullmatch(own.get("condition", "")))
 
 
 def _shift(height: str) -> Shift:
@@ -86,21 +97,25 @@ class _TextStyles:
     def listing(self, name: str | None) -> Element | None:
         return self._styles.get(("list-style", name))
 
+    def fill(self, cell_style: str | None) -> str:
+        looks = (_settings(part) for style in self.lineage("table-cell", cell_style) for part in style)
+        return next((own["background-color"] for own in looks if "background-color" in own), "")
+
     def applied(self, look: StyledSpan, family: str, name: str | None) -> StyledSpan:
         for style in reversed(self.lineage(family, name)):
             for own in map(_settings, style.iterchildren("{*}text-properties")):
                 if line := own.get("text-line-through-style", own.get("text-line-through-type")):
-                    look = replace(look, struck=line != "none")
+                    look = look._replace(struck=line != "none")
                 if position := own.get("text-position", "").split():
-                    look = replace(look, shift=_shift(position[0]))
-                if own.get("display") == "none":
-                    look = replace(look, hidden=True)
+                    look = look._replace(shift=_shift(position[0]))
+                if display := own.get("display"):
+                    look = look._replace(hidden=display != "true")
                 if weight := own.get("font-weight", own.get("font-weight-complex")):
-                    look = replace(look, bold=weight in ("bold", "600", "700", "800", "900"))
+                    look = look._replace(bold=weight in ("bold", "600", "700", "800", "900"))
                 if own.get("font-size", "").endswith("pt"):
-                    look = replace(look, size=float(own["font-size"][:-2]))
+                    look = look._replace(size=float(own["font-size"][:-2]))
                 if font := own.get("font-name", own.get("font-family")):
-                    look = replace(look, font=self._fonts.get(font) or font.strip("'"))
+                    look = look._replace(font=self._fonts.get(font) or font.strip("'"))
         return look
 
     def _lineage(self, family: str, name: str | None) -> list[Element]:
@@ -154,7 +169,7 @@ class _TextBody:
             if change.find("{*}deletion") is not None
         }
         self.is_deleted = False  # some programs leave deleted text in place, between two marks
-        self.cells = self.size = 0
+        self.tables = TableReader(omissions)
 
     def lines(self, parent: Element) -> Iterator[OutlineLine]:
         for element in parent:
@@ -162,7 +177,7 @@ class _TextBody:
 
     def _block(self, element: Element, marker: str = "", depth: int = 0) -> Iterator[OutlineLine]:
         name = _name(element)
-        if name in LEFT_OUT or (name == "section" and _settings(element).get("display") == "none"):
+        if name in LEFT_OUT or (len(element) and _is_hidden(element)):
             self._leave_out(element)
         elif name in ("p", "h"):
             yield from self._paragraph(element, marker, depth)
@@ -195,42 +210,31 @@ class _TextBody:
         spans = list(
             self._spans(paragraph, self.styles.applied(StyledSpan(), "paragraph", own.get("style-name")), later)
         )
-        text = joined(spans, self.omissions)
-        check_text_size(self.size + len(text))
-        self.size += len(text)
         names = [_settings(style)["name"] for style in self.styles.lineage("paragraph", own.get("style-name"))]
+        level = 0 if "Title" in names else None
         if _name(paragraph) == "h":
             level = int(own.get("outline-level", 1))
             if not depth and own.get("is-list-header") != "true":
                 marker = self.headings.next(level, own.get("start-value"))
-            block = Block("heading", text if marker in ("", BULLET) else f"{marker} {text}", level)
-        elif "Title" in names:
-            block = Block("heading", text)
-        else:
-            block = Block("item", text, depth, marker) if depth else Block("paragraph", text)
-        if text:
-            yield outline_line(block, spans)
+        yield from paragraph_lines(spans, self.omissions, level, marker, depth)
         for element in later:
-            if _name(element) != "note-body":
-                yield from self.lines(element)
-            elif note := self._text(element):
-                yield OutlineLine(Block("item", f"Note: {note}"))
+            yield from note_lines(self.lines(element)) if _name(element) == "note-body" else self.lines(element)
 
     def _spans(self, parent: Element, look: StyledSpan, later: list[Element]) -> Iterator[StyledSpan]:
         """Notes and text boxes are put in `later`, to follow their paragraph."""
 
         def span(text: str | None) -> StyledSpan:
-            return replace(look, text=text or "", hidden=look.hidden or self.is_deleted)
+            return look._replace(text=text or "", hidden=look.hidden or self.is_deleted)
 
         if parent.text:
-            yield span(parent.text)
+            yield span(parent.text.translate(LAYOUT))
         for child in parent:
             name, own = _name(child), _settings(child) if _name(child) else {}
             is_dropped = look.struck or look.hidden or self.is_deleted
-            if name in LEFT_OUT - {"title"} or (name in ("note", *SHAPES) and is_dropped):
+            if name in LEFT_OUT - {"title"} or _is_hidden(child) or (name in ("note", *SHAPES) and is_dropped):
                 self._leave_out(child)
             elif name in SPACES:
-                yield span(" ")
+                yield span(SPACES[name])
             elif name in ("change-start", "change-end"):
                 self._follow_change(child)
             elif name == "note":
@@ -245,9 +249,9 @@ class _TextBody:
                 yield span(self._choice(child))
             elif name:
                 inner = self.styles.applied(look, "text", own.get("style-name"))
-                yield from self._spans(child, replace(inner, link=own.get("href", look.link)), later)
+                yield from self._spans(child, inner._replace(link=own.get("href", look.link)), later)
             if child.tail:
-                yield span(child.tail)
+                yield span(child.tail.translate(LAYOUT))
 
     def _equation(self, frame: Element) -> str | None:
         embedded = frame.find("{*}object")
@@ -294,31 +298,20 @@ class _TextBody:
                 marker = count.next(depth, _settings(item).get("start-value")) if is_numbered else ""
                 yield from self._block(element, marker, depth)
 
-    def _table(self, table: Element) -> Iterator[OutlineLine]:
+    def _table(self, table: Element) -> list[OutlineLine]:
         rows = table.xpath(
             "*[local-name()='table-row'] | *[contains(local-name(), '-row')]/*[local-name()='table-row']"
         )
-        if all(len(row) == 1 for row in rows) or (len(rows) == 1 and any(len(cell) > 1 for cell in rows[0])):
-            yield from (line for row in rows for line in self.lines(row))  # a box around ordinary text
-            return
-        grid: list[list[str]] = []
-        merged: dict[tuple[int, int], str] = {}
-        for row in rows:
-            texts: list[str] = []
-            for cell in row.iterchildren("{*}table-cell", "{*}covered-table-cell"):
-                own, struck = _settings(cell), self.omissions.struck
-                text = self._text(cell) or (STRUCK_CELL if self.omissions.struck > struck else "")
-                down, across, times = (
-                    int(own.get(f"number-{key}", 1)) for key in ("rows-spanned", "columns-spanned", "columns-repeated")
-                )
-                self.cells += down * across * times
-                check_cells(self.cells)
-                if down * across > 1:
-                    merged |= {(len(grid) + i, len(texts) + j): text for i in range(down) for j in range(across)}
-                texts += [merged.get((len(grid), len(texts) + i), text) for i in range(times)]
-            grid.append(texts)
         has_header = table.find("{*}table-header-rows") is not None
-        yield from map(OutlineLine, table_blocks(without_struck(grid), has_header=has_header))
+        return self.tables.lines([list(self._cells(row)) for row in rows], has_header)
 
-    def _text(self, parent: Element) -> str:
-        return run_together(line.block for line in self.lines(parent))
+    def _cells(self, row: Element) -> Iterator[TableCell]:
+        for covered in row.iterchildren("{*}covered-table-cell"):
+            self._leave_out(covered)
+        for cell in row.iterchildren("{*}table-cell"):
+            own = _settings(cell)
+            across, down, times = (
+                int(own.get(f"number-{key}", 1)) for key in ("columns-spanned", "rows-spanned", "columns-repeated")
+            )
+            fill = self.styles.fill(own.get("style-name"))
+            yield self.tables.cell(self.lines(cell), across * times, down, fill=fill)

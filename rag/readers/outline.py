@@ -3,10 +3,13 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from rag.addresses import without_addresses
 from rag.documents import Block
+from rag.readers.tables import table_blocks
 from rag.readers.text import BULLET
 
 LONGEST_HEADING = 100
@@ -21,6 +24,9 @@ NUMBER = re.compile(
     r"|(?P<letter>[A-Z][.)])(?= )"
 )
 DEPTHS = {"part": 1, "roman": 2, "clause": 3, "letter": 4, "decimal": 5}
+HEADING_STYLE = re.compile(r"heading ?([1-9])", re.IGNORECASE)
+BODY_OUTLINE_LEVEL = 9
+TYPED_MARKER = re.compile(r"\W|o|\(?(?:\d{1,3}|[a-zA-Zก-ฮ]|[ivxIVX]{2,4})[.)]|\d{1,3}(?:\.\d{1,3})+\.?")
 CONTENTS_TITLE = re.compile(r"(?:table of )?contents:?|on this page:?|สารบัญ", re.IGNORECASE)
 PAGE_LEADER = re.compile(r"(?:\. ?){4}\s?\d{1,4}$|…{2}\s?\d{1,4}$")
 
@@ -31,14 +37,25 @@ class OutlineLine:
     bold: bool = False
     size: float = 0
     is_complex: bool = False  # in a script such as Thai, whose sizes are not to be compared with Latin ones
+    rows: Sequence[list[str]] = ()  # its text again, if tabs part it into columns
+
+
+def heading_level(style: str, outline_level: int | None = None) -> int | None:
+    """Return the rank that a style's name or else an outline level, which counts from 0, gives to a paragraph."""
+    if style.lower() == "title":
+        return 0
+    if heading := HEADING_STYLE.fullmatch(style):
+        return int(heading[1])
+    return outline_level + 1 if outline_level is not None and outline_level < BODY_OUTLINE_LEVEL else None
 
 
 def find_headings(lines: list[OutlineLine], left_out: list[str] | None = None) -> list[Block]:
     """Where a document declares its headings, a numbered line or one in capitals is taken as it stands.
 
-    The lines of a table of contents are added to `left_out`.
+    The lines of a table of contents are added to `left_out`, and columns made with tabs become tables.
     """
     written = _without_contents([line for line in lines if line.block.text], [] if left_out is None else left_out)
+    written = list(with_tables_at_tabs(written))
     lines = [replace(line, block=replace(line.block, text=without_addresses(line.block.text))) for line in written]
     is_structured = sum(line.block.kind == "heading" for line in lines) > 2
     body_sizes = {script: _body_size([line for line in lines if line.is_complex == script]) for script in (False, True)}
@@ -75,7 +92,7 @@ def find_headings(lines: list[OutlineLine], left_out: list[str] | None = None) -
 def _body_size(lines: list[OutlineLine]) -> float:
     sizes: Counter[float] = Counter()
     for line in lines:
-        sizes[line.size] += len(line.block.text)
+        sizes[line.size] += len(line.block.text) if line.size else 0  # a table's rows have none
     return max(sizes, key=sizes.__getitem__, default=0)
 
 
@@ -84,12 +101,39 @@ def _without_contents(lines: list[OutlineLine], left_out: list[str]) -> list[Out
     kept, in_contents = [], False
     for line in lines:
         text = line.block.text
-        in_contents = bool(CONTENTS_TITLE.fullmatch(text) or (in_contents and PAGE_LEADER.search(text[-20:])))
+        has_page = PAGE_LEADER.search(text[-20:]) or (line.rows and line.rows[-1][-1].isdecimal())
+        in_contents = bool(CONTENTS_TITLE.fullmatch(text) or (in_contents and has_page))
         if in_contents:
             left_out.append(text)
         else:
             kept.append(line)
     return kept
+
+
+def with_tables_at_tabs(lines: list[OutlineLine]) -> Iterator[OutlineLine]:
+    for is_tabbed, group in groupby(lines, key=_has_columns):
+        run = list(group)
+        typed = [row for line in run for row in line.rows]
+        if not is_tabbed or len(typed) < 2 or all(line.bold for line in run):
+            yield from run
+            continue
+        bold = {cell for line in run if line.bold for row in line.rows for cell in row}
+        # Several tabs in a row are only spacing, unless they alone make the rows agree.
+        filled = [list(filter(None, row)) for row in typed]
+        even = [rows for rows in (filled, typed) if len(set(map(len, rows))) == 1]
+        if even:
+            yield from map(OutlineLine, table_blocks(even[0], bold=bold))
+        else:
+            yield from (OutlineLine(Block("row", "; ".join(row))) for row in filled)
+
+
+def _has_columns(line: OutlineLine) -> bool:
+    """A tab also follows a clause's typed number."""
+    if line.block.kind != "paragraph" or not line.rows:
+        return False
+    first, second, *others = filter(None, line.rows[0])
+    is_number = TYPED_MARKER.fullmatch(first) or NUMBER.fullmatch(first) or (line.bold and first.isdecimal())
+    return bool(others) or not is_number or (first[0].isdecimal() and second[0].isdecimal())
 
 
 def _has_text_under(level: int, later: list[Block]) -> bool:

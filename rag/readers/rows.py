@@ -1,16 +1,14 @@
 """A spreadsheet as its bare rows, for a list that is imported and not searched."""
 
-import csv
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import date
-from io import StringIO
 from itertools import groupby, product
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from rag.documents import Document, UnreadableDocument
-from rag.readers.delimited import text_and_separator
+from rag.readers import delimited
 from rag.readers.file_types import check_type
 from rag.readers.limits import check_cells, check_file_size
 from rag.readers.links import with_address
@@ -20,7 +18,7 @@ from rag.readers.text import tidy
 if TYPE_CHECKING:
     from openpyxl.worksheet._read_only import ReadOnlyWorksheet
 
-STRAY_QUOTE = 'It has a stray quotation mark ("). Correct it, or save the file again from Excel.'
+STRAY_QUOTE = f"It {delimited.STRAY_QUOTE}"
 FILTERED = "It is hidden by a filter. Clear the filter, and delete the rows that you do not want."
 
 
@@ -60,18 +58,13 @@ def sheets_of(document: Document) -> dict[str, Sheet]:
 
 
 def _delimited(content: bytes) -> Sheet:
-    text, separator = text_and_separator(content)
-    reader = csv.reader(StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
-    sheet, cells = Sheet(separator=separator), 0
-    while True:
-        try:
-            row = next(reader)
-        except StopIteration:
-            return sheet
-        except csv.Error:
-            row, sheet.problems[len(sheet.rows)] = [], STRAY_QUOTE
-        check_cells(cells := cells + max(len(row), 1))
-        sheet.rows.append([Cell(_tidy_lines(cell)) for cell in row])
+    text, separator = delimited.text_and_separator(content)
+    sheet = Sheet(separator=separator)
+    for number, row in enumerate(delimited.delimited_rows(text, separator, mend=False)):
+        if row is None:
+            sheet.problems[number] = STRAY_QUOTE
+        sheet.rows.append([Cell(_tidy_lines(cell)) for cell in row or ()])
+    return sheet
 
 
 def _workbook(content: bytes) -> dict[str, Sheet]:

@@ -7,7 +7,8 @@ from lxml import etree
 
 from rag.documents import Block
 from rag.readers.numerals import numeral
-from rag.readers.styled_text import Omissions, StyledSpan, joined
+from rag.readers.outline import OutlineLine
+from rag.readers.styled_text import Omissions, StyledSpan, paragraph_lines
 from rag.readers.text import BULLET
 from rag.readers.word.diagrams import diagram_items
 from rag.readers.word.equations import equation
@@ -40,11 +41,11 @@ class ShapeText:
     def __init__(self, omissions: Omissions, links: Mapping[str, str]) -> None:
         self._omissions, self._links = omissions, links
 
-    def blocks(self, body: Element | None, *, bulleted: bool = False, link: str = "") -> Iterator[Block]:
+    def lines(self, body: Element | None, *, bulleted: bool = False, link: str = "") -> Iterator[OutlineLine]:
         counts: dict[int, int] = {}
         for paragraph in [] if body is None else body.iterchildren("{*}p"):
-            text = joined(self._spans(paragraph, link), self._omissions)
-            if not text and not "".join(paragraph.itertext()).strip():
+            spans = list(self._spans(paragraph, link))
+            if not any(span.text.strip() for span in spans):
                 continue
             depth = int(_setting(paragraph, "{*}pPr", "lvl") or 0)
             counts = {level: count for level, count in counts.items() if level <= depth}
@@ -54,8 +55,7 @@ class ShapeText:
             else:
                 counts.pop(depth, None)
                 marker = _bullet(paragraph, bulleted)
-            if text:
-                yield Block("item", text, depth + 1, marker) if marker else Block("paragraph", text)
+            yield from paragraph_lines(spans, self._omissions, None, marker, depth + 1 if marker else 0)
 
     def link_of(self, shape: Element) -> str:
         """Where a click on the whole shape leads."""
@@ -72,7 +72,7 @@ class ShapeText:
         for run in paragraph:
             match etree.QName(run).localname:
                 case "br":
-                    yield StyledSpan(" ")
+                    yield StyledSpan("\n")
                 case "m":
                     yield StyledSpan(equation(run, lambda part: part.findtext("{*}t") or ""))
                 case "AlternateContent":
@@ -87,6 +87,8 @@ class ShapeText:
                         shift="raised" if height > 0 else "lowered" if height < 0 else "",
                         font=_setting(run, "{*}rPr/{*}sym" if is_symbol else "{*}rPr/{*}latin", "typeface"),
                         link=self._links.get(_setting(run, "{*}rPr/{*}hlinkClick", RELATION + "id"), link),
+                        bold=_setting(run, "{*}rPr", "b") in ("1", "true"),
+                        size=int(_setting(run, "{*}rPr", "sz") or 0) / 100,
                     )
 
 

@@ -1,6 +1,8 @@
-"""Read each slide of a PowerPoint file under its title, in the order that a screen reader follows."""
+"""Read each slide of a PowerPoint file under its title as it is shown, and then its notes."""
 
+import math
 from collections.abc import Iterator
+from itertools import pairwise
 
 from lxml import etree
 from pptx import Presentation
@@ -8,30 +10,36 @@ from pptx.opc.package import Part
 from pptx.slide import Slide
 
 from rag.documents import Block, Document, Reading
-from rag.readers.grids import without_struck
-from rag.readers.limits import check_cells
-from rag.readers.outline import LONGEST_HEADING
+from rag.readers.outline import OutlineLine, with_tables_at_tabs
 from rag.readers.shapes import RELATION, Element, ShapeText, parse_part, plain_paragraphs
+from rag.readers.slide_order import END_OF_COLUMNS, Extent, Placed, could_be_title, in_order
 from rag.readers.strict import transitional
-from rag.readers.styled_text import STRUCK_CELL, Omissions, named, run_together
-from rag.readers.tables import table_blocks
+from rag.readers.styled_text import Omissions, named, run_together
+from rag.readers.table_cells import Join, TableCell, TableReader
 
 TITLES = ("title", "ctrTitle")
 FURNITURE = ("dt", "ftr", "hdr", "sldNum")
 ON, OFF = ("1", "true"), ("0", "false")
+ANYWHERE = Extent(-math.inf, math.inf)
+
+Area = tuple[Extent, Extent]
 
 
 def read_slides(document: Document) -> Reading:
     omissions = Omissions()
     blocks: list[Block] = []
     hidden, pictures = [], []
-    for number, slide in enumerate(Presentation(transitional(document.content)).slides, 1):
+    deck = Presentation(transitional(document.content))
+    area = Extent(0, deck.slide_width or math.inf), Extent(0, deck.slide_height or math.inf)
+    for number, slide in enumerate(deck.slides, 1):
         if slide.element.get("show") in OFF:
             hidden.append(str(number))
             unseen = Omissions()
-            omissions.leave_out(*(block.text for block in _SlideReader(slide, number, unseen).read()), *unseen.left_out)
+            omissions.leave_out(
+                *(block.text for block in _SlideReader(slide, number, unseen).read(area)), *unseen.left_out
+            )
             continue
-        found = _SlideReader(slide, number, omissions).read()
+        found = _SlideReader(slide, number, omissions).read(area)
         if all(block.kind == "heading" for block in found) and slide.element.find(".//{*}pic") is not None:
             pictures.append(str(number))
         if any(link.reltype.endswith("/comments") for link in slide.part.rels.values()):
@@ -50,16 +58,24 @@ class _SlideReader:
     def __init__(self, slide: Slide, number: int, omissions: Omissions) -> None:
         self.slide, self.number, self.omissions = slide, number, omissions
         self.text = self._text_of(slide.part)
+        self.tables = TableReader(omissions)
         self.title: Block | None = None
 
-    def read(self) -> list[Block]:
-        body = list(self._shapes(self.slide.shapes.element))
-        if self.title is None and len(body) > 1 and _could_be_title(body[0]):
-            self.title = Block("heading", body.pop(0).text, 2)
-        body += self._notes()
+    def read(self, area: Area) -> list[Block]:
+        body = self._shapes(self.slide.shapes.element, area)
+        if self.title is None and len(body) > 1 and body[0].block.kind == "paragraph" and could_be_title(body[:1]):
+            self.title = Block("heading", body.pop(0).block.text, 2)
+        body += map(OutlineLine, self._notes())
         if self.title is None and not body:
             return []
-        return [self.title or Block("heading", "Untitled slide", 2), *body]
+        title = self.title or Block("heading", "Untitled slide", 2)
+        blocks = [title]
+        for line, following in pairwise([*with_tables_at_tabs(body), END_OF_COLUMNS]):
+            if line is not END_OF_COLUMNS:
+                blocks.append(line.block)
+            elif following.block.kind != "heading":
+                blocks.append(title)
+        return blocks
 
     def _text_of(self, part: Part) -> ShapeText:
         addresses = {key: link.target_ref for key, link in part.rels.items() if link.is_external}
@@ -72,66 +88,93 @@ class _SlideReader:
         for shape in notes.element.iter("{*}sp"):
             if _role(shape) in FURNITURE:
                 self.omissions.leave_out(*plain_paragraphs(shape))
-            elif text := run_together(self._text_of(notes.part).blocks(shape.find("{*}txBody"))):
+            elif text := run_together(line.block for line in self._text_of(notes.part).lines(shape.find("{*}txBody"))):
                 yield Block("paragraph", f"Speaker notes: {text}")
 
-    def _shapes(self, group: Element) -> Iterator[Block]:
+    def _shapes(self, group: Element, area: Area) -> list[OutlineLine]:
+        """`area` is the slide's, in the group's own measure."""
+        placed = []
         for shape in group.iterchildren("{*}sp", "{*}grpSp", "{*}graphicFrame", "{*}AlternateContent"):
             kind, properties = etree.QName(shape).localname, shape.find("*/{*}cNvPr")
-            if _role(shape) in FURNITURE or (properties is not None and properties.get("hidden") in ON):
+            place = self._place(shape)
+            # A title is put off the slide to name it for screen readers.
+            is_outside = _role(shape) not in TITLES and not all(map(Extent.meets, place, area))
+            if is_outside and any(texts := plain_paragraphs(shape)):
+                self.omissions.warnings.append("Text that lies off the edge of a slide was left out.")
+                self.omissions.leave_out(*texts)
+            elif _role(shape) in FURNITURE or (properties is not None and properties.get("hidden") in ON):
                 self.omissions.leave_out(*plain_paragraphs(shape))
             elif kind == "AlternateContent":  # the second choice repeats the first for older versions
-                yield from self._shapes(shape[0])
+                placed.append(Placed(*place, self._shapes(shape[0], area)))
             elif kind == "grpSp":
-                yield from self._shapes(shape)
-            elif kind == "graphicFrame":
-                yield from self._graphic(shape)
+                placed.append(Placed(*place, self._shapes(shape, _within(shape, area))))
             else:
-                yield from self._shape(shape)
+                placed.append(Placed(*place, self._graphic(shape) if kind == "graphicFrame" else self._shape(shape)))
+        return list(in_order([each for each in placed if each.lines]))
 
-    def _shape(self, shape: Element) -> Iterator[Block]:
+    def _place(self, shape: Element) -> Area:
+        if place := _frame(shape.find(".//{*}xfrm"), "off", "ext"):
+            return place
+        # A placeholder that was never moved stands where its layout says.
+        for each in self.slide.placeholders:
+            if each.element is shape and each.width and each.height:
+                return Extent(each.left, each.left + each.width), Extent(each.top, each.top + each.height)
+        return ANYWHERE, ANYWHERE
+
+    def _shape(self, shape: Element) -> list[OutlineLine]:
         role = _role(shape)
-        blocks = self.text.blocks(shape.find("{*}txBody"), bulleted=role == "obj", link=self.text.link_of(shape))
+        lines = list(self.text.lines(shape.find("{*}txBody"), bulleted=role == "obj", link=self.text.link_of(shape)))
         if role not in TITLES or self.title:
-            yield from blocks
-        elif title := run_together(blocks):
+            return lines
+        if title := run_together(line.block for line in lines):
             self.title = Block("heading", title, 1 if role == "ctrTitle" else 2)
+        return []
 
-    def _graphic(self, frame: Element) -> Iterator[Block]:
+    def _graphic(self, frame: Element) -> list[OutlineLine]:
         if (table := frame.find(".//{*}tbl")) is not None:
-            yield from table_blocks(without_struck(self._grid(table)))
-        elif (diagram := frame.find(".//{*}relIds")) is not None:
+            rows = [list(map(self._cell, row.iterchildren("{*}tc"))) for row in table.iterchildren("{*}tr")]
+            # PowerPoint turns the header row on unasked.
+            return self.tables.lines(rows, header_is_usual=any(each.get("firstRow") in ON for each in table[:1]))
+        if (diagram := frame.find(".//{*}relIds")) is not None:
             data = self.slide.part.related_part(diagram.get(RELATION + "dm"))
-            yield from self.text.diagram(parse_part(data.blob))
-        else:
-            self.omissions.unread.append(
-                f"A chart or embedded file on slide {self.number} was not read. Put its figures in a table."
-            )
+            return list(map(OutlineLine, self.text.diagram(parse_part(data.blob))))
+        self.omissions.unread.append(
+            f"A chart or embedded file on slide {self.number} was not read. Put its figures in a table."
+        )
+        return []
 
-    def _grid(self, table: Element) -> list[list[str]]:
-        grid: list[list[str]] = []
-        count = 0
-        for row in table.iterchildren("{*}tr"):
-            texts: list[str] = []
-            for cell in row.iterchildren("{*}tc"):
-                check_cells(count := count + 1)
-                if cell.get("hMerge") in ON and texts:
-                    texts.append(texts[-1])
-                elif cell.get("vMerge") in ON and grid and len(texts) < len(grid[-1]):
-                    texts.append(grid[-1][len(texts)])
-                else:
-                    struck = self.omissions.struck
-                    text = run_together(self.text.blocks(cell.find("{*}txBody")))
-                    texts.append(text or (STRUCK_CELL if self.omissions.struck > struck else ""))
-            grid.append(texts)
-        return grid
+    def _cell(self, cell: Element) -> TableCell:
+        joins: Join = "left" if cell.get("hMerge") in ON else "above" if cell.get("vMerge") in ON else ""
+        if joins:  # its own text does not show
+            self.omissions.leave_out(*plain_paragraphs(cell))
+            return TableCell([], joins=joins)
+        fill = "".join(colour.get("val", "") for colour in cell.iterfind("{*}tcPr/{*}solidFill/*"))
+        return self.tables.cell(self.text.lines(cell.find("{*}txBody")), fill=fill)
+
+
+def _frame(transform: Element | None, corner: str, size: str) -> Area | None:
+    start, extent = (None if transform is None else transform.find("{*}" + tag) for tag in (corner, size))
+    if start is None or extent is None:
+        return None
+    x, y = int(start.get("x", 0)), int(start.get("y", 0))
+    width, height = int(extent.get("cx", 0)), int(extent.get("cy", 0))
+    return (Extent(x, x + width), Extent(y, y + height)) if width and height else None
+
+
+def _within(group: Element, area: Area) -> Area:
+    """Return the area in the measure of a group's shapes, which moving or stretching the group does not change."""
+    transform = group.find("*/{*}xfrm")
+    outer, inner = _frame(transform, "off", "ext"), _frame(transform, "chOff", "chExt")
+    if not outer or not inner:
+        return ANYWHERE, ANYWHERE
+    across, down = (
+        Extent(*(own.start + (edge - shown.start) * (own.end - own.start) / (shown.end - shown.start) for edge in side))
+        for side, shown, own in zip(area, outer, inner, strict=True)
+    )
+    return across, down
 
 
 def _role(shape: Element) -> str:
     """The kind of placeholder that a shape fills, if any."""
     placeholder = shape.find("*/{*}nvPr/{*}ph")
     return "" if placeholder is None else str(placeholder.get("type", "obj"))
-
-
-def _could_be_title(block: Block) -> bool:
-    return block.kind == "paragraph" and len(block.text) <= LONGEST_HEADING and not block.text.endswith(".")

@@ -1,23 +1,25 @@
 """Join pieces of formatted text into a line, keeping account of what is not policy or could not be read."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import NamedTuple
 
 from rag.documents import Block, Reading
-from rag.readers.form_marks import as_drawn
+from rag.readers.form_marks import BOXES, as_drawn
 from rag.readers.outline import OutlineLine
 from rag.readers.spans import Shift, Span, line_of
-from rag.readers.text import tidy
+from rag.readers.text import BULLET, tidy, tidy_all
 
 STRUCK_CELL = "(struck out)"
 STRUCK = "Text that is struck through was left out."
 TRACKED = "It has tracked changes, and was read as if all were accepted. Check that they are agreed."
+PICTURES = "Pictures are not read. If they are scans, save the file as a PDF."
 NAMED = 5
 
 
-@dataclass(frozen=True)
-class StyledSpan:
+class StyledSpan(NamedTuple):
     text: str = ""
     struck: bool = False
     hidden: bool = False  # or deleted, in a tracked change
@@ -26,6 +28,7 @@ class StyledSpan:
     link: str = ""
     bold: bool = False
     size: float = 0
+    is_complex: bool = False  # in a script such as Thai, for which Word keeps a weight and a size of its own
 
 
 @dataclass
@@ -36,11 +39,11 @@ class Omissions:
     struck: int = 0
 
     def leave_out(self, *texts: str) -> None:
-        self.left_out += filter(None, map(tidy, texts))
+        self.left_out += texts
 
     def reading(self, blocks: list[Block]) -> Reading:
         warnings = [*dict.fromkeys(self.warnings), *([STRUCK] if self.struck else [])]
-        return Reading(blocks, " ".join(dict.fromkeys(self.unread)), warnings, self.left_out)
+        return Reading(blocks, " ".join(dict.fromkeys(self.unread)), warnings, tidy_all(self.left_out))
 
 
 def named(places: list[str]) -> str:
@@ -62,11 +65,48 @@ def joined(spans: Iterable[StyledSpan], omissions: Omissions) -> str:
     return line_of(Span(as_drawn(span.text, span.font), span.shift, span.link) for span in kept)
 
 
-def outline_line(block: Block, spans: list[StyledSpan]) -> OutlineLine:
-    """With the look of its words, by which headings are found."""
-    shown = [span for span in spans if not (span.struck or span.hidden or span.shift) and span.text.strip()]
-    worded = [span for span in shown if any(map(str.isalpha, span.text))] or shown or [StyledSpan()]
-    return OutlineLine(block, all(span.bold for span in worded), min(span.size for span in worded))
+def paragraph_lines(
+    spans: Sequence[StyledSpan], omissions: Omissions, level: int | None = None, marker: str = "", depth: int = 0
+) -> list[OutlineLine]:
+    """Return a paragraph, if it has text, with the look of its words. A heading has a level, and an item a depth."""
+    if not (text := joined(spans, omissions)):
+        return []
+    if marker in BOXES:  # a checklist's bullet says whether the item holds
+        marker, text = BULLET, f"{marker} {text}"
+    if level is not None:
+        block = Block("heading", text if marker in ("", BULLET) else f"{marker} {text}", level)
+    else:
+        block = Block("item", text, depth, marker) if depth else Block("paragraph", text)
+    shown = [span for span in spans if not (span.struck or span.hidden)]
+    filled = [span for span in shown if not span.shift and span.text.strip()] or shown
+    worded = [span for span in filled if any(map(str.isalpha, span.text))] or filled
+    is_complex = 2 * sum(len(span.text) for span in worded if span.is_complex) > sum(len(span.text) for span in worded)
+    main = [span for span in worded if span.is_complex == is_complex]
+    rows = _at_tabs(shown) if any("\t" in span.text for span in shown) else []
+    # Where a line has columns, a bold key beside a plain figure does not make it bold.
+    is_bold = all(span.bold for span in (filled if rows else main))
+    return [OutlineLine(block, is_bold, min(span.size for span in main), is_complex, rows)]
+
+
+def _at_tabs(spans: Iterable[StyledSpan]) -> list[list[str]]:
+    """Return the cells of each line of a paragraph, if each has several."""
+    lines: list[list[list[StyledSpan]]] = [[[]]]
+    for span in spans:
+        for piece in re.split("([\t\n])", span.text):
+            if piece == "\n":
+                lines.append([[]])
+            elif piece == "\t":
+                lines[-1].append([])
+            else:
+                lines[-1][-1].append(span._replace(text=piece))
+    rows = [row for line in lines if any(row := [joined(cell, Omissions()) for cell in line])]
+    return rows if all(sum(map(bool, row)) > 1 for row in rows) else []
+
+
+def note_lines(lines: Iterable[OutlineLine]) -> list[OutlineLine]:
+    """Return a footnote as one line, unless it is empty."""
+    note = run_together(line.block for line in lines)
+    return [OutlineLine(Block("item", note if note.startswith("Note ") else f"Note: {note}"))] if note else []
 
 
 def run_together(blocks: Iterable[Block]) -> str:

@@ -40,7 +40,12 @@ def table_blocks(
     first row is one unless it looks like data. `bold` has the texts of the cells that stand out, by weight or shade.
     """
     blocks, size = [], 0
-    for number, (table, is_plainly_new) in enumerate(_tables(_trimmed(rows), bold)):
+    tables = (
+        (part, is_new or i > 0)
+        for table, is_new in _tables(_trimmed(rows), bold)
+        for i, part in enumerate(_cut_at_headers(table, bold))
+    )
+    for number, (table, is_plainly_new) in enumerate(tables):
         for part in _parts(_trimmed(table), has_header and not number, header_is_usual and is_plainly_new, bold):
             row, text = (part, part.line) if isinstance(part, Row) else (None, part)
             check_text_size(size := size + len(text))
@@ -80,6 +85,24 @@ def _tables(rows: list[Cells], bold: Container[str]) -> Iterator[tuple[list[Cell
         table += part
     if table:
         yield table, is_plainly_new
+
+
+def _cut_at_headers(rows: list[Cells], bold: Container[str]) -> Iterator[list[Cells]]:
+    """A second header shows two of three signs: it stands out, starts as the first did, and stands over figures."""
+    full = [i for i, row in enumerate(rows) if len(_values(row)) > 1]
+    head, start = [rows[i] for i in full[:HEADER_LEVELS]], 0
+    for before, i, after in zip(full[1:], full[2:], full[3:], strict=False):
+        row, above = rows[i], rows[before]
+        if row in head[:2] and not start:
+            continue
+        is_alike = row[0] == head[0][0] != above[0]
+        stands_out = _stands_out([row, rows[after]], bold) and _stands_out([row, above], bold)
+        if not (is_alike or stands_out) or any(_kind(cell) not in ("", "words", "year") for cell in row):
+            continue
+        if (is_alike and stands_out) or _contrasts(row, [rows[after]]):
+            yield rows[start : before + 1]
+            start = before + 1
+    yield rows[start:]
 
 
 def _parts(rows: list[Cells], is_marked: bool, is_usual: bool, bold: Container[str]) -> Iterator[Row | str]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from datetime import date
 
 from openpyxl import Workbook
@@ -58,7 +57,7 @@ def linked_cells(sheet: ReadOnlyWorksheet, layout: Layout, links: Mapping[str, s
     cells = dict(sheet_cells(sheet))
     for place, address in dict(_addresses(cells, layout, links)).items():
         if place in cells:
-            cells[place] = [replace(span, link=address) for span in cells[place]]
+            cells[place] = [span._replace(link=address) for span in cells[place]]
     return cells
 
 
@@ -69,10 +68,10 @@ def _spans(value: object, style_id: int, book: Workbook) -> Iterator[StyledSpan]
     if isinstance(value, CellRichText):
         for run in value:  # a run's font replaces the cell's
             own = _look(run.font, run.font.rFont) if isinstance(run, TextBlock) else look
-            yield replace(own, text=ESCAPED_BREAK.sub(" ", str(run)))
+            yield own._replace(text=ESCAPED_BREAK.sub(" ", str(run)))
         return
     shown = display(value, _number_format(style_id, book), book.epoch)
-    yield replace(look, text=ESCAPED_BREAK.sub(" ", shown)) if shown else StyledSpan(str(value), hidden=True)
+    yield look._replace(text=ESCAPED_BREAK.sub(" ", shown)) if shown else StyledSpan(str(value), hidden=True)
 
 
 def _number_format(style_id: int, book: Workbook) -> str | None:

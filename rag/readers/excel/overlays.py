@@ -28,7 +28,7 @@ class Overlays:
             etree.strip_elements(root, "{*}Fallback")  # it repeats a shape for older versions
             for shape in root.iter("{*}sp"):
                 if shape.find("*/{*}cNvPr[@hidden='1']") is None:
-                    yield from text.blocks(shape.find("{*}txBody"), link=text.link_of(shape))
+                    yield from (line.block for line in text.lines(shape.find("{*}txBody"), link=text.link_of(shape)))
                 else:
                     self._omissions.leave_out(*plain_paragraphs(shape))
             for diagram in self._parts(drawing, "diagramData"):

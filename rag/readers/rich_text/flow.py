@@ -1,150 +1,117 @@
 """Gather Rich Text's stream of text and end marks into paragraphs and tables."""
 
 from bisect import bisect_right
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
-from rag.documents import Block
-from rag.readers.grids import without_struck
-from rag.readers.limits import check_cells
 from rag.readers.outline import OutlineLine
-from rag.readers.styled_text import STRUCK_CELL, Omissions, StyledSpan, joined, outline_line, run_together
-from rag.readers.tables import table_blocks
-from rag.readers.text import BULLET
+from rag.readers.rich_text.groups import paired
+from rag.readers.styled_text import Omissions, StyledSpan, paragraph_lines
+from rag.readers.table_cells import Join, TableCell, TableReader
 
 SAME_EDGE = 60  # twentieths of a point
+JOINS: dict[str, Join] = {"clmrg": "left", "clvmrg": "above"}
+ROW_WORDS = {"trowd", "trhdr", "cellx", "clcbpat", *JOINS}
 
 
-@dataclass(frozen=True)
-class ParagraphLook:
+class ParagraphLook(NamedTuple):
     heading: int | None = None
     depth: int = 0
     in_table: bool = False
 
 
-@dataclass(frozen=True)
-class _CellBounds:
-    right: int
-    merge: str  # the control word that joins it to the cell on its left, or above
-
-
-class _TableRows:
+class _Table:
     """A row is defined before or after its cells, by the right edge of each. Wide cells have no other mark."""
 
-    def __init__(self) -> None:
-        self.cells: list[list[OutlineLine]] = []
-        self.rows: list[list[tuple[list[OutlineLine], _CellBounds]]] = []
-        self._bounds: list[_CellBounds] = []
-        self._merge = ""
+    def __init__(self, reader: TableReader) -> None:
+        self.cells: list[TableCell] = []
+        self._reader = reader
+        self._rows: list[tuple[list[TableCell], list[int]]] = []
+        self._defined: list[tuple[int, Join, str]] = []
+        self._joins: Join = ""
+        self._fill = ""
         self._has_header = False
 
     def define(self, name: str, number: int | None) -> None:
-        if name == "trowd":
-            self._bounds = []
-        elif name in ("clmrg", "clvmrg"):
-            self._merge = name
-        elif name == "cellx":
-            self._bounds.append(_CellBounds(number or 0, self._merge))
-            self._merge = ""
+        if name == "cellx":
+            self._defined.append((number or 0, self._joins, self._fill))
+            self._joins, self._fill = "", ""
+        elif name == "trowd":
+            self._defined = []
+        elif name == "clcbpat":
+            self._fill = str(number or "")
         elif name == "trhdr":
             self._has_header = True
+        else:
+            self._joins = JOINS[name]
 
     def end_row(self) -> None:
-        bounds = self._bounds
-        if len(bounds) < len(self.cells):
-            bounds = [_CellBounds(2 * SAME_EDGE * (i + 1), "") for i in range(len(self.cells))]
-        self.rows.append(list(zip(self.cells, bounds, strict=False)))
+        edges = [2 * SAME_EDGE * (i + 1) for i in range(len(self.cells))]
+        if len(self._defined) >= len(self.cells):
+            for i, cell in enumerate(self.cells):
+                edges[i], cell.joins, cell.fill = self._defined[i]
+        self._rows.append((self.cells, edges))
         self.cells = []
 
     def take(self) -> list[OutlineLine]:
         if self.cells:
             self.end_row()
-        if not self.rows:
+        if not self._rows:
             return []
-        rows, has_header = self.rows, self._has_header
-        self.rows, self._has_header = [], False
-        if all(len(row) == 1 for row in rows):  # a box around ordinary text
-            return [line for row in rows for line in row[0][0] if line.block.text != STRUCK_CELL]
-        width = max(map(len, rows))
-        check_cells(width * len(rows))
-        edges = [bounds.right for _, bounds in max(rows, key=len)]
-        grid: list[list[str]] = []
-        for row in rows:
-            texts: list[str] = []
-            for lines, bounds in row:
-                text = run_together(line.block for line in lines)
-                if bounds.merge == "clmrg" and texts:
-                    text = text or texts[-1]
-                elif bounds.merge == "clvmrg" and grid and len(texts) < len(grid[-1]):
-                    text = text or grid[-1][len(texts)]
-                covered = bisect_right(edges, bounds.right + SAME_EDGE) - len(texts) if len(row) < width else 1
-                texts += [text] * max(covered, 1)
-            grid.append(texts)
-        return [OutlineLine(block) for block in table_blocks(without_struck(grid), has_header=has_header)]
+        rows, has_header = self._rows, self._has_header
+        self._rows, self._has_header = [], False
+        columns = max((edges for _, edges in rows), key=len)
+        for cells, edges in (row for row in rows if len(row[1]) < len(columns)):
+            left = 0
+            for cell, edge in zip(cells, edges, strict=True):
+                cell.across = max(bisect_right(columns, edge + SAME_EDGE) - left, 1)
+                left += cell.across
+        return self._reader.lines([cells for cells, _ in rows], has_header)
 
 
 class Flow:
-    def __init__(self, omissions: Omissions) -> None:
-        self.table = _TableRows()
+    def __init__(self, omissions: Omissions, tables: TableReader) -> None:
+        self.table = _Table(tables)
         self.marker = ""
         self.later: list[OutlineLine] = []  # notes and text boxes, which follow their paragraph
+        self.written: list[str] = []  # all the text so far, formatting aside
         self._omissions = omissions
         self._lines: list[OutlineLine] = []
-        self._cell: list[OutlineLine] = []
+        self._cell = TableCell([])
         self._spans: list[StyledSpan] = []
-        self._written: list[str] = []
-        self._has_struck = False
 
-    @property
-    def written(self) -> str:
-        """All the text so far, formatting aside."""
-        return _paired("".join(self._written))
-
-    def add(self, span: StyledSpan) -> None:
-        self._written.append(span.text)
-        if self._spans and "\udc00" <= span.text[0] <= "\udfff":  # the second half of a character
-            span = replace(span, text=self._spans.pop().text + span.text)
-        self._spans.append(span)
+    def add(self, text: str, look: StyledSpan) -> None:
+        self.written.append(text)
+        if self._spans and "\udc00" <= text[0] <= "\udfff":  # the second half of a character
+            text = self._spans.pop().text + text
+        self._spans.append(look._replace(text=text))
 
     def end_paragraph(self, look: ParagraphLook, *, is_deleted: bool = False) -> None:
-        self._written.append(" ")
+        self.written.append(" ")
         if is_deleted:  # with its end deleted, a paragraph joins the next
             return
-        if look.in_table:
-            self._cell += self._take(look)
-        else:
-            self._lines += [*self.table.take(), *self._cell, *self._take(look)]
-            self._cell, self._has_struck = [], False
+        spans = [span if span.text.isascii() else span._replace(text=paired(span.text)) for span in self._spans]
+        struck = self._omissions.struck
+        self._cell.lines += [
+            *paragraph_lines(spans, self._omissions, look.heading, self.marker, look.depth + 1 if self.marker else 0),
+            *self.later,
+        ]
+        self._cell.is_struck |= self._omissions.struck > struck
+        self._spans, self.marker, self.later = [], "", []
+        if not look.in_table:
+            self._lines += [*self.table.take(), *self._cell.lines]
+            self._cell = TableCell([])
 
     def end_table_part(self, name: str, look: ParagraphLook) -> None:
         if name == "nestcell":  # a table inside a cell is read as that cell's text
-            self.add(StyledSpan(" | "))
-        elif name == "nestrow":
-            self.end_paragraph(replace(look, in_table=True))
+            self.add(" | ", StyledSpan())
         elif name == "row":
             self.table.end_row()
         else:
-            self.end_paragraph(replace(look, in_table=True))
-            struck = [OutlineLine(Block("paragraph", STRUCK_CELL))] if self._has_struck else []
-            self.table.cells.append(self._cell or struck)
-            self._cell, self._has_struck = [], False
+            self.end_paragraph(look._replace(in_table=True))
+        if name == "cell":
+            self.table.cells.append(self._cell)
+            self._cell = TableCell([])
 
     def finish(self) -> list[OutlineLine]:
         self.end_paragraph(ParagraphLook())
         return self._lines
-
-    def _take(self, look: ParagraphLook) -> list[OutlineLine]:
-        spans = [replace(span, text=_paired(span.text)) for span in self._spans]
-        marker, later = self.marker, self.later
-        self._spans, self.marker, self.later = [], "", []
-        self._has_struck |= any(span.struck and span.text.strip() for span in spans)
-        text = joined(spans, self._omissions)
-        if look.heading is not None:
-            block = Block("heading", text if marker in ("", BULLET) else f"{marker} {text}", look.heading)
-        else:
-            block = Block("item", text, look.depth + 1, marker) if marker else Block("paragraph", text)
-        return [outline_line(block, spans), *later] if text else later
-
-
-def _paired(text: str) -> str:
-    """Rich Text counts in UTF-16, where some characters take two codes."""
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -106,6 +106,11 @@ class Styles:
             self._settings[key] = next((setting for setting in found if setting is not None), None)
         return self._settings[key]
 
+    def marks_first_row(self, table_style: str | None) -> bool:
+        parts = (part for style in self._lineage(table_style) for part in style.iterchildren(W + "tblStylePr"))
+        first = (part for part in parts if part.get(W + "type") == "firstRow")
+        return any(is_on(value(part, "rPr", "b")) or value(part, "tcPr", "shd") for part in first)
+
     def _lineage(self, style: str | None) -> Iterator[Element]:
         seen = set()
         while style in self._styles and style not in seen:

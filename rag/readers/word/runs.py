@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from rag.readers.form_marks import as_drawn
-from rag.readers.spans import Shift, Span
+from rag.readers.spans import Shift
+from rag.readers.styled_text import Omissions, StyledSpan
 from rag.readers.word.diagrams import drawn_text
 from rag.readers.word.equations import equation
 from rag.readers.word.fields import CONTENTS_FIELD, Field, is_placeholder, tick_box
@@ -15,28 +16,16 @@ COMPATIBILITY = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
 # A fallback repeats its text box for older versions of Word.
 NOT_CONTENT = {W + "pPr", W + "rPr", W + "sdtPr", COMPATIBILITY + "Fallback"}
 DROPPED = {W + "del", W + "moveFrom", W + "rt"}
-CHARACTERS = {W + "tab": " ", W + "ptab": " ", W + "br": "\n", W + "cr": "\n", W + "noBreakHyphen": "-"}
+CHARACTERS = {W + "tab": "\t", W + "ptab": " ", W + "br": "\n", W + "cr": "\n", W + "noBreakHyphen": "-"}
 NOTES = {W + "footnoteReference": "footnote", W + "endnoteReference": "endnote"}
 SHIFTS: dict[str | None, Shift] = {"superscript": "raised", "subscript": "lowered"}
 LEAST_NUDGE = 4  # half-points
 COMPLEX_SCRIPT = re.compile("[\u0590-\u0eff\u1000-\u109f\u1780-\u17ff]")  # Hebrew to Thai and Lao, Burmese, Khmer
 
 
-@dataclass(frozen=True)
-class TextRun:
-    span: Span
-    bold: bool
-    size: float
-    is_complex: bool  # in a script such as Thai, for which Word keeps a weight and a size of its own
-
-    @property
-    def text(self) -> str:
-        return self.span.text
-
-
 @dataclass
 class Content:
-    runs: list[TextRun] = field(default_factory=list)
+    runs: list[StyledSpan] = field(default_factory=list)
     boxes: list[Element] = field(default_factory=list)
     diagrams: list[Element] = field(default_factory=list)
     notes: list[tuple[str, str]] = field(default_factory=list)  # kind and id
@@ -72,7 +61,7 @@ class _Look:
     def is_hidden(self) -> bool:
         return self.is_struck or is_on(self.setting("vanish"))
 
-    def text_run(self, text: str, address: str) -> TextRun:
+    def span(self, text: str, address: str) -> StyledSpan:
         is_complex = bool(COMPLEX_SCRIPT.search(text))
         bold, size = is_on(self.setting("b")), self.setting("sz")
         if is_complex:  # programs other than Word often give only the ordinary settings
@@ -83,18 +72,19 @@ class _Look:
         height = (self.setting("position") or "").lstrip("-")
         is_nudged = height.isdecimal() and int(height) >= LEAST_NUDGE
         shift: Shift = SHIFTS.get(self.setting("vertAlign")) or ("nudged" if is_nudged else "")
-        return TextRun(Span(text, shift, address), bold, int(size) / 2 if size.isdecimal() else 0, is_complex)
+        points = int(size) / 2 if size.isdecimal() else 0
+        return StyledSpan(text, shift=shift, link=address, bold=bold, size=points, is_complex=is_complex)
 
 
 class RunReader:
     """Remembers the fields that are open, since a table of contents is one field over many paragraphs."""
 
-    def __init__(self, package: Package, styles: Styles) -> None:
+    def __init__(self, package: Package, styles: Styles, omissions: Omissions) -> None:
         self._package = package
         self._styles = styles
         self._fields: list[Field] = []
-        self.has_struck_text = False
-        self.left_out: list[str] = []
+        self._omissions = omissions
+        self.left_out = omissions.left_out
 
     def children(self, parent: Iterable[Element], *tags: str) -> Iterator[Element]:
         """Looks through content controls, insertions, links and other wrappers."""
@@ -117,14 +107,14 @@ class RunReader:
                 follows_figure = content.runs and content.runs[-1].text[-1].isalnum()
                 text = f" {text}" if follows_figure else text
             if text:
-                content.runs.append(look.text_run(text, self._address(run)))
+                content.runs.append(look.span(text, self._address(run)))
 
     def _text(self, run: Element, style: str | None, content: Content, look: _Look | None = None) -> str:
         if run.tag in DROPPED:
             self.left_out.append(all_text(run))
             return ""
         look = look or _Look(run, style, self._styles)
-        self.has_struck_text |= look.is_struck
+        self._omissions.struck += look.is_struck and bool(all_text(run).strip())
         text, is_own_mark = "", False
         for child in run:
             if child.tag in (W + "fldChar", W + "instrText"):

@@ -109,3 +109,30 @@ BAD_FILES = {
 def test_a_bad_file_is_refused_with_its_cause(cause):
     with pytest.raises(UnreadableDocument, match=cause):
         reading("a.odt", BAD_FILES[cause])
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        '<text:section text:display="condition" {}><text:p>{}</text:p></text:section>',
+        "<text:p><text:hidden-paragraph {}/>{}</text:p>",
+        "<text:p><text:hidden-text {}>{}</text:hidden-text></text:p>",
+    ],
+)
+@pytest.mark.parametrize(
+    ("state", "is_shown"),
+    [
+        ('text:condition="ooow:Draft" text:is-hidden="true"', False),
+        ('text:condition="ooow:1"', False),
+        ('text:condition="ooow:Draft"', True),
+        ('text:condition="ooow:0"', True),
+    ],
+)
+def test_text_that_a_condition_hides_is_left_out(wrap, state, is_shown):
+    found = reading("a.odt", odt(p("Leave is 20 days.") + wrap.format(state, "It may become 25 days.")))
+    assert len(found.blocks) == 1 + is_shown and found.unread == ""
+
+
+def test_a_figure_typed_in_two_goes_is_one_figure():
+    found = reading("a.odt", odt(p(f"Leave is 2{span('Under', '5')} work{span('Under', 'ing')} days.")))
+    assert (found.blocks[0].text, found.unread) == ("Leave is 25 working days.", "")

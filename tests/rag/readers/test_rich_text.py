@@ -83,3 +83,13 @@ BAD_FILES = {"cut short": rtf("Take 20 days.")[:-5], "plain text": "Take 20 days
 def test_a_bad_file_is_refused_with_its_cause(cause):
     with pytest.raises(UnreadableDocument, match=cause):
         reading("a.rtf", BAD_FILES[cause])
+
+
+def test_text_that_was_moved_is_read_only_in_its_new_place():
+    found = reading("a.rtf", rtf(r"{\mvf\mvauth1 Managers approve.\par}Staff ask.\par{\mvt Managers approve.}"))
+    assert [block.text for block in found.blocks] == ["Staff ask.", "Managers approve."]
+    assert found.unread == "" and "tracked changes" in found.warnings[0]
+
+
+def test_an_escaped_backslash_starts_no_code():
+    assert lines("a.rtf", rtf(r"See \\u2026 and {\f3 \'95\\}.")) == ["See \\u2026 and 表."]

@@ -16,23 +16,18 @@ TRAITS = [
     {"condensed", "unstyled headings"},
 ]
 EVERYWHERE = {"tabs", "key list", "second header", "typed contents", "unstyled headings"}
-BOLD = {"bold header", "section rows", "rows over a page"}
 # The features and traits that a format's reader still gets wrong.
 MISREAD = {
     "pdf": EVERYWHERE
     | {"cell over a page", "columns", "section rows", "merged down", "turned header", "running header"},
-    "docx": EVERYWHERE | BOLD,
-    "odt": EVERYWHERE | BOLD,
-    "rtf": EVERYWHERE | BOLD | {"marked header", "tight cells"},
-    "pptx": EVERYWHERE | BOLD | {"marked header", "tight cells", "columns"},
 }
 
 
 @pytest.mark.parametrize("extension", FORMATS)
 def test_every_fact_comes_back_beside_its_labels(extension, tmp_path):
-    features = [feature for feature in FEATURES if feature not in MISREAD[extension]]
+    features = [feature for feature in FEATURES if feature not in MISREAD.get(extension, set())]
     policies = {
-        str(seed): policy_with(features, traits - MISREAD[extension], random.Random(seed))
+        str(seed): policy_with(features, traits - MISREAD.get(extension, set()), random.Random(seed))
         for seed, traits in enumerate(TRAITS)
     }
     convert(policies, [extension], tmp_path)

@@ -11,7 +11,7 @@ from rag.readers import limits
 from tests.support.office import saved
 from tests.support.reading import lines, passages, reading
 
-BOX = (0, 0, 900_000, 900_000)
+BOX = (0, 6_200_000, 900_000, 900_000)
 DRAWING = "http://schemas.openxmlformats.org/drawingml/2006"
 RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 
@@ -106,3 +106,41 @@ def test_a_figure_that_is_only_in_the_speaker_notes_is_read_in_full():
     add_slide(deck, "Bicycles", "We help you to buy one.").notes_slide.notes_text_frame.text = "The loan is 740 euros."
     read = reading("a.pptx", saved(deck))
     assert not read.unread and "740 euros" in read.blocks[-1].text
+
+
+def with_boxes(*boxes):
+    """Each is a text, its column and its row. A text that starts with a star is bold."""
+    deck = Presentation()
+    slide = deck.slides.add_slide(deck.slide_layouts[5])
+    slide.shapes.title.text = "Leave"
+    for text, column, row in boxes:
+        box = slide.shapes.add_textbox(column * 4_000_000, (row + 2) * 900_000, 3_000_000, 800_000)
+        box.text = text.lstrip("*")
+        box.text_frame.paragraphs[0].runs[0].font.bold = text.startswith("*")
+    return deck
+
+
+def test_each_column_stands_under_its_own_subheading():
+    boxes = [("Ask HR.", 0, 2), ("*Staff", 0, 0), ("*Interns", 1, 0), ("5 days", 1, 1), ("20 days", 0, 1)]
+    assert passages("a.pptx", saved(with_boxes(*boxes))) == [
+        ("Leave > Staff", "20 days"),
+        ("Leave > Interns", "5 days"),
+        ("Leave", "Ask HR."),
+    ]
+
+
+@pytest.mark.parametrize("star", ["*", ""])
+def test_a_label_stays_before_the_value_to_its_right(star):
+    boxes = [(f"{star}Staff", 0, 0), (f"{star}Interns", 0, 1), ("20 days", 1, 0), ("5 days", 1, 1)]
+    assert lines("a.pptx", saved(with_boxes(*boxes)))[1:] == ["Staff", "20 days", "Interns", "5 days"]
+
+
+def test_text_off_the_slide_is_left_out_even_in_a_group_that_was_moved():
+    deck = with_boxes(("Take 20 days.", 0, 0), ("Old rule: 15 days.", 3, 0), ("Draft: 30 days.", -1, 0))
+    group = deck.slides[0].shapes.add_group_shape()
+    for text, left in [("Moved off.", 0), ("Moved on.", 20_000_000)]:
+        group.shapes.add_textbox(left, 5_000_000, 900_000, 900_000).text = text
+    group.left = -19_000_000
+    found = reading("a.pptx", saved(deck))
+    assert [block.text for block in found.blocks] == ["Leave", "Take 20 days.", "Moved on."]
+    assert found.unread == "" and "off the edge" in found.warnings[0]

@@ -3,6 +3,7 @@ from datetime import datetime, time
 import pytest
 
 from agent.records import as_source
+from rag.documents import UnreadableDocument
 from rag.passages import split_passages
 from rag.readers.excel.display import display
 from rag.readers.tables import table_blocks
@@ -26,6 +27,10 @@ from tests.support.reading import lines, passages, reading
         ("AL,Annual leave/SL,Sick leave/UL,Unpaid leave", "AL: Annual leave/SL: Sick leave/UL: Unpaid leave"),
         ("Hotel,At cost/Meals,$50/Taxi,$20", "Hotel: At cost/Meals: $50/Taxi: $20"),
         ("Ann,Sales,Rome/Bo,Legal,Oslo", "Ann; Sales; Rome/Bo; Legal; Oslo"),
+        (
+            "Role,Days/Cook,5/Nurse,6/Trips,/Role,Cap/Cook,9",
+            "Role: Cook; Days: 5/Role: Nurse; Days: 6/Trips/Role: Cook; Cap: 9",
+        ),
         ("A,10,10/B,12,15", "A; 10; 10/B; 12; 15"),
         ("Grade,Days/A,10/,/City,Cap/Rome,9", "Grade: A; Days: 10/City: Rome; Cap: 9"),
         ("Grade,Days,Note/A,,x/B,1", "Grade: A; Note: x/Grade: B; Days: 1"),
@@ -69,6 +74,27 @@ def test_each_part_of_a_long_row_says_what_it_is_about():
 def test_a_csv_reads_the_same_with_any_separator(separator, top):
     text = f'{top}Grade_Pay\r\nA_"1,5; or\r\nmore"\r\n_\r\nB_2\r\n'.replace("_", separator)
     assert lines("a.csv", text) == ["Grade: A; Pay: 1,5; or more", "Grade: B; Pay: 2"]
+
+
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ('Bag_"Small only/Lunch_Free/Desk_60" wide', ['"Small only', "Free", '60" wide']),
+        ('Bag_"Small" only/Lunch_Free', ['"Small" only', "Free"]),
+        ('Lunch_Free/Bag_"Small only', ["Free", '"Small only']),
+        ('Bag_"Say ""no""/to cases, trunks"/Lunch_"Up to/1,500"', ['Say "no" to cases, trunks', "Up to 1,500"]),
+    ],
+)
+def test_a_stray_quotation_mark_is_text(separator, rows, expected):
+    text = f"Item_Rule/{rows}".replace("_", separator).replace("/", "\r\n")
+    assert [block.row.cells[1] for block in reading("a.csv", text).blocks] == expected
+
+
+@pytest.mark.parametrize("rows", ['Bag,"Small, only\nLunch,Free', 'Bag,"Small\nLunch,Free\nDesk,60"\nGym,No'])
+def test_a_stray_quotation_mark_that_leaves_doubt_is_refused_by_its_row(rows):
+    with pytest.raises(UnreadableDocument, match="Row 3 has a stray quotation mark"):
+        reading("a.csv", f"Item,Rule\nTea,Free\n{rows}")
 
 
 def test_a_sheet_keeps_its_name_merged_cells_and_formats():

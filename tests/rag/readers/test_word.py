@@ -1,5 +1,7 @@
 import docx
 import pytest
+from docx.oxml import OxmlElement
+from docx.oxml.ns import qn
 
 from rag.readers.word.package import NAMESPACE, OFFICE
 from tests.support.office import saved, word_file, zip_file
@@ -273,3 +275,43 @@ def test_a_body_reads_the_same_wherever_its_pieces_end(monkeypatch, chunk):
     monkeypatch.setattr("rag.readers.streamed.CHUNK_BYTES", chunk)
     assert reading("a.docx", file) == whole
     assert str(passages("a.docx", file)).count("Rest.") == 3
+
+
+def tabbed(*lines):
+    """A line that starts with a star is bold."""
+    document = docx.Document()
+    for line in lines:
+        document.add_paragraph().add_run(line.lstrip("*")).bold = line.startswith("*")
+    return saved(document)
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        (
+            ["*Band\t\tApprover", "A\t\t\tManager", "B\tBoard"],
+            ["Band: A; Approver: Manager", "Band: B; Approver: Board"],
+        ),
+        (["AL\tAnnual leave\nSL\tSick leave"], ["AL: Annual leave", "SL: Sick leave"]),
+        (["*Band\tMin\tMax", "A\t\t9", "B\t2\t8"], ["Band: A; Max: 9", "Band: B; Min: 2; Max: 8"]),
+        (["*Band\tMin\tMax", "A\t9", "B\t2\t8"], ["Band; Min; Max", "A; 9", "B; 2; 8"]),
+        (["1.1\tAsk first.", "(a)\tBy email.", "\tThen book."], ["1.1 Ask first.", "(a) By email.", "Then book."]),
+        (["*Contents", "1. Leave\t2", "2. Pay\t3", "Ask first."], ["Ask first."]),
+    ],
+)
+def test_columns_made_with_tabs_are_a_table(typed, expected):
+    assert (lines("a.docx", tabbed(*typed)), reading("a.docx", tabbed(*typed)).unread) == (expected, "")
+
+
+@pytest.mark.parametrize("mark", ["none", "bold", "style", "shade", "repeat"])
+def test_a_row_of_words_is_a_header_only_if_the_file_marks_it(mark):
+    document = docx.Document()
+    table = document.add_table(2, 2, "Light List" if mark == "style" else "Table Grid")
+    for i, (cell, text) in enumerate(zip(table._cells, ["Topic", "Rule", "Parking", "Free"], strict=True)):
+        cell.paragraphs[0].add_run(text).bold = mark == "bold" and i < 2
+        if mark == "shade" and i < 2:
+            cell._tc.get_or_add_tcPr().append(OxmlElement("w:shd", {qn("w:fill"): "DDDDDD"}))
+    if mark == "repeat":
+        table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
+    expected = ["Topic: Rule", "Parking: Free"] if mark == "none" else ["Topic: Parking; Rule: Free"]
+    assert lines("a.docx", saved(document)) == expected
