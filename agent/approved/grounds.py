@@ -12,7 +12,7 @@ from agent.checking.evidence import nearest_sentences
 from agent.checking.numbers import unknown_numbers
 from agent.checking.reader_judge import ReaderJudge
 from agent.handbook import Handbook
-from agent.insights.wording import Wordings, bare
+from agent.insights.wording import Wordings, as_read_now, bare
 from agent.language.groups import other_leave
 from agent.language.sentences import source_sentences
 from agent.records import Claim, Source, as_source
@@ -119,6 +119,7 @@ def in_force(clause: Source, handbook: Handbook) -> Source | None:
     # The same words may stand in another section, for something else.
     places = [each for each in same_file if each.heading == clause.heading] or same_file
     places = places or [each for each in passages if each.label == clause.label]
+    sentences = [as_read_now(each, places) for each in sentences]
     wanted = list(map(bare, sentences))
     holding = [each for each in places if any(sentence in bare(each.text) for sentence in wanted)]
     current = handbook.still_in_force(holding)

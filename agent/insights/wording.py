@@ -13,6 +13,7 @@ from agent.language.sentences import source_sentences
 from agent.language.wording import title
 from rag.documents import Passage
 from rag.language import THAI
+from rag.tables import Row
 from rag.tokens import terms
 
 # A bullet, or the number or letter of a list item or clause. A figure that opens a sentence has no mark after it.
@@ -36,6 +37,28 @@ def bare(text: str) -> str:
     return _letters(_tidy(text))
 
 
+def as_read_now(sentence: str, passages: Sequence[Passage]) -> str:
+    """Return today's line for a table row that was stored under other labels or none, or else the sentence.
+
+    Which row is a header is the readers' judgement, so it can change while the file does not.
+    """
+    if any(passage.rows and sentence in passage.text for passage in passages):
+        return sentence
+    wanted = bare(sentence)
+    for passage, row in ((each, row) for each in passages for row in each.rows):
+        if not all(cell[:10] in sentence for cell in row.cells[1:]):
+            continue
+        headers = [("",) * len(row.cells), row.header]
+        if not any(row.header):
+            section = (each for each in passages if (each.file, each.heading) == (passage.file, passage.heading))
+            headers += [other.cells for each in section for other in each.rows if len(other.cells) == len(row.cells)]
+        starts = [0] if row.header[0] or len(row.cells) < 3 else [0, 1]  # the first cell may be a section's name
+        lines = (Row(row.cells[start:], header[start:]).line for header in headers for start in starts)
+        if any(wanted in (bare(line), *map(bare, source_sentences(line)[:1])) for line in lines):
+            return row.line
+    return sentence
+
+
 class Wordings:
     """Every sentence of some passages."""
 
@@ -56,6 +79,9 @@ class Wordings:
 
     def holds(self, sentence: str) -> bool:
         """Word for word, and not as the start of a longer rule. It may run over lines, and passages."""
+        return self._holds(sentence) or self._holds(as_read_now(sentence, self._passages))
+
+    def _holds(self, sentence: str) -> bool:
         wanted = bare(sentence)
         ends = self._stops if sentence.rstrip("\"”’') ").endswith((".", "!", "?", "。")) else self._pauses
         at = self._text.find(wanted)

@@ -30,7 +30,7 @@ def read_delimited(document: Document) -> Reading:
 
 
 def text_and_separator(content: bytes) -> tuple[str, str]:
-    text = file_text(content)
+    text = FENCED.sub(r"\1", file_text(content))
     if declared := DECLARED.match(text):
         return text[declared.end() :], declared[1]
     return text, max(SEPARATORS, key=lambda candidate: _agreement(text, candidate))

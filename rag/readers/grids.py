@@ -11,14 +11,22 @@ from rag.readers.tables import table_blocks
 
 Grid = list[list[str]]
 
-# What a table's first column is often called.
+# What the cells of a first row or column can be: kinds of people and places, or things that are measured for each.
 GROUP_WORDS = re.compile(
     r"(?:\b(?:grade|level|band|role|position|title|rank|tier|plan|name|department|team|group|city|country|office"
     r"|location|region|site|destination|year|service|tenure)s?|ระดับ|ตำแหน่ง|อายุงาน|จังหวัด|ประเทศ|สาขา|แผนก)"
     r"(?: ?\(.*\))?$",
     re.IGNORECASE,
 )
+MEASURE_WORDS = re.compile(
+    r"\b(?:day|week|month|hour|date|amount|limit|cap|rate|allowance|salary|pay|bonus|leave|notice|period|budget|cost"
+    r"|diem|min|max|minimum|maximum|approver|contact|address|phone)s?\b|วัน|จำนวน|อัตรา|วงเงิน|เบี้ย|ค่า",
+    re.IGNORECASE,
+)
+# "Leave days" is a measure, and "Day porter" is not. Thai puts the main word first.
+MEASURE_ENDING = re.compile(rf"(?:{MEASURE_WORDS.pattern})(?:[ก-๙].*| ?\(.*| (?:per|of|a) .*)?$", re.IGNORECASE)
 VALUE = re.compile(r"\W*(?:[A-Z]{3} ?)?\d.*|\W*|yes|no|true|false|none|n/a|unlimited", re.IGNORECASE)
+FIGURE = re.compile(r"\d[\d,.]*")
 
 
 def sheet_blocks(rows: Grid, omissions: Omissions, *, sheet: str = "", bold: Container[str] = ()) -> list[Block]:
@@ -113,15 +121,19 @@ def _upright(grid: Grid, bold: Container[str]) -> Iterator[Grid]:
 
 
 def _is_sideways(columns: Grid, bold: Container[str]) -> bool:
-    """Whether the first column is marked as labels, by colons or in bold, and the first row is not."""
+    """The corner cell decides: it names either the cells below it, as is usual, or those to its right."""
     if len(columns) < 3 or len(columns[0]) < 2 or not all(columns[0]):
         return False
-    labels, top = columns[0][1:], [column[0] for column in columns[1:]]
+    (corner, *labels), top = columns[0], [column[0] for column in columns[1:]]
     if not all(top) or any(map(VALUE.fullmatch, labels)):
         return False
     if all(cell.endswith(":") for cell in columns[0]):
         return not any(cell.endswith(":") for cell in top)
-    return all(cell in bold for cell in columns[0]) and not any(cell in bold for cell in top)
+    if all(cell in bold for cell in columns[0]) and not any(cell in bold for cell in top):
+        return True
+    if not GROUP_WORDS.search(corner) or any(MEASURE_WORDS.search(cell) and not FIGURE.search(cell) for cell in top):
+        return False
+    return 2 * sum(bool(MEASURE_ENDING.search(label)) for label in labels) >= len(labels)
 
 
 def _bands(grid: Grid) -> Iterator[Grid]:

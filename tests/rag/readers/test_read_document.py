@@ -29,7 +29,7 @@ BAD_FILES = [
     ("a.pdf", b"\x89PNG\r\n", "picture"),
     ("a.docx", zip_file({"word/document.xml": "<"}), "damaged"),
     ("a.txt", bytes(range(128, 256)), "UTF-8"),
-    ("a.csv", b'a,b\n1,"2\n3,4', "Row 2 opens a quote"),
+    ("a.csv", b'a,b\n1,"2, or\n3,4', "Row 2 has a stray"),
 ]
 
 
