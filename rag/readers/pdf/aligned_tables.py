@@ -16,13 +16,12 @@ def lines_and_tables(rows: list[PrintedRow], page: Page, before: Table | None) -
     parts = [[row] if _is_justified(row, margin) else parts_of(row) for row in rows]
     start = 0
     while start < len(rows):
-        known = before.columns if before and not start and _lies_in(before.columns, parts[0]) else []
-        end, spans = _extent(parts, start, known)
-        split = sum(len(row) > 1 for row in parts[start:end])
+        above = before.columns if before and not start and _fits(before, parts[0]) else []
+        is_rest = any(abs(rows[start][0].left - left) < 2 for left, _ in above[1:])  # of a row, with no first cell
+        end, spans = _extent(parts, start, above if is_rest else [])
         needed = 2 if len(spans) > 2 or _is_bold(parts[start]) or _ruled(rows[start:end], page) else 3
-        if (before and not start) or (end == len(rows) and rows[-1][0].top > 0.8 * page.height):
-            needed -= 1 + (needed == 3 and not start)  # the rest may be on another page
-        if known or split >= needed:
+        needed -= end == len(rows) and rows[-1][0].top > 0.8 * page.height  # the next page may have more
+        if is_rest or sum(len(row) > 1 for row in parts[start:end]) >= (1 if above else needed):
             yield (table := _table(parts[start:end], spans, page))
             if _starts_afresh(table):
                 page.doubts.add("what was read as one table may be two, side by side")
@@ -40,10 +39,8 @@ def _starts_afresh(table: Table) -> bool:
     return figures[widest : widest + 3] == [True, False, True] and widest > 0 and gaps.pop(widest) > 2 * max(gaps)
 
 
-def _lies_in(columns: list[Span], parts: list[PrintedRow]) -> bool:
-    """Whether it is the rest of a row, with nothing in the first column."""
-    starts_cell = any(abs(parts[0][0].left - left) < 2 for left, _ in columns[1:])
-    return starts_cell and len(_covered(columns, parts)) == len(columns)
+def _fits(table: Table, parts: list[PrintedRow]) -> bool:
+    return len(_covered(table.columns, parts)) >= len(table.columns) and parts[0][0].size < 1.1 * table.size
 
 
 def _is_justified(row: PrintedRow, margin: float) -> bool:
@@ -115,8 +112,10 @@ def _table(parts: list[list[PrintedRow]], spans: list[Span], page: Page) -> Tabl
     gaps = [0.0, *(below[0].top - above[0].bottom for above, below in pairwise(rows))]
     ruled = [False, *(_ruled(list(pair), page) for pair in pairwise(rows))]
     words = sorted((word for row in rows for word in row), key=lambda word: word.order)
-    steps = [(a, b) for a, b in pairwise(words) if b.middle < a.middle - a.size / 2]  # back up, to the next cell
-    follows = {id(b): a for a, b in pairwise(words)} if len(steps) >= len(spans) else {}
+    # A word processor draws cell by cell, so it goes back up for the next cell, and back left for the next row.
+    goes_up = any(b.middle < a.middle - a.size / 2 for a, b in pairwise(words))
+    goes_left = any(b.left < spans[0][1] < a.left for a, b in pairwise(words))
+    follows = {id(b): a for a, b in pairwise(words)} if goes_up and goes_left else {}
     grid: list[Cells] = []
     underlines = []
     for cells, gap, is_ruled in zip(lines, gaps, ruled, strict=True):

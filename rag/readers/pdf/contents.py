@@ -9,7 +9,7 @@ from rag.addresses import without_addresses
 from rag.readers.pdf.layout import Line, Table
 from rag.readers.pdf.text import letters_of
 
-TITLE = re.compile(r"(?:table of )?contents?:?|สารบัญ|mục lục|目录|目錄|목차", re.IGNORECASE)
+TITLE = re.compile(r"(?:table of )?contents?:?|index|สารบัญ|mục lục|目录|目錄|목차", re.IGNORECASE)
 ENTRY_END = re.compile(r"(?:(?P<leader>(?:[.·_] ?){4}|… ?)| )(?P<page>\d{1,4}|[ivx]{1,5})(?: ?[-–] ?\d{1,4})?$")
 LONGEST_ENTRY = 3  # lines
 

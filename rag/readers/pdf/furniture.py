@@ -28,7 +28,7 @@ class _Edge:
     top: float
     bottom: float
     size: float
-    recurs: bool = False
+    is_certain: bool = False  # however close it lies to the text
     counts_pages: bool = False
 
 
@@ -64,8 +64,11 @@ def _stripped(page: Page, edges: list[_Edge], others: list[tuple[Page, list[_Edg
         edge.counts_pages = any(twin and twin.text != edge.text for twin in twins)
         if edge.counts_pages and _is_numbered_title(edge, page, usual):
             return False
-        edge.recurs = sum(map(bool, twins)) >= needed
-        return edge.recurs or bool(PAGE_NUMBER.fullmatch(edge.text))
+        count = sum(map(bool, twins))
+        is_whole = isinstance(edge.source, Table) or len(parts_of(edge.source)) == 1  # so no table's header
+        is_usual = count >= (needed if edge.size < usual - 0.5 else max(len(others) - 1, 3))
+        edge.is_certain = edge.counts_pages or (is_whole and is_usual and not edge.text[:1].islower())
+        return count >= needed or bool(PAGE_NUMBER.fullmatch(edge.text))
 
     gone: list[_Edge] = []
     for inward in (edges, edges[::-1]):
@@ -73,13 +76,7 @@ def _stripped(page: Page, edges: list[_Edge], others: list[tuple[Page, list[_Edg
         for index, edge in enumerate(inward[:5]):
             if _depth(edge, page) > BAND or not is_furniture(edge):
                 break
-            is_footer = edge.recurs and edge.size < usual - 0.5 and edge.top > page.height / 2
-            if (
-                index + 1 == len(inward)
-                or is_footer
-                or edge.counts_pages
-                or _stands_apart(edge, inward[index + 1], page)
-            ):
+            if index + 1 == len(inward) or edge.is_certain or _stands_apart(edge, inward[index + 1], page):
                 count = index + 1
         gone += inward[:count]
     if len(gone) >= len(edges):  # a sentence with nothing else on its page is the page's text
