@@ -21,7 +21,7 @@ def split_passages(file: str, blocks: Iterable[Block]) -> list[Passage]:
     return [
         Passage(file, heading or untitled(file), text, *place, rows=rows)
         for heading, body in _sections(blocks)
-        for place, part in groupby(body, key=lambda block: (block.page, block.sheet, block.ocr))
+        for place, part in groupby(_led_in_on_each_page(body), key=lambda block: (block.page, block.sheet, block.ocr))
         for text, rows in _with_rows(part)
     ]
 
@@ -60,6 +60,23 @@ def _heading(path: list[Block]) -> str:
 
 def _length(text: str) -> int:
     return len(without_addresses(text))
+
+
+def _led_in_on_each_page(body: list[Block]) -> Iterator[Block]:
+    """A list or table that runs over onto a new page takes its lead-in along."""
+    lead_in, page = "", 0
+    for block in body:
+        if block.kind == "paragraph":
+            lead_in = block.text
+        elif lead_in and block.page != page and (last := _lead_in(lead_in)):
+            yield replace(block, kind="paragraph", text=last, marker="", row=None)
+        page = block.page
+        yield block
+
+
+def _lead_in(paragraph: str) -> str:
+    last = sentences(paragraph)[-1]
+    return last if _length(last) <= LONGEST_LEAD_IN else ""
 
 
 def _with_rows(body: Iterable[Block]) -> Iterator[tuple[str, tuple[Row, ...]]]:
@@ -105,8 +122,7 @@ def _pack(body: list[Block]) -> Iterator[str]:
                 lines = [lead_in] if lead_in else []
             lines.append(piece)
         if block.kind == "paragraph":
-            last = sentences(lines[-1])[-1]
-            lead_in = last if _length(last) <= LONGEST_LEAD_IN else ""
+            lead_in = _lead_in(lines[-1])
     if lines:
         yield "\n".join(lines)
 

@@ -154,8 +154,9 @@ def _is_title(row: Cells, following: list[Cells], width: int) -> bool:
         return not labels_a_group
     if row[0].endswith(":") and len(_values(row)) == 2 < width:  # "Updated:", and a date
         return True
-    if not following or _continues(row, following[0]):
-        return False
+    is_band = len(_values(row)) < width and all(": " in cell for cell in _values(row))  # "Owner: HR", merged
+    if is_band or not following or _continues(row, following[0]):
+        return is_band
     is_sparse = 2 * sum(map(bool, row)) <= width < 2 * len(_values(following[0]))
     is_above_header = not row[-1] and all(following[0]) and bool(_contrasts(following[0], following[1:]))
     return is_sparse or is_above_header

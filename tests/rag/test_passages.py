@@ -1,7 +1,7 @@
 import pytest
 
 from rag.addresses import without_addresses
-from rag.documents import Document, UnreadableDocument
+from rag.documents import Block, Document, UnreadableDocument
 from rag.passages import PASSAGE_CHARS, split_passages
 from rag.readers.markdown import read_markdown
 from rag.sentences import sentences
@@ -37,6 +37,15 @@ def test_a_long_list_keeps_its_lead_in_and_every_item():
     assert len(passages) > 1
     assert {lines[0] for lines in passages} == {"You may claim:"}
     assert [line for lines in passages for line in lines[1:]] == items
+
+
+def test_a_list_that_runs_over_a_page_keeps_its_lead_in():
+    blocks = [Block("paragraph", "Ask first. You may claim:", page=1), Block("item", "Taxis", page=1)]
+    blocks += [Block("item", "Meals", page=2), Block("paragraph", "Keep receipts.", page=3)]
+    assert [passage.text for passage in split_passages("policy.pdf", blocks)][1:] == [
+        "You may claim:\nMeals",
+        "Keep receipts.",
+    ]
 
 
 def test_a_long_paragraph_is_cut_between_sentences():

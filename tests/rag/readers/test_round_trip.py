@@ -15,20 +15,12 @@ TRAITS = [
     {"justified", "numbered headings", "typed contents"},
     {"condensed", "unstyled headings"},
 ]
-EVERYWHERE = {"tabs", "key list", "second header", "typed contents", "unstyled headings"}
-# The features and traits that a format's reader still gets wrong.
-MISREAD = {
-    "pdf": EVERYWHERE
-    | {"cell over a page", "columns", "section rows", "merged down", "turned header", "running header"},
-}
 
 
 @pytest.mark.parametrize("extension", FORMATS)
 def test_every_fact_comes_back_beside_its_labels(extension, tmp_path):
-    features = [feature for feature in FEATURES if feature not in MISREAD.get(extension, set())]
     policies = {
-        str(seed): policy_with(features, traits - MISREAD.get(extension, set()), random.Random(seed))
-        for seed, traits in enumerate(TRAITS)
+        str(seed): policy_with(list(FEATURES), traits, random.Random(seed)) for seed, traits in enumerate(TRAITS)
     }
     convert(policies, [extension], tmp_path)
     for name, policy in policies.items():

@@ -21,6 +21,10 @@ from tests.support.reading import lines, passages, reading
         ("Who,Pay,Pay/Grade,Low,Top/A,1,2", "Who, Grade: A; Pay, Low: 1; Pay, Top: 2"),
         (",2025,2026/Meals,$5,$6", "Meals; 2025: $5; 2026: $6"),
         ("Meals,$50/Hotel,$200", "Meals: $50/Hotel: $200"),
+        (
+            "By: HR,By: HR,For: all/Gifts,Gifts,Gifts/Day,Sum,Via/Birth,50,Pay",
+            "By: HR For: all/Gifts/Day: Birth; Sum: 50; Via: Pay",
+        ),
         ("Owner:,HR/Status:,Final", "Owner: HR/Status: Final"),
         ("Item,2026/Meals,$50", "Item: Meals; 2026: $50"),
         ("Item,Days/Staff,Staff/Sick,5/Interns,/Sick,2", "Staff; Item: Sick; Days: 5/Interns; Item: Sick; Days: 2"),
