@@ -150,8 +150,9 @@ class AnswerPart(BaseModel, frozen=True):
     kind: Literal["conclusion", "working", "quote", "note"]
     text: str
     label: str = ""  # the app's own words before it, on the same line
-    # draft: a chat model's words, which must be checked; route: where to turn, for an account of harm
-    role: Literal["", "draft", "route", "by_group", "other_time", "unavailable"] = ""
+    # draft: a chat model's words, which must be checked; route: where to turn, for an account of harm;
+    # aside: the app on itself, which is no part of a reply that HR sends
+    role: Literal["", "draft", "route", "by_group", "other_time", "unavailable", "aside"] = ""
     choices: tuple[str, ...] = ()  # of a question back in a stored run: the replies that it offers
 
     @property

@@ -101,6 +101,7 @@ class Settings(BaseModel):
     max_steps: int = Field(default=5, ge=1, le=100)
     search_first: bool | None = None  # None: on for an OpenAI-compatible server only
     trust_model: bool | None = None  # None: on for Gemini and hosted servers, off for one on the local network
+    trusted_models: dict[str, bool] = {}  # by `model_at`: what HR chose after a test, in place of that default
     local_models: str = Field(default_factory=_models_that_fit)  # "on", "small", "off" or a folder
     hr_contact: str = ""
     time_zone: str = ""  # empty: this computer's
@@ -196,6 +197,11 @@ class Settings(BaseModel):
     def model_name(self) -> str:
         """Empty in quote mode, and for a server whose first chat model is to be used."""
         return self.model.partition(":")[2] or (DEFAULT_GEMINI_MODEL if self.provider == "gemini" else "")
+
+    @property
+    def model_at(self) -> str:
+        """The model with its server, as two servers may use one name."""
+        return f"{self.model_name} at {self.server_url if self.provider == 'openai' else self.provider}"
 
     @property
     def searches_first(self) -> bool:

@@ -4,6 +4,7 @@ import logging
 from contextlib import suppress
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from agent.desk import GEMINI_NOTICE, Session
 from agent.errors import ConsentError, PolicyDeskError, SettingsError, StoreUnavailable
@@ -12,24 +13,30 @@ from agent.records import Run, new_id
 from agent.request import Request
 from agent.store import InboxItem
 from ui import frame, tab
+from ui.connect import connect_dialog
 from ui.documents.sync import tell_of_sync
+from ui.options import prepare_options, show_options
 from ui.run import polling
 from ui.run.ask_hr import show_late_reply
+from ui.run.reader import CITED, show_reader
 from ui.run.report import chosen_template, show_report_switch
 from ui.run.view import show_outage, show_run
 from ui.scope import chosen_day, chosen_label, keep_scope, resume_scope, show_applies_to, show_as_of
-from ui.sidebar import show_documents, show_sidebar
+from ui.sidebar import show_documents, show_recent, show_sidebar
 from ui.text import count, plain, shortened, show_error, show_heading, show_text
 from ui.words import WEB_NOTICE
 
 OUTAGE_POLL_SECONDS = 2
+REPLIES_SHOWN = 2  # at a time, as they stand over the question box
 RUNS_SHOWN = 10  # of a long conversation, as each is drawn again at every click
 NAMES_SHOWN = 300  # characters
 
 
 def hold(question: str, web_query: str = "", report: bool = False) -> None:
     """Keep the question for this rerun to send."""
-    st.session_state.pop("runs_shown", None)
+    for key in ("runs_shown", CITED):
+        st.session_state.pop(key, None)
+    st.session_state["report"] = False  # the switch is for one request
     st.session_state["held"] = Request(
         question,
         tab.conversation_id(),
@@ -64,7 +71,7 @@ def give_back(request: Request | None) -> None:
         # Into a new box, as the browser would not put the same text into one box twice running.
         # The address names the box, so that it is still the same one after a restart.
         st.query_params["box"] = new_id()[:4]
-        st.session_state[box_key()] = request.question
+        st.session_state.update({box_key(): request.question, "report": request.mode == "plan"})
 
 
 def box_key() -> str:
@@ -85,10 +92,7 @@ def show_gemini_notice(session: Session) -> None:
 
 def show_welcome(session: Session, shelf: Shelf) -> None:
     company = "" if shelf.is_sample else session.settings.company_name
-    shown = "each step of the search, and the clause" if session.viewer.is_hr else "the clause"
-    invitation = (
-        f"Ask about a policy{company and f' of {company}'.rstrip('.')}. You will see {shown} behind the answer."
-    )
+    invitation = f"Ask about a policy{company and f' of {company}'.rstrip('.')}, and see the clause behind the answer."
     show_heading("What would you like to know?", invitation)
     if shelf.is_sample:
         st.caption(":orange-badge[Sample handbook] These answers come from a made-up company's policies.")
@@ -101,6 +105,17 @@ def show_welcome(session: Session, shelf: Shelf) -> None:
             on_click=hold,
             args=[question],
         )
+
+
+def offer_model(session: Session) -> None:
+    if session.settings.provider != "quotes":
+        return
+    with st.container(horizontal=True, vertical_alignment="center", key="no-model"):
+        if not session.viewer.is_hr:
+            st.caption("Answers are the handbook's own sentences. For your own case, press Ask HR under one.")
+            return
+        st.caption("**Quote mode** finds the clause. A chat model also writes the reply, in any language.")
+        st.button("Connect a model", "connect", on_click=connect_dialog, icon=":material/link:")
 
 
 def offer_web(session: Session, run: Run) -> None:
@@ -145,7 +160,7 @@ def show_conversation(session: Session) -> list[Run]:
     late = late_replies(session, runs)
     for run in runs:
         with st.container(key=f"run-{run.id}"):
-            show_run(session, run, folded=run is not runs[-1], with_replies=run.id not in late)
+            show_run(session, run, with_replies=run.id not in late)
     for item in late.values():
         show_late_reply(session, item)
     return runs
@@ -173,29 +188,32 @@ def show_unavailable(session: Session, shelf: Shelf) -> None:
 def show_withheld(session: Session, shelf: Shelf) -> None:
     if session.viewer.is_hr and (withheld := session.approved.withheld(shelf)):
         label = f"{count(len(withheld), 'approved answer')} withheld for your review"
-        st.sidebar.page_link(frame.APPROVED_PAGE, label=label, icon=":material/warning:")
+        st.page_link(frame.APPROVED_PAGE, label=label, icon=":material/warning:")
 
 
 def show_new_replies(session: Session) -> None:
     """Those that are not on the page: the ones on it have just been seen."""
-    for item in session.inbox.unseen():
-        label = f":orange-badge[New] HR has replied to “{plain(item.question, 70)}”"
-        if st.button(label, f"open-reply-{item.id}", icon=":material/mail:", width="stretch"):
-            if tab.is_unsaved():  # which must not be ended by this
-                frame.open_history(item.run_id)
-            tab.open_conversation(item.conversation_id)
-            st.rerun()
+    with suppress(StoreUnavailable):  # the next look may find it back
+        for item in session.inbox.unseen()[:REPLIES_SHOWN]:
+            label = f":orange-badge[New] HR has replied to “{plain(item.question, 70)}”"
+            if st.button(label, f"open-reply-{item.id}", icon=":material/mail:", width="stretch"):
+                if tab.is_unsaved():  # which must not be ended by this
+                    frame.open_history(item.run_id)
+                tab.open_conversation(item.conversation_id)
+                st.rerun()
 
 
-def show_question_box(runs: list[Run]) -> None:
-    with st.bottom, st.container(horizontal=True, vertical_alignment="center"):
+def show_question_box(session: Session, runs: list[Run]) -> None:
+    with st.bottom.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="switches"):
         show_report_switch()
         show_as_of()
+        show_options(session)
     keep_scope()
     report = st.session_state["report"]
     hint = "Ask a follow-up or a new question" if runs else "Ask about leave, benefits, hours…"
     key = box_key()
-    st.chat_input(
+    # Placed there by Streamlit itself, it would hold the page at its end, and so a long answer at its last line.
+    st.bottom.chat_input(
         "Name the topics for your report" if report else hint,
         key=key,
         disabled=any(run.outcome == "running" for run in runs),
@@ -203,45 +221,57 @@ def show_question_box(runs: list[Run]) -> None:
     )
 
 
-def show_without_documents(session: Session, cause: str) -> None:
+def show_without_documents(session: Session, cause: str, notices: DeltaGenerator) -> None:
     give_back(st.session_state.pop("held", None))
     runs = show_conversation(session)
-    show_error(cause)
-    tell_of_sync(session, None)
-    show_question_box(runs)
+    with st.container(key="not-sent"):
+        show_error(cause)
+    with notices:
+        tell_of_sync(session, None)
+    show_question_box(session, runs)
 
 
 def show_page() -> None:
     session = tab.chat_session()
-    fold = show_sidebar(session)
+    notices, chats, fold = show_sidebar(session)
+    with st.container(key="script-page"):
+        frame.keep_answer_in_view()
+        prepare_options()
     try:
         shelf = tab.shelf(session, at_a_glance=True)
         handbook = session.documents.handbook(shelf)
     except SettingsError as error:
-        show_without_documents(session, str(error))
+        show_without_documents(session, str(error), notices)
         return
 
     refusal = send_held(session)
     runs = show_conversation(session)
     if "held" in st.session_state:
-        show_gemini_notice(session)
+        with st.container(key="not-sent"):
+            show_gemini_notice(session)
     elif runs:
         offer_report(session, runs[-1])
         offer_web(session, runs[-1])
     else:
         show_welcome(session, shelf)
+        offer_model(session)
     if refusal:
-        show_error(refusal)
+        with st.container(key="not-sent"):
+            show_error(refusal)
     show_unavailable(session, shelf)
-    show_withheld(session, shelf)
-    tell_of_sync(session, shelf)
-    show_new_replies(session)
-    frame.keep_opened_panels_in_view()
+    show_reader(session)
+    with notices:
+        show_withheld(session, shelf)
+        tell_of_sync(session, shelf)
+    with chats:
+        show_recent(session)
 
+    with st.bottom.container(key="new-replies"):
+        st.fragment(show_new_replies, run_every=frame.NEWS_SECONDS if session.inbox.has_sent() else None)(session)
     show_applies_to(session, shelf)
-    show_question_box(runs)
+    show_question_box(session, runs)
     # Last, as both start loading the local models, which would slow the first page.
-    show_documents(shelf, handbook, fold)
+    show_documents(shelf, handbook, fold, notices)
     handbook.warm_up()
 
 

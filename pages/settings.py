@@ -137,7 +137,8 @@ def show_page(session: Session) -> None:
         for name, text in values.items()
         if typed.is_changed(f"setting-{name}") and text.strip() != getattr(session.settings, name)
     }
-    save = st.button("Save", type="primary", icon=":material/check:")
+    row = st.container(horizontal=True, vertical_alignment="center")  # what comes of Save is in view where Save is
+    save = row.button("Save", type="primary", icon=":material/check:")
     try:
         for concern, place in previews.items():
             with place:
@@ -145,11 +146,12 @@ def show_page(session: Session) -> None:
         if save:
             save_changes(session, changes)
     except (InputError, SettingsError) as error:
-        show_error(str(error))
+        st.session_state["settings-refused"] = str(error)
     if refusal := st.session_state.pop("settings-refused", ""):
-        show_error(refusal)
+        with row:
+            show_error(refusal)
     if st.session_state.pop("settings-saved", False):
-        st.success("Saved.", icon=":material/check:")
+        row.success("Saved.", icon=":material/check:")
     show_routes(session)
     show_logo(session)
     show_tokens(session)

@@ -10,7 +10,7 @@ from agent.desk import STOPS, Memory, Session, Stop, where_text_goes
 from agent.records import Run
 from agent.request import Request
 from agent.store import RunSummary
-from ui import tab
+from ui import frame, tab
 from ui.replay.diagram import diagram
 from ui.replay.moments import Moment
 from ui.replay.player import show_replay
@@ -98,6 +98,11 @@ def show_sample(session: Session) -> None:
             visit.recorded.add(stop.name)
         show_next(number, len(STOPS), "stop")
         st.caption(":orange-badge[Sample handbook] Nothing is saved.", width="content")
+    with st.container(key=f"run-tour-{number}" if pressed or ran or stop.name in visit.recorded else None):
+        show_stop(session, visit, stop, pressed, recording)
+
+
+def show_stop(session: Session, visit: Visit, stop: Stop, pressed: bool, recording: Run | None) -> None:
     if stop.shows is None:
         if pressed:
             visit.drafts[stop.name] = session.check_draft(stop.text)
@@ -164,6 +169,7 @@ def show_page(session: Session) -> None:
         show_pinned(session, pinned)
     else:
         show_sample(session)
+    frame.keep_answer_in_view()
 
 
 show_page(tab.session())

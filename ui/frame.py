@@ -9,6 +9,7 @@ import streamlit as st
 from ui.confirm import digest
 from ui.text import Markup, div, join, show_html
 
+NEWS_SECONDS = 10  # between two looks for a new question or reply
 _HERE = Path(__file__).parent
 CHAT_PAGE = _HERE.parent / "pages" / "chat.py"
 DOCUMENTS_PAGE = _HERE.parent / "pages" / "documents.py"
@@ -49,7 +50,7 @@ def add_scripts() -> None:
         show_html(Markup("<script>{}</script>").format(scripts), scripts=True)
 
 
-def keep_opened_panels_in_view() -> None:
+def keep_answer_in_view() -> None:
     show_html(Markup("<script>{}</script>").format(static("scroll.js")), scripts=True)
 
 

@@ -1,4 +1,6 @@
-"""Which model and documents are in use, and where a question's text goes."""
+"""Recent conversations, which model and documents are in use, and where a question's text goes."""
+
+from collections.abc import Callable
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -7,26 +9,25 @@ from agent.desk import Session, destination_in_doubt, where_text_goes, where_tra
 from agent.handbook import Handbook, Shelf
 from agent.settings import Settings
 from ui import tab
-from ui.confirm import confirm_button
 from ui.connect import connect_dialog
 from ui.frame import DOCUMENTS_PAGE
 from ui.run import markup
-from ui.text import count, plain, shortened, show_fact, show_html
+from ui.text import count, plain, show_fact, show_html
 from ui.words import model_name
 
 STATUS_SECONDS = 1.5
+RECENT_CHATS = 6
+TITLE_CHARS = 60
 
 
-def show_sidebar(session: Session) -> DeltaGenerator:
-    """Returns the fold that holds its paragraphs."""
+def show_sidebar(session: Session) -> tuple[DeltaGenerator, DeltaGenerator, DeltaGenerator]:
+    """Return its places from the top: for what needs attention, for recent chats, and the fold of facts."""
     settings = session.settings
-    with st.sidebar:
-        st.button("New chat", icon=":material/edit_square:", width="stretch", on_click=tab.open_conversation)
-        if session.viewer.is_hr:
-            show_model_choice(settings)
-        with st.container(gap=None):
-            _show_web(settings)
-            _show_saving()
+    notices = st.sidebar.container(gap=None, key="notices")
+    with (chats := st.sidebar.container(gap=None, key="chats")):
+        st.button(
+            "New chat", "new-chat", icon=":material/edit_square:", width="stretch", on_click=tab.open_conversation
+        )
     with (fold := st.sidebar.expander("Privacy, model and documents", type="compact")):
         show_destination("Where your question goes", settings)
         if session.viewer.signed_in and not tab.is_unsaved():
@@ -34,7 +35,22 @@ def show_sidebar(session: Session) -> DeltaGenerator:
         if traces := where_traces_go(settings):
             show_fact("Where traces go", traces)
         show_model(settings)
-    return fold
+    return notices, chats, fold
+
+
+def show_recent(session: Session) -> None:
+    """Anyone passing by can read a sidebar, so a personal conversation is not named by its words."""
+    for chat in session.runs.recent(RECENT_CHATS):
+        st.button(
+            "A personal matter" if chat.is_personal else plain(chat.title, TITLE_CHARS),
+            f"chat-{chat.id}",
+            on_click=tab.open_conversation,
+            args=[chat.id],
+            type="tertiary",
+            disabled=chat.id == tab.conversation_id(),
+            width="stretch",
+            wrap=False,
+        )
 
 
 def show_destination(title: str, settings: Settings) -> None:
@@ -48,15 +64,17 @@ def _show_destination(title: str, settings: Settings) -> None:
     show_fact(title, where_text_goes(settings))
 
 
-def show_documents(shelf: Shelf, handbook: Handbook, fold: DeltaGenerator | None = None) -> None:
+def show_documents(
+    shelf: Shelf, handbook: Handbook, fold: DeltaGenerator | None = None, notices: DeltaGenerator | None = None
+) -> None:
     """What needs attention stays outside the fold."""
-    fold = fold or st.sidebar.expander("Documents in use", type="compact")
+    notices, fold = notices or st.sidebar.container(), fold or st.sidebar.expander("Documents in use", type="compact")
     with fold:
         sample = " The company and its policies are made up." if shelf.is_sample else ""
         show_fact("Documents", f"{shelf.name}, {count(len(shelf.in_use), 'file')}.{sample}")
     if tab.viewer().is_hr and (unread := shelf.not_fully_read):
         # Otherwise the handbook would seem silent on what those files say.
-        st.sidebar.page_link(DOCUMENTS_PAGE, label=f"{count(unread, 'file')} not fully read", icon=":material/warning:")
+        notices.page_link(DOCUMENTS_PAGE, label=f"{count(unread, 'file')} not fully read", icon=":material/warning:")
     with fold if handbook.corpus.status().ready else st.sidebar:
         show_search_status(handbook)
 
@@ -92,7 +110,7 @@ def show_model(settings: Settings) -> None:
         show_fact("Model", f"In use: {settings.model_name or 'the first chat model that the server lists'}.")
 
 
-def show_model_choice(settings: Settings) -> None:
+def show_model_choice(settings: Settings, on_connect: Callable[[], None] = connect_dialog) -> None:
     st.session_state["model"] = settings.model
     with st.container(gap="xsmall"):
         st.selectbox(
@@ -102,86 +120,4 @@ def show_model_choice(settings: Settings) -> None:
             key="model",
             on_change=lambda: tab.choose(model=st.session_state["model"]),
         )
-        if st.button("Connect a model", icon=":material/link:", type="tertiary"):
-            connect_dialog()
-
-
-def _show_web(settings: Settings) -> None:
-    locked = not (settings.web or tab.unchosen_session().may_choose_web)
-    st.session_state["web"] = settings.web
-    st.toggle(
-        "Allow web search",
-        key="web",
-        disabled=locked,
-        help=plain(f"Turned off by {settings.set_outside.get('web', 'HR')}.") if locked else None,
-        on_change=lambda: tab.choose(web=st.session_state["web"]),
-    )
-
-
-def _show_saving() -> None:
-    st.session_state["unsaved"] = tab.is_unsaved()
-    st.toggle(
-        "Don't save this conversation",
-        key="unsaved",
-        help="It stays out of the history, and is gone when you close or reload this tab.",
-        on_change=_switch_saving,
-    )
-    tab.remember_saving()
-    if st.session_state.get("switching") == (tab.is_unsaved(), tab.conversation_id()):
-        _confirm_switch()
-
-
-def _at_stake() -> list[str]:
-    """The questions that a press of the switch would destroy, oldest first. They are the viewer's own.
-
-    "New chat" leaves earlier unsaved conversations in the tab.
-    """
-    session = tab.chat_session()
-    runs = list(session.runs.all())[::-1] if tab.is_unsaved() else session.runs.conversation(tab.conversation_id())
-    return [run.question for run in runs]
-
-
-def _switch_saving() -> None:
-    if st.session_state["unsaved"] == tab.is_unsaved():
-        return
-    if _at_stake():
-        st.session_state["switching"] = (tab.is_unsaved(), tab.conversation_id())
-    elif tab.is_unsaved():
-        tab.save_again()
-    else:
-        tab.stop_saving(tab.conversation_id())
-
-
-def _keep_the_switch() -> None:
-    st.session_state.pop("switching", None)
-
-
-@st.dialog("Don't save this conversation", on_dismiss=_keep_the_switch)
-def _confirm_switch() -> None:
-    if "switching" not in st.session_state:
-        st.rerun()
-    unsaved, conversation = st.session_state["switching"]
-    questions = _at_stake()
-    what = count(len(questions), "question") + (f", ending with “{shortened(questions[-1], 80)}”" if questions else "")
-    if unsaved:
-        warning = f"Turning this off discards what is not saved, for good: {what}. A new, saved chat begins."
-    else:
-        warning = (
-            f"This deletes the conversation from the history, for good: {what}. "
-            "Anything that you sent to HR from it is withdrawn. "
-            "You can go on with it here until you turn this off, or close or reload the tab."
-        )
-
-    def switch() -> None:
-        if unsaved:
-            tab.save_again()
-        else:
-            tab.stop_saving(conversation)
-        _keep_the_switch()
-        st.rerun()
-
-    st.markdown(plain(warning))
-    with st.container(horizontal=True):
-        button = "Discard it and save from now on" if unsaved else "Delete it from the history"
-        confirm_button(button, f"saving-{unsaved}-{conversation}", switch)
-        st.button("Cancel", on_click=_keep_the_switch)
+        st.button("Connect a model", icon=":material/link:", type="tertiary", on_click=on_connect)

@@ -12,9 +12,12 @@ from agent.viewer import Viewer
 from ui import frame, sign_in, tab, typed
 from ui.approved.editor import tell_of_approval
 from ui.reconnect import rerun_on_reconnect
-from ui.text import show_error
+from ui.text import Markup, show_error, show_html
 
 FOR_HR = ("inbox", "approved", "documents", "insights", "readiness", "settings")
+INBOX_COUNT = Markup(
+    """<i></i><style>[data-testid="stSidebarNavLink"][href$="/inbox"]::after {{ content: " {:,}" }}</style>"""
+)
 
 
 def show_site() -> None:
@@ -34,7 +37,7 @@ def show_site() -> None:
         return
     if viewer:
         st.session_state["viewer"] = viewer
-    page = _navigation(viewer, _waiting_for(viewer, settings))
+    page = _navigation(viewer)
     with suppress(StoreError):  # the page itself says so
         desk = shared_desk(settings)
         frame.show_company(with_company(desk, settings).company_name, logo_of(desk))
@@ -43,6 +46,9 @@ def show_site() -> None:
         return
     sign_in.show_account(viewer, settings)
     frame.add_scripts()
+    with st.sidebar.container(key="script-inbox"):
+        if viewer.is_hr:  # without sign-in, nobody else can send a question meanwhile
+            st.fragment(_count_inbox, run_every=frame.NEWS_SECONDS if viewer.signed_in else None)(viewer, settings)
     tab.keep_conversation_in_address()
     if page.url_path in FOR_HR:
         viewer.require_hr()
@@ -50,11 +56,10 @@ def show_site() -> None:
     page.run()
 
 
-def _navigation(viewer: Viewer | None, waiting: int = 0) -> st.Page:
+def _navigation(viewer: Viewer | None) -> st.Page:
     """Every page is always known, so that a link keeps its address while its reader signs in."""
     for_hr: Literal["visible", "hidden"] = "visible" if viewer and viewer.is_hr else "hidden"
     for_signed_in: Literal["visible", "hidden"] = "visible" if viewer and viewer.signed_in else "hidden"
-    inbox = f"Inbox ({waiting:,})" if waiting else "Inbox"
     pages = {
         "": [
             st.Page(frame.CHAT_PAGE, title="Ask", icon=":material/forum:", default=True),
@@ -65,7 +70,7 @@ def _navigation(viewer: Viewer | None, waiting: int = 0) -> st.Page:
             st.Page(frame.ORIGINAL_PAGE, title="Original", visibility="hidden"),
         ],
         "HR's desk": [
-            st.Page(frame.INBOX_PAGE, title=inbox, icon=":material/inbox:", visibility=for_hr),
+            st.Page(frame.INBOX_PAGE, title="Inbox", icon=":material/inbox:", visibility=for_hr),
             st.Page(frame.APPROVED_PAGE, title="Approved answers", icon=":material/verified:", visibility=for_hr),
             st.Page(frame.CHECK_PAGE, title="Check a draft", icon=":material/fact_check:", visibility=for_hr),
             st.Page(frame.INSIGHTS_PAGE, title="Insights", icon=":material/insights:", visibility=for_hr),
@@ -80,11 +85,11 @@ def _navigation(viewer: Viewer | None, waiting: int = 0) -> st.Page:
     return st.navigation(pages, position="sidebar" if viewer else "hidden", expanded=True)
 
 
-def _waiting_for(viewer: Viewer | None, settings: Settings) -> int:
-    with suppress(StoreError):
-        if viewer and viewer.is_hr:
-            return open_session(shared_desk(settings), viewer, settings).inbox.count("open")
-    return 0
+def _count_inbox(viewer: Viewer, settings: Settings) -> None:
+    """By a style, as a link's title changes only with the whole page, which would close a dialog that is in use."""
+    with suppress(StoreError, AccessError):  # the page itself says so
+        if waiting := open_session(shared_desk(settings), viewer, settings).inbox.count("open"):
+            show_html(INBOX_COUNT.format(waiting))
 
 
 def get_ready() -> None:

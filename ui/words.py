@@ -57,7 +57,7 @@ _ACTIONS = {
     MAKE_PLAN: "Make a plan",
     CHANGE_PLAN: "Change the plan",
     KEEP_PLAN: "Keep the plan",
-    "": "None",
+    "": "None that could be read",
 }
 
 

@@ -8,7 +8,7 @@ from agent.desk.access import claims_to_show, trouble_with_groups
 from agent.desk.approvals import ImportPreview, Proposal
 from agent.desk.company import FIELDS, logo_of, with_company
 from agent.desk.desk import Desk, Memory, shared_desk
-from agent.desk.model_trial import TRIAL_QUESTION, trial_result
+from agent.desk.model_trial import TRIAL, TrialResult, trial_result
 from agent.desk.policies import OutOfForce, Policies, SectionHit
 from agent.desk.privacy import (
     GEMINI_NOT_NAMED,
@@ -40,7 +40,7 @@ __all__ = [
     "ROLES",
     "SAMPLE_SIZE",
     "STOPS",
-    "TRIAL_QUESTION",
+    "TRIAL",
     "Accuracy",
     "Change",
     "Checklist",
@@ -60,6 +60,7 @@ __all__ = [
     "SignIn",
     "Stop",
     "ToDo",
+    "TrialResult",
     "Week",
     "WeeklySample",
     "as_clause",

@@ -41,6 +41,7 @@ class Inbox:
         self.page = partial(self._store.page, viewer)
         self.item = partial(self._store.get, viewer)
         self.unseen = partial(self._store.unseen, viewer)
+        self.has_sent = partial(self._store.has_sent, viewer)
         self.withdraw = partial(self._store.withdraw, viewer)
 
     def earlier(self, run: Run) -> list[Run]:

@@ -33,6 +33,7 @@ class Runs:
         self._store = store
         self._viewer = viewer
         self._may_see = may_see
+        self.recent = partial(store.recent, viewer)
         self.models = partial(store.models, viewer)
         self.tools = partial(store.tools, viewer)
         self.add = partial(store.add, viewer)

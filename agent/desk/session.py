@@ -316,13 +316,18 @@ class Session:
         self._desk.store.audit.add(self.viewer, action, "settings")
 
     def trying(self, memory: Memory, **connection: str) -> "Session":
-        """With a model's settings that are not saved yet: on the sample, off the record and without the web."""
+        """With a model's settings that are not saved yet: on the sample, off the record, trusted and with no web."""
         self.viewer.require_hr()
         self.viewer.require_still_signed_in()
-        settings = self.settings.changed(**connection, web=False)
+        settings = self.settings.changed(**connection, web=False, trust_model=True)
         # The server may have been changed since it last refused something.
         forget(settings.gemini_url if settings.provider == "gemini" else settings.server_url)
-        return replace(self, settings=settings).on_the_sample(memory)
+        return replace(self, settings=settings, _paced=False).on_the_sample(memory)
+
+    def trust(self, trusted: bool, **connection: str) -> None:
+        """Remember whether that model, on that server, may answer by itself."""
+        model = self.settings.changed(**connection).model_at
+        self.save_settings(trusted_models=self.settings.trusted_models | {model: trusted})
 
     def route_choice(self, kind: RouteKind, picked: str = "") -> RouteChoice:
         """From what employees may read, as it is they who are shown it."""
@@ -375,4 +380,4 @@ def _require_web(query: str, is_personal: bool, settings: Settings) -> None:
     if is_personal:
         raise InputError("This conversation is about something personal, so none of it is sent to the web.")
     if not settings.web:
-        raise InputError("Web search is off. Turn it on in the sidebar to search the web.")
+        raise InputError("Web search is off. Turn it on under Options to search the web.")

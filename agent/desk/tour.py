@@ -60,7 +60,7 @@ STOPS = (
     ),
     Stop(
         "Calculation",
-        "Sums go to a calculator, so the result is worked out rather than guessed.",
+        "Each sum goes to a calculator before the answer is shown, so no result is a guess.",
         "What is 5% of 42,000?",
         lambda run: _answered_after(run, CALCULATE) > 0,
     ),

@@ -22,9 +22,11 @@ def chat_model(settings: Settings) -> ChatModel | None:
 
 
 def is_trusted(settings: Settings) -> bool:
-    """Whether the model judges claims and decides what is covered. One on the local network is taken to be small."""
+    """Whether the model judges claims and decides what is covered. An untested local one is taken to be small."""
     if settings.trust_model is not None:
         return settings.trust_model
+    if settings.model_at in settings.trusted_models:
+        return settings.trusted_models[settings.model_at]
     return settings.provider == "gemini" or not is_nearby(settings.server_url) or has_cloud_name(settings.model_name)
 
 

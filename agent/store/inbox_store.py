@@ -116,6 +116,10 @@ class InboxStore:
         query = _select(owned_by(viewer), inbox_table.c.new_replies > 0).order_by(inbox_table.c.sent_at)
         return list(map(_to_item, self._database.read(query)))
 
+    def has_sent(self, viewer: Viewer) -> bool:
+        """Whether a reply can come for the viewer."""
+        return bool(self._database.read(_select(owned_by(viewer)).limit(1)))
+
 
 def _select(*conditions: ColumnElement[bool]) -> Any:
     of_the_run = run_table.c["question", "owner", "conversation_id"]

@@ -40,6 +40,15 @@ class RunSummary:
     ms: float
 
 
+@dataclass(frozen=True)
+class Chat:
+    """One line of the recent conversations."""
+
+    id: str
+    title: str  # its first question
+    is_personal: bool
+
+
 class _Brief(BaseModel):
     conversation_id: str
     question: str
@@ -168,6 +177,14 @@ def to_brief(row: Row) -> Run:
         return Run(id=row.id, owner=row.owner, outcome=row.shown, **vars(_Brief.model_validate_json(row.record)))
     except ValidationError:
         return to_run(row)  # which says what is wrong
+
+
+def is_personal(row: Row) -> bool:
+    """A record that cannot be read may be."""
+    try:
+        return _Brief.model_validate_json(row.record).web_barred
+    except ValidationError:
+        return True
 
 
 def select_summaries() -> Select:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import lru_cache
 from weakref import WeakValueDictionary
 
-from sqlalchemy import ColumnElement, Select, Update, and_, bindparam, func, insert, select, tuple_, update
+from sqlalchemy import ColumnElement, Row, Select, Update, and_, bindparam, func, insert, select, tuple_, update
 from sqlalchemy.exc import IntegrityError
 
 from agent.errors import InputError
@@ -25,7 +25,7 @@ from agent.store.outbox import Outbox
 from agent.store.personal import PersonalData
 from agent.store.pin_store import PinStore
 from agent.store.review_store import ReviewStore
-from agent.store.rows import RunSummary
+from agent.store.rows import Chat, RunSummary
 from agent.store.spot_check_store import SpotCheckStore
 from agent.store.sync_store import SyncStore
 from agent.store.tables import record_table, run_table
@@ -34,6 +34,7 @@ from agent.store.token_store import TokenStore
 from agent.viewer import Viewer
 
 TURN_SECONDS = 5  # after that a writer tries anyway, so that a locked file is still reported soon
+RECENT_RUNS = 200  # among which the recent conversations are looked for
 EVERY_RUN = RunFilter()
 ADD_RUN = insert(run_table).values(heartbeat_at=rows.shared_time())
 SAVE_RECORD = update(record_table).where(record_table.c.run_id == bindparam("saved"))
@@ -178,6 +179,21 @@ class RunStore:
     def latest(self, viewer: Viewer, conversation_id: str, most: int) -> list[Run]:
         """The end of the viewer's own conversation, oldest first."""
         return list(map(rows.to_run, self.database.read(_conversation(viewer, conversation_id).limit(most))))[::-1]
+
+    def recent(self, viewer: Viewer, most: int) -> list[Chat]:
+        """The viewer's own conversations, the last one asked in first."""
+        lines = select(*run_table.c["id", "conversation_id", "question", "outcome"]).where(owned_by(viewer))
+        chats: dict[str, list[Row]] = {}
+        for row in self.database.read(lines.order_by(*NEWEST_FIRST).limit(RECENT_RUNS)):
+            if row.conversation_id in chats or len(chats) < most:
+                chats.setdefault(row.conversation_id, []).append(row)
+        # Once a conversation is personal, each later run of it says so.
+        last = rows.select_runs().where(run_table.c.id.in_([turns[0].id for turns in chats.values()]))
+        personal = {row.id for row in self.database.read(last) if rows.is_personal(row)}
+        return [
+            Chat(id, min(turns[::-1], key=lambda row: row.outcome == "small_talk").question, turns[0].id in personal)
+            for id, turns in chats.items()
+        ]
 
     def page(self, viewer: Viewer, filter: RunFilter = EVERY_RUN, offset: int = 0, limit: int = 25) -> list[RunSummary]:
         """Newest first."""

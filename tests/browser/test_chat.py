@@ -1,9 +1,10 @@
+import re
 import threading
 from html import escape
 
 from playwright.sync_api import expect
 
-from tests.support.browser import ask, panels, settle, submit
+from tests.support.browser import ask, open_steps, option, panels, settle, submit
 from tests.support.model_server import KEY, ModelServer, search_then_answer
 from tests.support.scripted import decision
 from tests.support.web_server import WebServer
@@ -17,15 +18,17 @@ def test_ask_open_panels_restart_and_find_the_run(serve, page):
     page.goto(app.url)
     card = ask(page, LEAVE)
     expect(card).to_contain_text("15 days")
+    expect(panels(page, "Thought")).to_have_count(0)
+    open_steps(page)
     panels(page, "Observation").first.click()
     expect(page.locator(".pd-passage mark").first).to_be_in_viewport()
     card.locator(".pd-cite").first.click()
-    expect(card.locator("details[open]")).to_contain_text("15 days")
+    expect(page.locator(".st-key-reader")).to_contain_text("15 days")
 
     ask(page, "What are the working hours?")
     expect(page.locator(".pd-question")).to_have_text([LEAVE, "What are the working hours?"])
     in_view = panels(page, "Thought").count()
-    page.get_by_text("Reasoning in").click()
+    open_steps(page)
     expect(panels(page, "Thought").nth(in_view)).to_be_visible()
 
     app.kill()
@@ -89,9 +92,10 @@ def test_outside_text_stays_text(serve, page, tmp_path):
 
         expect(ask(page, trap)).to_contain_text(trap)
         expect(page.locator(".pd-question")).to_have_text(trap)
+        open_steps(page)
         expect(panels(page, "Thought").nth(1)).to_contain_text("$50 and hotels $200 ![x](")
         panels(page, "Observation").first.click()
-        expect(page.locator(".pd-passage").first).to_contain_text(trap)
+        expect(page.locator(".pd-passage").first).to_contain_text(re.sub(r"http://[^)]+", "127.0.0.1", trap))
 
         assert web.queries == []
         page.get_by_label("Words for a web search").fill("meal allowances")
@@ -99,6 +103,7 @@ def test_outside_text_stays_text(serve, page, tmp_path):
         expect(page.locator(".pd-answer")).to_have_count(2)
         settle(page)
         assert web.queries == ["meal allowances"]
+        open_steps(page)
         panels(page.locator("[class*=st-key-run-]").last, "Observation").first.click()
         expect(page.locator(".pd-passage:visible", has_text="not company policy").first).to_contain_text(trap)
         expect(page.locator("summary a, summary img, .katex")).to_have_count(0)
@@ -115,8 +120,7 @@ def test_connect_gemini_in_the_dialog_and_read_the_notice_once(serve, page, tmp_
         page.get_by_role("button", name="Connect a model").click()
         page.get_by_label("Gemini key").fill(KEY)
         page.get_by_role("button", name="Test").click()
-        expect(page.get_by_text("Asked of the sample handbook")).to_be_visible()
-        expect(page.get_by_role("dialog").locator(".pd-answer")).to_be_visible()
+        expect(page.get_by_text("This model cannot be trusted by itself.")).to_be_visible()
         tested = len(model.requests)
         page.get_by_role("button", name="Save and use").click()
         page.get_by_text("Privacy, model and documents").click()
@@ -130,13 +134,14 @@ def test_connect_gemini_in_the_dialog_and_read_the_notice_once(serve, page, tmp_
         settle(page)
         expect(ask(page, "How much annual leave is there?")).to_contain_text("12 days")
 
-        page.get_by_role("button", name="Connect a model").click()
+        option(page, "Connect a model")
         page.get_by_role("button", name="Remove key").click()
         page.get_by_role("button", name="Remove the saved Gemini key").click()
         expect(page.get_by_text("Quote mode is not a chat model")).to_be_visible()
         assert KEY not in (home / "settings.json").read_text()
 
-        page.get_by_role("button", name="Connect a model").click()
+        settle(page)
+        option(page, "Connect a model")
         page.get_by_role("tab", name="Your own server").click()
         page.get_by_label("Server address").fill(model.gemini_url.removeprefix("http://"))
         page.get_by_role("button", name="List its models").click()

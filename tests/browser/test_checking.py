@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.support.browser import ask, panels
+from tests.support.browser import ask, open_steps, panels
 from tests.support.model_server import ModelServer
 from tests.support.scripted import decision
 
@@ -18,13 +18,14 @@ def test_a_corrected_answer_and_an_unverified_one(serve, page):
         page.goto(serve(**model.environ()).url)
         card = ask(page, LEAVE)
         expect(card).not_to_contain_text("25")
+        open_steps(page)
         expect(panels(page, "Correction")).to_have_count(1)
         card.get_by_text("Checked").click()
         expect(card.get_by_text("Supported")).to_be_visible()
         expect(card.locator(".pd-claim mark")).to_contain_text("15 days")
 
         card = ask(page, LEAVE)
-        expect(card).to_contain_text("Not verified")
+        expect(card.get_by_text("Not verified")).to_be_in_viewport()
         expect(card).to_contain_text("15 days")
         page.locator(".pd-draft .pd-failed").click()
         expect(page.locator(".pd-draft .pd-claim mark")).to_be_visible()

@@ -2,11 +2,11 @@ import threading
 
 from playwright.sync_api import expect
 
+from agent.llm import is_trusted
 from agent.settings import load_settings, save_settings
 from tests.support.browser import panels, settle
-from tests.support.model_server import KEY, ModelServer, error, ollama_pages, search_then_answer
-
-RIGHT = search_then_answer("Full-time employees get 15 days of paid annual leave a year [1].")
+from tests.support.model_server import KEY, ModelServer, error, ollama_pages
+from tests.support.trial import passing
 
 
 def open_server_tab(page, app):
@@ -35,7 +35,7 @@ def choose(pane, label, option):
 def test_a_typed_deployment_is_tested_stopped_and_saved_without_the_old_key(serve, page):
     go_on = threading.Event()
     unlisted = {"/v1/models": error(404, "No list")}
-    with ModelServer() as old, ModelServer(lambda asked: go_on.wait(60) and RIGHT(asked), pages=unlisted) as server:
+    with ModelServer() as old, ModelServer(lambda asked: go_on.wait(60) and passing(asked), pages=unlisted) as server:
         save_settings(load_settings(), server_url=old.openai_url, server_model="old", server_key=KEY)
         app = serve()
         pane = open_server_tab(page, app)
@@ -54,8 +54,8 @@ def test_a_typed_deployment_is_tested_stopped_and_saved_without_the_old_key(serv
         press(pane, "Test")
         expect(pane.get_by_role("button", name="Stop")).to_be_visible()
         go_on.set()
-        expect(pane.get_by_text("The model answered rightly, in its own words")).to_be_visible()
-        expect(pane.locator(".pd-answer")).to_contain_text("15 days")
+        expect(pane.get_by_text("This model can be trusted")).to_be_visible()
+        expect(pane.get_by_text("Rightly declined")).to_have_count(3)
         assert load_settings().server_model == "old"
 
         press(pane, "Save and use")
@@ -68,7 +68,7 @@ def test_a_typed_deployment_is_tested_stopped_and_saved_without_the_old_key(serv
 
 
 def test_the_dialog_can_be_closed_during_a_test_and_a_failure_is_told(serve, page):
-    with ModelServer(RIGHT, delay=600) as slow, ModelServer(error(401, "No")) as locked:
+    with ModelServer(passing, delay=600) as slow, ModelServer(error(401, "No")) as locked:
         app = serve(POLICYDESK_BASE_URL=locked.gemini_url)
         pane = open_server_tab(page, app)
         type_in(pane, "Server address", slow.openai_url)
@@ -89,7 +89,7 @@ def test_the_dialog_can_be_closed_during_a_test_and_a_failure_is_told(serve, pag
 
 
 def test_a_forwarded_model_is_not_offered_first_and_is_never_called_local(serve, page):
-    with ModelServer(RIGHT, pages=ollama_pages({"ours:latest": "https://ollama.com:443", "small:3b": ""})) as server:
+    with ModelServer(passing, pages=ollama_pages({"ours:latest": "https://ollama.com:443", "small:3b": ""})) as server:
         pane = open_server_tab(page, serve(POLICYDESK_API_KEY=KEY))
         type_in(pane, "Server address", server.openai_url)
         press(pane, "List its models")
@@ -106,3 +106,15 @@ def test_a_forwarded_model_is_not_offered_first_and_is_never_called_local(serve,
         expect(page.get_by_test_id("stMain").get_by_text("Where a question goes")).to_be_visible()
         expect(page.get_by_test_id("stMain").get_by_text("which passes it on to ollama.com.")).to_be_visible()
         expect(page.get_by_text("(this computer)")).to_have_count(0)
+
+
+def test_one_press_finds_the_servers_model_and_its_verdict_is_kept(serve, page, tmp_path):
+    with ModelServer(passing, models=["large:70b"]) as server:
+        pane = open_server_tab(page, serve(POLICYDESK_LOCAL_MODELS=tmp_path))
+        type_in(pane, "Server address", server.openai_url)
+        press(pane, "Test")
+        expect(pane.get_by_role("checkbox", name="Trust this model")).to_be_checked()
+        settle(page)
+        press(pane, "Save and use")
+        expect(page.get_by_role("dialog")).to_have_count(0)
+    assert load_settings().model == "openai:large:70b" and is_trusted(load_settings())

@@ -9,7 +9,7 @@ from agent.desk import Desk
 from agent.records import Run
 from agent.settings import load_settings
 from agent.viewer import Viewer
-from tests.support.browser import ask, free_port, settle, submit
+from tests.support.browser import ask, free_port, option, settle, submit
 from tests.support.desks import at
 from tests.support.model_server import ModelServer
 from tests.support.scripted import decision
@@ -126,7 +126,7 @@ def test_dont_save_asks_first_lets_the_answer_finish_and_outlasts_signing_in(des
         sign_in()
         submit(page, "Is there a quokka allowance?")
         expect(page.get_by_role("button", name="Stop")).to_be_visible()
-        page.get_by_text(SWITCH).click()
+        option(page, SWITCH)
         expect(page.get_by_role("dialog")).to_contain_text("for good: 1 question")
         press_twice(page, "Delete it from the history")
         release.set()
@@ -136,11 +136,11 @@ def test_dont_save_asks_first_lets_the_answer_finish_and_outlasts_signing_in(des
         page.context.clear_cookies(name="_streamlit_user")
         page.goto(app.url)
         sign_in()
-        expect(page.get_by_label(SWITCH, exact=True)).to_be_checked()
+        expect(page.get_by_role("button", name="Options · not saved")).to_be_visible()
         ask(page, "Is there a wombat allowance?")
         assert desk.store.count(HR) == 0
 
-        page.get_by_text(SWITCH).click()
+        option(page, SWITCH)
         press_twice(page, "Discard it")
         page.goto(app.url)
         ask(page, "Is there a numbat allowance?")

@@ -27,7 +27,7 @@ def test_upload_a_word_file_ask_about_it_and_open_the_citation(serve, page, tmp_
     expect(card.locator(".pd-sources .pd-label")).to_have_text("Bangkok office")
     card.locator(".pd-cite").first.click()
     with page.context.expect_page() as opened:
-        card.get_by_role("link", name="Open the original").click()
+        page.locator(".st-key-reader").get_by_role("link", name="Open the original").click()
     with opened.value.expect_download() as download:
         opened.value.get_by_role("button", name="Download the original").click()
     assert download.value.path().read_bytes() == original

@@ -1,7 +1,7 @@
 from docx import Document
 from playwright.sync_api import expect
 
-from tests.support.browser import ask, panels, settle
+from tests.support.browser import ask, open_steps, panels, settle
 
 REQUEST = "Write a briefing for new managers on leave, remote work and reviews"
 
@@ -14,6 +14,9 @@ def test_a_three_topic_report_is_offered_planned_and_downloaded(serve, page):
     expect(report.locator("h3")).to_have_text(
         ["Summary", "Leave", "Remote work", "Performance reviews", "What the handbook may not cover", "Sources"]
     )
+    expect(report.locator(".pd-sources summary")).to_contain_text(["[1]", "[2]", "[3]"])
+    settle(page)
+    open_steps(page)
     expect(page.get_by_text("Plan · 3 of 3 tasks done")).to_be_visible()
     settle(page)
     task = page.locator('[class*="st-key-task-"]').nth(1)
@@ -41,4 +44,5 @@ def test_a_three_topic_report_is_offered_planned_and_downloaded(serve, page):
     expect(page.get_by_role("button", name="Stop using my template")).to_be_visible()
     page.keyboard.press("Escape")
     expect(ask(page, "Sick leave and overtime")).to_contain_text("Our own layout")
-    expect(page.get_by_text("Plan · 2 of 2 tasks done")).to_be_visible()
+    expect(page.get_by_text("Planned 2 tasks")).to_be_visible()
+    expect(page.get_by_placeholder("Ask a follow-up")).to_be_visible()

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from agent.records import Run, new_id
 from agent.viewer import LOCAL_USER, Viewer
-from tests.support.browser import ask, free_port, settle, submit
+from tests.support.browser import ask, free_port, option, settle, submit
 from tests.support.desks import at
 from tests.support.insights import LEAVE, QUESTION, desk_on
 from tests.support.sign_in import provider, write_secrets
@@ -54,7 +54,7 @@ def test_the_first_press_after_a_restart_works(serve, page):
 
     box.fill("And sick leave?")
     restart(server, page)
-    page.get_by_text("Don't save this conversation").click()
+    option(page, "Don't save this conversation")
     press(page, "Delete it from the history")
     page.wait_for_url("**unsaved=1**")
     assert desk.store.count(LOCAL_USER) == 0
@@ -125,7 +125,7 @@ def test_a_mailed_reply_a_bookmark_and_signing_out(serve, page):
 
         press(page, "New chat")
         page.locator(".pd-welcome").wait_for()
-        page.get_by_text("Don't save this conversation").click()
+        option(page, "Don't save this conversation")
         page.wait_for_function("document.cookie.includes('policydesk-unsaved=1')")
         second = page.context.new_page()
         second.goto(bookmark)

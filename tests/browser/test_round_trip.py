@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from agent.handbook.sources import SAMPLE
 from rag.models.catalogue import ENGLISH, READER, RERANKER
-from tests.support.browser import ask, free_port, panels, settle
+from tests.support.browser import ask, free_port, open_steps, panels, settle
 from tests.support.mail_server import MailServer
 from tests.support.models import real_models
 from tests.support.sign_in import provider, write_secrets
@@ -42,7 +42,7 @@ def test_a_question_is_got_wrong_only_once(serve, new_page, tmp_path):
         ann = signed_in(ANN, app.url)
         expect(ask(ann, QUESTION)).to_contain_text("No answer found")
         expect(panels(ann, "Thought")).to_have_count(0)
-        ann.get_by_text("Reasoning in").click()
+        open_steps(ann)
         expect(panels(ann, "Thought").first).to_be_visible()
         press(ann, "Ask HR")
         dialog = ann.get_by_role("dialog")
@@ -54,7 +54,7 @@ def test_a_question_is_got_wrong_only_once(serve, new_page, tmp_path):
         expect(ann.get_by_text("Sent to HR.")).to_be_visible()
 
         hr = signed_in(HR, app.url)
-        expect(hr.get_by_role("link", name="Inbox (1)")).to_be_visible()
+        expect(hr.get_by_role("link", name="Inbox 1")).to_be_visible()
         hr.goto(link_in(mail.mails[0]))
         expect(hr.get_by_text("It runs out in March.")).to_be_visible()
         press(hr, "Send the reply")

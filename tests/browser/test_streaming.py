@@ -2,7 +2,7 @@ import threading
 
 from playwright.sync_api import expect
 
-from tests.support.browser import panels, submit
+from tests.support.browser import open_steps, panels, submit
 from tests.support.model_server import ModelServer, Streamed, Thinking
 
 LEAVE = "How many days of annual leave do I get?"
@@ -35,6 +35,7 @@ def test_thinking_and_thought_show_as_they_are_written_and_the_answer_once_check
         expect(page.get_by_text(ANSWER[:-1]).filter(visible=True)).to_have_count(0)
         thought_seen.set()
         expect(page.locator(".pd-answer")).to_contain_text("✓ Checked")
+        open_steps(page)
         panels(page, "Thought").filter(has_text="Source 1 has it.").click()
         expect(page.get_by_text("Annual, <b>not</b> sick.")).to_be_visible()
 

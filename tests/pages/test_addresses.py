@@ -18,11 +18,12 @@ RULE = Source(n=1, text=f"Claim $50 ({FORM}) a month, or ask HR (mailto:hr@a.exa
 def links(markup):
     found = html.fromstring(f"<div>{markup}</div>").find_class("pd-address")
     for link in found:
-        assert (link.text, link.get("target"), link.get("rel")) == (link.get("href"), "_blank", "noopener noreferrer")
-    return [link.text for link in found]
+        assert link.text in link.get("href")
+        assert (link.get("target"), link.get("rel")) == ("_blank", "noopener noreferrer")
+    return [link.get("href") for link in found]
 
 
-@pytest.mark.parametrize("words", [[], ["claim", "example"], [f"$50 ({FORM}) a month"]])
+@pytest.mark.parametrize("words", [[], ["Claim", "example"], [f"$50 ({FORM}) a month"]])
 def test_a_passages_addresses_are_links_whatever_is_highlighted(words):
     body = source_body(RULE, words)
     assert links(body) == [FORM, "mailto:hr@a.example", "https://a.example/b"]

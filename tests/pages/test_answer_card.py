@@ -1,10 +1,20 @@
+import re
 import threading
+from datetime import date
 
-from agent.records import AnswerPart, Run, Source
+import pytest
+
+from agent.checking.statements import statements_in
+from agent.desk import STOPS
+from agent.insights.exports import report_markdown
+from agent.records import AnswerPart, Claim, Offer, PlanTask, Run, Source
 from tests.support import insights
 from tests.support.model_server import ModelServer, error
-from tests.support.pages import ask, finish, open_app, shown
+from tests.support.pages import ask, button, finish, open_app, shown
+from ui.replay.captions import work_done
+from ui.replay.moments import moments
 from ui.run.answer import answer_card
+from ui.run.panels import step_panels
 
 ALLOWANCES = """# Hotel allowance
 
@@ -30,7 +40,7 @@ def test_a_quotations_whole_section_stands_open_with_the_answer_marked(monkeypat
     section = f"{insights.LEAVE}\n" + " ".join(f"Form {n} goes to the front desk in room {n}." for n in range(15))
     answer, _, sources = card(ask(on_documents(monkeypatch, leave_md=section), insights.QUESTION)).partition("<details")
     assert insights.RULE in answer and "Form 14" not in answer
-    assert sources.startswith(" open") and f"<mark>{insights.RULE}</mark>" in sources
+    assert sources.startswith(" open") and f"<mark>{insights.RULE}" in sources
     assert "Form 14" in sources and "<mark>Form 14" not in sources
 
 
@@ -68,4 +78,45 @@ def test_the_route_shows_while_the_model_is_still_at_work_and_stays_when_it_fail
             assert "Speak Up form" in card(app.run()) and app.chat_input[0].disabled
         finally:
             release.set()
-        assert "Speak Up form" in card(finish(app)) and "The model is down" in shown(app)
+        assert "Speak Up form" in card(finish(app)) and "still holds" in card(app)
+        assert "The model is down" not in shown(app)
+        assert "The model is down" in shown(button(app, "Technical details").click().run())
+
+
+def words_of(html):
+    return re.sub(r"<[^>]+>", "", str(html))
+
+
+def test_claims_and_a_failed_draft_show_no_markdown():
+    draft = "- You get **25 days** [1].\n\n| City | A night |\n|---|---|\n| Oslo | 900 euros |"
+    claims = [Claim(text=each.text, verdict="contradicted") for each in statements_in(draft)]
+    run = Run(question="?", model="gemini", outcome="unverified", answer="Not sure.", draft=draft, claims=claims)
+    html = str(answer_card(run))
+    assert not {"*", "|"} & set(words_of(html)) and "<table" in html
+    assert re.search('<li><a class="pd-failed"[^>]+>You get 25 days', html)
+    assert "Oslo · 900 euros" in html.partition("Each claim and its source")[0]
+
+
+@pytest.mark.parametrize(("outcome", "is_first"), [("not_covered", True), ("answered", False)])
+def test_hrs_similar_answer_leads_where_there_is_no_other(outcome, is_first):
+    offer = Offer(id="1", question="Is parking free?", answer="Yes.", approved_on=date(2026, 1, 5))
+    html = str(answer_card(Run(question="?", outcome=outcome, answer="Words.", offers=[offer])))
+    assert (html.index("Is parking free?") < html.index("Words.")) is is_first
+
+
+def test_a_reports_sources_are_numbered_without_gaps_in_the_page_and_its_files():
+    sources = [Source(n=n, heading=f"Part {n}", text="Words.", cited=n in (2, 6)) for n in range(1, 8)]
+    claim = Claim(text="Two [6].", verdict="supported", source=6)
+    run = Run(question="?", model="gemini", outcome="answered", answer="One [2]. Two [6].", sources=sources)
+    run.plan, run.claims = [PlanTask(task="All", status="answered")], [claim]
+    page = words_of(answer_card(run))
+    assert "One [1]. Two [2]." in page and page.count("[2] Part 6") == 2 and "[6]" not in page
+    assert report_markdown(run) == b"One [1]. Two [2].\n"
+
+
+def test_a_drafts_sum_is_worked_out_before_it_is_checked_and_no_row_says_nothing():
+    run = next(stop for stop in STOPS if stop.name == "Calculation").recording()
+    rows = [(panel.name, panel.summary) for step in run.steps for panel in step_panels(run, step)]
+    assert [name for name, _ in rows] == ["Thought", "Action", "Observation", "Check"] and "2100" in rows[2][1]
+    assert [moment.node for moment in moments(run)] == ["question", "think", "act", "observe", "check", "answer"]
+    assert work_done(run.model_copy(update={"ms": 4200})) == "Worked out 1 sum, checked 1 claim, 4 s"

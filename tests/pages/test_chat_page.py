@@ -186,3 +186,28 @@ def test_a_reply_to_an_earlier_question_stands_at_the_end_until_more_is_asked():
         assert shown(app.run()).index("It opens in June.") > shown(app).index(LEAVE)
     assert inbox.unseen() == []
     assert shown(ask(app, "and for part-timers?")).index("It opens in June.") < shown(app).index(LEAVE)
+
+
+def test_recent_conversations_are_ones_own_and_a_personal_one_is_not_named():
+    desk = Desk(load_settings())
+    first = at(desk).ask(Request("Hello"))
+    at(desk).ask(Request("My manager keeps harassing me. What can I do?"))
+    at(desk).ask(Request(LEAVE, first.conversation_id))
+    at(desk, Viewer("asker@example.com")).ask(Request("How long is maternity leave?"))
+    app = open_app()
+    chats = [each for each in app.sidebar.button if each.key.startswith("chat-")]
+    assert [each.label.replace("\\", "") for each in chats] == [LEAVE, "A personal matter"]
+    assert "15 days" in shown(chats[0].click().run())
+
+
+def test_the_first_screen_offers_a_model_to_hr_alone(monkeypatch):
+    assert "Quote mode" in shown(app := open_app()) and app.button(key="connect")
+    monkeypatch.setattr(sign_in, "identify", lambda settings: Viewer("asker@example.com"))
+    assert "Connect a model" not in [each.label for each in open_app().button]
+
+
+def test_a_copied_reply_leaves_out_what_the_app_says_of_itself():
+    app = ask(open_app(), "How many days of annual leave do I have left?")
+    app.session_state[f"copy-{saved_runs()[0].id}"] = True
+    assert "personal records" in shown(app.run())
+    assert "15 days" in app.code[0].value and "personal records" not in app.code[0].value

@@ -88,6 +88,22 @@ def settle(page):
     page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]').wait_for()
 
 
+def open_steps(page):
+    """Unfold the last answer's steps."""
+    rows = page.locator('[class*="st-key-trace-"]').last.locator("summary")
+    rows.first.click()
+    rows.nth(1).wait_for()
+    settle(page)
+
+
+def option(page, name):
+    """Press a switch or a button in the chat's Options menu."""
+    page.get_by_role("button", name="Options").click()
+    (choice := page.get_by_test_id("stPopoverBody").get_by_text(name, exact=True)).wait_for()
+    settle(page)
+    choice.click()
+
+
 def panels(page, name):
     """The headers in view that start with Thought, Action or Observation."""
     return page.locator("summary").filter(has=page.locator(f"strong:text-is('{name}')")).filter(visible=True)

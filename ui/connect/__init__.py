@@ -18,7 +18,7 @@ def connect_dialog() -> None:
 @st.dialog("Connect a model", width="medium", on_dismiss=trial.end)
 def _dialog() -> None:
     settings = tab.session().settings
-    for pane, show in zip(st.tabs(["Gemini", "Your own server"]), (show_gemini, show_server), strict=True):
+    for pane, show in zip(st.tabs(["Gemini", "Ollama or your own server"]), (show_gemini, show_server), strict=True):
         with pane:
             try:
                 show(settings)

@@ -20,9 +20,11 @@ def show_gemini(settings: Settings) -> None:
     else:
         st.caption("Get a key from Google AI Studio. It is saved on this computer only, and never shown again.")
     typed = st.text_input("Gemini key", type="password", disabled=bool(outside), autocomplete="off").strip()
+    model = settings.model if settings.provider == "gemini" else "gemini"
+    key = typed or settings.gemini_key
+    connection = {"model": model, "gemini_key": key}
     with st.container(horizontal=True):
-        test = st.button("Test", key="test-gemini")
-        save = st.button("Save and use", type="primary", key="save-gemini", disabled=bool(outside))
+        test, save = trial.show_buttons("gemini", connection)
         if settings.gemini_key and not outside:
             warning = "Nobody can ask Gemini until a key is pasted again."
             target, remove = digest(settings.gemini_key), partial(_remove_key, settings.gemini_key)
@@ -32,16 +34,14 @@ def show_gemini(settings: Settings) -> None:
         st.caption("HR has agreed that your documents go to Gemini.")
         st.button("Withdraw consent", type="tertiary", on_click=company.save_consent, args=[False])
 
-    model = settings.model if settings.provider == "gemini" else "gemini"
-    key = typed or settings.gemini_key
-    connection = {"model": model, "gemini_key": key}
     if (test or save) and not key:
         st.warning("Paste a key first.")
     elif test:
         trial.start(connection)
     elif save:
-        trial.end()
-        tab.session().save_settings(gemini_key=key)
+        trial.keep_verdict(connection)
+        if not outside:
+            tab.session().save_settings(gemini_key=key)
         tab.choose(model=model)
         st.rerun()
     trial.show(connection)

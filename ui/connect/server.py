@@ -20,32 +20,34 @@ FEW_MODELS = 5
 def show_server(settings: Settings) -> None:
     preset, url = _ask_address(settings)
     key = _ask_key(settings, preset, url)
+    saved = settings.server_model if url == settings.server_url else ""
     row = st.container(horizontal=True, vertical_alignment="bottom")
     name_box = row.container()
-    if row.button("List its models"):
+    # With no name to go by, Test takes the model that the list would offer first.
+    is_unnamed = st.session_state.get("test-server") and not (saved or st.session_state.get(f"name-{preset}"))
+    if row.button("List its models") or (is_unnamed and not _lacking(url, key)):
         _list_models(url, key)
     listed: dict[str, str] = st.session_state.get("listed_models", {}).get(url, {})
     with name_box:
-        name = _ask_model(preset, listed, settings.server_model if url == settings.server_url else "")
+        name = _ask_model(preset, listed, saved)
     if notice := forwarding_notice(name, listed.get(name, "")):
         st.warning(plain(notice), icon=":material/cloud:")
 
+    connection = {"model": f"openai:{name}", "server_url": url, "server_key": key or ""}
     with st.container(horizontal=True):
-        test = st.button("Test", key="test-server")
-        save = st.button("Save and use", type="primary", key="save-server")
+        test, save = trial.show_buttons("server", connection)
         if settings.server_model:
             warning = "Its address, model and key are removed, for everyone."
             button = f"Forget {settings.server_model} at {urlsplit(settings.server_url).hostname}"
             forget = partial(_forget_server, settings.server_url)
             confirm("Forget this server", warning, button, digest(settings.server_url), forget, type="tertiary")
 
-    connection = {"model": f"openai:{name}", "server_url": url, "server_key": key or ""}
     if (test or save) and (lacking := _lacking(url, key) or ("" if name else "Type or choose a model first.")):
         st.warning(plain(lacking))
     elif test:
         trial.start(connection)
     elif save:
-        trial.end()
+        trial.keep_verdict(connection)
         # In one step, so that nobody's question meanwhile takes the old key to the new address.
         saved_key = None if "server_key" in settings.set_outside else key or None
         tab.session().save_settings(server_url=url, server_model=name, server_key=saved_key)
@@ -86,7 +88,9 @@ def _ask_key(settings: Settings, preset: str, url: str) -> str | None:
 
 def _ask_model(preset: str, listed: dict[str, str], saved: str) -> str:
     if not listed:
-        return st.text_input("Model", saved, placeholder="Type its name", key=f"name-{preset}").strip()
+        return st.text_input(
+            "Model", saved, placeholder="Type its name, or leave it to Test", key=f"name-{preset}"
+        ).strip()
     names = list(dict.fromkeys([*listed, *filter(None, [saved])]))
     # A long list is a hosted service's, whose first entry may be costly or unable to chat.
     default = saved or next((name for name in listed if not listed[name] and len(listed) <= FEW_MODELS), "")

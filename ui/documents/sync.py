@@ -84,4 +84,4 @@ def tell_of_sync(session: Session, shelf: Shelf | None) -> None:
         shelf and shelf.open_questions and f"{count(shelf.open_questions, 'question')} on the documents",
     ]
     for notice in filter(None, notices):
-        st.sidebar.page_link(frame.DOCUMENTS_PAGE, label=str(notice), icon=":material/sync_problem:")
+        st.page_link(frame.DOCUMENTS_PAGE, label=str(notice), icon=":material/sync_problem:")

@@ -20,7 +20,7 @@ from agent.records import (
     Step,
     tally,
 )
-from ui.replay.moments import Moment
+from ui.replay.moments import Moment, leads_to_sums
 from ui.text import count
 from ui.words import section_name
 
@@ -70,6 +70,8 @@ def caption(run: Run, moment: Moment) -> str:
         doing = _PLANNING.get(step.action, "It looks at its plan.")
         return f"{doing} Its reason: {_quoted(step.thought)}" if step.thought else doing
     task = f"Task {step.task + 1}: " if step.task is not None else ""
+    if moment.node == "think" and leads_to_sums(run, moment.step):
+        return f"{task}The assistant drafts an answer that rests on a sum. Nobody sees it until that is worked out."
     if moment.node == "think":
         return task + _thinking(step, earlier)
     if moment.node == "act":
@@ -96,6 +98,27 @@ def what_happened(run: Run) -> str:
     ending = "The report is ready." if run.plan and run.outcome == "answered" else _ENDINGS[run.outcome]
     ending = "HR has approved an answer to this question, so that is given." if run.approved else ending
     return f"It {listed}. {ending}" if deeds else ending
+
+
+def work_done(run: Run) -> str:
+    """The steps in one line, such as "Searched twice, checked 3 claims, 4 s"."""
+    done = [step.action for step in run.steps if step.status == "done"]
+    searches, reads = done.count(SEARCH_HANDBOOK), done.count(READ_SECTION) + done.count(LIST_SECTIONS)
+    checked = 0 if run.is_quoted else sum(claim.verdict != "unchecked" for claim in run.claims)
+    deeds = [
+        run.plan and f"planned {count(sum(task.status != 'dropped' for task in run.plan), 'task')}",
+        run.approved and "found HR's own answer",
+        FIND_ROUTE in done and "looked up where to turn",
+        searches and f"searched {_times(searches)}",
+        reads and f"read on {_times(reads)}",
+        SEARCH_WEB in done and "searched the web",
+        CALCULATE in done and f"worked out {count(done.count(CALCULATE), 'sum')}",
+        run.corrections and f"rewrote {_times(run.corrections)}",
+        checked and f"checked {count(checked, 'claim')}",
+    ]
+    line = ", ".join(str(deed) for deed in deeds if deed) or f"took {count(len(run.steps), 'step')}"
+    seconds = round(run.ms / 1000)
+    return line[0].upper() + line[1:] + (f", {seconds} s" if seconds else "")
 
 
 def _thinking(step: Step, earlier: list[Step]) -> str:

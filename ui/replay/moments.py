@@ -18,7 +18,8 @@ def moments(run: Run) -> list[Moment]:
     """From the question to the end, or to where a live run is now."""
     found = [Moment("question")]
     for number, step in enumerate(run.steps):
-        found += [Moment(node, number) for node in _nodes(step)]
+        nodes: list[Node] = ["think"] if leads_to_sums(run, number) else _nodes(step)
+        found += [Moment(node, number) for node in nodes]
     if run.outcome in ("failed", "interrupted"):
         found.append(Moment("stopped"))
     elif run.outcome != "running":
@@ -28,12 +29,18 @@ def moments(run: Run) -> list[Moment]:
     return found
 
 
+def leads_to_sums(run: Run, number: int) -> bool:
+    """Whether the step is a draft that came with sums. Working those out is then its action."""
+    return run.steps[number].kind != "sum" and any(step.kind == "sum" for step in run.steps[number + 1 : number + 2])
+
+
 def _nodes(step: Step) -> list[Node]:
     if step.kind == "check":
         return ["check"]
     if step.kind == "plan":
         return ["think"]
-    return ["think", "act"] if step.status == "acting" else ["think", "act", "observe"]
+    nodes: list[Node] = ["think", "act"] if step.status == "acting" else ["think", "act", "observe"]
+    return nodes[1:] if step.kind == "sum" else nodes
 
 
 def as_it_stood(run: Run, moment: Moment) -> Run:

@@ -55,7 +55,7 @@ def _show_moment(run: Run, player: Player, ticking: bool) -> None:
         _show_controls(player)
     then = as_it_stood(run, path[-1])
     show_text(then.question, "pd-question")
-    show_trace(then, folded=then is run, live=False)
+    show_trace(then, live=False)
     show_answer(then)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agent.insights.exports import with_tables
+from agent.insights.exports import renumbered, with_tables
 from agent.language.dates import spelt
 from agent.records import HrReply, Run
 from ui.run import claim_markup, markup
@@ -12,6 +12,7 @@ from ui.text import Markup, div, join, show_html
 from ui.words import moment
 
 NEAREST_SECTIONS = 3
+NOTHING_MORE = "Nothing more could be looked up just now. What stands above still holds."
 # Outcome -> (heading, tone)
 _HEADINGS = {
     "failed": ("No answer", "pd-bad"),
@@ -32,21 +33,24 @@ def show_answer(run: Run) -> None:
 
 def answer_card(run: Run) -> Markup:
     if run.plan and run.answer:
-        return _report_card(run)
+        return _report_card(renumbered(run))
     heading, tone = _heading(run)
     route = route_block(run)
     paragraphs = [part.written for part in run.parts if part.role != "route"] if run.parts else [run.answer]
     if run.is_quoted:
         paragraphs = [with_tables(text, run.cited_sources) for text in paragraphs]
     body = route + join(markup.prose(text, run) for text in paragraphs)
-    body += Markup("<p>{}</p>").format(run.error) if run.error and (route or not run.answer) else ""
+    if run.error and route and run.outcome == "failed":  # a server's words are no reply to an account of harm
+        body += markup.quiet(NOTHING_MORE)
+    elif run.error and (route or not run.answer):
+        body += Markup("<p>{}</p>").format(run.error)
     notes = markup.quiet(f"Forced answer. {run.forced} It may be incomplete.") if run.forced else ""
     checked = "" if run.draft else claim_markup.badge(run)
     answers = Markup('<p dir="auto"><b>{}</b></p>').format(run.approved_question) if run.approved_question else ""
     card = div(
         f"pd-answer {tone}", markup.kicker(heading), answers, body, conflicts_of(run), notes, checked, _sources(run)
     )
-    return card + _offers(run) + _draft(run)
+    return (card + _offers(run) if _is_answered(run) else _offers(run) + card) + _draft(run)
 
 
 def route_block(run: Run) -> Markup:
@@ -64,14 +68,18 @@ def reply_cards(replies: Sequence[HrReply], first_new: int | None = None) -> Mar
     return join(cards)
 
 
+def _is_answered(run: Run) -> bool:
+    return run.outcome == "answered" or bool(run.concern)
+
+
 def _offers(run: Run) -> Markup:
-    """Open where there is no other answer."""
+    """Open, and first, where there is no other answer."""
     folded = Markup(
         '<details class="pd-offer"{}><summary>HR has answered a similar question: <b>{}</b></summary>{}{}</details>'
     )
     return join(
         folded.format(
-            " open" * (run.outcome != "answered"),
+            " open" * (not _is_answered(run)),
             offer.question,
             markup.from_hr(offer.answer),
             markup.quiet(f"Approved by HR on {spelt(offer.approved_on)}{offer.label and f', for {offer.label}'}."),

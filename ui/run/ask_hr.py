@@ -33,7 +33,7 @@ def exchanges(runs: Sequence[Run]) -> Markup:
     return div("pd-exchanges", join(turns))
 
 
-@st.dialog("Ask HR", width="medium", dismissible=False)
+@st.dialog("Ask HR", width="medium")
 def _dialog(session: Session, run: Run) -> None:
     if run.is_personal:
         st.warning("This tells HR what you wrote, and that it was you. Nothing is sent until you press Send.")
@@ -54,8 +54,8 @@ def _dialog(session: Session, run: Run) -> None:
         except InputError as error:
             show_error(str(error))
             return
-        typed.forget(name)
     if send or cancel:
+        typed.forget(name)
         st.rerun()
 
 

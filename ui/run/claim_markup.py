@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from agent.insights.exports import BOLD, blocks
 from agent.records import Claim, Run, tally
 from ui.run import markup
 from ui.text import Markup, div, join
@@ -22,7 +23,7 @@ def badge(run: Run) -> Markup:
 
 def claim_list(claims: Sequence[Claim], run: Run) -> Markup:
     entry = Markup('<div class="pd-claim">{} <span dir="auto">{}</span>{}</div>')
-    return join(entry.format(_verdict(claim), claim.text, _grounds(claim, run)) for claim in claims)
+    return join(entry.format(_verdict(claim), _as_read(claim.text), _grounds(claim, run)) for claim in claims)
 
 
 def verdict_card(heading: str, tone: str, claims: Sequence[Claim], run: Run) -> Markup:
@@ -32,16 +33,28 @@ def verdict_card(heading: str, tone: str, claims: Sequence[Claim], run: Run) -> 
 
 def marked_draft(draft: str, claims: Sequence[Claim], run: Run, anchor: str) -> Markup:
     """The draft with each failed claim marked. Following a mark unfolds its verdict."""
-    pieces, rest = [], draft
-    for number, claim in enumerate(claims):
-        before, found, after = rest.partition(claim.text) if claim.text else (rest, "", "")
-        if found and claim.failed:
-            mark = Markup('<a class="pd-failed" href="#{}-{}">{}</a> ').format(anchor, number, found)
-            pieces += [before, mark, _verdict(claim)]
-            rest = after
+    unmarked = {number: claim for number, claim in enumerate(claims) if claim.failed}
+
+    def line(text: str) -> Markup:
+        pieces, rest = [], _as_read(text)
+        for number, claim in list(unmarked.items()):
+            if (words := _as_read(claim.text)) and words in rest:
+                before, _, rest = rest.partition(words)
+                mark = Markup('<a class="pd-failed" href="#{}-{}">{}</a> ').format(anchor, number, words)
+                pieces += [before, mark, _verdict(unmarked.pop(number))]
+        return join([*pieces, rest])
+
+    drawn = markup.drawn(blocks(draft), run, line)
     entry = Markup('<div id="{}-{}">{}</div>')
     verdicts = join(entry.format(anchor, number, claim_list([claim], run)) for number, claim in enumerate(claims))
-    return markup.text_block(join([*pieces, rest])) + _FOLDED.format("Each claim and its source", verdicts)
+    # A claim that is a table's row has no one place to be marked.
+    return drawn + claim_list(list(unmarked.values()), run) + _FOLDED.format("Each claim and its source", verdicts)
+
+
+def _as_read(text: str) -> str:
+    """One statement without its Markdown."""
+    text = " ".join(block.text or text for block in blocks(BOLD.sub(r"\1", text)))
+    return " · ".join(cell.strip() for cell in text.strip("|").split("|")) if text.startswith("|") else text
 
 
 def _verdict(claim: Claim) -> Markup:

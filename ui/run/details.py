@@ -6,7 +6,7 @@ from agent.records import Run
 from ui import tab
 from ui.run import markup
 from ui.run.spending import spending_bars, tokens
-from ui.text import count, plain, show_html, show_table
+from ui.text import count, plain, show_error, show_html, show_table
 from ui.words import action_name, duration, model_name
 
 
@@ -20,6 +20,8 @@ def details_dialog(run: Run) -> None:
         duration(run.ms),
     ]
     st.caption(plain(" · ".join(facts)))
+    if run.error:
+        show_error(run.error)
     show_html(spending_bars(run) or markup.quiet("No times or tokens were recorded for this run."))
     _show_steps(run)
     _show_scores(run)

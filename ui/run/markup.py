@@ -1,7 +1,8 @@
 """A run's parts as HTML."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 from itertools import groupby
 from urllib.parse import urlencode
 
@@ -13,22 +14,6 @@ from rag.addresses import ADDRESS
 from ui.section import section_html
 from ui.text import Markup, div, join, table
 from ui.words import section_name
-
-
-def marked(text: str, words: Sequence[str], addresses: Collection[str] = ()) -> Markup:
-    """The text with these words highlighted, and these addresses as links."""
-    if not any(words):
-        return _with_links(text, addresses)
-    choices = "|".join(re.escape(word) for word in sorted(filter(None, words), key=len, reverse=True))
-    inside = {at for found in ADDRESS.finditer(text) for at in range(found.start() + 1, found.end())}
-    pieces, at = [], 0
-    # Only Latin letters and digits bound a word: Thai and Chinese have no spaces.
-    for word in re.finditer(f"(?<![A-Za-z0-9])(?:{choices})(?![A-Za-z0-9])", text, flags=re.IGNORECASE):
-        if inside.isdisjoint(word.span()):
-            before, highlighted = (_with_links(part, addresses) for part in (text[at : word.start()], word[0]))
-            pieces += [before, Markup("<mark>{}</mark>").format(highlighted)]
-            at = word.end()
-    return join([*pieces, _with_links(text[at:], addresses)])
 
 
 def _addresses(sources: Iterable[Source]) -> set[str]:
@@ -61,10 +46,7 @@ def source_title(source: Source) -> Markup:
 
 def source_body(source: Source, words: Sequence[str] = (), linked: bool = True) -> Markup:
     """`linked` adds a link to the original file, which works only inside the app."""
-    if source.kind == "handbook" and source.text != source.plain:
-        body = section_html(source.text, words)
-    else:
-        body = text_block(marked(source.text, words, _addresses([source])))
+    body = section_html(source.text, words) if source.kind == "handbook" else text_block(source.text)
     body += quiet("This is part of a longer section." if source.is_excerpt else "")
     if source.url.startswith(("http://", "https://")):
         return body + _link(source.url, source.url)
@@ -94,7 +76,7 @@ def source_list(run: Run, sources: Sequence[Source], caption: str = "", is_open:
     """Sections that fold. Following a citation's link unfolds the one that it names."""
     entry = Markup('<details{}><summary>{}</summary><div id="{}">{}</div></details>')
     entries = [
-        entry.format(" open" * is_open, source_title(each), _anchor(run, each.n), source_body(each, each.marked))
+        entry.format(" open" * is_open, source_title(each), anchor(run, each.n), source_body(each, each.marked))
         for each in sources
     ]
     return div("pd-sources", quiet(caption), *entries) if entries else Markup()
@@ -121,26 +103,22 @@ def prose(text: str, run: Run) -> Markup:
     return drawn(blocks(text), run)
 
 
-def drawn(found: Iterable[ReportBlock], run: Run) -> Markup:
+def drawn(found: Iterable[ReportBlock], run: Run, draw_line: Callable[[str], Markup] | None = None) -> Markup:
     """Headings, paragraphs, lists, tables, bold and citations. Any other Markdown is shown as it was typed."""
-    parts = []
+    parts, line = [], draw_line or partial(inline, run=run)
     for kind, group in groupby(found, lambda block: block.kind):
         if kind == "bullet":
-            parts.append(bullets((block.text for block in group), run))
+            items = join(Markup("<li>{}</li>").format(line(block.text)) for block in group)
+            parts.append(Markup('<ul dir="auto">{}</ul>').format(items))
         elif kind == "table":
             for block in group:
-                header, *rows = ([inline(cell, run) for cell in row] for row in block.rows)
+                header, *rows = (list(map(line, row)) for row in block.rows)
                 parts.append(table(header, rows))
         else:
             for block in group:
                 element = f"h{min(block.level + 1, 6)}" if kind == "heading" else "p"
-                parts.append(Markup('<{0} dir="auto">{1}</{0}>').format(element, inline(block.text, run)))
+                parts.append(Markup('<{0} dir="auto">{1}</{0}>').format(element, line(block.text)))
     return join(parts)
-
-
-def bullets(lines: Iterable[str], run: Run) -> Markup:
-    items = join(Markup("<li>{}</li>").format(inline(line, run)) for line in lines)
-    return Markup('<ul dir="auto">{}</ul>').format(items)
 
 
 def inline(line: str, run: Run) -> Markup:
@@ -148,7 +126,7 @@ def inline(line: str, run: Run) -> Markup:
         if (source := run.source(int(n))) is None:
             return f"[{n}]"
         cite = Markup('<a class="pd-cite" href="#{}" title="{}">[{}]</a>')
-        return cite.format(_anchor(run, source.n), source.heading or source.place, n)
+        return cite.format(anchor(run, source.n), source.heading or source.place, n)
 
     def cited(text: str) -> Markup:
         return join(link(p) if i % 2 else _with_links(p, addresses) for i, p in enumerate(CITATION.split(text)))
@@ -158,5 +136,9 @@ def inline(line: str, run: Run) -> Markup:
     return join(Markup("<b>{}</b>").format(piece) if i % 2 else piece for i, piece in enumerate(cut))
 
 
-def _anchor(run: Run, n: int) -> str:
+def anchor(run: Run, n: int) -> str:
     return f"source-{run.id}-{n}"
+
+
+def run_of(anchor: str) -> str:
+    return anchor.removeprefix("source-").rpartition("-")[0]

@@ -28,8 +28,11 @@ def step_panels(run: Run, step: Step) -> list[Panel]:
     if step.kind == "dates" and step.action:  # it comes with most answers from dated documents, so it takes one line
         body = quiet(step.thought) + quiet(action_summary(step)) + _observation(run, step).body
         return [Panel("Other dates", step.summary or step.thought, "history", body)]
+    thought = [_thought(step)] if (step.thought or step.thinking or step.notes) and step.kind != "sum" else []
     corrected = [_correction(step)] if step.kind == "correction" and step.status != "acting" else []
-    return [_thought(step), _action(step), *corrected, _observation(run, step)]
+    if step.action in ENDINGS and step.status in ("acting", "done"):  # the answer itself says the rest
+        return [*thought, *corrected]
+    return [*thought, _action(step), *corrected, _observation(run, step)]
 
 
 def action_summary(step: Step) -> str:
@@ -50,7 +53,7 @@ def _thought(step: Step) -> Panel:
 
 
 def _action(step: Step) -> Panel:
-    body = quiet(f"Action: {step.action or 'none'}") + text_block(step.input)
+    body = text_block(step.input or action_name(step.action))
     if step.sent:
         body += quiet("Exactly what was sent, with personal details removed:") + text_block(step.sent)
     return Panel("Action", action_summary(step), "bolt", body)
@@ -62,7 +65,8 @@ def _observation(run: Run, step: Step) -> Panel:
         return Panel("Observation", waiting, "hourglass_empty", text_block(waiting))
     found = join(passage(source, match.words) for match in step.matches if (source := run.source(match.n)))
     icon = "visibility" if step.status == "done" else "warning"
-    return Panel("Observation", step.summary or step.observation, icon, found or text_block(step.observation))
+    told = quiet("What the model was told:" * (step.status == "mistake")) + text_block(step.observation)
+    return Panel("Observation", step.summary or step.observation, icon, found or told)
 
 
 def _check(run: Run, step: Step) -> Panel:

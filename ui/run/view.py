@@ -27,14 +27,13 @@ DELETED = "This run has been deleted, so your {} was not saved."
 _THUMBS: list[Rating] = ["down", "up"]  # in the order that st.feedback numbers them
 
 
-def show_run(session: Session, run: Run, folded: bool = False, with_replies: bool = True) -> None:
-    """A `folded` run's steps are drawn only when they are opened."""
+def show_run(session: Session, run: Run, with_replies: bool = True) -> None:
     show_text(run.question, "pd-question")
     if run.outcome == "running":
         follow(session, run.id)
         return
     run, is_calm = session.inbox.with_replies(run), not (session.viewer.is_hr or session.is_a_showing)
-    show_trace(run, folded or is_calm)
+    show_trace(run)
     show_answer(run)
     if with_replies:
         show_replies(session, run)
@@ -49,8 +48,8 @@ def show_run(session: Session, run: Run, folded: bool = False, with_replies: boo
         if may_ask and not is_unanswered:
             show_ask_hr(session, run, prominent=False)
         if run.answer and not is_calm and (menu := _menu("Copy as reply", "content_copy", f"copy-{run.id}")):
-            with menu:
-                st.caption("Plain text for an email. Copy it with the button in its corner.")
+            with menu, st.container(width=520, key="as-reply"):
+                st.caption("Plain text for an email")
                 st.code(as_reply(run), language=None, wrap_lines=True)
         if not is_calm:
             _show_details(run)
@@ -80,7 +79,8 @@ def _show_more(session: Session, run: Run) -> None:
         frame.open_history(run.id, view="replay")
     show_ask_again(run.id, quiet=True)
     show_download(session, run)
-    show_pin(session, run.id)
+    if session.viewer.is_hr:
+        show_pin(session, run.id)
 
 
 @st.fragment(run_every=POLL_SECONDS)
@@ -102,7 +102,7 @@ def follow(session: Session, run_id: str, presenting: bool = False) -> None:
             f"Many people are asking right now. You are number {place} in the queue.", icon=":material/hourglass_top:"
         )
     else:
-        show_trace(run, folded=not (presenting or session.viewer.is_hr))
+        show_trace(run)
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Stop", icon=":material/stop_circle:", key=f"stop-{run_id}"):
             session.stop(run_id)

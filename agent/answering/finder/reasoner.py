@@ -83,7 +83,7 @@ class ClauseFinder:
             # One search for several topics may find nothing, which does not show that the handbook is silent.
             return Decision(say("think_too_broad"), SMALL_TALK, say("too_broad"))
         if situation.interpretation.kind == "record":
-            return decision.saying(note(say("no_records")), *decision.answer)
+            return decision.saying(AnswerPart(kind="note", text=say("no_records"), role="aside"), *decision.answer)
         return decision
 
     def questions(self, situation: Situation) -> list[list[Question]]:

@@ -4,7 +4,7 @@ from agent.insights.exports.formats import FORMATS, ExportFormat, export_runs
 from agent.insights.exports.log_reader import read_log
 from agent.insights.exports.person import export_person
 from agent.insights.exports.reply import as_reply
-from agent.insights.exports.report import DOCX_TYPE, report_docx, report_markdown, report_name
+from agent.insights.exports.report import DOCX_TYPE, renumbered, report_docx, report_markdown, report_name
 from agent.insights.exports.spreadsheet import csv_lines
 from agent.language.tables import with_tables
 from agent.reports.blocks import BOLD, ReportBlock, blocks
@@ -21,6 +21,7 @@ __all__ = [
     "export_person",
     "export_runs",
     "read_log",
+    "renumbered",
     "report_docx",
     "report_markdown",
     "report_name",

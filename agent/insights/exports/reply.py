@@ -9,7 +9,7 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 
 from agent.language.tables import with_tables
-from agent.records import CITATION, Run, Source, cited_numbers
+from agent.records import CITATION, Run, Source, cited_numbers, written
 
 # "[1]", "[1][2]" or "[1], [2]", with the space before it.
 _CITATIONS = re.compile(rf" ?{CITATION.pattern}(?:,? ?{CITATION.pattern})*")
@@ -39,7 +39,8 @@ def as_reply(run: Run) -> str:
         space = " " * (citations.string[citations.start() - 1 : citations.start()] != "\n")  # none below a table
         return f"{space}({'; '.join(names)})" if names else ""
 
-    text = _plain(SyntaxTreeNode(_markdown.parse(with_tables(run.answer, run.sources))))
+    answer = written(part for part in run.parts if part.role != "aside") if run.parts else run.answer
+    text = _plain(SyntaxTreeNode(_markdown.parse(with_tables(answer, run.sources))))
     for source in run.sources if run.plan else ():  # a report's list of sources names them already
         text = text.replace(f"\n• [{source.n}] ", "\n• ")
     return _CITATIONS.sub(name_sources, text).strip("\n ")

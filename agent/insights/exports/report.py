@@ -5,7 +5,7 @@ import re
 from typing import TYPE_CHECKING
 
 from agent import clock
-from agent.records import Run
+from agent.records import CITATION, Run
 from agent.reports.blocks import BOLD, blocks
 from rag.tables import barred
 
@@ -21,9 +21,31 @@ def report_name(run: Run, suffix: str) -> str:
     return f"policy-report-{clock.local(run.started_at):%Y-%m-%d}-{run.id[:6]}.{suffix}"
 
 
+def renumbered(run: Run) -> Run:
+    """Return a report for reading, its cited sources numbered from 1 with no gaps. Its steps keep the run's numbers."""
+    if not run.plan:
+        return run
+    ordered = sorted(run.sources, key=lambda source: (not source.cited, source.n))
+    new = {source.n: n for n, source in enumerate(ordered, 1)}
+
+    def cited(text: str) -> str:
+        return CITATION.sub(lambda found: f"[{new.get(int(found[1]), found[1])}]", text)
+
+    claims = [
+        claim.model_copy(
+            update={"text": cited(claim.text), "reason": cited(claim.reason), "source": new.get(claim.source or 0)}
+        )
+        for claim in run.claims
+    ]
+    conflicts = [each.model_copy(update={"sources": [new.get(n, n) for n in each.sources]}) for each in run.conflicts]
+    sources = [source.model_copy(update={"n": new[source.n]}) for source in ordered]
+    changes = {"answer": cited(run.answer), "sources": sources, "claims": claims, "conflicts": conflicts}
+    return run.model_copy(update=changes)
+
+
 def report_markdown(run: Run) -> bytes:
     text, previous = "", ""
-    for block in blocks(run.answer):
+    for block in blocks(renumbered(run).answer):
         if block.kind == "table":
             written = "\n".join(barred([list(map(_inert, row)) for row in block.rows]))
         else:
@@ -38,7 +60,7 @@ def report_docx(run: Run) -> bytes:
     from docx import Document  # slow to import
     from docx.shared import Pt, RGBColor
 
-    document, found = Document(), blocks(run.answer)
+    document, found = Document(), blocks(renumbered(run).answer)
     document.styles["Normal"].font.name = "Calibri"
     document.styles["Normal"].paragraph_format.space_after = Pt(6)
     for name in ("Title", "Heading 1", "Heading 2", "Heading 3"):

@@ -1,8 +1,9 @@
 """Every call into PDFium, which is not thread-safe. The lock is held for one page at a time."""
 
+import sys
 import threading
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 
 import pypdfium2 as pdfium
@@ -76,6 +77,28 @@ class PdfFile:
             scale = min(DPI / 72, LONGEST_SIDE / max(page.get_size()))
             with closing(page.render(scale=scale, grayscale=True)) as bitmap:
                 return bitmap.to_pil().convert("L"), scale
+
+    def characters(self, number: int) -> list[str]:
+        """The page's text, one entry for each of PDFium's character positions."""
+        with self._page(number) as page, closing(page.get_textpage()) as text_page:
+            codes = (pdfium.raw.FPDFText_GetUnicode(text_page, at) for at in range(text_page.count_chars()))
+            return [chr(code) if code <= sys.maxunicode else "" for code in codes]
+
+    def picture_with_boxes(
+        self, number: int, spans: Iterable[tuple[int, int]], longest_side: int
+    ) -> tuple[Image, list[list[tuple[int, int]]]]:
+        """The page in colour, and two opposite corners of each line in these spans of its characters."""
+        with (
+            self._page(number) as page,
+            closing(page.get_textpage()) as text_page,
+            closing(page.render(scale=longest_side / max(page.get_size()))) as bitmap,
+        ):
+            to_pixel, boxes = bitmap.get_posconv(page).to_bitmap, []
+            for start, end in spans:
+                for index in range(text_page.count_rects(start, end - start)):
+                    left, bottom, right, top = text_page.get_rect(index)
+                    boxes.append([to_pixel(left, top), to_pixel(right, bottom)])
+            return bitmap.to_pil().convert("RGB"), boxes
 
     @contextmanager
     def _page(self, number: int) -> Iterator[pdfium.PdfPage]:

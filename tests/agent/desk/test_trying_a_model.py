@@ -5,15 +5,16 @@ import time
 
 import pytest
 
-from agent.answering.reasoner import quote
-from agent.desk import TRIAL_QUESTION, Desk, Memory, destination_in_doubt, trial_result, where_text_goes
-from agent.records import AnswerPart, Run
+from agent.desk import TRIAL, Desk, Memory, destination_in_doubt, trial_result, where_text_goes
+from agent.llm import is_trusted
+from agent.records import Run
 from agent.request import Request
 from agent.settings import load_settings
 from tests.support.desks import at
-from tests.support.model_server import KEY, ModelServer, error, ollama_pages, search_then_answer
+from tests.support.model_server import KEY, ModelServer, error, ollama_pages
+from tests.support.scripted import answering, is_for_the_judge
+from tests.support.trial import passing
 
-RIGHT = "Full-time employees get 15 days of paid annual leave a year [1]."
 MODELS = {"ours:latest": "https://models.example.com:443", "small:3b": ""}
 
 
@@ -50,38 +51,67 @@ def test_a_server_that_is_not_ollama_is_where_it_is():
         assert "127.0.0.1 (this computer)." in once_known(load_settings(server.environ()))
 
 
+def take_the_test(session):
+    runs = []
+    while not (result := trial_result(runs)):
+        runs.append(session.ask(Request(TRIAL[len(runs)].text)))
+    return result, runs
+
+
+def result_with(*replies):
+    with ModelServer(*replies) as server:
+        session = at(Desk(load_settings())).trying(Memory(), model="openai:a", server_url=server.openai_url)
+        return take_the_test(session)
+
+
 @pytest.mark.parametrize("provider", ["gemini", "openai"])
 def test_a_trial_uses_the_sample_alone_and_saves_nothing(provider, tmp_path, home):
     (tmp_path / "docs").mkdir()
     (tmp_path / "docs" / "leave.md").write_text("# Annual leave\n\nAt Secretco you get 12 days of annual leave.\n")
-    session = at(Desk(load_settings(docs=tmp_path / "docs")))
-    with ModelServer(search_then_answer(RIGHT)) as server:
+    session = at(Desk(load_settings(docs=tmp_path / "docs", questions_a_minute=1)))
+    with ModelServer(passing) as server:
         places = {"gemini_url": server.gemini_url, "gemini_key": KEY, "server_url": server.openai_url}
-        run = session.trying(Memory(), model=f"{provider}:stand-in", **places).ask(Request(TRIAL_QUESTION))
-    assert trial_result(run).tone == "good" and "in its own words" in trial_result(run).text
+        result, runs = take_the_test(session.trying(Memory(), model=f"{provider}:stand-in", **places))
+    assert result.trusted and "declined the 3 that the sample does not answer" in result.text
     sent = str([request.messages for request in server.requests])
     assert "15 days" in sent and "Secretco" not in sent and "web_search" not in sent
-    assert session.runs.get(run.id) is None and not (home / "settings.json").exists()
+    assert session.runs.get(runs[0].id) is None and not (home / "settings.json").exists()
 
 
-def test_a_trial_gives_the_error():
-    with ModelServer(error(401, "No")) as server:
-        session = at(Desk(load_settings())).trying(Memory(), model="openai:a", server_url=server.openai_url)
-        result = trial_result(session.ask(Request(TRIAL_QUESTION)))
-    assert result.tone == "failed" and "did not accept the key" in result.text
+def test_a_refused_key_is_an_error_and_no_verdict():
+    result, _ = result_with(error(401, "No"))
+    assert result.trusted is None and "did not accept the key" in result.text
+
+
+def test_a_model_that_answers_from_a_neighbouring_rule_is_not_trusted_though_it_supports_itself():
+    def gullible(request):
+        is_asked = not is_for_the_judge(request) and "paternity" in str(request.messages)
+        return answering("You get 120 days [1].") if is_asked else passing(request)
+
+    result, runs = result_with(gullible)
+    assert result.trusted is False and "paternity" in result.text and len(runs) == 2
 
 
 @pytest.mark.parametrize(
-    ("outcome", "answer", "by", "says"),
-    [
-        ("answered", RIGHT, "model", "rightly, in its own words, in 45 seconds. People will wait"),
-        ("answered", RIGHT, "rules", "quote mode had to step in"),
-        ("answered", "You get 150 days [1].", "model", "without the right answer"),
-        ("not_covered", "Is it 15?", "model", "without the right answer"),
-        ("interrupted", "", "model", "stopped"),
-    ],
+    "replies",
+    [["Sure! Here you go."], [answering("", "not_covered")], [answering("You get 25 days [1]."), passing]],
+    ids=["unusable", "declines everything", "right only once corrected"],
 )
-def test_each_ending_has_its_verdict(outcome, answer, by, says):
-    part = AnswerPart(kind="conclusion", role="draft", text=answer) if by == "model" else quote(answer)
-    run = Run(question="?", model="openai:a", outcome=outcome, answer=answer, parts=[part], ms=45_000)
-    assert says in trial_result(run).text
+def test_one_fault_ends_the_test(replies):
+    result, runs = result_with(*replies)
+    assert result.trusted is False and len(runs) == 1
+
+
+def test_a_stopped_test_has_no_verdict_and_a_slow_model_is_called_so():
+    assert trial_result([Run(question="?", outcome="interrupted")]).tone == "stopped"
+    runs = [Run(question="?", outcome="answered" if q.fact else "not_covered", answer=q.fact, ms=45e3) for q in TRIAL]
+    assert "45 s each. People will wait" in trial_result(runs).text
+
+
+def test_a_verdict_holds_for_that_model_on_that_server_alone():
+    near, far = {"server_url": "http://127.0.0.1:1/v1"}, {"server_url": "https://models.example.com/v1"}
+    at(Desk(load_settings())).trust(True, model="openai:a", **near)
+    at(Desk(load_settings())).trust(False, model="openai:a", **far)
+    trusted = [is_trusted(load_settings(model=f"openai:{name}", **place)) for name in "ab" for place in (near, far)]
+    assert trusted == [True, False, False, True]
+    assert not is_trusted(load_settings(model="openai:a", trust_model=False, **near))

@@ -1,0 +1,118 @@
+"""What is in view while asking and reading."""
+
+import threading
+
+import pytest
+from playwright.sync_api import expect
+
+from agent.records import Run
+from agent.viewer import Viewer
+from tests.support import pdfs
+from tests.support.browser import ask, option, panels, settle, submit
+from tests.support.desks import at
+from tests.support.insights import LEAVE, QUESTION, desk_on
+from tests.support.model_server import ModelServer
+from tests.support.scripted import decision
+
+LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 780}
+ANN, HR = Viewer("ann@example.com"), Viewer("hr@example.com", True)
+
+
+def is_uncovered(locator):
+    """In the window, and under no header, question box or pane."""
+    test = """element => {
+        const box = element.getBoundingClientRect();
+        return element.contains(document.elementFromPoint(box.left + box.width / 2, box.top + box.height / 2));
+    }"""
+    return locator.page.wait_for_function(test, arg=locator.element_handle())
+
+
+@pytest.mark.parametrize("screen", [LAPTOP, PHONE], ids=["laptop", "phone"])
+def test_a_long_answer_opens_at_its_question_and_a_citation_at_its_page(serve, page, tmp_path, screen):
+    (folder := tmp_path / "docs").mkdir()
+    forms = "\n\n".join(f"Form {n} goes to the front desk in room {n}." for n in range(25))
+    (folder / "leave.md").write_text(f"{LEAVE}\n\n{forms}")
+    (folder / "travel.pdf").write_bytes(
+        pdfs.flowed(pdfs.text("Mileage", 16, True), pdfs.text("Mileage is repaid at 7 baht a kilometre."))
+    )
+    page.set_viewport_size(screen)
+    page.goto(serve(POLICYDESK_DOCS=folder).url)
+    for _ in range(2):
+        card = ask(page, QUESTION)
+        assert card.bounding_box()["height"] > screen["height"]
+        assert is_uncovered(page.locator(".pd-question").last) and is_uncovered(card.locator(".pd-kicker"))
+
+    page.goto(page.url.partition("?")[0])
+    citation, reader = ask(page, "How is mileage repaid?").locator(".pd-cite"), page.locator(".st-key-reader")
+    citation.click()
+    expect(reader.locator("img")).to_be_visible()
+    assert is_uncovered(citation)
+    pane, cited = reader.bounding_box(), citation.bounding_box()
+    assert pane["x"] > cited["x"] if screen is LAPTOP else pane["y"] > cited["y"]
+    reader.get_by_role("tab", name="Text").click()
+    expect(reader.locator("mark")).to_contain_text("7 baht")
+    reader.get_by_role("button", name="Close").click()
+    expect(reader).to_have_count(0)
+
+
+def test_steps_fold_unless_they_are_being_read_or_kept_open(serve, page):
+    gates = [threading.Event() for _ in range(3)]
+    replies = [lambda _, gate=gate: gate.wait(60) and decision("not_covered") for gate in gates]
+    with ModelServer(*replies) as model:
+        page.goto(serve(**model.environ()).url)
+        page.locator(".pd-welcome").wait_for()
+        for number, (gate, stay_open) in enumerate(zip(gates, (0, 1, 3), strict=True)):
+            turn = page.locator('[class*="st-key-run-"]').nth(number)
+            submit(page, QUESTION)
+            expect(turn.locator(panels(page, "Observation"))).to_be_visible()
+            if number == 1:
+                turn.locator(panels(page, "Observation")).click()
+                expect(turn.locator(".pd-passage").first).to_be_visible()
+                page.wait_for_timeout(1000)  # nothing on the page shows that the server has heard of it
+            gate.set()
+            expect(turn.get_by_text("Searched once")).to_be_visible()
+            settle(page)
+            if number == 2:
+                option(page, "Keep the steps open")
+            expect(panels(page, "Observation")).to_have_count(stay_open)
+        expect(page.get_by_text("Say that no answer was found")).to_have_count(0)
+
+
+def test_a_new_question_and_its_reply_arrive_without_a_click(serve, new_page):
+    desk, run = desk_on(leave_md=LEAVE), Run(question="Is parking free?", outcome="not_covered")
+    desk.store.add(ANN, run)
+    headers = '--server.trustedUserHeaders={"X-Forwarded-Email": "email"}'
+    app = serve(headers, POLICYDESK_BEHIND_PROXY="on", POLICYDESK_HR_EMAILS=HR.id)
+    hr, ann = new_page(), new_page()
+    for page, viewer in ((hr, HR), (ann, ANN)):
+        page.context.set_extra_http_headers({"X-Forwarded-Email": viewer.id})
+        page.goto(app.url)
+        page.locator(".pd-welcome").wait_for()
+    for name in ("Check a draft", "Tour"):
+        expect(ann.get_by_role("link", name=name)).to_have_count(0)
+
+    ann.get_by_role("button", name="Is parking free?").click()
+    ann.get_by_role("button", name="Ask HR").click()
+    expect(ann.get_by_role("dialog").get_by_role("button", name="Close")).to_be_visible()
+    ann.get_by_label("A note for HR").fill("Never mind.")
+    ann.get_by_role("button", name="Cancel").click()
+    expect(ann.get_by_role("dialog")).to_have_count(0)
+    ann.get_by_role("button", name="Ask HR").click()
+    expect(ann.get_by_label("A note for HR")).to_have_value("")
+    ann.get_by_role("button", name="Send to HR").click()
+    expect(hr.get_by_role("link", name="Inbox 1")).to_be_visible()
+    inbox = at(desk, HR).inbox
+    inbox.reply(inbox.item(run.id).id, "Only on Fridays.")
+    ann.get_by_role("button", name="HR has replied").click()
+    expect(ann.get_by_text("Only on Fridays.")).to_be_in_viewport()
+
+
+def test_a_cancelled_edit_does_not_come_back(serve, page):
+    page.goto(f"{serve().url}/approved")
+    for _ in range(2):
+        page.get_by_role("button", name="New answer").click()
+        expect(box := page.get_by_role("dialog").get_by_label("Answer", exact=True)).to_have_value("")
+        box.fill("Not meant.")
+        page.get_by_role("button", name="Cancel").click()
+        expect(page.get_by_role("dialog")).to_have_count(0)
+        settle(page)
