@@ -11,8 +11,8 @@ from lxml import etree
 
 from rag.documents import Document
 from rag.readers.front_matter import split_front_matter
-from rag.readers.streamed import pieces_of
 from rag.readers.text import file_text
+from rag.readers.xml_parts import Package
 
 BareLine = tuple[str, str]  # where it stands, if the format can say, and its text
 
@@ -58,11 +58,13 @@ def bare_lines(document: Document) -> Iterator[BareLine]:
 
 def _zipped(content: bytes, parts: str) -> Iterator[BareLine]:
     with ZipFile(io.BytesIO(content)) as archive:
+        package = Package(archive)
         for name in (name for name in archive.namelist() if re.fullmatch(parts, name)):
-            xml = archive.read(name)
-            if "worksheets/" in name and b"inlineStr" not in xml:  # its words are all among the shared strings
+            if "worksheets/" in name and b"inlineStr" not in archive.read(
+                name
+            ):  # its words are all among the shared strings
                 continue
-            for piece in pieces_of(xml, huge_tree=True, remove_comments=True, remove_pis=True):
+            for piece in package.pieces(name):
                 etree.strip_elements(piece, *_NOT_BODY, with_tail=False)
                 for paragraph in reversed(list(piece.iter(*_PARAGRAPHS))):  # a text box's come out of their host
                     yield "", "".join(_texts(paragraph))

@@ -12,6 +12,7 @@ from rag.addresses import without_addresses
 from rag.documents import Block, Document, Reading
 from rag.language import HAN, KANA, THAI
 from rag.readers.bare_text import BareLine, bare_lines
+from rag.readers.pictures import has_pictured_text
 from rag.spelling import english_words
 
 RUN = 4  # words
@@ -42,6 +43,7 @@ def compared_with_file(reading: Reading, document: Document) -> Reading:
         texts = [*(text for _, text in lines), *reading.front_matter.values()]
         faults["A figure may be misread"] = _made_up([block for block in reading.blocks if not block.ocr], texts)
     said = [f"{fault}: {quotes}." for fault, found in faults.items() if (quotes := _listed(found))]
+    said += ["A large picture in it may hold text, which was not read."] if has_pictured_text(document) else []
     advice = "Compare it with the original, and write that part as ordinary text."
     return replace(reading, unread=" ".join([*said, advice])) if said else reading
 

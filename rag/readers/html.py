@@ -3,24 +3,22 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TypeAlias
 from urllib.parse import urljoin
 
 from lxml import etree
 
 from rag.documents import Block, Document, Reading, UnreadableDocument
 from rag.readers.css import apply_style_sheets, style_of
-from rag.readers.form_marks import BOXES, TICKED, UNTICKED, as_drawn
+from rag.readers.form_marks import BOXES, TICKED, UNTICKED
 from rag.readers.html_controls import shown_by
 from rag.readers.links import web_address
 from rag.readers.numerals import numeral
 from rag.readers.outline import OutlineLine, find_headings
-from rag.readers.spans import Shift, Span, line_of
-from rag.readers.styled_text import Omissions, run_together
+from rag.readers.spans import Shift
+from rag.readers.styled_text import Omissions, StyledSpan, paragraph_lines, run_together
 from rag.readers.table_cells import TableCell, TableReader
 from rag.readers.text import BULLET, file_text, tidy, tidy_all
-
-Element: TypeAlias = etree._Element
+from rag.readers.xml_parts import Element
 
 CHARSET = re.compile(rb"""<meta[^<>]{0,200}charset=["']?([\w-]+)""", re.IGNORECASE)
 XML_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
@@ -30,41 +28,17 @@ NOTES = re.compile(r"(?:foot|end)-?note", re.IGNORECASE)
 SHIFTS: dict[str, Shift] = {"sup": "raised", "super": "raised", "sub": "lowered", "doc-noteref": "raised"}
 DISTANCE = re.compile(r"-?[0.]*[1-9]")
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
-BLOCKS = {
-    *HEADINGS,
-    *("p", "pre", "address", "blockquote", "center", "hr", "caption", "figcaption", "legend", "summary"),
-    *(
-        "body",
-        "main",
-        "article",
-        "section",
-        "aside",
-        "header",
-        "footer",
-        "div",
-        "details",
-        "figure",
-        "form",
-        "fieldset",
-    ),
-    *("ul", "ol", "li", "dl", "dt", "dd", "table", "tr", "th", "td"),
-}
+BLOCKS = {*HEADINGS, "p", "pre", "address", "blockquote", "center", "hr", "caption", "figcaption", "legend", "summary"}
+BLOCKS |= {"body", "main", "article", "section", "aside", "header", "footer", "div", "details", "figure", "form"}
+BLOCKS |= {"fieldset", "ul", "ol", "li", "dl", "dt", "dd", "table", "tr", "th", "td"}
 LEFT_OUT = {
     *("title", "script", "style", "nav", "template", "noscript", "iframe", "xml", "datalist", "rt", "rp"),
     *("desc", "defs", "metadata"),  # of a drawing
     *("del", "s", "strike"),
 }
 LEFT_OUT_ROLES = {"navigation", "banner", "contentinfo", "search", "doc-toc"}
-LEFT_OUT_NAMES = {
-    "toc",
-    "table-of-contents",
-    "toc-macro",
-    "breadcrumb",
-    "breadcrumbs",
-    "navbar",
-    "headerlink",
-    "skip-link",
-}
+LEFT_OUT_NAMES = {"toc", "table-of-contents", "toc-macro", "breadcrumb", "breadcrumbs", "navbar"}
+LEFT_OUT_NAMES |= {"headerlink", "skip-link"}
 NUMERALS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 SHORTEST_CONTENTS = 3
 WIDEST_SPAN = 1000
@@ -145,21 +119,13 @@ def _all_text(element: Element) -> str:
     return "".join(pieces)
 
 
-@dataclass(frozen=True)
-class _Format:
-    """What an element passes on to the text inside it."""
-
-    bold: bool = False
-    shift: Shift = ""
-    address: str = ""
-    font: str = ""
-
-    def within(self, element: Element, style: dict[str, str]) -> "_Format":
-        bold = element.tag in ("b", "strong", "summary", "th") or bool(BOLD.match(style.get("font-weight", "")))
-        font = style.get("font-family") or element.get("face") or self.font
-        address = web_address(element.get("href", "")) if element.tag == "a" else self.address
-        shift = "" if element.tag in BLOCKS else self.shift or _shift(element, style)
-        return _Format(self.bold or bold, shift, address, font.partition(",")[0])
+def _look_within(element: Element, style: dict[str, str], outer: StyledSpan) -> StyledSpan:
+    """Return what an element passes on to the text inside it."""
+    bold = element.tag in ("b", "strong", "summary", "th") or bool(BOLD.match(style.get("font-weight", "")))
+    font = style.get("font-family") or element.get("face") or outer.font
+    link = web_address(element.get("href", "")) if element.tag == "a" else outer.link
+    shift = "" if element.tag in BLOCKS else outer.shift or _shift(element, style)
+    return StyledSpan(bold=outer.bold or bold, shift=shift, link=link, font=font.partition(",")[0])
 
 
 def _shift(element: Element, style: dict[str, str]) -> Shift:
@@ -185,10 +151,9 @@ class _Walk:
     def __init__(self, left_out: list[str]) -> None:
         self.left_out = left_out
         self.lines: list[OutlineLine] = []
-        self.parts: list[Span] = []
+        self.parts: list[StyledSpan] = []
         self.lists: list[_List] = []
-        self.formats = [_Format()]
-        self.has_plain = False
+        self.formats = [StyledSpan()]
         self.heading = 0
         self.marker = ""
 
@@ -218,12 +183,12 @@ class _Walk:
         is_blank_line = tag == "br" and following is not None and following.tag == "br" and not tidy(element.tail or "")
         if (tag in BLOCKS or is_blank_line) and not (self.heading and tag not in HEADINGS and not self.parts):
             self._flush()
-        self.formats.append(self.formats[-1].within(element, style))
+        self.formats.append(_look_within(element, style, self.formats[-1]))
         if element.get("role") in ("checkbox", "radio") and not tidy("".join(element.itertext())).startswith(BOXES):
             self._add(f" {TICKED if element.get('aria-checked') == 'true' else UNTICKED} ")
         if tag in ("br", "textarea", "text"):  # the last is a label in a drawing
             self._add(" ")
-        elif tag == "img" and self.formats[-1].address:  # a button
+        elif tag == "img" and self.formats[-1].link:  # a button
             self._add(f" {element.get('alt', '')} ")
         elif tag in HEADINGS:
             self.heading = HEADINGS[tag]
@@ -252,19 +217,14 @@ class _Walk:
     def _add(self, text: str | None) -> None:
         if text:
             now = self.formats[-1]
-            is_permalink = self.heading and "#" in now.address
-            self.parts.append(Span(as_drawn(text, now.font), now.shift, "" if is_permalink else now.address))
-            self.has_plain |= not now.bold and not now.shift and not text.isspace()
+            is_permalink = self.heading and "#" in now.link
+            self.parts.append(now._replace(text=text.replace("\t", " "), link="" if is_permalink else now.link))
 
     def _flush(self) -> None:
-        if text := line_of(self.parts):
-            if self.heading:
-                block = Block("heading", text, self.heading)
-            else:
-                block = Block("item" if self.lists else "paragraph", text, len(self.lists), self.marker)
-            self.lines.append(OutlineLine(block, bold=not self.has_plain))
+        if lines := paragraph_lines(self.parts, Omissions(), self.heading or None, self.marker, len(self.lists)):
+            self.lines += lines
             self.marker = ""
-        self.parts, self.has_plain = [], False
+        self.parts = []
 
     def _leaves_out(self, element: Element, style: dict[str, str]) -> bool:
         if is_left_out := _is_left_out(element, style):

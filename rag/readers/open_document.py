@@ -4,21 +4,18 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from io import BytesIO
-from typing import Any
+from zipfile import ZipFile
 
-import odfdo
-from odfdo.security import SecurityError
-
-from rag.documents import Document, Reading, UnreadableDocument
+from rag.documents import Document, Reading
 from rag.readers.form_marks import TICKED, UNTICKED
 from rag.readers.html_controls import shown_by
 from rag.readers.numerals import numeral
 from rag.readers.outline import OutlineLine, find_headings
-from rag.readers.shapes import Element
 from rag.readers.spans import Shift
 from rag.readers.styled_text import PICTURES, TRACKED, Omissions, StyledSpan, note_lines, paragraph_lines
 from rag.readers.table_cells import TableCell, TableReader
 from rag.readers.text import BULLET, tidy
+from rag.readers.xml_parts import Element, Package, local_attributes, local_name
 
 # Lists of contents, comments, what was deleted, and the descriptions of pictures.
 LEFT_OUT = {"table-of-content", "alphabetical-index", "illustration-index", "table-index", "annotation"}
@@ -32,15 +29,9 @@ NUMERALS |= {"ก": "thaiLetters", "๑": "thaiNumbers"}
 
 
 def read_open_document(document: Document) -> Reading:
-    try:
-        file = odfdo.Document(BytesIO(document.content))
-    except SecurityError:
-        raise UnreadableDocument(
-            "It unpacks to far more than its size. Open it, save a new copy and add that."
-        ) from None
-    content, shared = _tree(file.content), _tree(file.styles)
-    omissions = Omissions()
-    body = _TextBody(file, _TextStyles(shared, content), content, omissions)
+    omissions, package = Omissions(), Package(ZipFile(BytesIO(document.content)))
+    content = package.part("content.xml")
+    body = _TextBody(package, _TextStyles(package.part("styles.xml"), content), content, omissions)
     if content.find(".//{*}changed-region") is not None:
         omissions.warnings.append(TRACKED)
     blocks = find_headings(list(body.lines(content.find("{*}body"))), omissions.left_out)
@@ -49,26 +40,12 @@ def read_open_document(document: Document) -> Reading:
     return omissions.reading(blocks)
 
 
-def _tree(part: Any) -> Element:
-    """odfdo's own elements refuse a namespace that it does not know, and other programs add theirs."""
-    return part.root._xml_element
-
-
-def _name(element: Element) -> str:
-    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
-
-
-def _settings(element: Element) -> dict[str, str]:
-    """Attributes, without their namespaces."""
-    return {key.rpartition("}")[2]: value for key, value in element.attrib.items()}
-
-
 def _is_hidden(element: Element) -> bool:
     """Whether a section, paragraph or field is hidden outright, or was by its condition when the file was saved."""
-    name = _name(element)
+    name = local_name(element)
     if name in ("p", "h"):
         return any(map(_is_hidden, element.xpath("(.|*[local-name()='span'])/*[local-name()='hidden-paragraph']")))
-    own = _settings(element) if name in ("section", "hidden-text", "hidden-paragraph") else {}
+    own = local_attributes(element) if name in ("section", "hidden-text", "hidden-paragraph") else {}
     if name == "section" and own.get("display") != "condition":
         return own.get("display") == "none"
     return own.get("is-hidden") == "true" or bool(ALWAYS.fullmatch(own.get("condition", "")))
@@ -85,12 +62,13 @@ class _TextStyles:
         # The shared part's automatic styles are for page headers, and reuse the names of the body's.
         styles = [style for group in (*shared.iterchildren("{*}styles"), *content[:-1]) for style in group]
         self._styles = {
-            (_settings(style).get("family", _name(style)), _settings(style).get("name")): style for style in styles
+            (local_attributes(style).get("family", local_name(style)), local_attributes(style).get("name")): style
+            for style in styles
         }
         self.outline = shared.find("{*}styles/{*}outline-style")
         self._fonts = {
             font["name"]: font.get("font-family", "").strip("'")
-            for font in map(_settings, content.iter("{*}font-face"))
+            for font in map(local_attributes, content.iter("{*}font-face"))
         }
         self.lineage = cache(self._lineage)
 
@@ -98,12 +76,12 @@ class _TextStyles:
         return self._styles.get(("list-style", name))
 
     def fill(self, cell_style: str | None) -> str:
-        looks = (_settings(part) for style in self.lineage("table-cell", cell_style) for part in style)
+        looks = (local_attributes(part) for style in self.lineage("table-cell", cell_style) for part in style)
         return next((own["background-color"] for own in looks if "background-color" in own), "")
 
     def applied(self, look: StyledSpan, family: str, name: str | None) -> StyledSpan:
         for style in reversed(self.lineage(family, name)):
-            for own in map(_settings, style.iterchildren("{*}text-properties")):
+            for own in map(local_attributes, style.iterchildren("{*}text-properties")):
                 if line := own.get("text-line-through-style", own.get("text-line-through-type")):
                     look = look._replace(struck=line != "none")
                 if position := own.get("text-position", "").split():
@@ -122,7 +100,7 @@ class _TextStyles:
         found: list[Element] = []
         while name and (style := self._styles.get((family, name))) is not None and style not in found:
             found.append(style)
-            name = _settings(style).get("parent-style-name")
+            name = local_attributes(style).get("parent-style-name")
         return found
 
 
@@ -130,7 +108,9 @@ class _ListCount:
     """The numbers that a list shows, since the file holds only the rules for them."""
 
     def __init__(self, style: Element | None) -> None:
-        self._levels = {int(rule.get("level", 1)): rule for rule in map(_settings, [] if style is None else style)}
+        self._levels = {
+            int(rule.get("level", 1)): rule for rule in map(local_attributes, [] if style is None else style)
+        }
         self._counts: dict[int, int] = {}
 
     def next(self, depth: int, start: str | None = None) -> str:
@@ -154,17 +134,17 @@ class _ListCount:
 
 
 class _TextBody:
-    def __init__(self, file: odfdo.Document, styles: _TextStyles, content: Element, omissions: Omissions) -> None:
-        self.file, self.styles, self.omissions = file, styles, omissions
+    def __init__(self, package: Package, styles: _TextStyles, content: Element, omissions: Omissions) -> None:
+        self.package, self.styles, self.omissions = package, styles, omissions
         self.headings = _ListCount(styles.outline)
         self.lists: dict[str | None, _ListCount] = {}  # by a list's id, and the latest by its style's name
         self.controls = {
-            own["id"]: (_name(each), own)
+            own["id"]: (local_name(each), own)
             for each in content.iterfind(".//{*}form//*")
-            if "id" in (own := _settings(each))
+            if "id" in (own := local_attributes(each))
         }
         self.deletions = {
-            _settings(change)["id"]
+            local_attributes(change)["id"]
             for change in content.iter("{*}changed-region")
             if change.find("{*}deletion") is not None
         }
@@ -176,7 +156,7 @@ class _TextBody:
             yield from self._block(element)
 
     def _block(self, element: Element, marker: str = "", depth: int = 0) -> Iterator[OutlineLine]:
-        name = _name(element)
+        name = local_name(element)
         if name in LEFT_OUT or (len(element) and _is_hidden(element)):
             self._leave_out(element)
         elif name in ("p", "h"):
@@ -197,28 +177,28 @@ class _TextBody:
         for paragraph in paragraphs:
             for space in paragraph.iter("{*}s", "{*}tab", "{*}line-break"):
                 space.text = " "
-        if _name(element) != "binary-data":
+        if local_name(element) != "binary-data":
             self.omissions.leave_out(*("".join(paragraph.itertext()) for paragraph in paragraphs))
 
     def _follow_change(self, mark: Element) -> None:
-        if _settings(mark).get("change-id") in self.deletions:
-            self.is_deleted = _name(mark) == "change-start"
+        if local_attributes(mark).get("change-id") in self.deletions:
+            self.is_deleted = local_name(mark) == "change-start"
 
     def _paragraph(self, paragraph: Element, marker: str, depth: int) -> Iterator[OutlineLine]:
-        own = _settings(paragraph)
+        own = local_attributes(paragraph)
         later: list[Element] = []
         spans = list(
             self._spans(paragraph, self.styles.applied(StyledSpan(), "paragraph", own.get("style-name")), later)
         )
-        names = [_settings(style)["name"] for style in self.styles.lineage("paragraph", own.get("style-name"))]
+        names = [local_attributes(style)["name"] for style in self.styles.lineage("paragraph", own.get("style-name"))]
         level = 0 if "Title" in names else None
-        if _name(paragraph) == "h":
+        if local_name(paragraph) == "h":
             level = int(own.get("outline-level", 1))
             if not depth and own.get("is-list-header") != "true":
                 marker = self.headings.next(level, own.get("start-value"))
         yield from paragraph_lines(spans, self.omissions, level, marker, depth)
         for element in later:
-            yield from note_lines(self.lines(element)) if _name(element) == "note-body" else self.lines(element)
+            yield from note_lines(self.lines(element)) if local_name(element) == "note-body" else self.lines(element)
 
     def _spans(self, parent: Element, look: StyledSpan, later: list[Element]) -> Iterator[StyledSpan]:
         """Notes and text boxes are put in `later`, to follow their paragraph."""
@@ -229,7 +209,7 @@ class _TextBody:
         if parent.text:
             yield span(parent.text.translate(LAYOUT))
         for child in parent:
-            name, own = _name(child), _settings(child) if _name(child) else {}
+            name, own = local_name(child), local_attributes(child) if local_name(child) else {}
             is_dropped = look.struck or look.hidden or self.is_deleted
             if name in LEFT_OUT - {"title"} or _is_hidden(child) or (name in ("note", *SHAPES) and is_dropped):
                 self._leave_out(child)
@@ -255,17 +235,19 @@ class _TextBody:
 
     def _equation(self, frame: Element) -> str | None:
         embedded = frame.find("{*}object")
-        path = "" if embedded is None else f"{_settings(embedded).get('href', '').removeprefix('./')}/content.xml"
-        if path not in self.file.parts or _name(math := _tree(self.file.get_part(path))) != "math":
+        path = (
+            "" if embedded is None else f"{local_attributes(embedded).get('href', '').removeprefix('./')}/content.xml"
+        )
+        if local_name(math := self.package.part(path)) != "math":
             return None
         for element in math.iter("{*}*"):
-            element.tag = _name(element)
+            element.tag = local_name(element)
         return shown_by(math, self.omissions.left_out)
 
     def _choice(self, field: Element) -> str:
         """What a form's control or one of Word's form fields shows."""
-        own = _settings(field)
-        if _name(field) == "control":
+        own = local_attributes(field)
+        if local_name(field) == "control":
             kind, control = self.controls.get(own.get("control", ""), ("", {}))
             if kind in ("checkbox", "radio"):
                 is_ticked = control.get("current-state") == "checked" or control.get("current-selected") == "true"
@@ -273,7 +255,7 @@ class _TextBody:
             if kind == "listbox":
                 self.omissions.unread.append("A list box in it was not read. Write the choice as text.")
             return f" {control.get('current-value', '')} "
-        values = [(each.get("name"), each.get("value", "")) for each in map(_settings, field)]
+        values = [(each.get("name"), each.get("value", "")) for each in map(local_attributes, field)]
         if own.get("type", "").endswith("FORMCHECKBOX"):
             return f" {TICKED} " if ("Checkbox_Checked", "true") in values else f" {UNTICKED} "
         entries = [value for name, value in values if name == "Dropdown_ListEntry"]
@@ -281,7 +263,7 @@ class _TextBody:
         return entries[chosen] if 0 <= chosen < len(entries) else ""
 
     def _count(self, listing: Element) -> _ListCount:
-        own = _settings(listing)
+        own = local_attributes(listing)
         style = own.get("style-name")
         continued = own.get("continue-list") or (style if own.get("continue-numbering") == "true" else None)
         count = (self.lists.get(continued) if continued else None) or _ListCount(self.styles.listing(style))
@@ -290,12 +272,14 @@ class _TextBody:
 
     def _list(self, listing: Element, count: _ListCount, depth: int) -> Iterator[OutlineLine]:
         for item in listing:
-            for i, element in enumerate(child for child in item if _name(child) not in ("number", "soft-page-break")):
-                if _name(element) == "list":
+            for i, element in enumerate(
+                child for child in item if local_name(child) not in ("number", "soft-page-break")
+            ):
+                if local_name(element) == "list":
                     yield from self._list(element, count, depth + 1)
                     continue
-                is_numbered = i == 0 and _name(item) == "list-item"
-                marker = count.next(depth, _settings(item).get("start-value")) if is_numbered else ""
+                is_numbered = i == 0 and local_name(item) == "list-item"
+                marker = count.next(depth, local_attributes(item).get("start-value")) if is_numbered else ""
                 yield from self._block(element, marker, depth)
 
     def _table(self, table: Element) -> list[OutlineLine]:
@@ -309,7 +293,7 @@ class _TextBody:
         for covered in row.iterchildren("{*}covered-table-cell"):
             self._leave_out(covered)
         for cell in row.iterchildren("{*}table-cell"):
-            own = _settings(cell)
+            own = local_attributes(cell)
             across, down, times = (
                 int(own.get(f"number-{key}", 1)) for key in ("columns-spanned", "rows-spanned", "columns-repeated")
             )

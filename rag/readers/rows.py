@@ -70,7 +70,7 @@ def _delimited(content: bytes) -> Sheet:
 def _workbook(content: bytes) -> dict[str, Sheet]:
     from openpyxl import load_workbook  # slow to import
 
-    from rag.readers.strict import transitional
+    from rag.readers.xml_parts import transitional
 
     file = transitional(content)
     with closing(load_workbook(file, read_only=True, data_only=True, keep_links=False, rich_text=True)) as book:

@@ -1,21 +1,15 @@
-"""The text in Office's shapes and SmartArt, which slides and sheets write in the same way."""
+"""The text in Office's shapes and SmartArt, which slides, sheets and Word's drawings write in the same way."""
 
 from collections.abc import Iterator, Mapping
-from typing import TypeAlias
-
-from lxml import etree
 
 from rag.documents import Block
+from rag.readers.equations import equation
 from rag.readers.numerals import numeral
 from rag.readers.outline import OutlineLine
-from rag.readers.styled_text import Omissions, StyledSpan, paragraph_lines
+from rag.readers.styled_text import Omissions, StyledSpan, joined, paragraph_lines
 from rag.readers.text import BULLET
-from rag.readers.word.diagrams import diagram_items
-from rag.readers.word.equations import equation
+from rag.readers.xml_parts import RELATION, Element, local_name
 
-Element: TypeAlias = etree._Element
-
-RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
 NUMERALS = {
     "alphaLc": "lowerLetter",
     "alphaUc": "upperLetter",
@@ -24,11 +18,6 @@ NUMERALS = {
     "thaiAlpha": "thaiLetters",
     "thaiNum": "thaiNumbers",
 }
-
-
-def parse_part(content: bytes) -> Element:
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
-    return etree.fromstring(content, parser)
 
 
 def plain_paragraphs(root: Element) -> list[str]:
@@ -61,16 +50,30 @@ class ShapeText:
         """Where a click on the whole shape leads."""
         return self._links.get(_setting(shape, "*/{*}cNvPr/{*}hlinkClick", RELATION + "id"), "")
 
-    def diagram(self, data: Element) -> list[Block]:
-        struck: list[str] = []
-        items = list(diagram_items(data, struck))
-        self._omissions.leave_out(*struck)
-        self._omissions.struck += len(struck)
-        return items
+    def text(self, shape: Element) -> str:
+        """Return all its paragraphs on one line."""
+        spans = (span for each in shape.iter("{*}p") for span in (*self._spans(each, ""), StyledSpan(" ")))
+        return joined(spans, self._omissions)
+
+    def diagram(self, data: Element) -> Iterator[OutlineLine]:
+        """Yield SmartArt as a list, each shape followed by those under it."""
+        points = {point.get("modelId"): point for point in data.iter("{*}pt")}
+        links = [link for link in data.iter("{*}cxn") if link.get("type", "parOf") == "parOf"]
+        under: dict[str, list[str]] = {}
+        for link in sorted(links, key=lambda link: int(link.get("srcOrd", 0))):
+            under.setdefault(link.get("srcId"), []).append(link.get("destId"))
+        roots = sorted(points, key=lambda name: points[name].get("type") != "doc")
+        waiting = [(name, 0) for name in reversed(roots)]
+        while waiting:
+            name, depth = waiting.pop()
+            if name in points:
+                if text := self.text(points.pop(name)):
+                    yield OutlineLine(Block("item", text, max(depth, 1), BULLET))
+                waiting += [(below, depth + 1) for below in reversed(under.get(name, []))]
 
     def _spans(self, paragraph: Element, link: str) -> Iterator[StyledSpan]:
         for run in paragraph:
-            match etree.QName(run).localname:
+            match local_name(run):
                 case "br":
                     yield StyledSpan("\n")
                 case "m":

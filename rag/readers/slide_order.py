@@ -1,7 +1,6 @@
 """Put a slide's shapes in the order that the eye takes, with each column under its own subheading."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from rag.documents import Block
@@ -41,10 +40,11 @@ def in_order(shapes: list[Placed]) -> Iterator[OutlineLine]:
         elif all(len(column) == 1 and could_be_title(column[0].lines) for column in columns) and (
             under := _take_columns(heads, bands)
         ):
+            are_names = all(head.lines[0].block.text[0].isalpha() for head in heads)  # not figures over captions
             for head, column in zip(heads, under, strict=True):
-                yield OutlineLine(replace(head.lines[0].block, kind="heading", level=3, marker=""))
+                yield OutlineLine(Block("heading", head.lines[0].block.text, 3)) if are_names else head.lines[0]
                 yield from in_order(column)
-            yield END_OF_COLUMNS
+            yield from [END_OF_COLUMNS] if are_names else []
         else:
             yield from (line for column in columns for line in in_order(column))
 
@@ -52,7 +52,7 @@ def in_order(shapes: list[Placed]) -> Iterator[OutlineLine]:
 def could_be_title(lines: list[OutlineLine]) -> bool:
     block = lines[0].block
     is_short = len(lines) == 1 and len(block.text) <= LONGEST_HEADING and not block.text.endswith(".")
-    return is_short and block.kind in ("paragraph", "item")
+    return is_short and block.kind == "paragraph"
 
 
 def _take_columns(heads: list[Placed], bands: list[list[Placed]]) -> list[list[Placed]]:
@@ -66,7 +66,7 @@ def _take_columns(heads: list[Placed], bands: list[list[Placed]]) -> list[list[P
             break
         pairs = [(i, shape) for (i,), shape in zip(above, bands[-1], strict=True)]
         is_lone = len(pairs) == 1  # such as a remark at the foot, which is about the whole slide
-        is_alike = all(could_be_title(shape.lines) and _weight(shape) >= _weight(heads[i]) for i, shape in pairs)
+        is_alike = any(could_be_title(shape.lines) and _weight(shape) >= _weight(heads[i]) for i, shape in pairs)
         # A bold label with its value to the right heads nothing.
         if is_lone or is_alike or len({head.lines[0].bold for head in heads}) > 1:
             break

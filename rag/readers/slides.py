@@ -4,18 +4,17 @@ import math
 from collections.abc import Iterator
 from itertools import pairwise
 
-from lxml import etree
 from pptx import Presentation
 from pptx.opc.package import Part
 from pptx.slide import Slide
 
 from rag.documents import Block, Document, Reading
 from rag.readers.outline import OutlineLine, with_tables_at_tabs
-from rag.readers.shapes import RELATION, Element, ShapeText, parse_part, plain_paragraphs
+from rag.readers.shapes import ShapeText, plain_paragraphs
 from rag.readers.slide_order import END_OF_COLUMNS, Extent, Placed, could_be_title, in_order
-from rag.readers.strict import transitional
 from rag.readers.styled_text import Omissions, named, run_together
 from rag.readers.table_cells import Join, TableCell, TableReader
+from rag.readers.xml_parts import RELATION, Element, local_name, parse_part, transitional
 
 TITLES = ("title", "ctrTitle")
 FURNITURE = ("dt", "ftr", "hdr", "sldNum")
@@ -63,7 +62,7 @@ class _SlideReader:
 
     def read(self, area: Area) -> list[Block]:
         body = self._shapes(self.slide.shapes.element, area)
-        if self.title is None and len(body) > 1 and body[0].block.kind == "paragraph" and could_be_title(body[:1]):
+        if self.title is None and len(body) > 1 and could_be_title(body[:1]):
             self.title = Block("heading", body.pop(0).block.text, 2)
         body += map(OutlineLine, self._notes())
         if self.title is None and not body:
@@ -95,7 +94,7 @@ class _SlideReader:
         """`area` is the slide's, in the group's own measure."""
         placed = []
         for shape in group.iterchildren("{*}sp", "{*}grpSp", "{*}graphicFrame", "{*}AlternateContent"):
-            kind, properties = etree.QName(shape).localname, shape.find("*/{*}cNvPr")
+            kind, properties = local_name(shape), shape.find("*/{*}cNvPr")
             place = self._place(shape)
             # A title is put off the slide to name it for screen readers.
             is_outside = _role(shape) not in TITLES and not all(map(Extent.meets, place, area))
@@ -137,7 +136,7 @@ class _SlideReader:
             return self.tables.lines(rows, header_is_usual=any(each.get("firstRow") in ON for each in table[:1]))
         if (diagram := frame.find(".//{*}relIds")) is not None:
             data = self.slide.part.related_part(diagram.get(RELATION + "dm"))
-            return list(map(OutlineLine, self.text.diagram(parse_part(data.blob))))
+            return list(self.text.diagram(parse_part(data.blob)))
         self.omissions.unread.append(
             f"A chart or embedded file on slide {self.number} was not read. Put its figures in a table."
         )

@@ -69,7 +69,7 @@ def paragraph_lines(
     spans: Sequence[StyledSpan], omissions: Omissions, level: int | None = None, marker: str = "", depth: int = 0
 ) -> list[OutlineLine]:
     """Return a paragraph, if it has text, with the look of its words. A heading has a level, and an item a depth."""
-    if not (text := joined(spans, omissions)):
+    if not spans or not (text := joined(spans, omissions)):
         return []
     if marker in BOXES:  # a checklist's bullet says whether the item holds
         marker, text = BULLET, f"{marker} {text}"

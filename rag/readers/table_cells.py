@@ -45,14 +45,21 @@ class TableReader:
             return [line for row in rows for cell in row for line in cell.lines]
         grid: list[dict[int, str]] = [{} for _ in rows]
         bold = set()
-        plain_fills = {"", "auto", "transparent", "ffffff", "#ffffff", *(cell.fill.lower() for cell in rows[-1][-1:])}
+        plain_fills = {
+            "",
+            "auto",
+            "transparent",
+            "ffffff",
+            "#ffffff",
+            *(cell.fill.lower() for row in rows[2:] for cell in row[1:][-1:]),
+        }
         for top, row in enumerate(rows):
             left = 0
             for cell in row:
                 while left in grid[top]:
                     left += 1
                 text = run_together(line.block for line in cell.lines) or (STRUCK_CELL if cell.is_struck else "")
-                # Only at the top, as the rows below may be shaded in turn.
+                # Only at the top, and not where the rows are shaded in turn.
                 is_shaded = not top and cell.fill.lower() not in plain_fills
                 if is_shaded or all(line.bold for line in cell.lines):
                     bold.add(text)

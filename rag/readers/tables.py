@@ -111,6 +111,8 @@ def _parts(rows: list[Cells], is_marked: bool, is_usual: bool, bold: Container[s
     while start < len(rows) and _is_title(rows[start], rows[start + 1 : start + 3], width):
         start += 1
     titles, rows = rows[:start], rows[start:]
+    if rows and not is_marked and _holds_pairs(rows, bold):
+        rows, is_usual = [row[i : i + 2] for row in rows for i in range(0, len(row), 2) if row[i]], False
     header = _header(rows, is_marked and not titles, is_usual or is_marked, bold) if len(rows) > 1 else []
     if rows and not header and titles and _is_alone(titles[-1]) and any(map(_is_alone, rows[:-1])):
         rows.insert(0, titles.pop())  # the first of the table's sections
@@ -146,6 +148,16 @@ def _rows(body: list[Cells], labels: tuple[str, ...], bold: Container[str]) -> I
             yield Row((section, *row), ("", *labels)) if names else Row(tuple(row), labels)
 
 
+def _holds_pairs(rows: list[Cells], bold: Container[str]) -> bool:
+    """Whether each row is terms and their values in turn, as in the box of details at the head of a policy."""
+    if len(rows[0]) < 4 or len(rows[0]) % 2:
+        return False
+    pairs = [(row[i], row[i + 1]) for row in rows for i in range(0, len(row), 2) if row[i] or row[i + 1]]
+    return all(
+        term.endswith(":") or (term and term in bold and (not value or value not in bold)) for term, value in pairs
+    )
+
+
 def _is_title(row: Cells, following: list[Cells], width: int) -> bool:
     if width == 1:
         return True
@@ -175,7 +187,8 @@ def _header(rows: list[Cells], is_marked: bool, is_usual: bool, bold: Container[
     if count == 1 and _names_columns_under_groups(rows) and not _stands_out(rows, bold):
         count = 2
     top, body = rows[0], [row for row in rows[1:] if not _is_alone(row) and row != rows[0]] or rows[1:]
-    if is_marked or count > 1 or not top[0] or _stands_out([top, *body[:1]], bold):
+    has_bold_terms = len(top) == 2 and all(row[0] in bold for row in body)  # and the first value may be bold too
+    if is_marked or count > 1 or not top[0] or (_stands_out([top, *body[:1]], bold) and not has_bold_terms):
         return rows[:count]
     if _is_data(top, body, bold):
         return []

@@ -17,8 +17,8 @@ from rag.readers.excel.layout import Layout, read_layout
 from rag.readers.excel.overlays import Overlays
 from rag.readers.grids import sheet_blocks
 from rag.readers.limits import MAX_CELLS, check_cells
-from rag.readers.strict import transitional
 from rag.readers.styled_text import STRUCK_CELL, Omissions, joined, named
+from rag.readers.xml_parts import transitional
 
 UNNAMED = re.compile(r"(?:Sheet|แผ่นงาน) ?\d*")
 

@@ -4,41 +4,41 @@ from collections.abc import Iterator
 from zipfile import ZipFile
 
 from lxml import etree
-from openpyxl.packaging.relationship import Relationship, get_dependents, get_rels_path
 
 from rag.documents import Block
 from rag.readers.form_marks import TICKED, UNTICKED
-from rag.readers.shapes import ShapeText, parse_part, plain_paragraphs
+from rag.readers.shapes import ShapeText, plain_paragraphs
 from rag.readers.styled_text import Omissions, named
 from rag.readers.text import tidy
+from rag.readers.xml_parts import Package
 
 UNREAD_CONTROLS = ("drop", "list")
 
 
 class Overlays:
     def __init__(self, archive: ZipFile, part: str, sheet: str, omissions: Omissions) -> None:
-        self._archive, self._omissions, self._place = archive, omissions, f"on the sheet “{sheet}”"
+        self._package, self._omissions, self._place = Package(archive), omissions, f"on the sheet “{sheet}”"
         self._part = part
-        self.links = self._links(part)
+        self.links = self._package.addresses(part)
 
     def text_boxes(self) -> Iterator[Block]:
-        for drawing in self._parts(self._part, "drawing"):
-            text = ShapeText(self._omissions, self._links(drawing))
-            root = parse_part(self._archive.read(drawing))
+        for drawing in self._package.related(self._part, "drawing"):
+            text = ShapeText(self._omissions, self._package.addresses(drawing))
+            root = self._package.part(drawing)
             etree.strip_elements(root, "{*}Fallback")  # it repeats a shape for older versions
             for shape in root.iter("{*}sp"):
                 if shape.find("*/{*}cNvPr[@hidden='1']") is None:
                     yield from (line.block for line in text.lines(shape.find("{*}txBody"), link=text.link_of(shape)))
                 else:
                     self._omissions.leave_out(*plain_paragraphs(shape))
-            for diagram in self._parts(drawing, "diagramData"):
-                yield from text.diagram(parse_part(self._archive.read(diagram)))
+            for diagram in self._package.related(drawing, "diagramData"):
+                yield from (line.block for line in text.diagram(self._package.part(diagram)))
 
     def tick_boxes(self) -> Iterator[tuple[tuple[int, int], str]]:
         """Each with the row and column of the cell that it lies on."""
-        for drawing in self._parts(self._part, "vmlDrawing"):
+        for drawing in self._package.related(self._part, "vmlDrawing"):
             # Excel writes these parts with HTML's unclosed tags.
-            root = etree.fromstring(self._archive.read(drawing), etree.XMLParser(recover=True, resolve_entities=False))
+            root = etree.fromstring(self._package.read(drawing), etree.XMLParser(recover=True, resolve_entities=False))
             for control in [] if root is None else root.iter("{*}ClientData"):
                 kind, anchor = control.get("ObjectType", "").lower(), control.findtext("{*}Anchor")
                 if kind in ("checkbox", "radio") and anchor:
@@ -51,11 +51,11 @@ class Overlays:
                     self._not_read()
 
     def report_the_rest(self) -> None:
-        if any(self._parts(self._part, kind) for kind in ("control", "oleObject", "package")):
+        if any(self._package.related(self._part, kind) for kind in ("control", "oleObject", "package")):
             self._not_read()
         places = []
-        for part in self._parts(self._part, "comments"):
-            for comment in parse_part(self._archive.read(part)).iter("{*}comment"):
+        for part in self._package.related(self._part, "comments"):
+            for comment in self._package.part(part).iter("{*}comment"):
                 places.append(comment.get("ref"))
                 self._omissions.leave_out("".join(comment.itertext()))
         if places:
@@ -68,16 +68,3 @@ class Overlays:
         self._omissions.unread.append(
             f"A form control or embedded file {self._place} was not read. Put what it says in a cell."
         )
-
-    def _related(self, part: str) -> list[Relationship]:
-        path = get_rels_path(part)
-        return list(get_dependents(self._archive, path)) if path in self._archive.namelist() else []
-
-    def _links(self, part: str) -> dict[str, str]:
-        return {link.Id: link.Target for link in self._related(part) if link.TargetMode == "External"}
-
-    def _parts(self, part: str, kind: str) -> list[str]:
-        present = self._archive.namelist()
-        return [
-            link.Target for link in self._related(part) if link.Type.endswith(f"/{kind}") and link.Target in present
-        ]

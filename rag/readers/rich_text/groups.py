@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import TypeAlias
 
 from striprtf.striprtf import charset_map, destinations, specialchars
@@ -16,7 +16,7 @@ from rag.readers.limits import check_text_size
 TOKEN = re.compile(
     rb"[\r\n]*+(?:(\{)|(\})|\\bin(\d{1,10}) ?"
     rb"|((?:\\(?!u-?\d|bin\d)(?:[a-zA-Z]{1,32}+(?:-?\d{1,10})? ?|[^'\\{}])[\r\n]*+)++)"
-    rb"|((?:[^\\{}]++|\\['\\{}]|\\u(?=-?\d))++))"
+    rb"|((?:[^\\{}]++|\\(?:['\\{}]|u-?\d)[^\\{}]*+)++))"
 )
 WORD = re.compile(r"\\(?:([a-zA-Z]{1,32})(-?\d{1,10})?|(.))", re.DOTALL)
 ESCAPE = re.compile(rb"\\'([0-9a-fA-F]{2})|\\([\\{}])")
@@ -123,19 +123,21 @@ class Letters:
 
     def decode(self, text: bytes, font: int | None, fallback: int) -> str:
         """`fallback` is how many characters follow each Unicode one, for older programs."""
-        if b"\\" not in text and text.isascii():
-            return text.decode()
-        pieces = re.split(rb"(\\\\)|\\u(-?\d{1,10}) ?(?:\\'..|\\[\\{}]|[^\\]){0,%d}" % min(max(fallback, 0), 9), text)
+        if b"\\u" not in text:
+            return self._from_bytes(text, font)
+        pieces = _unicode_runs(min(max(fallback, 0), 9)).split(text)
         escaped, parts = pieces[0], []
-        for backslash, number, rest in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
+        for backslash, run, rest in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
             if backslash:  # it may be the second byte of a character
                 escaped += backslash + rest
             else:
-                parts += [self._from_bytes(escaped, font) if escaped else "", chr(int(number) % 0x10000)]
+                parts += [self._from_bytes(escaped, font), *map(_character, run.split(b"\\u")[1:])]
                 escaped = rest
         return "".join([*parts, self._from_bytes(escaped, font)])
 
     def _from_bytes(self, escaped: bytes, font: int | None) -> str:
+        if b"\\" not in escaped and escaped.isascii():
+            return escaped.decode()
         text = ESCAPE.sub(lambda found: found[2] or bytes([int(found[1], 16)]), escaped)
         name, charset = self._fonts.get(font, ("", None))
         # A Western font is also what programs name for text in the file's own code page.
@@ -145,6 +147,17 @@ class Letters:
         except (UnicodeDecodeError, LookupError):
             self.has_failed = True
             return text.decode("ascii", "replace")
+
+
+@cache
+def _unicode_runs(fallback: int) -> re.Pattern[bytes]:
+    return re.compile(rb"(\\\\)|((?:\\u-?\d{1,10}+ ?(?:\\'..|\\[{}]|[^\\]){0,%d}+)++)" % fallback)
+
+
+@lru_cache(maxsize=2**16)
+def _character(code: bytes) -> str:
+    """`code` is a number, and what stands in for it."""
+    return chr(int(re.findall(rb"-?\d+", code)[0]) % 0x10000)
 
 
 def bare_text(content: bytes) -> str:

@@ -9,10 +9,10 @@ from rag.documents import Document, Reading
 from rag.readers.outline import OutlineLine, find_headings, heading_level
 from rag.readers.styled_text import PICTURES, TRACKED, Omissions, StyledSpan, note_lines, paragraph_lines
 from rag.readers.table_cells import Join, TableCell, TableReader
-from rag.readers.word.diagrams import diagram_items
 from rag.readers.word.numbering import Numbering
-from rag.readers.word.package import Element, Package, Styles, W, is_on, value
 from rag.readers.word.runs import Content, RunReader, all_text
+from rag.readers.word.styles import Styles, W, is_on, value
+from rag.readers.xml_parts import Element, Package
 
 CONTENTS_STYLE = re.compile(r"(?:toc|contents) ?(?:\d|heading)|table of figures")
 WORDED_OBJECT = re.compile(r"Equation|Excel|Word|Visio|PowerPoint")
@@ -26,8 +26,9 @@ def read_word(document: Document) -> Reading:
     omissions = Omissions()
     with ZipFile(BytesIO(document.content)) as archive:
         package = Package(archive)
-        body = _Body(package, omissions)
-        blocks = find_headings(list(body.lines(body.noting(package.body()))), omissions.left_out)
+        main = package.related("", "officeDocument")[0]
+        body = _Body(package, main, omissions)
+        blocks = find_headings(list(body.lines(body.noting(package.pieces(main)))), omissions.left_out)
     omissions.leave_out(*map(all_text, body.notes.values()))  # their marks went with text that was left out
     if body.met & CHANGES:
         omissions.warnings.append(TRACKED)
@@ -45,14 +46,15 @@ def read_word(document: Document) -> Reading:
 
 
 class _Body:
-    def __init__(self, package: Package, omissions: Omissions) -> None:
-        self.styles = Styles(package.part("styles"))
-        self.numbering = Numbering(package.part("numbering"), self.styles)
+    def __init__(self, package: Package, main: str, omissions: Omissions) -> None:
+        def part(kind: str) -> Element:
+            return package.part(next(iter(package.related(main, kind)), ""))
+
+        self.styles = Styles(part("styles"))
+        self.numbering = Numbering(part("numbering"), self.styles)
         self.runs = RunReader(package, self.styles, omissions)
         self.omissions, self.tables = omissions, TableReader(omissions)
-        self.notes = {
-            (kind, note.get(W + "id")): note for kind in ("footnote", "endnote") for note in package.part(f"{kind}s")
-        }
+        self.notes = {(kind, note.get(W + "id")): note for kind in ("footnote", "endnote") for note in part(f"{kind}s")}
         self.met: set[str] = set()  # of the noted tags
         self.programs: set[str] = set()  # whose objects are embedded
 
@@ -86,7 +88,7 @@ class _Body:
                     self.omissions.unread.append(
                         "A SmartArt diagram in it is damaged and was not read. Save it again from Word."
                     )
-                yield from map(OutlineLine, diagram_items(diagram, self.omissions.left_out))
+                yield from self.runs.shapes.diagram(diagram)
             for key in content.notes:
                 yield from note_lines(self.lines(self.notes.pop(key, ())))
             content = Content()

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from rag.readers.form_marks import BOXES, PROMPT, TICKED, UNTICKED, as_drawn
 from rag.readers.spans import fraction
-from rag.readers.word.package import Element, W, is_on, value
+from rag.readers.word.styles import W, is_on, value
+from rag.readers.xml_parts import Element
 
 CONTENTS_FIELD = re.compile(r"\s*(?:TOC|INDEX)\b", re.IGNORECASE)
 LINK_FIELD = re.compile(r'\s*HYPERLINK\s+(?:\\[hnm]\s+)*(?:"([^"]*)"|([^\s\\"]+))(?:.*\\l\s+"([^"]*)")?', re.IGNORECASE)

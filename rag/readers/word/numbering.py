@@ -5,7 +5,8 @@ import re
 from rag.readers.form_marks import BOXES, as_drawn
 from rag.readers.numerals import numeral
 from rag.readers.text import BULLET, tidy
-from rag.readers.word.package import Element, Styles, W, is_on, value
+from rag.readers.word.styles import Styles, W, is_on, value
+from rag.readers.xml_parts import Element
 
 PLACEHOLDER = re.compile(r"%([1-9])")
 

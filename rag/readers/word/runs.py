@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from rag.readers.equations import equation
 from rag.readers.form_marks import as_drawn
+from rag.readers.shapes import ShapeText
 from rag.readers.spans import Shift
 from rag.readers.styled_text import Omissions, StyledSpan
-from rag.readers.word.diagrams import drawn_text
-from rag.readers.word.equations import equation
 from rag.readers.word.fields import CONTENTS_FIELD, Field, is_placeholder, tick_box
-from rag.readers.word.package import MATH, RELATION, Element, Package, Styles, W, is_on, value
+from rag.readers.word.styles import MATH, Styles, W, is_on, value
+from rag.readers.xml_parts import RELATION, Element, Package
 
 COMPATIBILITY = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
 # A fallback repeats its text box for older versions of Word.
@@ -84,6 +85,7 @@ class RunReader:
         self._styles = styles
         self._fields: list[Field] = []
         self._omissions = omissions
+        self.shapes = ShapeText(omissions, {})
         self.left_out = omissions.left_out
 
     def children(self, parent: Iterable[Element], *tags: str) -> Iterator[Element]:
@@ -148,11 +150,11 @@ class RunReader:
             if part.tag == W + "txbxContent":
                 content.boxes.append(part)
             elif part.tag.endswith("}relIds"):
-                content.diagrams.append(self._package.linked_part(part, part.get(RELATION + "dm")))
+                content.diagrams.append(self._package.part(self._package.linked_name(part, part.get(RELATION + "dm"))))
             elif part.tag.endswith("}symEx"):  # an emoji
                 text += "".join(_symbol(code, "") for name, code in part.items() if name.endswith("}char"))
             else:
-                text += f" {part.get('string') or drawn_text(part, self.left_out)} "
+                text += f" {part.get('string') or self.shapes.text(part)} "
         return text
 
     def _drawn_parts(self, drawing: Element) -> Iterator[Element]:

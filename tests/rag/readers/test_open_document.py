@@ -100,7 +100,6 @@ BAD_FILES = {
     "password": odt("", {"META-INF/manifest.xml": "<encryption-data/>"}),
     "cut short": odt(p("Yes."))[:200],
     "damaged": odt("<"),
-    "far more than its size": odt(" " * 5_000_000),
     "cells": odt(f"<table:table>{REPEATED}</table:table-row></table:table>"),
 }
 

@@ -57,6 +57,24 @@ def test_words_label_words_only_where_the_file_marks_them(mark):
     ]
 
 
+@pytest.mark.parametrize(
+    ("table", "bold", "expected"),
+    [
+        (
+            "Owner,HR,Status,Final/Version,2,Pages,9",
+            "Owner Status Version Pages",
+            "Owner: HR/Status: Final/Version: 2/Pages: 9",
+        ),
+        ("Owner:,HR,Status:,Final/Version:,2,,", "", "Owner: HR/Status: Final/Version: 2"),
+        ("Title,Leave/Owner,HR", "Title Leave Owner", "Title: Leave/Owner: HR"),
+        ("Leave,Days/Sick,5", "Leave Days Sick", "Leave: Sick; Days: 5"),
+    ],
+)
+def test_marked_terms_label_their_values_and_make_no_header(table, bold, expected):
+    blocks = table_blocks([row.split(",") for row in table.split("/")], bold=bold.split())
+    assert [block.text for block in blocks] == expected.split("/")
+
+
 def test_a_source_holds_the_table_itself_and_can_spell_its_rows_again():
     table = "| Kind | Baht |\n| --- | --- |\n| Taxi \\| bus | 1,500 |\n| Phone |  |"
     (passage,) = split_passages("a.md", reading("a.md", f"Caps:\n\n{table} \n| Meals | 9 |\n\nPaid monthly.").blocks)

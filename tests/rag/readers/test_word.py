@@ -3,7 +3,8 @@ import pytest
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 
-from rag.readers.word.package import NAMESPACE, OFFICE
+from rag.readers.word.styles import NAMESPACE
+from rag.readers.xml_parts import OFFICE
 from tests.support.office import saved, word_file, zip_file
 from tests.support.reading import lines, passages, reading
 
@@ -272,7 +273,7 @@ def test_a_body_reads_the_same_wherever_its_pieces_end(monkeypatch, chunk):
     body += paragraph(run("Leave 1") + field("end")) + f"<w:tbl><w:tr>{cell * 2}</w:tr></w:tbl>"
     file = from_xml((body + paragraph("Rest.")) * 3)
     whole = reading("a.docx", file)
-    monkeypatch.setattr("rag.readers.streamed.CHUNK_BYTES", chunk)
+    monkeypatch.setattr("rag.readers.xml_parts.CHUNK_BYTES", chunk)
     assert reading("a.docx", file) == whole
     assert str(passages("a.docx", file)).count("Rest.") == 3
 

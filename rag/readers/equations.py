@@ -3,15 +3,14 @@
 from collections.abc import Callable
 
 from rag.readers.spans import bracketed, fraction, power
-from rag.readers.word.package import MATH, Element, W
+from rag.readers.xml_parts import Element, local_attributes, local_name
 
 
 def equation(element: Element, text_of: Callable[[Element], str]) -> str:
     """`text_of` reads a run, or a deletion, which gives nothing."""
-    if element.tag in (MATH + "r", W + "r", W + "del", W + "moveFrom"):
+    if (kind := local_name(element)) in ("r", "del", "moveFrom"):
         return text_of(element)
-    kind = element.tag.removeprefix(MATH)
-    parts = [(child.tag.removeprefix(MATH), equation(child, text_of)) for child in element]
+    parts = [(local_name(child), equation(child, text_of)) for child in element]
     texts = [text for _, text in parts if text]
     if not texts:
         return ""
@@ -20,8 +19,8 @@ def equation(element: Element, text_of: Callable[[Element], str]) -> str:
         return dict(parts).get(name, "")
 
     def sign(name: str, usual: str) -> str:
-        setting = element.find(f"{MATH}{kind}Pr/{MATH}{name}")
-        return usual if setting is None else str(setting.get(MATH + "val", ""))
+        setting = element.find(f"{{*}}{kind}Pr/{{*}}{name}")
+        return usual if setting is None else local_attributes(setting).get("val", "")
 
     index = f"_{bracketed(part('sub'))}" if part("sub") else ""
     match kind:
