@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import repeat
 from typing import TypeAlias
 
 from striprtf.striprtf import charset_map, destinations, specialchars
@@ -125,13 +126,14 @@ class Letters:
         """`fallback` is how many characters follow each Unicode one, for older programs."""
         if b"\\u" not in text:
             return self._from_bytes(text, font)
-        pieces = _unicode_runs(min(max(fallback, 0), 9)).split(text)
+        fallback = min(max(fallback, 0), 9)
+        pieces = re.split(rb"(\\\\)|((?:\\u-?\d{1,10}+ ?(?:\\'..|\\[{}]|[^\\]){0,%d}+[ -\[\]-~]*+)++)" % fallback, text)
         escaped, parts = pieces[0], []
         for backslash, run, rest in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
             if backslash:  # it may be the second byte of a character
                 escaped += backslash + rest
             else:
-                parts += [self._from_bytes(escaped, font), *map(_character, run.split(b"\\u")[1:])]
+                parts += [self._from_bytes(escaped, font), *map(_character, run.split(b"\\u")[1:], repeat(fallback))]
                 escaped = rest
         return "".join([*parts, self._from_bytes(escaped, font)])
 
@@ -149,15 +151,11 @@ class Letters:
             return text.decode("ascii", "replace")
 
 
-@cache
-def _unicode_runs(fallback: int) -> re.Pattern[bytes]:
-    return re.compile(rb"(\\\\)|((?:\\u-?\d{1,10}+ ?(?:\\'..|\\[{}]|[^\\]){0,%d}+)++)" % fallback)
-
-
 @lru_cache(maxsize=2**16)
-def _character(code: bytes) -> str:
-    """`code` is a number, and what stands in for it."""
-    return chr(int(re.findall(rb"-?\d+", code)[0]) % 0x10000)
+def _character(code: bytes, fallback: int) -> str:
+    """`code` is a number, what stands in for it, and any plain text that follows."""
+    _, number, rest = re.split(rb"^(-?\d{1,10}) ?(?:\\'..|\\[{}]|[^\\]){0,%d}" % fallback, code)
+    return chr(int(number) % 0x10000) + rest.decode("latin-1")
 
 
 def bare_text(content: bytes) -> str:
