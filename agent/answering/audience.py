@@ -31,8 +31,11 @@ def audience_of(question: str, earlier: Sequence[Run], chosen: str, labels: Sequ
     for message in [*_since_choosing(chosen, earlier), question]:
         said = mentions(message, names)
         denied = (denied | set(said.denied)) - set(said.own)
-        own |= _by_kind(said.own)
-    known = _by_kind(name for each in own.values() for name in each if name not in denied)
+        # Being in another office does not make it theirs, so that question gets both offices' rules.
+        visited = said.present if chosen and not _is_staff(chosen) and chosen not in denied else []
+        own |= _by_kind(name for name in said.own if name not in visited)
+    theirs = dict.fromkeys([*(name for each in own.values() for name in each), *visited])
+    known = _by_kind(name for name in theirs if name not in denied)
     known = _by_kind(name for name in said.asked_about if name not in denied) | known
 
     def applies(label: str) -> bool:

@@ -1,6 +1,6 @@
 """Add to a finished answer its effective date, any earlier or coming rule, and any conflict. Rules write them all."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 
@@ -59,8 +59,9 @@ def with_caveats(conclusion: Concluded, situation: Situation, handbook: Handbook
 class Notes:
     """For one question or task, with any reasoner. It adds to the run's `sources` and `conflicts`."""
 
-    def __init__(self, tools: HandbookTools, run: Run, situation: Situation) -> None:
+    def __init__(self, tools: HandbookTools, run: Run, situation: Situation, dismissed: Collection[str]) -> None:
         self._tools = tools
+        self._dismissed = dismissed
         self._handbook = tools.handbook
         self._run = run
         self._situation = situation
@@ -168,6 +169,7 @@ class Notes:
         for clause, _ in cited:
             disputes = handbook.timeline.disputes(clause.passage)
             found |= {each.key: each for each in disputes if clause.is_in(each.first_quote)}
+        found = {key: each for key, each in found.items() if key not in self._dismissed}
         paired = [{each.first.document_id, each.second.document_id} for each in found.values()]
         for each in handbook.challenges([clause for clause, _ in cited], self._situation.question):
             if {each.first.document_id, each.second.document_id} not in paired:

@@ -149,7 +149,9 @@ def _holds_other_rows(row: Sequence[Cell], separator: str, question_at: int) -> 
     """Whether two stray quotation marks have made one cell of the rows between them."""
     later = [line.split(separator) for cell in row for line in cell.text.split("\n")[1:]]
     asks = any(len(line) > max(question_at, 1) and line[question_at].rstrip().endswith(("?", "？")) for line in later)
-    return asks or (len(row) > 2 and any(len(line) == len(row) and "" in line[:-1] for line in later))
+    # In prose, a space follows a comma.
+    are_rows = len(later) > 1 and all(len(line) == len(row) > 1 and not line[1].startswith(" ") for line in later)
+    return asks or are_rows or (len(row) > 2 and any(len(line) == len(row) and "" in line[:-1] for line in later))
 
 
 def _period(first: Cell, last: Cell, order: Order) -> tuple[date | None, date | None]:

@@ -1,29 +1,36 @@
 """Whether HR would still stand by an approved answer: its sections are unchanged, and nothing new covers it."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Literal
 from weakref import WeakKeyDictionary
 
 from agent import clock
-from agent.approved.grounds import SEARCHED, as_clause, in_force, on_the_question
+from agent.approved.grounds import ON_THE_MATTER, SEARCHED, as_clause, coverage, in_force, on_the_question
 from agent.handbook import Handbook
+from agent.handbook.dates.changes import COMMON_HEADING
 from agent.handbook.sections import section_around
 from agent.insights.wording import bare
+from agent.language.dates import DATE
 from agent.language.labels import covers
-from agent.language.wording import title
+from agent.language.sentences import source_sentences
+from agent.language.wording import plain_text, title
 from agent.records import Source, as_source
 from agent.store import ApprovedAnswer
 from rag.documents import HEADING_SEPARATOR, Passage
+from rag.tokens import terms
 
 State = Literal["in_use", "withheld", "hr_only", "coming", "ended"]
 NEARBY = 20  # far more than are looked at later, as search ranks differently once its models are ready
 REVIEWED_AFTER = timedelta(days=365)
 WHOLE = 10**9  # characters
+_DATING = re.compile(rf"{DATE}|\d")
 
 # Each page that HR opens asks about every answer, and a handbook's passages never change.
+_key_words = WeakKeyDictionary[object, list[str]]()
 _new_rules = WeakKeyDictionary[object, dict[object, list[Passage]]]()
 
 
@@ -92,10 +99,11 @@ def sections_of(clauses: Iterable[Source], handbook: Handbook) -> list[Source]:
     return list({(each.file, each.heading, each.text): each for each in sections}.values())
 
 
-def nearby(question: str, handbooks: Iterable[Handbook]) -> list[str]:
-    """Return the digests of what the question finds."""
+def nearby(question: str, sections: Sequence[Source], handbooks: Collection[Handbook]) -> list[str]:
+    """Return the digests of the passages that the question finds, and of the sentences that bear on its sections."""
     hits = (hit for handbook in handbooks for hit in handbook.search(question, NEARBY, rerank=False))
-    return sorted({_digest(hit.passage) for hit in hits})
+    sentences = (sentence for handbook in handbooks for sentence, _ in _bearing_on(sections, handbook))
+    return sorted({*(_digest(hit.passage.text) for hit in hits), *map(_digest, sentences)})
 
 
 def with_own_rule(answer: ApprovedAnswer, handbook: Handbook) -> list[str]:
@@ -154,24 +162,58 @@ def _new_rules_on(answer: ApprovedAnswer, handbook: Handbook) -> list[Passage]:
 
 
 def _search_for_new_rules(answer: ApprovedAnswer, handbook: Handbook) -> list[Passage]:
-    """Return the passages that cover its question and that HR could not have read when approving it."""
+    """Return the passages that cover its question or bear on its section, and that HR could not have read then."""
     own = [bare(each.text) for each in answer.sections or ()]
 
-    def is_new(passage: Passage) -> bool:
+    def is_new(passage: Passage, text: str) -> bool:
         # Where an office has a rule of its own, only that office is affected: see `with_own_rule`.
         is_theirs = covers(passage.label, answer.label) if answer.label else not (passage.label and answer.clauses)
-        is_own = any(all(bare(line) in text for line in passage.text.split("\n")) for text in own)
-        return is_theirs and not is_own and _digest(passage) not in answer.nearby
+        is_own = any(all(bare(line) in section for line in text.split("\n")) for section in own)
+        return is_theirs and not is_own and _digest(text) not in answer.nearby
 
     titles = {_name(each.heading) for each in answer.sections or ()}
-    new = [hit.passage for hit in handbook.search(answer.question, SEARCHED, rerank=False) if is_new(hit.passage)]
+    found = [hit.passage for hit in handbook.search(answer.question, SEARCHED, rerank=False)]
+    new = [each for each in found if is_new(each, each.text)]
     covering = on_the_question(answer.question, handbook) if new else []
-    return [each for each in new if each in covering or _name(each.heading) in titles]
+    if not answer.sections:  # HR wrote it for want of any rule, so a likely one is worth their look
+        covering += [each for each in found[:1] if coverage(answer.question, each.with_heading) >= ON_THE_MATTER]
+    new = [each for each in new if each in covering or _name(each.heading) in titles]
+    new += [passage for sentence, passage in _bearing_on(answer.sections or (), handbook) if is_new(passage, sentence)]
+    return list(dict.fromkeys(new))
+
+
+def _bearing_on(sections: Sequence[Source], handbook: Handbook) -> Iterator[tuple[str, Passage]]:
+    """Yield the sentences outside these sections that could make an exception to them."""
+    yield from _mentions(sections, handbook)
+    for section in sections:
+        path = section.heading.split(HEADING_SEPARATOR)
+        for depth in range(len(path)):
+            above = handbook.corpus.section(section.file, HEADING_SEPARATOR.join(path[:depth]))
+            for passage in handbook.still_in_force(above):
+                # Each edition has its own number and date there, and they change no rule.
+                yield from ((_DATING.sub("", plain_text(each)), passage) for each in source_sentences(passage.text))
+
+
+def _mentions(sections: Sequence[Source], handbook: Handbook) -> Iterator[tuple[str, Passage]]:
+    """Yield each sentence in force that has a section's title in it, as an exception made elsewhere mostly does."""
+    passages = handbook.corpus.passages
+    for name in {title(each.heading).lstrip("0123456789. ").casefold() for each in sections}:
+        if COMMON_HEADING.match(name) or (wanted := _padded_terms(name)).isspace():
+            continue
+        if handbook.timeline not in _key_words:
+            _key_words[handbook.timeline] = [_padded_terms(each.text) for each in passages]
+        holding = [each for each, text in zip(passages, _key_words[handbook.timeline], strict=True) if wanted in text]
+        for passage in handbook.still_in_force(holding):
+            yield from ((each, passage) for each in source_sentences(passage.text) if wanted in _padded_terms(each))
+
+
+def _padded_terms(text: str) -> str:
+    return f" {' '.join(terms(text))} "
 
 
 def _name(heading: str) -> str:
     return bare(title(heading).lstrip("0123456789. "))
 
 
-def _digest(passage: Passage) -> str:
-    return hashlib.sha256(bare(passage.text).encode()).hexdigest()[:12]
+def _digest(text: str) -> str:
+    return hashlib.sha256(bare(text).encode()).hexdigest()[:12]

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from agent import clock
-from agent.approved.grounds import Grounds, as_clause, grounds_of, in_force, with_its_figures
+from agent.approved.grounds import Grounds, as_clause, grounds_of, in_force, with_its_words
 from agent.approved.past import PastQuestion, past_questions
 from agent.approved.spreadsheet import Column, read_answers
 from agent.approved.standing import (
@@ -28,7 +28,7 @@ from agent.desk.desk import Desk
 from agent.errors import InputError
 from agent.handbook import Handbook, Shelf, label_key
 from agent.insights.gaps import AN_EMPLOYEE
-from agent.language.labels import covers, names_in
+from agent.language.labels import covers, names_in, office_key
 from agent.language.wording import folded
 from agent.records import Source, as_source, new_id, now
 from agent.request import checked_question, checked_text
@@ -152,16 +152,20 @@ class ApprovedAnswers:
             sheet = read_answers(name, content, roles or {})
         except InputError as error:
             raise InputError(f"{name} was not imported. {error}") from None
-        preview, places = ImportPreview(name, sheet.columns, sheet.problems, sheet.notes), dict[str, str]()
+        preview = ImportPreview(name, sheet.columns, sheet.problems, sheet.notes)
+        by_question: dict[str, dict[str, ApprovedAnswer]] = {}  # and by place
         for place, typed in sheet.answers.items():
             try:
                 row = self._checked(typed)
             except InputError as error:
                 preview.problems.append(f"{place}: {error}")
                 continue
-            if (first := places.setdefault(row.answer.scope, place)) == place:
-                preview.rows[place] = row
-            elif preview.rows[first].answer.answer != row.answer.answer:
+            answer = row.answer
+            earlier = by_question.setdefault(folded(answer.question), {})
+            first = next((each for each in earlier if _compete(earlier[each], answer)), "")
+            if not first:
+                preview.rows[place], earlier[place] = row, answer
+            elif (earlier[first].scope, earlier[first].answer) != (answer.scope, answer.answer):
                 preview.problems.append(f"{first} and {place.lower()} give one question two answers. Remove one.")
         self._compare_with_stored(preview)
         return preview
@@ -196,7 +200,7 @@ class ApprovedAnswers:
         return self._desk.background.start(("past questions", self._viewer), inputs, work)
 
     def _compare_with_stored(self, preview: ImportPreview) -> None:
-        """A row replaces the answer with its question, office and days, or the same answer on other days."""
+        """A row replaces the answer that would compete with it, or the same answer on other days."""
         stored = {each.scope: each for each in stored_answers(self._desk)}
         twins = {place: stored.pop(row.answer.scope, None) for place, row in preview.rows.items()}
         for place, row in preview.rows.items():
@@ -206,10 +210,13 @@ class ApprovedAnswers:
                 preview.rows[place] = Proposal(old, [STILL_WITHHELD] if is_withheld else [])
                 preview.unchanged.add(place)
                 continue
-            if not old and (old := next((each for each in stored.values() if _is_redated(each, answer)), None)):
+            if not old and (old := next((each for each in stored.values() if _gives_way(each, answer)), None)):
                 del stored[old.scope]
             if old:
                 preview.rows[place] = replace(row, answer=answer.model_copy(update={"id": old.id}), replaces=[old])
+        for place, row in preview.rows.items():
+            if row.replaces and any(_gives_way(each, row.answer) for each in stored.values()):
+                preview.problems.append(f"{place}: Its days overlap those of two approved answers. Remove one first.")
 
     def _checked(self, typed: ApprovedAnswer, for_everyone: bool = False) -> Proposal:
         hide_keys, day = self._settings.hide_keys, _day_that_counts(typed)
@@ -234,13 +241,14 @@ class ApprovedAnswers:
             if any(each.label for each in typed.clauses):
                 raise InputError("Its clauses are for different offices. Approve one answer for each.")
             return self._checked(typed, for_everyone=True)
-        watched = clauses or [each for first in handbooks[:1] for each in with_its_figures(question, text, first)]
+        watched = clauses or [each for first in handbooks[:1] for each in with_its_words(question, text, first)]
+        sections = sections_of(watched, theirs[-1]) if watched else []
         answer = ApprovedAnswer(
             question=question,
             answer=text,
             clauses=clauses,
-            sections=sections_of(watched, theirs[-1]) if watched else [],
-            nearby=nearby(question, dict.fromkeys([*handbooks, *theirs])),
+            sections=sections,
+            nearby=nearby(question, sections, dict.fromkeys([*handbooks, *theirs])),
             label=label or "".join(offices),
             since=typed.since,
             until=typed.until,
@@ -304,7 +312,7 @@ def stored_answers(desk: Desk) -> list[ApprovedAnswer]:
             handbook = desk.library.handbook(shelf, day=max(approved_on, answer.since or date.min))
             edited = [each for each in answer.clauses if _edited_since(desk.settings.docs, each.file, answer)]
             answer.sections = edited + sections_of((each for each in answer.clauses if each not in edited), handbook)
-            answer.nearby = nearby(answer.question, [handbook]) if answer.clauses else []
+            answer.nearby = nearby(answer.question, answer.sections, [handbook]) if answer.clauses else []
             desk.store.approved.add_sections(answer)
     return answers
 
@@ -319,12 +327,13 @@ def _edited_since(folder: Path | None, file: str, answer: ApprovedAnswer) -> boo
 def _compete(one: ApprovedAnswer, other: ApprovedAnswer) -> bool:
     """Whether neither would come first. One for an office or for some days comes before one for everyone and always."""
     equally_dated = bool(one.since or one.until) == bool(other.since or other.until)
-    return label_key(one.label) == label_key(other.label) and equally_dated and one.shares_days_with(other)
+    return office_key(one.label) == office_key(other.label) and equally_dated and one.shares_days_with(other)
 
 
-def _is_redated(old: ApprovedAnswer, new: ApprovedAnswer) -> bool:
-    same_text = old.answer == new.answer and folded(old.question) == folded(new.question)
-    return same_text and label_key(old.label) == label_key(new.label) and old.shares_days_with(new)
+def _gives_way(old: ApprovedAnswer, new: ApprovedAnswer) -> bool:
+    if folded(old.question) != folded(new.question) or office_key(old.label) != office_key(new.label):
+        return False
+    return old.shares_days_with(new) if old.answer == new.answer else _compete(old, new)
 
 
 def _day_that_counts(answer: ApprovedAnswer) -> date:

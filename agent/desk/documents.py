@@ -9,11 +9,13 @@ from agent.desk.policies import Policies
 from agent.errors import AccessError, InputError
 from agent.handbook import Ending, Handbook, PolicyFile, Shelf
 from agent.handbook.batches import Batches
+from agent.handbook.dates.clauses import Clause
 from agent.handbook.library import Library
+from agent.handbook.marks import Marks
 from agent.handbook.versions import as_correction
 from agent.language.labels import offices_of
 from agent.request import checked_text
-from agent.store.document_store import CHANGED, FileOptions, Removal
+from agent.store.document_store import CHANGED, HELD, FileOptions, Removal
 from agent.viewer import Viewer
 
 MAX_OWNER_CHARS = 80
@@ -65,6 +67,8 @@ class Documents:
         if options.get("searched"):  # which is HR's review
             options["held"] = False
         self._store.change_options(self._viewer, shelf.place, file.name, **options)
+        if options.get("hr_only"):
+            self._hold_copies(shelf, file)
         if "dates" in options:
             self._name_after_the_last(file.upload_ids)
 
@@ -105,6 +109,8 @@ class Documents:
         opened = {"held": False, "searched": True, "hr_only": hr_only} | ({"label": label} if label else {})
         for file in files:
             self._store.change_options(self._viewer, shelf.place, file.name, **opened)
+            if hr_only:
+                self._hold_copies(shelf, file)
 
     def mark_correction(self, shelf: Shelf, file: PolicyFile, is_correction: bool = True) -> None:
         """The newest version then answers for the days of the one before it, too."""
@@ -119,6 +125,10 @@ class Documents:
         kept, ended = set(options.kept_despite) - said, set(options.ended_by) - said
         (kept if keep else ended).update(said)
         self.change(shelf, file, kept_despite=tuple(sorted(kept)), ended_by=tuple(sorted(ended)))
+
+    def amended_by(self, shelf: Shelf, file: PolicyFile) -> list[Clause]:
+        """Return the rules that an unconfirmed amendment would replace."""
+        return self.handbook(shelf).timeline.challenged_by(file.id)
 
     def removed(self) -> list[Removal]:
         """What can still be brought back, the latest first."""
@@ -147,6 +157,12 @@ class Documents:
         now = {file.name: (file.id, file.upload_ids) for file in self.shelf().files}
         if changed := next((file.name for file in files if now.get(file.name) != (file.id, file.upload_ids)), ""):
             raise InputError(CHANGED.format(changed))
+
+    def _hold_copies(self, shelf: Shelf, file: PolicyFile) -> None:
+        """Hold the copies that were there before the mark, also where the documents came from earlier."""
+        # A file that never was open, such as next year's draft, must not take the edition in use from everyone.
+        for place, name in Marks(self._store).copies(shelf.place, file.name, open_too=not file.options.hr_only):
+            self._store.change_options(self._viewer, place, name, **HELD, like=file.name)
 
     def _name_after_the_last(self, upload_ids: Collection[str]) -> None:
         """An uploaded document is shown as its last version in force, which a date may just have changed."""

@@ -193,6 +193,7 @@ class Session:
             settings,
             was_personal,
             shelf.is_sample,
+            self._desk.store.reviews.not_conflicts(),
         )
         self._store.add(viewer, run)
         job = Job(self._store, viewer, run, model, way_of_a_question(case), settings.hide_keys, on_event, self._trace)

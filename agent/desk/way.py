@@ -1,6 +1,6 @@
 """The way of a question, from its interpreted message to its conclusion. The runner saves each event."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -56,6 +56,7 @@ class Case:
     settings: Settings
     was_personal: bool  # the conversation, before this question
     is_sample: bool  # the handbook is, so a model may search the web unasked
+    dismissed: Collection[str]  # the keys of conflicts that HR has ruled are none
 
     @cached_property
     def trusted(self) -> ChatModel | None:
@@ -169,7 +170,7 @@ def _answer(case: Case, situation: Situation, reasoner: Reasoner, judge: Judge) 
     """Take a question, or a report's task, through the loop. Then add its dates, conflicts and labels."""
     conclusion = yield from react(situation, reasoner, judge, case.settings.max_steps)
     elsewhen = yield from search_other_dates(situation, case.handbook, case.finder)
-    conclusion = Notes(case.reading, case.run, situation).added_to(conclusion, elsewhen)
+    conclusion = Notes(case.reading, case.run, situation, case.dismissed).added_to(conclusion, elsewhen)
     return naming_labels(conclusion, situation, case.audience)
 
 

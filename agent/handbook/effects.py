@@ -12,9 +12,10 @@ def effects_of(shelf: Shelf, file: PolicyFile, version: PolicyFile) -> str:
     if version is file:
         for old, ending in shelf.endings:
             if ending.is_open and file.name in (ending.by, old.name):
-                said.append(f"{ending.by} says that it replaces {old.name}. Both are in force until you confirm that.")
+                claim = "may be the next edition of" if ending.is_edition else "says that it replaces"
+                said.append(f"{ending.by} {claim} {old.name}. Both are in force until you confirm that.")
             elif ending.by == file.name:
-                said.append(f"It says that it replaces {old.name}, whose last day is {spelt(ending.last_day)}.")
+                said.append(f"It replaces {old.name}, whose last day is {spelt(ending.last_day)}.")
             elif old is file:
                 said.append(f"{ending.by} replaces it, so its last day is {spelt(ending.last_day)}.")
     return " ".join(said)

@@ -1,12 +1,14 @@
-"""A dated file that says that it replaces another, by its title, ends that one once HR has confirmed it."""
+"""A dated file that says that it replaces another, or is its next edition, ends that one once HR has confirmed it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from itertools import pairwise
 
+from agent.handbook.dates.changes import COMMON_HEADING
 from agent.handbook.dates.replacing import NamedTitle, title_key
 from agent.handbook.files import Ending, PolicyFile
-from agent.language.dates import years_in
+from agent.language.dates import spelt, years_in
 from agent.language.groups import groups_in
 
 DAY = timedelta(days=1)
@@ -21,12 +23,16 @@ def with_endings(files: Sequence[PolicyFile]) -> list[PolicyFile]:
     claims: dict[str, list[Ending]] = {}
     for ending in (ending for each in endings.values() for ending in each.values()):
         claims.setdefault(ending.by, []).append(ending)
+    for old, ending in _editions(files):
+        if all(by != ending.by for by, _ in endings.get(old, ())):
+            endings.setdefault(old, {})[ending.by, ending.quote] = ending
     return [_marked(file, list(endings.get(file, {}).values()), claims.get(file.name, []), by_name) for file in files]
 
 
 def _endings(files: Sequence[PolicyFile]) -> Iterator[tuple[PolicyFile, Ending]]:
     # Oldest first: what one version ended stays ended when the next no longer mentions it.
-    replacing = [(file, each) for file in files for each in reversed(file.versions) if _can_end_others(each)]
+    replacing = [(file, each) for file in files for each in reversed(file.versions) if each.replacements]
+    replacing = [(file, each) for file, each in replacing if _can_end_others(each)]
     titled: dict[str, list[PolicyFile]] = {}
     for file in files if replacing else ():
         for key in {title_key(title) for version in file.versions for title in version.titles}:
@@ -42,12 +48,24 @@ def _endings(files: Sequence[PolicyFile]) -> Iterator[tuple[PolicyFile, Ending]]
                         yield old, Ending(file.name, said.quote, start - DAY, undone, confirmed)
 
 
+def _editions(files: Sequence[PolicyFile]) -> Iterator[tuple[PolicyFile, Ending]]:
+    """Pair each dated file with the next of its title, whose rules would otherwise replace only their like."""
+    titled: dict[tuple[object, ...], dict[PolicyFile, str]] = {}
+    for file in sorted(filter(_can_end_others, files), key=lambda each: each.effective or date.min):
+        people = file.options.label, file.options.hr_only, frozenset(groups_in(" ".join(file.titles)).items())
+        for title in () if file.reads_as_amendment and not file.replacements else file.titles:
+            if not COMMON_HEADING.match(key := title_key(title)):
+                titled.setdefault((key, people), {}).setdefault(file, title)
+    for editions in titled.values():
+        for old, new in pairwise(editions):
+            if (start := new.effective) and start != old.effective and (old.expires or date.max) >= start:
+                quote = f"{editions[new]}, effective {spelt(start)}"
+                undone, confirmed = quote in old.options.kept_despite, quote in old.options.ended_by
+                yield old, Ending(new.name, quote, start - DAY, undone, confirmed, is_edition=True)
+
+
 def _can_end_others(version: PolicyFile) -> bool:
-    if (
-        not (version.replacements and version.effective and version.options.searched)
-        or version.corrected
-        or version.doubt
-    ):
+    if not (version.effective and version.options.searched) or version.corrected or version.doubt:
         return False
     return not version.expires or version.expires - version.effective >= TEMPORARY
 
@@ -76,7 +94,8 @@ def _marked(
     if not (endings or claims or any(each.reads_as_amendment for each in file.versions)):
         return file
     last_days = [ending.last_day for ending in endings if ending.confirmed]
-    challengers = tuple(each.id for ending in endings if ending.is_open for each in by_name[ending.by].versions)
+    disputed = (ending for ending in endings if ending.is_open and not ending.is_edition)
+    challengers = tuple(each.id for ending in disputed for each in by_name[ending.by].versions)
     is_agreed = file.options.amends
     if is_agreed is None:
         is_agreed = bool(claims) and all(ending.confirmed for ending in claims)

@@ -24,13 +24,14 @@ APPLIES_TO = ("applies_to", "applies-to", "applies to", "appliesto")
 
 @dataclass(frozen=True)
 class Ending:
-    """Another file's word that it replaces this one."""
+    """Another file's word that it replaces this one, or its title and date, which suggest so."""
 
     by: str  # that file's name
     quote: str
     last_day: date
     undone: bool  # by HR
     confirmed: bool  # by HR. Until then it ends nothing
+    is_edition: bool = False  # the other file only has this one's title and a later date
 
     @property
     def is_open(self) -> bool:
@@ -66,6 +67,10 @@ class PolicyFile:
     @property
     def dates(self) -> list[Stated]:
         return corrected(self.stated, self.options.dates)
+
+    @property
+    def unclear_dates(self) -> list[Stated]:
+        return [each for each in self.dates if each.problem]
 
     @property
     def effective(self) -> date | None:
@@ -148,7 +153,7 @@ class PolicyFile:
         dates = {
             "effective": _iso(self.effective),
             "expires": _iso(self.expires),
-            "dates": [asdict(each) | {"day": _iso(each.day)} for each in self.dates],
+            "dates": [asdict(each) | {"day": _iso(each.day), "bound": _iso(each.bound)} for each in self.dates],
             "earlier_versions": [
                 {
                     "file": old.name,

@@ -103,7 +103,7 @@ class Shelf:
     @cached_property
     def open_amendments(self) -> list[PolicyFile]:
         """The files that read as amendments, on which HR has not spoken. One that names a file is asked about there."""
-        asked = {ending.by for _, ending in self.open_endings}
+        asked = {ending.by for _, ending in self.open_endings if not ending.is_edition}
         files = [file for file in self.in_use if file.options.amends is None and file.name not in asked]
         return [file for file in files if len(self.in_use) > 1 and any(each.unconfirmed for each in file.versions)]
 
@@ -113,9 +113,14 @@ class Shelf:
         versions = ((file, each) for file in self.files for each in file.versions if each.options.placed != "older")
         return [(file, each) for file, each in versions if each.doubt or (each is file and file.last is not file)]
 
+    @cached_property
+    def open_dates(self) -> list[PolicyFile]:
+        """The files in use with a date that cannot be read for certain."""
+        return [file for file in self.in_use if file.unclear_dates and not file.doubt]
+
     @property
     def open_questions(self) -> int:
-        return len(self.open_endings) + len(self.open_amendments) + len(self.open_versions)
+        return sum(map(len, [self.open_endings, self.open_amendments, self.open_versions, self.open_dates]))
 
     @cached_property
     def not_fully_read(self) -> int:
@@ -128,7 +133,8 @@ class Shelf:
         for file in self.in_use:
             versions = (each for each in file.versions if each.answers)
             own = [(v.name, v.id, v.options, v.since, v.until, v.unconfirmed, v.challengers) for v in versions]
-            marks.setdefault(file.options.label, []).extend(own)
+            unclear = [each.ruling_out for version in file.versions for each in version.unclear_dates]
+            marks.setdefault(file.options.label, []).extend([*own, *unclear])
         return {label: content_id(ascii(each).encode()) for label, each in marks.items()}
 
     @cached_property
@@ -184,7 +190,7 @@ class Library:
         listings = ((source.place, listed_for(viewer, source, at_a_glance)) for source in self.sources)
         place, entries = next(listing for listing in listings if listing[1])
         earlier = self.store.earlier_versions() if any(entry.version_of for entry in entries) else {}
-        makings = (place, entries, self.store.options(place), earlier)
+        makings = (place, entries, self.store.options(place), earlier, clock.today())
         made_of, shelf = self._shelves.get(viewer.is_hr, ((), None))
         if shelf is None or made_of != makings:
             shelf = self._new_shelf(viewer, place, entries, earlier, on_reading)

@@ -85,6 +85,26 @@ class Marks:
             return {}
         return HELD | {"like": suspects[0][1], "offered_label": self._of(suspects[0]).label}
 
+    def copies(self, place: str, name: str, open_too: bool) -> list[Key]:
+        """List the held documents, in any place, that may be this one. With `open_too`, the open ones as well."""
+        own = self._sketches((place, name))
+
+        def is_a_copy(key: Key) -> bool:
+            present = [each.content_id for each in self._contents[key] if each.is_present]
+            if key[0] != place and key[1] == name and present:
+                return True
+            theirs = (self._sketches(key)[each] for each in present)
+            return any(each in own for each in present) or any(
+                likeness(one, other) >= ALIKE for one in theirs for other in own.values()
+            )
+
+        def is_unreviewed(options: FileOptions) -> bool:
+            return not options.like if options.held else open_too and not options.hr_only and options.like != name
+
+        others = (key for key in self._contents if key != (place, name) and not key[0].startswith(REMOVED))
+        others = (key for key in others if Sample.place not in (place, key[0]))
+        return [key for key in others if is_unreviewed(self._of(key)) and is_a_copy(key)]
+
     def settle(self, place: str, documents: Mapping[str, Sequence[PolicyFile]]) -> dict[str, FileOptions]:
         """Return the place's options once renamed files have their marks and look-alikes are held, and save that.
 
@@ -138,11 +158,14 @@ class Marks:
     ) -> list[Key]:
         """List the marked documents that this file may be, the likeliest first."""
         place, name = key
-        is_labelled = bool(self._of(key).label or file.applies_to)
-        labelled = [each for each in marked if self._of(each).label and not is_labelled]
+        own = self._of(key).label
+        labelled = [each for each in marked if self._of(each).label not in ("", own) and not file.applies_to]
         found = [each for each in labelled if each in self._holders.get(file.id, ())]
         if key in self._contents:
-            return found
+            is_saved_over = labelled and not self._alike([sketch], [key])
+            return found + self._alike([sketch], [each for each in labelled if is_saved_over and each[0] == place])
+        if own:
+            found, labelled = [], []
         gone = [each for each in marked if each[0] == place and each[1] not in names]
         gone = [each for each in gone if each in labelled or self._of(each).hr_only or not self._of(each).searched]
         found += self._alike([sketch], gone)

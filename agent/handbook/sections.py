@@ -54,7 +54,8 @@ def is_in_force(source: Source, handbook: Handbook) -> bool:
 
 
 def _same_section(part: Passage | Source, handbook: Handbook) -> list[Passage]:
-    return [each for each in handbook.corpus.section(part.file, part.heading) if each.document_id == part.document_id]
+    same = [each for each in handbook.corpus.section(part.file, part.heading) if each.document_id == part.document_id]
+    return [each for each in same if each.expires == part.expires] or same  # a version may have come back
 
 
 def _place(passage: Passage, whole: Sequence[Passage]) -> int:

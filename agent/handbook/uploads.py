@@ -9,6 +9,7 @@ from typing import Literal
 from agent.errors import InputError
 from agent.handbook.files import PolicyFile, read_file
 from agent.handbook.library import Library
+from agent.handbook.marks import ALIKE, likeness, sketch_of
 from agent.handbook.sources import Entry
 from agent.handbook.versions import as_correction, as_version
 from agent.records import new_id
@@ -51,13 +52,14 @@ class Twins:
     """The documents that were there before an upload, by each sign that a new file may be one of them."""
 
     def __init__(self, files: Sequence[PolicyFile] = ()) -> None:
+        self._files = files
         self._by_content = {file.id: file.name for file in files}
         self._by_stem: dict[str, list[str]] = {}
         for file in files:
             self._by_stem.setdefault(_folded_path(file.name)[-1], []).append(file.name)
 
     def of(self, new: PolicyFile) -> str:
-        """Name the document with this name in any case, format or folder, or else with this content."""
+        """Name the document with this name in any case, format or folder, or else with this content or its like."""
         path = _folded_path(new.name)
 
         def nearness(name: str) -> tuple[bool, int]:
@@ -65,7 +67,8 @@ class Twins:
             in_common = sum(one == other for one, other in zip(path[::-1], _folded_path(name)[::-1], strict=False))
             return name == self._by_content.get(new.id), in_common
 
-        return max(self._by_stem.get(path[-1], []), key=nearness, default=self._by_content.get(new.id, ""))
+        twin = max(self._by_stem.get(path[-1], []), key=nearness, default=self._by_content.get(new.id, ""))
+        return twin or next((old.name for old in self._files if _is_an_edited_copy(new, old)), "")
 
 
 def upload(
@@ -151,6 +154,15 @@ def _twin(new: PolicyFile, names: set[str], twins: Twins | None) -> str:
     """Within one ZIP, only a name in another case counts, as each office's folder may have its own "Leave"."""
     folded = new.name.casefold()
     return next((name for name in names if name.casefold() == folded), twins.of(new) if twins else "")
+
+
+def _is_an_edited_copy(new: PolicyFile, old: PolicyFile) -> bool:
+    """As "Leave (1)" or "Leave v2" may be of "Leave", unless its own date or label tells the two apart."""
+    stem, longer = (PurePosixPath(each.name).stem.casefold() for each in (old, new))
+    if longer == stem or not longer.startswith(stem) or longer[len(stem)].isalnum():
+        return False
+    is_apart = new.effective not in (None, old.effective) or new.applies_to != old.applies_to
+    return not is_apart and likeness(sketch_of(new), sketch_of(old)) >= ALIKE
 
 
 def _folded_path(name: str) -> list[str]:

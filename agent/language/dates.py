@@ -51,6 +51,7 @@ ANY_YEAR = re.compile(r"(?<!\d)(?:19|2\d)\d\d(?!\d)")
 class DateRead:
     day: date | None
     problem: str = ""  # why there is no day
+    readings: tuple[date, ...] = ()  # the days that an ambiguous one could be
 
 
 def read_date(text: str, is_end: bool = False) -> DateRead:
@@ -67,7 +68,8 @@ def read_date(text: str, is_end: bool = False) -> DateRead:
         if year >= FIRST_DAY.year and day <= (last := calendar.monthrange(year, month)[1]):
             days.append(date(year, month, day or (last if is_end else 1)))
     if len(days) > 1:
-        return DateRead(None, f"“{typed}” is ambiguous: it could be {spelt(days[0])} or {spelt(days[1])}.")
+        problem = f"“{typed}” is ambiguous: it could be {spelt(days[0])} or {spelt(days[1])}."
+        return DateRead(None, problem, tuple(days))
     return DateRead(days[0]) if days else DateRead(None, f"“{typed}” is not a day of the calendar.")
 
 

@@ -27,7 +27,7 @@ def name_and_noun(label: str) -> tuple[str, str]:
 
 def office_key(name: str) -> str:
     """The same for "Bangkok" and "Bangkok office". A "Bangkok team" is something else."""
-    bare, noun = name_and_noun(" ".join(name.split()))
+    bare, noun = name_and_noun(re.sub(r"^the |(?<= office)s$", "", " ".join(name.split()), flags=re.I))
     return label_key(name) and label_key(bare if noun in ("", "office") else name)
 
 

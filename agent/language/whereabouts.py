@@ -13,8 +13,8 @@ _OWN = re.compile(
         (?:'m|'re|'ve(?!\ an?\b)|\ (?:am|are|have(?!\ an?\b)|been
           |used\ to|do|don't|not|no\ longer|now|just|also|still|\w+ly))*
         (?:
-            (?:\ (?:based|located|employed|work|working|sit|live|new|part|an?)(?:\ (?!to\b|who\b)[\w-]+){0,3}?)?
-            \ (?:in|at|from|for|of|with)
+            (?P<post>\ (?:based|located|employed|work|working|sit|live|new|part|an?)(?:\ (?!to\b|who\b)[\w-]+){0,3}?)?
+            \ (?:(?P<there>in|at)|from|for|of|with)
           | \ (?:moved|transferred|relocated)(?:\ from(?:\ \w+){1,3})?\ to
           | \ joined
         )?
@@ -36,6 +36,7 @@ class Mentions:
     own: list[str] = field(default_factory=list)  # "I am based in London"
     denied: list[str] = field(default_factory=list)  # "I don't work in London"
     asked_about: list[str] = field(default_factory=list)  # "Is parking free in London?"
+    present: list[str] = field(default_factory=list)  # those of `own` that a visitor might write: "I am in London"
 
 
 def mentions(message: str, labels: Sequence[str]) -> Mentions:
@@ -51,6 +52,8 @@ def mentions(message: str, labels: Sequence[str]) -> Mentions:
         if said := _OWN.search(before):
             is_denied = any(denial in f" {said[0]} " for denial in _DENIALS)
             kind = found.denied if is_denied else found.own
+            if said["there"] and not (said["post"] or is_denied):
+                found.present.append(label)
         elif not before and message[named.end() :].lower().lstrip(" -").startswith(_SIGNING_IN):
             kind = found.own
         elif last not in _TRAVELLING and (last in ("in", "at") or named["noun"] or stands_out or not label.isascii()):

@@ -17,7 +17,7 @@ from agent.store import audit
 from agent.store.database import Database, take_turn, upsert
 from agent.store.review_store import asker_of
 from agent.store.rows import stored_time
-from agent.store.tables import approved_table, asker_table, run_table, wording_table
+from agent.store.tables import approved_table, asker_table, gap_table, run_table, wording_table
 from agent.viewer import Viewer
 
 NO_SUCH_ANSWER = "There is no such approved answer. It may have been removed, or the id may be incomplete."
@@ -50,7 +50,7 @@ class ApprovedAnswer(BaseModel):
     answer: str = ""  # empty where HR only picked the clauses, which are then quoted
     clauses: list[Source] = []  # what it rests on; the text of each is only the sentences that matter
     sections: list[Source] | None = None  # as they read when it was approved; None until an old answer is first used
-    nearby: list[str] = []  # digests of the passages that its question found then, which tell what is new
+    nearby: list[str] = []  # digests of what was on its matter then, which tell what is new
     label: str = ""
     since: date | None = None
     until: date | None = None
@@ -108,13 +108,10 @@ class ApprovedStore:
             old = _save(connection, viewer, answer, replacing)
             if old and _are_alike(old.question, answer.question):
                 return  # it is as much in their words as it was, and those who have asked it since did not word it
-            runs = connection.execute(select(*run_table.c["owner", "question"]).distinct())
-            askers = {run.owner for run in runs if folded(run.question) == folded(answer.question)}
+            _note_askers(connection, viewer, [answer])
             typed = connection.scalar(select(run_table.c.question).filter_by(id=from_run))
-            askers |= {asker} if typed and _are_alike(typed, answer.question) else set()
-            for address in askers - {"", viewer.id}:
-                adding = upsert(connection, asker_table).values(answer_id=answer.id, address=address)
-                connection.execute(adding.on_conflict_do_nothing())
+            if typed and _are_alike(typed, answer.question):
+                _note_asker(connection, viewer, answer, asker)
 
     def save_imported(self, viewer: Viewer, answers: Sequence[ApprovedAnswer]) -> None:
         """Save all or none."""
@@ -123,6 +120,7 @@ class ApprovedStore:
             take_turn(connection)
             for answer in answers:
                 _save(connection, viewer, answer, [answer.before_import] if answer.before_import else [])
+            _note_askers(connection, viewer, [each for each in answers if not each.before_import])
 
     def undo_import(self, viewer: Viewer, import_id: str) -> int:
         """Remove its answers, put back those that they replaced, and return how many. One edited since stays."""
@@ -210,6 +208,30 @@ def _in_words_of(connection: Connection, person: str) -> list[ApprovedAnswer]:
     shared = select(asker_table.c.answer_id).where(asker_table.c.address != storable(person))
     column = approved_table.c
     return _read(connection, select(column.record).where(column.id.in_(theirs), column.id.not_in(shared)))
+
+
+def _note_askers(connection: Connection, viewer: Viewer, answers: Sequence[ApprovedAnswer]) -> None:
+    """Record who had asked each one's question: as it stands, or as a follow-up that an export has spelt out."""
+    from agent.language.follow_up import earlier_topic, spelt_out  # brings the stemmer
+
+    by_wording = defaultdict(list)
+    for answer in answers:
+        by_wording[folded(answer.question)].append(answer)
+    asked: dict[str, list[str]] = defaultdict(list)
+    runs = select(*run_table.c["owner", "conversation_id", "question"], gap_table.c.asked).outerjoin(gap_table)
+    for run in connection.execute(runs.order_by(run_table.c.started_at)).all():
+        earlier = asked[run.conversation_id]
+        topic = earlier_topic(run.question, earlier[-3:]) if run.asked and earlier else ""
+        for wording in {run.question, spelt_out(run.question, topic)}:
+            for answer in by_wording.get(folded(wording), ()):
+                _note_asker(connection, viewer, answer, run.owner)
+        earlier.append(run.question)
+
+
+def _note_asker(connection: Connection, viewer: Viewer, answer: ApprovedAnswer, address: str) -> None:
+    if address not in ("", viewer.id):
+        adding = upsert(connection, asker_table).values(answer_id=answer.id, address=address)
+        connection.execute(adding.on_conflict_do_nothing())
 
 
 def _are_alike(asked: str, worded: str) -> bool:

@@ -79,6 +79,10 @@ class ReviewStore:
 
     def dismissed(self, viewer: Viewer) -> set[str]:
         viewer.require_hr()
+        return self.not_conflicts()
+
+    def not_conflicts(self) -> set[str]:
+        """Return the keys of the dismissed conflicts, of which nobody's answer warns."""
         return {row.conflict for row in self._database.read(select(dismissal_table))}
 
     def dismiss(self, viewer: Viewer, conflict: str, dismissed: bool = True) -> None:

@@ -14,6 +14,10 @@ from ui.documents.dates import show_version_dates
 from ui.text import count, plain
 
 MOST_SHOWN = 20
+BOTH_RULES = "Until you say so, both are in force, and answers show both rules."
+EDITIONS = "Until you say so, a rule that only the older file has stays in force."
+NO_OTHER = "To end any other rule, give its section an end date."
+NONE_FOUND = "No rule that it would replace was found. Give the old rule's section an end date, or correct that file."
 
 
 def show_review(session: Session, shelf: Shelf, only: PolicyFile | None = None) -> None:
@@ -27,6 +31,7 @@ def show_review(session: Session, shelf: Shelf, only: PolicyFile | None = None) 
         *(partial(_ask_turn, file, version) for file, version in shelf.open_versions if is_wanted(file.name)),
         *(partial(_ask_ending, file, each) for file, each in shelf.open_endings if is_wanted(file.name, each.by)),
         *(partial(_ask_amendment, file) for file in shelf.open_amendments if is_wanted(file.name)),
+        *(partial(_ask_date, file) for file in shelf.open_dates if not only),  # its own page asks under Dates
     ]
     if questions:
         st.subheader(f"{count(len(questions), 'question')} for you", anchor=False)
@@ -80,7 +85,7 @@ def _ask_turn(file: PolicyFile, version: PolicyFile, session: Session, shelf: Sh
 def _ask_ending(file: PolicyFile, ending: Ending, session: Session, shelf: Shelf) -> None:
     key, keep = f"{file.name}-{ending}", partial(session.documents.keep_in_force, shelf, file, ending)
     st.markdown(f"Does **{plain(ending.by)}** replace **{plain(file.name)}**? It says: “{plain(ending.quote)}”")
-    st.caption("Until you say so, both are in force, and answers show both rules.")
+    st.caption(EDITIONS if ending.is_edition else BOTH_RULES)
     with st.container(horizontal=True):
         _choice(f"Yes, end it on {spelt(ending.last_day)}", key, partial(keep, False))
         _choice("No, keep it in force", key, partial(keep, True))
@@ -89,10 +94,18 @@ def _ask_ending(file: PolicyFile, ending: Ending, session: Session, shelf: Shelf
 def _ask_amendment(file: PolicyFile, session: Session, shelf: Shelf) -> None:
     change = partial(session.documents.change, shelf, file)
     st.markdown(f"**{plain(file.name)}** reads as an amendment. Do its rules replace older ones on the same matters?")
-    st.caption("Until you say so, both are in force, and answers show both rules.")
+    old_rules = session.documents.amended_by(shelf, file)
+    for old in old_rules[:MOST_SHOWN]:
+        st.caption(plain(f"It would replace “{old.text}” in {old.passage.file}."))
+    st.caption(f"{BOTH_RULES} {NO_OTHER}" if old_rules else NONE_FOUND)
     with st.container(horizontal=True):
         _choice("Yes, it amends them", file.name, partial(change, amends=True))
         _choice("No, it does not", file.name, partial(change, amends=False))
+
+
+def _ask_date(file: PolicyFile, session: Session, shelf: Shelf) -> None:
+    st.markdown(f"Which day does **{plain(file.name)}** mean? It says: “{plain(file.unclear_dates[0].quote, 200)}”")
+    st.button("Set the date", f"date-{file.name}", on_click=partial(st.query_params.update, file=file.name))
 
 
 def _choice(label: str, key: str, change: Callable[[], object]) -> None:

@@ -25,7 +25,7 @@ def corrected(stated: Sequence[Stated], chosen: Sequence[ChosenDates]) -> list[S
 
 def with_dates(passages: Sequence[Passage], dates: Sequence[Stated]) -> list[Passage]:
     """A clause's own date comes before its section's, and a section's before the file's."""
-    days = {(each.section, each.clause, each.kind): each.day for each in dates if each.day}
+    days = {(each.section, each.clause, each.kind): day for each in dates if (day := each.day or each.ruling_out)}
     clauses: dict[str, dict[str, None]] = {}
     for section, clause, _ in days:
         if clause:

@@ -11,6 +11,7 @@ from rag.documents import Passage
 
 LONGEST_LABEL = 80  # characters of a line such as "Issued: 1 March 2024"
 TITLE_LINES = 3
+_RUN_TOGETHER = re.compile(r"(?<!\d)(20\d\d)([01]\d)([0-3]\d)(?!\d)")  # as in "leave_20240301.docx"
 
 
 def mentioned_days(name: str, passages: Sequence[Passage]) -> set[date]:
@@ -20,7 +21,7 @@ def mentioned_days(name: str, passages: Sequence[Passage]) -> set[date]:
     headings = [passage.heading for passage in passages]
     titles = [line for line in opening[:TITLE_LINES] if not line.endswith(".") and not _has_money(line)]
     days = {day for text in {*opening, *lines, *headings} for day in _days(text)}
-    for title in [name.replace("_", " "), *headings[:1], *titles]:
+    for title in [_RUN_TOGETHER.sub(r"\1-\2-\3", name.replace("_", " ")), *headings[:1], *titles]:
         days.update(list(_days(title)) or _new_years(title))
     return days
 

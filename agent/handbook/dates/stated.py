@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
+from agent import clock
 from agent.language.dates import DATE, read_date, spelt
 from agent.language.figures import figures
 from agent.language.wording import plain_text
@@ -79,10 +80,17 @@ class Stated:
     section: str = ""  # a heading path; empty for the whole file
     clause: str = ""  # the one sentence that it dates, if it dates no more
     problem: str = ""
+    bound: date | None = None  # of an ambiguous one: the earliest that it could begin, or the latest that it could end
 
     @property
     def is_of_a_part(self) -> bool:
         return bool(self.section or self.clause)
+
+    @property
+    def ruling_out(self) -> date | None:
+        """An ambiguous date's bound if, however it is read, the rule has ended or has yet to begin."""
+        bound, today = self.bound, clock.today()
+        return bound if bound and (bound < today if self.kind == "expires" else bound > today) else None
 
     @property
     def summary(self) -> str:
@@ -208,4 +216,5 @@ def _is_aside(before: str, is_heading: bool) -> bool:
 
 def _stated(kind: DateKind, text: str, origin: Origin, quote: str, section: str = "", clause: str = "") -> Stated:
     written = read_date(text, is_end=kind == "expires")
-    return Stated(kind, written.day, origin, quote, section, clause, written.problem)
+    bound = (max if kind == "expires" else min)(written.readings, default=None)
+    return Stated(kind, written.day, origin, quote, section, clause, written.problem, bound)

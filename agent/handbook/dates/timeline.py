@@ -55,6 +55,13 @@ class Timeline:
         with self._lock:
             return list(self._disputes.get(passage, ()))
 
+    def challenged_by(self, document_id: str) -> list[Clause]:
+        """Return the clauses that this document would replace if HR confirmed it."""
+        own = [passage for passage in self._dated if passage.document_id == document_id]
+        self.compare(own)
+        pairs = (sides(found) for passage in own for found in self.disputes(passage))
+        return list(dict.fromkeys(old for new, old in pairs if new.challenges(old)))
+
     def standing(self, clause: Clause, day: date) -> Standing:
         own = clause.standing(day)
         newer = (other for other in self.counterparts(clause) if other.replaces(clause))

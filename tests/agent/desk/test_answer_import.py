@@ -173,3 +173,30 @@ def test_dates_in_both_orders_prove_nothing(desk):
 def test_a_list_pasted_from_a_chat_loses_its_fence(desk):
     imported(desk, "```csv\nquestion,answer\nIs tea free?,Yes.\n```\n")
     assert stored(desk) == [("Is tea free?", "Yes.", None, None)]
+
+
+def test_a_question_never_gets_two_answers_for_the_same_days(desk):
+    header, spring, summer = (
+        "question,answer,from,until\n",
+        "Tea?,Free.,2090-01-01,2090-06-30\n",
+        "Tea?,No.,2090-06-01,\n",
+    )
+    with pytest.raises(InputError, match="Row 2 and row 3"):
+        imported(desk, header + spring + summer)
+    imported(desk, header + spring)
+    imported(desk, header + summer)
+    assert stored(desk) == [("Tea?", "No.", date(2090, 6, 1), None)]
+
+
+def test_a_row_that_would_leave_a_second_answer_in_use_is_named(desk):
+    header = "question,answer,from,until\n"
+    imported(desk, header + "Tea?,Free.,2090-01-01,2090-03-31\nTea?,Cheap.,2090-04-01,2090-06-30\n")
+    with pytest.raises(InputError, match="Row 2: Its days overlap"):
+        imported(desk, header + "Tea?,No.,2090-03-01,\n")
+
+
+def test_two_stray_quotation_marks_do_not_make_three_rows_one(desk):
+    with pytest.raises(InputError, match="stray quotation mark"):
+        imported(desk, 'question,answer\nScreen size,"27 inch\nTea price,Free.\nDesk width,60"\n')
+    imported(desk, 'question,answer\nTea?,"Yes.\nMilk, too.\nSugar, too."\n')
+    assert len(stored(desk)) == 1

@@ -322,6 +322,40 @@ def test_a_new_section_on_its_matter_in_another_file_withholds_it(desk, docs):
     assert ask(desk, DISCOUNT).approved
 
 
+def test_a_new_sentence_that_names_its_section_withholds_it(desk, docs):
+    (memo := docs / "memo.md").write_text("# Savings\n\nPrint less. The product discount is no part of your pay.")
+    approve(desk, question := "Is our own stuff cheaper for us?", FIFTH)
+    edit(memo, "Print less.", "Travel less.")
+    assert ask(desk, question).approved
+    edit(memo, "Travel less.", "Product discounts are suspended.")
+    assert not ask(desk, question).approved and states(desk) == ["withheld"]
+
+
+GUIDE = "# Guide\n\nVersion 3, 4 May 2021\n\n## Moving\n\nYou get 2 days off.\n\n## Canteen\n\nIt is on the top floor."
+
+
+def test_a_new_sentence_above_its_section_withholds_it_but_a_new_edition_number_does_not(tmp_path):
+    (guide := tmp_path / "guide.md").write_text(GUIDE)
+    desk = ScriptableDesk(docs=tmp_path)
+    approve(desk, "Do I get days off for moving?", "You get 2 days off.")
+    edit(guide, "Version 3, 4 May 2021", "Version 4, 9 June 2022")
+    assert states(desk) == ["in_use"]
+    edit(guide, "## Moving", "All that follows is paused.\n\n## Moving")
+    assert states(desk) == ["withheld"]
+
+
+@pytest.mark.parametrize(("answer", "old", "new"), [("Two days.", "2 days", "1 day"), ("Top floor.", "top", "ground")])
+def test_a_short_answer_is_watched_though_its_question_finds_nothing(tmp_path, answer, old, new):
+    (guide := tmp_path / "guide.md").write_text(GUIDE)
+    desk = ScriptableDesk(docs=tmp_path)
+    approve(desk, "Remind me?", answer)
+    approve(desk, "Can I bring my cat?", "No, 2 colleagues are allergic.")
+    edit(guide, old, new)
+    assert states(desk) == ["in_use", "withheld"]
+    (tmp_path / "pets.md").write_text("# Animals\n\nCats and dogs are welcome.")
+    assert states(desk) == ["withheld", "withheld"]
+
+
 @pytest.fixture(params=["no models", "models"])
 def either_desk(request, docs):
     return ScriptableDesk(real_models(ENGLISH, RERANKER, READER) if request.param == "models" else None, docs=docs)

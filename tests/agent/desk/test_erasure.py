@@ -101,6 +101,10 @@ class Office:
         content = f"question,answer\n{self.some_answer().question},Ruling {next(self.numbers)}."
         self.hr.approved.confirm_import(self.hr.approved.preview_import("faq.csv", content.encode()))
 
+    def import_from_gaps(self, person):
+        content = f"question,answer\n{self.hr.insights.in_full(self.some_run(person))},Ruling {next(self.numbers)}."
+        self.hr.approved.confirm_import(self.hr.approved.preview_import("gaps.csv", content.encode()))
+
     def accept_wording(self, person):
         run = self.some_run(person)
         self.hr.approved.add_wording(self.some_answer().id, run.question, self.random.random() < 0.7, run.id)
@@ -124,6 +128,7 @@ class Office:
 
 ACTIONS = [
     *[Office.ask, Office.approve, Office.get_approved] * 3,
+    *[Office.import_from_gaps] * 2,
     *(Office.follow_up, Office.rate, Office.send, Office.delete, Office.ask_again, Office.list_for_testing),
     *(Office.edit, Office.import_over, Office.accept_wording, Office.get_approved_unsaved, Office.remove),
 ]

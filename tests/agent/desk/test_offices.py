@@ -121,6 +121,21 @@ def test_labels_spelt_differently_are_one_and_their_rules_can_conflict(desk, fol
     assert talk(desk, (STUDY, "Leeds office")).conflicts
 
 
+def test_no_answer_warns_of_a_conflict_that_hr_has_dismissed(desk, folder):
+    (folder / "more.md").write_text(FILES["all.md"].replace("4 days", "7 days"))
+    insights = at(desk).insights
+    [conflict] = insights.find_conflicts(at(desk).documents.shelf()).get(wait=True)
+    for is_dismissed in (True, False):
+        insights.dismiss(conflict.key, is_dismissed)
+        assert bool(talk(desk, (STUDY, "Porto office")).conflicts) != is_dismissed
+
+
+def test_a_visitor_gets_both_offices_rules_for_one_question(desk):
+    visiting = talk(desk, (f"I am in Porto this week. {DOGS}", "Leeds office"))
+    assert {source.label for source in visiting.cited_sources} == {"Leeds office", "Porto office"}
+    assert labels(talk(desk, (DOGS, "Leeds office"))) == {"Leeds office"}
+
+
 @pytest.mark.parametrize(("typed", "label"), [("York", "York"), ("everyone", ""), ("", "Leeds office")])
 def test_hr_overrules_the_front_matter(desk, typed, label):
     documents = at(desk).documents

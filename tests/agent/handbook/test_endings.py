@@ -114,3 +114,22 @@ def test_the_old_figure_answers_only_for_the_past_until_hr_undoes_that(tmp_path,
         session.documents.keep_in_force(shelf, old, old.endings[0], keep)
         assert last_day(session) == last
     assert len(session.runs.audit_entries()) == 3
+
+
+def test_hr_is_asked_whether_a_later_file_of_one_title_is_the_next_edition(tmp_path):
+    edition = OLD.replace("2021", "2023").replace("$20", "$45")
+    session = folder_with(tmp_path, old=f"{OLD}\n\n## Roaming\n\nRoaming is refunded.", new=edition)
+    before = session.ask(Request("What is the allowance for calls?"))
+    assert "$20" not in before.answer.partition("Earlier rule")[0] and not before.conflicts
+    assert last_day(session) == date(2023, 2, 28) and not session.documents.shelf().open_questions
+    assert session.ask(Request("Is roaming refunded?")).outcome == "not_covered"
+
+
+@pytest.mark.parametrize(
+    ("said", "replaced"),
+    [("The allowance for calls is $45 a month.", ["The allowance for calls is $20 a month."]), ("Read 45 for 20.", [])],
+)
+def test_hr_is_shown_what_an_amendment_would_replace(tmp_path, said, replaced):
+    documents = folder_with(tmp_path, said, new="# Amendment\n\nEffective 1 May 2023\n\n{}").documents
+    [amendment] = (shelf := documents.shelf()).open_amendments
+    assert [each.text for each in documents.amended_by(shelf, amendment)] == replaced

@@ -8,6 +8,7 @@ import pytest
 
 from agent.desk import Desk
 from agent.settings import load_settings
+from agent.store import ChosenDates
 from agent.viewer import LOCAL_USER, Viewer
 from rag.documents import Document
 from tests.support.desks import at
@@ -173,3 +174,47 @@ def test_with_sign_in_synced_files_are_held_until_hr_says_otherwise(tmp_path):
     at(source.desk).sync.hold_new_files(False)
     source.put(bonus=BONUS)
     assert len(source.open()) == 3
+
+
+def test_a_copy_that_was_there_before_the_mark_is_held_once(source):
+    source.put(draft=EDITED)
+    source.mark("bonus.md", hr_only=True)
+    shelf = source.documents.shelf()
+    assert [(file.name, file.options.like) for file in shelf.held] == [("draft.md", "bonus.md")]
+    source.documents.release(shelf, shelf.held, hr_only=False)
+    source.mark("bonus.md", hr_only=True)
+    assert set(source.open()) == {"canteen.md", "draft.md", "ferry.md"}
+
+
+def test_a_mark_reaches_the_upload_that_a_folder_took_over_from(tmp_path):
+    uploads = Desk(load_settings())
+    at(uploads).documents.upload([Document("bonus.md", BONUS.encode()), Document("soup.md", CANTEEN.encode())]).result()
+    at(uploads).documents.shelf()
+    source = Source(tmp_path / "source", is_synced=False)
+    source.put(pool=EDITED)
+    source.mark("pool.md", hr_only=True)
+    assert [file.name for file in at(uploads, EMPLOYEE).documents.shelf().files] == ["soup.md"]
+
+
+def test_a_draft_that_never_was_open_leaves_the_edition_in_use_open(tmp_path):
+    source = Source(tmp_path / "source", is_synced=False)
+    source.put(bonus=BONUS, canteen=CANTEEN)
+    source.mark("canteen.md", hr_only=True)
+    shelf = source.put(draft=f"{CANTEEN}\n{EDITED}")
+    source.documents.release(shelf, shelf.held, hr_only=True)
+    assert set(source.open()) == {"bonus.md"}
+
+
+def test_a_labelled_file_that_is_saved_over_another_is_held_but_one_that_is_merged_in_is_not(source):
+    source.mark("ferry.md", label="Skye")
+    shelf = source.put(ferry=None, canteen=FERRY.replace("62", "70"), bonus=f"{BONUS}\n{FERRY}")
+    assert [(file.name, file.options.offered_label) for file in shelf.held] == [("canteen.md", "Skye")]
+
+
+@pytest.mark.parametrize("dated", ["Effective 03/04/2089", "Valid until 03/04/2019"])
+def test_a_rule_that_is_out_of_force_however_its_date_is_read_does_not_answer_and_hr_is_asked(tmp_path, dated):
+    source = Source(tmp_path / "source", is_synced=False)
+    shelf = source.put(canteen=CANTEEN, ferry=FERRY.replace("\n\n", f"\n\n{dated}\n\n"))
+    assert "62 euros" not in source.text_on(2040) and [file.name for file in shelf.open_dates] == ["ferry.md"]
+    source.mark("ferry.md", dates=(ChosenDates(effective=date(2030, 4, 3)),))
+    assert "62 euros" in source.text_on(2040) and not source.documents.shelf().open_questions

@@ -12,6 +12,7 @@ from agent.desk import Desk
 from agent.errors import AccessError, InputError, StoreError
 from agent.handbook import effects_of
 from agent.records import now
+from agent.request import Request
 from agent.settings import load_settings
 from agent.store import ChosenDates
 from agent.viewer import LOCAL_USER, Viewer
@@ -322,3 +323,25 @@ def test_an_original_is_refused_once_it_is_for_hr_only(desk, documents):
     for version in shown.versions:
         with pytest.raises(AccessError):
             employee.original(version)
+
+
+def test_a_version_that_comes_back_is_not_said_to_have_ended(desk, documents):
+    for number in (9, 4, 9):
+        add(documents, edition(None, number))
+    assert at(desk).ask(Request("How many days of study leave do I get?")).answer.count("until") == 0
+    assert days(desk) == [9]
+
+
+def test_a_date_without_separators_in_the_name_raises_a_doubt(desk, documents):
+    add(documents, edition(None, 9))
+    add(documents, edition(None, 4), "study_20190301.md", replacing="study.md")
+    assert days(desk) == [9] and documents.shelf().open_versions
+
+
+@pytest.mark.parametrize(
+    ("name", "year", "is_asked"),
+    [("study (1).md", None, True), ("study 2031.md", 2031, False), ("study2.md", None, False)],
+)
+def test_an_edited_copy_under_a_longer_name_is_put_to_hr(documents, name, year, is_asked):
+    add(documents, edition(None, 9))
+    assert bool(add(documents, edition(year, 4), name, answer="").waiting) == is_asked
