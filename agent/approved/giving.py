@@ -51,7 +51,7 @@ class Approvals:
         return None
 
     def _match(self, question: str, typed: str) -> Matched | None:
-        day, label = self.handbook.day, self.audience.label
+        day, label = self.handbook.day, self.audience.label or self._office_without_documents
         theirs = [each for each in self.answers() if covers(each.label, label)]
         theirs = [each for each in theirs if (each.since or day) <= day <= (each.until or day)]
         # One for their own office, or for this period, comes before one for everyone and always.
@@ -62,7 +62,14 @@ class Approvals:
         return self.matcher.best(question, theirs, self._stands, typed) if theirs else None
 
     def _is_surely_theirs(self, answer: ApprovedAnswer) -> bool:
-        return not (with_own_rule(answer, self.handbook) if self.audience.label else answer.label)
+        if self.audience.label:
+            return not with_own_rule(answer, self.handbook)
+        return not answer.label or bool(self._office_without_documents)
+
+    @property
+    def _office_without_documents(self) -> str:
+        office, labels = self.audience.office, [*self.handbook.corpus.labels, *self.audience.left_out]
+        return "" if not office or any(label and covers(label, office) for label in labels) else office
 
     def _stands(self, answer: ApprovedAnswer) -> bool:
         return not changes_to(answer, self.handbook)

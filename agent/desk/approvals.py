@@ -139,6 +139,7 @@ class ApprovedAnswers:
 
     def approve(self, typed: ApprovedAnswer, editing: bool = False, for_everyone: bool = False) -> Proposal:
         """Propose and confirm at once, for a command."""
+        self._require_known(typed.label)
         self.confirm(proposal := self.propose(typed, editing, for_everyone=for_everyone))
         return proposal
 
@@ -156,6 +157,7 @@ class ApprovedAnswers:
         by_question: dict[str, dict[str, ApprovedAnswer]] = {}  # and by place
         for place, typed in sheet.answers.items():
             try:
+                self._require_known(typed.label)
                 row = self._checked(typed)
             except InputError as error:
                 preview.problems.append(f"{place}: {error}")
@@ -218,6 +220,11 @@ class ApprovedAnswers:
             if row.replaces and any(_gives_way(each, row.answer) for each in stored.values()):
                 preview.problems.append(f"{place}: Its days overlap those of two approved answers. Remove one first.")
 
+    def _require_known(self, typed_label: str) -> None:
+        """Raise UnknownLabel for what may be a misspelt office."""
+        if label_key(typed_label):
+            self._shelf.label_named(typed_label)
+
     def _checked(self, typed: ApprovedAnswer, for_everyone: bool = False) -> Proposal:
         hide_keys, day = self._settings.hide_keys, _day_that_counts(typed)
         question = hide_keys(checked_question(typed.question))
@@ -226,7 +233,8 @@ class ApprovedAnswers:
             raise InputError("The answer is empty. Write one, or pick the clause that answers.")
         if typed.since and typed.until and typed.until < typed.since:
             raise InputError("Its last day is before its first. Correct one of them.")
-        label = self._shelf.label_named(typed.label) if label_key(typed.label) else ""
+        # An asker's sign-in may give an office that no document is for.
+        label = (self._shelf.spelling_of(typed.label) or typed.label) if label_key(typed.label) else ""
         # What employees can read comes first, and for everyone, what every office can.
         shelves = [self._open_shelf, self._shelf]
         general, theirs = self._handbooks(shelves, None, day), self._handbooks(shelves, label, day)

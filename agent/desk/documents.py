@@ -1,6 +1,6 @@
 """The documents, as one viewer may see and change them."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -60,9 +60,10 @@ class Documents:
         return found.entry.content()
 
     def change(self, shelf: Shelf, file: PolicyFile, **options: object) -> None:
-        if "dates" in options:  # which belong to one version; the rest hold for the file
-            self._as_it_stands(file)
-        elif self._viewer.is_hr and not self.shelf().file(file.name):
+        self._viewer.require_hr()
+        # Dates belong to one version; the rest hold for the file.
+        now = self._as_it_stands(file) if "dates" in options else self.shelf().file(file.name)
+        if not now or _is_overtaken(file, now, options):
             raise InputError(CHANGED.format(file.name))
         if options.get("searched"):  # which is HR's review
             options["held"] = False
@@ -103,10 +104,17 @@ class Documents:
     def release(self, shelf: Shelf, files: Sequence[PolicyFile], hr_only: bool, label: str = "") -> None:
         """End the review of held files, each of which must still be as HR saw it."""
         self._viewer.require_hr()
-        now = {file.name: file.id for file in self.shelf().files}
-        if changed := next((file.name for file in files if now.get(file.name) != file.id), ""):
-            raise InputError(CHANGED.format(changed))
+        current = {file.name: file for file in self.shelf().files}
         opened = {"held": False, "searched": True, "hr_only": hr_only} | ({"label": label} if label else {})
+        for file in files:
+            now = current.get(file.name)
+            # A second press is harmless, but a colleague's other answer must stand.
+            if (
+                not now
+                or now.id != file.id
+                or now.options not in (file.options, file.options.model_copy(update=opened))
+            ):
+                raise InputError(CHANGED.format(file.name))
         for file in files:
             self._store.change_options(self._viewer, shelf.place, file.name, **opened)
             if hr_only:
@@ -121,8 +129,10 @@ class Documents:
 
     def keep_in_force(self, shelf: Shelf, file: PolicyFile, ending: Ending, keep: bool = True) -> None:
         """Refuse the end that another file would put to this one, or confirm it."""
-        options, said = self._as_it_stands(file).options, {ending.quote}
-        kept, ended = set(options.kept_despite) - said, set(options.ended_by) - said
+        file, said = self._as_it_stands(file), {ending.quote}
+        if ending.is_open and ending.quote in (file.options.ended_by if keep else file.options.kept_despite):
+            raise InputError(CHANGED.format(file.name))
+        kept, ended = set(file.options.kept_despite) - said, set(file.options.ended_by) - said
         (kept if keep else ended).update(said)
         self.change(shelf, file, kept_despite=tuple(sorted(kept)), ended_by=tuple(sorted(ended)))
 
@@ -176,3 +186,8 @@ class Documents:
         if not now or (now.id, now.upload_ids) != (file.id, file.upload_ids):
             raise InputError(CHANGED.format(file.name))
         return now
+
+
+def _is_overtaken(seen: PolicyFile, now: PolicyFile, changes: Mapping[str, object]) -> bool:
+    """Whether a colleague has given one of these options another value since the page was drawn."""
+    return any(getattr(now.options, name) not in (getattr(seen.options, name), new) for name, new in changes.items())

@@ -123,7 +123,7 @@ def try_gaps(
             report(Progress(f"Trying gap {done + 1} of {len(untried)} on today's documents.", done / len(untried)))
             if asked.runs.key not in answers and _closed_by(gap, answers) is None:
                 theirs = shelf if asked.asker.is_hr else library.shelf(asked.asker)
-                ask = ask_as(asked.asker)
+                ask = ask_as(replace(asked.asker, office=asked.label))
                 answers[asked.runs.key] = _tried(ask, library, theirs, routes, asked) if theirs.in_use else ""
     return len(untried)
 

@@ -1,5 +1,6 @@
 import os
 import shutil
+from dataclasses import replace
 from datetime import date, timedelta
 
 import pytest
@@ -454,6 +455,20 @@ def test_hr_sees_and_can_change_who_gets_one_that_rests_on_an_offices_rule(desk,
     assert at(desk).approved.propose(typed.model_copy(update={"label": "York"})).answer.clauses == []
     at(desk).approved.approve(typed, for_everyone=True)
     assert ask(desk, typed.question, label="York").approved
+
+
+def test_an_office_that_has_no_document_can_have_an_answer(desk, docs):
+    (docs / "york.md").write_text("---\napplies_to: York\n---\n# Keys\n\nKeys are at the desk.")
+    in_hull, in_york = (replace(ANN, office=office) for office in ("Hull", "York"))
+    ask(desk, pets := "Do we offer pet insurance?", in_hull)
+
+    def gaps():
+        return at(desk).insights.gaps_to_close(at(desk).documents.shelf(), TODAY).get(wait=True)
+
+    approved, [gap] = at(desk).approved, gaps()
+    approved.confirm(approved.propose(ApprovedAnswer(question=gap.question, answer="From May.", label=gap.label)))
+    assert not gaps()
+    assert [bool(ask(desk, pets, each).approved) for each in (in_hull, in_york, ANN)] == [True, False, False]
 
 
 def test_a_gap_keeps_its_askers_office(desk, docs):

@@ -7,6 +7,7 @@ from datetime import date
 import pytest
 
 from agent.desk import Desk
+from agent.errors import InputError
 from agent.settings import load_settings
 from agent.store import ChosenDates
 from agent.viewer import LOCAL_USER, Viewer
@@ -218,3 +219,18 @@ def test_a_rule_that_is_out_of_force_however_its_date_is_read_does_not_answer_an
     assert "62 euros" not in source.text_on(2040) and [file.name for file in shelf.open_dates] == ["ferry.md"]
     source.mark("ferry.md", dates=(ChosenDates(effective=date(2030, 4, 3)),))
     assert "62 euros" in source.text_on(2040) and not source.documents.shelf().open_questions
+
+
+def test_a_page_that_is_out_of_date_undoes_no_colleagues_choice(tmp_path):
+    source = Source(tmp_path / "source", is_synced=False)
+    source.put(bonus=BONUS, ferry=FERRY)
+    source.mark("bonus.md", hr_only=True)
+    documents, shown = source.documents, source.put(draft=EDITED)
+    for _ in range(2):
+        documents.release(shown, shown.held, hr_only=True)
+        documents.set_offices(shown, shown.file("ferry.md"), ["Skye"])
+    with pytest.raises(InputError, match="has changed"):
+        documents.release(shown, shown.held, hr_only=False)
+    with pytest.raises(InputError, match="has changed"):
+        documents.set_offices(shown, shown.file("ferry.md"), ["Mull"])
+    assert source.open() == {"ferry.md": "Skye"}
