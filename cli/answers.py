@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from agent.desk import ROLES, Proposal, Session
+from agent.desk import ROLES, ProposedAnswer, Session
 from agent.errors import InputError
 from agent.language.dates import period
 from agent.store import ApprovedAnswer
@@ -126,7 +126,7 @@ def _column(text: str) -> tuple[str, str]:
     return " ".join(header.split()), role
 
 
-def _described(place: str, row: Proposal, is_unchanged: bool) -> str:
+def _described(place: str, row: ProposedAnswer, is_unchanged: bool) -> str:
     answer = row.answer
     effect = "unchanged" if is_unchanged else "replaces an answer" if row.replaces else "new"
     facts = filter(None, [effect, f"for {answer.label or 'everyone'}", period(answer.since, answer.until)])

@@ -35,7 +35,7 @@ _new_rules = WeakKeyDictionary[object, dict[object, list[Passage]]]()
 
 
 @dataclass(frozen=True)
-class Change:
+class Revision:
     """A reason to withhold an answer. With neither section, its yearly review is due."""
 
     before: Source | None = None
@@ -58,7 +58,7 @@ class Listed:
 
     answer: ApprovedAnswer
     state: State
-    changes: Sequence[Change] = ()  # for which it is withheld
+    changes: Sequence[Revision] = ()  # for which it is withheld
 
     def to_json(self) -> dict[str, object]:
         answer = self.answer
@@ -74,15 +74,15 @@ class Listed:
         }
 
 
-def changes_to(answer: ApprovedAnswer, handbook: Handbook) -> list[Change]:
+def changes_to(answer: ApprovedAnswer, handbook: Handbook) -> list[Revision]:
     """Return every reason to withhold the answer from a reader of this handbook."""
     if changes := changed_sections(answer, handbook):
         return changes
-    changes = [Change(after=as_clause(as_source(each))) for each in _new_rules_on(answer, handbook)]
-    return changes or ([Change()] if is_due_for_review(answer) else [])
+    changes = [Revision(after=as_clause(as_source(each))) for each in _new_rules_on(answer, handbook)]
+    return changes or ([Revision()] if is_due_for_review(answer) else [])
 
 
-def changed_sections(answer: ApprovedAnswer, handbook: Handbook) -> list[Change]:
+def changed_sections(answer: ApprovedAnswer, handbook: Handbook) -> list[Revision]:
     sections = answer.clauses if answer.sections is None else answer.sections
     return [change for section in sections if (change := _change_in(section, handbook))]
 
@@ -118,7 +118,7 @@ def with_own_rule(answer: ApprovedAnswer, handbook: Handbook) -> list[str]:
     return sorted({each.label for each in [*handbook.still_in_force(same_title), *nearest] if each.label})
 
 
-def _change_in(section: Source, handbook: Handbook) -> Change | None:
+def _change_in(section: Source, handbook: Handbook) -> Revision | None:
     """A section may be reformatted, renumbered or moved, but never to a file for other people."""
     here = _section(section.file, section.heading, handbook)
     if here is None:
@@ -127,7 +127,7 @@ def _change_in(section: Source, handbook: Handbook) -> Change | None:
         places = [place for place in same_title if place[0] == section.file or headings[place] == section.label]
         moved = [each for place in places if (each := _section(*place, handbook))]
         here = next((each for each in moved if bare(each.text) == bare(section.text)), next(iter(moved), None))
-    return None if here and bare(here.text) == bare(section.text) else Change(section, here)
+    return None if here and bare(here.text) == bare(section.text) else Revision(section, here)
 
 
 def _section(file: str, heading: str, handbook: Handbook) -> Source | None:

@@ -3,9 +3,9 @@
 from agent.answering.route import RouteKind
 from agent.approved.grounds import as_clause
 from agent.approved.spreadsheet import ROLES
-from agent.approved.standing import Change, Listed
+from agent.approved.standing import Listed, Revision
 from agent.desk.access import claims_to_show, trouble_with_groups
-from agent.desk.approvals import ImportPreview, Proposal
+from agent.desk.approvals import ImportPreview, ProposedAnswer
 from agent.desk.company import FIELDS, logo_of, with_company
 from agent.desk.desk import Desk, Memory, shared_desk
 from agent.desk.model_trial import TRIAL, TrialResult, trial_result
@@ -42,7 +42,6 @@ __all__ = [
     "STOPS",
     "TRIAL",
     "Accuracy",
-    "Change",
     "Checklist",
     "CommonQuestion",
     "Desk",
@@ -51,7 +50,8 @@ __all__ = [
     "Memory",
     "OutOfForce",
     "Policies",
-    "Proposal",
+    "ProposedAnswer",
+    "Revision",
     "RouteKind",
     "SectionHit",
     "Session",

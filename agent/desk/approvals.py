@@ -13,8 +13,8 @@ from agent.approved.grounds import Grounds, as_clause, grounds_of, in_force, wit
 from agent.approved.past import PastQuestion, past_questions
 from agent.approved.spreadsheet import Column, read_answers
 from agent.approved.standing import (
-    Change,
     Listed,
+    Revision,
     State,
     changed_sections,
     changes_to,
@@ -35,15 +35,16 @@ from agent.request import checked_question, checked_text
 from agent.settings import Settings
 from agent.store import ApprovedAnswer
 from agent.store.approved_store import CHANGED_MEANWHILE, Import
-from agent.viewer import LOCAL_USER, Viewer
+from agent.viewer import Viewer
 from rag.progress import Task
 
 NEAREST_CLAUSES = 5
+THE_UPGRADE = Viewer("", is_hr=True)  # an answer may rest on any file
 STILL_WITHHELD = "It is still withheld. Review it on Approved answers."
 
 
 @dataclass(frozen=True)
-class Proposal:
+class ProposedAnswer:
     """An answer as it would be saved, and what HR should know first."""
 
     answer: ApprovedAnswer
@@ -66,7 +67,7 @@ class ImportPreview:
     columns: Sequence[Column]
     problems: list[str]  # with any, nothing can be imported
     notes: Sequence[str]
-    rows: dict[str, Proposal] = field(default_factory=dict)  # by place, such as "Row 3"
+    rows: dict[str, ProposedAnswer] = field(default_factory=dict)  # by place, such as "Row 3"
     unchanged: set[str] = field(default_factory=set)  # the places of those that are approved already
 
     @property
@@ -105,7 +106,7 @@ class ApprovedAnswers:
 
     def propose(
         self, typed: ApprovedAnswer, editing: bool = False, corrects: str = "", for_everyone: bool = False
-    ) -> Proposal:
+    ) -> ProposedAnswer:
         """Work out what approving it would do, and save nothing.
 
         `corrects` is the id of an answer that HR found wrong. With `for_everyone`, no office's rule narrows it.
@@ -126,18 +127,19 @@ class ApprovedAnswers:
         match = self._desk.matcher.best(answer.question, [each for each in rivals if each not in replaces])
         warnings = list(proposal.warnings)
         if edits and (changes := self._as_it_stands(edits).changes) and answer.answer == edits.answer:
-            warnings[:0] = [f"{each.summary} You have not changed the answer." for each in changes if each != Change()]
+            edited = (each for each in changes if each != Revision())
+            warnings[:0] = [f"{each.summary} You have not changed the answer." for each in edited]
         twin = edits or next((each for each in replaces if each.scope == answer.scope), None)
         answer = answer.model_copy(update={"id": twin.id if twin else new_id()})
         resembles = [match.answer] if match else []
         return replace(proposal, answer=answer, warnings=warnings, edits=edits, replaces=replaces, resembles=resembles)
 
-    def confirm(self, proposal: Proposal, also_replacing: Collection[str] = (), from_run: str = "") -> None:
+    def confirm(self, proposal: ProposedAnswer, also_replacing: Collection[str] = (), from_run: str = "") -> None:
         """Put it in use. `also_replacing` are ids of those that it resembles; `from_run` is where it was asked."""
         replacing = [*proposal.replaces, *(each for each in proposal.resembles if each.id in also_replacing)]
         self._store.save(self._viewer, proposal.answer, [*replacing, *filter(None, [proposal.edits])], from_run)
 
-    def approve(self, typed: ApprovedAnswer, editing: bool = False, for_everyone: bool = False) -> Proposal:
+    def approve(self, typed: ApprovedAnswer, editing: bool = False, for_everyone: bool = False) -> ProposedAnswer:
         """Propose and confirm at once, for a command."""
         self._require_known(typed.label)
         self.confirm(proposal := self.propose(typed, editing, for_everyone=for_everyone))
@@ -209,7 +211,7 @@ class ApprovedAnswers:
             answer, old = row.answer, twins[place]
             if old and old.answer == answer.answer:
                 is_withheld = self._as_it_stands(old).state == "withheld"
-                preview.rows[place] = Proposal(old, [STILL_WITHHELD] if is_withheld else [])
+                preview.rows[place] = ProposedAnswer(old, [STILL_WITHHELD] if is_withheld else [])
                 preview.unchanged.add(place)
                 continue
             if not old and (old := next((each for each in stored.values() if _gives_way(each, answer)), None)):
@@ -225,7 +227,7 @@ class ApprovedAnswers:
         if label_key(typed_label):
             self._shelf.label_named(typed_label)
 
-    def _checked(self, typed: ApprovedAnswer, for_everyone: bool = False) -> Proposal:
+    def _checked(self, typed: ApprovedAnswer, for_everyone: bool = False) -> ProposedAnswer:
         hide_keys, day = self._settings.hide_keys, _day_that_counts(typed)
         question = hide_keys(checked_question(typed.question))
         text = hide_keys(checked_text(typed.answer, "answer", MAX_DRAFT_CHARS))
@@ -268,7 +270,7 @@ class ApprovedAnswers:
             warnings.append("It rests on a file that is for HR only, so employees are not given it.")
         if theirs and (labels := with_own_rule(answer, theirs[-1])):
             warnings.append(f"There is a rule of its own for {', '.join(labels)}, where this answer is only offered.")
-        return Proposal(answer, warnings, is_narrowed=bool(offices))
+        return ProposedAnswer(answer, warnings, is_narrowed=bool(offices))
 
     def _as_it_stands(self, answer: ApprovedAnswer) -> Listed:
         day, today = _day_that_counts(answer), clock.today()
@@ -276,7 +278,7 @@ class ApprovedAnswers:
             return Listed(answer, "ended")
         is_for_hr = self._is_for_hr(answer)
         if not self._shelf.in_use:
-            changes = [Change(each) for each in answer.sections or ()] or [Change()] * is_due_for_review(answer)
+            changes = [Revision(each) for each in answer.sections or ()] or [Revision()] * is_due_for_review(answer)
         else:
             shelf = self._shelf if is_for_hr or not self._open_shelf.in_use else self._open_shelf
             changes = changes_to(answer, self._desk.library.handbook(shelf, day=day))
@@ -314,7 +316,7 @@ def stored_answers(desk: Desk) -> list[ApprovedAnswer]:
     """Return them all, newest first. One from an earlier release is first given the sections that it rests on."""
     answers = desk.store.approved.all()
     unset = [each for each in answers if each.sections is None]
-    if unset and (shelf := desk.library.shelf(LOCAL_USER)).in_use:
+    if unset and (shelf := desk.library.shelf(THE_UPGRADE)).in_use:
         for answer in unset:
             approved_on = clock.local(answer.approved_at).date()
             handbook = desk.library.handbook(shelf, day=max(approved_on, answer.since or date.min))

@@ -69,7 +69,7 @@ class Documents:
             options["held"] = False
         self._store.change_options(self._viewer, shelf.place, file.name, **options)
         if options.get("hr_only"):
-            self._hold_copies(shelf, file)
+            self._hold_copies(shelf, [file])
         if "dates" in options:
             self._name_after_the_last(file.upload_ids)
 
@@ -86,13 +86,13 @@ class Documents:
         """A name that is already on the list in another form is taken for that one. With none, it is for everyone."""
         typed = ", ".join(offices)
         label = offices_of([*shelf.offices, typed])[typed]
-        self._require_unchanged(files)
+        self._require_unchanged(files, {"label": label})
         changes = {file.name: {"label": label or ("Everyone" if file.applies_to else "")} for file in files}
         self._store.change_many(self._viewer, shelf.place, changes)
 
     def change_all(self, shelf: Shelf, files: Sequence[PolicyFile], **options: Any) -> None:
         """Change all of them, or none. A held file may be a secret one, so it is never opened in this way."""
-        self._require_unchanged(files)
+        self._require_unchanged(files, options)
         if "owner" in options:
             options["owner"] = " ".join(checked_text(options["owner"], "owner's name", MAX_OWNER_CHARS).split())
         names = {file.name for file in files}
@@ -100,6 +100,8 @@ class Documents:
         if held and options.keys() & {"searched", "hr_only"}:
             raise InputError(f"{held[0]} is held for review, so nothing was changed. Review it first, or leave it out.")
         self._store.change_many(self._viewer, shelf.place, {file.name: options for file in files})
+        if options.get("hr_only"):
+            self._hold_copies(shelf, files)
 
     def release(self, shelf: Shelf, files: Sequence[PolicyFile], hr_only: bool, label: str = "") -> None:
         """End the review of held files, each of which must still be as HR saw it."""
@@ -109,16 +111,13 @@ class Documents:
         for file in files:
             now = current.get(file.name)
             # A second press is harmless, but a colleague's other answer must stand.
-            if (
-                not now
-                or now.id != file.id
-                or now.options not in (file.options, file.options.model_copy(update=opened))
-            ):
+            expected = file.options, file.options.model_copy(update=opened)
+            if not now or now.id != file.id or now.options not in expected:
                 raise InputError(CHANGED.format(file.name))
         for file in files:
             self._store.change_options(self._viewer, shelf.place, file.name, **opened)
-            if hr_only:
-                self._hold_copies(shelf, file)
+        if hr_only:
+            self._hold_copies(shelf, files)
 
     def mark_correction(self, shelf: Shelf, file: PolicyFile, is_correction: bool = True) -> None:
         """The newest version then answers for the days of the one before it, too."""
@@ -162,17 +161,21 @@ class Documents:
         """The file's name afterwards; empty if nothing is left of it, or nothing was done."""
         return self._store.undo(self._viewer, version.entry.upload_id, file.upload_ids)
 
-    def _require_unchanged(self, files: Collection[PolicyFile]) -> None:
+    def _require_unchanged(self, files: Collection[PolicyFile], changes: Mapping[str, object]) -> None:
         self._viewer.require_hr()
-        now = {file.name: (file.id, file.upload_ids) for file in self.shelf().files}
-        if changed := next((file.name for file in files if now.get(file.name) != (file.id, file.upload_ids)), ""):
-            raise InputError(CHANGED.format(changed))
+        current = {file.name: file for file in self.shelf().files}
+        for file in files:
+            now = current.get(file.name)
+            if not now or (now.id, now.upload_ids) != (file.id, file.upload_ids) or _is_overtaken(file, now, changes):
+                raise InputError(CHANGED.format(file.name))
 
-    def _hold_copies(self, shelf: Shelf, file: PolicyFile) -> None:
+    def _hold_copies(self, shelf: Shelf, closed: Sequence[PolicyFile]) -> None:
         """Hold the copies that were there before the mark, also where the documents came from earlier."""
-        # A file that never was open, such as next year's draft, must not take the edition in use from everyone.
-        for place, name in Marks(self._store).copies(shelf.place, file.name, open_too=not file.options.hr_only):
-            self._store.change_options(self._viewer, place, name, **HELD, like=file.name)
+        marks = Marks(self._store)
+        for file in closed:
+            # A file that never was open, such as next year's draft, must not take the edition in use from everyone.
+            for place, name in marks.copies(shelf.place, file.name, open_too=not file.options.hr_only):
+                self._store.change_options(self._viewer, place, name, **HELD, like=file.name)
 
     def _name_after_the_last(self, upload_ids: Collection[str]) -> None:
         """An uploaded document is shown as its last version in force, which a date may just have changed."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from agent.desk import Change
+from agent.desk import Revision
 from agent.insights.comparison import word_differences
 from agent.language.dates import period
 from agent.store import ApprovedAnswer
@@ -17,7 +17,7 @@ def question_and_answer(answer: ApprovedAnswer, state: Sequence[str] = ("",)) ->
     return Markup('<b dir="auto">{}</b> {}').format(answer.question, join(tags, " ")) + markup.from_hr(answer.text)
 
 
-def changes_marked(changes: Iterable[Change]) -> Markup:
+def changes_marked(changes: Iterable[Revision]) -> Markup:
     """Each section as it was and as it is, with the words that differ marked."""
     parts = []
     for change in changes:

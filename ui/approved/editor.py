@@ -7,7 +7,7 @@ from typing import Literal
 
 import streamlit as st
 
-from agent.desk import Change, Proposal, Session, as_clause, own_words
+from agent.desk import ProposedAnswer, Revision, Session, as_clause, own_words
 from agent.errors import InputError
 from agent.language.dates import FIRST_DAY, LAST_DAY, period
 from agent.records import Run, Source
@@ -57,7 +57,7 @@ def open_editor(
     name: str,
     first: ApprovedAnswer,
     editing: bool = False,
-    changes: Sequence[Change] = (),
+    changes: Sequence[Revision] = (),
     from_run: str = "",
     corrects: str = "",
 ) -> None:
@@ -74,7 +74,7 @@ def open_editor(
     fields = {"question": question, "answer": answer, "clauses": clauses, "label": label, **_pick_days(first)}
     edited = first.model_copy(update=fields)
 
-    def propose(for_everyone: bool = False) -> Proposal:
+    def propose(for_everyone: bool = False) -> ProposedAnswer:
         proposal = session.approved.propose(edited, editing, corrects, for_everyone)
         st.session_state["proposal"] = (name, fields), proposal
         return proposal
@@ -116,7 +116,7 @@ def _button(label: str, step: str, type: ButtonType = "primary") -> None:
     st.button(label, f"proposal-{step}", on_click=press, type=type, icon=":material/verified:")
 
 
-def _show_proposal(proposal: Proposal) -> list[str]:
+def _show_proposal(proposal: ProposedAnswer) -> list[str]:
     """Return the ids of the similar answers that HR chooses to replace too."""
     answer = proposal.answer
     for warning in proposal.warnings:
@@ -134,7 +134,7 @@ def _show_proposal(proposal: Proposal) -> list[str]:
 
 
 def _confirm(
-    session: Session, proposal: Proposal, also_replacing: list[str], first: ApprovedAnswer, from_run: str
+    session: Session, proposal: ProposedAnswer, also_replacing: list[str], first: ApprovedAnswer, from_run: str
 ) -> None:
     session.approved.confirm(proposal, also_replacing, from_run)
     if from_run and proposal.answer.question != " ".join(first.question.split()):

@@ -228,9 +228,9 @@ def test_a_page_that_is_out_of_date_undoes_no_colleagues_choice(tmp_path):
     documents, shown = source.documents, source.put(draft=EDITED)
     for _ in range(2):
         documents.release(shown, shown.held, hr_only=True)
-        documents.set_offices(shown, shown.file("ferry.md"), ["Skye"])
+        documents.set_offices(shown, [shown.file("ferry.md")], ["Skye"])
     with pytest.raises(InputError, match="has changed"):
         documents.release(shown, shown.held, hr_only=False)
     with pytest.raises(InputError, match="has changed"):
-        documents.set_offices(shown, shown.file("ferry.md"), ["Mull"])
+        documents.set_offices(shown, [shown.file("ferry.md")], ["Mull"])
     assert source.open() == {"ferry.md": "Skye"}
