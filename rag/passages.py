@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from rag.addresses import KEPT_ADDRESS, without_addresses
 from rag.documents import HEADING_SEPARATOR, Block, Passage
 from rag.sentences import sentences
-from rag.tables import Row
+from rag.tables import RULE, Row
 
 PASSAGE_CHARS = 600
 LONGEST_SENTENCE = 2 * PASSAGE_CHARS  # only a longer one is cut in the middle
@@ -81,7 +81,8 @@ def _lead_in(paragraph: str) -> str:
 
 def _with_rows(body: Iterable[Block]) -> Iterator[tuple[str, tuple[Row, ...]]]:
     """Yield each passage's text, and the rows among its lines."""
-    blocks = [part for block in body for part in _short_rows(block)]
+    # A rule that was typed as text would be taken for a table's, once the passage is a source.
+    blocks = [part for block in body if not RULE.fullmatch(block.text) for part in _short_rows(block)]
     rows = {block.text: block.row for block in blocks if block.row}
     for text in _pack(blocks):
         yield text, tuple(rows[line] for line in text.split("\n") if line in rows)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-_RULE = re.compile(r"\|(?: --- \|)+")
+RULE = re.compile(r"\|(?: --- \|)+")
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,10 @@ def _parsed(text: str) -> Iterator[tuple[str, Row | None]]:
     for line, below in zip(lines, [*lines[1:], ""], strict=True):
         is_barred = line.startswith("| ") and line.endswith(" |")
         cells = tuple(cell.replace("\\|", "|") for cell in line[2:-2].split(" | ")) if is_barred else ()
-        if cells and _RULE.fullmatch(below):
+        if cells and RULE.fullmatch(below):
             header = cells
         elif not cells or len(cells) != len(header):
             header = ()
             yield line, None
-        elif not _RULE.fullmatch(line):
+        elif not RULE.fullmatch(line):
             yield line, Row(cells, header)

@@ -188,7 +188,9 @@ def _header(rows: list[Cells], is_marked: bool, is_usual: bool, bold: Container[
         count = 2
     top, body = rows[0], [row for row in rows[1:] if not _is_alone(row) and row != rows[0]] or rows[1:]
     has_bold_terms = len(top) == 2 and all(row[0] in bold for row in body)  # and the first value may be bold too
-    if is_marked or count > 1 or not top[0] or (_stands_out([top, *body[:1]], bold) and not has_bold_terms):
+    is_bold = _stands_out([top, *body[:1]], bold) and not has_bold_terms and not any(map(_is_prose, top))
+    is_bold &= len(top[0].rstrip(".:")) > 1 or not top[-1].endswith("?")  # "Q", and a question
+    if is_marked or count > 1 or not top[0] or is_bold:
         return rows[:count]
     if _is_data(top, body, bold):
         return []
@@ -211,10 +213,14 @@ def _stands_out(rows: list[Cells], bold: Container[str]) -> bool:
     return first and not any(others)
 
 
+def _is_prose(cell: str) -> bool:
+    cell = without_addresses(cell)
+    return len(cell) > LONGEST_LABEL or (cell.endswith(".") and cell.count(" ") > 2)
+
+
 def _is_data(top: Cells, body: list[Cells], bold: Container[str]) -> bool:
     """Whether the first row is like those under it, or could label nothing."""
-    cells = list(map(without_addresses, top))
-    if any(len(cell) > LONGEST_LABEL or (cell.endswith(".") and cell.count(" ") > 2) for cell in cells):
+    if any(map(_is_prose, top)):
         return True
     if len(top) == 2 and (top[0].endswith(":") or (top[0] in bold and top[1] not in bold)):
         return True

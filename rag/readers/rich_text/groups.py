@@ -20,6 +20,7 @@ TOKEN = re.compile(
     rb"|((?:[^\\{}]++|\\(?:['\\{}]|u-?\d)[^\\{}]*+)++))"
 )
 WORD = re.compile(r"\\(?:([a-zA-Z]{1,32})(-?\d{1,10})?|(.))", re.DOTALL)
+CODE_AT_LINE_END = re.compile(rb"(\\u-?\d++)(?=[\r\n]++[\d ])")  # the line's end is what ends its number
 ESCAPE = re.compile(rb"\\'([0-9a-fA-F]{2})|\\([\\{}])")
 BINARY_GROUPS = {"pict", "objdata", "themedata", "datastore", "fontemb"}
 PARAGRAPH_ENDS = {"par", "sect", "page", "\n", "\r"}
@@ -64,7 +65,7 @@ def parse_groups(content: bytes) -> Group:
         elif kind == 4:
             group.append(codes(token[4]))
         elif group_name(group) not in BINARY_GROUPS:
-            group.append(token[5].translate(None, b"\r\n"))
+            group.append(b"".join(CODE_AT_LINE_END.sub(rb"\1 ", token[5]).splitlines()))
             check_text_size((size := size + len(token[5]) - 4 * token[5].count(b"\\")) // 2)
     raise UnreadableDocument("Its formatting is too large to read. Open it and save it as a Word (.docx) file.")
 

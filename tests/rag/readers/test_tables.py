@@ -7,7 +7,7 @@ from rag.documents import UnreadableDocument
 from rag.passages import split_passages
 from rag.readers.excel.display import display
 from rag.readers.tables import table_blocks
-from tests.support.office import saved, workbook
+from tests.support.office import saved, word_file, workbook
 from tests.support.reading import lines, passages, reading
 
 
@@ -82,6 +82,12 @@ def test_a_source_holds_the_table_itself_and_can_spell_its_rows_again():
     assert source.text.startswith("Caps:\n\n| Kind | Baht |\n| --- | --- |\n| Taxi \\| bus | 1,500 |\n")
     assert source.text.endswith("| Meals | 9 |\n\nPaid monthly.")
     assert source.plain == passage.text and "Kind: Meals; Baht: 9" in passage.text
+
+
+def test_a_markdown_table_pasted_into_word_stays_as_it_was_typed():
+    file = word_file("Caps", "| Kind | Baht |", "| --- | --- |", "| Taxi | 90 |")
+    (passage,) = split_passages("a.docx", reading("a.docx", file).blocks)
+    assert as_source(passage).plain == passage.text == "| Kind | Baht |\n| Taxi | 90 |"
 
 
 def test_each_part_of_a_long_row_says_what_it_is_about():

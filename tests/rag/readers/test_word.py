@@ -297,6 +297,7 @@ def tabbed(*lines):
         (["*Band\tMin\tMax", "A\t\t9", "B\t2\t8"], ["Band: A; Max: 9", "Band: B; Min: 2; Max: 8"]),
         (["*Band\tMin\tMax", "A\t9", "B\t2\t8"], ["Band; Min; Max", "A; 9", "B; 2; 8"]),
         (["1.1\tAsk first.", "(a)\tBy email.", "\tThen book."], ["1.1 Ask first.", "(a) By email.", "Then book."]),
+        (["*Q\tIs tea free?", "A\tIt is."], ["Q: Is tea free?", "A: It is."]),
         (["*Contents", "1. Leave\t2", "2. Pay\t3", "Ask first."], ["Ask first."]),
     ],
 )
