@@ -62,16 +62,19 @@ def find_headings(lines: list[OutlineLine], left_out: list[str] | None = None) -
     is_bold_special = not all(line.bold for line in lines)
 
     looks: dict[int, tuple[float, bool, int, bool]] = {}
+    next_item: str | None = None  # the number that would carry on an open list
     for i, line in enumerate(lines):
-        text = _whole(line.block)
-        if not _could_be_heading(line.block):
-            continue
+        text, number = _whole(line.block), line.block.marker.strip("().")
         scale = line.size / (body_sizes[line.is_complex] or math.inf)
         stands_out = (line.bold and is_bold_special) or scale > LARGER
-        if is_structured:
+        if not _could_be_heading(line.block):
+            found = False
+        elif is_structured:
             found = stands_out and (line.block.kind == "paragraph" or _opens_clause(lines, i))
         else:
-            found = stands_out or _is_capitals(text) or _opens_clause(lines, i)
+            found = stands_out or _is_capitals(text) or (_opens_clause(lines, i) and number != next_item)
+        if found or number.isdecimal():
+            next_item = None if found else str(int(number) + 1)
         if found:
             is_title = i == 0 and not _depth(text) and len(lines) > 1 and _could_be_heading(lines[1].block)
             looks[i] = (-scale, not is_title, _depth(text) or (0 if _is_capitals(text) else 99), not line.bold)
@@ -82,7 +85,7 @@ def find_headings(lines: list[OutlineLine], left_out: list[str] | None = None) -
     for i in reversed(range(len(lines))):
         block = written[i].block
         if i in looks and _has_text_under(levels[looks[i]], blocks):
-            block = Block("heading", _whole(block).rstrip(": "), levels[looks[i]])
+            block = replace(block, kind="heading", text=_whole(block).rstrip(": "), level=levels[looks[i]], marker="")
         elif block.kind == "heading" and _is_clause(lines[i].block, blocks):
             block = replace(block, kind="paragraph", level=0)
         blocks.append(block)

@@ -1,4 +1,4 @@
-"""Read PDF: file and drawing (or ocr) give words; tables, furniture, columns, paragraphs and headings give blocks."""
+"""Read PDF: file (or ocr) gives words, which are sorted into tables, furniture and columns, and then blocks."""
 
 from rag.readers.pdf.file import page_picture, plain_pages
 from rag.readers.pdf.reader import read_pdf

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from rag.readers.pdf.cells import FIGURE, Cells, table_of
@@ -10,9 +11,8 @@ from rag.readers.pdf.layout import Line, Page, PrintedRow, Span, Table, Word, bo
 WIDEST_ROW_GAP = 2.5  # in font sizes
 
 
-def lines_and_tables(rows: list[PrintedRow], page: Page, before: Table | None) -> Iterator[Line | Table]:
+def lines_and_tables(rows: list[PrintedRow], page: Page, margin: float, before: Table | None) -> Iterator[Line | Table]:
     """`before` is a table that ended the page before, which one line may then finish."""
-    margin = max(row[-1].right for row in rows)
     parts = [[row] if _is_justified(row, margin) else parts_of(row) for row in rows]
     start = 0
     while start < len(rows):
@@ -24,10 +24,10 @@ def lines_and_tables(rows: list[PrintedRow], page: Page, before: Table | None) -
         if is_rest or sum(len(row) > 1 for row in parts[start:end]) >= (1 if above else needed):
             yield (table := _table(parts[start:end], spans, page))
             if _starts_afresh(table):
-                page.doubts.add("what was read as one table may be two, side by side")
+                page.doubt("what was read as one table may be two, side by side")
             start = end
         else:
-            yield line_of(rows[start])
+            yield replace(line_of(rows[start]), margin=margin)
             start += 1
 
 

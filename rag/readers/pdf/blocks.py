@@ -1,41 +1,168 @@
-"""Turn a document's lines and tables into blocks."""
+"""Gather lines into paragraphs and list items, also across the end of a column or page, and turn all into blocks."""
 
+from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import groupby
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby, pairwise
 
 from rag.documents import Block
-from rag.readers.pdf.headings import heading_levels
+from rag.readers.outline import LARGER, OutlineLine, find_headings
 from rag.readers.pdf.layout import Line, Table
-from rag.readers.pdf.paragraphs import Paragraph, paragraphs_of
-from rag.readers.pdf.text import TICKS, Hyphens, without_struck
+from rag.readers.pdf.text import (
+    BULLET,
+    BULLETS,
+    MARKER,
+    SENTENCE_END,
+    TICKS,
+    Hyphens,
+    clean,
+    is_unspaced,
+    join_lines,
+    letters_of,
+    without_struck,
+)
 from rag.readers.tables import table_blocks
 
+TABLE_CHARS = 100  # tables are often set small, so they only decide the usual size where there is little else
 
-def blocks_of(lines: list[Line | Table]) -> list[Block]:
-    # Nothing may be left of a paragraph that was struck out.
-    flow = [
-        part
-        for part in paragraphs_of(lines)
-        if isinstance(part, Table) or part.text.strip(".,;:") not in ("", part.marker.strip("."))
-    ]
-    hyphens = Hyphens(part.text for part in flow if isinstance(part, Paragraph))
-    levels = heading_levels(flow)
-    blocks: list[Block] = []
+
+@dataclass
+class Paragraph:
+    lines: list[Line]
+    marker: str = ""
+
+    @property
+    def first(self) -> Line:
+        return self.lines[0]
+
+    @cached_property
+    def text(self) -> str:
+        """With its marker as it was printed."""
+        return without_struck(join_lines((line.text, line.spaced) for line in self.lines))
+
+
+def paragraphs_of(flow: list[Line | Table]) -> list[Paragraph | Table]:
+    leading = _leading(flow)
+    found: list[Paragraph | Table] = []
+    for line in flow:
+        if isinstance(line, Table):
+            found.append(line)
+        elif paragraph := _carried_on(found, line, leading):
+            paragraph.lines.append(line)
+        else:
+            found.append(Paragraph([line], _marker(line)))
+    return found
+
+
+def _carried_on(found: list[Paragraph | Table], line: Line, leading: float) -> Paragraph | None:
+    """Footnotes may lie between a paragraph and its rest on the next page."""
+    for paragraph in reversed(found[-8:]):
+        if isinstance(paragraph, Table):
+            break
+        if _continues(paragraph, line, leading):
+            return paragraph
+        if paragraph.first.page == line.page or paragraph.first.size > line.size - 1:
+            break
+    return None
+
+
+def _leading(flow: list[Line | Table]) -> float:
+    """The usual gap between the lines of a paragraph, in font sizes."""
+    gaps = Counter(
+        round((below.top - above.bottom) / above.size, 1)
+        for above, below in pairwise(flow)
+        if isinstance(above, Line) and isinstance(below, Line) and below.top > above.top and above.page == below.page
+        if _room(above, below) < 0 and not SENTENCE_END.search(above.text) and not _marker(below)
+    )
+    return min(gaps.most_common(1)[0][0], 1.5) if gaps else 0.3
+
+
+def _marker(line: Line) -> str:
+    first, _, rest = line.text.partition(" ")
+    if rest and MARKER.fullmatch(first) and (first != "o" or line.hanging):
+        return BULLET if first in f"{BULLETS}o" else first
+    return ""
+
+
+def _room(above: Line, below: Line) -> float:
+    """In font sizes: what would be left of a line had it taken the next word."""
+    return (above.margin - above.right - below.first_width) / above.size
+
+
+def _continues(paragraph: Paragraph, line: Line, leading: float) -> bool:
+    above = paragraph.lines[-1]
+    if above.bookmark or line.bookmark:
+        return line.bookmark == -1
+    if abs(above.size - line.size) > 0.09 * line.size or above.ocr != line.ocr or line.page > above.page + 1:
+        return False
+    ended, room = bool(SENTENCE_END.search(above.text)), _room(above, line)
+    mid_sentence = line.text[0].islower() and (not ended or room < 0)
+    turned = line.page != above.page or line.top < above.top
+    if not turned and (line.top - above.bottom) / above.size > leading + (0.45 if mid_sentence or line.ocr else 0.2):
+        return False
+    if marker := _marker(line):
+        # "… under section" / "4.2 of the Act" is no new item.
+        sibling = paragraph.marker and (turned or line.left < paragraph.first.left + 2)
+        return not (
+            line.text[0] in BULLET + TICKS or line.hanging or ended or sibling or room > 1 or above.bold != line.bold
+        ) and (marker != BULLET or line.text[0] in "-–—")
+    if mid_sentence:
+        return True
+    if above.bold != line.bold and (ended or room > 0 or turned or (above.bold and len(paragraph.lines) == 1)):
+        return False
+    if turned:
+        return not ended and room < 1 and (len(above.text) > 30 or is_unspaced(above.text, line.text))
+    indented = line.left > above.left + line.size and (len(paragraph.lines) > 1 or not paragraph.marker)
+    outdented = paragraph.marker and line.left < paragraph.first.left - 2
+    if ended and (indented or outdented):
+        return False
+    return room < (1 if ended else 4)
+
+
+def mark_bookmarks(lines: list[Line], bookmarks: list[tuple[str, int]]) -> None:
+    """Give a title's first line its level, and any further lines -1."""
+    keys = [letters_of(line.text) for line in lines] if bookmarks else []
+    for title, level in bookmarks:
+        wanted = letters_of(clean(title))
+        starts = (at for at, key in enumerate(keys) if key and wanted.startswith(key) and not lines[at].bookmark)
+        places = [lines[at : at + n] for at in starts for n in (1, 2, 3) if "".join(keys[at : at + n]) == wanted]
+        for index, line in enumerate(max(places, key=lambda place: (place[0].size, place[0].bold), default=[])):
+            line.bookmark = -1 if index else level
+
+
+def blocks_of(flow: list[Line | Table], left_out: list[str]) -> list[Block]:
+    parts = paragraphs_of(flow)
+    hyphens = Hyphens(part.text for part in parts if isinstance(part, Paragraph))
+    looks: dict[bool, Counter[tuple[float, bool]]] = {False: Counter(), True: Counter()}  # OCR's sizes are its own
+    for part in flow:
+        is_bold, length = (part.bold, len(part.text)) if isinstance(part, Line) else (False, TABLE_CHARS)
+        looks[part.ocr][part.size, is_bold] += length
+    # Bookmarks may put a section's title and the smaller headings under it on one level.
+    ranks = sorted({(line.bookmark, -line.size) for line in flow if isinstance(line, Line) and line.bookmark > 0})
+    lines: list[OutlineLine] = []
     indents: list[float] = []  # of the open lists
-    for index, part in enumerate(flow):
+    for part in parts:
         if isinstance(part, Table):
-            blocks += _rows(part, hyphens)
+            lines += (OutlineLine(block, size=1) for block in _rows(part, hyphens))
             continue
         first, text = part.first, hyphens.resolve(part.text)
-        if index in levels or not part.marker:
-            indents = []
-            block = Block("heading", text, levels[index]) if index in levels else Block("paragraph", text)
-        else:
-            indents = [*(left for left in indents if left < first.left - first.size / 2), first.left]
-            block = Block("item", text.partition(" ")[2], len(indents), part.marker)
-        blocks.append(replace(block, page=first.page, ocr=first.ocr))
-    return [block for block in blocks if block.text]
+        usual_size, usual_bold = looks[first.ocr].most_common(1)[0][0]
+        scale = first.size / (usual_size or 1)
+        is_bold = all(line.bold for line in part.lines) and not usual_bold and scale > 0.85
+        indents = [*(left for left in indents if left < first.left - first.size / 2), first.left] if part.marker else []
+        block = Block("paragraph", text, page=first.page, ocr=first.ocr)
+        is_sentence = text.endswith((".", ";", ",")) and text.count(" ") > 3 and not is_bold and scale < LARGER
+        if first.bookmark and not is_sentence:
+            block = replace(block, kind="heading", level=ranks.index((first.bookmark, -first.size)) + 1)
+        elif ranks and not lines and first.size > max(-size for _, size in ranks):
+            block = replace(block, kind="heading")  # the title
+        elif part.marker:
+            block = replace(block, kind="item", text=text.partition(" ")[2], level=len(indents), marker=part.marker)
+        if block.text.strip(".,;:") and text != part.marker:  # or all of it was struck out
+            lines.append(OutlineLine(block, is_bold, scale))
+    return find_headings(lines, left_out)
 
 
 def _rows(table: Table, hyphens: Hyphens) -> Iterator[Block]:
@@ -51,6 +178,6 @@ def _rows(table: Table, hyphens: Hyphens) -> Iterator[Block]:
     for block in blocks:  # each is on the page of the next row that holds its cells
         cells = set(block.row.cells[1:] if block.row else [block.text]) - {""}
         index = next((i for i, row in enumerate(rows[index : index + 9], index) if cells <= set(row)), index)
-        pages = [page for start, page in table.breaks if start <= index]
+        page = table.page + bisect_right(table.breaks, index)
         index += bool(block.row)
-        yield replace(block, page=max(pages, default=table.page), ocr=table.ocr)
+        yield replace(block, page=page, ocr=table.ocr)

@@ -25,8 +25,7 @@ def table_of(rows: list[Cells], columns: list[Span], box: Box, page: Page, is_un
     if is_underlined or (len(first) == 1 and len(others) > 1 and not any(first & looks for looks in others)):
         bold += rows[0]
     texts = [[cell_text(cell) for cell in row] for row in rows]
-    order = min(cell[0].order for cell in filled)
-    return Table(texts, box, columns, line_of(max(filled, key=len)).size, set(map(cell_text, bold)) - {""}, order)
+    return Table(texts, box, columns, line_of(max(filled, key=len)).size, set(map(cell_text, bold)) - {""})
 
 
 def unstacked(cells: Cells) -> list[Cells]:

@@ -1,23 +1,36 @@
-"""Every call into PDFium, which is not thread-safe. The lock is held for one page at a time."""
+"""Open a PDF and take what each page holds. PDFium is not thread-safe, so a lock is held for one page at a time."""
 
+import re
 import sys
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 
+import numpy as np
 import pypdfium2 as pdfium
 from PIL.Image import Image
+from pypdfium2 import PdfMatrix as Matrix
 
 from rag.documents import UnreadableDocument
 from rag.readers.limits import MAX_PAGES
-from rag.readers.pdf.drawing import read_drawing
-from rag.readers.pdf.layout import Page
+from rag.readers.pdf.layout import Page, glued
+from rag.readers.pdf.letters import SLANTED, Letters
+from rag.readers.pdf.marks import add_addresses, add_fields, take_struck
+from rag.readers.pdf.picture import is_mostly_picture, take_hidden
+from rag.readers.pdf.raised import settle_raised
+from rag.readers.pdf.shapes import read_shapes
 
 DPI = 300
 LONGEST_SIDE = 4200  # pixels, so that a poster cannot fill the memory
 DAMAGED = "It is damaged or cut short. Download it again, or save it again as PDF."
 _LOCK = threading.Lock()
+GARBLED = re.compile("[\0\1\3-\x08\x0e-\x1f\ue000-\uefff\ufffd]")
+STAMP_CHARS = 120  # a scanner or a signing service may add this much real text to a scan
+OUTLINED_LETTERS = 20  # this many curved shapes on a page without text may be letters
+TITLE_SIZE = 18  # such text over a picture is a cover
+LARGEST_PAGE = 4200**2  # square points; a larger one is not drawn, so that it cannot fill the memory
 
 
 class DamagedPage(UnreadableDocument):
@@ -65,7 +78,7 @@ class PdfFile:
 
     def drawing(self, number: int) -> tuple[list[Page], bool]:
         with self._page(number) as page:
-            return read_drawing(page, number)
+            return _drawing(page, number)
 
     def plain_text(self, number: int) -> str:
         with self._page(number) as page, closing(page.get_textpage()) as text_page:
@@ -120,3 +133,55 @@ def page_picture(content: bytes, page: int) -> Image:
     """Return one page as a picture, to show beside a citation."""
     with closing(PdfFile(content)) as file:
         return file.picture(page)[0]
+
+
+def _drawing(page: pdfium.PdfPage, number: int) -> tuple[list[Page], bool]:
+    """Return a side for each direction in which text runs, the upright one first, and whether the page needs OCR."""
+    with closing(page.get_textpage()) as text_page:
+        letters, rotation = Letters(text_page), page.get_rotation()
+        spans = letters.by_angle()
+        slanted = spans.pop(SLANTED, [])
+        main_angle = max(spans, key=lambda angle: len(spans[angle]), default=rotation)
+        sides, picture = [], _picture(page)
+        for angle in sorted({main_angle, *spans}, key=lambda angle: (angle - rotation) % 360):
+            turn = Matrix().rotate(angle)
+            left, bottom, right, top = turn.on_rect(*page.get_bbox())
+            upright = turn.translate(-left, -top).scale(1, -1)
+            shapes = read_shapes(page, upright)
+            words = letters.words(spans.get(angle, []), upright, shapes)
+            sides.append(side := Page(number, top - bottom, words, list(shapes.rules), width=right - left, angle=angle))
+            side.picture = np.rot90(picture, (rotation - angle) // 90)
+            pictured = shapes.pictured / max(side.width * side.height, 1)
+            # Invisible text over a picture is what a scanner's own OCR leaves.
+            side.ocr = pictured > 0.4 and bool(words) and words[len(words) // 2].is_invisible
+            if picture.size and not side.ocr:
+                take_hidden(side, shapes)
+            take_struck(side, shapes, partial(letters.cut, upright))
+            add_addresses(side, shapes.links, partial(letters.cut, upright))
+            settle_raised(side)
+            side.words = glued(side.words)
+            if angle == main_angle:
+                main, side.slanted = side, letters.words(slanted, upright, shapes)
+                side.left_out.append(" ".join(word.text for word in side.slanted))
+                add_fields(side, shapes.fields, shapes.signs)
+
+    if len(GARBLED.findall(letters.text)) > 0.2 * len(letters.text):
+        main.words = []
+        return [main], True
+    body = [word for side in sides for word in side.words if 0.1 < word.middle / max(side.height, 1) < 0.9]
+    is_bare = sum(len(word.text) for word in body) < STAMP_CHARS and all(word.size < TITLE_SIZE for word in body)
+    may_hold_print = pictured > 0.05 or shapes.curves >= OUTLINED_LETTERS
+    if main.ocr or not may_hold_print:
+        return sides, False
+    if not main.words or (pictured > 0.4 and is_bare):
+        return sides, True
+    if picture.size and is_mostly_picture(main):
+        main.doubt("much of its text is in a picture, which is not read")
+    return sides, False
+
+
+def _picture(page: pdfium.PdfPage) -> np.ndarray:
+    if page.get_width() * page.get_height() > LARGEST_PAGE:
+        return np.zeros((0, 0), np.uint8)
+    with closing(page.render(grayscale=True, may_draw_forms=False)) as bitmap:
+        return np.array(bitmap.to_pil().convert("L"))

@@ -1,13 +1,16 @@
-"""Leave out what is no policy: running headers and footers and page numbers."""
+"""Leave out what is no policy: running headers and footers, page numbers and tables of contents."""
 
 import re
-from collections import deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain, groupby
+from itertools import chain, groupby, pairwise
+from statistics import median
 
-from rag.readers.pdf.headings import DIVISION
+from rag.addresses import without_addresses
+from rag.readers.outline import NUMBER as NUMBERED
 from rag.readers.pdf.layout import Line, Page, PrintedRow, Table, line_of, parts_of, rows_of
+from rag.readers.pdf.text import letters_of, without_struck
 
 NEIGHBOURS = 4  # pages on each side; a header may change with the chapter, or alternate
 BAND = 0.16  # of the page's height, at its top and bottom
@@ -17,101 +20,67 @@ PAGE_NUMBER = re.compile(
     r"[-–— ]*(?:(?:page|p\.|หน้า(?:ที่)?) ?)?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:of|/|จาก) ?\d{1,4})?[-–— ]*", re.IGNORECASE
 )
 PAGE_WORD = re.compile(r"(?:page|p\.|หน้า(?:ที่)?) ?$", re.IGNORECASE)
+TITLE = re.compile(r"(?:table of )?contents?:?|index|สารบัญ|mục lục|目录|目錄|목차", re.IGNORECASE)
+ENTRY_END = re.compile(r"(?:(?P<leader>(?:[.·_] ?){4}|… ?)| )(?P<page>\d{1,4}|[ivx]{1,5})(?: ?[-–] ?\d{1,4})?$")
+LONGEST_ENTRY = 3  # lines
 
-
-@dataclass
-class _Edge:
-    """A row or a boxed header near the top or bottom of a page."""
-
-    source: PrintedRow | Table
-    text: str
-    top: float
-    bottom: float
-    size: float
-    is_certain: bool = False  # however close it lies to the text
-    counts_pages: bool = False
+Edge = tuple[Line, PrintedRow]
 
 
 def without_furniture(pages: Iterable[Page]) -> Iterator[Page]:
     """Holds only a few pages at a time."""
-    window: deque[tuple[Page, list[_Edge]] | None] = deque([None] * NEIGHBOURS, maxlen=2 * NEIGHBOURS + 1)
-    for entry in chain(((page, _edges(page)) for page in pages), [None] * NEIGHBOURS):
+    window: deque[tuple[Page, list[Edge]] | None] = deque([None] * NEIGHBOURS, maxlen=2 * NEIGHBOURS + 1)
+    edged = ((page, [(line_of(row), row) for row in rows_of(page.words)]) for page in pages)
+    for entry in chain(edged, [None] * NEIGHBOURS):
         window.append(entry)
         if len(window) == window.maxlen and (middle := window[NEIGHBOURS]):
-            yield _stripped(*middle, [other for other in window if other and other is not middle])
+            _strip(*middle, [other for other in window if other and other is not middle])
+            yield middle[0]
 
 
-def _edges(page: Page) -> list[_Edge]:
-    edges = [_Edge(table, " ".join(chain(*table.rows)), table.box.top, table.box.bottom, 10) for table in page.tables]
-    for row in rows_of(page.words):
-        line = line_of(row)
-        edges.append(_Edge(row, line.text, line.top, line.bottom, line.size))
-    return sorted(edges, key=lambda edge: edge.top)
-
-
-def _stripped(page: Page, edges: list[_Edge], others: list[tuple[Page, list[_Edge]]]) -> Page:
-    sizes = sorted(word.size for word in page.words)
-    usual = sizes[len(sizes) // 2] if sizes else 0
+def _strip(page: Page, edges: list[Edge], others: list[tuple[Page, list[Edge]]]) -> None:
+    usual = median([word.size for word in page.words] or [0])
     needed = 2 if len(others) > 2 else 1
-
-    def is_furniture(edge: _Edge) -> bool:
-        if edge.size > usual + 1.5 and _depth(edge, page) > MARGIN:
-            return False  # a heading that opens each page
-        twins = [
-            next((twin for twin in chain(theirs[:5], theirs[-5:]) if _repeats(edge, page, twin, other)), None)
-            for other, theirs in others
-        ]
-        edge.counts_pages = any(twin and twin.text != edge.text for twin in twins)
-        if edge.counts_pages and _is_numbered_title(edge, page, usual):
-            return False
-        count = sum(map(bool, twins))
-        is_whole = isinstance(edge.source, Table) or len(parts_of(edge.source)) == 1  # so no table's header
-        is_usual = count >= (needed if edge.size < usual - 0.5 else max(len(others) - 1, 3))
-        edge.is_certain = edge.counts_pages or (is_whole and is_usual and not edge.text[:1].islower())
-        return count >= needed or bool(PAGE_NUMBER.fullmatch(edge.text))
-
-    gone: list[_Edge] = []
+    gone: list[Edge] = []
     for inward in (edges, edges[::-1]):
         count = 0
-        for index, edge in enumerate(inward[:5]):
-            if _depth(edge, page) > BAND or not is_furniture(edge):
+        for index, (line, row) in enumerate(inward[:5]):
+            if _depth(line, page) > (MARGIN if line.size > usual + 1.5 else BAND):  # a heading may open each page
                 break
-            if index + 1 == len(inward) or edge.is_certain or _stands_apart(edge, inward[index + 1], page):
+            near = ((other, twin) for other, theirs in others for twin, _ in chain(theirs[:5], theirs[-5:]))
+            twins = {other.number: twin.text for other, twin in near if _repeats(line, page, twin, other)}
+            line.counts_pages = any(text != line.text for text in twins.values())
+            is_whole = len(parts_of(row)) == 1  # so no table's header
+            if len(twins) < needed and not PAGE_NUMBER.fullmatch(line.text):
+                break
+            if line.counts_pages and is_whole and not row[0].table and _is_numbered_title(line, page, usual):
+                break
+            is_usual = len(twins) >= (needed if line.size < usual - 0.5 else max(len(others) - 1, 3))
+            is_certain = line.counts_pages or (is_whole and is_usual and not line.text[0].islower())
+            if is_certain or index + 1 == len(inward) or _stands_apart(inward[index], inward[index + 1], page):
                 count = index + 1
         gone += inward[:count]
     if len(gone) >= len(edges):  # a sentence with nothing else on its page is the page's text
-        gone = [edge for edge in edges if not edge.text.endswith(".")]
-    rows = [(edge, edge.source) for edge in gone if isinstance(edge.source, list)]
-    words = {id(word) for _, row in rows for word in row}
-    return replace(
-        page,
-        words=[word for word in page.words if id(word) not in words],
-        tables=[table for table in page.tables if all(table is not edge.source for edge in gone)],
-        furniture=[edge.text for edge in gone],
-        headers=[
-            replace(line_of(row), page=page.number, ocr=page.ocr, margin=page.width, counts_pages=edge.counts_pages)
-            for edge, row in rows
-            if edge.top < page.height / 2 and not PAGE_NUMBER.fullmatch(edge.text)
-        ],
-    )
+        gone = [(line, row) for line, row in edges if not line.text.endswith(".")]
+    for line, row in gone:
+        page.remove(row)
+        page.left_out.append(without_struck(line.text))
+        if line.top < page.height / 2 and not row[0].table and not PAGE_NUMBER.fullmatch(line.text):
+            page.headers.append(replace(line, page=page.number, ocr=page.ocr, margin=page.width))
 
 
-def _is_numbered_title(edge: _Edge, page: Page, usual: float) -> bool:
+def _is_numbered_title(line: Line, page: Page, usual: float) -> bool:
     """Such as "Grade 3", where each page holds one section and so the number rises with the page's."""
-    row = edge.source
-    if isinstance(row, Table) or edge.top > page.height / 2 or len(parts_of(row)) > 1:
-        return False
-    if any(PAGE_WORD.search(edge.text[: number.start()]) for number in NUMBER.finditer(edge.text)):
-        return False
-    stands_out = edge.size > usual + 0.5 or line_of(row).bold or _depth(edge, page) > MARGIN
-    return bool(DIVISION.match(edge.text)) or (stands_out and not PAGE_NUMBER.fullmatch(edge.text))
+    is_page = any(PAGE_WORD.search(line.text[: number.start()]) for number in NUMBER.finditer(line.text))
+    stands_out = line.size > usual + 0.5 or line.bold or _depth(line, page) > MARGIN or NUMBERED.match(line.text)
+    return line.top < page.height / 2 and not is_page and bool(stands_out) and not PAGE_NUMBER.fullmatch(line.text)
 
 
-def _depth(edge: _Edge, page: Page) -> float:
+def _depth(edge: Line, page: Page) -> float:
     return min(edge.top, page.height - edge.bottom) / max(page.height, 1)
 
 
-def _repeats(edge: _Edge, page: Page, twin: _Edge, other: Page) -> bool:
+def _repeats(edge: Line, page: Page, twin: Line, other: Page) -> bool:
     """The same words in the same place. Only a page number may differ."""
     moved = min(abs(edge.top - twin.top), abs(page.height - edge.top - other.height + twin.top))
     if moved > (12 if page.ocr or other.ocr else 3) or NUMBER.sub("0", edge.text) != NUMBER.sub("0", twin.text):
@@ -126,19 +95,16 @@ def _repeats(edge: _Edge, page: Page, twin: _Edge, other: Page) -> bool:
     return step == other.number - page.number and not in_sentence
 
 
-def _stands_apart(edge: _Edge, inner: _Edge, page: Page) -> bool:
+def _stands_apart(edge: Edge, inner: Edge, page: Page) -> bool:
     """A table's header also comes back on each page, but it lies close above its columns."""
-    gap = max(inner.top - edge.bottom, edge.top - inner.bottom) / edge.size
-    rows = isinstance(edge.source, list) and isinstance(inner.source, list)
-    if rows and gap < 2 and len(parts_of(edge.source)) == len(parts_of(inner.source)) > 1:  # type: ignore[arg-type]
+    gap = max(inner[0].top - edge[0].bottom, edge[0].top - inner[0].bottom) / edge[0].size
+    if gap < 2 and len(parts_of(edge[1])) == len(parts_of(inner[1])) > 1:
         return False
-    return gap > (0.4 if _depth(edge, page) < MARGIN else 1.3)
+    return gap > (0.4 if _depth(edge[0], page) < MARGIN else 1.3)
 
 
 def with_running_titles(flow: list[Line | Table], headers: list[Line]) -> list[Line | Table]:
     """A header that changes with the section may be all that names it, so put it back on its first page."""
-    if not headers:
-        return flow
     lines = [part for part in flow if isinstance(part, Line)]
     openers = [next(group) for _, group in groupby(lines, key=lambda line: line.page)]
     written = {_key(line) for line in lines}
@@ -166,3 +132,56 @@ def _key(line: Line) -> str:
 
 def _is_echo(key: str, written: set[str]) -> bool:
     return not key or any(text == key or (len(text) > len(key) / 2 and text in key) for text in written)
+
+
+@dataclass
+class _Entry:
+    index: int
+    page: int  # where it stands
+    title: str
+    number: int
+    has_leader: bool
+
+
+def without_contents(flow: list[Line | Table], left_out: list[str]) -> list[Line | Table]:
+    """Entries end in page numbers. They have a title, or dot leaders, or name what stands on those pages."""
+    lines = [
+        (place, row, part.page, without_addresses(text))
+        for place, part in enumerate(flow)
+        for row, text in enumerate(
+            [part.text] if isinstance(part, Line) else (" ".join(row).strip() for row in part.rows)
+        )
+    ]
+    runs: list[list[_Entry]] = []
+    pages = defaultdict(set)
+    for index, (*_, page, text) in enumerate(lines):
+        if not (end := ENTRY_END.search(text[-20:])):
+            pages[letters_of(text)].add(page)
+            continue
+        number = int(end["page"]) if end["page"].isdigit() else 0
+        entry = _Entry(index, page, letters_of(text[: -len(end[0])]), number, bool(end["leader"]))
+        if not runs or not _follows(runs[-1][-1], entry):
+            runs.append([])
+        runs[-1].append(entry)
+    gone: dict[int, set[int]] = defaultdict(set)
+    for run in runs:
+        led = [entry for entry in run if entry.has_leader]
+        first, last = (led or run)[0].index, (led or run)[-1].index
+        title = next((index for index in range(max(first - 3, 0), first) if TITLE.fullmatch(lines[index][3])), None)
+        is_led = len(led) > 2 and all(a.number <= b.number <= flow[-1].page for a, b in pairwise(led))
+        # Printed page numbers may start after the first pages.
+        offsets = Counter(page - entry.number for entry in run for page in pages[entry.title] if page > entry.page)
+        is_index = max((offsets[offset] for offset in range(15)), default=0) >= max(3, len(run) / 2)
+        if (title is not None and len(run) > 1) or is_led or is_index:
+            for place, row, _, text in lines[first if title is None else title : last + 1]:
+                gone[place].add(row)
+                left_out.append(text)
+    for place, part in enumerate(flow):
+        if isinstance(part, Table):
+            part.rows = [row for i, row in enumerate(part.rows) if i not in gone[place]]
+    return [part for place, part in enumerate(flow) if (part.rows if isinstance(part, Table) else not gone[place])]
+
+
+def _follows(last: _Entry, entry: _Entry) -> bool:
+    is_near = entry.index - last.index <= LONGEST_ENTRY and entry.page <= last.page + 1
+    return is_near and (last.number <= entry.number or (entry.has_leader and entry.page == last.page))

@@ -1,5 +1,6 @@
 """What lies on a page. Positions are in points from the top left, with the page turned so that its text is upright."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -10,6 +11,10 @@ import numpy as np
 from rag.readers.pdf.text import MARKER, TICKS, UNSPACED, is_unspaced
 
 GAP = 0.8  # in font sizes: wider than a space, so it parts cells or columns
+
+STRUCK_OUT = "Text that is struck through was left out, on {}."
+HIDDEN = "Text that does not show on the page was left out, on {}."
+DOUBT = "May have misread {{}}: {}. Compare it with the original, or add the Word or Excel file instead."
 
 Span = tuple[float, float]  # from left to right
 
@@ -94,11 +99,10 @@ class Table:
     columns: list[Span]
     size: float
     bold: set[str]  # the cells that stand out
-    order: int = 0
     page: int = 0
     ocr: bool = False
     last_page: int = 0
-    breaks: list[tuple[int, int]] = field(default_factory=list)  # the first row on each further page, and that page
+    breaks: list[int] = field(default_factory=list)  # the first row on each further page
     page_width: float = 0
     foot: float = 0  # where it ends, as a share of the page's height
 
@@ -109,18 +113,23 @@ class Page:
     height: float
     words: list[Word]
     rules: list[Box] = field(default_factory=list)
-    tables: list[Table] = field(default_factory=list)
     ocr: bool = False
     width: float = 0
     angle: int = 0  # by which it was turned
     slanted: list[Word] = field(default_factory=list)  # watermarks
     askew: list[tuple[float, float]] = field(default_factory=list)  # where words run in another direction
-    struck: list[str] = field(default_factory=list)
-    hidden: list[str] = field(default_factory=list)
-    furniture: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
     headers: list[Line] = field(default_factory=list)  # the furniture at its top
-    doubts: set[str] = field(default_factory=set)  # why it may be misread
+    notes: set[str] = field(default_factory=set)  # messages, each with a place for the pages that it is about
     picture: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))  # in grey, at a pixel to a point
+
+    def doubt(self, cause: str) -> None:
+        self.notes.add(DOUBT.format(cause))
+
+    def leave_out(self, words: list[Word], note: str) -> None:
+        if words:
+            self.left_out.append(text_of(words))
+            self.notes.add(note)
 
     def remove(self, words: Iterable[Word]) -> None:
         gone = set(map(id, words))
@@ -194,12 +203,8 @@ def parts_of(row: PrintedRow) -> list[PrintedRow]:
 
 
 def box_of(words: list[Word]) -> Box:
-    return Box(
-        min(word.left for word in words),
-        min(word.top for word in words),
-        max(word.right for word in words),
-        max(word.bottom for word in words),
-    )
+    lefts, tops, rights, bottoms = zip(*((w.left, w.top, w.right, w.bottom) for w in words), strict=True)
+    return Box(min(lefts), min(tops), max(rights), max(bottoms))
 
 
 def text_of(row: PrintedRow) -> str:
@@ -216,16 +221,10 @@ def text_of(row: PrintedRow) -> str:
 def line_of(row: PrintedRow) -> Line:
     first, longest = row[0], max(row, key=lambda word: len(word.text))
     lettered = [word for word in row if any(map(str.isalpha, word.text))] or row
-    width = first.right - first.left
+    width = min(first.right - first.left, 4 * first.size if UNSPACED.match(first.text) else math.inf)
+    bottom = longest.table.box.bottom if longest.table else longest.bottom
+    size, is_bold = round(longest.size * 2) / 2, all(word.bold for word in lettered)
+    hangs = len(row) > 1 and row[1].left - first.right > 0.55 * longest.size
     return Line(
-        text_of(row),
-        first.left,
-        longest.top,
-        row[-1].right,
-        longest.bottom,
-        size=round(longest.size * 2) / 2,
-        bold=all(word.bold for word in lettered),
-        first_width=min(width, 4 * first.size) if is_unspaced(first.text, first.text) else width,
-        hanging=len(row) > 1 and row[1].left - first.right > 0.55 * longest.size,
-        spaced=row[-1].spaced,
+        text_of(row), first.left, longest.top, row[-1].right, bottom, size, is_bold, width, hangs, row[-1].spaced
     )

@@ -22,14 +22,24 @@ from rag.readers.pdf.text import clean, with_sara_aa, with_tick_boxes
 WORD = re.compile(r"[^\s\x02]+(?:(?<=[ก-๎\uf700-\uf71a]) [ะ-ฺ็-๎\uf701-\uf71a][^\s\x02]*)*\x02?|\x02")
 CLINGING = re.compile("[ \r\n\x02ะ-ฺ็-๎\uf700-\uf71a\udc00-\udfff]")
 BOLD_FONT = re.compile(rb"bold|black|heavy|demi|-medi$|(?:cm|sf)(?:ss)?bx|-bd", re.IGNORECASE)
+TRUE_TYPE_HEAD = b"\x5f\x0f\x3c\xf5"
 SLANTED = -1  # in place of an angle
-LONG_WORD = 18  # letters; a longer one may be words whose spaces were squeezed
+LONG_WORD = re.compile(r"[^\s/@_\u0250-\u1dff\u2e80-\uffff]{19,}")  # may be words whose spaces were squeezed
 
 Kind = TypeVar("Kind")
 
 
+def _is_bold_face(font: raw.FPDF_FONT) -> bool:
+    """Windows prints fonts under names such as "F2", but a TrueType font's head still has a bit for bold."""
+    raw.FPDFFont_GetFontData(font, None, 0, size := ctypes.c_size_t())
+    raw.FPDFFont_GetFontData(font, data := (ctypes.c_uint8 * size.value)(), size.value, size)
+    head = bytes(data).find(TRUE_TYPE_HEAD) if raw.FPDFFont_GetIsEmbedded(font) == 1 else -1
+    return 0 <= head < len(data) - 33 and bool(data[head + 33] & 1)
+
+
 class Letters:
     def __init__(self, page: pdfium.PdfTextPage) -> None:
+        self._bold: dict[bytes, bool] = {}
         self._spaced: set[int] = set()
         self._handle = page.raw
         self._font = ctypes.create_string_buffer(256)
@@ -55,7 +65,7 @@ class Letters:
             if not (word := self._word(span, upright)):
                 continue
             crossing = [r for r in borders if word.left < r.left < word.right and r.top < word.middle < r.bottom]
-            if crossing or self._run(span[-1]) != word.run or len(span) > LONG_WORD:
+            if crossing or self._run(span[-1]) != word.run or LONG_WORD.match(word.text):
                 words += self._pieces(span, upright, crossing)
             else:
                 words.append(word)
@@ -86,9 +96,7 @@ class Letters:
 
     def _squeezed(self, span: range, upright: Matrix) -> list[int]:
         """Return the letters that follow a gap which is narrow for a space, but wider than the others."""
-        if len(span) <= LONG_WORD or not re.fullmatch(
-            r"[^\s/@_\u0250-\u1dff\u2e80-\uffff]+", self.text[span.start : span.stop]
-        ):
+        if not LONG_WORD.fullmatch(self.text, span.start, span.stop):
             return []
         gaps = [b.left - a.right for a, b in pairwise(self._box(index, index, upright) for index in span)]
         least = median(gaps) + 0.07 * self._size(span.start)
@@ -133,28 +141,17 @@ class Letters:
         # Fonts differ in the room that they claim above and below, so measure from the baseline.
         baseline = self._origin(start, upright)[1]
         top, bottom = baseline - 0.8 * size, baseline + 0.2 * size
-        # A font with no bold face is thickened by stroking its outline.
         drawn = raw.FPDFText_GetTextObject(self._handle, start)
-        mode = raw.FPDFTextObj_GetTextRenderMode(drawn)
-        bold = bool(BOLD_FONT.search(font)) or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
-        spaced = self.text[end + 1 : end + 2] == " " and self._is_typed(end + 1)
-        spaced = spaced or ((run := self._run(end)) in self._spaced and run != self._run(end + 1))
-        word = Word(
-            text,
-            left,
-            top,
-            right,
-            bottom,
-            size,
-            bold,
-            start + 1,
-            spaced,
-            span,
-            ctypes.addressof(drawn.contents) if drawn else 0,
-            font=font,
-        )
+        mode, face = raw.FPDFTextObj_GetTextRenderMode(drawn), raw.FPDFTextObj_GetFont(drawn)
+        if font not in self._bold:
+            self._bold[font] = bool(BOLD_FONT.search(font)) or _is_bold_face(face)
+        word = Word(text, left, top, right, bottom, size, order=start + 1, span=span, run=self._run(start), font=font)
+        # A font with no bold face is thickened by stroking its outline.
+        word.bold = self._bold[font] or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE
+        word.spaced = self.text[end + 1 : end + 2] == " " and self._is_typed(end + 1)
+        word.spaced = word.spaced or ((run := self._run(end)) in self._spaced and run != self._run(end + 1))
         word.is_invisible = mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE
-        word.is_drawable = text.isascii() or raw.FPDFFont_GetIsEmbedded(raw.FPDFTextObj_GetFont(drawn)) == 1
+        word.is_drawable = text.isascii() or word.is_invisible or raw.FPDFFont_GetIsEmbedded(face) == 1
         return word
 
     def _clings(self, index: int) -> bool:

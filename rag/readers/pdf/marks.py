@@ -3,14 +3,13 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
 from rag.addresses import SCHEME
 from rag.readers.links import web_address
-from rag.readers.pdf.annotations import Annotations
-from rag.readers.pdf.layout import Box, Cut, Page, Word, is_upright, text_of
+from rag.readers.pdf.layout import STRUCK_OUT, Box, Cut, Page, Word, is_upright
 from rag.readers.pdf.shapes import Shapes, Sign
 from rag.readers.pdf.text import STRUCK, TICKED, TICKS, UNTICKED
 
@@ -21,8 +20,8 @@ MOST_SIGNS = 400  # more is a chart, or text in outlines
 CROSSES = "xX×✓✔✕✖✗✘√●•■"
 
 
-def take_struck(page: Page, shapes: Shapes, notes: Annotations, cut: Cut) -> None:
-    lines = [rule for rule in [*page.rules, *notes.lines] if not is_upright(rule)]
+def take_struck(page: Page, shapes: Shapes, cut: Cut) -> None:
+    lines = [rule for rule in page.rules if not is_upright(rule)]
     crossed = _crossed(page.words, lines, shapes)
     strikes: dict[int, list[Box]] = defaultdict(list)
     for line, words in crossed.items():
@@ -31,33 +30,25 @@ def take_struck(page: Page, shapes: Shapes, notes: Annotations, cut: Cut) -> Non
             for word in words:
                 strikes[word.order].append(line)
         elif any(line.left < word.left and word.right < line.right for word in words):
-            page.doubts.add("a line runs through text, which may be struck out")
-    for box in notes.struck:
+            page.doubt("a line runs through text, which may be struck out")
+    for box in shapes.struck:
         for word in page.words:
             if box.touches(word):
                 strikes[word.order].append(box)
-    if not strikes:
-        return
-    pieces = [
-        piece
-        for word in page.words
-        for piece in (
-            cut(word, _value_at([(box, STRUCK) for box in strikes[word.order]]))
-            if word.order in strikes
-            else [(word, "")]
-        )
-    ]
+    pieces: list[tuple[Word, str]] = []
+    for word in page.words:
+        pieces += _cut_at(word, [(box, STRUCK) for box in strikes.get(word.order, [])], cut)
     page.words = [word for word, _ in pieces]
-    for is_struck, group in groupby(pieces, key=lambda piece: piece[1]):
-        if is_struck:
-            words = [word for word, _ in group]
-            page.struck.append(text_of(words))
-            for word in words:
-                word.text = STRUCK
+    page.leave_out(struck := [word for word, is_struck in pieces if is_struck], STRUCK_OUT)
+    for word in struck:
+        word.text = STRUCK
 
 
-def _value_at(marks: list[tuple[Box, str]]) -> Callable[[float], str]:
-    return lambda x: next((value for box, value in marks if box.left <= x <= box.right), "")
+def _cut_at(word: Word, marks: list[tuple[Box, str]], cut: Cut) -> list[tuple[Word, str]]:
+    """Return a word's pieces, each with the value of the mark that lies over it."""
+    if not marks:
+        return [(word, "")]
+    return cut(word, lambda x: next((value for box, value in marks if box.left <= x <= box.right), ""))
 
 
 def _crossed(words: list[Word], lines: list[Box], shapes: Shapes) -> dict[Box, list[Word]]:
@@ -75,7 +66,7 @@ def _crossed(words: list[Word], lines: list[Box], shapes: Shapes) -> dict[Box, l
 
 def _is_painted_over(line: Box, word: Word, shapes: Shapes) -> bool:
     """A merged cell, or a title on a frame, may hide the rule behind it with a patch."""
-    return line in shapes.rules and any(at > shapes.rules[line] and box.holds(word) for box, at in shapes.patches)
+    return any(at > shapes.rules[line] and box.holds(word) for box, at in shapes.patches)
 
 
 def _is_strike(line: Box, words: list[Word], clear: list[Box]) -> bool:
@@ -88,17 +79,15 @@ def _is_strike(line: Box, words: list[Word], clear: list[Box]) -> bool:
 
 def add_addresses(page: Page, links: list[tuple[Box, str]], cut: Cut) -> None:
     links = [(box, address) for box, target in links if (address := web_address(target))]
-    if not links:
-        return
     pieces: list[tuple[Word, str]] = []
     for word in page.words:
         over = [(box, address) for box, address in links if box.touches(word)] if word.text != STRUCK else []
-        pieces += cut(word, _value_at(over)) if over else [(word, "")]
+        pieces += _cut_at(word, over, cut)
     page.words = [word for word, _ in pieces]
     for address, group in groupby(pieces, key=lambda piece: piece[1]):
         words = [word for word, _ in group]
         bare = re.sub(SCHEME, "", address, count=1).rstrip("/").casefold()
-        if bare not in "".join(word.text for word in words).casefold():
+        if bare and bare not in "".join(word.text for word in words).casefold():
             words[-1].address = address
 
 

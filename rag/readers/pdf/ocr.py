@@ -18,7 +18,6 @@ MOST_FAILURES = 3  # in a row; the rest of the file is then not tried
 MOST_LANGUAGES = 4  # each one slows every page
 FIRST_LANGUAGES = ("eng", "tha", "vie", "kor", "chi_sim", "chi_tra")
 SURE, LEGIBLE = 85, 55  # Tesseract's mean confidence, out of 100
-LEAST_INK = 0.0002  # share of a page; less is dust
 
 
 def find_tesseract() -> str | None:
@@ -28,12 +27,12 @@ def find_tesseract() -> str | None:
     return shutil.which("tesseract") or next((str(path) for path in usual if path.is_file()), None)
 
 
-def is_blank(picture: Image) -> bool:
+def ink_share(picture: Image) -> float:
     """The edges are left out, as a scanner casts a shadow there."""
     width, height = picture.size
     shades = picture.crop((width // 20, height // 20, width - width // 20, height - height // 20)).histogram()
     paper = shades.index(max(shades))
-    return sum(count for shade, count in enumerate(shades) if abs(shade - paper) > 60) < LEAST_INK * sum(shades)
+    return sum(count for shade, count in enumerate(shades) if abs(shade - paper) > 60) / max(sum(shades), 1)
 
 
 class Tesseract:
@@ -67,10 +66,8 @@ class Tesseract:
             self._failures = 0
             words, confidence = _words(table, scale)
             if confidence > best_confidence:
-                best, best_confidence = (
-                    Page(number, turned.height / scale, words, ocr=True, width=turned.width / scale),
-                    confidence,
-                )
+                best = Page(number, turned.height / scale, words, ocr=True, width=turned.width / scale)
+                best_confidence = confidence
             if confidence >= SURE:
                 break
         return best

@@ -1,6 +1,7 @@
 """Join the parts of a table that a page break divides: further rows, or further columns as a spreadsheet prints."""
 
 from dataclasses import replace
+from itertools import pairwise, takewhile
 
 from rag.readers.pdf.cells import FIGURE
 from rag.readers.pdf.layout import Box, Line, Span, Table
@@ -15,7 +16,10 @@ SHORTEST_PROSE = 30  # characters
 def join_rows(flow: list[Line | Table]) -> list[Line | Table]:
     joined: list[Line | Table] = []
     for part in flow:
-        above = joined[-1] if joined else None
+        earlier = (
+            p for p in reversed(joined[-8:]) if isinstance(p, Table) or p.page == part.page or p.size >= part.size
+        )
+        above = next(earlier, None)  # footnotes may lie between
         if not (isinstance(above, Table) and isinstance(part, Table) and _append(above, part)):
             joined.append(part)
     return joined
@@ -23,9 +27,10 @@ def join_rows(flow: list[Line | Table]) -> list[Line | Table]:
 
 def _append(table: Table, more: Table) -> bool:
     """Add the rows of the next page or column, if they are in the same columns."""
-    if more.page > table.last_page + 1 or (more.page == table.last_page and more.box.top > table.box.top - SLACK):
+    is_next_column = more.page == table.last_page and table.foot > FOOT and more.box.top < table.box.top - SLACK
+    if more.page != table.last_page + 1 and not is_next_column:
         return False
-    columns = max(more.columns, table.columns, key=len)
+    columns = max(table.columns, more.columns, key=len)
     shift = more.columns[0][0] - table.columns[0][0]  # facing pages may have different margins
     if more.rows[0] == table.rows[0]:
         old, new = table.rows, more.rows
@@ -35,39 +40,38 @@ def _append(table: Table, more: Table) -> bool:
         old, new = _fitted(table, columns, shift), more.rows
     if not old or not new:
         return False
-    repeated = next((i for i, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new)))
-    table.bold |= more.bold | {cell for row in new[:repeated] for cell in row if cell}
-    new = new[repeated:]
-    if new and _is_rest(old, new):
+    repeated = list(takewhile(lambda row: row in old[:1] or (row in old[:3] and len(set(row) - {""}) > 1), new))
+    table.bold |= more.bold | {cell for row in repeated for cell in row if cell}
+    new = new[len(repeated) :]
+    is_header = bool(new) and not repeated and len(cells := set(new[0]) - {""}) > 1 and cells <= more.bold
+    if new and not is_header and _is_rest(old, new):
         old[-1] = [join_lines((cell, False) for cell in pair if cell) for pair in zip(old[-1], new.pop(0), strict=True)]
-    elif new and not repeated and len(old) > 1 and (table.foot < FOOT or set(new[0]) - {""} <= more.bold) and new[0][0]:
+    elif len(old) > 1 and (is_header or (new and new[0][0] and not repeated and table.foot < FOOT)):
         new.insert(0, [""] * len(columns))  # the rows after it may have a header of their own
-    for above, row in zip([old[-1], *new], new, strict=False):  # a merged cell has its text on one page only
-        if row[0] or not any(row) or above is old[0]:
-            break
-        row[0] = above[0]
-    for row in reversed(old[1:]) if new else []:
-        if row[0]:
-            break
+    # A merged cell has its text on one page only.
+    for row in takewhile(lambda row: any(row) and not row[0], new if len(old) > 1 else []):
+        row[0] = old[-1][0]
+    for row in takewhile(lambda row: not row[0], reversed(old[1:] if new else [])):
         row[0] = new[0][0]
-    table.rows, table.breaks = old + new, [*table.breaks, (len(old), more.page)]
+    table.rows, table.breaks = old + new, table.breaks + [len(old)] * (more.page - table.page - len(table.breaks))
     table.columns, table.box, table.foot, table.last_page = columns, more.box, more.foot, more.last_page
     return True
 
 
 def _fitted(table: Table, columns: list[Span], shift: float) -> list[list[str]]:
     """Return its rows in the columns of another part, which may have more; or none if they do not fit."""
-    under = [
-        [
-            i
-            for i, (a, b) in enumerate(table.columns)
-            if min(b + shift, right) - max(a + shift, left) > 0.3 * min(b - a, right - left)
-        ]
-        for left, right in columns
-    ]
-    if max(map(len, under)) > 1 or len({i for found in under for i in found}) < len(table.columns):
+    own = [(left + shift, right + shift) for left, right in table.columns]
+    under = [[i for i, span in enumerate(own) if _overlaps(span, column)] for column in columns]
+    # Ruled columns touch each other, and keep their edges from page to page.
+    are_ruled = all(a[1] == b[0] for spans in (own, columns) for a, b in pairwise(spans))
+    has_moved = are_ruled and any(all(abs(left - edge) > 2 * SLACK for edge, _ in columns) for left, _ in own)
+    if has_moved or max(map(len, under)) > 1 or len({i for found in under for i in found}) < len(own):
         return []
     return [[row[found[0]] if found else "" for found in under] for row in table.rows]
+
+
+def _overlaps(a: Span, b: Span) -> bool:
+    return min(a[1], b[1]) - max(a[0], b[0]) > 0.3 * min(a[1] - a[0], b[1] - b[0])
 
 
 def _is_rest(old: list[list[str]], new: list[list[str]]) -> bool:

@@ -7,27 +7,24 @@ from itertools import groupby
 
 from rag.documents import Document, Reading, UnreadableDocument
 from rag.readers.pdf.aligned_tables import lines_and_tables
-from rag.readers.pdf.blocks import blocks_of
+from rag.readers.pdf.blocks import blocks_of, mark_bookmarks
 from rag.readers.pdf.columns import columns_of
-from rag.readers.pdf.contents import without_contents
 from rag.readers.pdf.file import DamagedPage, PdfFile
-from rag.readers.pdf.furniture import with_running_titles, without_furniture
-from rag.readers.pdf.headings import mark_bookmarks
-from rag.readers.pdf.layout import Line, Page, Table, Word, rows_of
-from rag.readers.pdf.ocr import Tesseract, is_blank
+from rag.readers.pdf.furniture import with_running_titles, without_contents, without_furniture
+from rag.readers.pdf.layout import DOUBT, HIDDEN, STRUCK_OUT, Line, Page, Table, rows_of
+from rag.readers.pdf.ocr import Tesseract, ink_share
 from rag.readers.pdf.page_breaks import join_columns, join_rows, with_lone_column
 from rag.readers.pdf.ruled_tables import take_ruled_tables
-from rag.readers.pdf.text import without_struck
 
 SCANNED = "Could not read {}: scanned, with no text to read. Install Tesseract, or use a copy that has real text."
 ILLEGIBLE = "Could not read {}: Tesseract found no legible text. Scan again, or install its data for the language."
 DAMAGED = "Could not read {}: damaged. Download the file again, or save it again as PDF."
-DOUBT = "May have misread {{}}: {}. Compare it with the original, or add the Word or Excel file instead."
 RECOGNISED = "Read {} from a scan by OCR. Check figures against the original."
-STRUCK = "Text that is struck through was left out, on {}."
-HIDDEN = "Text that does not show on the page was left out, on {}."
 JOINED = "Read {} as further columns of the table before. Check that they belong to it."
-WARNINGS = (RECOGNISED, STRUCK, HIDDEN, JOINED)  # after any other message, the file is only partly read
+WARNINGS = (RECOGNISED, STRUCK_OUT, HIDDEN, JOINED)  # after any other message, the file is only partly read
+
+LEAST_INK = 0.0002  # share of a page; less is dust
+COVER_INK = 0.25  # with more, a first or last page is a photograph and no scan of print
 
 Notes = dict[str, list[int]]  # the pages that each message is about
 
@@ -44,23 +41,19 @@ def read_pdf(document: Document) -> Reading:
             mark_bookmarks([part for part in parts if isinstance(part, Line)], bookmarks.get(page.number, []))
             flow += parts
             headers += page.headers
-            left_out += [*page.struck, *page.hidden, *map(without_struck, page.furniture)]
-            left_out.append(" ".join(word.text for word in page.slanted))
-            found = {RECOGNISED: page.ocr, STRUCK: page.struck, HIDDEN: page.hidden}
-            for message in [*filter(found.get, found), *map(DOUBT.format, sorted(page.doubts))]:
+            left_out += filter(None, page.left_out)
+            for message in sorted(page.notes | {RECOGNISED} if page.ocr else page.notes):
                 notes[message].append(page.number)
     flow, notes[JOINED], doubtful = join_columns(with_running_titles(without_contents(flow, left_out), headers))
     notes[DOUBT.format("its table may be further columns of the table before")] = doubtful
-    blocks = blocks_of(join_rows(flow))
+    blocks = blocks_of(join_rows(flow), left_out)
     said = {message: message.format(_named(pages)) for message, pages in notes.items() if pages}
     unread = " ".join(text for message, text in said.items() if message not in WARNINGS)
-    if not blocks and STRUCK in said and not unread:
+    if not blocks and STRUCK_OUT in said and not unread:
         raise UnreadableDocument("All of its text is struck through. Add a copy that has the text in force.")
     if not blocks:
         raise UnreadableDocument(unread or "Its pages show no text. Check that it is the right file.")
-    return Reading(
-        blocks, unread, [said[message] for message in WARNINGS if message in said], list(filter(None, left_out))
-    )
+    return Reading(blocks, unread, [said[message] for message in WARNINGS if message in said], left_out)
 
 
 def _pages(file: PdfFile, notes: Notes) -> Iterator[Page]:
@@ -68,36 +61,27 @@ def _pages(file: PdfFile, notes: Notes) -> Iterator[Page]:
     for number in range(1, file.pages + 1):
         try:
             sides, needs_ocr = file.drawing(number)
-            if needs_ocr:
-                picture, scale = file.picture(number)
-                if not is_blank(picture):
-                    if recognised := tesseract.read(picture, scale, number):
-                        sides = [recognised]
-                    else:
-                        notes[ILLEGIBLE if tesseract.program else SCANNED].append(number)
+            picture, scale = file.picture(number) if needs_ocr else (None, 0)
         except DamagedPage:
             notes[DAMAGED].append(number)
             continue
+        if picture and (ink := ink_share(picture)) >= LEAST_INK:
+            if recognised := tesseract.read(picture, scale, number):
+                sides = [recognised]
+            elif ink < COVER_INK or 1 < number < file.pages or file.pages < 3:
+                notes[ILLEGIBLE if tesseract.program else SCANNED].append(number)
         take_ruled_tables(sides)
         yield from sides
 
 
 def _in_order(page: Page, flow: list[Line | Table]) -> list[Line | Table]:
-    """A ruled table takes its place among the rows as one wide word."""
-    stand_ins = [
-        Word("", *table.box._replace(bottom=table.box.top + table.size), table.size, order=table.order, table=table)
-        for table in page.tables
-    ]
     before = flow[-1] if flow and isinstance(flow[-1], Table) else None
     parts: list[Line | Table] = []
-    for column in columns_of(rows_of(page.words + stand_ins)):
+    for column in columns_of(rows_of(page.words)):
         margin = max(row[-1].right for row in column)
         for tables, stretch in groupby(column, key=lambda row: [word.table for word in row if word.table]):
             if rows := [words for row in stretch if (words := [word for word in row if not word.table])]:
-                for part in lines_and_tables(rows, page, None if parts else before):
-                    if isinstance(part, Line):
-                        part.margin = margin
-                    parts.append(part)
+                parts += lines_and_tables(rows, page, margin, None if parts else before)
             parts += tables
     parts = with_lone_column(parts, flow)
     for part in parts:
@@ -106,7 +90,7 @@ def _in_order(page: Page, flow: list[Line | Table]) -> list[Line | Table]:
             part.last_page, part.page_width, part.foot = page.number, page.width, part.box.bottom / page.height
             box = part.box
             if len({x // 12 for x, y in page.askew if box.left < x < box.right and -50 < y - box.top < 80}) > 1:
-                page.doubts.add("a table's labels are slanted or turned")
+                page.doubt("a table's labels are slanted or turned")
     return parts
 
 

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from rag.readers.pdf.cells import cell_text, table_of, unstacked
 from rag.readers.pdf.layout import Box, Page, PrintedRow, Table, Word, box_of, is_upright, parts_of, rows_of
@@ -46,7 +46,10 @@ class Grid:
 
 
 def take_ruled_tables(sides: list[Page]) -> None:
-    """Move the words inside each grid into a table. It reads in the direction that fills most of its cells."""
+    """Put one wide word, which stands for its table, in place of the words inside each grid.
+
+    A table reads in the direction that fills most of its cells.
+    """
     for side in sides:
         others = [other for other in sides if other is not side]
         for grid in _grids(side.rules):
@@ -60,9 +63,13 @@ def take_ruled_tables(sides: list[Page]) -> None:
                     label = replace(words[0], text=cell_text(words), left=x, top=y - half, right=x + 1, bottom=y + half)
                     held.setdefault(cell, []).append(label)
                     other.remove(words)
-            side.tables.append(_table(grid, held, side))
+            table, order = _table(grid, held, side), min(words[0].order for words in held.values())
+            box, text = table.box._replace(bottom=table.box.top + table.size), " ".join(chain(*table.rows))
+            side.words.append(Word(text, *box, table.size, order=order, table=table))
     for side in sides:
-        side.askew = [_turned(word, other, side) for other in sides if other is not side for word in other.words]
+        side.askew = [
+            _turned(word, other, side) for other in sides if other is not side for word in other.words if not word.table
+        ]
         side.askew += [(word.left, word.bottom) for word in side.slanted if word.size <= LARGEST_LABEL]
 
 
@@ -79,7 +86,9 @@ def _table(grid: Grid, held: dict[Box, list[Word]], page: Page) -> Table:
     page.remove([word for words in held.values() for word in words])
     rows = []
     # A header may be shaded instead of ruled, and then lies just above the grid.
-    for line in rows_of(word for word in page.words if top - 1.5 * word.size < word.middle < top)[-1:]:
+    for line in rows_of(word for word in page.words if top - 1.5 * word.size < word.middle < top and not word.table)[
+        -1:
+    ]:
         labels = [word for part in parts_of(line) if part[0].left < xs[-1] and part[-1].right > xs[0] for word in part]
         if labels and len(_columns_filled(labels, xs)) >= max(len(xs) - 2, 2):
             rows.append([[word for word in labels if a <= word.left + 1 < b] for a, b in pairwise(xs)])

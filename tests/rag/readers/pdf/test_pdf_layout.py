@@ -2,12 +2,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from reportlab.lib.enums import TA_JUSTIFY
+from reportlab.pdfbase.pdfmetrics import registerFont
+from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.platypus import PageBreak, Spacer
 
 from rag.passages import split_passages
 from rag.readers.pdf import plain_pages
 from rag.readers.pdf.text import clean, join_lines, with_sara_aa
-from tests.support.pdfs import drawn, flowed, place, read, text, texts, write
+from tests.support.pdfs import drawn, flowed, place, read, table, text, texts, write
 
 RULE = "Staff who work on a public holiday receive a day off in its place within the month."
 
@@ -282,6 +284,29 @@ def test_squeezed_spaces_are_kept(has_spaces):
                 canvas.drawString(x - 1.1, 680, " ")
 
     assert texts(drawn(page)) == [RULE]
+
+
+def test_a_bold_face_is_known_whatever_its_name():
+    face = TTFont("F2", "VeraBd.ttf")
+    face.face.name = b"F2"
+    registerFont(face)
+
+    def page(canvas):
+        canvas.setFont("F2", 11)
+        canvas.drawString(72, 700, "Holidays")
+        write(canvas, [RULE])
+
+    assert b"Bold" not in drawn(page) and headings(drawn(page)) == ["Holidays"]
+
+
+@pytest.mark.parametrize("is_boxed", [True, False])
+def test_a_header_that_touches_the_text_is_left_out(is_boxed):
+    def header(canvas, document):
+        rows = [["Acme", "Staff handbook"], ["Version 2", "Approved"]]
+        place(canvas, table(rows) if is_boxed else text("Staff handbook"), top=802 if is_boxed else 777)
+
+    clauses = [clause(number) for number in range(60)]
+    assert texts(flowed(*map(text, clauses), on_page=header)) == clauses
 
 
 def test_plain_pages():

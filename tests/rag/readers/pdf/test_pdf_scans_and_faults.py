@@ -1,6 +1,7 @@
 import subprocess
 
 import numpy as np
+import pypdfium2
 import pytest
 from PIL import Image
 from reportlab.lib.pdfencrypt import StandardEncryption
@@ -58,14 +59,38 @@ def test_a_stamped_scan_is_a_scan_but_a_titled_cover_is_not(no_tesseract, size, 
     assert bool(read(drawn(page, [RULE])).unread) == unread
 
 
+def photograph(canvas):
+    noise = np.random.default_rng(1).integers(0, 255, (90, 90), dtype=np.uint8)
+    canvas.drawImage(ImageReader(Image.fromarray(noise).resize((300, 300), Image.NEAREST)), 20, 20, 560, 620)
+
+
+def test_a_photograph_on_the_cover_is_no_scan(no_tesseract):
+    assert read(drawn(photograph, [RULE], ["Ask HR."])).unread == ""
+    assert "page 1" in read(drawn(scan(SCANNED), [RULE], ["Ask HR."])).unread
+
+
+def test_invisible_text_over_its_own_small_picture_is_read():
+    with pypdfium2.PdfDocument(drawn(["Holidays"])) as pdf:
+        title = pdf[0].render(scale=2, crop=(70, 675, 400, 140)).to_pil()
+
+    def page(canvas):
+        write(canvas, [RULE], top=640)
+        canvas.drawImage(ImageReader(title), 70, 675, title.width / 2, title.height / 2)
+        line = canvas.beginText(72, 680)
+        line.setTextRenderMode(3)
+        line.textLine("Holidays")
+        canvas.drawText(line)
+
+    assert texts(drawn(page)) == ["Holidays", RULE]
+
+
 @pytest.mark.parametrize("is_print", [True, False])
 def test_a_picture_of_print_beside_text_is_named_but_a_photograph_is_not(is_print):
     def page(canvas):
         if is_print:
             scan(["", "", "", "", *SCANNED * 5])(canvas)
         else:
-            noise = np.random.default_rng(1).integers(0, 255, (90, 90), dtype=np.uint8)
-            canvas.drawImage(ImageReader(Image.fromarray(noise)), 50, 100, 500, 500)
+            photograph(canvas)
         write(canvas, [RULE] * 3, top=700)
 
     reading = read(drawn(page))

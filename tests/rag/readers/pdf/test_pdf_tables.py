@@ -196,6 +196,18 @@ def test_a_merged_cell_and_a_section_hold_for_their_rows_on_the_next_page():
     assert reading.blocks[1].text == "Permanent staff; Office: Lima; Grade: B; Days: 12"
 
 
+@pytest.mark.parametrize(("width", "last"), [(110, "Leave: Jury; Approver: Director"), (150, "Jury: Director")])
+def test_a_table_goes_on_past_a_footnote_but_not_in_other_columns(width, last):
+    def first(canvas):
+        place(canvas, table([["Leave", "Approver"], ["Sick", "Manager"]], extra=BOLD_HEADER, colWidths=110), top=160)
+        place(canvas, text("Managers may name a deputy.", 8), top=100)
+
+    def second(canvas):
+        place(canvas, table([["Study", "Tutor"], ["Jury", "Director"]], colWidths=[width, 110]), top=770)
+
+    assert last in texts(drawn(first, second))
+
+
 def test_a_bold_header_on_a_new_page_starts_a_new_table():
     more = [["City", "Approver"], ["Lima", "Manager"], ["Oslo", "Director"]]
     reading = broken([["Leave", "Days"], ["Sick", "30"]], more, extra=BOLD_HEADER)
