@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, islice, pairwise
+from itertools import chain, groupby, islice, pairwise
 
 from rag.addresses import without_addresses
 from rag.documents import Block, Document, Reading
@@ -83,13 +83,13 @@ def _joined(
     blocks: Sequence[Block], lines: Sequence[BareLine], by_line: list[list[str]], is_printed: bool
 ) -> Iterator[BareLine]:
     """Yield words that are several of the file's. In a PDF, the bare text may lack the spaces too."""
-    held = {token for tokens in by_line for token in tokens}
-    held |= {
-        token for _, text in lines if (whole := _LINE_END_HYPHEN.sub("", text)) != text for token in _tokens(whole)
-    }
+    mended = (_LINE_END_HYPHEN.sub("", text) for _, text in lines if _LINE_END_HYPHEN.search(text))
+    held = set(chain(*by_line, *map(_tokens, mended)))
     read = {token: block for block in blocks if not block.ocr for token in _tokens(_ADDED.sub(" ", block.text))}
+    fewest = 2 if is_printed else 3  # markup may part one word in two
     for token, block in read.items():
-        if token not in held and 5 < len(token) < 80 and len(words := _words_in(token, read)) > 1 and held >= {*words}:
+        words = _words_in(token, read) if token not in held and 5 < len(token) < 80 else []
+        if len(words) >= fewest and any(" ".join(words) in " ".join(tokens) for tokens in by_line):
             yield _place(block), token
     for block in blocks if is_printed else []:
         for word in _LONG_WORD.findall(block.text):

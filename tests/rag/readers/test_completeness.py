@@ -83,7 +83,7 @@ def told_of(name, content, *texts):
 def test_joined_words_and_a_changed_order_are_named(name):
     content = MAKERS[name]([SENTENCE])
     assert told_of(name, content, "Rules", SENTENCE) == ""
-    assert "spaces: “publicholiday”" in told_of(name, content, "Rules", SENTENCE.replace("public ", "public"))
+    assert "spaces: “publicholidayreceive”" in told_of(name, content, "Rules", SENTENCE.replace(" holiday ", "holiday"))
     assert "out of order" in told_of(name, content, "Rules", SENTENCE[35:], SENTENCE[:35])
 
 
