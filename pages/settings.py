@@ -129,7 +129,7 @@ def show_page(session: Session) -> None:
     for pane, (concern, name) in zip(st.tabs(list(REPLIES.values())), REPLIES.items(), strict=True):
         with pane:
             label, field = f"Reply for {name.lower()}", f"{concern}_reply"
-            values[field] = box(session, field, label, "Leave it empty for Policy Desk's own words", 110)
+            values[field] = box(session, field, label, "Leave it empty for Policy Desk's own words", 76)
             if st.button("Preview", f"preview-{concern}", icon=":material/visibility:", type="tertiary"):
                 previews[concern] = st.container()
     changes = {
@@ -137,7 +137,7 @@ def show_page(session: Session) -> None:
         for name, text in values.items()
         if typed.is_changed(f"setting-{name}") and text.strip() != getattr(session.settings, name)
     }
-    row = st.container(horizontal=True, vertical_alignment="center")  # what comes of Save is in view where Save is
+    row = st.container(horizontal=True)  # what comes of Save is in view where Save is
     save = row.button("Save", type="primary", icon=":material/check:")
     try:
         for concern, place in previews.items():

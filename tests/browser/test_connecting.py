@@ -54,7 +54,7 @@ def test_a_typed_deployment_is_tested_stopped_and_saved_without_the_old_key(serv
         press(pane, "Test")
         expect(pane.get_by_role("button", name="Stop")).to_be_visible()
         go_on.set()
-        expect(pane.get_by_text("This model can be trusted")).to_be_visible()
+        expect(pane.get_by_text("can be trusted, as far as a short test shows")).to_be_visible()
         expect(pane.get_by_text("Rightly declined")).to_have_count(3)
         assert load_settings().server_model == "old"
 

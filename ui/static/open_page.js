@@ -25,4 +25,8 @@ if (!window.policydeskLeadsBack) {
     if (link.closest('.pd-contents')) document.getElementById(`section-${address.searchParams.get('section')}`)?.scrollIntoView();
     go(address);
   }, true);
+  // On a phone the sidebar covers the chat that is chosen in it.
+  addEventListener('click', event => {
+    if (innerWidth <= 768 && event.target.closest('.st-key-chats button')) document.querySelector('[data-testid="stSidebarCollapseButton"] button')?.click();
+  });
 }
