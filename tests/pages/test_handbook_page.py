@@ -32,6 +32,7 @@ def test_folders_lead_to_policies_and_a_search_to_sections(store):
     assert "It is R4" in shown(app) and "It is R5" not in shown(app)
     app.text_input(key="handbook-search").set_value("R5").run()
     assert "It is R5" in shown(app) and "It is R4" not in shown(app)
+    assert any("It is <mark>R5</mark>." in each.proto.body for each in app.get("html"))
 
 
 def test_an_employee_sees_no_owner_and_no_closed_policy_by_its_address(store, monkeypatch):

@@ -1,5 +1,6 @@
 """The list of policies, folder by folder, and the results of a search."""
 
+import re
 from collections.abc import Sequence
 
 import streamlit as st
@@ -9,7 +10,6 @@ from agent.handbook import Policy, readable
 from rag.addresses import without_addresses
 from ui.handbook.links import link, policy_link, tags
 from ui.paging import one_page
-from ui.run import markup
 from ui.text import Markup, count, div, join, show_html
 
 CARDS_A_PAGE = 60
@@ -66,5 +66,12 @@ def _hit_card(hit: SectionHit) -> Markup:
     text = without_addresses(hit.text)
     first = min((at for word in hit.words if (at := text.find(word)) >= 0), default=0)
     start = text.rfind(" ", 0, max(first - BEFORE_A_MATCH, 0)) + 1
-    excerpt = join(["… " if start else "", markup.marked(text[start:], hit.words)])
+    excerpt = join(["… " if start else "", _marked(text[start:], hit.words)])
     return policy_link(title + div("pd-preview", excerpt), hit.policy, hit.section.key)
+
+
+def _marked(text: str, words: Sequence[str]) -> Markup:
+    """With no link in it, as the card is one. Only Latin letters and digits bound a word."""
+    choices = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
+    pieces = re.split(f"(?<![A-Za-z0-9])({choices})(?![A-Za-z0-9])", text) if words else [text]
+    return join(Markup("<mark>{}</mark>").format(piece) if at % 2 else piece for at, piece in enumerate(pieces))
