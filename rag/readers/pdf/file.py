@@ -16,7 +16,7 @@ from pypdfium2 import PdfMatrix as Matrix
 from rag.documents import UnreadableDocument
 from rag.readers.limits import MAX_PAGES
 from rag.readers.pdf.layout import Page, glued
-from rag.readers.pdf.letters import SLANTED, Letters
+from rag.readers.pdf.letters import SLANTED, Glyphs
 from rag.readers.pdf.marks import add_addresses, add_fields, take_struck
 from rag.readers.pdf.picture import is_mostly_picture, take_hidden
 from rag.readers.pdf.raised import settle_raised
@@ -138,7 +138,7 @@ def page_picture(content: bytes, page: int) -> Image:
 def _drawing(page: pdfium.PdfPage, number: int) -> tuple[list[Page], bool]:
     """Return a side for each direction in which text runs, the upright one first, and whether the page needs OCR."""
     with closing(page.get_textpage()) as text_page:
-        letters, rotation = Letters(text_page), page.get_rotation()
+        letters, rotation = Glyphs(text_page), page.get_rotation()
         spans = letters.by_angle()
         slanted = spans.pop(SLANTED, [])
         main_angle = max(spans, key=lambda angle: len(spans[angle]), default=rotation)

@@ -145,7 +145,7 @@ class Page:
 
 
 PrintedRow = list[Word]  # words at one height, from left to right
-Cut = Callable[[Word, Callable[[float], Any]], list[tuple[Word, Any]]]  # as Letters.cut
+Cut = Callable[[Word, Callable[[float], Any]], list[tuple[Word, Any]]]  # as Glyphs.cut
 
 
 def is_upright(rule: Box) -> bool:

@@ -37,7 +37,7 @@ def _is_bold_face(font: raw.FPDF_FONT) -> bool:
     return 0 <= head < len(data) - 33 and bool(data[head + 33] & 1)
 
 
-class Letters:
+class Glyphs:
     def __init__(self, page: pdfium.PdfTextPage) -> None:
         self._bold: dict[bytes, bool] = {}
         self._spaced: set[int] = set()

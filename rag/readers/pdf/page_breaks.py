@@ -79,9 +79,11 @@ def _is_rest(old: list[list[str]], new: list[list[str]]) -> bool:
     pairs = [(above, cell) for above, cell in zip(old[-1], new[0], strict=True) if cell]
     if not new[0][0] and all(len(above) > SHORTEST_PROSE or cell[0].islower() for above, cell in pairs):
         return True
+    # Either a name goes on, or a sentence does.
     return any(
-        cell[:1].islower() and above and not SENTENCE_END.search(above) and not any(c[:1].islower() for c in others)
-        for cell, above, *others in zip(new[0], old[-1], *old[-4:], *new[1:4], strict=True)
+        cell[:1].islower() and not SENTENCE_END.search(above) and not any(other[:1].islower() for other in others)
+        for column, (cell, above, *others) in enumerate(zip(new[0], old[-1], *old[-4:], *new[1:4], strict=True))
+        if len(above) > (SHORTEST_PROSE if column else 0)
     )
 
 
@@ -140,9 +142,8 @@ def _pairs(flow: list[Line | Table], index: int) -> list[tuple[Table, Table]]:
 def _runs_on(table: Table, more: Table) -> bool:
     is_cut_off = table.foot > FOOT and not set(more.rows[0]) <= more.bold
     fits = len(more.columns) == len(table.columns) and bool(_fitted(more, table.columns, 0))
-    return more.page > table.page and (
-        more.rows[0] == table.rows[0] or (fits and (is_cut_off or not _has_header(more)))
-    )
+    goes_on = fits and (is_cut_off or not _has_header(more))
+    return more.page > table.page and (goes_on or more.rows[0] == table.rows[0])
 
 
 def _has_header(table: Table) -> bool:

@@ -53,7 +53,9 @@ def take_ruled_tables(sides: list[Page]) -> None:
     for side in sides:
         others = [other for other in sides if other is not side]
         for grid in _grids(side.rules):
-            held = grid.sort(_anchored(side.words))
+            # A page's border may be one grid with a boxed header, and then has the page's text as a cell.
+            tall = [Box(grid.xs[0], a, grid.xs[-1], a) for a, b in pairwise(grid.ys) if b - a > side.height / 2]
+            held = {cell: words for cell, words in grid.sort(_anchored(side.words)).items() if cell not in tall}
             turned = [grid.sort((word, *_turned(word, other, side)) for word in other.words) for other in others]
             if len(grid.xs) < 3 or any(len(cells) > len(held) for cells in turned) or not _is_table(grid, held, side):
                 continue
@@ -67,9 +69,7 @@ def take_ruled_tables(sides: list[Page]) -> None:
             box, text = table.box._replace(bottom=table.box.top + table.size), " ".join(chain(*table.rows))
             side.words.append(Word(text, *box, table.size, order=order, table=table))
     for side in sides:
-        side.askew = [
-            _turned(word, other, side) for other in sides if other is not side for word in other.words if not word.table
-        ]
+        side.askew = [_turned(word, other, side) for other in sides if other is not side for word in other.words]
         side.askew += [(word.left, word.bottom) for word in side.slanted if word.size <= LARGEST_LABEL]
 
 
@@ -86,9 +86,8 @@ def _table(grid: Grid, held: dict[Box, list[Word]], page: Page) -> Table:
     page.remove([word for words in held.values() for word in words])
     rows = []
     # A header may be shaded instead of ruled, and then lies just above the grid.
-    for line in rows_of(word for word in page.words if top - 1.5 * word.size < word.middle < top and not word.table)[
-        -1:
-    ]:
+    near = [word for word in page.words if top - 1.5 * word.size < word.middle < top and not word.table]
+    for line in rows_of(near)[-1:]:
         labels = [word for part in parts_of(line) if part[0].left < xs[-1] and part[-1].right > xs[0] for word in part]
         if labels and len(_columns_filled(labels, xs)) >= max(len(xs) - 2, 2):
             rows.append([[word for word in labels if a <= word.left + 1 < b] for a, b in pairwise(xs)])

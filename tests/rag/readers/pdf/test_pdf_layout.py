@@ -309,5 +309,15 @@ def test_a_header_that_touches_the_text_is_left_out(is_boxed):
     assert texts(flowed(*map(text, clauses), on_page=header)) == clauses
 
 
+def test_a_border_that_joins_a_boxed_header_is_no_table():
+    def border(canvas, document):
+        rows = [["Acme", "Staff handbook", "Version 2"], ["Owner", "People team", "Approved"], [""] * 3]
+        frame = table(rows, extra=[("SPAN", (0, 2), (2, 2))], colWidths=170, rowHeights=[18, 18, 730])
+        place(canvas, frame, left=40, top=816)
+
+    clauses = [clause(number) for number in range(40)]
+    assert texts(flowed(*map(text, clauses), on_page=border)) == clauses
+
+
 def test_plain_pages():
     assert plain_pages(drawn([RULE], [], ["Ask HR."])) == [RULE, "", "Ask HR."]

@@ -184,7 +184,7 @@ def test_a_cell_that_runs_over_a_page_stays_whole(style, rest, after):
 @pytest.mark.parametrize("style", ["grid", "inner", "plain"])
 @pytest.mark.parametrize("cut", [1, 2])
 def test_the_first_row_of_a_page_is_no_header(style, cut):
-    rows = [["Leave", "Limit"], ["Sick", "30 days"], ["Jury", "As needed"], ["Study", "5 days"]]
+    rows = [["Leave", "Limit"], ["Sick", "30 days"], ["Jury", "as needed"], ["Study", "5 days"]]
     reading = broken(rows[:cut], rows[cut:], style)
     assert [block.text for block in reading.blocks] == [f"Leave: {a}; Limit: {b}" for a, b in rows[1:]]
     assert not reading.unread
