@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import repeat
 from typing import TypeAlias
@@ -139,8 +140,9 @@ class Letters:
         return "".join([*parts, self._from_bytes(escaped, font)])
 
     def _from_bytes(self, escaped: bytes, font: int | None) -> str:
-        if b"\\" not in escaped and escaped.isascii():
-            return escaped.decode()
+        if b"\\" not in escaped:
+            with suppress(UnicodeDecodeError):  # a template that a program filled in may hold bare UTF-8
+                return escaped.decode()
         text = ESCAPE.sub(lambda found: found[2] or bytes([int(found[1], 16)]), escaped)
         name, charset = self._fonts.get(font, ("", None))
         # A Western font is also what programs name for text in the file's own code page.

@@ -44,6 +44,7 @@ def test_headings_lists_and_tables():
         (r"{\field{\*\fldinst FORMCHECKBOX{\*\formfield{\fftype1\ffres25\ffdefres1}}}{\fldrslt}}Paid", ["☑ Paid"]),
         (r"{\field{\*\fldinst FORMDROPDOWN{\*\formfield{\ffres1{\*\ffl 10}{\*\ffl 20}}}}{\fldrslt}} days", ["20 days"]),
         ("\\uc0\\u163\r\n50", ["£50"]),
+        ("Zoë gets ฿50.", ["Zoë gets ฿50."]),
         (r"{\f2\'fe} Paid", ["☑ Paid"]),
         (r"Yes.{\shp{\*\shpinst{\sp{\sn a}{\sv 1}}{\shptxt Boxed.\par}}{\shprslt Boxed.}}", ["Yes.", "Boxed."]),
         (r"Yes{\pict\bin3 }{}}, \{really\}.", ["Yes, {really}."]),
