@@ -171,11 +171,13 @@ class Documents:
 
     def _hold_copies(self, shelf: Shelf, closed: Sequence[PolicyFile]) -> None:
         """Hold the copies that were there before the mark, also where the documents came from earlier."""
-        marks = Marks(self._store)
+        marks, holds = Marks(self._store), dict[str, dict[str, dict[str, object]]]()
         for file in closed:
             # A file that never was open, such as next year's draft, must not take the edition in use from everyone.
             for place, name in marks.copies(shelf.place, file.name, open_too=not file.options.hr_only):
-                self._store.change_options(self._viewer, place, name, **HELD, like=file.name)
+                holds.setdefault(place, {}).setdefault(name, {**HELD, "like": file.name})
+        for place, changes in holds.items():
+            self._store.change_many(self._viewer, place, changes)
 
     def _name_after_the_last(self, upload_ids: Collection[str]) -> None:
         """An uploaded document is shown as its last version in force, which a date may just have changed."""

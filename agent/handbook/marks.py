@@ -3,8 +3,10 @@
 import heapq
 import logging
 import zlib
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
+from itertools import chain
 from pathlib import PurePosixPath
 
 from agent.errors import StoreError
@@ -34,8 +36,8 @@ def sketch_of(file: PolicyFile) -> Sketch:
 
 def likeness(one: Sketch, other: Sketch) -> float:
     """Estimate how much of the shorter text the other holds."""
-    limit = min((max(each) for each in (one, other) if len(each) == SKETCH_SIZE), default=2**32)
-    sample = min(sum(value <= limit for value in each) for each in (one, other))
+    limit = min((max(each) for each in (one, other) if len(each) == SKETCH_SIZE), default=None)
+    sample = min(len(each) if limit is None else sum(value <= limit for value in each) for each in (one, other))
     shared = len(one & other)
     return shared / sample if shared > 1 or (shared and one == other) else 0
 
@@ -101,7 +103,11 @@ class Marks:
         def is_unreviewed(options: FileOptions) -> bool:
             return not options.like if options.held else open_too and not options.hr_only and options.like != name
 
-        others = (key for key in self._contents if key != (place, name) and not key[0].startswith(REMOVED))
+        # Only these can be copies. To compare each of many files with every other would take minutes.
+        shared = Counter(chain.from_iterable(self._index.get(value, ()) for value in Sketch().union(*own.values())))
+        near = {key for key, count in shared.items() if count > 1 or any(len(each) == 1 for each in own.values())}
+        others = (key for key in sorted(near.union(self._index.get(name, ()))) if key != (place, name))
+        others = (key for key in others if not key[0].startswith(REMOVED))
         others = (key for key in others if Sample.place not in (place, key[0]))
         return [key for key in others if is_unreviewed(self._of(key)) and is_a_copy(key)]
 
@@ -179,6 +185,15 @@ class Marks:
             for key in keys
         }
         return sorted((key for key in scores if scores[key] >= ALIKE), key=lambda key: -scores[key])
+
+    @cached_property
+    def _index(self) -> dict[int | str, list[Key]]:
+        """The documents by name, and by each value of their sketches."""
+        index: dict[int | str, list[Key]] = {}
+        for key in self._contents:
+            for value in (key[1], *Sketch().union(*self._sketches(key).values())):
+                index.setdefault(value, []).append(key)
+        return index
 
     def _read_sketches(self, key: Key) -> dict[str, Sketch]:
         stored = self._store.sketches(*key)
