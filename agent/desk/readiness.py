@@ -112,6 +112,8 @@ class Readiness:
 
     def approve(self, asked: CommonQuestion) -> bool:
         """Approve the answer as it stands. Return False, with nothing saved, if there is a warning for HR to read."""
+        if not asked.can_be_approved:
+            return False
         approved = ApprovedAnswers(self._desk, self._viewer, self._settings)
         proposal = approved.propose(ApprovedAnswer(question=asked.question, answer=asked.answer, label=asked.label))
         if not proposal.needs_a_look:

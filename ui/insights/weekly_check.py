@@ -28,8 +28,9 @@ VERDICTS: dict[Judgement, tuple[str, str]] = {
 def show_weekly_check(session: Session) -> None:
     insights = session.insights
     sample = insights.weekly_sample()
+    wrong = insights.reviews(False, among=[run_id for run_id, each in sample.marked.items() if each == "wrong"])
     with toolbar():
-        show_html(_progress(sample), "content")
+        show_html(_progress(sample, bool(wrong)), "content")
         if sample.marked:
             last = next(reversed(sample.marked))
             st.button(
@@ -41,7 +42,7 @@ def show_weekly_check(session: Session) -> None:
         st.success("This week's check is done. The next begins on Monday.", icon=":material/task_alt:")
     else:
         st.info("No answer of the last 7 days is left to mark. New ones will appear here.")
-    if wrong := insights.reviews(False, among=[run_id for run_id, each in sample.marked.items() if each == "wrong"]):
+    if wrong:
         st.subheader("Put right", anchor=False)
         show_reviews(session, wrong)
     if found := insights.recent_accuracy():
@@ -63,11 +64,12 @@ def accuracy_tiles(found: Sequence[Accuracy], period: str = "") -> list[charts.T
     return tiles or [("Right", "–", "Do the weekly check to find out", TAB)]
 
 
-def _progress(sample: WeeklySample) -> Markup:
+def _progress(sample: WeeklySample, has_wrong: bool) -> Markup:
     tones = [{"right": "good", "wrong": "bad"}[each] for each in sample.marked.values() if each != "unsure"]
+    wrong = " Put the wrong ones right below." if has_wrong and sample.waiting else ""
     tones += ["plain"] * len(sample.waiting)
     dots = join(map(Markup('<i class="pd-tone-{}"></i>').format, tones))
-    words = f"{sample.done} of {count(len(tones), 'random answer')} marked this week" if tones else ""
+    words = f"{sample.done} of {count(len(tones), 'random answer')} marked this week.{wrong}" if tones else ""
     return div("pd-dots", dots, markup.quiet(words))
 
 
@@ -75,8 +77,9 @@ def _show_next(session: Session, run: Run) -> None:
     """The buttons stand above the answer, so that they stay in one place however long it is."""
     with st.container(horizontal=True, vertical_alignment="center"):
         show_html(div("pd-fact", "Would you have sent this answer?"), "content")
+        buttons = st.container(horizontal=True, width="content")
         for verdict, (label, icon) in VERDICTS.items():
-            st.button(
+            buttons.button(
                 label, f"{verdict}-{run.id}", on_click=session.insights.spot_check, args=[run, verdict], icon=icon
             )
     question = markup.text_block(shortened(session.insights.in_full(run), LONGEST_QUESTION))

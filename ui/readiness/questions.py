@@ -8,6 +8,7 @@ import streamlit as st
 from agent.desk import CommonQuestion, Session
 from agent.errors import InputError
 from agent.handbook import Shelf
+from agent.insights.exports import with_tables
 from agent.store import ApprovedAnswer
 from ui import frame
 from ui.approved.editor import open_editor
@@ -40,10 +41,12 @@ def show_questions(session: Session, shelf: Shelf) -> None:
         views = st.container(width="content")
         label = _pick_office(shelf)
     tasks = [readiness.ask_questions(shelf, label), readiness.asking_the_model()]
-    busy = next((task for task in tasks if task and task.running), None)
     with session.insights.giving_way():
         questions = readiness.questions(shelf, label)
         counts = Counter(each.state for each in questions)
+        # After an approval there is nothing new to ask, and a bar that came and went would move the buttons.
+        awaited = tasks if counts["not_asked"] else tasks[1:]
+        busy = next((task for task in awaited if task and not task.problem and task.result is None), None)
         view = st.session_state.setdefault("common-view", "found")
         with views:  # the names change with the counts, so the choice is kept apart from the control
             names = {state: f"{name} ({counts[state]})" for state, (name, _) in VIEWS.items()}
@@ -113,8 +116,10 @@ def _show_question(session: Session, asked: CommonQuestion) -> bool:
             if asked.state == "dismissed":
                 st.button("Restore", f"restore-{asked.key}", on_click=dismiss, args=[False], type="tertiary")
                 return False
-            approves = bool(asked.answer) and st.button("Approve", f"approve-{asked.key}", icon=":material/verified:")
-            edits = st.button("Correct" if asked.answer else "Write an answer", f"correct-{asked.key}")
+            approves = asked.can_be_approved and st.button(
+                "Approve", f"approve-{asked.key}", icon=":material/verified:"
+            )
+            edits = st.button("Correct it" if asked.answer else "Write an answer", f"correct-{asked.key}")
             st.button("Dismiss", f"dismiss-{asked.key}", on_click=dismiss, type="tertiary")
         show_html(_answer(asked))
         return edits or (approves and _approve(session, asked))
@@ -138,5 +143,6 @@ def _answer(asked: CommonQuestion) -> Markup:
     if not asked.answer:
         nearest = [each for each in run.sources if each.suggested or each.cited]
         return div("pd-rated", markup.source_list(run, nearest, "The nearest sections"))
+    answer = with_tables(asked.answer, run.cited_sources) if run.is_quoted else asked.answer
     sources = markup.source_list(run, run.cited_sources)
-    return div("pd-passage pd-rated", markup.prose(asked.answer, run), conflicts_of(run), sources)
+    return div("pd-passage pd-rated", markup.prose(answer, run), conflicts_of(run), sources)

@@ -16,6 +16,7 @@ from rag.progress import OnProgress, Progress
 BATCH = 64
 NEARER_A_PLACE = 0.1  # by this much cosine, before the reader is asked
 SURE = 0.9
+STEM = 4  # letters
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 
@@ -32,10 +33,16 @@ def unlabelled(
     named = {file: [name for text in texts for name in _names_in(text, patterns)] for file, texts in titles.items()}
     everywhere = set.intersection(*({name.casefold() for name in each} for each in named.values())) if files else set()
     for file, found in named.items():
-        name = next((name for name in found if name.casefold() not in everywhere), "")
-        if name and not (file.options.label or file.applies_to):
-            message = f"Its title or path says “{name}”, but it has no label, so it answers everyone."
-            yield Shortcoming("unlabelled_office", file.name, message, label=name)
+        own = [name for name in found if name.casefold() not in everywhere]
+        if own and not (file.options.label or file.applies_to):
+            message = f"Its title or path says “{own[0]}”, but it has no label, so it answers everyone."
+            yield Shortcoming("unlabelled_office", file.name, message, label=_label(own))
+
+
+def _label(names: Sequence[str]) -> str:
+    """Return the first name in its shortest form, as a person says "I work in Canada" and not "in Canadian"."""
+    name = min((each for each in names if each[:STEM].casefold() == names[0][:STEM].casefold()), key=len)
+    return name.upper() if len(name) <= len("US") else name[0].upper() + name[1:]
 
 
 def _titles(file: PolicyFile) -> list[str]:

@@ -30,6 +30,11 @@ class CommonQuestion:
     def answer(self) -> str:
         return own_words(self.run) if self.run and self.run.outcome == "answered" else ""
 
+    @property
+    def can_be_approved(self) -> bool:
+        """Where the documents disagree, HR must first say which is right."""
+        return bool(self.answer and self.run and not self.run.conflicts)
+
     def to_json(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("topic", "question", "state", "answer")}
 

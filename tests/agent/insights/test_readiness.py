@@ -92,9 +92,10 @@ def test_a_short_rule_further_reading_and_a_like_word_are_no_items(models):
     ("name", "title", "label"),
     [
         ("a.md", "Leave (Canadian employees)", "Canadian"),
-        ("uk-leave.md", "Leave", "uk"),
+        ("canada-leave.md", "Leave (Canadian employees)", "Canada"),
+        ("uk-leave.md", "Leave", "UK"),
         ("us/leave.md", "Leave", "US"),
-        ("a.md", "Leave for part-time staff", "part-time"),
+        ("a.md", "Leave for part-time staff", "Part-time"),
         ("a.md", "การลา สำนักงานเชียงใหม่", "เชียงใหม่"),
     ],
 )
@@ -172,6 +173,14 @@ def test_a_common_question_is_approved_and_then_given_and_no_run_is_saved():
     assert [asked(desk)[each].state for each in (DRESS, "When is pay day?")] == ["approved", "found"]
     at(desk).approved.remove(run.approved)
     assert asked(desk)[DRESS].state == "found"
+
+
+def test_an_answer_on_which_the_documents_disagree_is_not_approved_in_one_press():
+    rule = "# Maternity leave\n\nMaternity leave is {} weeks long."
+    desk = desk_on(a_md=rule.format(16), b_md=rule.format(20))
+    question = asked(desk)["How long is maternity leave?"]
+    assert question.state == "found" and not at(desk).readiness.approve(question)
+    assert at(desk).approved.listed() == []
 
 
 def test_they_are_asked_as_an_employee_of_that_office():
