@@ -96,7 +96,7 @@ def _show_kind(session: Session, shelf: Shelf, heading: str, items: Sequence[Sho
 
 
 def _words(item: Shortcoming) -> Markup:
-    if not item.conflicts:
+    if not (item.conflicts and item.file):
         return div("pd-wording pd-item", div("pd-fact", item.file), markup.text_block(item.message))
     clearest, *others = item.conflicts
     sources, quotes = (
@@ -109,7 +109,10 @@ def _words(item: Shortcoming) -> Markup:
 
 def _show_fix(session: Session, shelf: Shelf, item: Shortcoming) -> None:
     key, file = f"fix-{item.key}", shelf.file(item.file)
-    if not file:
+    if item.conflicts and not file:
+        if st.button("Read them", key):
+            st.switch_page(frame.INSIGHTS_PAGE, query_params={"tab": "Conflicts"})
+    elif not file:
         label, page = PLACES.get(item.kind, ("Open Documents", frame.DOCUMENTS_PAGE))
         if st.button(label, key):
             st.switch_page(page)

@@ -9,7 +9,9 @@ from typing import Literal
 from agent.handbook import Disagreement, Shelf
 from agent.language.wording import storable
 from agent.settings import Settings
+from rag.tokens import terms
 
+LIKE_WORDS = 0.5  # Jaccard similarity of two sentences' key words
 ShortcomingKind = Literal[
     "sample_handbook",
     "held",
@@ -58,12 +60,25 @@ def of_the_set_up(shelf: Shelf, settings: Settings) -> Iterator[Shortcoming]:
 
 
 def of_conflicts(found: Iterable[Disagreement]) -> Iterator[Shortcoming]:
-    """Yield one for each two files, as two that cover one matter differ in many places."""
-    by_files = defaultdict(list)
+    """Yield one for each two files that state a rule in like words, and one for all the looser pairs.
+
+    Two files on one matter differ in many places, and a pair in unlike words is often about two matters.
+    """
+    by_files, loose = defaultdict(list), list[Disagreement]()
     for each in found:
-        by_files[frozenset((each.first.file, each.second.file))].append(each)
+        (by_files[frozenset((each.first.file, each.second.file))] if _is_plain(each) else loose).append(each)
     for clearest, *others in by_files.values():
         other = "It also" if clearest.second.file == clearest.first.file else clearest.second.file
         more = f" ({len(others):,} more like it)" if others else ""
         message = f"It says “{clearest.first_quote}” {other} says “{clearest.second_quote}”{more}"
         yield Shortcoming("conflict", clearest.first.file, message, conflicts=(clearest, *others))
+    if loose:
+        pairs = "1 pair" if len(loose) == 1 else f"{len(loose):,} pairs"
+        message = f"{pairs} of differently worded rules may disagree. Read them on Insights, under Conflicts."
+        yield Shortcoming("conflict", "", message, conflicts=tuple(loose))
+
+
+def _is_plain(conflict: Disagreement) -> bool:
+    quotes = conflict.first_quote, conflict.second_quote
+    one, other = ({term for term in terms(quote) if not term[0].isdigit()} for quote in quotes)
+    return len(one & other) >= LIKE_WORDS * len(one | other)

@@ -5,11 +5,14 @@ import pytest
 
 from agent.desk import Desk
 from agent.errors import AccessError
+from agent.handbook import Disagreement
 from agent.insights.readiness.common_questions import common_questions
+from agent.insights.readiness.shortcomings import of_conflicts
 from agent.request import Request
 from agent.settings import load_settings
 from agent.viewer import LOCAL_USER, Viewer
 from cli.main import main
+from rag.documents import Passage
 from tests.support.desks import ScriptableDesk, at
 from tests.support.insights import LEAVE, desk_on, finished, write
 from tests.support.models import real_models
@@ -144,6 +147,16 @@ def test_two_files_make_one_item_however_often_they_disagree():
     assert item.message.endswith("(1 more like it)")
     at(desk).readiness.dismiss(item)
     assert checklist(desk).dismissed == [item] and len(at(desk).insights.dismissed()) == 2
+
+
+def test_pairs_in_unlike_words_share_one_item():
+    def pair(one, other):
+        return Disagreement(Passage("a.md", "", one), Passage("b.md", "", other), one, other, "")
+
+    plain = pair("Notice is 4 weeks.", "Notice is 6 weeks.")
+    loose = [pair("Lunch lasts 30 minutes.", "Meetings end after 50 minutes."), pair("Gifts cost $5.", "Meals are $9.")]
+    items = of_conflicts([loose[0], plain, loose[1]])
+    assert [(each.file, each.conflicts) for each in items] == [("a.md", (plain,)), ("", tuple(loose))]
 
 
 def test_the_route_must_be_one_that_employees_can_read():
