@@ -175,7 +175,7 @@ def _search_for_new_rules(answer: ApprovedAnswer, handbook: Handbook) -> list[Pa
     found = [hit.passage for hit in handbook.search(answer.question, SEARCHED, rerank=False)]
     new = [each for each in found if is_new(each, each.text)]
     covering = on_the_question(answer.question, handbook) if new else []
-    if not answer.sections:  # HR wrote it for want of any rule, so a likely one is worth their look
+    if not answer.clauses:  # HR wrote it for want of any rule, so a likely one is worth their look
         covering += [each for each in found[:1] if coverage(answer.question, each.with_heading) >= ON_THE_MATTER]
     new = [each for each in new if each in covering or _name(each.heading) in titles]
     new += [passage for sentence, passage in _bearing_on(answer.sections or (), handbook) if is_new(passage, sentence)]

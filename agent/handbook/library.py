@@ -120,7 +120,7 @@ class Shelf:
 
     @property
     def open_questions(self) -> int:
-        return sum(map(len, [self.open_endings, self.open_amendments, self.open_versions, self.open_dates]))
+        return len(self.open_endings) + len(self.open_amendments) + len(self.open_versions) + len(self.open_dates)
 
     @cached_property
     def not_fully_read(self) -> int:

@@ -52,7 +52,7 @@ def _refer(connection: sa.Connection, run_id: str, questions: dict[str, str]) ->
         )
     except ValueError:  # a damaged run, which nobody can open
         return
-    offer = next(iter(run.get("offers") or ()), {})
+    offer: dict[str, str] = next(iter(run.get("offers") or ()), {})
     answer_id, question = run.get("approved") or offer.get("id"), run.get("approved_question") or offer.get("question")
     if not question:
         return
