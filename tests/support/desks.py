@@ -9,6 +9,12 @@ def at(desk, viewer=LOCAL_USER):
     return open_session(desk, viewer)
 
 
+def confirm_amendments(desk):
+    documents = at(desk).documents
+    for file in (shelf := documents.shelf()).open_amendments:
+        documents.change(shelf, file, amends=True)
+
+
 class ScriptableDesk(Desk):
     """In quote mode until a test sets `model`."""
 

@@ -10,7 +10,7 @@ from agent.request import Request
 from agent.settings import load_settings
 from agent.viewer import LOCAL_USER, Viewer
 from rag.documents import Document, Passage
-from tests.support.desks import at
+from tests.support.desks import at, confirm_amendments
 from tests.support.insights import LEAVE, QUESTION, RULE, desk_on, stale, write
 from tests.support.office import word_file
 
@@ -101,7 +101,9 @@ def test_a_rule_that_already_stood_beside_the_withdrawn_one_is_not_its_new_wordi
     desk = desk_on(leave_md=LEAVE, laos_md=laos)
     assert "15 days" in at(desk).ask(Request(QUESTION)).answer
     write(laos_md=laos)
-    assert [found.change.kind for found in stale(desk)] == ["gone"]
+    assert [(found.change.kind, found.change.new) for found in stale(desk) if found.change.old == RULE] == [
+        ("gone", None)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -124,6 +126,8 @@ def test_an_amendment_supersedes_todays_answer_but_not_one_for_an_earlier_day():
     today = at(desk).ask(Request(QUESTION))
     assert "15 days" in at(desk).ask(Request(QUESTION, as_of=date(2022, 6, 1))).answer
     write(leave_md=old, amendment_md=AMENDMENT)
+    assert not stale(desk)
+    confirm_amendments(desk)
     assert "18 days" in at(desk).ask(Request(QUESTION)).answer
     [found] = stale(desk)
     assert (found.change.kind, found.run_ids) == ("superseded", [today.id])

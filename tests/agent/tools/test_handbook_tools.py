@@ -10,7 +10,7 @@ from agent.records import CITATION
 from agent.request import Request
 from agent.viewer import LOCAL_USER, Viewer
 from rag.documents import Document
-from tests.support.desks import ScriptableDesk, at
+from tests.support.desks import ScriptableDesk, at, confirm_amendments
 from tests.support.scripted import ScriptedModel, answering, decision
 
 EMPLOYEE = Viewer("sam@example.com")
@@ -164,5 +164,6 @@ def test_a_replaced_sentence_is_not_read():
         "Tell your manager first.",
         amendment="# Amendment\n\nEffective 1 March 2025, parental leave increases from 12 weeks to 16 weeks.",
     )
+    confirm_amendments(desk)
     step = observed(desk, "read_section", "Parental leave")
     assert "Tell your manager" in step.observation and "is 12 weeks" not in step.observation

@@ -15,7 +15,7 @@ from agent.viewer import LOCAL_USER
 from cli.main import main
 from rag.documents import Document
 from rag.models.catalogue import ENGLISH, READER, RERANKER
-from tests.support.desks import ScriptableDesk, at
+from tests.support.desks import ScriptableDesk, at, confirm_amendments
 from tests.support.models import real_models
 from tests.support.scripted import ScriptedModel, decision, is_for_the_judge, supporting, verdicts
 
@@ -52,14 +52,8 @@ def desk_with(*texts, models=None):
     desk = ScriptableDesk(models)
     for number, text in enumerate(texts):
         add(desk, f"file-{number}.md", text)
-    confirm(desk)
+    confirm_amendments(desk)
     return desk
-
-
-def confirm(desk):
-    documents = at(desk).documents
-    for file in (shelf := documents.shelf()).open_amendments:
-        documents.change(shelf, file, amends=True)
 
 
 def add(desk, name, text, **options):
@@ -131,7 +125,7 @@ def test_what_reads_as_an_amendment_is_a_conflict_until_hr_confirms_it(policy):
     add(desk, "memo.md", "Effective 1 March 2026\n\nThis memo amends the rules. Parental leave is 18 weeks.")
     run = ask(desk)
     assert run.conflicts and run.answer.index("18 weeks") < run.answer.index("12 weeks")
-    confirm(desk)
+    confirm_amendments(desk)
     run = ask(desk)
     assert "18 weeks" in rule(run) and "Earlier rule" in run.answer and not run.conflicts
 
@@ -184,7 +178,7 @@ def test_a_dated_rule_conflicts_with_an_undated_one_unless_it_says_that_it_repla
     assert (again.as_of, again.conflicts[0].sources) == (JUNE, conflict["sources"])
 
     add(desk, "file-2.md", f"{DATED} This policy replaces the earlier one.")
-    confirm(desk)
+    confirm_amendments(desk)
     run = ask(desk)
     assert "16 weeks" in rule(run) and not run.conflicts
 
