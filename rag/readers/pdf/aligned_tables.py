@@ -14,14 +14,17 @@ WIDEST_ROW_GAP = 2.5  # in font sizes
 def lines_and_tables(rows: list[PrintedRow], page: Page, margin: float, before: Table | None) -> Iterator[Line | Table]:
     """`before` is a table that ended the page before, which one line may then finish."""
     parts = [[row] if _is_justified(row, margin) else parts_of(row) for row in rows]
+    # A cell that is centred beside a taller one has lines of its own, between the other's.
+    overlaps = [False, *(b[0].top < a[0].bottom - 1 for a, b in pairwise(rows)), False]
+    split = [len(row) > 1 or overlaps[index] or overlaps[index + 1] for index, row in enumerate(parts)]
     start = 0
     while start < len(rows):
         above = before.columns if before and not start and _fits(before, parts[0]) else []
         is_rest = any(abs(rows[start][0].left - left) < 2 for left, _ in above[1:])  # of a row, with no first cell
-        end, spans = _extent(parts, start, above if is_rest else [])
-        needed = 2 if len(spans) > 2 or _is_bold(parts[start]) or _ruled(rows[start:end], page) else 3
+        end, spans = _extent(parts, split, start, above if is_rest else []) if is_rest or split[start] else (start, [])
+        needed = 2 if len(spans) > 2 or _is_bold(parts[start]) or (spans and _ruled(rows[start:end], page)) else 3
         needed -= end == len(rows) and rows[-1][0].top > 0.8 * page.height  # the next page may have more
-        if is_rest or sum(len(row) > 1 for row in parts[start:end]) >= (1 if above else needed):
+        if len(spans) > 1 and (is_rest or sum(split[start:end]) >= (1 if above else needed)):
             yield (table := _table(parts[start:end], spans, page))
             if _starts_afresh(table):
                 page.doubt("what was read as one table may be two, side by side")
@@ -50,19 +53,18 @@ def _is_justified(row: PrintedRow, margin: float) -> bool:
     return even and margin - row[-1].right < 2 and any(word.text[0].islower() for word in row)
 
 
-def _extent(parts: list[list[PrintedRow]], start: int, known: list[Span]) -> tuple[int, list[Span]]:
+def _extent(parts: list[list[PrintedRow]], split: list[bool], start: int, known: list[Span]) -> tuple[int, list[Span]]:
     """Where the rows that share the first one's columns end, and those columns."""
-    if len(parts[start]) < 2 and not known:
-        return start + 1, []
     spans = _covered(known, parts[start])
-    end, columns = start + 1, spans
+    end, columns, fewest = start + 1, spans, len(spans)
     for index in range(start + 1, len(parts)):
         above, first = parts[index - 1][0][0], parts[index][0][0]
         gap = (first.top - above.bottom) / first.size
         wider = _covered(spans, parts[index])
-        if gap > WIDEST_ROW_GAP or len(wider) < len(spans) or first.size > 1.15 * above.size:
+        if gap > WIDEST_ROW_GAP or len(wider) < fewest or first.size > 1.15 * above.size:
             break
-        if len(parts[index]) > 1:
+        fewest = max(fewest, len(parts[index]), min(len(wider), 2))
+        if split[index]:
             if index > end and gap > 0.7 and _is_bold(parts[index]):
                 break  # the header of the next table
             end, columns = index + 1, wider
@@ -101,7 +103,10 @@ def _table(parts: list[list[PrintedRow]], spans: list[Span], page: Page) -> Tabl
     # A title or a group's name may span the columns that most rows have.
     usual, count = Counter(map(len, parts)).most_common(1)[0]
     if usual > len(spans) and count > 1:
-        spans = _covered([], [part for row in parts if len(row) >= usual for part in row])
+        spans = max(spans, _covered([], [part for row in parts if len(row) >= usual for part in row]), key=len)
+    elif 1 < len(parts[0]) == len(body := _covered([], [part for row in parts[1:] for part in row])) < len(spans):
+        # A centred label may stand beside its column's short values, and not above them.
+        spans = [(min(a, top[0].left), max(b, top[-1].right)) for (a, b), top in zip(body, parts[0], strict=True)]
     lines: list[Cells] = [[[] for _ in spans] for _ in rows]
     for cells, row in zip(lines, parts, strict=True):
         for part in row:

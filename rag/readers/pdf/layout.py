@@ -162,6 +162,7 @@ def glued(pieces: list[Word]) -> list[Word]:
         last = words[-1] if words and piece.attached else None
         if last and _belong_together(last, piece):
             last.text, last.right, last.spaced = last.text + piece.text, piece.right, piece.spaced
+            last.span = range(last.span.start, piece.span.stop)
         else:
             words.append(piece)
         piece.attached = False
@@ -190,13 +191,17 @@ def rows_of(words: Iterable[Word]) -> list[PrintedRow]:
 
 def parts_of(row: PrintedRow) -> list[PrintedRow]:
     """A row split at its wide gaps. A bullet or number stays with its text."""
-    parts = [[row[0]]]
+    parts, has_spaces = [[row[0]]], any(word.spaced for word in row)
     for word in row[1:]:
         last = parts[-1]
         after_marker = len(last) == 1 and len(row) > 1 and last[0] is row[0] and MARKER.fullmatch(last[0].text)
         gap = (word.left - last[-1].right) / word.size
         is_ticks_label = last[-1].text in TICKS and word.text not in TICKS and gap < 2 * GAP
-        if word.table or (gap > GAP and not after_marker and not is_ticks_label):
+        # However close, it is another cell's if it is drawn anew after no space, or after further lines of this one.
+        is_anew = (has_spaces or (last[-1].text[-1] + word.text[0]).isdigit()) and gap > GAP / 2 and not last[-1].spaced
+        is_later = gap > GAP / 4 and bool(word.run and last[-1].run) and word.span.start > last[-1].span.stop + 4
+        is_next_cell = word.run != last[-1].run and (is_anew or is_later)
+        if word.table or ((gap > GAP or is_next_cell) and not after_marker and not is_ticks_label):
             parts.append([])
         parts[-1].append(word)
     return parts

@@ -227,6 +227,15 @@ def test_words_label_words_only_if_they_stand_out(style, mark):
     assert found[-1] == ("Leave: Study; Approver: Director; Form: Green" if is_marked else "Study; Director; Green")
 
 
+def test_close_cells_with_no_rules_come_apart_under_centred_labels():
+    rows = [["Holiday", "Days"], ["New Year's Day", "1"], ["Easter", "2"], ["Labour Day", "1"]]
+    looks = [*BOLD_HEADER, ("ALIGN", (0, 0), (-1, 0), "CENTER")]
+    widths = [stringWidth(rows[1][0], "Helvetica", 10) + 5, 120]
+    assert texts(flowed(table(rows, "plain", looks, colWidths=widths))) == [
+        f"Holiday: {a}; Days: {b}" for a, b in rows[1:]
+    ]
+
+
 def test_rows_that_share_one_ruled_cell_come_apart():
     rows = [["Tenure", "Grade A", "Grade B"], ["Under 2 years\n2 to 5 years", "10\n14", "12\n16"]]
     assert texts(flowed(table(rows))) == ROWS
