@@ -51,9 +51,10 @@ def compared_with_file(reading: Reading, document: Document) -> Reading:
 def _missing(reading: Reading, lines: Sequence[BareLine], by_line: list[list[str]]) -> Iterator[BareLine]:
     """Words are counted, as a table's come in another order and a lost sentence's may all stand elsewhere too."""
     kept = [f"{block.marker} {block.text}" for block in reading.blocks]
-    kept += [
-        cell for block in reading.blocks if block.row for cell, after in pairwise(block.row.cells) if cell == after
-    ]
+    # A row's line leaves out an equal neighbour and the labels of empty cells, which its table still has.
+    rows = [block.row for block in reading.blocks if block.row]
+    kept += [cell for row in rows for cell, after in pairwise(row.cells) if cell == after]
+    kept += {label for row in rows for label, cell in zip(row.header, row.cells, strict=True) if not cell}
     read = [token for text in [*kept, *reading.left_out] for token in _tokens(text)]
     held, found = Counter(token for tokens in by_line for token in tokens), Counter(read)
     lacking, surplus = held - found, " ".join(token for token in found - held if token.isdecimal())

@@ -192,19 +192,23 @@ def rows_of(words: Iterable[Word]) -> list[PrintedRow]:
 def parts_of(row: PrintedRow) -> list[PrintedRow]:
     """A row split at its wide gaps. A bullet or number stays with its text."""
     parts, has_spaces = [[row[0]]], any(word.spaced for word in row)
-    for word in row[1:]:
-        last = parts[-1]
-        after_marker = len(last) == 1 and len(row) > 1 and last[0] is row[0] and MARKER.fullmatch(last[0].text)
-        gap = (word.left - last[-1].right) / word.size
-        is_ticks_label = last[-1].text in TICKS and word.text not in TICKS and gap < 2 * GAP
-        # However close, it is another cell's if it is drawn anew after no space, or after further lines of this one.
-        is_anew = (has_spaces or (last[-1].text[-1] + word.text[0]).isdigit()) and gap > GAP / 2 and not last[-1].spaced
-        is_later = gap > GAP / 4 and bool(word.run and last[-1].run) and word.span.start > last[-1].span.stop + 4
-        is_next_cell = word.run != last[-1].run and (is_anew or is_later)
-        if word.table or ((gap > GAP or is_next_cell) and not after_marker and not is_ticks_label):
+    for last, word in pairwise(row):
+        gap = (word.left - last.right) / word.size
+        is_apart = gap > GAP / 4 and _starts_part(word, last, gap, has_spaces)
+        if word.table or (is_apart and not (last is row[0] and MARKER.fullmatch(last.text))):
             parts.append([])
         parts[-1].append(word)
     return parts
+
+
+def _starts_part(word: Word, last: Word, gap: float, has_spaces: bool) -> bool:
+    if last.text in TICKS and word.text not in TICKS:  # its label
+        return gap > 2 * GAP
+    if gap > GAP or word.run == last.run or not (word.run and last.run):
+        return gap > GAP
+    # However close, it is another cell's if it is drawn anew after no space, or after further lines of this one.
+    is_anew = gap > GAP / 2 and not last.spaced and (has_spaces or (last.text[-1] + word.text[0]).isdigit())
+    return is_anew or word.span.start > last.span.stop + 4
 
 
 def box_of(words: list[Word]) -> Box:

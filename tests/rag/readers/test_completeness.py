@@ -110,3 +110,9 @@ def test_columns_that_are_read_across_are_named():
     content = pdfs.drawn(lambda canvas: (pdfs.write(canvas, left), pdfs.write(canvas, right, 310)))
     assert told_of("a.pdf", content, *left, *right) == ""
     assert "out of order" in told_of("a.pdf", content, *map(" ".join, zip(left, right, strict=True)))
+
+
+def test_a_form_with_empty_columns_is_quiet():
+    rows = [["Day", "Name of the deputy", "Signed by the manager"], ["1", "", ""], ["2", "", ""]]
+    form = pdfs.table(rows, extra=[("FONTNAME", (0, 0), (-1, 0), "Helvetica-Bold")])
+    assert reading("a.pdf", pdfs.flowed(form)).unread == ""
