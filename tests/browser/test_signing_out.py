@@ -28,7 +28,7 @@ def signed_in(serve, page):
 
 def sign_in(page):
     page.get_by_role("button", name="Sign in").click()
-    page.wait_for_url(re.compile("scope=openid.email.profile.groups"))
+    page.wait_for_url(re.compile("scope=openid.email.profile"))
     page.get_by_role("button", name=HR).first.click()
     expect(page.get_by_text(f"{HR} · HR")).to_be_visible()
 
