@@ -105,7 +105,8 @@ def test_outside_text_stays_text(serve, page, tmp_path):
         assert web.queries == ["meal allowances"]
         open_steps(page)
         panels(page.locator("[class*=st-key-run-]").last, "Observation").first.click()
-        expect(page.locator(".pd-passage:visible", has_text="not company policy").first).to_contain_text(trap)
+        from_the_web = page.locator(".pd-passage:visible", has_text="not company policy").first
+        expect(from_the_web).to_contain_text(re.sub(r"http://[^)]+", "127.0.0.1", trap))
         expect(page.locator("summary a, summary img, .katex")).to_have_count(0)
         page.get_by_role("link", name="Run history").click()
         expect(page.locator("[class*=st-key-open-]").first).to_contain_text(":red[x] <b>bold</b>")
