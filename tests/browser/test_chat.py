@@ -104,9 +104,9 @@ def test_outside_text_stays_text(serve, page, tmp_path):
         settle(page)
         assert web.queries == ["meal allowances"]
         open_steps(page)
-        panels(page.locator("[class*=st-key-run-]").last, "Observation").first.click()
+        page.locator("[class*=st-key-trace-]").last.locator("summary:has(strong:text-is('Observation'))").first.click()
         from_the_web = page.locator(".pd-passage:visible", has_text="not company policy").first
-        expect(from_the_web).to_contain_text(re.sub(r"http://[^)]+", "127.0.0.1", trap))
+        expect(from_the_web).to_contain_text(trap)
         expect(page.locator("summary a, summary img, .katex")).to_have_count(0)
         page.get_by_role("link", name="Run history").click()
         expect(page.locator("[class*=st-key-open-]").first).to_contain_text(":red[x] <b>bold</b>")
