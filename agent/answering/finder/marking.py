@@ -21,7 +21,9 @@ def best_sentences(assessment: Assessment, section: Source, room: int) -> list[i
     chosen = {best}
 
     def add(places: Collection[int]) -> bool:
-        places = {*places, *(i + 1 for i in places if _introduces(i, found))}
+        # A sentence that ends on a colon and the next one are never parted.
+        pairs = (j for i in places for j in (i - 1, i) if j >= 0 and _introduces(j, found))
+        places = {*places, *(k for j in pairs for k in (j, j + 1))}
         fits = len(as_text(found, chosen.union(places))) <= room
         chosen.update(places if fits else ())
         return fits
