@@ -36,7 +36,7 @@ def compared_with_file(reading: Reading, document: Document) -> Reading:
     faults = {
         "Some of its text was not read": _missing(reading, lines, by_line),
         "Some words may have lost their spaces": _joined(reading.blocks, lines, by_line, is_printed),
-        "Some text may be out of order": _moved(reading.blocks, lines, by_line, is_printed),
+        "Some text may be out of order": (_broken_off if is_printed else _moved)(reading.blocks, lines, by_line),
     }
     # A sheet's figures are shown through formats, so they are rightly not those that the file holds.
     if lines and not document.name.lower().endswith(".xlsx"):
@@ -110,43 +110,42 @@ def _words_in(letters: str, known: Container[str]) -> list[str]:
     return words if 3 * len(words) <= len(letters) else []  # any letters can be cut into very short words
 
 
-def _moved(
-    blocks: Sequence[Block], lines: Sequence[BareLine], by_line: list[list[str]], is_printed: bool
-) -> Iterator[BareLine]:
-    """Yield the lines whose end is read before their start, and those of a PDF whose sentence is broken off."""
-    texts = (" ".join(block.row.cells) if block.row else f"{block.marker} {block.text}" for block in blocks)
-    tokens = [token for text in texts for token in _tokens(without_addresses(text))]
-    read, pairs = f" {' '.join(tokens)} ", set(pairwise(tokens))
-
+def _moved(blocks: Sequence[Block], lines: Sequence[BareLine], by_line: list[list[str]]) -> Iterator[BareLine]:
+    """Yield the lines whose end is read before their start."""
+    read, pairs = _in_order(blocks)
     bare = " ".join(map(" ".join, by_line))
-
-    def places(words: list[str], at: int) -> tuple[int, int]:
-        """Where the words before a point are first read, and where those after it are last read."""
-        return read.find(f" {' '.join(words[at - RUN : at])} "), read.rfind(f" {' '.join(words[at : at + RUN])} ")
-
     breaks = (
-        (line, words, at)
+        (line, " ".join(words[at - RUN : at]), " ".join(words[at : at + RUN]))
         for line, words in zip(lines, by_line, strict=True)
         for at in range(RUN, len(words) - RUN + 1)
         if (words[at - 1], words[at]) not in pairs
     )
-    for line, words, at in islice(breaks, MOST_LOOKED_FOR):
-        before, after = places(words, at)
+    for line, before, after in islice(breaks, MOST_LOOKED_FOR):
         # Words that the file holds twice may have been left out here on purpose.
-        if before > after >= 0 and all(bare.count(" ".join(words[i : i + RUN])) == 1 for i in (at - RUN, at)):
+        if read.find(before) > read.rfind(after) >= 0 and bare.count(before) == bare.count(after) == 1:
             yield line
-    run_on = (
-        (line, [*above[-RUN:], *below[:RUN]])
-        for (line, above), ((place, text), below) in pairwise(zip(lines, by_line, strict=True) if is_printed else [])
-        if place == line[0]
-        and min(len(above), len(below)) > RUN
-        and line[1].rstrip()[-1].isalpha()
-        and text[0].islower()
-        if (above[-1], below[0]) not in pairs
+
+
+def _broken_off(blocks: Sequence[Block], lines: Sequence[BareLine], by_line: list[list[str]]) -> Iterator[BareLine]:
+    """Yield the printed lines whose sentence runs on into the next line, but is not read so."""
+    read, pairs = _in_order(blocks)
+    breaks = (
+        (line, " ".join(above), " ".join(below))
+        for (line, above), ((_, text), below) in pairwise(zip(lines, by_line, strict=True))
+        if min(len(above), len(below)) > RUN and (above[-1], below[0]) not in pairs
+        if line[1].rstrip()[-1].isalpha() and text[0].islower()
     )
-    broken = [line for line, words in islice(run_on, MOST_LOOKED_FOR) if min(places(words, RUN)) >= 0]
-    # A chart's labels or a footnote may break off one sentence. Columns that are read across break many.
-    yield from (line for line, following in pairwise(broken) if line[0] == following[0])
+    # A file may draw across its columns, and then its lines are rightly not read whole.
+    broken = [line for line, above, below in islice(breaks, MOST_LOOKED_FOR) if above in read and below in read]
+    # A chart's labels or a footnote may break off one sentence on a page. Columns that are read across break many.
+    return (line for line, following in pairwise(broken) if line[0] == following[0])
+
+
+def _in_order(blocks: Sequence[Block]) -> tuple[str, set[tuple[str, str]]]:
+    """Return the words as they were read, without labels, and each two that follow each other."""
+    texts = (" ".join(block.row.cells) if block.row else f"{block.marker} {block.text}" for block in blocks)
+    tokens = [token for text in texts for token in _tokens(without_addresses(text))]
+    return " ".join(tokens), set(pairwise(tokens))
 
 
 def _place(block: Block) -> str:

@@ -1,5 +1,6 @@
 """Gather lines into paragraphs and list items, also across the end of a column or page, and turn all into blocks."""
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
@@ -25,6 +26,7 @@ from rag.readers.pdf.text import (
 )
 from rag.readers.tables import table_blocks
 
+LEADER = re.compile(r"\.{5} ?\S{0,4} ?\d")
 TABLE_CHARS = 100  # tables are often set small, so they only decide the usual size where there is little else
 
 
@@ -96,6 +98,8 @@ def _continues(paragraph: Paragraph, line: Line, leading: float) -> bool:
     if above.bookmark or line.bookmark:
         return line.bookmark == -1
     if abs(above.size - line.size) > 0.09 * line.size or above.ocr != line.ocr or line.page > above.page + 1:
+        return False
+    if LEADER.search(above.text):  # a name, dots and a figure are a line of a list
         return False
     ended, room = bool(SENTENCE_END.search(above.text)), _room(above, line)
     mid_sentence = line.text[0].islower() and (not ended or room < 0)

@@ -20,7 +20,7 @@ from rag.readers.pdf.letters import SLANTED, Glyphs
 from rag.readers.pdf.marks import add_addresses, add_fields, take_struck
 from rag.readers.pdf.picture import is_mostly_picture, take_hidden
 from rag.readers.pdf.raised import settle_raised
-from rag.readers.pdf.shapes import read_shapes
+from rag.readers.pdf.shapes import Shapes, add_annotations, read_shapes
 
 DPI = 300
 LONGEST_SIDE = 4200  # pixels, so that a poster cannot fill the memory
@@ -82,7 +82,8 @@ class PdfFile:
 
     def plain_text(self, number: int) -> str:
         with self._page(number) as page, closing(page.get_textpage()) as text_page:
-            return str(text_page.get_text_range())
+            add_annotations(shapes := Shapes(), page, Matrix())
+            return "\n".join([text_page.get_text_range(), *(value for _, value in shapes.fields)])
 
     def picture(self, number: int) -> tuple[Image, float]:
         """The page in grey, and its pixels to a point."""

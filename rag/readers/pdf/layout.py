@@ -202,6 +202,8 @@ def parts_of(row: PrintedRow) -> list[PrintedRow]:
 
 
 def _starts_part(word: Word, last: Word, gap: float, has_spaces: bool) -> bool:
+    if last.text in "$£€฿¥₹" and word.text[0].isdigit():  # as accountants set it, at its cell's left edge
+        return False
     if last.text in TICKS and word.text not in TICKS:  # its label
         return gap > 2 * GAP
     if gap > GAP or word.run == last.run or not (word.run and last.run):

@@ -102,7 +102,7 @@ def _table(grid: Grid, held: dict[Box, list[Word]], page: Page) -> Table:
         for column, (left, right) in enumerate(pairwise(xs)):
             if cells.count(cells[column]) > 1 and _lacks_lines(row[column], xs):
                 row[column] = [word for word in row[column] if left <= word.left + 1 < right]
-        rows += unstacked(row) if any(row) and cells != above else []
+        rows += unstacked(row) if any(row) and (cells != above or lists & {*cells}) else []
     return table_of(rows, list(pairwise(xs)), Box(xs[0], top, xs[-1], grid.ys[-1]), page)
 
 

@@ -59,7 +59,7 @@ def read_shapes(page: pdfium.PdfPage, upright: Matrix) -> Shapes:
             shapes.pictured += abs(matrix.a * matrix.d - matrix.b * matrix.c)
         else:
             _add_path(shapes, shape, matrix, order)
-    _add_annotations(shapes, page, upright)
+    add_annotations(shapes, page, upright)
     return shapes
 
 
@@ -126,7 +126,7 @@ def _is_dark(path: raw.FPDF_PAGEOBJECT) -> bool:
     return red.value + green.value + blue.value < 3 * 160
 
 
-def _add_annotations(found: Shapes, page: pdfium.PdfPage, upright: Matrix) -> None:
+def add_annotations(found: Shapes, page: pdfium.PdfPage, upright: Matrix) -> None:
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         note = raw.FPDFPage_GetAnnot(page, index)
         try:

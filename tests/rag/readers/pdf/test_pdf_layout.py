@@ -319,5 +319,10 @@ def test_a_border_that_joins_a_boxed_header_is_no_table():
     assert texts(flowed(*map(text, clauses), on_page=border)) == clauses
 
 
+def test_lines_with_leaders_stay_apart():
+    prices = [f"{meal} {'.' * 120} {price}" for meal, price in (("Lunch", "$15"), ("Dinner", "$30"))]
+    assert texts(drawn(prices)) == prices
+
+
 def test_plain_pages():
     assert plain_pages(drawn([RULE], [], ["Ask HR."])) == [RULE, "", "Ask HR."]

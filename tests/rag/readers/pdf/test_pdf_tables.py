@@ -236,6 +236,11 @@ def test_close_cells_with_no_rules_come_apart_under_centred_labels():
     ]
 
 
+def test_a_currency_sign_at_the_edge_of_its_cell_stays_with_its_amount():
+    rows = [["Meal", "", "Limit"], ["Lunch", "$", "15"], ["Dinner", "$", "30"]]
+    assert texts(flowed(table(rows, "plain", BOLD_HEADER, colWidths=60)))[0] == "Meal: Lunch; Limit: $ 15"
+
+
 def test_rows_that_share_one_ruled_cell_come_apart():
     rows = [["Tenure", "Grade A", "Grade B"], ["Under 2 years\n2 to 5 years", "10\n14", "12\n16"]]
     assert texts(flowed(table(rows))) == ROWS
