@@ -50,7 +50,8 @@ def clean(word: str) -> str:
     word = word.encode("utf-16", "surrogatepass").decode("utf-16", "ignore").translate(_CHARACTERS)
     for pattern, repaired in _THAI_REPAIRS:
         word = pattern.sub(repaired, word)
-    return unicodedata.normalize("NFC", word[:-1].replace("\xad", "") + word[-1:].replace("\xad", "-")).strip()
+    # Some files call every hyphen a soft one, even that of "1-12".
+    return unicodedata.normalize("NFC", word[:-1].replace("\xad", SPLIT) + word[-1:].replace("\xad", "-")).strip()
 
 
 def with_tick_boxes(word: str, font: bytes) -> str:

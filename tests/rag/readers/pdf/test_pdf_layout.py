@@ -8,7 +8,7 @@ from reportlab.platypus import PageBreak, Spacer
 
 from rag.passages import split_passages
 from rag.readers.pdf import plain_pages
-from rag.readers.pdf.text import clean, join_lines, with_sara_aa
+from rag.readers.pdf.text import Hyphens, clean, join_lines, with_sara_aa
 from tests.support.pdfs import drawn, flowed, place, read, table, text, texts, write
 
 RULE = "Staff who work on a public holiday receive a day off in its place within the month."
@@ -171,6 +171,11 @@ def test_glyphs_become_the_letters_that_were_typed(printed, typed):
 @pytest.mark.parametrize("printed", ["กำรท ำงำน", "การท างาน", "การทำงาน"])
 def test_thai_vowels_as_word_names_them(printed):
     assert clean(with_sara_aa(printed, lambda index: b"Sarabun", lambda index: True)) == "การทำงาน"
+
+
+def test_a_soft_hyphen_goes_only_from_inside_a_word():
+    printed = " ".join(map(clean, "part\xadtime employ\xadees for 1\xad12 months".split()))
+    assert Hyphens([]).resolve(printed) == "part-time employees for 1-12 months"
 
 
 def test_thai_lines_join_without_a_space_unless_one_was_typed():
