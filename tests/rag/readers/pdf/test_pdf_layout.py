@@ -174,7 +174,7 @@ def test_thai_vowels_as_word_names_them(printed):
 
 
 def test_a_soft_hyphen_goes_only_from_inside_a_word():
-    printed = " ".join(map(clean, "part\xadtime employ\xadees for 1\xad12 months".split()))
+    printed = " ".join(map(clean, ["part\xadtime", "employ\xadees", "for", "1\xad12", "months"]))
     assert Hyphens([]).resolve(printed) == "part-time employees for 1-12 months"
 
 
