@@ -140,9 +140,9 @@ def blocks_of(flow: list[Line | Table], left_out: list[str]) -> list[Block]:
     parts = paragraphs_of(flow)
     hyphens = Hyphens(part.text for part in parts if isinstance(part, Paragraph))
     looks: dict[bool, Counter[tuple[float, bool]]] = {False: Counter(), True: Counter()}  # OCR's sizes are its own
-    for part in flow:
-        is_bold, length = (part.bold, len(part.text)) if isinstance(part, Line) else (False, TABLE_CHARS)
-        looks[part.ocr][part.size, is_bold] += length
+    for line in flow:
+        is_bold, length = (line.bold, len(line.text)) if isinstance(line, Line) else (False, TABLE_CHARS)
+        looks[line.ocr][line.size, is_bold] += length
     # Bookmarks may put a section's title and the smaller headings under it on one level.
     ranks = sorted({(line.bookmark, -line.size) for line in flow if isinstance(line, Line) and line.bookmark > 0})
     lines: list[OutlineLine] = []

@@ -94,11 +94,11 @@ def _sides(run: Rows, x: float) -> tuple[Rows, Rows, Rows] | None:
         return None
     drawn = [word.left < x - 1 for word in sorted(words, key=lambda word: word.order)]
     turns = sum(a != b for a, b in pairwise(drawn))
-    in_turn = words[0].order and (turns <= 2 if len(left) > 7 else turns == 1 and len(right) > 1 and len(left) > 2)
+    in_turn = words[0].order > 0 and (turns <= 2 if len(left) > 7 else turns == 1 and len(right) > 1 and len(left) > 2)
     are_columns = in_turn and min(_length(left), _length(right)) >= (12 if len(left) > 7 else SHORTEST_PROSE / 1.5)
-    are_columns |= bool(in_turn) and any(_is_running_text(side) for side in (left, right))
+    are_columns |= in_turn and any(_is_running_text(side) for side in (left, right))
     are_tables = all(any(word.table for row in side for word in row) for side in (left, right))
-    are_tables |= bool(in_turn) and all(not _is_whole(side) and _is_drawn_by_row(side) for side in (left, right))
+    are_tables |= in_turn and all(not _is_whole(side) and _is_drawn_by_row(side) for side in (left, right))
     return (left, right, run[end:]) if are_columns or are_tables or _are_prose(left, right) else None
 
 

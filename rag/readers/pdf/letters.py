@@ -162,8 +162,10 @@ class Glyphs:
         a, b = raw.FS_RECTF(), raw.FS_RECTF()
         raw.FPDFText_GetLooseCharBox(self._handle, start, a)
         raw.FPDFText_GetLooseCharBox(self._handle, end, b)
-        corners = min(a.left, b.left), min(a.bottom, b.bottom), max(a.right, b.right), max(a.top, b.top)
-        return Box(*upright.on_rect(*corners))
+        # Two corners are enough, as a page is only turned by quarters.
+        x, y = upright.on_point(min(a.left, b.left), min(a.bottom, b.bottom))
+        u, v = upright.on_point(max(a.right, b.right), max(a.top, b.top))
+        return Box(min(x, u), min(y, v), max(x, u), max(y, v))
 
     def _direction(self, index: int) -> tuple[int, float]:
         """A character's angle in degrees, and how much its font is scaled."""

@@ -22,7 +22,7 @@ def take_hidden(page: Page, shapes: Shapes) -> None:
 
 
 def _shows(word: Word, page: Page, shapes: Shapes) -> bool:
-    ink = page.shades(word.left, word.baseline - 0.6 * word.size, word.right, word.baseline).tobytes()
+    ink = set(page.shades(word.left, word.baseline - 0.6 * word.size, word.right, word.baseline).tobytes())
     if not ink or max(ink) - min(ink) < FAINTEST:
         return not any(map(str.isalnum, word.text))  # a stop or a dash may lie outside the part that is looked at
     # The ink may be another word's. If not, an invisible word is the text of a picture, such as a shaded title.
