@@ -248,7 +248,7 @@ class _Walk:
             title = run_together(line.block for line in html_lines(caption, self.left_out))
             self.lines.append(OutlineLine(Block("paragraph", title)))
         dropped = {group for group in {row.getparent() for row in rows} if self._leaves_out(group, style_of(group))}
-        cells = [
+        cells: list[list[Element]] = [
             [] if row.getparent() in dropped or self._leaves_out(row, style_of(row)) else row.xpath("td|th")
             for row in rows
         ]
