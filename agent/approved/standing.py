@@ -48,7 +48,7 @@ class Revision:
         if self.before:
             return f"{self.before.file} no longer has “{title(self.before.heading)}”, or it is no longer in force."
         if self.after:
-            return f"“{title(self.after.heading)}” in {self.after.file} now covers this question."
+            return f"“{title(self.after.heading)}” in {self.after.file} is new or changed, and may bear on it."
         return "It rests on no section, and has not been reviewed for a year."
 
 
@@ -100,10 +100,13 @@ def sections_of(clauses: Iterable[Source], handbook: Handbook) -> list[Source]:
 
 
 def nearby(question: str, sections: Sequence[Source], handbooks: Collection[Handbook]) -> list[str]:
-    """Return the digests of the passages that the question finds, and of the sentences that bear on its sections."""
+    """Return digests of what the question finds, of sentences that bear on its sections, and of their files' titles."""
     hits = (hit for handbook in handbooks for hit in handbook.search(question, NEARBY, rerank=False))
     sentences = (sentence for handbook in handbooks for sentence, _ in _bearing_on(sections, handbook))
-    return sorted({*(_digest(hit.passage.text) for hit in hits), *map(_digest, sentences)})
+    files = {each.file for each in sections}
+    headings = {each.heading for handbook in handbooks for each in handbook.corpus.passages if each.file in files}
+    titles = (name for heading in headings for name in _titles(heading))
+    return sorted({*(_digest(hit.passage.text) for hit in hits), *map(_digest, [*sentences, *titles])})
 
 
 def with_own_rule(answer: ApprovedAnswer, handbook: Handbook) -> list[str]:
@@ -179,7 +182,23 @@ def _search_for_new_rules(answer: ApprovedAnswer, handbook: Handbook) -> list[Pa
         covering += [each for each in found[:1] if coverage(answer.question, each.with_heading) >= ON_THE_MATTER]
     new = [each for each in new if each in covering or _name(each.heading) in titles]
     new += [passage for sentence, passage in _bearing_on(answer.sections or (), handbook) if is_new(passage, sentence)]
+    around = _titles_around(answer.sections or (), handbook)
+    new += [passage for name, passage in around if _digest(name) not in answer.nearby]
     return list(dict.fromkeys(new))
+
+
+def _titles_around(sections: Sequence[Source], handbook: Handbook) -> Iterator[tuple[str, Passage]]:
+    """Yield the titles above each section and that of the next one, such as "Withdrawn" or "Update"."""
+    for section in sections:
+        passages = handbook.still_in_force([each for each in handbook.corpus.passages if each.file == section.file])
+        name = _name(section.heading)
+        own = [i for i, each in enumerate(passages) if name in map(_name, each.heading.split(HEADING_SEPARATOR))]
+        for passage in passages[own[-1] : own[-1] + 2] if own else ():
+            yield from ((each, passage) for each in _titles(passage.heading))
+
+
+def _titles(heading: str) -> list[str]:
+    return [_DATING.sub("", each) for each in heading.split(HEADING_SEPARATOR)]
 
 
 def _bearing_on(sections: Sequence[Source], handbook: Handbook) -> Iterator[tuple[str, Passage]]:

@@ -345,6 +345,23 @@ def test_a_new_sentence_above_its_section_withholds_it_but_a_new_edition_number_
     assert states(desk) == ["withheld"]
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "state"),
+    [
+        ("## Canteen", "## Update\n\nThe above is frozen.\n\n## Canteen", "withheld"),
+        ("# Guide", "# Guide (withdrawn)", "withheld"),
+        ("# Guide", "# Guide 2022", "in_use"),
+        ("top floor.", "top floor.\n\n## Lockers\n\nAsk at the desk.", "in_use"),
+    ],
+)
+def test_a_new_title_above_its_section_or_right_after_it_withholds_it(tmp_path, old, new, state):
+    (guide := tmp_path / "guide.md").write_text(GUIDE)
+    desk = ScriptableDesk(docs=tmp_path)
+    approve(desk, "Do I get days off for moving?", "You get 2 days off.")
+    edit(guide, old, new)
+    assert states(desk) == [state]
+
+
 @pytest.mark.parametrize(("answer", "old", "new"), [("Two days.", "2 days", "1 day"), ("Top floor.", "top", "ground")])
 def test_a_short_answer_is_watched_though_its_question_finds_nothing(tmp_path, answer, old, new):
     (guide := tmp_path / "guide.md").write_text(GUIDE)
@@ -402,7 +419,7 @@ def test_one_with_no_clause_is_reviewed_when_the_documents_cover_it_and_yearly(d
     assert ask(desk, cycling).approved
     (docs / "bikes.md").write_text("# Getting to work\n\nThe bicycle scheme lends you a bike.")
     assert not ask(desk, cycling).approved
-    assert "bikes.md now covers" in at(desk).approved.withheld()[0].changes[0].summary
+    assert "bikes.md is new or changed" in at(desk).approved.withheld()[0].changes[0].summary
     (docs / "bikes.md").unlink()
     desk.store.approved.save(LOCAL_USER, answer.model_copy(update={"approved_at": now() - timedelta(366)}), [answer])
     assert not ask(desk, cycling).approved and "a year" in at(desk).approved.withheld()[0].changes[0].summary
