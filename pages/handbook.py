@@ -22,6 +22,10 @@ def chosen_office(session: Session, shelf: Shelf) -> str:
     return st.session_state["handbook-office"] or ""
 
 
+def leave_folder() -> None:
+    st.query_params.pop("folder", None)
+
+
 def show_list(shelf: Shelf, policies: Policies, office: str) -> None:
     st.title("Handbook", anchor=False)
     if not shelf.in_use:
@@ -37,8 +41,7 @@ def show_list(shelf: Shelf, policies: Policies, office: str) -> None:
         placeholder="Search the handbook",
         label_visibility="collapsed",
         icon=":material/search:",
-        on_change=st.query_params.pop,
-        args=["folder", None],
+        on_change=leave_folder,
         persist_state="session",
     )
     if shelf.choices:

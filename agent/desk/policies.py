@@ -80,7 +80,8 @@ class Policies:
 
     def search(self, query: str, office: str = "") -> list[SectionHit]:
         """The sections in force, the best first. No run is saved, and the query goes to no chat model."""
-        labels, found = self._labels_for(office), {}
+        labels = self._labels_for(office)
+        found: dict[tuple[str, str], SectionHit] = {}
         query = checked_question(query)
         for hit in self._handbook().find(query, PASSAGES_SEARCHED, False, lambda each: each.label in labels).hits:
             if place := self._place_of(hit.passage, hit.passage.text, hit.words):

@@ -191,7 +191,8 @@ class Marks:
         """The documents by name, and by each value of their sketches."""
         index: dict[int | str, list[Key]] = {}
         for key in self._contents:
-            for value in (key[1], *Sketch().union(*self._sketches(key).values())):
+            index.setdefault(key[1], []).append(key)
+            for value in Sketch().union(*self._sketches(key).values()):
                 index.setdefault(value, []).append(key)
         return index
 

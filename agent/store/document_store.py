@@ -25,8 +25,18 @@ DAYS_KEPT = 30
 HELD = {"held": True, "hr_only": True, "searched": False}
 FREE = {name: not value for name, value in HELD.items()}
 # These hold for a document as a whole. The other options belong to one version.
-SHARED = ("label", "searched", "kept_despite", "ended_by", "amends", "held", "like", "offered_label")
-SHARED += ("owner", "review_by")
+SHARED = (
+    "label",
+    "searched",
+    "kept_despite",
+    "ended_by",
+    "amends",
+    "held",
+    "like",
+    "offered_label",
+    "owner",
+    "review_by",
+)
 OPTION_NAMES = {
     "searched": "use in search",
     "hr_only": "HR only",

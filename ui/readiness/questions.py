@@ -43,7 +43,7 @@ def show_questions(session: Session, shelf: Shelf) -> None:
     tasks = [readiness.ask_questions(shelf, label), readiness.asking_the_model()]
     with session.insights.giving_way():
         questions = readiness.questions(shelf, label)
-        counts = Counter(each.state for each in questions)
+        counts = Counter[str](each.state for each in questions)
         # After an approval there is nothing new to ask, and a bar that came and went would move the buttons.
         awaited = tasks if counts["not_asked"] else tasks[1:]
         busy = next((task for task in awaited if task and not task.problem and task.result is None), None)

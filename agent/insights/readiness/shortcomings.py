@@ -64,7 +64,8 @@ def of_conflicts(found: Iterable[Disagreement]) -> Iterator[Shortcoming]:
 
     Two files on one matter differ in many places, and a pair in unlike words is often about two matters.
     """
-    by_files, loose = defaultdict(list), list[Disagreement]()
+    by_files: dict[frozenset[str], list[Disagreement]] = defaultdict(list)
+    loose: list[Disagreement] = []
     for each in found:
         (by_files[frozenset((each.first.file, each.second.file))] if _is_plain(each) else loose).append(each)
     for clearest, *others in by_files.values():

@@ -32,8 +32,9 @@ def _tokens(connection: sa.Connection) -> None:
 
 
 def _releases(connection: sa.Connection) -> None:
-    names = map(sa.column, ("address", "issuer", "subject"))
-    accounts = sa.table("accounts", *names, sa.column("released_at", sa.DateTime))
+    accounts = sa.table(
+        "accounts", *map(sa.column, ("address", "issuer", "subject")), sa.column("released_at", sa.DateTime)
+    )
     sign_outs = sa.table("sign_outs", sa.column("sign_in"), sa.column("at", sa.DateTime))
     for *account, at in connection.execute(sa.select(accounts).where(accounts.c.released_at.is_not(None))).all():
         digest = hashlib.sha256(json.dumps(account).encode()).hexdigest()
