@@ -127,9 +127,12 @@ def offer_web(session: Session, run: Run) -> None:
         if typed := st.session_state[key].strip():
             hold(run.question, typed)
 
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.text_input("Words for a web search. Take out any names.", query, key=key)
-        st.button("Search the web", icon=":material/public:", help=WEB_NOTICE, on_click=search)
+    # Folded, as a second box beside the question's would be taken for it.
+    with st.expander("Look on the web instead", type="compact", key=f"web-{run.id}"):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            st.text_input("Words for a web search. Take out any names.", query, key=key)
+            st.button("Search the web", icon=":material/public:", on_click=search)
+        st.caption(WEB_NOTICE)
 
 
 def offer_report(session: Session, run: Run) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from agent.checking import DraftCheck
-from agent.desk import STOPS, Memory, Session, Stop, where_text_goes
+from agent.desk import STOPS, Memory, Session, Stop
 from agent.records import Run
 from agent.request import Request
 from agent.store import RunSummary
@@ -18,7 +18,7 @@ from ui.run import claim_markup, markup, polling
 from ui.run.pins import show_pin
 from ui.run.standalone import show_download, unlinked
 from ui.run.view import follow
-from ui.sidebar import show_model, show_model_choice, show_search_status
+from ui.sidebar import show_destination, show_model_choice, show_search_status
 from ui.text import div, plain, show_html, show_text
 from ui.words import WEB_NOTICE
 
@@ -83,13 +83,14 @@ def show_sample(session: Session) -> None:
     with st.sidebar:
         if session.viewer.is_hr:
             show_model_choice(session.settings)
-        show_model(session.settings)
-        show_html(markup.quiet(f"The tour's questions are answered live. {where_text_goes(session.settings)}"))
+        with st.expander("Privacy", type="compact"):
+            show_destination("Where a live question goes", session.settings)
         show_search_status(handbook)
 
     number = choose_stop([stop.name for stop in STOPS], "stop")
     stop = STOPS[number] if session.settings.provider == "quotes" else STOPS[number].with_a_model()
     st.markdown(plain(stop.point))
+    st.caption(":orange-badge[Sample handbook] Nothing is saved.")
     ran = stop.name in visit.conversations or stop.name in visit.drafts
     with st.container(horizontal=True, vertical_alignment="center"):
         pressed = st.button("Run it live", icon=":material/bolt:", type="secondary" if ran else "primary", key="live")
@@ -97,7 +98,6 @@ def show_sample(session: Session) -> None:
         if recording and st.button("Play a recording of a chat model", icon=":material/smart_display:", key="recorded"):
             visit.recorded.add(stop.name)
         show_next(number, len(STOPS), "stop")
-        st.caption(":orange-badge[Sample handbook] Nothing is saved.", width="content")
     with st.container(key=f"run-tour-{number}" if pressed or ran or stop.name in visit.recorded else None):
         show_stop(session, visit, stop, pressed, recording)
 
@@ -125,9 +125,9 @@ def show_stop(session: Session, visit: Visit, stop: Stop, pressed: bool, recordi
     else:
         if not stop.shows(runs[0]):
             st.info("This is a live run, and this time it went another way. The captions say what really happened.")
+        show_replay(unlinked(runs[-1]), from_the_end=True)
         if len(runs) == 1 and runs[0].outcome == "not_covered" and not runs[0].plan:
             offer_web(session, visit, stop, runs[0])
-        show_replay(unlinked(runs[-1]), from_the_end=True)
         show_download(session, runs[-1])
 
 

@@ -86,7 +86,7 @@ def _line(text: str, pieces: Sequence[str]) -> Markup:
     cuts.update(at for at in range(1, len(text)) if is_marked[at] != is_marked[at - 1])
     drawn = []
     for mark, spans in groupby(pairwise(sorted(cuts)), lambda span: is_marked[span[0]]):
-        words = join(_link(text, *span) if span[0] in addresses else text[slice(*span)] for span in spans)
+        words = join(address_link(text, *span) if span[0] in addresses else text[slice(*span)] for span in spans)
         drawn.append(Markup("<mark>{}</mark>").format(words) if mark else words)
     return join(drawn)
 
@@ -103,7 +103,7 @@ def _places(text: str, pieces: Sequence[str]) -> Iterator[tuple[int, int]]:
     return ((start, end + (end + 1 in starts and text[end] == " ")) for start, end in found)
 
 
-def _link(text: str, start: int, end: int) -> Markup:
+def address_link(text: str, start: int, end: int) -> Markup:
     """An address in brackets stood behind the words before it, so its host is enough."""
     address = text[start:end]
     try:

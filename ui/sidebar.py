@@ -34,7 +34,7 @@ def show_sidebar(session: Session) -> tuple[DeltaGenerator, DeltaGenerator, Delt
             show_fact("Who can read it", who_can_read(session.viewer))
         if traces := where_traces_go(settings):
             show_fact("Where traces go", traces)
-        show_model(settings)
+        _show_model(settings)
     return notices, chats, fold
 
 
@@ -103,7 +103,7 @@ def model_choices(settings: Settings) -> list[str]:
     return list(dict.fromkeys(models))
 
 
-def show_model(settings: Settings) -> None:
+def _show_model(settings: Settings) -> None:
     if settings.provider == "quotes":
         show_fact("Model", "Quote mode is not a chat model: it picks the handbook's own sentences.")
     else:

@@ -11,6 +11,7 @@ from agent.settings import Settings
 from agent.viewer import Viewer
 from ui import frame, sign_in, tab, typed
 from ui.approved.editor import tell_of_approval
+from ui.connect.trial import tell_of_connection
 from ui.reconnect import rerun_on_reconnect
 from ui.text import Markup, show_error, show_html
 
@@ -53,6 +54,7 @@ def show_site() -> None:
     if page.url_path in FOR_HR:
         viewer.require_hr()
     tell_of_approval()
+    tell_of_connection()
     page.run()
 
 

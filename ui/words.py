@@ -1,5 +1,6 @@
 """What the pages call things."""
 
+import re
 from datetime import datetime
 
 from agent import clock
@@ -63,6 +64,15 @@ _ACTIONS = {
 
 def action_name(action: str) -> str:
     return _ACTIONS.get(action, action)
+
+
+def with_action_names(thought: str) -> str:
+    """A model may call an action by its name in the prompt, such as search_context."""
+    return re.sub(r"`?\b([a-z]+_[a-z_]+)\b`?", lambda name: _quoted_action(name[1]) or name[0], thought)
+
+
+def _quoted_action(action: str) -> str:
+    return f"“{_ACTIONS[action]}”" if action in _ACTIONS else ""
 
 
 def model_name(model: str) -> str:

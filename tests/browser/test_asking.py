@@ -18,6 +18,11 @@ LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 780}
 ANN, HR = Viewer("ann@example.com"), Viewer("hr@example.com", True)
 
 
+def behind_a_proxy(serve):
+    headers = '--server.trustedUserHeaders={"X-Forwarded-Email": "email"}'
+    return serve(headers, POLICYDESK_BEHIND_PROXY="on", POLICYDESK_HR_EMAILS=HR.id)
+
+
 def is_uncovered(locator):
     """In the window, and under no header, question box or pane."""
     test = """element => {
@@ -55,6 +60,39 @@ def test_a_long_answer_opens_at_its_question_and_a_citation_at_its_page(serve, p
     expect(reader).to_have_count(0)
 
 
+@pytest.mark.parametrize("screen", [LAPTOP, PHONE], ids=["laptop", "phone"])
+def test_menus_and_ask_hr_keep_their_buttons_in_view_under_a_long_answer(serve, page, screen):
+    desk = desk_on(leave_md=LEAVE)
+    run = Run(question="Is parking free?", outcome="answered", answer="\n\n".join(["A long answer."] * 40))
+    desk.store.add(HR, run)
+    page.context.set_extra_http_headers({"X-Forwarded-Email": HR.id})
+    page.set_viewport_size(screen)
+    page.goto(f"{behind_a_proxy(serve).url}/?chat={run.conversation_id}")
+    page.get_by_role("button", name="More").click()
+    assert is_uncovered(page.get_by_role("button", name="Pin to the tour"))
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Ask HR").click()
+    assert is_uncovered(page.get_by_role("button", name="Send to HR"))
+    assert is_uncovered(page.get_by_role("dialog").get_by_role("button", name="Close"))
+
+
+def test_what_comes_of_a_press_is_in_view_on_the_tour_and_in_settings(serve, page):
+    page.set_viewport_size(LAPTOP)
+    page.goto(f"{(url := serve().url)}/tour")
+    page.get_by_role("button", name="Run it live").click()
+    assert is_uncovered(page.locator(".pd-answer > p").first)
+    settle(page)
+    assert is_uncovered(page.get_by_role("button", name="Next stop"))
+
+    page.goto(f"{url}/settings")
+    page.get_by_label("Name of the program").fill("intranet")
+    page.keyboard.press("Tab")
+    settle(page)
+    (make := page.get_by_role("button", name="Make a token")).evaluate("button => button.scrollIntoView(false)")
+    make.click()
+    assert is_uncovered(page.locator(".stCode code"))
+
+
 def test_steps_fold_unless_they_are_being_read_or_kept_open(serve, page):
     gates = [threading.Event() for _ in range(3)]
     replies = [lambda _, gate=gate: gate.wait(60) and decision("not_covered") for gate in gates]
@@ -81,8 +119,7 @@ def test_steps_fold_unless_they_are_being_read_or_kept_open(serve, page):
 def test_a_new_question_and_its_reply_arrive_without_a_click(serve, new_page):
     desk, run = desk_on(leave_md=LEAVE), Run(question="Is parking free?", outcome="not_covered")
     desk.store.add(ANN, run)
-    headers = '--server.trustedUserHeaders={"X-Forwarded-Email": "email"}'
-    app = serve(headers, POLICYDESK_BEHIND_PROXY="on", POLICYDESK_HR_EMAILS=HR.id)
+    app = behind_a_proxy(serve)
     hr, ann = new_page(), new_page()
     for page, viewer in ((hr, HR), (ann, ANN)):
         page.context.set_extra_http_headers({"X-Forwarded-Email": viewer.id})

@@ -90,14 +90,16 @@ def test_outside_text_stays_text(serve, page, tmp_path):
         app = serve(POLICYDESK_DOCS=tmp_path / "docs", **model.environ(), **web.environment(tmp_path / "web"))
         page.goto(app.url)
 
-        expect(ask(page, trap)).to_contain_text(trap)
+        with_host = re.sub(r"http://[^)]+", "127.0.0.1", trap)
+        expect(ask(page, trap)).to_contain_text(with_host)
         expect(page.locator(".pd-question")).to_have_text(trap)
         open_steps(page)
         expect(panels(page, "Thought").nth(1)).to_contain_text("$50 and hotels $200 ![x](")
         panels(page, "Observation").first.click()
-        expect(page.locator(".pd-passage").first).to_contain_text(re.sub(r"http://[^)]+", "127.0.0.1", trap))
+        expect(page.locator(".pd-passage").first).to_contain_text(with_host)
 
         assert web.queries == []
+        page.get_by_text("Look on the web instead").click()
         page.get_by_label("Words for a web search").fill("meal allowances")
         page.get_by_role("button", name="Search the web").click()
         expect(page.locator(".pd-answer")).to_have_count(2)

@@ -116,5 +116,6 @@ def test_one_press_finds_the_servers_model_and_its_verdict_is_kept(serve, page, 
         expect(pane.get_by_role("checkbox", name="Trust this model")).to_be_checked()
         settle(page)
         press(pane, "Save and use")
+        expect(page.get_by_text("Questions now go to large:70b")).to_be_visible()
         expect(page.get_by_role("dialog")).to_have_count(0)
     assert load_settings().model == "openai:large:70b" and is_trusted(load_settings())

@@ -23,6 +23,7 @@ def test_choices_and_typed_text_outlast_a_reload_a_refusal_and_a_lost_file(serve
         page.goto(serve(POLICYDESK_DOCS=folder, **web.environment(tmp_path / "site")).url)
         ask(page, "Python programming language")
         for count in (2, 3):
+            page.get_by_text("Look on the web instead").click()
             page.get_by_role("button", name="Search the web").click()
             expect(page.locator(".pd-answer")).to_have_count(count)
             settle(page)

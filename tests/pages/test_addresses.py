@@ -38,6 +38,11 @@ def test_an_answer_links_only_what_the_handbook_holds():
     assert links(source_body(web)) == []
 
 
+def test_an_answer_gives_only_the_host_of_an_address_that_stood_behind_words():
+    drawn = html.fromstring(str(prose(RULE.text, Run(question="?", sources=[RULE]))))
+    assert drawn.text_content() == "Claim $50 (hr.example) a month, or ask HR (hr@a.example). See https://a.example/b."
+
+
 def test_search_and_the_models_do_not_read_an_address():
     assert terms(f"the form ({FORM})") == ["form"]
     assert language_of(f"ใช้แบบฟอร์ม ({FORM})") == "th"

@@ -7,7 +7,7 @@ import pytest
 from agent.checking.statements import statements_in
 from agent.desk import STOPS
 from agent.insights.exports import report_markdown
-from agent.records import AnswerPart, Claim, Offer, PlanTask, Run, Source
+from agent.records import AnswerPart, Claim, Match, Offer, PlanTask, Run, Source, Step
 from tests.support import insights
 from tests.support.model_server import ModelServer, error
 from tests.support.pages import ask, button, finish, open_app, shown
@@ -120,3 +120,32 @@ def test_a_drafts_sum_is_worked_out_before_it_is_checked_and_no_row_says_nothing
     assert [name for name, _ in rows] == ["Thought", "Action", "Observation", "Check"] and "2100" in rows[2][1]
     assert [moment.node for moment in moments(run)] == ["question", "think", "act", "observe", "check", "answer"]
     assert work_done(run.model_copy(update={"ms": 4200})) == "Worked out 1 sum, checked 1 claim, 4 s"
+
+
+def test_sections_that_may_help_are_folded_to_their_first_words_and_have_no_numbers():
+    sources = [Source(n=n, heading="Dental", text="Teeth are insured. " * 90, suggested=True) for n in (2, 5)]
+    html = str(answer_card(Run(question="?", outcome="not_covered", answer="Not found.", sources=sources)))
+    summaries = [words_of(each) for each in re.findall("<details><summary>(.*?)</summary>", html)]
+    assert len(summaries) == 2
+    assert all(each.startswith("Dental") and 1 < each.count("Teeth") < 20 for each in summaries)
+
+
+def test_a_failure_is_told_in_plain_words_before_its_cause():
+    words = words_of(answer_card(Run(question="?", outcome="failed", error="The server wants a key.")))
+    assert words.index("was not answered") < words.index("wants a key")
+
+
+def test_rows_name_no_action_as_the_prompt_does_and_none_that_did_nothing():
+    steps = [
+        Step(thought="", action="", input="", status="mistake", summary="Unreadable."),
+        Step(thought="", action="final_answer", input="", status="mistake", summary="Empty."),
+        Step(thought="Try `read_section` on pay_scale.", action="read_section", input="[3]", matches=[Match(n=3)]),
+    ]
+    run = Run(question="?", steps=steps, sources=[Source(n=3, heading="Pay > Scales", text="Words.")])
+    assert [panel.summary for step in steps for panel in step_panels(run, step)][:4] == [
+        "Unreadable.",
+        "Empty.",
+        "Try “Read a section” on pay_scale.",
+        "Read a section: “Pay › Scales”",
+    ]
+    assert work_done(run) == "Read 1 section"

@@ -18,7 +18,10 @@ def show_gemini(settings: Settings) -> None:
     elif settings.gemini_key:
         st.caption("A key is saved on this computer. Paste another to replace it.")
     else:
-        st.caption("Get a key from Google AI Studio. It is saved on this computer only, and never shown again.")
+        st.caption(
+            "Get a key from [Google AI Studio](https://aistudio.google.com/apikey). "
+            "It is saved on this computer only, and never shown again."
+        )
     typed = st.text_input("Gemini key", type="password", disabled=bool(outside), autocomplete="off").strip()
     model = settings.model if settings.provider == "gemini" else "gemini"
     key = typed or settings.gemini_key
@@ -42,8 +45,7 @@ def show_gemini(settings: Settings) -> None:
         trial.keep_verdict(connection)
         if not outside:
             tab.session().save_settings(gemini_key=key)
-        tab.choose(model=model)
-        st.rerun()
+        trial.start_using(model)
     trial.show(connection)
 
 

@@ -51,8 +51,7 @@ def show_server(settings: Settings) -> None:
         # In one step, so that nobody's question meanwhile takes the old key to the new address.
         saved_key = None if "server_key" in settings.set_outside else key or None
         tab.session().save_settings(server_url=url, server_model=name, server_key=saved_key)
-        tab.choose(model=connection["model"])
-        st.rerun()
+        trial.start_using(connection["model"])
     trial.show(connection)
 
 

@@ -11,6 +11,7 @@ from ui import tab
 from ui.run.answer import show_answer
 from ui.run.trace import show_trace
 from ui.text import plain
+from ui.words import model_name
 
 POLL_SECONDS = 0.5
 TRUST_HELP = (
@@ -69,6 +70,18 @@ def keep_verdict(connection: dict[str, str]) -> None:
     if (trial := _of(connection)) and trial.trust_key in st.session_state:
         tab.session().trust(st.session_state[trial.trust_key], **connection)
     end()
+
+
+def start_using(model: str) -> None:
+    tab.choose(model=model)
+    st.session_state["just-connected"] = model
+    st.rerun()
+
+
+def tell_of_connection() -> None:
+    """On whichever page the dialog was opened."""
+    if model := st.session_state.pop("just-connected", ""):
+        st.toast(plain(f"Saved. Questions now go to {model_name(model)}."), icon=":material/link:")
 
 
 def _of(connection: dict[str, str]) -> _Trial | None:

@@ -103,14 +103,16 @@ def what_happened(run: Run) -> str:
 def work_done(run: Run) -> str:
     """The steps in one line, such as "Searched twice, checked 3 claims, 4 s"."""
     done = [step.action for step in run.steps if step.status == "done"]
-    searches, reads = done.count(SEARCH_HANDBOOK), done.count(READ_SECTION) + done.count(LIST_SECTIONS)
+    searches = done.count(SEARCH_HANDBOOK)
+    read = {match.n for step in run.steps if step.action == READ_SECTION for match in step.matches}
     checked = 0 if run.is_quoted else sum(claim.verdict != "unchecked" for claim in run.claims)
     deeds = [
         run.plan and f"planned {count(sum(task.status != 'dropped' for task in run.plan), 'task')}",
         run.approved and "found HR's own answer",
         FIND_ROUTE in done and "looked up where to turn",
         searches and f"searched {_times(searches)}",
-        reads and f"read on {_times(reads)}",
+        LIST_SECTIONS in done and "looked at the contents",
+        read and f"read {count(len(read), 'section')}",
         SEARCH_WEB in done and "searched the web",
         CALCULATE in done and f"worked out {count(done.count(CALCULATE), 'sum')}",
         run.corrections and f"rewrote {_times(run.corrections)}",

@@ -13,6 +13,7 @@ from ui.words import moment
 
 NEAREST_SECTIONS = 3
 NOTHING_MORE = "Nothing more could be looked up just now. What stands above still holds."
+WENT_WRONG = "Something went wrong, so this question was not answered."
 # Outcome -> (heading, tone)
 _HEADINGS = {
     "failed": ("No answer", "pd-bad"),
@@ -42,6 +43,8 @@ def answer_card(run: Run) -> Markup:
     body = route + join(markup.prose(text, run) for text in paragraphs)
     if run.error and route and run.outcome == "failed":  # a server's words are no reply to an account of harm
         body += markup.quiet(NOTHING_MORE)
+    elif run.error and run.outcome == "failed" and not run.answer:  # its cause is seldom the asker's to put right
+        body += Markup("<p>{}</p>").format(WENT_WRONG) + markup.quiet(run.error)
     elif run.error and (route or not run.answer):
         body += Markup("<p>{}</p>").format(run.error)
     notes = markup.quiet(f"Forced answer. {run.forced} It may be incomplete.") if run.forced else ""
@@ -131,7 +134,7 @@ def _sources(run: Run) -> Markup:
         says_more = any("".join(each.plain.split()) not in said for each in cited)
         is_open = says_more and not run.concern and not run.approved and (run.is_quoted or run.outcome == "unverified")
         is_offer = run.outcome == "not_covered"
-        others = markup.source_list(run, suggested, "" if is_offer else "Related sections:", is_open=is_offer)
+        others = markup.source_list(run, suggested, "" if is_offer else "Related sections:", previews=is_offer)
         return markup.source_list(run, cited, is_open=is_open) + others
     nearest = [source for source in run.sources if source.kind == "handbook"][:NEAREST_SECTIONS]
     if run.outcome == "not_covered":

@@ -43,7 +43,7 @@ def _dialog(session: Session, run: Run) -> None:
     is_usual = session.saves and not run.is_personal
     with_earlier = bool(earlier) and st.checkbox(f"Include the {count(len(earlier), 'question')} before it", is_usual)
     st.caption(plain(f"HR will see this{f', from {session.viewer.id}' if session.viewer.signed_in else ''}:"))
-    show_html(exchanges([*earlier, run] if with_earlier else [run]))
+    show_html(div("pd-to-send", exchanges([*earlier, run] if with_earlier else [run])))
     name = f"note-for-hr-{run.id}"
     note = typed.text_box("A note for HR, if you like", name, height=90)
     with st.container(horizontal=True):

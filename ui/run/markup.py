@@ -1,6 +1,5 @@
 """A run's parts as HTML."""
 
-import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
 from itertools import groupby
@@ -10,10 +9,12 @@ from agent.insights.comparison import Piece
 from agent.insights.exports import BOLD, ReportBlock, blocks
 from agent.language.dates import period
 from agent.records import CITATION, Run, Source
-from rag.addresses import ADDRESS
-from ui.section import section_html
-from ui.text import Markup, div, join, table
+from rag.addresses import ADDRESS, without_addresses
+from ui.section import address_link, section_html
+from ui.text import Markup, div, join, shortened, table
 from ui.words import section_name
+
+PREVIEW_CHARS = 240
 
 
 def _addresses(sources: Iterable[Source]) -> set[str]:
@@ -22,8 +23,12 @@ def _addresses(sources: Iterable[Source]) -> set[str]:
 
 
 def _with_links(text: str, addresses: Collection[str]) -> Markup:
-    pieces = re.split(f"({ADDRESS.pattern})", text, flags=ADDRESS.flags)
-    return join(_link(piece, piece, "pd-address") if piece in addresses else piece for piece in pieces)
+    pieces, end = [], 0
+    for found in ADDRESS.finditer(text):
+        if found[0] in addresses:
+            pieces += [text[end : found.start()], address_link(text, *found.span())]
+            end = found.end()
+    return join([*pieces, text[end:]])
 
 
 def differences(pieces: Sequence[Piece], element: str) -> Markup:
@@ -31,8 +36,8 @@ def differences(pieces: Sequence[Piece], element: str) -> Markup:
     return text_block(join(changed.format(element, p.text) if p.changed else p.text for p in pieces))
 
 
-def source_title(source: Source) -> Markup:
-    number = f"[{source.n}] " if source.n else ""
+def source_title(source: Source, is_numbered: bool = True) -> Markup:
+    number = f"[{source.n}] " if source.n and is_numbered else ""
     heading = section_name(source.heading.removeprefix(f"{source.label} > "))
     title = Markup("<b>{}{}</b> ").format(number, heading or source.place)
     if source.kind == "web":
@@ -68,18 +73,31 @@ def tag(text: str, style: str = "") -> Markup:
     return Markup('<span class="pd-tag {}">{}</span>').format(style, text) if text else Markup()
 
 
-def _link(url: str, text: str, style: str = "pd-quiet") -> Markup:
-    return Markup('<a class="{}" href="{}" target="_blank" rel="noopener noreferrer">{}</a>').format(style, url, text)
+def _link(url: str, text: str) -> Markup:
+    return Markup('<a class="pd-quiet" href="{}" target="_blank" rel="noopener noreferrer">{}</a>').format(url, text)
 
 
-def source_list(run: Run, sources: Sequence[Source], caption: str = "", is_open: bool = False) -> Markup:
-    """Sections that fold. Following a citation's link unfolds the one that it names."""
-    entry = Markup('<details{}><summary>{}</summary><div id="{}">{}</div></details>')
+def source_list(
+    run: Run, sources: Sequence[Source], caption: str = "", is_open: bool = False, previews: bool = False
+) -> Markup:
+    """Sections that fold. Following a citation's link unfolds the one that it names. Only cited ones are numbered."""
+    entry = Markup('<details{}><summary>{}{}</summary><div id="{}">{}</div></details>')
     entries = [
-        entry.format(" open" * is_open, source_title(each), anchor(run, each.n), source_body(each, each.marked))
+        entry.format(
+            " open" * is_open,
+            source_title(each, each.cited),
+            _preview(each) if previews else "",
+            anchor(run, each.n),
+            source_body(each, each.marked),
+        )
         for each in sources
     ]
     return div("pd-sources", quiet(caption), *entries) if entries else Markup()
+
+
+def _preview(source: Source) -> Markup:
+    words = without_addresses(" ".join(source.marked) or source.plain)
+    return Markup('<span class="pd-preview" dir="auto">{}</span>').format(shortened(words, PREVIEW_CHARS))
 
 
 def quiet(text: str) -> Markup:

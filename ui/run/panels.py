@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from agent.records import ENDINGS, Run, Step
+from agent.records import ENDINGS, READ_SECTION, Run, Step
 from ui.run import claim_markup
 from ui.run.markup import passage, quiet, text_block
 from ui.text import Markup, join
-from ui.words import action_name
+from ui.words import action_name, section_name, with_action_names
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,9 @@ def step_panels(run: Run, step: Step) -> list[Panel]:
     corrected = [_correction(step)] if step.kind == "correction" and step.status != "acting" else []
     if step.action in ENDINGS and step.status in ("acting", "done"):  # the answer itself says the rest
         return [*thought, *corrected]
-    return [*thought, _action(step), *corrected, _observation(run, step)]
+    if step.action in (*ENDINGS, "") and not step.input.strip():  # a reply that could not be used did nothing
+        return [*thought, _observation(run, step)]
+    return [*thought, _action(run, step), *corrected, _observation(run, step)]
 
 
 def action_summary(step: Step) -> str:
@@ -48,14 +50,17 @@ def _thought(step: Step) -> Panel:
     thinking = quiet("Its thinking, which is not checked:") + text_block(step.thinking) if step.thinking else Markup()
     thought = text_block(step.thought or "No thought was given.") if step.thought or not is_forming else ""
     body = thinking + (quiet("Its thought:") if step.thinking and thought else "") + thought
-    summary = step.thought or ("Thinking…" if is_forming else "None given")
+    summary = with_action_names(step.thought) or ("Thinking…" if is_forming else "None given")
     return Panel("Thought", summary, "psychology", body + join(map(quiet, [author, *step.notes])))
 
 
-def _action(step: Step) -> Panel:
+def _action(run: Run, step: Step) -> Panel:
     body = text_block(step.input or action_name(step.action))
     if step.sent:
         body += quiet("Exactly what was sent, with personal details removed:") + text_block(step.sent)
+    number = step.input.strip("[] ")
+    if step.action == READ_SECTION and (named := next((each for each in run.sources if str(each.n) == number), None)):
+        step = step.model_copy(update={"input": section_name(named.heading) or named.place})
     return Panel("Action", action_summary(step), "bolt", body)
 
 

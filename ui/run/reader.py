@@ -30,7 +30,7 @@ def show_reader(session: Session) -> None:
         return
     with st.container(key="reader"):
         with st.container(horizontal=True, wrap=False, key="reader-head"):
-            show_html(div("pd-reader-title", markup.source_title(source)))
+            show_html(div("pd-reader-title", markup.source_title(source, source.cited)))
             close = ":material/close:"
             st.button(
                 "Close", "close-reader", on_click=st.session_state.pop, args=[CITED, ""], icon=close, type="tertiary"

@@ -54,12 +54,13 @@ def show_run(session: Session, run: Run, with_replies: bool = True) -> None:
         if not is_calm:
             _show_details(run)
         if menu := _menu("More", "route", f"more-{run.id}"):
-            with menu, st.container(width=440, gap=None):
-                show_html(diagram(run))
-                if not is_unanswered:
-                    show_approve_run(session, run, "tertiary")
+            with menu, st.container(width=240 if is_calm else 440, gap=None):
                 if is_calm:
                     _show_details(run)
+                else:
+                    show_html(diagram(run))
+                if not is_unanswered:
+                    show_approve_run(session, run, "tertiary")
                 _show_more(session, run)
 
 

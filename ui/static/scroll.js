@@ -18,7 +18,7 @@ if (!window.policydeskScrolls) {
     if (!turn || !following) return;
     const { top, bottom } = turn.getBoundingClientRect();
     const mustShow = answer ? Math.min(answer.getBoundingClientRect().top + FIRST_LINES, bottom) : isLive ? bottom : top;
-    page().scrollBy(0, Math.max(top - HEADER, mustShow - floor()));
+    page().scrollBy(0, Math.max(top - HEADER - parseFloat(getComputedStyle(turn).scrollMarginTop), mustShow - floor()));
   };
   // The reader narrows the chat or covers its foot, which could take the citation that was pressed out of view.
   const showCitedWords = () => {

@@ -9,6 +9,7 @@ from itertools import groupby
 from PIL import ImageChops, ImageDraw, ImageOps
 from PIL.Image import Image
 
+from rag.addresses import without_addresses
 from rag.readers.pdf.file import PdfFile
 
 PAGES_SEARCHED = 4  # from the one on which a section begins
@@ -31,10 +32,10 @@ def marked_pages(content: bytes, first: int, section: str, marked: Sequence[str]
         ]
         text = "".join(letter for letter, _, _ in places)
         # Another section of the page may have the same sentence.
-        opening = max(0, text.find(_letters(section)[:OPENING]))
+        opening = max(0, text.find(_letters(without_addresses(section))[:OPENING]))
         spans: dict[int, list[tuple[int, int]]] = {}
         for line in (line for each in marked for line in each.splitlines()):
-            for number, found in groupby(places[_find(_letters(line), text, opening)], lambda place: place[1]):
+            for number, found in groupby(places[_find(line, text, opening)], lambda place: place[1]):
                 positions = [at for _, _, at in found]
                 spans.setdefault(number, []).append((positions[0], positions[-1] + 1))
         return [(number, _highlighted(pdf, number, spans.get(number, []))) for number in sorted(spans) or [first]]
@@ -45,10 +46,11 @@ def _letters(text: str) -> str:
     return "".join(letter for letter in unicodedata.normalize("NFKD", text).casefold() if letter.isalnum())
 
 
-def _find(words: str, text: str, start: int) -> slice:
-    """Words that a page's foot interrupts are found by their longer part."""
-    if (at := text.find(words, start)) >= 0:
-        return slice(at, at + len(words))
+def _find(line: str, text: str, start: int) -> slice:
+    """A link's address may not be printed. Words that a page's foot interrupts are found by their longer part."""
+    for words in map(_letters, (line, without_addresses(line))):
+        if (at := text.find(words, start)) >= 0:
+            return slice(at, at + len(words))
     at, _, size = SequenceMatcher(None, text, words, autojunk=False).find_longest_match(start)
     return slice(at, at + size) if 2 * size >= len(words) else slice(0)
 

@@ -32,6 +32,13 @@ def test_the_page_that_holds_the_words_is_shown_though_the_section_began_earlier
     assert [number for number, _ in pages] == [3] and yellow_rows(pages[0][1])
 
 
+@pytest.mark.parametrize("printed", ["Use the form today.", "Use the form (https://hr.example/forms/claim) today."])
+def test_a_sentence_with_a_link_is_highlighted_whether_or_not_its_address_is_printed(printed):
+    read = "Use the form (https://hr.example/forms/claim) today."
+    [(_, picture)] = marked_pages(drawn([*FILLER, printed]), 1, read, [read])
+    assert yellow_rows(picture)[0] > 0.7
+
+
 def test_a_turned_page_is_highlighted_where_its_words_are():
     with pypdfium2.PdfDocument(drawn([RULE, *FILLER])) as pdf:
         pdf[0].set_rotation(180)
