@@ -43,6 +43,8 @@ class Revision:
 
     @property
     def summary(self) -> str:
+        if self.before and self.after and bare(self.before.text) == bare(self.after.text):
+            return f"{self.after.file} is now for {self.after.label} only."
         if self.before and self.after:
             return f"“{title(self.after.heading)}” in {self.after.file} has changed."
         if self.before:
@@ -84,7 +86,7 @@ def changes_to(answer: ApprovedAnswer, handbook: Handbook) -> list[Revision]:
 
 def changed_sections(answer: ApprovedAnswer, handbook: Handbook) -> list[Revision]:
     sections = answer.clauses if answer.sections is None else answer.sections
-    return [change for section in sections if (change := _change_in(section, handbook))]
+    return [change for section in sections if (change := _change_in(section, answer.label, handbook))]
 
 
 def is_due_for_review(answer: ApprovedAnswer) -> bool:
@@ -121,8 +123,8 @@ def with_own_rule(answer: ApprovedAnswer, handbook: Handbook) -> list[str]:
     return sorted({each.label for each in [*handbook.still_in_force(same_title), *nearest] if each.label})
 
 
-def _change_in(section: Source, handbook: Handbook) -> Revision | None:
-    """A section may be reformatted, renumbered or moved, but never to a file for other people."""
+def _change_in(section: Source, label: str, handbook: Handbook) -> Revision | None:
+    """A section may be reformatted, renumbered or moved, but must still apply to all who get the answer."""
     here = _section(section.file, section.heading, handbook)
     if here is None:
         headings = {(each.file, each.heading): each.label for each in handbook.corpus.passages}
@@ -130,7 +132,9 @@ def _change_in(section: Source, handbook: Handbook) -> Revision | None:
         places = [place for place in same_title if place[0] == section.file or headings[place] == section.label]
         moved = [each for place in places if (each := _section(*place, handbook))]
         here = next((each for each in moved if bare(each.text) == bare(section.text)), next(iter(moved), None))
-    return None if here and bare(here.text) == bare(section.text) else Revision(section, here)
+    readers = label or section.label
+    is_theirs = here and (covers(here.label, readers) if readers else not here.label)
+    return None if here and is_theirs and bare(here.text) == bare(section.text) else Revision(section, here)
 
 
 def _section(file: str, heading: str, handbook: Handbook) -> Source | None:

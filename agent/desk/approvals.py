@@ -241,10 +241,8 @@ class ApprovedAnswers:
         shelves = [self._open_shelf, self._shelf]
         general, theirs = self._handbooks(shelves, None, day), self._handbooks(shelves, label, day)
         handbooks = theirs if label else general if for_everyone else list(dict.fromkeys([*general, *theirs]))
-        if gone := next((each for each in typed.clauses if not any(in_force(each, h) for h in handbooks)), None):
-            raise InputError(f"“{gone.heading}” has changed, or is not in force for that office and day. Pick again.")
+        clauses = [_as_labelled_now(each, handbooks) for each in typed.clauses]
         grounds = grounds_of(question, text, handbooks) if text else Grounds([], [])
-        clauses = list(map(as_clause, typed.clauses))
         clauses += [each for each in grounds.clauses if not any(each.text in picked.text for picked in clauses)]
         offices = [] if label else sorted({each.label for each in clauses if each.label})
         if len(offices) > 1:
@@ -325,6 +323,12 @@ def stored_answers(desk: Desk) -> list[ApprovedAnswer]:
             answer.nearby = nearby(answer.question, answer.sections, [handbook]) if answer.clauses else []
             desk.store.approved.add_sections(answer)
     return answers
+
+
+def _as_labelled_now(clause: Source, handbooks: Sequence[Handbook]) -> Source:
+    if not (found := next((source for each in handbooks if (source := in_force(clause, each))), None)):
+        raise InputError(f"“{clause.heading}” has changed, or is not in force for that office and day. Pick again.")
+    return as_clause(clause).model_copy(update={"label": found.label})
 
 
 def _edited_since(folder: Path | None, file: str, answer: ApprovedAnswer) -> bool:
