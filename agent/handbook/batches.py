@@ -54,12 +54,13 @@ class Batches:
         replacing: str = "",
         hr_only: bool = False,
         correction: bool = False,
+        continues: bool = False,
     ) -> Future[None]:
-        """A finished batch's receipts make way, except those that wait for an answer."""
+        """A finished batch's receipts make way, except those that wait for an answer, unless this `continues` it."""
         kinship: Kinship = "ask" if not replacing else "correction" if correction else "version"
         add = partial(upload, self._library, viewer, replacing=replacing, hr_only=hr_only, kinship=kinship)
         with self._lock:
-            if not (batch := self._own(viewer)).unread:
+            if not ((batch := self._own(viewer)).unread or continues):
                 self.dismiss(viewer, [each.id for each in batch.receipts if not each.waiting])
             return self._queue(viewer, [(document.name, partial(add, document)) for document in documents])
 

@@ -20,6 +20,7 @@ from rag.readers.archive import Member, unpack
 from rag.readers.limits import MAX_FILES
 
 MAX_NAME_CHARS = 240
+UNCHANGED = "It was already here, so nothing has changed."
 LOCK_FILES = ("~$", ".~lock.")  # Office's and LibreOffice's
 
 # What a file is to the document that it resembles. Only HR can tell a new version from another office's file.
@@ -42,6 +43,10 @@ class Receipt:
     archive: str = ""
     waiting: Removal | None = None  # until HR says what it is to its twin
     id: str = field(default_factory=new_id)
+
+    @property
+    def is_unchanged(self) -> bool:
+        return self.message == UNCHANGED
 
 
 def waiting_receipt(upload: Removal) -> Receipt:
@@ -175,7 +180,7 @@ def _unchanged(library: Library, viewer: Viewer, file: PolicyFile, hr_only: bool
     if hr_only and not file.options.hr_only:
         library.store.change_options(viewer, UPLOADS, file.name, hr_only=True)
         return Receipt(file.name, True, "It was already here, and is now for HR only.")
-    return Receipt(file.name, True, "It was already here, so nothing has changed.")
+    return Receipt(file.name, True, UNCHANGED)
 
 
 def _wrong_with_name(name: str) -> str:

@@ -1,13 +1,16 @@
 from datetime import date
+from types import SimpleNamespace
 
 import pytest
+import streamlit as st
 
-from agent.desk import Desk
+from agent.desk import Desk, open_session, shared_desk
 from agent.settings import load_settings
 from agent.viewer import LOCAL_USER, Viewer
 from tests.pages.test_html import assert_stays_text
 from tests.support.pages import button, open_app, shown
 from ui import sign_in
+from ui.documents.uploads import hand_over_files
 from ui.frame import DOCUMENTS_PAGE, HANDBOOK_PAGE, INSIGHTS_PAGE
 
 HOSTILE = """"' hostile=1 >&lt;hostile>{0}"""
@@ -85,3 +88,22 @@ def test_only_the_chosen_files_that_are_listed_change_and_an_untouched_box_chang
     assert sorted(changed) == [f"a/{number:02}.md" for number in range(0, 30, 2) if number != 2]
     assert {each.review_by for each in changed.values()} == {date(2031, 5, 1)}
     assert changed["a/00.md"].owner == "Payroll"
+
+
+def test_a_drop_that_is_reported_twice_is_taken_in_once_and_unchanged_files_share_a_line(store, monkeypatch):
+    def drop(*files):
+        state = {**st.session_state}
+        state["box"] = [SimpleNamespace(file_id=name, name=name, getvalue=text.encode) for name, text in files]
+        monkeypatch.setattr(st, "session_state", state)
+        hand_over_files(session, "box")
+        session.documents.answer([], "ask").result()  # waits for the queue
+
+    session = open_session(shared_desk(load_settings()), LOCAL_USER)
+    first = [("new.md", "Lunch is at 12."), ("empty.md", ""), ("a/00.md", "# Rule 0\n\nIt is R0.")]
+    with monkeypatch.context() as monkeypatch:
+        drop(*first)
+        drop(*first, ("b/01.md", "# Rule 1\n\nIt is R1."))
+    app = open_app(DOCUMENTS_PAGE)
+    assert [each.value for each in app.success] == ["1 file saved and in use."]
+    assert "empty.md was not added" in shown(app) and "2 files were already here" in shown(app)
+    assert button(app, "See what to put right").click().run().title[0].value == "Ready to launch"

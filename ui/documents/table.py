@@ -106,7 +106,9 @@ def _show_head(files: Sequence[PolicyFile], are_all_chosen: bool) -> None:
 def _show_row(session: Session, shelf: Shelf, file: PolicyFile) -> None:
     _check_box(f"Choose {file.name}", f"choose-file-{file.name}", file.name in _chosen(), [file])
     opening = partial(st.query_params.update, file=file.name)
-    st.button(f"**{plain(file.name)}**", f"open-{file.name}", on_click=opening, type="tertiary", width="stretch")
+    folder, _, name = file.name.rpartition("/")
+    label = f"**{plain(name)}**" + (f"  \n:small[:gray[{plain(folder)}]]" if folder else "")
+    st.button(label, f"open-{file.name}", on_click=opening, type="tertiary", width="stretch")
     cells = [_tags(status_facts(file)), markup.tag(file.options.label, "pd-label"), _tags(date_facts(file))]
     named = Markup('<div data-name="Owner" dir="auto">{}</div><div data-name="Review">{}</div>')
     show_html(div("pd-cells", *(div("", each) for each in cells), named.format(file.options.owner, review_date(file))))

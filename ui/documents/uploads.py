@@ -10,6 +10,7 @@ from agent.desk import Session
 from agent.handbook import Kinship, PolicyFile, Receipt, Shelf, effects_of
 from rag.documents import Document
 from rag.readers.limits import MAX_FILE_MB
+from ui import frame
 from ui.documents.actions import attempt, show_undo
 from ui.paging import one_page
 from ui.run.polling import stop_polling
@@ -30,21 +31,29 @@ def show_uploader(session: Session, label: str, replacing: str = "") -> None:
         st.checkbox("The files that I add next are for HR only", key="add-for-hr")
     if replacing:
         st.checkbox("This is a correction", key=f"correction-{key}", help=CORRECTION)
-
-    def hand_over() -> None:
-        """A callback runs before the page does, so a click that leaves the page cannot cut it short."""
-        state = st.session_state
-        if chosen := state.get(key):
-            documents = [Document(file.name, file.getvalue()) for file in ([chosen] if replacing else chosen)]
-            hr_only, correction = state.get("add-for-hr", False), state.get(f"correction-{key}", False)
-            started = session.documents.upload(documents, replacing, hr_only and not replacing, correction)
-            state["uploads_done"] = state.get("uploads_done", 0) + 1
-            _give_it_a_moment(started)
-
+    hand_over = partial(hand_over_files, session, key, replacing)
     if replacing:
         st.file_uploader(label, key=key, max_upload_size=MAX_FILE_MB, on_change=hand_over)
     else:
         st.file_uploader(label, accept_multiple_files=True, key=key, max_upload_size=MAX_FILE_MB, on_change=hand_over)
+
+
+def hand_over_files(session: Session, key: str, replacing: str = "") -> None:
+    """As a callback it runs before the page does, so a click that leaves the page cannot cut it short.
+
+    Until the box is drawn empty, the browser may report it again, with the same files and perhaps more.
+    """
+    state = st.session_state
+    if not (chosen := state.get(key)):
+        return
+    files = {file.file_id: file for file in ([chosen] if replacing else chosen)}
+    taken = state.setdefault("files-handed-over", set()) & files.keys()
+    state["files-handed-over"] |= files.keys()
+    if documents := [Document(file.name, file.getvalue()) for each, file in files.items() if each not in taken]:
+        hr_only, correction = state.get("add-for-hr", False), state.get(f"correction-{key}", False)
+        started = session.documents.upload(documents, replacing, hr_only and not replacing, correction, bool(taken))
+        state["uploads_done"] = state.get("uploads_done", 0) + 1
+        _give_it_a_moment(started)
 
 
 @st.fragment(run_every=POLL_SECONDS)
@@ -64,11 +73,14 @@ def show_receipts(session: Session, shelf: Shelf, receipts: Sequence[Receipt]) -
     settled = sorted((each for each in receipts if not each.waiting), key=lambda each: each.saved)
     if not settled:
         return
-    notable = [each for each in settled if each.message or said.get(each.id) != ""]
+    notable = [each for each in settled if (each.message or said.get(each.id) != "") and not each.is_unchanged]
     with st.container(border=True):
         if saved:
             in_use = all(version is file and not file.options.held for file, version in saved.values())
             st.success(f"{count(len(saved), 'file')} saved{' and in use' if in_use else ''}.", icon=":material/check:")
+        if same := [each for each in settled if each.is_unchanged]:
+            which = f"{_name(same[0])} was" if len(same) == 1 else f"{len(same):,} files were"
+            st.info(plain(f"{which} already here, unchanged."), icon=":material/info:")
         with one_page(len(notable), RECEIPTS_A_PAGE, key=settled[0].id) as wanted:
             for receipt in notable[wanted]:
                 if not receipt.saved:
@@ -80,7 +92,10 @@ def show_receipts(session: Session, shelf: Shelf, receipts: Sequence[Receipt]) -
                 else:
                     _show_saved(session, shelf, receipt, said[receipt.id], *saved[receipt.id])
         ids = [each.id for each in settled]
-        st.button("Dismiss", f"dismiss-{ids[-1]}", on_click=session.documents.dismiss, args=[ids], type="tertiary")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if saved and st.button("See what to put right", icon=":material/checklist:"):
+                st.switch_page(frame.READINESS_PAGE)
+            st.button("Dismiss", f"dismiss-{ids[-1]}", on_click=session.documents.dismiss, args=[ids], type="tertiary")
 
 
 def _show_saved(

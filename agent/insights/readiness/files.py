@@ -39,7 +39,7 @@ def check_files(shelf: Shelf, models: LocalModels, known: dict[str, Any], report
 def _duplicates(sketches: Mapping[PolicyFile, Sketch], seems_for: Mapping[str, str]) -> Iterator[Shortcoming]:
     """Each office may have its own copy of a policy. The file with the shortest name is taken for the original."""
     originals = defaultdict[tuple[str, int], list[PolicyFile]](list)
-    for file in sorted(sketches, key=lambda file: (len(file.name), file.name)):
+    for file in sorted(sketches, key=lambda file: (len(file.name.rpartition("/")[2]), len(file.name), file.name)):
         sketch, audience = sketches[file], file.options.label or seems_for.get(file.name, "")
         places = [(audience, value) for value in heapq.nsmallest(HASHES_INDEXED, sketch)]
         rivals = dict.fromkeys(rival for place in places for rival in originals[place][-MOST_RIVALS:])

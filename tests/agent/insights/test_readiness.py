@@ -125,6 +125,7 @@ def test_a_place_that_every_file_names_needs_no_label(tmp_path):
 def test_copies_are_named_unless_each_is_for_its_own_office():
     copies = {"travel.md": TRAVEL, "travel (1).md": TRAVEL, "travel-old.md": f"{TRAVEL}Be kind to the driver."}
     assert sorted(found(**copies)) == [("duplicate", "travel (1).md"), ("duplicate", "travel-old.md")]
+    assert found(**{"policies/travel.md": TRAVEL, "travel (1).md": TRAVEL}) == [("duplicate", "travel (1).md")]
     assert found(**{f"{n}.md": f"---\napplies_to: Site {n}\n---\n{TRAVEL}" for n in "ab"}) == []
 
 
@@ -186,6 +187,18 @@ def test_a_common_question_is_approved_and_then_given_and_no_run_is_saved():
     assert [asked(desk)[each].state for each in (DRESS, "When is pay day?")] == ["approved", "found"]
     at(desk).approved.remove(run.approved)
     assert asked(desk)[DRESS].state == "found"
+
+
+def test_an_answer_for_everyone_is_withheld_once_its_file_is_labelled_and_is_then_for_that_office():
+    desk = desk_on(dress_md=DRESS_CODE, leave_md=LEAVE)
+    assert at(desk).readiness.approve(asked(desk)[DRESS])
+    shelf = at(desk).documents.shelf()
+    at(desk).documents.set_offices(shelf, [shelf.file("dress.md")], ["Porto"])
+    (listed,) = at(desk).approved.withheld()
+    assert [each.summary for each in listed.changes] == ["dress.md is now for Porto only."]
+    assert not at(desk, Viewer("asker@example.com")).ask(Request(DRESS)).approved
+    assert at(desk).approved.approve(listed.answer, editing=True).answer.label == "Porto"
+    assert at(desk, Viewer("asker@example.com")).ask(Request(DRESS, label="Porto")).approved
 
 
 def test_an_answer_on_which_the_documents_disagree_is_not_approved_in_one_press():
