@@ -17,7 +17,7 @@ from rag.readers.outline import OutlineLine, find_headings
 from rag.readers.spans import Shift
 from rag.readers.styled_text import Omissions, StyledSpan, paragraph_lines, run_together
 from rag.readers.table_cells import TableCell, TableReader
-from rag.readers.text import BULLET, file_text, tidy, tidy_all
+from rag.readers.text import BULLET, collapsed, file_text, tidy, tidy_all
 from rag.readers.xml_parts import Element
 
 CHARSET = re.compile(rb"""<meta[^<>]{0,200}charset=["']?([\w-]+)""", re.IGNORECASE)
@@ -218,7 +218,7 @@ class _Walk:
         if text:
             now = self.formats[-1]
             is_permalink = self.heading and "#" in now.link
-            self.parts.append(now._replace(text=text.replace("\t", " "), link="" if is_permalink else now.link))
+            self.parts.append(now._replace(text=collapsed(text), link="" if is_permalink else now.link))
 
     def _flush(self) -> None:
         if lines := paragraph_lines(self.parts, Omissions(), self.heading or None, self.marker, len(self.lists)):

@@ -14,7 +14,7 @@ from rag.readers.outline import OutlineLine, find_headings
 from rag.readers.spans import Shift
 from rag.readers.styled_text import PICTURES, TRACKED, Omissions, StyledSpan, note_lines, paragraph_lines
 from rag.readers.table_cells import TableCell, TableReader
-from rag.readers.text import BULLET, tidy
+from rag.readers.text import BULLET, collapsed, tidy
 from rag.readers.xml_parts import Element, Package, local_attributes, local_name
 
 # Lists of contents, comments, what was deleted, and the descriptions of pictures.
@@ -23,7 +23,6 @@ LEFT_OUT |= {"tracked-changes", "title", "desc", "ruby-text", "number", "binary-
 SHAPES = {"frame", "custom-shape", "rect", "ellipse", "g", "caption", "line", "connector"}
 SPACES = {"s": " ", "tab": "\t", "line-break": "\n"}
 ALWAYS = re.compile(r"(?:\w+:)? *(?:[1-9]\d*|true) *", re.IGNORECASE)  # a condition that cannot fail
-LAYOUT = str.maketrans("\t\n", "  ")  # of the XML itself
 NUMERALS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman", "": "none"}
 NUMERALS |= {"ก": "thaiLetters", "๑": "thaiNumbers"}
 
@@ -207,14 +206,14 @@ class _TextBody:
             return look._replace(text=text or "", hidden=look.hidden or self.is_deleted)
 
         if parent.text:
-            yield span(parent.text.translate(LAYOUT))
+            yield span(collapsed(parent.text))
         for child in parent:
             name, own = local_name(child), local_attributes(child) if local_name(child) else {}
             is_dropped = look.struck or look.hidden or self.is_deleted
             if name in LEFT_OUT - {"title"} or _is_hidden(child) or (name in ("note", *SHAPES) and is_dropped):
                 self._leave_out(child)
             elif name in SPACES:
-                yield span(SPACES[name])
+                yield span(SPACES[name] * min(int(own.get("c", 1)), 9))
             elif name in ("change-start", "change-end"):
                 self._follow_change(child)
             elif name == "note":
@@ -231,7 +230,7 @@ class _TextBody:
                 inner = self.styles.applied(look, "text", own.get("style-name"))
                 yield from self._spans(child, inner._replace(link=own.get("href", look.link)), later)
             if child.tail:
-                yield span(child.tail.translate(LAYOUT))
+                yield span(collapsed(child.tail))
 
     def _equation(self, frame: Element) -> str | None:
         embedded = frame.find("{*}object")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from rag.documents import Block, Document, Reading
 from rag.readers.outline import CONTENTS_TITLE, LONGEST_HEADING, NUMBER, PAGE_LEADER, OutlineLine, find_headings
@@ -41,14 +41,25 @@ def _blocks(lines: list[str], width: int) -> Iterator[Block]:
     prose: list[str] = []
     for has_columns, group in groupby(lines, key=lambda line: len(_cells(line)) > 1):
         run = list(group)
-        rows = [_cells(line) for line in run if not RULE.fullmatch(line)] if has_columns else []
-        if len(rows) > 1 and len({len(row) for row in rows}) == 1:
+        rows = _rows([line for line in run if not RULE.fullmatch(line)]) if has_columns else []
+        if len(rows) > 1:
             yield from _prose(prose, width)
             yield from table_blocks([[line_of([Span(cell)]) for cell in row] for row in rows])
             prose = []
         else:
             prose += run
     yield from _prose(prose, width)
+
+
+def _rows(lines: list[str]) -> list[list[str]]:
+    """Return rows of one length, or none. A row with an empty cell has its others where the longest row has."""
+    rows = list(map(_cells, lines))
+    if len(set(map(len, rows))) < 2:
+        return rows
+    starts = [{0, *(gap.end() for gap in COLUMN_GAP.finditer(line, 1))} for line in lines]
+    columns = sorted(set().union(*starts))
+    is_aligned = len(columns) == max(map(len, starts))
+    return [[line[a:b] for a, b in pairwise([*columns, len(line)])] for line in lines] if is_aligned else []
 
 
 def _cells(line: str) -> list[str]:

@@ -17,6 +17,8 @@ STRUCK = "Text that is struck through was left out."
 TRACKED = "It has tracked changes, and was read as if all were accepted. Check that they are agreed."
 PICTURES = "Pictures are not read. If they are scans, save the file as a PDF."
 NAMED = 5
+TYPED_GAP = re.compile(r"(?<![.?!: ]) {3,}")  # several spaces also follow a sentence
+LONGEST_TYPED_ROW = 120  # characters
 
 
 class StyledSpan(NamedTuple):
@@ -82,6 +84,8 @@ def paragraph_lines(
     worded = [span for span in filled if any(map(str.isalpha, span.text))] or filled
     is_complex = 2 * sum(len(span.text) for span in worded if span.is_complex) > sum(len(span.text) for span in worded)
     main = [span for span in worded if span.is_complex == is_complex]
+    if len(text) <= LONGEST_TYPED_ROW * (1 + sum(span.text.count("\n") for span in shown)):
+        shown = [span._replace(text=TYPED_GAP.sub("\t", span.text)) if "   " in span.text else span for span in shown]
     rows = _at_tabs(shown) if any("\t" in span.text for span in shown) else []
     # Where a line has columns, a bold key beside a plain figure does not make it bold.
     is_bold = all(span.bold for span in (filled if rows else main))

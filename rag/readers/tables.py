@@ -68,7 +68,12 @@ def _tables(rows: list[Cells], bold: Container[str]) -> Iterator[tuple[list[Cell
     is_plainly_new, has_sections = True, False
     for part in (list(group) for filled, group in groupby(rows, key=any) if filled):
         full = [row for row in part if len(_values(row)) > 1]
-        if len(above) > 1 and len(full) > 1 and full[0] != above[0]:
+        # One term and its value, such as "Owner | HR", over a wider table.
+        is_detail = len(above) == 1 and len(full) > 1 and above[0][0] and len(_values(above[0])) == 2
+        if is_detail and all(full[0]) and not all(above[0]) and set(map(_kind, full[0])) <= {"words", "year"}:
+            yield table, False
+            table, above = [], []
+        elif len(above) > 1 and len(full) > 1 and full[0] != above[0]:
             known = [*above[:HEADER_LEVELS], *above[-HEADER_LEVELS:]]
             is_wider = any(cell and not any(row[i] for row in known) for i, cell in enumerate(full[0]))
             typed = [i for i in range(len(full[0])) if all(_kind(row[i]) in FIGURES for row in above[1:][-2:])]
@@ -80,7 +85,8 @@ def _tables(rows: list[Cells], bold: Container[str]) -> Iterator[tuple[list[Cell
                 yield table, is_plainly_new
                 table, above, is_plainly_new, has_sections = titles, [], is_wider or (is_new and has_title), False
         for row in part:
-            has_sections |= len(above) == 1 and _is_alone(row)
+            is_among_rows = bool(above) and row is not part[0] and row is not part[-1]
+            has_sections |= _is_alone(row) and (len(above) == 1 or is_among_rows)
             above += [row] if len(_values(row)) > 1 else []
         table += part
     if table:
@@ -223,6 +229,10 @@ def _is_data(top: Cells, body: list[Cells], bold: Container[str]) -> bool:
     if any(map(_is_prose, top)):
         return True
     if len(top) == 2 and (top[0].endswith(":") or (top[0] in bold and top[1] not in bold)):
+        return True
+    terms = [row[0] for row in (top, *body)]
+    are_codes = all(term.isupper() and " " not in term for term in terms) and not top[-1].isupper()
+    if len(top) == 2 and (are_codes or all(term.endswith("?") for term in terms)):
         return True
     columns = [(_kind(cell), {_kind(row[i]) for row in body} - {""}) for i, cell in enumerate(top)]
     if len(top) == 2:

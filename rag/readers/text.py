@@ -22,6 +22,11 @@ def file_text(content: bytes, *declared: str) -> str:
     return unicodedata.normalize("NFC", text).replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def collapsed(markup_text: str) -> str:
+    """In HTML and OpenDocument, a run of white space only lays out the source."""
+    return re.sub("[ \t\n]+", " ", markup_text)
+
+
 def tidy_all(texts: Iterable[str]) -> list[str]:
     return list(filter(None, map(tidy, texts)))
 

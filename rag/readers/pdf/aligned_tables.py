@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from rag.readers.pdf.cells import FIGURE, Cells, table_of
 from rag.readers.pdf.layout import Line, Page, PrintedRow, Span, Table, Word, box_of, line_of, parts_of
@@ -13,7 +13,10 @@ WIDEST_ROW_GAP = 2.5  # in font sizes
 
 def lines_and_tables(rows: list[PrintedRow], page: Page, margin: float, before: Table | None) -> Iterator[Line | Table]:
     """`before` is a table that ended the page before, which one line may then finish."""
-    parts = [[row] if _is_justified(row, margin) else parts_of(row) for row in rows]
+    # In a table with no padding, a column's widest cell is no further from the next than a space would put it.
+    starts = [[part[0].left for part in parts_of(row)[1:]] for row in rows]
+    near = (list(chain(*starts[max(index - 6, 0) : index + 7])) for index in range(len(rows)))
+    parts = [[row] if _is_justified(row, margin) else parts_of(row, xs) for row, xs in zip(rows, near, strict=True)]
     # A cell that is centred beside a taller one has lines of its own, between the other's.
     overlaps = [False, *(b[0].top < a[0].bottom - 1 for a, b in pairwise(rows)), False]
     split = [len(row) > 1 or overlaps[index] or overlaps[index + 1] for index, row in enumerate(parts)]

@@ -16,12 +16,16 @@ Rows = list[PrintedRow]
 
 def columns_of(rows: Rows) -> Iterator[Rows]:
     """A word processor draws one column after the other, which shows where a stretch of columns starts and ends."""
+    if len(rows) > 3 and rows[0][0].order > max(row[-1].order for row in rows[1:-1]):  # a browser's page header
+        yield rows[:1]
+        rows = rows[1:]
     latest = list(accumulate((max(word.order for word in row) for row in rows), max))
     earliest = list(accumulate((min(word.order for word in row) for row in reversed(rows)), min))[::-1]
     cuts = [index for index in range(1, len(rows)) if latest[index - 1] < earliest[index]]
+    cuts = [index for index in cuts if not rows[index][0].text[:1].islower()]  # a sentence may outrun a box beside it
     done = 0
     for start, end in pairwise([0, *cuts, len(rows)]):
-        columns = list(_columns(rows[start:end])) if end - start > 2 else []
+        columns = list(_columns(rows[start:end])) if end - start > 1 else []
         # So are the cells of a table's row, but those have others above or below.
         beside = [
             part[0].left for row in rows[max(start - 1, 0) : start] + rows[end : end + 1] for part in parts_of(row)[1:]
@@ -34,23 +38,24 @@ def columns_of(rows: Rows) -> Iterator[Rows]:
 
 
 def _columns(rows: Rows, splits: int = MOST_SPLITS) -> Iterator[Rows]:
-    for x in _gutters(rows) if splits else []:
-        runs = list(_runs(rows, x))
-        sides = [_sides(run, x) if clear else None for clear, run in runs]
-        if not any(sides):
-            continue
-        spanning: Rows = []
-        for (_, run), split in zip(runs, sides, strict=True):
-            if split is None:
-                spanning += run
-                continue
-            for column in (spanning, split[0], split[1]):
-                yield from _columns(column, splits - 1)
-            spanning = split[2]
-        yield from _columns(spanning, splits - 1)
+    """Of several gutters, the one that parts most rows: an indent or a stretched space may part a few."""
+    ways = [
+        [(run, _sides(run, x) if clear else None) for clear, run in _runs(rows, x)]
+        for x in (_gutters(rows) if splits else [])
+    ]
+    best = max(ways, key=lambda way: sum(len(run) for run, sides in way if sides), default=[])
+    if not any(sides for _, sides in best):
+        yield from [rows] if rows else []
         return
-    if rows:
-        yield rows
+    spanning: Rows = []
+    for run, sides in best:
+        if sides is None:
+            spanning += run
+            continue
+        for column in (spanning, sides[0], sides[1]):
+            yield from _columns(column, splits - 1)
+        spanning = sides[2]
+    yield from _columns(spanning, splits - 1)
 
 
 def _gutters(rows: Rows) -> list[int]:
@@ -94,8 +99,9 @@ def _sides(run: Rows, x: float) -> tuple[Rows, Rows, Rows] | None:
         return None
     drawn = [word.left < x - 1 for word in sorted(words, key=lambda word: word.order)]
     turns = sum(a != b for a, b in pairwise(drawn))
-    in_turn = words[0].order > 0 and (turns <= 2 if len(left) > 7 else turns == 1 and len(right) > 1 and len(left) > 2)
-    are_columns = in_turn and min(_length(left), _length(right)) >= (12 if len(left) > 7 else SHORTEST_PROSE / 1.5)
+    in_turn = words[0].order > 0 and (turns <= 2 if len(left) > 7 else turns == 1 and min(len(left), len(right)) > 1)
+    shortest = 12 if len(left) > 7 else SHORTEST_PROSE / 1.5 if len(left) > 2 else SHORTEST_PROSE
+    are_columns = in_turn and min(_length(left), _length(right)) >= shortest
     are_columns |= in_turn and any(_is_running_text(side) for side in (left, right))
     are_tables = all(any(word.table for row in side for word in row) for side in (left, right))
     are_tables |= in_turn and all(not _is_whole(side) and _is_drawn_by_row(side) for side in (left, right))

@@ -1,14 +1,14 @@
 """What lies on a page. Positions are in points from the top left, with the page turned so that its text is upright."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rag.readers.pdf.text import MARKER, TICKS, UNSPACED, is_unspaced
+from rag.readers.pdf.text import BULLET, MARKER, TICKS, UNSPACED, is_unspaced
 
 GAP = 0.8  # in font sizes: wider than a space, so it parts cells or columns
 
@@ -189,19 +189,20 @@ def rows_of(words: Iterable[Word]) -> list[PrintedRow]:
     return [sorted(row, key=lambda word: word.left) for row in rows]
 
 
-def parts_of(row: PrintedRow) -> list[PrintedRow]:
-    """A row split at its wide gaps. A bullet or number stays with its text."""
+def parts_of(row: PrintedRow, starts: Sequence[float] = ()) -> list[PrintedRow]:
+    """A row split at its wide gaps, and where a cell is drawn at one of `starts`. A marker stays with its text."""
     parts, has_spaces = [[row[0]]], any(word.spaced for word in row)
     for last, word in pairwise(row):
         gap = (word.left - last.right) / word.size
-        is_apart = gap > GAP / 4 and _starts_part(word, last, gap, has_spaces)
-        if word.table or (is_apart and not (last is row[0] and MARKER.fullmatch(last.text))):
+        is_apart = gap > GAP / 5 and _starts_part(word, last, gap, has_spaces, starts)
+        is_marked = MARKER.fullmatch(last.text) if last is row[0] else last.text == BULLET != word.text and gap < 2.5
+        if word.table or (is_apart and not is_marked):
             parts.append([])
         parts[-1].append(word)
     return parts
 
 
-def _starts_part(word: Word, last: Word, gap: float, has_spaces: bool) -> bool:
+def _starts_part(word: Word, last: Word, gap: float, has_spaces: bool, starts: Sequence[float]) -> bool:
     if last.text in "$£€฿¥₹" and word.text[0].isdigit():  # as accountants set it, at its cell's left edge
         return False
     if last.text in TICKS and word.text not in TICKS:  # its label
@@ -210,7 +211,8 @@ def _starts_part(word: Word, last: Word, gap: float, has_spaces: bool) -> bool:
         return gap > GAP
     # However close, it is another cell's if it is drawn anew after no space, or after further lines of this one.
     is_anew = gap > GAP / 2 and not last.spaced and (has_spaces or (last.text[-1] + word.text[0]).isdigit())
-    return is_anew or word.span.start > last.span.stop + 4
+    is_in_column = not last.spaced and any(abs(word.left - x) < 0.1 for x in starts)
+    return is_anew or is_in_column or (gap > GAP / 4 and word.span.start > last.span.stop + 4)
 
 
 def box_of(words: list[Word]) -> Box:

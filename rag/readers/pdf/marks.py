@@ -11,7 +11,7 @@ from rag.addresses import SCHEME
 from rag.readers.links import web_address
 from rag.readers.pdf.layout import STRUCK_OUT, Box, Cut, Page, Word, is_upright
 from rag.readers.pdf.shapes import Shapes, Sign
-from rag.readers.pdf.text import STRUCK, TICKED, TICKS, UNTICKED
+from rag.readers.pdf.text import BULLET, STRUCK, TICKED, TICKS, UNTICKED
 
 LOWEST, HIGHEST = 0.13, 0.52  # above the baseline, in font sizes; an underline lies below it
 OVERSHOOT = 2  # in font sizes: a line that runs further past its words may be a rule
@@ -92,12 +92,10 @@ def add_addresses(page: Page, links: list[tuple[Box, str]], cut: Cut) -> None:
 
 
 def add_fields(page: Page, fields: list[tuple[Box, str]], signs: list[Sign]) -> None:
-    drawn = [
-        (box, tick)
-        for box, tick in (_drawn_boxes(signs, page.words) if len(signs) <= MOST_SIGNS else [])
-        if not any(field.holds(box) for field, _ in fields)
-    ]
-    for box, value in [*fields, *drawn]:
+    marks = list(fields)
+    for find in (_drawn_boxes, _drawn_bullets) if len(signs) <= MOST_SIGNS else ():
+        marks += [(box, mark) for box, mark in find(signs, page.words) if not any(at.holds(box) for at, _ in marks)]
+    for box, value in marks:
         # What is printed under a field only shows where to write.
         under = [word for word in page.words if box.holds(word)]
         page.remove(word for word in under if word.text == value or not word.text.strip(f"_.…{TICKS}{CROSSES}"))
@@ -130,6 +128,15 @@ def _drawn_boxes(signs: list[Sign], words: list[Word]) -> Iterator[tuple[Box, st
         is_choice = any(t for _, t in alike) and any(other.outlined and not t for other, t in alike)
         if is_choice or (sign.square and sign.outlined and not sign.dark):
             yield box, TICKED if ticked else UNTICKED
+
+
+def _drawn_bullets(signs: list[Sign], words: list[Word]) -> Iterator[tuple[Box, str]]:
+    """A browser draws a list's bullets as shapes."""
+    for box in (sign.box for sign in signs if sign.box.width < SMALLEST_BOX and (sign.square or sign.curved)):
+        level = (word for word in words if abs(word.middle - box.middle) < word.size / 4)
+        first = next((word for word in level if 0 < word.left - box.right < 1.5 * word.size), None)
+        if first and abs(box.width - box.height) < 1:
+            yield box._replace(top=first.top, bottom=first.bottom), BULLET
 
 
 def _outlines(rule: Box, box: Box) -> bool:

@@ -121,6 +121,8 @@ class _Body:
         looks = int(value(table, "tblPr", "tblLook", attribute="firstRow") in ("1", "true")) * FIRST_ROW_LOOK
         looks |= int(value(table, "tblPr", "tblLook") or "20", 16)
         is_styled = bool(looks & FIRST_ROW_LOOK) and self.styles.marks_first_row(value(table, "tblPr", "tblStyle"))
+        borders = [value(row, "tc", "tcPr", "tcBorders", "bottom") not in (None, "nil", "none") for row in rows[:3]]
+        is_styled |= borders == [True, False, False]  # ruled off
         has_header = any(is_on(value(row, "trPr", "tblHeader")) for row in rows[:1])
         return self.tables.lines([list(self._cells(row)) for row in rows], has_header, is_styled)
 

@@ -206,6 +206,27 @@ def test_tables_may_stand_side_by_side_or_sideways(name, table, expected):
     assert lines(name, content) == expected.split("/")
 
 
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        ("AL,Annual leave/SL,Sick leave", "AL: Annual leave/SL: Sick leave"),
+        ("Is tea free?,It is/Who pays for taxis?,We do", "Is tea free?: It is/Who pays for taxis?: We do"),
+        ("Code,Leave/SL,Sick leave", "Code: SL; Leave: Sick leave"),
+        (
+            "Owner,HR//Perk,Junior,Senior/Health/Dental,Single,Family/Eyes,Tests,Glasses//Money/Pension,5%,7%/Car,1,2",
+            "Owner: HR/Health; Perk: Dental; Junior: Single; Senior: Family/Health; Perk: Eyes; Junior: Tests; "
+            "Senior: Glasses/Money; Perk: Pension; Junior: 5%; Senior: 7%/Money; Perk: Car; Junior: 1; "
+            "Senior: 2",
+        ),
+    ],
+)
+def test_a_row_of_data_on_a_sheet_labels_nothing(name, table, expected):
+    rows = [[cell or None for cell in row.split(",")] for row in table.split("/")]
+    content = table.replace("/", "\n") if name == "a.csv" else excel_file(Sheet1=rows)
+    assert lines(name, content) == expected.split("/")
+
+
 def test_columns_that_may_be_a_table_of_their_own_are_named():
     assert "“Min”" in reading("a.csv", "Band,Days,,Min,Max\nA,10,,1,2").warnings[0]
 

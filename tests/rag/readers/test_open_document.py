@@ -135,3 +135,9 @@ def test_text_that_a_condition_hides_is_left_out(wrap, state, is_shown):
 def test_a_figure_typed_in_two_goes_is_one_figure():
     found = reading("a.odt", odt(p(f"Leave is 2{span('Under', '5')} work{span('Under', 'ing')} days.")))
     assert (found.blocks[0].text, found.unread) == ("Leave is 25 working days.", "")
+
+
+def test_typed_spaces_part_columns_and_those_that_lay_out_the_source_do_not():
+    typed = odt(p('Lunch <text:s text:c="5"/>$15') + p('Dinner <text:s text:c="4"/>$30'))
+    assert lines("a.odt", typed) == ["Lunch: $15", "Dinner: $30"]
+    assert lines("a.odt", odt(p("Ask\n      first") + p("Book\n      later"))) == ["Ask first", "Book later"]

@@ -22,6 +22,15 @@ def test_plain_text_keeps_tables_and_price_lists_but_not_its_contents():
     assert lines("a.txt", text) == ["Grade: A; Days: 10", "Meals ...... 50"]
 
 
+def test_a_typed_table_may_have_an_empty_cell():
+    text = "Grade   Cap    Approver\n1-3     20     Supervisor\n4-6            Manager"
+    assert lines("a.txt", text) == ["Grade: 1-3; Cap: 20; Approver: Supervisor", "Grade: 4-6; Approver: Manager"]
+
+
+def test_the_indents_of_a_pages_source_part_no_columns():
+    assert lines("a.html", "<p>Ask\n      first<p>Book\n      later") == ["Ask first", "Book later"]
+
+
 def test_a_web_page_gives_only_its_content():
     page = """<title>Intranet</title><style>p{}</style><nav>Home</nav><header>Sign in</header><h1>Leave</h1>
     <script>x()</script><p>Take <del>10</del> <b>20</b>&nbsp;days.<p hidden>Old<ol type=a start=2><li>Ask<li>Go</ol>

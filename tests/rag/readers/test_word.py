@@ -297,6 +297,8 @@ def tabbed(*lines):
         (["*Band\tMin\tMax", "A\t\t9", "B\t2\t8"], ["Band: A; Max: 9", "Band: B; Min: 2; Max: 8"]),
         (["*Band\tMin\tMax", "A\t9", "B\t2\t8"], ["Band; Min; Max", "A; 9", "B; 2; 8"]),
         (["1.1\tAsk first.", "(a)\tBy email.", "\tThen book."], ["1.1 Ask first.", "(a) By email.", "Then book."]),
+        (["Days     Leave    Extra", "4          20        6"], ["Days: 4; Leave: 20; Extra: 6"]),
+        (["Ask first.    Then book.", "Go.    Then claim."], ["Ask first. Then book.", "Go. Then claim."]),
         (["*Q\tIs tea free?", "A\tIt is."], ["Q: Is tea free?", "A: It is."]),
         (["*Contents", "1. Leave\t2", "2. Pay\t3", "Ask first."], ["Ask first."]),
     ],
@@ -317,3 +319,15 @@ def test_a_row_of_words_is_a_header_only_if_the_file_marks_it(mark):
         table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
     expected = ["Topic: Rule", "Parking: Free"] if mark == "none" else ["Topic: Parking; Rule: Free"]
     assert lines("a.docx", saved(document)) == expected
+
+
+@pytest.mark.parametrize(("ruled", "first"), [(1, "Topic: Parking; Rule: Free"), (3, "Topic: Rule")])
+def test_a_first_row_that_alone_is_ruled_off_is_a_header(ruled, first):
+    document = docx.Document()
+    cells = document.add_table(3, 2)._cells
+    for cell, text in zip(cells, ["Topic", "Rule", "Parking", "Free", "Tea", "At cost"], strict=True):
+        cell.text = text
+    for cell in cells[: 2 * ruled]:
+        cell._tc.get_or_add_tcPr().append(borders := OxmlElement("w:tcBorders"))
+        borders.append(OxmlElement("w:bottom", {qn("w:val"): "single"}))
+    assert lines("a.docx", saved(document))[0] == first

@@ -60,6 +60,51 @@ def test_lists_keep_markers_and_depth():
     ]
 
 
+@pytest.mark.parametrize("shape", ["disc", "ring", "square"])
+def test_bullets_that_are_drawn_as_shapes_part_a_list(shape):
+    items = ["Claims for travel by train", "Claims for hotels and meals", "Claims for books"]
+
+    def page(canvas):
+        write(canvas, items)
+        for y in (683, 669, 655):
+            if shape == "square":
+                canvas.rect(60, y - 1.5, 3, 3, stroke=0, fill=1)
+            else:
+                canvas.circle(62, y, 1.5, stroke=shape == "ring", fill=shape == "disc")
+
+    assert [(block.marker, block.text) for block in read(drawn(page)).blocks] == [("•", item) for item in items]
+
+
+def test_the_gutter_that_parts_most_rows_parts_the_columns():
+    left = [f"and staff of grade {grade} may take leave after" for grade in "ABCDEFGH"]
+    left += [f"and grade {grade} also" for grade in "IJKLMNOP"]
+    right = [f"and sick pay is due to grade {grade} from day one" for grade in "ABCDEFGHIJKLMNOP"]
+
+    def page(canvas):
+        write(canvas, left[:1])
+        write(canvas, ["too"], 290)  # as a justified line's last word
+        write(canvas, left[1:3], top=666)
+        write(canvas, [f"{left[3]} that week"], top=638)
+        write(canvas, left[4:], top=624)
+        write(canvas, right, 340)
+
+    read_as = " ".join(texts(drawn(page)))
+    assert read_as.index("grade P also") < read_as.index("sick pay")
+
+
+def test_a_box_beside_a_paragraph_does_not_cut_it_in_two():
+    box = ["Call the helpline at any hour", "of the day or of the night."]
+    rule = ["Staff who have passed probation may join", "any of the schemes on this page, and may"]
+    rule += ["change their choices once in each year or", "within thirty days of a birth."]
+
+    def page(canvas):
+        write(canvas, box, 340)
+        write(canvas, rule)
+        write(canvas, ["Pensions are paid monthly."], top=600)
+
+    assert texts(drawn(page)) == [" ".join(rule), " ".join(box), "Pensions are paid monthly."]
+
+
 @pytest.mark.parametrize("columns", [1, 2, 3])
 def test_paragraphs_run_on_over_columns_pages_and_their_headers(columns):
     def furniture(canvas, document):
@@ -264,8 +309,10 @@ def test_a_footer_close_under_the_text_is_left_out():
     assert texts(drawn(page, page, page)) == ["Rule A holds.", "Rule B holds.", "Rule C holds."]
 
 
-def test_short_columns_are_read_in_turn_between_the_lines_around_them():
+@pytest.mark.parametrize("height", [2, 3])
+def test_short_columns_are_read_in_turn_between_the_lines_around_them(height):
     left = ["Permanent staff may take leave from", "their first day, and carry five days", "over to the next year."]
+    left = left if height == 3 else [left[0], "their first day, if a manager agrees."]
     right = ["Seasonal staff are paid for their leave", "when the season ends."]
 
     def page(canvas):
@@ -273,8 +320,9 @@ def test_short_columns_are_read_in_turn_between_the_lines_around_them():
         write(canvas, right, 310)
         place(canvas, text("Pay", 15), top=635)
         write(canvas, ["It is monthly."], top=600)
+        write(canvas, ["Intranet"], top=710)  # as a browser draws its header
 
-    assert texts(drawn(page)) == [" ".join(left), " ".join(right), "Pay", "It is monthly."]
+    assert texts(drawn(page)) == ["Intranet", " ".join(left), " ".join(right), "Pay", "It is monthly."]
 
 
 @pytest.mark.parametrize("has_spaces", [True, False])

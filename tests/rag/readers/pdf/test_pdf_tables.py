@@ -258,3 +258,24 @@ def test_cells_of_several_lines_with_no_rules_between_rows():
         "Leave: Sick Leave; Approver: Line Manager; Form: Blue",
         "Leave: Study; Approver: Head of Site; Form: Green",
     ]
+
+
+def test_a_widest_cell_with_no_padding_stays_in_its_column():
+    rows = [["Team", "Days"], ["Sales", "10"], ["Customer service", "12"], ["Legal", "14"]]
+
+    def page(canvas):
+        for index, (team, days) in enumerate(rows):
+            write(canvas, [team], 72, 680 - 16 * index)
+            write(canvas, [days], 75 + stringWidth("Customer service", "Helvetica", 11), 680 - 16 * index)
+
+    assert texts(drawn(page)) == [f"Team: {team}; Days: {days}" for team, days in rows[1:]]
+
+
+def test_lists_side_by_side_keep_their_titles():
+    def page(canvas):
+        for x, title, items in ((72, "Full-time", ["25 days", "Carry 5"]), (300, "Part-time", ["Pro rata", "Carry 2"])):
+            place(canvas, text(title, bold=True), x, 705)
+            for index, item in enumerate(items):
+                place(canvas, text(item, bullet="•"), x, 689 - 16 * index)
+
+    assert texts(drawn(page))[-1] == "Full-time: • Carry 5; Part-time: • Carry 2"
