@@ -104,7 +104,8 @@ def show_audit(session: Session) -> None:
         return
     with one_page(total, ENTRIES_A_PAGE, key="audit") as rows:
         entries = runs.audit_entries(rows.start, ENTRIES_A_PAGE)
-        show_table(AUDIT_COLUMNS, (cells(entry, in_words(runs.audit_subject(entry))) for entry in entries))
+        with st.container(key="audit"):
+            show_table(AUDIT_COLUMNS, (cells(entry, in_words(runs.audit_subject(entry))) for entry in entries))
     show_file("Export as CSV", lambda: as_csv(session.runs.audit_entries()), "policy-desk-audit.csv", "text/csv")
 
 

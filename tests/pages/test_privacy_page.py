@@ -148,4 +148,5 @@ def test_the_audit_list_says_in_words_what_an_id_names(desk):
 @pytest.mark.parametrize("format", ["md", "json", "csv"])
 def test_a_persons_export_says_whose_it_is(desk, format):
     at(desk, ASKER).ask(Request(LEAVE))
-    assert ASKER.id in "".join(at(desk, ASKER).runs.export_person(ASKER.id, format))
+    exported = "".join(at(desk, ASKER).runs.export_person(ASKER.id, format))
+    assert ASKER.id in (exported.splitlines()[0] if format == "md" else exported)

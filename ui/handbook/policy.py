@@ -120,7 +120,8 @@ def _contents(policy: Policy, sections: Sequence[Headed], wanted: PolicySection 
         policy_link(each.path[level], policy, each.key, "pd-below" if level else "", each.path[: level + 1] == here)
         for each, level in entries
     )
-    return join([markup.kicker("Contents"), *links] if entries else [])
+    title = policy_link(policy.title, policy, style="pd-title") if wanted else ""  # its heading is scrolled out of view
+    return join([title, markup.kicker("Contents"), *links] if entries else [])
 
 
 def _editions(policy: Policy) -> Markup:

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from agent.insights.exports.formats import CSV_COLUMNS, ExportFormat, csv_row, export_runs, json_array, json_line
+from agent.insights.exports.report import inert
 from agent.insights.exports.spreadsheet import csv_lines
 from agent.records import Run
 
@@ -19,8 +20,12 @@ def export_person(runs: Iterable[Run], also_kept: list[dict[str, Any]], format: 
         return export_runs(runs, format)
     rows, runs = to_jsonable_python(also_kept), iter(runs)
     if format == "md":  # before the first run's title, where an import does not look
+        whose = next(
+            (f" of {inert(' '.join(row['address'].split()))}" for row in rows if row.get("kind") == "person"), ""
+        )
         lines = (f"    {json_line(row)}" for row in rows)
-        return chain(["# Also kept\n\n"], lines, ["\n"], export_runs(runs, format))
+        heading = f"# What is kept{whose}\n\nFirst what is kept besides the runs, and then each run.\n\n"
+        return chain([heading], lines, ["\n"], export_runs(runs, format))
     if format in ("json", "json_array"):
         first = next(runs, None)
         items = chain([(first.to_json() if first else {}) | {FIELD: rows}], (run.to_json() for run in runs))

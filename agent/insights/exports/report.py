@@ -47,10 +47,10 @@ def report_markdown(run: Run) -> bytes:
     text, previous = "", ""
     for block in blocks(renumbered(run).answer):
         if block.kind == "table":
-            written = "\n".join(barred([list(map(_inert, row)) for row in block.rows]))
+            written = "\n".join(barred([list(map(inert, row)) for row in block.rows]))
         else:
             mark = {"heading": "#" * block.level + " ", "bullet": "- ", "paragraph": ""}[block.kind]
-            written = mark + _inert(block.text)
+            written = mark + inert(block.text)
         text += ("\n" if block.kind == previous == "bullet" else "\n\n") + written
         previous = block.kind
     return f"{text.lstrip()}\n".encode()
@@ -84,7 +84,7 @@ def report_docx(run: Run) -> bytes:
     return file.getvalue()
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     return "**".join(_ACTIVE.sub(r"\\\g<0>", piece) for piece in BOLD.split(text))
 
 
