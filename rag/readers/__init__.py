@@ -1,12 +1,11 @@
 """Read a document of any supported format into blocks. Each format's reader is imported when first needed."""
 
-import logging
 from importlib import import_module
 from pathlib import PurePosixPath
 
 from rag.documents import Document, Reading, UnreadableDocument
-from rag.readers.file_types import OTHER_TYPES, check_type
-from rag.readers.limits import check_file_size, check_text_size
+from rag.readers.file_types import OTHER_TYPES, checked
+from rag.readers.limits import check_text_size
 
 # Each extension's module, and the function in it that gives a Reading.
 READERS = {
@@ -27,8 +26,6 @@ READERS = {
 # Hidden files, LibreOffice's locks (".~lock"), Office's locks and recovery files, and what macOS adds to a ZIP.
 SKIPPED_PREFIXES = (".", "~$", "~WRL", "__MACOSX", "$RECYCLE.BIN")
 
-log = logging.getLogger(__name__)
-
 
 def is_document(name: str) -> bool:
     """Whether a file, named from the documents' folder down, should be either read or reported as unreadable."""
@@ -45,23 +42,12 @@ def read_document(document: Document) -> Reading:
         raise UnreadableDocument(
             OTHER_TYPES.get(suffix, "This type of file is not read. Save it as PDF, Word (.docx) or Excel (.xlsx).")
         )
-    if not document.content:
-        raise UnreadableDocument("It is empty. Add a copy that has the text in it.")
-    check_file_size(len(document.content))
-    try:
-        check_type(suffix, document.content)
+    with checked(suffix, document):
         module, function = READERS[suffix]
         reading: Reading = getattr(import_module(f"{__name__}.{module}"), function)(document)
         check_text_size(sum(len(block.text) for block in reading.blocks))
         if not reading.unread and not _says_nothing(reading):  # otherwise its reader has said what is missing
             reading = import_module(f"{__name__}.completeness").compared_with_file(reading, document)
-    except UnreadableDocument:
-        raise
-    except Exception as error:  # parsers fail in many ways, and one bad file must not stop the others
-        log.debug("Could not read %s", document.name, exc_info=True)
-        raise UnreadableDocument(
-            f"It seems to be damaged ({type(error).__name__}). Open it, save a new copy and add that."
-        ) from error
     if _says_nothing(reading):
         cause = "It has only headings, with no text under them." if reading.blocks else "It has no text."
         advice = " ".join(reading.warnings) or "Add a copy that has the text in it."

@@ -1,11 +1,14 @@
 """Tell what a file really is, and what to do with one that cannot be read as it stands."""
 
+import logging
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from io import BytesIO
 from zipfile import BadZipFile, ZipFile
 
-from rag.documents import UnreadableDocument
-from rag.readers.limits import check_office_size
+from rag.documents import Document, UnreadableDocument
+from rag.readers.limits import check_file_size, check_office_size
 
 AS_WORD = "Open it and save it as a Word (.docx) or PDF file."
 AS_EXCEL = "Open it and save it as an Excel (.xlsx) file."
@@ -54,8 +57,28 @@ MANIFEST = "META-INF/manifest.xml"
 ENCRYPTED = "It is encrypted with a password or a sensitivity label. Open it and save a copy without that protection."
 CUT_SHORT = "It is damaged or cut short. Download or save it again."
 
+log = logging.getLogger(__name__)
 
-def check_type(suffix: str, content: bytes) -> None:
+
+@contextmanager
+def checked(suffix: str, document: Document) -> Iterator[None]:
+    """Refuse a file that is empty, too large or not of its type, and any whose parser then fails."""
+    if not document.content:
+        raise UnreadableDocument("It is empty. Add a copy that has the text in it.")
+    check_file_size(len(document.content))
+    try:
+        _check_type(suffix, document.content)
+        yield
+    except UnreadableDocument:
+        raise
+    except Exception as error:  # parsers fail in many ways, and one bad file must not stop the others
+        log.debug("Could not read %s", document.name, exc_info=True)
+        raise UnreadableDocument(
+            f"It seems to be damaged ({type(error).__name__}). Open it, save a new copy and add that."
+        ) from error
+
+
+def _check_type(suffix: str, content: bytes) -> None:
     """Refuse content that is not what its extension says."""
     if suffix == ".pdf" and b"%PDF-" in content[:1024]:
         return

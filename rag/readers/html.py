@@ -39,6 +39,7 @@ LEFT_OUT = {
 LEFT_OUT_ROLES = {"navigation", "banner", "contentinfo", "search", "doc-toc"}
 LEFT_OUT_NAMES = {"toc", "table-of-contents", "toc-macro", "breadcrumb", "breadcrumbs", "navbar"}
 LEFT_OUT_NAMES |= {"headerlink", "skip-link"}
+CELL_ROLES = {"cell", "gridcell", "columnheader", "rowheader"}
 NUMERALS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 SHORTEST_CONTENTS = 3
 WIDEST_SPAN = 1000
@@ -183,6 +184,8 @@ class _Walk:
         is_blank_line = tag == "br" and following is not None and following.tag == "br" and not tidy(element.tail or "")
         if (tag in BLOCKS or is_blank_line) and not (self.heading and tag not in HEADINGS and not self.parts):
             self._flush()
+        if element.get("role") in CELL_ROLES or _lies_in_a_row(element):
+            self.parts.append(self.formats[-1]._replace(text="\t"))
         self.formats.append(_look_within(element, style, self.formats[-1]))
         if element.get("role") in ("checkbox", "radio") and not tidy("".join(element.itertext())).startswith(BOXES):
             self._add(f" {TICKED if element.get('aria-checked') == 'true' else UNTICKED} ")
@@ -275,6 +278,12 @@ def _is_left_out(element: Element, style: dict[str, str]) -> bool:
     if element.get("hidden") is not None or style.get("display") == "none" or style.get("visibility") == "hidden":
         return not _unfolds(element)
     return element.tag in ("ul", "ol") and _is_contents(element)
+
+
+def _lies_in_a_row(element: Element) -> bool:
+    """Whether its parent sets it apart from the element before, with no space between them in the source."""
+    outer = "" if element.getprevious() is None else element.getparent().get("style", "")
+    return "display" in outer and style_of(element.getparent()).get("display", "").endswith(("flex", "grid"))
 
 
 def _unfolds(element: Element) -> bool:

@@ -15,15 +15,11 @@ MAX_CELLS = 500_000
 
 
 def check_file_size(size: int) -> None:
-    if size > MAX_FILE_MB * MB:
-        raise UnreadableDocument(f"It is larger than the limit of {MAX_FILE_MB} MB. Split it into smaller files.")
+    _check_size(size, MAX_FILE_MB, "It is larger than the limit of {} MB")
 
 
 def check_text_size(size: int) -> None:
-    if size > MAX_TEXT_MB * MB:
-        raise UnreadableDocument(
-            f"It holds more than the limit of {MAX_TEXT_MB} MB of text. Split it into smaller files."
-        )
+    _check_size(size, MAX_TEXT_MB, "It holds more than the limit of {} MB of text")
 
 
 def check_cells(count: int) -> None:
@@ -35,18 +31,16 @@ def check_cells(count: int) -> None:
 
 def check_unpacked_size(archive: ZipFile) -> None:
     """The declared sizes can be trusted: zipfile never unpacks more than they say."""
-    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_MB * MB:
-        raise UnreadableDocument(
-            f"It unpacks to more than the limit of {MAX_UNPACKED_MB} MB. Split it into smaller files."
-        )
+    size = sum(member.file_size for member in archive.infolist())
+    _check_size(size, MAX_UNPACKED_MB, "It unpacks to more than the limit of {} MB")
 
 
 def check_office_size(archive: ZipFile) -> None:
     check_unpacked_size(archive)
-    if (
-        sum(part.file_size for part in archive.infolist() if part.filename.endswith((".xml", ".rels")))
-        > MAX_XML_MB * MB
-    ):
-        raise UnreadableDocument(
-            f"Its text and formatting unpack to more than the limit of {MAX_XML_MB} MB. Split it into smaller files."
-        )
+    size = sum(part.file_size for part in archive.infolist() if part.filename.endswith((".xml", ".rels")))
+    _check_size(size, MAX_XML_MB, "Its text and formatting unpack to more than the limit of {} MB")
+
+
+def _check_size(size: int, most_mb: int, fault: str) -> None:
+    if size > most_mb * MB:
+        raise UnreadableDocument(f"{fault.format(most_mb)}. Split it into smaller files.")

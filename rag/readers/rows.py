@@ -1,6 +1,5 @@
 """A spreadsheet as its bare rows, for a list that is imported and not searched."""
 
-from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import groupby, product
@@ -9,14 +8,14 @@ from typing import TYPE_CHECKING
 
 from rag.documents import Document, UnreadableDocument
 from rag.readers import delimited
-from rag.readers.file_types import check_type
-from rag.readers.limits import check_cells, check_file_size
+from rag.readers.file_types import checked
+from rag.readers.limits import check_cells
 from rag.readers.links import with_address
 from rag.readers.styled_text import StyledSpan
 from rag.readers.text import tidy
 
 if TYPE_CHECKING:
-    from openpyxl.worksheet._read_only import ReadOnlyWorksheet
+    from rag.readers.excel.cells import SheetCells
 
 STRAY_QUOTE = f"It {delimited.STRAY_QUOTE}"
 FILTERED = "It is hidden by a filter. Clear the filter, and delete the rows that you do not want."
@@ -45,16 +44,8 @@ def sheets_of(document: Document) -> dict[str, Sheet]:
     suffix = PurePosixPath(document.name).suffix.lower()
     if suffix not in (".xlsx", ".csv", ".tsv", ".txt"):
         raise UnreadableDocument("This type of file is not read. Save it as Excel (.xlsx) or CSV.")
-    if not document.content:
-        raise UnreadableDocument("It is empty.")
-    check_file_size(len(document.content))
-    try:
-        check_type(suffix, document.content)
+    with checked(suffix, document):
         return _workbook(document.content) if suffix == ".xlsx" else {"": _delimited(document.content)}
-    except UnreadableDocument:
-        raise
-    except Exception as error:  # parsers fail in many ways
-        raise UnreadableDocument(f"It seems to be damaged ({type(error).__name__}). Save a new copy.") from error
 
 
 def _delimited(content: bytes) -> Sheet:
@@ -68,32 +59,21 @@ def _delimited(content: bytes) -> Sheet:
 
 
 def _workbook(content: bytes) -> dict[str, Sheet]:
-    from openpyxl import load_workbook  # slow to import
+    from rag.readers.excel.cells import SheetCells, worksheets  # openpyxl is slow to import
 
-    from rag.readers.xml_parts import transitional
-
-    file = transitional(content)
-    with closing(load_workbook(file, read_only=True, data_only=True, keep_links=False, rich_text=True)) as book:
-        return {sheet.title: _worksheet(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
+    visible = (sheet for sheet in worksheets(content) if sheet.sheet_state == "visible")
+    return {sheet.title: _worksheet(SheetCells(sheet)) for sheet in visible}
 
 
-def _worksheet(sheet: "ReadOnlyWorksheet") -> Sheet:
+def _worksheet(layout: "SheetCells") -> Sheet:
     from openpyxl.cell.cell import ERROR_CODES
     from openpyxl.utils.cell import coordinate_to_tuple
 
-    from rag.readers.excel.cells import date_cells, linked_cells
-    from rag.readers.excel.layout import read_layout
-    from rag.readers.excel.overlays import Overlays
-    from rag.readers.styled_text import Omissions
-
-    with sheet._get_source() as source:
-        layout = read_layout(source)
-    links = Overlays(sheet.parent._archive, sheet._worksheet_path, sheet.title, Omissions()).links
-    days, cells = dict(date_cells(sheet)), {}
-    for place, spans in linked_cells(sheet, layout, links).items():
+    cells = {}
+    for place, spans in layout.spans.items():
         text = _shown(spans)
         problem = f"A cell shows the error {text}. Correct its formula." if text in ERROR_CODES else ""
-        cells[place] = Cell(text, days.get(place) if text else None, problem)
+        cells[place] = Cell(text, layout.days.get(place) if text else None, problem)
     for name in layout.uncalculated:
         problem = f"The formula in {name} has no saved result. Open the file in Excel and save it again."
         cells[coordinate_to_tuple(name)] = Cell(problem=problem)

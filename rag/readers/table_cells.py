@@ -1,16 +1,19 @@
 """Lay out the cells of a table in a text, a slide or a web page, where each may span rows and columns."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from rag.readers.grids import without_struck
 from rag.readers.limits import check_cells
 from rag.readers.outline import OutlineLine
 from rag.readers.styled_text import STRUCK_CELL, Omissions, run_together
-from rag.readers.tables import table_blocks
+from rag.readers.tables import AMOUNT, table_blocks
 
 Join = Literal["", "left", "above"]
+
+UNFILLED = {"", "auto", "transparent", "ffffff", "#ffffff"}
+LONGEST_STACKED = 40  # characters
 
 
 @dataclass
@@ -43,16 +46,10 @@ class TableReader:
         """Return a table's rows. A mere box around ordinary text gives that text."""
         if all(len(row) < 2 for row in rows) or (len(rows) == 1 and any(len(cell.lines) > 1 for cell in rows[0])):
             return [line for row in rows for cell in row for line in cell.lines]
+        rows = [part for row in rows for part in _unstacked(row)]
         grid: list[dict[int, str]] = [{} for _ in rows]
         bold = set()
-        plain_fills = {
-            "",
-            "auto",
-            "transparent",
-            "ffffff",
-            "#ffffff",
-            *(cell.fill.lower() for row in rows[2:] for cell in row[1:][-1:]),
-        }
+        plain_fills = UNFILLED | {cell.fill.lower() for row in rows[2:] for cell in row[1:][-1:]}
         for top, row in enumerate(rows):
             left = 0
             for cell in row:
@@ -75,3 +72,16 @@ class TableReader:
         texts = [[cells.get(column, "") for column in range(max(cells, default=-1) + 1)] for cells in grid]
         blocks = table_blocks(without_struck(texts), has_header=has_header, header_is_usual=header_is_usual, bold=bold)
         return list(map(OutlineLine, blocks))
+
+
+def _unstacked(row: Sequence[TableCell]) -> list[Sequence[TableCell]]:
+    """Split a row that is several, typed one under another: each cell has as many short lines, and one has figures."""
+    names, *others = [[line.block.text for line in cell.lines] for cell in row] or [[]]
+    is_even = len(names) > 1 and all(len(cell.lines) == len(names) and cell.down == 1 for cell in row)
+    blocks = (line.block for cell in row for line in cell.lines)
+    if not is_even or any(block.kind != "paragraph" or len(block.text) > LONGEST_STACKED for block in blocks):
+        return [row]
+    is_one_name = any(name[0].islower() or name[0] == "(" for name in names)
+    if is_one_name or not any(all(map(AMOUNT.match, lines)) for lines in others):
+        return [row]
+    return [[replace(cell, lines=[cell.lines[i]]) for cell in row] for i in range(len(names))]

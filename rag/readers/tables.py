@@ -45,12 +45,22 @@ def table_blocks(
         for table, is_new in _tables(_trimmed(rows), bold)
         for i, part in enumerate(_cut_at_headers(table, bold))
     )
+    width = max(map(len, map(_values, rows)), default=0)
     for number, (table, is_plainly_new) in enumerate(tables):
-        for part in _parts(_trimmed(table), has_header and not number, header_is_usual and is_plainly_new, bold):
+        # A header by custom is in doubt above a wider table, and on a sheet, where it could have been bold.
+        may_be_terms = (bool(sheet) or (width > 2 and not number)) and _is_two_columns_of_words(table)
+        is_usual = header_is_usual and is_plainly_new and not may_be_terms
+        for part in _parts(_trimmed(table), has_header and not number, is_usual, bold):
             row, text = (part, part.line) if isinstance(part, Row) else (None, part)
             check_text_size(size := size + len(text))
             blocks.append(Block("row" if row else "paragraph", text, page=page, sheet=sheet, row=row))
     return blocks
+
+
+def _is_two_columns_of_words(rows: list[Cells]) -> bool:
+    full = [values for values in map(_values, rows) if len(values) > 1]
+    worded = sum(_kind(values[1]) == "words" for values in full[1:])
+    return all(len(values) == 2 for values in full) and 2 * worded >= len(full) - 1
 
 
 def _trimmed(rows: list[Cells]) -> list[Cells]:

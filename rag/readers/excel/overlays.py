@@ -19,7 +19,6 @@ class Overlays:
     def __init__(self, archive: ZipFile, part: str, sheet: str, omissions: Omissions) -> None:
         self._package, self._omissions, self._place = Package(archive), omissions, f"on the sheet “{sheet}”"
         self._part = part
-        self.links = self._package.addresses(part)
 
     def text_boxes(self) -> Iterator[Block]:
         for drawing in self._package.related(self._part, "drawing"):

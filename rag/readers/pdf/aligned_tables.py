@@ -64,7 +64,7 @@ def _extent(parts: list[list[PrintedRow]], split: list[bool], start: int, known:
         above, first = parts[index - 1][0][0], parts[index][0][0]
         gap = (first.top - above.bottom) / first.size
         wider = _covered(spans, parts[index])
-        if gap > WIDEST_ROW_GAP or len(wider) < fewest or first.size > 1.15 * above.size:
+        if gap > WIDEST_ROW_GAP or len(wider) < fewest or parts[index][0][-1].size > 1.15 * above.size:
             break
         fewest = max(fewest, len(parts[index]), min(len(wider), 2))
         if split[index]:

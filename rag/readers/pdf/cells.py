@@ -5,15 +5,26 @@ from bisect import bisect_right
 
 from rag.readers.pdf.layout import Box, Page, Span, Table, Word, line_of, rows_of, text_of
 from rag.readers.pdf.text import join_lines
+from rag.spelling import english_words
 
 FIGURE = re.compile(r"(?:[A-Z]{3} ?|[^\w\s•☐☒☑]{1,2} ?)?\d")
+ADDRESS = re.compile(r"\S+(?:@|://)\S*")
+ADDRESS_END = re.compile(r"(?!www\.)[a-z.][a-z\d./-]*")
 LONGEST_FIGURE = 4  # words
 
 Cells = list[list[Word]]
 
 
 def cell_text(words: list[Word]) -> str:
-    return join_lines((text_of(row), row[-1].spaced) for row in rows_of(words))
+    lines: list[tuple[str, bool]] = []
+    for row in rows_of(words):
+        text = text_of(row)
+        # A narrow cell breaks an address anywhere.
+        is_open = lines and not lines[-1][1] and ADDRESS.fullmatch(lines[-1][0])
+        if is_open and ADDRESS_END.fullmatch(text) and (len(text) < 2 or text.rstrip(".") not in english_words()):
+            text = lines.pop()[0] + text
+        lines.append((text, row[-1].spaced))
+    return join_lines(lines)
 
 
 def table_of(rows: list[Cells], columns: list[Span], box: Box, page: Page, is_underlined: bool = False) -> Table:

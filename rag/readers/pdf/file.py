@@ -39,10 +39,6 @@ class DamagedPage(UnreadableDocument):
 
 class PdfFile:
     def __init__(self, content: bytes) -> None:
-        if not content.strip():
-            raise UnreadableDocument("It is empty. Download it again, or save it again as PDF.")
-        if b"%PDF-" not in content[:1024]:
-            raise UnreadableDocument("It is named as a PDF but is not one. Give it its real extension.")
         with _LOCK:
             try:
                 self._pdf = pdfium.PdfDocument(content)

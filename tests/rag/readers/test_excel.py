@@ -20,7 +20,7 @@ def written(fill):
     file = BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         sheet = book.add_worksheet()
-        sheet.write_row(0, 0, ["Item", "Rule"])
+        sheet.write_row(0, 0, ["Item", "Rule"], book.add_format({"bold": True}))
         sheet.write(1, 0, "Taxi")
         fill(book, sheet)
     return file.getvalue()
@@ -212,7 +212,8 @@ def test_tables_may_stand_side_by_side_or_sideways(name, table, expected):
     [
         ("AL,Annual leave/SL,Sick leave", "AL: Annual leave/SL: Sick leave"),
         ("Is tea free?,It is/Who pays for taxis?,We do", "Is tea free?: It is/Who pays for taxis?: We do"),
-        ("Code,Leave/SL,Sick leave", "Code: SL; Leave: Sick leave"),
+        ("Code,Cap/SL,$50", "Code: SL; Cap: $50"),
+        ("Title,Rates/Owner,HR//City,Bed,Food/Rome,9,5", "Title: Rates/Owner: HR/City: Rome; Bed: 9; Food: 5"),
         (
             "Owner,HR//Perk,Junior,Senior/Health/Dental,Single,Family/Eyes,Tests,Glasses//Money/Pension,5%,7%/Car,1,2",
             "Owner: HR/Health; Perk: Dental; Junior: Single; Senior: Family/Health; Perk: Eyes; Junior: Tests; "
@@ -225,6 +226,25 @@ def test_a_row_of_data_on_a_sheet_labels_nothing(name, table, expected):
     rows = [[cell or None for cell in row.split(",")] for row in table.split("/")]
     content = table.replace("/", "\n") if name == "a.csv" else excel_file(Sheet1=rows)
     assert lines(name, content) == expected.split("/")
+
+
+@pytest.mark.parametrize(("is_bold", "last"), [(False, "Dress: Casual"), (True, "Topic: Dress; Rule: Casual")])
+def test_two_columns_of_words_on_a_sheet_have_a_header_only_if_it_is_bold(is_bold, last):
+    book = workbook(Sheet1=[["Topic", "Rule"], ["Pay day", "Friday"], ["Dress", "Casual"]])
+    book.active["A1"].font = book.active["B1"].font = Font(bold=is_bold)
+    assert lines("a.xlsx", saved(book))[-1] == last
+
+
+def test_a_filter_hides_no_policy_and_a_link_may_take_its_address_from_a_cell():
+    def fill(book, sheet):
+        sheet.write_formula("B2", '=HYPERLINK(B3,"Form")', None, "Form")
+        sheet.write_row(2, 0, ["Site", "https://hr.example"])
+        sheet.autofilter("A1:B3")
+        sheet.filter_column("A", "x == Taxi")
+        sheet.set_row(2, options={"hidden": True})
+
+    expected = ["Item: Taxi; Rule: Form (https://hr.example)", "Item: Site; Rule: https://hr.example"]
+    assert lines("a.xlsx", written(fill)) == expected
 
 
 def test_columns_that_may_be_a_table_of_their_own_are_named():

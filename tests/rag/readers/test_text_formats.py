@@ -31,6 +31,18 @@ def test_the_indents_of_a_pages_source_part_no_columns():
     assert lines("a.html", "<p>Ask\n      first<p>Book\n      later") == ["Ask first", "Book later"]
 
 
+@pytest.mark.parametrize(
+    "row",
+    [
+        "<div role=row><span role=cell>{}</span><span role=cell>{}</span></div>",
+        "<div style='display: flex'><span>{}</span><span>{}</span></div>",
+    ],
+)
+def test_cells_that_only_a_role_or_a_style_parts_are_not_joined(row):
+    page = row.format("Grade 7", "25 days") + row.format("Grade 8", "30 days")
+    assert lines("a.html", page) == ["Grade 7: 25 days", "Grade 8: 30 days"]
+
+
 def test_a_web_page_gives_only_its_content():
     page = """<title>Intranet</title><style>p{}</style><nav>Home</nav><header>Sign in</header><h1>Leave</h1>
     <script>x()</script><p>Take <del>10</del> <b>20</b>&nbsp;days.<p hidden>Old<ol type=a start=2><li>Ask<li>Go</ol>

@@ -331,3 +331,20 @@ def test_a_first_row_that_alone_is_ruled_off_is_a_header(ruled, first):
         cell._tc.get_or_add_tcPr().append(borders := OxmlElement("w:tcBorders"))
         borders.append(OxmlElement("w:bottom", {qn("w:val"): "single"}))
     assert lines("a.docx", saved(document))[0] == first
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["Grade 1", "Grade 2"], ["Who: Grade 1; Days: 10", "Who: Grade 2; Days: 12"]),
+        (["Drivers", "(by shift)"], ["Who: Drivers (by shift); Days: 10 12"]),
+    ],
+)
+def test_rows_that_are_typed_in_one_row_come_apart(names, expected):
+    document = docx.Document()
+    columns = [["Who"], ["Days"], names, ["10", "12"]]
+    for cell, (first, *others) in zip(document.add_table(2, 2, "Light List")._cells, columns, strict=True):
+        cell.text = first
+        for other in others:
+            cell.add_paragraph(other)
+    assert lines("a.docx", saved(document)) == expected

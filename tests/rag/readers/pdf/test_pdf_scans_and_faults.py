@@ -136,11 +136,11 @@ def test_an_owner_password_alone_does_not_stop_reading():
         (lambda: flowed(text(RULE), encrypt="secret"), "without the password"),
         (lambda: flowed(text(RULE))[:900], "cut short"),
         (lambda: b"", "empty"),
-        (lambda: RULE.encode(), "is not one"),
+        (lambda: RULE.encode(), "it is plain text"),
         (lambda: drawn([]), "no text"),
         (lambda: drawn(*[[]] * (MAX_PAGES + 1)), "2,001 pages"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(make, cause):
     with pytest.raises(UnreadableDocument, match=cause):
-        read(make())
+        read_document(Document("a.pdf", make()))

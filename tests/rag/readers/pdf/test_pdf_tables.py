@@ -279,3 +279,20 @@ def test_lists_side_by_side_keep_their_titles():
                 place(canvas, text(item, bullet="•"), x, 689 - 16 * index)
 
     assert texts(drawn(page))[-1] == "Full-time: • Carry 5; Part-time: • Carry 2"
+
+
+@pytest.mark.parametrize(
+    ("printed", "typed"),
+    [("pay@north.exa\nmple", "pay@north.example"), ("pay@north.example\nonly", "pay@north.example only")],
+)
+def test_an_address_that_a_narrow_cell_breaks_is_mended(printed, typed):
+    content = flowed(table([["Team", "Email"], ["Payroll", printed]], extra=BOLD_HEADER))
+    assert texts(content) == [f"Team: Payroll; Email: {typed}"]
+
+
+def test_a_large_bullet_does_not_end_a_table():
+    cells = [[text(item, bullet="•") for item in row] for row in (["Lateness", "Theft"], ["Untidy dress", "Fraud"])]
+    for cell in (*cells[0], *cells[1]):
+        cell.style.bulletFontSize = 13
+    found = texts(flowed(table([["Minor", "Gross"], *cells], "plain", BOLD_HEADER, colWidths=150)))
+    assert found == ["Minor: • Lateness; Gross: • Theft", "Minor: • Untidy dress; Gross: • Fraud"]
