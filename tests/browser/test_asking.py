@@ -15,6 +15,7 @@ from tests.support.model_server import ModelServer
 from tests.support.scripted import decision
 
 LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 780}
+MILEAGE = "Mileage is repaid at 7 baht a kilometre."
 ANN, HR = Viewer("ann@example.com"), Viewer("hr@example.com", True)
 
 
@@ -37,8 +38,9 @@ def test_a_long_answer_opens_at_its_question_and_a_citation_at_its_page(serve, p
     (folder := tmp_path / "docs").mkdir()
     forms = "\n\n".join(f"Form {n} goes to the front desk in room {n}." for n in range(25))
     (folder / "leave.md").write_text(f"{LEAVE}\n\n{forms}")
+    desks = [pdfs.text(f"Desk {n} is by the window.") for n in range(24)]
     (folder / "travel.pdf").write_bytes(
-        pdfs.flowed(pdfs.text("Mileage", 16, True), pdfs.text("Mileage is repaid at 7 baht a kilometre."))
+        pdfs.flowed(pdfs.text("Desks", 16, True), *desks, pdfs.text("Mileage", 16, True), pdfs.text(MILEAGE))
     )
     page.set_viewport_size(screen)
     page.goto(serve(POLICYDESK_DOCS=folder).url)
@@ -52,6 +54,7 @@ def test_a_long_answer_opens_at_its_question_and_a_citation_at_its_page(serve, p
     citation.click()
     expect(reader.locator("img")).to_be_visible()
     assert is_uncovered(citation)
+    expect(reader.locator("i.pd-marked")).to_be_in_viewport()
     pane, cited = reader.bounding_box(), citation.bounding_box()
     assert pane["x"] > cited["x"] if screen is LAPTOP else pane["y"] > cited["y"]
     reader.get_by_role("tab", name="Text").click()

@@ -46,6 +46,12 @@ def test_copy_as_reply_names_the_section():
     assert "15 days" in reply and "Annual leave" in reply and "[1]" not in reply
 
 
+def test_a_reply_that_only_points_to_sections_is_not_offered_for_copying():
+    app = ask(open_app(), "Do we have pet insurance?")
+    app.session_state[f"copy-{saved_runs()[0].id}"] = True
+    assert "these may help" in shown(app.run()) and not app.code
+
+
 def test_a_rating_and_comment_are_saved_with_the_run():
     app = ask(open_app(), LEAVE)
     app.feedback[0].set_value(0).run()

@@ -3,6 +3,7 @@
 from base64 import b64encode
 from contextlib import suppress
 from io import BytesIO
+from typing import TYPE_CHECKING
 
 import streamlit as st
 
@@ -14,7 +15,10 @@ from rag.documents import UnreadableDocument
 from ui import frame, tab
 from ui.handbook.links import link
 from ui.run import markup
-from ui.text import div, show_html
+from ui.text import Markup, div, show_html
+
+if TYPE_CHECKING:
+    from rag.readers.pdf.highlight import MarkedPage
 
 CITED = "cited"  # in the session: the conversation, and the anchor of the citation that was pressed in it
 
@@ -39,8 +43,8 @@ def show_reader(session: Session) -> None:
         if pages := _pages(session, source):
             page_tab, text_tab = st.tabs(["Page", "Text"])
             with page_tab:
-                for number, address in pages.items():
-                    st.image(address, f"Page {number}", "stretch")
+                for page in pages:
+                    _show_page(page)
             with text_tab:
                 show_html(text)
         else:
@@ -57,17 +61,18 @@ def _cited_source(session: Session) -> Source | None:
     return next((each for each in sources if run and markup.anchor(run, each.n) == anchor), None)
 
 
-def _pages(session: Session, source: Source) -> dict[int, str]:
-    """By number, each inside its own address, as one that Streamlit gave it would work for anyone."""
-    if not (
-        source.page and (file := session.documents.shelf(at_a_glance=True).version(source.file, source.document_id))
-    ):
-        return {}
-    from rag.readers.pdf.highlight import marked_pages
+def _pages(session: Session, source: Source) -> list["MarkedPage"]:
+    if source.page and (file := session.documents.shelf(at_a_glance=True).version(source.file, source.document_id)):
+        from rag.readers.pdf.highlight import marked_pages
 
-    pages = {}
-    with suppress(AccessError, UnreadableDocument):  # the run's own copy of the text is still shown
-        for number, picture in marked_pages(session.documents.original(file), source.page, source.text, source.marked):
-            picture.save(png := BytesIO(), "PNG")
-            pages[number] = f"data:image/png;base64,{b64encode(png.getvalue()).decode()}"
-    return pages
+        with suppress(AccessError, UnreadableDocument):  # the run's own copy of the text is still shown
+            return marked_pages(session.documents.original(file), source.page, source.text, source.marked)
+    return []
+
+
+def _show_page(page: "MarkedPage") -> None:
+    """The picture is inside its own address, as one that Streamlit gave it would work for anyone."""
+    page.picture.save(png := BytesIO(), "PNG")
+    with st.container(key=f"pdf-page-{page.number}", gap=None):
+        st.image(f"data:image/png;base64,{b64encode(png.getvalue()).decode()}", f"Page {page.number}", "stretch")
+        show_html(Markup('<i class="pd-marked" style="top: {:.1%}"></i>').format(page.first_mark))

@@ -47,7 +47,9 @@ def show_run(session: Session, run: Run, with_replies: bool = True) -> None:
         _show_rating(session, run)
         if may_ask and not is_unanswered:
             show_ask_hr(session, run, prominent=False)
-        if run.answer and not is_calm and (menu := _menu("Copy as reply", "content_copy", f"copy-{run.id}")):
+        # A reply that only points to the sections below it would make no sense in an email.
+        is_sendable = run.answer and not (is_unanswered and any(source.suggested for source in run.sources))
+        if is_sendable and not is_calm and (menu := _menu("Copy as reply", "content_copy", f"copy-{run.id}")):
             with menu, st.container(width=520, key="as-reply"):
                 st.caption("Plain text for an email")
                 st.code(as_reply(run), language=None, wrap_lines=True)

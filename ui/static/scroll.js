@@ -22,7 +22,7 @@ if (!window.policydeskScrolls) {
   };
   // The reader narrows the chat or covers its foot, which could take the citation that was pressed out of view.
   const showCitedWords = () => {
-    const reader = document.querySelector(".st-key-reader"), now = reader?.textContent ?? "";
+    const reader = document.querySelector(".st-key-reader"), now = reader ? `${reader.textContent} ${!reader.querySelector("img")?.height}` : "";
     if (reader && now !== shown) {
       const pane = reader.getBoundingClientRect(), words = reader.querySelector("mark, .pd-marked");
       reader.scrollTo(0, 0);
@@ -35,5 +35,6 @@ if (!window.policydeskScrolls) {
   let asked = 0;
   const soon = () => { asked ||= requestAnimationFrame(() => { asked = 0; followTurn(); showCitedWords(); }); };
   new MutationObserver(soon).observe(document.body, { childList: true, subtree: true, attributeFilter: ["class", "style"] });
+  addEventListener("load", soon, true);  // a page's picture has no height until then
   soon();
 }

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from difflib import SequenceMatcher
 from itertools import groupby
+from typing import NamedTuple
 
 from PIL import ImageChops, ImageDraw, ImageOps
 from PIL.Image import Image
@@ -20,7 +21,13 @@ YELLOW = (255, 230, 120)
 OPENING = 60  # letters, by which a section is found on its page
 
 
-def marked_pages(content: bytes, first: int, section: str, marked: Sequence[str]) -> list[tuple[int, Image]]:
+class MarkedPage(NamedTuple):
+    number: int
+    picture: Image
+    first_mark: float  # how far down the picture it is, from 0 to 1
+
+
+def marked_pages(content: bytes, first: int, section: str, marked: Sequence[str]) -> list[MarkedPage]:
     """Return the pages that hold a section's marked sentences, highlighted. With none to be found, its first page."""
     with closing(PdfFile(content)) as pdf:
         numbers = range(first, min(first + PAGES_SEARCHED, pdf.pages + 1))
@@ -38,7 +45,7 @@ def marked_pages(content: bytes, first: int, section: str, marked: Sequence[str]
             for number, found in groupby(places[_find(line, text, opening)], lambda place: place[1]):
                 positions = [at for _, _, at in found]
                 spans.setdefault(number, []).append((positions[0], positions[-1] + 1))
-        return [(number, _highlighted(pdf, number, spans.get(number, []))) for number in sorted(spans) or [first]]
+        return [_highlighted(pdf, number, spans.get(number, [])) for number in sorted(spans) or [first]]
 
 
 def _letters(text: str) -> str:
@@ -55,7 +62,7 @@ def _find(line: str, text: str, start: int) -> slice:
     return slice(at, at + size) if 2 * size >= len(words) else slice(0)
 
 
-def _highlighted(pdf: PdfFile, number: int, spans: Sequence[tuple[int, int]]) -> Image:
+def _highlighted(pdf: PdfFile, number: int, spans: Sequence[tuple[int, int]]) -> MarkedPage:
     """Without its blank margins, so that the words are larger in a narrow pane."""
     picture, boxes = pdf.picture_with_boxes(number, spans, LONGEST_SIDE)
     marker = ImageChops.constant(picture, 255).convert("RGB")
@@ -64,4 +71,6 @@ def _highlighted(pdf: PdfFile, number: int, spans: Sequence[tuple[int, int]]) ->
         ImageDraw.Draw(marker).rectangle((left - PADDING, top - PADDING, right + PADDING, bottom + PADDING), YELLOW)
     picture = ImageChops.multiply(picture, marker)
     inked = ImageChops.invert(picture).getbbox() or (0, 0, *picture.size)
-    return ImageOps.expand(picture.crop(inked), MARGIN, "white")
+    picture = ImageOps.expand(picture.crop(inked), MARGIN, "white")
+    yellow = ImageChops.invert(marker).getbbox()
+    return MarkedPage(number, picture, (yellow[1] - inked[1] + MARGIN) / picture.height if yellow else 0)

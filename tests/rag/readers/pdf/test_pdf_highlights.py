@@ -22,20 +22,21 @@ def yellow_rows(picture):
 
 def test_only_the_cited_sections_own_sentence_is_highlighted_across_its_line_end():
     content = drawn(["Pets", RULE, *FILLER, "Bicycles may be kept here. Ask your", "manager first."])
-    [(number, picture)] = marked_pages(content, 1, f"Bicycles may be kept here. {RULE}", [RULE])
+    [(number, picture, first_mark)] = marked_pages(content, 1, f"Bicycles may be kept here. {RULE}", [RULE])
     rows = yellow_rows(picture)
     assert number == 1 and 0.65 < rows[0] < 0.78 and rows[-1] > 0.88
+    assert first_mark == pytest.approx(rows[0], abs=0.01)
 
 
 def test_the_page_that_holds_the_words_is_shown_though_the_section_began_earlier():
     pages = marked_pages(drawn(FILLER, FILLER, [RULE]), 2, f"{FILLER[0]} {RULE}", [RULE])
-    assert [number for number, _ in pages] == [3] and yellow_rows(pages[0][1])
+    assert [number for number, _, _ in pages] == [3] and yellow_rows(pages[0][1])
 
 
 @pytest.mark.parametrize("printed", ["Use the form today.", "Use the form (https://hr.example/forms/claim) today."])
 def test_a_sentence_with_a_link_is_highlighted_whether_or_not_its_address_is_printed(printed):
     read = "Use the form (https://hr.example/forms/claim) today."
-    [(_, picture)] = marked_pages(drawn([*FILLER, printed]), 1, read, [read])
+    [(_, picture, _)] = marked_pages(drawn([*FILLER, printed]), 1, read, [read])
     assert yellow_rows(picture)[0] > 0.7
 
 
@@ -43,12 +44,12 @@ def test_a_turned_page_is_highlighted_where_its_words_are():
     with pypdfium2.PdfDocument(drawn([RULE, *FILLER])) as pdf:
         pdf[0].set_rotation(180)
         pdf.save(file := io.BytesIO())
-    [(_, picture)] = marked_pages(file.getvalue(), 1, RULE, [RULE])
+    [(_, picture, _)] = marked_pages(file.getvalue(), 1, RULE, [RULE])
     assert yellow_rows(picture)[0] > 0.7
 
 
 def test_words_that_are_not_on_the_page_highlight_nothing():
-    [(number, picture)] = marked_pages(drawn(FILLER), 1, "", ["Overtime on this day is paid twice over."])
+    [(number, picture, _)] = marked_pages(drawn(FILLER), 1, "", ["Overtime on this day is paid twice over."])
     assert number == 1 and not yellow_rows(picture)
 
 
