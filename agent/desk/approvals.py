@@ -320,7 +320,8 @@ def stored_answers(desk: Desk) -> list[ApprovedAnswer]:
             handbook = desk.library.handbook(shelf, day=max(approved_on, answer.since or date.min))
             edited = [each for each in answer.clauses if _edited_since(desk.settings.docs, each.file, answer)]
             answer.sections = edited + sections_of((each for each in answer.clauses if each not in edited), handbook)
-            answer.nearby = nearby(answer.question, answer.sections, [handbook]) if answer.clauses else []
+            seen = [handbook] if answer.clauses else _there_before(desk, shelf, answer, handbook.day)
+            answer.nearby = nearby(answer.question, answer.sections, seen)
             desk.store.approved.add_sections(answer)
     return answers
 
@@ -329,6 +330,17 @@ def _as_labelled_now(clause: Source, handbooks: Sequence[Handbook]) -> Source:
     if not (found := next((source for each in handbooks if (source := in_force(clause, each))), None)):
         raise InputError(f"“{clause.heading}” has changed, or is not in force for that office and day. Pick again.")
     return as_clause(clause).model_copy(update={"label": found.label})
+
+
+def _there_before(desk: Desk, shelf: Shelf, answer: ApprovedAnswer, day: date) -> list[Handbook]:
+    """Return the documents that HR had before them when they approved the answer, if any are left."""
+    files = [
+        file
+        for file in shelf.in_use
+        if (file.entry.arrived or answer.approved_at) <= answer.approved_at
+        and not _edited_since(desk.settings.docs, file.name, answer)
+    ]
+    return [desk.library.handbook(replace(shelf, files=files), day=day)] if files else []
 
 
 def _edited_since(folder: Path | None, file: str, answer: ApprovedAnswer) -> bool:

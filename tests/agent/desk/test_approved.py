@@ -435,6 +435,15 @@ def test_an_answer_of_an_earlier_release_is_given_its_sections(desk, docs, was_e
     assert not ask(desk, DISCOUNT).approved
 
 
+@pytest.mark.parametrize("came_later", [False, True])
+def test_an_earlier_answer_with_no_clause_is_withheld_only_for_a_later_file(desk, docs, came_later):
+    old = approve(desk, cycling := "Is there a bicycle scheme?", "Not at present.")
+    desk.store.approved.save(LOCAL_USER, old.model_copy(update={"sections": None, "nearby": []}), [old])
+    (docs / "bikes.md").write_text("# Getting to work\n\nThe bicycle scheme lends you a bike.")
+    os.utime(docs / "bikes.md", (0, old.approved_at.timestamp() + (60 if came_later else -60)))
+    assert bool(ask(desk, cycling).approved) != came_later
+
+
 def test_approving_again_unedited_warns_before_it_is_in_use(desk, docs):
     answer = approve(desk, DISCOUNT, FIFTH)
     edit(docs / "benefits.md", "be resold.", "be resold. It is paused.")
