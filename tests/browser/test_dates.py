@@ -15,7 +15,7 @@ def test_a_date_settles_a_conflict_and_the_past_keeps_its_rule(serve, page, tmp_
     expect(sides.filter(has_text="policy.md")).to_contain_text("from 1 January 2020")
     expect(sides.filter(has_text="change.md")).to_contain_text("16 weeks")
 
-    page.get_by_role("link", name="Documents").click()
+    page.get_by_role("link", name="Documents").first.click()
     page.get_by_role("button", name="change.md").click()
     expect(page.get_by_text("it could be 3 April 2024 or 4 March 2024")).to_be_visible()
     type_day(page, "Effective from", "2024-04-03")

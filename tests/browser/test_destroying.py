@@ -127,7 +127,7 @@ def test_dont_save_asks_first_lets_the_answer_finish_and_outlasts_signing_in(des
         submit(page, "Is there a quokka allowance?")
         expect(page.get_by_role("button", name="Stop")).to_be_visible()
         option(page, SWITCH)
-        expect(page.get_by_role("dialog")).to_contain_text("for good: 1 question")
+        expect(page.get_by_role("dialog").filter(has_text="for good")).to_contain_text("for good: 1 question")
         press_twice(page, "Delete it from the history")
         release.set()
         expect(page.locator(".pd-answer")).to_contain_text("No answer found")

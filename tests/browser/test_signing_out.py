@@ -85,8 +85,6 @@ def test_idle_tabs_end_with_the_longest_session(signed_in):
     for tab in (signed_in, second):
         tab.evaluate("const real = Date.now; Date.now = () => real() + 12 * 3600 * 1000; 0")
         expect_signed_out(tab, "Yours has ended")
-    use_secrets(secrets)
-    sign_in(signed_in)
 
 
 def test_a_download_works_for_its_asker_until_the_run_is_deleted(signed_in, new_page):

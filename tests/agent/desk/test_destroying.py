@@ -1,3 +1,4 @@
+import os
 import threading
 from datetime import date
 
@@ -44,7 +45,7 @@ def test_a_deleted_question_leaves_the_disk_and_the_turns_after_it(home, monkeyp
 def test_runs_under_way_and_in_the_queue_end_unsaved(home):
     release, memory = threading.Event(), Memory()
     with ModelServer(lambda request: release.wait(60) and decision("not_covered", "It is not covered.")) as model:
-        desk = Desk(load_settings({"POLICYDESK_HOME": str(home), **model.environ()}, runs_at_once=1), wait=False)
+        desk = Desk(load_settings({**os.environ, **model.environ()}, runs_at_once=1), wait=False)
         workers = [at(desk, ASKER).start(Request(PRIVATE, "chat")) for _ in range(2)]
         at(desk, ASKER).runs.unsave("chat", memory)
         release.set()

@@ -1,3 +1,4 @@
+import os
 import threading
 
 import pytest
@@ -20,7 +21,7 @@ LEAVE = "How many days of annual leave do I get?"
 
 @pytest.fixture
 def desk_on(home):
-    return lambda model, **how: Desk(load_settings({"POLICYDESK_HOME": str(home), **model.environ("gemini")}), **how)
+    return lambda model, **how: Desk(load_settings({**os.environ, **model.environ("gemini")}), **how)
 
 
 def test_the_python_interface():

@@ -1,5 +1,6 @@
 """A run while its model writes, through the real SDKs."""
 
+import os
 import threading
 import time
 
@@ -19,7 +20,7 @@ END = ' of paid annual leave a year [1]."}'
 
 
 def started(server, home, provider="openai"):
-    settings = load_settings({"POLICYDESK_HOME": str(home), **server.environ(provider)}, search_first=True)
+    settings = load_settings({**os.environ, **server.environ(provider)}, search_first=True)
     session = open_session(Desk(settings.changed(local_models="off"), wait=False), LOCAL_USER)
     return session, session.start(Request(QUESTION))
 

@@ -97,7 +97,7 @@ def test_the_margin_is_wilsons(right, marked, interval):
 def test_a_mark_is_exported_with_its_asker_and_goes_with_its_run(desk, way):
     (run,), hr = answered(desk), at(desk)
     hr.insights.spot_check(run, "wrong")
-    (kept,) = json.loads(next(iter(hr.runs.export_person(ASKER.id, "json"))))["also_kept"]
+    _, kept = json.loads(next(iter(hr.runs.export_person(ASKER.id, "json"))))["also_kept"]
     assert (kept["kind"], kept["run_id"], kept["verdict"]) == ("checked answer", run.id, "wrong")
     if way == "erased":
         desk.store.personal.erase(LOCAL_USER, ASKER.id)

@@ -1,4 +1,5 @@
 import json
+import os
 from datetime import timedelta
 
 import pytest
@@ -144,9 +145,7 @@ def test_a_killed_process_leaves_a_report_and_no_running_task(report, desk, monk
 def test_a_plan_goes_through_the_real_client_and_survives_a_log(home):
     emptied, settings = json.dumps({"decision": "change", "topics": []}), {"POLICYDESK_LOCAL_MODELS": "off"}
     with ModelServer(plan("Annual leave", "Smoking"), *says(ANNUAL), emptied) as server:
-        run = at(Desk(load_settings({"POLICYDESK_HOME": str(home), **settings, **server.environ()}))).ask(
-            Request("Leave", mode="plan")
-        )
+        run = at(Desk(load_settings({**os.environ, **settings, **server.environ()}))).ask(Request("Leave", mode="plan"))
     (read,) = read_log("".join(export_runs([run], "md")).encode(), "log.md")
     assert statuses(run) == [("Annual leave", "answered"), ("Smoking", "dropped")]
     assert (read.mode, read.plan, read.answer) == ("plan", run.plan, run.answer)
