@@ -73,6 +73,7 @@ def test_signing_out_ends_every_tab(signed_in, new_page):
     expect_signed_out(pressing, "You have signed out")
     download.click()
     expect(downloading.get_by_text("Failed to generate file")).to_be_visible()
+    sign_in(signed_in)
 
 
 def test_idle_tabs_end_with_the_longest_session(signed_in):
