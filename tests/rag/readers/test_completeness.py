@@ -127,3 +127,8 @@ def test_a_filled_field_and_columns_that_are_drawn_across_are_quiet():
 
     read = reading("a.pdf", pdfs.drawn(page))
     assert read.blocks[0].text.count("annual") == 4 and read.unread == ""
+
+
+def test_a_footnotes_mark_is_not_taken_for_the_number_of_a_clause():
+    text = "1. Leave is booked by the whole team.[^2] Ask two weeks ahead. Cover is for the whole team.\n"
+    assert reading("a.md", f"{text}1. Sick days are paid.\n\n[^2]: Or its deputy.\n".encode()).unread == ""
