@@ -1,7 +1,7 @@
 """The approved answers, for someone in HR."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -221,6 +221,21 @@ class ApprovedAnswers:
         for place, row in preview.rows.items():
             if row.replaces and any(_gives_way(each, row.answer) for each in stored.values()):
                 preview.problems.append(f"{place}: Its days overlap those of two approved answers. Remove one first.")
+            if place not in preview.unchanged:
+                self._compare_with_wordings(preview, place, stored.values())
+
+    def _compare_with_wordings(self, preview: ImportPreview, place: str, staying: Iterable[ApprovedAnswer]) -> None:
+        """Name an answer that would stay in use beside the row, for what is the same question in other words."""
+        row = preview.rows[place]
+        rivals = [each for each in staying if _compete(each, row.answer) and each.answer != row.answer.answer]
+        if not (match := self._desk.matcher.best(row.answer.question, rivals)):
+            return
+        other = f"“{match.answer.question}”, which has another approved answer"
+        if folded(row.answer.question) in map(folded, match.answer.accepted[1:]):
+            preview.problems.append(f"{place}: Its question is a wording of {other}. Edit that one instead.")
+        elif match.is_sure:
+            warning = f"It may be the same question as {other}. That one stays in use."
+            preview.rows[place] = replace(row, warnings=[*row.warnings, warning])
 
     def _require_known(self, typed_label: str) -> None:
         """Raise UnknownLabel for what may be a misspelt office."""

@@ -11,11 +11,11 @@ from agent.handbook import Ending, Handbook, PolicyFile, Shelf
 from agent.handbook.batches import Batches
 from agent.handbook.dates.clauses import Clause
 from agent.handbook.library import Library
-from agent.handbook.marks import Marks
+from agent.handbook.marks import Marks, hold_copies
 from agent.handbook.versions import as_correction
 from agent.language.labels import offices_of
 from agent.request import checked_text
-from agent.store.document_store import CHANGED, HELD, FileOptions, Removal
+from agent.store.document_store import CHANGED, FileOptions, Removal
 from agent.viewer import Viewer
 
 MAX_OWNER_CHARS = 80
@@ -69,13 +69,16 @@ class Documents:
             options["held"] = False
         self._store.change_options(self._viewer, shelf.place, file.name, **options)
         if options.get("hr_only"):
-            self._hold_copies(shelf, [file])
+            hold_copies(self._store, self._viewer, shelf.place, [file])
         if "dates" in options:
             self._name_after_the_last(file.upload_ids)
 
     def change_version(self, shelf: Shelf, file: PolicyFile, version: PolicyFile, **options: object) -> None:
         """Set the dates of any version, or say where it belongs among the others."""
-        self._as_it_stands(file)
+        stands = self._as_it_stands(file)
+        now = stands.versions[stands.upload_ids.index(version.entry.upload_id)]
+        if _is_overtaken(version, now, options):
+            raise InputError(CHANGED.format(file.name))
         if version.entry.upload_id == file.entry.upload_id:
             self._store.change_options(self._viewer, shelf.place, file.name, **options)
         else:
@@ -101,7 +104,7 @@ class Documents:
             raise InputError(f"{held[0]} is held for review, so nothing was changed. Review it first, or leave it out.")
         self._store.change_many(self._viewer, shelf.place, {file.name: options for file in files})
         if options.get("hr_only"):
-            self._hold_copies(shelf, files)
+            hold_copies(self._store, self._viewer, shelf.place, files)
 
     def release(self, shelf: Shelf, files: Sequence[PolicyFile], hr_only: bool, label: str = "") -> None:
         """End the review of held files, each of which must still be as HR saw it."""
@@ -117,7 +120,7 @@ class Documents:
         for file in files:
             self._store.change_options(self._viewer, shelf.place, file.name, **opened)
         if hr_only:
-            self._hold_copies(shelf, files)
+            hold_copies(self._store, self._viewer, shelf.place, files)
 
     def mark_correction(self, shelf: Shelf, file: PolicyFile, is_correction: bool = True) -> None:
         """The newest version then answers for the days of the one before it, too."""
@@ -147,9 +150,10 @@ class Documents:
         """An upload that was never added waits for an answer again."""
         if removal.kind == "upload":
             self._store.set_waiting(self._viewer, removal.id, True)
-        else:
-            self._store.restore(self._viewer, removal.id)
-            self._name_after_the_last(removal.beside)
+            return
+        files = [file for file in self.shelf().files if file.entry.upload_id]
+        self._store.restore(self._viewer, removal.id, Marks(self._store).hold_on_return(removal, files))
+        self._name_after_the_last(removal.beside)
 
     def remove(self, *files: PolicyFile) -> None:
         self._store.remove_many(self._viewer, {file.name: file.upload_ids for file in files})
@@ -168,16 +172,6 @@ class Documents:
             now = current.get(file.name)
             if not now or (now.id, now.upload_ids) != (file.id, file.upload_ids) or _is_overtaken(file, now, changes):
                 raise InputError(CHANGED.format(file.name))
-
-    def _hold_copies(self, shelf: Shelf, closed: Sequence[PolicyFile]) -> None:
-        """Hold the copies that were there before the mark, also where the documents came from earlier."""
-        marks, holds = Marks(self._store), dict[str, dict[str, dict[str, object]]]()
-        for file in closed:
-            # A file that never was open, such as next year's draft, must not take the edition in use from everyone.
-            for place, name in marks.copies(shelf.place, file.name, open_too=not file.options.hr_only):
-                holds.setdefault(place, {}).setdefault(name, {**HELD, "like": file.name})
-        for place, changes in holds.items():
-            self._store.change_many(self._viewer, place, changes)
 
     def _name_after_the_last(self, upload_ids: Collection[str]) -> None:
         """An uploaded document is shown as its last version in force, which a date may just have changed."""

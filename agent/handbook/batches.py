@@ -58,7 +58,10 @@ class Batches:
     ) -> Future[None]:
         """A finished batch's receipts make way, except those that wait for an answer, unless this `continues` it."""
         kinship: Kinship = "ask" if not replacing else "correction" if correction else "version"
-        add = partial(upload, self._library, viewer, replacing=replacing, hr_only=hr_only, kinship=kinship)
+        together = {document.name for document in documents}
+        add = partial(
+            upload, self._library, viewer, replacing=replacing, hr_only=hr_only, kinship=kinship, together=together
+        )
         with self._lock:
             if not ((batch := self._own(viewer)).unread or continues):
                 self.dismiss(viewer, [each.id for each in batch.receipts if not each.waiting])

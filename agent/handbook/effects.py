@@ -9,6 +9,8 @@ from agent.language.dates import period, spelt
 def effects_of(shelf: Shelf, file: PolicyFile, version: PolicyFile) -> str:
     """Empty for a new file that takes no rule's place."""
     said = _among_versions(file, version) if file.earlier else _among_files(shelf, file)
+    if file.earlier and file.options.hr_only and not file.options.held:
+        said.append("The file is for HR only, so employees see none of its versions.")
     if version is file:
         for old, ending in shelf.endings:
             if ending.is_open and file.name in (ending.by, old.name):

@@ -12,7 +12,8 @@ from pathlib import PurePosixPath
 from agent.errors import StoreError
 from agent.handbook.files import PolicyFile
 from agent.handbook.sources import Sample
-from agent.store.document_store import HELD, REMOVED, SYNCED, UPLOADS, DocumentStore, FileOptions, KnownContent
+from agent.store.document_store import HELD, REMOVED, SYNCED, UPLOADS, DocumentStore, FileOptions, KnownContent, Removal
+from agent.viewer import Viewer
 from rag.tokens import words
 
 log = logging.getLogger(__name__)
@@ -83,9 +84,20 @@ class Marks:
             suspects += [each for each in alike if not self._alike(before, [each])]
             if place != UPLOADS:
                 suspects += self._predecessors(key, file, sketch, marked, names)
+            elif key not in self._contents and not (file.applies_to or self._of(key).label):
+                suspects += self._labelled_uploads(name, sketch, marked)
         if not suspects:
             return {}
         return HELD | {"like": suspects[0][1], "offered_label": self._of(suspects[0]).label}
+
+    def hold_on_return(self, removal: Removal, files: Sequence[PolicyFile]) -> dict[str, object]:
+        """Return the options that hold a removed document if one of `files` has replaced it, or is its closed copy."""
+        key = REMOVED + removal.id, removal.name
+        since = [each for each in files if each.entry.arrived and each.entry.arrived > removal.removed_at]
+        rivals = [(removal.place, each.name) for each in files if each.options.hr_only or each in since]
+        suspects = self._alike(list(self._sketches(key).values()), rivals)
+        suspects += [(removal.place, each.name) for each in files if each.name.casefold() == removal.name.casefold()]
+        return HELD | {"like": suspects[0][1]} if suspects and not self._of(key).hr_only else {}
 
     def copies(self, place: str, name: str, open_too: bool) -> list[Key]:
         """List the held documents, in any place, that may be this one. With `open_too`, the open ones as well."""
@@ -132,6 +144,9 @@ class Marks:
                         changed[name] = theirs.model_copy(update={"hr_only": theirs.hr_only or own.hr_only})
                 elif hold := self.hold(place, name, file, documents):
                     changed[name] = own.model_copy(update=hold)
+                elif place == UPLOADS and own.hr_only and not own.held:
+                    for key in self._open_holders(file.id, documents):
+                        changed[key[1]] = self._of(key).model_copy(update=HELD | {"like": name})
         gone = [
             content
             for (where, name), contents in self._contents.items()
@@ -146,6 +161,16 @@ class Marks:
                 log.warning("%s", error)
         stored = {name: each for (where, name), each in self._options.items() if where == place}
         return stored | changed
+
+    def _open_holders(self, content_id: str, documents: Mapping[str, Sequence[PolicyFile]]) -> list[Key]:
+        """List the open uploads that have this very content, in any version."""
+        keys = (key for key in self._holders.get(content_id, ()) if key[0] == UPLOADS and not self._of(key).hr_only)
+        return [key for key in keys if any(each.id == content_id for each in documents.get(key[1], ()))]
+
+    def _labelled_uploads(self, name: str, sketch: Sketch, marked: Sequence[Key]) -> list[Key]:
+        """List those that a new upload may follow or stand beside, as to remove and add again is to replace."""
+        labelled = [key for key in marked if self._of(key).label and key[0].startswith((UPLOADS, REMOVED))]
+        return [key for key in labelled if key[1].casefold() == name.casefold()] + self._alike([sketch], labelled)
 
     def _origin(self, place: str, name: str, file: PolicyFile, names: Collection[str]) -> Key | None:
         """Find the document that a folder's file was, under another name or in another place."""
@@ -205,6 +230,17 @@ class Marks:
 
     def _of(self, key: Key) -> FileOptions:
         return self._options.get(key) or _UNMARKED
+
+
+def hold_copies(store: DocumentStore, viewer: Viewer, place: str, closed: Sequence[PolicyFile]) -> None:
+    """Hold the copies that were there before a mark, also where the documents came from earlier."""
+    marks, holds = Marks(store), dict[str, dict[str, dict[str, object]]]()
+    for file in closed:
+        # A file that never was open, such as next year's draft, must not take the edition in use from everyone.
+        for where, name in marks.copies(place, file.name, open_too=not file.options.hr_only):
+            holds.setdefault(where, {}).setdefault(name, {**HELD, "like": file.name})
+    for where, changes in holds.items():
+        store.change_many(viewer, where, changes)
 
 
 def _is_marked(options: FileOptions) -> bool:

@@ -1,7 +1,8 @@
 """Take in uploaded files. One that cannot be read is never saved, so it cannot displace one that can."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Literal
@@ -9,7 +10,7 @@ from typing import Literal
 from agent.errors import InputError
 from agent.handbook.files import PolicyFile, read_file
 from agent.handbook.library import Library
-from agent.handbook.marks import ALIKE, likeness, sketch_of
+from agent.handbook.marks import ALIKE, hold_copies, likeness, sketch_of
 from agent.handbook.sources import Entry
 from agent.handbook.versions import as_correction, as_version
 from agent.records import new_id
@@ -21,6 +22,7 @@ from rag.readers.limits import MAX_FILES
 
 MAX_NAME_CHARS = 240
 UNCHANGED = "It was already here, so nothing has changed."
+MOST_COMPARED = 3  # documents, word by word, with each new file
 LOCK_FILES = ("~$", ".~lock.")  # Office's and LibreOffice's
 
 # What a file is to the document that it resembles. Only HR can tell a new version from another office's file.
@@ -56,12 +58,16 @@ def waiting_receipt(upload: Removal) -> Receipt:
 class Twins:
     """The documents that were there before an upload, by each sign that a new file may be one of them."""
 
-    def __init__(self, files: Sequence[PolicyFile] = ()) -> None:
+    def __init__(self, files: Sequence[PolicyFile] = (), together: Collection[str] = ()) -> None:
+        """Files that came `together` with it may well be alike, one for each office."""
         self._files = files
+        self._by_part: dict[str, list[PolicyFile]] = {}
         self._by_content = {file.id: file.name for file in files}
         self._by_stem: dict[str, list[str]] = {}
         for file in files:
             self._by_stem.setdefault(_folded_path(file.name)[-1], []).append(file.name)
+            for part in () if file.name in together else _parts(file):
+                self._by_part.setdefault(part, []).append(file)
 
     def of(self, new: PolicyFile) -> str:
         """Name the document with this name in any case, format or folder, or else with this content or its like."""
@@ -73,7 +79,20 @@ class Twins:
             return name == self._by_content.get(new.id), in_common
 
         twin = max(self._by_stem.get(path[-1], []), key=nearness, default=self._by_content.get(new.id, ""))
-        return twin or next((old.name for old in self._files if _is_an_edited_copy(new, old)), "")
+        return twin or next((old.name for old in self._candidates(new) if _is_an_edited_copy(new, old)), "")
+
+    def _candidates(self, new: PolicyFile) -> Iterator[PolicyFile]:
+        """Those whose name it lengthens, as "Leave (1)" does, then those of its size that share most with it."""
+        longer = PurePosixPath(new.name).stem.casefold()
+        for old in self._files:
+            stem = PurePosixPath(old.name).stem.casefold()
+            if longer != stem and longer.startswith(stem) and not longer[len(stem)].isalnum():
+                yield old
+        sharing = Counter(old for part in _parts(new) for old in self._by_part.get(part, ()))
+        for old, _ in sharing.most_common(MOST_COMPARED):
+            shorter, longest = sorted(sum(len(each.text) for each in file.passages) for file in (old, new))
+            if shorter >= longest * ALIKE:  # an extract is no version of the whole
+                yield old
 
 
 def upload(
@@ -83,14 +102,15 @@ def upload(
     replacing: str = "",
     hr_only: bool = False,
     kinship: Kinship = "version",
+    together: Collection[str] = (),
 ) -> Iterator[Receipt]:
-    """A receipt for the file, or for each file of a ZIP, as it is done."""
+    """A receipt for the file, or for each file of a ZIP, as it is done. `together` names all that were sent at once."""
     viewer.require_hr()
     if not library.takes_uploads:
         place = "a sync's source" if library.sources[0].place == SYNCED else library.sources[0].place
         raise InputError(f"The documents come from {place}, which is only read. Put the file there instead.")
     names = {upload.name for upload in library.store.uploads()}
-    twins = Twins(library.shelf(viewer).files if names and kinship == "ask" else ())
+    twins = Twins(library.shelf(viewer).files if names and kinship == "ask" else (), together)
     archive = safe_name(document.name) if document.name.lower().endswith(".zip") and not replacing else ""
     try:
         for member in unpack(document) if archive else [Member(document.name, document.content)]:
@@ -162,12 +182,15 @@ def _twin(new: PolicyFile, names: set[str], twins: Twins | None) -> str:
 
 
 def _is_an_edited_copy(new: PolicyFile, old: PolicyFile) -> bool:
-    """As "Leave (1)" or "Leave v2" may be of "Leave", unless its own date or label tells the two apart."""
-    stem, longer = (PurePosixPath(each.name).stem.casefold() for each in (old, new))
-    if longer == stem or not longer.startswith(stem) or longer[len(stem)].isalnum():
-        return False
-    is_apart = new.effective not in (None, old.effective) or new.applies_to != old.applies_to
+    """Not if their own labels or dates tell the two apart, or it says what it replaces: Documents asks about those."""
+    are_dated_apart = new.effective and old.effective and new.effective != old.effective
+    is_apart = are_dated_apart or new.applies_to != old.applies_to or new.reads_as_amendment
     return not is_apart and likeness(sketch_of(new), sketch_of(old)) >= ALIKE
+
+
+def _parts(file: PolicyFile) -> list[str]:
+    """Its headings and lines, of which an edit leaves some as they were."""
+    return list(dict.fromkeys(part for each in file.passages for part in (each.heading, *each.text.split("\n"))))
 
 
 def _folded_path(name: str) -> list[str]:
@@ -179,6 +202,7 @@ def _folded_path(name: str) -> list[str]:
 def _unchanged(library: Library, viewer: Viewer, file: PolicyFile, hr_only: bool) -> Receipt:
     if hr_only and not file.options.hr_only:
         library.store.change_options(viewer, UPLOADS, file.name, hr_only=True)
+        hold_copies(library.store, viewer, UPLOADS, [file])
         return Receipt(file.name, True, "It was already here, and is now for HR only.")
     return Receipt(file.name, True, UNCHANGED)
 

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 from itertools import pairwise
 
 from agent import clock
+from agent.handbook.dates.mentioned import is_numbered_lower
 from agent.handbook.files import PolicyFile
 from agent.store.document_store import SHARED, FileOptions
 
@@ -83,6 +84,8 @@ def _doubt(new: PolicyFile, old: PolicyFile, old_took_over: bool) -> str:
     old_arrived = old.entry.uploaded or clock.today()
     if new.effective and (old.effective or new.effective >= old_arrived):
         return ""
+    if new.expires and new.expires < min(old_arrived, old.expires or date.max):
+        return "It had ended before the version in use was added."
     own_days, old_days = new.mentioned, {day for day in old.mentioned if day <= old_arrived}
     if new.effective:
         is_by_hr = not _states_its_date(new)
@@ -96,6 +99,8 @@ def _doubt(new: PolicyFile, old: PolicyFile, old_took_over: bool) -> str:
     known = old.effective or max(old_days, default=old_arrived)
     if min(own_days - old.mentioned, default=date.max) < known:
         return "It has no effective date, and its name or text gives a date from before the version in use."
+    if own_days <= old.mentioned and is_numbered_lower(new.name, new.passages, old.name, old.passages):
+        return "Its name or opening lines have a lower number than those of the version in use."
     return ""
 
 

@@ -261,8 +261,8 @@ class DocumentStore:
             _take_removal(connection, removal_id)
             connection.execute(delete(document_table).filter_by(place=REMOVED + removal_id))
 
-    def restore(self, viewer: Viewer, removal_id: str) -> None:
-        """Bring back a document or a version, with its marks and dates. A second time, it does nothing."""
+    def restore(self, viewer: Viewer, removal_id: str, hold: Mapping[str, object]) -> None:
+        """Bring back a version, or a document with its options and any `hold`. A second time, it does nothing."""
         viewer.require_hr()
         with self._database.transaction() as connection:
             lock(connection)
@@ -270,6 +270,8 @@ class DocumentStore:
                 return
             kept_at, place = REMOVED + removal.id, removal.place
             if removal.kind == "document":
+                options = read_options(connection, kept_at, removal.name).model_copy(update=hold)
+                write_options(connection, kept_at, removal.name, options)
                 _move(connection, kept_at, removal.name, place, free_name(removal.name, _names(connection, place)))
             elif found := _document_of(connection, removal.beside):
                 connection.execute(update(document_table).filter_by(place=kept_at).values(name=found[1], place=place))

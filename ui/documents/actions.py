@@ -32,6 +32,7 @@ def attempt(change: Callable[[], object]) -> None:
 def show_refusal() -> None:
     if refusal := st.session_state.pop("refused_change", ""):
         show_error(refusal)
+        st.toast(plain(refusal), icon=":material/error:", duration="long")  # the button may be far down the page
 
 
 def set_offices(session: Session, shelf: Shelf, files: Sequence[PolicyFile], typed: Sequence[str]) -> None:
@@ -44,7 +45,9 @@ def show_remove(session: Session, file: PolicyFile) -> None:
         st.query_params.pop("file", None)
 
     earlier = f" or its {count(len(file.earlier), 'earlier version')}" if file.earlier else ""
-    warning = f"Questions will no longer find it{earlier}. Past runs keep the passages that they saw. {KEPT}"
+    warning = f"Questions will no longer find it{earlier}. Past runs keep the passages that they saw"
+    is_open = session.viewer.signed_in and not file.options.hr_only
+    warning += f": if it is confidential, mark it HR only first. {KEPT}" if is_open else f". {KEPT}"
     confirm("Remove", warning, f"Remove {file.name}", "-".join(file.upload_ids), partial(attempt, remove))
 
 

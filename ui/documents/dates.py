@@ -7,13 +7,14 @@ import streamlit as st
 
 from agent import clock
 from agent.desk import Session
+from agent.errors import InputError
 from agent.handbook import PolicyFile, Shelf, Stated
 from agent.language.dates import FIRST_DAY, LAST_DAY, period, spelt
 from agent.store import ChosenDates
 from rag.documents import HEADING_SEPARATOR
 from ui.documents.actions import attempt
 from ui.run import markup
-from ui.text import join, plain, shortened, show_error, show_html
+from ui.text import join, plain, shortened, show_html
 from ui.words import section_name
 
 DatedPart = tuple[str, str]  # a section and a clause; both empty for the whole file
@@ -65,26 +66,27 @@ def _show_form(
     others = tuple(each for each in version.options.dates if _part(each) != part)
     key = f"{where}{version.entry.upload_id}{version.id}-{part}-{days}"
 
+    # Callbacks, as a colleague's change gives the form another key, and a press on the old one must be answered.
     def keep(*chosen: ChosenDates) -> None:
-        attempt(partial(session.documents.change_version, shelf, file, version, dates=(*others, *chosen)))
-        st.rerun()
+        session.documents.change_version(shelf, file, version, dates=(*others, *chosen))
+
+    def save() -> None:
+        first, last = (st.session_state[f"{kind}-{key}"] for kind in ("effective", "expires"))
+        if first and last and last < first:
+            raise InputError("The last day is before the first, so nothing was saved. Correct one of them.")
+        keep(ChosenDates(section=part[0], clause=part[1], effective=first, expires=last))
 
     with st.form(f"dates-{key}", border=False, enter_to_submit=False):
         with st.container(horizontal=True):
-            first = _date_input("Effective from", days.get("effective"), f"effective-{key}")
-            last = _date_input("Last day in force", days.get("expires"), f"expires-{key}")
+            _date_input("Effective from", days.get("effective"), f"effective-{key}")
+            _date_input("Last day in force", days.get("expires"), f"expires-{key}")
         with st.container(horizontal=True):
-            saved = st.form_submit_button("Save dates", type="primary")
-            cleared = any(days.values()) and st.form_submit_button("Use no dates", type="tertiary")
-            undone = others != version.options.dates and st.form_submit_button("Use the file's own", type="tertiary")
-    if saved and first and last and last < first:
-        show_error("The last day is before the first, so nothing was saved. Correct one of them.")
-    elif saved:
-        keep(ChosenDates(section=part[0], clause=part[1], effective=first, expires=last))
-    elif cleared:
-        keep(ChosenDates(section=part[0], clause=part[1]))
-    elif undone:
-        keep()
+            st.form_submit_button("Save dates", type="primary", on_click=attempt, args=[save])
+            if any(days.values()):
+                clear = partial(keep, ChosenDates(section=part[0], clause=part[1]))
+                st.form_submit_button("Use no dates", type="tertiary", on_click=attempt, args=[clear])
+            if others != version.options.dates:
+                st.form_submit_button("Use the file's own", type="tertiary", on_click=attempt, args=[keep])
 
 
 def _date_input(label: str, day: date | None, key: str) -> date | None:

@@ -58,7 +58,7 @@ def _show_held(session: Session, shelf: Shelf, held: list[PolicyFile]) -> None:
                 _choice(f"Open to {own or 'everyone'}", key, partial(release, [file], False))
                 _choice("HR only", key, partial(release, [file], True, label))
             if like := file.options.like:
-                st.caption(plain(f"It may be a copy or a new edition of {like}, which is not open to everyone."))
+                st.caption(plain(f"It may be a copy or another edition of {like}{_why_it_matters(shelf, file)}"))
     # One that may be a marked file is not opened unseen.
     others = [file for file in held if not file.options.like]
     if len(others) > 1:
@@ -66,6 +66,15 @@ def _show_held(session: Session, shelf: Shelf, held: list[PolicyFile]) -> None:
         warning += " Those that resemble a marked file stay held." if others != held else ""
         button, target = f"Open {count(len(others), 'file')} to everyone", digest(str([each.id for each in others]))
         confirm("Open all to everyone", warning, button, target, partial(release, others, False), "lock_open")
+
+
+def _why_it_matters(shelf: Shelf, file: PolicyFile) -> str:
+    like = shelf.file(file.options.like)
+    if label := file.options.offered_label:
+        return f", which is for {label}. For another office, press this file's name and choose under Applies to."
+    if like and like is not file and like.options.searched and not like.options.hr_only:
+        return ", which is in use. If you open it, both answer."
+    return ", which is not open to everyone."
 
 
 def _ask_turn(file: PolicyFile, version: PolicyFile, session: Session, shelf: Shelf) -> None:

@@ -123,6 +123,8 @@ def _show_questions(session: Session, shelf: Shelf, waiting: Sequence[Receipt]) 
                 old, here = shelf.file(twin), "a document of this name" if twin == receipt.name else twin
                 label = f", for {old.options.label}" if old and old.options.label else ""
                 question = f"{_name(receipt)} is not added yet: {here} is here{label}. Which is it?"
+                if old and receipt.waiting and receipt.waiting.hr_only and not old.options.hr_only:
+                    question += " It is for HR only, so employees keep the present file only if you choose Keep both."
                 st.warning(plain(question), icon=":material/help:")
                 _show_answers(session, [receipt.id])
         if len(waiting) > 1:

@@ -200,3 +200,14 @@ def test_two_stray_quotation_marks_do_not_make_three_rows_one(desk):
         imported(desk, 'question,answer\nScreen size,"27 inch\nTea price,Free.\nDesk width,60"\n')
     imported(desk, 'question,answer\nTea?,"Yes.\nMilk, too.\nSugar, too."\n')
     assert len(stored(desk)) == 1
+
+
+def test_a_row_never_gives_a_second_answer_to_an_accepted_wording(desk):
+    approved = at(desk).approved
+    old = approved.approve(ApprovedAnswer(question="Are lockers free?", answer="Yes.")).answer
+    approved.add_wording(old.id, "Can I have a locker for nothing?", True)
+    with pytest.raises(InputError, match="Row 2: Its question is a wording of “Are lockers free"):
+        imported(desk, "question,answer\nCan I have a locker for nothing?,No. It costs $5.")
+    assert (
+        "same question as “Are lockers free" in imported(desk, "question,answer\nAre the lockers free?,No.").warnings[0]
+    )

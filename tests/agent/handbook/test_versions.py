@@ -263,7 +263,9 @@ def test_a_second_file_of_one_name_waits_for_hr_and_both_can_be_kept(desk, docum
     for kinship in ("separate", "separate", "version"):
         documents.answer([waiting.id], kinship).result()
     labels = {file.name: file.options.label for file in documents.shelf().files}
-    assert labels == {"hours.md": "", "study (Oslo).md": "", "study.md": "Lyon"} and sorted(days(desk)) == [5, 8]
+    assert labels == {"hours.md": "", "study (Oslo).md": "", "study.md": "Lyon"} and days(desk) == [5]
+    documents.release(documents.shelf(), documents.shelf().held, False, "Oslo")
+    assert sorted(days(desk)) == [5, 8]
 
 
 def test_the_same_file_again_changes_nothing(documents):
@@ -338,10 +340,86 @@ def test_a_date_without_separators_in_the_name_raises_a_doubt(desk, documents):
     assert days(desk) == [9] and documents.shelf().open_versions
 
 
+@pytest.mark.parametrize("name", ["study (1).md", "Copy of study.md", "courses 2031.md"])
+@pytest.mark.parametrize(("years", "is_asked"), [((None, None), True), ((None, 2031), True), ((2020, 2031), False)])
+def test_an_edited_copy_under_any_name_is_put_to_hr(documents, name, years, is_asked):
+    add(documents, edition(years[0], 9))
+    assert bool(add(documents, edition(years[1], 4), name, answer="").waiting) == is_asked
+    assert is_asked or documents.shelf().open_endings
+
+
+def test_an_extract_or_a_file_sent_with_it_is_not_taken_for_a_version(documents):
+    rest = " ".join(f"Course {letter} is booked through the {letter} desk." for letter in "ABCDEFG").encode()
+    add(documents, edition(None, 9) + b"\n" + rest, "handbook.md")
+    documents.upload([Document("Lyon.md", edition(None, 5)), Document("Oslo.md", edition(None, 8))]).result()
+    assert len(documents.shelf().in_use) == 3
+
+
 @pytest.mark.parametrize(
-    ("name", "year", "is_asked"),
-    [("study (1).md", None, True), ("study 2031.md", 2031, False), ("study2.md", None, False)],
+    ("in_use", "other", "is_older"),
+    [
+        ("Issue 3.10", "Issue 3.9", True),
+        ("FY26 edition", "FY23 edition", True),
+        ("Agreed by the board, spring 2024.", "Agreed by the board, autumn 2021.", True),
+        ("", "Effective 1 June 2019 to 31 May 2020", True),
+        ("Issue 3.9", "Issue 4", False),
+        ("Issue 9, May 2021", "Issue 1, May 2089", False),
+        ("Allowance: 12 days", "Allowance: 10 days", False),
+    ],
 )
-def test_an_edited_copy_under_a_longer_name_is_put_to_hr(documents, name, year, is_asked):
+def test_a_version_that_looks_older_by_its_number_or_year_waits_for_hr(desk, documents, in_use, other, is_older):
+    for line, number in [(in_use, 9), (other, 4)]:
+        add(documents, f"# Study leave\n\n{line}\n\nYou get {number} days of study leave a year.".encode())
+    assert (days(desk), bool(documents.shelf().open_versions)) == ([9 if is_older else 4], is_older)
+
+
+def test_a_colleagues_word_on_a_version_stands(desk, documents):
+    add(documents, edition(None, 9), "study v4.md")
+    add(documents, edition(None, 4), "study v2.md", replacing="study v4.md")
+    shown = documents.shelf()
+    documents.change_version(shown, *shown.open_versions[0], placed="older")
+    with pytest.raises(InputError, match="has changed"):
+        documents.change_version(shown, *shown.open_versions[0], placed="newest")
+    assert days(desk) == [9]
+
+
+def open_to_employees(desk):
+    return [file.name for file in at(desk, Viewer("employee@example.com")).documents.shelf().in_use]
+
+
+@pytest.mark.parametrize(
+    ("name", "hr_only", "still_open"),
+    [("study.md", True, []), ("secret.md", True, []), ("study.md", False, ["study.md"]), ("new.md", False, ["new.md"])],
+)
+def test_a_restored_file_is_held_if_another_has_taken_its_place(desk, documents, name, hr_only, still_open):
     add(documents, edition(None, 9))
-    assert bool(add(documents, edition(year, 4), name, answer="").waiting) == is_asked
+    documents.remove(only(documents))
+    add(documents, edition(None, 4), name, hr_only=hr_only)
+    documents.restore(*documents.removed())
+    assert open_to_employees(desk) == still_open and [file.options.like for file in documents.shelf().held] == [name]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("study.md", b"Courses are rewritten."), ("courses.md", edition(None, 4))]
+)
+def test_a_labelled_file_that_is_removed_and_added_again_is_offered_its_label(desk, documents, name, content):
+    add(documents, edition(None, 9))
+    documents.change(documents.shelf(), only(documents), label="Lyon")
+    documents.remove(only(documents))
+    add(documents, content, name)
+    assert open_to_employees(desk) == [] and only(documents).options.offered_label == "Lyon"
+
+
+def test_an_upload_for_hr_only_holds_a_file_that_has_it_as_an_earlier_version(desk, documents):
+    secret = b"# Exits\n\nThe Lille depot closes in spring."
+    add(documents, secret)
+    add(documents, edition(None, 9), replacing="study.md")
+    add(documents, secret, "exits.md", hr_only=True)
+    assert open_to_employees(desk) == []
+
+
+def test_a_file_that_is_added_again_for_hr_only_holds_its_copies_and_the_receipt_says_who_sees_it(desk, documents):
+    documents.upload([Document("study.md", edition(None, 9)), Document("draft.md", edition(None, 4))]).result()
+    add(documents, edition(None, 9), hr_only=True)
+    assert open_to_employees(desk) == []
+    assert "employees see none" in told(documents, add(documents, edition(2089, 12)))
