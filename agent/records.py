@@ -230,7 +230,7 @@ class Offer(BaseModel):
     answer: str
     approved_on: date
     label: str = ""
-    rests_on: list[tuple[str, str]] = []  # the file and document id of each clause
+    rests_on: list[tuple[str, str]] = []  # the file and document id of each clause and section
 
 
 class HrReply(BaseModel):
@@ -286,6 +286,7 @@ class Run(BaseModel):
     approved: str | None = None  # the id of the approved answer that was given
     approved_on: date | None = None
     approved_question: str = ""  # HR's own. Its "Yes" may be a "No" to the question as it was asked
+    rests_on: list[tuple[str, str]] = []  # the approved answer's documents, cited or not, as in an Offer
     offers: list[Offer] = []
     sent_to_hr: bool = False
     replies: list[HrReply] = []
@@ -347,6 +348,7 @@ class Run(BaseModel):
                 "parts": True,
                 "interpretation": True,
                 "forming": True,
+                "rests_on": True,
                 "new_replies": True,
                 "broken_calls": True,
                 "steps": {"__all__": {"calls"}},

@@ -40,15 +40,21 @@ class Approvals:
             step.started_at, step.ms = started_at, (time.perf_counter() - started) * 1000
             yield Acting(step)
             yield Observed(step)
+            rests_on = self._documents_of(match.answer)
             if is_given:
                 run.approved, run.approved_on = match.answer.id, _day(match.answer)
-                run.approved_question = match.answer.question
+                run.approved_question, run.rests_on = match.answer.question, rests_on
                 return naming_labels(self._conclusion(match.answer, situation), situation, self.audience)
             answer = match.answer
             shown = {"question": answer.question, "answer": answer.text, "label": answer.label}
-            rests_on = [(clause.file, clause.document_id) for clause in answer.clauses]
             run.offers = [Offer(id=answer.id, approved_on=_day(answer), rests_on=rests_on, **shown)]
         return None
+
+    def _documents_of(self, answer: ApprovedAnswer) -> list[tuple[str, str]]:
+        """Each with today's id, as its name alone may also be that of a removed file for HR only."""
+        ids = {passage.file: passage.document_id for passage in self.handbook.corpus.passages}
+        files = dict.fromkeys(each.file for each in (*answer.clauses, *(answer.sections or ())))
+        return [(file, ids.get(file, "")) for file in files]
 
     def _match(self, question: str, typed: str) -> Matched | None:
         day, label = self.handbook.day, self.audience.label or self._office_without_documents

@@ -30,13 +30,14 @@ def visible(run: Run, may_see: MaySee, earlier: Callable[[], Iterable[Run]] = tu
         "forming": None,
         "broken_calls": [],
     }
-    if has_read and _answer_is_hidden(run, hidden):
+    if _rests_on_a_hidden_file(run, may_see) or (has_read and _answer_is_hidden(run, hidden)):
         route = [part for part in run.parts if part.role == "route" and hidden.isdisjoint(cited_numbers(part.written))]
         parts = [*route, AnswerPart(kind="note", text=ANSWER_WITHHELD)]
         cited = cited_numbers(written(parts))
         changes |= {
             "withheld": True,
             "approved_question": "",
+            "rests_on": [],
             "parts": parts,
             "answer": written(parts),
             "claims": [],
@@ -54,10 +55,17 @@ def _hidden_sources(run: Run, may_see: MaySee) -> set[int]:
 
 
 def _read_a_hidden_file(run: Run, may_see: MaySee) -> bool:
-    return bool(_hidden_sources(run, may_see)) or any(_lists_a_hidden_file(step, may_see) for step in run.steps)
+    has_listed = any(_lists_a_hidden_file(step, may_see) for step in run.steps)
+    return bool(_hidden_sources(run, may_see)) or has_listed or _rests_on_a_hidden_file(run, may_see)
+
+
+def _rests_on_a_hidden_file(run: Run, may_see: MaySee) -> bool:
+    return not all(may_see(*document) for document in run.rests_on)
 
 
 def _is_withheld(run: Run, may_see: MaySee) -> bool:
+    if _rests_on_a_hidden_file(run, may_see):
+        return True
     return _read_a_hidden_file(run, may_see) and _answer_is_hidden(run, _hidden_sources(run, may_see))
 
 

@@ -7,6 +7,7 @@ from agent.errors import AccessError, InputError
 from agent.request import Request
 from agent.store import ApprovedAnswer, RunFilter
 from agent.viewer import Viewer
+from rag.documents import Document
 from tests.support.desks import ScriptableDesk, at
 from tests.support.scripted import ScriptedModel, answering, decision, verdicts
 
@@ -108,15 +109,31 @@ def test_earlier_turns_are_filtered_in_stored_calls_and_in_new_ones(desk):
 
 
 @pytest.mark.parametrize("is_sure", [True, False])
-def test_an_approved_answer_that_rests_on_it_goes_whether_given_or_offered(desk, is_sure, monkeypatch):
-    question = "How much is the retention bonus?"
-    at(desk, HR).approved.approve(ApprovedAnswer(question=question, answer=BONUS))
+@pytest.mark.parametrize(
+    ("question", "answer"), [("How much is the retention bonus?", BONUS), ("What if I stay on?", "71,500 baht.")]
+)
+def test_an_approved_answer_that_rests_on_it_goes_whether_given_or_offered(
+    desk, is_sure, question, answer, monkeypatch
+):
+    at(desk, HR).approved.approve(ApprovedAnswer(question=question, answer=answer))
     monkeypatch.setattr("agent.approved.giving.Approvals._is_surely_theirs", lambda *_: is_sure)
     desk.model = ScriptedModel(answering("", "not_covered"))
     run = at(desk, ANN).ask(Request(question))
     assert "71,500" in (run.answer if is_sure else run.offers[0].answer)
     mark(desk, hr_only=True)
     assert leaks(everything(at(desk, ANN), run)) == []
+
+
+def test_an_approved_answer_is_not_hidden_for_a_removed_file_of_the_same_name():
+    desk, question = ScriptableDesk(), "How much is the travel bonus?"
+    documents = at(desk, HR).documents
+    documents.upload([Document("bonus.md", BONUS.encode())], hr_only=True).result()
+    documents.remove(*documents.shelf().files)
+    documents.upload([Document("bonus.md", f"# Trips\n\nFor each trip: {TRAVEL}".encode())]).result()
+    documents.release(documents.shelf(), documents.shelf().held, hr_only=False)
+    at(desk, HR).approved.approve(ApprovedAnswer(question=question, answer=TRAVEL))
+    run = at(desk, ANN).runs.get(at(desk, ANN).ask(Request(question)).id)
+    assert run.approved and run.rests_on and TRAVEL in run.answer
 
 
 def test_a_file_left_out_of_search_downloads_for_hr_alone(desk):
