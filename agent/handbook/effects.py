@@ -37,6 +37,8 @@ def _among_versions(file: PolicyFile, version: PolicyFile) -> list[str]:
     corrected = next((each for each in before if each.entry.upload_id in version.options.corrects), None)
     if version.corrected:
         said = ["It has since been corrected."]
+    elif version.doubt and version.options.placed == "older":
+        said = ["It is kept as an older edition, and answers for no day until you set its dates."]
     elif version.doubt:
         said = [f"It is kept, but is not in use until you say where it belongs. {version.doubt}"]
     elif corrected:

@@ -29,7 +29,8 @@ def import_dialog(session: Session) -> None:
         return
     prefix = f"column-{file.file_id}-"
     chosen = {str(key): role for key, role in st.session_state.items() if str(key).startswith(prefix) and role}
-    roles = {key.removeprefix(prefix): role for key, role in chosen.items()}
+    roles = st.session_state.setdefault("column-roles", {})  # they hold for the file once it is corrected, too
+    roles.update({key.removeprefix(prefix): role for key, role in chosen.items()})
     try:
         preview = _preview(session, file.file_id, file.name, file.getvalue(), roles)
         for column in preview.columns:
@@ -55,10 +56,13 @@ def import_dialog(session: Session) -> None:
 
 def _preview(session: Session, file_id: str, name: str, content: bytes, roles: dict[str, str]) -> ImportPreview:
     made_for, preview = st.session_state.get("import-preview", ("", None))
-    if made_for != file_id or any(roles.get(each.header, each.role) != each.role for each in preview.columns):
-        with st.spinner("Finding the clause behind each answer…"):
-            preview = session.approved.preview_import(name, content, roles)
-        st.session_state["import-preview"] = file_id, preview
+    with st.spinner("Finding the clause behind each answer…"):
+        if made_for != file_id:
+            preview = session.approved.preview_import(name, content)
+        if any(roles.get(each.header, each.role) != each.role for each in preview.columns):
+            own = {each.header: roles[each.header] for each in preview.columns if each.header in roles}
+            preview = session.approved.preview_import(name, content, own)
+    st.session_state["import-preview"] = file_id, preview
     return preview
 
 

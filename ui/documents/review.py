@@ -81,7 +81,8 @@ def _ask_turn(file: PolicyFile, version: PolicyFile, session: Session, shelf: Sh
     key, change = version.entry.upload_id, partial(session.documents.change_version, shelf, file, version)
     why = version.doubt or f"It is dated before the version in use ({file.last.tenure})."
     came = f", which came on {spelt(version.entry.uploaded)}," if version.entry.uploaded else ""
-    st.markdown(f"A version of **{plain(version.name)}**{came} is not the one in use. {plain(why)}")
+    in_use = "the version in use" if file.last.name == version.name else file.last.name
+    st.markdown(f"Is **{plain(version.name)}**{came} older than {plain(in_use)}? {plain(why)} It is not used yet.")
     with st.container(horizontal=True):
         if version.doubt:
             _choice("It is the newest: use it", key, partial(change, placed="newest"))

@@ -19,7 +19,8 @@ from ui.text import count, plain, show_error
 QUICK_UPLOAD_SECONDS = 0.5  # one that ends this quickly is drawn once, with its receipt
 POLL_SECONDS = 0.5
 RECEIPTS_A_PAGE = 10
-CORRECTION = "A correction answers for past days too. A new version leaves those to the old one."
+CORRECTION = "A new version is for a rule that has changed: the old one still answers for past days."
+CORRECTION += " A correction mends a mistake, and answers for those days too."
 ANSWERS: dict[Kinship, str] = {"version": "New version", "correction": "Correction", "separate": "Keep both"}
 
 
@@ -81,6 +82,8 @@ def show_receipts(session: Session, shelf: Shelf, receipts: Sequence[Receipt]) -
         if same := [each for each in settled if each.is_unchanged]:
             which = f"{_name(same[0])} was" if len(same) == 1 else f"{len(same):,} files were"
             st.info(plain(f"{which} already here, unchanged."), icon=":material/info:")
+        if saved and "file" not in st.query_params and (waiting := len(shelf.held) + shelf.open_questions):
+            st.warning(f"Further down this page: {count(waiting, 'thing')} for you to decide.", icon=":material/help:")
         with one_page(len(notable), RECEIPTS_A_PAGE, key=settled[0].id) as wanted:
             for receipt in notable[wanted]:
                 if not receipt.saved:
@@ -120,9 +123,10 @@ def _show_questions(session: Session, shelf: Shelf, waiting: Sequence[Receipt]) 
         with one_page(len(waiting), RECEIPTS_A_PAGE, key=("waiting", len(waiting))) as wanted:
             for receipt in waiting[wanted]:
                 twin = receipt.waiting.twin if receipt.waiting else ""
-                old, here = shelf.file(twin), "a document of this name" if twin == receipt.name else twin
-                label = f", for {old.options.label}" if old and old.options.label else ""
-                question = f"{_name(receipt)} is not added yet: {here} is here{label}. Which is it?"
+                old, like = shelf.file(twin), "has the name of" if twin == receipt.name else f"resembles {twin},"
+                label = f" for {old.options.label}" if old and old.options.label else ""
+                question = f"{_name(receipt)} is not added yet. It {like} a document that you already have{label}."
+                question += " Does it take that one's place?"
                 if old and receipt.waiting and receipt.waiting.hr_only and not old.options.hr_only:
                     question += " It is for HR only, so employees keep the present file only if you choose Keep both."
                 st.warning(plain(question), icon=":material/help:")

@@ -380,7 +380,7 @@ def test_a_colleagues_word_on_a_version_stands(desk, documents):
     documents.change_version(shown, *shown.open_versions[0], placed="older")
     with pytest.raises(InputError, match="has changed"):
         documents.change_version(shown, *shown.open_versions[0], placed="newest")
-    assert days(desk) == [9]
+    assert days(desk) == [9] and "as an older edition" in told(documents, documents.batch().receipts[-1])
 
 
 def open_to_employees(desk):
