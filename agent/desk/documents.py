@@ -6,7 +6,7 @@ from typing import Any
 
 from agent.answering.examples import example_questions
 from agent.desk.policies import Policies
-from agent.errors import AccessError, InputError
+from agent.errors import InputError
 from agent.handbook import Ending, Handbook, PolicyFile, Shelf
 from agent.handbook.batches import Batches
 from agent.handbook.dates.clauses import Clause
@@ -56,7 +56,7 @@ class Documents:
         """If the viewer may still see it, however long ago the page was drawn."""
         shelf = self.shelf()
         if not ((found := shelf.version(version.name, version.id)) and self.may_open(shelf, found)):
-            raise AccessError("This file is no longer among the documents.")
+            raise InputError("This file is no longer among the documents.")
         return found.entry.content()
 
     def change(self, shelf: Shelf, file: PolicyFile, **options: object) -> None:

@@ -98,7 +98,7 @@ def test_a_batch_finishes_while_hr_is_away_and_an_original_shows_its_text(serve,
     drop(page, edition(2023, 8), packed, text_file("~$Study.docx", "owner"))
     expect(page.get_by_text("You can leave this page").or_(page.get_by_text("files saved")).first).to_be_visible()
     page.goto(f"{url}/history")
-    page.get_by_role("link", name="Documents").click()
+    page.get_by_role("link", name="Documents").first.click()
     expect(page.get_by_text("151 files saved and in use.")).to_be_visible()
     expect(page.get_by_text("NOTES (from Oslo.zip) was not added.")).to_be_visible()
     expect(page.get_by_text("It is a lock file")).to_be_visible()
@@ -117,7 +117,6 @@ def test_hr_undoes_an_ending_in_a_folder_and_an_open_original_is_refused_once_hr
     hr, employee, downloads = new_page(), new_page(), []
     hr.context.set_extra_http_headers({"X-Forwarded-Email": "hr@example.com"})
     employee.context.set_extra_http_headers({"X-Forwarded-Email": "employee@example.com"})
-    employee.on("download", lambda download: downloads.append(download))
     hr.goto(f"{url}/documents")
     press(hr, "Yes, end it on 30 April 2023")
     expect(hr.get_by_text("Ended 30 April 2023")).to_be_visible()
@@ -126,10 +125,17 @@ def test_hr_undoes_an_ending_in_a_folder_and_an_open_original_is_refused_once_hr
 
     employee.goto(f"{url}/original?file=Old.md")
     expect(employee.locator(".pd-passage")).to_contain_text("$20")
+    settle(employee)
+    with employee.expect_download() as first:
+        employee.get_by_role("button", name="Download the original").click()
+    assert "$20" in first.value.path().read_text()
+    employee.on("download", lambda download: downloads.append(download))
     hr.get_by_role("button", name="Old.md").click()
-    hr.get_by_text("HR only").click()
-    expect(hr.get_by_text("HR only")).to_have_count(2)
+    hr.get_by_test_id("stCheckbox").get_by_text("HR only").click()
+    expect(hr.locator(".stMarkdownBadge", has_text="HR only")).to_be_visible()  # drawn from what is stored
+    assert employee.request.get(first.value.url).status == 404
     employee.get_by_role("button", name="Download the original").click()
-    expect(employee.get_by_test_id("stDownloadButtonError")).to_be_visible()
+    expect(employee.get_by_text("no longer among the documents").first).to_be_visible()
+    expect(employee.locator(".pd-passage")).to_have_count(0)
     settle(employee)
     assert not downloads

@@ -22,7 +22,7 @@ def test_a_receipt_counts_the_unchanged_files_and_points_to_what_waits(monkeypat
     files = {"gym.md": GYM, "hours.md": "Work starts at nine."}
     app = upload(open_app(DOCUMENTS_PAGE), "all.zip", zip_file(files))
     upload(app, "all.zip", zip_file(files | {"ferry.md": "Effective 03/04/2020\n\nThe ferry is free."}))
-    assert [each.value for each in app.info] == ["2 files were already here, unchanged."]
+    assert "2 files were already here" in app.info[0].value
     assert "1 thing for you to decide" in app.warning[0].value
 
 

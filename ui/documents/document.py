@@ -74,7 +74,8 @@ def show_passages(file: PolicyFile) -> None:
 def show_download(session: Session, file: PolicyFile, label: str = "Download the original") -> None:
     # Always a download, never shown in place: an HTML policy must not run as one of the app's own pages.
     name, key = file.name.rpartition("/")[2], f"download-{file.entry.upload_id}"
-    show_file(label, partial(session.documents.original, file), name, "application/octet-stream", key=key)
+    original = partial(session.documents.original, file)
+    show_file(label, original, name, "application/octet-stream", check=original, key=key)
 
 
 def _show_earlier_versions(session: Session, shelf: Shelf, file: PolicyFile) -> None:

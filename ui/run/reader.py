@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from agent.desk import Session
-from agent.errors import AccessError
+from agent.errors import InputError
 from agent.insights.exports import renumbered
 from agent.records import Source
 from rag.documents import UnreadableDocument
@@ -65,7 +65,7 @@ def _pages(session: Session, source: Source) -> list["MarkedPage"]:
     if source.page and (file := session.documents.shelf(at_a_glance=True).version(source.file, source.document_id)):
         from rag.readers.pdf.highlight import marked_pages
 
-        with suppress(AccessError, UnreadableDocument):  # the run's own copy of the text is still shown
+        with suppress(InputError, UnreadableDocument):  # the run's own copy of the text is still shown
             return marked_pages(session.documents.original(file), source.page, source.text, source.marked)
     return []
 

@@ -3,7 +3,7 @@
 import pytest
 
 from agent.desk.visibility import ANSWER_WITHHELD
-from agent.errors import AccessError, InputError
+from agent.errors import InputError
 from agent.request import Request
 from agent.store import ApprovedAnswer, RunFilter
 from agent.viewer import Viewer
@@ -140,7 +140,7 @@ def test_a_file_left_out_of_search_downloads_for_hr_alone(desk):
     file = at(desk, ANN).documents.shelf().file("secret.md")
     assert BONUS.encode() in at(desk, ANN).documents.original(file)
     mark(desk, searched=False)
-    with pytest.raises(AccessError):
+    with pytest.raises(InputError, match="no longer among"):
         at(desk, ANN).documents.original(file)
     assert BONUS.encode() in at(desk, HR).documents.original(file)
 

@@ -9,7 +9,7 @@ import pytest
 
 import rag.readers
 from agent.desk import Desk
-from agent.errors import AccessError, InputError, StoreError
+from agent.errors import InputError, StoreError
 from agent.handbook import effects_of
 from agent.records import now
 from agent.request import Request
@@ -323,7 +323,7 @@ def test_an_original_is_refused_once_it_is_for_hr_only(desk, documents):
     documents.change(shelf, shelf.files[0], hr_only=True)
     documents.change(shelf, shelf.files[0], label="Lyon")  # from a page drawn before that
     for version in shown.versions:
-        with pytest.raises(AccessError):
+        with pytest.raises(InputError, match="no longer among"):
             employee.original(version)
 
 
