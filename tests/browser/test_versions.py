@@ -128,7 +128,7 @@ def test_hr_undoes_an_ending_in_a_folder_and_an_open_original_is_refused_once_hr
     settle(employee)
     with employee.expect_download() as first:
         employee.get_by_role("button", name="Download the original").click()
-    assert "$20" in first.value.path().read_text()
+    assert "$20" in employee.request.get(first.value.url).text()  # Chromium itself leaves out the added header
     employee.on("download", lambda download: downloads.append(download))
     hr.get_by_role("button", name="Old.md").click()
     hr.get_by_test_id("stCheckbox").get_by_text("HR only").click()
