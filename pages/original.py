@@ -13,10 +13,10 @@ from ui.text import plain, show_error
 
 
 def show_pdf_page(file: PolicyFile, page: int) -> None:
-    from rag.readers.pdf import page_picture
+    from rag.readers.pdf.highlight import marked_pages
 
     try:
-        page_picture(file.entry.content(), page).save(png := BytesIO(), "PNG")
+        marked_pages(file.entry.content(), page, "", [])[0].picture.save(png := BytesIO(), "PNG")
         # In the page itself, as Streamlit would give the picture an address that works for anyone.
         st.image(f"data:image/png;base64,{b64encode(png.getvalue()).decode()}", caption=f"Page {page}", width="stretch")
     except UnreadableDocument as error:

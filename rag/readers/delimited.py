@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from io import StringIO
-from itertools import islice
+from itertools import groupby, islice
 
 from rag.documents import Document, Reading, UnreadableDocument
 from rag.readers.grids import sheet_blocks
@@ -18,6 +18,7 @@ DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
 FENCED = re.compile(r"\A```\w*(\n.*\n)```\s*\Z", re.DOTALL)  # as when it is pasted from a chat
 SAMPLE_ROWS = 200
 STRAY_QUOTE = 'has a stray quotation mark ("). Correct it, or save the file again from Excel.'
+OVERFULL = "has more cells than its header. Put quotation marks around any text with a comma or other separator in it."
 
 csv.field_size_limit(MAX_TEXT_MB * MB)
 
@@ -26,6 +27,8 @@ def read_delimited(document: Document) -> Reading:
     omissions, rows = Omissions(), list(delimited_rows(*text_and_separator(document.content)))
     if None in rows:
         raise UnreadableDocument(f"Row {rows.index(None) + 1} {STRAY_QUOTE}")
+    if number := _overfull_row(rows):
+        raise UnreadableDocument(f"Row {number} {OVERFULL}")
     return omissions.reading(sheet_blocks([list(map(tidy, row or ())) for row in rows], omissions))
 
 
@@ -64,6 +67,17 @@ def delimited_rows(text: str, separator: str, mend: bool = True) -> Iterator[lis
             width = max(width, len(row))
             yield row
         start = end + 1
+
+
+def _overfull_row(rows: list[list[str] | None]) -> int:
+    """Return the number of a row whose cells would take the wrong labels, or 0. A wider table may end a run of rows."""
+    numbered = ((number, row or []) for number, row in enumerate(rows, 1))
+    for _, run in groupby(numbered, key=lambda pair: any(pair[1])):
+        full = [(number, row) for number, row in run if len(row) > 1]
+        wide = [number for number, row in full if any(row[len(full[0][1]) :])]
+        if len(wide) == 1 or (wide and wide[0] != full[-len(wide)][0]):
+            return wide[0]
+    return 0
 
 
 def _agreement(text: str, separator: str) -> int:

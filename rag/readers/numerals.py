@@ -2,13 +2,6 @@
 
 from string import ascii_lowercase
 
-ROMAN = dict(
-    zip(
-        [1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1],
-        ["m", "cm", "d", "cd", "c", "xc", "l", "xl", "x", "ix", "v", "iv", "i"],
-        strict=True,
-    )
-)
 ALPHABETS = {
     "lowerLetter": ascii_lowercase,
     "upperLetter": ascii_lowercase.upper(),
@@ -31,13 +24,8 @@ def numeral(number: int, style: str) -> str:
             rounds, place = divmod(number - 1, len(letters))
             return letters[place] * (rounds + 1)
         if style in ("lowerRoman", "upperRoman"):
-            return _roman(number) if style == "lowerRoman" else _roman(number).upper()
+            from icu4py.messageformat import MessageFormat  # large, and most files need none of it
+
+            roman = MessageFormat("{n}", "en@numbers=roman").format({"n": number})
+            return roman.lower() if style == "lowerRoman" else roman
     return str(number)
-
-
-def _roman(number: int) -> str:
-    text = ""
-    for value, letters in ROMAN.items():
-        times, number = divmod(number, value)
-        text += letters * times
-    return text

@@ -107,15 +107,20 @@ def _cut_at_headers(rows: list[Cells], bold: Container[str]) -> Iterator[list[Ce
     """A second header shows two of three signs: it stands out, starts as the first did, and stands over figures."""
     full = [i for i, row in enumerate(rows) if len(_values(row)) > 1]
     head, start = [rows[i] for i in full[:HEADER_LEVELS]], 0
-    for before, i, after in zip(full[1:], full[2:], full[3:], strict=False):
+    first_whole = next((i for i in full if all(rows[i])), None)
+    for before, i, after, further in zip(full[1:], full[2:], full[3:], [*full[4:], None], strict=False):
         row, above = rows[i], rows[before]
         if row in head[:2] and not start:
             continue
         is_alike = row[0] == head[0][0] != above[0]
         stands_out = _stands_out([row, rows[after]], bold) and _stands_out([row, above], bold)
+        # So does the first row to fill every column, under narrower ones such as a policy's details.
+        stands_out |= i == first_whole and not any(rows[j][-1] for j in full if j < i) and not _continues(above, row)
         if not (is_alike or stands_out) or any(_kind(cell) not in ("", "words", "year") for cell in row):
             continue
-        if (is_alike and stands_out) or _contrasts(row, [rows[after]]):
+        # One figure makes no column: a row may be bold only for emphasis.
+        below = [rows[after]] if is_alike else [rows[after], rows[further or before]]
+        if (is_alike and stands_out) or _contrasts(row, below):
             yield rows[start : before + 1]
             start = before + 1
     yield rows[start:]
@@ -145,7 +150,7 @@ def _parts(rows: list[Cells], is_marked: bool, is_usual: bool, bold: Container[s
 
 def _rows(body: list[Cells], labels: tuple[str, ...], bold: Container[str]) -> Iterator[Row | str]:
     """A section's name becomes a first cell, with no label, of each row under it."""
-    is_divided = _is_alone(body[0])
+    is_divided = _is_alone(body[0]) and any(map(_is_alone, body[1:]))
     names = {
         i
         for i, (row, below) in enumerate(pairwise(body))

@@ -1,7 +1,6 @@
 """Open a PDF and take what each page holds. PDFium is not thread-safe, so a lock is held for one page at a time."""
 
 import re
-import sys
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -88,11 +87,10 @@ class PdfFile:
             with closing(page.render(scale=scale, grayscale=True)) as bitmap:
                 return bitmap.to_pil().convert("L"), scale
 
-    def characters(self, number: int) -> list[str]:
-        """The page's text, one entry for each of PDFium's character positions."""
+    def characters(self, number: int) -> str:
+        """The page's text, one character for each of PDFium's character positions."""
         with self._page(number) as page, closing(page.get_textpage()) as text_page:
-            codes = (pdfium.raw.FPDFText_GetUnicode(text_page, at) for at in range(text_page.count_chars()))
-            return [chr(code) if code <= sys.maxunicode else "" for code in codes]
+            return Glyphs(text_page).text
 
     def picture_with_boxes(
         self, number: int, spans: Iterable[tuple[int, int]], longest_side: int
@@ -124,12 +122,6 @@ def plain_pages(content: bytes) -> list[str]:
     """Return each page's text as PDFium gives it."""
     with closing(PdfFile(content)) as file:
         return [file.plain_text(number) for number in range(1, file.pages + 1)]
-
-
-def page_picture(content: bytes, page: int) -> Image:
-    """Return one page as a picture, to show beside a citation."""
-    with closing(PdfFile(content)) as file:
-        return file.picture(page)[0]
 
 
 def _drawing(page: pdfium.PdfPage, number: int) -> tuple[list[Page], bool]:

@@ -35,6 +35,8 @@ from tests.support.reading import lines, passages, reading
             "Role,Days/Cook,5/Nurse,6/Trips,/Role,Cap/Cook,9",
             "Role: Cook; Days: 5/Role: Nurse; Days: 6/Trips/Role: Cook; Cap: 9",
         ),
+        ("Item,Days/Study,/Sick,5/Jury,2", "Study/Item: Sick; Days: 5/Item: Jury; Days: 2"),
+        ("By,HR/For,All/City,Cap,Days/Rome,9,2", "By: HR/For: All/City: Rome; Cap: 9; Days: 2"),
         ("A,10,10/B,12,15", "A; 10; 10/B; 12; 15"),
         ("Grade,Days/A,10/,/City,Cap/Rome,9", "Grade: A; Days: 10/City: Rome; Cap: 9"),
         ("Grade,Days,Note/A,,x/B,1", "Grade: A; Note: x/Grade: B; Days: 1"),
@@ -73,6 +75,20 @@ def test_words_label_words_only_where_the_file_marks_them(mark):
 def test_marked_terms_label_their_values_and_make_no_header(table, bold, expected):
     blocks = table_blocks([row.split(",") for row in table.split("/")], bold=bold.split())
     assert [block.text for block in blocks] == expected.split("/")
+
+
+@pytest.mark.parametrize(
+    ("table", "expected"),
+    [
+        ("First,Warning/Final,Dismissal/Appeal,5 days", "Stage: Appeal; Step: 5 days"),
+        ("First,Warning/Final,Dismissal/Appeal,5 days/Review,Board", "Stage: Review; Step: Board"),
+        ("First,Warning/Leave,Days/Sick,5/Jury,2", "Leave: Jury; Days: 2"),
+        ("First,3 days/Leave,Days/Sick,5", "Leave: Sick; Days: 5"),
+    ],
+)
+def test_a_bold_row_is_a_second_header_only_over_a_column_of_figures(table, expected):
+    rows = [row.split(",") for row in f"Stage,Step/{table}".split("/")]
+    assert table_blocks(rows, bold={*rows[0], *rows[2]})[-1].text == expected
 
 
 def test_a_source_holds_the_table_itself_and_can_spell_its_rows_again():
@@ -123,6 +139,17 @@ def test_a_stray_quotation_mark_is_text(separator, rows, expected):
 def test_a_stray_quotation_mark_that_leaves_doubt_is_refused_by_its_row(rows):
     with pytest.raises(UnreadableDocument, match="Row 3 has a stray quotation mark"):
         reading("a.csv", f"Item,Rule\nTea,Free\n{rows}")
+
+
+@pytest.mark.parametrize("rows", ["Paris, France,$190", "Rome,$1,200\nLima,$90", "Rome,$1,200\nBern,$1,400\nLima,$90"])
+def test_a_row_with_more_cells_than_its_header_is_refused_by_its_number(rows):
+    with pytest.raises(UnreadableDocument, match="Row 4 has more cells than its header"):
+        reading("a.csv", f"Hotels\nCity,Cap\nOslo,$210\n{rows}")
+
+
+@pytest.mark.parametrize("top", ["Owner,HR\nStatus,Final\n", "Owner,HR\n\n", "Hotels\n"])
+def test_a_csv_may_have_narrower_rows_above_its_table_and_end_a_row_with_a_comma(top):
+    assert lines("a.csv", f"{top}City,Cap,Nights\nOslo,$210,3,\nLima,$90,2")[-1].endswith("$90; Nights: 2")
 
 
 def test_a_sheet_keeps_its_name_merged_cells_and_formats():

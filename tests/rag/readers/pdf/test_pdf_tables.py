@@ -192,7 +192,8 @@ def test_the_first_row_of_a_page_is_no_header(style, cut):
 
 def test_a_merged_cell_and_a_section_hold_for_their_rows_on_the_next_page():
     first = [["Office", "Grade", "Days"], ["Permanent staff", "", ""], ["Lima", "A", "10"]]
-    reading = broken(first, [["", "B", "12"], ["Oslo", "A", "14"]], widths=(110, 60, 60))
+    rest = [["", "B", "12"], ["Interns", "", ""], ["Oslo", "A", "14"]]
+    reading = broken(first, rest, widths=(110, 60, 60))
     assert reading.blocks[1].text == "Permanent staff; Office: Lima; Grade: B; Days: 12"
 
 
