@@ -19,6 +19,7 @@ from rag.readers.limits import MAX_FILES
 from ui import environment, frame
 
 COPIES = 10
+DRAWS = 3  # the slowest counts
 WANT = "1 s or less"
 
 
@@ -38,19 +39,20 @@ def _all_pages(documents: Path, size: str) -> list[Figure]:
         ("Handbook: a search", frame.HANDBOOK_PAGE, {}, {"handbook-search": "annual leave"}),
         ("Handbook: the longest policy", frame.HANDBOOK_PAGE, {"policy": longest.name}, {}),
         ("Documents", frame.DOCUMENTS_PAGE, {}, {}),
-        # Last, as these leave work running in the background.
+        ("Insights: Weekly check", frame.INSIGHTS_PAGE, {"tab": "Weekly check"}, {"tab": "Weekly check"}),
         *(
             (f"Ready to launch: {step}", frame.READINESS_PAGE, {"step": step}, {"step": step})
             for step in ("Checklist", "Common questions")
         ),
+        ("Handbook: a search, during the checks", frame.HANDBOOK_PAGE, {}, {"handbook-search": "sick days"}),
     ]
     figures = []
-    for name, page, address, state in views:
+    for name, page, address, state in views:  # from Insights on, the checks run in the background
         app.switch_page(str(page)).query_params = dict(address)
         for key, value in state.items():
             app.session_state[key] = value
-        first, again = _seconds(app), _seconds(app)
-        figures.append(Figure(f"{name}{size}", first, "s", WANT, f"{again:.2f} s to draw it again, {baseline}"))
+        slowest = max(_seconds(app) for _ in range(DRAWS))
+        figures.append(Figure(f"{name}{size}", slowest, "s", WANT, baseline))
     return figures
 
 

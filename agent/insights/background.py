@@ -1,6 +1,7 @@
 """Slow work for the Insights page, done off the page's thread and once for each state of its inputs."""
 
 import logging
+import sys
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterator
@@ -16,6 +17,31 @@ from rag.progress import OnProgress, Progress, Result, Task, Unavailable
 log = logging.getLogger(__name__)
 LONGEST_PAUSE_SECONDS = 5
 POLL_SECONDS = 0.3
+SHORT_TURN_SECONDS = 0.00005
+
+
+class ShortTurns:
+    """While any thread is inside, Python's threads take short turns.
+
+    Beside a busy thread, a page waits a whole turn, 5 ms by default, after each file that it lists and each row.
+    """
+
+    def __init__(self) -> None:
+        self._usual, self._inside, self._lock = sys.getswitchinterval(), 0, threading.Lock()
+
+    def __enter__(self) -> None:
+        self._count(1)
+
+    def __exit__(self, *error: object) -> None:
+        self._count(-1)
+
+    def _count(self, change: int) -> None:
+        with self._lock:
+            self._inside += change
+            sys.setswitchinterval(SHORT_TURN_SECONDS if self._inside else self._usual)
+
+
+_short_turns = ShortTurns()
 
 
 class Background:
@@ -51,7 +77,8 @@ class Background:
                 report(progress)
 
             try:
-                return work(report_or_stop)
+                with _short_turns:
+                    return work(report_or_stop)
             except (PolicyDeskError, Unavailable) as error:
                 raise Unavailable(str(error)) from None
             except Exception as error:
