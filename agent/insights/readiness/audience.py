@@ -1,7 +1,8 @@
 """Find the office or group that a file's title, name or folder says that it is for."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby, pairwise
 from pathlib import PurePosixPath
 
 from agent.handbook import PolicyFile
@@ -27,21 +28,30 @@ def unlabelled(
     titles = {file: _titles(file) for file in files}
     english = [file for file in files if is_english(file.passages[0].text)]  # which is all that the reader knows
     lower_case = {word for file in english for each in file.passages for word in each.text.split() if word.islower()}
-    used = {word for file in english for word in _WORD.findall(" ".join(titles[file]))}
-    names = sorted({word if word.isupper() else word.capitalize() for word in used if word.lower() not in lower_case})
-    patterns = [naming(name) for name in [*offices, *_places(names, models, report)]]
+    names = sorted({name for file in english for text in titles[file] for name in _proper_names(text, lower_case)})
+    places = sorted(_places(names, models, report), key=len, reverse=True)
+    patterns = [naming(name) for name in [*offices, *places]]
     named = {file: [name for text in texts for name in _names_in(text, patterns)] for file, texts in titles.items()}
     everywhere = set.intersection(*({name.casefold() for name in each} for each in named.values())) if files else set()
     for file, found in named.items():
         own = [name for name in found if name.casefold() not in everywhere]
         if own and not (file.options.label or file.applies_to):
-            message = f"Its title or path says “{own[0]}”, but it has no label, so it answers everyone."
+            said = next(text for text in titles[file] if own[0] in text)
+            message = f"Its title or path says “{said}”, but it has no label, so it answers everyone."
             yield Shortcoming("unlabelled_office", file.name, message, label=_label(own))
+
+
+def _proper_names(title: str, lower_case: Collection[str]) -> Iterator[str]:
+    """Yield each word that may be a name, and each two in a row that are cased alike, as in "Buenos Aires"."""
+    for (is_common, _), run in groupby(_WORD.findall(title), lambda word: (word.lower() in lower_case, word.islower())):
+        names = [] if is_common else [word if word.isupper() else word.capitalize() for word in run]
+        yield from [*names, *map(" ".join, pairwise(names))]
 
 
 def _label(names: Sequence[str]) -> str:
     """Return the first name in its shortest form, as a person says "I work in Canada" and not "in Canadian"."""
-    name = min((each for each in names if each[:STEM].casefold() == names[0][:STEM].casefold()), key=len)
+    as_many_words = (each for each in names if each.count(" ") == names[0].count(" "))
+    name = min((each for each in as_many_words if each[:STEM].casefold() == names[0][:STEM].casefold()), key=len)
     return name.upper() if len(name) <= len("US") else name[0].upper() + name[1:]
 
 

@@ -117,6 +117,11 @@ def test_an_office_is_known_from_another_files_label_or_by_the_models():
     assert found(real_models(), **files) == [("unlabelled_office", "a.md", "Tallinn")]
 
 
+def test_a_place_of_two_words_is_named_whole():
+    files = {"a.md": "# Parking in Buenos Aires\n\nThere are 4 spaces for parking in the yard."}
+    assert found(real_models(), **files) == [("unlabelled_office", "a.md", "Buenos Aires")]
+
+
 def test_a_place_that_every_file_names_needs_no_label(tmp_path):
     (tmp_path / "all.md").write_text(f"# Acme Canada handbook\n\nYou get 12 days.\n\n{ROUTE}")
     assert [each.kind for each in checklist(Desk(load_settings(docs=tmp_path))).open] == ["no_hr_contact"]
