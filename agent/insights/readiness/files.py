@@ -10,7 +10,7 @@ from agent.handbook import PolicyFile, Shelf
 from agent.handbook.marks import Sketch, sketch_of
 from agent.insights.readiness.audience import unlabelled
 from agent.insights.readiness.shortcomings import Shortcoming
-from agent.insights.readiness.stubs import stubs, unread
+from agent.insights.readiness.stubs import leads_to, page_name, stubs, unread
 from rag.models import LocalModels
 from rag.progress import OnProgress, Progress
 
@@ -32,6 +32,10 @@ def check_files(shelf: Shelf, models: LocalModels, known: dict[str, Any], report
             sketches[file] = sketch
     for key in known.keys() - keys.values():
         known.pop(key, None)
+    links = {each.file for each in found if each.kind == "link_only"}
+    pages = {page_name(file.name) for file in files if file.name not in links}
+    signposts = {file.name for file in shelf.files if file.name in links and leads_to(file, pages)}
+    found = [each for each in found if each.kind != "link_only" or each.file not in signposts]
     offices = list(unlabelled(files, shelf.offices, models, report))
     return [*found, *offices, *_duplicates(sketches, {each.file: each.label for each in offices})]
 

@@ -2,7 +2,9 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from pathlib import PurePosixPath
+from urllib.parse import unquote
 
 from agent.errors import PolicyDeskError
 from agent.handbook import PolicyFile
@@ -21,11 +23,14 @@ SURE = 0.7
 SAME_TOPIC = 0.7  # cosine of a heading and a topic
 # Markup that shows, or goes to, another page. The readers leave it out.
 ELSEWHERE = re.compile(rb"<(?:iframe|embed|object)\b|http-equiv=.?refresh|^redirect\w*:", re.IGNORECASE | re.MULTILINE)
+TARGET = re.compile(
+    rb"""(?:\]\(|\b(?:href|src|url)=|^redirect(?:_to|_url)?:)[ "']*([^\s"'<>)#?]+)""", re.IGNORECASE | re.MULTILINE
+)
 LINK_ADVICE = "What is behind it is never read, so add that text."
 
 
 def unread(file: PolicyFile) -> Iterator[Shortcoming]:
-    if file.status == "unreadable" and _shows_another_page(file):
+    if file.status == "unreadable" and ELSEWHERE.search(_markup(file)):
         yield Shortcoming("link_only", file.name, f"It only embeds, or redirects to, another page. {LINK_ADVICE}")
     elif file.status != "ok":
         state = "only partly in use" if file.passages else "not in use"
@@ -53,6 +58,19 @@ def stubs(file: PolicyFile, models: LocalModels) -> Iterator[Shortcoming]:
             yield Shortcoming("link_only", file.name, f"Its section “{name}” is only a link. {LINK_ADVICE}")
 
 
+def leads_to(file: PolicyFile, pages: Collection[str]) -> bool:
+    """Return whether it has links, and each is a path to one of these pages. One with a host may be to any site."""
+    targets = [unquote(each) for each in TARGET.findall(_markup(file))]
+    has_address = any(ADDRESS.search(each.text) for each in file.passages)
+    return bool(targets) and not has_address and all("//" not in each and page_name(each) in pages for each in targets)
+
+
+def page_name(path: str) -> str:
+    """Return what a file and a link to it share, as a site serves `pay.md` or `pay/index.md` at `/pay/`."""
+    page = PurePosixPath(path.casefold())
+    return page.parent.name if page.stem == "index" else page.stem
+
+
 def _stub_kind(text: str, models: LocalModels) -> str:
     """Return "pointer", "unwritten" or nothing. A text with a figure in it says something."""
     own = ADDRESS.sub("", without_addresses(text)).strip()
@@ -76,13 +94,11 @@ def _names_a_policy(heading: str, models: LocalModels) -> bool:
     return bool((embedder.queries(topics) * embedder.queries([heading])).sum(axis=1).max() >= SAME_TOPIC)
 
 
-def _shows_another_page(file: PolicyFile) -> bool:
+def _markup(file: PolicyFile) -> bytes:
     try:
-        return file.name.lower().endswith((".md", ".markdown", ".html", ".htm")) and bool(
-            ELSEWHERE.search(file.entry.content())
-        )
+        return file.entry.content() if file.name.lower().endswith((".md", ".markdown", ".html", ".htm")) else b""
     except (UnreadableDocument, PolicyDeskError):  # it has gone, or is too large to open
-        return False
+        return b""
 
 
 def _line(text: str) -> str:

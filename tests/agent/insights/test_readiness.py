@@ -78,6 +78,22 @@ def test_a_policy_that_is_not_there_is_named(models):
     assert sorted(found(models, **files)) == sorted((kind, name) for name, (_, kind) in stubs.items())
 
 
+def test_a_link_to_another_file_of_the_handbook_is_no_item():
+    signposts = {
+        "trips.md": "---\ntitle: Trips\nredirect_to: /money/travel/#hotels\n---\n",
+        "hotels.html": '<meta http-equiv="refresh" content="0; url=Travel.html">',
+        "taxis.md": "# Taxis\n\nPlease see [the travel page](travel/index.md) for details.",
+    }
+    dead_ends = {
+        "fares.md": "---\nredirect_to: https://wiki.example.com/travel\n---\n",
+        "bonus.md": "---\nredirect_to: /pay/\n---\n",
+        "pay.md": "# Pay\n\nPlease see [the pay page](/pay/) for details.",
+    }
+    assert sorted(found(**signposts)) == [("link_only", name) for name in sorted(signposts)]
+    items = found(**signposts, **dead_ends, **{"travel/index.md": TRAVEL})
+    assert sorted(items) == [("link_only", name) for name in sorted(dead_ends)]
+
+
 def test_a_short_rule_further_reading_and_a_like_word_are_no_items(models):
     files = {
         "press.md": "# Resigning\n\nA resignation must be in writing.",
