@@ -66,6 +66,12 @@ def static(name: str) -> Markup:
     return Markup((_HERE / "static" / name).read_text("utf-8"))  # noqa: S704  # the app's own files
 
 
+def open_tab(page: Path, **tab: str) -> None:
+    """Go to that tab of a page. The address alone would yield to the tab that was last open there."""
+    st.session_state.update(tab)
+    st.switch_page(page, query_params=tab)
+
+
 def open_history(run_id: str, **view: str) -> None:
     """Each view of a saved run has an address, so it can be reloaded and sent."""
     st.switch_page(HISTORY_PAGE, query_params={"run": run_id, **view})

@@ -39,6 +39,11 @@ def test_a_first_day_from_the_upload_to_the_weekly_check(serve, page):
     expect(page.get_by_text("Approved (1)")).to_be_visible()
     settle(page)
 
+    page.get_by_role("link", name="Documents").click()
+    press(page, "See what to put right")  # whichever tab was last open
+    expect(page.locator(".pd-headline")).to_have_text("3 things to put right")
+    settle(page)
+
     page.get_by_role("link", name="Ask").click()
     expect(ask(page, DRESS)).to_contain_text("Approved by HR")
     page.get_by_role("link", name="Insights").click()

@@ -97,7 +97,7 @@ def show_receipts(session: Session, shelf: Shelf, receipts: Sequence[Receipt]) -
         ids = [each.id for each in settled]
         with st.container(horizontal=True, vertical_alignment="center"):
             if saved and st.button("See what to put right", icon=":material/checklist:"):
-                st.switch_page(frame.READINESS_PAGE)
+                frame.open_tab(frame.READINESS_PAGE, step="Checklist")
             st.button("Dismiss", f"dismiss-{ids[-1]}", on_click=session.documents.dismiss, args=[ids], type="tertiary")
 
 

@@ -111,7 +111,7 @@ def _show_fix(session: Session, shelf: Shelf, item: Shortcoming) -> None:
     key, file = f"fix-{item.key}", shelf.file(item.file)
     if item.conflicts and not file:
         if st.button("Read them", key):
-            st.switch_page(frame.INSIGHTS_PAGE, query_params={"tab": "Conflicts"})
+            frame.open_tab(frame.INSIGHTS_PAGE, tab="Conflicts")
     elif not file:
         label, page = PLACES.get(item.kind, ("Open Documents", frame.DOCUMENTS_PAGE))
         if st.button(label, key):
