@@ -16,8 +16,9 @@ def test_hr_syncs_reviews_a_new_file_and_is_told_of_a_failure(serve, page, tmp_p
     source = shutil.copytree(SAMPLE, tmp_path / "drive")
     with WebDav(source) as server:
         page.goto(serve(POLICYDESK_SYNC_FROM=server.source).url + "/documents")
-        expect(page.get_by_text("Last synced")).to_be_visible()
-        expect(page.get_by_text("permissions are not carried over")).to_be_visible()
+        expect(page.get_by_text("Last synced").first).to_be_visible()
+        expect(page.get_by_text("permissions are not carried over")).to_have_count(1)  # two while it is redrawn
+        settle(page)
         page.get_by_text("Hold new files until").click()
         (source / "parking.md").write_text("# Parking\n\nStaff parking costs 500 baht a month.\n")
         press("Sync now")
