@@ -32,7 +32,7 @@ STATES = {
 def card(listed: Listed) -> Markup:
     answer = listed.answer
     sections = dict.fromkeys(section_name(clause.heading) or clause.file for clause in answer.clauses)
-    unfounded = "It rests on no clause, so you review it yearly, and when the documents first cover it."
+    unfounded = "It rests on no clause, so you review it yearly, and when the nearest sections change."
     grounds = f"It rests on: {'; '.join(sections)}." if sections else unfounded
     return div(
         "pd-approved",

@@ -13,7 +13,6 @@ from agent.checking.numbers import unknown_numbers
 from agent.checking.reader_judge import ReaderJudge
 from agent.handbook import Handbook
 from agent.insights.wording import Wordings, as_read_now, bare
-from agent.language.figures import figures
 from agent.language.groups import other_leave
 from agent.language.sentences import source_sentences
 from agent.records import Claim, Source, as_source
@@ -75,20 +74,10 @@ def on_the_question(question: str, handbook: Handbook) -> list[Passage]:
     return [each for each in dict.fromkeys(found) if not other_leave(question, each.with_heading)]
 
 
-def with_its_words(question: str, text: str, handbook: Handbook) -> list[Source]:
-    """Return the nearest passage that has the text's figures or words. It may be on another matter, so is not cited."""
-    by_question = [hit.passage for hit in handbook.search(question)] if _has_figure(text) else []
-    found = [each for each in by_question if not unknown_numbers(text, [each.text])]
-    amounts, wording = _amounts(text), _key_words(text)
-    for passage in (hit.passage for hit in handbook.search(f"{question} {text}", SEARCHED, rerank=False)):
-        has_its_words = len(wording) > 1 and wording.issubset(terms(passage.text))
-        if (amounts or has_its_words) and amounts <= _amounts(passage.text):
-            found.append(passage)
-    return list(map(as_source, found[:1]))
-
-
-def _amounts(text: str) -> set[object]:
-    return {(figure.value, figure.unit) for figure in figures(text)}
+def nearest_passages(question: str, text: str, handbook: Handbook) -> list[Source]:
+    """Return the passages that HR's own words may restate. Any may be on another matter, so none is cited."""
+    hits = [hit for query in (question, f"{question} {text}") for hit in handbook.search(query, SEARCHED)]
+    return list(map(as_source, dict.fromkeys(hit.passage for hit in hits)))
 
 
 def _rests_on(claim: Claim, source: Source, question: str, covering: Sequence[Passage]) -> bool:

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from agent import clock
-from agent.approved.grounds import Grounds, as_clause, grounds_of, in_force, with_its_words
+from agent.approved.grounds import Grounds, as_clause, grounds_of, in_force, nearest_passages
 from agent.approved.past import PastQuestion, past_questions
 from agent.approved.spreadsheet import Column, read_answers
 from agent.approved.standing import (
@@ -264,7 +264,7 @@ class ApprovedAnswers:
             if any(each.label for each in typed.clauses):
                 raise InputError("Its clauses are for different offices. Approve one answer for each.")
             return self._checked(typed, for_everyone=True)
-        watched = clauses or [each for first in handbooks[:1] for each in with_its_words(question, text, first)]
+        watched = clauses or [each for first in handbooks[:1] for each in nearest_passages(question, text, first)]
         sections = sections_of(watched, theirs[-1]) if watched else []
         answer = ApprovedAnswer(
             question=question,
@@ -334,8 +334,14 @@ def stored_answers(desk: Desk) -> list[ApprovedAnswer]:
             approved_on = clock.local(answer.approved_at).date()
             handbook = desk.library.handbook(shelf, day=max(approved_on, answer.since or date.min))
             edited = [each for each in answer.clauses if _edited_since(desk.settings.docs, each.file, answer)]
-            answer.sections = edited + sections_of((each for each in answer.clauses if each not in edited), handbook)
             seen = [handbook] if answer.clauses else _there_before(desk, shelf, answer, handbook.day)
+            watched = [each for each in answer.clauses if each not in edited]
+            if seen and not answer.clauses:
+                for_all = {file.name for file in desk.library.shelf(AN_EMPLOYEE).in_use if not file.options.label}
+                watched = [
+                    each for each in nearest_passages(answer.question, answer.answer, seen[0]) if each.file in for_all
+                ]
+            answer.sections = edited + sections_of(watched, handbook)
             answer.nearby = nearby(answer.question, answer.sections, seen)
             desk.store.approved.add_sections(answer)
     return answers

@@ -367,7 +367,7 @@ def test_a_short_answer_is_watched_though_its_question_finds_nothing(tmp_path, a
     (guide := tmp_path / "guide.md").write_text(GUIDE)
     desk = ScriptableDesk(docs=tmp_path)
     approve(desk, "Remind me?", answer)
-    approve(desk, "Can I bring my cat?", "No, 2 colleagues are allergic.")
+    approve(desk, "Can I bring my cat?", "No, some colleagues are allergic.")
     edit(guide, old, new)
     assert states(desk) == ["in_use", "withheld"]
     (tmp_path / "pets.md").write_text("# Animals\n\nCats and dogs are welcome.")
@@ -425,6 +425,14 @@ def test_one_with_no_clause_is_reviewed_when_the_documents_cover_it_and_yearly(d
     assert not ask(desk, cycling).approved and "a year" in at(desk).approved.withheld()[0].changes[0].summary
 
 
+def test_one_in_hrs_own_words_is_withheld_when_a_nearby_section_changes(desk, docs):
+    (docs / "friends.md").write_text("# Introductions\n\nWe pay $3,000 to whoever introduces a recruit.")
+    answer = approve(desk, "Any reward if my mate becomes a recruit here?", "Yep, three grand.")
+    assert answer.clauses == [] and ask(desk, answer.question).approved
+    edit(docs / "friends.md", "$3,000", "$300")
+    assert not ask(desk, answer.question).approved
+
+
 @pytest.mark.parametrize("was_edited", [False, True])
 def test_an_answer_of_an_earlier_release_is_given_its_sections(desk, docs, was_edited):
     old = at(desk).approved.propose(ApprovedAnswer(question=DISCOUNT, answer=FIFTH)).answer
@@ -442,6 +450,8 @@ def test_an_earlier_answer_with_no_clause_is_withheld_only_for_a_later_file(desk
     (docs / "bikes.md").write_text("# Getting to work\n\nThe bicycle scheme lends you a bike.")
     os.utime(docs / "bikes.md", (0, old.approved_at.timestamp() + (60 if came_later else -60)))
     assert bool(ask(desk, cycling).approved) != came_later
+    (docs / "bikes.md").write_text("# Getting to work\n\nWe lend you a bike.")
+    assert bool(ask(desk, cycling).approved) == came_later  # it rested on the section only if that was there
 
 
 def test_approving_again_unedited_warns_before_it_is_in_use(desk, docs):
