@@ -73,6 +73,7 @@ def test_signing_out_ends_every_tab(signed_in, new_page):
     expect_signed_out(pressing, "You have signed out")
     download.click()
     expect(downloading.get_by_text("Failed to generate file")).to_be_visible()
+    signed_in.goto(second.url)
     sign_in(signed_in)
 
 
