@@ -1,14 +1,12 @@
 """Where a citation leads: the original file, and for a PDF the cited page."""
 
-from base64 import b64encode
-from io import BytesIO
-
 import streamlit as st
 
 from agent.handbook import PolicyFile
 from rag.documents import UnreadableDocument
 from ui import tab
 from ui.documents.document import show_download, show_passages
+from ui.pictures import show_page_picture
 from ui.text import plain, show_error
 
 
@@ -16,9 +14,7 @@ def show_pdf_page(file: PolicyFile, page: int) -> None:
     from rag.readers.pdf.highlight import marked_pages
 
     try:
-        marked_pages(file.entry.content(), page, "", [])[0].picture.save(png := BytesIO(), "PNG")
-        # In the page itself, as Streamlit would give the picture an address that works for anyone.
-        st.image(f"data:image/png;base64,{b64encode(png.getvalue()).decode()}", caption=f"Page {page}", width="stretch")
+        show_page_picture(marked_pages(file.entry.content(), page, "", [])[0])
     except UnreadableDocument as error:
         show_error(str(error))
 

@@ -26,7 +26,7 @@ from agent.approved.standing import (
 from agent.checking.draft import MAX_DRAFT_CHARS
 from agent.desk.desk import Desk
 from agent.errors import InputError
-from agent.handbook import Handbook, Shelf, label_key
+from agent.handbook import Handbook, PolicyFile, Shelf, label_key
 from agent.insights.gaps import AN_EMPLOYEE
 from agent.language.labels import covers, names_in, office_key
 from agent.language.wording import folded
@@ -331,20 +331,27 @@ def stored_answers(desk: Desk) -> list[ApprovedAnswer]:
     unset = [each for each in answers if each.sections is None]
     if unset and (shelf := desk.library.shelf(THE_UPGRADE)).in_use:
         for answer in unset:
-            approved_on = clock.local(answer.approved_at).date()
-            handbook = desk.library.handbook(shelf, day=max(approved_on, answer.since or date.min))
-            edited = [each for each in answer.clauses if _edited_since(desk.settings.docs, each.file, answer)]
-            seen = [handbook] if answer.clauses else _there_before(desk, shelf, answer, handbook.day)
-            watched = [each for each in answer.clauses if each not in edited]
-            if seen and not answer.clauses:
-                for_all = {file.name for file in desk.library.shelf(AN_EMPLOYEE).in_use if not file.options.label}
-                watched = [
-                    each for each in nearest_passages(answer.question, answer.answer, seen[0]) if each.file in for_all
-                ]
-            answer.sections = edited + sections_of(watched, handbook)
-            answer.nearby = nearby(answer.question, answer.sections, seen)
+            _give_sections(desk, shelf, answer)
             desk.store.approved.add_sections(answer)
     return answers
+
+
+def _give_sections(desk: Desk, shelf: Shelf, answer: ApprovedAnswer) -> None:
+    """Set what an earlier release's answer rests on, and what stood near it when it was approved."""
+    day = max(clock.local(answer.approved_at).date(), answer.since or date.min)
+    handbook = desk.library.handbook(shelf, day=day)
+    if answer.clauses:
+        edited = [each for each in answer.clauses if _edited_since(desk.settings.docs, each.file, answer)]
+        answer.sections = edited + sections_of((each for each in answer.clauses if each not in edited), handbook)
+        answer.nearby = nearby(answer.question, answer.sections, [handbook])
+    elif files := [file for file in shelf.in_use if _was_there(desk.settings.docs, file, answer)]:
+        then = desk.library.handbook(replace(shelf, files=files), day=day)
+        for_all = {file.name for file in desk.library.shelf(AN_EMPLOYEE).in_use if not file.options.label}
+        nearest = nearest_passages(answer.question, answer.answer, then)
+        answer.sections = sections_of((each for each in nearest if each.file in for_all), handbook)
+        answer.nearby = nearby(answer.question, answer.sections, [then])
+    else:
+        answer.sections, answer.nearby = [], []
 
 
 def _as_labelled_now(clause: Source, handbooks: Sequence[Handbook]) -> Source:
@@ -353,15 +360,10 @@ def _as_labelled_now(clause: Source, handbooks: Sequence[Handbook]) -> Source:
     return as_clause(clause).model_copy(update={"label": found.label})
 
 
-def _there_before(desk: Desk, shelf: Shelf, answer: ApprovedAnswer, day: date) -> list[Handbook]:
-    """Return the documents that HR had before them when they approved the answer, if any are left."""
-    files = [
-        file
-        for file in shelf.in_use
-        if (file.entry.arrived or answer.approved_at) <= answer.approved_at
-        and not _edited_since(desk.settings.docs, file.name, answer)
-    ]
-    return [desk.library.handbook(replace(shelf, files=files), day=day)] if files else []
+def _was_there(folder: Path | None, file: PolicyFile, answer: ApprovedAnswer) -> bool:
+    """Whether HR had the file, as it now reads, when they approved the answer."""
+    came_later = file.entry.arrived and file.entry.arrived > answer.approved_at
+    return not came_later and not _edited_since(folder, file.name, answer)
 
 
 def _edited_since(folder: Path | None, file: str, answer: ApprovedAnswer) -> bool:

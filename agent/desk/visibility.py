@@ -55,8 +55,9 @@ def _hidden_sources(run: Run, may_see: MaySee) -> set[int]:
 
 
 def _read_a_hidden_file(run: Run, may_see: MaySee) -> bool:
-    has_listed = any(_lists_a_hidden_file(step, may_see) for step in run.steps)
-    return bool(_hidden_sources(run, may_see)) or has_listed or _rests_on_a_hidden_file(run, may_see)
+    if _hidden_sources(run, may_see) or _rests_on_a_hidden_file(run, may_see):
+        return True
+    return any(_lists_a_hidden_file(step, may_see) for step in run.steps)
 
 
 def _rests_on_a_hidden_file(run: Run, may_see: MaySee) -> bool:

@@ -89,9 +89,9 @@ def _show_form(
                 st.form_submit_button("Use the file's own", type="tertiary", on_click=attempt, args=[keep])
 
 
-def _date_input(label: str, day: date | None, key: str) -> date | None:
+def _date_input(label: str, day: date | None, key: str) -> None:
     lowest, highest = min(FIRST_DAY, day or FIRST_DAY), max(LAST_DAY, day or LAST_DAY)
-    return st.date_input(label, day, lowest, highest, key, format="YYYY-MM-DD")
+    st.date_input(label, day, lowest, highest, key, format="YYYY-MM-DD")
 
 
 def _parts(file: PolicyFile) -> list[DatedPart]:

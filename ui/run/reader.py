@@ -1,8 +1,6 @@
 """The pane beside the chat in which a citation opens: its section as a document, and for a PDF the page."""
 
-from base64 import b64encode
 from contextlib import suppress
-from io import BytesIO
 from typing import TYPE_CHECKING
 
 import streamlit as st
@@ -14,6 +12,7 @@ from agent.records import Source
 from rag.documents import UnreadableDocument
 from ui import frame, tab
 from ui.handbook.links import link
+from ui.pictures import show_page_picture
 from ui.run import markup
 from ui.text import Markup, div, show_html
 
@@ -71,8 +70,6 @@ def _pages(session: Session, source: Source) -> list["MarkedPage"]:
 
 
 def _show_page(page: "MarkedPage") -> None:
-    """The picture is inside its own address, as one that Streamlit gave it would work for anyone."""
-    page.picture.save(png := BytesIO(), "PNG")
     with st.container(key=f"pdf-page-{page.number}", gap=None):
-        st.image(f"data:image/png;base64,{b64encode(png.getvalue()).decode()}", f"Page {page.number}", "stretch")
+        show_page_picture(page)
         show_html(Markup('<i class="pd-marked" style="top: {:.1%}"></i>').format(page.first_mark))

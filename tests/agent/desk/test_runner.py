@@ -20,7 +20,7 @@ LEAVE = "How many days of annual leave do I get?"
 
 
 @pytest.fixture
-def desk_on(home):
+def desk_on():
     return lambda model, **how: Desk(load_settings({**os.environ, **model.environ("gemini")}), **how)
 
 

@@ -19,9 +19,9 @@ MIDDLE = ' days.", "action": "final_answer", "input": "", "answer": "Full-time e
 END = ' of paid annual leave a year [1]."}'
 
 
-def started(server, home, provider="openai"):
+def started(server, provider="openai"):
     settings = load_settings({**os.environ, **server.environ(provider)}, search_first=True)
-    session = open_session(Desk(settings.changed(local_models="off"), wait=False), LOCAL_USER)
+    session = open_session(Desk(settings, wait=False), LOCAL_USER)
     return session, session.start(Request(QUESTION))
 
 
@@ -35,10 +35,10 @@ def once(session, run_id, holds):
 
 
 @pytest.mark.parametrize("provider", ["openai", "gemini"])
-def test_the_thought_shows_as_it_is_written_and_the_answer_once_checked(home, provider):
+def test_the_thought_shows_as_it_is_written_and_the_answer_once_checked(provider):
     first, second = threading.Event(), threading.Event()
     with ModelServer(Streamed([OPENING, first, MIDDLE, second, END])) as server:
-        session, run = started(server, home, provider)
+        session, run = started(server, provider)
         assert once(session, run.run_id, lambda run: run.forming).forming.thought == "The first source gives the"
         first.set()
         under_way = once(session, run.run_id, lambda run: run.forming.thought.endswith("days."))
@@ -53,10 +53,10 @@ def test_the_thought_shows_as_it_is_written_and_the_answer_once_checked(home, pr
 
 
 @pytest.mark.parametrize("opening", [[Thinking("Leave, then.")], ["<think>Leave, then."]])
-def test_thinking_shows_at_once_and_stays_with_its_step(home, opening):
+def test_thinking_shows_at_once_and_stays_with_its_step(opening):
     go_on, closing = threading.Event(), "" if isinstance(opening[0], Thinking) else "</think>"
     with ModelServer(Streamed([*opening, go_on, closing + OPENING + MIDDLE + END])) as server:
-        session, run = started(server, home)
+        session, run = started(server)
         assert once(session, run.run_id, lambda run: run.forming).forming.thinking == "Leave, then."
         go_on.set()
         assert run.end.result(30).steps[1].thinking == "Leave, then."
@@ -64,9 +64,9 @@ def test_thinking_shows_at_once_and_stays_with_its_step(home, opening):
 
 @pytest.mark.parametrize("provider", ["openai", "gemini"])
 @pytest.mark.parametrize("silent", [True, False])
-def test_stop_ends_the_request(home, provider, silent):
+def test_stop_ends_the_request(provider, silent):
     with ModelServer(Streamed([OPENING, threading.Event()]), delay=60 * silent) as server:
-        session, run = started(server, home, provider)
+        session, run = started(server, provider)
         once(session, run.run_id, lambda run: server.requests and (silent or run.forming))
         session.stop(run.run_id)
         assert server.hung_up.wait(30)

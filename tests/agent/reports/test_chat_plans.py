@@ -142,10 +142,10 @@ def test_a_killed_process_leaves_a_report_and_no_running_task(report, desk, monk
     assert [task.status for task in run.plan] == ["answered", "interrupted"] and ANNUAL in run.answer
 
 
-def test_a_plan_goes_through_the_real_client_and_survives_a_log(home):
-    emptied, settings = json.dumps({"decision": "change", "topics": []}), {"POLICYDESK_LOCAL_MODELS": "off"}
+def test_a_plan_goes_through_the_real_client_and_survives_a_log():
+    emptied = json.dumps({"decision": "change", "topics": []})
     with ModelServer(plan("Annual leave", "Smoking"), *says(ANNUAL), emptied) as server:
-        run = at(Desk(load_settings({**os.environ, **settings, **server.environ()}))).ask(Request("Leave", mode="plan"))
+        run = at(Desk(load_settings({**os.environ, **server.environ()}))).ask(Request("Leave", mode="plan"))
     (read,) = read_log("".join(export_runs([run], "md")).encode(), "log.md")
     assert statuses(run) == [("Annual leave", "answered"), ("Smoking", "dropped")]
     assert (read.mode, read.plan, read.answer) == ("plan", run.plan, run.answer)
