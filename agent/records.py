@@ -88,6 +88,10 @@ class Source(BaseModel):
         """Its text as passages have it, with each row of a table as a line that makes sense alone."""
         return as_lines(self.text)
 
+    def mark(self, *sentences: str) -> None:
+        """Add these to its marked sentences, each once."""
+        self.marked = list(dict.fromkeys([*self.marked, *filter(None, sentences)]))
+
     @property
     def location(self) -> str:
         """Where in its file the passage stands, for the formats that can say."""

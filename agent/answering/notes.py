@@ -221,7 +221,7 @@ class Notes:
             source = self._situation.number(
                 self._tools.section_of(self._handbook.current(clause.passage) or clause.passage)
             )
-            source.marked = list(dict.fromkeys([*source.marked, clause.text]))
+            source.mark(clause.text)
             return source
         dates = {"effective": clause.start, "expires": last_day, "standing": standing}
         return self._situation.number(as_source(clause.passage).model_copy(update={"text": clause.text, **dates}))

@@ -21,7 +21,6 @@ from agent.records import (
     AnswerPart,
     Claim,
     Outcome,
-    Source,
     Step,
     tally,
 )
@@ -67,7 +66,7 @@ def review(decision: Decision, situation: Situation, judge: Judge) -> Generator[
         outcome = _outcome_without_claims(situation)
     text, claims = _with_citations(draft, statements, step.claims)
     for source in situation.sources:
-        _mark(source, *(claim.quote for claim in claims if claim.source == source.n))
+        source.mark(*(claim.quote for claim in claims if claim.source == source.n))
     parts = [AnswerPart(kind="conclusion", text=text, role="draft")]
     return Concluded(outcome, parts, situation.must_answer, claims, suggested=decision.suggested)
 
@@ -164,7 +163,7 @@ def _unverified(check: Step, situation: Situation) -> Concluded:
         nearest = nearest_sentences(f"{situation.asked} {check.input}", list(handbook.values()))[:1]
         quotes = [each for each in nearest if len(set(terms(each[1])) & set(terms(situation.asked))) >= LEAST_SHARED]
     for source, sentence in quotes:
-        _mark(source, sentence)
+        source.mark(sentence)
     say, lines = (
         Translator(situation.question, "check"),
         dict.fromkeys(f"{uncited(text)} [{each.n}]" for each, text in quotes),
@@ -172,10 +171,6 @@ def _unverified(check: Step, situation: Situation) -> Concluded:
     parts = [AnswerPart(kind="conclusion", text=say("handbook_says" if lines else "nothing_settles"))]
     parts += [quote("\n".join(lines))] if lines else []
     return Concluded("unverified", parts, situation.must_answer, check.claims, check.input)
-
-
-def _mark(source: Source, *quotes: str) -> None:
-    source.marked = list(dict.fromkeys([*source.marked, *filter(None, quotes)]))
 
 
 def _fault(claim: Claim) -> str:

@@ -143,7 +143,7 @@ class ClauseFinder:
                 chosen = best_sentences(rule, section, room - len(say("list_goes_on")) - 2)
                 is_cut = is_cut or cuts_a_list(found, chosen)
             sentences = [found[i].text for i in chosen]
-            section.marked = list(dict.fromkeys([*section.marked, *sentences]))
+            section.mark(*sentences)
             label = uncited(name) or (say("general") if len(rules) > 1 else "")
             parts.append(
                 AnswerPart(kind="quote", label=label and f"{label}:", text=f"{as_text(found, chosen)} [{section.n}]")
