@@ -7,6 +7,7 @@ import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import cache, lru_cache
+from importlib.util import find_spec
 from io import StringIO
 from pathlib import Path
 from typing import Any
@@ -292,6 +293,15 @@ def require_limited_sign_in(settings: Settings) -> None:
     hosts = {urlsplit(str(each.get("server_metadata_url", ""))).hostname for each in providers}
     if "accounts.google.com" in hosts and not settings.allowed_domains.strip(",; "):
         raise SettingsError(OPEN_TO_GOOGLE)
+
+
+def require_extra(extra: str, module: str, why: str) -> None:
+    """Raise SettingsError, saying what to install, if an optional part's library is missing."""
+    if not find_spec(module):
+        raise SettingsError(
+            f"{why}, but its library is not installed. "
+            f'In Policy Desk\'s folder and environment, run: pip install ".[{extra}]"'
+        )
 
 
 def public_hosts(settings: Settings) -> list[str]:

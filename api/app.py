@@ -8,14 +8,15 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.security.utils import get_authorization_scheme_param
 from starlette.datastructures import Headers
+from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from agent.desk import Session, open_session, shared_desk, token_holder
 from agent.errors import AccessError, InputError, PolicyDeskError, SignInEnded, TooFast
-from agent.settings import load_settings
+from agent.settings import load_settings, require_extra
 from api.routes import PREFIX, router
+from api.shapes import MAX_BODY_BYTES
 
-MAX_BODY_BYTES = 128 * 1024  # the longest draft fits, even if every character is escaped
 STATUSES = ((TooFast, 429), (InputError, 400), (SignInEnded, 401), (AccessError, 403))
 UNAVAILABLE = "Policy Desk cannot be used just now. Whoever runs it can see why in the app."
 FAULTS_NAMED = 5
@@ -35,6 +36,7 @@ def build_api(environment: Mapping[str, str]) -> ASGIApp:
         exception_handlers={PolicyDeskError: _refused, RequestValidationError: _invalid, 413: _too_large},
     )
     app.include_router(router)
+    app.router.routes.append(Route(f"{PREFIX}/mcp", _Mcp()))
 
     def session_for(secret: str) -> Session:
         desk = shared_desk(settings := load_settings(environment))
@@ -54,6 +56,19 @@ def build_api(environment: Mapping[str, str]) -> ASGIApp:
         return await app({**scope, "state": {"session": session}}, receive, send)
 
     return gate
+
+
+class _Mcp:
+    """An extra, which is loaded for its first request."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await (await run_in_threadpool(self._load))(scope, receive, send)
+
+    def _load(self) -> ASGIApp:
+        require_extra("mcp", "mcp", "This is the address for MCP")
+        from api.mcp_server import serve_mcp
+
+        return serve_mcp
 
 
 def _refusal(error: PolicyDeskError) -> JSONResponse:

@@ -22,6 +22,8 @@ from agent.records import (
 )
 
 MOST_LISTED = 100
+MAX_BODY_BYTES = 128 * 1024  # the longest draft fits, even if every character is escaped
+CONVERSATION_ID = r"^[A-Za-z0-9_.:-]{1,100}$"
 
 
 class Sent(BaseModel, extra="forbid"):
@@ -32,7 +34,7 @@ class AskBody(Sent):
     question: str = Field(examples=["How many days of annual leave do I get?"])
     conversation_id: str = Field(
         default_factory=new_id,
-        pattern=r"^[A-Za-z0-9_.:-]{1,100}$",
+        pattern=CONVERSATION_ID,
         description="The same id goes on with a conversation. Use one for each person or thread.",
     )
     office: str = Field("", max_length=200, description="Leaves out the documents for other offices or groups.")

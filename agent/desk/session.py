@@ -33,6 +33,7 @@ from agent.desk.watching import WatchedModel
 from agent.desk.way import Case, judge_for, trusted_model, way_of_a_question
 from agent.errors import ConsentError, InputError, StoreError
 from agent.handbook import Shelf
+from agent.handbook.contents import section_in_parts
 from agent.handbook.library import Library
 from agent.insights.gaps import AN_EMPLOYEE
 from agent.insights.week import Week
@@ -243,6 +244,18 @@ class Session:
         hits = self.documents.handbook().search(checked_question(query), top)
         shown = ("file", "heading", "text", "page", "sheet")
         return [{name: getattr(hit.passage, name) for name in shown} | {"score": hit.score} for hit in hits]
+
+    def read_section(self, file: str, heading: str, part: int = 1) -> dict[str, Any]:
+        """Return one part of a section as it is in force, in the public shape. No run is saved."""
+        self._count()
+        parts = section_in_parts(file, heading, self.documents.handbook())
+        if not parts:
+            raise InputError("No such section is in force. Give the file and the heading as a search gives them.")
+        if not 1 <= part <= len(parts):
+            raise InputError(
+                f"There is no part {part}. The section has {len(parts)} part{'s' if len(parts) > 1 else ''}."
+            )
+        return {"file": file, "heading": heading, "text": parts[part - 1], "part": part, "parts": len(parts)}
 
     def check_draft(self, text: str) -> DraftCheck:
         """Without consent, no chat model is asked."""

@@ -9,6 +9,7 @@ from itertools import groupby
 from pathlib import PurePosixPath
 
 from agent.handbook.files import PolicyFile
+from agent.handbook.handbook import Handbook
 from agent.handbook.sections import joined
 from agent.records import Standing
 from rag.documents import HEADING_SEPARATOR, Passage
@@ -98,6 +99,12 @@ def policy_of(file: PolicyFile, day: date) -> Policy:
     editions = Policy(file, file, day).editions
     current = next((each for each in editions if each.standing == "in_force"), None)
     return current or next((each for each in reversed(editions) if each.standing == "coming"), editions[0])
+
+
+def section_in_parts(file: str, heading: str, handbook: Handbook) -> list[str]:
+    """Return what is in force of a section, with a long one in several parts."""
+    passages = handbook.still_in_force(handbook.corpus.section(file, heading))
+    return [joined(passages[start : start + LONGEST_SECTION]) for start in range(0, len(passages), LONGEST_SECTION)]
 
 
 def readable(name: str) -> str:

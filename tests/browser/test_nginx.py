@@ -86,6 +86,7 @@ def test_new_browsers_are_spread_and_cannot_say_who_they_are(tmp_path):
 
     headers = dict.fromkeys(["X-Forwarded-Email", "X-Auth-Request-Groups", "Remote-User"], "hr@example.com")
     token = {"Authorization": "Bearer pd_1"}
+    token |= {"Mcp-Protocol-Version": "2026-07-28", "Mcp-Method": "tools/call", "Mcp-Name": "ask"}
     with ExitStack() as stack:
         apps = [stack.enter_context(HTTPServer(("127.0.0.1", 0), Recorder)) for _ in range(2)]
         for app in apps:
@@ -98,6 +99,6 @@ def test_new_browsers_are_spread_and_cannot_say_who_they_are(tmp_path):
         for _ in range(10):
             urllib.request.urlopen(urllib.request.Request(f"{url}/api/v1/runs", headers=token)).close()
     assert len({port for port, _ in received}) == 1
-    assert all("Bearer pd_1" in sent for _, sent in received)
+    assert all(f"{name}: {value}" in sent for _, sent in received for name, value in token.items())
     assert len({port for port, _ in browsers}) == 2
     assert all("kept=yes" in sent and "hr@example.com" not in sent for _, sent in browsers)
