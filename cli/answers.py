@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from agent.desk import ROLES, ProposedAnswer, Session
-from agent.errors import InputError
 from agent.language.dates import period
 from agent.store import ApprovedAnswer
+from cli.importing import add_import_options, content_of, require_no_problem
 from cli.options import add_docs, day
 from cli.output import indented, print_json, print_line, print_text, say
 
@@ -25,15 +25,7 @@ def add_parser(subparsers: Any) -> None:
     listing.add_argument("--json", action="store_true", help="print one JSON line an answer")
     importing = actions.add_parser("import", help="from CSV or Excel with the columns question and answer")
     importing.add_argument("file", metavar="FILE", type=Path)
-    importing.add_argument(
-        "--column",
-        metavar="HEADER=ROLE",
-        type=_column,
-        action="append",
-        default=[],
-        help=f"what a column holds: {', '.join(ROLES)}",
-    )
-    importing.add_argument("--preview", action="store_true", help="print what it would do, and import nothing")
+    add_import_options(importing, ROLES)
     undoing = actions.add_parser("undo-import", help="remove an import's answers, and put back those that it replaced")
     undoing.add_argument("id", metavar="ID", nargs="?", default="", help="by default, the latest import")
     keeping = actions.add_parser("keep", help="keep one when whoever asked its question is erased")
@@ -77,18 +69,9 @@ def list_answers(args: argparse.Namespace, session: Session) -> int:
 
 
 def import_file(args: argparse.Namespace, session: Session) -> int:
-    try:
-        content = args.file.read_bytes()
-    except OSError as error:
-        raise InputError(f"{args.file} cannot be read: {error.strerror}. Check its name.") from None
     approved = session.approved
-    preview = approved.preview_import(args.file.name, content, dict(args.column))
-    if any(not column.role for column in preview.columns):
-        preview.problems.append(f'Add --column "HEADER=ROLE" for each, where ROLE is one of: {", ".join(ROLES)}.')
-    if preview.problems:
-        for problem in preview.problems:
-            say(problem)
-        raise InputError(f"{preview.file} was not imported.")
+    preview = approved.preview_import(args.file.name, content_of(args.file), dict(args.column))
+    require_no_problem(preview, ROLES)
     batch = None if args.preview else approved.confirm_import(preview)
     for place, row in preview.rows.items():
         print_text(row.answer.id if batch else _described(place, row, place in preview.unchanged))
@@ -117,13 +100,6 @@ def remove(args: argparse.Namespace, session: Session) -> int:
     session.approved.remove(args.id.strip())
     say("It is removed.")
     return 0
-
-
-def _column(text: str) -> tuple[str, str]:
-    header, _, role = text.rpartition("=")
-    if not header.strip() or (role := "-".join(role.lower().split())) not in ROLES:
-        raise argparse.ArgumentTypeError(f'write it like "Valid till=until", with one of: {", ".join(ROLES)}')
-    return " ".join(header.split()), role
 
 
 def _described(place: str, row: ProposedAnswer, is_unchanged: bool) -> str:

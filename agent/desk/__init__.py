@@ -5,7 +5,7 @@ from agent.approved.grounds import as_clause
 from agent.approved.spreadsheet import ROLES
 from agent.approved.standing import Listed, Revision
 from agent.desk.access import claims_to_show, trouble_with_groups
-from agent.desk.approvals import ImportPreview, ProposedAnswer
+from agent.desk.approvals import ProposedAnswer
 from agent.desk.company import FIELDS, logo_of, with_company
 from agent.desk.desk import Desk, Memory, shared_desk
 from agent.desk.model_trial import TRIAL, TrialResult, trial_result
@@ -30,6 +30,7 @@ from agent.insights.readiness.common_questions import CommonQuestion, own_words
 from agent.insights.readiness.shortcomings import Shortcoming, ShortcomingKind
 from agent.insights.spot_checks import DAYS_POOLED, SAMPLE_SIZE, Accuracy, WeeklySample
 from agent.insights.week import ToDo, Week
+from agent.language.columns import ImportPreview
 from agent.language.day_asked import day_asked
 
 __all__ = [

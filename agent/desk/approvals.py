@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property, partial
 from pathlib import Path
@@ -11,7 +11,7 @@ from pathlib import Path
 from agent import clock
 from agent.approved.grounds import Grounds, as_clause, grounds_of, in_force, nearest_passages
 from agent.approved.past import PastQuestion, past_questions
-from agent.approved.spreadsheet import Column, read_answers
+from agent.approved.spreadsheet import read_answers
 from agent.approved.standing import (
     Listed,
     Revision,
@@ -28,6 +28,7 @@ from agent.desk.desk import Desk
 from agent.errors import InputError
 from agent.handbook import Handbook, PolicyFile, Shelf, label_key
 from agent.insights.gaps import AN_EMPLOYEE
+from agent.language.columns import ImportPreview
 from agent.language.labels import covers, names_in, office_key
 from agent.language.wording import folded
 from agent.records import Source, as_source, new_id, now
@@ -59,20 +60,7 @@ class ProposedAnswer:
         return bool(self.warnings or self.replaces or self.resembles)
 
 
-@dataclass
-class ImportPreview:
-    """What importing a spreadsheet would do."""
-
-    file: str
-    columns: Sequence[Column]
-    problems: list[str]  # with any, nothing can be imported
-    notes: Sequence[str]
-    rows: dict[str, ProposedAnswer] = field(default_factory=dict)  # by place, such as "Row 3"
-    unchanged: set[str] = field(default_factory=set)  # the places of those that are approved already
-
-    @property
-    def warnings(self) -> list[str]:
-        return [*self.notes, *(f"{place}: {each}" for place, row in self.rows.items() for each in row.warnings)]
+AnswersPreview = ImportPreview[ProposedAnswer]
 
 
 class ApprovedAnswers:
@@ -149,15 +137,11 @@ class ApprovedAnswers:
         """Keep it when whoever asked its question is erased: as it is, or under this question."""
         self._store.keep(self._viewer, answer_id, question and self._settings.hide_keys(checked_question(question)))
 
-    def preview_import(self, name: str, content: bytes, roles: Mapping[str, str] | None = None) -> ImportPreview:
+    def preview_import(self, name: str, content: bytes, roles: Mapping[str, str] | None = None) -> AnswersPreview:
         """Work out what each row would do, and save nothing. `roles` says what a column holds, by its header."""
-        try:
-            sheet = read_answers(name, content, roles or {})
-        except InputError as error:
-            raise InputError(f"{name} was not imported. {error}") from None
-        preview = ImportPreview(name, sheet.columns, sheet.problems, sheet.notes)
+        preview = AnswersPreview(name)
         by_question: dict[str, dict[str, ApprovedAnswer]] = {}  # and by place
-        for place, typed in sheet.answers.items():
+        for place, typed in read_answers(preview, content, roles or {}).items():
             try:
                 self._require_known(typed.label)
                 row = self._checked(typed)
@@ -172,12 +156,12 @@ class ApprovedAnswers:
             elif (earlier[first].scope, earlier[first].answer) != (answer.scope, answer.answer):
                 preview.problems.append(f"{first} and {place.lower()} give one question two answers. Remove one.")
         self._compare_with_stored(preview)
+        preview.warnings += [f"{place}: {each}" for place, row in preview.rows.items() for each in row.warnings]
         return preview
 
-    def confirm_import(self, preview: ImportPreview) -> Import:
+    def confirm_import(self, preview: AnswersPreview) -> Import:
         """Import all of it or none. A row that is already approved stays as it is, and so stays withheld."""
-        if preview.problems:
-            raise InputError(f"{preview.file} was not imported. " + "\n".join(preview.problems))
+        preview.require_no_problem()
         batch = Import(file=preview.file)
         answers = [
             row.answer.model_copy(update={"imported": batch, "before_import": next(iter(row.replaces), None)})
@@ -203,7 +187,7 @@ class ApprovedAnswers:
         inputs = (answer, runs.count(self._viewer), self._desk.matcher.likeness(answer.question, []).name)
         return self._desk.background.start(("past questions", self._viewer), inputs, work)
 
-    def _compare_with_stored(self, preview: ImportPreview) -> None:
+    def _compare_with_stored(self, preview: AnswersPreview) -> None:
         """A row replaces the answer that would compete with it, or the same answer on other days."""
         stored = {each.scope: each for each in stored_answers(self._desk)}
         twins = {place: stored.pop(row.answer.scope, None) for place, row in preview.rows.items()}
@@ -224,7 +208,7 @@ class ApprovedAnswers:
             if place not in preview.unchanged:
                 self._compare_with_wordings(preview, place, stored.values())
 
-    def _compare_with_wordings(self, preview: ImportPreview, place: str, staying: Iterable[ApprovedAnswer]) -> None:
+    def _compare_with_wordings(self, preview: AnswersPreview, place: str, staying: Iterable[ApprovedAnswer]) -> None:
         """Name an answer that would stay in use beside the row, for what is the same question in other words."""
         row = preview.rows[place]
         rivals = [each for each in staying if _compete(each, row.answer) and each.answer != row.answer.answer]

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence, Sized
 from io import StringIO
 from itertools import groupby, islice
 
@@ -69,12 +69,17 @@ def delimited_rows(text: str, separator: str, mend: bool = True) -> Iterator[lis
         start = end + 1
 
 
+def is_overfull(row: Sequence[str], header: Sized) -> bool:
+    """Whether it has text beyond the header's last cell, as from a comma that lacks its quotation marks."""
+    return any(row[len(header) :])
+
+
 def _overfull_row(rows: list[list[str] | None]) -> int:
     """Return the number of a row whose cells would take the wrong labels, or 0. A wider table may end a run of rows."""
     numbered = ((number, row or []) for number, row in enumerate(rows, 1))
     for _, run in groupby(numbered, key=lambda pair: any(pair[1])):
         full = [(number, row) for number, row in run if len(row) > 1]
-        wide = [number for number, row in full if any(row[len(full[0][1]) :])]
+        wide = [number for number, row in full if is_overfull(row, full[0][1])]
         if len(wide) == 1 or (wide and wide[0] != full[-len(wide)][0]):
             return wide[0]
     return 0

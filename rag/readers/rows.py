@@ -38,6 +38,11 @@ class Sheet:
     hidden_columns: set[int] = field(default_factory=set)
     separator: str = ""  # of a CSV file
 
+    def overfull(self, row: int, header: int) -> str:
+        """Return the problem of a row whose cells would fall under the wrong headers, if it is one."""
+        is_overfull = delimited.is_overfull([cell.text for cell in self.rows[row]], self.rows[header])
+        return f"It {delimited.OVERFULL}" if is_overfull else ""
+
 
 def sheets_of(document: Document) -> dict[str, Sheet]:
     """Return the visible sheets by name; a CSV file has one, with no name. Raises only UnreadableDocument."""

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from agent.errors import InputError
+from agent.language.columns import HEADER_WITHIN
 from agent.language.date_cells import Order, days_in, order_of
 from agent.request import checked_question
 from rag.documents import Document, UnreadableDocument
@@ -20,7 +21,6 @@ from rag.readers.text import file_text
 
 SAMPLE_QUESTIONS = Path(__file__).resolve().parents[3] / "data" / "sample-questions.csv"
 MAX_MEGABYTES = 5
-HEADER_WITHIN = 30  # rows
 QUESTION_HEADER = re.compile(r"(?:the|test|employee|user)?(?:questions?(?:text)?|query|q|prompt)|คำถาม")
 FACT_HEADER = re.compile(r"expected|(?:expected|correct|right)?(?:facts?|answers?)(?:any)?|a|คำตอบ.*|ข้อเท็จจริง.*")
 NO_FACT = {"", *"-–—", "n/a", "not covered", "not_covered", "unanswerable", "decline", "declined", "ไม่มีในคู่มือ"}

@@ -71,6 +71,7 @@ def test_a_spreadsheet_is_imported_once(desk, name, content):
         ("question,answer\n", "no questions"),
         ("question,answer\nWhen?,\nHow?,So.\nWhere?,", "Row 2: The answer is empty.*Row 4: The answer is empty"),
         ("question,answer\nWhen?,Soon.\nWhere?,Here, or there.", "Row 3 ?: It has more cells"),
+        ("question,answer,\nWhere?,Here, or there.", "Say what the column “column 3” holds"),
         ("question,answer\nWhen?,Soon.\nwhen,Later.", "Row 2 and row 3"),
         ("question,answer,from\nWhen?,Soon.,03/04/2026", "Row 2: .* is ambiguous"),
         ("question,answer,from\nWhen?,Soon.,1 May - 30 June 2090", "Row 2: .* not one date"),
@@ -110,7 +111,7 @@ def test_a_workbook_is_read_by_its_values_links_and_what_shows(desk):
         ("A?", "Use the form (https://hr.example.com/form).", date(2090, 3, 4), None),
         ("B?", "No.", date(2090, 5, 2), date(2090, 6, 30)),
     ]
-    assert preview.notes == ["Row 4 is hidden, so it was left out."]
+    assert preview.warnings == ["Row 4 is hidden, so it was left out."]
 
 
 def test_a_filtered_row_and_a_formula_with_no_result_are_named(desk):
