@@ -1,28 +1,9 @@
 """What the pages call things."""
 
-import re
 from datetime import datetime
 
 from agent import clock
-from agent.records import (
-    ASK_BACK,
-    CALCULATE,
-    CHANGE_PLAN,
-    CHECK_CLAIMS,
-    FINAL_ANSWER,
-    FIND_ROUTE,
-    KEEP_PLAN,
-    LIST_SECTIONS,
-    MAKE_PLAN,
-    MATCH_APPROVED,
-    NOT_COVERED,
-    READ_SECTION,
-    SEARCH_HANDBOOK,
-    SEARCH_OTHER_DATES,
-    SEARCH_WEB,
-    SMALL_TALK,
-    Run,
-)
+from agent.records import Run
 from agent.store import RunSummary
 from rag.documents import HEADING_SEPARATOR
 
@@ -39,40 +20,6 @@ OUTCOMES = {
     "interrupted": ("Interrupted", "gray"),
     "running": ("Running", "blue"),
 }
-
-_ACTIONS = {
-    SEARCH_HANDBOOK: "Search the handbook",
-    SEARCH_OTHER_DATES: "Search other dates",
-    READ_SECTION: "Read a section",
-    "read_sections": "Read sections",  # in stored runs
-    LIST_SECTIONS: "List the contents",
-    FIND_ROUTE: "Look up where to turn",
-    SEARCH_WEB: "Search the web",
-    CALCULATE: "Calculate",
-    FINAL_ANSWER: "Give the answer",
-    NOT_COVERED: "Say that no answer was found",
-    ASK_BACK: "Ask a question back",
-    SMALL_TALK: "Reply without a search",
-    MATCH_APPROVED: "Look for an approved answer",
-    CHECK_CLAIMS: "Check the claims",
-    MAKE_PLAN: "Make a plan",
-    CHANGE_PLAN: "Change the plan",
-    KEEP_PLAN: "Keep the plan",
-    "": "None that could be read",
-}
-
-
-def action_name(action: str) -> str:
-    return _ACTIONS.get(action, action)
-
-
-def with_action_names(thought: str) -> str:
-    """A model may call an action by its name in the prompt, such as search_context."""
-    return re.sub(r"`?\b([a-z]+_[a-z_]+)\b`?", lambda name: _quoted_action(name[1]) or name[0], thought)
-
-
-def _quoted_action(action: str) -> str:
-    return f"“{_ACTIONS[action]}”" if action in _ACTIONS else ""
 
 
 def model_name(model: str) -> str:

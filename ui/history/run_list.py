@@ -7,14 +7,14 @@ from functools import partial
 import streamlit as st
 
 from agent.desk import Session
-from agent.insights.exports import ExportFormat
+from agent.insights.exports import ExportFormat, action_name
 from agent.language.dates import FIRST_DAY, LAST_DAY
 from agent.records import Run
 from agent.store import RunFilter, RunSummary
 from ui import kept
 from ui.downloads import show_file
 from ui.text import plain
-from ui.words import OUTCOMES, action_name, model_name, outcome_badge, when_and_model
+from ui.words import OUTCOMES, model_name, outcome_badge, when_and_model
 
 RATINGS = {"up": "Thumbs up", "down": "Thumbs down", "none": "Not rated"}
 FORMATS: dict[ExportFormat, tuple[str, str]] = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agent.insights.exports import renumbered, with_tables
+from agent.insights.exports import answer_heading, renumbered, with_tables
 from agent.language.dates import spelt
 from agent.records import HrReply, Run
 from ui.run import claim_markup, markup
@@ -14,15 +14,6 @@ from ui.words import moment
 NEAREST_SECTIONS = 3
 NOTHING_MORE = "Nothing more could be looked up just now. What stands above still holds."
 WENT_WRONG = "Something went wrong, so this question was not answered."
-# Outcome -> (heading, tone)
-_HEADINGS = {
-    "failed": ("No answer", "pd-bad"),
-    "interrupted": ("Interrupted", "pd-caution"),
-    "not_covered": ("No answer found", "pd-caution"),
-    "unverified": ("Not verified", "pd-caution"),
-    "needs_detail": ("One question first", ""),
-    "small_talk": ("Reply", ""),
-}
 
 
 def show_answer(run: Run) -> None:
@@ -110,20 +101,8 @@ def _draft(run: Run) -> Markup:
 
 
 def _heading(run: Run) -> tuple[str, str]:
-    cited = {source.kind for source in run.cited_sources}
-    if run.concern and run.answer and not run.approved:
-        return "Where to turn", ""
-    if run.withheld:
-        return "No longer shown", "pd-caution"
-    if run.outcome in _HEADINGS:
-        return _HEADINGS[run.outcome]
-    if run.approved_on:
-        return f"Approved by HR · {spelt(run.approved_on)}", "pd-from-hr"
-    if cited == {"web"} or (not cited and any(source.kind == "web" for source in run.sources)):
-        return "From the web: not company policy", "pd-caution"
-    if "web" in cited:
-        return "Answer · web sources are not company policy", ""
-    return ("Answer · quoted from the handbook" if run.is_quoted and cited else "Answer"), ""
+    heading, tone = answer_heading(run)
+    return heading, tone and f"pd-{tone}"
 
 
 def _sources(run: Run) -> Markup:

@@ -2,12 +2,13 @@
 
 import streamlit as st
 
+from agent.insights.exports import action_name
 from agent.records import Run
 from ui import tab
 from ui.run import markup
 from ui.run.spending import spending_bars, tokens
 from ui.text import count, plain, show_error, show_html, show_table
-from ui.words import action_name, duration, model_name
+from ui.words import duration, model_name
 
 
 @st.dialog("Technical details", width="medium")

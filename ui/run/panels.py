@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+from agent.insights.exports import action_name, with_action_names
 from agent.records import ENDINGS, READ_SECTION, Run, Step
 from ui.run import claim_markup
 from ui.run.markup import passage, quiet, text_block
 from ui.text import Markup, join
-from ui.words import action_name, section_name, with_action_names
+from ui.words import section_name
 
 
 @dataclass(frozen=True)

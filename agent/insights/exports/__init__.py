@@ -2,6 +2,7 @@
 
 from agent.insights.exports.formats import FORMATS, ExportFormat, export_runs
 from agent.insights.exports.log_reader import read_log
+from agent.insights.exports.names import action_name, answer_heading, with_action_names
 from agent.insights.exports.person import export_person
 from agent.insights.exports.reply import as_reply
 from agent.insights.exports.report import DOCX_TYPE, renumbered, report_docx, report_markdown, report_name
@@ -15,6 +16,8 @@ __all__ = [
     "FORMATS",
     "ExportFormat",
     "ReportBlock",
+    "action_name",
+    "answer_heading",
     "as_reply",
     "blocks",
     "csv_lines",
@@ -25,5 +28,6 @@ __all__ = [
     "report_docx",
     "report_markdown",
     "report_name",
+    "with_action_names",
     "with_tables",
 ]

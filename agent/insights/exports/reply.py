@@ -40,10 +40,14 @@ def as_reply(run: Run) -> str:
         return f"{space}({'; '.join(names)})" if names else ""
 
     answer = written(part for part in run.parts if part.role != "aside") if run.parts else run.answer
-    text = _plain(SyntaxTreeNode(_markdown.parse(with_tables(answer, run.sources))))
+    text = without_markdown(with_tables(answer, run.sources))
     for source in run.sources if run.plan else ():  # a report's list of sources names them already
         text = text.replace(f"\n• [{source.n}] ", "\n• ")
     return _CITATIONS.sub(name_sources, text).strip("\n ")
+
+
+def without_markdown(text: str) -> str:
+    return _plain(SyntaxTreeNode(_markdown.parse(text)))
 
 
 def _name(source: Source) -> str:
