@@ -46,7 +46,7 @@ def show_company(name: str, logo: bytes) -> None:
 
 def add_scripts() -> None:
     with st.sidebar.container(key="script-open-page"):
-        scripts = join(map(static, ("open_page.js", "reconnect.js", "copy.js", "alerts.js")))
+        scripts = join(map(static, ("open_page.js", "reconnect.js", "copy.js", "alerts.js", "double_click.js")))
         show_html(Markup("<script>{}</script>").format(scripts), scripts=True)
 
 

@@ -3,7 +3,7 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.browser import QUIET_FLAGS, AppServer, find_chromium
+from tests.support.browser import QUIET_FLAGS, AppServer, find_chromium, watch_reruns
 
 PATIENCE_MS = 60_000
 expect.set_options(timeout=PATIENCE_MS)
@@ -32,6 +32,7 @@ def new_page(chromium):
         context = chromium.new_context(viewport={"width": 1280, "height": 900})
         context.set_default_timeout(PATIENCE_MS)
         context.route(lambda url: not url.startswith("http://127.0.0.1:"), refuse)
+        context.on("page", watch_reruns)
         contexts.append(context)
         return context.new_page()
 

@@ -13,6 +13,7 @@ from tests.support.desks import at
 from tests.support.insights import LEAVE, QUESTION, desk_on
 from tests.support.model_server import ModelServer
 from tests.support.scripted import decision
+from tests.support.waiting import until
 
 LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 780}
 MILEAGE = "Mileage is repaid at 7 baht a kilometre."
@@ -30,7 +31,7 @@ def is_uncovered(locator):
         const box = element.getBoundingClientRect();
         return element.contains(document.elementFromPoint(box.left + box.width / 2, box.top + box.height / 2));
     }"""
-    return locator.page.wait_for_function(test, arg=locator.element_handle())
+    return until(lambda: locator.evaluate(test))
 
 
 @pytest.mark.parametrize("screen", [LAPTOP, PHONE], ids=["laptop", "phone"])
@@ -70,8 +71,14 @@ def test_menus_and_ask_hr_keep_their_buttons_in_view_under_a_long_answer(serve, 
     desk.store.add(HR, run)
     page.context.set_extra_http_headers({"X-Forwarded-Email": HR.id})
     page.set_viewport_size(screen)
+    late = []  # Streamlit fetches the code that draws HTML on demand, so on a slow line the buttons come first
+    page.route("**/Html.*.js", lambda route: late.append(route))
     page.goto(f"{behind_a_proxy(serve).url}/?chat={run.conversation_id}")
     page.get_by_role("button", name="More").click()
+    page.get_by_role("button", name="Pin to the tour").wait_for()
+    late.pop().continue_()
+    page.locator(".pd-answer").wait_for()
+    settle(page)
     assert is_uncovered(page.get_by_role("button", name="Pin to the tour"))
     page.keyboard.press("Escape")
     page.get_by_role("button", name="Ask HR").click()
@@ -109,7 +116,7 @@ def test_steps_fold_unless_they_are_being_read_or_kept_open(serve, page):
             if number == 1:
                 turn.locator(panels(page, "Observation")).click()
                 expect(turn.locator(".pd-passage").first).to_be_visible()
-                page.wait_for_timeout(1000)  # nothing on the page shows that the server has heard of it
+                settle(page)
             gate.set()
             expect(turn.get_by_text("Searched once")).to_be_visible()
             settle(page)

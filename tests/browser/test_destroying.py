@@ -9,7 +9,7 @@ from agent.desk import Desk
 from agent.records import Run
 from agent.settings import load_settings
 from agent.viewer import Viewer
-from tests.support.browser import ask, free_port, option, settle, submit
+from tests.support.browser import ask, free_port, option, settle, submit, visit
 from tests.support.desks import at
 from tests.support.model_server import ModelServer
 from tests.support.scripted import decision
@@ -38,17 +38,21 @@ def press(page, name):
     page.get_by_role("button", name=name).first.click()
 
 
-def press_twice(page, name, pause=0):
-    """The name may hold the word joiners that keep an address from becoming a link."""
+def press_twice(page, name, slowly=False):
+    """Slowly, the second click comes when the button has gone. The name may hold word joiners."""
     button = page.locator("[class*=st-key-confirm-] button").filter(visible=True)
     assert name in button.inner_text().replace("\u2060", "")
-    button.dblclick(delay=pause)
+    button.click(click_count=1 if slowly else 2)
     expect(button).to_have_count(0)
+    if slowly:
+        settle(page)
+        page.mouse.down(click_count=2)
+        page.mouse.up(click_count=2)
     settle(page)
 
 
-@pytest.mark.parametrize("pause", [0, 60])
-def test_only_what_the_button_names_is_destroyed_and_only_once(desk, serve, page, pause):
+@pytest.mark.parametrize("slowly", [False, True], ids=["quickly", "slowly"])
+def test_only_what_the_button_names_is_destroyed_and_only_once(desk, serve, page, slowly):
     own, doomed, _ = saved(desk, HR), saved(desk, HR), saved(desk, SECOND)
     for number in range(3):
         at(desk, HR).insights.save_to_test_list(f"Question {number}?", "")
@@ -58,28 +62,28 @@ def test_only_what_the_button_names_is_destroyed_and_only_once(desk, serve, page
     app = serve(headers, POLICYDESK_BEHIND_PROXY="on", POLICYDESK_HR_EMAILS=HR.id)
     page.context.set_extra_http_headers({"X-Forwarded-Email": HR.id})
 
-    page.goto(f"{app.url}/privacy")
+    visit(page, f"{app.url}/privacy")
     page.get_by_role("combobox").click()
     page.get_by_role("option", name=SECOND.id).click()
     expect(page.get_by_text("1 run", exact=True)).to_be_visible()
     settle(page)
     press(page, "Erase")
     saved(desk, FIRST)
-    press_twice(page, f"Erase 1 run of {SECOND.id}", pause)
+    press_twice(page, f"Erase 1 run of {SECOND.id}", slowly)
     expect(page.get_by_text("Erased 1 run of")).to_be_visible()
     assert sorted(run.owner for run in desk.store.runs(HR)) == [FIRST.id, HR.id, HR.id]
 
-    page.goto(f"{app.url}/history?run={doomed.id}")
+    visit(page, f"{app.url}/history?run={doomed.id}")
     press(page, "Delete")
     saved(desk, FIRST)
-    press_twice(page, "Delete this run", pause)
+    press_twice(page, "Delete this run", slowly)
     expect(page.get_by_text("3 runs, newest first")).to_be_visible()
     assert desk.store.get(HR, own.id)
 
-    page.goto(f"{app.url}/insights?tab=Test list")
+    visit(page, f"{app.url}/insights?tab=Test list")
     page.get_by_role("button", name="Remove").nth(1).click()
     desk.store.reviews.remove_eval_question(HR, desk.store.reviews.eval_questions(HR)[0].id)
-    press_twice(page, "Remove “Question 1?”", pause)
+    press_twice(page, "Remove “Question 1?”", slowly)
     assert [each.question for each in desk.store.reviews.eval_questions(HR)] == ["Question 2?"]
 
     press(page, "Edit")
@@ -87,24 +91,25 @@ def test_only_what_the_button_names_is_destroyed_and_only_once(desk, serve, page
     press(page, "Save")
     expect(page.get_by_text("Expected: 3 days")).to_be_visible()
 
-    page.goto(app.url)
+    visit(page, app.url)
     press(page, "Connect a model")
     press(page, "Remove key")
     at(desk).save_settings(gemini_key="AQ.a-newer-key")
-    press_twice(page, "Remove the saved Gemini key", pause)
+    press_twice(page, "Remove the saved Gemini key", slowly)
     assert load_settings().gemini_key == "AQ.a-newer-key"
-    page.reload()
+    visit(page)
     press(page, "Connect a model")
     press(page, "Remove key")
-    press_twice(page, "Remove the saved Gemini key", pause)
+    press_twice(page, "Remove the saved Gemini key", slowly)
     expect(page.get_by_role("dialog")).to_have_count(0)
-    page.reload()
+    visit(page)
     press(page, "Connect a model")
     page.get_by_role("tab", name="Your own server").click()
     press(page, "Forget this server")
-    press_twice(page, "Forget small at 127.0.0.1", pause)
+    press_twice(page, "Forget small at 127.0.0.1", slowly)
     removals = ["removed a test question"] * 2 + ["removed the Gemini key", "forgot the model server"]
     assert trail(desk) == ["erased", "deleted a run", *removals]
+    assert desk.store.count(HR) == 3  # under the dialog lie the example questions
     assert "Traceback" not in app.log()
 
 
@@ -122,7 +127,7 @@ def test_dont_save_asks_first_lets_the_answer_finish_and_outlasts_signing_in(des
         write_secrets(port, provider_url)
         app = serve(port=port, **model.environ())
         page.route("**/pico*.css", lambda route: route.abort())  # the provider's page wants an outside stylesheet
-        page.goto(app.url)
+        visit(page, app.url)
         sign_in()
         submit(page, "Is there a quokka allowance?")
         expect(page.get_by_role("button", name="Stop")).to_be_visible()
@@ -134,7 +139,7 @@ def test_dont_save_asks_first_lets_the_answer_finish_and_outlasts_signing_in(des
         assert (desk.store.count(HR), trail(desk)) == (0, ["deleted a conversation"])
 
         page.context.clear_cookies(name="_streamlit_user")
-        page.goto(app.url)
+        visit(page, app.url)
         sign_in()
         expect(page.get_by_role("button", name="Options · not saved")).to_be_visible()
         ask(page, "Is there a wombat allowance?")
@@ -142,6 +147,6 @@ def test_dont_save_asks_first_lets_the_answer_finish_and_outlasts_signing_in(des
 
         option(page, SWITCH)
         press_twice(page, "Discard it")
-        page.goto(app.url)
+        visit(page, app.url)
         ask(page, "Is there a numbat allowance?")
         assert desk.store.count(HR) == 1

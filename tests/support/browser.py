@@ -9,9 +9,23 @@ import tempfile
 import time
 import urllib.request
 from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+
+from tests.support.waiting import until
 
 ROOT = Path(__file__).parents[2]
 QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+DROPPED_SECONDS = 10  # the server never answers a press in a fragment that has just gone
+# A skeleton stands in for an element whose code the browser is still fetching.
+_IS_DRAWN = """seen => {
+    const drawn = '[data-test-script-state="notRunning"]:not(:has([data-testid$="Skeleton"]))';
+    seen.frames = document.querySelector(drawn) ? seen.frames + 1 : 0;
+    return seen.frames > 1;
+}"""
+_asked = WeakKeyDictionary()  # when each page sent a rerun that is yet to be answered
 
 
 def find_chromium():
@@ -84,8 +98,41 @@ def type_day(page, label, day):
     page.keyboard.press("Tab")
 
 
+def watch_reruns(page):
+    """Streamlit's page calls itself running only once the server has said so, so `settle` needs the requests too."""
+
+    def sent(frame):
+        request = BackMsg.FromString(frame)
+        if request.HasField("rerun_script") and not request.rerun_script.is_auto_rerun:
+            _asked[page] = time.monotonic()
+
+    def received(frame):
+        reply = ForwardMsg.FromString(frame)
+        if reply.HasField("script_finished") and reply.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+            _asked.pop(page, None)
+
+    def watch(connection):
+        connection.on("framesent", sent)
+        connection.on("framereceived", received)
+
+    page.on("websocket", watch)
+
+
 def settle(page):
-    page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]').wait_for()
+    """Wait until the server has answered the last press, and the page is wholly drawn."""
+
+    def is_answered():
+        page.wait_for_function(_IS_DRAWN, arg={"frames": 0})
+        return page not in _asked or time.monotonic() > _asked[page] + DROPPED_SECONDS
+
+    until(is_answered)
+    page.wait_for_function(_IS_DRAWN, arg={"frames": 0})
+
+
+def visit(page, address=None):
+    """Open the address, or reload. Until the page is wholly drawn, its buttons move and its scripts are missing."""
+    page.goto(address) if address else page.reload()
+    settle(page)
 
 
 def open_steps(page):

@@ -16,6 +16,11 @@ if (!window.policydeskScrolls) {
     if (now !== state) following = true;
     state = now;
     if (!turn || !following) return;
+    const menu = document.querySelector(`:is(${TURNS}) [data-testid="stPopoverButton"][aria-expanded="true"]`);
+    if (menu) {  // text that arrives above an open menu must not push it out of the window
+      page().scrollBy(0, Math.max(0, menu.getBoundingClientRect().bottom - floor()));
+      return;
+    }
     const { top, bottom } = turn.getBoundingClientRect();
     const mustShow = answer ? Math.min(answer.getBoundingClientRect().top + FIRST_LINES, bottom) : isLive ? bottom : top;
     page().scrollBy(0, Math.max(top - HEADER - parseFloat(getComputedStyle(turn).scrollMarginTop), mustShow - floor()));
