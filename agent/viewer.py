@@ -30,6 +30,10 @@ class Viewer:
         if not self.is_hr:
             raise AccessError("This is for HR only. If you work in HR, ask whoever runs Policy Desk to add you.")
 
+    def require_self_or_hr(self, person: str) -> None:
+        if person != self.id:
+            self.require_hr()
+
 
 # Whoever sits at this computer, in the browser or at the command line.
 LOCAL_USER = Viewer(id="", is_hr=True)

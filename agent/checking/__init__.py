@@ -2,5 +2,3 @@
 
 from agent.checking.draft import MAX_DRAFT_CHARS, DraftCheck
 from agent.checking.evidence import Checked
-
-__all__ = ["MAX_DRAFT_CHARS", "Checked", "DraftCheck"]

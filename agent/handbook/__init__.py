@@ -10,21 +10,3 @@ from agent.handbook.handbook import Handbook
 from agent.handbook.library import Shelf
 from agent.handbook.uploads import Kinship, Receipt
 from agent.language.labels import label_key, names_in
-
-__all__ = [
-    "Batch",
-    "Disagreement",
-    "Ending",
-    "Handbook",
-    "Kinship",
-    "Policy",
-    "PolicyFile",
-    "PolicySection",
-    "Receipt",
-    "Shelf",
-    "Stated",
-    "effects_of",
-    "label_key",
-    "names_in",
-    "readable",
-]

@@ -8,8 +8,6 @@ from agent.llm.openai_client import is_nearby
 from agent.llm.openai_server import OpenAIServer
 from agent.settings import Settings
 
-__all__ = ["ChatModel", "chat_model", "is_trusted", "server_models"]
-
 
 def chat_model(settings: Settings) -> ChatModel | None:
     """The model that the settings name, or None in quote mode."""

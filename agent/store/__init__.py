@@ -7,33 +7,8 @@ from agent.store.document_store import DAYS_KEPT, ChosenDates, Removal
 from agent.store.filters import RunFilter
 from agent.store.inbox_store import InboxItem
 from agent.store.insight_store import TIME_BANDS_MS
-from agent.store.review_store import CAUSES, EvalQuestion, Review
+from agent.store.review_store import APPROVED, CAUSES, EvalQuestion, Judgement, Review
 from agent.store.rows import HEARTBEAT_SECONDS, RunSummary
 from agent.store.run_store import RunStore
-from agent.store.spot_check_store import APPROVED, Judgement
 from agent.store.sync_store import SyncStatus
 from agent.store.token_store import MOST_TOKEN_DAYS, TOKEN_DAYS, Role
-
-__all__ = [
-    "APPROVED",
-    "CAUSES",
-    "DAYS_KEPT",
-    "HEARTBEAT_SECONDS",
-    "MOST_TOKEN_DAYS",
-    "TIME_BANDS_MS",
-    "TOKEN_DAYS",
-    "ApprovedAnswer",
-    "AuditEntry",
-    "ChosenDates",
-    "EvalQuestion",
-    "Holder",
-    "InboxItem",
-    "Judgement",
-    "Removal",
-    "Review",
-    "Role",
-    "RunFilter",
-    "RunStore",
-    "RunSummary",
-    "SyncStatus",
-]

@@ -3,20 +3,18 @@
 import hashlib
 import json
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from itertools import count
 
-from sqlalchemy import Connection, Row, delete, insert, select, union, update
+from sqlalchemy import Connection, delete, insert, select, union, update
 
 from agent import clock
 from agent.errors import InputError
-from agent.language.wording import storable
 from agent.records import now
 from agent.settings import MOST_SESSION_HOURS
 from agent.store import audit
-from agent.store.database import Database, take_turn, upsert
+from agent.store.database import Store, put
 from agent.store.personal import PLACES
-from agent.store.rows import stored_time
 from agent.store.tables import account_table, office_table, outbox_table, pin_table, run_table, sign_out_table
 from agent.store.token_store import OF_A_TOKEN
 from agent.viewer import Viewer
@@ -55,26 +53,22 @@ class Holder:
         return self.address.partition(UNTIL)[0]
 
 
-class AccountStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class AccountStore(Store):
     def holder(self, address: str) -> Holder:
         with self._database.transaction() as connection:
             return _holder(connection, address)
 
     def bind(self, address: str, issuer: str, subject: str) -> None:
         """Give the address to this account, unless it is held. Runs of no known account are set aside."""
-        account = {"issuer": issuer, "subject": subject, "bound_at": stored_time(now()), "released_at": None}
-        with self._database.transaction() as connection:
-            take_turn(connection)
+        account = {"issuer": issuer, "subject": subject, "bound_at": now(), "released_at": None}
+        with self._database.in_turn() as connection:
+            holder = _holder(connection, address)
             has_runs = connection.scalar(select(run_table.c.id).where(run_table.c.owner == address).limit(1))
-            if has_runs and _holder(connection, address).is_unclaimed:
+            if has_runs and holder.is_unclaimed:
                 _rename(connection, address, earlier := _name_for_earlier_holder(connection, address))
                 audit.record(connection, Viewer(address), "signed in for the first time", "runs set aside", earlier)
-            adding = upsert(connection, account_table).values(address=address, **account)
-            released = account_table.c.released_at.is_not(None)
-            connection.execute(adding.on_conflict_do_update(index_elements=["address"], set_=account, where=released))
+            if not holder.is_bound:
+                put(connection, account_table, address=address, **account)
 
     def sign_out(self, sign_in: str) -> None:
         with self._database.transaction() as connection:
@@ -86,26 +80,25 @@ class AccountStore:
     def was_released(self, account: Holder, since: datetime) -> bool:
         """Whether HR has taken the address from this account since then. That outlasts the erasure of the address."""
         column = sign_out_table.c
-        ended = select(column.at).where(column.sign_in == _digest(account), column.at >= stored_time(since))
+        ended = select(column.at).where(column.sign_in == _digest(account), column.at >= since)
         return bool(self._database.read(ended))
 
     def office(self, viewer: Viewer) -> str:
-        found = self._database.read(select(office_table.c.label).where(office_table.c.address == viewer.id))
-        return found[0].label if found else ""
+        return self._database.value(select(office_table.c.label).filter_by(address=viewer.id)) or ""
 
     def remember_office(self, viewer: Viewer, label: str) -> None:
         """An empty one forgets it."""
         with self._database.transaction() as connection:
-            connection.execute(delete(office_table).where(office_table.c.address == viewer.id))
             if label:
-                adding = upsert(connection, office_table).values(address=viewer.id, label=storable(label))
-                connection.execute(adding.on_conflict_do_nothing())
+                put(connection, office_table, address=viewer.id, label=label)
+            else:
+                connection.execute(delete(office_table).filter_by(address=viewer.id))
 
     def holders(self, viewer: Viewer) -> list[Holder]:
         """Of every address that is bound or has runs."""
         viewer.require_hr()
         with self._database.transaction() as connection:
-            accounts = {row.address: _to_holder(row) for row in connection.execute(select(account_table))}
+            accounts = {row.address: Holder(**row._asdict()) for row in connection.execute(select(account_table))}
             owners = set(connection.scalars(select(run_table.c.owner).distinct()))
         return [accounts.get(address, Holder(address)) for address in sorted({*accounts, *owners} - {""})]
 
@@ -113,8 +106,7 @@ class AccountStore:
         """Open the address to the next account that signs in with it. Returns whose its runs are afterwards."""
         viewer.require_hr()
         address = holder.address
-        with self._database.transaction() as connection:
-            take_turn(connection)
+        with self._database.in_turn() as connection:
             unbound = _unbind(connection, holder) or (same_person and _leave_for_next(connection, holder))
             if holder.is_earlier or not (unbound or (not same_person and _is_named(connection, address))):
                 raise InputError(f"{address} is not bound to an account, so there is nothing to release.")
@@ -135,13 +127,8 @@ class AccountStore:
 
 
 def _holder(connection: Connection, address: str) -> Holder:
-    row = connection.execute(select(account_table).where(account_table.c.address == storable(address))).first()
-    return _to_holder(row) if row else Holder(address)
-
-
-def _to_holder(row: Row) -> Holder:
-    released_at = row.released_at and row.released_at.replace(tzinfo=UTC)
-    return Holder(row.address, row.issuer, row.subject, row.bound_at.replace(tzinfo=UTC), released_at)
+    row = connection.execute(select(account_table).where(account_table.c.address == address)).first()
+    return Holder(**row._asdict()) if row else Holder(address)
 
 
 def _digest(account: Holder) -> str:
@@ -149,17 +136,16 @@ def _digest(account: Holder) -> str:
 
 
 def _sign_out(connection: Connection, digest: str) -> None:
-    too_old_to_use = sign_out_table.c.at < stored_time(now() - timedelta(hours=MOST_SESSION_HOURS, days=1))
+    too_old_to_use = sign_out_table.c.at < now() - timedelta(hours=MOST_SESSION_HOURS, days=1)
     connection.execute(delete(sign_out_table).where(too_old_to_use))
-    adding = upsert(connection, sign_out_table).values(sign_in=digest, at=(at := stored_time(now())))
-    connection.execute(adding.on_conflict_do_update(index_elements=["sign_in"], set_={"at": at}))
+    put(connection, sign_out_table, sign_in=digest, at=now())
 
 
 def _leave_for_next(connection: Connection, holder: Holder) -> bool:
     """Let the next account have an unclaimed address with its runs. Returns whether it was one."""
     if not (holder.is_unclaimed and _is_named(connection, holder.address)):
         return False
-    times = dict.fromkeys(("bound_at", "released_at"), stored_time(now()))
+    times = dict.fromkeys(("bound_at", "released_at"), now())
     connection.execute(insert(account_table).values(address=holder.address, issuer="", subject="", **times))
     return True
 
@@ -168,7 +154,7 @@ def _unbind(connection: Connection, holder: Holder) -> bool:
     """Whether it was bound. Only the account that HR was shown, never one that has taken its place."""
     column = account_table.c
     shown = (column.address == holder.address) & (column.issuer == holder.issuer) & (column.subject == holder.subject)
-    unbinding = update(account_table).where(shown, column.released_at.is_(None)).values(released_at=stored_time(now()))
+    unbinding = update(account_table).where(shown, column.released_at.is_(None)).values(released_at=now())
     unbound = connection.execute(unbinding).rowcount
     if not unbound and _holder(connection, holder.address) != holder:
         raise InputError(f"{holder.address} has just been released or signed in with. Look at it again first.")

@@ -11,12 +11,11 @@ from sqlalchemy import Connection, Select, delete, insert, select, update
 
 from agent.errors import InputError
 from agent.language.labels import label_key
-from agent.language.wording import folded, storable
+from agent.language.wording import folded
 from agent.records import Source, new_id, now
 from agent.store import audit
-from agent.store.database import Database, take_turn, upsert
+from agent.store.database import Store, insert_new
 from agent.store.review_store import asker_of
-from agent.store.rows import stored_time
 from agent.store.tables import approved_table, asker_table, gap_table, run_table, wording_table
 from agent.viewer import Viewer
 
@@ -82,14 +81,11 @@ class ApprovedAnswer(BaseModel):
         return first <= min(self.until or date.max, other.until or date.max)
 
 
-class ApprovedStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class ApprovedStore(Store):
     def all(self) -> list[ApprovedAnswer]:
         """Newest first. Which of them a viewer may be given is for the caller to say."""
         newest_first = select(approved_table.c.record).order_by(approved_table.c.approved_at.desc(), "id")
-        answers = [ApprovedAnswer.model_validate_json(row.record) for row in self._database.read(newest_first)]
+        answers = list(map(ApprovedAnswer.model_validate_json, self._database.values(newest_first)))
         wordings = defaultdict(list)
         for row in self._database.read(select(wording_table).order_by("wording")) if answers else ():
             wordings[row.answer_id].append(OtherWording(row.id, row.wording, row.is_same))
@@ -102,8 +98,7 @@ class ApprovedStore:
     ) -> None:
         """Save it and remove those that it replaces, unless one has changed. One with its id leaves it its wordings."""
         viewer.require_hr()
-        with self._database.transaction() as connection:
-            take_turn(connection)
+        with self._database.in_turn() as connection:
             asker = asker_of(connection, from_run) if from_run else ""
             old = _save(connection, viewer, answer, replacing)
             if old and _are_alike(old.question, answer.question):
@@ -116,8 +111,7 @@ class ApprovedStore:
     def save_imported(self, viewer: Viewer, answers: Sequence[ApprovedAnswer]) -> None:
         """Save all or none."""
         viewer.require_hr()
-        with self._database.transaction() as connection:
-            take_turn(connection)
+        with self._database.in_turn() as connection:
             for answer in answers:
                 _save(connection, viewer, answer, [answer.before_import] if answer.before_import else [])
             _note_askers(connection, viewer, [each for each in answers if not each.before_import])
@@ -125,8 +119,7 @@ class ApprovedStore:
     def undo_import(self, viewer: Viewer, import_id: str) -> int:
         """Remove its answers, put back those that they replaced, and return how many. One edited since stays."""
         viewer.require_hr()
-        with self._database.transaction() as connection:
-            take_turn(connection)
+        with self._database.in_turn() as connection:
             stored = _read(connection, select(approved_table.c.record))
             if not (answers := [each for each in stored if each.imported and each.imported.id == import_id]):
                 raise InputError("There is no such import. It may have been undone already.")
@@ -139,8 +132,7 @@ class ApprovedStore:
 
     def add_sections(self, answer: ApprovedAnswer) -> None:
         """Store what an answer of an earlier release rests on, unless it has been saved since."""
-        with self._database.transaction() as connection:
-            take_turn(connection)
+        with self._database.in_turn() as connection:
             if (stored := _one(connection, id=answer.id)) and stored.sections is None:
                 connection.execute(
                     update(approved_table).filter_by(id=answer.id).values(record=answer.model_dump_json())
@@ -148,16 +140,14 @@ class ApprovedStore:
 
     def in_words_of(self, viewer: Viewer, person: str) -> list[ApprovedAnswer]:
         """Return the answers that erasing this person would remove."""
-        if person != viewer.id:
-            viewer.require_hr()
+        viewer.require_self_or_hr(person)
         with self._database.transaction() as connection:
             return _in_words_of(connection, person)
 
     def keep(self, viewer: Viewer, answer_id: str, question: str) -> None:
         """Make its question HR's own, in these words or, given none, as it is. It then outlasts whoever asked it."""
         viewer.require_hr()
-        with self._database.transaction() as connection:
-            take_turn(connection)
+        with self._database.in_turn() as connection:
             if not (old := _one(connection, id=answer_id)):
                 raise InputError(NO_SUCH_ANSWER)
             if question and question != old.question:
@@ -168,31 +158,28 @@ class ApprovedStore:
 
     def remove(self, viewer: Viewer, answer_id: str) -> None:
         viewer.require_hr()
-        with self._database.transaction() as connection:
-            take_turn(connection)
+        with self._database.in_turn() as connection:
             if not _remove(connection, viewer, answer_id):
                 raise InputError(NO_SUCH_ANSWER)
 
     def add_wording(self, viewer: Viewer, answer_id: str, text: str, is_same: bool, run_id: str = "") -> None:
         """HR's latest word on a wording stands."""
         viewer.require_hr()
-        with self._database.transaction() as connection:
-            take_turn(connection)
-            if not connection.scalar(select(approved_table.c.id).filter_by(id=storable(answer_id))):
+        with self._database.in_turn() as connection:
+            if not connection.scalar(select(approved_table.c.id).filter_by(id=answer_id)):
                 raise InputError(NO_SUCH_ANSWER)
             if run_id and not connection.scalar(select(run_table.c.id).filter_by(id=run_id)):
                 raise InputError("That question has been deleted meanwhile, so its wording was not kept.")
             known = connection.execute(select(wording_table).filter_by(answer_id=answer_id)).all()
             twins = [row.id for row in known if folded(row.wording) == folded(text)]
             connection.execute(delete(wording_table).where(wording_table.c.id.in_(twins)))
-            fields = {"answer_id": answer_id, "run_id": run_id or None, "wording": storable(text), "is_same": is_same}
+            fields = {"answer_id": answer_id, "run_id": run_id or None, "wording": text, "is_same": is_same}
             connection.execute(insert(wording_table).values(id=new_id(), **fields))
             audit.record(connection, viewer, "accepted a wording" if is_same else "rejected a wording", answer_id)
 
     def remove_wording(self, viewer: Viewer, answer_id: str, wording_id: str) -> None:
         viewer.require_hr()
-        with self._database.transaction() as connection:
-            take_turn(connection)
+        with self._database.in_turn() as connection:
             if connection.execute(delete(wording_table).filter_by(id=wording_id, answer_id=answer_id)).rowcount:
                 audit.record(connection, viewer, "removed a wording", answer_id)
 
@@ -204,8 +191,8 @@ def remove_in_words_of(connection: Connection, viewer: Viewer, person: str) -> i
 
 
 def _in_words_of(connection: Connection, person: str) -> list[ApprovedAnswer]:
-    theirs = select(asker_table.c.answer_id).where(asker_table.c.address == storable(person))
-    shared = select(asker_table.c.answer_id).where(asker_table.c.address != storable(person))
+    theirs = select(asker_table.c.answer_id).where(asker_table.c.address == person)
+    shared = select(asker_table.c.answer_id).where(asker_table.c.address != person)
     column = approved_table.c
     return _read(connection, select(column.record).where(column.id.in_(theirs), column.id.not_in(shared)))
 
@@ -230,16 +217,14 @@ def _note_askers(connection: Connection, viewer: Viewer, answers: Sequence[Appro
 
 def _note_asker(connection: Connection, viewer: Viewer, answer: ApprovedAnswer, address: str) -> None:
     if address not in ("", viewer.id):
-        adding = upsert(connection, asker_table).values(answer_id=answer.id, address=address)
-        connection.execute(adding.on_conflict_do_nothing())
+        insert_new(connection, asker_table, answer_id=answer.id, address=address)
 
 
 def _are_alike(asked: str, worded: str) -> bool:
     """Whether one is a light edit, or a part, of the other."""
     from rapidfuzz import fuzz  # which the store otherwise does without
 
-    asked, worded = folded(asked), folded(worded)
-    return fuzz.partial_ratio(asked, worded) >= STILL_THEIR_WORDS
+    return fuzz.partial_ratio(folded(asked), folded(worded)) >= STILL_THEIR_WORDS
 
 
 def _read(connection: Connection, records: Select) -> list[ApprovedAnswer]:
@@ -247,12 +232,11 @@ def _read(connection: Connection, records: Select) -> list[ApprovedAnswer]:
 
 
 def _one(connection: Connection, **wanted: str) -> ApprovedAnswer | None:
-    query = select(approved_table.c.record).filter_by(**{name: storable(value) for name, value in wanted.items()})
-    return next(iter(_read(connection, query)), None)
+    return next(iter(_read(connection, select(approved_table.c.record).filter_by(**wanted))), None)
 
 
 def _remove(connection: Connection, viewer: Viewer, answer_id: str) -> bool:
-    if was_there := bool(connection.execute(delete(approved_table).filter_by(id=storable(answer_id))).rowcount):
+    if was_there := bool(connection.execute(delete(approved_table).filter_by(id=answer_id)).rowcount):
         audit.record(connection, viewer, "removed an approved answer", answer_id)
     return was_there
 
@@ -275,7 +259,7 @@ def _save(
     if old and all(seen.id != old.id for seen in replacing):
         raise InputError(CHANGED_MEANWHILE)
     fields = {
-        "approved_at": stored_time(answer.approved_at),
+        "approved_at": answer.approved_at,
         "approved_by": viewer.id,
         "scope": answer.scope,
         "record": answer.model_dump_json(),
@@ -284,7 +268,7 @@ def _save(
         connection.execute(insert(approved_table).values(id=answer.id, **fields))
     else:
         if folded(old.question) != folded(answer.question):
-            fields["worded_at"] = stored_time(now())
+            fields["worded_at"] = now()
         if not _are_alike(old.question, answer.question):
             connection.execute(delete(asker_table).filter_by(answer_id=answer.id))
         connection.execute(update(approved_table).filter_by(id=answer.id).values(fields))

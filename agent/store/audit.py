@@ -4,14 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, func, insert, select
 
-from agent.language.wording import storable
 from agent.records import Run, now
-from agent.store.database import Database
-from agent.store.rows import stored_time
+from agent.store.database import Store
 from agent.store.tables import audit_table
 from agent.viewer import Viewer
 
@@ -51,7 +49,7 @@ class AuditEntry:
 
 def record(connection: Connection, viewer: Viewer, action: str, subject: str, whose: str = "") -> None:
     """Written in the transaction of the change itself, so that neither can happen without the other."""
-    entry = {"at": stored_time(now()), "who": viewer.id, "action": action, "subject": storable(subject), "whose": whose}
+    entry = {"at": now(), "who": viewer.id, "action": action, "subject": subject, "whose": whose}
     connection.execute(insert(audit_table), entry)
 
 
@@ -60,39 +58,27 @@ def record_own(connection: Connection, viewer: Viewer, action: str, subject: str
     record(connection, viewer if viewer.is_hr else Viewer(ITS_OWNER), action, subject)
 
 
-def record_export(
-    connection: Connection, viewer: Viewer, subject: str, whose: str = "", action: str = "exported"
+def record_once(
+    connection: Connection, viewer: Viewer, action: str, subject: str, whose: str = "", within: timedelta = ONE_EXPORT
 ) -> None:
-    """Record an export, unless the same one has just been recorded."""
-    column = audit_table.c
-    same = select(column.id).filter_by(who=viewer.id, action=action, subject=storable(subject), whose=whose)
-    if not connection.scalar(same.where(column.at > stored_time(now() - ONE_EXPORT)).limit(1)):
+    """Record it, unless the same has just been recorded."""
+    same = select(audit_table.c.id).filter_by(who=viewer.id, action=action, subject=subject, whose=whose)
+    if not connection.scalar(same.where(audit_table.c.at > now() - within).limit(1)):
         record(connection, viewer, action, subject, whose)
 
 
-class Audit:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Audit(Store):
     def opened(self, viewer: Viewer, runs: Iterable[Run]) -> None:
-        column = audit_table.c
         for run in runs:
-            if run.owner in viewer.owners:
-                continue
-            lately = select(column.id).where(column.at > stored_time(now() - ONE_LOOK), column.action == "opened a run")
-            with self._database.transaction() as connection:
-                if not connection.scalar(lately.where(column.who == viewer.id, column.subject == run.id).limit(1)):
-                    record(connection, viewer, "opened a run", run.id, run.owner)
+            if run.owner not in viewer.owners:
+                with self._database.transaction() as connection:
+                    record_once(connection, viewer, "opened a run", run.id, run.owner, ONE_LOOK)
 
     def listed(self, viewer: Viewer, owner: str) -> None:
         """A list of one person's runs tells who asked what, as opening them would."""
-        if not viewer.is_hr or owner in viewer.owners:
-            return
-        column, whose = audit_table.c, storable(owner)
-        lately = select(column.id).where(column.at > stored_time(now() - ONE_LOOK), column.action == "listed runs")
-        with self._database.transaction() as connection:
-            if not connection.scalar(lately.where(column.who == viewer.id, column.whose == whose).limit(1)):
-                record(connection, viewer, "listed runs", "", whose)
+        if viewer.is_hr and owner not in viewer.owners:
+            with self._database.transaction() as connection:
+                record_once(connection, viewer, "listed runs", "", owner, ONE_LOOK)
 
     def exporting(self, viewer: Viewer, runs: Iterable[Run]) -> Iterator[Run]:
         """Pass runs on to an export, with one entry for each other person whose runs were among them."""
@@ -108,13 +94,15 @@ class Audit:
             if counts:
                 with self._database.transaction() as connection:
                     for owner, count in counts.items():
-                        record_export(connection, viewer, last[owner] if count == 1 else f"{count} runs", owner)
+                        record_once(
+                            connection, viewer, "exported", last[owner] if count == 1 else f"{count} runs", owner
+                        )
 
     def exported_list(self, viewer: Viewer, name: str) -> None:
         """An Insights list names nobody, but holds other people's questions."""
         if viewer.signed_in:
             with self._database.transaction() as connection:
-                record_export(connection, viewer, name, action="exported an Insights list")
+                record_once(connection, viewer, "exported an Insights list", name)
 
     def add(self, viewer: Viewer, action: str, subject: str) -> None:
         """For a change that is made outside the database."""
@@ -123,10 +111,10 @@ class Audit:
 
     def count(self, viewer: Viewer) -> int:
         viewer.require_hr()
-        return self._database.read(select(func.count()).select_from(audit_table))[0][0]
+        return self._database.value(select(func.count()).select_from(audit_table))
 
     def entries(self, viewer: Viewer, offset: int = 0, limit: int | None = None) -> list[AuditEntry]:
         """Newest first."""
         viewer.require_hr()
         rows = self._database.read(select(audit_table).order_by(audit_table.c.id.desc()).offset(offset).limit(limit))
-        return [AuditEntry(row.at.replace(tzinfo=UTC), row.who, row.action, row.subject, row.whose) for row in rows]
+        return [AuditEntry(row.at, row.who, row.action, row.subject, row.whose) for row in rows]

@@ -7,9 +7,8 @@ from contextlib import suppress
 from sqlalchemy import select
 
 from agent.errors import StoreUnavailable
-from agent.language.wording import storable
 from agent.store import audit
-from agent.store.database import Database, upsert
+from agent.store.database import Database, insert_new, put
 from agent.store.tables import company_table
 from agent.viewer import Viewer
 
@@ -38,10 +37,7 @@ class CompanyStore:
         viewer.require_hr()
         with self._database.transaction() as connection:
             for name, value in values.items():
-                adding = upsert(connection, company_table).values(name=name, value=storable(value))
-                connection.execute(
-                    adding.on_conflict_do_update(index_elements=["name"], set_={"value": storable(value)})
-                )
+                put(connection, company_table, name=name, value=value)
                 audit.record(connection, viewer, "changed a setting", name.replace("_", " "))
 
     def save_logo(self, viewer: Viewer, png: bytes) -> None:
@@ -60,5 +56,4 @@ class CompanyStore:
         self.read()
         if CONSENT not in self._last_read:
             with self._database.transaction() as connection:
-                adding = upsert(connection, company_table).values(name=CONSENT, value="agreed")
-                connection.execute(adding.on_conflict_do_nothing())
+                insert_new(connection, company_table, name=CONSENT, value="agreed")

@@ -8,7 +8,6 @@ from urllib.parse import quote
 from sqlalchemy import Connection, LargeBinary, Table, func, insert, select
 
 from agent.errors import InputError
-from agent.language.wording import storable
 from agent.store.backup import back_up
 from agent.store.database import Database
 from agent.store.scratch import scratch_folder
@@ -48,9 +47,8 @@ def _copy_table(table: Table, reading: Connection, writing: Connection) -> int:
     holds_files = any(isinstance(column.type, LargeBinary) for column in table.c)
     copied = 0
     for batch in reading.execute(select(table)).mappings().partitions(1 if holds_files else BATCH):
-        rows = [{name: storable(v) if isinstance(v, str) else v for name, v in row.items()} for row in batch]
-        writing.execute(insert(table), rows)
-        copied += len(rows)
+        writing.execute(insert(table), batch)
+        copied += len(batch)
     key = table.autoincrement_column
     if key is not None and copied:  # or the next new row would be given a number that is taken
         writing.execute(select(func.setval(func.pg_get_serial_sequence(table.name, key.name), func.max(key))))

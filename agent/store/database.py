@@ -85,9 +85,24 @@ class Database:
         with self._in_plain_words(), self._engine.begin() as connection:
             yield connection
 
+    @contextmanager
+    def in_turn(self) -> Iterator[Connection]:
+        """A transaction that reads before it writes, and so first waits for any other that does."""
+        with self.transaction() as connection:
+            take_turn(connection)
+            yield connection
+
     def read(self, query: Executable) -> list[Row]:
         with self.transaction() as connection:
             return list(connection.execute(query))
+
+    def values(self, query: Executable) -> list[Any]:
+        """The first column of each row."""
+        return [row[0] for row in self.read(query)]
+
+    def value(self, query: Executable) -> Any:
+        """The first column of the first row, or None."""
+        return next(iter(self.values(query)), None)
 
     def write(self, statement: Executable) -> int:
         """How many rows it changed."""
@@ -150,6 +165,13 @@ class Database:
         return f"The run history{place} cannot be used: {cause}. {next_step}"
 
 
+class Store:
+    """The queries on one subject."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+
 def parse_url(address: str) -> URL:
     """With the driver that Policy Desk uses, whichever one the address names."""
     try:
@@ -170,6 +192,18 @@ def upsert(connection: Connection, table: Table) -> Any:
     from sqlalchemy.dialects import postgresql  # slow to import
 
     return postgresql.insert(table)
+
+
+def insert_new(connection: Connection, table: Table, **row: object) -> bool:
+    """Add the row, unless one with its key is there. Return whether it was added."""
+    adding = upsert(connection, table).values(row).on_conflict_do_nothing()
+    return connection.execute(adding.returning(*table.primary_key)).first() is not None
+
+
+def put(connection: Connection, table: Table, **row: object) -> None:
+    """Add the row, or change the one that has its key."""
+    adding = upsert(connection, table).values(row)
+    connection.execute(adding.on_conflict_do_update(index_elements=table.primary_key, set_=row))
 
 
 def take_turn(connection: Connection) -> None:

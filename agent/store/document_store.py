@@ -2,20 +2,18 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime, timedelta
 from itertools import chain, count
 from pathlib import PurePosixPath
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
 from agent.errors import InputError
-from agent.language.wording import storable
 from agent.records import new_id, now
 from agent.store import audit
-from agent.store.database import Database, upsert
-from agent.store.rows import stored_time
+from agent.store.database import Store, put, upsert
 from agent.store.tables import content_table, document_table, option_table, removal_table, version_table
 from agent.viewer import Viewer
 
@@ -55,10 +53,8 @@ OPTION_NAMES = {
 CHANGED = "{} has changed since this page was drawn, so nothing was done. Look at it again."
 
 
-class ChosenDates(BaseModel):
+class ChosenDates(BaseModel, frozen=True):
     """HR's dates for one part of a file. They take the place of both that were read."""
-
-    model_config = ConfigDict(frozen=True)
 
     section: str = ""  # a heading path; empty for the whole file
     clause: str = ""
@@ -66,10 +62,8 @@ class ChosenDates(BaseModel):
     expires: date | None = None
 
 
-class FileOptions(BaseModel):
+class FileOptions(BaseModel, frozen=True):
     """Stored as JSON, so a new field needs a default."""
-
-    model_config = ConfigDict(frozen=True)
 
     searched: bool = True
     hr_only: bool = False
@@ -122,19 +116,14 @@ class Removal(BaseModel, frozen=True):
     is_waiting: bool = False  # for HR's answer
 
 
-class DocumentStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class DocumentStore(Store):
     def uploads(self, place: str = UPLOADS) -> list[Upload]:
         """By name, and then oldest first."""
-        columns = document_table.c["name", "uploaded_at", "id"]
-        rows = sorted(self._database.read(select(*columns).filter_by(place=place)))  # each database has its alphabet
-        return [Upload(row.id, row.name, row.uploaded_at.replace(tzinfo=UTC)) for row in rows]
+        rows = self._database.read(select(*document_table.c["name", "uploaded_at", "id"]).filter_by(place=place))
+        return [Upload(**row._asdict()) for row in sorted(rows)]  # here, as each database has its own alphabet
 
     def content(self, upload_id: str) -> bytes | None:
-        rows = self._database.read(select(document_table.c.content).where(document_table.c.id == storable(upload_id)))
-        return rows[0].content if rows else None
+        return self._database.value(select(document_table.c.content).filter_by(id=upload_id))
 
     def add(
         self,
@@ -151,8 +140,7 @@ class DocumentStore:
         """
         viewer.require_hr()
         old_name, filed = replacing or name, filed or FileOptions()
-        with self._database.transaction() as connection:
-            lock(connection)
+        with self._database.in_turn() as connection:
             is_known = bool(_latest(connection, UPLOADS, old_name))
             own = filed.model_copy(update={"hr_only": hr_only})
             upload_id = add_version(connection, UPLOADS, old_name, name, content, own)
@@ -165,8 +153,7 @@ class DocumentStore:
 
     def rename(self, viewer: Viewer, name: str, new_name: str) -> None:
         viewer.require_hr()
-        with self._database.transaction() as connection:
-            lock(connection)
+        with self._database.in_turn() as connection:
             if _latest(connection, UPLOADS, new_name) or not _latest(connection, UPLOADS, name):
                 raise InputError(CHANGED.format(name))
             _move(connection, UPLOADS, name, UPLOADS, new_name)
@@ -175,8 +162,7 @@ class DocumentStore:
     def name_after(self, viewer: Viewer, upload_id: str) -> None:
         """Make this upload its document's latest version, whose name the document takes."""
         viewer.require_hr()
-        with self._database.transaction() as connection:
-            lock(connection)
+        with self._database.in_turn() as connection:
             if (found := _document_of(connection, [upload_id])) and found[0] == UPLOADS:
                 make_latest(connection, *found, upload_id)
 
@@ -187,8 +173,7 @@ class DocumentStore:
     def remove_many(self, viewer: Viewer, documents: Mapping[str, Collection[str] | None]) -> None:
         """Remove all of them, or none. Each name comes with the versions seen."""
         viewer.require_hr()
-        with self._database.transaction() as connection:
-            lock(connection)
+        with self._database.in_turn() as connection:
             for name, seen in documents.items():
                 ids = _version_ids(connection, UPLOADS, name)
                 if seen is not None and (ids - set(seen) or _document_of(connection, set(seen) - ids)):
@@ -200,8 +185,7 @@ class DocumentStore:
     def remove_version(self, viewer: Viewer, upload_id: str) -> None:
         """Only while it is not the latest."""
         viewer.require_hr()
-        with self._database.transaction() as connection:
-            lock(connection)
+        with self._database.in_turn() as connection:
             if found := _document_of(connection, [upload_id]):
                 if _latest(connection, *found) == upload_id:
                     raise InputError(CHANGED.format(found[1]))
@@ -212,8 +196,7 @@ class DocumentStore:
         """Remove one upload of a file whose versions are those `seen`, newest first. Gives the file's name, if any."""
         viewer.require_hr()
         others = [each for each in seen if each != upload_id]
-        with self._database.transaction() as connection:
-            lock(connection)
+        with self._database.in_turn() as connection:
             if not (found := _document_of(connection, [upload_id])):
                 return ""
             place, name = found
@@ -232,7 +215,7 @@ class DocumentStore:
         """Keep an upload until HR says what it is."""
         viewer.require_hr()
         with self._database.transaction() as connection:
-            row = {"id": upload.id, "name": upload.name, "uploaded_at": stored_time(now()), "content": content}
+            row = {"id": upload.id, "name": upload.name, "uploaded_at": now(), "content": content}
             connection.execute(insert(document_table), row | {"place": _note(connection, upload)})
 
     def removals(self, viewer: Viewer) -> list[Removal]:
@@ -245,8 +228,7 @@ class DocumentStore:
     def set_waiting(self, viewer: Viewer, removal_id: str, is_waiting: bool) -> Removal | None:
         """Ask about an upload again, or no longer. None if someone else has done so."""
         viewer.require_hr()
-        with self._database.transaction() as connection:
-            lock(connection)
+        with self._database.in_turn() as connection:
             upload = _take_removal(connection, removal_id)
             if upload and upload.is_waiting != is_waiting:
                 _note(connection, upload.model_copy(update={"is_waiting": is_waiting, "removed_at": now()}))
@@ -264,8 +246,7 @@ class DocumentStore:
     def restore(self, viewer: Viewer, removal_id: str, hold: Mapping[str, object]) -> None:
         """Bring back a version, or a document with its options and any `hold`. A second time, it does nothing."""
         viewer.require_hr()
-        with self._database.transaction() as connection:
-            lock(connection)
+        with self._database.in_turn() as connection:
             if not (removal := _take_removal(connection, removal_id)):
                 return
             kept_at, place = REMOVED + removal.id, removal.place
@@ -291,7 +272,7 @@ class DocumentStore:
         return {row.id: (row.name, FileOptions.model_validate_json(row.options)) for row in rows}
 
     def options(self, place: str) -> dict[str, FileOptions]:
-        rows = self._database.read(select(option_table).where(option_table.c.place == storable(place)))
+        rows = self._database.read(select(option_table).where(option_table.c.place == place))
         return {row.name: FileOptions.model_validate_json(row.options) for row in rows}
 
     def all_options(self) -> dict[tuple[str, str], FileOptions]:
@@ -306,20 +287,15 @@ class DocumentStore:
     def change_many(self, viewer: Viewer, place: str, changes: Mapping[str, Mapping[str, object]]) -> None:
         """Change the options of each named document: of all, or of none."""
         viewer.require_hr()
-        with self._database.transaction() as connection:
-            lock(connection)
+        with self._database.in_turn() as connection:
             for name, own in changes.items():
-                before = read_options(connection, storable(place), name)
-                write_options(connection, storable(place), name, _changed(connection, viewer, name, before, own))
-
-    def set_options(self, viewer: Viewer, place: str, name: str, options: FileOptions) -> None:
-        self.change_options(viewer, place, name, **dict(options))
+                before = read_options(connection, place, name)
+                write_options(connection, place, name, _changed(connection, viewer, name, before, own))
 
     def change_version(self, viewer: Viewer, upload_id: str, **changes: object) -> None:
         """Change the options of a version that is not the latest."""
         viewer.require_hr()
-        with self._database.transaction() as connection:
-            lock(connection)
+        with self._database.in_turn() as connection:
             if not (row := connection.execute(select(version_table).filter_by(id=upload_id)).first()):
                 raise InputError(CHANGED.format("The document"))
             after = _changed(connection, viewer, row.name, FileOptions.model_validate_json(row.options), changes)
@@ -343,8 +319,7 @@ class DocumentStore:
         options: Mapping[str, FileOptions],
     ) -> None:
         """Save one look at a place: the contents that came, with their sketches, or went; renames; and holds."""
-        with self._database.transaction() as connection:
-            lock(connection)
+        with self._database.in_turn() as connection:
             for content in gone:
                 its_row = update(content_table).filter_by(**asdict(content))
                 connection.execute(its_row.values(is_present=False))
@@ -368,21 +343,13 @@ def with_choices(version: FileOptions, file: FileOptions) -> FileOptions:
     return version.model_copy(update=choices | {"hr_only": version.hr_only or file.hr_only})
 
 
-def lock(connection: Connection) -> None:
-    """Make changes to the documents take turns, as each reads before it writes."""
-    if connection.dialect.name == "sqlite":
-        connection.execute(delete(removal_table).filter_by(id=""))  # any write takes SQLite's lock
-    else:
-        connection.exec_driver_sql("LOCK TABLE document_removals IN EXCLUSIVE MODE")
-
-
 def add_version(
     connection: Connection, place: str, document: str, name: str, content: bytes, options: FileOptions
 ) -> str:
     """Store a version that is not yet the document's latest, and return its id."""
     times = connection.scalars(select(document_table.c.uploaded_at).where(_stored_as(place, document)))
     # After the other versions, even if the machine that saved one has its clock ahead.
-    moment = max([stored_time(now()), *(each + timedelta(microseconds=1) for each in times)])
+    moment = max([now(), *(each + timedelta(microseconds=1) for each in times)])
     row = {"id": (upload_id := new_id()), "place": place, "name": document, "uploaded_at": moment, "content": content}
     connection.execute(insert(document_table), row)
     _write_version(connection, upload_id, name, with_choices(options, _unheld(connection, place, document)))
@@ -419,9 +386,7 @@ def read_options(connection: Connection, place: str, name: str) -> FileOptions:
 
 
 def write_options(connection: Connection, place: str, name: str, options: FileOptions) -> None:
-    chosen = {"options": options.model_dump_json()}
-    adding = upsert(connection, option_table).values(place=place, name=name, **chosen)
-    connection.execute(adding.on_conflict_do_update(index_elements=["place", "name"], set_=chosen))
+    put(connection, option_table, place=place, name=name, options=options.model_dump_json())
 
 
 def _stored_as(place: str, name: str) -> ColumnElement[bool]:
@@ -494,7 +459,7 @@ def _set_aside(connection: Connection, place: str, document: str, upload_id: str
 
 def _note(connection: Connection, removal: Removal) -> str:
     """Record a removal, and return the place for its rows."""
-    row = {"id": removal.id, "removed_at": stored_time(removal.removed_at), "record": removal.model_dump_json()}
+    row = {"id": removal.id, "removed_at": removal.removed_at, "record": removal.model_dump_json()}
     connection.execute(insert(removal_table), row)
     return REMOVED + removal.id
 
@@ -505,4 +470,4 @@ def _take_removal(connection: Connection, removal_id: str) -> Removal | None:
 
 
 def _is_expired() -> ColumnElement[bool]:
-    return removal_table.c.removed_at < stored_time(now() - timedelta(days=DAYS_KEPT))
+    return removal_table.c.removed_at < now() - timedelta(days=DAYS_KEPT)

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import UTC, date, datetime, time
 
 from sqlalchemy import ColumnElement, func, or_, select, true
 
 from agent import clock
 from agent.errors import InputError
-from agent.language.wording import storable
-from agent.store.rows import shown_outcome, stored_time
+from agent.store.rows import shown_outcome
 from agent.store.tables import citation_table, gap_table, run_table
 from agent.store.text import fold
 from agent.viewer import Viewer
@@ -56,32 +55,33 @@ def visible_to(viewer: Viewer) -> ColumnElement[bool]:
 
 
 def owned_by(viewer: Viewer) -> ColumnElement[bool]:
-    return run_table.c.owner == viewer.id if not viewer.is_hr else run_table.c.owner.in_(viewer.owners)
+    return run_table.c.owner.in_(viewer.owners)
+
+
+def visible_run(viewer: Viewer, run_id: str) -> ColumnElement[bool]:
+    return visible_to(viewer) & (run_table.c.id == run_id)
 
 
 def conditions(viewer: Viewer, wanted: RunFilter) -> Iterator[ColumnElement[bool]]:
     column = run_table.c
     yield visible_to(viewer)
-    if wanted.run_id is not None:
-        yield column.id == storable(wanted.run_id)
+    for name, value in (("id", wanted.run_id), ("owner", wanted.owner), ("conversation_id", wanted.conversation_id)):
+        if value is not None:
+            yield column[name] == value
     if wanted.without:
         yield column.id.not_in(wanted.without)
-    if wanted.owner is not None:
-        yield column.owner == storable(wanted.owner)
-    if wanted.conversation_id is not None:
-        yield column.conversation_id == storable(wanted.conversation_id)
     if wanted.since:
         yield column.started_at >= _local(wanted.since, time.min)
     if wanted.until:
         yield column.started_at <= _local(wanted.until, time.max)
     if wanted.outcome:
-        yield shown_outcome() == storable(wanted.outcome)
+        yield shown_outcome() == wanted.outcome
     if wanted.model:
-        yield column.model == storable(wanted.model)
+        yield column.model == wanted.model
     if wanted.tool:
-        yield column.tools.contains(storable(f" {wanted.tool} "), autoescape=True)
+        yield column.tools.contains(f" {wanted.tool} ", autoescape=True)
     if wanted.rating:
-        yield column.rating.is_(None) if wanted.rating == "none" else column.rating == storable(wanted.rating)
+        yield column.rating.is_(None) if wanted.rating == "none" else column.rating == wanted.rating
     if wanted.corrected:
         yield column.corrections > 0
     if wanted.min_ms:
@@ -94,7 +94,7 @@ def conditions(viewer: Viewer, wanted: RunFilter) -> Iterator[ColumnElement[bool
         (gap_table.c.asked, wanted.gaps),
     ):
         if keys:
-            yield column.id.in_(select(key.table.c.run_id).where(key.in_([storable(each) for each in keys])))
+            yield column.id.in_(select(key.table.c.run_id).where(key.in_(keys)))
     for term in _terms(wanted.text):
         yield or_(*(_holds(text, term) for text in (column.search_text, column.search_comment)))
 
@@ -117,6 +117,6 @@ def _holds(text: ColumnElement[str], term: str) -> ColumnElement[bool]:
 def _local(day: date, hour: time) -> datetime:
     moment = datetime.combine(day, hour)
     try:
-        return stored_time(clock.local(moment))
+        return clock.local(moment).astimezone(UTC)
     except (OverflowError, OSError, ValueError):  # outside the years for which the system knows its time zone
-        return moment
+        return moment.replace(tzinfo=UTC)

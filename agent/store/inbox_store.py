@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Row, delete, func, select, update
@@ -11,11 +11,11 @@ from agent.errors import InputError
 from agent.language.wording import storable
 from agent.records import HrReply, new_id, now
 from agent.store import audit
-from agent.store.database import Database, upsert
+from agent.store.database import Store, insert_new
 from agent.store.deleting import delete_with_copies
 from agent.store.filters import owned_by, visible_to
 from agent.store.outbox import Mail, queue
-from agent.store.rows import REPLIES, stored_time
+from agent.store.rows import REPLIES
 from agent.store.tables import inbox_table, outbox_table, run_table
 from agent.viewer import Viewer
 
@@ -43,28 +43,23 @@ class InboxItem:
         return named | {"sent_at": self.sent_at.isoformat(), "replies": replies}
 
 
-class InboxStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class InboxStore(Store):
     def add(
         self, viewer: Viewer, run_id: str, note: str, earlier: Sequence[str], was_unsaved: bool, mails: Iterable[Mail]
     ) -> None:
         """A second press sends nothing more."""
-        fields = {"note": storable(note), "earlier": " ".join(earlier), "was_unsaved": was_unsaved}
+        fields = {"note": note, "earlier": " ".join(earlier), "was_unsaved": was_unsaved}
         unanswered = {"status": "open", "replies": "[]", "new_replies": 0}
         with self._database.transaction() as connection:
             if not connection.scalar(select(run_table.c.id).where(owned_by(viewer), run_table.c.id == run_id)):
                 raise InputError("That question has been deleted meanwhile, so nothing was sent.")
-            adding = upsert(connection, inbox_table).values(run_id=run_id, id=new_id(), sent_at=stored_time(now()))
-            adding = adding.values(**fields, **unanswered).on_conflict_do_nothing().returning(inbox_table.c.id)
-            if connection.scalar(adding):
+            if insert_new(connection, inbox_table, run_id=run_id, id=new_id(), sent_at=now(), **fields, **unanswered):
                 queue(connection, mails, run_id)
                 audit.record_own(connection, viewer, "sent a question to HR", run_id)
 
     def withdraw(self, viewer: Viewer, run_id: str) -> None:
         """Runs that were saved only in order to be sent go too."""
-        own = select(run_table.c.id).where(owned_by(viewer), run_table.c.id == storable(run_id))
+        own = select(run_table.c.id).where(owned_by(viewer), run_table.c.id == run_id)
         unanswered = delete(inbox_table).where(inbox_table.c.run_id.in_(own), inbox_table.c.status == "open")
         with self._database.transaction() as connection:
             if not (item := connection.execute(unanswered.returning(*inbox_table.c["was_unsaved", "earlier"])).first()):
@@ -98,7 +93,7 @@ class InboxStore:
 
     def count(self, viewer: Viewer, status: Status) -> int:
         viewer.require_hr()
-        return self._database.read(select(func.count()).select_from(inbox_table).filter_by(status=status))[0][0]
+        return self._database.value(select(func.count()).select_from(inbox_table).filter_by(status=status))
 
     def page(self, viewer: Viewer, status: Status, offset: int = 0, limit: int | None = None) -> list[InboxItem]:
         """Whoever has waited longest comes first, and of those answered, the latest."""
@@ -108,7 +103,7 @@ class InboxStore:
         return list(map(_to_item, self._database.read(query)))
 
     def get(self, viewer: Viewer, item_or_run_id: str) -> InboxItem | None:
-        named = (inbox_table.c.id == storable(item_or_run_id)) | (inbox_table.c.run_id == storable(item_or_run_id))
+        named = (inbox_table.c.id == item_or_run_id) | (inbox_table.c.run_id == item_or_run_id)
         return next(map(_to_item, self._database.read(_select(visible_to(viewer), named))), None)
 
     def unseen(self, viewer: Viewer) -> list[InboxItem]:
@@ -128,5 +123,4 @@ def _select(*conditions: ColumnElement[bool]) -> Any:
 
 def _to_item(row: Row) -> InboxItem:
     fields = {name: value for name, value in row._asdict().items() if name != "was_unsaved"}
-    fields |= {"sent_at": row.sent_at.replace(tzinfo=UTC), "replies": REPLIES.validate_json(row.replies)}
-    return InboxItem(**fields | {"earlier": row.earlier.split()})
+    return InboxItem(**fields | {"replies": REPLIES.validate_json(row.replies), "earlier": row.earlier.split()})

@@ -18,12 +18,11 @@ def write_insight_rows(connection: Connection, runs: Iterable[Run]) -> None:
     """Once for each run, when it has ended."""
     citations, gaps = [], []
     for run in runs:
-        run_id = storable(run.id)
         citations += [
-            {"run_id": run_id, "wording": key, "section": section_key(source)} for key, source in cited(run).items()
+            {"run_id": run.id, "wording": key, "section": section_key(source)} for key, source in cited(run).items()
         ]
         if key := gap_key(run):
-            gaps.append({"run_id": run_id, "asked": key})
+            gaps.append({"run_id": run.id, "asked": key})
     for table, rows in ((citation_table, citations), (gap_table, gaps)):
         if rows:
             connection.execute(insert(table), rows)

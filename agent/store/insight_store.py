@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from itertools import pairwise
 
 from sqlalchemy import Column, Row, case, func, select
@@ -11,7 +11,7 @@ from sqlalchemy import Column, Row, case, func, select
 from agent import clock
 from agent.records import Run
 from agent.store import rows
-from agent.store.database import Database
+from agent.store.database import Store
 from agent.store.filters import RunFilter, conditions, visible_to
 from agent.store.tables import citation_table, gap_table, run_table
 from agent.store.text import batches
@@ -37,13 +37,10 @@ class Counts:
     times: Counter[int]  # by the start of the band
 
 
-class InsightStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class InsightStore(Store):
     def first_day(self, viewer: Viewer) -> date | None:
-        first = self._database.read(select(func.min(run_table.c.started_at)).where(visible_to(viewer)))[0][0]
-        return clock.local(first.replace(tzinfo=UTC)).date() if first else None
+        first = self._database.value(select(func.min(run_table.c.started_at)).where(visible_to(viewer)))
+        return clock.local(first).date() if first else None
 
     def counts(self, viewer: Viewer, wanted: RunFilter) -> Counts:
         column = run_table.c
@@ -63,8 +60,7 @@ class InsightStore:
 
     def nth_quickest_ms(self, viewer: Viewer, wanted: RunFilter, n: int) -> float:
         query = select(run_table.c.ms).where(*conditions(viewer, wanted), run_table.c.ms >= TIME_BANDS_MS[0])
-        found = self._database.read(query.order_by(run_table.c.ms).offset(n).limit(1))
-        return found[0].ms if found else 0.0
+        return self._database.value(query.order_by(run_table.c.ms).offset(n).limit(1)) or 0.0
 
     def sections(self, viewer: Viewer, wanted: RunFilter, limit: int | None = None) -> list[Counted]:
         return self._counted(citation_table.c.section, viewer, wanted, limit)
@@ -78,10 +74,8 @@ class InsightStore:
     def latest_questions(self, viewer: Viewer, limit: int) -> list[tuple[str, str]]:
         """Each with its run's id, newest first."""
         query = select(*run_table.c["id", "question"]).where(visible_to(viewer), run_table.c.outcome != "small_talk")
-        return [
-            (row.id, row.question)
-            for row in self._database.read(query.order_by(run_table.c.started_at.desc()).limit(limit))
-        ]
+        latest = self._database.read(query.order_by(run_table.c.started_at.desc()).limit(limit))
+        return [(row.id, row.question) for row in latest]
 
     def citing(self, viewer: Viewer, wordings: Sequence[str]) -> list[tuple[str, str]]:
         """Each of these wordings with the id of each run that cites it, newest first."""
@@ -102,7 +96,7 @@ class InsightStore:
     def asked_before(self, viewer: Viewer, run: Run) -> list[Run]:
         """In its conversation, oldest first. Nobody opens them, so the audit list gets no entry."""
         together = RunFilter(owner=run.owner, conversation_id=run.conversation_id)
-        earlier = run_table.c.started_at < rows.stored_time(run.started_at)
+        earlier = run_table.c.started_at < run.started_at
         query = rows.select_runs().where(*conditions(viewer, together), earlier).order_by(run_table.c.started_at)
         return [rows.to_run(row) for row in self._database.read(query)]
 
@@ -111,7 +105,4 @@ class InsightStore:
         number, last = func.count(run_table.c.id.distinct()), func.max(run_table.c.started_at)
         query = select(key, number, func.min(run_table.c.id), last).join_from(key.table, run_table)
         query = query.where(*conditions(viewer, wanted)).group_by(key).order_by(number.desc(), last.desc(), key)
-        return [
-            Counted(row[0], row[1], row[2], row[3].replace(tzinfo=UTC))
-            for row in self._database.read(query.limit(limit))
-        ]
+        return [Counted(*row) for row in self._database.read(query.limit(limit))]

@@ -6,10 +6,8 @@ from datetime import timedelta
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from agent.language.wording import storable
 from agent.records import new_id, now
-from agent.store.database import Database
-from agent.store.rows import stored_time
+from agent.store.database import Store
 from agent.store.tables import outbox_table
 
 FIRST_PAUSE, LONGEST_PAUSE = timedelta(seconds=10), timedelta(minutes=30)
@@ -28,15 +26,12 @@ class Mail:
 
 def queue(connection: Connection, mails: Iterable[Mail], run_id: str | None = None) -> None:
     """In the transaction of what they tell of. They go with the run."""
-    waiting = {"run_id": run_id, "tries": 0, "tried_at": stored_time(now()), "is_sending": False, "error": ""}
+    waiting = {"run_id": run_id, "tries": 0, "tried_at": now(), "is_sending": False, "error": ""}
     for mail in mails:
         connection.execute(insert(outbox_table).values(**asdict(mail), **waiting))
 
 
-class Outbox:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class Outbox(Store):
     def add(self, mails: Iterable[Mail]) -> None:
         with self._database.transaction() as connection:
             queue(connection, mails)
@@ -45,27 +40,26 @@ class Outbox:
         """Each is this process's to send, and no other's. The pause after a failure doubles with each."""
         for row in self._database.read(select(outbox_table).order_by("tried_at")):
             if row.tries == REFUSED:
-                if stored_time(now()) >= row.tried_at + REFUSED_KEPT:
+                if now() >= row.tried_at + REFUSED_KEPT:
                     self._database.write(delete(outbox_table).filter_by(id=row.id))
                 continue
             pause = min(FIRST_PAUSE * 2 ** min(row.tries - 1, 16), LONGEST_PAUSE) * bool(only_due and row.tries)
-            if (pause := LONGEST_SENDING if row.is_sending else pause) and stored_time(now()) < row.tried_at + pause:
+            if (pause := LONGEST_SENDING if row.is_sending else pause) and now() < row.tried_at + pause:
                 continue
             taking = update(outbox_table).filter_by(id=row.id, tries=row.tries)
-            if self._database.write(taking.values(tries=row.tries + 1, tried_at=stored_time(now()), is_sending=True)):
+            if self._database.write(taking.values(tries=row.tries + 1, tried_at=now(), is_sending=True)):
                 yield Mail(row.recipient, row.subject, row.body, row.id)
 
     def sent(self, mail: Mail) -> None:
         self._database.write(delete(outbox_table).filter_by(id=mail.id))
 
     def failed(self, mail: Mail, error: str, for_good: bool = False) -> None:
-        failing = update(outbox_table).filter_by(id=mail.id).values(is_sending=False, error=storable(error))
+        failing = update(outbox_table).filter_by(id=mail.id).values(is_sending=False, error=error)
         self._database.write(failing.values(tries=REFUSED) if for_good else failing)
 
     def errors(self, for_good: bool = False) -> list[str]:
         """One for each mail that has failed and is still waiting, or else was refused for good; the latest first."""
         column = outbox_table.c
-        failed = select(column.error).where(
-            column.error != "", column.tries == REFUSED if for_good else column.tries != REFUSED
-        )
-        return [row.error for row in self._database.read(failed.order_by(column.tried_at.desc()))]
+        wanted = column.tries == REFUSED if for_good else column.tries != REFUSED
+        failed = select(column.error).where(column.error != "", wanted)
+        return self._database.values(failed.order_by(column.tried_at.desc()))

@@ -7,14 +7,12 @@ from typing import Any, Literal
 
 from sqlalchemy import Column, ColumnElement, Connection, Select, delete, func, select, union, update
 
-from agent.language.wording import storable
 from agent.store import audit
 from agent.store.approved_store import remove_in_words_of
 from agent.store.audit import ERASED
-from agent.store.database import Database
+from agent.store.database import Store
 from agent.store.deleting import delete_with_copies
 from agent.store.filters import owned_by
-from agent.store.rows import stored_time
 from agent.store.tables import (
     account_table,
     approved_table,
@@ -50,7 +48,7 @@ class KeptIn:
 
     def holds(self, person: str) -> ColumnElement[bool]:
         """In the audit list, an empty address is nobody's."""
-        theirs = self.address == storable(person)
+        theirs = self.address == person
         return theirs if self.erasing == "row" else theirs & (self.address != "")
 
 
@@ -74,10 +72,7 @@ PLACES = (
 )
 
 
-class PersonalData:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class PersonalData(Store):
     def people(self, viewer: Viewer) -> list[str]:
         """Everyone of whom anything is kept. The empty address stands for what was saved without sign-in."""
         viewer.require_hr()
@@ -85,17 +80,17 @@ class PersonalData:
             select(place.address).where(place.address.is_not(None) if place.erasing == "row" else place.address != "")
             for place in PLACES
         ]
-        return sorted({row[0] for row in self._database.read(union(*everywhere))} - {ERASED, audit.ITS_OWNER})
+        return sorted(set(self._database.values(union(*everywhere))) - {ERASED, audit.ITS_OWNER})
 
     def kept(self, viewer: Viewer, person: str) -> dict[str, int]:
         """The noun of each place that has something of theirs, with how many."""
-        _require_self_or_hr(viewer, person)
-        counts = {place.noun: self._database.read(place.select(person, func.count()))[0][0] for place in PLACES}
+        viewer.require_self_or_hr(person)
+        counts = {place.noun: self._database.value(place.select(person, func.count())) for place in PLACES}
         return {noun: count for noun, count in counts.items() if count}
 
     def besides_runs(self, viewer: Viewer, person: str) -> list[dict[str, Any]]:
         """The other rows, for an export."""
-        _require_self_or_hr(viewer, person)
+        viewer.require_self_or_hr(person)
         found = []
         with self._database.transaction() as connection:
             for place in (place for place in PLACES if place.exported):
@@ -103,12 +98,12 @@ class PersonalData:
                 query = place.select(person, *(table.c[name] for name in place.exported))
                 found += [{"kind": place.noun, **row._asdict()} for row in connection.execute(query)]
             if found and person not in viewer.owners:
-                audit.record_export(connection, viewer, "what is kept besides runs", person)
+                audit.record_once(connection, viewer, "exported", "what is kept besides runs", person)
         return found
 
     def erase(self, viewer: Viewer, person: str) -> int:
         """How many of their runs there were. Copies of their questions go too, and approved answers to them."""
-        _require_self_or_hr(viewer, person)
+        viewer.require_self_or_hr(person)
         with self._database.transaction() as connection:
             erased = delete_with_copies(connection, RUNS.holds(person))
             others = remove_in_words_of(connection, viewer, person)
@@ -122,24 +117,19 @@ class PersonalData:
 
     def erase_before(self, moment: datetime) -> int:
         with self._database.transaction() as connection:
-            erased = delete_with_copies(connection, run_table.c.started_at < stored_time(moment))
+            erased = delete_with_copies(connection, run_table.c.started_at < moment)
         if erased:
             self._database.scrub()
         return erased
 
     def unsave(self, viewer: Viewer, conversation_id: str) -> None:
         """Take back a conversation of the viewer's own."""
-        wanted = owned_by(viewer) & (run_table.c.conversation_id == storable(conversation_id))
+        wanted = owned_by(viewer) & (run_table.c.conversation_id == conversation_id)
         with self._database.transaction() as connection:
             if deleted := delete_with_copies(connection, wanted, own_too=True):
                 audit.record_own(connection, viewer, "deleted a conversation", conversation_id)
         if deleted:
             self._database.clear_traces()
-
-
-def _require_self_or_hr(viewer: Viewer, person: str) -> None:
-    if person != viewer.id:
-        viewer.require_hr()
 
 
 def _erase_from(connection: Connection, place: KeptIn, viewer: Viewer, person: str) -> int:

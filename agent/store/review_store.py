@@ -1,17 +1,18 @@
-"""What HR decides on the Insights page: reviews of rated-down answers, dismissed conflicts and the test list."""
+"""What HR decides on the Insights page: reviews, dismissed conflicts, the test list and the weekly check."""
 
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
+from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, and_, delete, func, insert, literal, select, update
+from sqlalchemy import ColumnElement, Connection, and_, delete, func, insert, select, update
 
 from agent.errors import InputError
-from agent.language.wording import storable
 from agent.records import Run, new_id, now
 from agent.store import audit, rows
-from agent.store.database import Database, take_turn, upsert
-from agent.store.filters import visible_to
+from agent.store.database import Store, insert_new
+from agent.store.filters import RunFilter, conditions, visible_run, visible_to
 from agent.store.tables import dismissal_table, eval_table, review_table, run_table, spot_check_table
 from agent.store.text import fold
 from agent.viewer import Viewer
@@ -21,6 +22,8 @@ CAUSES = {
     "outdated_document": "Outdated document",
     "missing_policy": "Missing policy",
 }
+Judgement = Literal["right", "wrong", "unsure"]
+APPROVED = "approved"  # stands for the model where HR's own answer was given
 _WAITING = func.coalesce(review_table.c.resolved, False).is_(False)
 
 
@@ -40,14 +43,11 @@ class EvalQuestion:
     as_of: date | None = None  # None: the day on which the list is run
 
 
-class ReviewStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class ReviewStore(Store):
     def count(self, viewer: Viewer, resolved: bool) -> int:
         viewer.require_hr()
         query = select(func.count()).select_from(run_table.outerjoin(review_table))
-        return self._database.read(query.where(_rated_down(viewer, resolved)))[0][0]
+        return self._database.value(query.where(_rated_down(viewer, resolved)))
 
     def queue(
         self,
@@ -83,16 +83,15 @@ class ReviewStore:
 
     def not_conflicts(self) -> set[str]:
         """Return the keys of the dismissed conflicts, of which nobody's answer warns."""
-        return {row.conflict for row in self._database.read(select(dismissal_table))}
+        return set(self._database.values(select(dismissal_table)))
 
     def dismiss(self, viewer: Viewer, conflict: str, dismissed: bool = True) -> None:
         viewer.require_hr()
         with self._database.transaction() as connection:
             if dismissed:
-                adding = upsert(connection, dismissal_table).values(conflict=storable(conflict))
-                connection.execute(adding.on_conflict_do_nothing())
+                insert_new(connection, dismissal_table, conflict=conflict)
             else:
-                connection.execute(delete(dismissal_table).where(dismissal_table.c.conflict == storable(conflict)))
+                connection.execute(delete(dismissal_table).where(dismissal_table.c.conflict == conflict))
 
     def eval_questions(self, viewer: Viewer) -> list[EvalQuestion]:
         """Oldest first."""
@@ -113,56 +112,89 @@ class ReviewStore:
     ) -> None:
         """Once for each office and day, with the fact given last. An edited question is still its asker's."""
         viewer.require_hr()
-        same = {"folded": fold(question), "label": storable(label), "as_of": as_of}
-        fields = {"question": storable(question), "expected": storable(expected), **same}
+        same = {"folded": fold(question), "label": label, "as_of": as_of}
+        fields = {"question": question, "expected": expected, **same}
         column = eval_table.c
-        with self._database.transaction() as connection:
-            take_turn(connection)
+        with self._database.in_turn() as connection:
             twins = connection.execute(select(column.id, column.asked_by).filter_by(**same)).all()
-            if replacing and not connection.scalar(select(column.id).where(column.id == storable(replacing))):
+            if replacing and not connection.scalar(select(column.id).where(column.id == replacing)):
                 raise InputError("That question has been taken off the list meanwhile, so nothing was saved.")
             askers = [*(twin.asked_by for twin in twins), asker_of(connection, from_run) if from_run else None]
             asker = next((each for each in askers if each is not None), None)
-            kept = storable(replacing) or (twins[0].id if twins else "")
+            kept = replacing or (twins[0].id if twins else "")
             connection.execute(delete(eval_table).filter_by(**same).where(column.id != kept))
             if kept:
                 changed = update(eval_table).values(**fields, asked_by=func.coalesce(column.asked_by, asker))
                 connection.execute(changed.where(column.id == kept))
             else:
-                added = {"id": new_id(), "added_at": rows.stored_time(now()), "asked_by": asker}
+                added = {"id": new_id(), "added_at": now(), "asked_by": asker}
                 connection.execute(insert(eval_table), added | fields)
 
     def remove_eval_question(self, viewer: Viewer, question_id: str) -> None:
         viewer.require_hr()
         with self._database.transaction() as connection:
-            if connection.execute(delete(eval_table).where(eval_table.c.id == storable(question_id))).rowcount:
+            if connection.execute(delete(eval_table).where(eval_table.c.id == question_id)).rowcount:
                 audit.record(connection, viewer, "removed a test question", question_id)
 
     def _review(self, viewer: Viewer, run_id: str, **fields: object) -> None:
         """Does nothing if the run is not the viewer's to see."""
         viewer.require_hr()
-        mine = and_(visible_to(viewer), run_table.c.id == storable(run_id))
         with self._database.transaction() as connection:
-            _start_review(connection, mine)
-            reviewed = review_table.c.run_id.in_(select(run_table.c.id).where(mine))
-            connection.execute(update(review_table).where(reviewed).values(fields))
+            first = {"cause": "", "resolved": False} | fields
+            adding = rows.row_for_run(connection, review_table, visible_run(viewer, run_id), **first)
+            connection.execute(adding.on_conflict_do_update(index_elements=["run_id"], set_=fields))
+
+
+class SpotCheckStore(Store):
+    """HR's verdicts on answers drawn at random. Each holds no words and no address, and is deleted with its run."""
+
+    def unmarked(self, viewer: Viewer, since: date, limit: int) -> list[str]:
+        """Return the ids of answers in a random order that holds from one call to the next, as ids are random."""
+        viewer.require_hr()
+        query = select(run_table.c.id).where(*conditions(viewer, RunFilter(since=since)))
+        query = query.where(run_table.c.outcome == "answered", run_table.c.repeats == "")
+        query = query.where(run_table.c.id.not_in(select(spot_check_table.c.run_id)))
+        return self._database.values(query.order_by(run_table.c.id).limit(limit))
+
+    def marked_since(self, viewer: Viewer, moment: datetime) -> dict[str, Judgement]:
+        """Return each run's verdict by its id, the latest last."""
+        viewer.require_hr()
+        column = spot_check_table.c
+        query = select(column.run_id, column.verdict).where(column.marked_at >= moment)
+        return {row.run_id: row.verdict for row in self._database.read(query.order_by(column.marked_at))}
+
+    def by_model(self, viewer: Viewer, since: date | None) -> dict[str, Counter[str]]:
+        """Count the verdicts on the answers that were given since that day."""
+        viewer.require_hr()
+        kinds = spot_check_table.c["model", "verdict"]
+        query = select(*kinds, func.count()).join_from(spot_check_table, run_table).group_by(*kinds)
+        counts = defaultdict[str, Counter[str]](Counter)
+        for model, verdict, number in self._database.read(query.where(*conditions(viewer, RunFilter(since=since)))):
+            counts[model][verdict] = number
+        return counts
+
+    def mark(self, viewer: Viewer, run: Run, verdict: Judgement) -> None:
+        """Does nothing if the run has been deleted meanwhile."""
+        viewer.require_hr()
+        fields = {"verdict": verdict, "model": APPROVED if run.approved else run.model, "marked_at": now()}
+        with self._database.transaction() as connection:
+            adding = rows.row_for_run(connection, spot_check_table, run_table.c.id == run.id, **fields)
+            connection.execute(adding.on_conflict_do_update(index_elements=["run_id"], set_=fields))
+
+    def unmark(self, viewer: Viewer, run_id: str) -> None:
+        viewer.require_hr()
+        self._database.write(delete(spot_check_table).where(spot_check_table.c.run_id == run_id))
 
 
 def asker_of(connection: Connection, run_id: str) -> str:
     """Of a copy, whoever asked it first."""
     owners: dict[str, str] = {}
     query = select(run_table.c.owner, run_table.c.repeats)
-    while run_id not in owners and (run := connection.execute(query.where(run_table.c.id == storable(run_id))).first()):
+    while run_id not in owners and (run := connection.execute(query.where(run_table.c.id == run_id)).first()):
         owners[run_id], run_id = run.owner, run.repeats
     if not owners:
         raise InputError("That run has been deleted meanwhile, so its question was not kept.")
     return list(owners.values())[-1]
-
-
-def _start_review(connection: Connection, run: ColumnElement[bool]) -> None:
-    blank = select(run_table.c.id, literal(""), literal(False)).where(run)
-    adding = upsert(connection, review_table).from_select(["run_id", "cause", "resolved"], blank)
-    connection.execute(adding.on_conflict_do_nothing())
 
 
 def _rated_down(viewer: Viewer, resolved: bool) -> ColumnElement[bool]:

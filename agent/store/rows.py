@@ -2,17 +2,17 @@
 
 import json
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
-from sqlalchemy import ColumnElement, Row, Select, and_, case, func, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, Table, and_, case, func, literal, select, type_coerce
 
 from agent.errors import StoreError
-from agent.language.wording import storable
 from agent.records import CHECK_CLAIMS, ENDINGS, HrReply, Outcome, Rating, Run, Step, now
 from agent.store.clock import SharedTime
+from agent.store.database import upsert
 from agent.store.tables import approved_table, inbox_table, record_table, run_table
 from agent.store.text import fold
 
@@ -59,14 +59,9 @@ class _Brief(BaseModel):
     web_barred: bool = False
 
 
-def stored_time(moment: datetime) -> datetime:
-    """UTC with no zone, which every database compares alike."""
-    return moment.astimezone(UTC).replace(tzinfo=None)
-
-
 def shared_time(ago: timedelta = timedelta()) -> ColumnElement[datetime]:
     """For heartbeats, so that a machine whose clock is wrong never takes another's live run for dead."""
-    return SharedTime(lambda: stored_time(now()), ago)
+    return SharedTime(lambda: now(), ago)
 
 
 def is_live() -> ColumnElement[bool]:
@@ -75,17 +70,18 @@ def is_live() -> ColumnElement[bool]:
 
 def shown_outcome() -> ColumnElement[str]:
     """Worked out on reading, since a killed process cannot record its own end."""
-    return case((is_live(), "running"), (run_table.c.outcome == "running", "interrupted"), else_=run_table.c.outcome)
+    outcome = run_table.c.outcome
+    return type_coerce(case((is_live(), "running"), (outcome == "running", "interrupted"), else_=outcome), outcome.type)
 
 
 def new_columns(run: Run, owner: str) -> dict[str, Any]:
     return {
-        "id": storable(run.id),
+        "id": run.id,
         "owner": owner,
-        "repeats": storable(run.repeats),
-        "conversation_id": storable(run.conversation_id),
-        "started_at": stored_time(run.started_at),
-        "heartbeat_at": stored_time(run.started_at),
+        "repeats": run.repeats,
+        "conversation_id": run.conversation_id,
+        "started_at": run.started_at,
+        "heartbeat_at": run.started_at,
         **progress_columns(run),
         **rating_columns(run.rating, run.comment),
     }
@@ -96,19 +92,19 @@ def progress_columns(run: Run) -> dict[str, Any]:
     tools = actions - {"", CHECK_CLAIMS, *ENDINGS}
     return {
         "outcome": run.outcome,
-        "model": storable(run.model),
-        "tools": storable(f" {' '.join(sorted(tools))} "),
+        "model": run.model,
+        "tools": f" {' '.join(sorted(tools))} ",
         "step_count": len(run.steps),
         "corrections": run.corrections,
         "ms": run.ms,
-        "approved_id": storable(run.approved or next((offer.id for offer in run.offers), "")) or None,
-        "question": storable(run.question),
+        "approved_id": run.approved or next((offer.id for offer in run.offers), "") or None,
+        "question": run.question,
         "search_text": fold(f"{run.question}\n{run.answer}"),
     }
 
 
 def rating_columns(rating: Rating | None, comment: str) -> dict[str, Any]:
-    return {"rating": rating, "comment": storable(comment), "search_comment": fold(comment)}
+    return {"rating": rating, "comment": comment, "search_comment": fold(comment)}
 
 
 def to_record(run: Run, keeps_question: bool = False) -> str:
@@ -116,11 +112,9 @@ def to_record(run: Run, keeps_question: bool = False) -> str:
     question = run.approved_question or next((offer.question for offer in run.offers), "")
     if question and not keeps_question:
         run = _with_question(run, question, ITS_QUESTION)
-    # Pydantic's own JSON writer refuses a lone surrogate.
     fields = run.model_dump(exclude={"owner", "rating", "comment", "sent_to_hr", "new_replies"})
-    return storable(
-        json.dumps(fields, ensure_ascii=False, separators=(",", ":"), default=lambda moment: moment.isoformat())
-    )
+    # Pydantic's own JSON writer refuses a lone surrogate.
+    return json.dumps(fields, ensure_ascii=False, separators=(",", ":"), default=lambda moment: moment.isoformat())
 
 
 @cache
@@ -187,10 +181,16 @@ def is_personal(row: Row) -> bool:
         return True
 
 
+def row_for_run(connection: Connection, table: Table, run: ColumnElement[bool], **fields: object) -> Any:
+    """Return an `upsert` of a row that belongs to this run. It adds nothing if the run has been deleted meanwhile."""
+    values = (literal(value, table.c[name].type) for name, value in fields.items())
+    return upsert(connection, table).from_select(["run_id", *fields], select(run_table.c.id, *values).where(run))
+
+
 def select_summaries() -> Select:
     columns = run_table.c["id", "question", "model", "started_at", "rating", "step_count", "ms"]
     return select(*columns, shown_outcome().label("outcome"))
 
 
 def to_summary(row: Row) -> RunSummary:
-    return RunSummary(**{**row._asdict(), "started_at": row.started_at.replace(tzinfo=UTC)})
+    return RunSummary(**row._asdict())

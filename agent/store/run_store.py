@@ -6,27 +6,25 @@ from contextlib import contextmanager
 from functools import lru_cache
 from weakref import WeakValueDictionary
 
-from sqlalchemy import ColumnElement, Row, Select, Update, and_, bindparam, func, insert, select, tuple_, update
+from sqlalchemy import Row, Select, Update, and_, bindparam, func, insert, select, tuple_, update
 from sqlalchemy.exc import IntegrityError
 
 from agent.errors import InputError
-from agent.language.wording import storable
 from agent.records import Rating, Run
 from agent.store import audit, rows
 from agent.store.approved_store import ApprovedStore
 from agent.store.company_store import CompanyStore
 from agent.store.database import Database
 from agent.store.deleting import delete_with_copies
-from agent.store.filters import RunFilter, conditions, owned_by, visible_to
+from agent.store.filters import RunFilter, conditions, owned_by, visible_run, visible_to
 from agent.store.inbox_store import InboxStore
 from agent.store.insight_rows import write_insight_rows
 from agent.store.insight_store import InsightStore
 from agent.store.outbox import Outbox
 from agent.store.personal import PersonalData
 from agent.store.pin_store import PinStore
-from agent.store.review_store import ReviewStore
+from agent.store.review_store import ReviewStore, SpotCheckStore
 from agent.store.rows import Chat, RunSummary
-from agent.store.spot_check_store import SpotCheckStore
 from agent.store.sync_store import SyncStore
 from agent.store.tables import record_table, run_table
 from agent.store.text import BATCH, batches
@@ -86,7 +84,7 @@ class RunStore:
         return saved if holder is self else holder.save(viewer, run)
 
     def _save(self, viewer: Viewer, run: Run) -> bool:
-        which = {"saved": storable(run.id)}
+        which = {"saved": run.id}
         progress, record = which | rows.progress_columns(run), which | {"record": self._record(run)}
         with self._turn_to_write(), self.database.transaction() as connection:
             if not connection.execute(_save_progress(viewer.id, viewer.is_hr), progress).rowcount:
@@ -124,7 +122,9 @@ class RunStore:
 
     def interrupt(self, viewer: Viewer, run_id: str) -> None:
         """Stop a live run. Its worker learns of it at the next save."""
-        self.database.write(update(run_table).where(_one(viewer, run_id), rows.is_live()).values(outcome="interrupted"))
+        self.database.write(
+            update(run_table).where(visible_run(viewer, run_id), rows.is_live()).values(outcome="interrupted")
+        )
 
     def heartbeat(self, run_ids: Iterable[str]) -> None:
         """Show that these runs are still being worked on. One already shown as interrupted stays so."""
@@ -137,7 +137,7 @@ class RunStore:
         """False if the viewer has no such run."""
         if rating not in ("up", "down", None):
             raise InputError(f"“{rating}” is not a rating. Choose up or down.")
-        own = update(run_table).where(_one(viewer, run_id), owned_by(viewer))
+        own = update(run_table).where(visible_run(viewer, run_id), owned_by(viewer))
         return bool(self.database.write(own.values(rows.rating_columns(rating, comment))))
 
     def delete(self, viewer: Viewer, run_ids: Iterable[str]) -> int:
@@ -160,7 +160,7 @@ class RunStore:
         return deleted
 
     def get(self, viewer: Viewer, run_id: str) -> Run | None:
-        runs = list(map(rows.to_run, self.database.read(rows.select_runs().where(_one(viewer, run_id)))))
+        runs = list(map(rows.to_run, self.database.read(rows.select_runs().where(visible_run(viewer, run_id)))))
         self.audit.opened(viewer, runs)
         return runs[0] if runs else None
 
@@ -203,7 +203,7 @@ class RunStore:
         return [rows.to_summary(row) for row in self.database.read(query.offset(offset).limit(limit))]
 
     def count(self, viewer: Viewer, filter: RunFilter = EVERY_RUN) -> int:
-        return self.database.read(select(func.count()).select_from(run_table).where(*conditions(viewer, filter)))[0][0]
+        return self.database.value(select(func.count()).select_from(run_table).where(*conditions(viewer, filter)))
 
     def runs(self, viewer: Viewer, filter: RunFilter = EVERY_RUN) -> Iterator[Run]:
         """Whole runs, newest first. Read a batch at a time, so a slow reader holds no connection."""
@@ -215,23 +215,17 @@ class RunStore:
             batch = self.database.read(query.where(older)) if len(batch) == BATCH else []
 
     def models(self, viewer: Viewer) -> list[str]:
-        return sorted(
-            row.model for row in self.database.read(select(run_table.c.model).where(visible_to(viewer)).distinct())
-        )
+        return sorted(self.database.values(select(run_table.c.model).where(visible_to(viewer)).distinct()))
 
     def tools(self, viewer: Viewer) -> list[str]:
-        mixes = self.database.read(select(run_table.c.tools).where(visible_to(viewer)).distinct())
-        return sorted({tool for row in mixes for tool in row.tools.split()})
+        mixes = self.database.values(select(run_table.c.tools).where(visible_to(viewer)).distinct())
+        return sorted({tool for mix in mixes for tool in mix.split()})
 
 
 def _conversation(viewer: Viewer, conversation_id: str, owner: str | None = None) -> Select:
     whose = owned_by(viewer) if owner is None else and_(visible_to(viewer), run_table.c.owner == owner)
-    wanted = run_table.c.conversation_id == storable(conversation_id)
+    wanted = run_table.c.conversation_id == conversation_id
     return rows.select_runs().where(whose, wanted).order_by(*NEWEST_FIRST)
-
-
-def _one(viewer: Viewer, run_id: str) -> ColumnElement[bool]:
-    return and_(visible_to(viewer), run_table.c.id == storable(run_id))
 
 
 @lru_cache(maxsize=256)  # building it takes longer than running it

@@ -10,14 +10,14 @@ from sqlalchemy import Connection, delete, select, update
 
 from agent.records import now
 from agent.store import audit
-from agent.store.database import Database, upsert
+from agent.store.database import Store, put
 from agent.store.document_store import (
     DAYS_KEPT,
     REMOVED,
     SYNCED,
+    DocumentStore,
     FileOptions,
     add_version,
-    lock,
     make_latest,
     move_contents,
     write_options,
@@ -62,40 +62,32 @@ class SyncStep:
     returns_to: str = ""  # the id of the stored version that the source has again
 
 
-class SyncStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class SyncStore(Store):
     def status(self) -> SyncStatus:
-        return _parsed(next((row.record for row in self._database.read(select(sync_table))), "{}"))
+        return _parsed(self._database.value(select(sync_table.c.record)))
 
     def hr_only_names(self) -> set[str]:
         """In any place: the copy, the uploads or a folder."""
-        rows = self._database.read(select(option_table))
-        options = ((row.name, FileOptions.model_validate_json(row.options)) for row in rows)
-        return {name for name, each in options if each.hr_only and not each.held}
+        options = DocumentStore(self._database).all_options()
+        return {name for (_, name), each in options.items() if each.hr_only and not each.held}
 
     def apply(self, viewer: Viewer, seen: SyncStatus, status: SyncStatus, steps: Sequence[SyncStep] = ()) -> bool:
         """False, with nothing changed, if another process has synced since `seen`."""
         viewer.require_hr()
-        with self._database.transaction() as connection:
-            lock(connection)
-            # Writing the row locks it, so that two syncs take turns.
-            locking = upsert(connection, sync_table).values(place=SYNCED, record="{}")
-            locking = locking.on_conflict_do_update(index_elements=["place"], set_={"place": SYNCED})
-            if _parsed(connection.scalar(locking.returning(sync_table.c.record))) != seen:
+        with self._database.in_turn() as connection:
+            if _parsed(connection.scalar(select(sync_table.c.record))) != seen:
                 return False
-            connection.execute(update(sync_table).values(record=status.model_dump_json()))
+            put(connection, sync_table, place=SYNCED, record=status.model_dump_json())
             for step in steps:
                 _take(connection, step)
                 audit.record(connection, viewer, f"synced a document ({step.change.kind})", step.change.name)
             for name in seen.gone.keys() - status.gone.keys():
-                _delete_gone(connection, name)
+                connection.execute(delete(document_table).filter_by(place=GONE, name=name))
         return True
 
 
-def _parsed(record: str) -> SyncStatus:
-    return SyncStatus.model_validate_json(record)
+def _parsed(record: str | None) -> SyncStatus:
+    return SyncStatus.model_validate_json(record or "{}")
 
 
 def _take(connection: Connection, step: SyncStep) -> None:
@@ -121,10 +113,6 @@ def _take(connection: Connection, step: SyncStep) -> None:
         own = FileOptions(dates=options.dates if before is None else ())
         make_latest(connection, SYNCED, name, add_version(connection, SYNCED, name, name, content, own))
     write_options(connection, SYNCED, name, _choices(connection, name).model_copy(update=step.hold))
-
-
-def _delete_gone(connection: Connection, name: str) -> None:
-    connection.execute(delete(document_table).filter_by(place=GONE, name=name))
 
 
 def _choices(connection: Connection, name: str) -> FileOptions:

@@ -1,45 +1,41 @@
 """The schema. A change here needs a numbered migration in migrations/versions."""
 
-from sqlalchemy import (
-    Boolean,
-    Column,
-    Date,
-    DateTime,
-    Double,
-    ForeignKey,
-    Index,
-    Integer,
-    LargeBinary,
-    MetaData,
-    Table,
-    Text,
-)
+from sqlalchemy import Boolean, Column, Date, Double, ForeignKey, Index, Integer, LargeBinary, MetaData, Table
+
+from agent.store.clock import UtcTime
+from agent.store.text import CleanText
 
 metadata = MetaData()
 
-# What lists and filters need, so that they never read a whole run. Times are UTC.
+
+def _run_id(primary_key: bool = False) -> Column[str]:
+    """Return the column of a row that is deleted with its run."""
+    return Column("run_id", CleanText, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=primary_key)
+
+
+# What lists and filters need, so that they never read a whole run.
 run_table = Table(
     "runs",
     metadata,
-    Column("id", Text, primary_key=True),
-    Column("owner", Text, nullable=False),
-    Column("conversation_id", Text, nullable=False),
-    Column("started_at", DateTime, nullable=False),
-    Column("heartbeat_at", DateTime, nullable=False),
-    Column("outcome", Text, nullable=False),
-    Column("model", Text, nullable=False),
-    Column("tools", Text, nullable=False),  # " calculate search_context ": each name between spaces
+    Column("id", CleanText, primary_key=True),
+    Column("owner", CleanText, nullable=False),
+    Column("conversation_id", CleanText, nullable=False),
+    Column("started_at", UtcTime, nullable=False),
+    Column("heartbeat_at", UtcTime, nullable=False),
+    Column("outcome", CleanText, nullable=False),
+    Column("model", CleanText, nullable=False),
+    Column("tools", CleanText, nullable=False),  # " calculate search_context ": each name between spaces
     Column("step_count", Integer, nullable=False),
     Column("ms", Double, nullable=False),
-    Column("rating", Text),
-    Column("comment", Text, nullable=False),
-    Column("question", Text, nullable=False),
+    Column("rating", CleanText),
+    Column("comment", CleanText, nullable=False),
+    Column("question", CleanText, nullable=False),
     # Folded for search. A full-text index would miss Thai and two-character Chinese words.
-    Column("search_comment", Text, nullable=False),
-    Column("search_text", Text, nullable=False),
+    Column("search_comment", CleanText, nullable=False),
+    Column("search_text", CleanText, nullable=False),
     Column("corrections", Integer, nullable=False, server_default="0"),
-    Column("repeats", Text, nullable=False, server_default=""),
-    Column("approved_id", Text),  # the approved answer that it was given or offered, which may since have gone
+    Column("repeats", CleanText, nullable=False, server_default=""),
+    Column("approved_id", CleanText),  # the approved answer that it was given or offered, which may since have gone
     Index("runs_by_time", "owner", "started_at", "id"),
     Index("runs_by_conversation", "conversation_id", "started_at", "id"),
     Index("runs_by_model", "model", "owner"),
@@ -52,48 +48,48 @@ run_table = Table(
 record_table = Table(
     "run_records",
     metadata,
-    Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
-    Column("record", Text, nullable=False),
+    _run_id(primary_key=True),
+    Column("record", CleanText, nullable=False),
 )
 
 # Uploads live here rather than in a folder, so that no name can reach the file system and saving one is atomic.
 document_table = Table(
     "documents",
     metadata,
-    Column("id", Text, primary_key=True),
-    Column("name", Text, nullable=False),
-    Column("uploaded_at", DateTime, nullable=False),
+    Column("id", CleanText, primary_key=True),
+    Column("name", CleanText, nullable=False),
+    Column("uploaded_at", UtcTime, nullable=False),
     Column("content", LargeBinary, nullable=False),
-    Column("place", Text, nullable=False, server_default="uploads"),  # or "synced"
+    Column("place", CleanText, nullable=False, server_default="uploads"),  # or "synced"
     Index("documents_by_name", "name", "uploaded_at", "id"),
 )
 
 option_table = Table(
     "document_options",
     metadata,
-    Column("place", Text, primary_key=True),  # a folder's path, "uploads" or "synced"
-    Column("name", Text, primary_key=True),
-    Column("options", Text, nullable=False),  # FileOptions as JSON
+    Column("place", CleanText, primary_key=True),  # a folder's path, "uploads" or "synced"
+    Column("name", CleanText, primary_key=True),
+    Column("options", CleanText, nullable=False),  # FileOptions as JSON
 )
 
 # Each version of a document but its latest, whose name and options are the document's own.
 version_table = Table(
     "document_versions",
     metadata,
-    Column("id", Text, ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True),
-    Column("name", Text, nullable=False),
-    Column("options", Text, nullable=False),  # FileOptions as JSON
+    Column("id", CleanText, ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True),
+    Column("name", CleanText, nullable=False),
+    Column("options", CleanText, nullable=False),  # FileOptions as JSON
 )
 
 # Every content that a document has had, wherever it is kept, so that its marks can follow it.
 content_table = Table(
     "document_contents",
     metadata,
-    Column("place", Text, primary_key=True),
-    Column("document", Text, primary_key=True),  # the name that its options are under
-    Column("name", Text, primary_key=True),  # the name that it was cited by
-    Column("content_id", Text, primary_key=True),
-    Column("sketch", Text, nullable=False),  # hashes, by which a file that resembles it is known
+    Column("place", CleanText, primary_key=True),
+    Column("document", CleanText, primary_key=True),  # the name that its options are under
+    Column("name", CleanText, primary_key=True),  # the name that it was cited by
+    Column("content_id", CleanText, primary_key=True),
+    Column("sketch", CleanText, nullable=False),  # hashes, by which a file that resembles it is known
     Column("is_present", Boolean, nullable=False),  # when its place was last looked at
 )
 
@@ -101,17 +97,17 @@ content_table = Table(
 removal_table = Table(
     "document_removals",
     metadata,
-    Column("id", Text, primary_key=True),
-    Column("removed_at", DateTime, nullable=False),
-    Column("record", Text, nullable=False),  # Removal as JSON
+    Column("id", CleanText, primary_key=True),
+    Column("removed_at", UtcTime, nullable=False),
+    Column("record", CleanText, nullable=False),  # Removal as JSON
 )
 
 pin_table = Table(
     "pins",
     metadata,
-    Column("viewer", Text, primary_key=True),
-    Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
-    Column("pinned_at", DateTime, nullable=False),
+    Column("viewer", CleanText, primary_key=True),
+    _run_id(primary_key=True),
+    Column("pinned_at", UtcTime, nullable=False),
     Index("pins_by_run", "run_id"),
 )
 
@@ -119,9 +115,9 @@ pin_table = Table(
 citation_table = Table(
     "citations",
     metadata,
-    Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
-    Column("wording", Text, primary_key=True),
-    Column("section", Text, nullable=False),
+    _run_id(primary_key=True),
+    Column("wording", CleanText, primary_key=True),
+    Column("section", CleanText, nullable=False),
     Index("citations_by_wording", "wording", "run_id"),
     Index("citations_by_section", "section", "run_id"),
 )
@@ -129,42 +125,42 @@ citation_table = Table(
 gap_table = Table(
     "gaps",
     metadata,
-    Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
-    Column("asked", Text, nullable=False),
+    _run_id(primary_key=True),
+    Column("asked", CleanText, nullable=False),
     Index("gaps_by_question", "asked", "run_id"),
 )
 
 review_table = Table(
     "reviews",
     metadata,
-    Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
-    Column("cause", Text, nullable=False),
+    _run_id(primary_key=True),
+    Column("cause", CleanText, nullable=False),
     Column("resolved", Boolean, nullable=False),
 )
 
 spot_check_table = Table(
     "spot_checks",
     metadata,
-    Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
-    Column("verdict", Text, nullable=False),
-    Column("model", Text, nullable=False),  # the run's, or "approved" where it gave HR's own answer
-    Column("marked_at", DateTime, nullable=False),
+    _run_id(primary_key=True),
+    Column("verdict", CleanText, nullable=False),
+    Column("model", CleanText, nullable=False),  # the run's, or "approved" where it gave HR's own answer
+    Column("marked_at", UtcTime, nullable=False),
 )
 
 # Also the keys of what HR has dismissed on the checklist for launch.
-dismissal_table = Table("dismissed_conflicts", metadata, Column("conflict", Text, primary_key=True))
+dismissal_table = Table("dismissed_conflicts", metadata, Column("conflict", CleanText, primary_key=True))
 
 # The team's test list. A question outlives the run that it came from.
 eval_table = Table(
     "eval_questions",
     metadata,
-    Column("id", Text, primary_key=True),
-    Column("added_at", DateTime, nullable=False),
-    Column("question", Text, nullable=False),
-    Column("folded", Text, nullable=False),
-    Column("expected", Text, nullable=False),
-    Column("asked_by", Text),  # null: HR's own, as far as is known
-    Column("label", Text, nullable=False, server_default=""),
+    Column("id", CleanText, primary_key=True),
+    Column("added_at", UtcTime, nullable=False),
+    Column("question", CleanText, nullable=False),
+    Column("folded", CleanText, nullable=False),
+    Column("expected", CleanText, nullable=False),
+    Column("asked_by", CleanText),  # null: HR's own, as far as is known
+    Column("label", CleanText, nullable=False, server_default=""),
     Column("as_of", Date),
 )
 
@@ -172,59 +168,59 @@ eval_table = Table(
 account_table = Table(
     "accounts",
     metadata,
-    Column("address", Text, primary_key=True),
-    Column("issuer", Text, nullable=False),
-    Column("subject", Text, nullable=False),
-    Column("bound_at", DateTime, nullable=False),
-    Column("released_at", DateTime),
+    Column("address", CleanText, primary_key=True),
+    Column("issuer", CleanText, nullable=False),
+    Column("subject", CleanText, nullable=False),
+    Column("bound_at", UtcTime, nullable=False),
+    Column("released_at", UtcTime),
 )
 
 sign_out_table = Table(
     "sign_outs",
     metadata,
-    Column("sign_in", Text, primary_key=True),  # a digest of one sign-in, or of a released account
-    Column("at", DateTime, nullable=False),
+    Column("sign_in", CleanText, primary_key=True),  # a digest of one sign-in, or of a released account
+    Column("at", UtcTime, nullable=False),
 )
 
 audit_table = Table(
     "audit",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("at", DateTime, nullable=False),
-    Column("who", Text, nullable=False),
-    Column("action", Text, nullable=False),
-    Column("subject", Text, nullable=False),
-    Column("whose", Text, nullable=False),
+    Column("at", UtcTime, nullable=False),
+    Column("who", CleanText, nullable=False),
+    Column("action", CleanText, nullable=False),
+    Column("subject", CleanText, nullable=False),
+    Column("whose", CleanText, nullable=False),
     Index("audit_by_time", "at"),
 )
 
 approved_table = Table(
     "approved_answers",
     metadata,
-    Column("id", Text, primary_key=True),
-    Column("approved_at", DateTime, nullable=False),
-    Column("approved_by", Text, nullable=False),
-    Column("scope", Text, nullable=False, unique=True),  # a digest of its question, office and dates
-    Column("record", Text, nullable=False),  # ApprovedAnswer as JSON
-    Column("worded_at", DateTime),  # when its question was last changed; null if it never was
+    Column("id", CleanText, primary_key=True),
+    Column("approved_at", UtcTime, nullable=False),
+    Column("approved_by", CleanText, nullable=False),
+    Column("scope", CleanText, nullable=False, unique=True),  # a digest of its question, office and dates
+    Column("record", CleanText, nullable=False),  # ApprovedAnswer as JSON
+    Column("worded_at", UtcTime),  # when its question was last changed; null if it never was
 )
 
 # Whose own words an approved answer's question is in. It outlives their run, so that erasing them still finds it.
 asker_table = Table(
     "approved_askers",
     metadata,
-    Column("answer_id", Text, ForeignKey("approved_answers.id", ondelete="CASCADE"), primary_key=True),
-    Column("address", Text, primary_key=True),
+    Column("answer_id", CleanText, ForeignKey("approved_answers.id", ondelete="CASCADE"), primary_key=True),
+    Column("address", CleanText, primary_key=True),
 )
 
 # Other ways to ask it, and questions that only look like it. One that was taken from a run goes with that run.
 wording_table = Table(
     "approved_wordings",
     metadata,
-    Column("id", Text, primary_key=True),
-    Column("answer_id", Text, ForeignKey("approved_answers.id", ondelete="CASCADE"), nullable=False),
-    Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE")),
-    Column("wording", Text, nullable=False),
+    Column("id", CleanText, primary_key=True),
+    Column("answer_id", CleanText, ForeignKey("approved_answers.id", ondelete="CASCADE"), nullable=False),
+    _run_id(),
+    Column("wording", CleanText, nullable=False),
     Column("is_same", Boolean, nullable=False),
     Index("wordings_by_run", "run_id"),
 )
@@ -233,14 +229,14 @@ wording_table = Table(
 inbox_table = Table(
     "inbox",
     metadata,
-    Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True),
-    Column("id", Text, nullable=False, unique=True),
-    Column("sent_at", DateTime, nullable=False),
-    Column("status", Text, nullable=False),
-    Column("note", Text, nullable=False),
-    Column("earlier", Text, nullable=False),  # the ids of the runs sent along with it, between spaces
+    _run_id(primary_key=True),
+    Column("id", CleanText, nullable=False, unique=True),
+    Column("sent_at", UtcTime, nullable=False),
+    Column("status", CleanText, nullable=False),
+    Column("note", CleanText, nullable=False),
+    Column("earlier", CleanText, nullable=False),  # the ids of the runs sent along with it, between spaces
     Column("was_unsaved", Boolean, nullable=False),  # its runs were saved only in order to be sent
-    Column("replies", Text, nullable=False),  # a list of HrReply as JSON
+    Column("replies", CleanText, nullable=False),  # a list of HrReply as JSON
     Column("new_replies", Integer, nullable=False),
     Index("inbox_by_status", "status", "sent_at"),
 )
@@ -249,15 +245,15 @@ inbox_table = Table(
 outbox_table = Table(
     "outbox",
     metadata,
-    Column("id", Text, primary_key=True),
-    Column("run_id", Text, ForeignKey("runs.id", ondelete="CASCADE")),
-    Column("recipient", Text, nullable=False),
-    Column("subject", Text, nullable=False),
-    Column("body", Text, nullable=False),
+    Column("id", CleanText, primary_key=True),
+    _run_id(),
+    Column("recipient", CleanText, nullable=False),
+    Column("subject", CleanText, nullable=False),
+    Column("body", CleanText, nullable=False),
     Column("tries", Integer, nullable=False),
-    Column("tried_at", DateTime, nullable=False),
+    Column("tried_at", UtcTime, nullable=False),
     Column("is_sending", Boolean, nullable=False),
-    Column("error", Text, nullable=False),
+    Column("error", CleanText, nullable=False),
     Index("outbox_by_run", "run_id"),
 )
 
@@ -265,31 +261,31 @@ outbox_table = Table(
 company_table = Table(
     "company",
     metadata,
-    Column("name", Text, primary_key=True),
-    Column("value", Text, nullable=False),
+    Column("name", CleanText, primary_key=True),
+    Column("value", CleanText, nullable=False),
 )
 
 office_table = Table(
     "offices",
     metadata,
-    Column("address", Text, primary_key=True),
-    Column("label", Text, nullable=False),
+    Column("address", CleanText, primary_key=True),
+    Column("label", CleanText, nullable=False),
 )
 
 token_table = Table(
     "tokens",
     metadata,
-    Column("name", Text, primary_key=True),
-    Column("digest", Text, nullable=False, unique=True),
-    Column("role", Text, nullable=False),
-    Column("created_at", DateTime, nullable=False),
-    Column("expires_at", DateTime, nullable=False),
-    Column("owner", Text, nullable=False),  # of its runs, which no other token shares
+    Column("name", CleanText, primary_key=True),
+    Column("digest", CleanText, nullable=False, unique=True),
+    Column("role", CleanText, nullable=False),
+    Column("created_at", UtcTime, nullable=False),
+    Column("expires_at", UtcTime, nullable=False),
+    Column("owner", CleanText, nullable=False),  # of its runs, which no other token shares
 )
 
 sync_table = Table(
     "sync_status",
     metadata,
-    Column("place", Text, primary_key=True),
-    Column("record", Text, nullable=False),  # SyncStatus as JSON
+    Column("place", CleanText, primary_key=True),
+    Column("record", CleanText, nullable=False),  # SyncStatus as JSON
 )

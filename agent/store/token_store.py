@@ -3,18 +3,16 @@
 import hashlib
 import secrets
 import unicodedata
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
 from typing import Literal
 
-from sqlalchemy import Row, delete, select, update
+from sqlalchemy import delete, select, update
 
 from agent.errors import InputError
-from agent.language.wording import storable
 from agent.records import now
 from agent.store import audit
-from agent.store.database import Database, upsert
-from agent.store.rows import stored_time
+from agent.store.database import Store, insert_new
 from agent.store.tables import token_table
 from agent.viewer import Viewer
 
@@ -22,6 +20,7 @@ Role = Literal["employee", "hr"]
 OF_A_TOKEN = "token:"  # begins the owner of a token's runs. Nobody can sign in as that
 LONGEST_NAME = 60
 TOKEN_DAYS, MOST_TOKEN_DAYS = 365, 3650
+_TOKENS = select(*token_table.c["name", "role", "created_at", "expires_at", "owner"])
 
 
 @dataclass(frozen=True)
@@ -37,10 +36,7 @@ class ApiToken:
         return now() >= self.expires_at
 
 
-class TokenStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-
+class TokenStore(Store):
     def create(self, viewer: Viewer, name: str, role: Role, days: int = TOKEN_DAYS) -> str:
         """The token itself, which can never be shown again."""
         viewer.require_hr()
@@ -49,24 +45,23 @@ class TokenStore:
                 f"A token needs a name of up to {LONGEST_NAME} letters, digits, spaces, dots and dashes, like intranet."
             )
         secret = f"pd_{secrets.token_urlsafe(32)}"
-        row = {"name": name, "digest": _digest(secret), "role": role, "created_at": stored_time(now())}
-        row |= {"expires_at": _end_after(days), "owner": f"{OF_A_TOKEN}{name} #{secrets.token_hex(4)}"}
+        owner = f"{OF_A_TOKEN}{name} #{secrets.token_hex(4)}"
+        token = ApiToken(name, role, now(), now() + timedelta(days), owner)
         with self._database.transaction() as connection:
-            adding = upsert(connection, token_table).values(row).on_conflict_do_nothing()
-            if not connection.scalar(adding.returning(token_table.c.name)):
+            if not insert_new(connection, token_table, digest=_digest(secret), **asdict(token)):
                 raise InputError(f"There is already a token named “{name}”. Revoke it, or choose another name.")
             audit.record(connection, viewer, f"made a token ({role})", name)
         return secret
 
     def all(self, viewer: Viewer) -> list[ApiToken]:
         viewer.require_hr()
-        return sorted(map(_to_token, self._database.read(select(token_table))), key=lambda token: token.name)
+        return sorted((ApiToken(*row) for row in self._database.read(_TOKENS)), key=lambda token: token.name)
 
     def renew(self, viewer: Viewer, name: str, days: int = TOKEN_DAYS) -> None:
         """Let it last that many days from now, with its secret and its runs."""
         viewer.require_hr()
         with self._database.transaction() as connection:
-            renewing = update(token_table).filter_by(name=_tidied(name)).values(expires_at=_end_after(days))
+            renewing = update(token_table).filter_by(name=_tidied(name)).values(expires_at=now() + timedelta(days))
             if not connection.execute(renewing).rowcount:
                 raise _no_such_token(name)
             audit.record(connection, viewer, "renewed a token", _tidied(name))
@@ -79,12 +74,12 @@ class TokenStore:
             audit.record(connection, viewer, "revoked a token", _tidied(name))
 
     def find(self, secret: str) -> ApiToken | None:
-        rows = self._database.read(select(token_table).filter_by(digest=_digest(secret)))
-        return _to_token(rows[0]) if rows else None
+        rows = self._database.read(_TOKENS.filter_by(digest=_digest(secret)))
+        return ApiToken(*rows[0]) if rows else None
 
 
 def _tidied(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", storable(name)).lower().split())
+    return " ".join(unicodedata.normalize("NFC", name).lower().split())
 
 
 def _is_name(name: str) -> bool:
@@ -99,15 +94,6 @@ def _no_such_token(name: str) -> InputError:
     return InputError(f"There is no token named “{_tidied(name)[:80]}”. It may have been revoked already.")
 
 
-def _end_after(days: int) -> datetime:
-    return stored_time(now() + timedelta(days=days))
-
-
 def _digest(secret: str) -> str:
     """A token has 256 random bits, so a slow hash would add nothing."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
-
-
-def _to_token(row: Row) -> ApiToken:
-    made, ends = (moment.replace(tzinfo=UTC) for moment in (row.created_at, row.expires_at))
-    return ApiToken(row.name, row.role, made, ends, row.owner)

@@ -10,7 +10,7 @@ from tests.support.processes import processes
 WRITER = """
     import os
     from agent.records import Step
-    from agent.store.document_store import UPLOADS, DocumentStore, FileOptions
+    from agent.store.document_store import UPLOADS, DocumentStore
 
     store = RunStore("sqlite:///home/runs.db")
     documents = DocumentStore(store.database)
@@ -23,7 +23,7 @@ WRITER = """
         run.outcome, run.answer = "answered", run.question
         assert store.save(ME, run)
         documents.add(ME, run.question, run.question.encode())
-        documents.set_options(ME, UPLOADS, "shared.md", FileOptions(label=run.question))
+        documents.change_options(ME, UPLOADS, "shared.md", label=run.question)
         print(run.question)
     store.database.scrub()
 """

@@ -20,7 +20,7 @@ from agent.errors import AccessError, SignInEnded
 from agent.insights.exports import FORMATS, as_reply, export_runs, read_log, report_docx, report_markdown
 from agent.settings import load_settings
 from agent.store import RunStore
-from agent.store.document_store import DocumentStore, FileOptions
+from agent.store.document_store import DocumentStore
 from cli.main import main
 from tests.released.later_reading import TOKENS, claims_of, read_whole_home
 from tests.released.reading import EMPLOYEE, HR, LOCAL, printed
@@ -230,7 +230,7 @@ def test_an_hr_only_upload_answers_hr_alone(released_url):
     assert "$90,000" in ReActAgent().run(question).answer
     assert not answers_the_employee()
     with closing(RunStore(released_url)) as store:
-        DocumentStore(store.database).set_options(HR, "uploads", "severance.md", FileOptions())
+        DocumentStore(store.database).change_options(HR, "uploads", "severance.md", hr_only=False)
     assert answers_the_employee()
 
 

@@ -2,5 +2,3 @@
 
 from agent.handbook.conflicts.disagreement import Disagreement
 from agent.handbook.conflicts.find import prepare_rivals, rivals, scan
-
-__all__ = ["Disagreement", "prepare_rivals", "rivals", "scan"]

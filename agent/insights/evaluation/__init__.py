@@ -2,5 +2,3 @@
 
 from agent.insights.evaluation.marks import Mark, listed_questions, mark_each
 from agent.insights.evaluation.questions import MAX_MEGABYTES, SAMPLE_QUESTIONS, ListedQuestion, read_cases
-
-__all__ = ["MAX_MEGABYTES", "SAMPLE_QUESTIONS", "ListedQuestion", "Mark", "listed_questions", "mark_each", "read_cases"]

@@ -9,25 +9,3 @@ from agent.insights.exports.report import DOCX_TYPE, renumbered, report_docx, re
 from agent.insights.exports.spreadsheet import csv_lines
 from agent.language.tables import with_tables
 from agent.reports.blocks import BOLD, ReportBlock, blocks
-
-__all__ = [
-    "BOLD",
-    "DOCX_TYPE",
-    "FORMATS",
-    "ExportFormat",
-    "ReportBlock",
-    "action_name",
-    "answer_heading",
-    "as_reply",
-    "blocks",
-    "csv_lines",
-    "export_person",
-    "export_runs",
-    "read_log",
-    "renumbered",
-    "report_docx",
-    "report_markdown",
-    "report_name",
-    "with_action_names",
-    "with_tables",
-]

@@ -2,5 +2,3 @@
 
 from agent.language.figures.figure import Figure
 from agent.language.figures.read import figures
-
-__all__ = ["Figure", "figures"]

@@ -13,7 +13,7 @@ from agent.handbook.uploads import upload
 from agent.records import Run, now
 from agent.request import Request, repeat_of
 from agent.settings import Settings, load_settings
-from agent.store.document_store import UPLOADS, FileOptions
+from agent.store.document_store import UPLOADS
 from agent.viewer import LOCAL_USER, Viewer
 from cli.main import main
 from rag.documents import Document
@@ -90,7 +90,7 @@ def test_what_only_hr_may_do_is_refused_by_the_store(desk):
     for attempt in (
         lambda: documents.add(ASKER, "a.md", b"Text."),
         lambda: documents.remove(ASKER, "a.md"),
-        lambda: documents.set_options(ASKER, UPLOADS, "a.md", FileOptions()),
+        lambda: documents.change_options(ASKER, UPLOADS, "a.md", hr_only=False),
         lambda: store.audit.entries(ASKER),
         lambda: store.personal.erase(ASKER, COLLEAGUE.id),
         lambda: store.reviews.eval_questions(ASKER),

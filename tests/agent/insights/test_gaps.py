@@ -4,7 +4,6 @@ from agent.desk import Desk
 from agent.insights.grouping import grouped
 from agent.records import SEARCH_WEB, Source, Step
 from agent.request import Request
-from agent.store.document_store import FileOptions
 from agent.viewer import LOCAL_USER, Viewer
 from cli.main import main
 from tests.support.desks import at
@@ -106,9 +105,7 @@ def test_an_hr_only_document_closes_no_employees_gap():
     at(desk, Viewer("asker@example.com")).ask(Request(PETS[0]))
     write(leave_md=LEAVE, pets_md=PET_POLICY)
     for hr_only, closed_by in ((True, ""), (False, "Pet insurance")):
-        desk.library.store.set_options(
-            LOCAL_USER, desk.library.shelf(LOCAL_USER).place, "pets.md", FileOptions(hr_only=hr_only)
-        )
+        desk.library.store.change_options(LOCAL_USER, desk.library.shelf(LOCAL_USER).place, "pets.md", hr_only=hr_only)
         assert [gap.closed_by for gap in gaps(desk)] == [closed_by]
 
 

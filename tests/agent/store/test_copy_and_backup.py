@@ -3,7 +3,7 @@ import shutil
 import subprocess
 import sys
 from contextlib import closing
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 import pytest
@@ -18,13 +18,17 @@ from cli.main import main
 from tests.support.databases import cited_run, everything_in, make_earlier_database
 from tests.support.processes import processes
 
-SAMPLES = {str: "ลา ‘x’", int: 7, float: 0.1, bool: True, bytes: b"\0\xff", date: date.max, datetime: datetime.max}
+LATEST = datetime.max.replace(tzinfo=UTC)
+SAMPLES = {str: "ลา ‘x’", int: 7, float: 0.1, bool: True, bytes: b"\0\xff", date: date.max, datetime: LATEST}
 
 
 def sample_row(table, run_id):
     columns = (column for column in table.c if column is not table.autoincrement_column)
     special = {"run_id": run_id, "replies": "[]"}  # which are read with each run
-    return {column.name: special.get(column.name, SAMPLES[column.type.python_type]) for column in columns}
+    return {
+        column.name: special.get(column.name, SAMPLES[getattr(column.type, "impl", column.type).python_type])
+        for column in columns
+    }
 
 
 def fill(store):

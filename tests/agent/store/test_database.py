@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import DateTime, String, text
 
 from agent.errors import StoreError
 from agent.records import Claim, Run
@@ -31,6 +31,11 @@ def test_migrations_give_the_declared_schema(store):
     with store.database.transaction() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
         assert connection.scalar(text("SELECT version_num FROM alembic_version")) == REVISIONS[-1]
+
+
+def test_every_text_and_time_column_cleans_what_it_is_given():
+    columns = [column for table in metadata.sorted_tables for column in table.c]
+    assert [str(column) for column in columns if isinstance(column.type, String | DateTime)] == []
 
 
 def test_sqlite_commits_survive_a_power_cut():

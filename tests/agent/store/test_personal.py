@@ -27,7 +27,7 @@ def test_erasing_follows_a_long_chain_of_copies_and_takes_many_test_questions(st
     copies = [Run(question=run.question, repeats=run.id) for run in runs]
     for _ in range(1100):
         copies.append(Run(question=runs[-1].question, repeats=copies[-1].id))
-    added_at = rows.stored_time(now())
+    added_at = now()
     listed = [
         {"id": run.id, "added_at": added_at, "question": run.question, "folded": run.question.lower(), "expected": ""}
         for run in runs

@@ -216,7 +216,7 @@ def test_hr_settles_an_ambiguous_date_and_the_command_line_asks_as_of_a_day(caps
     desk = desk_with(POLICY, "Effective 03/04/2026\n\nParental leave is 16 weeks.")
     assert main(["docs"]) == 0 and "ambiguous" in capsys.readouterr().out
     chosen = FileOptions(dates=(ChosenDates(effective=date(2026, 4, 3)),))
-    desk.library.store.set_options(LOCAL_USER, UPLOADS, "file-1.md", chosen)
+    desk.library.store.change_options(LOCAL_USER, UPLOADS, "file-1.md", **dict(chosen))
     for day, weeks in (("2026-04-02", "12 weeks"), ("2026-04-03", "16 weeks")):
         assert main(["ask", HOW_LONG, "--as-of", day, "--json"]) == 0
         run = json.loads(capsys.readouterr().out)
