@@ -14,6 +14,7 @@ from statistics import mean, median
 from agent import clock
 from agent.handbook.files import passages_in
 from agent.request import Request
+from bench.apart import apart
 from bench.local import local_session
 from bench.report import Figure
 from rag.documents import HEADING_SEPARATOR, Passage
@@ -31,9 +32,12 @@ def measure(documents: Path) -> Iterator[Figure]:
     asked = [question_on(passage) for passage in passages[:: max(1, len(passages) // QUESTIONS)]][:QUESTIONS]
     folders = [write_editions(passages, Path(f"editions-{count}").absolute(), count) for count in (1, EDITIONS)]
     name = f"{EDITIONS} editions against one"
-    for when in ("first asked", "asked after a restart"):
-        one, ten = (_question_ms(folder, asked) for folder in folders)
-        yield Figure(f"{name}: a question, {when}", ten / one, "x", "1.5 or less", f"{one:.0f} ms for one")
+    one, ten = (_question_ms(folder, asked) for folder in folders)
+    yield Figure(f"{name}: a question before the rules are stored", ten / one, "x", baseline=f"{one:.0f} ms for one")
+    one, ten = map(_storing_seconds, folders)
+    yield Figure(f"{name}: storing them, in the background", ten / one, "x", baseline=f"{one:.1f} s for one")
+    one, ten = (apart(_question_ms, folder, asked) for folder in folders)
+    yield Figure(f"{name}: a question after a restart", ten / one, "x", "1.5 or less", f"{one:.0f} ms for one")
     one, ten = (median(_start_seconds(folder, asked[0]) for _ in range(STARTS)) for folder in folders)
     yield Figure(f"{name}: warm start to an answer", ten / one, "x", "2 or less", f"{one:.1f} s for one")
 
@@ -65,6 +69,14 @@ def _question_ms(folder: Path, asked: list[str]) -> float:
         session.ask(Request(question))
         times.append((time.process_time() - began) * 1000)
     return mean(times[1:])
+
+
+def _storing_seconds(folder: Path) -> float:
+    """The app does this by itself when the documents change."""
+    timeline = local_session(docs=folder, home=folder.with_suffix(".home")).documents.handbook().timeline
+    began = time.perf_counter()
+    timeline.prepare(wait=True)
+    return time.perf_counter() - began
 
 
 def _start_seconds(folder: Path, question: str) -> float:

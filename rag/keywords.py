@@ -55,12 +55,16 @@ class _Field:
         for place, stems in enumerate(self._bm25.doc_freqs if self._bm25 else ()):
             for stem in stems:
                 self._having.setdefault(stem, []).append(place)
+        self._scores: dict[str, tuple[np.ndarray, np.ndarray]] = {}  # of the terms asked for so far, with their places
 
     def scores(self, query: list[str]) -> np.ndarray:
         total = np.zeros(self.size)
         for stem in dict.fromkeys(query):
             if self._bm25 and (having := self._having.get(stem)):
-                total[having] += self._bm25.get_batch_scores([stem], having)
+                if stem not in self._scores:
+                    self._scores[stem] = np.array(having), np.array(self._bm25.get_batch_scores([stem], having))
+                places, scores = self._scores[stem]
+                total[places] += scores
         return total
 
 

@@ -35,7 +35,7 @@ class Corpus:
         self.passages = list(passages)
         self.labels = {passage.label for passage in passages}  # an empty one for the files that are for everyone
         self.models = models or LocalModels("off")
-        self._index_folder = index_folder
+        self.index_folder = index_folder
         self._search: Search | None = None
         self._lock = threading.Lock()
 
@@ -85,5 +85,5 @@ class Corpus:
 
         with self._lock:
             if self._search is None:
-                self._search = Search(Index(self.passages), self.models, self._index_folder)
+                self._search = Search(Index(self.passages), self.models, self.index_folder)
             return self._search

@@ -6,12 +6,12 @@ from datetime import date
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from agent.handbook.conflicts import Disagreement, prepare_rivals, scan
+from agent.handbook.conflicts import Disagreement, scan
 from agent.handbook.corpus import Corpus
 from agent.handbook.dates.clauses import Clause, clauses_of, is_conflict, is_dated, whole, wording
 from agent.handbook.dates.timeline import Timeline, challenge
 from agent.language.figures import figures
-from agent.language.wording import title
+from agent.language.wording import folded, title
 from agent.records import Standing
 from rag.documents import Passage
 from rag.models.catalogue import LARGE_READER, READER
@@ -42,6 +42,19 @@ class Handbook:
         self.timeline.compare_the_likeliest()
         return self._current_passages()
 
+    @cached_property
+    def openings(self) -> list[Passage]:
+        """The first passage of each section that is in force."""
+        openings: dict[tuple[str, str], Passage] = {}
+        for passage in self.passages:
+            openings.setdefault((passage.file, passage.heading), passage)
+        return list(openings.values())
+
+    @cached_property
+    def folded_openings(self) -> list[tuple[Passage, str, str]]:
+        """Each with its heading path, as ">leave>sick leave>", and its file's name."""
+        return [(each, f">{folded(each.heading)}>", folded(each.file)) for each in self.openings]
+
     def all_compared(self) -> list[Passage]:
         self.timeline.compare_all()
         return self._current_passages()
@@ -52,7 +65,7 @@ class Handbook:
         if self.models.get(READER):  # first, so that the small one is not kept waiting by a large download
             self.models.get(LARGE_READER)
         if not self.models.wait:
-            prepare_rivals(self.corpus)
+            self.timeline.prepare()
 
     def search(self, query: str, top: int = 5, rerank: bool = True) -> "list[Hit]":
         return self.find(query, top, rerank).hits

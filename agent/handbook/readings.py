@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 import rag.readers
 from rag.documents import Document, Reading
 
+PROJECT = Path(__file__).resolve().parents[2]
 WORTH_KEEPING_SECONDS = 0.002  # about what it takes to keep one
 _AS_JSON = TypeAdapter(Reading)
 
@@ -29,7 +30,7 @@ class Readings:
 
     def read(self, document: Document, document_id: str) -> Reading:
         """Raises UnreadableDocument."""
-        path = self._folder / f"{document_id}-{_readers_version()}{Path(document.name).suffix.lower()}.json"
+        path = self._folder / f"{document_id}-{code_version('rag')}{Path(document.name).suffix.lower()}.json"
         with suppress(OSError, ValueError):
             return _AS_JSON.validate_json(path.read_bytes())
         started = time.perf_counter()
@@ -52,7 +53,7 @@ class Readings:
 
 
 @cache
-def _readers_version() -> str:
-    """Changes with the readers' code, so that an improved reader reads everything again."""
-    sources = sorted(Path(rag.__file__).parent.rglob("*.py"))
+def code_version(*packages: str) -> str:
+    """Changes with their code, so that what an earlier version worked out is not used."""
+    sources = sorted(path for package in packages for path in (PROJECT / package).rglob("*.py"))
     return content_id(b"".join(path.read_bytes() for path in sources))[:8]

@@ -1,7 +1,7 @@
 """The tools that read the handbook: search it, read a section, and list the contents."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cache
 from itertools import groupby, zip_longest
 from typing import TYPE_CHECKING
 
@@ -37,12 +37,12 @@ class HandbookTools:
         """`sources` is the run's list, as it grows. `window` gives the chat model's, in tokens."""
         self.handbook = handbook
         self._sources = sources
-        self._window = window
+        self._window = cache(window)  # which may ask the server
         self._found: dict[str, Found] = {}
         self._sections: dict[tuple[str, str, str], list[Source]] = {}
         self._read_texts: set[str] = set()
 
-    @cached_property
+    @property
     def room(self) -> int:
         """How many characters an observation may have: about a third of the prompt."""
         window = self._window()
@@ -89,7 +89,9 @@ class HandbookTools:
         if source and source.is_excerpt and (shown := passages_within(source, self.handbook)):
             return self._read_on(source, shown)
         if source:
-            passages = [each for each in self._openings if each.file == source.file and _is_under(each, source.heading)]
+            passages = [
+                each for each in self.handbook.openings if each.file == source.file and _is_under(each, source.heading)
+            ]
         else:
             passages = self.sections_named(name)
         passages = self._compared(passages)
@@ -101,23 +103,23 @@ class HandbookTools:
         return ToolResult("\n".join(lines), f"Read {_count(len(findings))}: {title(passages[0].heading)}", findings)
 
     def list_sections(self, text: str) -> ToolResult:
-        chosen = [each for each in self._openings if text.strip() and folded(text) in folded(each.file)]
+        chosen = [each for each in self.handbook.openings if text.strip() and folded(text) in folded(each.file)]
         files = [
             (file, [each.heading for each in group])
-            for file, group in groupby(chosen or self._openings, lambda p: p.file)
+            for file, group in groupby(chosen or self.handbook.openings, lambda p: p.file)
         ]
         listing = "\n".join(f"{file}\n" + "\n".join(f"- {heading}" for heading in headings) for file, headings in files)
         if len(listing) > self.room and len(files) > 1:
             listing = "Files. Name one to see its headings.\n" + "\n".join(file for file, _ in files)
         if len(listing) > self.room:
             listing = listing[: self.room].rpartition("\n")[0] + f"\n{prompts.LEFT_OUT}"
-        return ToolResult(listing, f"{_count(len(chosen or self._openings))} in {_count(len(files), 'file')}")
+        return ToolResult(listing, f"{_count(len(chosen or self.handbook.openings))} in {_count(len(files), 'file')}")
 
     def sections_named(self, name: str) -> list[Passage]:
         """Return the first passage of each section with this title or path, and of its subsections."""
         wanted = folded(HEADING_SEPARATOR.join(part.strip() for part in name.rpartition(" | ")[2].split(">")))
-        under = [each for each in self._openings if wanted and f">{wanted}>" in f">{folded(each.heading)}>"]
-        return under or [each for each in self._openings if folded(each.file) == wanted]
+        under = [each for each, path, _ in self.handbook.folded_openings if wanted and f">{wanted}>" in path]
+        return under or [each for each, _, file in self.handbook.folded_openings if file == wanted]
 
     def _compared(self, openings: Sequence[Passage]) -> list[Passage]:
         """In a large handbook, a passage that no search has met may still hold a replaced sentence."""
@@ -138,14 +140,6 @@ class HandbookTools:
         if following := passage_after(shown[-1], self.handbook):
             return ToolResult(summary=summary, findings=[Finding(self._read(following, onwards=True))])
         return ToolResult(f"Source {source.n} reaches the end of its section. Give its heading to read the beginning.")
-
-    @cached_property
-    def _openings(self) -> list[Passage]:
-        """The first passage of each section that is in force."""
-        openings: dict[tuple[str, str], Passage] = {}
-        for passage in self.handbook.passages:
-            openings.setdefault((passage.file, passage.heading), passage)
-        return list(openings.values())
 
     def _findings(self, hits: "Iterable[Hit]", besides: Sequence[Finding] = ()) -> list[Finding]:
         findings: list[Finding] = []

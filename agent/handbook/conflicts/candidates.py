@@ -1,10 +1,11 @@
 """Pick, by their words alone, the few rules that each rule is worth comparing with."""
 
 import heapq
+import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from agent.handbook.conflicts.compare import Pair, compare
 from agent.handbook.conflicts.rules import Rule, RuleCandidate, key_words, rule_in, sentences_of
@@ -14,13 +15,14 @@ from rag.documents import HEADING_SEPARATOR, Passage
 NEIGHBOURS = 12  # passages read for each rule
 SHARED = 0.35  # of the shorter sentence's words, by weight; with less, the other is not read
 COMMONEST = 300  # a word in more passages than this finds no neighbours, which keeps a scan's time linear
+REMEMBERED = 30_000  # comparisons
 
 
 class Candidates:
     """For one snapshot of the passages. A sentence is read as a rule only when it is first needed."""
 
     def __init__(self, passages: Sequence[Passage]) -> None:
-        self._passages = passages
+        self.passages = passages
         self._having: dict[str, list[int]] = defaultdict(list)
         self._sizes = []
         for i, passage in enumerate(passages):
@@ -33,27 +35,45 @@ class Candidates:
         self.rule = cache(rule_in)
         self._weight = cache(self._rarity)
         self._total = cache(lambda words: sum(map(self._weight, words)))
-        self._alike = cache(self._compared)
+        self._neighbours = lru_cache(REMEMBERED)(self._nearest_passages)
+        self._alike = lru_cache(REMEMBERED)(self._compared)
+        self._places = {passage: i for i, passage in enumerate(passages)}
+        self.stored: list[bytes] = []  # the first passages' lines; see `line_to_store`
 
-    def pairs(self, rule: Rule) -> list[Pair]:
-        """The rules that differ from this one, where each is the other's nearest match in its file."""
+    def pairs(self, sentence: RuleCandidate) -> list[Pair]:
+        """The rules that differ from this sentence's, where each is the other's nearest match in its file."""
+        if (place := self._places.get(sentence.passage, len(self.passages))) < len(self.stored):
+            found = json.loads(self.stored[place])[self._number(sentence)]
+            rules = ((self.rule(sentence), self.rule(self.sentences(self.passages[i])[n])) for i, n in found)
+            return [pair for a, b in rules if a and b and (pair := compare(a, b, self._weight, self._home))]
+        if not (rule := self.rule(sentence)):
+            return []
         return [
             pair
-            for pair in self._alike(rule)
+            for passage in self._neighbours(rule)
+            for pair in self._alike(rule, passage)
             if pair.differs and self._is_nearest(pair) and self._is_nearest(pair.turned)
         ]
 
+    def line_to_store(self, passage: Passage) -> str:
+        """For each of its sentences, the numbers of the passage and the sentence of each rule that differs."""
+        others = ((pair.other.sentence for pair in self.pairs(sentence)) for sentence in self.sentences(passage))
+        return json.dumps([[(self._places[other.passage], self._number(other)) for other in each] for each in others])
+
+    def _number(self, sentence: RuleCandidate) -> int:
+        return self.sentences(sentence.passage).index(sentence)
+
     def _is_nearest(self, pair: Pair) -> bool:
         """An amendment is about one clause of a policy, though the policy may state that clause twice."""
-        others = [p for p in self._alike(pair.one) if p.other.passage.file == pair.other.passage.file]
+        same_file = (each for each in self._neighbours(pair.one) if each.file == pair.other.passage.file)
+        others = (other for passage in same_file for other in self._alike(pair.one, passage))
         best = max([pair, *(p for p in others if p.can_replace(pair))], key=lambda p: p.likeness)
         if best.figures and pair.figures:
             return best.figures[1].same_as(pair.figures[1])
         return best.differs
 
-    def _compared(self, rule: Rule) -> list[Pair]:
-        near = (s for passage in self._neighbours(rule) for s in self.sentences(passage) if self._is_near(rule, s))
-        others = filter(None, map(self.rule, near))
+    def _compared(self, rule: Rule, passage: Passage) -> list[Pair]:
+        others = filter(None, (self.rule(each) for each in self.sentences(passage) if self._is_near(rule, each)))
         return [pair for other in others if (pair := compare(rule, other, self._weight, self._home))]
 
     def _is_near(self, rule: Rule, sentence: RuleCandidate) -> bool:
@@ -62,7 +82,7 @@ class Candidates:
             self._total(rule.words), self._total(sentence.words)
         )
 
-    def _neighbours(self, rule: Rule) -> list[Passage]:
+    def _nearest_passages(self, rule: Rule) -> list[Passage]:
         """Those that share most with the rule, and the short ones that hold little else, such as amendments."""
         scores: dict[int, float] = defaultdict(float)
         words = sorted(self._having.keys() & rule.with_topic, key=lambda w: (len(self._having[w]), w))
@@ -73,11 +93,11 @@ class Candidates:
                     scores[i] += weight
         best = heapq.nlargest(NEIGHBOURS, scores, key=scores.__getitem__)
         best += heapq.nlargest(NEIGHBOURS // 2, scores, key=lambda i: scores[i] / (self._sizes[i] + 5))
-        return [self._passages[i] for i in dict.fromkeys(best) if self._passages[i] != rule.passage]
+        return [self.passages[i] for i in dict.fromkeys(best) if self.passages[i] != rule.passage]
 
     def _rarity(self, word: str) -> float:
         """Rare words tell matters apart. In a short handbook, no word is held to be common."""
-        return math.log(1 + max(len(self._passages), 100) / max(len(self._having.get(word, ())), 2))
+        return math.log(1 + max(len(self.passages), 100) / max(len(self._having.get(word, ())), 2))
 
 
 def _home(passages: Sequence[Passage]) -> frozenset[str]:

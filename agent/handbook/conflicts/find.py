@@ -1,7 +1,6 @@
 """The disagreements of one passage, or of the whole handbook."""
 
-import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from weakref import WeakKeyDictionary
 
 from agent.handbook.conflicts.candidates import Candidates
@@ -9,23 +8,23 @@ from agent.handbook.conflicts.compare import Pair
 from agent.handbook.conflicts.disagreement import Disagreement
 from agent.handbook.conflicts.judge import ConflictJudge, is_doubtful
 from agent.handbook.conflicts.rules import RuleCandidate
+from agent.handbook.conflicts.stored import LookAlikes
 from agent.handbook.corpus import Corpus
 from agent.language.wording import folded, unmarked
 from rag.documents import Passage
-from rag.progress import OnProgress, Progress, Task
+from rag.progress import OnProgress, Progress
 
 CHECKS_FOR_AN_ANSWER = 2  # by the reading model, at about a tenth of a second each
 CHECKS_FOR_A_SCAN = 1000
 BATCH = 10  # checks between two reports; a question asked meanwhile waits for no more than these
 PASSAGES_A_REPORT = 5  # often, as a page can pause the scan only then
 
-_known: WeakKeyDictionary[Corpus, Task[tuple[Candidates, ConflictJudge]]] = WeakKeyDictionary()
-_lock = threading.Lock()
+_known: WeakKeyDictionary[Corpus, tuple[LookAlikes, ConflictJudge]] = WeakKeyDictionary()
 
 
-def prepare_rivals(corpus: Corpus) -> None:
-    """Start in the background what the first call of `rivals` would otherwise wait for."""
-    _preparation(corpus).get(wait=False)
+def prepare_rivals(corpus: Corpus, wait: bool = False) -> None:
+    """Start in the background what calls of `rivals` would otherwise wait for."""
+    _known_of(corpus)[0].store(wait)
 
 
 def rivals(passage: Passage, corpus: Corpus, quotes: Sequence[str] = ()) -> list[Disagreement]:
@@ -34,7 +33,7 @@ def rivals(passage: Passage, corpus: Corpus, quotes: Sequence[str] = ()) -> list
     sentences = candidates.sentences(passage)
     if quotes:
         sentences = _quoted(sentences, quotes)
-    return [pair.disagreement for pair in judge.upheld(list(_pairs(sentences, candidates)), CHECKS_FOR_AN_ANSWER)]
+    return [pair.disagreement for pair in judge.upheld(_pairs(sentences, candidates), CHECKS_FOR_AN_ANSWER)]
 
 
 def scan(corpus: Corpus, report: OnProgress | None = None) -> list[Disagreement]:
@@ -59,20 +58,20 @@ def scan(corpus: Corpus, report: OnProgress | None = None) -> list[Disagreement]
 
 
 def _parts(corpus: Corpus) -> tuple[Candidates, ConflictJudge]:
-    return _preparation(corpus).require(lambda progress: None)
+    look_alikes, judge = _known_of(corpus)
+    return look_alikes.candidates, judge
 
 
-def _preparation(corpus: Corpus) -> Task[tuple[Candidates, ConflictJudge]]:
+def _known_of(corpus: Corpus) -> tuple[LookAlikes, ConflictJudge]:
     if known := _known.get(corpus):
         return known
-    passages, models = corpus.passages, corpus.models  # a task that held the corpus would keep it for ever
-    with _lock:
-        return _known.setdefault(corpus, Task(lambda report: (Candidates(passages), ConflictJudge(models))))
+    # They hold the passages and not the corpus, which they would keep for ever.
+    new = LookAlikes(corpus.passages.copy, corpus.index_folder), ConflictJudge(corpus.models)
+    return _known.setdefault(corpus, new)
 
 
-def _pairs(sentences: Iterable[RuleCandidate], candidates: Candidates) -> Iterator[Pair]:
-    for rule in filter(None, map(candidates.rule, sentences)):
-        yield from candidates.pairs(rule)
+def _pairs(sentences: Iterable[RuleCandidate], candidates: Candidates) -> list[Pair]:
+    return [pair for sentence in sentences for pair in candidates.pairs(sentence)]
 
 
 def _quoted(sentences: list[RuleCandidate], quotes: Sequence[str]) -> list[RuleCandidate]:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from datetime import date
 from difflib import SequenceMatcher
 from functools import cached_property
+from pathlib import Path
 
 from agent.handbook.conflicts import Disagreement
-from agent.handbook.conflicts.candidates import Candidates
 from agent.handbook.conflicts.compare import Pair
+from agent.handbook.conflicts.stored import LookAlikes
 from agent.handbook.dates.clauses import Clause, clauses_of, whole
 from agent.handbook.dates.replacing import title_key
 from agent.language.figures import figures
@@ -26,14 +27,21 @@ COMMON_HEADING = re.compile(r"(?:purpose|scope|overview|introduction|eligibility
 
 
 class Changes:
-    def __init__(self, passages: Sequence[Passage]) -> None:
+    def __init__(self, passages: Sequence[Passage], index_folder: Path | None) -> None:
         self._passages = passages
+        self._whole_of = whole_of = dict[Passage, Passage]()  # by part
+
+        def parts() -> list[Passage]:
+            whole_of.update((part, passage) for passage in passages for part in _parts(passage))
+            return list(whole_of)
+
+        self.look_alikes = LookAlikes(parts, index_folder)
 
     def differing(self, passage: Passage) -> Iterator[Disagreement]:
         """An amendment is terse, so less is asked of a match than in the search for conflicts."""
-        candidates = self._candidates
-        rules = (candidates.rule(sentence) for part in _parts(passage) for sentence in candidates.sentences(part))
-        for pair in (pair for rule in rules if rule for pair in candidates.pairs(rule)):
+        candidates = self.look_alikes.candidates
+        sentences = (sentence for part in _parts(passage) for sentence in candidates.sentences(part))
+        for pair in (pair for sentence in sentences for pair in candidates.pairs(sentence)):
             one, other = pair.one.passage, pair.other.passage
             newer = pair if _order(one) > _order(other) else pair.turned
             undated_and_terse = not newer.other.passage.effective and len(newer.other.text) < len(newer.one.text)
@@ -42,29 +50,22 @@ class Changes:
 
     def editions(self, passage: Passage) -> Iterator[tuple[Clause, Clause]]:
         """Its sentences as another edition of the same section has them, word for word or nearly."""
-        section = _section(passage)
+        section = _section(passage.heading)
         alike = self._sections.get(section, []) if not COMMON_HEADING.match(section) else []
         own = [clause for each in alike if each.document_id == passage.document_id for clause in clauses_of(each)]
         others: dict[str, list[Clause]] = {}
+        readers = passage.label, groups_in(passage.file)
         for each in [each for each in alike if each.document_id != passage.document_id][:MOST_EDITIONS]:
-            if (each.label, groups_in(each.file)) == (passage.label, groups_in(passage.file)):
+            if (each.label, groups_in(each.file)) == readers:
                 others.setdefault(each.document_id, []).extend(clauses_of(each))
         for theirs in others.values():
             yield from (pair for pair in _aligned(own, theirs) if pair[0].passage == passage)
 
     @cached_property
-    def _whole_of(self) -> dict[Passage, Passage]:
-        return {part: passage for passage in self._passages for part in _parts(passage)}
-
-    @cached_property
-    def _candidates(self) -> Candidates:
-        return Candidates(list(self._whole_of))
-
-    @cached_property
     def _sections(self) -> dict[str, list[Passage]]:
         sections: dict[str, list[Passage]] = {}
         for passage in self._passages:
-            sections.setdefault(_section(passage), []).append(passage)
+            sections.setdefault(_section(passage.heading), []).append(passage)
         return sections
 
 
@@ -97,9 +98,9 @@ def _aligned(own: list[Clause], theirs: list[Clause]) -> Iterator[tuple[Clause, 
             yield clause, best
 
 
-def _section(passage: Passage) -> str:
-    """Its heading path without numbers and years."""
-    return HEADING_SEPARATOR.join(map(title_key, passage.heading.split(HEADING_SEPARATOR)))
+def _section(heading: str) -> str:
+    """A heading path without numbers and years."""
+    return HEADING_SEPARATOR.join(map(title_key, heading.split(HEADING_SEPARATOR)))
 
 
 def _order(part: Passage) -> tuple[date, int]:

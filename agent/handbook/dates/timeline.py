@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import date
 
-from agent.handbook.conflicts import Disagreement, rivals
+from agent.handbook.conflicts import Disagreement, prepare_rivals, rivals
 from agent.handbook.corpus import Corpus
 from agent.handbook.dates.changes import Changes
 from agent.handbook.dates.clauses import Clause, is_dated, sides, whole
@@ -25,7 +25,7 @@ class Timeline:
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
         passages = corpus.passages
-        self._changes = Changes(passages)
+        self._changes = Changes(passages, corpus.index_folder)
         self._sizes = Counter(passage.document_id for passage in passages)
         self._dated = [passage for passage in passages if is_dated(passage)]
         self._likeliest = sorted(self._dated, key=lambda passage: self._sizes[passage.document_id])[:AT_ONCE]
@@ -44,6 +44,12 @@ class Timeline:
     @property
     def has_changes(self) -> bool:
         return bool(self._links)
+
+    def prepare(self, wait: bool = False) -> None:
+        """Have every rule compared with its look-alikes in the background, and the result stored."""
+        prepare_rivals(self.corpus, wait)
+        if not self.is_empty:
+            self._changes.look_alikes.store(wait)
 
     def counterparts(self, clause: Clause) -> list[Clause]:
         """The clauses on the same matter at other times, of those compared so far."""
