@@ -6,7 +6,7 @@ from typing import Any
 from agent.checking.evidence import Evidence, Judgement, shortened_to
 from agent.checking.statements import Statement
 from agent.errors import BrokenCall, ModelError
-from agent.language.wording import find_quote, folded, storable
+from agent.language.wording import find_quote, folded
 from agent.llm.base import ChatModel, PromptTooLong
 from agent.llm.json_reply import objects_in, without_thinking
 from agent.llm.prompt import as_data, estimate_tokens, room_for_prompt, source_header
@@ -85,7 +85,7 @@ def _claim(statement: Statement, entry: dict[str, Any], evidence: Evidence) -> C
     """A claim is `supported` only with a quote that code finds in a source or a result."""
     if entry["verdict"] == prompts.NO_CLAIM:
         return None
-    said, reason = (storable(str(entry.get(key) or "")) for key in ("quote", "reason"))
+    said, reason = (str(entry.get(key) or "") for key in ("quote", "reason"))
     claim = Claim(text=statement.text, verdict=entry["verdict"], reason=reason[:LONGEST_REASON])
     for source in sorted(evidence.sources, key=lambda source: source.n not in statement.cites):
         if quote := _found(said, source.plain) or _found(said, f"{source_header(source)}\n{source.text}"):

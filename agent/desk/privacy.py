@@ -2,8 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from agent.llm.forwarding import forwarded_to
-from agent.llm.ollama import CLOUD, has_cloud_name
+from agent.llm.ollama import CLOUD, forwarded_to, has_cloud_name
 from agent.loopback import is_loopback
 from agent.settings import Settings
 from agent.viewer import Viewer

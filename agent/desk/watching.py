@@ -51,7 +51,7 @@ def thought_in(reply: str) -> str:
     """As far as it is written. Nothing else of the reply is shown before it is checked."""
     _, brace, rest = without_thinking(reply).partition("{")
     try:
-        fields = from_json(" ".join(storable(brace + rest).splitlines()), allow_partial="trailing-strings")
+        fields = from_json(" ".join((brace + rest).splitlines()), allow_partial="trailing-strings")
     except ValueError:
         return ""
     return next((storable(fields[name]) for name in THOUGHT_FIELDS if isinstance(fields.get(name), str)), "")
@@ -62,4 +62,4 @@ def thinking_of(calls: Sequence[ModelCall]) -> str:
 
 
 def _thinking(written: Written) -> str:
-    return storable(written.thinking or thinking_in(written.text)).strip()
+    return (written.thinking or thinking_in(written.text)).strip()

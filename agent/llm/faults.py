@@ -1,6 +1,7 @@
 """What can go wrong with any provider, in words for the user."""
 
 import html
+import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -43,6 +44,18 @@ def untrusted(who: str, error: BaseException) -> Fault | None:
 
 def is_web_page(body: str) -> bool:
     return bool(_WEB_PAGE.match(body))
+
+
+def message_in(body: str) -> str:
+    """Return the message of an error that came as JSON, or else the body."""
+    try:
+        said = json.loads(body)
+    except ValueError:
+        return body
+    said = said[0] if said and isinstance(said, list) else said  # as in Gemini's streams
+    for name in ("error", "message"):
+        said = said.get(name, said) if isinstance(said, dict) else said
+    return str(said)
 
 
 def quoted(said: str, hide_keys: Callable[[str], str]) -> str:

@@ -1,26 +1,33 @@
-"""Gemini over REST."""
+"""Gemini over REST. Its reply is read from the JSON, as the SDK's types lack thoughts and the newer endings."""
 
 import codecs
 import json
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from agent.llm.attempt import Attempt
-from agent.llm.base import Completion, Watcher
-from agent.llm.faults import Fault, broke_off, untrusted
-from agent.llm.gemini_faults import refusal, refuses_key
-from agent.llm.gemini_reply import take
+from agent.llm.base import Completion, Watcher, Written
+from agent.llm.faults import MINUTE_WAIT_S, Fault, broke_off, is_web_page, message_in, passing, quoted, untrusted
 from agent.llm.learned import learned
-from agent.llm.retry import with_retries
+from agent.llm.sending import Attempt, with_retries
 from agent.prompts import Schema
 from agent.records import Message
-from agent.settings import Settings
+from agent.settings import DEFAULT_GEMINI_MODEL, Settings
 
 SILENCE_S = 300.0  # nothing is sent while the model thinks
 MOST_CHARS = 200_000  # ends a model that writes for ever
 NO_SUCH_ROUTE = (400, 403, 404, 405, 501)  # as gateways say it
+
+# A gateway may send a reason as its number.
+REASONS = {0: "", 1: "STOP", 2: "MAX_TOKENS", 3: "SAFETY", 4: "RECITATION", 5: "OTHER", 6: "LANGUAGE"}
+REASONS |= {7: "BLOCKLIST", 8: "PROHIBITED_CONTENT", 9: "SPII"}
+FILTERED = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "ESCALATION")
+TOOL_CALLS = ("MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL", "TOO_MANY_TOOL_CALLS")
+
+_SPENDING_CAP = re.compile(r"spend(?:ing)?[ _-]cap", re.I)
+_NO_CREDIT = re.compile(r"credits? (?:are|is) depleted", re.I)
 
 
 class Gemini:
@@ -28,10 +35,7 @@ class Gemini:
         self._settings = settings
         self._model = settings.model_name.removeprefix("models/")
         self._silence_s = settings.model_timeout or SILENCE_S
-
-    @property
-    def name(self) -> str:
-        return f"gemini:{self._model}"
+        self.name = f"gemini:{self._model}"
 
     def window(self) -> int | None:
         return None
@@ -69,11 +73,10 @@ class Gemini:
         how = {"timeout": self._silence_s + 5, "retry": None}
         try:
             if not streaming:
-                return self._read([whole_reply(client, request, **how)], attempt) or _unless_written(attempt)
+                return self._read([whole_reply(client, request, **how)], attempt)
             # The SDK's own reader drops an error in the stream, and cannot read a gateway's single object.
             with client.stream_generate_content(request, **how)._response as response:
-                chunks = iter(partial(response.raw.read1, decode_content=True), b"")
-                return self._read(chunks, attempt) or _unless_written(attempt)
+                return self._read(iter(partial(response.raw.read1, decode_content=True), b""), attempt)
         except Exception as error:  # requests, google.api_core and protobuf each raise their own
             fault = self._fault(error)
             if streaming and self._settings.gemini_url and _may_lack_streaming(error):
@@ -84,13 +87,16 @@ class Gemini:
     def _read(self, chunks: Iterable[bytes], attempt: Attempt) -> Fault | None:
         for piece in _objects(chunks):
             if error := piece.get("error"):
-                return refusal(int(error.get("code", 500)), json.dumps(piece), self._model, self._settings.hide_keys)
-            if fault := take(piece, attempt, self._settings.hide_keys):
+                return _refusal(int(error.get("code", 500)), json.dumps(piece), self._model, self._settings.hide_keys)
+            if fault := _take(piece, attempt, self._settings.hide_keys):
                 return fault
             if len(attempt.written.text) + len(attempt.written.thinking) > MOST_CHARS:
                 attempt.cut_short = True
                 break
-        return None
+        if attempt.written.text.strip():
+            return None
+        why = "used up its output before writing a reply" if attempt.cut_short else "sent an empty reply"
+        return Fault(f"Gemini {why}. Ask again, or choose another model.", retry_in_s=0)
 
     def _fault(self, error: Exception) -> Fault:
         import requests
@@ -110,12 +116,12 @@ class Gemini:
                 f"Gemini's reply could not be read ({type(error).__name__}). "
                 "Check the model's name, and that no proxy or sign-in page is in the way."
             )
-        return refusal(response.status_code, response.text, self._model, self._settings.hide_keys)
+        return _refusal(response.status_code, response.text, self._model, self._settings.hide_keys)
 
 
 def _may_lack_streaming(error: Exception) -> bool:
     if (response := getattr(error, "response", None)) is not None:
-        return response.status_code in NO_SUCH_ROUTE and not refuses_key(response.status_code, response.text)
+        return response.status_code in NO_SUCH_ROUTE and not _refuses_key(response.status_code, response.text)
     return isinstance(error, ValueError)  # it answered with something else
 
 
@@ -142,8 +148,82 @@ def _objects(chunks: Iterable[bytes]) -> Iterator[dict[str, Any]]:
     raise EOFError
 
 
-def _unless_written(attempt: Attempt) -> Fault | None:
-    if attempt.written.text.strip():
+def _take(piece: dict[str, Any], attempt: Attempt, hide_keys: Callable[[str], str]) -> Fault | None:
+    """Add one piece of the reply to the attempt. Return a fault if it ends the reply badly."""
+    candidate = (piece.get("candidates") or [{}])[0]
+    parts = (candidate.get("content") or {}).get("parts") or []
+    text = "".join(part.get("text") or "" for part in parts if not part.get("thought"))
+    thinking = "".join(part.get("text") or "" for part in parts if part.get("thought"))
+    attempt.show(Written(attempt.written.text + text, attempt.written.thinking + thinking))
+    usage = piece.get("usageMetadata") or {}
+    read, written, total = (int(usage.get(f"{name}TokenCount") or 0) for name in ("prompt", "candidates", "total"))
+    attempt.input_tokens = read or attempt.input_tokens
+    attempt.output_tokens = max(attempt.output_tokens, written, total - read)  # the total includes thinking
+    given = candidate.get("finishReason") or 0
+    reason = "SAFETY" if (piece.get("promptFeedback") or {}).get("blockReason") else str(REASONS.get(given, given))
+    attempt.cut_short = attempt.cut_short or reason == "MAX_TOKENS"
+    if reason in ("", "FINISH_REASON_UNSPECIFIED", "STOP", "MAX_TOKENS"):
         return None
-    why = "used up its output before writing a reply" if attempt.cut_short else "sent an empty reply"
-    return Fault(f"Gemini {why}. Ask again, or choose another model.", retry_in_s=0)
+    return _ended_badly(reason, quoted(f"{reason} {candidate.get('finishMessage') or ''}", hide_keys))
+
+
+def _ended_badly(reason: str, words: str) -> Fault:
+    if reason in FILTERED:
+        why = "for repeating published text" if reason == "RECITATION" else "with its safety filter"
+        return Fault(f"Gemini blocked this {why}. Reword the question, or ask it in quote mode.", blocked=True)
+    if reason == "PUP_LIMITED_DISABLED":
+        return Fault(
+            "Google has limited or disabled this key's account under its Prohibited Use Policy. "
+            "See Google AI Studio, or use quote mode or another model."
+        )
+    if reason == "LANGUAGE":
+        return Fault("Gemini does not support this language. Ask in another, or in quote mode.")
+    what = "tried to call a tool instead of replying" if reason in TOOL_CALLS else "stopped before finishing its reply"
+    return Fault(f"Gemini {what}: {words} Ask again, or choose another model.", retry_in_s=0, most_attempts=2)
+
+
+def _refuses_key(status: int, body: str) -> bool:
+    return status == 401 or "API_KEY_INVALID" in body or (status == 400 and "API key" in body)
+
+
+def _refusal(status: int, body: str, model: str, hide_keys: Callable[[str], str]) -> Fault:
+    if _refuses_key(status, body):
+        return Fault("Gemini did not accept the key. Copy it again from Google AI Studio, and replace it here.")
+    if status == 404:
+        other = "a current model" if model == DEFAULT_GEMINI_MODEL else DEFAULT_GEMINI_MODEL
+        return Fault(
+            f"Gemini has no model “{model}”: it is retired or misspelt. Choose {other} (POLICYDESK_MODEL=gemini:NAME)."
+        )
+    if status == 402 or _NO_CREDIT.search(body):
+        return Fault("This Gemini key has no credit left. Add credit in Google AI Studio, or use quote mode.")
+    if status == 429:
+        return _quota(body, model)
+    if status == 503:
+        return passing("Gemini is overloaded at the moment. Ask again in a few minutes.")
+    words = quoted(message_in(body), hide_keys)
+    if status in (500, 502, 504):
+        return passing(f"Gemini answered with error {status}: {words} Ask again in a few minutes.")
+    if status == 403 and not is_web_page(body):
+        return Fault(f"This key may not use Gemini: {words} Check it in Google AI Studio, or make a new key.")
+    return Fault(f"Gemini answered with error {status}: {words} Ask again, or choose another model.")
+
+
+def _quota(body: str, model: str) -> Fault:
+    if _SPENDING_CAP.search(body):
+        return Fault(
+            "This Gemini key has reached its spending cap for the month. "
+            "Raise the cap in Google AI Studio, or use quote mode or another model."
+        )
+    if re.search(r"limit: 0\b", body):
+        return Fault(f"This key has no quota for {model}. Choose another model, or turn on billing for the key.")
+    # A spent day also suggests a short delay, so the quota's name decides.
+    if "PerDay" in body:
+        return Fault(
+            "Gemini's daily quota for this key is used up. It resets at midnight Pacific time; "
+            "until then, use quote mode or another model."
+        )
+    delay = re.search(r'"retryDelay":\s*"(\d+(?:\.\d+)?)s"', body)
+    return Fault(
+        "Gemini's limit of requests per minute was reached. Wait a minute, then ask again.",
+        float(delay[1]) + 1 if delay else MINUTE_WAIT_S,  # Gemini rounds its delay down
+    )

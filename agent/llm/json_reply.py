@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from agent.language.wording import storable
+
 MOST_TRIED = 20  # in one reply, which keeps the work linear
 _OBJECT = re.compile(r'\{\s*"')
 _THINKING = re.compile(r"\s*<think(?:ing)?>(.*?)(?:</think(?:ing)?>|\Z)", re.S)
@@ -14,14 +16,21 @@ _THINKING_ENDS = re.compile(r"</think(?:ing)?>")
 _THINKING_BEGINS = re.compile(r"<think(?:ing)?>")
 
 
-def first_values(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _first_values(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """Keys in lower case. Of a key that is given twice, the first value counts."""
     first = {key.lower(): value for key, value in reversed(pairs)}
-    return {key.lower(): first[key.lower()] for key, _ in pairs}
+    return {storable(key.lower()): _cleaned(first[key.lower()]) for key, _ in pairs}
+
+
+def _cleaned(value: Any) -> Any:
+    """An escape in JSON can spell a character that cannot be stored."""
+    if isinstance(value, list):
+        return list(map(_cleaned, value))
+    return storable(value) if isinstance(value, str) else value
 
 
 # A number keeps its spelling without passing for text, and a string may hold a raw line break.
-DECODER = json.JSONDecoder(object_pairs_hook=first_values, parse_float=UserString, parse_int=UserString, strict=False)
+DECODER = json.JSONDecoder(object_pairs_hook=_first_values, parse_float=UserString, parse_int=UserString, strict=False)
 
 
 def without_thinking(reply: str) -> str:

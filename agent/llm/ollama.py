@@ -1,16 +1,25 @@
 """Ollama's own interface, beside /v1. It alone knows a model's window, and whether the model runs somewhere else."""
 
 import re
+import threading
+import time
 from typing import Any
 from urllib.parse import urlsplit
 
-from agent.llm.openai_client import LISTING_TIMEOUT_S, client_for
+from agent.llm.learned import Learned, learned
+from agent.llm.openai_client import LISTING_TIMEOUT_S, client_for, is_nearby
 from agent.settings import Settings
 
 DEFAULT_WINDOW = 4096
 CLOUD = "ollama.com"
 
 _CLOUD_NAME = re.compile(r":(?:.*-)?cloud$", re.I)
+
+FRESH_S = 30.0  # a name can be given to another model at any time
+ASK_AGAIN_S = 5.0
+HOSTED_FRESH_S = 600.0  # few of those are Ollama, and none is called local
+
+_lock = threading.Lock()
 
 
 def has_cloud_name(model: str) -> bool:
@@ -70,3 +79,27 @@ def _entry(listing: dict[str, Any] | None, model: str) -> dict[str, Any]:
     entries, names = (listing or {}).get("models"), (model.lower(), f"{model.lower()}:latest")
     entries = [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
     return next((entry for entry in entries if str(entry.get("name")).lower() in names), {})
+
+
+def forwarded_to(settings: Settings) -> str | None:
+    """`Ollama.forwards` for a page, which cannot wait: what the server last said. It is asked in the background."""
+    model = settings.model_name
+    if settings.provider != "openai" or not model:  # such a model is never chosen by default
+        return ""
+    with _lock:
+        known = learned(settings.server_url, model)
+        host = known.forwarded_to
+        if time.monotonic() >= known.forwarding_due_at:
+            known.forwarding_due_at = float("inf")
+            threading.Thread(target=_look_up, args=[settings, known], name="forwarding", daemon=True).start()
+    return host or (CLOUD if has_cloud_name(model) else host)
+
+
+def _look_up(settings: Settings, known: Learned) -> None:
+    host = None
+    try:
+        host = Ollama(settings).forwards(settings.model_name)
+    finally:
+        nearby_s = ASK_AGAIN_S if host is None else FRESH_S
+        known.forwarded_to = host
+        known.forwarding_due_at = time.monotonic() + (nearby_s if is_nearby(settings.server_url) else HOSTED_FRESH_S)

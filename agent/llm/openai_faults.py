@@ -1,11 +1,13 @@
-"""What an OpenAI-compatible server's refusals mean. Each server words them in its own way."""
+"""What an OpenAI-compatible server's refusals mean, and which parts of a request to go without after one."""
 
 import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
-from agent.llm.faults import MINUTE_WAIT_S, Fault, is_web_page, passing, quoted
+from agent.llm.faults import MINUTE_WAIT_S, Fault, is_web_page, message_in, passing, quoted
+from agent.prompts import Schema
 
 _TOO_LONG = re.compile(
     r"exceed_context_size|context[ _](?:length|size|window)|maximum model length|prompt is too long", re.I
@@ -24,12 +26,33 @@ BLOCKED = Fault(
     blocked=True,
 )
 
+TEMPERATURE = 0.6  # what Qwen's and DeepSeek's makers advise, as at 0 their thinking goes round in circles
 
-@dataclass(frozen=True)
-class Refusal:
+_NEEDS_TEMPERATURE = re.compile(r"qwen-?3|qwq|deepseek-r1", re.I)
+# How a refusal names each part. Where it names several, the one that is missed least goes first.
+_NAMED = {
+    "stream_options": r"stream_options|include_usage",
+    "reasoning_effort": r"reasoning[_ .]effort|\bthink(?:ing)?\b",
+    "temperature": r"temperature",
+    "max_tokens": r"max_tokens",
+    "stream": r"\bstream(?:ing)?\b",
+    "strict": r"\bstrict\b|invalid schema",
+    "response_format": r"response_format|json_schema",
+}
+
+
+@dataclass(eq=False)
+class Refusal(Exception):
     status: int
     body: str
     retry_after: str = ""
+
+    @classmethod
+    def in_a_reply(cls, error: object) -> "Refusal":
+        """A gateway that has already answered 200 can only put its error in the body."""
+        codes = [str(error.get(name)) for name in ("code", "status_code")] if isinstance(error, dict) else []
+        status = next((int(code) for code in codes if len(code) == 3 and code.isdecimal()), 502)
+        return cls(status, json.dumps({"error": error}))
 
     @property
     def window(self) -> int | None:
@@ -79,7 +102,7 @@ class Refusal:
         return None
 
     def in_its_words(self, server: str, hide_keys: Callable[[str], str]) -> Fault:
-        words = quoted(self._said(), hide_keys)
+        words = quoted(message_in(self.body), hide_keys)
         if self.status == 403:
             return Fault(f"{server} did not accept the key, or forbids this: {words} {_ENTER_KEY}")
         said = f"{server} answered with error {self.status}: {words}"
@@ -101,13 +124,51 @@ class Refusal:
         """Return what a 404 says of the model. Empty for the bare one that any wrong address gets."""
         if is_web_page(self.body) or not ("model" in self.body.lower() or '"message"' in self.body):
             return ""
-        return self._said()
+        return message_in(self.body)
 
-    def _said(self) -> str:
-        try:
-            said = json.loads(self.body)
-        except ValueError:
-            return self.body
-        for name in ("error", "message"):
-            said = said.get(name, said) if isinstance(said, dict) else said
-        return str(said)
+
+class Options:
+    """The optional parts of one call's request. Each `without` method says whether the next request will differ."""
+
+    def __init__(self, model: str, schema: Schema, max_tokens: int | None, left_out: set[str]) -> None:
+        self._schema = schema
+        self._max_tokens = max_tokens
+        self._left_out = left_out | ({"greedy"} if _NEEDS_TEMPERATURE.search(model) else set())
+        self._this_once: set[str] = set()
+
+    @property
+    def worth_remembering(self) -> set[str]:
+        return self._left_out - self._this_once
+
+    def to_send(self) -> dict[str, Any]:
+        left_out = self._left_out
+        schema = {"name": "reply", "schema": self._schema, **({} if "strict" in left_out else {"strict": True})}
+        parts = {
+            "stream": True,
+            "stream_options": None if "stream" in left_out else {"include_usage": True},
+            "temperature": TEMPERATURE if "greedy" in left_out else 0,
+            "max_tokens": self._max_tokens,
+            "reasoning_effort": "none" if "thinking" in left_out else None,
+            "response_format": {"type": "json_schema", "json_schema": schema},
+        }
+        return {name: value for name, value in parts.items() if value is not None and name not in left_out}
+
+    def without(self, *parts: str) -> bool:
+        before = self.to_send()
+        self._left_out.update(parts)
+        return self.to_send() != before
+
+    def without_for_once(self, part: str) -> bool:
+        self._this_once |= {part} - self._left_out
+        return self.without(part)
+
+    def without_what_is_named(self, refusal: str) -> bool:
+        sent = self.to_send()
+        parts = {*sent, *(["strict"] if "response_format" in sent else [])}
+        return any(
+            part in parts and re.search(name, refusal, re.I) and self.without(part) for part, name in _NAMED.items()
+        )
+
+    def without_endless_thinking(self) -> bool:
+        """Not every server can turn thinking off, so the second remedy is a temperature."""
+        return self.without("thinking") or self.without("greedy")

@@ -1,24 +1,22 @@
 """Any OpenAI-compatible server: Ollama, llama.cpp, vLLM or a hosted one."""
 
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
 from agent.errors import BrokenCall
-from agent.llm.attempt import Attempt
-from agent.llm.base import Completion, Watcher
+from agent.llm.base import Completion, Watcher, Written
 from agent.llm.faults import Fault, broke_off, is_web_page, untrusted
 from agent.llm.json_reply import without_thinking
 from agent.llm.learned import Learned, learned
 from agent.llm.ollama import DEFAULT_WINDOW, Ollama
 from agent.llm.openai_client import LISTING_TIMEOUT_S, client_for, is_nearby
-from agent.llm.openai_faults import BLOCKED, Refusal
-from agent.llm.openai_options import Options
-from agent.llm.openai_reply import ErrorInReply, read_reply
-from agent.llm.retry import with_retries
+from agent.llm.openai_faults import BLOCKED, Options, Refusal
+from agent.llm.sending import Attempt, with_retries
 from agent.prompts import Schema
 from agent.records import Message
 from agent.settings import Settings
@@ -35,6 +33,8 @@ _NOT_FOR_CHAT = re.compile(
     r"|^(?:babbage|davinci|gpt-3\.5-turbo-instruct|computer-use)|^gpt-.*-(?:codex|pro)\b|^o\d-(?:pro|deep-research)",
     re.I,
 )
+
+DONE = {"choices": [{"finish_reason": "stop"}]}
 
 
 class OpenAIServer:
@@ -100,7 +100,7 @@ class OpenAIServer:
         most_chars = NEARBY_MOST_CHARS if self._nearby else HOSTED_MOST_CHARS
         try:
             with chat.create(model=self._model, messages=turns, **options.to_send()) as response:
-                reason = read_reply(response.http_response, attempt, most_chars)
+                reason = _read_reply(response.http_response, attempt, most_chars)
         except Exception as error:  # the SDK hands on whatever a server sends, so reading it can fail in any way
             if refusal := _refusal_in(error):
                 return self._refused(refusal, options)
@@ -216,8 +216,48 @@ def _refusal_in(error: Exception) -> Refusal | None:
 
     if isinstance(error, openai.APIStatusError):
         return Refusal(error.status_code, error.response.text, error.response.headers.get("retry-after", ""))
-    return Refusal(error.status, error.body) if isinstance(error, ErrorInReply) else None
+    return error if isinstance(error, Refusal) else None
 
 
 def _least(*sizes: object) -> int | None:
     return min((size for size in sizes if isinstance(size, int) and size > 0), default=None)
+
+
+def _read_reply(response: Any, attempt: Attempt, most_chars: int) -> str:
+    """Read a stream of events, or one JSON body, and return why the model stopped. Raises EOFError if it is cut off."""
+    text = thinking = reason = ""
+    streamed = response.headers.get("content-type", "").lower().startswith("text/event-stream")
+    for piece in _events(response) if streamed else [json.loads(response.read())]:
+        choice = (piece.get("choices") or [{}])[0]
+        if (error := piece.get("error") or choice.get("error")) or choice.get("finish_reason") == "error":
+            raise Refusal.in_a_reply(error or "The model failed while writing.")
+        part = choice.get("delta") or choice.get("message") or {}
+        text += _text(part.get("content"))
+        thinking += _text(part.get("reasoning") or part.get("reasoning_content"))
+        reason = reason or ("content_filter" if part.get("refusal") and not text else choice.get("finish_reason") or "")
+        if usage := piece.get("usage"):
+            attempt.input_tokens = int(usage.get("prompt_tokens") or 0)
+            attempt.output_tokens = int(usage.get("completion_tokens") or 0)
+        # With a schema, LM Studio gives some models' reply as their thinking.
+        misplaced = not text.strip() and thinking.lstrip().startswith("{")
+        attempt.show(Written(thinking) if misplaced else Written(text, thinking))
+        if streamed and not reason and len(text) + len(thinking) > most_chars:
+            return "length"
+    if streamed and not reason:
+        raise EOFError
+    return reason
+
+
+def _events(response: Any) -> Iterator[dict[str, Any]]:
+    from httpx2 import EventSource
+
+    for event in EventSource(response):
+        if event.data.startswith("[DONE]"):
+            yield DONE
+            return
+        if event.data.strip():
+            yield json.loads(event.data)
+
+
+def _text(content: Any) -> str:
+    return "".join(part.get("text", "") for part in content) if isinstance(content, list) else content or ""

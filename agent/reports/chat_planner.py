@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from agent.answering.reasoner import Situation
 from agent.errors import BrokenCall
-from agent.language.wording import one_line, storable, unmarked
+from agent.language.wording import one_line, unmarked
 from agent.llm.base import ChatModel
 from agent.llm.json_reply import objects_in, without_thinking
 from agent.llm.prompt import as_data
@@ -78,11 +78,11 @@ def _proposal(reply: str, to_do: list[str] | None) -> Proposal | None:
     fields = next((each for _, each in objects_in(without_thinking(reply), most=1)), None)
     if not isinstance(fields, dict):
         return None
-    reason, listed = storable(str(fields.get("reason") or "")), fields.get("topics")
+    reason, listed = str(fields.get("reason") or ""), fields.get("topics")
     if to_do is not None and fields.get("decision") in ("keep", "finish"):
         return Proposal(to_do if fields["decision"] == "keep" else [], reason, "model")
     topics = [each for each in listed if isinstance(each, str) and each.strip()] if isinstance(listed, list) else []
-    tasks = [unmarked(" ".join(storable(topic).split()))[:TASK_CHARS] for topic in topics]
+    tasks = [unmarked(" ".join(topic.split()))[:TASK_CHARS] for topic in topics]
     is_emptied = to_do is not None and fields.get("decision") == "change" and listed == []
     return Proposal(tasks, reason, "model") if tasks or is_emptied else None
 

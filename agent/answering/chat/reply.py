@@ -5,7 +5,6 @@ import re
 from typing import Any, get_args
 
 from agent.answering.reasoner import Decision
-from agent.language.wording import storable
 from agent.llm.json_reply import objects_in, without_thinking
 from agent.prompts import step as prompts
 from agent.records import BUILT_IN_TOOLS, ENDINGS, SEARCH_HANDBOOK, Concern
@@ -46,5 +45,5 @@ def read_decision(reply: str, cut_short: bool = False) -> Decision:
 def _text(value: Any) -> str:
     """A tool's input may come as JSON where a string was asked for."""
     if isinstance(value, dict | list):
-        return storable(json.dumps(value, ensure_ascii=False, default=str)) if value else ""
-    return "" if value is None else storable(str(value)).strip()
+        return json.dumps(value, ensure_ascii=False, default=str) if value else ""
+    return "" if value is None else str(value).strip()

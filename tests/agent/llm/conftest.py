@@ -1,11 +1,11 @@
 import pytest
 
-from agent.llm import retry
+from agent.llm import sending
 
 
 @pytest.fixture(autouse=True)
 def pauses(monkeypatch):
     """The waits between attempts, recorded instead of slept."""
     waits = []
-    monkeypatch.setattr(retry, "pause", lambda seconds, watch: waits.append(seconds))
+    monkeypatch.setattr(sending, "pause", lambda seconds, watch: waits.append(seconds))
     return waits

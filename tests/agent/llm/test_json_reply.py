@@ -59,3 +59,8 @@ def test_a_number_keeps_its_spelling_and_is_no_task():
 def test_a_reply_cut_short_still_has_its_whole_objects():
     text = '[{"a": "b"}, {"a": "c'
     assert list(objects_in(text)) == [(1, {"a": "b"}), (13, '{"a": "c')]
+
+
+def test_an_escape_gives_no_character_that_cannot_be_stored():
+    written = reply("a\ud800b\0")
+    assert read_decision(written).input == _proposal(written, None).tasks[0] == "a\ufffdb\ufffd"

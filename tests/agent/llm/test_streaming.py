@@ -10,9 +10,9 @@ from itertools import repeat
 import pytest
 
 from agent.errors import BrokenCall
-from agent.llm import chat_model, retry
+from agent.llm import chat_model, sending
 from agent.llm.base import Written
-from agent.llm.retry import pause
+from agent.llm.sending import pause
 from agent.records import Message
 from agent.settings import load_settings
 from tests.support.certificates import self_signed
@@ -89,7 +89,7 @@ def test_stopping_midway_hangs_up(provider):
 
 def test_the_wait_between_attempts_can_be_stopped(provider, monkeypatch):
     waiting = []
-    monkeypatch.setattr(retry, "pause", lambda *how: waiting.append(how) or pause(*how))
+    monkeypatch.setattr(sending, "pause", lambda *how: waiting.append(how) or pause(*how))
     with ModelServer(error(429, "Slow down")) as server, pytest.raises(Stopped):
         model_at(server, provider).complete(HELLO, {}, stop_when(lambda written: waiting and written == Written()))
     assert len(server.requests) == 1

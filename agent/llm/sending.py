@@ -1,16 +1,40 @@
-"""Send a request a bounded number of times, and keep a record of each."""
+"""Send a request to a model: on a thread of its own, so that it can be watched and ended, and a few times at most."""
 
+import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field
 
 from agent.errors import BrokenCall
 from agent.language.wording import storable
-from agent.llm.attempt import WATCH_EVERY_S, Attempt, Send, watched
 from agent.llm.base import Completion, PromptTooLong, Watcher, Written
+from agent.llm.faults import Fault
+from agent.llm.line import OpenLine
 from agent.records import Message, ModelCall
 from agent.settings import Settings
 
+WATCH_EVERY_S = 0.25
 MAX_WAIT_S = 65.0  # in all: enough to outlast one limit per minute
+
+
+@dataclass
+class Attempt:
+    """A provider fills it as the reply arrives."""
+
+    written: Written = field(default_factory=Written)
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cut_short: bool = False
+    changed: threading.Event = field(default_factory=threading.Event)
+
+    def show(self, written: Written) -> None:
+        if written != self.written:
+            self.written = written
+            self.changed.set()
+
+
+Send = Callable[[Attempt], Fault | None]
 
 
 def with_retries(
@@ -30,7 +54,7 @@ def with_retries(
     failures, waited = 0, 0.0
     while True:
         attempt, clock = Attempt(), time.perf_counter()
-        fault = watched(send, attempt, show, who, silence_s)
+        fault = _watched(send, attempt, show, who, silence_s)
         written = shown(attempt.written, whole=not (fault or attempt.cut_short))
         calls.append(
             ModelCall(
@@ -60,3 +84,34 @@ def pause(seconds: float, watch: Watcher) -> None:
     while (left := end - time.monotonic()) > 0:
         watch(Written())
         time.sleep(min(left, WATCH_EVERY_S))
+
+
+def _watched(send: Send, attempt: Attempt, watch: Watcher, who: str, silence_s: float) -> Fault | None:
+    """However this ends, the connection is closed, so that the server stops working."""
+    line, end = OpenLine(), Future[Fault | None]()
+
+    def work() -> None:
+        line.use_on_this_thread()
+        try:
+            end.set_result(send(attempt))
+        except BaseException as error:
+            end.set_exception(error)
+        attempt.changed.set()
+
+    threading.Thread(target=work, name="model", daemon=True).start()
+    heard_at = time.monotonic()
+    try:
+        while True:
+            if attempt.changed.wait(WATCH_EVERY_S):
+                attempt.changed.clear()
+                heard_at = time.monotonic()
+            elif time.monotonic() - heard_at > silence_s:
+                return Fault(
+                    f"{who} did not reply: it wrote nothing for {silence_s:g} seconds. Ask again, choose a quicker "
+                    "model, or allow more seconds with POLICYDESK_MODEL_TIMEOUT."
+                )
+            if end.done():
+                return end.result()
+            watch(attempt.written)
+    finally:
+        line.hang_up()
