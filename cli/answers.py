@@ -1,45 +1,39 @@
 """`policydesk answers`: the answers that HR has approved."""
 
-import argparse
+from argparse import Namespace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from agent.desk import ROLES, ProposedAnswer, Session
 from agent.language.dates import period
 from agent.store import ApprovedAnswer
 from cli.importing import add_import_options, content_of, require_no_problem
-from cli.options import add_docs, day
+from cli.options import Commands, day
 from cli.output import indented, print_json, print_line, print_text, say
 
 
-def add_parser(subparsers: Any) -> None:
-    parser = subparsers.add_parser("answers", help="add, list, import, keep or remove approved answers")
-    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
-    adding = actions.add_parser("add", help="approve an answer, and print its id")
+def add_commands(commands: Commands) -> None:
+    answers = commands.group("answers", "add, list, import, keep or remove approved answers")
+    action = partial(answers.add, docs=True)
+    adding = action("add", add, "approve an answer, and print its id")
     adding.add_argument("question", metavar="QUESTION")
     adding.add_argument("answer", metavar="ANSWER")
     adding.add_argument("--applies-to", metavar="LABEL", default="", help="only for this office or group, or: everyone")
     adding.add_argument("--from", dest="since", metavar="YYYY-MM-DD", type=day, help="its first day")
     adding.add_argument("--until", metavar="YYYY-MM-DD", type=day, help="its last day")
-    listing = actions.add_parser("list", help="each, with whether it is in use")
-    listing.add_argument("--json", action="store_true", help="print one JSON line an answer")
-    importing = actions.add_parser("import", help="from CSV or Excel with the columns question and answer")
+    action("list", list_answers, "each, with whether it is in use", "one JSON line an answer")
+    importing = action("import", import_file, "from CSV or Excel with the columns question and answer")
     importing.add_argument("file", metavar="FILE", type=Path)
     add_import_options(importing, ROLES)
-    undoing = actions.add_parser("undo-import", help="remove an import's answers, and put back those that it replaced")
+    undoing = action("undo-import", undo_import, "remove an import's answers, and put back those that it replaced")
     undoing.add_argument("id", metavar="ID", nargs="?", default="", help="by default, the latest import")
-    keeping = actions.add_parser("keep", help="keep one when whoever asked its question is erased")
+    keeping = action("keep", keep, "keep one when whoever asked its question is erased")
     keeping.add_argument("id", metavar="ID")
     keeping.add_argument("question", metavar="QUESTION", nargs="?", default="", help="in your own words")
-    removing = actions.add_parser("remove", help="stop giving one")
-    removing.add_argument("id", metavar="ID")
-    handlers = {adding: add, listing: list_answers, importing: import_file, removing: remove}
-    for action, handler in (handlers | {undoing: undo_import, keeping: keep}).items():
-        action.set_defaults(handler=handler)
-        add_docs(action)
+    action("remove", remove, "stop giving one").add_argument("id", metavar="ID")
 
 
-def add(args: argparse.Namespace, session: Session) -> int:
+def add(args: Namespace, session: Session) -> None:
     typed = ApprovedAnswer.model_construct(
         question=args.question, answer=args.answer, label=args.applies_to, since=args.since, until=args.until
     )
@@ -51,10 +45,9 @@ def add(args: argparse.Namespace, session: Session) -> int:
         say(f"It replaces an earlier answer to the same question: {old.text}")
     for other in saved.resembles:
         say(f"“{other.question}” may be the same question. If so, run: policydesk answers remove {other.id}")
-    return 0
 
 
-def list_answers(args: argparse.Namespace, session: Session) -> int:
+def list_answers(args: Namespace, session: Session) -> None:
     for listed in session.approved.listed():
         if args.json:
             print_json(listed.to_json())
@@ -65,10 +58,9 @@ def list_answers(args: argparse.Namespace, session: Session) -> int:
         print_text(indented(listed.answer.text, 4))
         for change in listed.changes:
             print_line(f"    {change.summary}")
-    return 0
 
 
-def import_file(args: argparse.Namespace, session: Session) -> int:
+def import_file(args: Namespace, session: Session) -> None:
     approved = session.approved
     preview = approved.preview_import(args.file.name, content_of(args.file), dict(args.column))
     require_no_problem(preview, ROLES)
@@ -81,25 +73,21 @@ def import_file(args: argparse.Namespace, session: Session) -> int:
         say(f"Answers approved: {len(preview.rows)}.")
     if batch and len(preview.unchanged) < len(preview.rows):
         say(f"To undo it, run: policydesk answers undo-import {batch.id}")
-    return 0
 
 
-def undo_import(args: argparse.Namespace, session: Session) -> int:
+def undo_import(args: Namespace, session: Session) -> None:
     latest = next((batch.id for batch, _ in session.approved.imports()), "")
     say(f"Answers removed, or put back as they were: {session.approved.undo_import(args.id.strip() or latest)}.")
-    return 0
 
 
-def keep(args: argparse.Namespace, session: Session) -> int:
+def keep(args: Namespace, session: Session) -> None:
     session.approved.keep(args.id.strip(), args.question)
     say("It stays when whoever asked it is erased.")
-    return 0
 
 
-def remove(args: argparse.Namespace, session: Session) -> int:
+def remove(args: Namespace, session: Session) -> None:
     session.approved.remove(args.id.strip())
     say("It is removed.")
-    return 0
 
 
 def _described(place: str, row: ProposedAnswer, is_unchanged: bool) -> str:

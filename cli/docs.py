@@ -1,20 +1,24 @@
-"""`policydesk docs`: how each document was read."""
+"""`policydesk docs`, `readiness` and `sync`: how each document was read, what to put right, and fetching them."""
 
-import argparse
-from typing import Any
+from argparse import Namespace
 
 from agent.desk import GEMINI_NOT_NAMED, GEMINI_NOTICE, Session
+from agent.errors import SyncError
+from agent.handbook import Shelf
 from agent.language.dates import spelt
+from cli.options import Commands
 from cli.output import print_json, print_line, say
 
 MARGIN = " " * 27
 
 
-def add_parser(subparsers: Any) -> None:
-    parser = subparsers.add_parser("docs", help="show how each document was read")
-    parser.add_argument("--docs", metavar="DIR", help="a folder of policy documents")
-    parser.add_argument("--json", action="store_true", help="print one JSON line a file")
-    parser.set_defaults(handler=report)
+def add_commands(commands: Commands) -> None:
+    commands.add("docs", report, "show how each document was read", "one JSON line a file", docs=True)
+    summary = "list what to put right before launch"
+    checking = commands.add("readiness", readiness, summary, "one JSON line an item", docs=True)
+    checking.add_argument("--questions", action="store_true", help="ask the common questions instead, in quote mode")
+    syncing = commands.add("sync", sync, "fetch the documents from POLICYDESK_SYNC_FROM now")
+    syncing.add_argument("--accept-removals", action="store_true", help="go on even if most of the files are gone")
 
 
 def open_documents(session: Session) -> Session:
@@ -38,7 +42,7 @@ def unattended(session: Session) -> Session:
     return allowed
 
 
-def report(args: argparse.Namespace, session: Session) -> int:
+def report(args: Namespace, session: Session) -> None:
     for file in session.documents.shelf().files:
         if args.json:
             print_json(file.to_json())
@@ -61,4 +65,51 @@ def report(args: argparse.Namespace, session: Session) -> int:
             standing = "Kept in force by HR" if ending.undone else f"In force until {spelt(ending.last_day)}"
             standing = "In force until HR confirms its end" if ending.is_open else standing
             print_line(f"{MARGIN}{standing} ({ending.by} says: “{ending.quote}”)")
+
+
+def readiness(args: Namespace, session: Session) -> int:
+    shelf = session.documents.shelf()
+    if args.questions:
+        return _ask_questions(session, shelf, args.json)
+    for task in session.readiness.checklist(shelf).unfinished.values():
+        task.get(wait=True)
+    checklist = session.readiness.checklist(shelf)
+    for item in checklist.open:
+        if args.json:
+            print_json(item.to_json())
+        else:
+            print_line(f"{item.kind:<20}{': '.join(filter(None, [item.file, item.message]))}")
+    for kind, task in checklist.unfinished.items():
+        say(f"The check for {kind} was not made. {task.problem}")
+    if not (checklist.open or checklist.unfinished):
+        say("There is nothing to put right.")
+    return 1 if checklist.unfinished else 0
+
+
+def _ask_questions(session: Session, shelf: Shelf, as_json: bool) -> int:
+    asking = session.readiness.ask_questions(shelf)
+    if asking.get(wait=True) is None:
+        say(asking.problem)
+        return 1
+    for asked in session.readiness.questions(shelf):
+        if as_json:
+            print_json(asked.to_json())
+        else:
+            print_line(f"{asked.state:<11}{asked.question}")
     return 0
+
+
+def sync(args: Namespace, session: Session) -> None:
+    before, status = session.sync.status(), session.sync.run(args.accept_removals)
+    if status.error:
+        advice = " If that is right, add --accept-removals." if status.many_gone else ""
+        raise SyncError(f"The sync failed, and nothing was changed. {status.error}{advice}")
+    changes = status.changes if status.changed_at != before.changed_at else []
+    for change in changes:
+        print_line(f"{change.kind:<8} {change.name}{change.old_name and f' (was {change.old_name})'}")
+    for name, why in status.not_taken.items():
+        say(f"{name} was not taken. {why}")
+    if status.not_taken:
+        say("Any earlier copy of those stays in use. The rest is in step.")
+    else:
+        say("The copy is in step." if changes else "Nothing has changed.")

@@ -1,35 +1,37 @@
-"""`policydesk inbox`: send a question to HR, and reply to those that were sent."""
+"""`policydesk inbox` and `digest`: the questions sent to HR, and the week's summary."""
 
-import argparse
-from typing import Any
+from argparse import Namespace
+from dataclasses import replace
 
 from agent import clock
 from agent.desk import Session
+from cli.options import ONE_LINE, Commands, whole_number
 from cli.output import indented, print_json, print_line, print_text, say
 
 
-def add_parser(subparsers: Any) -> None:
-    parser = subparsers.add_parser("inbox", help="send a question to HR, list those sent, or reply")
-    actions = parser.add_subparsers(title="actions", metavar="ACTION", required=True)
-    sending = actions.add_parser("send", help="send a run of your own, and print the item's id")
+def add_commands(commands: Commands) -> None:
+    inbox = commands.group("inbox", "send a question to HR, list those sent, or reply")
+    sending = inbox.add("send", send, "send a run of your own, and print the item's id")
     sending.add_argument("run_id", metavar="RUN_ID")
     sending.add_argument("--note", metavar="TEXT", default="")
-    sending.set_defaults(handler=send)
-    listing = actions.add_parser("list", help="the open ones, then the answered")
-    listing.add_argument("--json", action="store_true", help="print one JSON line an item")
-    listing.set_defaults(handler=list_items)
-    replying = actions.add_parser("reply", help="reply to one")
+    inbox.add("list", list_items, "the open ones, then the answered", "one JSON line an item")
+    replying = inbox.add("reply", reply, "reply to one")
     replying.add_argument("id", metavar="ID")
     replying.add_argument("text", metavar="TEXT")
-    replying.set_defaults(handler=reply)
+
+    digesting = commands.add("digest", digest, "print or mail the week's summary", docs=True)
+    digesting.add_argument("--days", metavar="N", type=whole_number(1, 3660), default=7, help="up to today (7)")
+    how = digesting.add_mutually_exclusive_group()
+    how.add_argument("--json", action="store_true", help=f"print {ONE_LINE}")
+    how.add_argument("--mail", action="store_true", help="mail it to HR, without anyone's words")
 
 
-def send(args: argparse.Namespace, session: Session) -> int:
+def send(args: Namespace, session: Session) -> None:
     print_line(session.inbox.send(args.run_id.strip(), args.note).id)
-    return tell_of_mail(session)
+    _tell_of_mail(session)
 
 
-def list_items(args: argparse.Namespace, session: Session) -> int:
+def list_items(args: Namespace, session: Session) -> None:
     for item in (*session.inbox.page("open"), *session.inbox.page("answered")):
         if args.json:
             print_json(item.to_json())
@@ -39,17 +41,34 @@ def list_items(args: argparse.Namespace, session: Session) -> int:
         if item.note:
             print_text(indented(f"Note: {item.note}", 4))
     session.inbox.retry_mail()
-    return tell_of_mail(session)
+    _tell_of_mail(session)
 
 
-def reply(args: argparse.Namespace, session: Session) -> int:
+def reply(args: Namespace, session: Session) -> None:
     session.inbox.reply(args.id.strip(), args.text)
     say("The reply is in their conversation.")
-    return tell_of_mail(session)
+    _tell_of_mail(session)
 
 
-def tell_of_mail(session: Session) -> int:
+def _tell_of_mail(session: Session) -> None:
     """A mail that waits has not failed the command."""
     if trouble := session.inbox.mail_trouble():
         say(trouble)
-    return 0
+
+
+def digest(args: Namespace, session: Session) -> None:
+    week = session.week(args.days)
+    finding = session.insights.gaps_to_close(session.documents.shelf(), week.since)
+    week = replace(week, to_do=[*week.to_do, *(finding.get(wait=True) or ())])
+    if finding.problem:
+        say(f"The questions that got no answer are left out. {finding.problem}")
+    if args.mail:
+        link = f"{session.settings.public_url}/insights"
+        session.inbox.mail_to_hr(week.title, f"{week.text(with_questions=False)}\n\n{link}\n")
+        _tell_of_mail(session)
+        return
+    if args.json:
+        print_json(week.to_json())
+    else:
+        print_text(week.text(with_questions=True))
+    session.inbox.retry_mail()

@@ -9,29 +9,11 @@ from collections.abc import Sequence
 from agent.errors import InputError, PolicyDeskError, SettingsError
 from agent.settings import load_settings
 from agent.viewer import LOCAL_USER
+from cli.options import Commands
 from cli.output import say, use_utf8
 
-# Each is a module here with `add_parser(subparsers)`, which sets a `handler(args, session)`
-# or, with `needs_desk=False`, a `handler(args)`.
-COMMANDS = (
-    "serve",
-    "ask",
-    "search",
-    "docs",
-    "readiness",
-    "eval",
-    "verify",
-    "runs",
-    "answers",
-    "inbox",
-    "digest",
-    "sync",
-    "token",
-    "person",
-    "address",
-    "backup",
-    "copy-to-postgres",
-)
+# Each has `add_commands(commands)`. A handler with `needs_desk=False` gets the settings in place of a session.
+MODULES = ("serve", "ask", "docs", "verify", "runs", "answers", "inbox", "token", "person", "backup")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -54,24 +36,18 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(words: list[str]) -> int:
-    args = _parser([words[0]] if words[0] in COMMANDS else COMMANDS).parse_args(words)
-    settings = load_settings(docs=getattr(args, "docs", None))
-    # The app builds its own desk, and a backup must not first bring the database up to date.
-    if not getattr(args, "needs_desk", True):
-        return args.handler(args)
-    from agent.desk import Desk, open_session
-
-    return args.handler(args, open_session(Desk(settings), LOCAL_USER))
-
-
-def _parser(commands: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="policydesk", description="Ask your handbook HR questions. With no command, the app opens."
     )
-    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in commands:
-        importlib.import_module(f"cli.{command.replace('-', '_')}").add_parser(subparsers)
-    return parser
+    commands = Commands(parser)
+    for module in ["serve"] if words[0] == "serve" else MODULES:  # the others are slow to import
+        importlib.import_module(f"cli.{module}").add_commands(commands)
+    args = parser.parse_args(words)
+    if not args.needs_desk:
+        return args.handler(args, load_settings()) or 0
+    from agent.desk import Desk, open_session
+
+    return args.handler(args, open_session(Desk(load_settings(docs=args.docs)), LOCAL_USER)) or 0
 
 
 def _with_command(words: list[str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""How a command is declared, and the options that several share."""
 
 import argparse
 import re
@@ -9,9 +9,32 @@ from pathlib import Path
 
 from agent.language.dates import FIRST_DAY, LAST_DAY
 
+ONE_LINE = "one line of JSON"
 
-def add_docs(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--docs", metavar="DIR", type=_folder, help="the folder of policy documents")
+
+class Commands:
+    """One level of commands, such as those of `policydesk` or of `policydesk runs`."""
+
+    def __init__(self, parser: argparse.ArgumentParser, kind: str = "command") -> None:
+        self._parsers = parser.add_subparsers(title=f"{kind}s", metavar=kind.upper(), required=True)
+
+    def add(
+        self, name: str, handler: Callable[..., int | None], help: str, json: str = "", docs: bool = False
+    ) -> argparse.ArgumentParser:
+        """Add a command. Its handler gets the arguments and a session, and may return an exit status.
+
+        With `json`, it has --json, which prints that. With `docs`, it has --docs.
+        """
+        parser = self._parsers.add_parser(name, help=help)
+        parser.set_defaults(handler=handler, needs_desk=True, docs=None)
+        if json:
+            parser.add_argument("--json", action="store_true", help=f"print {json}")
+        if docs:
+            parser.add_argument("--docs", metavar="DIR", type=_folder, help="the folder of policy documents")
+        return parser
+
+    def group(self, name: str, help: str) -> "Commands":
+        return Commands(self._parsers.add_parser(name, help=help), "action")
 
 
 def add_question(parser: argparse.ArgumentParser, name: str, fields: str = '"id", "question"') -> None:
@@ -21,8 +44,6 @@ def add_question(parser: argparse.ArgumentParser, name: str, fields: str = '"id"
     either.add_argument(
         "--batch", metavar="FILE", type=Path, help=f"JSON Lines of {{{fields}}}; prints one JSON line a row"
     )
-    parser.add_argument("--json", action="store_true", help="print one line of JSON")
-    add_docs(parser)
 
 
 def whole_number(lowest: int, highest: int) -> Callable[[str], int]:

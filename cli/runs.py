@@ -1,7 +1,7 @@
 """`policydesk runs`: list, show, export and import saved runs, and find gaps and stale answers in them."""
 
 import sys
-from argparse import ArgumentParser, Namespace, _SubParsersAction
+from argparse import Namespace
 from collections.abc import Callable, Iterator
 from functools import partial
 from glob import glob
@@ -14,7 +14,7 @@ from agent.insights.exports import FORMATS, ExportFormat, read_log
 from agent.insights.stale import changes_by_run
 from agent.records import Run
 from agent.store import RunFilter
-from cli.options import add_docs
+from cli.options import Commands
 from cli.output import (
     harmless,
     harmless_json,
@@ -32,39 +32,22 @@ from rag.progress import Result, Task
 MAX_LOG_MB = 500
 
 
-def add_parser(subparsers: "_SubParsersAction[ArgumentParser]") -> None:
-    runs = subparsers.add_parser("runs", help="list, show, export or import saved runs; find gaps and stale answers")
-    commands = runs.add_subparsers(dest="runs_command", metavar="COMMAND", required=True)
-
-    parser = commands.add_parser("list", help="list every run, newest first")
-    parser.add_argument("--json", action="store_true", help="print whole runs, one JSON line each")
-    parser.set_defaults(handler=_list)
-
-    parser = commands.add_parser("show", help="show one run's steps and answer")
-    parser.add_argument("id", metavar="ID", help="as `runs list` prints it")
-    parser.add_argument("--json", action="store_true", help="print the run as JSON")
-    parser.set_defaults(handler=_show)
-
-    parser = commands.add_parser("export", help="write every run to standard output")
-    parser.add_argument("--format", choices=FORMATS, default="md", help="default: md")
-    parser.set_defaults(handler=_export)
-
-    parser = commands.add_parser("import", help="add the runs in Markdown logs to the history")
-    parser.add_argument("files", metavar="FILE", nargs="+")
-    parser.set_defaults(handler=_import)
-
-    parser = commands.add_parser("gaps", help="list what the documents did not cover, the most asked first")
-    parser.add_argument("--json", action="store_true", help="print one JSON line for each gap")
-    add_docs(parser)
-    parser.set_defaults(handler=_gaps)
-
-    parser = commands.add_parser("stale", help="list the answers whose cited wording has since changed")
-    parser.add_argument("--json", action="store_true", help="print whole runs, one JSON line each")
-    add_docs(parser)
-    parser.set_defaults(handler=_stale)
+def add_commands(commands: Commands) -> None:
+    runs = commands.group("runs", "list, show, export or import saved runs; find gaps and stale answers")
+    whole_runs = "whole runs, one JSON line each"
+    runs.add("list", _list, "list every run, newest first", whole_runs)
+    showing = runs.add("show", _show, "show one run's steps and answer", "the run as JSON")
+    showing.add_argument("id", metavar="ID", help="as `runs list` prints it")
+    exporting = runs.add("export", _export, "write every run to standard output")
+    exporting.add_argument("--format", choices=FORMATS, default="md", help="default: md")
+    importing = runs.add("import", _import, "add the runs in Markdown logs to the history")
+    importing.add_argument("files", metavar="FILE", nargs="+")
+    uncovered = "list what the documents did not cover, the most asked first"
+    runs.add("gaps", _gaps, uncovered, "one JSON line for each gap", docs=True)
+    runs.add("stale", _stale, "list the answers whose cited wording has since changed", whole_runs, docs=True)
 
 
-def _list(args: Namespace, session: Session) -> int:
+def _list(args: Namespace, session: Session) -> None:
     if not args.json and not session.runs.count():
         say("No runs are saved yet. Ask a question with `policydesk ask`.")
     for run in session.runs.all():
@@ -73,10 +56,9 @@ def _list(args: Namespace, session: Session) -> int:
         else:
             question = " ".join(run.question[:120].split())
             print_line(f"{run.id}  {clock.local(run.started_at):%Y-%m-%d %H:%M}  {run.outcome:<11}  {question}")
-    return 0
 
 
-def _show(args: Namespace, session: Session) -> int:
+def _show(args: Namespace, session: Session) -> None:
     run = session.runs.get(args.id.strip())
     if run is None:
         raise InputError(f"No saved run has the id “{args.id[:80]}”. See the ids with `policydesk runs list`.")
@@ -84,12 +66,10 @@ def _show(args: Namespace, session: Session) -> int:
         print_json(run.to_json())
     else:
         print_run(run)
-    return 0
 
 
-def _export(args: Namespace, session: Session) -> int:
+def _export(args: Namespace, session: Session) -> None:
     write_export(partial(session.runs.export, RunFilter()), args.format)
-    return 0
 
 
 def write_export(export: Callable[..., Iterator[str]], format: ExportFormat) -> None:
@@ -121,7 +101,7 @@ def _import(args: Namespace, session: Session) -> int:
     return status
 
 
-def _gaps(args: Namespace, session: Session) -> int:
+def _gaps(args: Namespace, session: Session) -> None:
     insights, shelf = session.insights, session.documents.shelf()
     gaps = _finished(insights.find_gaps())
     _finished(insights.try_gaps(shelf, gaps))
@@ -135,10 +115,9 @@ def _gaps(args: Namespace, session: Session) -> int:
         print_text(f"{gap.count:>5}  {'closed' if gap.closed_by else 'open':<6}  {topic}")
         for question in gap.questions[1:]:
             print_text(indented(" ".join(question.split()), 17))
-    return 0
 
 
-def _stale(args: Namespace, session: Session) -> int:
+def _stale(args: Namespace, session: Session) -> None:
     insights, shelf = session.insights, session.documents.shelf()
     changes = changes_by_run(_finished(insights.find_stale(shelf)))
     say(f"{len(changes):,} stale, compared with: {shelf.name}.")
@@ -153,7 +132,6 @@ def _stale(args: Namespace, session: Session) -> int:
             print_text(
                 indented(f"{change.kind.capitalize()}: {change.old} ({harmless_line(change.file)})\nNow: {now}", 4)
             )
-    return 0
 
 
 def _finished(task: Task[Result]) -> Result:

@@ -1,6 +1,5 @@
 """`policydesk serve`: start the app and open it in the browser."""
 
-import argparse
 import errno
 import multiprocessing
 import os
@@ -11,17 +10,17 @@ import sys
 import threading
 import time
 import webbrowser
+from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
 from http.client import HTTPConnection, HTTPException
 from multiprocessing.process import BaseProcess
 from pathlib import Path
-from typing import Any
 
 from agent.errors import PolicyDeskError, SettingsError
 from agent.loopback import LOOPBACK_NAMES, NEEDS_SIGN_IN, is_loopback
-from agent.settings import load_settings, public_hosts, require_limited_sign_in, sign_in_section
-from cli.options import add_docs, whole_number
+from agent.settings import Settings, public_hosts, require_limited_sign_in, sign_in_section
+from cli.options import Commands, whole_number
 from cli.output import say
 
 APP = Path(__file__).resolve().parent.parent / "app.py"
@@ -31,20 +30,17 @@ SECONDS_TO_STOP = 10
 HOSTS_VARIABLE = "STREAMLIT_SERVER_ALLOWED_HOSTS"
 
 
-def add_parser(subparsers: Any) -> None:
-    parser = subparsers.add_parser("serve", help="open the app in the browser (the default)")
+def add_commands(commands: Commands) -> None:
+    parser = commands.add("serve", serve, "open the app in the browser (the default)", docs=True)
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (127.0.0.1: this computer only)")
-    parser.add_argument(
-        "--port", metavar="N", type=whole_number(1, 65535), default=DEFAULT_PORT, help="the port (8501)"
-    )
+    ports = whole_number(1, 65535)
+    parser.add_argument("--port", metavar="N", type=ports, default=DEFAULT_PORT, help=f"the port ({DEFAULT_PORT})")
     parser.add_argument("--no-browser", action="store_true", help="do not open the browser")
-    add_docs(parser)
-    parser.set_defaults(handler=serve, needs_desk=False)
+    parser.set_defaults(needs_desk=False)  # the app builds its own
 
 
-def serve(args: argparse.Namespace) -> int:
-    host, port = args.host.strip("[] "), args.port
-    settings, environment = load_settings(), {}
+def serve(args: Namespace, settings: Settings) -> None:
+    host, port, environment = args.host.strip("[] "), args.port, {}
     if args.docs:
         folder = args.docs.expanduser().absolute()
         if not folder.is_dir():
@@ -76,7 +72,6 @@ def serve(args: argparse.Namespace) -> int:
         pass
     finally:
         _stop(server)
-    return 0
 
 
 def _run_app(arguments: list[str], environment: dict[str, str]) -> None:

@@ -1,30 +1,38 @@
-"""`policydesk verify`: check the claims of a text against the handbook, or a file of claims against their evidence."""
+"""`policydesk verify` checks a text's claims, and `eval` marks the answers to a list of questions."""
 
-import argparse
 import time
+from argparse import Namespace
+from collections import Counter
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from agent.checking import MAX_DRAFT_CHARS, Checked, DraftCheck
 from agent.desk import Session
 from agent.errors import InputError
+from agent.insights.evaluation import MAX_MEGABYTES, SAMPLE_QUESTIONS, Mark, read_cases
 from agent.records import new_id
-from cli.batch import Shape, run_rows
+from cli.batch import Shape, read_start, run_rows
 from cli.docs import open_documents, unattended, with_consent
-from cli.options import add_question
+from cli.options import ONE_LINE, Commands, add_question
 from cli.output import harmless_line, indented, print_json, print_text, say
 
 MAX_EVIDENCE_CHARS = 200_000
 ROW_SHAPE = 'Write each line as {"id": "1", "claim": "...", "evidence": "..."}.'
 
-
-def add_parser(subparsers: Any) -> None:
-    parser = subparsers.add_parser("verify", help="check each claim of a text against the handbook")
-    add_question(parser, "TEXT", '"id", "claim", "evidence"')
-    parser.set_defaults(handler=verify)
+MARGIN = 10
 
 
-def verify(args: argparse.Namespace, session: Session) -> int:
+def add_commands(commands: Commands) -> None:
+    verifying = commands.add("verify", verify, "check each claim of a text against the handbook", ONE_LINE, docs=True)
+    add_question(verifying, "TEXT", '"id", "claim", "evidence"')
+    summary = "try a list of questions against the facts that you expect"
+    evaluating = commands.add("eval", evaluate, summary, "one line of JSON for each question", docs=True)
+    kinds = "Excel, CSV or JSON Lines; by default, the sample's list"
+    evaluating.add_argument("file", metavar="FILE", type=Path, nargs="?", help=kinds)
+
+
+def verify(args: Namespace, session: Session) -> int:
     if args.batch:
         refused, check = {"ms": 0, "verdict": "unchecked", "quote": ""}, unattended(session).claim_checker()
         return run_rows(args.batch, Shape("claims", ROW_SHAPE, _row), lambda row: _checked(*row, check), refused)
@@ -77,3 +85,42 @@ def _field(fields: dict[str, Any], name: str, limit: int) -> str:
     if len(value) > limit:
         raise InputError(f"The {name} has {len(value):,} characters and the limit is {limit:,}. Shorten it.")
     return value.strip()
+
+
+def evaluate(args: Namespace, session: Session) -> int:
+    if args.file is None and not session.documents.shelf().is_sample:
+        raise InputError(f"Name a file of questions on your documents. {SAMPLE_QUESTIONS} shows the form.")
+    path = args.file or SAMPLE_QUESTIONS
+    cases = read_cases(str(path), read_start(path, MAX_MEGABYTES * 2**20 + 1))
+
+    marks = []
+    for mark in with_consent(session).insights.mark(cases):
+        marks.append(mark)
+        if args.json:
+            run = mark.run.model_dump(include={"question", "outcome", "answer", "error"})
+            print_json({**run, "expected": mark.case.facts, "verdict": mark.grade})
+        else:
+            _print_mark(mark)
+    if not args.json:
+        _print_tally(marks)
+    return int(any(mark.grade == "failed" for mark in marks))
+
+
+def _print_mark(mark: Mark) -> None:
+    print_text(f"{mark.grade:<{MARGIN}}{' '.join(mark.case.question.split())}")
+    expected = " && ".join(" | ".join(fact) for fact in mark.case.facts) or "not covered"
+    got = " ".join((mark.run.answer or mark.run.error).split())
+    print_text(indented(f"Expected: {expected}\nGot: {got}", MARGIN))
+
+
+def _print_tally(marks: list[Mark]) -> None:
+    known = Counter(mark.grade for mark in marks if mark.case.facts)
+    silent = Counter(mark.grade for mark in marks if not mark.case.facts)
+    print_text("")
+    if known:
+        counts = f"{known['right']} right, {known['wrong']} wrong, {known['declined']} declined"
+        print_text(f"With an expected fact ({known.total()}): {counts}")
+    if silent:
+        print_text(f"To be declined ({silent.total()}): {silent['right']} declined, {silent['wrong']} wrongly answered")
+    if failed := known["failed"] + silent["failed"]:
+        print_text(f"Failed, with no answer: {failed}")
