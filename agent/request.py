@@ -33,21 +33,20 @@ def repeat_of(run: Run) -> Request:
     return Request(run.question, mode=run.mode, label=run.label_chosen, as_of=run.as_of, repeats=run.id)
 
 
+def require_short(text: str, name: str, longest: int, advice: str = "Shorten it.") -> None:
+    if len(text) > longest:
+        sizes = f"it has {len(text):,} characters and the limit is {longest:,}"
+        raise InputError(f"The {name} is too long: {sizes}. {advice}")
+
+
 def checked_text(text: str, name: str, longest: int) -> str:
     """Anything else that someone typed. It may be empty."""
-    if len(text) > longest:
-        raise InputError(
-            f"The {name} is too long: it has {len(text):,} characters and the limit is {longest:,}. Shorten it."
-        )
+    require_short(text, name, longest)
     return _UNPRINTABLE.sub("", text.replace("\r\n", "\n")).strip()
 
 
 def checked_question(text: str) -> str:
-    if len(text) > MAX_QUESTION_CHARS:
-        raise InputError(
-            f"The question is too long: it has {len(text):,} characters and the limit is {MAX_QUESTION_CHARS:,}. "
-            "Shorten it, or ask it in parts."
-        )
+    require_short(text, "question", MAX_QUESTION_CHARS, "Shorten it, or ask it in parts.")
     if not (question := checked_text(text, "question", MAX_QUESTION_CHARS)):
         raise InputError("The question is empty. Type what you would like to know.")
     return question

@@ -37,3 +37,5 @@ class Viewer:
 
 # Whoever sits at this computer, in the browser or at the command line.
 LOCAL_USER = Viewer(id="", is_hr=True)
+# For what the app does by itself, such as syncing or warming up. It sees every file.
+THE_APP = Viewer(id="", is_hr=True)

@@ -11,7 +11,7 @@ from starlette.datastructures import Headers
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from agent.desk import Session, open_session, shared_desk, token_holder
+from agent.desk import Session, open_session, shared_desk, storable, token_holder
 from agent.errors import AccessError, InputError, PolicyDeskError, SignInEnded, TooFast
 from agent.settings import load_settings, require_extra
 from api.routes import PREFIX, router
@@ -76,7 +76,7 @@ def _refusal(error: PolicyDeskError) -> JSONResponse:
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
     if isinstance(error, TooFast):
         headers["Retry-After"] = str(error.seconds)
-    return JSONResponse({"detail": _printable(str(error))}, status, headers)
+    return JSONResponse({"detail": storable(str(error))}, status, headers)
 
 
 async def _too_large(*_: object) -> JSONResponse:
@@ -95,9 +95,4 @@ async def _invalid(request: Request, error: RequestValidationError) -> JSONRespo
         f"{'.'.join(map(str, each['loc'][1:])) or each['loc'][0]}: {each['msg']}."
         for each in error.errors()[:FAULTS_NAMED]
     )
-    return JSONResponse({"detail": _printable(" ".join(faults))}, 422)
-
-
-def _printable(text: str) -> str:
-    """JSON may hold half of a surrogate pair, which has no UTF-8 form."""
-    return text.encode(errors="replace").decode()
+    return JSONResponse({"detail": storable(" ".join(faults))}, 422)

@@ -5,10 +5,11 @@ import socket
 import subprocess
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
-from http.client import HTTPConnection, HTTPException
+from contextlib import contextmanager
 
 from playwright.sync_api import Browser, sync_playwright
+
+from cli.serve import is_up
 
 SECONDS_TO_START = 60
 CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
@@ -26,7 +27,7 @@ def serving(
     server = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
     try:
         deadline = time.monotonic() + SECONDS_TO_START
-        while not _answers(port):
+        while not is_up("127.0.0.1", port):
             if server.poll() is not None or time.monotonic() > deadline:
                 raise SystemExit(f"The server did not start: {' '.join(command)}")
             time.sleep(0.01)
@@ -47,13 +48,3 @@ def find_chromium() -> str:
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=find_chromium(), args=CHROMIUM_FLAGS)
-
-
-def _answers(port: int) -> bool:
-    """Not whether it listens, as the launcher does for a moment to see that the port is free."""
-    try:
-        with closing(HTTPConnection("127.0.0.1", port, timeout=SECONDS_TO_START)) as connection:
-            connection.request("GET", "/_stcore/health")
-            return bool(connection.getresponse().status)
-    except (OSError, HTTPException):
-        return False

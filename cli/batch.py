@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from agent.errors import InputError, SettingsError
 from agent.request import checked_question
+from cli.options import read_file
 from cli.output import print_json, say
 from rag.decoding import UNMARKED_UTF16, decode
 from rag.documents import UnreadableDocument
@@ -49,18 +50,8 @@ def run_rows(path: Path, shape: Shape[T], work: Callable[[T], dict[str, Any]], r
     return status
 
 
-def read_start(path: Path, most_bytes: int) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(most_bytes)
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}. Check the file's name.") from None
-
-
 def _lines(path: Path, shape: Shape[T]) -> list[tuple[int, str]]:
-    content = read_start(path, MAX_MEGABYTES * 2**20 + 1)
-    if len(content) > MAX_MEGABYTES * 2**20:
-        raise InputError(f"{path} is larger than {MAX_MEGABYTES} MB. Split it into smaller files.")
+    content = read_file(path, MAX_MEGABYTES)
     try:
         text = decode(content, UNMARKED_UTF16)
     except UnreadableDocument as error:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
+from agent.errors import InputError
 from agent.language.dates import FIRST_DAY, LAST_DAY
 
 ONE_LINE = "one line of JSON"
@@ -60,6 +61,17 @@ def day(text: str) -> date:
         if re.fullmatch(r"\d{4}-\d\d-\d\d", text) and FIRST_DAY <= date.fromisoformat(text) <= LAST_DAY:
             return date.fromisoformat(text)
     raise argparse.ArgumentTypeError(f"give a day such as 2026-03-01, from {FIRST_DAY.year} to {LAST_DAY.year}")
+
+
+def read_file(path: Path, most_megabytes: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            content = file.read(most_megabytes * 2**20 + 1)
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}. Check the file's name.") from None
+    if len(content) > most_megabytes * 2**20:
+        raise InputError(f"{path} is larger than {most_megabytes} MB. Split it into smaller files.")
+    return content
 
 
 def _folder(text: str) -> Path:

@@ -12,9 +12,8 @@ from agent.desk import Session
 from agent.errors import InputError, PolicyDeskError
 from agent.insights.exports import FORMATS, ExportFormat, read_log
 from agent.insights.stale import changes_by_run
-from agent.records import Run
 from agent.store import RunFilter
-from cli.options import Commands
+from cli.options import Commands, read_file
 from cli.output import (
     harmless,
     harmless_json,
@@ -91,7 +90,7 @@ def _import(args: Namespace, session: Session) -> int:
     status = 0
     for path in (path for name in args.files for path in _paths(name)):
         try:
-            runs = _read(path)
+            runs = read_log(read_file(path, MAX_LOG_MB), str(path))
         except InputError as error:
             say(str(error))
             status = 2
@@ -145,12 +144,3 @@ def _paths(name: str) -> list[Path]:
     """Windows shells leave *.md for the program to expand."""
     matches = sorted(glob(name)) if "*" in name else []  # noqa: PTH207 (Path.glob refuses absolute patterns)
     return [Path(match) for match in matches or [name]]
-
-
-def _read(path: Path) -> list[Run]:
-    try:
-        if path.stat().st_size > MAX_LOG_MB * 1_000_000:
-            raise InputError(f"{path} is over {MAX_LOG_MB} MB. Split it between two runs and import the parts.")
-        return read_log(path.read_bytes(), str(path))
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}. Give the path of a Markdown log.") from None

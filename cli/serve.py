@@ -125,7 +125,7 @@ def _check_free(host: str, port: int) -> None:
 
 
 def _announce(server: BaseProcess, host: str, port: int, open_browser: bool) -> None:
-    while not _answers(host, port):
+    while not is_up(host, port):
         if not server.is_alive():
             return
         time.sleep(0.05)
@@ -137,7 +137,7 @@ def _announce(server: BaseProcess, host: str, port: int, open_browser: bool) -> 
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
 
-def _answers(host: str, port: int) -> bool:
+def is_up(host: str, port: int) -> bool:
     connection = HTTPConnection(host, port, timeout=2)  # not urllib, which would go through a company's proxy
     try:
         connection.request("GET", "/_stcore/health")

@@ -10,16 +10,17 @@ from typing import Any
 from agent.checking import MAX_DRAFT_CHARS, Checked, DraftCheck
 from agent.desk import Session
 from agent.errors import InputError
-from agent.insights.evaluation import MAX_MEGABYTES, SAMPLE_QUESTIONS, Mark, read_cases
+from agent.insights.evaluation import SAMPLE_QUESTIONS, Mark, read_cases
 from agent.records import new_id
-from cli.batch import Shape, read_start, run_rows
+from agent.request import require_short
+from cli.batch import Shape, run_rows
 from cli.docs import open_documents, unattended, with_consent
-from cli.options import ONE_LINE, Commands, add_question
+from cli.options import ONE_LINE, Commands, add_question, read_file
 from cli.output import harmless_line, indented, print_json, print_text, say
 
 MAX_EVIDENCE_CHARS = 200_000
+MAX_LIST_MB = 5
 ROW_SHAPE = 'Write each line as {"id": "1", "claim": "...", "evidence": "..."}.'
-
 MARGIN = 10
 
 
@@ -82,8 +83,7 @@ def _field(fields: dict[str, Any], name: str, limit: int) -> str:
     value = fields.get(name)
     if not isinstance(value, str):
         raise InputError(f'There is no "{name}" in quotation marks. {ROW_SHAPE}')
-    if len(value) > limit:
-        raise InputError(f"The {name} has {len(value):,} characters and the limit is {limit:,}. Shorten it.")
+    require_short(value, name, limit)
     return value.strip()
 
 
@@ -91,7 +91,7 @@ def evaluate(args: Namespace, session: Session) -> int:
     if args.file is None and not session.documents.shelf().is_sample:
         raise InputError(f"Name a file of questions on your documents. {SAMPLE_QUESTIONS} shows the form.")
     path = args.file or SAMPLE_QUESTIONS
-    cases = read_cases(str(path), read_start(path, MAX_MEGABYTES * 2**20 + 1))
+    cases = read_cases(str(path), read_file(path, MAX_LIST_MB))
 
     marks = []
     for mark in with_consent(session).insights.mark(cases):

@@ -104,6 +104,11 @@ def test_only_a_front_end_names_the_local_user():
     assert naming == {"cli.main", "ui.sign_in", "agent.desk.python_api"}
 
 
+def test_only_work_in_the_background_is_done_as_the_app():
+    naming = {one for one, _, name in OWN if name == "THE_APP"}
+    assert {package_of(one) for one in naming - {"ui.site"}} == {"agent.desk"}
+
+
 def test_few_files_are_loose():
     assert len(list((ROOT / "agent").glob("*.py"))) <= 9
 

@@ -8,7 +8,7 @@ import streamlit as st
 from agent.desk import logo_of, open_session, shared_desk, with_company
 from agent.errors import AccessError, PolicyDeskError, SignInEnded, StoreError
 from agent.settings import Settings
-from agent.viewer import Viewer
+from agent.viewer import THE_APP, Viewer
 from ui import frame, sign_in, tab, typed
 from ui.approved.editor import tell_of_approval
 from ui.connect.trial import tell_of_connection
@@ -100,7 +100,7 @@ def get_ready() -> None:
 
     with suppress(PolicyDeskError):
         settings = tab.configured()
-        documents = open_session(shared_desk(settings), Viewer("", is_hr=True), settings).documents
+        documents = open_session(shared_desk(settings), THE_APP, settings).documents
         documents.examples(documents.shelf())
 
 

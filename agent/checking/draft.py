@@ -13,6 +13,7 @@ from agent.handbook.handbook import Handbook
 from agent.handbook.sections import section_around
 from agent.language.wording import storable
 from agent.records import Claim, Source
+from agent.request import require_short
 from rag.documents import Passage
 
 MAX_DRAFT_CHARS = 8000
@@ -47,11 +48,7 @@ class DraftCheck:
 
 
 def check_draft(text: str, handbook: Handbook, judge: Judge) -> DraftCheck:
-    if len(text) > MAX_DRAFT_CHARS:
-        raise InputError(
-            f"The draft is too long: it has {len(text):,} characters and the limit is {MAX_DRAFT_CHARS:,}. "
-            "Check it in parts."
-        )
+    require_short(text, "draft", MAX_DRAFT_CHARS, "Check it in parts.")
     text = storable(text)
     if not text.strip():
         raise InputError("The draft is empty. Paste the reply that you would like to check.")

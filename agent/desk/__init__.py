@@ -32,3 +32,4 @@ from agent.insights.spot_checks import DAYS_POOLED, SAMPLE_SIZE, Accuracy, Weekl
 from agent.insights.week import ToDo, Week
 from agent.language.columns import ImportPreview
 from agent.language.day_asked import day_asked
+from agent.language.wording import storable

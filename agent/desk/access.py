@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urlsplit
 
-from agent.desk.providers import GUID, require_own_tenant, require_own_workspace
 from agent.errors import AccessError
-from agent.settings import Settings, sign_in_section
+from agent.settings import OPEN_TO_GOOGLE, Settings, sign_in_section
 from agent.store.account_store import UNTIL
 from agent.store.token_store import OF_A_TOKEN
 from agent.viewer import Viewer
@@ -17,6 +18,12 @@ NO_IDENTITY = (
 LONGEST_OFFICE = 80  # characters
 # Streamlit's own, and what nobody should paste into a request for help.
 NOT_SHOWN = ("is_logged_in", "tokens", "nonce", "at_hash", "c_hash", "sid", "aio", "rh", "uti")
+
+# Google and Microsoft sign in the whole world, so an address in their tokens is not yet proof of whose it is.
+GUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+GOOGLE_ISSUERS = ("https://accounts.google.com", "accounts.google.com")
+GOOGLES_OWN_DOMAINS = ("gmail.com", "googlemail.com")
+ANY_TENANT = {"common", "organizations", "consumers"}
 
 
 def viewer_from(claims: Mapping[str, object], settings: Settings) -> Viewer:
@@ -30,8 +37,8 @@ def viewer_from(claims: Mapping[str, object], settings: Settings) -> Viewer:
     if domains and ("@" not in email or email.rpartition("@")[2] not in domains):
         raise AccessError(f"{email} may not use this app. Sign in with your work address.")
     if not settings.behind_proxy:
-        require_own_workspace(claims, email, domains)
-        require_own_tenant(claims, _listed(settings.allowed_tenants, ",; "), sign_in_section())
+        _require_own_workspace(claims, email, domains)
+        _require_own_tenant(claims, _listed(settings.allowed_tenants, ",; "), sign_in_section())
     in_hr_group = _listed(claims.get(settings.group_claim), ",") & _listed(settings.hr_groups, ",")
     office = claims.get(settings.office_claim) or ""
     office = " ".join(str(office[0] if isinstance(office, list | tuple) else office).split())[:LONGEST_OFFICE]
@@ -84,3 +91,36 @@ def hr_mailboxes(settings: Settings) -> list[str]:
         word.strip("<>()[],;.") for word in settings.hr_contact.removeprefix("mailto:").split() if "@" in word[1:]
     ]
     return sorted(hr_addresses(settings)) or in_contact
+
+
+def _require_own_workspace(claims: Mapping[str, object], email: str, domains: set[str]) -> None:
+    """Anyone can make a personal Google account with a work address. Only a company's accounts have `hd`."""
+    if claims.get("iss") not in GOOGLE_ISSUERS and claims.get("provider") != "google":
+        return
+    if not domains:
+        raise AccessError(OPEN_TO_GOOGLE)
+    domain, workspace = email.rpartition("@")[2], str(claims.get("hd") or "").lower()
+    if domain not in GOOGLES_OWN_DOMAINS and workspace not in {domain, *domains}:
+        raise AccessError(
+            f"This Google account is not managed by {domain}, so it cannot stand for {email}. "
+            "Sign in with your work account."
+        )
+
+
+def _require_own_tenant(claims: Mapping[str, object], listed: set[str], sign_in: Mapping[str, Any]) -> None:
+    """The administrator of any Entra tenant can give a user any address. `sign_in` is the [auth] section."""
+    tenant = str(claims.get("tid") or "").lower()
+    if not GUID.fullmatch(tenant):
+        return
+    provider = sign_in.get(str(claims.get("provider")), sign_in)
+    path = urlsplit(str(provider.get("server_metadata_url", "")).lower()).path.split("/")
+    allowed = listed | {part for part in path[:2] if GUID.fullmatch(part)}
+    if not allowed and ANY_TENANT.intersection(path):
+        raise AccessError(
+            "Sign-in is open to every Microsoft tenant, so nobody is let in. Whoever runs Policy Desk must put the "
+            "company's tenant id in server_metadata_url or in POLICYDESK_ALLOWED_TENANTS."
+        )
+    allowed = allowed or {tenant}  # the URL names one tenant by its domain, and Streamlit has checked the issuer
+    home = str(claims.get("idp") or tenant).lower()  # a guest's own tenant
+    if tenant not in allowed or not allowed.intersection(GUID.findall(home)):
+        raise AccessError("This Microsoft account belongs to another organisation. Sign in with your work account.")

@@ -36,11 +36,10 @@ from agent.request import checked_question, checked_text
 from agent.settings import Settings
 from agent.store import ApprovedAnswer
 from agent.store.approved_store import CHANGED_MEANWHILE, Import
-from agent.viewer import Viewer
+from agent.viewer import THE_APP, Viewer
 from rag.progress import Task
 
 NEAREST_CLAUSES = 5
-THE_UPGRADE = Viewer("", is_hr=True)  # an answer may rest on any file
 STILL_WITHHELD = "It is still withheld. Review it on Approved answers."
 
 
@@ -313,7 +312,7 @@ def stored_answers(desk: Desk) -> list[ApprovedAnswer]:
     """Return them all, newest first. One from an earlier release is first given the sections that it rests on."""
     answers = desk.store.approved.all()
     unset = [each for each in answers if each.sections is None]
-    if unset and (shelf := desk.library.shelf(THE_UPGRADE)).in_use:
+    if unset and (shelf := desk.library.shelf(THE_APP)).in_use:
         for answer in unset:
             _give_sections(desk, shelf, answer)
             desk.store.approved.add_sections(answer)

@@ -117,8 +117,7 @@ class Documents:
             expected = file.options, file.options.model_copy(update=opened)
             if not now or now.id != file.id or now.options not in expected:
                 raise InputError(CHANGED.format(file.name))
-        for file in files:
-            self._store.change_options(self._viewer, shelf.place, file.name, **opened)
+        self._store.change_many(self._viewer, shelf.place, {file.name: opened for file in files})
         if hr_only:
             hold_copies(self._store, self._viewer, shelf.place, files)
 
@@ -165,13 +164,15 @@ class Documents:
         """The file's name afterwards; empty if nothing is left of it, or nothing was done."""
         return self._store.undo(self._viewer, version.entry.upload_id, file.upload_ids)
 
-    def _require_unchanged(self, files: Collection[PolicyFile], changes: Mapping[str, object]) -> None:
+    def _require_unchanged(self, files: Collection[PolicyFile], changes: Mapping[str, object]) -> dict[str, PolicyFile]:
+        """Return every file as it now stands, by name."""
         self._viewer.require_hr()
         current = {file.name: file for file in self.shelf().files}
         for file in files:
             now = current.get(file.name)
             if not now or (now.id, now.upload_ids) != (file.id, file.upload_ids) or _is_overtaken(file, now, changes):
                 raise InputError(CHANGED.format(file.name))
+        return current
 
     def _name_after_the_last(self, upload_ids: Collection[str]) -> None:
         """An uploaded document is shown as its last version in force, which a date may just have changed."""
@@ -180,11 +181,7 @@ class Documents:
                 self._store.name_after(self._viewer, file.last.entry.upload_id)
 
     def _as_it_stands(self, file: PolicyFile) -> PolicyFile:
-        self._viewer.require_hr()
-        now = self.shelf().file(file.name)
-        if not now or (now.id, now.upload_ids) != (file.id, file.upload_ids):
-            raise InputError(CHANGED.format(file.name))
-        return now
+        return self._require_unchanged([file], {})[file.name]
 
 
 def _is_overtaken(seen: PolicyFile, now: PolicyFile, changes: Mapping[str, object]) -> bool:

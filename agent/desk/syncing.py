@@ -20,10 +20,9 @@ from agent.settings import Settings, sign_in_section
 from agent.store import RunStore, SyncStatus
 from agent.store.outbox import Mail
 from agent.store.scratch import scratch_folder
-from agent.viewer import Viewer
+from agent.viewer import THE_APP, Viewer
 
 log = logging.getLogger(__name__)
-THE_TIMER = Viewer("", is_hr=True)
 LOOK_SECONDS = 30
 REVIEW = "sync_review"
 FAILED = "The documents could not be synced"
@@ -84,8 +83,8 @@ class Syncer:
             every = timedelta(minutes=self._settings.sync_minutes)
             while True:
                 with suppress(PolicyDeskError):  # the database is away
-                    if not (last := self.status(THE_TIMER).tried_at) or now() - last >= every:
-                        self._run_alone(THE_TIMER)
+                    if not (last := self.status(THE_APP).tried_at) or now() - last >= every:
+                        self._run_alone(THE_APP)
                 time.sleep(min(LOOK_SECONDS, every.total_seconds()))
 
         threading.Thread(target=timer, name="sync timer", daemon=True).start()

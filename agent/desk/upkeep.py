@@ -10,7 +10,7 @@ from pathlib import Path
 from agent.errors import SettingsError, StoreError
 from agent.records import now
 from agent.settings import Settings
-from agent.store import RunStore, backup, copy
+from agent.store import RunStore, backup
 from agent.store.database import Database, parse_url
 
 log = logging.getLogger(__name__)
@@ -50,4 +50,4 @@ def copy_to_postgres(settings: Settings, source: Path) -> dict[str, int]:
             "Set POLICYDESK_DATABASE_URL to one, like postgresql://user:password@host/database."
         )
     with closing(Database(settings.store_url)) as target:
-        return copy.copy_to_postgres(source, target, settings.home)
+        return backup.copy_to_postgres(source, target, settings.home)

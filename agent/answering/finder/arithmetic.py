@@ -1,6 +1,6 @@
 """A question that is only a sum, and needs no handbook."""
 
-from agent.tools.calculator_tokens import is_sum
+from agent.tools.calculator import is_sum
 from rag.tokens import terms
 
 OPENINGS = ("what is", "what's", "what’s", "whats", "how much is", "calculate", "compute", "work out", "คำนวณ", "คิด")

@@ -1,21 +1,29 @@
-"""Ask each question and mark the run."""
+"""Ask each question, and mark the run by whether its answer states the expected facts."""
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from agent.errors import UnknownLabel
-from agent.insights.evaluation.facts import states
 from agent.insights.evaluation.questions import ListedQuestion, read_cases
 from agent.language.labels import covers
-from agent.records import Run, cited_numbers
+from agent.language.numbers import BELOW_HUNDRED, DIGITS, value_of
+from agent.language.wording import plain_text
+from agent.records import CITATION, Run, cited_numbers
 from agent.request import Ask, Request
 from agent.store import EvalQuestion
 
 Grade = Literal["right", "wrong", "declined", "failed"]
 UP_TO_CITATIONS = re.compile(r".+?(?:(?:\s*\[\d{1,3}\])+|$)", re.DOTALL)
+
+# A time or a clause's number, a number, a Latin word, or one letter of a script that has no spaces.
+TOKEN = re.compile(
+    rf"(?P<parts>\d+(?::\d+)+|\d+(?:\.\d+){{2,}})|(?P<number>(?=\d)(?:{DIGITS})|\b{BELOW_HUNDRED})"
+    r"|[a-z\u00df-\u024f\u1e00-\u1eff]+|[\w\u0e31-\u0e4e%$€£฿]"
+)
 
 
 @dataclass(frozen=True)
@@ -85,3 +93,27 @@ def mark_each(ask: Ask, cases: Iterable[ListedQuestion]) -> Iterator[Mark]:
         except UnknownLabel as error:  # the other questions are still worth asking
             run = Run(question=case.question, outcome="failed", error=str(error), label=case.label)
         yield Mark(case, run)
+
+
+def states(answer: str, fact: str) -> bool:
+    """Whole words and numbers only, so "5 days" is in neither "15 days" nor "7.5 days"."""
+    wanted = _tokens(fact)
+    return bool(wanted) and f" {wanted} " in f" {_tokens(CITATION.sub(' ', answer))} "
+
+
+def _tokens(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text).casefold().replace("_", " ")
+    tokens: list[str] = []
+    for found in TOKEN.finditer(text):
+        token = _spelling(found)
+        repeats = found["number"] and tokens[-1:] == [token] and text[found.start() - 1] == "("  # "fifteen (15) days"
+        tokens += [] if repeats else [token]
+    return f" {' '.join(tokens)} ".replace(" per cent ", " % ").replace(" percent ", " % ").strip()
+
+
+def _spelling(token: re.Match[str]) -> str:
+    if token["number"]:
+        return str(value_of(token[0]))
+    if token["parts"]:
+        return plain_text(token[0]).removeprefix("0")
+    return token[0].removesuffix("s") if len(token[0]) > 3 else token[0]

@@ -20,7 +20,6 @@ from rag.readers.rows import Cell, Sheet, sheets_of
 from rag.readers.text import file_text
 
 SAMPLE_QUESTIONS = Path(__file__).resolve().parents[3] / "data" / "sample-questions.csv"
-MAX_MEGABYTES = 5
 QUESTION_HEADER = re.compile(r"(?:the|test|employee|user)?(?:questions?(?:text)?|query|q|prompt)|คำถาม")
 FACT_HEADER = re.compile(r"expected|(?:expected|correct|right)?(?:facts?|answers?)(?:any)?|a|คำตอบ.*|ข้อเท็จจริง.*")
 NO_FACT = {"", *"-–—", "n/a", "not covered", "not_covered", "unanswerable", "decline", "declined", "ไม่มีในคู่มือ"}
@@ -45,8 +44,6 @@ _Row = tuple[str, ListedQuestion, Cell]  # its place, its question, and its day 
 def read_cases(name: str, content: bytes) -> list[ListedQuestion]:
     """One bad row refuses the list, as a score that skipped it would mislead."""
     try:
-        if len(content) > MAX_MEGABYTES * 2**20:
-            raise InputError(f"It is larger than {MAX_MEGABYTES} MB. Split it into smaller files.")
         if not (rows := list(_from_workbook(content) if content.startswith(WORKBOOK) else _from_text(content))):
             raise InputError("It holds no questions. Add one to each row.")
         order = order_of(day for _, _, day in rows)

@@ -1,12 +1,16 @@
-"""Runs in each export format."""
+"""Runs in each export format, and one person's runs with whatever else is kept of them."""
 
 import json
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any, Literal
+
+from pydantic_core import to_jsonable_python
 
 from agent import clock
 from agent.errors import InputError
-from agent.insights.exports.log_writer import write_log
+from agent.insights.exports.log import write_log
+from agent.insights.exports.report import inert
 from agent.insights.exports.spreadsheet import csv_lines
 from agent.records import Run
 
@@ -21,32 +25,34 @@ CSV_COLUMNS = (
 # Legal inside JSON text, but some readers take them for the end of a line.
 _LINE_BREAKS = {ord(character): f"\\u{ord(character):04x}" for character in "\x85\u2028\u2029"}
 
+ALSO_KEPT = "also_kept"
+
 
 def export_runs(runs: Iterable[Run], format: ExportFormat) -> Iterator[str]:
     """The file in pieces, to be written as UTF-8 with its line ends unchanged."""
     if format == "md":
         return map(write_log, runs)
     if format == "json":
-        return (json_line(run.to_json()) for run in runs)
+        return (_json_line(run.to_json()) for run in runs)
     if format == "json_array":
-        return json_array(run.to_json() for run in runs)
+        return _json_array(run.to_json() for run in runs)
     if format == "csv":
-        return csv_lines(CSV_COLUMNS, map(csv_row, runs))
+        return csv_lines(CSV_COLUMNS, map(_csv_row, runs))
     raise InputError(f"“{format}” is not an export format. Choose one of {', '.join(FORMATS)}.")
 
 
-def json_line(item: dict[str, Any]) -> str:
+def _json_line(item: dict[str, Any]) -> str:
     return json.dumps(item, ensure_ascii=False).translate(_LINE_BREAKS) + "\n"
 
 
-def json_array(items: Iterable[dict[str, Any]]) -> Iterator[str]:
+def _json_array(items: Iterable[dict[str, Any]]) -> Iterator[str]:
     yield "["
     for number, item in enumerate(items):
-        yield (",\n" if number else "\n") + json_line(item).rstrip("\n")
+        yield (",\n" if number else "\n") + _json_line(item).rstrip("\n")
     yield "\n]\n"
 
 
-def csv_row(run: Run) -> list[object]:
+def _csv_row(run: Run) -> list[object]:
     cited = (f"[{source.n}] {source.place}: {source.heading}" for source in run.cited_sources)
     worked_out = {
         "started_at": f"{clock.local(run.started_at):%Y-%m-%d %H:%M:%S}",
@@ -58,3 +64,22 @@ def csv_row(run: Run) -> list[object]:
         "ms": round(run.ms),
     }
     return [worked_out[column] if column in worked_out else getattr(run, column) for column in CSV_COLUMNS]
+
+
+def export_person(runs: Iterable[Run], also_kept: list[dict[str, Any]], format: ExportFormat) -> Iterator[str]:
+    """What else is kept takes no line or row from which a run would be read."""
+    if not also_kept:
+        return export_runs(runs, format)
+    rows, runs = to_jsonable_python(also_kept), iter(runs)
+    if format == "md":  # before the first run's title, where an import does not look
+        whose = "".join(f" of {inert(' '.join(row['address'].split()))}" for row in rows if row.get("kind") == "person")
+        lines = (f"    {_json_line(row)}" for row in rows)
+        heading = f"# What is kept{whose}\n\nFirst what is kept besides the runs, and then each run.\n\n"
+        return chain([heading], lines, ["\n"], export_runs(runs, format))
+    if format in ("json", "json_array"):
+        first = next(runs, None)
+        items = chain([(first.to_json() if first else {}) | {ALSO_KEPT: rows}], (run.to_json() for run in runs))
+        return map(_json_line, items) if format == "json" else _json_array(items)
+    # A row each, as a cell holds only so much.
+    others = ([*[""] * len(CSV_COLUMNS), json.dumps(row, ensure_ascii=False)] for row in rows)
+    return csv_lines([*CSV_COLUMNS, ALSO_KEPT], chain(([*_csv_row(run), ""] for run in runs), others))

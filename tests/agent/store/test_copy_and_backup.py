@@ -49,7 +49,7 @@ def test_a_home_is_copied_to_postgres_whole_and_once(home, postgres_url, monkeyp
     assert main(["copy-to-postgres"]) == 2 and "POLICYDESK_DATABASE_URL" in capsys.readouterr().err
 
     monkeypatch.setenv("POLICYDESK_DATABASE_URL", postgres_url)
-    monkeypatch.setattr("agent.store.copy.BATCH", 3)
+    monkeypatch.setattr("agent.store.backup.BATCH", 3)
     assert main(["copy-to-postgres", "nowhere"]) == 2 and "no run history" in capsys.readouterr().err
     assert main(["copy-to-postgres"]) == 0 and "7  runs" in capsys.readouterr().out
     assert main(["copy-to-postgres"]) == 2 and "already holds data" in capsys.readouterr().err

@@ -6,8 +6,7 @@ import pytest
 from agent.handbook.conflicts import rivals
 from agent.handbook.dates.clauses import is_conflict
 from agent.handbook.uploads import upload
-from agent.insights.exports.log_reader import read_log
-from agent.insights.exports.log_writer import write_log
+from agent.insights.exports.log import read_log, write_log
 from agent.insights.exports.reply import as_reply
 from agent.request import Request
 from agent.store.document_store import UPLOADS, ChosenDates, FileOptions

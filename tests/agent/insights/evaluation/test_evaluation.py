@@ -4,7 +4,7 @@ import pytest
 
 from agent.errors import InputError
 from agent.insights.evaluation import SAMPLE_QUESTIONS, ListedQuestion, read_cases
-from agent.insights.evaluation.facts import states
+from agent.insights.evaluation.marks import states
 from tests.support.office import saved, workbook
 
 THAI = [ListedQuestion("ลาป่วยได้กี่วัน", [["30 วัน", "30 days"]]), ListedQuestion("Is parking free?", [])]

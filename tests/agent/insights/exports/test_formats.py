@@ -5,7 +5,7 @@ from io import StringIO
 import pytest
 
 from agent.insights.exports import export_runs
-from agent.insights.exports.person import export_person
+from agent.insights.exports.formats import export_person
 from agent.insights.exports.spreadsheet import MAX_CELL
 from agent.records import Run
 
