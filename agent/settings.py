@@ -298,10 +298,12 @@ def require_limited_sign_in(settings: Settings) -> None:
 def require_extra(extra: str, module: str, why: str) -> None:
     """Raise SettingsError, saying what to install, if an optional part's library is missing."""
     if not find_spec(module):
-        raise SettingsError(
-            f"{why}, but its library is not installed. "
-            f'In Policy Desk\'s folder and environment, run: pip install ".[{extra}]"'
-        )
+        raise missing_extra(extra, why)
+
+
+def missing_extra(extra: str, why: str) -> SettingsError:
+    install = f'In Policy Desk\'s folder and environment, run: pip install ".[{extra}]"'
+    return SettingsError(f"{why}, but its library is not installed. {install}")
 
 
 def public_hosts(settings: Settings) -> list[str]:

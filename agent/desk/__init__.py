@@ -22,8 +22,7 @@ from agent.desk.privacy import (
 )
 from agent.desk.readiness import Checklist
 from agent.desk.session import Session, open_session
-from agent.desk.sign_ins import SignIn, how_long_signed_in
-from agent.desk.tokens import token_holder
+from agent.desk.sign_ins import SignIn, how_long_signed_in, token_holder
 from agent.desk.tour import STOPS, Stop
 from agent.desk.upkeep import back_up, copy_to_postgres
 from agent.insights.readiness.common_questions import CommonQuestion, own_words

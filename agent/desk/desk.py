@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from agent import clock, llm
 from agent.approved.matching import Matcher
@@ -10,18 +11,20 @@ from agent.desk.limits import RateLimiter
 from agent.desk.mail import Postman
 from agent.desk.runner import Runner
 from agent.desk.syncing import Syncer
-from agent.desk.traces import trace_sender
 from agent.desk.upkeep import erase_expired, keep_erasing
 from agent.handbook.batches import Batches
 from agent.handbook.library import Library
 from agent.handbook.sources import DocumentSource, Folder, Sample, Uploads
 from agent.insights.background import Background
-from agent.settings import Settings
+from agent.settings import Settings, missing_extra
 from agent.store import RunStore
 from agent.store.document_store import SYNCED, DocumentStore
 from agent.tools.base import Tool
 from rag.models import LocalModels
 from rag.progress import print_progress
+
+if TYPE_CHECKING:
+    from agent.desk.traces import TraceSender
 
 
 class Memory(RunStore):
@@ -46,7 +49,7 @@ class Desk:
         """Without `wait`, runs are answered, and the local models and the index get ready, in the background."""
         clock.use_zone(settings.time_zone)
         self.settings = settings
-        self.traces = trace_sender(settings)
+        self.traces = _trace_sender(settings) if settings.traces_url else None
         self.tools = tools
         self.chat_model = chat_model
         self.models = models or LocalModels(settings.local_models, wait, report=print_progress if wait else None)
@@ -86,6 +89,14 @@ def shared_desk(settings: Settings) -> Desk:
         if places not in _shared:
             _shared[places] = Desk(settings, wait=False)
         return _shared[places]
+
+
+def _trace_sender(settings: Settings) -> "TraceSender":
+    try:
+        from agent.desk.traces import TraceSender
+    except ImportError:
+        raise missing_extra("traces", "POLICYDESK_TRACES_URL is set") from None
+    return TraceSender(settings)
 
 
 def _sources(settings: Settings, documents: DocumentStore) -> list[DocumentSource]:

@@ -155,7 +155,7 @@ class Documents:
         self._name_after_the_last(removal.beside)
 
     def remove(self, *files: PolicyFile) -> None:
-        self._store.remove_many(self._viewer, {file.name: file.upload_ids for file in files})
+        self._store.remove(self._viewer, {file.name: file.upload_ids for file in files})
 
     def remove_version(self, version: PolicyFile) -> None:
         self._store.remove_version(self._viewer, version.entry.upload_id)

@@ -1,14 +1,16 @@
 """Insights, for someone in HR. Slow work is done in the background, once for each state of what it reads."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
+from typing import Any
 
 from agent import clock
 from agent.answering.route import RouteKind
 from agent.desk.desk import Desk, Memory
-from agent.desk.edits import merged_fields
+from agent.errors import InputError
 from agent.handbook import Disagreement, Shelf
 from agent.insights import gaps, spot_checks, stale, use
 from agent.insights.background import snapshot, wait_for
@@ -119,24 +121,16 @@ class Insights:
         earlier = gaps.earlier_questions(self._counts, self._viewer, run)
         return spelt_out(run.question, earlier_topic(run.question, earlier))
 
-    def save_to_test_list(
-        self,
-        question: str,
-        expected: str,
-        replacing: str = "",
-        label: str = "",
-        as_of: date | None = None,
-        from_run: str = "",
-    ) -> None:
-        """Raises InputError for a question that could not be asked."""
-        question, expected = self._settings.hide_keys(checked_question(question)), " ".join(expected.split())
-        reviews = self._desk.store.reviews
-        reviews.save_eval_question(self._viewer, question, expected, replacing, label, as_of, from_run)
+    def save_to_test_list(self, listed: EvalQuestion, from_run: str = "") -> None:
+        """Raises InputError for a question that could not be asked. `from_run` is where it was."""
+        question = self._settings.hide_keys(checked_question(listed.question))
+        listed = replace(listed, question=question, expected=" ".join(listed.expected.split()))
+        self._desk.store.reviews.save_eval_question(self._viewer, listed, from_run)
 
     def edit_test_question(self, seen: EvalQuestion, edited: EvalQuestion) -> None:
         """Save the fields that differ from `seen`, and leave the others as they now stand."""
         current = next((each for each in self.test_list() if each.id == seen.id), seen)
-        self.save_to_test_list(replacing=seen.id, **merged_fields(seen, edited, current, TEST_FIELDS))
+        self.save_to_test_list(replace(seen, **merged_fields(seen, edited, current, TEST_FIELDS)))
 
     def mark(self, questions: Iterable[ListedQuestion]) -> Iterator[Mark]:
         with closing(Memory()) as memory:
@@ -165,3 +159,17 @@ class Insights:
 
     def _routes(self) -> dict[RouteKind, str]:
         return {"reporting": self._settings.reporting_section, "support": self._settings.support_section}
+
+
+def merged_fields(seen: object, edited: object, current: object, names: Mapping[str, str]) -> dict[str, Any]:
+    """A three-way merge. `names` has each field, and what people call it. Raises InputError if both changed one."""
+    fields = {}
+    for field, name in names.items():
+        before, mine, theirs = (getattr(each, field) for each in (seen, edited, current))
+        if mine != before and theirs not in (before, mine):
+            raise InputError(
+                f"Nothing was saved, as someone has meanwhile changed the {name}. "
+                "Close this and open it again to see their change."
+            )
+        fields[field] = theirs if mine == before else mine
+    return fields

@@ -26,9 +26,8 @@ from agent.desk.privacy import GEMINI_NOTICE
 from agent.desk.readiness import Readiness
 from agent.desk.runner import Job, Listener, Started
 from agent.desk.runs import Runs
-from agent.desk.sign_ins import Addresses, while_signed_in
+from agent.desk.sign_ins import Addresses, Tokens, while_signed_in
 from agent.desk.syncing import Sync
-from agent.desk.tokens import Tokens
 from agent.desk.watching import WatchedModel
 from agent.desk.way import Case, judge_for, trusted_model, way_of_a_question
 from agent.errors import ConsentError, InputError, StoreError

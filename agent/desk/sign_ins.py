@@ -1,4 +1,4 @@
-"""How long a sign-in holds: until it is signed out, grows too old, or its address goes to another account."""
+"""How long a sign-in or a token holds: until it is ended, grows too old, or its address goes to another account."""
 
 import hashlib
 import json
@@ -14,10 +14,13 @@ from agent.errors import AccessError, SignInEnded
 from agent.records import now
 from agent.settings import Settings
 from agent.store.account_store import AccountStore, Holder
+from agent.store.token_store import ApiToken, TokenStore
 from agent.viewer import Viewer
 
 Part = TypeVar("Part")
 PROXY = "proxy"  # the issuer of an account that a proxy names
+
+NO_TOKEN = "This needs a valid token, sent as “Authorization: Bearer TOKEN”. HR makes one on the Settings page."
 
 
 class SignIn:
@@ -106,3 +109,25 @@ class _Guarded:
             return found(*args, **options)
 
         return call if callable(found) else found
+
+
+def token_holder(desk: Desk, secret: str) -> Viewer:
+    """Raises SignInEnded for a token that is unknown, and from any later call once it is revoked or expired."""
+
+    def valid() -> ApiToken:
+        if not (token := desk.store.tokens.find(secret)):
+            raise SignInEnded(NO_TOKEN)
+        if token.has_expired:
+            raise SignInEnded("This token has expired. HR can renew it on the Settings page.")
+        return token
+
+    token = valid()
+    return Viewer(token.owner, token.role == "hr", check=valid)
+
+
+class Tokens:
+    def __init__(self, store: TokenStore, viewer: Viewer) -> None:
+        self.create = partial(store.create, viewer)
+        self.all = partial(store.all, viewer)
+        self.renew = partial(store.renew, viewer)
+        self.revoke = partial(store.revoke, viewer)

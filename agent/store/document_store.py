@@ -166,12 +166,8 @@ class DocumentStore(Store):
             if (found := _document_of(connection, [upload_id])) and found[0] == UPLOADS:
                 make_latest(connection, *found, upload_id)
 
-    def remove(self, viewer: Viewer, name: str, seen: Collection[str] | None = None) -> None:
-        """With all its versions, which must be those `seen`. A second time, it does nothing."""
-        self.remove_many(viewer, {name: seen})
-
-    def remove_many(self, viewer: Viewer, documents: Mapping[str, Collection[str] | None]) -> None:
-        """Remove all of them, or none. Each name comes with the versions seen."""
+    def remove(self, viewer: Viewer, documents: Mapping[str, Collection[str] | None]) -> None:
+        """Remove all of them with their versions, which must be those seen, or none. A second time, it does nothing."""
         viewer.require_hr()
         with self._database.in_turn() as connection:
             for name, seen in documents.items():

@@ -36,11 +36,11 @@ class Review:
 
 @dataclass(frozen=True)
 class EvalQuestion:
-    id: str
     question: str
     expected: str  # as in the "expected" column of a list for `policydesk eval`
     label: str = ""  # the office or group that it is asked for
     as_of: date | None = None  # None: the day on which the list is run
+    id: str = ""  # empty until it is on the list
 
 
 class ReviewStore(Store):
@@ -96,32 +96,23 @@ class ReviewStore(Store):
     def eval_questions(self, viewer: Viewer) -> list[EvalQuestion]:
         """Oldest first."""
         viewer.require_hr()
-        query = select(*eval_table.c["id", "question", "expected", "label", "as_of"])
+        query = select(*eval_table.c["question", "expected", "label", "as_of", "id"])
         query = query.order_by(*eval_table.c["added_at", "id"])
         return [EvalQuestion(*row) for row in self._database.read(query)]
 
-    def save_eval_question(
-        self,
-        viewer: Viewer,
-        question: str,
-        expected: str,
-        replacing: str = "",
-        label: str = "",
-        as_of: date | None = None,
-        from_run: str = "",
-    ) -> None:
+    def save_eval_question(self, viewer: Viewer, listed: EvalQuestion, from_run: str = "") -> None:
         """Once for each office and day, with the fact given last. An edited question is still its asker's."""
         viewer.require_hr()
-        same = {"folded": fold(question), "label": label, "as_of": as_of}
-        fields = {"question": question, "expected": expected, **same}
+        same = {"folded": fold(listed.question), "label": listed.label, "as_of": listed.as_of}
+        fields = {"question": listed.question, "expected": listed.expected, **same}
         column = eval_table.c
         with self._database.in_turn() as connection:
             twins = connection.execute(select(column.id, column.asked_by).filter_by(**same)).all()
-            if replacing and not connection.scalar(select(column.id).where(column.id == replacing)):
+            if listed.id and not connection.scalar(select(column.id).where(column.id == listed.id)):
                 raise InputError("That question has been taken off the list meanwhile, so nothing was saved.")
             askers = [*(twin.asked_by for twin in twins), asker_of(connection, from_run) if from_run else None]
             asker = next((each for each in askers if each is not None), None)
-            kept = replacing or (twins[0].id if twins else "")
+            kept = listed.id or (twins[0].id if twins else "")
             connection.execute(delete(eval_table).filter_by(**same).where(column.id != kept))
             if kept:
                 changed = update(eval_table).values(**fields, asked_by=func.coalesce(column.asked_by, asker))

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from agent.desk import Desk
 from agent.records import Run
 from agent.settings import load_settings
+from agent.store import EvalQuestion
 from agent.viewer import Viewer
 from tests.support.browser import ask, free_port, option, settle, submit, visit
 from tests.support.desks import at
@@ -55,7 +56,7 @@ def press_twice(page, name, slowly=False):
 def test_only_what_the_button_names_is_destroyed_and_only_once(desk, serve, page, slowly):
     own, doomed, _ = saved(desk, HR), saved(desk, HR), saved(desk, SECOND)
     for number in range(3):
-        at(desk, HR).insights.save_to_test_list(f"Question {number}?", "")
+        at(desk, HR).insights.save_to_test_list(EvalQuestion(f"Question {number}?", ""))
     at(desk).save_settings(gemini_key="AQ.only-for-tests", server_url="http://127.0.0.1:1/v1", server_model="small")
     at(desk).save_settings(model="quotes")
     headers = '--server.trustedUserHeaders={"X-Forwarded-Email": "email"}'

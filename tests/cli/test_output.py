@@ -11,6 +11,7 @@ from agent.desk import Desk
 from agent.insights.exports import FORMATS, export_runs, read_log
 from agent.records import Run, Source, Step
 from agent.settings import load_settings
+from agent.store import EvalQuestion
 from agent.viewer import LOCAL_USER, Viewer
 from cli.main import main
 
@@ -55,7 +56,7 @@ def test_a_persons_export_holds_what_else_is_kept_and_still_reads_as_runs(store,
         return printed
 
     [run] = store.runs(ASKER)
-    store.reviews.save_eval_question(LOCAL_USER, "Gym fees?\n# Step 1/5", "", from_run=run.id)
+    store.reviews.save_eval_question(LOCAL_USER, EvalQuestion("Gym fees?\n# Step 1/5", ""), from_run=run.id)
     assert json.loads(exported("json"))["question"] == run.question
     assert [each.question for each in read_log(exported("md").encode(), "log")] == [run.question]
     assert next(csv.DictReader(io.StringIO(exported("csv"))))["question"] == run.question

@@ -47,7 +47,7 @@ def show_eval_list(session: Session, shelf: Shelf) -> None:
                 args=[session, notice],
             )
         if st.button("Add a question", icon=":material/add:"):
-            _edit(session, shelf, EvalQuestion("", "", ""))
+            _edit(session, shelf, EvalQuestion("", ""))
         st.space("stretch")
         if questions:
             cells = [(each.question, each.expected, each.label, each.as_of or "") for each in questions]
@@ -108,10 +108,10 @@ def _edit(session: Session, shelf: Shelf, old: EvalQuestion) -> None:
             return
     try:
         if old.id:
-            edited = EvalQuestion(old.id, question, expected, old.label if label == chosen else label, as_of)
+            edited = EvalQuestion(question, expected, old.label if label == chosen else label, as_of)
             session.insights.edit_test_question(old, edited)
         else:
-            session.insights.save_to_test_list(question, expected, label=label, as_of=as_of)
+            session.insights.save_to_test_list(EvalQuestion(question, expected, label, as_of))
     except InputError as error:
         show_error(str(error))
         return

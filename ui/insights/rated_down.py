@@ -9,7 +9,7 @@ from agent.desk import Session
 from agent.errors import InputError
 from agent.handbook import label_key
 from agent.records import Run
-from agent.store import CAUSES, Review
+from agent.store import CAUSES, EvalQuestion, Review
 from ui.approved.editor import show_approve_run
 from ui.insights.parts import PAGE_SIZE, question_of, show_export, show_open_run, toolbar
 from ui.paging import one_page
@@ -114,7 +114,7 @@ def _show_add(session: Session, run: Run, listed: set[tuple[str, str, date | Non
         try:
             if not fact.strip():
                 raise InputError("Type the fact that a right answer states, or “not covered” if there is none.")
-            session.insights.save_to_test_list(question, fact, label=run.label, as_of=run.as_of, from_run=run.id)
+            session.insights.save_to_test_list(EvalQuestion(question, fact, run.label, run.as_of), from_run=run.id)
             st.rerun()
         except InputError as error:
             show_error(str(error))

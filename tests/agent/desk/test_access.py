@@ -13,6 +13,7 @@ from agent.handbook.uploads import upload
 from agent.records import Run, now
 from agent.request import Request, repeat_of
 from agent.settings import Settings, load_settings
+from agent.store import EvalQuestion
 from agent.store.document_store import UPLOADS
 from agent.viewer import LOCAL_USER, Viewer
 from cli.main import main
@@ -89,7 +90,7 @@ def test_what_only_hr_may_do_is_refused_by_the_store(desk):
     store, documents = desk.store, desk.library.store
     for attempt in (
         lambda: documents.add(ASKER, "a.md", b"Text."),
-        lambda: documents.remove(ASKER, "a.md"),
+        lambda: documents.remove(ASKER, {"a.md": None}),
         lambda: documents.change_options(ASKER, UPLOADS, "a.md", hr_only=False),
         lambda: store.audit.entries(ASKER),
         lambda: store.personal.erase(ASKER, COLLEAGUE.id),
@@ -134,7 +135,7 @@ def test_erased_text_is_gone_from_every_file_while_the_app_runs(desk, home):
     run, kept = at(desk, ASKER).ask(Request(PRIVATE)), at(desk, COLLEAGUE).ask(Request("Hello"))
     desk.store.rate(ASKER, run.id, "down", "quetzalcoatlitis is real")
     at(desk, HR).ask(repeat_of(at(desk, HR).ask(repeat_of(run))))
-    desk.store.reviews.save_eval_question(HR, PRIVATE, "30 days")
+    desk.store.reviews.save_eval_question(HR, EvalQuestion(PRIVATE, "30 days"))
     assert on_disk(home, "quetzalcoatlitis")
     assert desk.store.personal.erase(HR, ASKER.id) == 1
     assert on_disk(home, "quetzalcoatlitis") == on_disk(home, ASKER.id) == []

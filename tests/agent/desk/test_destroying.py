@@ -8,7 +8,7 @@ from agent.desk import Desk, Memory, open_session
 from agent.errors import InputError
 from agent.request import Request, repeat_of
 from agent.settings import load_settings
-from agent.store import database
+from agent.store import EvalQuestion, database
 from agent.viewer import LOCAL_USER, Viewer
 from tests.support.desks import ScriptableDesk, at
 from tests.support.insights import desk_on
@@ -82,7 +82,7 @@ def test_an_earlier_rule_is_not_the_answer_unless_the_question_has_its_day():
     question = "How many days of study leave do I get?"
     assert all(days in session.ask(Request(question)).answer for days in ("4 days", "9 days"))
     for expected, day in (("4 days", None), ("4 days", date(2021, 5, 1)), ("9 days", date(2021, 6, 1))):
-        session.insights.save_to_test_list(question, expected, as_of=day)
+        session.insights.save_to_test_list(EvalQuestion(question, expected, as_of=day))
     assert grades(session) == ["wrong", "right", "wrong"]
 
 
@@ -93,5 +93,5 @@ def test_a_listed_question_is_asked_for_its_office():
     for file in shelf.files:
         session.documents.change(shelf, file, label=file.name.removesuffix(".md"))
     for label in ("north", "south"):
-        session.insights.save_to_test_list("What is the meal allowance?", "27 euros", label=label)
+        session.insights.save_to_test_list(EvalQuestion("What is the meal allowance?", "27 euros", label=label))
     assert grades(session) == ["wrong", "right"]

@@ -11,7 +11,7 @@ import pytest
 from agent.desk import Memory
 from agent.errors import InputError
 from agent.request import Request
-from agent.store import ApprovedAnswer
+from agent.store import ApprovedAnswer, EvalQuestion
 from agent.store.document_store import DocumentStore
 from agent.viewer import Viewer
 from tests.support.databases import everything_in
@@ -82,7 +82,7 @@ class Office:
 
     def list_for_testing(self, person):
         run = self.some_run(person)
-        self.hr.insights.save_to_test_list(run.question, "no", from_run=run.id)
+        self.hr.insights.save_to_test_list(EvalQuestion(run.question, "no"), from_run=run.id)
 
     def approve(self, person):
         run = self.some_run(person)

@@ -8,6 +8,7 @@ from agent.desk import Desk, Memory
 from agent.errors import AccessError, ConsentError, InputError
 from agent.request import Request
 from agent.settings import load_settings
+from agent.store import EvalQuestion
 from agent.viewer import Viewer
 from tests.support.desks import at
 from tests.support.insights import LEAVE, QUESTION, write
@@ -29,7 +30,7 @@ def desk(gemini):
 
 def test_no_document_goes_to_gemini_before_hr_consents(desk, gemini):
     session = at(desk, HR)
-    session.insights.save_to_test_list(QUESTION, "15 days")
+    session.insights.save_to_test_list(EvalQuestion(QUESTION, "15 days"))
     for attempt in (lambda: session.ask(Request(QUESTION)), session.insights.run_test_list):
         with pytest.raises(ConsentError, match="sent to Google"):
             attempt()
@@ -95,7 +96,7 @@ def test_every_way_of_asking_counts_towards_the_limit(desk):
 def test_a_test_list_longer_than_the_limit_still_runs(desk):
     insights = at(desk, HR).choosing(model="quotes").insights
     for number in range(5):
-        insights.save_to_test_list(f"{QUESTION} ({number})", "15 days")
+        insights.save_to_test_list(EvalQuestion(f"{QUESTION} ({number})", "15 days"))
     assert len(insights.run_test_list().require(lambda progress: None)) == 5
 
 

@@ -8,6 +8,7 @@ from agent.errors import AccessError, InputError, SettingsError, SignInEnded
 from agent.records import Run, now
 from agent.request import Request
 from agent.settings import load_settings
+from agent.store import EvalQuestion
 from agent.viewer import Viewer
 from cli.main import main
 from tests.support.desks import at
@@ -132,7 +133,7 @@ def test_a_newcomer_inherits_nothing_until_hr_says_it_is_the_same_person(desk):
     earlier, hr = token(ANN), enter(desk, token(HR))
     old_tab = enter(desk, earlier)
     run = with_a_run(old_tab)
-    hr.insights.save_to_test_list(run.question, "", from_run=run.id)
+    hr.insights.save_to_test_list(EvalQuestion(run.question, ""), from_run=run.id)
     set_aside = hr.addresses.release(holder(desk, ANN), same_person=False)
     for call in (old_tab.runs.count, lambda: enter(desk, earlier), lambda: enter(desk, token(set_aside))):
         with pytest.raises(AccessError):

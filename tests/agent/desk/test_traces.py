@@ -126,7 +126,7 @@ def test_a_command_sends_its_trace_before_it_ends_and_needs_no_collector(collect
 
 
 def test_without_the_extra_the_setting_says_what_to_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "agent.desk.traces.sender", None)
+    monkeypatch.setitem(sys.modules, "agent.desk.traces", None)
     assert Desk(load_settings()).traces is None
     with pytest.raises(SettingsError, match=r"\[traces\]"):
         desk_for("http://127.0.0.1:1")

@@ -108,7 +108,7 @@ def test_the_first_readable_upload_takes_the_samples_place(desk):
     assert not add(desk, "empty.md", b"")[0].saved and desk.library.shelf(LOCAL_USER).is_sample
     add(desk, "leave.md", leave(12))
     assert names(Desk(load_settings())) == ["leave.md"]
-    desk.library.store.remove(LOCAL_USER, "leave.md")
+    desk.library.store.remove(LOCAL_USER, {"leave.md": None})
     assert desk.library.shelf(LOCAL_USER).is_sample
 
 

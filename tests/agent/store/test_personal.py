@@ -5,7 +5,7 @@ from sqlalchemy import insert, select
 
 from agent.errors import AccessError, InputError
 from agent.records import Match, Message, ModelCall, Run, Source, Step, now
-from agent.store import ApprovedAnswer, rows
+from agent.store import ApprovedAnswer, EvalQuestion, rows
 from agent.store.account_store import AccountStore
 from agent.store.outbox import Mail
 from agent.store.personal import PLACES
@@ -42,11 +42,11 @@ def test_erasing_follows_a_long_chain_of_copies_and_takes_many_test_questions(st
 
 
 def test_erasing_takes_a_spelt_out_follow_up_off_the_test_list_but_not_what_hr_listed_first(store):
-    store.reviews.save_eval_question(HR, "How long is sick leave?", "30 days")
+    store.reviews.save_eval_question(HR, EvalQuestion("How long is sick leave?", "30 days"))
     saved(store, ASKER, "How long is sick leave?", started_at=now() + timedelta(seconds=1))
     first = saved(store, ASKER, "Sick leave?", started_at=now() - timedelta(seconds=1))
     saved(store, ASKER, "Is it paid?", conversation_id=first.conversation_id)
-    store.reviews.save_eval_question(HR, "Is sick leave paid?", "yes")
+    store.reviews.save_eval_question(HR, EvalQuestion("Is sick leave paid?", "yes"))
     store.personal.erase(ASKER, ASKER.id)
     assert [each.question for each in store.reviews.eval_questions(HR)] == ["How long is sick leave?"]
 
@@ -70,15 +70,17 @@ def trail(store):
 
 def leave_a_test_question(store):
     run = saved(store, ASKER, "Is narcolepsy a sick day?")
-    store.reviews.save_eval_question(HR, run.question, "yes", from_run=saved(store, HR, repeats=run.id).id)
+    store.reviews.save_eval_question(
+        HR, EvalQuestion(run.question, "yes"), from_run=saved(store, HR, repeats=run.id).id
+    )
     [listed] = store.reviews.eval_questions(HR)
-    store.reviews.save_eval_question(HR, "Is my narcolepsy a sick day?", "no", replacing=listed.id)
+    store.reviews.save_eval_question(HR, EvalQuestion("Is my narcolepsy a sick day?", "no", id=listed.id))
     store.delete(ASKER, [run.id])
 
 
 def leave_a_retyped_test_question(store):
     run = saved(store, ASKER, "Is narcolepsy a sick day?")
-    store.reviews.save_eval_question(HR, run.question.lower(), "yes")
+    store.reviews.save_eval_question(HR, EvalQuestion(run.question.lower(), "yes"))
     store.personal.unsave(ASKER, run.conversation_id)
 
 
@@ -149,12 +151,12 @@ def test_erasing_oneself_is_audited_once_and_covers_no_trail(store):
 
 def test_a_test_question_that_has_gone_is_not_brought_back(store):
     run = saved(store, ASKER)
-    store.reviews.save_eval_question(HR, run.question, "", from_run=run.id)
+    store.reviews.save_eval_question(HR, EvalQuestion(run.question, ""), from_run=run.id)
     [listed] = store.reviews.eval_questions(HR)
     store.personal.erase(HR, ASKER.id)
-    for origin in ({"replacing": listed.id}, {"from_run": run.id}):
+    for question, from_run in ((listed, ""), (EvalQuestion(run.question, "15 days"), run.id)):
         with pytest.raises(InputError, match="meanwhile"):
-            store.reviews.save_eval_question(HR, run.question, "15 days", **origin)
+            store.reviews.save_eval_question(HR, question, from_run)
 
 
 @pytest.mark.parametrize(

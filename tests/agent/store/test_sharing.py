@@ -73,7 +73,7 @@ def test_documents_keep_their_bytes_order_and_versions(store, monkeypatch):
     assert (documents.content(old), documents.content(new), documents.content("\0")) == (content, b"new", None)
     assert documents.earlier_versions()[old][0] == "a.md"
     assert documents.options(UPLOADS)["ยา.md"].label == "Bang\0kok"
-    documents.remove(ME, "ยา.md")
+    documents.remove(ME, {"ยา.md": None})
     assert (len(documents.uploads()), documents.earlier_versions(), documents.options(UPLOADS)) == (4, {}, {})
 
 

@@ -207,7 +207,7 @@ def test_a_version_stays_in_force_until_the_next_takes_effect_and_goes_with_its_
     add(desk, "file-0.md", DATED.replace("2026", "2099"))
     run = ask(desk, day=None)
     assert "12 weeks" in rule(run) and "Coming rule (from 1 March 2099)" in run.answer
-    desk.library.store.remove(LOCAL_USER, "file-0.md")
+    desk.library.store.remove(LOCAL_USER, {"file-0.md": None})
     assert not desk.library.store.uploads() and not desk.library.store.earlier_versions()
 
 

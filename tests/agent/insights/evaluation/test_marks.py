@@ -4,6 +4,7 @@ import pytest
 
 from agent.errors import InputError
 from agent.insights.evaluation import ListedQuestion
+from agent.store import EvalQuestion
 from tests.support.desks import at
 from tests.support.insights import LEAVE, QUESTION, desk_on
 
@@ -31,7 +32,7 @@ def test_another_offices_rule_is_no_answer():
 
 def test_two_peoples_edits_of_a_test_question_are_merged_or_refused():
     insights = at(desk_on(leave_md=LEAVE)).insights
-    insights.save_to_test_list("Leave?", "15 days")
+    insights.save_to_test_list(EvalQuestion("Leave?", "15 days"))
     (seen,) = insights.test_list()
     insights.edit_test_question(seen, replace(seen, expected="16 days"))
     insights.edit_test_question(seen, replace(seen, question="How much leave?"))
