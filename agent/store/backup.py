@@ -78,7 +78,7 @@ def _copy_table(table: Table, reading: Connection, writing: Connection) -> int:
     holds_files = any(isinstance(column.type, LargeBinary) for column in table.c)
     copied = 0
     for batch in reading.execute(select(table)).mappings().partitions(1 if holds_files else BATCH):
-        writing.execute(insert(table), batch)
+        writing.execute(insert(table), list(map(dict, batch)))
         copied += len(batch)
     key = table.autoincrement_column
     if key is not None and copied:  # or the next new row would be given a number that is taken

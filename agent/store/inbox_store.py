@@ -123,4 +123,5 @@ def _select(*conditions: ColumnElement[bool]) -> Any:
 
 def _to_item(row: Row) -> InboxItem:
     fields = {name: value for name, value in row._asdict().items() if name != "was_unsaved"}
-    return InboxItem(**fields | {"replies": REPLIES.validate_json(row.replies), "earlier": row.earlier.split()})
+    fields.update(replies=REPLIES.validate_json(row.replies), earlier=row.earlier.split())
+    return InboxItem(**fields)
