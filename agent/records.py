@@ -27,6 +27,7 @@ LIST_SECTIONS = "list_sections"
 FIND_ROUTE = "find_route"
 SEARCH_WEB = "web_search"
 CALCULATE = "calculate"
+MY_RECORD = "my_record"
 FINAL_ANSWER = "final_answer"
 NOT_COVERED = "not_covered"
 ASK_BACK = "ask_user"
@@ -36,7 +37,7 @@ MATCH_APPROVED = "match_approved"
 MAKE_PLAN = "make_plan"
 CHANGE_PLAN = "change_plan"
 KEEP_PLAN = "keep_plan"
-BUILT_IN_TOOLS = (SEARCH_HANDBOOK, READ_SECTION, LIST_SECTIONS, SEARCH_WEB, CALCULATE)
+BUILT_IN_TOOLS = (SEARCH_HANDBOOK, READ_SECTION, LIST_SECTIONS, SEARCH_WEB, CALCULATE, MY_RECORD)
 # The actions that end a run, each with its outcome.
 ENDINGS: dict[str, Outcome] = {
     FINAL_ANSWER: "answered",
@@ -62,10 +63,10 @@ def now() -> datetime:
 
 
 class Source(BaseModel):
-    """The run's own copy of a section or web result, so that it outlives the document."""
+    """The run's own copy of a section, a web result or the asker's record, so that it outlives the document."""
 
     n: int = 0  # given by the loop, from 1, in the order first seen
-    kind: Literal["handbook", "web"] = "handbook"
+    kind: Literal["handbook", "web", "record"] = "handbook"
     file: str = ""
     url: str = ""
     heading: str = ""  # a heading path ("Leave > Sick leave") or a web page's title
@@ -155,8 +156,8 @@ class AnswerPart(BaseModel, frozen=True):
     text: str
     label: str = ""  # the app's own words before it, on the same line
     # draft: a chat model's words, which must be checked; route: where to turn, for an account of harm;
-    # aside: the app on itself, which is no part of a reply that HR sends
-    role: Literal["", "draft", "route", "by_group", "other_time", "unavailable", "aside"] = ""
+    # aside: the app on itself, which is no part of a reply that HR sends; record: the asker's own row
+    role: Literal["", "draft", "route", "by_group", "other_time", "unavailable", "aside", "record"] = ""
     choices: tuple[str, ...] = ()  # of a question back in a stored run: the replies that it offers
 
     @property
@@ -274,7 +275,8 @@ class Run(BaseModel):
     forced: str = ""  # why the answer was forced, if it was
     interpretation: Interpretation = Interpretation()
     concern: Concern | None = None  # what the question is an account of, if it is one
-    web_barred: bool = False  # this or an earlier question of the conversation is, or may be, such an account
+    web_barred: bool = False  # this or an earlier turn is, or may be, such an account, or read the asker's record
+    record_columns: list[str] = []  # of the asker's record: those that a chat model's words here may repeat
     steps: list[Step] = []
     forming: Step | None = None  # the step that a model is still writing
     sources: list[Source] = []
@@ -324,8 +326,13 @@ class Run(BaseModel):
         return self.model == "quotes" or (not own_words and any(part.kind == "quote" for part in self.parts))
 
     @property
+    def has_record(self) -> bool:
+        """Whether it may hold something of the asker's record."""
+        return bool(self.record_columns) or any(source.kind == "record" for source in self.sources)
+
+    @property
     def is_personal(self) -> bool:
-        """An account of harm, or what follows one. Insights counts these and never repeats their words."""
+        """An account of harm, a look at one's record, or what follows. Insights counts these, without their words."""
         return bool(self.concern or self.web_barred)
 
     @property
@@ -349,6 +356,7 @@ class Run(BaseModel):
                 "owner": True,
                 "office": True,
                 "overruled_label": True,
+                "record_columns": True,
                 "parts": True,
                 "interpretation": True,
                 "forming": True,

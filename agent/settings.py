@@ -37,6 +37,7 @@ NAMES = {
     "POLICYDESK_HOME": ("home", "a folder"),
     "POLICYDESK_DOCS": ("docs", "a folder"),
     "POLICYDESK_SYNC_FROM": ("sync_from", "a place as rclone names it, such as drive:HR/Policies"),
+    "POLICYDESK_PEOPLE_FROM": ("people_from", "a file as rclone names it, such as drive:HR/people.xlsx"),
     "POLICYDESK_SYNC_MINUTES": ("sync_minutes", "a number of minutes above 0, up to 44640"),
     "POLICYDESK_SYNC_REVIEW": ("sync_review", "on or off"),
     "POLICYDESK_MODEL": ("model", "quotes, gemini, gemini:NAME, openai or openai:NAME"),
@@ -87,6 +88,7 @@ class Settings(BaseModel):
     home: Path = Field(default_factory=lambda: user_data_path("policydesk", appauthor=False))
     docs: Path | None = None
     sync_from: str = Field(default="", repr=False)
+    people_from: str = Field(default="", repr=False)
     sync_minutes: float = Field(default=30, gt=0, le=44640)
     sync_review: bool = False
     model: str = "quotes"
@@ -139,7 +141,7 @@ class Settings(BaseModel):
     def _absolute(cls, folder: Path | None) -> Path | None:
         return folder.expanduser().absolute() if folder else None
 
-    @field_validator("sync_from")
+    @field_validator("sync_from", "people_from")
     @classmethod
     def _from_home(cls, source: str) -> str:
         return str(Path(source).expanduser()) if source.startswith(("~/", "~\\")) else source

@@ -7,7 +7,9 @@ from pathlib import Path
 
 from agent.desk import ImportPreview
 from agent.errors import InputError
+from cli.options import read_file
 from cli.output import say
+from rag.readers.limits import MAX_FILE_MB
 
 
 def add_import_options(parser: argparse.ArgumentParser, roles: Sequence[str]) -> None:
@@ -23,17 +25,14 @@ def add_import_options(parser: argparse.ArgumentParser, roles: Sequence[str]) ->
 
 
 def content_of(file: Path) -> bytes:
-    try:
-        return file.read_bytes()
-    except OSError as error:
-        raise InputError(f"{file} cannot be read: {error.strerror}. Check its name.") from None
+    return read_file(file, MAX_FILE_MB)
 
 
 def require_no_problem(preview: ImportPreview, roles: Sequence[str]) -> None:
     for problem in preview.problems:
         say(problem)
-    if any(not column.role for column in preview.columns):
-        say(f'Add --column "HEADER=ROLE" for each, where ROLE is one of: {", ".join(roles)}.')
+    if preview.problems and not preview.rows:
+        say(f'Add --column "HEADER=ROLE" to say what a column holds. ROLE is one of: {", ".join(roles)}.')
     if preview.problems:
         raise InputError(f"{preview.file} was not imported.")
 

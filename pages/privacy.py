@@ -85,6 +85,8 @@ def show_erase(session: Session, person: str, runs: int, notices: dict[str, floa
     warning = f"This erases every question, answer, comment, message to HR, test question and pin {whose}, for good."
     if answers := session.runs.approved_in_words_of(person):
         warning += f" It also removes {count(len(answers), 'approved answer')} in the same words."
+    if "employee record" in session.runs.kept(person):
+        warning += " Their record goes too, but comes back with the next import or sync of a sheet that has it."
     if person == session.viewer.id and session.viewer.is_hr:
         warning += " The audit list keeps what you did."
     what = count(runs, "run") if runs else "everything"
@@ -95,7 +97,7 @@ def show_audit(session: Session) -> None:
     st.subheader("Audit list", anchor=False)
     st.caption(
         "Who opened or exported someone else's run, used the inbox, deleted or erased anything, "
-        "or changed documents, approved answers, tokens or settings."
+        "or changed documents, approved answers, employee records, tokens or settings."
     )
     runs = session.runs
     total = runs.audit_count()

@@ -31,11 +31,12 @@ def resume_scope(session: Session, runs: Sequence[Run]) -> None:
 
 def show_applies_to(session: Session, shelf: Shelf) -> None:
     labels = shelf.choices
+    office = st.session_state["given_office"] = "" if session.viewer.is_hr else session.office.given()
     if chosen_label() not in labels:
         respelt = shelf.spelling_of(chosen_label())
         st.session_state["applies_to"] = respelt if respelt in labels else None
-    if labels and _is_by_sign_in():
-        st.bottom.caption(plain(f"Your office: {session.viewer.office}"))
+    if labels and office:
+        st.bottom.caption(plain(f"Your office: {office}"))
     elif labels:
         st.bottom.pills(
             "Applies to",
@@ -45,10 +46,6 @@ def show_applies_to(session: Session, shelf: Shelf) -> None:
             persist_state="session",
             on_change=lambda: session.office.remember(chosen_label()),
         )
-
-
-def _is_by_sign_in() -> bool:
-    return bool(tab.viewer().office) and not tab.viewer().is_hr
 
 
 def show_as_of() -> None:
@@ -73,7 +70,7 @@ def keep_scope() -> None:
 
 
 def chosen_label() -> str:
-    return "" if _is_by_sign_in() else st.session_state.get("applies_to") or ""
+    return "" if st.session_state.get("given_office") else st.session_state.get("applies_to") or ""
 
 
 def chosen_day() -> date | None:

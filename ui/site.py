@@ -15,7 +15,7 @@ from ui.connect.trial import tell_of_connection
 from ui.reconnect import rerun_on_reconnect
 from ui.text import Markup, show_error, show_html
 
-FOR_HR = ("inbox", "approved", "documents", "insights", "readiness", "settings")
+FOR_HR = ("inbox", "approved", "documents", "people", "insights", "readiness", "settings")
 INBOX_COUNT = Markup(
     """<i></i><style>[data-testid="stSidebarNavLink"][href$="/inbox"]::after {{ content: " {:,}" }}</style>"""
 )
@@ -79,6 +79,7 @@ def _navigation(viewer: Viewer | None) -> st.Page:
         ],
         "Set up": [
             st.Page(frame.DOCUMENTS_PAGE, title="Documents", icon=":material/folder_open:", visibility=for_hr),
+            st.Page(frame.PEOPLE_PAGE, title="Employee records", icon=":material/group:", visibility=for_hr),
             st.Page(frame.READINESS_PAGE, title="Ready to launch", icon=":material/checklist:", visibility=for_hr),
             st.Page(frame.SETTINGS_PAGE, title="Settings", icon=":material/settings:", visibility=for_hr),
             st.Page(frame.TOUR_PAGE, title="Tour", icon=":material/co_present:", visibility=for_hr),

@@ -9,7 +9,7 @@ from agent.answering.review import review
 from agent.checking.evidence import Judge
 from agent.errors import ModelError
 from agent.events import Acting, Concluded, Event, Observed
-from agent.records import CALCULATE, ENDINGS, SEARCH_WEB, Step, now
+from agent.records import CALCULATE, ENDINGS, MY_RECORD, SEARCH_WEB, Step, now
 
 MAX_MISTAKES = 3
 MOST_SUMS = 12
@@ -48,7 +48,7 @@ def _take_step(situation: Situation, reasoner: Reasoner) -> Generator[Event, Non
     decision = reasoner.decide(situation)
     if decision.concern and situation.concern in ("", "none"):
         situation.concern = decision.concern
-    if situation.concern not in ("", "none"):
+    if situation.concern not in ("", "none") or any(step.action == MY_RECORD for step in situation.steps):
         situation.tools = {name: tool for name, tool in situation.tools.items() if name != SEARCH_WEB}
     failed_draft = situation.checks[-1].input if situation.checks and decision.action in ENDINGS else ""
     step = Step(

@@ -23,9 +23,9 @@ class Evidence:
     today: date = field(default_factory=clock.today)
 
     def cited_by(self, statements: Sequence[Statement]) -> list[Source]:
-        """Return the sources that these statements cite or, if they cite none, all of the handbook's."""
+        """Return the sources that these statements cite or, if they cite none, all but the web's."""
         numbers = {n for statement in statements for n in statement.cites}
-        return [source for source in self.sources if (source.n in numbers if numbers else source.kind == "handbook")]
+        return [source for source in self.sources if (source.n in numbers if numbers else source.kind != "web")]
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,8 @@ from agent.desk.approvals import ProposedAnswer
 from agent.desk.company import FIELDS, logo_of, with_company
 from agent.desk.desk import Desk, Memory, shared_desk
 from agent.desk.model_trial import TRIAL, TrialResult, trial_result
+from agent.desk.people import PeopleFile, day_changed
+from agent.desk.people_sheet import PEOPLE_ROLES
 from agent.desk.policies import OutOfForce, Policies, SectionHit
 from agent.desk.privacy import (
     GEMINI_NOT_NAMED,

@@ -9,6 +9,7 @@ from agent import clock, llm
 from agent.approved.matching import Matcher
 from agent.desk.limits import RateLimiter
 from agent.desk.mail import Postman
+from agent.desk.people import keep_people_in_step
 from agent.desk.runner import Runner
 from agent.desk.syncing import Syncer
 from agent.desk.upkeep import erase_expired, keep_erasing
@@ -67,6 +68,8 @@ class Desk:
         self.syncer = Syncer(self.library, self.store, self.postman, settings)
         if settings.sync_from and not wait:
             self.syncer.keep_in_step()
+        if settings.people_from and not wait:
+            keep_people_in_step(self.store.people, settings)
         if settings.retention_days:
             erase_expired(self.store, settings.retention_days)
             if not wait:

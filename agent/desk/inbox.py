@@ -22,7 +22,7 @@ MOST_EARLIER = 5
 # Of an unsaved run. Its steps may hold earlier questions, which the asker has not agreed to send.
 SENT_FIELDS = {
     *("id", "question", "model", "label", "as_of", "started_at", "outcome", "answer", "parts", "error", "sources"),
-    *("concern", "web_barred", "approved", "approved_on", "approved_question", "rests_on"),
+    *("concern", "web_barred", "record_columns", "approved", "approved_on", "approved_question", "rests_on"),
 }
 
 

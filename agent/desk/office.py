@@ -1,16 +1,22 @@
-"""A signed-in person's office: as their sign-in gives it, or else as they once chose it."""
+"""A signed-in person's office: as their record or their sign-in gives it, or else as they once chose it."""
 
+from agent.store import RunStore
 from agent.store.account_store import AccountStore
 from agent.viewer import Viewer
 
 
 class Office:
-    def __init__(self, store: AccountStore, viewer: Viewer) -> None:
-        self._store, self._viewer = store, viewer
+    def __init__(self, store: RunStore, viewer: Viewer) -> None:
+        self._store, self._people, self._viewer = AccountStore(store.database), store.people, viewer
+
+    def given(self) -> str:
+        """Return the one that is not theirs to choose, if any."""
+        person = self._people.own(self._viewer)
+        return (person and person.office) or self._viewer.office
 
     def name(self) -> str:
         """It may be one that no document is for."""
-        return self._viewer.office or (self._store.office(self._viewer) if self._viewer.signed_in else "")
+        return self.given() or (self._store.office(self._viewer) if self._viewer.signed_in else "")
 
     def remember(self, label: str) -> None:
         """HR's choice is not kept, as it is often that of the person whom they are helping."""

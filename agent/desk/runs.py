@@ -86,6 +86,8 @@ class Runs:
         found = self._store.runs(self._viewer, RunFilter(run_id=run_id))
         if not (runs := list(self._exporting(self._visible(found, AN_EMPLOYEE if to_pass_on else None)))):
             raise InputError(NO_SUCH_RUN)
+        if to_pass_on and runs[0].has_record:
+            raise InputError("This run draws on someone's record, so it is not for passing on.")
         return runs[0]
 
     def audit_subject(self, entry: AuditEntry) -> RunSummary | str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from agent import clock, llm
@@ -11,6 +11,7 @@ from agent.answering.audience import among, audience_of
 from agent.answering.message import SMALL_TALK_KINDS, interpret
 from agent.answering.notes import unavailable_note
 from agent.answering.reasoner import EARLIER_RUNS
+from agent.answering.record import OwnRecord
 from agent.answering.route import RouteKind
 from agent.approved.giving import Approvals
 from agent.checking.draft import DraftCheck, check_claim, check_draft
@@ -22,6 +23,7 @@ from agent.desk.documents import Documents
 from agent.desk.inbox import Inbox
 from agent.desk.insights import Insights
 from agent.desk.office import Office
+from agent.desk.people import People
 from agent.desk.privacy import GEMINI_NOTICE
 from agent.desk.readiness import Readiness
 from agent.desk.runner import Job, Listener, Started
@@ -110,7 +112,11 @@ class Session:
 
     @property
     def office(self) -> Office:
-        return while_signed_in(self.viewer, Office(AccountStore(self._desk.store.database), self.viewer))
+        return while_signed_in(self.viewer, Office(self._desk.store, self.viewer))
+
+    @property
+    def people(self) -> People:
+        return while_signed_in(self.viewer, People(self._desk.store.people, self.viewer, self.settings))
 
     @property
     def addresses(self) -> Addresses:
@@ -194,6 +200,7 @@ class Session:
             was_personal,
             shelf.is_sample,
             self._desk.store.reviews.not_conflicts(),
+            self._own_record(run, repeated),
         )
         self._store.add(viewer, run)
         job = Job(self._store, viewer, run, model, way_of_a_question(case), settings.hide_keys, on_event, self._trace)
@@ -362,6 +369,15 @@ class Session:
         self.viewer.require_hr()
         self.viewer.require_still_signed_in()
         return llm.server_models(self.settings.changed(model="openai", server_url=url, server_key=key))
+
+    def _own_record(self, run: Run, repeated: Run | None) -> OwnRecord:
+        """There is none in a trial, in a showing, or for someone else's question that HR asks again."""
+        people = self._desk.store.people
+        is_own = self._paced and not self.is_a_showing and (not repeated or repeated.owner == self.viewer.id)
+        # Asked when first needed, which is on the run's thread, as a server may take its time to say.
+        allowed = cache(lambda: people.sheet().hosted if llm.is_hosted(self.settings) else None)
+        person = people.own(self.viewer) if is_own else None
+        return OwnRecord(run, person, lambda column: (columns := allowed()) is None or column in columns)
 
     def _lacks_consent(self) -> bool:
         return self.settings.provider == "gemini" and not (self._named_gemini or self._desk.store.company.has_consent())

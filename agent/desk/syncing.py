@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
@@ -26,6 +27,23 @@ log = logging.getLogger(__name__)
 LOOK_SECONDS = 30
 REVIEW = "sync_review"
 FAILED = "The documents could not be synced"
+
+
+def keep_trying(sync: Callable[[], object], tried_at: Callable[[], datetime | None], minutes: float) -> None:
+    """Sync in the background, whenever that many minutes have passed since any process last tried."""
+
+    def timer() -> None:
+        while True:
+            try:
+                if not (last := tried_at()) or now() - last >= timedelta(minutes=minutes):
+                    sync()
+            except PolicyDeskError:
+                pass  # the database is away, or the failure is stored
+            except Exception:  # nobody is there to catch it, and the timer must go on
+                log.exception("A sync failed")
+            time.sleep(min(LOOK_SECONDS, minutes * 60))
+
+    threading.Thread(target=timer, name="sync timer", daemon=True).start()
 
 
 class Syncer:
@@ -79,21 +97,15 @@ class Syncer:
         return thread
 
     def keep_in_step(self) -> None:
-        def timer() -> None:
-            every = timedelta(minutes=self._settings.sync_minutes)
-            while True:
-                with suppress(PolicyDeskError):  # the database is away
-                    if not (last := self.status(THE_APP).tried_at) or now() - last >= every:
-                        self._run_alone(THE_APP)
-                time.sleep(min(LOOK_SECONDS, every.total_seconds()))
-
-        threading.Thread(target=timer, name="sync timer", daemon=True).start()
+        keep_trying(
+            partial(self._run_alone, THE_APP), lambda: self.status(THE_APP).tried_at, self._settings.sync_minutes
+        )
 
     def _run_alone(self, viewer: Viewer, accept_removals: bool = False) -> None:
         try:
             if not self.is_running:
                 self.run(viewer, accept_removals)
-        except Exception:  # nobody is there to catch it, and the timer must go on
+        except Exception:  # nobody is there to catch it
             log.exception(FAILED)
 
     def _take_in(

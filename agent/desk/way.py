@@ -13,6 +13,7 @@ from agent.answering.message import SMALL_TALK_KINDS
 from agent.answering.notes import Notes, with_caveats
 from agent.answering.other_dates import search_other_dates
 from agent.answering.reasoner import EARLIER_RUNS, Reasoner, Situation
+from agent.answering.record import OwnRecord
 from agent.answering.route import show_route, under_route
 from agent.answering.small_model import SmallModel
 from agent.answering.small_talk import SmallTalkReasoner
@@ -57,6 +58,7 @@ class Case:
     was_personal: bool  # the conversation, before this question
     is_sample: bool  # the handbook is, so a model may search the web unasked
     dismissed: Collection[str]  # the keys of conflicts that HR has ruled are none
+    record: OwnRecord
 
     @cached_property
     def trusted(self) -> ChatModel | None:
@@ -79,7 +81,8 @@ def way_of_a_question(case: Case) -> Iterator[Event]:
     if interpretation.suspicion and (interpretation.sure or not case.trusted):
         yield from show_route(interpretation.suspicion, interpretation.sure, situation, case.reading, case.settings)
 
-    # 2. HR's own answer, a report, or the loop with its check.
+    # 2. HR's own answer, a report, or the loop with its check. The asker's record goes beside it.
+    situation.history, situation.label = case.record.history(case.history), case.record.label()
     try:
         if run.mode == "plan":
             conclusion = yield from _write_report(case, situation)
@@ -89,6 +92,8 @@ def way_of_a_question(case: Case) -> Iterator[Event]:
             situation.carried = _cited_earlier(case, situation)
             yield from _search_as_agreed(case, situation)
             conclusion = yield from _answer(case, situation, *_reasoner_and_judge(case, situation))
+        is_models_choice = bool(case.trusted and not run.approved)
+        conclusion = yield from case.record.show_beside(conclusion, situation, is_models_choice, case.handbook.models)
     except ModelError as error:
         yield from _settle_concern(case, situation)
         yield from _search_if_blocked(error, situation)
@@ -117,7 +122,8 @@ def judge_for(model: ChatModel | None, settings: Settings, models: LocalModels) 
 def _situation(case: Case) -> Situation:
     run, settings = case.run, case.settings
     web = [web_tool(None if case.is_sample else case.request.web_query)] if settings.web and not run.web_barred else []
-    tools = {tool.name: tool for tool in (*case.reading.tools(), *web, calculator_tool(), *case.own_tools)}
+    record = case.record.tools() if case.trusted else []
+    tools = {tool.name: tool for tool in (*case.reading.tools(), *record, *web, calculator_tool(), *case.own_tools)}
     return Situation(
         run.question,
         tools,
@@ -146,7 +152,7 @@ def _cited_earlier(case: Case, situation: Situation) -> list[Source]:
     """Number the sources of the last answers, as far as this asker's handbook still says the same."""
     if not case.trusted:
         return []
-    cited = [source for run in reversed(case.history[-EARLIER_RUNS:]) for source in run.cited_sources]
+    cited = [source for run in reversed(situation.history[-EARLIER_RUNS:]) for source in run.cited_sources]
     latest = list({(each.place, each.heading, each.text): each for each in cited}.values())[:MOST_CARRIED]
     return [situation.number(each) for each in latest if each.kind == "web" or is_in_force(each, case.handbook)]
 
@@ -196,7 +202,7 @@ def _settle_concern(case: Case, situation: Situation) -> Generator[Event, None, 
             yield from show_route(view, True, situation, case.reading, case.settings)
     elif suspicion and not situation.route:
         if view:
-            run.web_barred = case.was_personal
+            run.web_barred = case.was_personal or run.has_record
         else:
             yield from show_route(suspicion, False, situation, case.reading, case.settings)
 

@@ -27,6 +27,7 @@ COPY = [
     *("--ignore-size", "--ignore-checksum"),  # SharePoint rewrites Office files as it sends them
     *("--stats=250ms", "--stats-log-level=NOTICE", "--stats-one-line"),  # so that it ends once nobody reads its log
 ]
+COPY_ONE = ["copy", "--max-depth=1", f"--max-transfer={MAX_FILE_BYTES}B", "--ignore-size", "--ignore-checksum"]
 LIST = ["lsf", "--recursive", "--files-only", "--format=sp", "--disable=ListR"]  # ListR names no folder that fails
 TWINS = "The source has two of this name, and only one can be fetched. Rename or remove one of them."
 # rclone repeats its source, in which these may stand: user:password@ and name=value.
@@ -69,6 +70,16 @@ def fetch(source: str, folder: Path) -> dict[str, str]:
     return failed
 
 
+def fetch_file(source: str, folder: Path) -> Path:
+    """Copy one file, or a folder's only one, into an empty folder."""
+    copied = _run(COPY_ONE, [], source, str(folder))
+    if copied.status:
+        raise SyncError(next(iter(copied.failed.values())))
+    if len(files := [path for path in folder.iterdir() if path.is_file()]) != 1:
+        raise SyncError("The source must be one file, or a folder with only that file.")
+    return files[0]
+
+
 def affected(names: Iterable[str], failed: Collection[str]) -> set[str]:
     """Return the names that failed to be fetched, or lie in a folder that did."""
     keys = set(map(_key, failed))
@@ -88,12 +99,12 @@ def _documents(listing: str) -> Iterator[tuple[int, str]]:
             yield int(size), name
 
 
-def _run(command: list[str], suffixes: Iterable[str], *places: str) -> _Result:
+def _run(command: list[str], suffixes: Collection[str], *places: str) -> _Result:
     """Run rclone. Raises SyncError for a failure that is not one file's or one subfolder's."""
     if not (program := shutil.which("rclone")):
         raise SyncError("rclone is not installed, or not on the PATH. Get it from rclone.org.")
-    include = f"--include=*.{{{','.join(suffix[1:] for suffix in suffixes)}}}"
-    arguments = [program, *command, include, *OPTIONS, "--", *places]
+    include = [f"--include=*.{{{','.join(suffix[1:] for suffix in suffixes)}}}"] if suffixes else []
+    arguments = [program, *command, *include, *OPTIONS, "--", *places]
     try:
         done = subprocess.run(arguments, stdin=subprocess.DEVNULL, capture_output=True, timeout=LONGEST_MINUTES * 60)
     except subprocess.TimeoutExpired:

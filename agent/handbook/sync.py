@@ -78,8 +78,12 @@ def plan_sync(
         hold = holding.of(read_file(entry, readings), True, listed)
         plan.steps.append(SyncStep(SyncChange(kind="held" if hold else "added", name=entry.name), entry.content, hold))
     plan.steps += [SyncStep(SyncChange(kind="removed", name=name)) for name in sorted(gone)]
-    plan.suspiciously_gone = len(gone) if len(gone) >= FEW_GONE and 2 * len(gone) > len(copy) else 0
+    plan.suspiciously_gone = len(gone) if are_most_gone(len(gone), len(copy)) else 0
     return plan
+
+
+def are_most_gone(gone: int, before: int) -> bool:
+    return gone >= FEW_GONE and 2 * gone > before
 
 
 def _plan_version(

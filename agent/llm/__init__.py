@@ -3,7 +3,7 @@
 from agent.errors import SettingsError
 from agent.llm.base import ChatModel
 from agent.llm.gemini import Gemini
-from agent.llm.ollama import has_cloud_name
+from agent.llm.ollama import Ollama, has_cloud_name
 from agent.llm.openai_client import is_nearby
 from agent.llm.openai_server import OpenAIServer
 from agent.settings import Settings
@@ -26,6 +26,14 @@ def is_trusted(settings: Settings) -> bool:
     if settings.model_at in settings.trusted_models:
         return settings.trusted_models[settings.model_at]
     return settings.provider == "gemini" or not is_nearby(settings.server_url) or has_cloud_name(settings.model_name)
+
+
+def is_hosted(settings: Settings) -> bool:
+    """Whether a prompt may leave the company's network. A server there is asked, and doubt counts as yes."""
+    if settings.provider != "openai":
+        return settings.provider == "gemini"
+    model = settings.model_name  # one that is passed on is never chosen by default
+    return not is_nearby(settings.server_url) or (bool(model) and Ollama(settings).forwards(model) != "")
 
 
 def server_models(settings: Settings) -> dict[str, str]:

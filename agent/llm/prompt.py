@@ -4,6 +4,7 @@ import re
 
 from agent.records import Source
 
+_ORIGINS = {"handbook": "Handbook", "web": "Web, not company policy", "record": "The writer's own record"}
 _FENCE = re.compile(r"<(?=[\s/]{0,8}observation)", re.I)
 
 
@@ -13,8 +14,7 @@ def as_data(observation: str) -> str:
 
 
 def source_header(source: Source) -> str:
-    origin = "Web, not company policy" if source.kind == "web" else "Handbook"
-    return f"[{source.n}] {origin}: {source.place} | {source.heading}"
+    return f"[{source.n}] {_ORIGINS[source.kind]}: {source.place} | {source.heading}"
 
 
 def estimate_tokens(text: str) -> int:

@@ -37,7 +37,7 @@ Writing:
 conditions that matter and the next step. Be complete and brief. Use a Markdown list or table where one fits, and give \
 a list whole. No headings, greeting or signature.
 - State only what the sources say or what follows from them. Use no outside knowledge. If the rule depends on \
-something that you were not told, give each variant. You cannot see personal records or act for anyone.
+something that you were not told, give each variant. You cannot act for anyone, or see a record that no action gives.
 - After each fact, cite its source's number like this: [2]. Use square brackets for nothing else.
 - Every number that you write must be in a source that you cite, in the conversation or in today's date, or else be in \
 one of your "sums" or its result. That holds for conversions, counts, years and dates too.
@@ -79,7 +79,17 @@ SEARCH = (
 )
 READ_SECTION = "Read a section with its subsections, or read on in a long one. Input: a source's number, or a heading."
 LIST_SECTIONS = "List the handbook's contents. Input: a file's name, or \"\" for all files."
+MY_RECORD = (
+    "Read the writer's own HR record, such as their office, start date, hours or leave left. Use it only where the "
+    "answer depends on their own details, and give its date with a figure from it. It takes no input."
+)
 
+RECORD_WITHHELD = (
+    "HR keeps some or all of the record from you. The app shows it to the writer beside your answer, so point to it "
+    "for what you were not shown, and give the rule."
+)
+RECORD_EMPTY = "The record holds nothing."
+TURN_WITHHELD = "(This answer is left out, as it drew on the writer's record.)"
 SEARCHED_FOR_YOU = "The handbook has been searched for you:"
 WEB_SEARCHED = "The writer asked for a web search, which has been made. The handbook has not been searched:"
 CITED_EARLIER = "Sources from earlier in this conversation, which you may cite again:"

@@ -7,6 +7,7 @@ from agent.store.document_store import DAYS_KEPT, ChosenDates, Removal
 from agent.store.filters import RunFilter
 from agent.store.inbox_store import InboxItem
 from agent.store.insight_store import TIME_BANDS_MS
+from agent.store.people_store import PeopleSheet, Person
 from agent.store.review_store import APPROVED, CAUSES, EvalQuestion, Judgement, Review
 from agent.store.rows import HEARTBEAT_SECONDS, RunSummary
 from agent.store.run_store import RunStore

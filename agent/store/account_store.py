@@ -15,7 +15,15 @@ from agent.settings import MOST_SESSION_HOURS
 from agent.store import audit
 from agent.store.database import Store, put
 from agent.store.personal import PLACES
-from agent.store.tables import account_table, office_table, outbox_table, pin_table, run_table, sign_out_table
+from agent.store.tables import (
+    account_table,
+    office_table,
+    outbox_table,
+    people_table,
+    pin_table,
+    run_table,
+    sign_out_table,
+)
 from agent.store.token_store import OF_A_TOKEN
 from agent.viewer import Viewer
 
@@ -177,8 +185,9 @@ def _rename(connection: Connection, old: str, new: str) -> int:
     """How many rows changed."""
     pinned_already = select(pin_table.c.run_id).where(pin_table.c.viewer == new)
     connection.execute(delete(pin_table).where(pin_table.c.viewer == old, pin_table.c.run_id.in_(pinned_already)))
-    if connection.scalar(select(office_table.c.label).where(office_table.c.address == new)):
-        connection.execute(delete(office_table).where(office_table.c.address == old))
+    for table in (office_table, people_table):  # an address has one row in each, and the newer stays
+        if connection.scalar(select(table.c.address).where(table.c.address == new)):
+            connection.execute(delete(table).where(table.c.address == old))
     connection.execute(delete(outbox_table).where(outbox_table.c.recipient == old))  # it is no longer their mailbox
     changes = (update(column.table).where(column == old).values({column: new}) for column in NAMING_A_PERSON)
     return sum(connection.execute(change).rowcount for change in changes)

@@ -55,7 +55,7 @@ def section_key(source: Source) -> str:
 
 def gap_key(run: Run) -> str:
     """The same for the same question. Empty unless the handbook was found to be silent."""
-    if run.outcome != "not_covered":
+    if run.outcome != "not_covered" or (run.has_record and not run.concern):  # which may have answered it
         return ""
     if run.is_personal:
         return _digest("personal", run.concern or "")

@@ -21,6 +21,7 @@ from agent.store.inbox_store import InboxStore
 from agent.store.insight_rows import write_insight_rows
 from agent.store.insight_store import InsightStore
 from agent.store.outbox import Outbox
+from agent.store.people_store import PeopleStore
 from agent.store.personal import PersonalData
 from agent.store.pin_store import PinStore
 from agent.store.review_store import ReviewStore, SpotCheckStore
@@ -54,6 +55,7 @@ class RunStore:
         self.inbox = InboxStore(self.database)
         self.outbox = Outbox(self.database)
         self.company = CompanyStore(self.database)
+        self.people = PeopleStore(self.database)
         self.tokens = TokenStore(self.database)
         self.sync = SyncStore(self.database)
         self._is_in_memory = url == "sqlite://"

@@ -272,6 +272,23 @@ office_table = Table(
     Column("label", CleanText, nullable=False),
 )
 
+# Each person's row of the sheet that HR imports.
+people_table = Table(
+    "people",
+    metadata,
+    Column("address", CleanText, primary_key=True),
+    Column("fields", CleanText, nullable=False),  # each column's value, as JSON
+    Column("office_column", CleanText, nullable=False),
+    Column("as_of", Date, nullable=False),
+)
+
+people_sheet_table = Table(
+    "people_sheet",
+    metadata,
+    Column("name", CleanText, primary_key=True),  # a field of PeopleSheet
+    Column("value", CleanText, nullable=False),  # as JSON
+)
+
 token_table = Table(
     "tokens",
     metadata,

@@ -85,3 +85,5 @@ def tell_of_sync(session: Session, shelf: Shelf | None) -> None:
     ]
     for notice in filter(None, notices):
         st.page_link(frame.DOCUMENTS_PAGE, label=str(notice), icon=":material/sync_problem:")
+    if session.settings.people_from and session.people.sheet().error:
+        st.page_link(frame.PEOPLE_PAGE, label="The records could not be synced", icon=":material/sync_problem:")

@@ -10,6 +10,7 @@ from agent.records import (
     LIST_SECTIONS,
     MAKE_PLAN,
     MATCH_APPROVED,
+    MY_RECORD,
     NOT_COVERED,
     READ_SECTION,
     SEARCH_HANDBOOK,
@@ -34,6 +35,7 @@ _DOINGS = {
     SEARCH_OTHER_DATES: ("to look at other dates too", "It searches past and coming rules for {input}."),
     MATCH_APPROVED: ("to look among HR's own answers", "It compares {input} with the questions that HR has answered."),
     SEARCH_WEB: ("to look on the web", "It sends {input} to a web search."),
+    MY_RECORD: ("to look at the asker's own record", "It reads their row of HR's sheet, and nobody else's."),
     CALCULATE: ("that a sum is needed", "It gives {input} to a calculator, rather than guess the result."),
     FINAL_ANSWER: ("that it has enough to answer", "It writes a draft, which nobody sees as the answer yet."),
     NOT_COVERED: ("that what it found does not answer the question", "It says so, instead of guessing."),
@@ -150,7 +152,7 @@ def _observing(run: Run, step: Step) -> str:
         return f"The model's ending is set aside: {result}"
     if step.status != "done":
         return f"That did not work, and the assistant is told why: {result}"
-    if step.matches and (best := run.source(step.matches[0].n)):
+    if step.matches and step.action != MY_RECORD and (best := run.source(step.matches[0].n)):
         found = count(len(step.matches), "web result" if best.kind == "web" else "section")
         return f"It gets back {found} to read. The closest is {_quoted(section_name(best.heading) or best.place)}."
     if step.action == SEARCH_HANDBOOK and not step.matches and step.summary:  # an older log gives neither

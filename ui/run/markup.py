@@ -42,6 +42,8 @@ def source_title(source: Source, is_numbered: bool = True) -> Markup:
     title = Markup("<b>{}{}</b> ").format(number, heading or source.place)
     if source.kind == "web":
         return title + tag("Web: not company policy")
+    if source.kind == "record":
+        return title
     place = ", ".join(filter(None, [source.file.rpartition("/")[2], source.location]))
     tags = [tag(source.label, "pd-label"), tag("OCR: read from a scan" if source.ocr else "")]
     standing = {"earlier": "Earlier rule", "coming": "Coming rule"}.get(source.standing, "")

@@ -36,6 +36,8 @@ def standalone_html(run: Run) -> Markup:
 
 
 def show_download(session: Session, run: Run, label: str = "Download as a web page") -> None:
+    if run.has_record:
+        return
     runs = session.runs
     show_file(
         label,

@@ -82,7 +82,7 @@ def _show_more(session: Session, run: Run) -> None:
         frame.open_history(run.id, view="replay")
     show_ask_again(run.id, quiet=True)
     show_download(session, run)
-    if session.viewer.is_hr:
+    if session.viewer.is_hr and not run.has_record:  # the tour is shown to others
         show_pin(session, run.id)
 
 

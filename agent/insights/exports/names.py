@@ -14,6 +14,7 @@ from agent.records import (
     LIST_SECTIONS,
     MAKE_PLAN,
     MATCH_APPROVED,
+    MY_RECORD,
     NOT_COVERED,
     READ_SECTION,
     SEARCH_HANDBOOK,
@@ -31,6 +32,7 @@ _ACTIONS = {
     LIST_SECTIONS: "List the contents",
     FIND_ROUTE: "Look up where to turn",
     SEARCH_WEB: "Search the web",
+    MY_RECORD: "Read your record",
     CALCULATE: "Calculate",
     FINAL_ANSWER: "Give the answer",
     NOT_COVERED: "Say that no answer was found",
@@ -74,6 +76,8 @@ def answer_heading(run: Run) -> tuple[str, str]:
         return "Where to turn", ""
     if run.withheld:
         return "No longer shown", "caution"
+    if "record" in cited and run.outcome == "not_covered":
+        return "Your record · no answer found in the handbook", ""
     if run.outcome in _HEADINGS:
         return _HEADINGS[run.outcome]
     if run.approved_on:
@@ -82,4 +86,6 @@ def answer_heading(run: Run) -> tuple[str, str]:
         return "From the web: not company policy", "caution"
     if "web" in cited:
         return "Answer · web sources are not company policy", ""
+    if "record" in cited and run.is_quoted:
+        return "Answer · quoted from your record and the handbook", ""
     return ("Answer · quoted from the handbook" if run.is_quoted and cited else "Answer"), ""

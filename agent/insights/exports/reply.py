@@ -39,7 +39,7 @@ def as_reply(run: Run) -> str:
         space = " " * (citations.string[citations.start() - 1 : citations.start()] != "\n")  # none below a table
         return f"{space}({'; '.join(names)})" if names else ""
 
-    answer = written(part for part in run.parts if part.role != "aside") if run.parts else run.answer
+    answer = written(part for part in run.parts if part.role not in ("aside", "record")) if run.parts else run.answer
     text = without_markdown(with_tables(answer, run.sources))
     for source in run.sources if run.plan else ():  # a report's list of sources names them already
         text = text.replace(f"\n• [{source.n}] ", "\n• ")
@@ -53,6 +53,8 @@ def without_markdown(text: str) -> str:
 def _name(source: Source) -> str:
     if source.kind == "web":
         return "from the web, not company policy: " + ", ".join(filter(None, (source.heading, source.url)))
+    if source.kind == "record":
+        return source.heading
     policy = " ".join(PurePosixPath(source.file).stem.replace("-", " ").replace("_", " ").split())
     sections = [part for part in source.heading.split(" > ") if part]
     # A heading path starts with the document's title. A lone heading may be only a section.

@@ -1,0 +1,127 @@
+"""The asker's own row of HR's sheet: as a tool, beside the answer, and kept from a model that may not read it."""
+
+import re
+from collections.abc import Callable, Generator, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from agent.answering.loop import carry_out
+from agent.answering.message import LIKELY, SMALL_TALK_KINDS
+from agent.answering.reasoner import EARLIER_RUNS, Situation
+from agent.events import Concluded, Event
+from agent.language.classifier import probabilities
+from agent.language.dates import spelt
+from agent.language.translator import Translator
+from agent.language.wording import uncited
+from agent.prompts import step as prompts
+from agent.records import MY_RECORD, AnswerPart, Run, Source, Step, cited_numbers, written
+from agent.store.people_store import Person
+from agent.tools.base import Finding, Tool, ToolResult
+from rag.models import LocalModels
+from rag.tokens import terms
+
+MOST_CLAUSES = 20
+_CLAUSE_END = re.compile(r"(?<=[.?!,;])\s+|\n")
+
+
+@dataclass(frozen=True)
+class OwnRecord:
+    """For one run, which it marks as personal once the row is read."""
+
+    run: Run
+    person: Person | None
+    may_read: Callable[[str], bool]  # whether this run's chat model may be sent a column
+
+    def tools(self) -> list[Tool]:
+        """A report is written for others to read, so it has none."""
+        if not self.person or self.run.mode == "plan":
+            return []
+        return [Tool(MY_RECORD, prompts.MY_RECORD, partial(self._read_for_the_model, self.person), needs_input=False)]
+
+    def label(self) -> str:
+        """Return the asker's office as the model is told it."""
+        return "" if self._private_office() else self.run.label
+
+    def history(self, runs: Sequence[Run]) -> list[Run]:
+        """Return the earlier turns as the model is shown them. This run may repeat whatever they still hold."""
+        office = self._private_office()
+        shown = [self._as_earlier_turn(run, office) for run in runs]
+        self._note(column for run in shown[-EARLIER_RUNS:] for column in run.record_columns)
+        return shown
+
+    def show_beside(
+        self, conclusion: Concluded, situation: Situation, is_models_choice: bool, models: LocalModels
+    ) -> Generator[Event, None, Concluded]:
+        """Add the whole row, once no model has anything more to read. With `is_models_choice`, only if it asked."""
+        if not (self.person and self.tools()):
+            return conclusion
+        whole, say = _source(self.person, self.person.fields), Translator(situation.question, "people")
+        if not whole.text:
+            return conclusion
+        if is_models_choice:
+            if not any(step.action == MY_RECORD and step.status == "done" for step in situation.steps):
+                return conclusion
+        elif _bears_on(situation, self.person, models):
+            tool = Tool(MY_RECORD, "", lambda _: self._result(whole), needs_input=False)
+            step = Step(thought=say("think_record"), by="rules", action=MY_RECORD, input="")
+            yield from carry_out(step, replace(situation, tools={MY_RECORD: tool}, must_answer=""))
+        else:
+            return conclusion
+        source, cited = situation.number(whole), cited_numbers(conclusion.answer)
+        if any(each.kind == "record" and each.n in cited for each in situation.sources):
+            return replace(conclusion, suggested=[*conclusion.suggested, source.n])
+        asked, lines = set(terms(situation.asked)), source.text.split("\n")
+        source.mark(*(line for line in lines if not asked.isdisjoint(terms(line.rpartition(": ")[0]))))
+        items = (f"- {uncited(line)}" for line in source.marked or lines)
+        text = "\n".join([f"{say('record', day=self.person.as_of)} [{source.n}]", *items])
+        rest = [part for part in conclusion.parts if part.role != "aside"]  # which says that no record can be seen
+        return replace(conclusion, parts=[AnswerPart(kind="quote", text=text, role="record"), *rest])
+
+    def _read_for_the_model(self, person: Person, _input: str) -> ToolResult:
+        readable = list(filter(self.may_read, person.fields))
+        self._note(readable)
+        return self._result(_source(person, readable), prompts.RECORD_WITHHELD * (len(readable) < len(person.fields)))
+
+    def _result(self, source: Source, remark: str = "") -> ToolResult:
+        self.run.web_barred = True
+        if not source.text:
+            return ToolResult(remark or prompts.RECORD_EMPTY, "Nothing of the record goes to the chat model.")
+        return ToolResult(remark, f"{source.heading}.", [Finding(source)])
+
+    def _note(self, columns: Iterable[str]) -> None:
+        self.run.record_columns = sorted({*self.run.record_columns, *columns})
+
+    def _private_office(self) -> str:
+        person = self.person
+        return person.office if person and person.office and not self.may_read(person.office_column) else ""
+
+    def _as_earlier_turn(self, run: Run, office: str) -> Run:
+        """Without the row, which a model reads afresh. An answer goes too if it may repeat a barred column."""
+        parts = [part for part in run.parts if part.role != "record"]
+        if office:  # the app's notes on whose rule it is name the office
+            parts = [part for part in parts if part.kind != "note" or office.casefold() not in part.text.casefold()]
+        changes: dict[str, object] = {"sources": [source for source in run.sources if source.kind != "record"]}
+        if run.parts:
+            changes["answer"] = written(parts)
+        if run.has_record and not (run.parts and all(map(self.may_read, run.record_columns))):
+            changes |= {"answer": prompts.TURN_WITHHELD, "record_columns": []}
+        return run.model_copy(update=changes)
+
+
+def _source(person: Person, columns: Iterable[str]) -> Source:
+    """It holds neither their address nor the file's name, as a model may be sent it."""
+    text = "\n".join(f"{column}: {person.fields[column]}" for column in columns if person.fields[column])
+    heading = f"Your record, as of {spelt(person.as_of)}"
+    return Source(kind="record", file="HR's records", heading=heading, text=text, effective=person.as_of)
+
+
+def _bears_on(situation: Situation, person: Person, models: LocalModels) -> bool:
+    """Whether the message, or a clause of it, asks for something of their own, or names a column in full."""
+    meaning = situation.interpretation
+    if meaning.suspicion or meaning.kind in SMALL_TALK_KINDS:
+        return False
+    asked, names = set(terms(situation.asked)), [set(terms(column)) for column in person.fields]
+    if meaning.kind == "record" or any(len(name) > 1 and name <= asked for name in names):
+        return True
+    clauses = _CLAUSE_END.split(situation.asked)[:MOST_CLAUSES]
+    return any(each["record"] >= LIKELY for each in probabilities("message", clauses, models))

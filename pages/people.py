@@ -1,0 +1,111 @@
+"""Employee records: import or sync the sheet, and choose what a hosted model may read of it."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+import streamlit as st
+
+from agent import clock
+from agent.desk import ImportPreview, PeopleFile, Session
+from agent.errors import InputError, SyncError
+from agent.language.dates import FIRST_DAY, spelt
+from agent.store import PeopleSheet, Person
+from ui import tab
+from ui.confirm import confirm
+from ui.documents.actions import attempt, show_refusal
+from ui.importing import forget_preview, show_columns
+from ui.text import count, plain, show_error, show_fact, show_table
+from ui.words import moment
+
+ROLE_NAMES = {
+    "address": "The address that they sign in with",
+    "office": "Their office",
+    "keep": "Something that they may see",
+    "ignore": "Nothing that matters: ignore it",
+}
+ROWS_SHOWN = 20
+
+
+@st.dialog("Import a spreadsheet", width="large")
+def import_dialog(session: Session, fetched: PeopleFile | None) -> None:
+    st.caption("Excel or CSV, with one person in each row. Nothing is in use until you press Import.")
+    if fetched:
+        file, file_id = fetched, str(hash(fetched))
+    elif upload := st.file_uploader("Spreadsheet", max_upload_size=20):
+        file, file_id = PeopleFile(upload.name, upload.getvalue(), clock.today()), upload.file_id
+    else:
+        return
+    as_of = st.date_input("The day that it was exported", file.as_of, FIRST_DAY, clock.today(), format="YYYY-MM-DD")
+    try:
+        preview_with = partial(session.people.preview_import, replace(file, as_of=as_of))
+        preview = show_columns("people", f"{file_id}-{as_of}", ROLE_NAMES, preview_with)
+        show_rows(preview)
+        if st.button(f"Import {count(len(preview.rows), 'record')}", type="primary", disabled=bool(preview.problems)):
+            forget_preview("people")
+            session.people.confirm_import(preview)
+            st.rerun()
+    except InputError as error:
+        show_error(str(error))
+
+
+def show_rows(preview: ImportPreview[Person]) -> None:
+    if not (shown := dict(islice(preview.rows.items(), ROWS_SHOWN))):
+        return
+    columns = list(dict.fromkeys(column for person in shown.values() for column in person.fields))
+    rows = ([place, each.email, *(each.fields.get(name, "") for name in columns)] for place, each in shown.items())
+    show_table(["Row", "Address", *columns], rows)
+    changed = len(preview.rows) - len(preview.unchanged)
+    st.caption(f"{len(shown)} of {count(len(preview.rows), 'record')} shown. New or changed: {changed:,}.")
+
+
+def show_sync(session: Session, sheet: PeopleSheet) -> None:
+    people = session.people
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Preview and import", icon=":material/upload:", type="secondary" if sheet.file else "primary"):
+            with st.spinner("Fetching the sheet…"):
+                file = people.fetch()
+            import_dialog(session, file)
+        if sheet.file and st.button("Sync now", icon=":material/sync:"):
+            with suppress(SyncError), st.spinner("Syncing…"):  # the page shows a failure from what is stored
+                people.sync()
+            st.rerun()
+        st.caption(
+            plain(f"From {people.source}." + (f" Last tried {moment(sheet.tried_at)}." if sheet.tried_at else ""))
+        )
+    if sheet.error:
+        show_error(f"The last sync failed, and the records stay as they were. {sheet.error}")
+
+
+def show_hosted(session: Session, sheet: PeopleSheet) -> None:
+    st.subheader("Columns that may go to a hosted model", anchor=False)
+    st.caption(
+        "A hosted model, such as Gemini, reads only those that you turn on, and only of the person who asks. "
+        "The rest is shown to them beside its answer. A model on your own network reads them all."
+    )
+    for column in sheet.columns:
+        is_on = column in sheet.hosted
+        change = partial(session.people.allow_hosted, column, not is_on)
+        st.toggle(plain(column), is_on, f"hosted-{column}-{is_on}", on_change=attempt, args=[change])
+
+
+def show_page(session: Session) -> None:
+    people = session.people
+    sheet = people.sheet()
+    st.title("Employee records", anchor=False)
+    st.caption("With the sheet that your HR system exports, each person who signs in can ask about their own row.")
+    show_refusal()
+    if sheet.as_of:
+        show_fact(f"{count(people.count(), 'record')}, as of {spelt(sheet.as_of)}", sheet.file)
+    if people.source:
+        show_sync(session, sheet)
+    elif st.button("Import", icon=":material/upload:", type="primary"):
+        import_dialog(session, None)
+    if sheet.as_of:
+        show_hosted(session, sheet)
+        warning = "This removes everyone's record, and stops any sync. Earlier answers keep what they showed."
+        confirm("Remove all records", warning, f"Remove {sheet.file}", str(sheet.as_of), people.remove_all)
+
+
+show_page(tab.session())
