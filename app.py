@@ -3,6 +3,7 @@
 It imports almost nothing, so that the server answers at once, and the rest loads while the browser loads its part.
 """
 
+import gc
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -20,6 +21,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from ui import environment
 from ui.middleware import BodyTimeout, PrivateDownloads
 from ui.reconnect import HoldEarlyPresses
+
+# By default Python looks for garbage after each 700 new objects, which took a seventh of a busy server's time.
+YOUNG_OBJECTS = 50_000
 
 
 def main() -> None:
@@ -48,6 +52,7 @@ def get_ready() -> None:
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
+    gc.set_threshold(YOUNG_OBJECTS)
     threading.Thread(target=get_ready, name="start", daemon=True).start()
     yield
 

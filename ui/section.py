@@ -5,6 +5,7 @@ Nothing in the text becomes HTML or fetches anything. Only an address that is wr
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import groupby, pairwise
 from urllib.parse import urlsplit
 
@@ -21,6 +22,11 @@ _LINK = Markup('<a class="pd-address" href="{0}" title="{0}" target="_blank" rel
 
 def section_html(text: str, marked: Sequence[str] = ()) -> Markup:
     """Draw a section's or a passage's text. `marked` are sentences, table rows or words, as the text spells them."""
+    return _section_html(text, tuple(marked))
+
+
+@lru_cache(maxsize=500)  # each rerun draws a conversation's sources again
+def _section_html(text: str, marked: tuple[str, ...]) -> Markup:
     pieces = [_BULLET.sub("", line.strip()) for each in marked for line in each.split("\n") if line.strip()]
     text = _TABLE_END.sub("\\1\n", text)  # Markdown would take the next line for one more row
     parts: list[str] = []
@@ -83,7 +89,7 @@ def _line(text: str, pieces: Sequence[str]) -> Markup:
     for start, end in addresses.items():  # an address is never cut
         is_marked[start:end] = bytes([all(is_marked[start:end])]) * (end - start)
     cuts = {0, len(text), *addresses, *addresses.values()}
-    cuts.update(at for at in range(1, len(text)) if is_marked[at] != is_marked[at - 1])
+    cuts.update(at for marked in re.finditer(b"\1+", is_marked) for at in marked.span())
     drawn = []
     for mark, spans in groupby(pairwise(sorted(cuts)), lambda span: is_marked[span[0]]):
         words = join(address_link(text, *span) if span[0] in addresses else text[slice(*span)] for span in spans)

@@ -72,7 +72,7 @@ def without_numerals(text: str, blank: str = "") -> str:
 def _plain(text: str) -> str:
     """Without addresses, whose digits are no numbers, and with every script's digits as 0 to 9."""
     text = ADDRESS.sub(" ", text).replace("\u00a0", " ").replace("\u202f", " ")
-    return "".join(str(unicodedata.decimal(character, character)) for character in text)
+    return text if text.isascii() else "".join(str(unicodedata.decimal(each, each)) for each in text)
 
 
 @lru_cache(maxsize=2000)

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from agent import clock, llm
@@ -12,7 +12,8 @@ from agent.desk.mail import Postman
 from agent.desk.people import keep_people_in_step
 from agent.desk.runner import Runner
 from agent.desk.syncing import Syncer
-from agent.desk.upkeep import erase_expired, keep_erasing
+from agent.desk.timer import Timer
+from agent.desk.upkeep import ERASE_EVERY_SECONDS, erase_expired
 from agent.handbook.batches import Batches
 from agent.handbook.library import Library
 from agent.handbook.sources import DocumentSource, Folder, Sample, Uploads
@@ -73,7 +74,9 @@ class Desk:
         if settings.retention_days:
             erase_expired(self.store, settings.retention_days)
             if not wait:
-                keep_erasing(self.store, settings.retention_days)
+                Timer(
+                    "Erasing old runs", partial(erase_expired, self.store, settings.retention_days), ERASE_EVERY_SECONDS
+                )
 
     @cached_property
     def sample(self) -> Library:

@@ -1,22 +1,19 @@
 """Hand waiting mail to the mail server, again and again until it takes it or refuses it for good."""
 
-import logging
 import smtplib
 import ssl
-import threading
 from contextlib import closing, suppress
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
 from functools import partial
 from urllib.parse import unquote, urlsplit
 
-from agent.errors import StoreError
+from agent.desk.timer import Timer
 from agent.loopback import is_loopback
 from agent.settings import Settings
 from agent.store.outbox import Mail, Outbox
 from rag.certificates import distrust, trusted_context
 
-log = logging.getLogger(__name__)
 TIMEOUT_SECONDS = 20
 ROUND_SECONDS = 10
 NO_PASSWORDS = (
@@ -34,13 +31,15 @@ class Postman:
         self._outbox = outbox
         self._settings = settings
         self._in_background = in_background
-        self._woken = threading.Event()
-        if in_background and settings.smtp_url:
-            threading.Thread(target=self._keep_delivering, name="mail", daemon=True).start()
+        # Repeating a refused password could lock the account, so that waits for a new mail or a restart.
+        self._is_shut_out = False
+        has_timer = in_background and settings.smtp_url
+        self._timer = Timer("Sending mail", self._on_timer, ROUND_SECONDS, at_once=True) if has_timer else None
 
     def deliver(self) -> None:
-        if self._in_background:
-            self._woken.set()
+        if self._timer:
+            self._is_shut_out = False
+            self._timer.wake()
         elif self._settings.smtp_url:
             self._round()
 
@@ -55,16 +54,8 @@ class Postman:
             said.append(f"{refused} not delivered, and will not be tried again. {errors[0]}")
         return " ".join(said)
 
-    def _keep_delivering(self) -> None:
-        while True:
-            self._woken.clear()
-            is_shut_out = False
-            try:
-                is_shut_out = self._round()
-            except StoreError as error:
-                log.error("Waiting mail could not be read, and will be tried again: %s", error)
-            # Repeating a refused password could lock the account, so that waits for a new mail or a restart.
-            self._woken.wait(None if is_shut_out else ROUND_SECONDS)
+    def _on_timer(self) -> None:
+        self._is_shut_out = self._is_shut_out or self._round()
 
     def _round(self) -> bool:
         """Send what waits. Return whether the server refused the settings, as it then would for every mail."""

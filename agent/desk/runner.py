@@ -5,17 +5,18 @@ import threading
 import time
 import traceback
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from itertools import takewhile
 
-from agent.desk.heartbeat import Heartbeat
-from agent.desk.limits import Queue
+from agent.desk.timer import Timer
 from agent.desk.watching import Stopped, WatchedModel, thinking_of
 from agent.errors import BrokenCall, PolicyDeskError, StoreError, StoreUnavailable
 from agent.events import Acting, Concluded, Event, Progressed, Routed
 from agent.records import AnswerPart, Run, Step, cited_numbers, written
-from agent.store import RunStore
+from agent.store import HEARTBEAT_SECONDS, RunStore
 from agent.viewer import Viewer
 from rag.models import turns
 
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 Listener = Callable[[Event], None]
 OUTAGE_SECONDS = 20  # any longer, and the run has lost its heartbeat and shows as interrupted
 RETRY_SECONDS = 0.5
+STILL_WANTED_SECONDS = 1.0
 WORTH_TELLING = 3  # a place in the line for the local models; a nearer one is over in a moment
 
 
@@ -49,74 +51,91 @@ class Job:
 class Started:
     run_id: str
     end: Future[Run]
+    ticket: int  # its place in the line for the local models
+
+
+_alive: dict[str, RunStore] = {}  # this process's runs. Those of a killed process have no heartbeat
 
 
 class Runner:
     def __init__(self, at_once: int, in_background: bool) -> None:
         """In the app a run gets a thread, where no rerun can cut it short. A program's run stays on its own thread."""
-        self.queue = Queue(at_once)
-        self.under_way: dict[str, Future[Run]] = {}
-        self._tickets: dict[str, int] = {}  # each run's place in the line for the local models
-        self._in_background = in_background
-        self._heartbeat = Heartbeat()
+        self.under_way: dict[str, Started] = {}  # in the order of asking; the first `at_once` are at work
+        self._at_once, self._in_background = at_once, in_background
 
     def start(self, job: Job) -> Started:
-        self.under_way[job.run.id] = end = Future[Run]()
-        self._tickets[job.run.id] = turns.URGENT if job.run.concern else turns.new_ticket()
-        self.queue.join(job.run.id)
+        _start_heartbeat()
+        started = Started(job.run.id, Future(), turns.URGENT if job.run.concern else turns.new_ticket())
+        self.under_way[job.run.id], _alive[job.run.id] = started, job.store
         if self._in_background:
-            threading.Thread(target=self._work, args=[job, end], name="run", daemon=True).start()
+            threading.Thread(target=self._work, args=[job, started], name="run", daemon=True).start()
         else:
-            self._work(job, end)
-        return Started(job.run.id, end)
+            self._work(job, started)
+        return started
 
     def place(self, run_id: str) -> int:
         """0 unless the run waits: to begin, or for the local models behind several others."""
-        for_models = 0 if (ticket := self._tickets.get(run_id)) is None else turns.TURNS.place(ticket)
-        return self.queue.place(run_id) or (for_models if for_models >= WORTH_TELLING else 0)
+        if not (started := self.under_way.get(run_id)):
+            return 0
+        to_begin, for_models = len(self._ahead_of(started)) + 1 - self._at_once, turns.TURNS.place(started.ticket)
+        return max(to_begin, for_models if for_models >= WORTH_TELLING else 0)
 
     def wait(self, run_id: str, seconds: float) -> bool:
         """Whether the run ended meanwhile. There is no waiting for another process's."""
-        end = self.under_way.get(run_id)
-        return end is not None and bool(wait([end], seconds).done)
+        started = self.under_way.get(run_id)
+        return started is not None and bool(wait([started.end], seconds).done)
 
-    def _work(self, job: Job, end: Future[Run]) -> None:
+    def _ahead_of(self, started: Started) -> list[Future[Run]]:
+        earlier = takewhile(lambda each: each is not started, list(self.under_way.values()))
+        return [each.end for each in earlier if not each.end.done()]
+
+    def _work(self, job: Job, started: Started) -> None:
         try:
-            end.set_result(run := self._finish(job))
-        except Exception as error:
-            end.set_exception(error)
+            with turns.holding(started.ticket):
+                started.end.set_result(run := self._finish(job, started))
+        except BaseException as error:
+            started.end.set_exception(error)
+            if isinstance(error, KeyboardInterrupt | BrokenPipeError):
+                job.store.interrupt(job.viewer, job.run.id)
             if not (self._in_background and isinstance(error, StoreError)):
                 raise
             log.error("Run %s could not be saved, and will show as interrupted: %s", job.run.id, error)
         else:
             job.on_end(run)
         finally:
-            del self.under_way[job.run.id], self._tickets[job.run.id]
+            del self.under_way[job.run.id], _alive[job.run.id]
 
-    def _finish(self, job: Job) -> Run:
+    def _finish(self, job: Job, started: Started) -> Run:
         """Raises only when the store fails, or on Ctrl-C. The wait in the queue is part of the run."""
         run, clock = job.run, time.perf_counter()
         if job.model:
             job.model.on_thought = partial(_save_thought, job)
-        try:
-            with (
-                self._heartbeat.of(run.id, job.store),
-                turns.holding(self._tickets[run.id]),
-                self.queue.turn(run.id, lambda: job.stored().outcome == "running") as wanted,
-            ):
-                for event in _ending_in_words(job) if wanted else ():
-                    _apply(event, job)
-                    run.ms = (time.perf_counter() - clock) * 1000
-                    if not _save(job):
-                        break
-                    if job.on_event:
-                        job.on_event(event)
-                    if isinstance(event, Concluded):
-                        return run
-        except (KeyboardInterrupt, BrokenPipeError):
-            job.store.interrupt(job.viewer, run.id)
-            raise
+        while len(ahead := self._ahead_of(started)) >= self._at_once:
+            wait(ahead, STILL_WANTED_SECONDS, FIRST_COMPLETED)
+            if not job.store.is_live(run.id):
+                return job.stored()
+        for event in _ending_in_words(job):
+            _apply(event, job)
+            run.ms = (time.perf_counter() - clock) * 1000
+            if not _save(job):
+                break
+            if job.on_event:
+                job.on_event(event)
+            if isinstance(event, Concluded):
+                return run
         return job.stored()
+
+
+@cache
+def _start_heartbeat() -> Timer:
+    return Timer("The heartbeat", _beat, HEARTBEAT_SECONDS)
+
+
+def _beat() -> None:
+    alive = dict(_alive)
+    for store in set(alive.values()):
+        with suppress(StoreError):  # the run's own next save reports it
+            store.heartbeat(run_id for run_id, its in alive.items() if its is store)
 
 
 def _save(job: Job) -> bool:
@@ -136,7 +155,7 @@ def _save_thought(job: Job, forming: Step | None) -> bool:
     before, job.run.forming = job.run.forming, forming
     words = [step and (step.thought, step.thinking) for step in (before, forming)]
     try:
-        return job.stored().outcome == "running" if words[0] == words[1] else job.store.save(job.viewer, job.run)
+        return job.store.is_live(job.run.id) if words[0] == words[1] else job.store.save(job.viewer, job.run)
     except StoreUnavailable:  # the step's own save will wait for it
         return True
 

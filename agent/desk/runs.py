@@ -70,7 +70,8 @@ class Runs:
         return list(self._visible(self._store.conversation(self._viewer, conversation_id, owner)))
 
     def latest(self, conversation_id: str, most: int) -> list[Run]:
-        return list(self._visible(self._store.latest(self._viewer, conversation_id, most)))
+        runs = self._store.latest(self._viewer, conversation_id, most)
+        return list(self._visible(runs, conversation=runs if len(runs) < most else None))
 
     def all(self, wanted: RunFilter | None = None) -> Iterator[Run]:
         return self._visible(self._store.runs(self._viewer, self._as_read(wanted or EVERY_RUN)))
@@ -152,14 +153,17 @@ class Runs:
         unseen = (run.id for run in withheld if not wanted.finds(f"{run.question}\n{run.answer}\n{run.comment}"))
         return replace(wanted, without=tuple(unseen))
 
-    def _visible(self, runs: Iterable[Run], reader: Viewer | None = None) -> Iterator[Run]:
+    def _visible(
+        self, runs: Iterable[Run], reader: Viewer | None = None, conversation: list[Run] | None = None
+    ) -> Iterator[Run]:
+        """`conversation` is the whole of theirs, if it has been read already."""
         if (reader := reader or self._viewer).is_hr:
             return iter(runs)
         may_see = self._may_see(reader)
 
         @cache
         def turns(conversation_id: str, owner: str) -> list[Run]:
-            return self._from_the_start(self._unaudited(conversation_id, owner))
+            return self._from_the_start(conversation or self._unaudited(conversation_id, owner))
 
         def earlier(run: Run) -> list[Run]:
             return [turn for turn in turns(run.conversation_id, run.owner) if turn.started_at < run.started_at]

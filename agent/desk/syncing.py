@@ -2,7 +2,6 @@
 
 import logging
 import threading
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from agent.desk.access import hr_mailboxes
 from agent.desk.mail import Postman
+from agent.desk.timer import Timer
 from agent.errors import InputError, PolicyDeskError, SettingsError
 from agent.handbook import PolicyFile, rclone
 from agent.handbook.library import Library
@@ -32,18 +32,12 @@ FAILED = "The documents could not be synced"
 def keep_trying(sync: Callable[[], object], tried_at: Callable[[], datetime | None], minutes: float) -> None:
     """Sync in the background, whenever that many minutes have passed since any process last tried."""
 
-    def timer() -> None:
-        while True:
-            try:
-                if not (last := tried_at()) or now() - last >= timedelta(minutes=minutes):
-                    sync()
-            except PolicyDeskError:
-                pass  # the database is away, or the failure is stored
-            except Exception:  # nobody is there to catch it, and the timer must go on
-                log.exception("A sync failed")
-            time.sleep(min(LOOK_SECONDS, minutes * 60))
+    def sync_if_due() -> None:
+        with suppress(PolicyDeskError):  # the database is away, or the failure is stored
+            if not (last := tried_at()) or now() - last >= timedelta(minutes=minutes):
+                sync()
 
-    threading.Thread(target=timer, name="sync timer", daemon=True).start()
+    Timer("A sync", sync_if_due, min(LOOK_SECONDS, minutes * 60), at_once=True)
 
 
 class Syncer:

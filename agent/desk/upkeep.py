@@ -1,38 +1,20 @@
 """Looking after the database: erasing expired runs, and copies, which never bring their source up to date."""
 
-import logging
-import threading
-import time
 from contextlib import closing
 from datetime import timedelta
 from pathlib import Path
 
-from agent.errors import SettingsError, StoreError
+from agent.errors import SettingsError
 from agent.records import now
 from agent.settings import Settings
 from agent.store import RunStore, backup
 from agent.store.database import Database, parse_url
 
-log = logging.getLogger(__name__)
-EVERY_SECONDS = 24 * 3600  # erasing rewrites the file, and writers wait for that
+ERASE_EVERY_SECONDS = 24 * 3600  # erasing rewrites the file, and writers wait for that
 
 
 def erase_expired(store: RunStore, days: int) -> None:
     store.personal.erase_before(now() - timedelta(days=days))
-
-
-def keep_erasing(store: RunStore, days: int) -> None:
-    """For the app, which may run for months."""
-
-    def daily() -> None:
-        while True:
-            time.sleep(EVERY_SECONDS)
-            try:
-                erase_expired(store, days)
-            except StoreError as error:
-                log.error("Expired runs could not be erased, and will be tried again: %s", error)
-
-    threading.Thread(target=daily, name="retention", daemon=True).start()
 
 
 def back_up(settings: Settings, target: Path) -> None:

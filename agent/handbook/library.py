@@ -142,6 +142,16 @@ class Shelf:
         """The files that others have ended, or say that they end."""
         return [(file, ending) for file in self.files for ending in file.endings if not ending.undone]
 
+    @cached_property
+    def is_open(self) -> dict[tuple[str, str], bool]:
+        """Whether employees may see a version: by its name and id, and by its id under no name."""
+        is_open: dict[tuple[str, str], bool] = {}
+        for file in self.files:
+            for each in file.versions:
+                own = is_open[each.name, each.id] = not (file.options.hr_only or each.options.hr_only)
+                is_open["", each.id] = own or is_open.get(("", each.id), False)
+        return is_open
+
     def overdue(self) -> list[PolicyFile]:
         """The files whose review is overdue, the longest first."""
         today = clock.today()
@@ -207,10 +217,7 @@ class Library:
             return lambda file, document_id: True
         is_open: dict[tuple[str, str], bool] = {}
         with suppress(SettingsError):  # the folder is away, so what was last known decides
-            for file in self.shelf(replace(viewer, is_hr=True), at_a_glance=True).files:  # all, for their marks
-                for each in file.versions:
-                    own = is_open[each.name, each.id] = not (file.options.hr_only or each.options.hr_only)
-                    is_open["", each.id] = own or is_open.get(("", each.id), False)
+            is_open = self.shelf(replace(viewer, is_hr=True), at_a_glance=True).is_open  # HR's, which has every file
         marks = cache(partial(Marks, self.store))
 
         @cache

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from bisect import bisect
+from itertools import accumulate
 
 from agent.records import CITATION
 from rag.addresses import ADDRESS, blank_addresses
@@ -37,11 +39,11 @@ def find_quote(quote: str, text: str) -> str:
     """The text's own spelling of the quote, or nothing. Part of a word or of a number is not found."""
     wanted = folded(quote)
     searched = text if ADDRESS.search(quote) else blank_addresses(text)  # a quote may skip a link's address
-    letters = [(letter, i) for i, character in enumerate(searched) for letter in _FOLDS[ord(character)]]
-    haystack = "".join(letter for letter, _ in letters)
+    haystack = searched.translate(_FOLDS)
     at = haystack.find(wanted) if wanted else -1
+    ends = list(accumulate(len(_FOLDS[ord(character)]) for character in searched)) if at >= 0 else []
     while at >= 0:
-        start, end = letters[at][1], letters[at + len(wanted) - 1][1] + 1
+        start, end = bisect(ends, at), bisect(ends, at + len(wanted) - 1) + 1
         if not _inside_word(text, start) and not _inside_word(text, end):
             return text[start : end + (text[end : end + 1] in (".", "!", "?"))]
         at = haystack.find(wanted, at + 1)

@@ -81,8 +81,12 @@ class Database:
             raise
 
     @contextmanager
-    def transaction(self) -> Iterator[Connection]:
+    def transaction(self, durable: bool = True) -> Iterator[Connection]:
+        """Unless `durable`, SQLite does not wait for the disk. A power cut may then undo it, but a crash cannot."""
         with self._in_plain_words(), self._engine.begin() as connection:
+            if connection.info.get("durable", True) != durable and self._engine.name == "sqlite":
+                connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                connection.info["durable"] = durable
             yield connection
 
     @contextmanager
@@ -92,9 +96,9 @@ class Database:
             take_turn(connection)
             yield connection
 
-    def read(self, query: Executable) -> list[Row]:
-        with self.transaction() as connection:
-            return list(connection.execute(query))
+    def read(self, query: Executable, **values: object) -> list[Row]:
+        with self._in_plain_words(), self._engine.connect() as connection:
+            return list(connection.execute(query, values).all())
 
     def values(self, query: Executable) -> list[Any]:
         """The first column of each row."""

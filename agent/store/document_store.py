@@ -3,12 +3,13 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 from itertools import chain, count
 from pathlib import PurePosixPath
 from typing import Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, insert, select, update
 
 from agent.errors import InputError
 from agent.records import new_id, now
@@ -114,6 +115,11 @@ class Removal(BaseModel, frozen=True):
     archive: str = ""
     hr_only: bool = False
     is_waiting: bool = False  # for HR's answer
+
+
+# Every page and question reads these.
+_OPTIONS = select(*option_table.c["name", "options"]).where(option_table.c.place == bindparam("place"))
+_parsed_options = lru_cache(maxsize=10_000)(FileOptions.model_validate_json)
 
 
 class DocumentStore(Store):
@@ -268,8 +274,7 @@ class DocumentStore(Store):
         return {row.id: (row.name, FileOptions.model_validate_json(row.options)) for row in rows}
 
     def options(self, place: str) -> dict[str, FileOptions]:
-        rows = self._database.read(select(option_table).where(option_table.c.place == place))
-        return {row.name: FileOptions.model_validate_json(row.options) for row in rows}
+        return {name: _parsed_options(options) for name, options in self._database.read(_OPTIONS, place=place)}
 
     def all_options(self) -> dict[tuple[str, str], FileOptions]:
         """By place and name, removed documents included."""

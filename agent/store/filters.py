@@ -1,9 +1,11 @@
 """Which runs a viewer may see, and which of those a search asks for."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time
+from functools import lru_cache
+from typing import TypeVar
 
 from sqlalchemy import ColumnElement, func, or_, select, true
 
@@ -14,6 +16,7 @@ from agent.store.tables import citation_table, gap_table, run_table
 from agent.store.text import fold
 from agent.viewer import Viewer
 
+Statement = TypeVar("Statement")
 MAX_SEARCH_CHARACTERS = 2000
 MAX_SEARCH_WORDS = 200
 _QUOTATION_MARKS = str.maketrans("“”„«»「」‘", '"' * 7 + "'")
@@ -60,6 +63,12 @@ def owned_by(viewer: Viewer) -> ColumnElement[bool]:
 
 def visible_run(viewer: Viewer, run_id: str) -> ColumnElement[bool]:
     return visible_to(viewer) & (run_table.c.id == run_id)
+
+
+def for_each_viewer(build: Callable[[Viewer], Statement]) -> Callable[[Viewer], Statement]:
+    """Keep the statement that is built for a viewer, as building one takes longer than running it."""
+    kept = lru_cache(maxsize=1024)(lambda viewer_id, is_hr: build(Viewer(viewer_id, is_hr)))
+    return lambda viewer: kept(viewer.id, viewer.is_hr)
 
 
 def conditions(viewer: Viewer, wanted: RunFilter) -> Iterator[ColumnElement[bool]]:

@@ -13,7 +13,7 @@ from agent.records import HrReply, new_id, now
 from agent.store import audit
 from agent.store.database import Store, insert_new
 from agent.store.deleting import delete_with_copies
-from agent.store.filters import owned_by, visible_to
+from agent.store.filters import for_each_viewer, owned_by, visible_to
 from agent.store.outbox import Mail, queue
 from agent.store.rows import REPLIES
 from agent.store.tables import inbox_table, outbox_table, run_table
@@ -108,17 +108,21 @@ class InboxStore(Store):
 
     def unseen(self, viewer: Viewer) -> list[InboxItem]:
         """The viewer's own, with a reply that they have not seen."""
-        query = _select(owned_by(viewer), inbox_table.c.new_replies > 0).order_by(inbox_table.c.sent_at)
-        return list(map(_to_item, self._database.read(query)))
+        return list(map(_to_item, self._database.read(_unseen(viewer))))
 
     def has_sent(self, viewer: Viewer) -> bool:
         """Whether a reply can come for the viewer."""
-        return bool(self._database.read(_select(owned_by(viewer)).limit(1)))
+        return bool(self._database.read(_any_sent(viewer)))
 
 
 def _select(*conditions: ColumnElement[bool]) -> Any:
     of_the_run = run_table.c["question", "owner", "conversation_id"]
     return select(inbox_table, *of_the_run).join_from(inbox_table, run_table).where(*conditions)
+
+
+_sent = for_each_viewer(lambda viewer: _select(owned_by(viewer)).order_by(inbox_table.c.sent_at))
+_unseen = for_each_viewer(lambda viewer: _sent(viewer).where(inbox_table.c.new_replies > 0))
+_any_sent = for_each_viewer(lambda viewer: _sent(viewer).limit(1))
 
 
 def _to_item(row: Row) -> InboxItem:

@@ -3,10 +3,9 @@
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from weakref import WeakValueDictionary
 
-from sqlalchemy import Row, Select, Update, and_, bindparam, func, insert, select, tuple_, update
+from sqlalchemy import ColumnElement, Row, Select, Update, and_, bindparam, func, insert, select, tuple_, update
 from sqlalchemy.exc import IntegrityError
 
 from agent.errors import InputError
@@ -16,7 +15,7 @@ from agent.store.approved_store import ApprovedStore
 from agent.store.company_store import CompanyStore
 from agent.store.database import Database
 from agent.store.deleting import delete_with_copies
-from agent.store.filters import RunFilter, conditions, owned_by, visible_run, visible_to
+from agent.store.filters import RunFilter, conditions, for_each_viewer, owned_by, visible_run, visible_to
 from agent.store.inbox_store import InboxStore
 from agent.store.insight_rows import write_insight_rows
 from agent.store.insight_store import InsightStore
@@ -37,6 +36,8 @@ RECENT_RUNS = 200  # among which the recent conversations are looked for
 EVERY_RUN = RunFilter()
 ADD_RUN = insert(run_table).values(heartbeat_at=rows.shared_time())
 SAVE_RECORD = update(record_table).where(record_table.c.run_id == bindparam("saved"))
+IS_LIVE = select(run_table.c.id).where(run_table.c.id == bindparam("run"), rows.is_live())
+RECORDS = select(record_table).where(record_table.c.run_id.in_(bindparam("runs", expanding=True)))
 NEWEST_FIRST = (run_table.c.started_at.desc(), run_table.c.id.desc())
 
 
@@ -88,8 +89,8 @@ class RunStore:
     def _save(self, viewer: Viewer, run: Run) -> bool:
         which = {"saved": run.id}
         progress, record = which | rows.progress_columns(run), which | {"record": self._record(run)}
-        with self._turn_to_write(), self.database.transaction() as connection:
-            if not connection.execute(_save_progress(viewer.id, viewer.is_hr), progress).rowcount:
+        with self._turn_to_write(), self.database.transaction(durable=run.outcome != "running") as connection:
+            if not connection.execute(_save_progress(viewer), progress).rowcount:
                 return False
             connection.execute(SAVE_RECORD, record)
             write_insight_rows(connection, [run])
@@ -128,6 +129,10 @@ class RunStore:
             update(run_table).where(visible_run(viewer, run_id), rows.is_live()).values(outcome="interrupted")
         )
 
+    def is_live(self, run_id: str) -> bool:
+        """For a run's worker: whether it has been neither stopped nor deleted."""
+        return bool(self.holding(run_id).database.read(IS_LIVE, run=run_id))
+
     def heartbeat(self, run_ids: Iterable[str]) -> None:
         """Show that these runs are still being worked on. One already shown as interrupted stays so."""
         for batch in batches(run_ids):
@@ -162,7 +167,7 @@ class RunStore:
         return deleted
 
     def get(self, viewer: Viewer, run_id: str) -> Run | None:
-        runs = list(map(rows.to_run, self.database.read(rows.select_runs().where(visible_run(viewer, run_id)))))
+        runs = list(map(rows.to_run, self.database.read(_one(viewer), run=run_id)))
         self.audit.opened(viewer, runs)
         return runs[0] if runs else None
 
@@ -173,25 +178,30 @@ class RunStore:
 
         With `whole`, all but that many of the last are in brief.
         """
-        found = self.database.read(_conversation(viewer, conversation_id, owner))
+        query = (
+            _own_conversation(viewer)
+            if owner is None
+            else _conversation(visible_to(viewer), run_table.c.owner == owner)
+        )
+        found = self.database.read(query, conversation=conversation_id)
         runs = [*map(rows.to_run, found[:whole]), *map(rows.to_brief, found[whole or len(found) :])][::-1]
         self.audit.opened(viewer, runs)
         return runs
 
     def latest(self, viewer: Viewer, conversation_id: str, most: int) -> list[Run]:
         """The end of the viewer's own conversation, oldest first."""
-        return list(map(rows.to_run, self.database.read(_conversation(viewer, conversation_id).limit(most))))[::-1]
+        found = self.database.read(_latest(viewer), conversation=conversation_id, most=most)
+        return list(map(rows.to_run, found))[::-1]
 
     def recent(self, viewer: Viewer, most: int) -> list[Chat]:
         """The viewer's own conversations, the last one asked in first."""
-        lines = select(*run_table.c["id", "conversation_id", "question", "outcome"]).where(owned_by(viewer))
         chats: dict[str, list[Row]] = {}
-        for row in self.database.read(lines.order_by(*NEWEST_FIRST).limit(RECENT_RUNS)):
+        for row in self.database.read(_recent(viewer)):
             if row.conversation_id in chats or len(chats) < most:
                 chats.setdefault(row.conversation_id, []).append(row)
         # Once a conversation is personal, each later run of it says so.
-        last = rows.select_runs().where(run_table.c.id.in_([turns[0].id for turns in chats.values()]))
-        personal = {row.id for row in self.database.read(last) if rows.is_personal(row)}
+        last = self.database.read(RECORDS, runs=[turns[0].id for turns in chats.values()])
+        personal = {row.run_id for row in last if rows.is_personal(row)}
         return [
             Chat(id, min(turns[::-1], key=lambda row: row.outcome == "small_talk").question, turns[0].id in personal)
             for id, turns in chats.items()
@@ -224,13 +234,23 @@ class RunStore:
         return sorted({tool for mix in mixes for tool in mix.split()})
 
 
-def _conversation(viewer: Viewer, conversation_id: str, owner: str | None = None) -> Select:
-    whose = owned_by(viewer) if owner is None else and_(visible_to(viewer), run_table.c.owner == owner)
-    wanted = run_table.c.conversation_id == conversation_id
-    return rows.select_runs().where(whose, wanted).order_by(*NEWEST_FIRST)
+def _conversation(*whose: ColumnElement[bool]) -> Select:
+    wanted = run_table.c.conversation_id == bindparam("conversation")
+    return rows.select_runs().where(*whose, wanted).order_by(*NEWEST_FIRST)
 
 
-@lru_cache(maxsize=256)  # building it takes longer than running it
-def _save_progress(viewer_id: str, is_hr: bool) -> Update:
-    live = (visible_to(Viewer(viewer_id, is_hr)), run_table.c.id == bindparam("saved"), rows.is_live())
+_one = for_each_viewer(lambda viewer: rows.select_runs().where(visible_to(viewer), run_table.c.id == bindparam("run")))
+_own_conversation = for_each_viewer(lambda viewer: _conversation(owned_by(viewer)))
+_latest = for_each_viewer(lambda viewer: _own_conversation(viewer).limit(bindparam("most")))
+
+
+@for_each_viewer
+def _recent(viewer: Viewer) -> Select:
+    lines = select(*run_table.c["id", "conversation_id", "question", "outcome"]).where(owned_by(viewer))
+    return lines.order_by(*NEWEST_FIRST).limit(RECENT_RUNS)
+
+
+@for_each_viewer
+def _save_progress(viewer: Viewer) -> Update:
+    live = (visible_to(viewer), run_table.c.id == bindparam("saved"), rows.is_live())
     return update(run_table).where(*live).values(heartbeat_at=rows.shared_time())

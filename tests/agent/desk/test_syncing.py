@@ -200,22 +200,13 @@ def test_two_processes_that_sync_at_once_add_each_file_once(source, database_url
     assert [(file.name, *file.earlier) for file in at(desks[0]).documents.shelf().files] == [("leave.md",), ("pay.md",)]
 
 
-def test_the_app_syncs_on_a_timer(source, monkeypatch):
-    stopped, real_sleep = threading.Event(), time.sleep
-
-    def sleep(seconds):
-        """The timer has no end of its own."""
-        if stopped.is_set() and threading.current_thread().name == "sync timer":
-            threading.Event().wait()
-        real_sleep(seconds)
-
-    monkeypatch.setattr(time, "sleep", sleep)
+def test_the_app_syncs_on_a_timer(source):
     desk = synced_from(source, wait=False, POLICYDESK_SYNC_MINUTES="0.005")
     until(lambda: at(desk).sync.status().synced_at)
     (source / "leave.md").write_text(leave(18))
     until(lambda: at(desk).sync.status().changes[0].kind == "changed")
-    stopped.set()
-    real_sleep(0.7)
+    desk.syncer.status = lambda viewer: threading.Event().wait()  # the timer has no end of its own
+    time.sleep(0.7)
     assert "18 days" in answer(desk)
 
 
