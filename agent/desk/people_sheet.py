@@ -29,11 +29,12 @@ def read_people(
     new_role: str = "",
 ) -> None:
     """Fill the preview. A column has the role in `roles`, else in `earlier`, else `new_role`, else its likeliest."""
+    earlier = {header.casefold(): role for header, role in earlier.items()}
     kind = ListKind({ADDRESS: "e-mail addresses"}, partial(_role_of, earlier, new_role), _is_header, _is_address)
     places: dict[str, str] = {}  # by address
     for rows in read_list(preview, content, kind, roles):
         for row in rows:
-            if not row.cell(ADDRESS).text:
+            if "@" not in row.cell(ADDRESS).text:  # a total, or someone with no mailbox
                 preview.warnings.append(f"{row.place} has no address, so it was left out.")
             elif problem := _problem_of(row):
                 preview.problems.append(f"{row.place}: {problem}")
@@ -52,7 +53,7 @@ def read_people(
 def _role_of(earlier: Mapping[str, str], new_role: str, header: str, texts: Sequence[str]) -> str:
     """Addresses under another header may be a manager's, who must not get the row, so only HR can make them the key."""
     is_key = column_name(header) == "address" and any(map(_is_address, texts))
-    return earlier.get(header) or new_role or (ADDRESS if is_key else _known_role(header)) or KEEP
+    return earlier.get(header.casefold()) or new_role or (ADDRESS if is_key else _known_role(header)) or KEEP
 
 
 def _known_role(header: str) -> str:

@@ -48,7 +48,7 @@ def excel():
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("a.csv", "Work email,Start,Left\nA@Example.com ,2021-03-04,12\n,Total,12\nA@example.com,2021-03-04,12"),
+        ("a.csv", "Work email,Start,Left\nA@Example.com ,2021-03-04,12\n,,5\nTotal,,17\nA@example.com,2021-03-04,12"),
         ("a.csv", "By;hr@example.com\r\n\r\nStart;Address;Left\r\n2021-03-04;A <a@example.com>;12".encode("utf-16")),
         ("a.xlsx", excel()),
     ],
@@ -87,7 +87,7 @@ def test_hr_chooses_the_columns_and_the_next_import_remembers_them(people):
     people("import", "staff.csv", *columns)
     assert people("hosted", "Rating", "on")[0] == 2 and people("hosted", "Left", "on")[0] == 0
 
-    status, said, records = people("import", written(content), "--as-of", "2026-01-02")
+    status, said, records = people("import", written(content.replace("Rating", "RATING")), "--as-of", "2026-01-02")
     assert (status, records) == (0, ONE) and "not in it: 1." in said
     assert (sheet().as_of, sheet().hosted) == (date(2026, 1, 2), ["Left"])
     people("import", written("Login,Start\na@example.com,2021-03-04"))
