@@ -145,7 +145,7 @@ def _without(run: Run, questions: set[str]) -> Run:
     from rag.tokens import UNSPACED, term, words  # brings the stemmer
 
     run = run.model_copy(update={"sources": _own_sources(run)})
-    own = [run.question, *(f"{each.heading} {each.text}" for each in run.sources if each.kind == "handbook")]
+    own = [run.question, *(f"{each.heading} {each.text}" for each in run.sources if each.kind != "web")]
     private = set(map(term, words(" ".join(questions)))) - set(map(term, words(" ".join(own)))) - {""}
     whole = {question for question in questions if len(words(question)) > 1 and not any(question in t for t in own)}
 

@@ -115,6 +115,7 @@ def work_done(run: Run) -> str:
         searches and f"searched {_times(searches)}",
         LIST_SECTIONS in done and "looked at the contents",
         read and f"read {count(len(read), 'section')}",
+        MY_RECORD in done and "read your record",
         SEARCH_WEB in done and "searched the web",
         CALCULATE in done and f"worked out {count(done.count(CALCULATE), 'sum')}",
         run.corrections and f"rewrote {_times(run.corrections)}",

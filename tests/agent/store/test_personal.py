@@ -5,7 +5,7 @@ from sqlalchemy import insert, select
 
 from agent.errors import AccessError, InputError
 from agent.records import Match, Message, ModelCall, Run, Source, Step, now
-from agent.store import ApprovedAnswer, EvalQuestion, rows
+from agent.store import ApprovedAnswer, PeopleSheet, Person, EvalQuestion, rows
 from agent.store.account_store import AccountStore
 from agent.store.outbox import Mail
 from agent.store.personal import PLACES
@@ -133,6 +133,7 @@ def test_every_table_that_holds_an_address_is_a_listed_place(store):
     saved(store, ASKER)
     AccountStore(store.database).bind(ASKER.id, "https://id.example.com", "1")
     AccountStore(store.database).remember_office(ASKER, "Leeds")
+    store.people.replace(HR, [Person(ASKER.id, {"Hours": "20"}, "", now().date())], PeopleSheet(), "imported")
     store.outbox.add([Mail(ASKER.id, "HR has replied", "A link.")])
     store.approved.save(Viewer(ASKER.id, is_hr=True), ApprovedAnswer(question="When?", answer="Soon."))
     store.approved.save(HR, ApprovedAnswer(question="Leave?", answer="Gladly."))
