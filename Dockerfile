@@ -5,7 +5,7 @@ RUN apt-get update \
     && apt-get install -y --no-install-recommends tesseract-ocr tesseract-ocr-tha rclone ca-certificates \
     && rm -rf /var/lib/apt/lists/*
 
-RUN --mount=target=/source pip install --no-cache-dir "/source[mcp,postgres,traces]"
+RUN --mount=target=/source pip install --no-cache-dir "/source[mcp,postgres,slack,teams,traces]"
 
 # A new volume takes its owner from the folder that it is mounted on.
 RUN useradd --create-home --uid 10001 desk && install -d -o desk -m 700 /data /cache /rclone /home/desk/.streamlit

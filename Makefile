@@ -34,7 +34,7 @@ $(VENV)/.installed: requirements.txt pyproject.toml | $(BIN)/pip
 	@touch $@
 
 $(VENV)/.installed-dev: requirements-dev.txt $(VENV)/.installed
-	$(PIP) install --requirement requirements-dev.txt --editable ".[mcp,traces]"
+	$(PIP) install --requirement requirements-dev.txt --editable ".[mcp,slack,teams,traces]"
 	@touch $@
 
 # The sign-in test's provider needs an older Authlib than the app, so it has an environment of its own.

@@ -45,8 +45,10 @@ def redeem(ticket: bytes, request: Request, headers: Headers) -> Response:
 
 
 def get_ready() -> None:
+    from api.chat_apps import start_chat_apps
     from ui.site import get_ready
 
+    start_chat_apps(environment.AT_START)
     get_ready()
 
 

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 
 from agent.records import ModelCall
 
+# For someone who is not to be told the server's paths or settings.
+UNAVAILABLE = "Policy Desk cannot be used just now. Whoever runs it can see why in the app."
+
 
 class PolicyDeskError(Exception):
     """Shown as it is, without a traceback."""

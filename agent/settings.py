@@ -27,6 +27,8 @@ OLLAMA_URL = "http://localhost:11434/v1"
 ROOM_FOR_LARGE_MODELS = 7.5e9  # bytes; a computer sold with 8 GB reports a little less
 SAVED_FILE = "settings.json"
 MOST_SESSION_HOURS = 720  # as long as Streamlit's cookie lasts
+CHAT_APPS = {"slack": "slack_sdk", "teams": "microsoft_teams"}  # each extra, with its module
+ENTRA_ID = "[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 OPEN_TO_GOOGLE = (
     "With this sign-in, anyone with a Google account could come in. Name your company's domains at the top of "
     '.streamlit/secrets.toml, as in POLICYDESK_ALLOWED_DOMAINS = "example.com".'
@@ -59,6 +61,11 @@ NAMES = {
     "POLICYDESK_PUBLIC_URL": ("public_url", "the address at which people open the app, such as https://hr.example.com"),
     "POLICYDESK_TRACES_URL": ("traces_url", "an OTLP/HTTP address such as http://localhost:6006/v1/traces"),
     "POLICYDESK_TRACES_TEXT": ("traces_text", "on or off"),
+    "POLICYDESK_SLACK_BOT_TOKEN": ("slack_bot_key", "the Slack app's bot token, which starts with xoxb-"),
+    "POLICYDESK_SLACK_APP_TOKEN": ("slack_app_key", "the Slack app's app-level token, which starts with xapp-"),
+    "POLICYDESK_TEAMS_CLIENT_ID": ("teams_client_id", "the bot's application (client) id"),
+    "POLICYDESK_TEAMS_TENANT_ID": ("teams_tenant_id", "the company's Entra tenant id"),
+    "POLICYDESK_TEAMS_SECRET": ("teams_key", "the value of the bot's client secret"),
     "POLICYDESK_REPORT_TEMPLATE": ("report_template", "a Markdown file"),
     "POLICYDESK_HR_EMAILS": ("hr_emails", "email addresses, separated by commas"),
     "POLICYDESK_HR_GROUPS": ("hr_groups", "group names or ids, separated by commas"),
@@ -120,13 +127,18 @@ class Settings(BaseModel):
     public_url: str = "http://localhost:8501"
     traces_url: str = Field(default="", repr=False)
     traces_text: bool = False
+    slack_bot_key: str = Field(default="", repr=False, pattern=r"^(xoxb-[!-~]+)?$")
+    slack_app_key: str = Field(default="", repr=False, pattern=r"^(xapp-[!-~]+)?$")
+    teams_client_id: str = Field(default="", pattern=f"^({ENTRA_ID})?$")
+    teams_tenant_id: str = Field(default="", pattern=f"^({ENTRA_ID})?$")
+    teams_key: str = Field(default="", repr=False)
     report_template: Path | None = None
     hr_emails: str = ""
     hr_groups: str = ""
     group_claim: str = "groups"
     office_claim: str = "office"
     allowed_domains: str = ""
-    allowed_tenants: str = Field(default="", pattern=r"^([0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}[,; ]*)*$")
+    allowed_tenants: str = Field(default="", pattern=f"^({ENTRA_ID}[,; ]*)*$")
     session_hours: float = Field(default=12, gt=0, le=MOST_SESSION_HOURS)
     behind_proxy: bool = False
     retention_days: int | None = Field(default=None, ge=1, le=36500)
@@ -236,7 +248,8 @@ class Settings(BaseModel):
 
     def _keys(self) -> list[str]:
         # Servers that want no key are given stand-ins like "x" or "none", which are also ordinary words.
-        return [key for key in (self.gemini_key, self.server_key) if len(key) >= 8]
+        keys = (self.gemini_key, self.server_key, self.slack_bot_key, self.slack_app_key, self.teams_key)
+        return [key for key in keys if len(key) >= 8]
 
 
 def load_settings(environ: Mapping[str, str] | None = None, **overrides: Any) -> Settings:
@@ -306,6 +319,19 @@ def require_extra(extra: str, module: str, why: str) -> None:
 def missing_extra(extra: str, why: str) -> SettingsError:
     install = f'In Policy Desk\'s folder and environment, run: pip install ".[{extra}]"'
     return SettingsError(f"{why}, but its library is not installed. {install}")
+
+
+def chat_apps_set(settings: Settings) -> list[str]:
+    """Return "slack" and "teams", as far as they are set. Raise SettingsError if one lacks a setting or its library."""
+    wanted = []
+    for extra, module in CHAT_APPS.items():
+        values = {name: getattr(settings, field) for name, (field, _) in NAMES.items() if field.startswith(extra)}
+        if given := next((name for name, value in values.items() if value), ""):
+            if missing := [name for name, value in values.items() if not value]:
+                raise SettingsError(f"{given} is set, so {extra.title()} also needs {' and '.join(missing)}.")
+            require_extra(extra, module, f"{given} is set")
+            wanted.append(extra)
+    return wanted
 
 
 def public_hosts(settings: Settings) -> list[str]:
@@ -392,5 +418,5 @@ def _checked(values: dict[str, Any]) -> Settings:
         wanted = next((takes for known, takes in NAMES.values() if known == shared_field), "left out")
         name = values.get("set_outside", {}).get(field) or f"The {field.replace('_', ' ').replace('url', 'address')}"
         # Keys and addresses can hold secrets, so they are never repeated.
-        given = "" if field.endswith(("_key", "_url")) else f", not “{str(values[field])[:80]}”"
+        given = "" if field.endswith(("_key", "_url", "_id")) else f", not “{str(values[field])[:80]}”"
         raise SettingsError(f"{name} must be {wanted}{given}. Correct it and try again.") from None

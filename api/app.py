@@ -1,25 +1,36 @@
 """The API as an ASGI app: the token is checked first, and every refusal is JSON that names its cause."""
 
 from collections.abc import Mapping
+from typing import Annotated, Any
 
-from fastapi import FastAPI, Request
+from fastapi import Body, FastAPI, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import JSONResponse, Response
 from fastapi.security.utils import get_authorization_scheme_param
 from starlette.datastructures import Headers
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from agent.desk import Session, open_session, shared_desk, storable, token_holder
-from agent.errors import AccessError, InputError, PolicyDeskError, SignInEnded, TooFast
+from agent.errors import (
+    UNAVAILABLE,
+    AccessError,
+    InputError,
+    PolicyDeskError,
+    SettingsError,
+    SignInEnded,
+    StoreError,
+    TooFast,
+)
 from agent.settings import load_settings, require_extra
+from api.chat_apps import chat_apps
 from api.routes import PREFIX, router
 from api.shapes import MAX_BODY_BYTES
 
 STATUSES = ((TooFast, 429), (InputError, 400), (SignInEnded, 401), (AccessError, 403))
-UNAVAILABLE = "Policy Desk cannot be used just now. Whoever runs it can see why in the app."
 FAULTS_NAMED = 5
+FOR_TEAMS = "/api/messages"
 
 
 def build_api(environment: Mapping[str, str]) -> ASGIApp:
@@ -38,12 +49,24 @@ def build_api(environment: Mapping[str, str]) -> ASGIApp:
     app.include_router(router)
     app.router.routes.append(Route(f"{PREFIX}/mcp", _Mcp()))
 
+    @app.post(FOR_TEAMS, include_in_schema=False)
+    def from_teams(request: Request, activity: Annotated[dict[str, Any], Body()]) -> Response:
+        try:
+            if not (teams := chat_apps(environment).get("teams")):
+                return JSONResponse({"detail": "Teams is not set up."}, 404)
+            teams.receive(get_authorization_scheme_param(request.headers.get("authorization"))[1], activity)
+        except (SettingsError, StoreError):
+            raise PolicyDeskError(UNAVAILABLE) from None
+        return Response()
+
     def session_for(secret: str) -> Session:
         desk = shared_desk(settings := load_settings(environment))
         return open_session(desk, token_holder(desk, secret), settings)
 
     async def gate(scope: Scope, receive: Receive, send: Send) -> None:
         """Not a dependency, as FastAPI reads the body before those."""
+        if scope["path"] == FOR_TEAMS:  # whose token is Microsoft's, and vouches for part of the body
+            return await app(scope, receive, send)
         headers = Headers(scope=scope)
         scheme, secret = get_authorization_scheme_param(headers.get("authorization"))
         try:

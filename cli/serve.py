@@ -19,7 +19,7 @@ from pathlib import Path
 
 from agent.errors import PolicyDeskError, SettingsError
 from agent.loopback import LOOPBACK_NAMES, NEEDS_SIGN_IN, is_loopback
-from agent.settings import Settings, public_hosts, require_limited_sign_in, sign_in_section
+from agent.settings import Settings, chat_apps_set, public_hosts, require_limited_sign_in, sign_in_section
 from cli.options import Commands, whole_number
 from cli.output import say
 
@@ -51,6 +51,7 @@ def serve(args: Namespace, settings: Settings) -> None:
     if host and not (is_loopback(host) or settings.behind_proxy or sign_in_section()):
         raise SettingsError(NEEDS_SIGN_IN)
     require_limited_sign_in(settings)
+    chat_apps_set(settings)
     _check_free(host, port)
     names = public_hosts(settings)
     if host in EVERY_ADDRESS and all(map(is_loopback, names)) and HOSTS_VARIABLE not in os.environ:

@@ -6,7 +6,9 @@ from agent.approved.spreadsheet import ROLES
 from agent.approved.standing import Listed, Revision
 from agent.desk.access import claims_to_show, trouble_with_groups
 from agent.desk.approvals import ProposedAnswer
+from agent.desk.cards import Card, CardLine
 from agent.desk.company import FIELDS, logo_of, with_company
+from agent.desk.courier import Courier, Undelivered
 from agent.desk.desk import Desk, Memory, shared_desk
 from agent.desk.model_trial import TRIAL, TrialResult, trial_result
 from agent.desk.people import PeopleFile, day_changed

@@ -14,7 +14,7 @@ class Timer:
 
     def __init__(self, name: str, work: Callable[[], object], seconds: float, at_once: bool = False) -> None:
         self._name, self._work, self._seconds = name, work, seconds
-        self._woken = threading.Event()
+        self._woken, self._is_stopped = threading.Event(), False
         if at_once:
             self.wake()
         threading.Thread(target=self._repeat, name=name, daemon=True).start()
@@ -23,10 +23,16 @@ class Timer:
         """Do the work now, or as soon as what is under way has ended."""
         self._woken.set()
 
+    def stop(self) -> None:
+        self._is_stopped = True
+        self.wake()
+
     def _repeat(self) -> None:
         while True:
             self._woken.wait(self._seconds)
             self._woken.clear()
+            if self._is_stopped:
+                return
             try:
                 self._work()
             except StoreError as error:

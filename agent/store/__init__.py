@@ -3,6 +3,7 @@
 from agent.store.account_store import Holder
 from agent.store.approved_store import ApprovedAnswer
 from agent.store.audit import AuditEntry
+from agent.store.chat_store import ChatEvent
 from agent.store.document_store import DAYS_KEPT, ChosenDates, Removal
 from agent.store.filters import RunFilter
 from agent.store.inbox_store import InboxItem

@@ -17,6 +17,7 @@ from agent.store.database import Store, put
 from agent.store.personal import PLACES
 from agent.store.tables import (
     account_table,
+    chat_table,
     office_table,
     outbox_table,
     people_table,
@@ -75,6 +76,7 @@ class AccountStore(Store):
             if has_runs and holder.is_unclaimed:
                 _rename(connection, address, earlier := _name_for_earlier_holder(connection, address))
                 audit.record(connection, Viewer(address), "signed in for the first time", "runs set aside", earlier)
+                _ask_the_chat_app(connection, earlier)
             if not holder.is_bound:
                 put(connection, account_table, address=address, **account)
 
@@ -122,6 +124,9 @@ class AccountStore(Store):
             to = "the same person" if same_person else "someone new"
             audit.record(connection, viewer, "released an address", to, address)
             if not same_person:
+                connection.execute(
+                    delete(chat_table).filter_by(owner=address)
+                )  # their chat account may have passed on too
                 _rename(connection, address, owner)
         return owner
 
@@ -132,6 +137,19 @@ class AccountStore(Store):
             if not (earlier.is_earlier and _rename(connection, earlier.address, earlier.bare_address)):
                 raise InputError(f"No runs are set aside as {earlier.address}, so there is nothing to give back.")
             audit.record(connection, viewer, "gave runs back", "the same person", earlier.bare_address)
+
+    def take_back(self, viewer: Viewer, earlier: str) -> None:
+        """A chat app has shown that what a first sign-in set aside is this viewer's after all."""
+        with self._database.transaction() as connection:
+            if _rename(connection, earlier, viewer.id):
+                audit.record(connection, viewer, "got runs back", "the same chat account", viewer.id)
+
+
+def _ask_the_chat_app(connection: Connection, earlier: str) -> None:
+    """Have their last question from Slack or Teams looked at again, which shows whether its account has the address."""
+    theirs = select(chat_table.c.id).where(chat_table.c.owner == earlier, chat_table.c.run_id.is_not(None))
+    last = connection.scalar(theirs.order_by(chat_table.c.received_at.desc()).limit(1))
+    connection.execute(update(chat_table).filter_by(id=last).values(owed=chat_table.c.owed + 1))
 
 
 def _holder(connection: Connection, address: str) -> Holder:

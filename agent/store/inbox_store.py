@@ -16,7 +16,7 @@ from agent.store.deleting import delete_with_copies
 from agent.store.filters import for_each_viewer, owned_by, visible_to
 from agent.store.outbox import Mail, queue
 from agent.store.rows import REPLIES
-from agent.store.tables import inbox_table, outbox_table, run_table
+from agent.store.tables import chat_table, inbox_table, outbox_table, run_table
 from agent.viewer import Viewer
 
 Status = Literal["open", "answered"]
@@ -83,6 +83,7 @@ class InboxStore(Store):
                 both = REPLIES.dump_json([*replies, HrReply(text=text, at=now())]).decode()
                 connection.execute(answered.values(replies=both, new_replies=inbox_table.c.new_replies + 1))
                 queue(connection, mails, item.run_id)
+                connection.execute(update(chat_table).filter_by(run_id=item.run_id).values(owed=chat_table.c.owed + 1))
                 audit.record(connection, viewer, "replied to a question", item.run_id, item.owner)
 
     def mark_seen(self, viewer: Viewer, run_id: str, new_replies: int) -> None:

@@ -18,6 +18,7 @@ from agent.store.tables import (
     approved_table,
     asker_table,
     audit_table,
+    chat_table,
     eval_table,
     inbox_table,
     office_table,
@@ -65,6 +66,7 @@ PLACES = (
     KeptIn("approved question", asker_table.c.address, ("answer_id",)),
     KeptIn("approval", approved_table.c.approved_by, ("id", "approved_at"), "address"),
     KeptIn("waiting mail", outbox_table.c.recipient, ("subject", "body")),
+    KeptIn("chat message", chat_table.c.owner, ("service", "account", "chat", "received_at", "text", "run_id")),
     KeptIn("chosen office", office_table.c.address, ("label",)),
     KeptIn("employee record", people_table.c.address, ("fields", "as_of")),
     KeptIn("pin", pin_table.c.viewer, ("run_id", "pinned_at")),
@@ -120,6 +122,9 @@ class PersonalData(Store):
     def erase_before(self, moment: datetime) -> int:
         with self._database.transaction() as connection:
             erased = delete_with_copies(connection, run_table.c.started_at < moment)
+            connection.execute(
+                delete(chat_table).where(chat_table.c.run_id.is_(None), chat_table.c.received_at < moment)
+            )
         if erased:
             self._database.scrub()
         return erased

@@ -257,6 +257,24 @@ outbox_table = Table(
     Index("outbox_by_run", "run_id"),
 )
 
+# A message or a button press from Slack or Teams. ChatEvent says what each column is.
+chat_table = Table(
+    "chat_events",
+    metadata,
+    Column("id", CleanText, primary_key=True),
+    Column("owner", CleanText),
+    _run_id(),
+    *(Column(name, CleanText, nullable=False) for name in ("service", "account", "message_id", "action", "text")),
+    *(Column(name, CleanText, nullable=False) for name in ("target", "chat", "thread", "origin", "posted")),
+    *(Column(name, Integer, nullable=False) for name in ("replies_sent", "owed", "tries")),
+    Column("received_at", UtcTime, nullable=False),
+    Column("due_at", UtcTime, nullable=False),  # until then it is a process's, or waits after a failure
+    Column("is_answered", Boolean, nullable=False),
+    Index("chat_events_by_run", "run_id"),
+    Index("chat_events_by_account", "account", "received_at"),
+    Index("chat_events_owed", "service", "owed"),
+)
+
 # What HR sets on the Settings page. It is here, and not in the home, so that every process has the same.
 company_table = Table(
     "company",

@@ -7,6 +7,7 @@ from agent.errors import AccessError, InputError
 from agent.records import Match, Message, ModelCall, Run, Source, Step, now
 from agent.store import ApprovedAnswer, PeopleSheet, Person, EvalQuestion, rows
 from agent.store.account_store import AccountStore
+from agent.store.chat_store import ChatEvent, ChatStore
 from agent.store.outbox import Mail
 from agent.store.personal import PLACES
 from agent.store.tables import eval_table, metadata, run_table
@@ -135,6 +136,8 @@ def test_every_table_that_holds_an_address_is_a_listed_place(store):
     AccountStore(store.database).remember_office(ASKER, "Leeds")
     store.people.replace(HR, [Person(ASKER.id, {"Hours": "20"}, "", now().date())], PeopleSheet(), "imported")
     store.outbox.add([Mail(ASKER.id, "HR has replied", "A link.")])
+    ChatStore(store.database).add(event := ChatEvent("Slack", "U1", "D1/1.0", "ask", "Leave?"))
+    ChatStore(store.database).save(event, owner=ASKER.id)
     store.approved.save(Viewer(ASKER.id, is_hr=True), ApprovedAnswer(question="When?", answer="Soon."))
     store.approved.save(HR, ApprovedAnswer(question="Leave?", answer="Gladly."))
     columns = [column for table in metadata.sorted_tables for column in table.c]
