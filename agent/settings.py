@@ -24,6 +24,7 @@ from rag.documents import UnreadableDocument
 
 DEFAULT_GEMINI_MODEL = "gemini-3.5-flash-lite"
 OLLAMA_URL = "http://localhost:11434/v1"
+OWN_URL = "http://localhost:8501"
 ROOM_FOR_LARGE_MODELS = 7.5e9  # bytes; a computer sold with 8 GB reports a little less
 SAVED_FILE = "settings.json"
 MOST_SESSION_HOURS = 720  # as long as Streamlit's cookie lasts
@@ -33,53 +34,18 @@ OPEN_TO_GOOGLE = (
     "With this sign-in, anyone with a Google account could come in. Name your company's domains at the top of "
     '.streamlit/secrets.toml, as in POLICYDESK_ALLOWED_DOMAINS = "example.com".'
 )
+_ON_OFF = "on or off"
+_A_KEY, _KEY = "a key, with no spaces or accented letters", r"^[!-~]*$"
+_AN_ADDRESS = "an address such as http://localhost:11434/v1"
 
-# Setting -> (field, what it takes)
-NAMES = {
-    "POLICYDESK_HOME": ("home", "a folder"),
-    "POLICYDESK_DOCS": ("docs", "a folder"),
-    "POLICYDESK_SYNC_FROM": ("sync_from", "a place as rclone names it, such as drive:HR/Policies"),
-    "POLICYDESK_PEOPLE_FROM": ("people_from", "a file as rclone names it, such as drive:HR/people.xlsx"),
-    "POLICYDESK_SYNC_MINUTES": ("sync_minutes", "a number of minutes above 0, up to 44640"),
-    "POLICYDESK_SYNC_REVIEW": ("sync_review", "on or off"),
-    "POLICYDESK_MODEL": ("model", "quotes, gemini, gemini:NAME, openai or openai:NAME"),
-    "GEMINI_API_KEY": ("gemini_key", "a key, with no spaces or accented letters"),
-    "GOOGLE_API_KEY": ("google_key", "a key, with no spaces or accented letters"),
-    "POLICYDESK_BASE_URL": ("base_url", "an address such as http://localhost:11434/v1"),
-    "POLICYDESK_API_KEY": ("server_key", "a key, with no spaces or accented letters"),
-    "POLICYDESK_MODEL_TIMEOUT": ("model_timeout", "a number of seconds above 0, up to 86400"),
-    "POLICYDESK_CONTEXT_WINDOW": ("context_window", "a whole number of tokens, 1024 or more"),
-    "POLICYDESK_WEB": ("web", "on or off"),
-    "POLICYDESK_MAX_STEPS": ("max_steps", "a whole number from 1 to 100"),
-    "POLICYDESK_SEARCH_FIRST": ("search_first", "on or off"),
-    "POLICYDESK_TRUST_MODEL": ("trust_model", "on or off"),
-    "POLICYDESK_LOCAL_MODELS": ("local_models", "on, small, off or a folder that exists"),
-    "POLICYDESK_HR_CONTACT": ("hr_contact", "a name, an address or a phone number"),
-    "POLICYDESK_TIME_ZONE": ("time_zone", "a time zone such as Asia/Bangkok or Europe/London"),
-    "POLICYDESK_SMTP_URL": ("smtp_url", "an address such as smtp://name:password@mail.example.com:587, or smtps://…"),
-    "POLICYDESK_MAIL_FROM": ("mail_from", "an email address"),
-    "POLICYDESK_PUBLIC_URL": ("public_url", "the address at which people open the app, such as https://hr.example.com"),
-    "POLICYDESK_TRACES_URL": ("traces_url", "an OTLP/HTTP address such as http://localhost:6006/v1/traces"),
-    "POLICYDESK_TRACES_TEXT": ("traces_text", "on or off"),
-    "POLICYDESK_SLACK_BOT_TOKEN": ("slack_bot_key", "the Slack app's bot token, which starts with xoxb-"),
-    "POLICYDESK_SLACK_APP_TOKEN": ("slack_app_key", "the Slack app's app-level token, which starts with xapp-"),
-    "POLICYDESK_TEAMS_CLIENT_ID": ("teams_client_id", "the bot's application (client) id"),
-    "POLICYDESK_TEAMS_TENANT_ID": ("teams_tenant_id", "the company's Entra tenant id"),
-    "POLICYDESK_TEAMS_SECRET": ("teams_key", "the value of the bot's client secret"),
-    "POLICYDESK_REPORT_TEMPLATE": ("report_template", "a Markdown file"),
-    "POLICYDESK_HR_EMAILS": ("hr_emails", "email addresses, separated by commas"),
-    "POLICYDESK_HR_GROUPS": ("hr_groups", "group names or ids, separated by commas"),
-    "POLICYDESK_GROUP_CLAIM": ("group_claim", "the name of a claim"),
-    "POLICYDESK_OFFICE_CLAIM": ("office_claim", "the name of a claim"),
-    "POLICYDESK_ALLOWED_DOMAINS": ("allowed_domains", "domains, separated by commas"),
-    "POLICYDESK_ALLOWED_TENANTS": ("allowed_tenants", "Entra tenant ids, separated by commas"),
-    "POLICYDESK_SESSION_HOURS": ("session_hours", f"a number of hours above 0, up to {MOST_SESSION_HOURS}"),
-    "POLICYDESK_BEHIND_PROXY": ("behind_proxy", "on or off"),
-    "POLICYDESK_RETENTION_DAYS": ("retention_days", "a whole number of days from 1 to 36500"),
-    "POLICYDESK_QUESTIONS_A_MINUTE": ("questions_a_minute", "a whole number, 1 or more"),
-    "POLICYDESK_RUNS_AT_ONCE": ("runs_at_once", "a whole number, 1 or more"),
-    "POLICYDESK_DATABASE_URL": ("database_url", "a SQLAlchemy URL"),
-}
+
+def _setting(default: object, takes: str, name: str = "", **rules: Any) -> Any:
+    """Declare a field that can be set outside the app, as `name` or else as POLICYDESK_ and its own in capitals."""
+    return Field(default, title=name, description=takes, **rules)
+
+
+def _secret(takes: str, name: str = "", **rules: Any) -> Any:
+    return _setting("", takes, name, repr=False, **rules)
 
 
 @cache
@@ -92,29 +58,34 @@ def _models_that_fit() -> str:
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True)
 
-    home: Path = Field(default_factory=lambda: user_data_path("policydesk", appauthor=False))
-    docs: Path | None = None
-    sync_from: str = Field(default="", repr=False)
-    people_from: str = Field(default="", repr=False)
-    sync_minutes: float = Field(default=30, gt=0, le=44640)
-    sync_review: bool = False
-    model: str = "quotes"
-    gemini_key: str = Field(default="", repr=False, pattern=r"^[!-~]*$")
+    home: Path = Field(default_factory=lambda: user_data_path("policydesk", appauthor=False), description="a folder")
+    docs: Path | None = _setting(None, "a folder")
+    sync_from: str = _secret("a place as rclone names it, such as drive:HR/Policies")
+    people_from: str = _secret("a file as rclone names it, such as drive:HR/people.xlsx")
+    sync_minutes: float = _setting(30, "a number of minutes above 0, up to 44640", gt=0, le=44640)
+    sync_review: bool = _setting(False, _ON_OFF)
+    report_template: Path | None = _setting(None, "a Markdown file")
+    database_url: str = _secret("a SQLAlchemy URL")
+
+    model: str = _setting("quotes", "quotes, gemini, gemini:NAME, openai or openai:NAME")
+    gemini_key: str = _secret(_A_KEY, "GEMINI_API_KEY", pattern=_KEY)
     gemini_url: str = ""  # empty: Google's own
     gemini_notice_read: bool = False  # consent as earlier releases saved it in the home; the database now holds it
     server_url: str = OLLAMA_URL
     server_model: str = ""  # the one last picked there, so that it stays on offer
-    server_key: str = Field(default="", repr=False, pattern=r"^[!-~]*$")
-    model_timeout: float | None = Field(default=None, gt=0, le=86400)  # seconds of silence. None: the provider's own
-    context_window: int | None = Field(default=None, ge=1024)  # None: what the server says
-    web: bool = True
-    max_steps: int = Field(default=5, ge=1, le=100)
-    search_first: bool | None = None  # None: on for an OpenAI-compatible server only
-    trust_model: bool | None = None  # None: on for Gemini and hosted servers, off for one on the local network
+    server_key: str = _secret(_A_KEY, "POLICYDESK_API_KEY", pattern=_KEY)
+    # Of silence. None: the provider's own.
+    model_timeout: float | None = _setting(None, "a number of seconds above 0, up to 86400", gt=0, le=86400)
+    context_window: int | None = _setting(None, "a whole number of tokens, 1024 or more", ge=1024)  # None: the server's
+    web: bool = _setting(True, _ON_OFF)
+    max_steps: int = _setting(5, "a whole number from 1 to 100", ge=1, le=100)
+    search_first: bool | None = _setting(None, _ON_OFF)  # None: on for an OpenAI-compatible server only
+    trust_model: bool | None = _setting(None, _ON_OFF)  # None: on, except for a server on the local network
     trusted_models: dict[str, bool] = {}  # by `model_at`: what HR chose after a test, in place of that default
-    local_models: str = Field(default_factory=_models_that_fit)  # "on", "small", "off" or a folder
-    hr_contact: str = ""
-    time_zone: str = ""  # empty: this computer's
+    local_models: str = Field(default_factory=_models_that_fit, description="on, small, off or a folder that exists")
+
+    hr_contact: str = _setting("", "a name, an address or a phone number")
+    time_zone: str = _setting("", "a time zone such as Asia/Bangkok or Europe/London")  # empty: this computer's
     # These six are set on the Settings page alone. Empty: the app's own words.
     company_name: str = ""
     harassment_reply: str = ""
@@ -122,29 +93,37 @@ class Settings(BaseModel):
     self_harm_reply: str = ""
     reporting_section: str = ""  # as HR confirmed it, by `section_key`. Empty: the app's own choice
     support_section: str = ""
-    smtp_url: str = Field(default="", repr=False)
-    mail_from: str = Field(default="", pattern=r"^([^\r\n]*[^\s@<]@[^\s@]+)?$")
-    public_url: str = "http://localhost:8501"
-    traces_url: str = Field(default="", repr=False)
-    traces_text: bool = False
-    slack_bot_key: str = Field(default="", repr=False, pattern=r"^(xoxb-[!-~]+)?$")
-    slack_app_key: str = Field(default="", repr=False, pattern=r"^(xapp-[!-~]+)?$")
-    teams_client_id: str = Field(default="", pattern=f"^({ENTRA_ID})?$")
-    teams_tenant_id: str = Field(default="", pattern=f"^({ENTRA_ID})?$")
-    teams_key: str = Field(default="", repr=False)
-    report_template: Path | None = None
-    hr_emails: str = ""
-    hr_groups: str = ""
-    group_claim: str = "groups"
-    office_claim: str = "office"
-    allowed_domains: str = ""
-    allowed_tenants: str = Field(default="", pattern=f"^({ENTRA_ID}[,; ]*)*$")
-    session_hours: float = Field(default=12, gt=0, le=MOST_SESSION_HOURS)
-    behind_proxy: bool = False
-    retention_days: int | None = Field(default=None, ge=1, le=36500)
-    questions_a_minute: int = Field(default=10, ge=1)
-    runs_at_once: int = Field(default=50, ge=1)
-    database_url: str = Field(default="", repr=False)
+
+    smtp_url: str = _secret("an address such as smtp://name:password@mail.example.com:587, or smtps://…")
+    mail_from: str = _setting("", "an email address", pattern=r"^([^\r\n]*[^\s@<]@[^\s@]+)?$")
+    public_url: str = _setting(OWN_URL, "the address at which people open the app, such as https://hr.example.com")
+    traces_url: str = _secret("an OTLP/HTTP address such as http://localhost:6006/v1/traces")
+    traces_text: bool = _setting(False, _ON_OFF)
+    slack_bot_key: str = _secret(
+        "the Slack app's bot token, which starts with xoxb-", "POLICYDESK_SLACK_BOT_TOKEN", pattern=r"^(xoxb-[!-~]+)?$"
+    )
+    slack_app_key: str = _secret(
+        "the Slack app's app-level token, which starts with xapp-",
+        "POLICYDESK_SLACK_APP_TOKEN",
+        pattern=r"^(xapp-[!-~]+)?$",
+    )
+    teams_client_id: str = _setting("", "the bot's application (client) id", pattern=f"^({ENTRA_ID})?$")
+    teams_tenant_id: str = _setting("", "the company's Entra tenant id", pattern=f"^({ENTRA_ID})?$")
+    teams_key: str = _secret("the value of the bot's client secret", "POLICYDESK_TEAMS_SECRET")
+
+    hr_emails: str = _setting("", "email addresses, separated by commas")
+    hr_groups: str = _setting("", "group names or ids, separated by commas")
+    group_claim: str = _setting("groups", "the name of a claim")
+    office_claim: str = _setting("office", "the name of a claim")
+    allowed_domains: str = _setting("", "domains, separated by commas")
+    allowed_tenants: str = _setting("", "Entra tenant ids, separated by commas", pattern=f"^({ENTRA_ID}[,; ]*)*$")
+    session_hours: float = _setting(
+        12, f"a number of hours above 0, up to {MOST_SESSION_HOURS}", gt=0, le=MOST_SESSION_HOURS
+    )
+    behind_proxy: bool = _setting(False, _ON_OFF)
+    retention_days: int | None = _setting(None, "a whole number of days from 1 to 36500", ge=1, le=36500)
+    questions_a_minute: int = _setting(10, "a whole number, 1 or more", ge=1)
+    runs_at_once: int = _setting(50, "a whole number, 1 or more", ge=1)
     # The fields set outside the app, which it therefore cannot change, each with where it was set.
     set_outside: dict[str, str] = {}
 
@@ -252,13 +231,19 @@ class Settings(BaseModel):
         return [key for key in keys if len(key) >= 8]
 
 
+_TAKES = {field: info.description for field, info in Settings.model_fields.items() if info.description}
+# Each setting's name, with its field. For the last two, `load_settings` chooses the field.
+NAMES = {Settings.model_fields[field].title or f"POLICYDESK_{field.upper()}": field for field in _TAKES}
+NAMES |= {"GOOGLE_API_KEY": "google_key", "POLICYDESK_BASE_URL": "base_url"}
+
+
 def load_settings(environ: Mapping[str, str] | None = None, **overrides: Any) -> Settings:
     """Read the environment, .env, .streamlit/secrets.toml and what the app saved; the earlier wins."""
     values: dict[str, Any] = {}
     places: dict[str, str] = {}
     for place, layer in _layers(os.environ if environ is None else environ):
         _refuse_unknown(place, layer)
-        for name, (field, _) in NAMES.items():
+        for name, field in NAMES.items():
             if field not in values and (text := _as_text(layer.get(name, ""))):
                 values[field], places[field] = text, f"{name} in {place}"
     values |= {field: value for field, value in overrides.items() if value is not None}
@@ -325,7 +310,7 @@ def chat_apps_set(settings: Settings) -> list[str]:
     """Return "slack" and "teams", as far as they are set. Raise SettingsError if one lacks a setting or its library."""
     wanted = []
     for extra, module in CHAT_APPS.items():
-        values = {name: getattr(settings, field) for name, (field, _) in NAMES.items() if field.startswith(extra)}
+        values = {name: getattr(settings, field) for name, field in NAMES.items() if field.startswith(extra)}
         if given := next((name for name, value in values.items() if value), ""):
             if missing := [name for name, value in values.items() if not value]:
                 raise SettingsError(f"{given} is set, so {extra.title()} also needs {' and '.join(missing)}.")
@@ -414,8 +399,7 @@ def _checked(values: dict[str, Any]) -> Settings:
         return Settings(**values)
     except ValidationError as error:
         field = str(error.errors()[0]["loc"][0])
-        shared_field = "base_url" if field in ("gemini_url", "server_url") else field
-        wanted = next((takes for known, takes in NAMES.values() if known == shared_field), "left out")
+        wanted = _AN_ADDRESS if field in ("gemini_url", "server_url") else _TAKES.get(field, "left out")
         name = values.get("set_outside", {}).get(field) or f"The {field.replace('_', ' ').replace('url', 'address')}"
         # Keys and addresses can hold secrets, so they are never repeated.
         given = "" if field.endswith(("_key", "_url", "_id")) else f", not “{str(values[field])[:80]}”"

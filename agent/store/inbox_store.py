@@ -8,7 +8,6 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Row, delete, func, select, update
 
 from agent.errors import InputError
-from agent.language.wording import storable
 from agent.records import HrReply, new_id, now
 from agent.store import audit
 from agent.store.database import Store, insert_new
@@ -78,7 +77,7 @@ class InboxStore(Store):
             # Writing first locks the row, so that two replies at once are both kept.
             if (kept := connection.scalar(answered.returning(inbox_table.c.replies))) is None:
                 raise InputError(NO_SUCH_ITEM)
-            replies, text = REPLIES.validate_json(kept), storable(text)
+            replies = REPLIES.validate_json(kept)
             if not replies or replies[-1].text != text:
                 both = REPLIES.dump_json([*replies, HrReply(text=text, at=now())]).decode()
                 connection.execute(answered.values(replies=both, new_replies=inbox_table.c.new_replies + 1))

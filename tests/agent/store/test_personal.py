@@ -5,7 +5,7 @@ from sqlalchemy import insert, select
 
 from agent.errors import AccessError, InputError
 from agent.records import Match, Message, ModelCall, Run, Source, Step, now
-from agent.store import ApprovedAnswer, PeopleSheet, Person, EvalQuestion, rows
+from agent.store import ApprovedAnswer, EvalQuestion, PeopleSheet, Person, rows
 from agent.store.account_store import AccountStore
 from agent.store.chat_store import ChatEvent, ChatStore
 from agent.store.outbox import Mail
