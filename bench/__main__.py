@@ -13,7 +13,7 @@ from bench.part import print_figures
 
 # Each is a module here with `measure(documents: Path) -> Iterator[Figure]`.
 PARTS: tuple[str, ...] = ("loop", "reading", "search", "verify", "conflicts", "plan", "start", "history", "insights")
-PARTS += ("round_trip", "word", "editions", "growth", "record", "pages", "load", "front_ends")
+PARTS += ("round_trip", "word", "editions", "growth", "approved", "record", "pages", "sweep", "load", "front_ends")
 MODEL = "model"  # asks the configured chat model, which may cost money, so it runs only by itself
 PAGES = 200
 

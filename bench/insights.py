@@ -17,6 +17,7 @@ from agent.records import FINAL_ANSWER, SEARCH_HANDBOOK, Claim, Run, Source, Ste
 from agent.settings import load_settings
 from bench.history import RUNS, fill
 from bench.local import local_session
+from bench.pages import entry
 from bench.report import Figure
 from rag.documents import Passage
 
@@ -32,7 +33,7 @@ def measure(documents: Path) -> Iterator[Figure]:
     chance, passages = random.Random(0), handbook.passages
     cited = [p if i % CHANGED else replace(p, text=f"Formerly {p.text}") for i, p in enumerate(passages)]
     path = settings.home / "runs.db"
-    fill(path, (_run(number, cited, chance) for number in range(RUNS)))
+    fill(path, (past_run(number, cited, chance) for number in range(RUNS)))
 
     start = time.perf_counter()
     with closing(sqlite3.connect(path)) as connection:
@@ -40,7 +41,7 @@ def measure(documents: Path) -> Iterator[Figure]:
     baseline = f"{time.perf_counter() - start:.2f} s for SQLite to read one field of every run"
 
     # One app throughout, so each tab opens while the work that earlier ones started is still going on.
-    app = AppTest.from_function(_entry, default_timeout=120).run()
+    app = AppTest.from_function(entry, default_timeout=120).run()
     app.switch_page(str(Path(__file__).parents[1] / "pages" / "insights.py"))
     for tab, period in [("Use", "30 days"), *((tab, "All time") for tab in TABS)]:
         app.query_params["tab"] = app.session_state["tab"] = tab
@@ -54,13 +55,7 @@ def measure(documents: Path) -> Iterator[Figure]:
         yield Figure(name, seconds, "s", want="2 s or less", baseline=baseline)
 
 
-def _entry() -> None:
-    from app import main
-
-    main()
-
-
-def _run(number: int, passages: Sequence[Passage], chance: random.Random) -> Run:
+def past_run(number: int, passages: Sequence[Passage], chance: random.Random) -> Run:
     """One in seven is not covered, nearly always in words of its own."""
     passage = chance.choice(passages)
     quote, words = chance.choice(source_sentences(passage.text)), passage.text.split()

@@ -3,7 +3,7 @@
 import os
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
@@ -51,7 +51,7 @@ def _all_pages(documents: Path, size: str) -> list[Figure]:
         app.switch_page(str(page)).query_params = dict(address)
         for key, value in state.items():
             app.session_state[key] = value
-        slowest = max(_seconds(app) for _ in range(DRAWS))
+        slowest = max(seconds_to_draw(app) for _ in range(DRAWS))
         figures.append(Figure(f"{name}{size}", slowest, "s", WANT, baseline))
     return figures
 
@@ -59,14 +59,14 @@ def _all_pages(documents: Path, size: str) -> list[Figure]:
 def _many_files(documents: Path) -> list[Figure]:
     _, app, baseline = _started(documents)
     name = f"Documents, {MAX_FILES:,} files"
-    figures = [Figure(name, _seconds(app.switch_page(str(frame.DOCUMENTS_PAGE))), "s", WANT, baseline)]
+    figures = [Figure(name, seconds_to_draw(app.switch_page(str(frame.DOCUMENTS_PAGE))), "s", WANT, baseline)]
     app.button(key="sort-File").click()
-    figures.append(Figure(f"{name}: sort", _seconds(app), "s", WANT, baseline))
+    figures.append(Figure(f"{name}: sort", seconds_to_draw(app), "s", WANT, baseline))
     app.checkbox(key="choose-all").check()
-    figures.append(Figure(f"{name}: choose all", _seconds(app), "s", WANT, baseline))
+    figures.append(Figure(f"{name}: choose all", seconds_to_draw(app), "s", WANT, baseline))
     next(box for box in app.text_input if box.label == "Owner").set_value("Payroll")
     next(button for button in app.button if button.label == "Save").click()
-    return [*figures, Figure(f"{name}: give all an owner", _seconds(app), "s", baseline=baseline)]
+    return [*figures, Figure(f"{name}: give all an owner", seconds_to_draw(app), "s", baseline=baseline)]
 
 
 def _started(documents: Path) -> tuple[Session, AppTest, str]:
@@ -75,20 +75,20 @@ def _started(documents: Path) -> tuple[Session, AppTest, str]:
     environment.AT_START = dict(os.environ)
     session = open_session(shared_desk(load_settings()), LOCAL_USER)
     session.ask(Request("How many days of annual leave do I get?"))
-    app = AppTest.from_function(_entry, default_timeout=120).run()
+    app = AppTest.from_function(entry, default_timeout=120).run()
     app.switch_page(str(frame.PRIVACY_PAGE)).run()
-    return session, app, f"{_seconds(app):.2f} s for Privacy"
+    return session, app, f"{seconds_to_draw(app):.2f} s for Privacy"
 
 
-def _seconds(app: AppTest) -> float:
-    start = time.perf_counter()
+def seconds_to_draw(app: AppTest, clock: Callable[[], float] = time.perf_counter) -> float:
+    start = clock()
     app.run()
     if app.exception or app.error:
         raise RuntimeError(f"The page did not open: {app.exception or app.error}")
-    return time.perf_counter() - start
+    return clock() - start
 
 
-def _entry() -> None:
+def entry() -> None:
     from app import main
 
     main()

@@ -90,14 +90,19 @@ def show_gemini_notice(session: Session) -> None:
         st.button("Use quote mode instead", on_click=lambda: tab.choose(model="quotes"))
 
 
-def show_welcome(session: Session, shelf: Shelf) -> None:
+def show_welcome(session: Session, shelf: Shelf) -> DeltaGenerator:
+    """Return the place for the example questions."""
     company = "" if shelf.is_sample else session.settings.company_name
     invitation = f"Ask about a policy{company and f' of {company}'.rstrip('.')}, and see the clause behind the answer."
     show_heading("What would you like to know?", invitation)
     if shelf.is_sample:
         st.caption(":orange-badge[Sample handbook] These answers come from a made-up company's policies.")
+    return st.container()
+
+
+def show_examples(session: Session, shelf: Shelf, place: DeltaGenerator) -> None:
     for number, question in enumerate(session.documents.examples(shelf)):
-        st.button(
+        place.button(
             plain(question),
             icon=":material/arrow_forward:",
             key=f"example-{number}",
@@ -247,7 +252,7 @@ def show_page() -> None:
         show_without_documents(session, str(error), notices)
         return
 
-    refusal = send_held(session)
+    refusal, examples = send_held(session), None
     runs = show_conversation(session)
     if "held" in st.session_state:
         with st.container(key="not-sent"):
@@ -256,7 +261,7 @@ def show_page() -> None:
         offer_report(session, runs[-1])
         offer_web(session, runs[-1])
     else:
-        show_welcome(session, shelf)
+        examples = show_welcome(session, shelf)
         offer_model(session)
     if refusal:
         with st.container(key="not-sent"):
@@ -270,10 +275,12 @@ def show_page() -> None:
         show_recent(session)
 
     with st.bottom.container(key="new-replies"):
-        st.fragment(show_new_replies, run_every=frame.NEWS_SECONDS if session.inbox.has_sent() else None)(session)
+        frame.redrawn(show_new_replies, frame.NEWS_SECONDS if session.inbox.has_sent() else None)(session)
     show_applies_to(session, shelf)
     show_question_box(session, runs)
-    # Last, as both start loading the local models, which would slow the first page.
+    # Last, as these build the index and start loading the local models, which would keep the question box waiting.
+    if examples:
+        show_examples(session, shelf, examples)
     show_documents(shelf, handbook, fold, notices)
     handbook.warm_up()
 

@@ -1,7 +1,9 @@
 """What every page has around it: title, logo and style."""
 
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 from urllib.parse import quote
 
 import streamlit as st
@@ -9,6 +11,7 @@ import streamlit as st
 from ui.confirm import digest
 from ui.text import Markup, div, join, show_html
 
+Draw = TypeVar("Draw", bound=Callable[..., None])
 NEWS_SECONDS = 10  # between two looks for a new question or reply
 _HERE = Path(__file__).parent
 CHAT_PAGE = _HERE.parent / "pages" / "chat.py"
@@ -53,6 +56,11 @@ def add_scripts() -> None:
 
 def keep_answer_in_view() -> None:
     show_html(Markup("<script>{}</script>").format(static("scroll.js")), scripts=True)
+
+
+def redrawn(draw: Draw, seconds: float | None) -> Draw:
+    """Draw again every so many seconds, if any. A fragment costs too much to make one that never runs by itself."""
+    return st.fragment(draw, run_every=seconds) if seconds else draw
 
 
 def start_at(view: object, element_id: str = "") -> None:

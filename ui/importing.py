@@ -21,13 +21,17 @@ def show_columns(
     roles = st.session_state.setdefault(f"{name}-roles", {})  # they hold for the file once it is corrected, too
     roles.update({key.removeprefix(prefix): role for key, role in chosen.items()})
     made_for, preview = st.session_state.get(f"{name}-preview", ("", None))
+
+    def roles_in(shown: ImportPreview | None) -> dict[str, str]:
+        return {each.header: roles[each.header] for each in shown.columns if each.header in roles} if shown else {}
+
     with st.spinner("Reading each row…"):
-        if made_for != file_id:
-            preview = preview_with({})
-        if any(roles.get(each.header, each.role) != each.role for each in preview.columns):
-            preview = preview_with(
-                {each.header: roles[each.header] for each in preview.columns if each.header in roles}
-            )
+        tried: dict[str, str] = {}
+        if made_for != file_id:  # a corrected file mostly has the columns of the last one
+            preview = preview_with(tried := roles_in(preview))
+        is_changed = any(roles.get(each.header, each.role) != each.role for each in preview.columns)
+        if is_changed or tried.keys() - roles_in(preview).keys():
+            preview = preview_with(roles_in(preview))
     st.session_state[f"{name}-preview"] = file_id, preview
     with st.container(horizontal=True):
         for column in preview.columns:

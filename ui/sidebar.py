@@ -10,7 +10,7 @@ from agent.handbook import Handbook, Shelf
 from agent.settings import Settings
 from ui import tab
 from ui.connect import connect_dialog
-from ui.frame import DOCUMENTS_PAGE
+from ui.frame import DOCUMENTS_PAGE, redrawn
 from ui.run import markup
 from ui.text import count, plain, show_fact, show_html
 from ui.words import model_name
@@ -55,9 +55,7 @@ def show_recent(session: Session) -> None:
 
 def show_destination(title: str, settings: Settings) -> None:
     """Drawn again once the server has said whether it passes questions on."""
-    st.fragment(_show_destination, run_every=STATUS_SECONDS if destination_in_doubt(settings) else None)(
-        title, settings
-    )
+    redrawn(_show_destination, STATUS_SECONDS if destination_in_doubt(settings) else None)(title, settings)
 
 
 def _show_destination(title: str, settings: Settings) -> None:
@@ -81,7 +79,7 @@ def show_documents(
 
 def show_search_status(handbook: Handbook) -> None:
     """Says what the local models are doing, or why search goes without them."""
-    st.fragment(_show_status, run_every=None if handbook.corpus.status().ready else STATUS_SECONDS)(handbook)
+    redrawn(_show_status, None if handbook.corpus.status().ready else STATUS_SECONDS)(handbook)
 
 
 def _show_status(handbook: Handbook) -> None:

@@ -49,10 +49,14 @@ def show_site() -> None:
     frame.add_scripts()
     with st.sidebar.container(key="script-inbox"):
         if viewer.is_hr:  # without sign-in, nobody else can send a question meanwhile
-            st.fragment(_count_inbox, run_every=frame.NEWS_SECONDS if viewer.signed_in else None)(viewer, settings)
+            frame.redrawn(_count_inbox, frame.NEWS_SECONDS if viewer.signed_in else None)(viewer, settings)
     tab.keep_conversation_in_address()
     if page.url_path in FOR_HR:
-        viewer.require_hr()
+        try:
+            viewer.require_hr()
+        except AccessError as refusal:  # Streamlit would log it as a fault
+            show_error(str(refusal))
+            return
     tell_of_approval()
     tell_of_connection()
     page.run()
@@ -60,9 +64,19 @@ def show_site() -> None:
 
 def _navigation(viewer: Viewer | None) -> st.Page:
     """Every page is always known, so that a link keeps its address while its reader signs in."""
-    for_hr: Literal["visible", "hidden"] = "visible" if viewer and viewer.is_hr else "hidden"
-    for_signed_in: Literal["visible", "hidden"] = "visible" if viewer and viewer.signed_in else "hidden"
-    pages = {
+    role, known = (
+        (bool(viewer and viewer.is_hr), bool(viewer and viewer.signed_in)),
+        st.session_state.setdefault("pages", {}),
+    )
+    if role not in known:  # making them takes a twentieth of a rerun
+        known[role] = _pages(*role)
+    return st.navigation(known[role], position="sidebar" if viewer else "hidden", expanded=True)
+
+
+def _pages(is_hr: bool, signed_in: bool) -> dict[str, list[st.Page]]:
+    for_hr: Literal["visible", "hidden"] = "visible" if is_hr else "hidden"
+    for_signed_in: Literal["visible", "hidden"] = "visible" if signed_in else "hidden"
+    return {
         "": [
             st.Page(frame.CHAT_PAGE, title="Ask", icon=":material/forum:", default=True),
             st.Page(frame.HANDBOOK_PAGE, title="Handbook", icon=":material/menu_book:"),
@@ -85,7 +99,6 @@ def _navigation(viewer: Viewer | None) -> st.Page:
             st.Page(frame.TOUR_PAGE, title="Tour", icon=":material/co_present:", visibility=for_hr),
         ],
     }
-    return st.navigation(pages, position="sidebar" if viewer else "hidden", expanded=True)
 
 
 def _count_inbox(viewer: Viewer, settings: Settings) -> None:
@@ -96,13 +109,12 @@ def _count_inbox(viewer: Viewer, settings: Settings) -> None:
 
 
 def get_ready() -> None:
-    """What the first page needs. If anything is wrong, that page says so."""
+    """What the first page needs before its question box. If anything is wrong, that page says so."""
     import ui.run.view  # noqa: F401
 
     with suppress(PolicyDeskError):
         settings = tab.configured()
-        documents = open_session(shared_desk(settings), THE_APP, settings).documents
-        documents.examples(documents.shelf())
+        open_session(shared_desk(settings), THE_APP, settings).documents.shelf()
 
 
 def explain(error: Exception) -> bool:

@@ -52,13 +52,12 @@ class Approvals:
 
     def _documents_of(self, answer: ApprovedAnswer) -> list[tuple[str, str]]:
         """Each with today's id, as its name alone may also be that of a removed file for HR only."""
-        ids = {passage.file: passage.document_id for passage in self.handbook.corpus.passages}
         files = dict.fromkeys(each.file for each in (*answer.clauses, *(answer.sections or ())))
-        return [(file, ids.get(file, "")) for file in files]
+        return [(file, own[-1].document_id if (own := self.handbook.corpus.file(file)) else "") for file in files]
 
     def _match(self, question: str, typed: str) -> Matched | None:
         day, label = self.handbook.day, self.audience.label or self._office_without_documents
-        theirs = [each for each in self.answers() if covers(each.label, label)]
+        theirs = [each for each in self.answers() if not each.label or covers(each.label, label)]
         theirs = [each for each in theirs if (each.since or day) <= day <= (each.until or day)]
         # One for their own office, or for this period, comes before one for everyone and always.
         theirs.sort(key=lambda each: (bool(each.label) != bool(label), not (each.since or each.until)))

@@ -115,7 +115,7 @@ def in_force(clause: Source, handbook: Handbook) -> Source | None:
     """The passage that says it on the handbook's day. It may have moved, but never to a file for other people."""
     sentences = [each for each in source_sentences(clause.text) if bare(each)]
     passages = handbook.corpus.passages
-    same_file = [each for each in passages if each.file == clause.file]
+    same_file = handbook.corpus.file(clause.file)
     # The same words may stand in another section, for something else.
     places = [each for each in same_file if each.heading == clause.heading] or same_file
     places = places or [each for each in passages if each.label == clause.label]

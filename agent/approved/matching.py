@@ -5,20 +5,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
 from agent.answering.finder.shape import parts
 from agent.answering.finder.weights import Regression
-from agent.approved.signals import Likeness
+from agent.approved.signals import Kept, Likeness
 from agent.language.wording import folded
 from agent.store import ApprovedAnswer
 from rag.language import is_english
 from rag.models import LocalModels
-
-if TYPE_CHECKING:
-    import numpy as np
 
 FOLDER = Path(__file__).parent / "weights"
 SHORTLIST = 10  # by the quick model, for the better one to put in order
@@ -64,12 +60,12 @@ class Matcher:
 
     def __init__(self, models: LocalModels) -> None:
         self._models = models
-        self._vectors: dict[tuple[str, str], np.ndarray] = {}
+        self._kept = Kept()
 
     def likeness(self, question: str, wordings: Sequence[str], keep: bool = True) -> Likeness:
         """Only HR's wordings are to be kept in memory, as a person's own may be erased."""
         in_english = all(map(_is_english if keep else is_english, wordings))
-        return Likeness(question, self._models, in_english, self._vectors if keep else {})
+        return Likeness(question, self._models, in_english, self._kept if keep else Kept())
 
     def best(
         self,
@@ -80,14 +76,16 @@ class Matcher:
     ) -> Matched | None:
         """None if none is even worth offering. Of answers that are as near, the first is taken."""
         asked = {folded(question), folded(typed or question)}  # HR rules on a message as it was typed
-        answers = [each for each in answers if asked.isdisjoint(map(folded, each.rejected))]
-        if same := next((each for each in answers if asked & set(map(folded, each.accepted)) and may_give(each)), None):
-            return Matched(same, 1.0, True)
         # A few wordings in another language must not cost the rest the better, English models.
         groups: dict[bool, list[tuple[ApprovedAnswer, str]]] = {}
+        in_english = is_english(question)
         for answer in answers:
+            if answer.wordings and not asked.isdisjoint(map(_folded, answer.rejected)):
+                continue
             for wording in answer.accepted:
-                groups.setdefault(_is_english(wording) and is_english(question), []).append((answer, wording))
+                if _folded(wording) in asked and may_give(answer):
+                    return Matched(answer, 1.0, True)
+                groups.setdefault(in_english and _is_english(wording), []).append((answer, wording))
         found = [match for group in groups.values() for match in self._among(question, group, may_give)]
         return max(found, key=lambda match: (match.is_sure, match.chance), default=None)
 
@@ -98,8 +96,8 @@ class Matcher:
         likeness = self.likeness(question, texts)
         weights, nearness = match_weights(likeness.name), likeness.nearness(texts)
         shortlist: dict[str, int] = {}
-        for i in sorted(range(len(texts)), key=lambda i: -nearness[i]):
-            if nearness[i] < weights.near or len(shortlist) == SHORTLIST:
+        for i in sorted((i for i, each in enumerate(nearness) if each >= weights.near), key=lambda i: -nearness[i]):
+            if len(shortlist) == SHORTLIST:
                 break
             if folded(texts[i]) not in shortlist and may_give(wordings[i][0]):
                 shortlist[folded(texts[i])] = i
@@ -118,4 +116,4 @@ class Matcher:
         return [match for match in found if match.chance >= weights.offered]
 
 
-_is_english = lru_cache(maxsize=20_000)(is_english)
+_is_english, _folded = lru_cache(maxsize=20_000)(is_english), lru_cache(maxsize=20_000)(folded)

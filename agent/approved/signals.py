@@ -2,7 +2,9 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
 from typing import TYPE_CHECKING
 
 from rapidfuzz import fuzz
@@ -27,15 +29,21 @@ CLOSED_QUESTION = 0.9  # the reader's chance that a yes to a question is a yes t
 AGREES = 0.5
 
 
+@dataclass(frozen=True)
+class Kept:
+    """What has been worked out of HR's wordings, from one question to the next."""
+
+    vectors: "dict[tuple[str, str], np.ndarray]" = field(default_factory=dict)
+    key_words: Callable[[str], frozenset[str]] = field(default_factory=lambda: cache(_key_words))
+
+
 class Likeness:
     """For one question. `name` is that of the weights which go with its signals."""
 
-    def __init__(
-        self, question: str, models: LocalModels, all_english: bool, vectors: "dict[tuple[str, str], np.ndarray]"
-    ) -> None:
-        """`vectors` keeps those of HR's wordings from one question to the next."""
+    def __init__(self, question: str, models: LocalModels, all_english: bool, kept: Kept) -> None:
         self.question = question[-LONGEST:]
-        self._kept, self._own = vectors, dict[tuple[str, str], "np.ndarray"]()
+        self._kept, self._own = kept.vectors, Kept().vectors
+        self._key_words = kept.key_words
         in_english = all_english and is_english(question)
         large_reader, self._large = models.loaded(LARGE_READER), models.loaded(LARGE_ENGLISH)
         self._embedder = models.embedder(multilingual=not in_english)
@@ -48,7 +56,8 @@ class Likeness:
     def nearness(self, wordings: Sequence[str]) -> list[float]:
         """Quick, from 0 to 1: which are worth the other signals."""
         if self.name == "words" or not self._embedder:
-            return [_shares(self.question, wording)["shared_words"] for wording in wordings]
+            asked = _key_words(self.question)
+            return [_overlap(asked, self._key_words(wording)) for wording in wordings]
         return self._cosines(self._embedder, wordings)
 
     def closeness(self, wording: str, answer: str) -> float:
@@ -130,11 +139,19 @@ def _of_a_near_copy(signals: dict[str, float]) -> dict[str, float]:
     }
 
 
+def _key_words(text: str) -> frozenset[str]:
+    return frozenset(terms(text))
+
+
+def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    shared = len(one & other)
+    return shared and shared / (len(one) + len(other) - shared)
+
+
 def _shares(question: str, wording: str) -> dict[str, float]:
-    asked, answered = set(terms(question)), set(terms(wording))
-    shared = len(asked & answered)
+    asked, answered = _key_words(question), _key_words(wording)
     return {
-        "shared_words": shared / max(len(asked | answered), 1),
+        "shared_words": _overlap(asked, answered),
         "no_new_word": float(bool(asked) and asked <= answered),
         "no_word_lost": float(bool(answered) and answered <= asked),
         "spelling": fuzz.token_sort_ratio(question.casefold(), wording.casefold()) / 100,

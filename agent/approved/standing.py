@@ -32,6 +32,7 @@ _DATING = re.compile(rf"{DATE}|\d")
 # Each page that HR opens asks about every answer, and a handbook's passages never change.
 _key_words = WeakKeyDictionary[object, list[str]]()
 _new_rules = WeakKeyDictionary[object, dict[object, list[Passage]]]()
+_changes = WeakKeyDictionary[object, tuple[int, dict[object, "Revision | None"]]]()
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,16 @@ def changes_to(answer: ApprovedAnswer, handbook: Handbook) -> list[Revision]:
 
 def changed_sections(answer: ApprovedAnswer, handbook: Handbook) -> list[Revision]:
     sections = answer.clauses if answer.sections is None else answer.sections
-    return [change for section in sections if (change := _change_in(section, answer.label, handbook))]
+    timeline, changes = handbook.timeline, []
+    links, known = _changes.get(timeline, (None, {}))
+    if links != timeline.links_found:  # a sentence may have turned out to be replaced
+        _changes[timeline] = _, known = timeline.links_found, {}
+    for section in sections:
+        key = section.file, section.heading, section.label, section.text, answer.label, handbook.day
+        if key not in known:
+            known[key] = _change_in(section, answer.label, handbook)
+        changes.append(known[key])
+    return list(filter(None, changes))
 
 
 def is_due_for_review(answer: ApprovedAnswer) -> bool:
@@ -106,7 +116,7 @@ def nearby(question: str, sections: Sequence[Source], handbooks: Collection[Hand
     hits = (hit for handbook in handbooks for hit in handbook.search(question, NEARBY, rerank=False))
     sentences = (sentence for handbook in handbooks for sentence, _ in _bearing_on(sections, handbook))
     files = {each.file for each in sections}
-    headings = {each.heading for handbook in handbooks for each in handbook.corpus.passages if each.file in files}
+    headings = {each.heading for handbook in handbooks for file in files for each in handbook.corpus.file(file)}
     titles = (name for heading in headings for name in _titles(heading))
     return sorted({*(_digest(hit.passage.text) for hit in hits), *map(_digest, [*sentences, *titles])})
 
@@ -143,9 +153,7 @@ def _section(file: str, heading: str, handbook: Handbook) -> Source | None:
         return None
     under = heading + HEADING_SEPARATOR
     passages = [
-        each
-        for each in handbook.corpus.passages
-        if each.file == file and (each.heading == heading or each.heading.startswith(under))
+        each for each in handbook.corpus.file(file) if each.heading == heading or each.heading.startswith(under)
     ]
     openings: dict[tuple[str, str], Passage] = {}
     for passage in handbook.still_in_force(passages):
@@ -194,7 +202,7 @@ def _search_for_new_rules(answer: ApprovedAnswer, handbook: Handbook) -> list[Pa
 def _titles_around(sections: Sequence[Source], handbook: Handbook) -> Iterator[tuple[str, Passage]]:
     """Yield the titles above each section and that of the next one, such as "Withdrawn" or "Update"."""
     for section in sections:
-        passages = handbook.still_in_force([each for each in handbook.corpus.passages if each.file == section.file])
+        passages = handbook.still_in_force(handbook.corpus.file(section.file))
         name = _name(section.heading)
         own = [i for i, each in enumerate(passages) if name in map(_name, each.heading.split(HEADING_SEPARATOR))]
         for passage in passages[own[-1] : own[-1] + 2] if own else ():

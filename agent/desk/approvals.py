@@ -109,7 +109,7 @@ class ApprovedAnswers:
         replaces = [
             each
             for each in others
-            if each.id == corrects or (each in rivals and folded(answer.question) in map(folded, each.accepted))
+            if each.id == corrects or (_compete(each, answer) and folded(answer.question) in map(folded, each.accepted))
         ]
         match = self._desk.matcher.best(answer.question, [each for each in rivals if each not in replaces])
         warnings = list(proposal.warnings)
@@ -314,8 +314,9 @@ def stored_answers(desk: Desk) -> list[ApprovedAnswer]:
     unset = [each for each in answers if each.sections is None]
     if unset and (shelf := desk.library.shelf(THE_APP)).in_use:
         for answer in unset:
-            _give_sections(desk, shelf, answer)
-            desk.store.approved.add_sections(answer)
+            _give_sections(desk, shelf, own := answer.model_copy())  # the store's are shared
+            desk.store.approved.add_sections(own)
+        return desk.store.approved.all()
     return answers
 
 

@@ -42,6 +42,16 @@ class Corpus:
     def section(self, file: str, heading: str) -> list[Passage]:
         return self._sections.get((file, heading), [])
 
+    def file(self, name: str) -> list[Passage]:
+        return self._files.get(name, [])
+
+    @cached_property
+    def _files(self) -> dict[str, list[Passage]]:
+        files: dict[str, list[Passage]] = {}
+        for passage in self.passages:
+            files.setdefault(passage.file, []).append(passage)
+        return files
+
     @cached_property
     def _sections(self) -> dict[tuple[str, str], list[Passage]]:
         sections: dict[tuple[str, str], list[Passage]] = {}

@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from agent.language.numbers import DIGITS
 from agent.language.sentences import source_sentences
@@ -32,6 +32,7 @@ class PlacedSentence:
     passage: Passage
 
 
+@lru_cache(maxsize=20_000)  # each page that HR opens compares the sections behind every approved answer
 def bare(text: str) -> str:
     """The same whatever the case, spacing, bullets, quotation marks and emphasis."""
     return _letters(_tidy(text))

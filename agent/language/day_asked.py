@@ -33,10 +33,10 @@ def day_asked(message: str, today: date) -> date | None:
     """
     asked = []
     for sentence in sentences(" ".join(message.split())):
-        for named in _times_named(sentence, today):
+        for named in (each for each in _times_named(sentence, today) if each.days):
             lead = _lowered(sentence[: named.start].replace(": ", ", ").rpartition(", ")[2])
             days = named.days
-            if lead[-1:] == ["before"] and days:
+            if lead[-1:] == ["before"]:
                 lead, days = lead[:-1], [days[0] - timedelta(days=1)]
             after = _lowered(sentence[named.end :])
             asked += [day for day in days if _is_asked_about(lead, after, PAST if day < today else FUTURE)][:1]
@@ -45,11 +45,13 @@ def day_asked(message: str, today: date) -> date | None:
 
 def _times_named(sentence: str, today: date) -> Iterator[TimeNamed]:
     for figure in figures(sentence):
-        before = "".join(_lowered(sentence[: figure.start])[-1:])
         if figure.kind == "date":
+            before = "".join(_lowered(sentence[: figure.start])[-1:])
             start = sentence.lower().rfind(before, 0, figure.start) if before in STEPS else figure.start
             yield TimeNamed(start, figure.end, _days_meant(figure, before, today))
-        elif figure.kind == "duration" and _lowered(sentence[figure.end :])[:1] == ["ago"]:
+        elif (
+            figure.kind == "duration" and "ago" in sentence.lower() and _lowered(sentence[figure.end :])[:1] == ["ago"]
+        ):
             yield TimeNamed(figure.start, sentence.lower().index("ago", figure.end) + 3, _ago(figure, today))
     found = list(WORD.finditer(sentence.lower().replace("’", "'")))
     for article, word, unit in zip([None, *found], found, found[1:], strict=False):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Select, delete, insert, select, update
+from sqlalchemy import Connection, Row, Select, delete, insert, select, update
 
 from agent.errors import InputError
 from agent.language.labels import label_key
@@ -24,6 +24,8 @@ CHANGED_MEANWHILE = (
     "A colleague has changed the approved answer to this question meanwhile, so nothing was saved. Look at it again."
 )
 STILL_THEIR_WORDS = 75  # likeness out of 100, from which a reworded question is still its asker's
+_RECORDS = select(approved_table.c.record)
+_WORDINGS = select(wording_table).order_by("wording")
 
 
 class Import(BaseModel, frozen=True):
@@ -82,16 +84,23 @@ class ApprovedAnswer(BaseModel):
 
 
 class ApprovedStore(Store):
+    _last_read: tuple[Sequence[str], Sequence[Row], Sequence[ApprovedAnswer]] = (), (), ()
+
     def all(self) -> list[ApprovedAnswer]:
         """Newest first. Which of them a viewer may be given is for the caller to say."""
-        newest_first = select(approved_table.c.record).order_by(approved_table.c.approved_at.desc(), "id")
-        answers = list(map(ApprovedAnswer.model_validate_json, self._database.values(newest_first)))
-        wordings = defaultdict(list)
-        for row in self._database.read(select(wording_table).order_by("wording")) if answers else ():
-            wordings[row.answer_id].append(OtherWording(row.id, row.wording, row.is_same))
-        for answer in answers:
-            answer.wordings = wordings[answer.id]
-        return answers
+        records = self._database.values(_RECORDS)
+        rows = self._database.read(_WORDINGS) if records else []
+        last_records, last_rows, answers = self._last_read
+        if (records, rows) != (last_records, last_rows):  # each question reads them, and parsing is most of that
+            wordings = defaultdict(list)
+            for row in rows:
+                wordings[row.answer_id].append(OtherWording(row.id, row.wording, row.is_same))
+            answers = sorted(map(ApprovedAnswer.model_validate_json, records), key=lambda each: each.id)
+            answers.sort(key=lambda each: each.approved_at, reverse=True)
+            for answer in answers:
+                answer.wordings = wordings[answer.id]
+            self._last_read = records, rows, answers
+        return list(answers)
 
     def save(
         self, viewer: Viewer, answer: ApprovedAnswer, replacing: Sequence[ApprovedAnswer] = (), from_run: str = ""

@@ -87,7 +87,7 @@ def replacements(name: str, reading: Reading) -> list[Replacement]:
 
 def _names(sentence: str, own_titles: tuple[str, ...]) -> str:
     """The words that say what is replaced."""
-    if _LIMITED.search(re.sub(DATE, "", sentence)):
+    if not _HINT.search(sentence) or _LIMITED.search(re.sub(DATE, "", sentence)):
         return ""
     sentence = _OPENING.sub("", sentence)
     if not (active := _ACTIVE.match(sentence)):

@@ -31,6 +31,7 @@ class Timeline:
         self._likeliest = sorted(self._dated, key=lambda passage: self._sizes[passage.document_id])[:AT_ONCE]
         self._latest = max((passage.effective for passage in self._dated if passage.effective), default=date.min)
         self._links: dict[Clause, dict[Clause, None]] = {}
+        self.links_found = 0
         self._linked: dict[Passage, dict[Passage, None]] = {}
         self._disputes: dict[Passage, dict[Disagreement, None]] = {}
         self._compared: set[Passage] = set()
@@ -140,6 +141,7 @@ class Timeline:
         if not (one.replaces(other) or other.replaces(one) or _ends_first(one, other) or _ends_first(other, one)):
             return
         with self._lock:
+            self.links_found += other not in self._links.get(one, ())
             for this, that in ((one, other), (other, one)):
                 self._links.setdefault(this, {})[that] = None
                 self._linked.setdefault(this.passage, {})[that.passage] = None
