@@ -13,7 +13,8 @@ from bench.part import print_figures
 
 # Each is a module here with `measure(documents: Path) -> Iterator[Figure]`.
 PARTS: tuple[str, ...] = ("loop", "reading", "search", "verify", "conflicts", "plan", "start", "history", "insights")
-PARTS += ("round_trip", "word", "editions", "growth", "approved", "record", "pages", "sweep", "load", "front_ends")
+PARTS += ("round_trip", "word", "editions", "growth", "approved", "record", "pages", "sweep", "front_ends")
+PARTS += ("burst", "burst_models", "load")
 MODEL = "model"  # asks the configured chat model, which may cost money, so it runs only by itself
 PAGES = 200
 

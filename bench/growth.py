@@ -14,6 +14,7 @@ from rag.readers.limits import MAX_FILES
 TURNS = 5  # of a conversation of the usual length
 CONVERSATIONS = 4
 LONG = 150
+FEW_FILES = 50  # these answer the questions, which the sample mostly declines
 MEASURED = 10  # turns at the end of the long one
 
 
@@ -23,13 +24,15 @@ def measure(documents: Path) -> Iterator[Figure]:
         late = asyncio.run(_long(site))
     yield Figure("A question in the app, models off: processor time", sample, "ms", "80 ms or less")
     yield Figure(f"Turn {LONG} against turn {TURNS}", late / fifth, "x", "1.5 or less", f"{fifth:.0f} ms at turn 5")
-    for name, folder, want in (
-        ("your documents", documents, ""),
-        (f"{MAX_FILES:,} files", write_notes(Path("notes").absolute(), MAX_FILES), "1.5 or less"),
-    ):
-        with running(folder, "off", quote_mode=True) as site:
-            cost, _ = asyncio.run(_usual(site))
-        yield Figure(f"A question on {name}, against the sample", cost / sample, "x", want, f"{sample:.0f} ms")
+    few, many = (_cost(write_notes(Path(f"notes-{files}").absolute(), files)) for files in (FEW_FILES, MAX_FILES))
+    name = f"A question on {MAX_FILES:,} files"
+    yield Figure(f"{name}, against the sample", many / sample, "x", "1.5 or less", f"{sample:.0f} ms")
+    yield Figure(f"{name}, against {FEW_FILES} of them", many / few, "x", "1.5 or less", f"{few:.0f} ms")
+
+
+def _cost(documents: Path) -> float:
+    with running(documents, "off", quote_mode=True) as site:
+        return asyncio.run(_usual(site))[0]
 
 
 async def _usual(site: Site) -> tuple[float, float]:

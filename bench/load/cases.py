@@ -27,6 +27,7 @@ TURNS = 5  # questions in a conversation
 RUNS = 2000
 LONG_CONVERSATION = 30
 MINUTE = 60
+WITH_MODELS = 15  # seconds that a crowd may wait
 
 
 def measure(documents: Path) -> Iterator[Figure]:
@@ -39,17 +40,21 @@ def measure(documents: Path) -> Iterator[Figure]:
     yield from _faults(crowds)
 
 
+def burst(documents: Path, local_models: str) -> Iterator[Figure]:
+    with running(documents, local_models) as site:
+        yield (alone := asyncio.run(_alone(site)))
+        yield from asyncio.run(_all_at_once(site, alone, TURNS if local_models == "off" else 1))
+    yield from _faults([site.crowd])
+
+
 def _without_local_models(site: Site) -> Iterator[Figure]:
-    alone = asyncio.run(_alone(site))
-    yield alone
-    yield from asyncio.run(_all_at_once(site, alone))
+    asyncio.run(site.warm_up())
     yield from asyncio.run(_memory(site))
     yield asyncio.run(_quote_mode(site, turns=2))
     yield asyncio.run(_long_conversation(site))
 
 
 def _only_quotes(site: Site) -> Iterator[Figure]:
-    """Two cores cannot give a crowd the large models, so only their pace is measured."""
     asyncio.run(site.warm_up())
     yield asyncio.run(_quote_mode(site, turns=1, people=FEW_PEOPLE))
 
@@ -57,31 +62,30 @@ def _only_quotes(site: Site) -> Iterator[Figure]:
 def _with_local_models(site: Site) -> Iterator[Figure]:
     alone = asyncio.run(_alone(site))
     yield alone
-    yield from asyncio.run(_once_a_minute_then_at_once(site, alone))
+    yield from asyncio.run(_once_a_minute(site, alone))
     yield asyncio.run(_quote_mode(site, turns=1))
 
 
-async def _all_at_once(site: Site, alone: Figure) -> list[Figure]:
+async def _all_at_once(site: Site, alone: Figure, turns: int) -> list[Figure]:
     async with _everyone(site) as tabs:
         cpu = site.cpu_seconds()
-        waits = [await site.crowd.at_once(tabs) for _ in range(TURNS)]
-        cpu = (site.cpu_seconds() - cpu) / (TURNS * len(tabs))
+        waits = [await site.crowd.at_once(tabs) for _ in range(turns)]
+        cpu = (site.cpu_seconds() - cpu) / (turns * len(tabs))
+    models = site.settings.local_models
     return [
-        *_waits("Models off, all at once", waits, alone, judged=True),
+        *_waits(f"Models {models}, all at once", waits, alone, 2 * alone.value if models == "off" else WITH_MODELS),
         Figure("  the server's processor time a question", cpu * 1000, "ms"),
     ]
 
 
-async def _once_a_minute_then_at_once(site: Site, alone: Figure) -> list[Figure]:
+async def _once_a_minute(site: Site, alone: Figure) -> list[Figure]:
     before = site.megabytes()
     async with _everyone(site) as tabs:
         steady = await site.crowd.spread(tabs, MINUTE)
         after = site.megabytes()
-        burst = await site.crowd.at_once(tabs)
     return [
-        *_waits("Models small, each once a minute", [steady], alone, judged=True),
+        *_waits("Models small, each once a minute", [steady], alone, 2 * alone.value),
         Figure("  memory", after, "MB", "the models loaded once", f"{before:.0f} MB with one user"),
-        *_waits("Models small, all at once", [burst], alone, judged=False),
     ]
 
 
@@ -104,10 +108,10 @@ async def _everyone(site: Site) -> AsyncIterator[Sequence[Tab]]:
             yield tabs
 
 
-def _waits(case: str, rounds: list[list[float]], alone: Figure, judged: bool) -> list[Figure]:
+def _waits(case: str, rounds: list[list[float]], alone: Figure, most_seconds: float) -> list[Figure]:
     waits = [seconds for each in rounds for seconds in each]
     in_chromium = [seconds for each in rounds for seconds in each[PEOPLE:]]
-    want = f"{2 * alone.value:.2f} s or less" if judged else ""
+    want = f"{most_seconds:.2f} s or less"
     slow = quantiles(waits, n=20, method="inclusive")[-1]
     return [
         Figure(f"{case}, 95th percentile", slow, "s", want, f"{alone.value:.2f} s for one user"),

@@ -47,12 +47,12 @@ class Site:
         save_settings(self.settings, model="quotes")
 
     async def warm_up(self) -> None:
-        """Until the index and any local models are ready, and one question has been answered."""
+        """Until the index, the look-alikes and any local models are ready, and a question has been answered."""
         [tab] = self.tabs(1)
         async with opened([tab]):
             await self.crowd.ask(tab)
             for _ in range(SECONDS_TO_LOAD):
-                if not tab.shows_progress():
+                if not (tab.shows_progress() or self.process.children()):
                     break
                 await asyncio.sleep(1)
             await self.crowd.ask(tab)

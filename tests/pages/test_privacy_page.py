@@ -1,3 +1,4 @@
+import logging
 import re
 
 import pytest
@@ -60,9 +61,11 @@ def test_continuing_a_saved_conversation_leaves_saving_off_and_the_history_whole
 
 
 @pytest.mark.parametrize("page", [DOCUMENTS_PAGE, INSIGHTS_PAGE])
-def test_hr_pages_refuse_an_employee(as_asker, page):
+def test_hr_pages_refuse_an_employee_and_log_no_fault(as_asker, page, caplog, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("streamlit.error_util"), "handlers", [caplog.handler])
     app = open_app(page)
     assert "for HR only" in shown(app) and not app.title
+    assert "Traceback" not in caplog.text
 
 
 @pytest.mark.parametrize("view", [{}, {"view": "replay"}, {"compare": "own"}])
