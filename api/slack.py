@@ -147,7 +147,7 @@ def _blocks(card: Card) -> list[dict[str, Any]]:
         {
             "type": "rich_text_quote" if style == "quote" else "rich_text_section",
             "elements": [
-                {"type": "text", "text": "\n".join(line.text for line in lines) or "\n", **STYLES.get(style, {})}
+                {"type": "text", "text": "\n".join(line.text for line in lines) or " ", **STYLES.get(style, {})}
             ],
         }
         for style, lines in groupby([CardLine(card.title, "bold"), *card.lines], lambda line: line.style)

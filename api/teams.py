@@ -10,8 +10,11 @@ from typing import Any
 
 import httpx
 import jwt
-from microsoft_teams.api import Account, ApiClient, Attachment, CreateConversationParams, MessageActivityInput
+from microsoft_teams.api import Account, ApiClient
+from microsoft_teams.api.activities.message.message import MessageActivityInput
 from microsoft_teams.api.auth.cloud_environment import PUBLIC
+from microsoft_teams.api.clients.conversation.params import CreateConversationParams
+from microsoft_teams.api.models.attachment.attachment import Attachment
 from microsoft_teams.apps.auth import TokenValidator
 from microsoft_teams.common import ClientOptions
 from msal import ConfidentialClientApplication

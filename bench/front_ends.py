@@ -51,7 +51,7 @@ async def _times(url: str, token: str, services: dict[str, Any]) -> dict[str, li
                 raise SystemExit(f"MCP gave no answer: {result.content}")
 
         ways: dict[str, Callable[[str], Awaitable[None]]] = {"API": by_api, "MCP": by_mcp}
-        ways |= {name: partial(asyncio.to_thread, _by_chat, service) for name, service in services.items()}
+        ways |= {name: partial(_by_chat, service) for name, service in services.items()}
         times: dict[str, list[float]] = {name: [] for name in ways}
         for question in questions(QUESTIONS + 1):
             await by_api(question)  # so that no way pays for what the first search of it leaves cached
@@ -62,7 +62,7 @@ async def _times(url: str, token: str, services: dict[str, Any]) -> dict[str, li
     return {name: ms[1:] for name, ms in times.items()}  # the first also connects and gets tokens
 
 
-def _by_chat(service: Any, question: str) -> None:
+async def _by_chat(service: Any, question: str) -> None:
     """Someone new asks each time, so that no question is a follow-up."""
-    service.say(person := f"asker{len(service.messages)}", question)
-    eventually(lambda: any(message.buttons for message in service.to(person)))
+    await asyncio.to_thread(service.say, person := f"asker{len(service.messages)}", question)
+    await asyncio.to_thread(eventually, lambda: any(message.buttons for message in service.to(person)))

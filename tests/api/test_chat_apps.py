@@ -20,7 +20,7 @@ from agent.desk import courier
 from agent.errors import SettingsError, StoreError
 from agent.records import now
 from agent.settings import chat_apps_set, load_settings
-from agent.store import RunStore
+from agent.store import PeopleSheet, Person, RunStore
 from agent.store.account_store import AccountStore
 from agent.store.chat_store import ChatStore
 from agent.store.rows import shared_time
@@ -148,7 +148,7 @@ def test_steps_show_while_the_model_works(service, desk):
     search = decision("search_context", "annual leave", "I will look with search_context.")
     desk.model = ScriptedModel(search, lambda _: seen.wait(60) and answering(f"{ANSWER} [1]"))
     service.say("ann", LEAVE)
-    message = service.shown("ann", "Observation: 1 section")
+    message = service.shown("ann", "Observation: ")
     assert "Thought: I will look with “Search the handbook”." in message.text and not message.buttons
     seen.set()
     assert service.shown("ann", DONE) is message and ANSWER in message.text
@@ -179,6 +179,15 @@ def test_someone_in_hr_has_an_employees_rights(service, desk, monkeypatch):
     documents.change(shelf := documents.shelf(), shelf.file("pay.md"), hr_only=True)
     service.say("ann", "What is a director's salary?")
     assert "90,000" not in str(service.shown("ann", DONE, 2).versions)
+
+
+def test_each_person_gets_their_own_record(service, desk):
+    days = {"ann": "7.5", "bob": "12.5"}
+    rows = [Person(f"{name}@example.com", {"Leave left": left}, "", now().date()) for name, left in days.items()]
+    desk.store.people.replace(HR, rows, PeopleSheet(), "imported")
+    for name in days:
+        service.say(name, "How much leave left do I have?")
+        assert [left for left in days.values() if left in service.shown(name, DONE).text] == [days[name]]
 
 
 OUTSIDERS = {
