@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import Literal
 from weakref import WeakKeyDictionary
 
@@ -30,7 +31,7 @@ WHOLE = 10**9  # characters
 _DATING = re.compile(rf"{DATE}|\d")
 
 # Each page that HR opens asks about every answer, and a handbook's passages never change.
-_key_words = WeakKeyDictionary[object, list[str]]()
+_holding = WeakKeyDictionary[object, dict[str, list[Passage]]]()
 _new_rules = WeakKeyDictionary[object, dict[object, list[Passage]]]()
 _changes = WeakKeyDictionary[object, tuple[int, dict[object, "Revision | None"]]]()
 
@@ -227,17 +228,21 @@ def _bearing_on(sections: Sequence[Source], handbook: Handbook) -> Iterator[tupl
 
 def _mentions(sections: Sequence[Source], handbook: Handbook) -> Iterator[tuple[str, Passage]]:
     """Yield each sentence in force that has a section's title in it, as an exception made elsewhere mostly does."""
-    passages = handbook.corpus.passages
     for name in {title(each.heading).lstrip("0123456789. ").casefold() for each in sections}:
         if COMMON_HEADING.match(name) or (wanted := _padded_terms(name)).isspace():
             continue
-        if handbook.timeline not in _key_words:
-            _key_words[handbook.timeline] = [_padded_terms(each.text) for each in passages]
-        holding = [each for each, text in zip(passages, _key_words[handbook.timeline], strict=True) if wanted in text]
-        for passage in handbook.still_in_force(holding):
-            yield from ((each, passage) for each in source_sentences(passage.text) if wanted in _padded_terms(each))
+        if wanted not in (holding := _holding.setdefault(handbook.timeline, {})):
+            holding[wanted] = [each for each in handbook.corpus.passages if wanted in _padded_terms(each.text)]
+        for passage in handbook.still_in_force(holding[wanted]):
+            yield from ((each, passage) for each in _sentences_with(wanted, passage.text))
 
 
+@lru_cache(maxsize=20_000)
+def _sentences_with(padded_terms: str, text: str) -> list[str]:
+    return [each for each in source_sentences(text) if padded_terms in _padded_terms(each)]
+
+
+@lru_cache(maxsize=50_000)
 def _padded_terms(text: str) -> str:
     return f" {' '.join(terms(text))} "
 

@@ -97,7 +97,7 @@ class Folder:
             raise SettingsError(f"The documents folder {folder} does not exist. {CHOOSE}")
         if not folder.is_dir():
             raise SettingsError(f"{folder} is a file, not a folder. {CHOOSE}")
-        listing = list(islice(_walk(str(folder), "", {folder.resolve()}), MAX_FILES + 1))
+        listing = list(islice(_walk(real := os.path.realpath(folder), "", {real}), MAX_FILES + 1))
         if len(listing) > MAX_FILES:
             raise SettingsError(f"The folder {folder} has more than {MAX_FILES:,} documents. {CHOOSE}")
         if not listing:
@@ -161,7 +161,7 @@ class Uploads:
         ]
 
 
-def _walk(folder: str, prefix: str, seen: set[Path]) -> Iterator[Listed]:
+def _walk(folder: str, prefix: str, seen: set[str]) -> Iterator[Listed]:
     try:
         with os.scandir(folder) as listing:
             items = [item for item in listing if not item.name.startswith(".")]
@@ -172,9 +172,10 @@ def _walk(folder: str, prefix: str, seen: set[Path]) -> Iterator[Listed]:
         name = prefix + item.name
         try:
             if item.is_dir():
-                if (real := Path(item.path).resolve()) not in seen:  # a link may lead back up
+                may_be_a_link = item.is_symlink() or os.name == "nt"  # where a junction does not count as one
+                if (real := os.path.realpath(item) if may_be_a_link else item.path) not in seen:  # it may lead back up
                     seen.add(real)
-                    yield from _walk(item.path, f"{name}/", seen)
+                    yield from _walk(real, f"{name}/", seen)
             elif _is_document(name) and (item.is_file() or item.is_symlink()):
                 facts = item.stat()
                 # ctime too: a copy can keep the old file's size and modification time.

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 _EVERYONE = ("", "all", "everyone", "everybody", "allstaff", "allemployees", "alloffices", "ทุกคน", "พนักงานทุกคน")
 # "London office" is also named by "London".
@@ -25,6 +26,7 @@ def name_and_noun(label: str) -> tuple[str, str]:
     return name, noun
 
 
+@lru_cache(maxsize=1000)
 def office_key(name: str) -> str:
     """The same for "Bangkok" and "Bangkok office". A "Bangkok team" is something else."""
     bare, noun = name_and_noun(re.sub(r"^the |(?<= office)s$", "", " ".join(name.split()), flags=re.I))
