@@ -223,5 +223,5 @@ def test_two_people_who_do_the_same_at_once_get_success_or_a_plain_message(desk)
     for _ in range(8):
         for content in (b"# One", b"# Two"):
             documents.add(HR, "a.md", content)
-        at_once(*(lambda hr=hr: documents.remove(hr, "a.md") for hr in both))
+        at_once(*(lambda hr=hr: documents.remove(hr, {"a.md": None}) for hr in both))
         assert documents.uploads() == []
