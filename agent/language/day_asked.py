@@ -38,7 +38,7 @@ def day_asked(message: str, today: date) -> date | None:
             days = named.days
             if lead[-1:] == ["before"]:
                 lead, days = lead[:-1], [days[0] - timedelta(days=1)]
-            after = _lowered(sentence[named.end :])
+            after = sentence[named.end :]
             asked += [day for day in days if _is_asked_about(lead, after, PAST if day < today else FUTURE)][:1]
     return asked[0] if len(asked) == 1 and FIRST_DAY <= asked[0] <= LAST_DAY else None
 
@@ -93,12 +93,12 @@ def _months_on(day: date, months: int) -> date:
     return date(year, month + 1, min(day.day, calendar.monthrange(year, month + 1)[1]))
 
 
-def _is_asked_about(lead: list[str], after: list[str], tense: set[str]) -> bool:
+def _is_asked_about(lead: list[str], after: str, tense: set[str]) -> bool:
     """The date is in the question's own clause or leads it, and the first auxiliary is in the date's tense."""
     if lead[-2:] == ["as", "of"]:
         return True
     leads = set(lead) <= {*DURING, "back"}
-    clause = after if leads else lead
+    clause = _lowered(after) if leads else lead
     if not clause or clause[0] not in ASKING or (not leads and ASIDES.intersection(clause)):
         return False
     # In "What happens to leave I did not take last year?", the auxiliary is not the question's.
