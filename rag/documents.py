@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import date
+from pathlib import PurePosixPath
 from typing import Literal
 
 from rag.addresses import without_addresses
@@ -16,6 +17,10 @@ class Document:
 
     name: str
     content: bytes
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
 
 
 @dataclass(frozen=True)

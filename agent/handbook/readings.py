@@ -30,7 +30,7 @@ class Readings:
 
     def read(self, document: Document, document_id: str) -> Reading:
         """Raises UnreadableDocument."""
-        path = self._folder / f"{document_id}-{code_version('rag')}{Path(document.name).suffix.lower()}.json"
+        path = self._folder / f"{document_id}-{code_version('rag')}{document.suffix}.json"
         with suppress(OSError, ValueError):
             return _AS_JSON.validate_json(path.read_bytes())
         started = time.perf_counter()

@@ -25,6 +25,7 @@ READERS = {
 }
 # Hidden files, LibreOffice's locks (".~lock"), Office's locks and recovery files, and what macOS adds to a ZIP.
 SKIPPED_PREFIXES = (".", "~$", "~WRL", "__MACOSX", "$RECYCLE.BIN")
+UNKNOWN_TYPE = "This type of file is not read. Save it as PDF, Word (.docx) or Excel (.xlsx)."
 
 
 def is_document(name: str) -> bool:
@@ -37,13 +38,10 @@ def is_document(name: str) -> bool:
 
 def read_document(document: Document) -> Reading:
     """Raises only UnreadableDocument."""
-    suffix = PurePosixPath(document.name).suffix.lower()
-    if suffix not in READERS:
-        raise UnreadableDocument(
-            OTHER_TYPES.get(suffix, "This type of file is not read. Save it as PDF, Word (.docx) or Excel (.xlsx).")
-        )
-    with checked(suffix, document):
-        module, function = READERS[suffix]
+    if document.suffix not in READERS:
+        raise UnreadableDocument(OTHER_TYPES.get(document.suffix, UNKNOWN_TYPE))
+    with checked(document):
+        module, function = READERS[document.suffix]
         reading: Reading = getattr(import_module(f"{__name__}.{module}"), function)(document)
         check_text_size(sum(len(block.text) for block in reading.blocks))
         if not reading.unread and not _says_nothing(reading):  # otherwise its reader has said what is missing

@@ -1,5 +1,6 @@
 """Compare a reading with the bare text of its file, so that nothing is lost, made up, joined or moved in silence."""
 
+import html
 import re
 import sys
 import unicodedata
@@ -8,11 +9,15 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, groupby, islice, pairwise
 
+from lxml import etree
+
 from rag.addresses import without_addresses
 from rag.documents import Block, Document, Reading
 from rag.language import HAN, KANA, THAI
-from rag.readers.bare_text import BareLine, bare_lines
 from rag.readers.pictures import has_pictured_text
+from rag.readers.site_markup import split_front_matter
+from rag.readers.text import file_text
+from rag.readers.xml_parts import Package
 from rag.spelling import english_words
 
 RUN = 4  # words
@@ -27,19 +32,39 @@ _ADDED = re.compile(r"(?:https?://|mailto:)\S+|⁽[^⁾]*⁾|[Nn]ote \d+|(?:^|(?
 _LONG_WORD = re.compile(r"(?<![^\s\d,(])[A-Za-z][a-z]{17,79}(?![^\s\d,.;:)]|\.\w)")  # and no part of an address
 _LINE_END_HYPHEN = re.compile("[\x02\ufffe\xad]")
 
+BareLine = tuple[str, str]  # where it stands, if the format can say, and its text
+
+# The parts of each zipped format that hold its body.
+_BODY = {
+    ".docx": r"word/(?:document\d*|footnotes|endnotes|diagrams/data\d+)\.xml",
+    ".xlsx": r"xl/(?:sharedStrings|worksheets/sheet\d+|drawings/drawing\d+)\.xml",
+    ".pptx": r"ppt/(?:slides/slide|notesSlides/notesSlide|diagrams/data)\d+\.xml",
+    ".odt": r"content\.xml",
+}
+_PARAGRAPHS = ("{*}p", "{*}h", "{*}si", "{*}is")
+# A second copy for older programs, a reading aid for Japanese, and a reviewer's remark.
+_NOT_BODY = ("{*}Fallback", "{*}rPh", "{*}annotation", "{*}tracked-changes")
+_BLOCK_END = re.compile(r"</(?:p|h\d|li|tr|div)>", re.IGNORECASE)
+_MARKUP = re.compile(
+    r"<!--.*?-->|<(script|style|svg|title|head)\b.*?</\1>|\{[{#].*?[}#]\}|\{%-? *\w+|%\}|```mermaid.*?```"
+    r"|</?[A-Za-z!?][^<>]*>|!\[[^\]]*\]|(?<=\])\([^()\n]*(?:\([^()\n]*\)[^()\n]*)*\)|(?<=\])\[[^\[\]\n]*\]"
+    r"|^ *\[[^\[\]\n^]*\]:[^\n]*|^[ >]*```[^\n]*|\{[:#.][^{}\n]*\}|\[\^[^\[\]\s]+\](?!:)",
+    re.DOTALL | re.MULTILINE | re.IGNORECASE,
+)
+
 
 def compared_with_file(reading: Reading, document: Document) -> Reading:
     """Return it as partly read, with a message that says where, if it is not true to the file's text."""
-    lines = [(place, text) for place, text in bare_lines(document) if text.strip()]
+    lines = [(place, text) for place, text in _bare_lines(document) if text.strip()]
     by_line = [_tokens(text) for _, text in lines]
-    is_printed = document.name.lower().endswith(".pdf")
+    is_printed = document.suffix == ".pdf"
     faults = {
         "Some of its text was not read": _missing(reading, lines, by_line),
         "Some words may have lost their spaces": _joined(reading.blocks, lines, by_line, is_printed),
         "Some text may be out of order": (_broken_off if is_printed else _moved)(reading.blocks, lines, by_line),
     }
     # A sheet's figures are shown through formats, so they are rightly not those that the file holds.
-    if lines and not document.name.lower().endswith(".xlsx"):
+    if lines and document.suffix != ".xlsx":
         texts = [*(text for _, text in lines), *reading.front_matter.values()]
         faults["A figure may be misread"] = _made_up([block for block in reading.blocks if not block.ocr], texts)
     said = [f"{fault}: {quotes}." for fault, found in faults.items() if (quotes := _listed(found))]
@@ -179,3 +204,49 @@ def _tokens(text: str) -> list[str]:
 
 def _normal(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
+
+
+def _bare_lines(document: Document) -> Iterator[BareLine]:
+    """Yield the text in the simplest way. This knows no layout, so it shares no mistake with the readers."""
+    if document.suffix == ".pdf":
+        from rag.readers.pdf.file import plain_pages
+
+        for number, page in enumerate(plain_pages(document.content), 1):
+            yield from ((f"page {number}", line) for line in page.splitlines())
+    elif document.suffix in _BODY:
+        yield from _zipped(Package(document.content), _BODY[document.suffix])
+    elif document.suffix == ".rtf":
+        from rag.readers.rich_text.groups import bare_text
+
+        yield from (("", line) for line in bare_text(document.content).splitlines())
+    else:
+        text = file_text(document.content)
+        if document.suffix not in (".txt", ".csv", ".tsv"):
+            text = split_front_matter(text)[1]
+            text = html.unescape(_MARKUP.sub(" ", _BLOCK_END.sub("\n", text)))
+        yield from (("", line) for line in text.splitlines())
+
+
+def _zipped(package: Package, parts: str) -> Iterator[BareLine]:
+    for name in package.matching(parts):
+        if "worksheets/" in name and b"inlineStr" not in package.read(name):
+            continue  # its words are all among the shared strings
+        for piece in package.pieces(name):
+            etree.strip_elements(piece, *_NOT_BODY, with_tail=False)
+            for paragraph in reversed(list(piece.iter(*_PARAGRAPHS))):  # a text box's come out of their host
+                yield "", "".join(_texts(paragraph))
+                paragraph.clear(keep_tail=True)
+
+
+def _texts(paragraph: etree._Element) -> Iterator[str]:
+    """Raised text and each part of an equation stand apart, so that no figure is made by joining them."""
+    if "opendocument" in str(paragraph.tag):
+        for element in paragraph.iter("{*}s", "{*}tab", "{*}line-break", "{*}note", "{*}ruby-text"):
+            element.text, element.tail = f" {element.text or ''}", f" {element.tail or ''}"
+        yield "".join(paragraph.itertext())
+        return
+    for element in paragraph.iter("{*}t", "{*}tab", "{*}br", "{*}noBreakHyphen", "{*}listEntry"):
+        run = element.getparent()
+        apart = "/math}" in element.tag or run.xpath("*/*[local-name()='vertAlign'] | *[@baseline!='0']")
+        text = element.text or " ".join(element.attrib.values() if element.tag.endswith("listEntry") else ())
+        yield f" {text} " if apart or not element.text else text

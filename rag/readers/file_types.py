@@ -61,13 +61,13 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def checked(suffix: str, document: Document) -> Iterator[None]:
+def checked(document: Document) -> Iterator[None]:
     """Refuse a file that is empty, too large or not of its type, and any whose parser then fails."""
     if not document.content:
         raise UnreadableDocument("It is empty. Add a copy that has the text in it.")
     check_file_size(len(document.content))
     try:
-        _check_type(suffix, document.content)
+        _check_type(document.suffix, document.content)
         yield
     except UnreadableDocument:
         raise

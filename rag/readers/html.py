@@ -9,15 +9,13 @@ from lxml import etree
 
 from rag.documents import Block, Document, Reading, UnreadableDocument
 from rag.readers.css import apply_style_sheets, style_of
-from rag.readers.form_marks import BOXES, TICKED, UNTICKED
-from rag.readers.html_controls import shown_by
-from rag.readers.links import web_address
-from rag.readers.numerals import numeral
+from rag.readers.equations import mathml
+from rag.readers.form_marks import BOXES, PROMPT, TICKED, UNTICKED
+from rag.readers.numerals import BY_FIRST, numeral
 from rag.readers.outline import OutlineLine, find_headings
-from rag.readers.spans import Shift
-from rag.readers.styled_text import Omissions, StyledSpan, paragraph_lines, run_together
+from rag.readers.styled_text import Omissions, Shift, StyledSpan, paragraph_lines, run_together
 from rag.readers.table_cells import TableCell, TableReader
-from rag.readers.text import BULLET, collapsed, file_text, tidy, tidy_all
+from rag.readers.text import BULLET, collapsed, file_text, tidy, tidy_all, web_address
 from rag.readers.xml_parts import Element
 
 CHARSET = re.compile(rb"""<meta[^<>]{0,200}charset=["']?([\w-]+)""", re.IGNORECASE)
@@ -40,9 +38,10 @@ LEFT_OUT_ROLES = {"navigation", "banner", "contentinfo", "search", "doc-toc"}
 LEFT_OUT_NAMES = {"toc", "table-of-contents", "toc-macro", "breadcrumb", "breadcrumbs", "navbar"}
 LEFT_OUT_NAMES |= {"headerlink", "skip-link"}
 CELL_ROLES = {"cell", "gridcell", "columnheader", "rowheader"}
-NUMERALS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 SHORTEST_CONTENTS = 3
 WIDEST_SPAN = 1000
+
+WORDLESS_INPUTS = {"hidden", "password", "search", "submit", "reset", "button", "image", "file", "range", "color"}
 
 
 def read_html(document: Document) -> Reading:
@@ -196,7 +195,7 @@ class _Walk:
         elif tag in HEADINGS:
             self.heading = HEADINGS[tag]
         elif tag in ("ul", "ol"):
-            numerals = NUMERALS.get(element.get("type"), "decimal") if tag == "ol" else ""
+            numerals = BY_FIRST.get(element.get("type"), "decimal") if tag == "ol" else ""
             self.lists.append(_List(numerals, _number(element, "start")))
         elif tag == "li":
             self.marker = BULLET
@@ -235,7 +234,7 @@ class _Walk:
         return is_left_out
 
     def _read_control(self, element: Element) -> bool:
-        shown = shown_by(element, self.left_out)
+        shown = _shown_by(element, self.left_out)
         self._add(shown)
         return shown is not None
 
@@ -302,3 +301,32 @@ def _is_contents(listing: Element) -> bool:
 def _number(element: Element, attribute: str, default: int = 1) -> int:
     value = element.get(attribute, "").strip()
     return int(value) if value.isdecimal() and len(value) < 10 else default
+
+
+def _shown_by(element: Element, left_out: list[str]) -> str | None:
+    """Return what a form field or an equation shows. None for any other element."""
+    if element.tag == "math":
+        return mathml(element, left_out)
+    if element.tag == "select":
+        return f" {_chosen(element, left_out)} "
+    if element.tag != "input":
+        return None
+    kind = element.get("type", "").lower()
+    if kind in ("checkbox", "radio"):
+        return f" {UNTICKED if element.get('checked') is None else TICKED} "
+    left_out.append(element.get("placeholder", ""))
+    return "" if kind in WORDLESS_INPUTS else f" {element.get('value', '')} "
+
+
+def _chosen(select: Element, left_out: list[str]) -> str:
+    options = {option: "".join(option.itertext()).strip() for option in select.iter("option")}
+    shown = [option for option in options if option.get("selected") is not None]
+    if select.get("multiple") is None:
+        shown = shown[-1:] or list(options)[:1]
+    chosen = [
+        option
+        for option in shown
+        if option.get("value") != "" and option.get("disabled") is None and not PROMPT.fullmatch(options[option])
+    ]
+    left_out += [text for option, text in options.items() if option not in chosen]
+    return ", ".join(options[option] for option in chosen)

@@ -10,13 +10,11 @@ from markdown_it.rules_block import StateBlock, paragraph
 from markdown_it.token import Token
 
 from rag.documents import Block, Document, Reading
-from rag.readers.front_matter import split_front_matter
 from rag.readers.html import BLOCKS, html_lines, parse
-from rag.readers.links import with_address
 from rag.readers.outline import CONTENTS_TITLE, OutlineLine, find_headings
-from rag.readers.site_markup import plain_markdown
+from rag.readers.site_markup import plain_markdown, split_front_matter
 from rag.readers.tables import table_blocks
-from rag.readers.text import file_text, tidy_all
+from rag.readers.text import file_text, tidy_all, with_address
 
 DEEPEST = 60  # a list and its item are a level each
 TAG_NAME = re.compile(r"</?([\w:-]+)")

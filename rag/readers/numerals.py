@@ -7,6 +7,8 @@ ALPHABETS = {
     "upperLetter": ascii_lowercase.upper(),
     "thaiLetters": "กขคงจฉชซฌญฎฏฐฑฒณดตถทธนบปผฝพฟภมยรลวศษสหฬอฮ",
 }
+# HTML and OpenDocument name a style by its first numeral.
+BY_FIRST = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
 THAI_DIGITS = str.maketrans("0123456789", "๐๑๒๓๔๕๖๗๘๙")
 LARGEST_SPELT = 4000
 

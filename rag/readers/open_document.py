@@ -3,16 +3,13 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from io import BytesIO
-from zipfile import ZipFile
 
 from rag.documents import Document, Reading
+from rag.readers.equations import mathml
 from rag.readers.form_marks import TICKED, UNTICKED
-from rag.readers.html_controls import shown_by
-from rag.readers.numerals import numeral
+from rag.readers.numerals import BY_FIRST, numeral
 from rag.readers.outline import OutlineLine, find_headings
-from rag.readers.spans import Shift
-from rag.readers.styled_text import PICTURES, TRACKED, Omissions, StyledSpan, note_lines, paragraph_lines
+from rag.readers.styled_text import PICTURES, TRACKED, Omissions, Shift, StyledSpan, note_lines, paragraph_lines
 from rag.readers.table_cells import TableCell, TableReader
 from rag.readers.text import BULLET, collapsed, tidy
 from rag.readers.xml_parts import Element, Package, local_attributes, local_name
@@ -23,12 +20,11 @@ LEFT_OUT |= {"tracked-changes", "title", "desc", "ruby-text", "number", "binary-
 SHAPES = {"frame", "custom-shape", "rect", "ellipse", "g", "caption", "line", "connector"}
 SPACES = {"s": " ", "tab": "\t", "line-break": "\n"}
 ALWAYS = re.compile(r"(?:\w+:)? *(?:[1-9]\d*|true) *", re.IGNORECASE)  # a condition that cannot fail
-NUMERALS = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman", "": "none"}
-NUMERALS |= {"ก": "thaiLetters", "๑": "thaiNumbers"}
+NUMERALS = BY_FIRST | {"": "none", "ก": "thaiLetters", "๑": "thaiNumbers"}
 
 
 def read_open_document(document: Document) -> Reading:
-    omissions, package = Omissions(), Package(ZipFile(BytesIO(document.content)))
+    omissions, package = Omissions(), Package(document.content)
     content = package.part("content.xml")
     body = _TextBody(package, _TextStyles(package.part("styles.xml"), content), content, omissions)
     if content.find(".//{*}changed-region") is not None:
@@ -241,7 +237,7 @@ class _TextBody:
             return None
         for element in math.iter("{*}*"):
             element.tag = local_name(element)
-        return shown_by(math, self.omissions.left_out)
+        return mathml(math, self.omissions.left_out)
 
     def _choice(self, field: Element) -> str:
         """What a form's control or one of Word's form fields shows."""

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator
 from io import BytesIO
-from pathlib import PurePosixPath
-from zipfile import ZipFile
 
 from PIL import Image
 
@@ -15,29 +13,27 @@ LARGE_CM2 = 200  # half the text of an A4 page
 PAPER, INK = 0.6, 0.005  # least shares of the picture that are nearly white, and dark
 CM = {"cm": 1, "mm": 0.1, "in": 2.54, "pt": 2.54 / 72, "": 2.54 / 914_400}
 LENGTH = re.compile(r"([\d.]+)(cm|mm|in|pt|$)")
-PARTS = re.compile(r"word/document\d*\.xml|ppt/slides/slide\d+\.xml|content\.xml")
+PARTS = r"word/document\d*\.xml|ppt/slides/slide\d+\.xml|content\.xml"
 RICH_TEXT = re.compile(
     rb"\{\\pict((?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*+\})*+\}){0,2000}?)\s([\da-fA-F\s]{200,}+)\}"
 )
 
 
 def has_pictured_text(document: Document) -> bool:
-    suffix = PurePosixPath(document.name).suffix.lower()
-    found = _in_rich_text if suffix == ".rtf" else _in_parts if suffix in (".docx", ".pptx", ".odt") else None
-    return found is not None and any(map(_is_paper, found(document.content)))
+    if document.suffix == ".rtf":
+        return any(map(_is_paper, _in_rich_text(document.content)))
+    return document.suffix in (".docx", ".pptx", ".odt") and any(map(_is_paper, _in_parts(Package(document.content))))
 
 
-def _in_parts(content: bytes) -> Iterator[bytes]:
-    with ZipFile(BytesIO(content)) as archive:
-        package = Package(archive)
-        for name in filter(PARTS.fullmatch, archive.namelist()):
-            for piece in package.pieces(name) if re.search(rb":(?:blip|image)\b", archive.read(name)) else ():
-                for picture in piece.iter("{*}pic", "{*}frame") if piece.get("show") != "0" else ():
-                    parts = (picture, *picture.iter("{*}ext", "{*}blip"), *picture.iterchildren("{*}image"))
-                    own = {key: value for part in parts for key, value in local_attributes(part).items()}
-                    width, height = own.get("cx") or own.get("width", ""), own.get("cy") or own.get("height", "")
-                    if _in_cm(width) * _in_cm(height) >= LARGE_CM2:
-                        yield package.read(own.get("href") or package.linked_name(picture, own.get("embed")))
+def _in_parts(package: Package) -> Iterator[bytes]:
+    for name in package.matching(PARTS):
+        for piece in package.pieces(name) if re.search(rb":(?:blip|image)\b", package.read(name)) else ():
+            for picture in piece.iter("{*}pic", "{*}frame") if piece.get("show") != "0" else ():
+                parts = (picture, *picture.iter("{*}ext", "{*}blip"), *picture.iterchildren("{*}image"))
+                own = {key: value for part in parts for key, value in local_attributes(part).items()}
+                width, height = own.get("cx") or own.get("width", ""), own.get("cy") or own.get("height", "")
+                if _in_cm(width) * _in_cm(height) >= LARGE_CM2:
+                    yield package.read(own.get("href") or package.linked_name(picture, own.get("embed")))
 
 
 def _in_rich_text(content: bytes) -> Iterator[bytes]:

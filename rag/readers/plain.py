@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 
 from rag.documents import Block, Document, Reading
 from rag.readers.outline import CONTENTS_TITLE, LONGEST_HEADING, NUMBER, PAGE_LEADER, OutlineLine, find_headings
-from rag.readers.spans import Span, line_of
+from rag.readers.styled_text import StyledSpan, line_of
 from rag.readers.tables import table_blocks
 from rag.readers.text import BULLET, file_text, tidy
 
@@ -26,7 +26,7 @@ def read_plain(document: Document) -> Reading:
     lines = [line.rstrip() for line in STRUCK.sub("", text).splitlines()]
     width = _wrap_width(lines)
     blocks = [block for filled, run in groupby(lines, key=bool) if filled for block in _blocks(list(run), width)]
-    found = [OutlineLine(replace(block, text=line_of([Span(block.text)]))) for block in blocks]
+    found = [OutlineLine(replace(block, text=line_of([StyledSpan(block.text)]))) for block in blocks]
     return Reading(find_headings(found, left_out), left_out=left_out)
 
 
@@ -44,7 +44,7 @@ def _blocks(lines: list[str], width: int) -> Iterator[Block]:
         rows = _rows([line for line in run if not RULE.fullmatch(line)]) if has_columns else []
         if len(rows) > 1:
             yield from _prose(prose, width)
-            yield from table_blocks([[line_of([Span(cell)]) for cell in row] for row in rows])
+            yield from table_blocks([[line_of([StyledSpan(cell)]) for cell in row] for row in rows])
             prose = []
         else:
             prose += run

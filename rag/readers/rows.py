@@ -3,16 +3,14 @@
 from dataclasses import dataclass, field
 from datetime import date
 from itertools import groupby, product
-from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from rag.documents import Document, UnreadableDocument
 from rag.readers import delimited
 from rag.readers.file_types import checked
 from rag.readers.limits import check_cells
-from rag.readers.links import with_address
 from rag.readers.styled_text import StyledSpan
-from rag.readers.text import tidy
+from rag.readers.text import tidy, with_address
 
 if TYPE_CHECKING:
     from rag.readers.excel.cells import SheetCells
@@ -46,11 +44,10 @@ class Sheet:
 
 def sheets_of(document: Document) -> dict[str, Sheet]:
     """Return the visible sheets by name; a CSV file has one, with no name. Raises only UnreadableDocument."""
-    suffix = PurePosixPath(document.name).suffix.lower()
-    if suffix not in (".xlsx", ".csv", ".tsv", ".txt"):
+    if document.suffix not in (".xlsx", ".csv", ".tsv", ".txt"):
         raise UnreadableDocument("This type of file is not read. Save it as Excel (.xlsx) or CSV.")
-    with checked(suffix, document):
-        return _workbook(document.content) if suffix == ".xlsx" else {"": _delimited(document.content)}
+    with checked(document):
+        return _workbook(document.content) if document.suffix == ".xlsx" else {"": _delimited(document.content)}
 
 
 def _delimited(content: bytes) -> Sheet:

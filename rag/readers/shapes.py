@@ -8,7 +8,7 @@ from rag.readers.numerals import numeral
 from rag.readers.outline import OutlineLine
 from rag.readers.styled_text import Omissions, StyledSpan, joined, paragraph_lines
 from rag.readers.text import BULLET
-from rag.readers.xml_parts import RELATION, Element, local_name
+from rag.readers.xml_parts import ON, RELATION, Element, local_name
 
 NUMERALS = {
     "alphaLc": "lowerLetter",
@@ -90,7 +90,7 @@ class ShapeText:
                         shift="raised" if height > 0 else "lowered" if height < 0 else "",
                         font=_setting(run, "{*}rPr/{*}sym" if is_symbol else "{*}rPr/{*}latin", "typeface"),
                         link=self._links.get(_setting(run, "{*}rPr/{*}hlinkClick", RELATION + "id"), link),
-                        bold=_setting(run, "{*}rPr", "b") in ("1", "true"),
+                        bold=_setting(run, "{*}rPr", "b") in ON,
                         size=int(_setting(run, "{*}rPr", "sz") or 0) / 100,
                     )
 

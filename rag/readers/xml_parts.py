@@ -18,14 +18,19 @@ STRICT = re.compile(rb"""(?<=["'])http://purl\.oclc\.org/ooxml/(\w+)/""")
 USUAL = rb"http://schemas.openxmlformats.org/\1/2006/"
 SAFELY = {"resolve_entities": False, "no_network": True, "remove_comments": True, "remove_pis": True}
 CHUNK_BYTES = 2**18
+ON = ("1", "true")  # as an attribute says that a setting is
 
 
 class Package:
-    def __init__(self, archive: ZipFile) -> None:
-        self._archive = archive
+    def __init__(self, content: bytes | ZipFile) -> None:
+        self._archive = archive = ZipFile(BytesIO(content)) if isinstance(content, bytes) else content
         self._present = set(archive.namelist())
         self._names: dict[Element, str] = {}  # of each part that was opened, by its root
         self._links: dict[str, dict[str, Element]] = {}
+
+    def matching(self, pattern: str) -> list[str]:
+        """Return the names of the parts that match it."""
+        return [name for name in self._archive.namelist() if re.fullmatch(pattern, name)]
 
     def read(self, name: str) -> bytes:
         """Empty if the file has no such part."""

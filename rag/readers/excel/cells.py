@@ -17,13 +17,10 @@ from openpyxl.utils.datetime import from_excel
 from openpyxl.worksheet._read_only import ReadOnlyWorksheet
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
-from rag.readers.excel.display import display
-from rag.readers.excel.format_codes import BUILT_IN, section_for
-from rag.readers.excel.moments import is_moment
+from rag.readers.excel.display import BUILT_IN, display, is_moment, section_for
 from rag.readers.limits import MAX_CELLS, check_cells
-from rag.readers.spans import Shift
-from rag.readers.styled_text import StyledSpan
-from rag.readers.xml_parts import Element, Package, transitional
+from rag.readers.styled_text import Shift, StyledSpan
+from rag.readers.xml_parts import ON, Element, Package, transitional
 
 Place = tuple[int, int]  # row and column, from 1
 
@@ -32,7 +29,6 @@ LAST_COLUMN = 16384
 LAST_SERIAL = 2_950_000  # of a day before the year 10000, in either epoch
 ESCAPED_BREAK = re.compile(r"_x000[9AD]_")
 HYPERLINK = re.compile(r'\s*HYPERLINK\(\s*(?:"((?:[^"]|"")*)"|\$?([A-Z]{1,3})\$?(\d+))\s*[,)]', re.IGNORECASE)
-ON = ("1", "true")
 
 filterwarnings("ignore", module="openpyxl")  # of features that saving would lose, and nothing is saved
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, pairwise
 
-from rag.readers.pdf.cells import FIGURE, Cells, table_of
 from rag.readers.pdf.layout import Line, Page, PrintedRow, Span, Table, Word, box_of, line_of, parts_of
+from rag.readers.pdf.tables import FIGURE, Cells, table_of
 
 WIDEST_ROW_GAP = 2.5  # in font sizes
 

@@ -12,7 +12,6 @@ from rag.documents import Block
 from rag.readers.outline import LARGER, OutlineLine, find_headings
 from rag.readers.pdf.layout import Line, Table
 from rag.readers.pdf.text import (
-    BULLET,
     BULLETS,
     MARKER,
     SENTENCE_END,
@@ -25,6 +24,7 @@ from rag.readers.pdf.text import (
     without_struck,
 )
 from rag.readers.tables import table_blocks
+from rag.readers.text import BULLET
 
 LEADER = re.compile(r"\.{5} ?\S{0,4} ?\d")
 TABLE_CHARS = 100  # tables are often set small, so they only decide the usual size where there is little else

@@ -16,8 +16,7 @@ from rag.documents import UnreadableDocument
 from rag.readers.limits import MAX_PAGES
 from rag.readers.pdf.layout import Page, glued
 from rag.readers.pdf.letters import SLANTED, Glyphs
-from rag.readers.pdf.marks import add_addresses, add_fields, take_struck
-from rag.readers.pdf.picture import is_mostly_picture, take_hidden
+from rag.readers.pdf.marks import add_addresses, add_fields, is_mostly_picture, take_hidden, take_struck
 from rag.readers.pdf.raised import settle_raised
 from rag.readers.pdf.shapes import Shapes, add_annotations, read_shapes
 

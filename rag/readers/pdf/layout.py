@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rag.readers.pdf.text import BULLET, MARKER, TICKS, UNSPACED, is_unspaced
+from rag.readers.pdf.text import MARKER, TICKS, UNSPACED, is_unspaced
+from rag.readers.text import BULLET
 
 GAP = 0.8  # in font sizes: wider than a space, so it parts cells or columns
 

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
-from rag.readers.pdf.cells import FIGURE
 from rag.readers.pdf.layout import Box, Line, Span, Table
+from rag.readers.pdf.tables import FIGURE
 from rag.readers.pdf.text import SENTENCE_END, join_lines
 from rag.readers.tables import DATE
 

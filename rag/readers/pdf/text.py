@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterable
 from rag.addresses import without_addresses
 from rag.language import HAN, KANA, THAI
 from rag.readers.form_marks import PRIVATE_AREA, SIGNS
+from rag.readers.text import BULLET
 from rag.spelling import english_words
 
-BULLET = "•"
 BULLETS = "•◦▪▫●○‣⁃·∙–—*➢➤►❖◆-"
 UNTICKED, TICKED = "☐", "☒"
 TICKS = "☐☑☒□■❏❑✓✔✗✘"  # unlike bullets, they say whether an item applies

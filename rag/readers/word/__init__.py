@@ -2,17 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from io import BytesIO
-from zipfile import ZipFile
 
 from rag.documents import Document, Reading
 from rag.readers.outline import OutlineLine, find_headings, heading_level
 from rag.readers.styled_text import PICTURES, TRACKED, Omissions, StyledSpan, note_lines, paragraph_lines
 from rag.readers.table_cells import Join, TableCell, TableReader
-from rag.readers.word.numbering import Numbering
 from rag.readers.word.runs import Content, RunReader, all_text
-from rag.readers.word.styles import Styles, W, is_on, value
-from rag.readers.xml_parts import Element, Package
+from rag.readers.word.styles import Numbering, Styles, W, is_on, value
+from rag.readers.xml_parts import ON, Element, Package
 
 CONTENTS_STYLE = re.compile(r"(?:toc|contents) ?(?:\d|heading)|table of figures")
 WORDED_OBJECT = re.compile(r"Equation|Excel|Word|Visio|PowerPoint")
@@ -23,12 +20,10 @@ NOTED = [*(W + tag for tag in (*CHANGES, *DRAWINGS, "altChunk", "control")), "{*
 
 
 def read_word(document: Document) -> Reading:
-    omissions = Omissions()
-    with ZipFile(BytesIO(document.content)) as archive:
-        package = Package(archive)
-        main = package.related("", "officeDocument")[0]
-        body = _Body(package, main, omissions)
-        blocks = find_headings(list(body.lines(body.noting(package.pieces(main)))), omissions.left_out)
+    omissions, package = Omissions(), Package(document.content)
+    main = package.related("", "officeDocument")[0]
+    body = _Body(package, main, omissions)
+    blocks = find_headings(list(body.lines(body.noting(package.pieces(main)))), omissions.left_out)
     omissions.leave_out(*map(all_text, body.notes.values()))  # their marks went with text that was left out
     if body.met & CHANGES:
         omissions.warnings.append(TRACKED)
@@ -118,7 +113,7 @@ class _Body:
         self.omissions.leave_out(*(all_text(row) for row in rows if value(row, "trPr", "del")))
         rows = [row for row in rows if not value(row, "trPr", "del")]
         # Word turns a table style's first row on unasked, so that mark is weaker than a header that repeats.
-        looks = int(value(table, "tblPr", "tblLook", attribute="firstRow") in ("1", "true")) * FIRST_ROW_LOOK
+        looks = int(value(table, "tblPr", "tblLook", attribute="firstRow") in ON) * FIRST_ROW_LOOK
         looks |= int(value(table, "tblPr", "tblLook") or "20", 16)
         is_styled = bool(looks & FIRST_ROW_LOOK) and self.styles.marks_first_row(value(table, "tblPr", "tblStyle"))
         borders = [value(row, "tc", "tcPr", "tcBorders", "bottom") not in (None, "nil", "none") for row in rows[:3]]

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from rag.readers.equations import fraction
 from rag.readers.form_marks import BOXES, PROMPT, TICKED, UNTICKED, as_drawn
-from rag.readers.spans import fraction
 from rag.readers.word.styles import W, is_on, value
 from rag.readers.xml_parts import Element
 

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from rag.readers.equations import equation
 from rag.readers.form_marks import as_drawn
 from rag.readers.shapes import ShapeText
-from rag.readers.spans import Shift
-from rag.readers.styled_text import Omissions, StyledSpan
+from rag.readers.styled_text import Omissions, Shift, StyledSpan
 from rag.readers.word.fields import CONTENTS_FIELD, Field, is_placeholder, tick_box
 from rag.readers.word.styles import MATH, Styles, W, is_on, value
 from rag.readers.xml_parts import RELATION, Element, Package

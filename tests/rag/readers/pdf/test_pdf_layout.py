@@ -7,7 +7,7 @@ from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.platypus import PageBreak, Spacer
 
 from rag.passages import split_passages
-from rag.readers.pdf import plain_pages
+from rag.readers.pdf.file import plain_pages
 from rag.readers.pdf.text import Hyphens, clean, join_lines, with_sara_aa
 from tests.support.pdfs import drawn, flowed, place, read, table, text, texts, write
 
