@@ -14,9 +14,9 @@ from agent.desk.runner import Runner
 from agent.desk.syncing import Syncer
 from agent.desk.timer import Timer
 from agent.desk.upkeep import ERASE_EVERY_SECONDS, erase_expired
-from agent.handbook.batches import Batches
 from agent.handbook.library import Library
 from agent.handbook.sources import DocumentSource, Folder, Sample, Uploads
+from agent.handbook.uploads import Batches
 from agent.insights.background import Background
 from agent.settings import Settings, missing_extra
 from agent.store import RunStore

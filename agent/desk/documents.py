@@ -8,10 +8,10 @@ from agent.answering.examples import example_questions
 from agent.desk.policies import Policies
 from agent.errors import InputError
 from agent.handbook import Ending, Handbook, PolicyFile, Shelf
-from agent.handbook.batches import Batches
 from agent.handbook.dates.clauses import Clause
 from agent.handbook.library import Library
 from agent.handbook.marks import Marks, hold_copies
+from agent.handbook.uploads import Batches
 from agent.handbook.versions import as_correction
 from agent.language.labels import offices_of
 from agent.request import checked_text

@@ -34,8 +34,8 @@ from agent.desk.watching import WatchedModel
 from agent.desk.way import Case, judge_for, trusted_model, way_of_a_question
 from agent.errors import ConsentError, InputError, StoreError
 from agent.handbook import Shelf
-from agent.handbook.contents import section_in_parts
 from agent.handbook.library import Library
+from agent.handbook.sections import section_in_parts
 from agent.insights.gaps import AN_EMPLOYEE
 from agent.insights.week import Week
 from agent.language.day_asked import day_asked

@@ -28,9 +28,8 @@ from agent.handbook.sections import is_in_force
 from agent.language.translator import Translator
 from agent.llm import ChatModel, is_trusted
 from agent.records import SEARCH_HANDBOOK, SEARCH_WEB, Run, Source, Step
-from agent.reports.chat_planner import ChatPlanner
 from agent.reports.execute import Execution
-from agent.reports.section_planner import SectionPlanner
+from agent.reports.plan import ChatPlanner, SectionPlanner
 from agent.request import Request
 from agent.settings import Settings
 from agent.tools.base import Tool

@@ -7,10 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
-from agent.handbook.dates.dating import corrected, with_dates
 from agent.handbook.dates.mentioned import mentioned_days
 from agent.handbook.dates.replacing import Replacement, replacements, titles_of
-from agent.handbook.dates.stated import Stated, amends, stated_dates
+from agent.handbook.dates.stated import Stated, amends, corrected, stated_dates, with_dates
 from agent.handbook.readings import Readings, content_id
 from agent.handbook.sources import Entry, Folder
 from agent.language.dates import period

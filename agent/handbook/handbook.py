@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from agent.handbook.conflicts import Disagreement, scan
 from agent.handbook.corpus import Corpus
-from agent.handbook.dates.clauses import Clause, clauses_of, is_conflict, is_dated, whole, wording
+from agent.handbook.dates.clauses import Clause, clauses_of, is_conflict, is_dated, whole
 from agent.handbook.dates.timeline import Timeline, challenge
-from agent.language.figures import figures
-from agent.language.wording import folded, title
+from agent.language.figures import amount_kinds
+from agent.language.wording import folded, title, wording
 from agent.records import Standing
 from rag.documents import Passage
 from rag.models.catalogue import LARGE_READER, READER
@@ -131,7 +131,9 @@ class Handbook:
 
         def nearness(pair: tuple[Clause, Clause]) -> tuple[bool, int]:
             one, other = (set(terms(clause.text)) for clause in pair)
-            return bool(_amounts(pair[0]) & _amounts(pair[1])), len((asked | one) & other) + len(asked & one)
+            return bool(amount_kinds(pair[0].text) & amount_kinds(pair[1].text)), len((asked | one) & other) + len(
+                asked & one
+            )
 
         for own_id, challengers in {(each.passage.document_id, each.passage.challengers): 0 for each in cited}:
             own = [clause for clause in cited if clause.passage.document_id == own_id]
@@ -216,8 +218,3 @@ def _has_label(label: str, passage: Passage) -> bool:
 
 def _is_of(document_id: str, passage: Passage) -> bool:
     return passage.document_id == document_id
-
-
-def _amounts(clause: Clause) -> set[str]:
-    """The kinds of amount that it gives."""
-    return {figure.kind for figure in figures(clause.text) if figure.kind in ("duration", "money", "percent")}

@@ -1,29 +1,30 @@
 """The documents in use. Each call looks at them afresh, so a change reaches the next question."""
 
+import json
+import logging
 import math
 import threading
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import date
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from pathlib import Path
 
 from agent import clock
-from agent.errors import InputError, SettingsError, StoreError, UnknownLabel
-from agent.handbook.availability import NO_DOCUMENTS, Availability, listed_for
+from agent.errors import InputError, SettingsError, StoreError
 from agent.handbook.corpus import Corpus
 from agent.handbook.dates.timeline import Timeline
-from agent.handbook.endings import with_endings
-from agent.handbook.files import Ending, PolicyFile, read_file
+from agent.handbook.files import PolicyFile, read_file
 from agent.handbook.handbook import Handbook
 from agent.handbook.marks import Marks
 from agent.handbook.readings import Readings, content_id
-from agent.handbook.sources import DocumentSource, Entry, Sample
-from agent.handbook.versions import in_succession
-from agent.language.labels import label_key, names_in, office_key, offices_of, spellings
-from agent.store.document_store import SYNCED, UPLOADS, DocumentStore, FileOptions
+from agent.handbook.shelf import Shelf
+from agent.handbook.sources import DocumentSource, Entry
+from agent.handbook.versions import in_succession, with_endings
+from agent.language.labels import offices_of
+from agent.store.document_store import UPLOADS, DocumentStore, FileOptions
 from agent.viewer import Viewer
 from rag.documents import Passage
 from rag.models import LocalModels
@@ -31,140 +32,9 @@ from rag.models import LocalModels
 HANDBOOKS_KEPT = 6  # each holds an index in memory
 PURGE_SECONDS = 3600
 
+log = logging.getLogger(__name__)
 
-@dataclass(frozen=True)
-class Shelf:
-    """The documents at one moment."""
-
-    place: str  # a folder's path, "uploads", "synced" or "sample"
-    files: Sequence[PolicyFile]
-    lost: Mapping[str, FileOptions] = field(default_factory=dict)  # by name: once read, and unreadable at present
-    for_hr: bool = False
-
-    @property
-    def is_sample(self) -> bool:
-        return self.place == Sample.place
-
-    @property
-    def is_uploads(self) -> bool:
-        return self.place == UPLOADS
-
-    @property
-    def name(self) -> str:
-        names = {Sample.place: "Sample handbook", UPLOADS: "Your uploads", SYNCED: "Synced copy"}
-        return names.get(self.place) or Path(self.place).name
-
-    @cached_property
-    def in_use(self) -> list[PolicyFile]:
-        return [file for file in self.files if file.passages and file.options.searched]
-
-    @cached_property
-    def labels(self) -> list[str]:
-        """A lost file keeps its label, so that its readers are not handed another office's rules."""
-        chosen = [*(file.options for file in self.in_use), *self.lost.values()]
-        return sorted({options.label for options in chosen if options.searched} - {""})
-
-    @cached_property
-    def choices(self) -> list[str]:
-        """The labels that an asker may have. A file for "Leeds, York" gives two."""
-        return sorted(set(spellings(name for label in self.labels for name in names_in(label)).values()) - {""})
-
-    @cached_property
-    def offices(self) -> list[str]:
-        """The list that HR picks from: the labels of every file, in use or not."""
-        return sorted({name for file in self.files for name in names_in(file.options.label)} | set(self.choices))
-
-    def spelling_of(self, typed: str) -> str | None:
-        """None if no document has this label."""
-        known = spellings([*self.labels, *self.choices])
-        same_office = (each for each in self.choices if office_key(each) == office_key(typed))
-        return known.get(label_key(typed), next(same_office, None))
-
-    def label_named(self, typed: str) -> str:
-        """As the shelf spells it. Raises UnknownLabel if no document has it."""
-        label = self.spelling_of(typed)
-        if label is None:
-            known = f"The labels are: {', '.join(self.choices)}." if self.labels else "No document has a label."
-            raise UnknownLabel(f"No document applies to “{typed.strip()}”. {known}")
-        return label
-
-    def unavailable(self, left_out: Collection[str] = ()) -> list[str]:
-        """The lost files that a question would have searched, but for those with the labels left out."""
-        return [name for name, each in self.lost.items() if each.searched and each.label not in left_out]
-
-    @cached_property
-    def held(self) -> list[PolicyFile]:
-        return [file for file in self.files if file.options.held]
-
-    @cached_property
-    def open_endings(self) -> list[tuple[PolicyFile, Ending]]:
-        return [(file, ending) for file, ending in self.endings if ending.is_open]
-
-    @cached_property
-    def open_amendments(self) -> list[PolicyFile]:
-        """The files that read as amendments, on which HR has not spoken. One that names a file is asked about there."""
-        asked = {ending.by for _, ending in self.open_endings if not ending.is_edition}
-        files = [file for file in self.in_use if file.options.amends is None and file.name not in asked]
-        return [file for file in files if len(self.in_use) > 1 and any(each.unconfirmed for each in file.versions)]
-
-    @cached_property
-    def open_versions(self) -> list[tuple[PolicyFile, PolicyFile]]:
-        """The versions that HR has yet to place: those in doubt, and a source's latest that is dated before another."""
-        versions = ((file, each) for file in self.files for each in file.versions if each.options.placed != "older")
-        return [(file, each) for file, each in versions if each.doubt or (each is file and file.last is not file)]
-
-    @cached_property
-    def open_dates(self) -> list[PolicyFile]:
-        """The files in use with a date that cannot be read for certain."""
-        return [file for file in self.in_use if file.unclear_dates and not file.doubt]
-
-    @property
-    def open_questions(self) -> int:
-        return len(self.open_endings) + len(self.open_amendments) + len(self.open_versions) + len(self.open_dates)
-
-    @cached_property
-    def not_fully_read(self) -> int:
-        return sum(file.status != "ok" for file in self.files)
-
-    @cached_property
-    def fingerprints(self) -> dict[str, str]:
-        """By label: what changes whenever the passages of its files would."""
-        marks: dict[str, list[object]] = {}
-        for file in self.in_use:
-            versions = (each for each in file.versions if each.answers)
-            own = [(v.name, v.id, v.options, v.since, v.until, v.unconfirmed, v.challengers) for v in versions]
-            unclear = [each.ruling_out for version in file.versions for each in version.unclear_dates]
-            marks.setdefault(file.options.label, []).extend([*own, *unclear])
-        return {label: content_id(ascii(each).encode()) for label, each in marks.items()}
-
-    @cached_property
-    def endings(self) -> list[tuple[PolicyFile, Ending]]:
-        """The files that others have ended, or say that they end."""
-        return [(file, ending) for file in self.files for ending in file.endings if not ending.undone]
-
-    @cached_property
-    def is_open(self) -> dict[tuple[str, str], bool]:
-        """Whether employees may see a version: by its name and id, and by its id under no name."""
-        is_open: dict[tuple[str, str], bool] = {}
-        for file in self.files:
-            for each in file.versions:
-                own = is_open[each.name, each.id] = not (file.options.hr_only or each.options.hr_only)
-                is_open["", each.id] = own or is_open.get(("", each.id), False)
-        return is_open
-
-    def overdue(self) -> list[PolicyFile]:
-        """The files whose review is overdue, the longest first."""
-        today = clock.today()
-        late = (file for file in self.files if file.is_overdue(today))
-        return sorted(late, key=lambda file: file.options.review_by or today)
-
-    def file(self, name: str) -> PolicyFile | None:
-        return next((file for file in self.files if file.name == name), None)
-
-    def version(self, name: str, document_id: str) -> PolicyFile | None:
-        """The version that a citation names, even if the file has been replaced or renamed since."""
-        same = [each for file in self.files for each in file.versions if each.id == document_id]
-        return next((each for each in same if each.name == name), same[0] if same and document_id else None)
+NO_DOCUMENTS = "The policy documents are unavailable at the moment. Try again later, or ask HR."
 
 
 class Library:
@@ -176,7 +46,7 @@ class Library:
         self.sources = sources
         self.store = store
         self.readings = Readings(index_folder / "readings")
-        self._availability = Availability(index_folder / "once-read")
+        self._availability = _Availability(index_folder / "once-read")
         self._models = models
         self._index_folder = index_folder
         self._files: dict[Entry, PolicyFile] = {}
@@ -197,7 +67,7 @@ class Library:
             self._purged_at = time.monotonic()
             with suppress(StoreError):  # a full disk must not stop a question
                 self.store.purge()
-        listings = ((source.place, listed_for(viewer, source, at_a_glance)) for source in self.sources)
+        listings = ((source.place, _listed_for(viewer, source, at_a_glance)) for source in self.sources)
         place, entries = next(listing for listing in listings if listing[1])
         earlier = self.store.earlier_versions() if any(entry.version_of for entry in entries) else {}
         makings = (place, entries, self.store.options(place), earlier, clock.today())
@@ -310,3 +180,51 @@ def _why_nothing(shelf: Shelf) -> str:
         return NO_DOCUMENTS
     first = shelf.files[0]
     return f"None of the documents in {shelf.place} can be read. {first.name}: {first.message}"
+
+
+def _listed_for(viewer: Viewer, source: DocumentSource, at_a_glance: bool) -> list[Entry]:
+    """Why a folder cannot be used names its path, which is for HR alone."""
+    try:
+        return source.entries(at_a_glance)
+    except SettingsError as error:
+        if viewer.is_hr:
+            raise
+        log.warning("%s", error)
+        raise SettingsError(NO_DOCUMENTS) from None
+
+
+class _Availability:
+    """Knows which files were in use and cannot be read at present. On disk too, so that a restart hides no loss."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._once_read: dict[str, dict[str, str]] = {}  # by place and name: the front matter's label
+        self._lock = threading.Lock()
+
+    def lost(self, place: str, files: Sequence[PolicyFile]) -> dict[str, str]:
+        """Each with the label that it gave itself. A file never read is no loss, and a deleted one was withdrawn."""
+        readable = {file.name: file.applies_to for file in files if file.passages}
+        unreadable = {file.name for file in files} - readable.keys()
+        # A folder that cannot be listed stands on the shelf in place of its files, as "name/" or ".".
+        closed = tuple("" if name == "." else name for name in unreadable if name == "." or name.endswith("/"))
+        with self._lock:
+            before = self._once_read[place] if place in self._once_read else self._load(place)
+            missing = sorted(before.keys() - readable.keys())
+            lost = {name: before[name] for name in missing if name in unreadable or name.startswith(closed)}
+            self._once_read[place] = readable | lost
+            if self._once_read[place] != before:
+                self._save(place)
+        return lost
+
+    def _load(self, place: str) -> dict[str, str]:
+        with suppress(OSError, ValueError):
+            return dict(json.loads(self._path(place).read_bytes()))
+        return {}
+
+    def _save(self, place: str) -> None:
+        with suppress(OSError):  # a full disk must not stop a question
+            self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+            self._path(place).write_text(json.dumps(self._once_read[place]), "ascii")
+
+    def _path(self, place: str) -> Path:
+        return self._folder / f"{content_id(place.encode(errors='replace'))}.json"

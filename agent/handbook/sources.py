@@ -53,11 +53,9 @@ class DocumentSource(Protocol):
     @property
     def place(self) -> str:
         """HR's choices for its files are kept under this name."""
-        ...
 
     def entries(self, at_a_glance: bool = False) -> list[Entry]:
         """Its files as they are now or, `at_a_glance`, lately. Raises SettingsError when it cannot be used."""
-        ...
 
 
 class Folder:

@@ -1,13 +1,17 @@
 """Take in uploaded files. One that cannot be read is never saved, so it cannot displace one that can."""
 
+import logging
+import threading
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import PurePosixPath
 from typing import Literal
 
-from agent.errors import InputError
+from agent.errors import InputError, PolicyDeskError
 from agent.handbook.files import PolicyFile, read_file
 from agent.handbook.library import Library
 from agent.handbook.marks import ALIKE, hold_copies, likeness, sketch_of
@@ -20,6 +24,8 @@ from rag.documents import Document, UnreadableDocument
 from rag.readers.archive import Member, unpack
 from rag.readers.limits import MAX_FILES
 
+log = logging.getLogger(__name__)
+
 MAX_NAME_CHARS = 240
 UNCHANGED = "It was already here, so nothing has changed."
 MOST_COMPARED = 3  # documents, word by word, with each new file
@@ -30,7 +36,7 @@ Kinship = Literal["version", "correction", "separate", "ask"]
 
 
 @dataclass(frozen=True)
-class Arrival:
+class _Arrival:
     document: Document
     archive: str = ""  # the ZIP that it came in
     hr_only: bool = False
@@ -51,11 +57,22 @@ class Receipt:
         return self.message == UNCHANGED
 
 
-def waiting_receipt(upload: Removal) -> Receipt:
+Work = tuple[str, Callable[[], Iterable[Receipt]]]  # a file's name, and what takes it in
+
+
+@dataclass(frozen=True)
+class Batch:
+    """One person's uploads at one moment."""
+
+    unread: tuple[str, ...] = ()  # the first is being read
+    receipts: tuple[Receipt, ...] = ()
+
+
+def _waiting_receipt(upload: Removal) -> Receipt:
     return Receipt(upload.name, False, archive=upload.archive, waiting=upload, id=upload.id)
 
 
-class Twins:
+class _Twins:
     """The documents that were there before an upload, by each sign that a new file may be one of them."""
 
     def __init__(self, files: Sequence[PolicyFile] = (), together: Collection[str] = ()) -> None:
@@ -110,7 +127,7 @@ def upload(
         place = "a sync's source" if library.sources[0].place == SYNCED else library.sources[0].place
         raise InputError(f"The documents come from {place}, which is only read. Put the file there instead.")
     names = {upload.name for upload in library.store.uploads()}
-    twins = Twins(library.shelf(viewer).files if names and kinship == "ask" else (), together)
+    twins = _Twins(library.shelf(viewer).files if names and kinship == "ask" else (), together)
     archive = safe_name(document.name) if document.name.lower().endswith(".zip") and not replacing else ""
     try:
         for member in unpack(document) if archive else [Member(document.name, document.content)]:
@@ -118,8 +135,8 @@ def upload(
             if problem := _wrong_with_name(name) or member.problem:
                 yield Receipt(name, False, problem, archive=archive)
             else:
-                arrival = Arrival(Document(name, member.content), archive, hr_only)
-                yield replace(take(library, viewer, arrival, names, kinship, replacing, twins), archive=archive)
+                arrival = _Arrival(Document(name, member.content), archive, hr_only)
+                yield replace(_take(library, viewer, arrival, names, kinship, replacing, twins), archive=archive)
     except UnreadableDocument as error:
         yield Receipt(document.name, False, str(error))
 
@@ -131,14 +148,14 @@ def safe_name(name: str) -> str:
     return "/".join(part for part in parts if part.strip(".") and not part.endswith(":"))[-MAX_NAME_CHARS:]
 
 
-def take(
+def _take(
     library: Library,
     viewer: Viewer,
-    arrival: Arrival,
+    arrival: _Arrival,
     names: set[str],
     kinship: Kinship,
     replacing: str = "",
-    twins: Twins | None = None,
+    twins: _Twins | None = None,
 ) -> Receipt:
     """`names` are those in use, and gain this one. Raises UnreadableDocument when there is no room for more."""
     name, content = arrival.document.name, arrival.document.content
@@ -162,7 +179,7 @@ def take(
             name=name, kind="upload", twin=twin, archive=arrival.archive, hr_only=arrival.hr_only, is_waiting=True
         )
         library.store.keep_waiting(viewer, waiting, content)
-        return waiting_receipt(waiting)
+        return _waiting_receipt(waiting)
     if old and old.id == new.id and PurePosixPath(old.name).suffix.lower() == PurePosixPath(name).suffix.lower():
         _unchanged(library, viewer, old, arrival.hr_only)
         library.store.rename(viewer, old.name, name)
@@ -175,7 +192,7 @@ def take(
     return Receipt(name, True, new.message, upload_id)
 
 
-def _twin(new: PolicyFile, names: set[str], twins: Twins | None) -> str:
+def _twin(new: PolicyFile, names: set[str], twins: _Twins | None) -> str:
     """Within one ZIP, only a name in another case counts, as each office's folder may have its own "Leave"."""
     folded = new.name.casefold()
     return next((name for name in names if name.casefold() == folded), twins.of(new) if twins else "")
@@ -217,3 +234,102 @@ def _wrong_with_name(name: str) -> str:
     if not path.suffix:
         return "Its name does not say what type of file it is. Rename it to end in .docx, .pdf or the like."
     return ""
+
+
+class Batches:
+    """Takes uploads in off the page's thread, so they finish wherever HR goes, and their receipts wait.
+
+    Safe to share between threads. One file is taken in at a time, so two cannot claim the same name.
+    """
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._worker = ThreadPoolExecutor(1, "uploads")
+        self._batches: dict[str, Batch] = {}
+        self._lock = threading.RLock()
+
+    def of(self, viewer: Viewer) -> Batch:
+        """The uploads that wait for an answer are stored, so they outlast a restart, and anyone in HR may answer."""
+        batch = self._own(viewer)
+        waiting = {each.id: each for each in self._library.store.removals(viewer) if each.is_waiting}
+        own = {each.id: each for each in batch.receipts if not each.waiting or each.id in waiting}
+        others = (_waiting_receipt(each) for each in waiting.values() if each.id not in own)
+        return replace(batch, receipts=(*others, *own.values()))
+
+    def _own(self, viewer: Viewer) -> Batch:
+        viewer.require_hr()
+        return self._batches.get(viewer.id, Batch())
+
+    def start(
+        self,
+        viewer: Viewer,
+        documents: Sequence[Document],
+        replacing: str = "",
+        hr_only: bool = False,
+        correction: bool = False,
+        continues: bool = False,
+    ) -> Future[None]:
+        """A finished batch's receipts make way, except those that wait for an answer, unless this `continues` it."""
+        kinship: Kinship = "ask" if not replacing else "correction" if correction else "version"
+        together = {document.name for document in documents}
+        add = partial(
+            upload, self._library, viewer, replacing=replacing, hr_only=hr_only, kinship=kinship, together=together
+        )
+        with self._lock:
+            if not ((batch := self._own(viewer)).unread or continues):
+                self.dismiss(viewer, [each.id for each in batch.receipts if not each.waiting])
+            return self._queue(viewer, [(document.name, partial(add, document)) for document in documents])
+
+    def answer(self, viewer: Viewer, receipt_ids: Collection[str], kinship: Kinship) -> Future[None]:
+        """Take in the files that waited. Each is answered once."""
+
+        store = self._library.store
+
+        def add(waited: Removal) -> list[Receipt]:
+            names = {each.name for each in store.uploads()}
+            arrival = _Arrival(Document(waited.name, store.content(waited.id) or b""), waited.archive, waited.hr_only)
+            replacing = waited.twin if kinship != "separate" and waited.name not in names else ""
+            receipt = _take(self._library, viewer, arrival, names, kinship, replacing if replacing in names else "")
+            if receipt.saved:
+                store.discard(waited.id)
+            return [replace(receipt, archive=waited.archive)]
+
+        with self._lock:
+            return self._queue(viewer, [(each.name, partial(add, each)) for each in self._close(viewer, receipt_ids)])
+
+    def dismiss(self, viewer: Viewer, receipt_ids: Collection[str]) -> None:
+        """An upload that was waiting goes among the removed files."""
+        self._close(viewer, receipt_ids)
+
+    def _close(self, viewer: Viewer, receipt_ids: Collection[str]) -> list[Removal]:
+        """Return the uploads that were waiting until now."""
+        gone, store = set(receipt_ids), self._library.store
+        with self._lock:
+            batch = self._own(viewer)
+            self._batches[viewer.id] = replace(batch, receipts=tuple(r for r in batch.receipts if r.id not in gone))
+        waiting = (each for each in store.removals(viewer) if each.id in gone and each.is_waiting)
+        return [each for each in waiting if store.set_waiting(viewer, each.id, False)]
+
+    def _queue(self, viewer: Viewer, work: Sequence[Work]) -> Future[None]:
+        self._note(viewer, queued=[name for name, _ in work])
+        return self._worker.submit(self._take_in, viewer, work)
+
+    def _take_in(self, viewer: Viewer, work: Sequence[Work]) -> None:
+        for name, add in work:
+            try:
+                for receipt in add():
+                    self._note(viewer, receipts=[receipt])
+            except (PolicyDeskError, UnreadableDocument) as error:
+                self._note(viewer, receipts=[Receipt(name, False, str(error))])
+            except Exception as error:  # the other files must still be taken in
+                log.exception("An upload failed")
+                fault = f"It met an unexpected fault ({type(error).__name__}). See the app's log."
+                self._note(viewer, receipts=[Receipt(name, False, fault)])
+            self._note(viewer, done=1)
+
+    def _note(
+        self, viewer: Viewer, queued: Sequence[str] = (), receipts: Sequence[Receipt] = (), done: int = 0
+    ) -> None:
+        with self._lock:
+            batch = self._own(viewer)
+            self._batches[viewer.id] = Batch((*batch.unread[done:], *queued), (*batch.receipts, *receipts))

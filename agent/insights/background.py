@@ -11,7 +11,7 @@ from typing import Any
 from agent import clock
 from agent.errors import PolicyDeskError
 from agent.handbook import Handbook
-from agent.handbook.library import Shelf
+from agent.handbook.shelf import Shelf
 from rag.progress import OnProgress, Progress, Result, Task, Unavailable
 
 log = logging.getLogger(__name__)

@@ -6,7 +6,8 @@ from datetime import datetime
 from typing import Any
 
 from agent.answering.route import ROUTE_FOR, RouteKind, route_passage
-from agent.handbook.library import Library, Shelf
+from agent.handbook.library import Library
+from agent.handbook.shelf import Shelf
 from agent.insights.background import wait_for
 from agent.language.follow_up import earlier_topic, is_follow_up, spelt_out
 from agent.language.groups import ANY_STAFF

@@ -10,7 +10,8 @@ from rapidfuzz import fuzz
 
 from agent import clock
 from agent.handbook.files import passages_in
-from agent.handbook.library import Library, Shelf
+from agent.handbook.library import Library
+from agent.handbook.shelf import Shelf
 from agent.handbook.sources import SAMPLE
 from agent.insights.wording import PlacedSentence, Wordings, bare
 from agent.language.sentences import source_sentences

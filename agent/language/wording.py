@@ -54,6 +54,11 @@ def unmarked(line: str) -> str:
     return line[marker.end() :] if (marker := MARKER.match(line)) else line
 
 
+def wording(text: str) -> str:
+    """Return it folded, and without its list mark."""
+    return folded(unmarked(text))
+
+
 class _Folds(dict[int, str]):
     """A table for str.translate that fills as characters are met."""
 

@@ -1,7 +1,7 @@
 """Carry out a plan: each task through the one loop, a review of the plan after each, and the report last."""
 
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -13,7 +13,6 @@ from agent.records import (
     KEEP_PLAN,
     MAKE_PLAN,
     AnswerPart,
-    Claim,
     Interpretation,
     ModelCall,
     Outcome,
@@ -49,9 +48,7 @@ class Execution:
         self._template = template
         self._hide_keys = hide_keys
         self._plan: list[PlanTask] = []
-        self._parts: dict[str, Sequence[AnswerPart]] = {}
-        self._offered: dict[str, Sequence[int]] = {}
-        self._claims: dict[int, list[Claim]] = {}  # by task
+        self._conclusions: dict[str, Concluded] = {}
         self._broken_calls: list[ModelCall] = []
         self._calls = 0
         self._cut_short = ""
@@ -138,8 +135,7 @@ class Execution:
             self._broken_calls += error.calls if isinstance(error, BrokenCall) else []
         else:
             task.status, task.answer, task.note = conclusion.outcome, conclusion.answer, conclusion.forced
-            self._parts[task.task], self._offered[task.task] = conclusion.parts, conclusion.suggested
-            self._claims[index] = conclusion.claims if conclusion.outcome == "answered" else []
+            self._conclusions[task.task] = conclusion
         self._request.concern = situation.concern
         self._calls += sum(len(step.calls) for step in situation.steps)
         yield self._progress()
@@ -157,7 +153,7 @@ class Execution:
                 task.status, task.note = "dropped", reason
 
     def _report(self) -> Report:
-        return Report(self._request, self._plan, self._claims, self._parts, self._offered, self._cut_short)
+        return Report(self._request, self._plan, self._conclusions, self._cut_short)
 
     def _progress(self) -> Progressed:
         """Carries the report so far, as nothing can be saved once the run is stopped or its process killed."""

@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from agent.answering.reasoner import Situation
+from agent.events import Concluded
 from agent.language.tables import with_tables
 from agent.language.translator import Translator
 from agent.language.wording import one_line, title, uncited, unmarked
-from agent.records import AnswerPart, Claim, PlanTask, Source, cited_numbers
+from agent.records import Claim, PlanTask, Source, cited_numbers
 from agent.reports.blocks import without_headings
 from agent.reports.template import fill, placeholders
 
@@ -20,20 +21,18 @@ _NUMBER = re.compile(r"\d+")
 class Report:
     request: Situation
     plan: Sequence[PlanTask]
-    checked: Mapping[int, list[Claim]]  # by task
-    parts: Mapping[str, Sequence[AnswerPart]]  # by the name of the task
-    offered: Mapping[str, Sequence[int]]  # the sources that may help, by the same
+    conclusions: Mapping[str, Concluded]  # by the name of the task
     cut_short: str = ""
 
     @property
     def claims(self) -> list[Claim]:
-        return [claim for index in self._sections() for claim in self.checked.get(index, [])]
+        return [claim for task in self._sections() for claim in self._checked(task)]
 
     def text(self, template: str) -> str:
         # Only the template and the tasks make headings: a "#" line in an answer becomes bold.
         sections = "\n\n".join(
             f"## {self._name(task)}\n\n{without_headings(with_tables(task.answer, self.request.sources))}"
-            for task in (self.plan[index] for index in self._sections())
+            for task in self._sections()
         )
         used, summary, gaps = placeholders(template), self._summary(), self._gaps()
         # No template can hide that something is missing.
@@ -51,8 +50,11 @@ class Report:
         }
         return "\n\n".join(filter(None, (each.strip("\n") for each in fill(template, values).split("\n\n"))))
 
-    def _sections(self) -> list[int]:
-        return [index for index, task in enumerate(self.plan) if task.status in ("answered", "unverified")]
+    def _sections(self) -> list[PlanTask]:
+        return [task for task in self.plan if task.status in ("answered", "unverified")]
+
+    def _checked(self, task: PlanTask) -> list[Claim]:
+        return self.conclusions[task.task].claims if task.status == "answered" else []
 
     def _title(self) -> str:
         names = ", ".join(self._name(task) for task in self.plan if task.status != "dropped")
@@ -78,10 +80,10 @@ class Report:
     def _unfinished(self) -> str:
         return self._listing("unfinished", "pending", "running", "failed", "needs_detail", "small_talk")
 
-    def _key_point(self, index: int) -> str:
+    def _key_point(self, task: PlanTask) -> str:
         """A model's section opens with its most important claim. Of a quoted section, no rule is put above the rest."""
-        task, claims = self.plan[index], self.checked.get(index, [])
-        draft = next((part.text for part in self.parts.get(task.task, ()) if part.role == "draft"), "")
+        claims = self._checked(task)
+        draft = next((part.text for part in self.conclusions[task.task].parts if part.role == "draft"), "")
         if not (claims and claims[0].source and unmarked(draft).startswith(claims[0].text)):
             return ""
         text = _line(one_line(claims[0].text))
@@ -101,13 +103,14 @@ class Report:
 
     def _offers(self, task: PlanTask) -> str:
         """Name the sections that the clause finder was unsure of, as the handbook may well cover the topic."""
-        sources = [self.request.sources[n - 1] for n in self.offered.get(task.task, ())]
+        sources = [self.request.sources[n - 1] for n in self.conclusions[task.task].suggested]
         names = "; ".join(f"{_line(title(source.heading))} [{source.n}]" for source in sources)
         return names and f"{Translator(self.request.question, 'quotes')('not_clear')} {names}"
 
     def _other_times(self, task: PlanTask) -> list[str]:
         """The notes on an earlier or a coming rule. The rest of a refusal may be a model's unchecked words."""
-        return [" ".join(part.written.split()) for part in self.parts.get(task.task, ()) if part.role == "other_time"]
+        parts = self.conclusions[task.task].parts
+        return [" ".join(part.written.split()) for part in parts if part.role == "other_time"]
 
     def _listing(self, phrase: str, *statuses: str) -> str:
         latest = {task.task: task for task in self.plan}  # a dropped task may have been taken up again

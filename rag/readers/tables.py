@@ -28,7 +28,6 @@ FIGURES = {"year", "date", "number", "amount"}
 def table_blocks(
     rows: list[Cells],
     *,
-    page: int = 0,
     sheet: str = "",
     has_header: bool = False,
     header_is_usual: bool = False,
@@ -53,7 +52,7 @@ def table_blocks(
         for part in _parts(_trimmed(table), has_header and not number, is_usual, bold):
             row, text = (part, part.line) if isinstance(part, Row) else (None, part)
             check_text_size(size := size + len(text))
-            blocks.append(Block("row" if row else "paragraph", text, page=page, sheet=sheet, row=row))
+            blocks.append(Block("row" if row else "paragraph", text, sheet=sheet, row=row))
     return blocks
 
 

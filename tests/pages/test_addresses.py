@@ -3,7 +3,7 @@
 import pytest
 from lxml import html
 
-from agent.language.figures.read import figures
+from agent.language.figures import figures
 from agent.language.wording import find_quote
 from agent.records import Run, Source
 from rag.documents import Passage

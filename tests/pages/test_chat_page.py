@@ -5,7 +5,7 @@ import pytest
 import streamlit as st
 
 from agent.desk import Desk
-from agent.handbook.availability import NO_DOCUMENTS
+from agent.handbook.library import NO_DOCUMENTS
 from agent.request import Request
 from agent.settings import load_settings
 from agent.viewer import LOCAL_USER, Viewer

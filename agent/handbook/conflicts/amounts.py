@@ -6,8 +6,7 @@ from functools import lru_cache
 from typing import Literal
 
 from agent.language.figures import Figure, figures
-from agent.language.figures.mentions import Mention, mentions_of
-from agent.records import Source
+from agent.language.figures.mentions import Mention, mentions_in
 from rag.tokens import terms
 
 ROUGHLY = 0.1
@@ -77,8 +76,7 @@ def _beside(one: Amount, other: Amount) -> tuple[Figure, Figure] | None:
 
 def _agree(one: Figure, other: Figure) -> bool:
     """Also "5 days" and "3-5 days", or "12 months" and "52 weeks"."""
-    ranges = [(a, b) for a, b in ((one, other), (other, one)) if a.high is not None and b.high is None]
-    if one.same_as(other) or any(a.covers(b) for a, b in ranges):
+    if one.same_as(other) or any(a.covers(b) for a, b in ((one, other), (other, one)) if b.high is None):
         return True
     other_scale = one.kind == other.kind == "duration" and one.scale[0] != other.scale[0]
     return other_scale and abs(one.size - other.size) <= ROUGHLY * one.size
@@ -98,10 +96,8 @@ def amounts_in(text: str) -> tuple[list[Amount], list[Figure], str]:
     """What the sentence lays down, the figures that it says are past, and its text without any figure."""
     amounts: list[Amount] = []
     former, letters = [], list(text)
-    for mention in mentions_of(Source(text=text)):
+    for mention in mentions_in(text):
         figure = mention.figure
-        if mention.sentence != text:
-            continue
         if figure.kind != "count" and not figure.vague:
             letters[figure.start : figure.end] = " " * (figure.end - figure.start)
         if FORMER.search(text[: figure.start]):
@@ -113,7 +109,7 @@ def amounts_in(text: str) -> tuple[list[Amount], list[Figure], str]:
         else:
             measured = MEASURED.match(text, figure.end)
             of = frozenset(terms(measured[1]) if measured else ())
-            amounts.append(Amount(figure, _role(mention), frozenset(mention.clause), of))
+            amounts.append(Amount(figure, _role(mention, text), frozenset(mention.clause), of))
     return amounts, former, "".join(letters)
 
 
@@ -127,11 +123,11 @@ def _lays_down(figure: Figure, text: str) -> bool:
     return not (figure.vague or figure.is_bare or figure.kind == "ordinal")
 
 
-def _role(mention: Mention) -> Role:
+def _role(mention: Mention, text: str) -> Role:
     figure = mention.figure
     if figure.kind != "duration":
         return ""
-    before, after = mention.sentence[: figure.start], mention.sentence[figure.end :]
+    before, after = text[: figure.start], text[figure.end :]
     if SERVICE_AFTER.match(after) or SERVICE_BEFORE.search(before):
         return "service"
     if DEADLINE_BEFORE.search(before):

@@ -1,21 +1,40 @@
 """What code can tell of two rules: whether they differ, and how far they are about the same matter."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from agent.handbook.conflicts.amounts import Amount
-from agent.handbook.conflicts.disagreement import Disagreement
 from agent.handbook.conflicts.rules import Rule
 from agent.language.figures import Figure
 from agent.language.figures.units import SIDES
 from agent.language.groups import apart
 from agent.language.stance import opposed
+from agent.language.wording import wording
+from rag.documents import Passage
 
 Weight = Callable[[str], float]
 FEW_WORDS = 2  # a sentence with no more than these takes its matter from its heading
 IN_ONE_DOCUMENT = 0.85  # the least cover for two sentences of the same file
 IN_CONTEXT = 0.5  # what a word counts for when the other has it only elsewhere in its passage
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    """Two passages that disagree, and where."""
+
+    first: Passage
+    second: Passage
+    first_quote: str  # a sentence or row, exactly as the passage has it
+    second_quote: str
+    note: str
+
+    @property
+    def key(self) -> str:
+        """The same in either order, wherever the two sentences stand and however they are formatted."""
+        quotes = sorted(wording(quote) for quote in (self.first_quote, self.second_quote))
+        return hashlib.sha256("\n".join(quotes).encode(errors="replace")).hexdigest()[:32]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from agent.handbook.conflicts import Disagreement
 from agent.language.sentences import split
-from agent.language.wording import folded, unmarked
+from agent.language.wording import wording
 from agent.records import Standing
 from rag.documents import Passage
 
@@ -90,10 +90,6 @@ def is_conflict(disagreement: Disagreement, day: date) -> bool:
     """Both sides are within their dates on this day, and neither replaces the other."""
     one, other = sides(disagreement)
     return one.standing(day) == other.standing(day) == "in_force" and not (one.replaces(other) or other.replaces(one))
-
-
-def wording(text: str) -> str:
-    return folded(unmarked(text))
 
 
 def _clause(passage: Passage, text: str) -> Clause:

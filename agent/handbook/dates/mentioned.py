@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from agent.language.dates import DATE, common_era, read_date, years_in
-from agent.language.figures import figures
+from agent.language.figures import amount_kinds
 from agent.language.wording import plain_text
 from rag.documents import Passage
 
@@ -53,4 +53,4 @@ def _new_years(text: str) -> list[date]:
 def _is_a_label(line: str) -> bool:
     """Whether it may be about the document, and not one of its rules."""
     is_short = len(line) <= LONGEST_LABEL or not line.endswith(".")
-    return is_short and not any(figure.kind in ("money", "duration", "percent") for figure in figures(line))
+    return is_short and not amount_kinds(line)

@@ -1,4 +1,7 @@
-"""Find where a document says that it, a section or a clause begins or ends. A date in passing is not that."""
+"""Find where a document says that it, a section or a clause begins or ends, and give its passages those dates.
+
+A date in passing is no such statement. HR's dates take the place of those that are stated.
+"""
 
 import re
 from collections import Counter
@@ -9,9 +12,10 @@ from typing import Literal
 
 from agent import clock
 from agent.language.dates import DATE, read_date, spelt
-from agent.language.figures import figures
+from agent.language.figures import amount_kinds
 from agent.language.wording import plain_text
-from rag.documents import HEADING_SEPARATOR, Block, Reading
+from agent.store.document_store import ChosenDates
+from rag.documents import HEADING_SEPARATOR, Block, DatedClause, Passage, Reading
 from rag.sentences import sentences
 
 DateKind = Literal["effective", "expires"]
@@ -148,7 +152,7 @@ def _in_text(blocks: Sequence[Block], is_book: bool) -> Iterator[Stated]:
     sizes = Counter(path[:depth] for path in paths for depth in range(1, len(path) + 1))
     title = next((i for i, path in enumerate(paths) if path), 0)
     # A heading over all the rest is the file's title, unless rules come before it.
-    whole = len(blocks) - (0 if any(_has_rule(block.text) for block in blocks[:title]) else title)
+    whole = len(blocks) - (0 if any(amount_kinds(block.text) for block in blocks[:title]) else title)
     for i, (block, path) in enumerate(zip(blocks, paths, strict=True)):
         if not _YEAR.search(block.text):
             continue
@@ -172,11 +176,7 @@ def _says_only_when(text: str) -> bool:
     """Whether each sentence gives a date, or says what is replaced."""
     plain = [plain_text(sentence) for sentence in sentences(text)]
     is_formal = all(_STATEMENT.search(each) or _AMENDING.search(each) or _BARE.fullmatch(each) for each in plain)
-    return is_formal and not _has_rule(text)
-
-
-def _has_rule(text: str) -> bool:
-    return any(figure.kind in ("duration", "money", "percent") for figure in figures(text))
+    return is_formal and not amount_kinds(text)
 
 
 def _paths(blocks: Sequence[Block]) -> Iterator[tuple[str, ...]]:
@@ -193,7 +193,7 @@ def _in_sentence(sentence: str, is_heading: bool, section: str, own_section: str
         before, after = plain[: found.start()], plain[found.end() :]
         subject = _SUBJECT.match(before)
         is_label = _LABEL_END.match(after) and (is_heading or _LABEL_START.search(before)) and not found["weak"]
-        has_rule = _has_rule(f"{before} | {after}")
+        has_rule = bool(amount_kinds(f"{before} | {after}"))
         if subject and _VERB.fullmatch(before, subject.end()):
             is_whole = subject["whole"] and not (is_book and re.fullmatch(_SLIP, subject["whole"]))
             place = ("" if is_whole or subject["thai"] else section, "")
@@ -218,3 +218,43 @@ def _stated(kind: DateKind, text: str, origin: Origin, quote: str, section: str 
     written = read_date(text, is_end=kind == "expires")
     bound = (max if kind == "expires" else min)(written.readings, default=None)
     return Stated(kind, written.day, origin, quote, section, clause, written.problem, bound)
+
+
+def corrected(stated: Sequence[Stated], chosen: Sequence[ChosenDates]) -> list[Stated]:
+    """The whole file's dates come first. A date that HR left as it was read keeps its origin."""
+    parts = {(each.section, each.clause) for each in chosen}
+    dates = [each for each in stated if (each.section, each.clause) not in parts]
+    read = {(each.section, each.clause, each.kind, each.day): each for each in stated}
+    for choice in chosen:
+        days: dict[DateKind, date | None] = {"effective": choice.effective, "expires": choice.expires}
+        for kind, day in days.items():
+            if day:
+                by_hr = Stated(kind, day, "HR", section=choice.section, clause=choice.clause)
+                dates.append(read.get((choice.section, choice.clause, kind, day), by_hr))
+    return sorted(dates, key=lambda each: bool(each.section or each.clause))
+
+
+def with_dates(passages: Sequence[Passage], dates: Sequence[Stated]) -> list[Passage]:
+    """A clause's own date comes before its section's, and a section's before the file's."""
+    days = {(each.section, each.clause, each.kind): day for each in dates if (day := each.day or each.ruling_out)}
+    clauses: dict[str, dict[str, None]] = {}
+    for section, clause, _ in days:
+        if clause:
+            clauses.setdefault(section, {})[clause] = None
+
+    def dated(passage: Passage) -> Passage:
+        path = passage.heading.split(HEADING_SEPARATOR)
+        within = [HEADING_SEPARATOR.join(path[:depth]) for depth in range(len(path), -1, -1)]
+        effective, expires = (
+            next((days[section, "", kind] for section in within if (section, "", kind) in days), None)
+            for kind in ("effective", "expires")
+        )
+        own = tuple(
+            DatedClause(text, days.get((section, text, "effective"), effective), days.get((section, text, "expires")))
+            for section in (passage.heading, "")
+            for text in clauses.get(section, ())
+            if text in passage.text
+        )
+        return replace(passage, effective=effective, expires=expires, clauses=own)
+
+    return [dated(passage) for passage in passages] if days else list(passages)

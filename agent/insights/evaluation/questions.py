@@ -12,8 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from agent.errors import InputError
-from agent.language.columns import HEADER_WITHIN
-from agent.language.date_cells import Order, days_in, order_of
+from agent.language.columns import HEADER_WITHIN, Order, days_in, order_of
 from agent.request import checked_question
 from rag.documents import Document, UnreadableDocument
 from rag.readers.rows import Cell, Sheet, sheets_of

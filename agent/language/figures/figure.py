@@ -14,6 +14,7 @@ SCALES |= {"day": ("day", 1), "week": ("day", 7), "fortnight": ("day", 14)}
 SCALES |= {"month": ("month", 1), "quarter": ("month", 3), "year": ("month", 12), "decade": ("month", 120)}
 DAYS_IN = {"second": Fraction(1, 86400), "day": Fraction(1), "month": Fraction(365, 12)}
 LONGEST_IN_HOURS = 3  # days: "48 hours" is two days, but "240 hours" of leave is not ten
+RIVAL_UNITS = ({"hour", "day"}, {"day", "month"}, {"week", "month"})  # in which one rule may be given, across scales
 
 
 @dataclass(frozen=True)
@@ -78,26 +79,16 @@ class Figure:
         if self.kind != other.kind:
             return False
         if self.kind == "duration":
-            units = {self.unit, other.unit}
-            return len({self.scale[0], other.scale[0]}) == 1 or units in (
-                {"hour", "day"},
-                {"day", "month"},
-                {"week", "month"},
-            )
+            return self.scale[0] == other.scale[0] or {self.unit, other.unit} in RIVAL_UNITS
         if self.kind == "date":
             return any(a and b for a, b in zip(self.date_parts, other.date_parts, strict=True))
         return self.kind != "count" or self.unit == other.unit
 
     def covers(self, other: "Figure") -> bool:
-        """Whether the other falls within this range, or on the stated side of this threshold."""
-        if not self.comparable_to(other) or self.kind == "date":
+        """Whether this is a range, and the other falls within it."""
+        if self.high is None or not self.comparable_to(other) or self.kind == "date":
             return False
-        if self.high is not None:
-            top = self.high * self.scale[1] * self._day
-            return self.size <= other.size <= top
-        if other.size == self.size:
-            return self.bound not in ("under", "over")
-        return self.bound in (("at most", "under") if other.size < self.size else ("at least", "over", "after"))
+        return self.size <= other.size <= self.high * self.scale[1] * self._day
 
     @property
     def date_parts(self) -> tuple[int, int, int]:

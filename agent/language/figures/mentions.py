@@ -6,12 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from agent.language.figures import figures
 from agent.language.figures.figure import Figure
-from agent.language.figures.read import figures
 from agent.language.figures.units import PERIOD_ANYWHERE, PERIODS
-from agent.language.sentences import BARRED_ROW, statements
+from agent.language.sentences import statements
 from agent.language.wording import plain_text
-from agent.records import Source
 from rag.tokens import terms
 
 LABEL = re.compile(r"([^\d;|,:]+): $")  # as in a spreadsheet's row: "Days of leave: 20"
@@ -31,14 +30,24 @@ CLAUSE_BREAKS = [
 @dataclass(eq=False)
 class Mention:
     figure: Figure  # its places are within the sentence
-    sentence: str
     clause: set[str]
 
 
 def mentions_in(sentence: str) -> list[Mention]:
+    """Empty for a text that is several statements."""
     found = figures(sentence)
-    if not found:
+    if not found or sentence not in statements(sentence):
         return []
+    mentions = [Mention(*each) for each in zip(found, _clauses(sentence, found), strict=True)]
+    for mention in mentions:
+        if label := LABEL.search(sentence, max(mention.figure.start - 40, 0), mention.figure.start):
+            _take_unit(mention, label[1])
+    _share_period(mentions, sentence)
+    return mentions
+
+
+def _clauses(sentence: str, found: list[Figure]) -> list[set[str]]:
+    """Return the words of each figure's clause."""
     letters = list(plain_text(sentence))
     for figure in found:
         letters[slice(*figure.number)] = " " * (figure.number[1] - figure.number[0])
@@ -49,28 +58,12 @@ def mentions_in(sentence: str) -> list[Mention]:
         start, cut = (cuts[bisect_left(cuts, figure.start + 1) - 1] for figure in (one, following))
         if start < cut and one.comparable_to(following) and not plain[cut : following.phrase[0]].strip():
             clauses[cut] |= _words(plain[start : _shared_until(plain, one, following)])
-    return [Mention(figure, sentence, clauses[cuts[bisect_left(cuts, figure.start + 1) - 1]]) for figure in found]
+    return [clauses[cuts[bisect_left(cuts, figure.start + 1) - 1]] for figure in found]
 
 
-def mentions_of(source: Source) -> Iterator[Mention]:
-    columns: list[str] = []
-    for line in source.plain.splitlines():
-        is_row = BARRED_ROW.match(line)
-        for sentence in statements(line):
-            row = mentions_in(sentence)
-            if is_row and columns:
-                _label_cells(row, sentence, columns)
-            for mention in row:
-                if label := LABEL.search(sentence, max(mention.figure.start - 40, 0), mention.figure.start):
-                    _take_unit(mention, label[1])
-            _share_period(row, sentence)
-            yield from row
-        columns = (columns or line.strip().split("|")) if is_row else []
-
-
-def _share_period(row: list[Mention], sentence: str) -> None:
+def _share_period(mentions: list[Mention], sentence: str) -> None:
     """A sentence's only amount takes its only period, however far apart they stand."""
-    amounts = [mention for mention in row if not mention.figure.vague]
+    amounts = [mention for mention in mentions if not mention.figure.vague]
     if len(amounts) != 1 or amounts[0].figure.per or amounts[0].figure.kind not in ("money", "duration"):
         return
     periods = {PERIODS[found["unit"] or found["adverb"]] for found in PERIOD_ANYWHERE.finditer(plain_text(sentence))}
@@ -98,18 +91,6 @@ def _cuts(plain: str, found: list[Figure]) -> Iterator[int]:
             if breaks := list(pattern.finditer(plain, start, end)):
                 yield breaks[-1].end()
                 break
-
-
-def _label_cells(row: list[Mention], line: str, columns: list[str]) -> None:
-    """A cell is about its column and its row's first cell, and a bare number takes the column's unit."""
-    bars = [at for at, letter in enumerate(line) if letter == "|"]
-    name = _words(line.strip("| ").partition("|")[0])
-    for mention in row:
-        at = bisect_left(bars, mention.figure.start)
-        column = columns[at][:100] if at < len(columns) else ""
-        cell = line[bars[at - 1] if at else 0 : bars[at] if at < len(bars) else None]
-        mention.clause = name | _words(column) | _words(cell[:200])
-        _take_unit(mention, column)
 
 
 def _take_unit(mention: Mention, label: str) -> None:

@@ -8,7 +8,7 @@ import pytest
 
 from agent.desk import Desk
 from agent.errors import SettingsError
-from agent.handbook.availability import NO_DOCUMENTS
+from agent.handbook.library import NO_DOCUMENTS
 from agent.request import Request
 from agent.viewer import Viewer
 from cli import batch

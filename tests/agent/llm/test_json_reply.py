@@ -7,7 +7,7 @@ import pytest
 from agent.answering.chat.reply import read_decision
 from agent.checking.chat_judge import _entries
 from agent.llm.json_reply import objects_in, thinking_in
-from agent.reports.chat_planner import _proposal
+from agent.reports.plan import _proposal
 
 
 def reply(text):
