@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.browser import ROOT
 from tests.support.model_server import ModelServer, Streamed, search_then_answer
+from tests.support.servers import ROOT
 
 LEAVE = "How many days of annual leave do I get?"
 SALARY = "What is a director's salary?"

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from agent.records import Run
 from agent.viewer import Viewer
 from tests.support import pdfs
-from tests.support.browser import ask, option, panels, settle, submit
+from tests.support.browser import ask, click, option, panels, press, settle, submit, visit
 from tests.support.desks import at
 from tests.support.insights import LEAVE, QUESTION, desk_on
 from tests.support.model_server import ModelServer
@@ -44,23 +44,23 @@ def test_a_long_answer_opens_at_its_question_and_a_citation_at_its_page(serve, p
         pdfs.flowed(pdfs.text("Desks", 16, True), *desks, pdfs.text("Mileage", 16, True), pdfs.text(MILEAGE))
     )
     page.set_viewport_size(screen)
-    page.goto(serve(POLICYDESK_DOCS=folder).url)
+    visit(page, serve(POLICYDESK_DOCS=folder).url)
     for _ in range(2):
         card = ask(page, QUESTION)
         assert card.bounding_box()["height"] > screen["height"]
         assert is_uncovered(page.locator(".pd-question").last) and is_uncovered(card.locator(".pd-kicker"))
 
-    page.goto(page.url.partition("?")[0])
+    visit(page, page.url.partition("?")[0])
     citation, reader = ask(page, "How is mileage repaid?").locator(".pd-cite"), page.locator(".st-key-reader")
-    citation.click()
+    click(citation)
     expect(reader.locator("img")).to_be_visible()
     assert is_uncovered(citation)
     expect(reader.locator("i.pd-marked")).to_be_in_viewport()
     pane, cited = reader.bounding_box(), citation.bounding_box()
     assert pane["x"] > cited["x"] if screen is LAPTOP else pane["y"] > cited["y"]
-    reader.get_by_role("tab", name="Text").click()
+    click(reader.get_by_role("tab", name="Text"))
     expect(reader.locator("mark")).to_contain_text("7 baht")
-    reader.get_by_role("button", name="Close").click()
+    press(reader, "Close")
     expect(reader).to_have_count(0)
 
 
@@ -81,25 +81,25 @@ def test_menus_and_ask_hr_keep_their_buttons_in_view_under_a_long_answer(serve, 
     settle(page)
     assert is_uncovered(page.get_by_role("button", name="Pin to the tour"))
     page.keyboard.press("Escape")
-    page.get_by_role("button", name="Ask HR").click()
+    press(page, "Ask HR")
     assert is_uncovered(page.get_by_role("button", name="Send to HR"))
     assert is_uncovered(page.get_by_role("dialog").get_by_role("button", name="Close"))
 
 
 def test_what_comes_of_a_press_is_in_view_on_the_tour_and_in_settings(serve, page):
     page.set_viewport_size(LAPTOP)
-    page.goto(f"{(url := serve().url)}/tour")
-    page.get_by_role("button", name="Run it live").click()
+    visit(page, f"{(url := serve().url)}/tour")
+    press(page, "Run it live")
     assert is_uncovered(page.locator(".pd-answer > p").first)
     settle(page)
     assert is_uncovered(page.get_by_role("button", name="Next stop"))
 
-    page.goto(f"{url}/settings")
+    visit(page, f"{url}/settings")
     page.get_by_label("Name of the program").fill("intranet")
     page.keyboard.press("Tab")
     settle(page)
     (make := page.get_by_role("button", name="Make a token")).evaluate("button => button.scrollIntoView(false)")
-    make.click()
+    click(make)
     assert is_uncovered(page.locator(".stCode code"))
 
 
@@ -107,14 +107,14 @@ def test_steps_fold_unless_they_are_being_read_or_kept_open(serve, page):
     gates = [threading.Event() for _ in range(3)]
     replies = [lambda _, gate=gate: gate.wait(60) and decision("not_covered") for gate in gates]
     with ModelServer(*replies) as model:
-        page.goto(serve(**model.environ()).url)
+        visit(page, serve(**model.environ()).url)
         page.locator(".pd-welcome").wait_for()
         for number, (gate, stay_open) in enumerate(zip(gates, (0, 1, 3), strict=True)):
             turn = page.locator('[class*="st-key-run-"]').nth(number)
             submit(page, QUESTION)
             expect(turn.locator(panels(page, "Observation"))).to_be_visible()
             if number == 1:
-                turn.locator(panels(page, "Observation")).click()
+                click(turn.locator(panels(page, "Observation")))
                 expect(turn.locator(".pd-passage").first).to_be_visible()
                 settle(page)
             gate.set()
@@ -133,33 +133,33 @@ def test_a_new_question_and_its_reply_arrive_without_a_click(serve, new_page):
     hr, ann = new_page(), new_page()
     for page, viewer in ((hr, HR), (ann, ANN)):
         page.context.set_extra_http_headers({"X-Forwarded-Email": viewer.id})
-        page.goto(app.url)
+        visit(page, app.url)
         page.locator(".pd-welcome").wait_for()
     for name in ("Check a draft", "Tour"):
         expect(ann.get_by_role("link", name=name)).to_have_count(0)
 
-    ann.get_by_role("button", name="Is parking free?").click()
-    ann.get_by_role("button", name="Ask HR").click()
+    press(ann, "Is parking free?")
+    press(ann, "Ask HR")
     expect(ann.get_by_role("dialog").get_by_role("button", name="Close")).to_be_visible()
     ann.get_by_label("A note for HR").fill("Never mind.")
-    ann.get_by_role("button", name="Cancel").click()
+    press(ann, "Cancel")
     expect(ann.get_by_role("dialog")).to_have_count(0)
-    ann.get_by_role("button", name="Ask HR").click()
+    press(ann, "Ask HR")
     expect(ann.get_by_label("A note for HR")).to_have_value("")
-    ann.get_by_role("button", name="Send to HR").click()
+    press(ann, "Send to HR")
     expect(hr.get_by_role("link", name="Inbox 1")).to_be_visible()
     inbox = at(desk, HR).inbox
     inbox.reply(inbox.item(run.id).id, "Only on Fridays.")
-    ann.get_by_role("button", name="HR has replied").click()
+    press(ann, "HR has replied")
     expect(ann.get_by_text("Only on Fridays.")).to_be_in_viewport()
 
 
 def test_a_cancelled_edit_does_not_come_back(serve, page):
-    page.goto(f"{serve().url}/approved")
+    visit(page, f"{serve().url}/approved")
     for _ in range(2):
-        page.get_by_role("button", name="New answer").click()
+        press(page, "New answer")
         expect(box := page.get_by_role("dialog").get_by_label("Answer", exact=True)).to_have_value("")
         box.fill("Not meant.")
-        page.get_by_role("button", name="Cancel").click()
+        press(page, "Cancel")
         expect(page.get_by_role("dialog")).to_have_count(0)
         settle(page)

@@ -4,7 +4,7 @@ from html import escape
 
 from playwright.sync_api import expect
 
-from tests.support.browser import ask, open_steps, option, panels, settle, submit
+from tests.support.browser import ask, click, open_steps, option, panels, press, settle, submit, visit
 from tests.support.model_server import KEY, ModelServer, search_then_answer
 from tests.support.scripted import decision
 from tests.support.web_server import WebServer
@@ -15,14 +15,14 @@ SICK_LEAVE = "You may take up to 30 days of paid sick leave a year, with a medic
 
 def test_ask_open_panels_restart_and_find_the_run(serve, page):
     app = serve()
-    page.goto(app.url)
+    visit(page, app.url)
     card = ask(page, LEAVE)
     expect(card).to_contain_text("15 days")
     expect(panels(page, "Thought")).to_have_count(0)
     open_steps(page)
-    panels(page, "Observation").first.click()
+    click(panels(page, "Observation").first)
     expect(page.locator(".pd-passage mark").first).to_be_in_viewport()
-    card.locator(".pd-cite").first.click()
+    click(card.locator(".pd-cite").first)
     expect(page.locator(".st-key-reader")).to_contain_text("15 days")
 
     ask(page, "What are the working hours?")
@@ -34,13 +34,13 @@ def test_ask_open_panels_restart_and_find_the_run(serve, page):
     app.kill()
     app.start()
     page.goto(f"{app.url}/history")  # a deep link as a cold server's first request
-    page.get_by_role("button", name=LEAVE).click()
+    press(page, LEAVE)
     expect(page.locator(".pd-answer")).to_contain_text("15 days")
     expect(page.get_by_role("button", name="What are the working hours?")).to_be_visible()
-    page.reload()
-    page.get_by_role("button", name="Export").click()
+    visit(page)
+    press(page, "Export")
     with page.expect_download() as download:
-        page.get_by_role("button", name="Markdown").click()
+        press(page, "Markdown")
     assert f"**User Query:** {LEAVE}" in download.value.path().read_text("utf-8")
 
 
@@ -55,24 +55,24 @@ def test_a_slow_run_survives_rating_leaving_and_reloading_and_can_be_stopped(ser
         slow(release),
         slow(never),
     ) as model:
-        page.goto(serve(**model.environ()).url)
+        visit(page, serve(**model.environ()).url)
         ask(page, LEAVE)
         submit(page, "How much sick leave is there?")
         expect(page.get_by_text("Thinking…")).to_be_visible()
         expect(panels(page, "Observation")).to_contain_text(["sections"])  # the first step, while the run goes on
-        page.get_by_test_id("stFeedback").get_by_role("radio").first.click()
+        click(page.get_by_test_id("stFeedback").get_by_role("radio").first)
         expect(page.get_by_role("button", name="Add a comment")).to_be_visible()
-        page.get_by_role("link", name="Run history").click()
+        click(page.get_by_role("link", name="Run history"))
         expect(page.get_by_text("Running", exact=True)).to_be_visible()
-        page.reload()
-        page.get_by_role("link", name="Ask").click()
+        visit(page)
+        click(page.get_by_role("link", name="Ask"))
         expect(page.get_by_role("button", name="Stop").last).to_be_visible()
         release.set()
         expect(page.locator(".pd-answer")).to_contain_text(["15 days", "30 days"])
         assert len(model.requests) == 2
 
         submit(page, "What about overtime?")
-        page.locator("[class*=st-key-stop-] button").click()
+        click(page.locator("[class*=st-key-stop-] button"))
         expect(page.locator(".pd-answer").nth(2)).to_contain_text("Interrupted")
         never.set()
 
@@ -88,29 +88,29 @@ def test_outside_text_stays_text(serve, page, tmp_path):
         fetched = []
         page.on("request", lambda request: fetched.append(request.url))
         app = serve(POLICYDESK_DOCS=tmp_path / "docs", **model.environ(), **web.environment(tmp_path / "web"))
-        page.goto(app.url)
+        visit(page, app.url)
 
         with_host = re.sub(r"http://[^)]+", "127.0.0.1", trap)
         expect(ask(page, trap)).to_contain_text(with_host)
         expect(page.locator(".pd-question")).to_have_text(trap)
         open_steps(page)
         expect(panels(page, "Thought").nth(1)).to_contain_text("$50 and hotels $200 ![x](")
-        panels(page, "Observation").first.click()
+        click(panels(page, "Observation").first)
         expect(page.locator(".pd-passage").first).to_contain_text(with_host)
 
         assert web.queries == []
-        page.get_by_text("Look on the web instead").click()
+        click(page.get_by_text("Look on the web instead"))
         page.get_by_label("Words for a web search").fill("meal allowances")
-        page.get_by_role("button", name="Search the web").click()
+        press(page, "Search the web")
         expect(page.locator(".pd-answer")).to_have_count(2)
         settle(page)
         assert web.queries == ["meal allowances"]
         open_steps(page)
-        page.locator("[class*=st-key-trace-]").last.locator("summary:has(strong:text-is('Observation'))").first.click()
+        click(page.locator("[class*=st-key-trace-]").last.locator("summary:has(strong:text-is('Observation'))").first)
         from_the_web = page.locator(".pd-passage:visible", has_text="not company policy").first
         expect(from_the_web).to_contain_text(trap)
         expect(page.locator("summary a, summary img, .katex")).to_have_count(0)
-        page.get_by_role("link", name="Run history").click()
+        click(page.get_by_role("link", name="Run history"))
         expect(page.locator("[class*=st-key-open-]").first).to_contain_text(":red[x] <b>bold</b>")
         assert not [url for url in fetched if "trap.png" in url]
 
@@ -119,35 +119,35 @@ def test_connect_gemini_in_the_dialog_and_read_the_notice_once(serve, page, tmp_
     (tmp_path / "docs").mkdir()
     (tmp_path / "docs" / "leave.md").write_text("# Annual leave\n\nYou get 12 days of annual leave a year.\n")
     with ModelServer(search_then_answer("You get 12 days of annual leave a year [1].")) as model:
-        page.goto(serve(POLICYDESK_DOCS=tmp_path / "docs", POLICYDESK_BASE_URL=model.gemini_url).url)
-        page.get_by_role("button", name="Connect a model").click()
+        visit(page, serve(POLICYDESK_DOCS=tmp_path / "docs", POLICYDESK_BASE_URL=model.gemini_url).url)
+        press(page, "Connect a model")
         page.get_by_label("Gemini key").fill(KEY)
-        page.get_by_role("button", name="Test").click()
+        press(page, "Test")
         expect(page.get_by_text("This model cannot be trusted by itself.")).to_be_visible()
         tested = len(model.requests)
-        page.get_by_role("button", name="Save and use").click()
-        page.get_by_text("Privacy, model and documents").click()
+        press(page, "Save and use")
+        click(page.get_by_text("Privacy, model and documents"))
         expect(page.get_by_text("to Gemini at")).to_be_visible()
 
         submit(page, LEAVE)
         expect(page.get_by_text("forbids personal or confidential data")).to_be_visible()
         assert len(model.requests) == tested
-        page.get_by_role("button", name="Send to Gemini").click()
+        press(page, "Send to Gemini")
         expect(page.locator(".pd-answer")).to_contain_text("12 days")
         settle(page)
         expect(ask(page, "How much annual leave is there?")).to_contain_text("12 days")
 
         option(page, "Connect a model")
-        page.get_by_role("button", name="Remove key").click()
-        page.get_by_role("button", name="Remove the saved Gemini key").click()
+        press(page, "Remove key")
+        press(page, "Remove the saved Gemini key")
         expect(page.get_by_text("Quote mode is not a chat model")).to_be_visible()
         assert KEY not in (home / "settings.json").read_text()
 
         settle(page)
         option(page, "Connect a model")
-        page.get_by_role("tab", name="Your own server").click()
+        click(page.get_by_role("tab", name="Your own server"))
         page.get_by_label("Server address").fill(model.gemini_url.removeprefix("http://"))
-        page.get_by_role("button", name="List its models").click()
+        press(page, "List its models")
         expect(page.get_by_role("dialog").get_by_role("combobox")).to_have_count(2)
-        page.locator(".st-key-save-server button").click()
+        click(page.locator(".st-key-save-server button"))
         expect(page.get_by_text("In use: stand-in.")).to_be_visible()

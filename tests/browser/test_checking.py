@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.support.browser import ask, open_steps, panels
+from tests.support.browser import ask, click, open_steps, panels, press, visit
 from tests.support.model_server import ModelServer
 from tests.support.scripted import decision
 
@@ -15,29 +15,29 @@ def drafting(*days):
 
 def test_a_corrected_answer_and_an_unverified_one(serve, page):
     with ModelServer(*drafting(25, 15, 25)) as model:
-        page.goto(serve(**model.environ()).url)
+        visit(page, serve(**model.environ()).url)
         card = ask(page, LEAVE)
         expect(card).not_to_contain_text("25")
         open_steps(page)
         expect(panels(page, "Correction")).to_have_count(1)
-        card.get_by_text("Checked").click()
+        click(card.get_by_text("Checked"))
         expect(card.get_by_text("Supported")).to_be_visible()
         expect(card.locator(".pd-claim mark")).to_contain_text("15 days")
 
         card = ask(page, LEAVE)
         expect(card.get_by_text("Not verified")).to_be_in_viewport()
         expect(card).to_contain_text("15 days")
-        page.locator(".pd-draft .pd-failed").click()
+        click(page.locator(".pd-draft .pd-failed"))
         expect(page.locator(".pd-draft .pd-claim mark")).to_be_visible()
 
 
 def test_a_pasted_draft_is_checked_only_if_nothing_was_skipped(serve, page):
     def check(text):
         page.get_by_label("Your draft").fill(text)
-        page.get_by_role("button", name="Check").click()
+        press(page, "Check")
 
-    page.goto(serve().url)
-    page.get_by_role("link", name="Check a draft").click()
+    visit(page, serve().url)
+    click(page.get_by_role("link", name="Check a draft"))
     card = page.locator(".pd-answer")
     check(f"Dear colleague,\n\n{SENTENCE.format(25)}.\n\nKind regards,")
     expect(card).to_contain_text("Do not send this yet")

@@ -4,20 +4,21 @@ from playwright.sync_api import expect
 
 from agent.llm import is_trusted
 from agent.settings import load_settings, save_settings
-from tests.support.browser import panels, settle
+from tests.support.browser import click, panels, press, settle, visit
 from tests.support.model_server import KEY, ModelServer, error, ollama_pages
 from tests.support.trial import passing
 
 
 def open_server_tab(page, app):
-    page.goto(app.url)
-    page.get_by_role("button", name="Connect a model").click()
-    page.get_by_role("tab", name="Your own server").click()
+    visit(page, app.url)
+    press(page, "Connect a model")
+    click(page.get_by_role("tab", name="Your own server"))
     return page.get_by_role("tabpanel", name="Your own server")
 
 
-def press(pane, name):
-    pane.get_by_role("button", name=name, exact=True).click()
+def press_test(pane):
+    """The page does not settle while a test runs."""
+    pane.get_by_role("button", name="Test", exact=True).click()
 
 
 def type_in(pane, label, text):
@@ -27,9 +28,8 @@ def type_in(pane, label, text):
 
 
 def choose(pane, label, option):
-    pane.get_by_role("combobox", name=label).click()
-    pane.page.get_by_role("option", name=option, exact=True).click()
-    settle(pane.page)
+    click(pane.get_by_role("combobox", name=label))
+    click(pane.page.get_by_role("option", name=option, exact=True))
 
 
 def test_a_typed_deployment_is_tested_stopped_and_saved_without_the_old_key(serve, page):
@@ -47,11 +47,11 @@ def test_a_typed_deployment_is_tested_stopped_and_saved_without_the_old_key(serv
         expect(pane.get_by_role("alert")).to_be_visible()
         type_in(pane, "Model", "hr-chat")
 
-        press(pane, "Test")
+        press_test(pane)
         expect(panels(page, "Observation")).to_have_count(1)
         press(pane, "Stop")
         expect(pane.get_by_text("The test was stopped.")).to_be_visible()
-        press(pane, "Test")
+        press_test(pane)
         expect(pane.get_by_role("button", name="Stop")).to_be_visible()
         go_on.set()
         expect(pane.get_by_text("can be trusted, as far as a short test shows")).to_be_visible()
@@ -59,7 +59,7 @@ def test_a_typed_deployment_is_tested_stopped_and_saved_without_the_old_key(serv
         assert load_settings().server_model == "old"
 
         press(pane, "Save and use")
-        page.get_by_text("Privacy, model and documents").click()
+        click(page.get_by_text("Privacy, model and documents"))
         expect(page.get_by_text("In use: hr-chat.")).to_be_visible()
         expect(page.get_by_text("127.0.0.1 (this computer)")).to_be_visible()
     assert (load_settings().server_url, load_settings().server_key) == (server.openai_url, "")
@@ -73,17 +73,16 @@ def test_the_dialog_can_be_closed_during_a_test_and_a_failure_is_told(serve, pag
         pane = open_server_tab(page, app)
         type_in(pane, "Server address", slow.openai_url)
         type_in(pane, "Model", "slow")
-        press(pane, "Test")
+        press_test(pane)
         expect(panels(page, "Observation")).to_have_count(1)
-        page.get_by_role("button", name="Close").click()
-        settle(page)
+        press(page, "Close")
         expect(page.get_by_role("dialog")).to_have_count(0)
 
-        page.get_by_role("button", name="Connect a model").click()
-        page.get_by_role("tab", name="Gemini").click()
+        press(page, "Connect a model")
+        click(page.get_by_role("tab", name="Gemini"))
         pane = page.get_by_role("tabpanel", name="Gemini")
         type_in(pane, "Gemini key", KEY)
-        press(pane, "Test")
+        press_test(pane)
         expect(pane.get_by_text("The test failed. Gemini did not accept the key.")).to_be_visible()
     assert "Traceback" not in app.log()
 
@@ -94,15 +93,14 @@ def test_a_forwarded_model_is_not_offered_first_and_is_never_called_local(serve,
         type_in(pane, "Server address", server.openai_url)
         press(pane, "List its models")
         expect(pane.get_by_text("Tick the box to send that key")).to_be_visible()
-        pane.get_by_text("Send this server the key").click()
-        settle(page)
+        click(pane.get_by_text("Send this server the key"))
         press(pane, "List its models")
         expect(pane.get_by_role("combobox", name="Model")).to_have_value("small:3b")
         choose(pane, "Model", "ours:latest")
         expect(pane.get_by_text("Questions and passages are passed on to ollama.com.")).to_be_visible()
         press(pane, "Save and use")
         expect(page.get_by_text("which passes it on to ollama.com.")).to_have_count(1)
-        page.get_by_role("link", name="Privacy").click()
+        click(page.get_by_role("link", name="Privacy"))
         expect(page.get_by_test_id("stMain").get_by_text("Where a question goes")).to_be_visible()
         expect(page.get_by_test_id("stMain").get_by_text("which passes it on to ollama.com.")).to_be_visible()
         expect(page.get_by_text("(this computer)")).to_have_count(0)
@@ -112,7 +110,7 @@ def test_one_press_finds_the_servers_model_and_its_verdict_is_kept(serve, page, 
     with ModelServer(passing, models=["large:70b"]) as server:
         pane = open_server_tab(page, serve(POLICYDESK_LOCAL_MODELS=tmp_path))
         type_in(pane, "Server address", server.openai_url)
-        press(pane, "Test")
+        press_test(pane)
         expect(pane.get_by_role("checkbox", name="Trust this model")).to_be_checked()
         settle(page)
         press(pane, "Save and use")

@@ -10,10 +10,11 @@ from agent.records import Run
 from agent.settings import load_settings
 from agent.store import EvalQuestion
 from agent.viewer import Viewer
-from tests.support.browser import ask, free_port, option, settle, submit, visit
+from tests.support.browser import ask, click, option, press, settle, sign_in, submit, visit
 from tests.support.desks import at
 from tests.support.model_server import ModelServer
 from tests.support.scripted import decision
+from tests.support.servers import free_port
 from tests.support.sign_in import provider, write_secrets
 
 HR, FIRST, SECOND = Viewer("hr@example.com", True), Viewer("a@example.com"), Viewer("b@example.com")
@@ -33,10 +34,6 @@ def saved(desk, viewer):
 
 def trail(desk):
     return [entry.action for entry in reversed(desk.store.audit.entries(HR))]
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).first.click()
 
 
 def press_twice(page, name, slowly=False):
@@ -64,8 +61,8 @@ def test_only_what_the_button_names_is_destroyed_and_only_once(desk, serve, page
     page.context.set_extra_http_headers({"X-Forwarded-Email": HR.id})
 
     visit(page, f"{app.url}/privacy")
-    page.get_by_role("combobox").click()
-    page.get_by_role("option", name=SECOND.id).click()
+    click(page.get_by_role("combobox"))
+    click(page.get_by_role("option", name=SECOND.id))
     expect(page.get_by_text("1 run", exact=True)).to_be_visible()
     settle(page)
     press(page, "Erase")
@@ -82,7 +79,7 @@ def test_only_what_the_button_names_is_destroyed_and_only_once(desk, serve, page
     assert desk.store.get(HR, own.id)
 
     visit(page, f"{app.url}/insights?tab=Test list")
-    page.get_by_role("button", name="Remove").nth(1).click()
+    click(page.get_by_role("button", name="Remove").nth(1))
     desk.store.reviews.remove_eval_question(HR, desk.store.reviews.eval_questions(HR)[0].id)
     press_twice(page, "Remove “Question 1?”", slowly)
     assert [each.question for each in desk.store.reviews.eval_questions(HR)] == ["Question 2?"]
@@ -105,7 +102,7 @@ def test_only_what_the_button_names_is_destroyed_and_only_once(desk, serve, page
     expect(page.get_by_role("dialog")).to_have_count(0)
     visit(page)
     press(page, "Connect a model")
-    page.get_by_role("tab", name="Your own server").click()
+    click(page.get_by_role("tab", name="Your own server"))
     press(page, "Forget this server")
     press_twice(page, "Forget small at 127.0.0.1", slowly)
     removals = ["removed a test question"] * 2 + ["removed the Gemini key", "forgot the model server"]
@@ -115,10 +112,6 @@ def test_only_what_the_button_names_is_destroyed_and_only_once(desk, serve, page
 
 
 def test_dont_save_asks_first_lets_the_answer_finish_and_outlasts_signing_in(desk, serve, page):
-    def sign_in():
-        press(page, "Sign in")
-        press(page, FIRST.id)
-
     release = threading.Event()
     with (
         ModelServer(lambda request: release.wait(60) and decision("not_covered", "It is not covered.")) as model,
@@ -127,9 +120,7 @@ def test_dont_save_asks_first_lets_the_answer_finish_and_outlasts_signing_in(des
         port = free_port()
         write_secrets(port, provider_url)
         app = serve(port=port, **model.environ())
-        page.route("**/pico*.css", lambda route: route.abort())  # the provider's page wants an outside stylesheet
-        visit(page, app.url)
-        sign_in()
+        sign_in(page, app.url, FIRST.id)
         submit(page, "Is there a quokka allowance?")
         expect(page.get_by_role("button", name="Stop")).to_be_visible()
         option(page, SWITCH)
@@ -140,8 +131,7 @@ def test_dont_save_asks_first_lets_the_answer_finish_and_outlasts_signing_in(des
         assert (desk.store.count(HR), trail(desk)) == (0, ["deleted a conversation"])
 
         page.context.clear_cookies(name="_streamlit_user")
-        visit(page, app.url)
-        sign_in()
+        sign_in(page, app.url, FIRST.id)
         expect(page.get_by_role("button", name="Options · not saved")).to_be_visible()
         ask(page, "Is there a wombat allowance?")
         assert desk.store.count(HR) == 0

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.support.browser import ask, settle
+from tests.support.browser import ask, click, press, settle, visit
 
 DRESS = "Is there a dress code?"
 FILES = {
@@ -11,12 +11,8 @@ FILES = {
 }
 
 
-def press(holder, name):
-    holder.get_by_role("button", name=name).click()
-
-
 def test_a_first_day_from_the_upload_to_the_weekly_check(serve, page):
-    page.goto(f"{serve().url}/documents")
+    visit(page, f"{serve().url}/documents")
     files = [{"name": name, "mimeType": "text/plain", "buffer": text.encode()} for name, text in FILES.items()]
     page.locator("input[type=file]").set_input_files(files)
     expect(page.get_by_text("4 files saved and in use.")).to_be_visible()
@@ -30,7 +26,7 @@ def test_a_first_day_from_the_upload_to_the_weekly_check(serve, page):
     expect(page.locator(".pd-headline")).to_have_text("3 things to put right")
     settle(page)
 
-    page.get_by_role("tab", name="Common questions").click()
+    click(page.get_by_role("tab", name="Common questions"))
     card = page.locator('[class*="st-key-common-"]').filter(has_text=DRESS)
     expect(card).to_contain_text("smart casual")
     expect(page.get_by_test_id("stProgress")).to_have_count(0)
@@ -39,14 +35,14 @@ def test_a_first_day_from_the_upload_to_the_weekly_check(serve, page):
     expect(page.get_by_text("Approved (1)")).to_be_visible()
     settle(page)
 
-    page.get_by_role("link", name="Documents").click()
+    click(page.get_by_role("link", name="Documents"))
     press(page, "See what to put right")  # whichever tab was last open
     expect(page.locator(".pd-headline")).to_have_text("3 things to put right")
     settle(page)
 
-    page.get_by_role("link", name="Ask").click()
+    click(page.get_by_role("link", name="Ask"))
     expect(ask(page, DRESS)).to_contain_text("Approved by HR")
-    page.get_by_role("link", name="Insights").click()
+    click(page.get_by_role("link", name="Insights"))
     press(page, "Check them")
     expect(page.locator(".pd-asked")).to_contain_text(DRESS)
     settle(page)

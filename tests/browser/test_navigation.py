@@ -4,24 +4,24 @@ from agent.desk import Desk
 from agent.records import Run
 from agent.settings import load_settings
 from agent.viewer import Viewer
-from tests.support.browser import ask, settle
+from tests.support.browser import ask, click, press, settle, visit
 
 QUESTION = "How long is maternity leave?"
 
 
 def test_the_link_to_the_open_page_leads_back_from_a_run_or_a_file(serve, page):
-    page.goto(serve().url)
+    visit(page, serve().url)
     ask(page, QUESTION)
     page.evaluate("window.neverReloaded = true")
     for name in ("Run history", "Documents"):
         link, title = page.get_by_role("link", name=name), page.get_by_role("heading", name=name, exact=True)
-        link.click()
+        click(link)
         expect(title).to_be_visible()
         settle(page)
-        page.locator('[class*="st-key-open-"] button').first.click()
+        click(page.locator('[class*="st-key-open-"] button').first)
         expect(title).to_have_count(0)
         settle(page)
-        link.click()
+        click(link)
         expect(title).to_be_visible()
         assert "chat=" in page.url and "run=" not in page.url and "file=" not in page.url
     assert page.evaluate("window.neverReloaded")
@@ -33,8 +33,8 @@ def test_a_run_opens_at_its_top_and_its_askers_address_copies_cleanly(serve, pag
         answer = "\n\n".join(["A long answer."] * 60)
         store.add(Viewer("ann@example.com"), Run(question=f"Question {number}", answer=answer, outcome="answered"))
     page.context.grant_permissions(["clipboard-read"])
-    page.goto(f"{serve().url}/history")
-    page.get_by_role("button", name="Question 0").click()
+    visit(page, f"{serve().url}/history")
+    press(page, "Question 0")
     asker = page.get_by_text("asked by")
     expect(asker).to_be_in_viewport()
     settle(page)

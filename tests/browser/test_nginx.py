@@ -2,10 +2,8 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import threading
-import time
 import urllib.request
 from contextlib import ExitStack, contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -14,8 +12,9 @@ from string import Template
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import ROOT, ask, free_port, submit
+from tests.support.browser import ask, click, submit, visit
 from tests.support.postgres import new_postgres_url, postgres, postgres_url  # noqa: F401
+from tests.support.servers import ROOT, free_port, listens, wait_for_start
 
 NGINX = shutil.which("nginx", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
 pytestmark = pytest.mark.skipif(not NGINX or os.name == "nt", reason="nginx is not installed")
@@ -34,18 +33,11 @@ def nginx(folder, first_port, second_port):
     with (folder / "access.log").open("a") as log:
         server = subprocess.Popen([NGINX, "-p", folder, "-c", "nginx.conf", "-e", "stderr"], stdout=log)
     try:
-        while not listens(port):
-            assert server.poll() is None
-            time.sleep(0.02)
+        wait_for_start(server, lambda: listens(port))
         yield f"http://127.0.0.1:{port}"
     finally:
         server.kill()
         server.wait()
-
-
-def listens(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def test_two_processes_serve_as_one_and_outlast_faults(serve, page, postgres, postgres_url, tmp_path):  # noqa: F811
@@ -53,16 +45,16 @@ def test_two_processes_serve_as_one_and_outlast_faults(serve, page, postgres, po
     policy = "<h1>Bicycle loan</h1><p>The company lends up to 9,000 baht for a bicycle.</p>"
     (tmp_path / "Bicycles.html").write_text(f"{policy}<!-- {'past the usual limit of 1 MB ' * 50_000} -->")
     with nginx(tmp_path, *(app.port for app in apps)) as url:
-        page.goto(f"{url}/documents")
+        visit(page, f"{url}/documents")
         page.locator("input[type=file]").set_input_files(tmp_path / "Bicycles.html")
         expect(page.get_by_text("1 file saved and in use.")).to_be_visible()
-        page.get_by_role("link", name="Ask").click()
+        click(page.get_by_role("link", name="Ask"))
         expect(ask(page, "How much does the company lend for a bicycle?")).to_contain_text("9,000 baht")
 
         served_by = {line.split()[-1] for line in (tmp_path / "access.log").read_text().splitlines()}
         [used] = [app for app in apps if f"127.0.0.1:{app.port}" in served_by]
         used.kill()
-        page.reload()
+        visit(page)
         expect(page.locator(".pd-answer")).to_contain_text("9,000 baht")
 
         with ExitStack() as outage:
@@ -71,7 +63,7 @@ def test_two_processes_serve_as_one_and_outlast_faults(serve, page, postgres, po
             submit(page, "Is there a bicycle loan?")
             expect(page.get_by_text("cannot reach its database")).to_be_visible()
         expect(page.locator(".pd-answer").nth(1)).to_contain_text("9,000 baht")
-        page.get_by_role("link", name="Documents").first.click()
+        click(page.get_by_role("link", name="Documents").first)
         expect(page.get_by_role("button", name="Bicycles.html")).to_be_visible()
 
 

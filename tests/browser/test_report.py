@@ -1,15 +1,15 @@
 from docx import Document
 from playwright.sync_api import expect
 
-from tests.support.browser import ask, open_steps, panels, settle
+from tests.support.browser import ask, click, open_steps, panels, press, settle, visit
 
 REQUEST = "Write a briefing for new managers on leave, remote work and reviews"
 
 
 def test_a_three_topic_report_is_offered_planned_and_downloaded(serve, page):
-    page.goto(serve().url)
+    visit(page, serve().url)
     ask(page, REQUEST)
-    page.get_by_role("button", name="Make it a report").click()
+    press(page, "Make it a report")
     report = page.locator(".pd-report")
     expect(report.locator("h3")).to_have_text(
         ["Summary", "Leave", "Remote work", "Performance reviews", "What the handbook may not cover", "Sources"]
@@ -20,15 +20,15 @@ def test_a_three_topic_report_is_offered_planned_and_downloaded(serve, page):
     expect(page.get_by_text("Plan · 3 of 3 tasks done")).to_be_visible()
     settle(page)
     task = page.locator('[class*="st-key-task-"]').nth(1)
-    task.locator("summary").first.click()
+    click(task.locator("summary").first)
     for name in ("Thought", "Action", "Observation"):
         expect(task.locator(panels(page, name)).first).to_be_visible()
     with page.expect_download() as word:
-        page.get_by_role("button", name="Download as Word").click()
+        press(page, "Download as Word")
     with word.value.path().open("rb") as file:
         assert any("2 days a week" in paragraph.text for paragraph in Document(file).paragraphs)
     with page.expect_download() as markdown:
-        page.get_by_role("button", name="Download as Markdown").click()
+        press(page, "Download as Markdown")
     assert "## Remote work" in markdown.value.path().read_text("utf-8")
 
     def upload(text):
@@ -36,8 +36,8 @@ def test_a_three_topic_report_is_offered_planned_and_downloaded(serve, page):
             {"name": "own.md", "mimeType": "text/markdown", "buffer": text}
         )
 
-    page.get_by_text("Report", exact=True).click()
-    page.get_by_role("button", name="Template").click()
+    click(page.get_by_text("Report", exact=True))
+    press(page, "Template")
     upload(b"{{sektions}}")
     expect(page.get_by_text("unknown placeholder")).to_be_visible()
     upload(b"# Our own layout\n{{sections}}")

@@ -1,15 +1,15 @@
 """Tabs that outlive their session, and tabs of two people."""
 
-import time
-
 from playwright.sync_api import expect
 
 from agent.records import Run, new_id
 from agent.viewer import LOCAL_USER, Viewer
-from tests.support.browser import ask, free_port, option, settle, submit
+from tests.support.browser import ask, click, option, settle, sign_in, submit, visit
 from tests.support.desks import at
 from tests.support.insights import LEAVE, QUESTION, desk_on
+from tests.support.servers import free_port
 from tests.support.sign_in import provider, write_secrets
+from tests.support.waiting import until
 
 ANN = "ann@example.com"
 
@@ -25,13 +25,13 @@ def restart(server, *pages):
 
 
 def press(page, name):
-    page.get_by_role("button", name=name).last.click()
+    click(page.get_by_role("button", name=name).last)
 
 
 def test_the_first_press_after_a_restart_works(serve, page):
     desk = desk_on(leave_md=LEAVE)
     server = serve(POLICYDESK_DOCS=desk.settings.docs)
-    page.goto(server.url)
+    visit(page, server.url)
     box = page.get_by_test_id("stChatInputTextArea")
     submit(page, "leave" * 900)
     expect(page.get_by_text("The question is too long")).to_be_visible()
@@ -66,21 +66,18 @@ def test_no_save_on_settings_undoes_a_colleagues(serve, new_page):
     at(desk).company.save(company_name="Old Co", time_zone="Europe/Oslo")
     server, first, second = serve(POLICYDESK_DOCS=desk.settings.docs), new_page(), new_page()
     for page in (first, second):
-        page.goto(f"{server.url}/settings")
+        visit(page, f"{server.url}/settings")
         page.get_by_text("Where to get support").wait_for()
         settle(page)
 
     def save(page, expected):
         press(page, "Save")
-        deadline = time.monotonic() + 30
-        while desk.store.company.read() != expected and time.monotonic() < deadline:
-            time.sleep(0.1)
-        assert desk.store.company.read() == expected
+        until(lambda: desk.store.company.read() == expected)
         settle(page)
 
     first.get_by_label("Company name").fill("Fjord AS")
     first.get_by_role("combobox", name="Time zone").fill("Asia/Tokyo")
-    first.get_by_role("option", name="Asia/Tokyo").click()
+    click(first.get_by_role("option", name="Asia/Tokyo"))
     save(first, saved := {"company_name": "Fjord AS", "time_zone": "Asia/Tokyo"})
     second.get_by_label("HR contact").fill("Kari, desk 4")
     save(second, saved := saved | {"hr_contact": "Kari, desk 4"})
@@ -102,15 +99,7 @@ def test_a_mailed_reply_a_bookmark_and_signing_out(serve, page):
     with provider({"email": ANN}) as provider_url:
         write_secrets(port := free_port(), provider_url)
         server = serve(port=port, POLICYDESK_DOCS=desk.settings.docs, POLICYDESK_HR_EMAILS="hr@example.com")
-        page.route("**/pico*.css", lambda route: route.abort())  # the provider's page wants an outside stylesheet
-
-        def sign_in(address):
-            page.goto(address)
-            press(page, "Sign in")
-            page.get_by_role("button", name=ANN).first.click()
-            page.get_by_text(f"{ANN} · Employee").wait_for()
-
-        sign_in(server.url)
+        expect(sign_in(page, server.url, ANN).get_by_text(f"{ANN} · Employee")).to_be_visible()
         for run in runs:
             desk.store.add(ann, run)
         at(desk).inbox.reply(at(desk, ann).inbox.send(runs[0].id).id, "Only on Fridays.")
@@ -119,7 +108,7 @@ def test_a_mailed_reply_a_bookmark_and_signing_out(serve, page):
         page.wait_for_url(f"{provider_url}/oauth2/end_session*")
 
         bookmark = f"{server.url}/?chat={conversation}"
-        sign_in(f"{bookmark}&reply={runs[0].id}")
+        sign_in(page, f"{bookmark}&reply={runs[0].id}", ANN)
         expect(page.get_by_text("Only on Fridays.")).to_be_in_viewport()
         settle(page)
 
@@ -128,7 +117,7 @@ def test_a_mailed_reply_a_bookmark_and_signing_out(serve, page):
         option(page, "Don't save this conversation")
         page.wait_for_function("document.cookie.includes('policydesk-unsaved=1')")
         second = page.context.new_page()
-        second.goto(bookmark)
+        visit(second, bookmark)
         expect(second.locator(".pd-question")).to_have_count(len(runs))
         settle(second)
         expect(ask(second, QUESTION)).to_contain_text("15 days")

@@ -5,10 +5,12 @@ from playwright.sync_api import expect
 
 from agent.handbook.sources import SAMPLE
 from rag.models.catalogue import ENGLISH, READER, RERANKER
-from tests.support.browser import ask, free_port, open_steps, panels, settle
+from tests.support.browser import ask, click, open_steps, panels, press, settle, sign_in, visit
 from tests.support.mail_server import MailServer
 from tests.support.models import real_models
+from tests.support.servers import free_port
 from tests.support.sign_in import provider, write_secrets
+from tests.support.waiting import until
 
 ANN, HR = "ann@example.com", "hr@example.com"
 QUESTION, PARAPHRASE = "Can I get time off to renew my passport?", "Could I have time off for renewing my passport?"
@@ -20,17 +22,6 @@ def link_in(mail):
 
 
 def test_a_question_is_got_wrong_only_once(serve, new_page, tmp_path):
-    def signed_in(email, link):
-        page = new_page()
-        page.route("**/pico*.css", lambda route: route.abort())  # the provider's page wants an outside stylesheet
-        page.goto(link)
-        page.get_by_role("button", name="Sign in").click()
-        page.get_by_role("button", name=email).first.click()
-        return page
-
-    def press(holder, name):
-        holder.get_by_role("button", name=name).click()
-
     real_models(ENGLISH, RERANKER, READER)
     leave = shutil.copytree(SAMPLE, tmp_path / "docs") / "leave.md"
     with provider({"email": ANN}, {"email": HR}) as provider_url, MailServer() as mail:
@@ -39,7 +30,7 @@ def test_a_question_is_got_wrong_only_once(serve, new_page, tmp_path):
         settings["PUBLIC_URL"] = f"http://127.0.0.1:{port}"
         app = serve(port=port, **{f"POLICYDESK_{name}": value for name, value in settings.items()})
 
-        ann = signed_in(ANN, app.url)
+        ann = sign_in(new_page(), app.url, ANN)
         expect(ask(ann, QUESTION)).to_contain_text("No answer found")
         expect(panels(ann, "Thought")).to_have_count(0)
         open_steps(ann)
@@ -53,9 +44,9 @@ def test_a_question_is_got_wrong_only_once(serve, new_page, tmp_path):
         press(dialog, "Send to HR")
         expect(ann.get_by_text("Sent to HR.")).to_be_visible()
 
-        hr = signed_in(HR, app.url)
+        hr = sign_in(new_page(), app.url, HR)
         expect(hr.get_by_role("link", name="Inbox 1")).to_be_visible()
-        hr.goto(link_in(mail.mails[0]))
+        visit(hr, link_in(until(lambda: mail.mails)[0]))
         expect(hr.get_by_text("It runs out in March.")).to_be_visible()
         press(hr, "Send the reply")
         expect(hr.get_by_text("The reply is empty.")).to_be_visible()
@@ -79,8 +70,8 @@ def test_a_question_is_got_wrong_only_once(serve, new_page, tmp_path):
         press(ann, "HR has replied")
         expect(ann.locator(".pd-from-hr")).to_contain_text(REPLY)
         expect(ann.locator(".pd-from-hr .pd-tag")).to_have_text("New")
-        assert mail.recipients == [HR, ANN]
-        ann.goto(link_in(mail.mails[1]))
+        until(lambda: mail.recipients == [HR, ANN])
+        visit(ann, link_in(mail.mails[1]))
         expect(ann.locator(".pd-from-hr")).to_contain_text(REPLY)
         expect(ann.locator(".pd-from-hr .pd-tag")).to_have_count(0)
 
@@ -94,7 +85,7 @@ def test_a_question_is_got_wrong_only_once(serve, new_page, tmp_path):
             leave.read_text("utf-8").replace("3 days of paid personal", "1 day of unpaid personal"), "utf-8"
         )
         expect(ask(ann, PARAPHRASE)).not_to_contain_text("Use one of those.")
-        hr.get_by_role("link", name="Insights").click()
+        click(hr.get_by_role("link", name="Insights"))
         expect(hr.get_by_text("1 approved answer is withheld")).to_be_visible()
         press(hr, "Review")
         expect(hr.locator(".pd-approved")).to_contain_text("“Personal leave” in leave.md has changed")

@@ -2,7 +2,7 @@ import threading
 
 from playwright.sync_api import expect
 
-from tests.support.browser import open_steps, panels, submit
+from tests.support.browser import click, open_steps, panels, submit, visit
 from tests.support.model_server import ModelServer, Streamed, Thinking
 
 LEAVE = "How many days of annual leave do I get?"
@@ -26,7 +26,7 @@ def test_thinking_and_thought_show_as_they_are_written_and_the_answer_once_check
         yield "}"
 
     with ModelServer(Streamed(pieces())) as model:
-        page.goto(serve(**model.environ()).url)
+        visit(page, serve(**model.environ()).url)
         page.locator(".pd-welcome").wait_for()
         submit(page, LEAVE)
         expect(page.get_by_text("Annual, <b>not</b> sick.")).to_be_visible()
@@ -36,16 +36,16 @@ def test_thinking_and_thought_show_as_they_are_written_and_the_answer_once_check
         thought_seen.set()
         expect(page.locator(".pd-answer")).to_contain_text("✓ Checked")
         open_steps(page)
-        panels(page, "Thought").filter(has_text="Source 1 has it.").click()
+        click(panels(page, "Thought").filter(has_text="Source 1 has it."))
         expect(page.get_by_text("Annual, <b>not</b> sick.")).to_be_visible()
 
 
 def test_stop_ends_the_request(serve, page):
     with ModelServer(Streamed(trickle('{"thought": "Let me see', threading.Event()))) as model:
-        page.goto(serve(**model.environ()).url)
+        visit(page, serve(**model.environ()).url)
         page.locator(".pd-welcome").wait_for()
         submit(page, LEAVE)
         expect(page.get_by_text("Let me see")).to_be_visible()
-        page.locator("[class*=st-key-stop-] button").click()
+        click(page.locator("[class*=st-key-stop-] button"))
         expect(page.locator(".pd-answer")).to_contain_text("Interrupted")
         assert model.hung_up.wait(30)

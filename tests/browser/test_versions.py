@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from agent.desk import Desk
 from agent.settings import load_settings
 from agent.viewer import LOCAL_USER
-from tests.support.browser import settle
+from tests.support.browser import click, settle, visit
 
 
 def text_file(name, text):
@@ -24,16 +24,17 @@ def drop(page, *files):
 def press(page, name):
     settle(page)
     page.get_by_role("button", name=name).filter(visible=True).first.dblclick()
+    settle(page)
 
 
 def open_menu(page, name):
     settle(page)
-    page.get_by_test_id("stPopoverButton").filter(has_text=name).first.click()
+    click(page.get_by_test_id("stPopoverButton").filter(has_text=name).first)
 
 
 def test_editions_a_correction_an_undo_and_a_page_that_is_out_of_date(serve, page, new_page):
     url = f"{serve().url}/documents"
-    page.goto(url)
+    visit(page, url)
     drop(page, edition(2023, 8))
     expect(page.get_by_text("1 file saved and in use.")).to_be_visible()
     drop(page, edition(2019, 3))
@@ -45,7 +46,7 @@ def test_editions_a_correction_an_undo_and_a_page_that_is_out_of_date(serve, pag
     expect(page.get_by_text("It corrects Study.md")).to_be_visible()
 
     other = new_page()
-    other.goto(f"{url}?file=Study.md")
+    visit(other, f"{url}?file=Study.md")
     open_menu(other, "Remove")
     open_menu(page, "Undo")
     press(page, "Undo the upload of Study.md")
@@ -53,15 +54,15 @@ def test_editions_a_correction_an_undo_and_a_page_that_is_out_of_date(serve, pag
     drop(page, edition(2024, 10))
     press(page, "New version")
     expect(page.get_by_text("It replaces Study.md")).to_be_visible()
-    other.get_by_role("button", name="Remove Study.md", exact=True).click()
+    click(other.get_by_role("button", name="Remove Study.md", exact=True))
     expect(other.get_by_text("so nothing was done")).to_be_visible()
 
-    other.reload()
+    visit(other)
     open_menu(other, "Undo the replacement")
     press(other, "Undo the upload of Study.md")
     expect(other.get_by_text("You get 8 days")).to_be_visible()
     settle(other)
-    other.get_by_test_id("stPopoverButton").filter(has_text="Remove").last.click()
+    click(other.get_by_test_id("stPopoverButton").filter(has_text="Remove").last)
     press(other, "Remove Study.md (1 January 2019")
     expect(other.get_by_text("Earlier versions")).to_have_count(0)
     open_menu(other, "Remove")
@@ -75,8 +76,8 @@ def test_editions_a_correction_an_undo_and_a_page_that_is_out_of_date(serve, pag
         "replaced a document",
         "undid an upload",
     ]
-    other.get_by_text("Recently removed (4)").click()
-    other.get_by_role("button", name="Restore", exact=True).first.click()
+    click(other.get_by_text("Recently removed (4)"))
+    click(other.get_by_role("button", name="Restore", exact=True).first)
     expect(other.get_by_text("In force from 1 January 2023")).to_be_visible()
 
     drop(other, text_file("study.md", "# Study leave\n\nIssued 6 May 2021\n\nYou get 2 days of study leave."))
@@ -94,17 +95,17 @@ def test_a_batch_finishes_while_hr_is_away_and_an_original_shows_its_text(serve,
         archive.writestr("Study.md", "You get 4 days of study leave.")
         archive.writestr("NOTES", "Text.")
     packed = text_file("Oslo.zip", "") | {"buffer": (tmp_path / "Oslo.zip").read_bytes()}
-    page.goto(f"{url}/documents")
+    visit(page, f"{url}/documents")
     drop(page, edition(2023, 8), packed, text_file("~$Study.docx", "owner"))
     expect(page.get_by_text("You can leave this page").or_(page.get_by_text("files saved")).first).to_be_visible()
-    page.goto(f"{url}/history")
-    page.get_by_role("link", name="Documents").first.click()
+    visit(page, f"{url}/history")
+    click(page.get_by_role("link", name="Documents").first)
     expect(page.get_by_text("151 files saved and in use.")).to_be_visible()
     expect(page.get_by_text("NOTES (from Oslo.zip) was not added.")).to_be_visible()
     expect(page.get_by_text("It is a lock file")).to_be_visible()
     press(page, "Keep both")
     expect(page.get_by_text("152 files saved and in use.")).to_be_visible()
-    page.goto(f"{url}/original?file=Study (Oslo).md")
+    visit(page, f"{url}/original?file=Study (Oslo).md")
     expect(page.locator(".pd-passage")).to_contain_text("You get 4 days")
 
 
@@ -117,24 +118,24 @@ def test_hr_undoes_an_ending_in_a_folder_and_an_open_original_is_refused_once_hr
     hr, employee, downloads = new_page(), new_page(), []
     hr.context.set_extra_http_headers({"X-Forwarded-Email": "hr@example.com"})
     employee.context.set_extra_http_headers({"X-Forwarded-Email": "employee@example.com"})
-    hr.goto(f"{url}/documents")
+    visit(hr, f"{url}/documents")
     press(hr, "Yes, end it on 30 April 2023")
     expect(hr.get_by_text("Ended 30 April 2023")).to_be_visible()
     press(hr, "Undo: keep it in force")
     expect(hr.get_by_text("HR keeps it in force")).to_be_visible()
 
-    employee.goto(f"{url}/original?file=Old.md")
+    visit(employee, f"{url}/original?file=Old.md")
     expect(employee.locator(".pd-passage")).to_contain_text("$20")
     settle(employee)
     with employee.expect_download() as first:
-        employee.get_by_role("button", name="Download the original").click()
+        click(employee.get_by_role("button", name="Download the original"))
     assert "$20" in employee.request.get(first.value.url).text()  # Chromium itself leaves out the added header
     employee.on("download", lambda download: downloads.append(download))
-    hr.get_by_role("button", name="Old.md").click()
-    hr.get_by_test_id("stCheckbox").get_by_text("HR only").click()
+    click(hr.get_by_role("button", name="Old.md"))
+    click(hr.get_by_test_id("stCheckbox").get_by_text("HR only"))
     expect(hr.locator(".stMarkdownBadge", has_text="HR only")).to_be_visible()  # drawn from what is stored
     assert employee.request.get(first.value.url).status == 404
-    employee.get_by_role("button", name="Download the original").click()
+    click(employee.get_by_role("button", name="Download the original"))
     expect(employee.get_by_text("no longer among the documents").first).to_be_visible()
     expect(employee.locator(".pd-passage")).to_have_count(0)
     settle(employee)

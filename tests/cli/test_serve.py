@@ -2,7 +2,6 @@ import os
 import socket
 import subprocess
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,10 +10,11 @@ import pytest
 
 from agent.loopback import LOOPBACK_NAMES
 from agent.settings import load_settings, public_hosts
-from bench.server import free_port
 from cli.main import main
 from cli.serve import streamlit_arguments
+from tests.support.servers import free_port, wait_for_start
 from tests.support.sign_in import use_secrets
+from tests.support.waiting import until
 
 
 def test_a_busy_port_is_named(capsys):
@@ -64,26 +64,19 @@ def test_opens_the_browser_once_the_app_answers_and_stops_with_it():
     command = [sys.executable, "-m", "cli.main", "--port", str(port), "--docs", "docs"]
     with subprocess.Popen(command, env={**os.environ, "BROWSER": f'"{sys.executable}" browser.py %s'}) as launcher:
         try:
-            deadline = time.monotonic() + 60
-            while not Path("opened").exists() and launcher.poll() is None and time.monotonic() < deadline:
-                time.sleep(0.05)
+            wait_for_start(launcher, Path("opened").exists)
             assert Path("opened").read_text() == f"http://127.0.0.1:{port} 200"
             children = psutil.Process(launcher.pid).children()
         finally:
             launcher.terminate()
     assert launcher.returncode == 0
-    assert ended(children)
+    assert until(lambda: ended(children))
 
 
 def ended(processes):
     """Where nothing collects an orphan's status, it stays listed as a zombie."""
-    deadline = time.monotonic() + 30
-    while time.monotonic() < deadline:
-        with suppress(psutil.NoSuchProcess):
-            if all(not each.is_running() or each.status() == psutil.STATUS_ZOMBIE for each in processes):
-                return True
-        time.sleep(0.05)
-    return False
+    with suppress(psutil.NoSuchProcess):
+        return all(not each.is_running() or each.status() == psutil.STATUS_ZOMBIE for each in processes)
 
 
 def test_a_killed_command_leaves_nothing_on_its_port():
@@ -95,5 +88,5 @@ def test_a_killed_command_leaves_nothing_on_its_port():
             children = psutil.Process(launcher.pid).children(recursive=True)
         finally:
             launcher.kill()
-    assert children and ended(children)
+    assert children and until(lambda: ended(children))
     socket.create_server(("127.0.0.1", port)).close()

@@ -1,6 +1,5 @@
 import html
 import re
-import time
 from datetime import date
 from urllib.parse import parse_qsl
 
@@ -11,7 +10,7 @@ from agent.request import Request
 from agent.viewer import LOCAL_USER, Viewer
 from tests.support.desks import at
 from tests.support.insights import LEAVE, QUESTION, desk_on, not_covered, write
-from tests.support.pages import button, open_app, shown
+from tests.support.pages import button, open_app, settled, shown
 from ui import frame
 
 
@@ -20,16 +19,6 @@ def desk(monkeypatch):
     desk = desk_on(leave_md=LEAVE)
     monkeypatch.setenv("POLICYDESK_DOCS", str(desk.settings.docs))
     return desk
-
-
-def settled(app):
-    deadline = time.monotonic() + 60
-    while app.get("progress") and time.monotonic() < deadline:
-        time.sleep(0.05)
-        app.run()
-    assert not app.exception
-    assert not app.error
-    return app
 
 
 def open_tab(name):

@@ -1,20 +1,9 @@
-import time
-
 from agent.viewer import LOCAL_USER
 from tests.support.insights import desk_on
-from tests.support.pages import button, open_app, shown
+from tests.support.pages import button, open_app, settled, shown
 from ui import frame
 
 RULE = "Bikes go in the shed behind the office, where 20 racks are kept."
-
-
-def settled(app):
-    deadline = time.monotonic() + 60
-    while app.get("progress") and time.monotonic() < deadline:
-        time.sleep(0.05)
-        app.run()
-    assert not (app.exception or app.error)
-    return app
 
 
 def opened(monkeypatch, step, **files):

@@ -10,7 +10,7 @@ from agent.settings import load_settings
 from agent.viewer import LOCAL_USER
 from tests.support.desks import at
 from tests.support.model_server import ModelServer, search_then_answer
-from tests.support.pages import button, open_app, shown
+from tests.support.pages import button, open_app, rerun_while, shown
 from tests.support.scripted import decision
 from tests.support.web_server import WebServer
 from ui.frame import HISTORY_PAGE, TOUR_PAGE
@@ -160,12 +160,7 @@ def run_stop(app, name):
 
 
 def wait(app):
-    for _ in range(500):
-        if "Stop" not in [button.label for button in app.button]:
-            break
-        app.run()
-    assert not app.exception
-    return app
+    return rerun_while(app, lambda: "Stop" in [button.label for button in app.button])
 
 
 def test_the_tour_saves_nothing_and_searches_the_web_only_when_asked(desk):

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.browser import ROOT
 from tests.support.model_server import ModelServer, error
 from tests.support.scripted import decision
+from tests.support.servers import ROOT
 
 PROGRAM = Path(__file__).parent / "42bcc01" / "program.py"
 # The program's questions to a chat model, each with the model's replies.

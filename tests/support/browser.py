@@ -2,27 +2,27 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
 import time
 import urllib.request
-from pathlib import Path
+from contextlib import suppress
 from weakref import WeakKeyDictionary
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
+from tests.support.servers import ROOT, free_port, wait_for_start
 from tests.support.waiting import until
 
-ROOT = Path(__file__).parents[2]
 QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 DROPPED_SECONDS = 10  # the server never answers a press in a fragment that has just gone
 # A skeleton stands in for an element whose code the browser is still fetching.
 _IS_DRAWN = """seen => {
     const drawn = '[data-test-script-state="notRunning"]:not(:has([data-testid$="Skeleton"]))';
-    seen.frames = document.querySelector(drawn) ? seen.frames + 1 : 0;
+    const isElsewhere = document.readyState === "complete" && !document.getElementById("root");
+    seen.frames = isElsewhere || document.querySelector(drawn) ? seen.frames + 1 : 0;
     return seen.frames > 1;
 }"""
 _asked = WeakKeyDictionary()  # when each page sent a rerun that is yet to be answered
@@ -30,12 +30,6 @@ _asked = WeakKeyDictionary()  # when each page sent a rerun that is yet to be an
 
 def find_chromium():
     return next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-
-
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
 
 
 class AppServer:
@@ -51,15 +45,12 @@ class AppServer:
 
     def start(self):
         self.process = subprocess.Popen(self.command, env=self.environment, stdout=self.output, stderr=self.output)
-        deadline = time.monotonic() + 90
-        while self.process.poll() is None and time.monotonic() < deadline:
-            try:
-                urllib.request.urlopen(f"{self.url}/_stcore/health", timeout=2).close()
-                return self
-            except OSError:
-                time.sleep(0.05)
-        self.kill()
-        raise RuntimeError(f"The app did not start:\n{self.log()}")
+        wait_for_start(self.process, self._is_healthy, self.log)
+        return self
+
+    def _is_healthy(self):
+        with suppress(OSError), urllib.request.urlopen(f"{self.url}/_stcore/health", timeout=2):
+            return True
 
     def kill(self):
         self.process.kill()
@@ -80,11 +71,13 @@ def submit(page, question):
     box = page.get_by_test_id("stChatInputTextArea")
     box.fill(question)
     box.press("Enter")
+    settle(page)
 
 
 def ask(page, question):
     """Ask, wait for the answer's card and return it."""
     page.locator(".pd-welcome, .pd-answer").first.wait_for()
+    settle(page)
     card = page.locator(".pd-answer").nth(page.locator(".pd-answer").count())
     submit(page, question)
     card.wait_for()
@@ -114,6 +107,7 @@ def watch_reruns(page):
     def watch(connection):
         connection.on("framesent", sent)
         connection.on("framereceived", received)
+        connection.on("close", lambda _: _asked.pop(page, None))
 
     page.on("websocket", watch)
 
@@ -135,20 +129,36 @@ def visit(page, address=None):
     settle(page)
 
 
+def click(locator):
+    """Until the page is drawn again, it holds old and new elements side by side."""
+    locator.click()
+    settle(locator.page)
+
+
+def press(holder, name):
+    click(holder.get_by_role("button", name=name).first)
+
+
+def sign_in(page, address, email):
+    page.route("**/pico*.css", lambda route: route.abort())  # the provider's page wants an outside stylesheet
+    visit(page, address)
+    press(page, "Sign in")
+    page.wait_for_url("**/oauth2/authorize*")
+    press(page, email)
+    return page
+
+
 def open_steps(page):
     """Unfold the last answer's steps."""
     rows = page.locator('[class*="st-key-trace-"]').last.locator("summary")
-    rows.first.click()
+    click(rows.first)
     rows.nth(1).wait_for()
-    settle(page)
 
 
 def option(page, name):
     """Press a switch or a button in the chat's Options menu."""
-    page.get_by_role("button", name="Options").click()
-    (choice := page.get_by_test_id("stPopoverBody").get_by_text(name, exact=True)).wait_for()
-    settle(page)
-    choice.click()
+    press(page, "Options")
+    click(page.get_by_test_id("stPopoverBody").get_by_text(name, exact=True))
 
 
 def panels(page, name):

@@ -3,10 +3,10 @@
 import html
 import os
 import re
-import time
 
 from streamlit.testing.v1 import AppTest
 
+from tests.support.waiting import until
 from ui import environment
 
 
@@ -49,10 +49,24 @@ def ask(app, question):
 
 
 def finish(app):
-    deadline = time.monotonic() + 60
-    while app.chat_input[0].disabled and time.monotonic() < deadline:
-        time.sleep(0.05)
-        app.run()
+    return rerun_while(app, lambda: app.chat_input[0].disabled)
+
+
+def settled(app):
+    """Once the work in the background has ended, and has gone well."""
+    assert not rerun_while(app, lambda: app.get("progress")).error
+    return app
+
+
+def rerun_while(app, is_busy):
+    """AppTest runs no fragment by its timer."""
+
+    def is_done():
+        if was_busy := is_busy():
+            app.run()
+        return not was_busy
+
+    until(is_done)
     assert not app.exception
     return app
 

@@ -6,13 +6,13 @@ import shutil
 import signal
 import subprocess
 import tempfile
-import time
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
-from tests.support.browser import free_port
+from tests.support.servers import free_port, wait_for_start
 
 PASSWORD = "throwaway-password"
 
@@ -46,14 +46,12 @@ class Postgres:
         command = [self.programs / "postgres", "-D", "data", *(f"--{setting}" for setting in settings)]
         with (self.folder / "log").open("a") as log:
             self.process = subprocess.Popen(command, stderr=log, **self._as_owner)
-        deadline = time.monotonic() + 60
-        while self.process.poll() is None and time.monotonic() < deadline:
-            try:
-                return psycopg.connect(self.url("postgres")).close()
-            except psycopg.OperationalError:
-                time.sleep(0.05)
-        self.crash()
-        raise RuntimeError(f"PostgreSQL did not start:\n{(self.folder / 'log').read_text()}")
+
+        def is_up():
+            with suppress(psycopg.OperationalError), psycopg.connect(self.url("postgres")):
+                return True
+
+        wait_for_start(self.process, is_up, (self.folder / "log").read_text)
 
     def crash(self):
         """With no checkpoint and no farewell to its clients."""

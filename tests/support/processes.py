@@ -6,7 +6,7 @@ import sys
 from contextlib import contextmanager
 from textwrap import dedent
 
-from tests.support.browser import ROOT
+from tests.support.servers import ROOT
 
 _OPENING = """
 import sys

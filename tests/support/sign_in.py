@@ -5,14 +5,13 @@ import os
 import re
 import subprocess
 import time
-import urllib.request
 import uuid
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
-from tests.support.browser import ROOT, free_port
+from tests.support.servers import ROOT, free_port, listens, wait_for_start
 
 PROGRAM = ROOT / ".venv-oidc" / ("Scripts/oidc-provider-mock.exe" if os.name == "nt" else "bin/oidc-provider-mock")
 
@@ -21,18 +20,13 @@ PROGRAM = ROOT / ".venv-oidc" / ("Scripts/oidc-provider-mock.exe" if os.name == 
 def provider(*people):
     """Yields its address. Each person is a dict of claims."""
     if not PROGRAM.exists():
-        pytest.skip("oidc-provider-mock is not installed; `make test` installs it")
+        pytest.skip("oidc-provider-mock is not installed; `make test TESTS=all` installs it")
     port = free_port()
     claims = [f"--user-claims={json.dumps({'sub': person['email'], **person})}" for person in people]
     process = subprocess.Popen([PROGRAM, f"--port={port}", *claims], stderr=subprocess.DEVNULL)
     url = f"http://127.0.0.1:{port}"
     try:
-        for _ in range(600):
-            try:
-                urllib.request.urlopen(f"{url}/.well-known/openid-configuration", timeout=2).close()
-                break
-            except OSError:
-                time.sleep(0.1)
+        wait_for_start(process, lambda: listens(port))
         yield url
     finally:
         process.kill()

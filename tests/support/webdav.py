@@ -1,13 +1,11 @@
 """`rclone serve webdav` on loopback: a real server for a folder."""
 
 import shutil
-import socket
 import subprocess
-import time
 
 import pytest
 
-from tests.support.browser import free_port
+from tests.support.servers import free_port, listens, wait_for_start
 
 needs_rclone = pytest.mark.skipif(not shutil.which("rclone"), reason="rclone is not on the PATH")
 
@@ -21,12 +19,8 @@ class WebDav:
     def start(self, *flags):
         command = ["rclone", "serve", "webdav", self.folder, f"--addr=127.0.0.1:{self.port}", "--dir-cache-time=0"]
         self._process = subprocess.Popen([*command, "-v", f"--log-file={self.log}", *flags])
-        while self._process.poll() is None:
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
-                    return self
-            time.sleep(0.02)
-        raise RuntimeError(f"rclone did not start:\n{self.log.read_text()}")
+        wait_for_start(self._process, lambda: listens(self.port), self.log.read_text)
+        return self
 
     def kill(self):
         self._process.kill()

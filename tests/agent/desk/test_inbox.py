@@ -1,5 +1,4 @@
 import json
-import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
@@ -17,6 +16,7 @@ from agent.viewer import Viewer
 from tests.support.databases import everything_in
 from tests.support.desks import at
 from tests.support.mail_server import MailServer
+from tests.support.waiting import until
 
 ANN, BEN, HR = Viewer("ann@example.com"), Viewer("ben@example.com"), Viewer("hr@example.com", is_hr=True)
 PETS, HARM = "Do we offer pet insurance for my iguana?", "My manager keeps harassing me and I don't know what to do."
@@ -182,16 +182,9 @@ def test_the_app_tries_again_by_itself(monkeypatch):
     monkeypatch.setattr("agent.desk.mail.ROUND_SECONDS", 0.05)
     desk = mailing(server := MailServer(), wait=False)
     sent(desk)
-    assert soon(at(desk, HR).inbox.mail_trouble)
+    assert until(at(desk, HR).inbox.mail_trouble)
     with server:
-        assert soon(lambda: server.mails)
-
-
-def soon(happened):
-    deadline = time.monotonic() + 30
-    while not happened() and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return happened()
+        assert until(lambda: server.mails)
 
 
 def test_a_withdrawn_question_is_not_mailed_later():

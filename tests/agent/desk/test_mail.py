@@ -7,10 +7,10 @@ from aiosmtpd.smtp import AuthResult
 from agent.desk import Desk
 from agent.settings import load_settings
 from agent.store import outbox
-from tests.agent.desk.test_inbox import soon
 from tests.support.certificates import self_signed
 from tests.support.desks import at
 from tests.support.mail_server import MailServer
+from tests.support.waiting import until
 
 
 def inbox_at(url, wait=True, hr_emails="hr@example.com"):
@@ -52,20 +52,18 @@ def test_a_relay_on_this_computer_may_sign_its_own_certificate(tmp_path, monkeyp
 def test_a_refused_sign_in_is_explained_and_not_repeated_until_a_restart(monkeypatch, reply):
     monkeypatch.setattr(outbox, "FIRST_PAUSE", timedelta())
     monkeypatch.setattr("agent.desk.mail.ROUND_SECONDS", 0.02)
-    tries, allowed = [], []
+    tries, allowed = set(), []
 
-    def check(*_):
-        tries.append(1)
+    def check(server, session, *_):
+        tries.add(session)
         return AuthResult(success=bool(allowed), handled=False, message=None if allowed else reply)
 
     with MailServer(authenticator=check, auth_require_tls=False) as server:
         url = f"smtp://desk%40example.com:secret@127.0.0.1:{server.port}"
         (inbox := inbox_at(url, wait=False)).mail_to_hr("Hello", "A link.")
-        assert "Microsoft 365" in soon(inbox.mail_trouble) and "relay" in inbox.mail_trouble()
-        time.sleep(0.3)
-        before = len(tries)
-        time.sleep(0.3)
-        assert len(tries) == before
+        assert "Microsoft 365" in until(inbox.mail_trouble) and "relay" in inbox.mail_trouble()
+        time.sleep(0.6)  # time for many more rounds
+        assert len(tries) <= 2  # the round at the start may meet the mail, as well as the mail's own
         allowed.append(True)
         inbox_at(url).retry_mail()
     assert [mail["From"] for mail in server.mails] == ["desk@example.com"]

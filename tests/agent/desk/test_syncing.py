@@ -1,6 +1,5 @@
 import os
 import threading
-import time
 from datetime import timedelta
 
 import pytest
@@ -14,6 +13,7 @@ from agent.viewer import LOCAL_USER, Viewer
 from cli.main import main
 from tests.support.desks import at
 from tests.support.mail_server import MailServer
+from tests.support.waiting import until
 from tests.support.webdav import WebDav, needs_rclone
 
 pytestmark = needs_rclone
@@ -61,13 +61,6 @@ def open_to_employees(desk):
 def mark(desk, name, **options):
     shelf = at(desk).documents.shelf()
     at(desk).documents.change(shelf, shelf.file(name), **options)
-
-
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def test_the_copy_follows_the_source(server, source, database_url):
@@ -205,8 +198,9 @@ def test_the_app_syncs_on_a_timer(source):
     until(lambda: at(desk).sync.status().synced_at)
     (source / "leave.md").write_text(leave(18))
     until(lambda: at(desk).sync.status().changes[0].kind == "changed")
-    desk.syncer.status = lambda viewer: threading.Event().wait()  # the timer has no end of its own
-    time.sleep(0.7)
+    stopped = threading.Event()  # the timer has no end of its own
+    desk.syncer.status = lambda viewer: stopped.set() or threading.Event().wait()
+    assert stopped.wait(60)
     assert "18 days" in answer(desk)
 
 

@@ -10,12 +10,12 @@ from agent.desk import Desk, Memory
 from agent.errors import SettingsError
 from agent.request import Request
 from agent.settings import load_settings
-from tests.support.browser import free_port
 from tests.support.certificates import self_signed
 from tests.support.collector import Collector, attributes
 from tests.support.desks import at
 from tests.support.model_server import ModelServer, error
 from tests.support.scripted import decision
+from tests.support.servers import free_port
 
 QUESTION = "How many days of annual leave do I get, as Somchai's deputy?"
 REPLIES = (

@@ -1,7 +1,6 @@
 """What HR is told of a model: whether it answers, and where a question to it goes."""
 
 import threading
-import time
 
 import pytest
 
@@ -14,14 +13,13 @@ from tests.support.desks import at
 from tests.support.model_server import KEY, ModelServer, error, ollama_pages
 from tests.support.scripted import answering, is_for_the_judge
 from tests.support.trial import passing
+from tests.support.waiting import until
 
 MODELS = {"ours:latest": "https://models.example.com:443", "small:3b": ""}
 
 
 def once_known(settings):
-    deadline = time.monotonic() + 60
-    while destination_in_doubt(settings) and time.monotonic() < deadline:
-        time.sleep(0.02)
+    until(lambda: not destination_in_doubt(settings))
     return where_text_goes(settings)
 
 

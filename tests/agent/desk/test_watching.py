@@ -2,7 +2,6 @@
 
 import os
 import threading
-import time
 
 import pytest
 
@@ -12,6 +11,7 @@ from agent.request import Request
 from agent.settings import load_settings
 from agent.viewer import LOCAL_USER
 from tests.support.model_server import ModelServer, Streamed, Thinking
+from tests.support.waiting import until
 
 QUESTION = "How many days of annual leave do I get?"
 OPENING = '{"thought": "The first source gives the'
@@ -27,10 +27,8 @@ def started(server, provider="openai"):
 
 def once(session, run_id, holds):
     """The stored run, which is all that a page or another process can see."""
-    deadline = time.monotonic() + 30
-    while not holds(run := session.runs.get(run_id)):
-        assert time.monotonic() < deadline and run.outcome == "running", run
-        time.sleep(0.05)
+    run = until(lambda: (holds(run := session.runs.get(run_id)) or run.outcome != "running") and run)
+    assert holds(run), run
     return run
 
 

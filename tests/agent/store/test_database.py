@@ -20,9 +20,9 @@ from agent.store.rows import to_record
 from agent.store.schema import MIGRATIONS, REVISIONS
 from agent.store.tables import metadata
 from agent.viewer import LOCAL_USER
-from tests.support.browser import free_port
 from tests.support.databases import cited_run, earlier_database, insight_keys, make_earlier_database
 from tests.support.processes import processes
+from tests.support.servers import free_port
 
 URL = "sqlite:///runs.db"
 

@@ -1,7 +1,8 @@
 import threading
-import time
+from functools import partial
 
 from rag.models.turns import URGENT, Turns, holding
+from tests.support.waiting import until
 
 
 def test_the_oldest_ticket_goes_first_and_each_knows_its_place():
@@ -15,8 +16,7 @@ def test_the_oldest_ticket_goes_first_and_each_knows_its_place():
     with turns.take():
         for ticket, thread in threads.items():
             thread.start()
-            while not turns.place(ticket):
-                time.sleep(0.001)
+            until(partial(turns.place, ticket))
         assert [turns.place(ticket) for ticket in (URGENT, 3, 5, 7, 9)] == [1, 2, 3, 4, 0]
     for thread in threads.values():
         thread.join()

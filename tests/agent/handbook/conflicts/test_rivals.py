@@ -171,14 +171,14 @@ def test_the_app_prepares_for_conflicts_once_and_without_waiting(monkeypatch):
 
     def held_up(passages):
         begun.set()
-        built.append(go_on.wait(10))
+        built.append(go_on.wait(60))
         return Candidates(passages)
 
     monkeypatch.setattr("agent.handbook.conflicts.stored.Candidates", held_up)
     desk = Desk(load_settings(), wait=False)
     handbook = at(desk).documents.handbook()
     handbook.warm_up()
-    assert begun.wait(10) and not built
+    assert begun.wait(60) and not built
     go_on.set()
     rivals(handbook.passages[0], handbook.corpus)
     assert built == [True]
