@@ -55,7 +55,7 @@ def test_editions_a_correction_an_undo_and_a_page_that_is_out_of_date(serve, pag
     press(page, "New version")
     expect(page.get_by_text("It replaces Study.md")).to_be_visible()
     click(other.get_by_role("button", name="Remove Study.md", exact=True))
-    expect(other.get_by_text("so nothing was done")).to_be_visible()
+    expect(other.get_by_text("so nothing was done").first).to_be_visible()
 
     visit(other)
     open_menu(other, "Undo the replacement")
