@@ -6,12 +6,14 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import cycle
 from typing import Any
 
 import streamlit as st
 from starlette.datastructures import Headers
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
+from streamlit import runtime
 from streamlit.web.server.starlette import starlette_websocket
 
 from agent.desk import SignIn, shared_desk
@@ -24,6 +26,7 @@ from ui.middleware import TICKET_PREFIX
 from ui.text import plain
 
 TICKET_SECONDS = 600
+TICKETS_KEPT = 1000
 NOT_YOURS = "This address works only for the person who asked for the download, and only for a few minutes."
 NEVER_CACHED = {"Cache-Control": "no-store"}
 
@@ -38,6 +41,7 @@ class _Download:
 
 
 _downloads: dict[bytes, _Download] = {}
+_places = cycle([f"ticket-{number}" for number in range(TICKETS_KEPT)])
 
 
 def show_file(
@@ -60,6 +64,8 @@ def show_file(
                 _downloads.pop(old, None)
         ticket = TICKET_PREFIX + secrets.token_hex().encode()
         _downloads[ticket] = _Download(viewer, make, time.monotonic() + TICKET_SECONDS)
+        # Streamlit drops a file that no page refers to as soon as any two pages have been drawn, fetched or not.
+        runtime.get_instance().media_file_mgr.add(ticket, mime, next(_places), name, is_for_static_download=True)
         return ticket
 
     def explain() -> None:  # Streamlit itself says only that it failed
