@@ -10,8 +10,14 @@ DOCS_OPTION := $(if $(DOCS),--docs "$(DOCS)")
 run: $(VENV)/.installed
 	$(BIN)/policydesk serve $(DOCS_OPTION) $(ARGS)
 
-test: install-dev .venv-oidc/.installed
-	$(BIN)/python -m pytest -n 2 $(ARGS)
+# TESTS=all adds those that need a browser, a server or a model.
+ifeq ($(TESTS),all)
+test: .venv-oidc/.installed
+else
+SELECTION := -m "not (browser or server or model)"
+endif
+test: install-dev
+	$(BIN)/python -m pytest -n 2 $(SELECTION) $(ARGS)
 
 lint: install-dev
 	$(BIN)/ruff check .

@@ -1,9 +1,14 @@
+import gc
 import os
+import threading
 
 import pytest
 from hypothesis import settings
+from sqlalchemy import create_engine, inspect
 
 from agent import clock
+from agent.store import schema
+from tests.support.marks import marks_of
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -20,6 +25,41 @@ def home(tmp_path, monkeypatch):
     clock.use_zone("")
     monkeypatch.chdir(tmp_path)
     return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def empty_database():
+    engine = create_engine("sqlite://", connect_args={"check_same_thread": False})
+    with engine.begin() as connection:
+        schema.migrate(connection)
+    with engine.connect() as connection:
+        yield connection.connection.driver_connection
+    engine.dispose()
+
+
+@pytest.fixture(autouse=True)
+def migrated_once(empty_database, monkeypatch):
+    """A new SQLite database is a copy of a migrated one, as migrating takes longer than most tests."""
+    turn = threading.Lock()
+
+    def migrate(connection):
+        with turn:
+            if connection.dialect.name == "sqlite" and not inspect(connection).get_table_names():
+                empty_database.backup(connection.connection.driver_connection)
+        schema.migrate(connection)
+
+    monkeypatch.setattr("agent.store.database.migrate", migrate)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for test in items:
+        for mark in marks_of(test):
+            test.add_marker(mark)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would walk all the modules and tests again
 
 
 @pytest.hookimpl(wrapper=True)

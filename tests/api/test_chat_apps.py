@@ -29,11 +29,12 @@ from agent.viewer import Viewer
 from api import chat_apps
 from api.app import build_api
 from cli.main import main
-from tests.support.browser import ROOT
 from tests.support.databases import everything_in, let_pass
 from tests.support.desks import at
 from tests.support.model_server import ModelServer
 from tests.support.scripted import ScriptedModel, answering, decision
+from tests.support.servers import ROOT
+from tests.support.waiting import until
 
 for module in ("slack_sdk", "microsoft_teams"):
     pytest.importorskip(module, reason='The chat apps need pip install ".[slack,teams]"')
@@ -44,7 +45,6 @@ from tests.support.chat_services import (  # noqa: E402
     SlackService,
     TeamsService,
     app_with,
-    eventually,
     on_loopback_only,
     point_at,
 )
@@ -105,7 +105,7 @@ def desk(service, monkeypatch):
 
 
 def settled(desk):
-    return eventually(lambda: not desk.store.database.read(select(chat_table).where(chat_table.c.owed > 0)))
+    return until(lambda: not desk.store.database.read(select(chat_table).where(chat_table.c.owed > 0)))
 
 
 def runs_of(desk, viewer=ANN):
@@ -360,9 +360,9 @@ def test_slack_threads_are_conversations_and_other_events_are_let_pass(service, 
 
 @slack_only
 def test_slack_is_connected_again_and_an_event_is_acknowledged_only_once_it_is_saved(service, desk, monkeypatch):
-    lost = eventually(lambda: service.connections[:])[0]
+    lost = until(lambda: service.connections[:])[0]
     lost.close()
-    eventually(lambda: service.connections and lost not in service.connections)
+    until(lambda: service.connections and lost not in service.connections)
     with monkeypatch.context() as patch:
         patch.setattr(ChatStore, "add", _failing)
         envelope = service.send(event := service.saying("ann", LEAVE), waits=False)
@@ -398,7 +398,7 @@ def test_teams_takes_only_what_microsoft_signed_for_this_app(service, desk, monk
 def test_a_wrong_secret_is_named_in_the_log_and_the_question_waits(service, desk, caplog):
     right, service.secret = service.secret, "another"
     service.say("ann", LEAVE)
-    eventually(lambda: "POLICYDESK_TEAMS_SECRET" in caplog.text)
+    until(lambda: "POLICYDESK_TEAMS_SECRET" in caplog.text)
     assert right not in caplog.text and LEAVE not in caplog.text
     assert [row.text for row in desk.store.database.read(select(chat_table).where(chat_table.c.owed > 0))] == [LEAVE]
 

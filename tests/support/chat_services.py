@@ -22,20 +22,14 @@ from microsoft_teams.api import CloudEnvironment
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.server import serve
 
-from tests.support.browser import ROOT, AppServer
+from tests.support.browser import AppServer
 from tests.support.certificates import self_signed
+from tests.support.servers import ROOT
+from tests.support.waiting import until
 
 CLIENT, TENANT, OTHER_TENANT = (f"{n * 8}-{n * 4}-{n * 4}-{n * 4}-{n * 12}" for n in "abc")
 PROXIES = [spelt for name in ("http_proxy", "https_proxy", "all_proxy") for spelt in (name, name.upper())]
 LOST = "the call is carried out, and its reply is lost"
-
-
-def eventually(check, seconds=90):
-    deadline = time.monotonic() + seconds
-    while not (found := check()):
-        assert time.monotonic() < deadline, "It did not happen in time."
-        time.sleep(0.005)
-    return found
 
 
 def on_loopback_only(look_up):
@@ -113,7 +107,7 @@ class StandIn:
 
     def shown(self, person, words, number=1):
         """Wait until that many of their messages have the words, and return the last of those."""
-        return eventually(lambda: [each for each in self.to(person) if words in each.text][number - 1 :])[0]
+        return until(lambda: [each for each in self.to(person) if words in each.text][number - 1 :])[0]
 
     def keep(self, message, payload, text, buttons):
         message.payload, message.buttons = payload, buttons
@@ -160,9 +154,9 @@ class SlackService(StandIn):
 
     def send(self, event, waits=True):
         envelope = {"envelope_id": uuid4().hex, "type": "events_api" if "event" in event else "interactive"}
-        eventually(lambda: self.connections[-1:])[0].send(json.dumps(envelope | {"payload": event}))
+        until(lambda: self.connections[-1:])[0].send(json.dumps(envelope | {"payload": event}))
         if waits:
-            eventually(lambda: envelope["envelope_id"] in self.acknowledged)
+            until(lambda: envelope["envelope_id"] in self.acknowledged)
         return envelope["envelope_id"]
 
     def saying(self, person, text, in_channel=False, **more):

@@ -10,3 +10,8 @@ from tests.support.postgres import database_url, new_postgres_url, postgres, pos
 def store(database_url):  # noqa: F811
     with closing(RunStore(database_url)) as store:
         yield store
+
+
+@pytest.fixture
+def migrated_once():
+    """Here every database is really migrated."""
