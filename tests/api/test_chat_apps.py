@@ -230,7 +230,7 @@ def test_hrs_reply_does_not_go_to_someone_who_has_become_a_guest(service, desk):
 
 def test_a_mention_is_answered_in_private(service, desk):
     service.say("ann", LEAVE, in_channel=True)
-    assert f"You asked: {LEAVE}" in service.shown("ann", ANSWER).text
+    assert f"You asked: {LEAVE}" in service.shown("ann", DONE).text
     assert service.messages == service.to("ann") and runs_of(desk)[0].question == LEAVE
 
 

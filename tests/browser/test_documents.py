@@ -18,7 +18,7 @@ def test_upload_a_word_file_ask_about_it_and_open_the_citation(serve, page, tmp_
     expect(page.locator(".pd-passage")).to_contain_text("9,000 baht")
     page.get_by_role("combobox", name="Applies to").fill("Bangkok office")
     click(page.get_by_text("Add: Bangkok office"))
-    expect(page.get_by_text("Bangkok office", exact=True)).to_be_visible()
+    expect(page.locator(".stMarkdownBadge", has_text="Bangkok office")).to_be_visible()
 
     click(page.get_by_role("link", name="Ask"))
     click(page.get_by_role("radio", name="Bangkok office"))

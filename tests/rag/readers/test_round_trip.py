@@ -8,7 +8,7 @@ from bench.round_trip.converting import FORMATS, convert, find_libreoffice
 from bench.round_trip.policies import FEATURES, policy_with
 from bench.round_trip.scoring import score
 
-pytestmark = pytest.mark.skipif(not find_libreoffice(), reason="LibreOffice is not installed")
+pytestmark = [pytest.mark.server, pytest.mark.skipif(not find_libreoffice(), reason="LibreOffice is not installed")]
 
 TRAITS = [
     {"running header", "contents page", "tagged"},
