@@ -38,8 +38,10 @@ def empty_database():
 
 
 @pytest.fixture(autouse=True)
-def migrated_once(empty_database, monkeypatch):
+def migrated_once(request, empty_database, monkeypatch):
     """A new SQLite database is a copy of a migrated one, as migrating takes longer than most tests."""
+    if request.node.get_closest_marker("browser") or request.node.get_closest_marker("server"):
+        return  # another process may be migrating the same file
     turn = threading.Lock()
 
     def migrate(connection):

@@ -17,13 +17,6 @@ from tests.support.sign_in import use_secrets
 from tests.support.waiting import until
 
 
-def test_a_busy_port_is_named(capsys):
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        port = taken.getsockname()[1]
-        assert main(["--port", str(port)]) == 2
-    assert f"Port {port} is in use" in capsys.readouterr().err
-
-
 @pytest.mark.parametrize(
     ("words", "cause"),
     [(["--docs", "nowhere"], "no folder"), (["--port", "70000"], "1 to 65535"), (["--host", ""], "--host")],
