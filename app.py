@@ -22,7 +22,7 @@ from ui import environment
 from ui.middleware import BodyTimeout, PrivateDownloads
 from ui.reconnect import HoldEarlyPresses
 
-# By default Python looks for garbage after each 700 new objects, which took a seventh of a busy server's time.
+# By default Python looks for garbage after each 700 new objects, which took nearly a tenth of a busy server's time.
 YOUNG_OBJECTS = 50_000
 
 

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 
 from rag.language import EUROPEAN, language_of
 from rag.stop_words import ENGLISH
@@ -32,6 +32,7 @@ class Speller:
         self._counts = Counter(word for text in texts for word in WORD.findall(text.lower()))
         self._counts.update(ENGLISH.split())
         self._words = list(self._counts)
+        self._meant = lru_cache(maxsize=1000)(self._look_up)  # a question is corrected for each of its searches
 
     def correct(self, query: str) -> Correction:
         """A real word stays even if the handbook lacks it: "dental" is not a slip for "rental"."""
@@ -41,7 +42,7 @@ class Speller:
         changes = {word: right for word in typed if (right := self._meant(word.lower()))}
         return Correction(WORD.sub(lambda word: changes.get(word[0], word[0]), query), changes)
 
-    def _meant(self, word: str) -> str:
+    def _look_up(self, word: str) -> str:
         if word in self._counts:
             return ""
         from rapidfuzz import process
