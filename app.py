@@ -19,7 +19,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ui import environment
-from ui.middleware import BodyTimeout, PrivateDownloads
+from ui.middleware import BodyTimeout, PrivateDownloads, send_without_delay
 from ui.reconnect import HoldEarlyPresses
 
 # By default Python looks for garbage after each 700 new objects, which took nearly a tenth of a busy server's time.
@@ -55,6 +55,7 @@ def get_ready() -> None:
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
     gc.set_threshold(YOUNG_OBJECTS)
+    send_without_delay()
     threading.Thread(target=get_ready, name="start", daemon=True).start()
     yield
 
