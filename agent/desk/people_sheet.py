@@ -12,12 +12,13 @@ from rag.readers.rows import Cell
 
 PEOPLE_ROLES = (ADDRESS, OFFICE, KEEP, IGNORE)
 HEADERS = {
-    ADDRESS: re.compile(r"(?:work|business|company|employee|staff)?e?mail(?:ad+resse?)?(?:work)?|อีเมล์?"),
+    ADDRESS: re.compile(r"(?:work|business|company|employee|staff)?e?mail(?:ad+resse?)?(?:(?:primary)?work)?|อีเมล์?"),
     OFFICE: re.compile(r"(?:work)?(?:office|location)|officelocation"),
 }
 # Alone, or after a name as mail programs write it.
 EMAIL = re.compile(r"(?:[^<>@]*<)?(?:mailto:)?([^\s@<>,;:\"]+@[\w.-]+\w)>?", re.IGNORECASE)
 LONGEST_VALUE = 500  # characters
+ONE_ROW_EACH = "Give each person one row."
 
 
 def read_people(
@@ -43,7 +44,7 @@ def read_people(
                 if (first := places.setdefault(person.email, row.place)) == row.place:
                     preview.rows[row.place] = person
                 elif preview.rows[first] != person:
-                    preview.problems.append(f"{first} and {row.place.lower()} have the same address. Remove one.")
+                    preview.problems.append(f"{first} and {row.place.lower()} have the same address. {ONE_ROW_EACH}")
     if any(_is_address(column.header) for column in preview.columns):  # everyone would be shown that person's row
         preview.problems.insert(0, "No header was found. Put the columns' names in a row above the first person.")
     if not (preview.rows or preview.problems):

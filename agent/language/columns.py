@@ -1,9 +1,11 @@
 """Read a list that HR keeps in a spreadsheet: its header, each column's role, its dates, and each bad row."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import accumulate, zip_longest
 from typing import Generic, Literal, TypeVar
 
 from agent.errors import InputError
@@ -92,7 +94,24 @@ def read_list(read: ImportPreview, content: bytes, kind: ListKind, roles: Mappin
 
 
 def _header_in(sheet: Sheet, kind: ListKind) -> int | None:
-    return next((number for number, row in enumerate(sheet.rows[:HEADER_WITHIN]) if kind.is_header(row)), None)
+    """Of a header of two rows with cells merged across both, return the lower."""
+    found = [number for number, row in enumerate(sheet.rows[:HEADER_WITHIN]) if kind.is_header(row)]
+    return next((number for number in found if number + 1 not in found), None)
+
+
+def _headers(sheet: Sheet, top: int, kind: ListKind) -> list[str]:
+    """Return the columns' names, each after its group in the row above where that tells them apart."""
+    names = [" ".join(cell.text.split()) for cell in sheet.rows[top]]
+    above = sheet.rows[top - 1] if top else []
+    groups = accumulate((" ".join(cell.text.split()) for cell in above), lambda last, text: text or last)
+    pairs = list(zip_longest(groups, names, fillvalue=""))[: len(names)]
+    is_merged, same_names, same_pairs = kind.is_header(above), Counter(names), Counter(pairs)
+    return [
+        f"{group} {name}".strip()
+        if name and name != group and (is_merged or same_names[name] > same_pairs[group, name])
+        else name
+        for group, name in pairs
+    ]
 
 
 def _widest_row(sheet: Sheet) -> int | None:
@@ -107,8 +126,7 @@ def _match_columns(
     """Return the columns to read by their place, or none while HR has yet to say what one holds."""
     columns: dict[int, Column] = {}
     problems, headers, firsts = [], set[str](), dict[str, str]()
-    for i, cell in enumerate(sheet.rows[top]):
-        header = " ".join(cell.text.split())
+    for i, (cell, header) in enumerate(zip(sheet.rows[top], _headers(sheet, top, kind), strict=True)):
         header = header if header and header not in headers else f"{header} column {i + 1}".strip()
         headers.add(header)
         texts = [row[i].text for row in sheet.rows[top + 1 :] if i < len(row) and row[i].text]

@@ -59,6 +59,16 @@ def test_a_sheet_is_read_however_it_was_saved(people, name, content):
     assert sheet().as_of == date(2026, 5, 6)
 
 
+@pytest.mark.parametrize("corner", [None, "Email - Primary Work"], ids=["a row of groups", "merged across both rows"])
+def test_a_header_of_two_rows_keeps_the_names_of_its_groups(people, corner):
+    groups, names = [corner, "Annual", None, "Sick", None], ["Email - Primary Work", "Taken", "Left", "Taken", "Left"]
+    book = workbook(Staff=[["Balances"], groups, names, ["a@example.com", 13, 12, 2, 8]])
+    for cells in ["B2:C2", "D2:E2", *(["A2:A3"] if corner else [])]:
+        book["Staff"].merge_cells(cells)
+    [person] = people("import", written(saved(book), "a.xlsx"))[2]
+    assert person["fields"] == {"Annual Taken": "13", "Annual Left": "12", "Sick Taken": "2", "Sick Left": "8"}
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
