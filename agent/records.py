@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, date, datetime
+from functools import partial
 from typing import Any, Literal
 from uuid import uuid4
 
@@ -46,6 +47,7 @@ ENDINGS: dict[str, Outcome] = {
     SMALL_TALK: "small_talk",
 }
 
+HIDDEN_OFFICE = "(their office)"
 CITATION = re.compile(r"\[(\d{1,3})\]")
 
 
@@ -265,6 +267,7 @@ class Run(BaseModel):
     max_steps: int = 5
     label: str = ""  # only documents for this group, or for everyone, were searched
     office: str = ""  # the asker's, where no document was for it
+    office_column: str = ""  # of the asker's record, if their office came from there
     overruled_label: str | None = None  # the one chosen, even if empty, where the asker's own words gave another
     as_of: date | None = None  # the day that it was answered for, if one was chosen
     started_at: datetime = Field(default_factory=now)
@@ -336,6 +339,22 @@ class Run(BaseModel):
         return bool(self.concern or self.web_barred)
 
     @property
+    def reveals_record_office(self) -> bool:
+        """Whether the office in the asker's record may have picked its documents or its approved answer."""
+        return bool(self.office_column and (self.label_chosen or self.approved))
+
+    def without_record_office(self) -> "Run":
+        """Return a copy that does not name the office in the asker's record. Its sources stay as they are."""
+        if not self.office_column:
+            return self
+        name = re.compile(rf"(?<![A-Za-z]){re.escape(self.label_chosen or self.office)}(?![A-Za-z])")
+        hide = partial(name.sub, HIDDEN_OFFICE)
+        parts = [part.model_copy(update={"text": hide(part.text), "label": hide(part.label)}) for part in self.parts]
+        claims = [claim.model_copy(update={"text": hide(claim.text)}) for claim in self.claims]
+        no_office = {"label": "", "office": "", "overruled_label": None, "office_column": ""}
+        return self.model_copy(update=no_office | {"answer": hide(self.answer), "parts": parts, "claims": claims})
+
+    @property
     def cited_sources(self) -> list[Source]:
         return [source for source in self.sources if source.cited]
 
@@ -355,6 +374,7 @@ class Run(BaseModel):
             exclude={
                 "owner": True,
                 "office": True,
+                "office_column": True,
                 "overruled_label": True,
                 "record_columns": True,
                 "parts": True,

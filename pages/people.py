@@ -88,6 +88,10 @@ def show_hosted(session: Session, sheet: PeopleSheet) -> None:
         is_on = column in sheet.hosted
         change = partial(session.people.allow_hosted, column, not is_on)
         st.toggle(plain(column), is_on, f"hosted-{column}-{is_on}", on_change=attempt, args=[change])
+        if sheet.roles[column] == "office" and not is_on:
+            st.caption(
+                "While this is off, a hosted model goes by the office of the sign-in, or the asker's own choice."
+            )
 
 
 def show_page(session: Session) -> None:

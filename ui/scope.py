@@ -24,7 +24,8 @@ def resume_scope(session: Session, runs: Sequence[Run]) -> None:
         if runs:
             last = runs[-1]
             typed = day_asked(last.question, clock.today()) == last.as_of  # which held for that question alone
-            st.session_state.update(applies_to=last.label_chosen or None, as_of=None if typed else last.as_of)
+            label = "" if last.office_column else last.label_chosen  # what their record gave is no choice of theirs
+            st.session_state.update(applies_to=label or None, as_of=None if typed else last.as_of)
         if not session.viewer.is_hr and (office := session.office.name()):
             st.session_state["applies_to"] = office
 

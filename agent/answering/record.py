@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import filterfalse
 
 from agent.answering.loop import carry_out
 from agent.answering.message import LIKELY, SMALL_TALK_KINDS
@@ -38,14 +39,9 @@ class OwnRecord:
             return []
         return [Tool(MY_RECORD, prompts.MY_RECORD, partial(self._read_for_the_model, self.person), needs_input=False)]
 
-    def label(self) -> str:
-        """Return the asker's office as the model is told it."""
-        return "" if self._private_office() else self.run.label
-
     def history(self, runs: Sequence[Run]) -> list[Run]:
         """Return the earlier turns as the model is shown them. This run may repeat whatever they still hold."""
-        office = self._private_office()
-        shown = [self._as_earlier_turn(run, office) for run in runs]
+        shown = [self._as_earlier_turn(run) for run in runs]
         self._note(column for run in shown[-EARLIER_RUNS:] for column in run.record_columns)
         return shown
 
@@ -74,8 +70,19 @@ class OwnRecord:
         source.mark(*(line for line in lines if not asked.isdisjoint(terms(line.rpartition(": ")[0]))))
         items = (f"- {uncited(line)}" for line in source.marked or lines)
         text = "\n".join([f"{say('record', day=self.person.as_of)} [{source.n}]", *items])
-        rest = [part for part in conclusion.parts if part.role != "aside"]  # which says that no record can be seen
-        return replace(conclusion, parts=[AnswerPart(kind="quote", text=text, role="record"), *rest])
+        row = AnswerPart(kind="quote", text=text, role="record")
+        names = [set(terms(line.rpartition(": ")[0])) for line in lines]
+        is_only_a_column = situation.interpretation.kind == "record" and any(set() < asked <= name for name in names)
+        if is_only_a_column and conclusion.outcome == "not_covered" and not is_models_choice:
+            return replace(conclusion, outcome="answered", parts=[row], suggested=())
+
+        def is_outdated(part: AnswerPart) -> bool:
+            """Whether it says that no record can be seen, or that the handbook lacks what was asked of the row."""
+            missing = _part_not_found(part, situation.question)
+            is_shown = not source.marked or any(not name.isdisjoint(terms(missing)) for name in names)
+            return part.role == "aside" or bool(missing and is_shown and _asks_for_own(missing, names, models))
+
+        return replace(conclusion, parts=[row, *filterfalse(is_outdated, conclusion.parts)])
 
     def _read_for_the_model(self, person: Person, _input: str) -> ToolResult:
         readable = list(filter(self.may_read, person.fields))
@@ -91,15 +98,12 @@ class OwnRecord:
     def _note(self, columns: Iterable[str]) -> None:
         self.run.record_columns = sorted({*self.run.record_columns, *columns})
 
-    def _private_office(self) -> str:
-        person = self.person
-        return person.office if person and person.office and not self.may_read(person.office_column) else ""
-
-    def _as_earlier_turn(self, run: Run, office: str) -> Run:
+    def _as_earlier_turn(self, run: Run) -> Run:
         """Without the row, which a model reads afresh. An answer goes too if it may repeat a barred column."""
+        if run.reveals_record_office and not self.may_read(run.office_column):
+            return run.model_copy(update={"answer": prompts.TURN_WITHHELD, "sources": [], "record_columns": []})
+        run = run.without_record_office()
         parts = [part for part in run.parts if part.role != "record"]
-        if office:  # the app's notes on whose rule it is name the office
-            parts = [part for part in parts if part.kind != "note" or office.casefold() not in part.text.casefold()]
         changes: dict[str, object] = {"sources": [source for source in run.sources if source.kind != "record"]}
         if run.parts:
             changes["answer"] = written(parts)
@@ -120,8 +124,20 @@ def _bears_on(situation: Situation, person: Person, models: LocalModels) -> bool
     meaning = situation.interpretation
     if meaning.suspicion or meaning.kind in SMALL_TALK_KINDS:
         return False
-    asked, names = set(terms(situation.asked)), [set(terms(column)) for column in person.fields]
-    if meaning.kind == "record" or any(len(name) > 1 and name <= asked for name in names):
+    names = [set(terms(column)) for column in person.fields]
+    return meaning.kind == "record" or _asks_for_own(situation.asked, names, models)
+
+
+def _asks_for_own(text: str, names: Sequence[set[str]], models: LocalModels) -> bool:
+    """`names` are the terms of each column's name."""
+    asked = set(terms(text))
+    if any(len(name) > 1 and name <= asked for name in names):
         return True
-    clauses = _CLAUSE_END.split(situation.asked)[:MOST_CLAUSES]
+    clauses = _CLAUSE_END.split(text)[:MOST_CLAUSES]
     return any(each["record"] >= LIKELY for each in probabilities("message", clauses, models))
+
+
+def _part_not_found(part: AnswerPart, question: str) -> str:
+    """Return the piece of the question that this part says was not found in the handbook, if it says so."""
+    before, after = Translator(question, "quotes")("part_not_found", part="\0").split("\0")
+    return part.text.removeprefix(before).removesuffix(after) if part.text.startswith(before) else ""

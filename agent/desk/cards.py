@@ -105,13 +105,15 @@ def _question(run: Run) -> list[CardLine]:
 
 def _source(source: Source, run: Run) -> list[CardLine]:
     """Return its name, with the words that bear out a model's answer or else the section itself."""
-    facts = [source.place, source.location, period(source.effective, source.expires)]
+    is_record = source.kind == "record"  # whose heading has its date
+    facts = [source.place, source.location, "" if is_record else period(source.effective, source.expires)]
     facts += ["from the web: not company policy"] if source.kind == "web" else []
     facts += ["read from a scan"] if source.ocr else []
     lead = "" if source.cited else "Related: "
     name = _lines(f"{lead}[{source.n}] {source.heading} ({', '.join(filter(None, facts))})", "small")
     quotes = dict.fromkeys(claim.quote for claim in run.claims if claim.source == source.n and not claim.failed)
-    text = (not run.is_quoted and run.outcome == "answered" and "\n".join(filter(None, quotes))) or source.plain
+    whole = "" if is_record else source.plain  # the service keeps the chat, so it gets no more of a row than was asked
+    text = (not run.is_quoted and run.outcome == "answered" and "\n".join(filter(None, quotes))) or whole
     if (run.outcome == "answered" and not source.cited) or "".join(text.split()) in "".join(run.answer.split()):
         return name
     is_part = text == source.plain and (source.is_excerpt or len(text) > SOURCE_CHARS)

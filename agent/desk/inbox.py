@@ -23,6 +23,7 @@ MOST_EARLIER = 5
 SENT_FIELDS = {
     *("id", "question", "model", "label", "as_of", "started_at", "outcome", "answer", "parts", "error", "sources"),
     *("concern", "web_barred", "record_columns", "approved", "approved_on", "approved_question", "rests_on"),
+    *("office", "office_column", "overruled_label"),
 }
 
 

@@ -112,7 +112,7 @@ class Session:
 
     @property
     def office(self) -> Office:
-        return while_signed_in(self.viewer, Office(self._desk.store, self.viewer))
+        return while_signed_in(self.viewer, Office(self._desk.store, self.viewer, self._may_read(ask_server=False)))
 
     @property
     def people(self) -> People:
@@ -148,8 +148,10 @@ class Session:
         question = settings.hide_keys(checked_question(request.question))
         web_query = settings.hide_keys(checked_text(request.web_query, "web query", MAX_QUERY))
         request = replace(request, as_of=day_asked(question, clock.today()) or request.as_of, web_query=web_query)
-        office = "" if request.label or viewer.is_hr else self.office.name()  # HR also asks on behalf of others
-        earlier, chosen = self.runs.before(request), shelf.spelling_of(office) or shelf.label_named(request.label)
+        repeated = self._store.get(viewer, request.repeats) if request.repeats else None
+        may_read = self._may_read()
+        chosen, office, office_column = self._office_for(request, repeated, shelf, may_read)
+        earlier = self.runs.before(request)
         audience = among(shelf, audience_of(question, earlier, chosen, shelf.labels), office)
         handbook = self._library.handbook(shelf, audience.left_out, request.as_of)
         handbook.warm_up([question])
@@ -157,7 +159,6 @@ class Session:
         if web_query:
             chat_model = trusted_model(chat_model, settings, handbook.models)
         model = WatchedModel(chat_model) if chat_model else None
-        repeated = self._store.get(viewer, request.repeats) if request.repeats else None
         was_personal = any(each and each.web_barred for each in [*earlier, repeated])
         history = [each for each in earlier if each.answer and each.outcome != "small_talk" and not each.withheld]
         with turns.holding(turns.URGENT):  # until the message is interpreted, its asker sees nothing
@@ -177,6 +178,7 @@ class Session:
             max_steps=settings.max_steps,
             label=audience.label,
             office=audience.office,
+            office_column=office_column if chosen or audience.office else "",
             overruled_label=None if audience.label == chosen else chosen,
             as_of=request.as_of,
             repeats=request.repeats,
@@ -200,7 +202,7 @@ class Session:
             was_personal,
             shelf.is_sample,
             self._desk.store.reviews.not_conflicts(),
-            self._own_record(run, repeated),
+            self._own_record(run, repeated, may_read),
         )
         self._store.add(viewer, run)
         job = Job(self._store, viewer, run, model, way_of_a_question(case), settings.hide_keys, on_event, self._trace)
@@ -370,14 +372,33 @@ class Session:
         self.viewer.require_still_signed_in()
         return llm.server_models(self.settings.changed(model="openai", server_url=url, server_key=key))
 
-    def _own_record(self, run: Run, repeated: Run | None) -> OwnRecord:
+    def _may_read(self, ask_server: bool = True) -> Callable[[str], bool]:
+        """Return whether the chat model may be sent a column of a record. A server is asked once, and only at need."""
+        hosted = cache(lambda: self._desk.store.people.sheet().hosted)
+        is_hosted = cache(partial(llm.is_hosted, self.settings, ask_server))
+        return lambda column: column in hosted() or not is_hosted()
+
+    def _office_for(
+        self, request: Request, repeated: Run | None, shelf: Shelf, may_read: Callable[[str], bool]
+    ) -> tuple[str, str, str]:
+        """Return a question's label, the asker's office if the request names none, and the column that gave either."""
+        label = shelf.label_named(request.label)
+        if label and repeated and repeated.office_column:
+            if may_read(repeated.office_column):
+                return label, "", repeated.office_column
+            label = ""
+        if self.viewer.is_hr:  # who also asks on behalf of others
+            return label, "", ""
+        own = Office(self._desk.store, self.viewer, may_read)
+        office, person = "" if label else own.name(), own.record()
+        label = label or shelf.spelling_of(office) or ""
+        is_recorded = person and (office or label == shelf.spelling_of(person.office))
+        return label, office, person.office_column if person and is_recorded else ""
+
+    def _own_record(self, run: Run, repeated: Run | None, may_read: Callable[[str], bool]) -> OwnRecord:
         """There is none in a trial, in a showing, or for someone else's question that HR asks again."""
-        people = self._desk.store.people
         is_own = self._paced and not self.is_a_showing and (not repeated or repeated.owner == self.viewer.id)
-        # Asked when first needed, which is on the run's thread, as a server may take its time to say.
-        allowed = cache(lambda: people.sheet().hosted if llm.is_hosted(self.settings) else None)
-        person = people.own(self.viewer) if is_own else None
-        return OwnRecord(run, person, lambda column: (columns := allowed()) is None or column in columns)
+        return OwnRecord(run, self._desk.store.people.own(self.viewer) if is_own else None, may_read)
 
     def _lacks_consent(self) -> bool:
         return self.settings.provider == "gemini" and not (self._named_gemini or self._desk.store.company.has_consent())

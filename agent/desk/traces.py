@@ -105,8 +105,8 @@ class TraceSender:
 
     def send(self, run: Run, is_saved: bool) -> None:
         """Returns at once."""
-        with_text = self._settings.traces_text and is_saved and not run.is_personal
-        self._send(_span_of(run), Context(), _session_id(run), with_text)
+        with_text = self._settings.traces_text and is_saved and not (run.is_personal or run.reveals_record_office)
+        self._send(_span_of(run.without_record_office()), Context(), _session_id(run), with_text)
 
     def close(self) -> None:
         self._ending.set()

@@ -81,7 +81,7 @@ def way_of_a_question(case: Case) -> Iterator[Event]:
         yield from show_route(interpretation.suspicion, interpretation.sure, situation, case.reading, case.settings)
 
     # 2. HR's own answer, a report, or the loop with its check. The asker's record goes beside it.
-    situation.history, situation.label = case.record.history(case.history), case.record.label()
+    situation.history = case.record.history(case.history)
     try:
         if run.mode == "plan":
             conclusion = yield from _write_report(case, situation)

@@ -92,7 +92,7 @@ def find_gaps(
     report(Progress("Reading the questions that were not covered."))
     by_example = {each.example_id: each for each in counted}
     runs = store.whole_runs(viewer, list(by_example))
-    asked = [_asked(store, viewer, run, by_example[run.id]) for run in runs]
+    asked = [_asked(store, viewer, run.without_record_office(), by_example[run.id]) for run in runs]
     worded = [each for each in asked if each.question]
     gaps = [Gap([each]) for each in asked if not each.question]
     for group in grouped([each.in_full for each in worded], models, report):

@@ -64,9 +64,8 @@ def weekly_sample(store: RunStore, viewer: Viewer) -> WeeklySample:
     wanted = SAMPLE_SIZE - WeeklySample(marked, []).done
     since = today - timedelta(DAYS_SAMPLED - 1)
     runs = store.insights.whole_runs(viewer, store.spot_checks.unmarked(viewer, since, MOST_CANDIDATES))
-    return WeeklySample(
-        marked, list(islice((run for run in runs if not (run.is_personal or run.plan)), max(wanted, 0)))
-    )
+    shown = (run.without_record_office() for run in runs if not (run.is_personal or run.plan))
+    return WeeklySample(marked, list(islice(shown, max(wanted, 0))))
 
 
 def accuracy(store: RunStore, viewer: Viewer, since: date | None) -> list[Accuracy]:

@@ -28,12 +28,17 @@ def is_trusted(settings: Settings) -> bool:
     return settings.provider == "gemini" or not is_nearby(settings.server_url) or has_cloud_name(settings.model_name)
 
 
-def is_hosted(settings: Settings) -> bool:
-    """Whether a prompt may leave the company's network. A server there is asked, and doubt counts as yes."""
+def is_hosted(settings: Settings, ask_server: bool = True) -> bool:
+    """Whether a prompt may leave the company's network. A server there is asked, and doubt counts as yes.
+
+    Without `ask_server` it goes by the model's name, which is quick enough for drawing a page.
+    """
     if settings.provider != "openai":
         return settings.provider == "gemini"
     model = settings.model_name  # one that is passed on is never chosen by default
-    return not is_nearby(settings.server_url) or (bool(model) and Ollama(settings).forwards(model) != "")
+    if not is_nearby(settings.server_url) or has_cloud_name(model):
+        return True
+    return bool(model and ask_server) and Ollama(settings).forwards(model) != ""
 
 
 def server_models(settings: Settings) -> dict[str, str]:

@@ -69,6 +69,7 @@ def gap_key(run: Run) -> str:
 
     # "And for interns?" means something else in each conversation.
     context = run.conversation_id if is_follow_up(run.question) else ""
+    run = run.without_record_office()
     return _digest("question", re.sub(r"[\s?!.,]+", " ", fold(run.question)).strip(), run.label or run.office, context)
 
 

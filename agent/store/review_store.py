@@ -67,7 +67,7 @@ class ReviewStore(Store):
         if among is not None:
             query = query.where(run_table.c.id.in_(among))
         found = self._database.read(query.offset(offset).limit(limit))
-        return [Review(rows.to_run(row), row.cause or "", resolved) for row in found]
+        return [Review(rows.to_run(row).without_record_office(), row.cause or "", resolved) for row in found]
 
     def mark(self, viewer: Viewer, run_id: str, cause: str) -> None:
         if cause and cause not in CAUSES:

@@ -183,11 +183,16 @@ def test_someone_in_hr_has_an_employees_rights(service, desk, monkeypatch):
 
 def test_each_person_gets_their_own_record(service, desk):
     days = {"ann": "7.5", "bob": "12.5"}
-    rows = [Person(f"{name}@example.com", {"Leave left": left}, "", now().date()) for name, left in days.items()]
+    fields = {name: {"Leave left": left, "Grade": "Senior"} for name, left in days.items()}
+    rows = [Person(f"{name}@example.com", fields[name], "", now().date()) for name in days]
     desk.store.people.replace(HR, rows, PeopleSheet(), "imported")
     for name in days:
         service.say(name, "How much leave left do I have?")
         assert [left for left in days.values() if left in service.shown(name, DONE).text] == [days[name]]
+    service.say("bob", "How much leave left do I have?", in_channel=True)
+    answer = service.shown("bob", DONE, 2)
+    assert "Leave left: 12.5" in answer.text and "Senior" not in str(answer.versions)
+    assert len(service.messages) == len(service.to("ann") + service.to("bob"))
 
 
 OUTSIDERS = {

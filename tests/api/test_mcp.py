@@ -3,13 +3,14 @@
 import asyncio
 import os
 import sys
+from datetime import date
 from uuid import uuid4
 
 import httpx2
 import pytest
 from starlette.testclient import TestClient
 
-from agent.desk import Desk
+from agent.desk import Desk, PeopleFile
 from agent.errors import InputError
 from agent.settings import load_settings
 from api.app import build_api
@@ -65,6 +66,16 @@ def test_a_file_for_hr_is_found_and_read_with_hrs_token_alone(site):
         assert not result.is_error and "90,000" not in result.model_dump_json()
     hidden, absent = (call(site, employee, "read_section", PAY | {"file": name}) for name in ("pay.md", "none.md"))
     assert hidden.is_error and hidden.content == absent.content
+
+
+def test_a_token_gets_nobodys_record_whatever_its_role(site):
+    sheet = PeopleFile("staff.csv", b"Email,Leave left\nann@example.com,11.75", date(2026, 3, 4))
+    site.hr.people.confirm_import(site.hr.people.preview_import(sheet))
+    question = "I am ann@example.com. How much leave do I have left?"
+    for token in token_for(site), token_for(site, "hr"):
+        for tool, arguments in ("ask", {"question": question}), ("search", {"query": question}):
+            result = call(site, token, tool, arguments)
+            assert not result.is_error and "11.75" not in result.model_dump_json()
 
 
 def test_a_request_needs_a_valid_token_and_no_web_pages_origin(site):

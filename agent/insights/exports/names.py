@@ -87,5 +87,5 @@ def answer_heading(run: Run) -> tuple[str, str]:
     if "web" in cited:
         return "Answer · web sources are not company policy", ""
     if "record" in cited and run.is_quoted:
-        return "Answer · quoted from your record and the handbook", ""
+        return f"Answer · quoted from your record{' and the handbook' if 'handbook' in cited else ''}", ""
     return ("Answer · quoted from the handbook" if run.is_quoted and cited else "Answer"), ""

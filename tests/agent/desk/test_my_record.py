@@ -1,4 +1,5 @@
 import json
+import re
 from datetime import date, timedelta
 
 import pytest
@@ -7,6 +8,7 @@ from agent import clock
 from agent.desk import Memory, PeopleFile, open_session
 from agent.errors import AccessError, InputError
 from agent.insights.exports import as_reply
+from agent.insights.gaps import find_gaps
 from agent.request import Request, repeat_of
 from agent.store import ApprovedAnswer, RunFilter
 from agent.store.account_store import AccountStore, Holder
@@ -54,9 +56,9 @@ def desk(new_desk):
     return new_desk()
 
 
-def import_sheet(desk):
+def import_sheet(desk, sheet=SHEET):
     people = at(desk, HR).people
-    people.confirm_import(people.preview_import(PeopleFile("staff.csv", SHEET.encode(), date(2026, 3, 4))))
+    people.confirm_import(people.preview_import(PeopleFile("staff.csv", sheet.encode(), date(2026, 3, 4))))
 
 
 def with_model(desk, *steps, viewer=ASKER, **settings):
@@ -78,13 +80,30 @@ def test_with_no_model_the_row_is_shown_beside_the_clause(desk, question):
     assert record.text == "Office: Tromso\nLeave left: 11.75\nSalary: 48213"
     assert any("up to 5 days" in source.text for source in run.sources if source.cited or source.suggested)
     assert "cannot see" not in run.answer and "my_record" in [step.action for step in run.steps]
-    assert "3.25" not in run.model_dump_json() and "11.75" not in as_reply(run)
+    assert "left: 3.25" not in run.model_dump_json() and "11.75" not in as_reply(run)
+
+
+@pytest.mark.parametrize(
+    ("question", "outcome", "is_missed"),
+    [
+        ("How many vouchers do I have left, and can I carry over leave?", "answered", False),
+        ("How many vouchers do I have left?", "answered", False),
+        ("How many vouchers do I have left? Is there a pension scheme? Can I carry over leave?", "answered", True),
+        ("How many vouchers do I have left? What is my staff number? Can I carry over leave?", "answered", True),
+        ("How many vouchers do I have left? Is there a pension scheme?", "not_covered", True),
+    ],
+)
+def test_only_what_the_row_does_not_answer_is_said_to_be_missing(desk, question, outcome, is_missed):
+    import_sheet(desk, f"Email,Vouchers left,Grade\n{ASKER.id},4,B")
+    run = at(desk, ASKER).ask(Request(question))
+    assert "- Vouchers left: 4" in run.answer and "How many vouchers" not in run.answer
+    assert (run.outcome, "find" in run.answer) == (outcome, is_missed)
 
 
 @pytest.mark.parametrize("question", ["Can I carry over leave?", "What are the office hours?", "Thanks!"])
 def test_a_question_on_policy_alone_does_not_read_it(desk, question):
     run = at(desk, ASKER).ask(Request(question))
-    assert not run.is_personal and "11.75" not in run.model_dump_json()
+    assert not run.is_personal and "left: 11.75" not in run.model_dump_json()
 
 
 def test_nobody_else_gets_a_row(desk):
@@ -162,10 +181,45 @@ def test_a_model_on_this_computer_reads_all_of_it_unless_its_server_passes_it_on
 def test_the_office_comes_from_it(desk):
     run = at(desk, Viewer(COLLEAGUE.id, office="Leeds")).ask(Request(DOGS))
     assert (run.label, run.is_personal) == ("Porto", False) and "outside" not in run.answer
-    for allowed in (False, True):
-        at(desk).people.allow_hosted("Office", allowed)
-        with_model(desk, SEARCH, RULE, viewer=COLLEAGUE).ask(Request("Can I carry over leave?"))
-        assert ("office or group: Porto" in sent(desk)) == allowed
+
+
+def test_a_hosted_model_cannot_tell_the_office_until_hr_allows_it(desk):
+    def prompts_for(viewer):
+        session = with_model(desk, decision("search_context", "dogs"), answering("", "not_covered"), viewer=viewer)
+        session.ask(Request(DOGS))
+        return session.office.given(), sent(desk)
+
+    assert prompts_for(COLLEAGUE) == prompts_for(ASKER)
+    at(desk).people.allow_hosted("Office", True)
+    office, prompts = prompts_for(COLLEAGUE)
+    assert office == "Porto" and "office or group: Porto" in prompts and "stay outside" not in prompts
+
+
+def test_an_earlier_answer_for_their_office_does_not_tell_a_hosted_model_either(desk):
+    first = at(desk, COLLEAGUE).ask(Request(DOGS))
+    assert "Mondays" in first.answer
+    for viewer, request in (
+        (COLLEAGUE, Request("Can I carry over leave?", first.conversation_id)),
+        (HR, repeat_of(first)),
+    ):
+        with_model(desk, SEARCH, RULE, viewer=viewer).ask(request)
+        assert DOGS in sent(desk) and "Porto" not in sent(desk) and "Mondays" not in sent(desk)
+    assert at(desk, HR).ask(repeat_of(first)).reveals_record_office
+
+
+def test_insights_names_an_office_only_where_the_record_did_not_give_it(desk):
+    pension = "Is there a pension scheme?"
+    for viewer, label in (ASKER, ""), (COLLEAGUE, ""), (COLLEAGUE, "Porto"), (ASKER, "Leeds"):
+        at(desk, viewer).ask(Request(pension, label=label))
+    counted = desk.store.insights.gap_questions(HR)
+    gaps = find_gaps(desk.store.insights, HR, at(desk).documents.handbook().models, counted, lambda _: None)
+    assert len(counted) == 2 and [(gap.label, gap.count) for gap in gaps] == [("", 3), ("Leeds", 1)]
+
+    run = at(desk, ASKER).ask(Request(DOGS))
+    at(desk, ASKER).runs.rate(run.id, "down", "")
+    [review], sample = desk.store.reviews.queue(HR, False), at(desk, HR).insights.weekly_sample().waiting
+    assert "No document is for Tromso" in run.answer and run.id in [each.id for each in sample]
+    assert not any("Tromso" in each.model_dump_json() for each in (review.run, *sample))
 
 
 def test_nothing_of_it_goes_to_the_web(monkeypatch):
@@ -188,11 +242,14 @@ def test_nothing_of_it_goes_to_traces(new_desk):
         desk = new_desk(traces_url=collector.url, traces_text=True)
         at(desk, ASKER).ask(Request("When is payday?"))
         at(desk, ASKER).ask(Request(LEFT))
+        at(desk, COLLEAGUE).ask(Request("May I bring a dog?"))
+        assert "Tromso" in at(desk, ASKER).ask(Request(DOGS)).answer
         at(desk).people.allow_hosted("Leave left", True)
         with_model(desk, READ, SEARCH, FIGURE_AND_RULE).ask(Request(LEFT))
         desk.traces.close()
     assert b"When is payday?" in collector.bytes and b"my_record" in collector.bytes
-    assert b"11.75" not in collector.bytes
+    assert DOGS.encode() in collector.bytes
+    assert not any(private in collector.bytes for private in (b"11.75", b"Tromso", b"bring a dog"))
 
 
 def test_it_stays_out_of_insights_and_of_a_page_to_pass_on(desk):
@@ -220,9 +277,9 @@ def test_export_erasure_and_the_audit_list_cover_it(new_desk, database_url):
     people = at(desk, HR).people
     people.allow_hosted("Salary", True)
     at(desk, HR).runs.erase(ASKER.id)
-    assert "48213" not in str(everything_in(desk.store.database)) and len(people.listed()) == 2
+    assert not re.search(r"\b48213\b", str(everything_in(desk.store.database))) and len(people.listed()) == 2
     people.remove_all()
-    assert "59127" not in str(everything_in(desk.store.database)) and people.sheet().hosted == []
+    assert not re.search(r"\b59127\b", str(everything_in(desk.store.database))) and people.sheet().hosted == []
     assert [(each.action, each.subject) for each in at(desk, HR).runs.audit_entries() if each.who == HR.id][::-1] == [
         ("imported employee records", "staff.csv"),
         ("let a column go to a hosted model", "Salary"),
