@@ -103,7 +103,8 @@ def _headers(sheet: Sheet, top: int, kind: ListKind) -> list[str]:
     """Return the columns' names, each after its group in the row above where that tells them apart."""
     names = [" ".join(cell.text.split()) for cell in sheet.rows[top]]
     above = sheet.rows[top - 1] if top else []
-    groups = accumulate((" ".join(cell.text.split()) for cell in above), lambda last, text: text or last)
+    titles = [" ".join(cell.text.split()) for cell in above]
+    groups: Iterable[str] = accumulate(titles, lambda last, title: title or last)
     pairs = list(zip_longest(groups, names, fillvalue=""))[: len(names)]
     is_merged, same_names, same_pairs = kind.is_header(above), Counter(names), Counter(pairs)
     return [
