@@ -88,7 +88,7 @@ class Teams:
 
     def post(self, event: ChatEvent, card: Card, replacing: str = "") -> str:
         attachment = Attachment(content_type="application/vnd.microsoft.card.adaptive", content=_adaptive(card))
-        message = MessageActivityInput(attachments=[attachment], summary=card.title)
+        message = MessageActivityInput.model_validate({"attachments": [attachment], "summary": card.title})
         conversations = self._conversations(event)
         try:
             if replacing:

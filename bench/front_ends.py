@@ -18,7 +18,7 @@ from agent.settings import load_settings
 from agent.viewer import LOCAL_USER
 from bench.documents import questions
 from bench.report import Figure
-from tests.support.chat_services import SlackService, TeamsService, app_with, eventually
+from tests.support.chat_services import SlackService, TeamsService, app_with
 
 QUESTIONS = 30
 
