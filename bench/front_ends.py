@@ -19,6 +19,7 @@ from agent.viewer import LOCAL_USER
 from bench.documents import questions
 from bench.report import Figure
 from tests.support.chat_services import SlackService, TeamsService, app_with
+from tests.support.waiting import until
 
 QUESTIONS = 30
 
@@ -65,4 +66,4 @@ async def _times(url: str, token: str, services: dict[str, Any]) -> dict[str, li
 async def _by_chat(service: Any, question: str) -> None:
     """Someone new asks each time, so that no question is a follow-up."""
     await asyncio.to_thread(service.say, person := f"asker{len(service.messages)}", question)
-    await asyncio.to_thread(eventually, lambda: any(message.buttons for message in service.to(person)))
+    await asyncio.to_thread(until, lambda: any(message.buttons for message in service.to(person)))
