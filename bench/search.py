@@ -19,7 +19,7 @@ from bench.documents import questions
 from bench.local import local_session
 from bench.report import Figure
 from rag.models import LocalModels
-from rag.models.catalogue import LARGE
+from rag.models.catalogue import LARGE_JUDGE, LARGE_SEARCH
 
 QUESTIONS = 20
 STARTS = 3
@@ -71,9 +71,9 @@ def multiplied(documents: Path, folder: Path, times: int) -> Path:
 
 def _fetch_models() -> None:
     models = LocalModels(load_settings().local_models)
-    if not all([models.embedder(), models.embedder(multilingual=True), models.reranker(), models.reader()]):
+    if not all([models.embedder(), models.embedder(multilingual=True), models.reranker(), models.judge()]):
         raise SystemExit("The local models are not available. Run `policydesk ask` once to see why.")
-    for model in LARGE:
+    for model in (LARGE_SEARCH, LARGE_JUDGE):
         models.get(model)
 
 

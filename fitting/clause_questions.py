@@ -1,16 +1,15 @@
 """Load the made-up clauses in fitting/clauses, with the questions that each does and does not answer."""
 
-import hashlib
 import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from agent.answering.finder.question import BETWEEN_TURNS
+
 FOLDER = Path(__file__).parent / "clauses"
 ANSWERED = ("plain", "paraphrase", "idiom", "story", "yes_no", "follow_up")
 NEAR_MISSES = ("absent", "neighbour", "other_group", "follow_up_miss")
-BETWEEN_TURNS = " || "
-HELD_OUT_ONE_IN = 5
 
 
 class Clause(NamedTuple):
@@ -38,17 +37,3 @@ def pairs(folder: Path = FOLDER) -> Iterator[Pair]:
                 for conversation in conversations:
                     *history, question = conversation.split(BETWEEN_TURNS)
                     yield Pair(tuple(history), question, clause, kind in ANSWERED, kind)
-
-
-def is_held_out(topic: str) -> bool:
-    """Say whether a topic is kept for scoring. Its name alone decides, so adding data moves no topic across."""
-    return int.from_bytes(hashlib.sha256(topic.encode()).digest()) % HELD_OUT_ONE_IN == 0
-
-
-def split(folder: Path = FOLDER) -> tuple[list[Pair], list[Pair]]:
-    """Return the pairs to train on, and those held out for scoring."""
-    training: list[Pair] = []
-    held_out: list[Pair] = []
-    for pair in pairs(folder):
-        (held_out if is_held_out(pair.clause.topic) else training).append(pair)
-    return training, held_out

@@ -1,6 +1,6 @@
 """Fit the clause finder's weights on labelled handbooks, and score them on each handbook left out in turn.
 
-    python -m fitting.finder --models on HANDBOOK [HANDBOOK ...]
+    python -m fitting.finder english HANDBOOK [HANDBOOK ...]
 
 A handbook is a folder with docs/ and questions.jsonl. Each row has "question", perhaps "history", and "evidence":
 a list of {"quote"}, which is empty when the documents hold no answer. Those in fitting/handbooks are always used too.
@@ -12,29 +12,36 @@ from pathlib import Path
 
 import numpy as np
 
-from agent.answering.finder.weights import ANSWERS_FROM, FOLDER, Features, Regression, Weights, probabilities_of
+from agent.answering.finder.weights import ANSWERS_FROM, FOLDER, Features, Regression, Weights
 from fitting.finder_examples import OWN_HANDBOOKS, Example, examples_of
 from rag.models import LocalModels
 from rag.progress import print_progress
 
+SETTINGS = {"english": "on", "multilingual": "small", "words": "off"}  # the local models that each is for
 SHRINKAGE = 3.0
 NEWTON_STEPS = 20
 OF_CONVERSATION = ("odds", "off_topic", "off_question", "off_fragment", "leans_back", "own_length")
 
 
 def fit(examples: Sequence[Example]) -> Weights:
-    """Fit two logistic regressions: one for a question alone, and a correction for a follow-up."""
-    alone = [each for each in examples if not each.follows]
-    passage = regression([pair for each in alone for pair in zip(each.features, each.holds, strict=True)])
-    following = regression(
-        [
-            ({name: (features | {"odds": passage.odds(features)})[name] for name in OF_CONVERSATION}, holds)
-            for each in examples
-            if each.follows
-            for features, holds in zip(each.features, each.holds, strict=True)
-        ]
+    """Fit a logistic regression for a question alone, and those that correct it, for which there are examples."""
+    rows = [row for each in examples for row in zip(each.features, each.holds, strict=True)]
+    passage = regression([(_without(each, "judged_again"), holds) for each, holds in rows if "off_topic" not in each])
+    read_again = [(each, holds) for each, holds in rows if "judged_again" in each]
+    following = [
+        ({name: (each | {"odds": passage.odds(each)})[name] for name in OF_CONVERSATION}, holds)
+        for each, holds in rows
+        if "off_topic" in each
+    ]
+    return Weights(
+        passage=passage,
+        following=regression(following) if following else None,
+        second_opinion=regression(read_again) if read_again else None,
     )
-    return Weights(passage=passage, following=following)
+
+
+def _without(features: Features, name: str) -> Features:
+    return {key: value for key, value in features.items() if key != name}
 
 
 def regression(passages: Sequence[tuple[Features, bool]]) -> Regression:
@@ -54,9 +61,8 @@ def regression(passages: Sequence[tuple[Features, bool]]) -> Regression:
 
 def judged(example: Example, weights: Weights) -> bool | None:
     """Whether the passage given holds the answer; None if none is given."""
-    read = probabilities_of(example.features, example.features.__getitem__, weights)
-    best = max(read, key=read.__getitem__, default=None)
-    return None if best is None or read[best] < ANSWERS_FROM else example.holds[best]
+    probability, holds = max(zip(map(weights.probability, example.features), example.holds, strict=True))
+    return holds if probability >= ANSWERS_FROM else None
 
 
 def left_out(handbooks: dict[str, list[Example]]) -> dict[str, Weights]:
@@ -77,27 +83,17 @@ def scores(handbooks: dict[str, list[Example]], weights: dict[str, Weights]) -> 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("name", choices=SETTINGS, help="of the weights")
     parser.add_argument("handbooks", metavar="HANDBOOK", type=Path, nargs="*")
-    parser.add_argument("--models", choices=["on", "small", "off"], required=True)
-    parser.add_argument("--left-out", metavar="DIR", type=Path, help="also keep the weights fitted without each one")
     args = parser.parse_args()
-    models = LocalModels(args.models, report=print_progress)
-    found = {folder.name: list(examples_of(folder, models)) for folder in [*OWN_HANDBOOKS, *args.handbooks]}
-    for name in {"on": ["large"], "small": ["small", "multilingual"], "off": ["words"]}[args.models]:
-        handbooks = {key: kept for key in found if (kept := [each for each in found[key] if each.models == name])}
-        if not handbooks:
-            raise SystemExit("The local models are not available.")
-        without = left_out(handbooks)
-        figures = {key: round(value, 2) for key, value in scores(handbooks, without).items()}
-        print(f"{name}: the passage chosen, on handbooks left out: {figures}")
-        _save(fit([each for examples in handbooks.values() for each in examples]), FOLDER / f"{name}.json")
-        for handbook, weights in without.items() if args.left_out else ():
-            _save(weights, args.left_out / handbook / f"{name}.json")
-
-
-def _save(weights: Weights, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(weights.model_dump_json(indent=2) + "\n", "utf-8")
+    models = LocalModels(SETTINGS[args.name], report=print_progress)
+    found = {each.name: list(examples_of(each, models, args.name)) for each in [*OWN_HANDBOOKS, *args.handbooks]}
+    if not (handbooks := {name: examples for name, examples in found.items() if examples}):
+        raise SystemExit("The local models are not available.")
+    figures = {key: round(value, 2) for key, value in scores(handbooks, left_out(handbooks)).items()}
+    print(f"The passage chosen, on handbooks left out: {figures}")
+    weights = fit([each for examples in handbooks.values() for each in examples])
+    (FOLDER / f"{args.name}.json").write_text(weights.model_dump_json(indent=2, exclude_none=True) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

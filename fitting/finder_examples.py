@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from agent.answering.finder.features import CANDIDATES
+from agent.answering.finder.features import CANDIDATES, JudgedFeatures
 from agent.answering.finder.question import Question, questions_in
 from agent.answering.finder.scorer import Scorer
 from agent.answering.finder.searches import query_for
@@ -27,11 +27,9 @@ class Example:
     answerable: bool
     features: list[Features]  # of each passage found
     holds: list[bool]
-    follows: bool = False  # the question is read with the conversation
-    models: str = ""
 
 
-def examples_of(handbook: Path, models: LocalModels) -> Iterator[Example]:
+def examples_of(handbook: Path, models: LocalModels, weights: str) -> Iterator[Example]:
     """Single questions only. One in parts has no label for each part, and no passage states a sum's result."""
     corpus = Corpus(passages_in(handbook / "docs"), models, load_settings().home / "index")
     rows = list(map(json.loads, filter(str.strip, (handbook / "questions.jsonl").read_text("utf-8").split("\n"))))
@@ -42,12 +40,16 @@ def examples_of(handbook: Path, models: LocalModels) -> Iterator[Example]:
         if not models.enabled and language_of(row["question"]) not in ("en", "th"):
             continue  # no word of it could match
         quotes = [folded(each["quote"]) for each in row["evidence"]]
-        yield from _example(max(asked, key=lambda each: bool(each.topic)), quotes, corpus)
-        if handbook in OWN_HANDBOOKS and "history" not in row:
-            yield from _variants(row["question"], quotes, corpus, [each for each in rows if each != row], number)
+        yield from _example(max(asked, key=lambda each: bool(each.topic)), quotes, corpus, weights)
+        if handbook in OWN_HANDBOOKS and "history" not in row and weights != JudgedFeatures.name:
+            others = [each for each in rows if each != row]
+            for variant in _variants(row["question"], quotes, corpus, others, number):
+                yield from _example(*variant, weights)
 
 
-def _variants(typed: str, quotes: list[str], corpus: Corpus, others: Sequence[dict], number: int) -> Iterator[Example]:
+def _variants(
+    typed: str, quotes: list[str], corpus: Corpus, others: Sequence[dict], number: int
+) -> Iterator[tuple[Question, list[str], Corpus]]:
     """The same question of a handbook with a page or less, at times without the answer; and after another topic."""
     draw, alone = random.Random(typed), questions_in(typed, [], corpus)[0][0]
     nearest = [hit.passage for hit in corpus.find(query_for(alone, corpus.index()), CANDIDATES).hits]
@@ -56,23 +58,22 @@ def _variants(typed: str, quotes: list[str], corpus: Corpus, others: Sequence[di
     if kept := nearest[: draw.randint(1, 3)]:
         tiny = Corpus(kept, corpus.models)
         still = [quote for quote in quotes if any(_holds(each.text, [quote]) for each in kept)]
-        yield from _example(questions_in(typed, [], tiny)[0][0], still, tiny)
+        yield questions_in(typed, [], tiny)[0][0], still, tiny
     earlier = [each["question"] for each in others if "history" not in each and each["evidence"]]
     earlier = [each for each in earlier if language_of(each) == language_of(typed)]
     if earlier and number % 2:
         for question in questions_in(typed, [draw.choice(earlier)], corpus)[0]:
             if question.topic:
-                yield from _example(question, [], corpus)  # the wrong reading, whichever passage it finds
+                yield question, [], corpus  # the wrong reading, whichever passage it finds
 
 
-def _example(question: Question, quotes: list[str], corpus: Corpus) -> Iterator[Example]:
-    if not (hits := corpus.find(query_for(question, corpus.index())).hits):
-        return
-    extractor = Scorer(corpus).features_for(question, hits)
-    quick = list(zip(extractor.quick(question, hits), (hit.passage for hit in hits), strict=False))
-    features = [measured | extractor.read(question, passage) for measured, passage in quick]
-    holds = [_holds(passage.text, quotes) for _, passage in quick]
-    yield Example(bool(quotes), features, holds, bool(question.topic), extractor.name)
+def _example(question: Question, quotes: list[str], corpus: Corpus, weights: str) -> Iterator[Example]:
+    """Only the passages that the finder reads, as it is on those that the weights will be used."""
+    hits = corpus.find(query_for(question, corpus.index())).hits
+    if hits and (extractor := Scorer(corpus).features_for(question, hits)).name == weights:
+        quick = extractor.quick(question, hits)
+        read = extractor.read(question, [hit.passage for hit in hits[: len(quick)]], quick)
+        yield Example(bool(quotes), list(read.values()), [_holds(hits[i].passage.text, quotes) for i in read])
 
 
 def _holds(text: str, quotes: list[str]) -> bool:

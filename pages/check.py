@@ -16,6 +16,7 @@ def show_page(session: Session) -> None:
     handbook = session.documents.handbook(shelf)
     show_documents(shelf, handbook)
     handbook.warm_up()
+    handbook.models.prepare_reader()
     st.title("Check a draft", anchor=False)
     stays_here = session.settings.provider == "quotes" or session.needs_consent(shelf)
     helper = "" if stays_here else f" Doubtful claims are sent to {model_name(session.settings.model)}."

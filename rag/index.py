@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 # Meaning is counted in standard deviations above the handbook's average; these weights are on that scale.
 KEYWORD_WEIGHT = 2.0
 FOREIGN_KEYWORD_WEIGHT = 4.0  # the multilingual model is the weaker one, so words count for more beside it
-RERANKER_WEIGHT = 0.2
+RERANKER_WEIGHT = 0.3
 RERANK_DEPTH = 10
 
 

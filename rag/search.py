@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from rag.documents import Passage
 from rag.index import Hit, Index
 from rag.language import is_english
 from rag.models import LocalModels
-from rag.models.catalogue import ENGLISH, LARGE_ENGLISH, MULTILINGUAL, RERANKER, Model
+from rag.models.catalogue import LARGE_SEARCH, MULTILINGUAL, RERANKER, SEARCH, Model
 from rag.progress import OnProgress, Task
 from rag.vectors import Vectors, embed
 
@@ -32,7 +32,7 @@ class Search:
         self.index = index
         self._models = models
         self._folder = folder
-        self._tasks = {model: Task(partial(self._embed, model)) for model in (ENGLISH, LARGE_ENGLISH, MULTILINGUAL)}
+        self._tasks = {model: Task(partial(self._embed, model)) for model in (SEARCH, LARGE_SEARCH, MULTILINGUAL)}
         self._worth_waiting_until: dict[Model, float] = {}
         self._english_share = float(index.english.mean())
 
@@ -41,7 +41,7 @@ class Search:
     ) -> Found:
         correction = self.index.speller.correct(query)
         needed = self._needed(is_english(query))
-        english = self._english_vectors() if ENGLISH in needed else None
+        english = self._english_vectors() if SEARCH in needed else None
         multilingual = self._ready(MULTILINGUAL) if MULTILINGUAL in needed else None
         reranker = self._models.reranker() if rerank and english else None
         hits = self.index.search(
@@ -53,7 +53,7 @@ class Search:
         """Get ready what these questions need; with none, what one in the handbook's own language would."""
         in_english = {is_english(question) for question in questions} or {self._english_share >= REAL_SHARE}
         for model in dict.fromkeys(model for english in in_english for model in self._needed(english)):
-            if model != ENGLISH:
+            if model != SEARCH:
                 self._vectors(model)
             elif self._english_vectors(soon=False):
                 self._models.get(RERANKER)
@@ -69,12 +69,14 @@ class Search:
     def _needed(self, english_query: bool) -> list[Model]:
         if not english_query or self._english_share < REAL_SHARE:
             return [MULTILINGUAL]
-        return [ENGLISH] if self._english_share > 1 - REAL_SHARE else [ENGLISH, MULTILINGUAL]
+        return [SEARCH] if self._english_share > 1 - REAL_SHARE else [SEARCH, MULTILINGUAL]
 
     def _english_vectors(self, soon: bool = True) -> Vectors | None:
-        """The larger model's take five times as long, so they follow the small one's."""
+        """The larger model's take six times as long, so one who cannot wait has the small one's meanwhile."""
         get = self._ready if soon else self._vectors
-        return (small := get(ENGLISH)) and replace(small, averaged_with=get(LARGE_ENGLISH))
+        if self._models.wait:
+            return get(LARGE_SEARCH) or get(SEARCH)
+        return (small := get(SEARCH)) and (get(LARGE_SEARCH) or small)
 
     def _vectors(self, model: Model) -> Vectors | None:
         return self._models.outcome(self._tasks[model]) if self._models.uses(model) else None

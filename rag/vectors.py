@@ -28,12 +28,10 @@ SCHEMA = "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB,
 class Vectors:
     embedder: "Embedder"
     rows: np.ndarray
-    averaged_with: "Vectors | None" = None  # two models miss different passages
 
     def cosines(self, query: str) -> np.ndarray:
         # einsum, as the threads of NumPy's matrix product would fight the models' for the cores
-        own = np.einsum("ij,j->i", self.rows, self.embedder.queries([query])[0])
-        return (own + self.averaged_with.cosines(query)) / 2 if self.averaged_with else own
+        return np.einsum("ij,j->i", self.rows, self.embedder.queries([query])[0])
 
 
 def embed(texts: Sequence[str], embedder: "Embedder", folder: Path | None, report: OnProgress) -> Vectors:

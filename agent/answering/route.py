@@ -14,7 +14,6 @@ from agent.handbook.sections import section_around
 from agent.language.sentences import source_sentences
 from agent.language.translator import Translator, phrases
 from agent.language.wording import title, uncited
-from agent.prompts import reader as prompts
 from agent.records import FIND_ROUTE, AnswerPart, Concern, Match, Step, cited_numbers, written
 from agent.settings import Settings
 from agent.tools.handbook import HandbookTools
@@ -26,7 +25,6 @@ RouteKind = Literal["reporting", "support"]
 ROUTE_FOR: dict[Concern, RouteKind] = {"harassment": "reporting", "violence": "reporting", "self_harm": "support"}
 CANDIDATES = 4  # for each query
 PASSAGES_SAMPLED = 20
-RERANKER_SHARE = 0.25  # its scores spread about four times as far as the reader's log odds
 # Any grievance procedure will do for a complaint, but a list of perks is no support.
 LEAST_SCORE: dict[RouteKind, float] = {"reporting": -2.0, "support": -1.0}
 LONGEST_QUOTED = 1500  # characters; the rest of a longer section opens below
@@ -62,22 +60,15 @@ def route_candidates(kind: RouteKind, handbook: Handbook) -> list[Passage]:
         query for each in languages for query in phrases(each).get("route_queries", {}).get(kind, "").splitlines()
     ]
     found = [(query, hit) for query in queries for hit in handbook.search(query, CANDIDATES)]
-    reader, reranker = handbook.models.reader(), handbook.models.reranker()
+    judge = handbook.models.judge()
     passages = list(dict.fromkeys(hit.passage for _, hit in found))
-    if not (reader and reranker and passages and all(is_english(passage.text) for passage in passages)):
+    if not (judge and passages and all(is_english(passage.text) for passage in passages)):
         matching = [(_match(query, hit.passage), hit.passage) for query, hit in found]
         return list(
             dict.fromkeys(passage for score, passage in sorted(matching, key=lambda scored: -scored[0]) if score)
         )
-    import numpy as np
-
-    prompt = prompts.GIVES_SUPPORT_ROUTE if kind == "support" else prompts.GIVES_REPORTING_ROUTE
-    texts = [passage.with_heading for passage in passages]
-    yes = reader.first_token([prompt.format(text=text) for text in texts], ["yes", "Yes"]).sum(axis=1).clip(0.01, 0.99)
-    scores = np.log(yes / (1 - yes)) + RERANKER_SHARE * reranker.scores(queries[0], texts)
-    # A section that is about this comes before one that only mentions it.
-    on_topic = RERANKER_SHARE * reranker.scores(queries[0], [passage.heading for passage in passages])
-    return [passages[i] for i in np.argsort(-(scores + on_topic)) if scores[i] >= LEAST_SCORE[kind]]
+    scores = judge.scores(queries[0], [passage.with_heading for passage in passages])
+    return [passages[i] for i in (-scores).argsort() if scores[i] >= LEAST_SCORE[kind]]
 
 
 def show_route(

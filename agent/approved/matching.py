@@ -1,6 +1,5 @@
 """Which approved answer, if any, a question is given. `fitting/approved_answers.py` fits the weights."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -31,7 +30,7 @@ class MatchWeights(BaseModel, frozen=True):
     given: float  # and from which it is given
 
     def chance(self, signals: dict[str, float]) -> float:
-        return 0.5 + math.tanh(self.same.odds(signals) / 2) / 2
+        return self.same.probability(signals)
 
 
 class SameWords:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from rag.documents import Passage
 from rag.models import LocalModels
-from rag.models.catalogue import LARGE_READER, READER
+from rag.models.catalogue import JUDGE, LARGE_JUDGE, LARGE_READER, READER
 
 if TYPE_CHECKING:
     from rag.index import Index
@@ -77,7 +77,7 @@ class Corpus:
             return SearchStatus(True, False, f"{WORDS_ONLY} Local models are turned off (POLICYDESK_LOCAL_MODELS).")
         if not self.models.wait:
             search.prepare()  # takes the next step, or tries a failed one again
-        tasks = [*search.tasks(), self.models.task(READER), self.models.task(LARGE_READER)]
+        tasks = [*search.tasks(), *map(self.models.task, (JUDGE, LARGE_JUDGE, READER, LARGE_READER))]
         by_meaning = search.by_meaning
         if running := [task for task in tasks if task.running]:
             progress = next((task.progress for task in running if task.progress), None)

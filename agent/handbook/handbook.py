@@ -14,7 +14,7 @@ from agent.language.figures import amount_kinds
 from agent.language.wording import folded, title, wording
 from agent.records import Standing
 from rag.documents import Passage
-from rag.models.catalogue import LARGE_READER, READER
+from rag.models.catalogue import JUDGE, LARGE_JUDGE
 from rag.progress import OnProgress
 from rag.tokens import terms
 
@@ -62,8 +62,8 @@ class Handbook:
     def warm_up(self, questions: Iterable[str] = ()) -> None:
         """Get the index and local models ready beforehand, so that a run's time is its own."""
         self.corpus.prepare(questions)
-        if self.models.get(READER):  # first, so that the small one is not kept waiting by a large download
-            self.models.get(LARGE_READER)
+        if self.models.get(JUDGE):  # first, so that the small one is not kept waiting by a large download
+            self.models.get(LARGE_JUDGE)
         if not self.models.wait:
             self.timeline.prepare()
 

@@ -4,7 +4,7 @@ ANSWERABLE = (
     '{article}\n\nPlease answer a question about this article. If the question is unanswerable, say "unanswerable". '
     "{question}"
 )
-STORY = "{story}. What should I do?"
+DOES_IT_ANSWER = "Does the text answer this question? {question}\n\nText: {text}"  # as the larger judge was trained
 
 # The third option matters: with two, the model guesses where the evidence is silent.
 ENTAILED = (
@@ -25,12 +25,7 @@ REPLY_ANSWERS = (
 )
 ALSO_YES = 'If the answer to "{wording}" is yes, what is the answer to "{question}"?\nOPTIONS:\n- yes\n- no'
 
-GIVES_REPORTING_ROUTE = "{text}\n\nDoes this text say how to report harassment or make a complaint? Answer yes or no."
-GIVES_SUPPORT_ROUTE = (
-    "{text}\n\nDoes this text say where to get counselling or mental health support? Answer yes or no."
-)
-
-# The search model compares a name with the first two lists, and the reader is asked about those nearer a place.
+# The language model compares a name with the first two lists, and the reader is asked about those nearer a place.
 KINDS_OF_PLACE = ("a city", "a country", "a nationality")
 OTHER_KINDS = ("a word", "a company policy", "a software product", "a name")
 WHAT_IS = 'What is "{name}"?\nOPTIONS:\n- place\n- nationality\n- software\n- ordinary word'

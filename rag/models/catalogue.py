@@ -1,26 +1,36 @@
 """The models in use, and where each comes from."""
 
-from dataclasses import dataclass
+import zlib
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
 
-HUB_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 CONVERTED_FILES = ("config.json", "tokenizer.json", "model.bin")
 RERANKER_HEAD = "head.npz"
+ADAPTERS = Path(__file__).with_name("adapters")
 
 
 @dataclass(frozen=True)
 class Model:
     repo: str  # on the Hugging Face hub
-    revision: str  # pinned, as the fitted weights hold for these files only
+    revision: str  # pinned, as the adapters and the fitted weights hold for these files only
     title: str  # as a message names it
     megabytes: int  # to download
+    adapter: Path | None = None  # what training on HR's questions changed; see fitting/ranker
+    hub_files: tuple[str, ...] = ("config.json", "tokenizer.json", "model.safetensors")
 
     @property
-    def name(self) -> str:
+    def hub_name(self) -> str:
         return self.repo.partition("/")[2]
+
+    @cached_property
+    def name(self) -> str:
+        """It changes with the adapter, so that nothing made with another is taken for this model's."""
+        return f"{self.hub_name}-{zlib.crc32(self.adapter.read_bytes()):08x}" if self.adapter else self.hub_name
 
 
 ENGLISH = Model(
-    "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", "the search model", 92
+    "sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", "the language model", 92
 )
 MULTILINGUAL = Model(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
@@ -28,20 +38,39 @@ MULTILINGUAL = Model(
     "the multilingual model",
     480,
 )
-RERANKER = Model(
-    "cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", "the ranking model", 92
-)
 READER = Model("google/flan-t5-base", "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2", "the reading model", 993)
-LARGE_ENGLISH = Model(
+LARGE_READER = Model(
+    "google/flan-t5-large", "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a", "the larger reading model", 3135
+)
+
+# These are trained to find the passage that answers an employee's question.
+SEARCH = replace(ENGLISH, title="the search model", adapter=ADAPTERS / "embedder.safetensors")
+LARGE_SEARCH = Model(
     "sentence-transformers/all-mpnet-base-v2",
     "e8c3b32edf5434bc2275fc9bab85f82640a19130",
     "the larger search model",
     439,
+    ADAPTERS / "large_embedder.safetensors",
 )
-LARGE_READER = Model(
-    "google/flan-t5-large", "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a", "the larger reading model", 3135
+RERANKER = Model(
+    "cross-encoder/ms-marco-MiniLM-L6-v2",
+    "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "the ranking model",
+    92,
+    ADAPTERS / "reranker.safetensors",
 )
-LARGE = (LARGE_ENGLISH, LARGE_READER)
+JUDGE = Model(
+    "deepset/roberta-base-squad2",
+    "adc3b06f79f797d1c575d5479d6f5efe54a9e3b4",
+    "the judging model",
+    498,
+    ADAPTERS / "judge.safetensors",
+    ("config.json", "vocab.json", "merges.txt", "model.safetensors"),
+)
+LARGE_JUDGE = replace(LARGE_READER, title="the larger judging model", adapter=ADAPTERS / "large_judge.safetensors")
+
+LARGE = (LARGE_SEARCH, LARGE_JUDGE, LARGE_READER)
+MODELS = (ENGLISH, MULTILINGUAL, READER, SEARCH, RERANKER, JUDGE, *LARGE)
 
 
 class ModelUnavailable(Exception):

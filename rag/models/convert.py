@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from ctranslate2 import specs
 from safetensors import safe_open
+from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from rag.models.catalogue import RERANKER_HEAD
@@ -15,43 +16,75 @@ from rag.models.catalogue import RERANKER_HEAD
 BERT_ATTENTION = ("self.query", "self.key", "self.value", "output.dense", ".output")
 MPNET_ATTENTION = ("attn.q", "attn.k", "attn.v", "attn.o", "")
 MPNET_DISTANCE = 128
+HEADS = [("pooler.dense", "classifier"), ("classifier.dense", "classifier.out_proj")]  # BERT's, and RoBERTa's
 
 
 class Arrays:
-    """Reads one array at a time, so that a large model is never in memory at full size."""
+    """Reads one array at a time, so that a large model is never in memory at full size. An adapter is merged in."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, adapter: Path | None) -> None:
         self._path = path
         with safe_open(path, "numpy") as file:
-            self._names = {name.removeprefix("bert."): name for name in file.keys()}  # noqa: SIM118
+            self._names = {_unprefixed(name): name for name in file.keys()}  # noqa: SIM118
+        trained = load_file(adapter) if adapter else {}
+        self._trained = {_unprefixed(name): array.astype(np.float32) for name, array in trained.items()}
 
     def __contains__(self, name: str) -> bool:
-        return name in self._names
+        return name in self._names or name in self._trained
 
     def __getitem__(self, name: str) -> np.ndarray:
+        if name in self._trained:
+            return self._trained[name]
         with safe_open(self._path, "numpy") as file:
-            return file.get_tensor(self._names[name])
+            array = file.get_tensor(self._names[name])
+        if f"{name}.up" not in self._trained:
+            return array
+        up, scale, down = (self._trained[f"{name}.{part}"] for part in ("up", "scale", "down"))
+        return array + (up * scale) @ down
 
 
-def convert(source: Path, target: Path) -> None:
+def _unprefixed(name: str) -> str:
+    return name.removeprefix("bert.").removeprefix("roberta.")
+
+
+def convert(source: Path, target: Path, adapter: Path | None) -> None:
     config = json.loads((source / "config.json").read_text("utf-8"))
-    weights = Arrays(source / "model.safetensors")
-    tokenizer = Tokenizer.from_file(source / "tokenizer.json").compile()
+    weights = Arrays(source / "model.safetensors", adapter)
+    if config["model_type"] == "roberta":
+        (target / "tokenizer.json").write_text(json.dumps(_roberta_tokenizer(source)), "utf-8")
+    else:
+        shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
+    tokenizer = Tokenizer.from_file(target / "tokenizer.json").compile()
     # The weights may have spare rows that no token uses.
     tokens = [tokenizer.id_to_token(i) or f"<spare {i}>" for i in range(config["vocab_size"])]
-    spec = {"bert": _bert, "mpnet": _bert, "t5": _t5}[config["model_type"]](config, weights, tokens)
+    spec = (_t5 if config["model_type"] == "t5" else _bert)(config, weights, tokens)
     spec.validate()
     spec.optimize()
     spec.save(str(target))
-    shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
-    if "classifier.weight" in weights:
-        np.savez(
-            target / RERANKER_HEAD,
-            pooler=weights["pooler.dense.weight"],
-            pooler_bias=weights["pooler.dense.bias"],
-            classifier=weights["classifier.weight"][0],
-            classifier_bias=weights["classifier.bias"][0],
-        )
+    for pooler, classifier in HEADS:
+        if f"{classifier}.weight" in weights:
+            np.savez(
+                target / RERANKER_HEAD,
+                pooler=weights[f"{pooler}.weight"],
+                pooler_bias=weights[f"{pooler}.bias"],
+                classifier=weights[f"{classifier}.weight"][0],
+                classifier_bias=weights[f"{classifier}.bias"][0],
+            )
+
+
+def _roberta_tokenizer(source: Path) -> dict[str, Any]:
+    """The hub has only its vocabulary and merges."""
+    vocabulary = json.loads((source / "vocab.json").read_text("utf-8"))
+    _, *merges = (source / "merges.txt").read_text("utf-8").rstrip("\n").split("\n")  # after the version
+    spacing = {"add_prefix_space": False, "trim_offsets": True}
+    marks = {"cls": ["<s>", vocabulary["<s>"]], "sep": ["</s>", vocabulary["</s>"]]}
+    return {
+        "version": "1.0",
+        "added_tokens": [],
+        "pre_tokenizer": {"type": "ByteLevel", **spacing},
+        "post_processor": {"type": "RobertaProcessing", **marks, **spacing},
+        "model": {"type": "BPE", "vocab": vocabulary, "merges": merges},
+    }
 
 
 def _bert(config: dict[str, Any], weights: Arrays, tokens: list[str]) -> Any:
@@ -76,7 +109,8 @@ def _bert(config: dict[str, Any], weights: Arrays, tokens: list[str]) -> Any:
         encoder.embeddings[1], weights[f"embeddings.{'position' if is_mpnet else 'token_type'}_embeddings.weight"]
     )
     if not is_mpnet:
-        encoder.position_encodings.encodings = weights["embeddings.position_embeddings.weight"]
+        first = 2 if config["model_type"] == "roberta" else 0  # it counts from after the padding's index
+        encoder.position_encodings.encodings = weights["embeddings.position_embeddings.weight"][first:]
     norm(encoder.layernorm_embedding, "embeddings")
     for i, layer in enumerate(encoder.layer):
         at, attention = f"encoder.layer.{i}", layer.self_attention

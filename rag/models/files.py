@@ -10,7 +10,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from rag.models.catalogue import CONVERTED_FILES, HUB_FILES, Model, ModelUnavailable
+from rag.models.catalogue import CONVERTED_FILES, Model, ModelUnavailable
 from rag.progress import Progress
 
 PROJECT = Path(__file__).resolve().parents[2]
@@ -25,7 +25,7 @@ def converted(model: Model, folder: Path | None, report: Callable[[Progress], No
     source, target = None, cache_folder() / model.name
     if folder:
         source = _find(model, folder)
-        if _holds(source, CONVERTED_FILES):
+        if _is_converted(model, source):
             return source
         weights = (source / "model.safetensors").stat()
         version = hashlib.sha256(repr((source, weights.st_size, weights.st_mtime_ns)).encode()).hexdigest()[:12]
@@ -45,12 +45,16 @@ def is_at_hand(model: Model, folder: Path | None) -> bool:
 
 def _find(model: Model, folder: Path) -> Path:
     snapshots = sorted(folder.glob(f"models--{model.repo.replace('/', '--')}/snapshots/*"))
-    for place in (folder / model.name, folder / model.repo, *snapshots):
-        if _holds(place, CONVERTED_FILES) or _holds(place, HUB_FILES):
+    for place in (folder / model.name, folder / model.hub_name, folder / model.repo, *snapshots):
+        if _is_converted(model, place) or _holds(place, model.hub_files):
             return place
-    raise ModelUnavailable(
-        f"{folder / model.name} is missing or incomplete. Put {', '.join(HUB_FILES)} from {model.repo} there."
-    )
+    files = ", ".join(model.hub_files)
+    raise ModelUnavailable(f"{folder / model.hub_name} is missing or incomplete. Put {files} from {model.repo} there.")
+
+
+def _is_converted(model: Model, place: Path) -> bool:
+    """An adapter is merged in, so only the folder's name shows that it is there."""
+    return place.name == model.name and _holds(place, CONVERTED_FILES)
 
 
 def _holds(place: Path, names: tuple[str, ...]) -> bool:
@@ -58,7 +62,7 @@ def _holds(place: Path, names: tuple[str, ...]) -> bool:
 
 
 def _install(model: Model, target: Path, source: Path | None, report: Callable[[Progress], None]) -> None:
-    command = [sys.executable, "-m", "rag.models.worker", model.repo, model.revision, str(target), str(source or "")]
+    command = [sys.executable, "-m", "rag.models.worker", model.name, str(target), str(source or "")]
     environment = {**os.environ, "HF_HUB_DISABLE_TELEMETRY": "1"}
     problem = "preparing it stopped early, perhaps for lack of memory. Close other programs and start again."
     report(Progress(f"Getting {model.title} ({model.megabytes} MB), once only."))

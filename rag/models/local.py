@@ -4,7 +4,18 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from rag.models.catalogue import ENGLISH, LARGE, LARGE_READER, MULTILINGUAL, READER, RERANKER, Model, ModelUnavailable
+from rag.models.catalogue import (
+    ENGLISH,
+    JUDGE,
+    LARGE,
+    LARGE_JUDGE,
+    LARGE_READER,
+    MULTILINGUAL,
+    READER,
+    RERANKER,
+    Model,
+    ModelUnavailable,
+)
 from rag.models.engine import load_engine
 from rag.models.files import converted, is_at_hand
 from rag.progress import OnProgress, Progress, Task, Unavailable
@@ -37,11 +48,18 @@ class LocalModels:
     def reranker(self) -> "Reranker | None":
         return self.loaded(RERANKER)
 
+    def judge(self) -> "Reranker | None":
+        return self.loaded(JUDGE)
+
     def reader(self) -> "Reader | None":
         return self.loaded(READER)
 
     def best_reader(self) -> "Reader | None":
         return self.loaded(LARGE_READER) or self.reader()
+
+    def prepare_reader(self) -> None:
+        """Get the best one ready, for a check that is about to be asked for."""
+        self.get(LARGE_READER if self.uses(LARGE_READER) else READER)
 
     def uses(self, model: Model) -> bool:
         """A folder gives whichever of the larger models it holds."""
@@ -77,8 +95,9 @@ def _load(model: Model, folder: Path | None, report: OnProgress) -> Any:
         raise Unavailable(f"{unavailable} {error}") from error
     from rag.models.runtime import Embedder, Reader, Reranker  # slow to import
 
+    kinds = {RERANKER: Reranker, JUDGE: Reranker, READER: Reader, LARGE_READER: Reader, LARGE_JUDGE: Reader}
     try:
-        return {RERANKER: Reranker, READER: Reader, LARGE_READER: Reader}.get(model, Embedder)(files, model)
+        return kinds.get(model, Embedder)(files, model)
     except Exception as error:  # each library has its own error for a bad file
         advice = "Copy that folder again." if folder and folder in files.parents else "Delete that folder."
         raise Unavailable(f"{unavailable} {files} is damaged ({error}). {advice}") from error

@@ -9,7 +9,7 @@ import ctranslate2
 import numpy as np
 from tokenizers import Encoding, Tokenizer, Truncation
 
-from rag.models.catalogue import LARGE_ENGLISH, RERANKER_HEAD, Model
+from rag.models.catalogue import LARGE_SEARCH, RERANKER_HEAD, Model
 from rag.models.recent import remembered
 from rag.models.turns import AT_ONCE, THREADS, TURNS
 
@@ -25,7 +25,7 @@ class Embedder:
         self.name = model.name
         self._tokens = _Tokens(folder)
         self._encoder = _on_best_device(ctranslate2.Encoder, folder, _try_encoder)
-        self._by_position = model == LARGE_ENGLISH
+        self._by_position = model == LARGE_SEARCH
 
     @remembered
     def queries(self, texts: Sequence[str]) -> np.ndarray:
@@ -52,7 +52,7 @@ class Reranker:
 
     @remembered
     def scores(self, query: str, texts: Sequence[str]) -> np.ndarray:
-        """How well each text answers the query, from about -11 to 11. English only."""
+        """The log odds that each text answers the query. English only."""
         scores, head = np.zeros(len(texts), np.float32), self._head
         for i, states in _states(self._encoder, self._tokens.encode([(query, text) for text in texts])):
             # einsum, as the threads of NumPy's matrix product would fight CTranslate2's for the cores

@@ -1,6 +1,6 @@
 """The subprocess that downloads and converts one model, so that the app never holds the full-size weights.
 
-python -m rag.models.worker REPO REVISION TARGET [SOURCE] prints JSON lines: {"stage", "bytes"}, or {"error"}.
+python -m rag.models.worker NAME TARGET [SOURCE] prints JSON lines: {"stage", "bytes"}, or {"error"}.
 """
 
 import errno
@@ -16,45 +16,56 @@ from typing import Any
 from filelock import FileLock
 
 from rag.certificates import distrust, trusted_context
-from rag.models.catalogue import HUB_FILES, ModelUnavailable
+from rag.models.catalogue import MODELS, Model, ModelUnavailable
 
-CONVERTED_SHARE = 1 / 3  # of the download's size, at most
+CONVERTED_SHARE = 0.55  # of the download's size, at most, for two models
 SHA256_DIGITS = 64  # a large file's ETag is its SHA-256
 
 
-def install(repo: str, revision: str, target: Path, source: Path | None) -> None:
+def install(model: Model, target: Path, source: Path | None) -> None:
+    """A download serves every model that is made from it, as it is not kept."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    downloads, unfinished = Path(f"{target}.download"), Path(f"{target}.unfinished")
-    with FileLock(f"{target}.lock"):
+    stem = target.with_name(model.hub_name)
+    downloads = Path(f"{stem}.download")
+    with FileLock(f"{stem}.lock"):
         if target.exists():  # another process was first
             return
-        source = source or _in_hub_cache(repo, revision) or _download(repo, revision, downloads / revision)
+        others = [] if source else [each for each in MODELS if each.repo == model.repo and each != model]
+        source = source or _in_hub_cache(model) or _download(model, downloads / model.revision)
         _tell(stage="converting")
-        from rag.models.convert import convert
-
-        shutil.rmtree(unfinished, ignore_errors=True)
-        unfinished.mkdir()
         try:
-            with FileLock(target.with_name("convert.lock")):  # several at once would need gigabytes
-                convert(source, unfinished)
-            unfinished.rename(target)
-        except OSError:
-            raise
-        except Exception as error:  # each library has its own error for a bad file
-            raise ModelUnavailable(f"its files in {source} are damaged ({error}). Download them again.") from error
+            for each, place in [(model, target), *((each, target.with_name(each.name)) for each in others)]:
+                if not place.exists():
+                    _convert(each, source, place)
         finally:
-            shutil.rmtree(unfinished, ignore_errors=True)
             shutil.rmtree(downloads, ignore_errors=True)
 
 
-def _in_hub_cache(repo: str, revision: str) -> Path | None:
+def _convert(model: Model, source: Path, target: Path) -> None:
+    from rag.models.convert import convert
+
+    shutil.rmtree(unfinished := Path(f"{target}.unfinished"), ignore_errors=True)
+    unfinished.mkdir()
+    try:
+        with FileLock(target.with_name("convert.lock")):  # several at once would need gigabytes
+            convert(source, unfinished, model.adapter)
+        unfinished.rename(target)
+    except OSError:
+        raise
+    except Exception as error:  # each library has its own error for a bad file
+        raise ModelUnavailable(f"its files in {source} are damaged ({error}). Download them again.") from error
+    finally:
+        shutil.rmtree(unfinished, ignore_errors=True)
+
+
+def _in_hub_cache(model: Model) -> Path | None:
     from huggingface_hub import try_to_load_from_cache
 
-    paths = [try_to_load_from_cache(repo, name, revision=revision) for name in HUB_FILES]
+    paths = [try_to_load_from_cache(model.repo, name, revision=model.revision) for name in model.hub_files]
     return Path(str(paths[0])).parent if all(isinstance(path, str) for path in paths) else None
 
 
-def _download(repo: str, revision: str, folder: Path) -> Path:
+def _download(model: Model, folder: Path) -> Path:
     """Fetch over plain HTTPS, going on from where an earlier try stopped. hf_hub_download does neither."""
     import httpx2
     from huggingface_hub import get_hf_file_metadata, hf_hub_url, set_client_factory
@@ -71,7 +82,7 @@ def _download(repo: str, revision: str, folder: Path) -> Path:
 
     hooks = {"request": [hf_request_event_hook]}  # which honours HF_HUB_OFFLINE
     set_client_factory(lambda: httpx2.Client(verify=trusted_context(), event_hooks=hooks, follow_redirects=True))
-    finished, urls = 0, {name: hf_hub_url(repo, name, revision=revision) for name in HUB_FILES}
+    finished, urls = 0, {name: hf_hub_url(model.repo, name, revision=model.revision) for name in model.hub_files}
     try:
         # This fails at once with no network, where a download would keep trying.
         listed = {name: get_hf_file_metadata(url, token=False) for name, url in urls.items()}
@@ -127,9 +138,9 @@ def _tell(**news: str | float) -> None:
     print(json.dumps(news), flush=True)
 
 
-def main(repo: str, revision: str, target: str, source: str = "") -> None:
+def main(name: str, target: str, source: str = "") -> None:
     try:
-        install(repo, revision, Path(target), Path(source) if source else None)
+        install(next(model for model in MODELS if model.name == name), Path(target), Path(source) if source else None)
     except ModelUnavailable as error:
         _tell(error=str(error))
     except OSError as error:

@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from fitting.clause_questions import FOLDER, Clause, Pair, pairs, split
+from fitting.clause_questions import FOLDER, Clause, Pair, pairs
 
 CLAUSE = '[[clause]]\ntopic = "parking"\nheading = "Cars"\ntext = "Parking is free."\n'
 
@@ -40,10 +40,3 @@ def test_follow_ups_and_nothing_else_have_a_history():
 def test_no_question_is_twice_on_one_clause():
     counts = Counter((pair.clause, conversation(pair)) for pair in pairs())
     assert [key for key, count in counts.items() if count > 1] == []
-
-
-def test_the_split_shares_no_topic_and_no_question():
-    training, held_out = split()
-    assert 0 < len(held_out) < len(training)
-    assert not {pair.clause.topic for pair in training} & {pair.clause.topic for pair in held_out}
-    assert not set(map(conversation, training)) & set(map(conversation, held_out))

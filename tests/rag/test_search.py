@@ -6,7 +6,7 @@ from agent.tools.handbook import HandbookTools
 from rag.documents import Passage
 from rag.index import Index
 from rag.models import LocalModels
-from rag.models.catalogue import ENGLISH, MULTILINGUAL, RERANKER
+from rag.models.catalogue import MULTILINGUAL, RERANKER, SEARCH
 from rag.progress import Progress, Task
 from rag.search import Search
 from tests.support.handbooks import handbook_in
@@ -64,7 +64,7 @@ class HeldModels(LocalModels):
     ("asked", "written"), [("en", "en"), *(("en", x) for x in OTHERS), *((x, "en") for x in OTHERS)]
 )
 def test_a_question_finds_its_clause_in_other_words_or_another_language(asked, written):
-    search = searching(RULES[written], real_models(ENGLISH, RERANKER, MULTILINGUAL))
+    search = searching(RULES[written], real_models(SEARCH, RERANKER, MULTILINGUAL))
     assert [search.find(question).hits[0].passage.text for question in QUESTIONS[asked]] == RULES[written]
 
 
@@ -72,7 +72,7 @@ def test_a_question_finds_its_clause_in_other_words_or_another_language(asked, w
 def test_a_mixed_folder_is_searched_as_one(asked):
     rules = [RULES["en"][0], RULES["th"][1], RULES["zh"][2]]
     rest = ["Laptops are replaced every three years.", "Visitors sign in at reception.", "ที่จอดรถอยู่ชั้นใต้ดิน"]
-    search = searching(rules + rest, real_models(ENGLISH, RERANKER, MULTILINGUAL))
+    search = searching(rules + rest, real_models(SEARCH, RERANKER, MULTILINGUAL))
     assert [search.find(question).hits[0].passage.text for question in QUESTIONS[asked]] == rules
 
 
@@ -89,9 +89,9 @@ def test_the_signals_add_up_to_the_score():
 @pytest.mark.parametrize(
     ("texts", "question", "fetched"),
     [
-        (RULES["en"], "sick", {ENGLISH}),
-        (RULES["en"] * 10 + RULES["th"][:1], "sick", {ENGLISH}),
-        (RULES["en"] + RULES["th"], "sick", {ENGLISH, MULTILINGUAL}),
+        (RULES["en"], "sick", {SEARCH}),
+        (RULES["en"] * 10 + RULES["th"][:1], "sick", {SEARCH}),
+        (RULES["en"] + RULES["th"], "sick", {SEARCH, MULTILINGUAL}),
         (RULES["th"], "sick", {MULTILINGUAL}),
         (RULES["en"], "ลาป่วย", {MULTILINGUAL}),
     ],
@@ -123,7 +123,7 @@ def test_without_its_model_search_stays_on_words_and_says_why(tmp_path):
     assert handbook.search("sick leave")[0].passage.heading == "Leave > Sick leave"
     status = handbook.corpus.status()
     assert status.ready and not status.by_meaning
-    assert "words only" in status.message and f"{tmp_path / ENGLISH.name} is missing" in status.message
+    assert "words only" in status.message and f"{tmp_path / SEARCH.hub_name} is missing" in status.message
 
 
 def test_the_summary_says_what_was_corrected():

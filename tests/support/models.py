@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from rag.models import LocalModels
-from rag.models.catalogue import ENGLISH, LARGE, RERANKER
+from rag.models.catalogue import LARGE, RERANKER, SEARCH
 
 
 def real_models(*needed):
     """Skips, giving the reason, unless each needed catalogue entry (by default, those of English search) loads."""
     models = LocalModels("on" if set(needed) & set(LARGE) else "small")
-    for model in needed or (ENGLISH, RERANKER):
+    for model in needed or (SEARCH, RERANKER):
         if models.get(model) is None:
             pytest.skip(models.task(model).problem)
     return models

@@ -2,16 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
 from typing import TYPE_CHECKING
 
-from agent.answering.finder import shape
 from agent.answering.finder.key_words import KeyWord, share, stems_of
 from agent.answering.finder.question import Question
-from agent.answering.finder.weights import Features
+from agent.answering.finder.weights import SURE, Features, weights_for
 from agent.language.sentences import split
 from agent.language.wording import title
-from agent.prompts import reader as prompts
+from agent.prompts.reader import DOES_IT_ANSWER
 from rag.addresses import without_addresses
 from rag.documents import Passage
 from rag.language import EUROPEAN, language_of
@@ -22,21 +20,22 @@ if TYPE_CHECKING:
     from rag.models.runtime import Embedder, Reader, Reranker
 
 CANDIDATES = 4  # of each search's results
-NEAR = 0.25  # cosine; 98% of the passages that answer reach it
-LONGEST_QUESTION = 600  # characters; the reader drops the end of a long prompt, where the question is
-SUREST = 6.0  # the reader's log odds count up to this
+NEAR = 0.25  # cosine; 98 in 100 of the passages that answer reach it
+SECOND_OPINIONS = 2  # passages; each takes four times as long as a first reading
+WORTH_A_SECOND_OPINION = 0.05  # the first reading's probability
 
 
 class WordFeatures:
     """For no models. The others add to it."""
 
     name = "words"  # of its weights
+    reads_conversation = False
 
     def __init__(self, passages: int) -> None:
         self._passages = passages
 
     def quick(self, question: Question, hits: "Sequence[Hit]") -> list[Features]:
-        """Return, for the first few results of one search, all that does not need the reader."""
+        """Return, for the first few results of one search, all that needs no model to read them."""
         return [
             {
                 "small_handbook": self._passages**-0.5,
@@ -46,8 +45,9 @@ class WordFeatures:
             for place, hit in enumerate(hits[:CANDIDATES])
         ]
 
-    def read(self, question: Question, passage: Passage) -> Features:
-        return {}
+    def read(self, question: Question, passages: Sequence[Passage], quick: Sequence[Features]) -> dict[int, Features]:
+        """Return all the features of the passages that may be the answer, by their place."""
+        return dict(enumerate(quick))
 
     def defers_to_words(self, question: Question, passage: Passage) -> bool:
         """Whether words alone may still find the answer where these features did not."""
@@ -131,52 +131,46 @@ class MultilingualFeatures(WordFeatures):
         return max(self._cosines(query, passage.heading, passage.text))
 
     def _cosines(self, query: str, heading: str, text: str) -> list[float]:
-        vectors = self._embedder.queries(_sentences(heading, text))
+        vectors = self._embedder.queries(sentences_to_score(heading, text))
         return (vectors * self._embedder.queries([query])[0]).sum(axis=1).tolist()
 
 
-class ReaderFeatures(WordFeatures):
-    """For English."""
+class JudgedFeatures(WordFeatures):
+    """For English. Models that were trained on HR's questions read the conversation and the passage together."""
 
-    def __init__(self, passages: int, name: str, reader: "Reader", reranker: "Reranker") -> None:
-        super().__init__(passages)
-        self.name = name
-        self._reader = reader
-        self._relevance = cache(reranker.scores)
+    name = "english"
+    reads_conversation = True
 
-    def read(self, question: Question, passage: Passage) -> Features:
-        asked = prompts.STORY.format(story=question.whole.rstrip(".")) if _only_tells(question) else question.whole
-        article = f"{passage.heading}:\n{without_addresses(passage.text)}"
-        prompt = prompts.ANSWERABLE.format(article=article, question=asked[-LONGEST_QUESTION:])
-        silent = float(self._reader.first_token([prompt], ["unanswerable"])[0][0])
-        odds = math.log(max(1 - silent, 1e-9) / max(silent, 1e-9))
-        return {"answerable": max(-SUREST, min(SUREST, odds))}
+    def __init__(self, judge: "Reranker", large_judge: "Reader | None", reranker: "Reranker") -> None:
+        self._judge, self._large_judge, self._reranker = judge, large_judge, reranker
 
-    def defers_to_words(self, question: Question, passage: Passage) -> bool:
-        """One key word gives the small reader too little to go on."""
-        return self.name == "small" and not (question.topic or question.subject[1:])
+    def quick(self, question: Question, hits: "Sequence[Hit]") -> list[Features]:
+        return [{"gap": hit.score - hits[0].score} for hit in hits[:CANDIDATES]]
+
+    def read(self, question: Question, passages: Sequence[Passage], quick: Sequence[Features]) -> dict[int, Features]:
+        """The judge reads until it is sure of one. If it never is, the larger one reads the likeliest again."""
+        probability, asked = weights_for(self.name).probability, question.conversation
+        read: dict[int, Features] = {}
+        for i, passage in enumerate(passages):
+            read[i] = quick[i] | {"judged": float(self._judge.scores(asked, [passage.with_heading])[0])}
+            if probability(read[i]) >= SURE:
+                return read
+        if not self._large_judge:
+            return read
+        doubtful = sorted(read, key=lambda i: -probability(read[i]))[:SECOND_OPINIONS]
+        for i in [i for i in doubtful if probability(read[i]) >= WORTH_A_SECOND_OPINION]:
+            prompt = DOES_IT_ANSWER.format(question=asked, text=passages[i].with_heading)
+            yes, no = self._large_judge.first_token([prompt], ["yes", "no"])[0]
+            read[i] |= {"judged_again": math.log(max(yes, 1e-9) / max(no, 1e-9))}
+            if probability(read[i]) >= SURE:
+                break
+        return read
 
     def is_near(self, question: Question, hit: "Hit") -> bool:
         return (hit.cosine or 0) >= NEAR
 
     def sentence_scores(self, question: Question, heading: str, text: str) -> list[float]:
-        """Every sentence is on a follow-up's topic, so its own words count twice."""
-        scores = [
-            self._relevance(each, _sentences(heading, text)) for each in dict.fromkeys([question.whole, question.text])
-        ]
-        return [float(sum(each) / len(each)) for each in zip(*scores, strict=True)]
-
-    def _measured(self, question: Question, hits: "Sequence[Hit]", place: int) -> Features:
-        passage = hits[place].passage
-        relevance = self._relevance(question.whole, tuple(hit.passage.with_heading for hit in hits[:CANDIDATES]))
-        return {
-            **_of_meaning(hits, place),
-            **_of_words(question, passage),
-            **_of_standing(passage, place),
-            "relevance": float(relevance[place]),
-            "relevance_gap": float(relevance[place] - max(relevance)),
-            "best_sentence": float(max(self._relevance(question.whole, _sentences(passage.heading, passage.text)))),
-        }
+        return self._reranker.scores(question.conversation, sentences_to_score(heading, text)).tolist()
 
 
 def _of_standing(passage: Passage, place: int) -> Features:
@@ -202,7 +196,6 @@ def _of_words(question: Question, passage: Passage) -> Features:
 
 
 def _of_word_places(question: Question, passage: Passage) -> Features:
-    """Where the words stand. It tells nothing more once a model has read the passage."""
     keys, named = question.all_keys, stems_of(title(passage.heading))
     return {
         "in_one_sentence": max(share(keys, named | stems_of(each.text)) for each in split(passage.text)),
@@ -215,16 +208,11 @@ def _size(keys: Sequence[KeyWord]) -> float:
     return sum(key.weight for key in keys)
 
 
-def _only_tells(question: Question) -> bool:
-    """ "I cut my hand" gives the reader nothing to answer."""
-    return not ("?" in question.text or question.topic or shape.asks(question.text) or shape.is_topic(question.text))
-
-
 def _words_can_match(question: Question, text: str) -> bool:
     """The glossary joins Thai to English. European key words cannot be told from their "the" and "how many"."""
     languages = {language_of(question.text), language_of(text)}
     return languages == {"en", "th"} or (len(languages) == 1 and languages.isdisjoint(EUROPEAN))
 
 
-def _sentences(heading: str, text: str) -> tuple[str, ...]:
+def sentences_to_score(heading: str, text: str) -> tuple[str, ...]:
     return tuple(f"{title(heading)}: {without_addresses(each.text)}" for each in split(text))

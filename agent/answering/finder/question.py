@@ -19,6 +19,10 @@ from rag.tokens import term, terms
 if TYPE_CHECKING:
     from rag.index import Index
 
+BETWEEN_TURNS = " || "
+EARLIER_TURNS = 2
+LONGEST_QUESTION, LONGEST_EARLIER = 600, 200  # characters, so that the judges have room for the passage
+
 
 @dataclass(frozen=True)
 class Question:
@@ -28,6 +32,7 @@ class Question:
     topic: tuple[KeyWord, ...] = ()  # carried over from the conversation, or from an earlier part
     topic_text: str = ""
     hints: tuple[str, ...] = ()  # the handbook's words for those of its own that the handbook never uses
+    conversation: str = ""  # the last few questions and this one, as the judges read them
 
     @property
     def telling(self) -> list[KeyWord]:
@@ -77,8 +82,9 @@ def readings(typed: str, earlier: Sequence[str], index: "Index") -> list[Questio
     def tidy(text: str) -> str:
         return in_handbook_words(index.speller.correct(text).text, index)
 
-    text = tidy(typed)
-    alone = Question(typed, text, key_words(text, index))
+    text, before = tidy(typed), [each[-LONGEST_EARLIER:] for each in earlier[-EARLIER_TURNS:]]
+    conversation = BETWEEN_TURNS.join([*before, index.speller.correct(typed).text[-LONGEST_QUESTION:]])
+    alone = Question(typed, text, key_words(text, index), conversation=conversation)
     carried = tidy(topic_before(typed, earlier)).split()
     topic = " ".join([word for word in carried if term(word) not in FRAMING] or carried)
     if not topic:

@@ -167,9 +167,13 @@ def _calculation(situation: Situation, say: Translator) -> Decision | None:
 
 
 def _is_worth_making(search: PlannedSearch, best: Assessment | None) -> bool:
-    if not (best and best.probability):
+    if not best:
         return True
     is_other_reading = search.question.topic != best.question.topic
+    if best.features.reads_conversation:  # its search already knows other words for a thing
+        return is_other_reading and best.probability < SURE
+    if not best.probability:
+        return True
     return is_other_reading and (best.probability < SURE or not best.names_its_section)
 
 

@@ -5,24 +5,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from agent.answering.finder.features import MultilingualFeatures, ReaderFeatures, WordFeatures
+from agent.answering.finder.features import JudgedFeatures, MultilingualFeatures, WordFeatures
 from agent.answering.finder.key_words import stems_of
 from agent.answering.finder.question import Question
-from agent.answering.finder.weights import (
-    ANSWERS_FROM,
-    NEUTRAL_READING,
-    SURE,
-    Features,
-    probabilities_of,
-    weights_for,
-)
+from agent.answering.finder.weights import ANSWERS_FROM, SURE, Features, weights_for
 from agent.handbook.corpus import Corpus
 from agent.language.follow_up import is_follow_up
 from agent.language.groups import other_leave
 from agent.language.wording import title
 from rag.documents import Passage
 from rag.language import is_english
-from rag.models.catalogue import LARGE_READER
+from rag.models.catalogue import LARGE_JUDGE
 
 if TYPE_CHECKING:
     from rag.index import Hit
@@ -80,33 +73,26 @@ class Scorer:
             for hit, measured in zip(found, features.quick(question, found), strict=False):
                 seen.setdefault(hit.passage, (hit, measured))
         hits, quick = zip(*seen.values(), strict=True)
-        weights = weights_for(features.name)
-        read = probabilities_of(quick, lambda i: features.read(question, hits[i].passage), weights)
-        # To the models, a rule for another kind of leave reads almost as well.
-        sure = [
-            i
-            for i, probability in read.items()
-            if probability >= (SURE if other_leave(question.whole, hits[i].passage.with_heading) else ANSWERS_FROM)
-        ]
-        # Where none was good enough when read, it is search that tells which are worth a look.
-        order = sorted(range(len(quick)), key=lambda i: -weights.probability(quick[i] | NEUTRAL_READING))
+        read = features.read(question, [hit.passage for hit in hits], quick)
+        read_as = {i: weights_for(features.name).probability(each) for i, each in read.items()}
+        sure = [i for i in read_as if read_as[i] >= _enough(question, hits[i].passage, features)]
+        order = sorted(range(len(hits)), key=lambda i: -read_as.get(i, 0))
         near = tuple(hits[i].passage for i in order if features.is_near(question, hits[i]))
         if not sure:
             return Assessment(question, hits[order[0]].passage, features, near=near)
-        top = max(sure, key=read.__getitem__)
-        return Assessment(question, hits[top].passage, features, read[top], (hits[top].passage, *near))
+        top = max(sure, key=read_as.__getitem__)
+        return Assessment(question, hits[top].passage, features, read_as[top], (hits[top].passage, *near))
 
     def features_for(self, question: Question, hits: "Sequence[Hit]") -> WordFeatures:
         if any(hit.cosine is None for hit in hits):
             return WordFeatures(self._size)
         in_english = is_english(question.text) and is_english(hits[0].passage.text)
-        return (self._reading if in_english else self._multilingual) or WordFeatures(self._size)
+        return (self._judged if in_english else self._multilingual) or WordFeatures(self._size)
 
     @cached_property
-    def _reading(self) -> ReaderFeatures | None:
-        reader, reranker = self._models.best_reader(), self._models.reranker()
-        name = "large" if reader is self._models.loaded(LARGE_READER) else "small"
-        return ReaderFeatures(self._size, name, reader, reranker) if reader and reranker else None
+    def _judged(self) -> JudgedFeatures | None:
+        judge, reranker = self._models.judge(), self._models.reranker()
+        return JudgedFeatures(judge, self._models.loaded(LARGE_JUDGE), reranker) if judge and reranker else None
 
     @cached_property
     def _multilingual(self) -> MultilingualFeatures | None:
@@ -114,8 +100,16 @@ class Scorer:
         return MultilingualFeatures(self._size, embedder) if embedder else None
 
 
+def _enough(question: Question, passage: Passage, features: WordFeatures) -> float:
+    """To words and to vectors, a rule for another kind of leave reads almost as well."""
+    is_doubtful = not features.reads_conversation and other_leave(question.whole, passage.with_heading)
+    return SURE if is_doubtful else ANSWERS_FROM
+
+
 def better_reading(assessments: Sequence[Assessment]) -> Assessment | None:
-    """Choose between a message read alone and read with the conversation."""
+    """Choose between a message searched for alone and with the earlier topic."""
+    if all(each.features.reads_conversation for each in assessments):
+        return max(assessments, key=lambda each: each.probability, default=None)
     alone = next((each for each in assessments if not each.question.topic), None)
     if alone and alone.probability and alone.names_its_title and not is_follow_up(alone.question.text):
         return alone  # it has changed the subject

@@ -13,10 +13,10 @@ import pytest
 from safetensors.numpy import save_file
 
 from rag.models import LocalModels, files
-from rag.models.catalogue import ENGLISH, ModelUnavailable
+from rag.models.catalogue import ENGLISH, SEARCH, ModelUnavailable
 from rag.models.runtime import Embedder
 
-WIDTH = 16
+WIDTH = 384  # as the real model's, so that its adapter fits
 VOCABULARY = {"[UNK]": 0, "leave": 1, "pay": 2}
 
 
@@ -27,7 +27,8 @@ def write_model(folder):
     shapes["embeddings.token_type_embeddings.weight"] = (2, WIDTH)
     linears = [f"attention.self.{part}" for part in ("query", "key", "value")]
     for name in [*linears, "attention.output.dense", "intermediate.dense", "output.dense"]:
-        shapes |= {f"encoder.layer.0.{name}.weight": (WIDTH, WIDTH), f"encoder.layer.0.{name}.bias": (WIDTH,)}
+        shape = {"intermediate.dense": (4 * WIDTH, WIDTH), "output.dense": (WIDTH, 4 * WIDTH)}.get(name, (WIDTH, WIDTH))
+        shapes |= {f"encoder.layer.0.{name}.weight": shape, f"encoder.layer.0.{name}.bias": shape[:1]}
     for name in ["embeddings", "encoder.layer.0.attention.output", "encoder.layer.0.output"]:
         shapes |= {f"{name}.LayerNorm.weight": (WIDTH,), f"{name}.LayerNorm.bias": (WIDTH,)}
     weights = {name: chance.standard_normal(shape, np.float32) for name, shape in shapes.items()}
@@ -178,3 +179,14 @@ def test_nothing_is_downloaded_to_a_disk_without_room(hub):
     with pytest.raises(ModelUnavailable, match="MB free"):
         files.converted(ENGLISH, None, print)
     assert {method for method, *_ in hub.requests} == {"HEAD"}
+
+
+def test_one_download_serves_each_model_that_is_made_from_it(hub):
+    assert files.converted(ENGLISH, None, print) != files.converted(SEARCH, None, print)
+    assert sum(method == "GET" and path.endswith(".safetensors") for method, path, _ in hub.requests) == 1
+
+
+def test_a_model_that_was_converted_without_its_adapter_is_not_taken_for_it(tmp_path):
+    shutil.copytree(files.converted(ENGLISH, None, print), tmp_path / "mine" / ENGLISH.name)
+    with pytest.raises(ModelUnavailable, match=f"{SEARCH.hub_name} is missing or incomplete"):
+        files.converted(SEARCH, tmp_path / "mine", print)

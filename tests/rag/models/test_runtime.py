@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rag.models import LocalModels
-from rag.models.catalogue import ENGLISH, LARGE, LARGE_ENGLISH, LARGE_READER, READER, RERANKER
+from rag.models.catalogue import ENGLISH, JUDGE, LARGE, LARGE_READER, LARGE_SEARCH, READER, RERANKER
 from tests.support.models import real_models
 
 PASSAGES = ["Bereavement leave lasts five days.", "The office kitchen is cleaned every Friday afternoon by a firm."]
@@ -20,8 +20,9 @@ def test_vectors_have_unit_length_and_do_not_depend_on_their_batch():
     assert LocalModels("on").embedder() is embedder
 
 
-def test_the_reranker_scores_an_answer_above_zero_and_other_text_below():
-    answer, other = real_models(RERANKER).reranker().scores("How long is bereavement leave?", PASSAGES)
+@pytest.mark.parametrize("model", [RERANKER, JUDGE], ids=lambda model: model.hub_name)
+def test_an_answer_scores_above_zero_and_other_text_below(model):
+    answer, other = real_models(model).get(model).scores("How long is bereavement leave?", PASSAGES)
     assert answer > 0 > other
 
 
@@ -33,7 +34,7 @@ def test_the_reader_answers_or_says_that_it_cannot(model):
 
 
 def test_the_larger_search_model_knows_meaning_and_word_order():
-    embedder = real_models(LARGE_ENGLISH).get(LARGE_ENGLISH)
+    embedder = real_models(LARGE_SEARCH).get(LARGE_SEARCH)
     answer, other = embedder.passages(PASSAGES) @ embedder.queries(["My grandmother died. Can I have time off?"])[0]
     assert answer > other + 0.2
     one, swapped = embedder.passages(["staff pay the firm", "firm the pay staff"])

@@ -7,7 +7,7 @@ from agent.answering.finder.arithmetic import arithmetic
 from agent.answering.finder.thai import in_english
 from agent.language.groups import other_leave
 from rag.language import language_of
-from rag.models.catalogue import ENGLISH, MULTILINGUAL, READER, RERANKER
+from rag.models.catalogue import JUDGE, MULTILINGUAL, RERANKER, SEARCH
 from tests.support.models import real_models
 from tests.support.quoting import ask, quoting
 
@@ -16,7 +16,7 @@ TWO_PARTS = "How long is maternity leave, and how much is the training budget?"
 
 @pytest.fixture(scope="module", params=["words", "models"])
 def models(request):
-    return real_models(ENGLISH, RERANKER, READER, MULTILINGUAL) if request.param == "models" else None
+    return real_models(SEARCH, RERANKER, JUDGE, MULTILINGUAL) if request.param == "models" else None
 
 
 @pytest.fixture(scope="module")
@@ -172,7 +172,7 @@ def test_a_word_that_the_handbook_uses_is_kept(written):
 
 
 def test_a_story_is_shown_the_section_that_search_puts_well_ahead():
-    sample = quoting(models=real_models(ENGLISH, RERANKER, READER))
+    sample = quoting(models=real_models(SEARCH, RERANKER, JUDGE))
     run = ask(sample, "I woke up with a fever. What should I do?")
     assert "tell your supervisor" in next(each for each in run.sources if each.cited or each.suggested).text
     assert ask(sample, "I cycle in every day. Will the company help me buy a bike?").outcome == "not_covered"

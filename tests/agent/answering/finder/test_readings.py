@@ -5,14 +5,14 @@ from agent.desk import open_session
 from agent.records import new_id
 from agent.request import Request
 from agent.viewer import LOCAL_USER
-from rag.models.catalogue import ENGLISH, MULTILINGUAL, READER, RERANKER
+from rag.models.catalogue import JUDGE, MULTILINGUAL, RERANKER, SEARCH
 from tests.support.models import real_models
 from tests.support.quoting import ask, quoting
 
 
 @pytest.fixture(scope="module", params=["words", "models"])
 def sample(request, tmp_path_factory):
-    models = real_models(ENGLISH, RERANKER, READER) if request.param == "models" else None
+    models = real_models(SEARCH, RERANKER, JUDGE) if request.param == "models" else None
     return quoting(models=models, home=tmp_path_factory.mktemp("home"))
 
 
@@ -40,7 +40,7 @@ def test_a_message_gets_the_better_of_its_two_readings(sample, messages, fact):
 
 
 def test_the_topic_lasts_through_a_follow_up_that_does_not_name_it():
-    desk = quoting(models=real_models(ENGLISH, RERANKER, READER))
+    desk = quoting(models=real_models(SEARCH, RERANKER, JUDGE))
     messages = ["How long is maternity leave?", "How much notice must I give?", "How many days?"]
     assert "at least 30 days" in talk(desk, *messages[:2]).answer
     assert "120 days" in talk(desk, *messages).answer

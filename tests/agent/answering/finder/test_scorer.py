@@ -1,41 +1,59 @@
+from types import SimpleNamespace
+
+import numpy as np
 import pytest
 
-from agent.answering.finder.weights import HOPEFUL_READING, Regression, Weights, probabilities_of, weights_for
-from rag.models.catalogue import ENGLISH, READER, RERANKER
+from agent.answering.finder.features import JudgedFeatures
+from agent.answering.finder.question import readings
+from rag.documents import Passage
+from rag.index import Index
+from rag.models.catalogue import JUDGE, LARGE_JUDGE, LARGE_READER, READER, RERANKER, SEARCH
 from tests.support.models import real_models
 from tests.support.quoting import ask, quoting
 
-WEIGHTS = Weights(passage=Regression(bias=0, of={"gap": 1, "answerable": 1}), following=Regression(bias=0, of={}))
+YES, LIKELY, DOUBTFUL, NO = 8, 0.3, -0.7, -12  # log odds
 
 
 @pytest.mark.parametrize(
-    ("gaps", "readings", "read"),
+    ("first", "second", "read", "read_again"),
     [
-        ([0, -1, -2], [3, 4, 4], [0]),  # the first is sure
-        ([-1, 0, -2], [3, -6, 4], [1, 0]),  # the most hopeful is read first
-        ([0, -9, -3], [-6, 4, -6], [0, 2]),  # the second could not be enough
-        ([-9, -9], [4, 4], []),
+        ([YES, YES, YES], [], [0], []),
+        ([NO, YES, YES], [], [0, 1], []),
+        ([NO, NO, NO], [], [0, 1, 2], []),
+        ([DOUBTFUL, NO, LIKELY], [YES, YES, YES], [0, 1, 2], [2]),
+        ([DOUBTFUL, LIKELY, LIKELY], [NO, NO, NO], [0, 1, 2], [1, 2]),
     ],
 )
-def test_only_passages_that_could_win_are_read(gaps, readings, read):
-    asked = []
+def test_a_judge_reads_only_while_there_is_doubt(first, second, read, read_again):
+    passages = [Passage("a.md", "Rule", str(place)) for place in range(3)]
+    judge = SimpleNamespace(scores=lambda asked, texts: [first[int(texts[0][-1])]])
+    large = SimpleNamespace(first_token=lambda prompts, words: [[np.exp(second[int(prompts[0][-1])]), 1]])
+    [question] = readings("Is it paid?", [], Index(passages))
+    found = JudgedFeatures(judge, large, None).read(question, passages, [{"gap": 0}] * 3)
+    assert (list(found), [place for place in found if "judged_again" in found[place]]) == (read, read_again)
 
-    def reader(place):
-        asked.append(place)
-        return {"answerable": readings[place]}
 
-    assert list(probabilities_of([{"gap": gap} for gap in gaps], reader, WEIGHTS)) == asked == read
+def test_the_judges_read_the_last_turns_and_the_end_of_a_long_question():
+    index = Index([Passage("a.md", "Leave", "Leave is paid.")])
+    for question in readings("And sick leave?", ["Parking?", "Holidays?", "Is it paid?"], index):
+        assert question.conversation == "Holidays? || Is it paid? || And sick leave?"
+    [long] = readings("So then. " * 500 + "Is leave paid?", [], index)
+    assert len(long.conversation) == 600 and long.conversation.endswith("Is leave paid?")
 
 
-@pytest.mark.parametrize("models", ["small", "large"])
-def test_a_hopeful_reading_raises_the_chance_as_lazy_reading_assumes(models):
-    assert all(weights_for(models).passage.of[name] > 0 for name in HOPEFUL_READING)
-    assert weights_for(models).following.of["odds"] > 0
+@pytest.mark.parametrize("needed", [(JUDGE,), (JUDGE, LARGE_JUDGE)], ids=["small", "large"])
+def test_a_clause_is_found_in_other_words_and_with_no_reader(needed, monkeypatch):
+    models = real_models(*needed)
+    asked_for, task = [], models.task
+    monkeypatch.setattr(models, "task", lambda model: asked_for.append(model) or task(model))
+    monkeypatch.setattr("agent.handbook.corpus.Corpus.status", lambda self: SimpleNamespace(ready=True, message=""))
+    assert "120 days" in ask(quoting(models=models), "I'm expecting in May, how long can I stay home?").answer
+    assert JUDGE in asked_for and not {READER, LARGE_READER} & set(asked_for)
 
 
 @pytest.fixture(scope="module")
 def sample(tmp_path_factory):
-    return quoting(models=real_models(ENGLISH, RERANKER, READER), home=tmp_path_factory.mktemp("home"))
+    return quoting(models=real_models(SEARCH, RERANKER, JUDGE), home=tmp_path_factory.mktemp("home"))
 
 
 def test_a_sure_answer_shows_at_most_three_sections(sample):
