@@ -13,7 +13,7 @@ from agent.language.stance import NEGATION
 from agent.prompts import reader as prompts
 from rag.language import EUROPEAN, is_english, language_of
 from rag.models import LocalModels
-from rag.models.catalogue import LARGE_READER, LARGE_SEARCH
+from rag.models.catalogue import LARGE_ENGLISH, LARGE_READER, RELEVANCE
 from rag.tokens import terms, words
 
 if TYPE_CHECKING:
@@ -45,9 +45,9 @@ class Likeness:
         self._kept, self._own = kept.vectors, Kept().vectors
         self._key_words = kept.key_words
         in_english = all_english and is_english(question)
-        large_reader, self._large = models.loaded(LARGE_READER), models.loaded(LARGE_SEARCH)
+        large_reader, self._large = models.loaded(LARGE_READER), models.loaded(LARGE_ENGLISH)
         self._embedder = models.embedder(multilingual=not in_english)
-        self._reader, self._reranker = large_reader or models.reader(), models.reranker()
+        self._reader, self._reranker = large_reader or models.reader(), models.loaded(RELEVANCE)
         self._size = "large" if large_reader else "small"
         self.name = "words"
         if self._embedder and self._reader and self._reranker:

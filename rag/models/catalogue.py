@@ -38,6 +38,15 @@ MULTILINGUAL = Model(
     "the multilingual model",
     480,
 )
+LARGE_ENGLISH = Model(
+    "sentence-transformers/all-mpnet-base-v2",
+    "e8c3b32edf5434bc2275fc9bab85f82640a19130",
+    "the larger language model",
+    439,
+)
+RELEVANCE = Model(
+    "cross-encoder/ms-marco-MiniLM-L6-v2", "233902d25c440f23af6f7d6e94d2946bac0bee0a", "the matching model", 92
+)
 READER = Model("google/flan-t5-base", "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2", "the reading model", 993)
 LARGE_READER = Model(
     "google/flan-t5-large", "0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a", "the larger reading model", 3135
@@ -45,20 +54,8 @@ LARGE_READER = Model(
 
 # These are trained to find the passage that answers an employee's question.
 SEARCH = replace(ENGLISH, title="the search model", adapter=ADAPTERS / "embedder.safetensors")
-LARGE_SEARCH = Model(
-    "sentence-transformers/all-mpnet-base-v2",
-    "e8c3b32edf5434bc2275fc9bab85f82640a19130",
-    "the larger search model",
-    439,
-    ADAPTERS / "large_embedder.safetensors",
-)
-RERANKER = Model(
-    "cross-encoder/ms-marco-MiniLM-L6-v2",
-    "233902d25c440f23af6f7d6e94d2946bac0bee0a",
-    "the ranking model",
-    92,
-    ADAPTERS / "reranker.safetensors",
-)
+LARGE_SEARCH = replace(LARGE_ENGLISH, title="the larger search model", adapter=ADAPTERS / "large_embedder.safetensors")
+RERANKER = replace(RELEVANCE, title="the ranking model", adapter=ADAPTERS / "reranker.safetensors")
 JUDGE = Model(
     "deepset/roberta-base-squad2",
     "adc3b06f79f797d1c575d5479d6f5efe54a9e3b4",
@@ -69,8 +66,8 @@ JUDGE = Model(
 )
 LARGE_JUDGE = replace(LARGE_READER, title="the larger judging model", adapter=ADAPTERS / "large_judge.safetensors")
 
-LARGE = (LARGE_SEARCH, LARGE_JUDGE, LARGE_READER)
-MODELS = (ENGLISH, MULTILINGUAL, READER, SEARCH, RERANKER, JUDGE, *LARGE)
+LARGE = (LARGE_ENGLISH, LARGE_SEARCH, LARGE_JUDGE, LARGE_READER)
+MODELS = (ENGLISH, MULTILINGUAL, RELEVANCE, READER, SEARCH, RERANKER, JUDGE, *LARGE)
 
 
 class ModelUnavailable(Exception):

@@ -8,7 +8,6 @@ from rag.models.catalogue import (
     ENGLISH,
     JUDGE,
     LARGE,
-    LARGE_JUDGE,
     LARGE_READER,
     MULTILINGUAL,
     READER,
@@ -95,9 +94,9 @@ def _load(model: Model, folder: Path | None, report: OnProgress) -> Any:
         raise Unavailable(f"{unavailable} {error}") from error
     from rag.models.runtime import Embedder, Reader, Reranker  # slow to import
 
-    kinds = {RERANKER: Reranker, JUDGE: Reranker, READER: Reader, LARGE_READER: Reader, LARGE_JUDGE: Reader}
+    kinds = {RERANKER.repo: Reranker, JUDGE.repo: Reranker, READER.repo: Reader, LARGE_READER.repo: Reader}
     try:
-        return kinds.get(model, Embedder)(files, model)
+        return kinds.get(model.repo, Embedder)(files, model)
     except Exception as error:  # each library has its own error for a bad file
         advice = "Copy that folder again." if folder and folder in files.parents else "Delete that folder."
         raise Unavailable(f"{unavailable} {files} is damaged ({error}). {advice}") from error

@@ -9,7 +9,7 @@ import ctranslate2
 import numpy as np
 from tokenizers import Encoding, Tokenizer, Truncation
 
-from rag.models.catalogue import LARGE_SEARCH, RERANKER_HEAD, Model
+from rag.models.catalogue import LARGE_ENGLISH, RERANKER_HEAD, Model
 from rag.models.recent import remembered
 from rag.models.turns import AT_ONCE, THREADS, TURNS
 
@@ -25,7 +25,7 @@ class Embedder:
         self.name = model.name
         self._tokens = _Tokens(folder)
         self._encoder = _on_best_device(ctranslate2.Encoder, folder, _try_encoder)
-        self._by_position = model == LARGE_SEARCH
+        self._by_position = model.repo == LARGE_ENGLISH.repo
 
     @remembered
     def queries(self, texts: Sequence[str]) -> np.ndarray:

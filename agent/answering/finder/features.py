@@ -166,6 +166,11 @@ class JudgedFeatures(WordFeatures):
                 break
         return read
 
+    def defers_to_words(self, question: Question, passage: Passage) -> bool:
+        """The judges look for a detail, and "Tell me about sick leave" asks for none."""
+        named = stems_of(title(passage.heading))
+        return bool(question.telling) and not question.topic and all(key.found(named) for key in question.telling)
+
     def is_near(self, question: Question, hit: "Hit") -> bool:
         return (hit.cosine or 0) >= NEAR
 

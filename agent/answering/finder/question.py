@@ -32,7 +32,7 @@ class Question:
     topic: tuple[KeyWord, ...] = ()  # carried over from the conversation, or from an earlier part
     topic_text: str = ""
     hints: tuple[str, ...] = ()  # the handbook's words for those of its own that the handbook never uses
-    conversation: str = ""  # the last few questions and this one, as the judges read them
+    earlier: tuple[str, ...] = ()  # the last questions, if it is read with their topic
 
     @property
     def telling(self) -> list[KeyWord]:
@@ -58,9 +58,14 @@ class Question:
 
     @property
     def whole(self) -> str:
-        """As a model should read it."""
+        """As one question, for a model that reads no conversation."""
         asked = spelt_out(self.text, self.topic_text)
         return f"{asked} ({', '.join(self.hints)})" if self.hints else asked
+
+    @property
+    def conversation(self) -> str:
+        """As the judges were trained to read it."""
+        return BETWEEN_TURNS.join([*(each[-LONGEST_EARLIER:] for each in self.earlier), self.text[-LONGEST_QUESTION:]])
 
     def is_about(self, title: str) -> bool:
         return any(key.found(stems_of(title)) for key in self.subject)
@@ -82,14 +87,13 @@ def readings(typed: str, earlier: Sequence[str], index: "Index") -> list[Questio
     def tidy(text: str) -> str:
         return in_handbook_words(index.speller.correct(text).text, index)
 
-    text, before = tidy(typed), [each[-LONGEST_EARLIER:] for each in earlier[-EARLIER_TURNS:]]
-    conversation = BETWEEN_TURNS.join([*before, index.speller.correct(typed).text[-LONGEST_QUESTION:]])
-    alone = Question(typed, text, key_words(text, index), conversation=conversation)
+    text = tidy(typed)
+    alone = Question(typed, text, key_words(text, index))
     carried = tidy(topic_before(typed, earlier)).split()
     topic = " ".join([word for word in carried if term(word) not in FRAMING] or carried)
     if not topic:
         return [alone]
-    following = replace(alone, topic=key_words(topic, index), topic_text=topic)
+    following = replace(alone, topic=key_words(topic, index), topic_text=topic, earlier=tuple(earlier[-EARLIER_TURNS:]))
     if not alone.keys:
         return [following]
     return [following, alone] if alone.leans_back else [alone, following]

@@ -170,10 +170,8 @@ def _is_worth_making(search: PlannedSearch, best: Assessment | None) -> bool:
     if not best:
         return True
     is_other_reading = search.question.topic != best.question.topic
-    if best.features.reads_conversation:  # its search already knows other words for a thing
-        return is_other_reading and best.probability < SURE
-    if not best.probability:
-        return True
+    if not best.probability:  # a judge's search already knows other words for a thing
+        return is_other_reading or not best.features.reads_conversation
     return is_other_reading and (best.probability < SURE or not best.names_its_section)
 
 

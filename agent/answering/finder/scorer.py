@@ -75,7 +75,7 @@ class Scorer:
         hits, quick = zip(*seen.values(), strict=True)
         read = features.read(question, [hit.passage for hit in hits], quick)
         read_as = {i: weights_for(features.name).probability(each) for i, each in read.items()}
-        sure = [i for i in read_as if read_as[i] >= _enough(question, hits[i].passage, features)]
+        sure = [i for i in read_as if _is_enough(read_as[i], question, hits[i].passage)]
         order = sorted(range(len(hits)), key=lambda i: -read_as.get(i, 0))
         near = tuple(hits[i].passage for i in order if features.is_near(question, hits[i]))
         if not sure:
@@ -100,19 +100,21 @@ class Scorer:
         return MultilingualFeatures(self._size, embedder) if embedder else None
 
 
-def _enough(question: Question, passage: Passage, features: WordFeatures) -> float:
-    """To words and to vectors, a rule for another kind of leave reads almost as well."""
-    is_doubtful = not features.reads_conversation and other_leave(question.whole, passage.with_heading)
-    return SURE if is_doubtful else ANSWERS_FROM
+def _is_enough(probability: float, question: Question, passage: Passage) -> bool:
+    """To the models, a rule for another kind of leave reads almost as well. Under that title, it is only offered."""
+    if not other_leave(question.whole, passage.with_heading):
+        return probability >= ANSWERS_FROM
+    return probability >= SURE and not other_leave(question.whole, title(passage.heading))
 
 
 def better_reading(assessments: Sequence[Assessment]) -> Assessment | None:
-    """Choose between a message searched for alone and with the earlier topic."""
-    if all(each.features.reads_conversation for each in assessments):
-        return max(assessments, key=lambda each: each.probability, default=None)
+    """Choose between a message read alone and read with the conversation."""
     alone = next((each for each in assessments if not each.question.topic), None)
     if alone and alone.probability and alone.names_its_title and not is_follow_up(alone.question.text):
         return alone  # it has changed the subject
+    for each in assessments:
+        if each.question.topic and each.probability and each.features.reads_conversation:
+            return each  # the judge has seen whether the subject changed
     if alone and not alone.question.telling and len(assessments) > 1:
         assessments = [each for each in assessments if each is not alone]
     if alone and alone.question.telling[1:] and not any(each.probability for each in assessments):

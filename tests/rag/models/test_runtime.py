@@ -43,6 +43,6 @@ def test_the_larger_search_model_knows_meaning_and_word_order():
 
 def test_small_and_a_folder_that_lacks_them_do_without_the_large_models(tmp_path):
     for setting in ("small", str(tmp_path)):
-        assert [LocalModels(setting).get(model) for model in LARGE] == [None, None]
+        assert not any(map(LocalModels(setting).get, LARGE))
         assert not any(map(LocalModels(setting).uses, LARGE))
     assert all(map(LocalModels("on").uses, LARGE))

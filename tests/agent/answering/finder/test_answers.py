@@ -55,8 +55,8 @@ def test_an_everyday_word_finds_the_section_that_has_another_name(sample):
     assert "15 days of paid annual" in ask(sample, "How many vacation days do I have?").answer
 
 
-def test_a_weak_search_is_followed_by_a_reworded_one(sample):
-    run = ask(sample, "Does the company pay for a gym?")
+def test_a_weak_search_by_words_is_followed_by_a_reworded_one():
+    run = ask(quoting(), "Does the company pay for a gym?")
     assert actions(run) == ["search_context", "search_context", "not_covered"]
     assert "other words" in run.steps[1].thought[:80]
 
@@ -157,6 +157,7 @@ def test_the_glossary_takes_whole_words_only():
     [
         ("How much vacation do I get?", "15 days of paid annual"),
         ("Tell me about vacation", "15 days of paid annual"),
+        ("What does the handbook say about annual leave?", "15 days of paid annual"),
         ("Can I WFH?", "2 days a week"),
         ("Is my wife covered?", "80%"),
         ("how many sik days", "30 days"),

@@ -35,8 +35,8 @@ def test_a_judge_reads_only_while_there_is_doubt(first, second, read, read_again
 
 def test_the_judges_read_the_last_turns_and_the_end_of_a_long_question():
     index = Index([Passage("a.md", "Leave", "Leave is paid.")])
-    for question in readings("And sick leave?", ["Parking?", "Holidays?", "Is it paid?"], index):
-        assert question.conversation == "Holidays? || Is it paid? || And sick leave?"
+    following, alone = readings("And sick leave?", ["Parking?", "Holidays?", "Is it paid?"], index)
+    assert (following.conversation, alone.conversation) == ("Holidays? || Is it paid? || And sick leave?", alone.text)
     [long] = readings("So then. " * 500 + "Is leave paid?", [], index)
     assert len(long.conversation) == 600 and long.conversation.endswith("Is leave paid?")
 
