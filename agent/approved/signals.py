@@ -13,7 +13,7 @@ from agent.language.stance import NEGATION
 from agent.prompts import reader as prompts
 from rag.language import EUROPEAN, is_english, language_of
 from rag.models import LocalModels
-from rag.models.catalogue import LARGE_ENGLISH, LARGE_READER, RELEVANCE
+from rag.models.catalogue import JUDGE, LARGE_ENGLISH, LARGE_READER, RELEVANCE
 from rag.tokens import terms, words
 
 if TYPE_CHECKING:
@@ -47,7 +47,10 @@ class Likeness:
         in_english = all_english and is_english(question)
         large_reader, self._large = models.loaded(LARGE_READER), models.loaded(LARGE_ENGLISH)
         self._embedder = models.embedder(multilingual=not in_english)
-        self._reader, self._reranker = large_reader or models.reader(), models.loaded(RELEVANCE)
+        self._reader, self._reranker = (
+            large_reader or models.reader(),
+            models.loaded(RELEVANCE if large_reader else JUDGE),
+        )
         self._size = "large" if large_reader else "small"
         self.name = "words"
         if self._embedder and self._reader and self._reranker:
@@ -100,8 +103,10 @@ class Likeness:
         if self._size == "large":
             closer = self._cosines(self._large, [wording, both]) if self._large else signals.values()
             signals |= dict(zip(("large_cosine", "large_answer_cosine"), closer, strict=True))
-        relevance = [*self._reranker.scores(question, [wording, both]), *self._reranker.scores(wording, [question])]
-        signals |= dict(zip(("relevance", "answer_relevance", "relevance_back"), map(float, relevance), strict=True))
+            scores = [*self._reranker.scores(question, [wording, both]), *self._reranker.scores(wording, [question])]
+            signals |= dict(zip(("relevance", "answer_relevance", "relevance_back"), map(float, scores), strict=True))
+        else:
+            signals["judged"] = float(self._reranker.scores(question, [f"{wording}\n{answer}"])[0])
         signals |= _shares(question, wording) | _reading(self._reader, question, wording, answer)
         return signals | _of_a_near_copy(signals)
 

@@ -145,7 +145,10 @@ class JudgedFeatures(WordFeatures):
         self._judge, self._large_judge, self._reranker = judge, large_judge, reranker
 
     def quick(self, question: Question, hits: "Sequence[Hit]") -> list[Features]:
-        return [{"gap": hit.score - hits[0].score} for hit in hits[:CANDIDATES]]
+        return [
+            {"gap": hit.score - hits[0].score, "relevance": hit.relevance or 0.0, **_of_standing(hit.passage, place)}
+            for place, hit in enumerate(hits[:CANDIDATES])
+        ]
 
     def read(self, question: Question, passages: Sequence[Passage], quick: Sequence[Features]) -> dict[int, Features]:
         """The judge reads until it is sure of one. If it never is, the larger one reads the likeliest again."""
@@ -191,10 +194,11 @@ def _of_meaning(hits: "Sequence[Hit]", place: int) -> Features:
 def _of_words(question: Question, passage: Passage) -> Features:
     keys, stems = question.all_keys, stems_of(f"{passage.heading}\n{passage.text}")
     missing = [key for key in keys if not key.found(stems)]
+    qualified = {key.qualifies for key in keys if key.found(stems)}
     return {
         "words": share(keys, stems),
         "other_kind": float(any(key.qualifies in stems for key in missing)),  # "pet insurance", of health insurance
-        "other_thing": float(any(key.found(stems) and key.qualifies == each.stem for key in keys for each in missing)),
+        "other_thing": float(not qualified.isdisjoint(each.stem for each in missing)),
         "one_word_lacking": max((key.weight for key in missing), default=0) / max(_size(keys), 1),
         "question_length": math.log(1 + _size(keys)),
     }

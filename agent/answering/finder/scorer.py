@@ -80,7 +80,9 @@ class Scorer:
         near = tuple(hits[i].passage for i in order if features.is_near(question, hits[i]))
         if not sure:
             return Assessment(question, hits[order[0]].passage, features, near=near)
-        top = max(sure, key=read_as.__getitem__)
+        # An amendment has the score of the passage that it amends, and stands before what is left of that.
+        score = hits[max(sure, key=read_as.__getitem__)].score
+        top = next(i for i in sure if hits[i].score == score)
         return Assessment(question, hits[top].passage, features, read_as[top], (hits[top].passage, *near))
 
     def features_for(self, question: Question, hits: "Sequence[Hit]") -> WordFeatures:

@@ -29,7 +29,9 @@ def test_a_judge_reads_only_while_there_is_doubt(first, second, read, read_again
     judge = SimpleNamespace(scores=lambda asked, texts: [first[int(texts[0][-1])]])
     large = SimpleNamespace(first_token=lambda prompts, words: [[np.exp(second[int(prompts[0][-1])]), 1]])
     [question] = readings("Is it paid?", [], Index(passages))
-    found = JudgedFeatures(judge, large, None).read(question, passages, [{"gap": 0}] * 3)
+    found = JudgedFeatures(judge, large, None).read(
+        question, passages, [{"gap": 0, "relevance": 0, "place": 0, "passage_length": 3}] * 3
+    )
     assert (list(found), [place for place in found if "judged_again" in found[place]]) == (read, read_again)
 
 
