@@ -30,6 +30,7 @@ def best_sentences(assessment: Assessment, section: Source, room: int) -> list[i
 
     add([best])
     add(_lead_in(best, found))
+    add([i for i in ranked if found[i].text in assessment.passage.text])  # it is the passage that was judged
     add([ranked[0], *_lead_in(ranked[0], found)])
     for key in question.subject:  # such as "part-time", which the best sentence may not speak of
         holding = [i for i in ranked if key.found(stems_of(found[i].text))]
