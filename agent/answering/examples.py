@@ -1,6 +1,7 @@
 """Questions to offer on the empty page, drawn from the loaded handbook's headings."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
@@ -59,8 +60,10 @@ def _suggestions(passages: list[Passage]) -> Iterator[tuple[str, str]]:
     for subject, wording in SUBJECTS:
         if title := next((title for title in titles if re.fullmatch(subject, title)), None):
             yield wording.format(title), title
+    # A title that several sections have, such as "Further reading", is no subject.
+    sections = Counter(_title(heading) for heading in {passage.heading for passage in passages})
     for title in sorted(titles, key=lambda title: (not HR_WORD.search(title), len(title.split()) > 2)):
-        if not NOT_A_SUBJECT.search(title):
+        if sections[title] == 1 and not NOT_A_SUBJECT.search(title):
             yield ANY_SUBJECT.format(title), title
 
 
