@@ -29,3 +29,11 @@ def test_examples_come_from_the_handbook_and_are_answered(tmp_path):
         "What does the handbook say about bicycle loans?",
     ]
     assert [ask(quoting(), question).outcome for question in example_questions(sample)] == ["answered"] * 4
+
+
+def test_a_title_that_several_sections_have_is_no_example(tmp_path):
+    (tmp_path / "a.md").write_text(
+        "# Loans\nUp to $500.\n## Links\nSee form 1.\n# Desks\nBook 1.\n## Links\nSee map 2."
+    )
+    questions = example_questions(handbook_in(tmp_path))
+    assert questions and not any("links" in question for question in questions)
