@@ -42,10 +42,10 @@ def measure(documents: Path) -> Iterator[Figure]:
     one = apart(_session, documents, None)
     baseline = f"{dense:.1f} s for the usual dense pipeline"
     yield Figure("Search by meaning is ready", apart(_seconds_to_meaning, documents), "s", "the baseline", baseline)
-    yield Figure("Cold index, whole", one.index_s, "s", "at most 7 times the baseline", baseline)
+    yield Figure("Cold index, whole", one.index_s, "s", "the baseline", baseline)
     yield Figure("Search without the reranker, median", one.search_ms, "ms", "100 ms or less")
     yield Figure("Search with the reranker, median", one.reranked_ms, "ms")
-    yield Figure("Answer in quote mode, median", one.answer_ms, "ms", "1,200 ms or less")
+    yield Figure("Answer in quote mode, median", one.answer_ms, "ms", "400 ms or less")
     starts = [_seconds_to_search(documents) for _ in range(STARTS)]
     yield Figure(f"Warm start to a search's results, median of {STARTS}", median(starts), "s", "3 s or less")
     yield Figure("Peak memory", one.peak_mb, "MB", "2,500 MB or less")

@@ -80,9 +80,10 @@ class Scorer:
         near = tuple(hits[i].passage for i in order if features.is_near(question, hits[i]))
         if not sure:
             return Assessment(question, hits[order[0]].passage, features, near=near)
-        # An amendment has the score of the passage that it amends, and stands before what is left of that.
-        score = hits[max(sure, key=read_as.__getitem__)].score
-        top = next(i for i in sure if hits[i].score == score)
+        top = max(sure, key=read_as.__getitem__)
+        if features.reads_conversation:
+            # An amendment has the score of the passage that it amends. If it is judged to answer, it comes first.
+            top = next(i for i in sure if hits[i].score == hits[top].score)
         return Assessment(question, hits[top].passage, features, read_as[top], (hits[top].passage, *near))
 
     def features_for(self, question: Question, hits: "Sequence[Hit]") -> WordFeatures:

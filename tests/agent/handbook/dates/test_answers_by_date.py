@@ -83,8 +83,9 @@ def test_a_short_amendment_beats_the_long_policy_that_it_amends(amendment, model
 
 
 @pytest.mark.parametrize("amendment", AMENDMENTS)
-def test_an_amendment_replaces_only_the_sentence_that_it_covers(amendment):
-    desk = desk_with(POLICY, amendment)
+@pytest.mark.parametrize("models", ["off", "on"])
+def test_an_amendment_replaces_only_the_sentence_that_it_covers(amendment, models):
+    desk = desk_with(POLICY, amendment, models=real_models() if models == "on" else None)
     text = " ".join(passage.text for passage in desk.library.passages_in_force(desk.library.shelf(LOCAL_USER), JUNE))
     assert "receive 12 weeks" not in text
     assert all(
