@@ -18,12 +18,12 @@ def test_ask_open_panels_restart_and_find_the_run(serve, page):
     visit(page, app.url)
     card = ask(page, LEAVE)
     expect(card).to_contain_text("15 days")
+    click(card.locator(".pd-cite").first)  # before a panel unfolds, which moves it for a while
+    expect(page.locator(".st-key-reader")).to_contain_text("15 days")
     expect(panels(page, "Thought")).to_have_count(0)
     open_steps(page)
     click(panels(page, "Observation").first)
     expect(page.locator(".pd-passage mark").first).to_be_in_viewport()
-    click(card.locator(".pd-cite").first)
-    expect(page.locator(".st-key-reader")).to_contain_text("15 days")
 
     ask(page, "What are the working hours?")
     expect(page.locator(".pd-question")).to_have_text([LEAVE, "What are the working hours?"])
