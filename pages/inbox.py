@@ -10,7 +10,7 @@ from agent.errors import InputError
 from agent.records import Run
 from agent.store import InboxItem
 from ui import tab, typed
-from ui.approved.editor import show_approve_run
+from ui.approved import show_approve_run
 from ui.draft_check import show_checked
 from ui.paging import one_page
 from ui.run import markup

@@ -11,7 +11,7 @@ from agent.errors import InputError
 from agent.insights.exports import ExportFormat, csv_lines
 from agent.store import AuditEntry, RunSummary
 from ui import tab
-from ui.approved.cards import question_and_answer
+from ui.approved import question_and_answer
 from ui.confirm import confirm
 from ui.downloads import show_file
 from ui.history.run_list import FORMATS

@@ -10,8 +10,8 @@ from agent.errors import AccessError, PolicyDeskError, SignInEnded, StoreError
 from agent.settings import Settings
 from agent.viewer import THE_APP, Viewer
 from ui import frame, sign_in, tab, typed
-from ui.approved.editor import tell_of_approval
-from ui.connect.trial import tell_of_connection
+from ui.approved import tell_of_approval
+from ui.connect import tell_of_connection
 from ui.reconnect import rerun_on_reconnect
 from ui.text import Markup, show_error, show_html
 

@@ -8,9 +8,8 @@ from datetime import date
 from agent import clock
 from agent.answering.audience import Audience, naming_labels
 from agent.answering.reasoner import Situation, note, quote
-from agent.approved.grounds import in_force
+from agent.approved.grounds import changes_to, in_force, with_own_rule
 from agent.approved.matching import Matched, Matcher
-from agent.approved.standing import changes_to, with_own_rule
 from agent.events import Acting, Concluded, Event, Observed
 from agent.handbook import Handbook
 from agent.language.follow_up import earlier_topic, spelt_out

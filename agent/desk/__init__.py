@@ -1,9 +1,8 @@
 """The one door: a session for a named viewer, and the wiring behind it."""
 
 from agent.answering.route import RouteKind
-from agent.approved.grounds import as_clause
+from agent.approved.grounds import Listed, Revision, as_clause
 from agent.approved.spreadsheet import ROLES
-from agent.approved.standing import Listed, Revision
 from agent.desk.access import claims_to_show, trouble_with_groups
 from agent.desk.approvals import ProposedAnswer
 from agent.desk.cards import Card, CardLine
@@ -11,8 +10,7 @@ from agent.desk.company import FIELDS, logo_of, with_company
 from agent.desk.courier import Courier, Undelivered
 from agent.desk.desk import Desk, Memory, shared_desk
 from agent.desk.model_trial import TRIAL, TrialResult, trial_result
-from agent.desk.people import PeopleFile, day_changed
-from agent.desk.people_sheet import PEOPLE_ROLES
+from agent.desk.people import PEOPLE_ROLES, PeopleFile, day_changed
 from agent.desk.policies import OutOfForce, Policies, SectionHit
 from agent.desk.privacy import (
     GEMINI_NOT_NAMED,

@@ -9,20 +9,24 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from agent import clock
-from agent.approved.grounds import Grounds, as_clause, grounds_of, in_force, nearest_passages
-from agent.approved.past import PastQuestion, past_questions
-from agent.approved.spreadsheet import read_answers
-from agent.approved.standing import (
+from agent.approved.grounds import (
+    Grounds,
     Listed,
     Revision,
     State,
+    as_clause,
     changed_sections,
     changes_to,
+    grounds_of,
+    in_force,
     is_due_for_review,
     nearby,
+    nearest_passages,
     sections_of,
     with_own_rule,
 )
+from agent.approved.matching import PastQuestion, past_questions
+from agent.approved.spreadsheet import read_answers
 from agent.checking.draft import MAX_DRAFT_CHARS
 from agent.desk.desk import Desk
 from agent.errors import InputError

@@ -13,8 +13,7 @@ from agent.request import checked_text
 from agent.settings import Settings
 from agent.store import InboxItem, RunStore
 from agent.store.account_store import UNTIL
-from agent.store.inbox_store import NO_SUCH_ITEM
-from agent.store.outbox import Mail
+from agent.store.inbox_store import NO_SUCH_ITEM, Mail
 from agent.viewer import Viewer
 
 MAX_NOTE_CHARS = 4000

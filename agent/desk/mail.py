@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 from agent.desk.timer import Timer
 from agent.loopback import is_loopback
 from agent.settings import Settings
-from agent.store.outbox import Mail, Outbox
+from agent.store.inbox_store import Mail, Outbox
 from rag.certificates import distrust, trusted_context
 
 TIMEOUT_SECONDS = 20

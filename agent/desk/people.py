@@ -1,21 +1,102 @@
-"""The employees' records, for someone in HR: import them, sync them, and choose what a hosted model may read."""
+"""The employees' records: HR imports or syncs their sheet, and each gives a signed-in person their office."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from functools import partial
 
 from agent import clock
-from agent.desk.people_sheet import read_people
 from agent.desk.syncing import keep_trying
 from agent.errors import InputError, SettingsError, SyncError
 from agent.handbook import rclone
 from agent.handbook.sync import are_most_gone
-from agent.language.columns import IGNORE, ImportPreview
+from agent.insights.evaluation.questions import column_name
+from agent.language.columns import IGNORE, KEEP, ImportPreview, ListKind, ListRow, read_list
 from agent.settings import Settings
-from agent.store.people_store import PeopleSheet, PeopleStore, Person
+from agent.store import RunStore
+from agent.store.account_store import AccountStore
+from agent.store.people_store import ADDRESS, OFFICE, PeopleSheet, PeopleStore, Person
 from agent.store.scratch import scratch_folder
 from agent.viewer import THE_APP, Viewer
+from rag.readers.rows import Cell
+
+PEOPLE_ROLES = (ADDRESS, OFFICE, KEEP, IGNORE)
+HEADERS = {
+    ADDRESS: re.compile(r"(?:work|business|company|employee|staff)?e?mail(?:ad+resse?)?(?:(?:primary)?work)?|อีเมล์?"),
+    OFFICE: re.compile(r"(?:work)?(?:office|location)|officelocation"),
+}
+# Alone, or after a name as mail programs write it.
+EMAIL = re.compile(r"(?:[^<>@]*<)?(?:mailto:)?([^\s@<>,;:\"]+@[\w.-]+\w)>?", re.IGNORECASE)
+LONGEST_VALUE = 500  # characters
+ONE_ROW_EACH = "Give each person one row."
+
+
+def read_people(
+    preview: ImportPreview[Person],
+    content: bytes,
+    as_of: date,
+    roles: Mapping[str, str],
+    earlier: Mapping[str, str],
+    new_role: str = "",
+) -> None:
+    """Fill the preview. A column has the role in `roles`, else in `earlier`, else `new_role`, else its likeliest."""
+    earlier = {header.casefold(): role for header, role in earlier.items()}
+    kind = ListKind({ADDRESS: "e-mail addresses"}, partial(_role_of, earlier, new_role), _is_header, _is_address)
+    places: dict[str, str] = {}  # by address
+    for rows in read_list(preview, content, kind, roles):
+        for row in rows:
+            if "@" not in row.cell(ADDRESS).text:  # a total, or someone with no mailbox
+                preview.warnings.append(f"{row.place} has no address, so it was left out.")
+            elif problem := _problem_of(row):
+                preview.problems.append(f"{row.place}: {problem}")
+            else:
+                person = _person(row, as_of)
+                if (first := places.setdefault(person.email, row.place)) == row.place:
+                    preview.rows[row.place] = person
+                elif preview.rows[first] != person:
+                    preview.problems.append(f"{first} and {row.place.lower()} have the same address. {ONE_ROW_EACH}")
+    if any(_is_address(column.header) for column in preview.columns):  # everyone would be shown that person's row
+        preview.problems.insert(0, "No header was found. Put the columns' names in a row above the first person.")
+    if not (preview.rows or preview.problems):
+        preview.problems.append("It holds nobody. Give each person a row, with their e-mail address.")
+
+
+def _role_of(earlier: Mapping[str, str], new_role: str, header: str, texts: Sequence[str]) -> str:
+    """Addresses under another header may be a manager's, who must not get the row, so only HR can make them the key."""
+    is_key = column_name(header) == "address" and any(map(_is_address, texts))
+    return earlier.get(header.casefold()) or new_role or (ADDRESS if is_key else _known_role(header)) or KEEP
+
+
+def _known_role(header: str) -> str:
+    return next((role for role, pattern in HEADERS.items() if pattern.fullmatch(column_name(header))), "")
+
+
+def _is_header(row: Sequence[Cell]) -> bool:
+    has_an_address = any(_is_address(cell.text) for cell in row)
+    return not has_an_address and any(_known_role(cell.text) == ADDRESS for cell in row)
+
+
+def _is_address(text: str) -> bool:
+    return bool(EMAIL.fullmatch(text))
+
+
+def _problem_of(row: ListRow) -> str:
+    if long := next((column for column, cell in row.cells.items() if len(cell.text) > LONGEST_VALUE), None):
+        return f"“{long.header}” has more than {LONGEST_VALUE} characters. Shorten it, or ignore that column."
+    return "" if _is_address(row.cell(ADDRESS).text) else "Its address is not one e-mail address. Correct it."
+
+
+def _person(row: ListRow, as_of: date) -> Person:
+    """A date cell gives its value, as 03/04/2026 on its face could be either of two days."""
+    fields = {
+        column.header: cell.day.isoformat() if cell.day else " ".join(cell.text.split())
+        for column, cell in row.cells.items()
+        if column.role != ADDRESS
+    }
+    office = next((column.header for column in row.cells if column.role == OFFICE), "")
+    return Person(EMAIL.sub(r"\1", row.cell(ADDRESS).text).lower(), fields, office, as_of)
+
 
 PeoplePreview = ImportPreview[Person]
 
@@ -108,3 +189,27 @@ def day_changed(timestamp: float) -> date:
 def keep_people_in_step(store: PeopleStore, settings: Settings) -> None:
     sync = People(store, THE_APP, settings).sync
     keep_trying(sync, lambda: store.sheet().tried_at, settings.sync_minutes)
+
+
+class Office:
+    def __init__(self, store: RunStore, viewer: Viewer, may_read: Callable[[str], bool]) -> None:
+        self._store, self._people, self._viewer = AccountStore(store.database), store.people, viewer
+        self._may_read = may_read  # whether the chat model may be sent a column
+
+    def record(self) -> Person | None:
+        """Return the record that gives it. A model can tell an office by its documents, so it must be allowed to."""
+        person = self._people.own(self._viewer)
+        return person if person and person.office and self._may_read(person.office_column) else None
+
+    def given(self) -> str:
+        """Return the one that is not theirs to choose, if any."""
+        return person.office if (person := self.record()) else self._viewer.office
+
+    def name(self) -> str:
+        """It may be one that no document is for."""
+        return self.given() or (self._store.office(self._viewer) if self._viewer.signed_in else "")
+
+    def remember(self, label: str) -> None:
+        """HR's choice is not kept, as it is often that of the person whom they are helping."""
+        if self._viewer.signed_in and not self._viewer.is_hr:
+            self._store.remember_office(self._viewer, label)

@@ -22,8 +22,7 @@ from agent.desk.desk import Desk, Memory
 from agent.desk.documents import Documents
 from agent.desk.inbox import Inbox
 from agent.desk.insights import Insights
-from agent.desk.office import Office
-from agent.desk.people import People
+from agent.desk.people import Office, People
 from agent.desk.privacy import GEMINI_NOTICE
 from agent.desk.readiness import Readiness
 from agent.desk.runner import Job, Listener, Started

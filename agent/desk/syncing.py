@@ -19,7 +19,7 @@ from agent.handbook.sync import Holding, plan_sync
 from agent.records import now
 from agent.settings import Settings, sign_in_section
 from agent.store import RunStore, SyncStatus
-from agent.store.outbox import Mail
+from agent.store.inbox_store import Mail
 from agent.store.scratch import scratch_folder
 from agent.viewer import THE_APP, Viewer
 

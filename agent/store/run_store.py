@@ -16,10 +16,9 @@ from agent.store.company_store import CompanyStore
 from agent.store.database import Database
 from agent.store.deleting import delete_with_copies
 from agent.store.filters import RunFilter, conditions, for_each_viewer, owned_by, visible_run, visible_to
-from agent.store.inbox_store import InboxStore
+from agent.store.inbox_store import InboxStore, Outbox
 from agent.store.insight_rows import write_insight_rows
 from agent.store.insight_store import InsightStore
-from agent.store.outbox import Outbox
 from agent.store.people_store import PeopleStore
 from agent.store.personal import PersonalData
 from agent.store.pin_store import PinStore

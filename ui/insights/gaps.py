@@ -6,7 +6,7 @@ from agent.desk import Session
 from agent.handbook import Shelf
 from agent.insights.gaps import Gap
 from agent.store import ApprovedAnswer, RunFilter
-from ui.approved.editor import open_editor
+from ui.approved import open_editor
 from ui.insights.parts import result_of, runs_link, show_export, toolbar
 from ui.paging import one_page
 from ui.run import markup

@@ -10,7 +10,7 @@ from agent.errors import InputError
 from agent.handbook import label_key
 from agent.records import Run
 from agent.store import CAUSES, EvalQuestion, Review
-from ui.approved.editor import show_approve_run
+from ui.approved import show_approve_run
 from ui.insights.parts import PAGE_SIZE, question_of, show_export, show_open_run, toolbar
 from ui.paging import one_page
 from ui.run import markup

@@ -6,7 +6,7 @@ from agent.desk import DAYS_POOLED, Session, ToDo, Week
 from agent.handbook import Shelf
 from agent.store import ApprovedAnswer, RunFilter
 from ui import frame
-from ui.approved.editor import open_editor
+from ui.approved import open_editor
 from ui.documents.ownership import show_overdue
 from ui.insights import charts
 from ui.insights.charts import Bar

@@ -11,7 +11,7 @@ from agent.handbook import Shelf
 from agent.insights.exports import with_tables
 from agent.store import ApprovedAnswer
 from ui import frame
-from ui.approved.editor import open_editor
+from ui.approved import open_editor
 from ui.insights.parts import show_progress, toolbar
 from ui.paging import one_page
 from ui.run import markup

@@ -9,7 +9,7 @@ from agent.insights.exports import as_reply
 from agent.records import Rating, Run
 from agent.request import MAX_COMMENT_CHARS
 from ui import frame
-from ui.approved.editor import may_approve, show_approve_run
+from ui.approved import may_approve, show_approve_run
 from ui.replay.diagram import diagram, slim_diagram
 from ui.run import polling
 from ui.run.answer import route_block, show_answer

@@ -11,7 +11,7 @@ from agent.insights.exports import export_runs, read_log
 from agent.records import now
 from agent.request import Request
 from agent.settings import load_settings
-from agent.store import outbox
+from agent.store import inbox_store
 from agent.viewer import Viewer
 from tests.support.databases import everything_in
 from tests.support.desks import at
@@ -178,7 +178,7 @@ def test_a_mail_that_fails_waits_and_is_sent_once():
 
 
 def test_the_app_tries_again_by_itself(monkeypatch):
-    monkeypatch.setattr(outbox, "FIRST_PAUSE", timedelta(seconds=0.05))
+    monkeypatch.setattr(inbox_store, "FIRST_PAUSE", timedelta(seconds=0.05))
     monkeypatch.setattr("agent.desk.mail.ROUND_SECONDS", 0.05)
     desk = mailing(server := MailServer(), wait=False)
     sent(desk)

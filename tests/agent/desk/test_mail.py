@@ -6,7 +6,7 @@ from aiosmtpd.smtp import AuthResult
 
 from agent.desk import Desk
 from agent.settings import load_settings
-from agent.store import outbox
+from agent.store import inbox_store
 from tests.support.certificates import self_signed
 from tests.support.desks import at
 from tests.support.mail_server import MailServer
@@ -34,7 +34,7 @@ def test_a_mail_that_is_refused_for_good_is_sent_once_and_reported_for_a_week(mo
         inbox.retry_mail()
         assert (server.tries, server.recipients) == (1, ["hr@example.com"])
         assert "will not be tried again" in (trouble := inbox.mail_trouble()) and "gone@" not in trouble
-        monkeypatch.setattr(outbox, "REFUSED_KEPT", timedelta())
+        monkeypatch.setattr(inbox_store, "REFUSED_KEPT", timedelta())
         inbox.retry_mail()
     assert (server.tries, inbox.mail_trouble()) == (1, "")
 
@@ -50,7 +50,7 @@ def test_a_relay_on_this_computer_may_sign_its_own_certificate(tmp_path, monkeyp
 
 @pytest.mark.parametrize("reply", ["550 5.7.30 Basic authentication is not supported", "535 5.7.139 It is disabled"])
 def test_a_refused_sign_in_is_explained_and_not_repeated_until_a_restart(monkeypatch, reply):
-    monkeypatch.setattr(outbox, "FIRST_PAUSE", timedelta())
+    monkeypatch.setattr(inbox_store, "FIRST_PAUSE", timedelta())
     monkeypatch.setattr("agent.desk.mail.ROUND_SECONDS", 0.02)
     tries, allowed = set(), []
 

@@ -8,7 +8,7 @@ from agent.records import Match, Message, ModelCall, Run, Source, Step, now
 from agent.store import ApprovedAnswer, EvalQuestion, PeopleSheet, Person, rows
 from agent.store.account_store import AccountStore
 from agent.store.chat_store import ChatEvent, ChatStore
-from agent.store.outbox import Mail
+from agent.store.inbox_store import Mail
 from agent.store.personal import PLACES
 from agent.store.tables import eval_table, metadata, run_table
 from agent.viewer import Viewer

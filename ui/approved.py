@@ -1,6 +1,6 @@
-"""The one dialog in which HR writes an approved answer, or picks its clause."""
+"""An approved answer as HTML, and the one dialog in which HR writes it or picks its clause."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Literal
@@ -9,14 +9,36 @@ import streamlit as st
 
 from agent.desk import ProposedAnswer, Revision, Session, as_clause, own_words
 from agent.errors import InputError
+from agent.insights.comparison import word_differences
 from agent.language.dates import FIRST_DAY, LAST_DAY, period
 from agent.records import Run, Source
 from agent.store import ApprovedAnswer
 from ui import tab, typed
-from ui.approved.cards import changes_marked, question_and_answer
 from ui.run import markup
-from ui.text import div, plain, show_error, show_html
+from ui.text import Markup, div, join, plain, show_error, show_html
 from ui.words import section_name
+
+
+def question_and_answer(answer: ApprovedAnswer, state: Sequence[str] = ("",)) -> Markup:
+    """`state` is the text and style of a first tag."""
+    tags = [markup.tag(*state), markup.tag(answer.label, "pd-label")]
+    tags.append(markup.tag(period(answer.since, answer.until), "pd-date"))
+    return Markup('<b dir="auto">{}</b> {}').format(answer.question, join(tags, " ")) + markup.from_hr(answer.text)
+
+
+def changes_marked(changes: Iterable[Revision]) -> Markup:
+    """Each section as it was and as it is, with the words that differ marked."""
+    parts = []
+    for change in changes:
+        before, after = word_differences(*(each.text if each else "" for each in (change.before, change.after)))
+        sides = [
+            div("pd-passage", markup.kicker(name), markup.differences(pieces, element))
+            for name, pieces, element in (("Then", before, "del"), ("Now", after, "ins"))
+            if pieces
+        ]
+        parts += [markup.quiet(change.summary), div("pd-pair", *sides) if sides else Markup()]
+    return join(parts)
+
 
 ButtonType = Literal["primary", "secondary", "tertiary"]
 EVERYONE = "Everyone"
