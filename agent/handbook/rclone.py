@@ -11,8 +11,7 @@ from pathlib import Path, PurePosixPath
 
 from agent.errors import SyncError
 from agent.language.wording import storable
-from rag.readers import READERS, is_document
-from rag.readers.file_types import OTHER_TYPES
+from rag.readers import OTHER_TYPES, READERS, is_document
 from rag.readers.limits import MAX_FILE_MB
 
 LONGEST_MINUTES = 30

@@ -1,11 +1,16 @@
-"""Read a document of any supported format into blocks. Each format's reader is imported when first needed."""
+"""Read a document of any supported format into blocks, or say why not. Each reader is imported when first needed."""
 
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
+from io import BytesIO
 from pathlib import PurePosixPath
+from zipfile import BadZipFile, ZipFile
 
 from rag.documents import Document, Reading, UnreadableDocument
-from rag.readers.file_types import OTHER_TYPES, checked
-from rag.readers.limits import check_text_size
+from rag.readers.limits import check_file_size, check_office_size, check_text_size
 
 # Each extension's module, and the function in it that gives a Reading.
 READERS = {
@@ -26,6 +31,56 @@ READERS = {
 # Hidden files, LibreOffice's locks (".~lock"), Office's locks and recovery files, and what macOS adds to a ZIP.
 SKIPPED_PREFIXES = (".", "~$", "~WRL", "__MACOSX", "$RECYCLE.BIN")
 UNKNOWN_TYPE = "This type of file is not read. Save it as PDF, Word (.docx) or Excel (.xlsx)."
+
+
+AS_WORD = "Open it and save it as a Word (.docx) or PDF file."
+AS_EXCEL = "Open it and save it as an Excel (.xlsx) file."
+AS_SLIDES = "Open it and save it as a PowerPoint (.pptx) or PDF file."
+AS_PDF = "Open it and save it as a PDF file."
+OTHER_TYPES = {
+    suffix: f"It is {kind}, which is not read. {step}"
+    for suffixes, kind, step in [
+        (".doc .dot", "an old Word file (.doc)", AS_WORD),
+        (".xls", "an old Excel file (.xls)", AS_EXCEL),
+        (".docm .dotx .dotm", "a Word template or macro file", AS_WORD),
+        (".xlsm .xlsb .xltx", "an Excel template, macro or binary file", AS_EXCEL),
+        (".ods", "an OpenDocument spreadsheet (.ods)", AS_EXCEL),
+        (".pages", "an Apple Pages file", AS_WORD),
+        (".numbers", "an Apple Numbers file", AS_EXCEL),
+        (".wpd .wps", "a WordPerfect or Works file", AS_WORD),
+        (".ppt .pps", "an old PowerPoint file (.ppt)", AS_SLIDES),
+        (".ppsx .pptm .potx", "a PowerPoint show, template or macro file", AS_SLIDES),
+        (".odp", "an OpenDocument presentation (.odp)", AS_SLIDES),
+        (".eml .msg", "an email", AS_PDF),
+        (".mht .mhtml .webarchive", "a web archive", AS_PDF),
+        (".epub .xps .oxps .one .pub", "an e-book, notebook or print file", AS_PDF),
+        (".gdoc .gsheet .gslides", "a shortcut to Google Drive", "Download the document as Word, Excel or PDF."),
+        (".zip .7z .rar", "an archive", "Unpack it and add the files inside."),
+    ]
+    for suffix in suffixes.split()
+}
+NAMES = {
+    ".pdf": "a PDF",
+    ".docx": "a Word file",
+    ".xlsx": "an Excel file",
+    ".pptx": "a PowerPoint file",
+    ".odt": "an OpenDocument text",
+    ".rtf": "a Rich Text file",
+    ".html": "a web page",
+    ".txt": "plain text",
+}
+BINARY = (".pdf", ".docx", ".xlsx", ".pptx", ".odt", ".rtf")  # or, at least, not to be read as plain text
+COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # old Office files, and new ones with a password
+PICTURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*")
+WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", re.IGNORECASE)
+RICH_TEXT = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{\\rtf")
+CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+ZIP_FOLDERS = {"word/": ".docx", "xl/": ".xlsx", "ppt/": ".pptx", "Index/": ".pages"}
+MANIFEST = "META-INF/manifest.xml"
+ENCRYPTED = "It is encrypted with a password or a sensitivity label. Open it and save a copy without that protection."
+CUT_SHORT = "It is damaged or cut short. Download or save it again."
+
+log = logging.getLogger(__name__)
 
 
 def is_document(name: str) -> bool:
@@ -60,3 +115,79 @@ def _says_nothing(reading: Reading) -> bool:
     titles = {block.text for block in reading.blocks}
     is_bare = len(titles) < 2 and not any(map(str.isdecimal, "".join(titles)))
     return is_bare or bool(reading.unread or reading.warnings)
+
+
+@contextmanager
+def checked(document: Document) -> Iterator[None]:
+    """Refuse a file that is empty, too large or not of its type, and any whose parser then fails."""
+    if not document.content:
+        raise UnreadableDocument("It is empty. Add a copy that has the text in it.")
+    check_file_size(len(document.content))
+    try:
+        _check_type(document.suffix, document.content)
+        yield
+    except UnreadableDocument:
+        raise
+    except Exception as error:  # parsers fail in many ways, and one bad file must not stop the others
+        log.debug("Could not read %s", document.name, exc_info=True)
+        raise UnreadableDocument(
+            f"It seems to be damaged ({type(error).__name__}). Open it, save a new copy and add that."
+        ) from error
+
+
+def _check_type(suffix: str, content: bytes) -> None:
+    """Refuse content that is not what its extension says."""
+    if suffix == ".pdf" and b"%PDF-" in content[:1024]:
+        return
+    real = _real_suffix(content)
+    if real == suffix or (real not in BINARY and real not in OTHER_TYPES and suffix not in BINARY):
+        return
+    if real in OTHER_TYPES:
+        raise UnreadableDocument(f"Its name ends in {suffix}, but that is not its type. {OTHER_TYPES[real]}")
+    if real:
+        raise UnreadableDocument(
+            f"Its name ends in {suffix}, but it is {NAMES[real]}. Rename it to end in {real}, or download it again."
+        )
+    raise UnreadableDocument(f"It is not {NAMES[suffix]}, or it is damaged. Download or save it again.")
+
+
+def _real_suffix(content: bytes) -> str:
+    if content.startswith(b"%PDF-"):
+        return ".pdf"
+    if content.startswith((b"PK\3\4", b"PK\5\6")):
+        return _zip_suffix(content)
+    if content.startswith(COMPOUND_FILE):
+        return _compound_suffix(content)
+    if RICH_TEXT.match(content[:1024]):
+        return ".rtf"
+    if content.startswith(PICTURES):
+        raise UnreadableDocument("It is a picture, whatever its name says. Add the original document, or a PDF of it.")
+    if WEB_PAGE.match(content[:1024]):
+        return ".html"
+    return "" if CONTROL_BYTES.search(content[:1024]) else ".txt"
+
+
+def _compound_suffix(content: bytes) -> str:
+    def has_stream(name: str) -> bool:
+        return name.encode("utf-16-le") in content
+
+    if has_stream("EncryptedPackage"):
+        raise UnreadableDocument(ENCRYPTED)
+    return ".xls" if has_stream("Workbook") else ".ppt" if has_stream("PowerPoint Document") else ".doc"
+
+
+def _zip_suffix(content: bytes) -> str:
+    try:
+        archive = ZipFile(BytesIO(content))
+    except BadZipFile:
+        raise UnreadableDocument(CUT_SHORT) from None
+    with archive:
+        check_office_size(archive)
+        names = archive.namelist()
+        if "mimetype" in names:
+            if "encrypted-package" in names or (MANIFEST in names and b"encryption-data" in archive.read(MANIFEST)):
+                raise UnreadableDocument(ENCRYPTED)
+            with archive.open("mimetype") as part:
+                kind = part.read(100).rpartition(b".")[2]
+            return {b"text": ".odt", b"spreadsheet": ".ods", b"presentation": ".odp"}.get(kind, ".epub")
+    return next((real for folder, real in ZIP_FOLDERS.items() if any(n.startswith(folder) for n in names)), ".zip")

@@ -7,17 +7,17 @@ import unicodedata
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
+from io import BytesIO
 from itertools import chain, groupby, islice, pairwise
 
 from lxml import etree
+from PIL import Image
 
 from rag.addresses import without_addresses
 from rag.documents import Block, Document, Reading
 from rag.language import HAN, KANA, THAI
-from rag.readers.pictures import has_pictured_text
-from rag.readers.site_markup import split_front_matter
 from rag.readers.text import file_text
-from rag.readers.xml_parts import Package
+from rag.readers.xml_parts import Package, local_attributes
 from rag.spelling import english_words
 
 RUN = 4  # words
@@ -50,6 +50,16 @@ _MARKUP = re.compile(
     r"|</?[A-Za-z!?][^<>]*>|!\[[^\]]*\]|(?<=\])\([^()\n]*(?:\([^()\n]*\)[^()\n]*)*\)|(?<=\])\[[^\[\]\n]*\]"
     r"|^ *\[[^\[\]\n^]*\]:[^\n]*|^[ >]*```[^\n]*|\{[:#.][^{}\n]*\}|\[\^[^\[\]\s]+\](?!:)",
     re.DOTALL | re.MULTILINE | re.IGNORECASE,
+)
+
+
+LARGE_CM2 = 200  # half the text of an A4 page
+PAPER, INK = 0.6, 0.005  # least shares of the picture that are nearly white, and dark
+CM = {"cm": 1, "mm": 0.1, "in": 2.54, "pt": 2.54 / 72, "": 2.54 / 914_400}
+LENGTH = re.compile(r"([\d.]+)(cm|mm|in|pt|$)")
+PICTURED_PARTS = r"word/document\d*\.xml|ppt/slides/slide\d+\.xml|content\.xml"
+RICH_TEXT_PICTURE = re.compile(
+    rb"\{\\pict((?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*+\})*+\}){0,2000}?)\s([\da-fA-F\s]{200,}+)\}"
 )
 
 
@@ -222,6 +232,8 @@ def _bare_lines(document: Document) -> Iterator[BareLine]:
     else:
         text = file_text(document.content)
         if document.suffix not in (".txt", ".csv", ".tsv"):
+            from rag.readers.markdown import split_front_matter
+
             text = split_front_matter(text)[1]
             text = html.unescape(_MARKUP.sub(" ", _BLOCK_END.sub("\n", text)))
         yield from (("", line) for line in text.splitlines())
@@ -250,3 +262,46 @@ def _texts(paragraph: etree._Element) -> Iterator[str]:
         apart = "/math}" in element.tag or run.xpath("*/*[local-name()='vertAlign'] | *[@baseline!='0']")
         text = element.text or " ".join(element.attrib.values() if element.tag.endswith("listEntry") else ())
         yield f" {text} " if apart or not element.text else text
+
+
+def has_pictured_text(document: Document) -> bool:
+    """Whether it has a scan or screenshot: a picture that fills much of a page, and is mostly paper."""
+    if document.suffix == ".rtf":
+        return any(map(_is_paper, _in_rich_text(document.content)))
+    return document.suffix in (".docx", ".pptx", ".odt") and any(map(_is_paper, _in_parts(Package(document.content))))
+
+
+def _in_parts(package: Package) -> Iterator[bytes]:
+    for name in package.matching(PICTURED_PARTS):
+        for piece in package.pieces(name) if re.search(rb":(?:blip|image)\b", package.read(name)) else ():
+            for picture in piece.iter("{*}pic", "{*}frame") if piece.get("show") != "0" else ():
+                parts = (picture, *picture.iter("{*}ext", "{*}blip"), *picture.iterchildren("{*}image"))
+                own = {key: value for part in parts for key, value in local_attributes(part).items()}
+                width, height = own.get("cx") or own.get("width", ""), own.get("cy") or own.get("height", "")
+                if _in_cm(width) * _in_cm(height) >= LARGE_CM2:
+                    yield package.read(own.get("href") or package.linked_name(picture, own.get("embed")))
+
+
+def _in_rich_text(content: bytes) -> Iterator[bytes]:
+    for picture in RICH_TEXT_PICTURE.finditer(content):
+        own = {b"scalex": b"100", b"scaley": b"100"} | dict(re.findall(rb"\\pic([a-z]+)(\d{1,9})", picture[1]))
+        width, height, across, down = (int(own.get(key, 0)) for key in (b"wgoal", b"hgoal", b"scalex", b"scaley"))
+        # Word adds a second copy for older programs, as a metafile.
+        if b"blip" in picture[1] and width * across * height * down * (CM["pt"] / 2000) ** 2 >= LARGE_CM2:
+            digits = b"".join(picture[2].split())
+            yield bytes.fromhex(digits[: len(digits) // 2 * 2].decode())
+
+
+def _in_cm(length: str) -> float:
+    return float(found[1]) * CM[found[2]] if (found := LENGTH.fullmatch(length)) else 0
+
+
+def _is_paper(content: bytes) -> bool:
+    """One that cannot be opened may be a pasted table, which Office keeps as a metafile."""
+    try:
+        with Image.open(BytesIO(content), formats=("PNG", "JPEG", "GIF", "TIFF", "BMP")) as image:
+            sample = image.resize((300, 300), Image.Resampling.NEAREST).convert("RGBA")
+    except (OSError, ValueError, Image.DecompressionBombError):
+        return bool(content)
+    shades = Image.alpha_composite(Image.new("RGBA", sample.size, "white"), sample).convert("L").histogram()
+    return sum(shades[200:]) >= PAPER * sum(shades) and sum(shades[:150]) >= INK * sum(shades)

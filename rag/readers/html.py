@@ -5,16 +5,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urljoin
 
+import cssselect2
+import tinycss2
 from lxml import etree
 
 from rag.documents import Block, Document, Reading, UnreadableDocument
-from rag.readers.css import apply_style_sheets, style_of
-from rag.readers.equations import mathml
-from rag.readers.form_marks import BOXES, PROMPT, TICKED, UNTICKED
-from rag.readers.numerals import BY_FIRST, numeral
+from rag.readers.grids import TableCell, TableReader
 from rag.readers.outline import OutlineLine, find_headings
 from rag.readers.styled_text import Omissions, Shift, StyledSpan, paragraph_lines, run_together
-from rag.readers.table_cells import TableCell, TableReader
+from rag.readers.symbols import BOXES, BY_FIRST, PROMPT, TICKED, UNTICKED, mathml, numeral
 from rag.readers.text import BULLET, collapsed, file_text, tidy, tidy_all, web_address
 from rag.readers.xml_parts import Element
 
@@ -42,6 +41,11 @@ SHORTEST_CONTENTS = 3
 WIDEST_SPAN = 1000
 
 WORDLESS_INPUTS = {"hidden", "password", "search", "submit", "reset", "button", "image", "file", "range", "color"}
+
+
+# Not `display`: a style sheet also hides the tabs and folded sections that a click shows.
+MEANINGFUL = re.compile(r"text-decoration(?:-line)?|vertical-align|font-family")
+WORTH_MATCHING = re.compile(r"line-through|super|sub\b|wingdings|webdings|symbol\W*(?:;|$)", re.IGNORECASE)
 
 
 def read_html(document: Document) -> Reading:
@@ -330,3 +334,36 @@ def _chosen(select: Element, left_out: list[str]) -> str:
     ]
     left_out += [text for option, text in options.items() if option not in chosen]
     return ", ".join(options[option] for option in chosen)
+
+
+def apply_style_sheets(page: etree._Element) -> None:
+    """Write the page's own rules into the `style` of each element that they match. Word processors export so."""
+    sheets = [sheet.text or "" for sheet in page.iter("style") if sheet.get("media") != "print"]
+    if not any(WORTH_MATCHING.search(rule) for sheet in sheets for rule in sheet.split("}")):
+        return
+    matcher = cssselect2.Matcher()
+    for sheet in sheets:
+        for rule in tinycss2.parse_stylesheet(sheet):
+            if rule.type != "qualified-rule":
+                continue
+            declared = _declarations(rule.content)
+            if style := "".join(f"{name}:{value};" for name, value in declared.items() if MEANINGFUL.fullmatch(name)):
+                with suppress(cssselect2.SelectorError):  # a browser skips such a rule too
+                    for selector in cssselect2.compile_selector_list(rule.prelude):
+                        matcher.add_selector(selector, style)
+    for wrapper in cssselect2.ElementWrapper.from_html_root(page).iter_subtree():
+        if styles := [style for _, _, pseudo_element, style in matcher.match(wrapper) if not pseudo_element]:
+            element = wrapper.etree_element
+            element.set("style", re.sub(r"[\x00-\x1f]", " ", "".join(styles) + element.get("style", "")))
+
+
+def style_of(element: etree._Element) -> dict[str, str]:
+    return _declarations(style) if (style := element.get("style")) else {}
+
+
+def _declarations(source: str | list) -> dict[str, str]:
+    return {
+        each.lower_name: tinycss2.serialize(each.value).strip().lower()
+        for each in tinycss2.parse_blocks_contents(source)
+        if each.type == "declaration"
+    }

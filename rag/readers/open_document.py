@@ -5,12 +5,10 @@ from collections.abc import Iterator
 from functools import cache
 
 from rag.documents import Document, Reading
-from rag.readers.equations import mathml
-from rag.readers.form_marks import TICKED, UNTICKED
-from rag.readers.numerals import BY_FIRST, numeral
+from rag.readers.grids import TableCell, TableReader
 from rag.readers.outline import OutlineLine, find_headings
 from rag.readers.styled_text import PICTURES, TRACKED, Omissions, Shift, StyledSpan, note_lines, paragraph_lines
-from rag.readers.table_cells import TableCell, TableReader
+from rag.readers.symbols import BY_FIRST, TICKED, UNTICKED, mathml, numeral
 from rag.readers.text import BULLET, collapsed, tidy
 from rag.readers.xml_parts import Element, Package, local_attributes, local_name
 

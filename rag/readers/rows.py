@@ -6,14 +6,13 @@ from itertools import groupby, product
 from typing import TYPE_CHECKING
 
 from rag.documents import Document, UnreadableDocument
-from rag.readers import delimited
-from rag.readers.file_types import checked
+from rag.readers import checked, delimited
 from rag.readers.limits import check_cells
 from rag.readers.styled_text import StyledSpan
 from rag.readers.text import tidy, with_address
 
 if TYPE_CHECKING:
-    from rag.readers.excel.cells import SheetCells
+    from rag.readers.excel import SheetCells
 
 STRAY_QUOTE = f"It {delimited.STRAY_QUOTE}"
 FILTERED = "It is hidden by a filter. Clear the filter, and delete the rows that you do not want."
@@ -61,7 +60,7 @@ def _delimited(content: bytes) -> Sheet:
 
 
 def _workbook(content: bytes) -> dict[str, Sheet]:
-    from rag.readers.excel.cells import SheetCells, worksheets  # openpyxl is slow to import
+    from rag.readers.excel import SheetCells, worksheets  # openpyxl is slow to import
 
     visible = (sheet for sheet in worksheets(content) if sheet.sheet_state == "visible")
     return {sheet.title: _worksheet(SheetCells(sheet)) for sheet in visible}

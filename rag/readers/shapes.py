@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from rag.documents import Block
-from rag.readers.equations import equation
-from rag.readers.numerals import numeral
 from rag.readers.outline import OutlineLine
 from rag.readers.styled_text import Omissions, StyledSpan, joined, paragraph_lines
+from rag.readers.symbols import equation, numeral
 from rag.readers.text import BULLET
 from rag.readers.xml_parts import ON, RELATION, Element, local_name
 

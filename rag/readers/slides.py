@@ -10,10 +10,10 @@ from pptx.opc.package import Part
 from pptx.slide import Slide
 
 from rag.documents import Block, Document, Reading
+from rag.readers.grids import Join, TableCell, TableReader
 from rag.readers.outline import LONGEST_HEADING, OutlineLine, with_tables_at_tabs
 from rag.readers.shapes import ShapeText, plain_paragraphs
 from rag.readers.styled_text import Omissions, named, run_together
-from rag.readers.table_cells import Join, TableCell, TableReader
 from rag.readers.xml_parts import ON, RELATION, Element, local_name, parse_part, transitional
 
 TITLES = ("title", "ctrTitle")

@@ -8,9 +8,8 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from rag.documents import Block, Reading
-from rag.readers.equations import LENGTH_UNIT, ORDINAL_ENDING, POWERS, fraction, power
-from rag.readers.form_marks import BOXES, as_drawn
 from rag.readers.outline import OutlineLine
+from rag.readers.symbols import BOXES, LENGTH_UNIT, ORDINAL_ENDING, POWERS, as_drawn, fraction, power
 from rag.readers.text import BULLET, tidy, tidy_all, with_address
 from rag.sentences import sentences
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 
 from rag.addresses import without_addresses
 from rag.language import HAN, KANA, THAI
-from rag.readers.form_marks import PRIVATE_AREA, SIGNS
+from rag.readers.symbols import PRIVATE_AREA, SIGNS
 from rag.readers.text import BULLET
 from rag.spelling import english_words
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from striprtf.striprtf import specialchars
 
 from rag.documents import Document, Reading
-from rag.readers.form_marks import SIGNS, TICKED, UNTICKED
+from rag.readers.grids import Join, TableCell, TableReader
 from rag.readers.outline import OutlineLine, find_headings, heading_level
 from rag.readers.rich_text.groups import (
     PARAGRAPH_ENDS,
@@ -23,9 +23,9 @@ from rag.readers.rich_text.groups import (
     subgroups,
 )
 from rag.readers.styled_text import PICTURES, TRACKED, Omissions, Shift, StyledSpan, note_lines, paragraph_lines
-from rag.readers.table_cells import Join, TableCell, TableReader
+from rag.readers.symbols import SIGNS, TICKED, UNTICKED
 from rag.readers.text import BULLET
-from rag.readers.word.fields import CONTENTS_FIELD, SYMBOL_FIELD, Field
+from rag.readers.word.runs import CONTENTS_FIELD, SYMBOL_FIELD, Field
 
 SAME_EDGE = 60  # twentieths of a point
 JOINS: dict[str, Join] = {"clmrg": "left", "clvmrg": "above"}

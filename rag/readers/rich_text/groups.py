@@ -10,9 +10,9 @@ from typing import TypeAlias
 from striprtf.striprtf import charset_map, destinations, specialchars
 
 from rag.documents import UnreadableDocument
-from rag.readers.file_types import CUT_SHORT
-from rag.readers.form_marks import SIGNS
+from rag.readers import CUT_SHORT
 from rag.readers.limits import check_text_size
+from rag.readers.symbols import SIGNS
 
 # A whole run of control words is one token, and so is a run of text with its escapes.
 TOKEN = re.compile(

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from rag.documents import Document, Reading
+from rag.readers.grids import Join, TableCell, TableReader
 from rag.readers.outline import OutlineLine, find_headings, heading_level
 from rag.readers.styled_text import PICTURES, TRACKED, Omissions, StyledSpan, note_lines, paragraph_lines
-from rag.readers.table_cells import Join, TableCell, TableReader
 from rag.readers.word.runs import Content, RunReader, all_text
 from rag.readers.word.styles import Numbering, Styles, W, is_on, value
 from rag.readers.xml_parts import ON, Element, Package

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from rag.readers.form_marks import BOXES, as_drawn
-from rag.readers.numerals import numeral
+from rag.readers.symbols import BOXES, as_drawn, numeral
 from rag.readers.text import BULLET, tidy
 from rag.readers.xml_parts import OFFICE, Element
 

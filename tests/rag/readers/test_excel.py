@@ -8,7 +8,7 @@ from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
 
-from rag.readers.excel.display import display
+from rag.readers.number_formats import display
 from tests.support.office import excel_file, saved, workbook, zip_file
 from tests.support.reading import lines, reading
 

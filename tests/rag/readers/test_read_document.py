@@ -3,9 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rag.documents import Document, UnreadableDocument
-from rag.readers import archive, is_document, limits
+from rag.readers import COMPOUND_FILE, archive, is_document, limits
 from rag.readers.archive import unpack
-from rag.readers.file_types import COMPOUND_FILE
 from tests.support.office import excel_file, word_file, zip_file
 from tests.support.reading import lines, reading
 

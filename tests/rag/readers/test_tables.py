@@ -5,7 +5,7 @@ import pytest
 from agent.records import as_source
 from rag.documents import UnreadableDocument
 from rag.passages import split_passages
-from rag.readers.excel.display import display
+from rag.readers.number_formats import display
 from rag.readers.tables import table_blocks
 from tests.support.office import saved, word_file, workbook
 from tests.support.reading import lines, passages, reading

@@ -1,13 +1,98 @@
-"""Write an equation on one line, keeping apart the figures that it stacks."""
+"""Write out what a document draws but does not hold as text: list numbers, tick boxes, symbols and equations."""
 
 import re
 from collections.abc import Callable
+from functools import cache
+from string import ascii_lowercase
 
 from rag.readers.xml_parts import Element, local_attributes, local_name
+
+ALPHABETS = {
+    "lowerLetter": ascii_lowercase,
+    "upperLetter": ascii_lowercase.upper(),
+    "thaiLetters": "กขคงจฉชซฌญฎฏฐฑฒณดตถทธนบปผฝพฟภมยรลวศษสหฬอฮ",
+}
+# HTML and OpenDocument name a style by its first numeral.
+BY_FIRST = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
+THAI_DIGITS = str.maketrans("0123456789", "๐๑๒๓๔๕๖๗๘๙")
+LARGEST_SPELT = 4000
+
+
+TICKED, UNTICKED = "☑", "☐"
+BOXES = ("☐", "☑", "☒")
+# What a drop-down shows until something is chosen.
+PROMPT = re.compile(
+    r"[\s.…_–—()\[\]<>-]*"
+    r"(?:(?:please (?:choose|select)|(?:choose|select|pick) (?:an?|one|your))\b.*|(?:กรุณา|โปรด)เลือก.*"
+    r"|(?:choose|select|เลือก(?:รายการ)?)\W*)?",
+    re.IGNORECASE,
+)
+PRIVATE_AREA = 0xF000  # Word may add this to a symbol's code
+
 
 ORDINAL_ENDING = re.compile(r"st|nd|rd|th|er|re|[eè]me", re.IGNORECASE)
 LENGTH_UNIT = re.compile(r"(?:(?<![A-Za-z'’.])(?:[kcm]?m|ft|yd)|(?<![ก-๙])[กซ]?ม\.?)$")
 POWERS = {"2": "²", "3": "³"}
+
+
+def numeral(number: int, style: str) -> str:
+    """A style that is not known gives plain digits."""
+    if style == "none":
+        return ""
+    if style == "decimalZero":
+        return f"{number:02}"
+    if style == "thaiNumbers":
+        return str(number).translate(THAI_DIGITS)
+    if 0 < number < LARGEST_SPELT:
+        if letters := ALPHABETS.get(style):
+            rounds, place = divmod(number - 1, len(letters))
+            return letters[place] * (rounds + 1)
+        if style in ("lowerRoman", "upperRoman"):
+            from icu4py.messageformat import MessageFormat  # large, and most files need none of it
+
+            roman = MessageFormat("{n}", "en@numbers=roman").format({"n": number})
+            return roman.lower() if style == "lowerRoman" else roman
+    return str(number)
+
+
+def _codes(*rows: tuple[int, str]) -> dict[int, str]:
+    return {first + i: sign for first, signs in rows for i, sign in enumerate(signs)}
+
+
+SIGNS = {
+    "wingdings": _codes(
+        (0x6C, "●○■☐☐☐☐"),
+        (0x78, "☒"),
+        (0x9F, "•▪○○○◉◉○▪☐"),
+        (0xDF, "←→↑↓"),
+        (0xE7, "←→↑↓"),
+        (0xEF, "←→↑↓"),
+        (0xFB, "✗✓☒☑"),
+    ),
+    "wingdings 2": _codes((0x2A, "☐"), (0x30, "☐"), (0x35, "☐"), (0x4F, "✗✓☒☑☒☒"), (0x98, "●○○○◉◉◉"), (0xA2, "■☐☐☐☐")),
+    "wingdings 3": {},
+    "webdings": _codes((0x61, "✓"), (0x63, "☐"), (0x72, "✗")),
+    "symbol": _codes(
+        (0x20, " !∀#∃%&∋()*+,-./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}~"),
+        (0x7F, "☐"),  # it has no sign, so Word draws an empty box, and forms use that
+        (0xA0, "€ϒ′≤/∞"),
+        (0xAB, "↔←↑→↓°±″≥×∝∂•÷≠≡≈…–—"),
+        (0xD2, "®©™∏✓·"),  # its root sign serves as a tick
+        (0xDE, "⇒"),
+        (0xF0, "☐"),
+    ),
+}
+
+
+def as_drawn(text: str, font: str) -> str:
+    """In a font of symbols, one that is mere ornament becomes a space."""
+    font = font.strip("'\" ").lower()
+    return text.translate(_table(font)) if font in SIGNS else text
+
+
+@cache
+def _table(font: str) -> dict[int, str]:
+    return {base + code: SIGNS[font].get(code, " ") for base in (0, PRIVATE_AREA) for code in range(0x20, 0x100)}
 
 
 def equation(element: Element, text_of: Callable[[Element], str]) -> str:
