@@ -9,8 +9,7 @@ from uuid import uuid4
 
 from pydantic import BaseModel, Field
 
-from rag.documents import Passage
-from rag.tables import as_lines, as_markdown
+from rag.documents import Passage, as_lines, as_markdown
 
 Outcome = Literal[
     "running", "answered", "not_covered", "needs_detail", "small_talk", "unverified", "failed", "interrupted"

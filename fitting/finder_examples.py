@@ -15,7 +15,7 @@ from agent.handbook.corpus import Corpus
 from agent.handbook.files import passages_in
 from agent.language.wording import folded
 from agent.settings import load_settings
-from rag.addresses import without_addresses
+from rag.documents import without_addresses
 from rag.language import language_of
 from rag.models import LocalModels
 

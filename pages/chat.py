@@ -14,7 +14,7 @@ from agent.request import Request
 from agent.store import InboxItem
 from ui import frame, tab
 from ui.connect import connect_dialog
-from ui.documents.sync import tell_of_sync
+from ui.documents.uploads import tell_of_sync
 from ui.options import prepare_options, show_options
 from ui.run import polling
 from ui.run.ask_hr import show_late_reply

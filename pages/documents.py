@@ -11,9 +11,8 @@ from ui import frame, tab
 from ui.documents.actions import show_refusal, show_removed
 from ui.documents.document import show_document
 from ui.documents.review import show_review
-from ui.documents.sync import show_sync
 from ui.documents.table import show_files
-from ui.documents.uploads import show_progress, show_receipts, show_uploader
+from ui.documents.uploads import show_progress, show_receipts, show_sync, show_uploader
 from ui.sidebar import show_search_status
 from ui.text import plain
 

@@ -6,10 +6,8 @@ from dataclasses import replace
 from itertools import groupby, takewhile
 from pathlib import PurePosixPath
 
-from rag.addresses import KEPT_ADDRESS, without_addresses
-from rag.documents import HEADING_SEPARATOR, Block, Passage
-from rag.sentences import sentences
-from rag.tables import RULE, Row
+from rag.documents import HEADING_SEPARATOR, KEPT_ADDRESS, RULE, Block, Passage, Row, without_addresses
+from rag.tokens import sentences
 
 PASSAGE_CHARS = 600
 LONGEST_SENTENCE = 2 * PASSAGE_CHARS  # only a longer one is cut in the middle

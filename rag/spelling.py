@@ -6,8 +6,7 @@ from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
-from rag.language import EUROPEAN, language_of
-from rag.stop_words import ENGLISH
+from rag.language import ENGLISH_STOP_WORDS, EUROPEAN, language_of
 from rag.tokens import term
 
 # A whole word of plain letters: not a part of an address, a code or "doesn't".
@@ -30,7 +29,7 @@ class Correction:
 class Speller:
     def __init__(self, texts: Iterable[str]) -> None:
         self._counts = Counter(word for text in texts for word in WORD.findall(text.lower()))
-        self._counts.update(ENGLISH.split())
+        self._counts.update(ENGLISH_STOP_WORDS.split())
         self._words = list(self._counts)
         self._meant = lru_cache(maxsize=1000)(self._look_up)  # a question is corrected for each of its searches
 

@@ -7,11 +7,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 from agent.insights.exports import ReportBlock, blocks, with_tables
 from agent.records import Source
-from rag.addresses import ADDRESS
+from rag.documents import ADDRESS
 from ui.text import Markup, div, join
 
 _NUMBERED = re.compile(r"(\(?(?:\d{1,3}(?:\.\d{1,3})*|[a-z]|[ivx]{2,4})[.)]) +(.+)")
@@ -117,3 +117,10 @@ def address_link(text: str, start: int, end: int) -> Markup:
     except ValueError:
         host = None
     return _LINK.format(address, host or address.removeprefix("mailto:"))
+
+
+def link(content: str, style: str = "", is_current: bool = False, **query: str) -> Markup:
+    """Link to a place on the Handbook page. open_page.js follows it without a reload."""
+    address = urlencode({name: value for name, value in query.items() if value})
+    anchor = Markup('<a class="pd-go {}" href="handbook?{}" aria-current="{}" dir="auto">{}</a>')
+    return anchor.format(style, address, str(is_current).lower(), content)

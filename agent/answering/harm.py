@@ -6,7 +6,7 @@ from typing import get_args
 from agent.language.classifier import model_for, probabilities
 from agent.records import Concern
 from rag.models import LocalModels
-from rag.sentences import sentences
+from rag.tokens import sentences
 
 # Cut-offs on the probability of any harm. In the cross-validation that `fitting.classifier` prints, with an embedder,
 # SURE raises about 0.05 false alarms on examples written to mislead, and over 0.95 of accounts reach POSSIBLE.

@@ -7,7 +7,7 @@ from agent.language.classifier import probabilities
 from agent.language.wording import unmarked
 from agent.records import Interpretation, Run
 from rag.models import LocalModels
-from rag.sentences import sentences
+from rag.tokens import sentences
 
 SMALL_TALK_KINDS = ("greeting", "thanks", "goodbye", "agreement", "help")
 POSSIBLE, LIKELY, SURE = 0.2, 0.5, 0.75

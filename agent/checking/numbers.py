@@ -10,7 +10,7 @@ from functools import lru_cache
 from agent.language.dates import common_era
 from agent.language.figures import figures
 from agent.language.wording import folded
-from rag.addresses import ADDRESS
+from rag.documents import ADDRESS
 from rag.language import language_of
 
 # A number, the hour and minute on a twelve-hour clock, or a numeral as it is written

@@ -10,7 +10,7 @@ from agent.language.classifier import probabilities
 from agent.language.sentences import source_sentences
 from agent.prompts import reader as prompts
 from agent.records import Claim, Source, Verdict
-from rag.addresses import without_addresses
+from rag.documents import without_addresses
 from rag.language import is_english
 from rag.models import LocalModels
 

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 
 from agent.language.wording import one_line, unmarked
 from agent.records import CITATION, cited_numbers
-from rag.sentences import sentences
+from rag.tokens import sentences
 
 RULED = " \t|:=*_-"  # all that a line across the page, or under a table's heads, holds
 SHORTEST_CLAUSE = 3  # words

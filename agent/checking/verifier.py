@@ -10,7 +10,7 @@ from agent.checking.statements import Statement
 from agent.language.sentences import source_sentences
 from agent.language.wording import folded, uncited, unmarked
 from agent.records import CITATION, Claim, Source
-from rag.addresses import ADDRESS, without_addresses
+from rag.documents import ADDRESS, without_addresses
 from rag.tokens import words
 
 WORD_FOR_WORD = "The source says this word for word."

@@ -9,8 +9,7 @@ from functools import partial
 from agent import clock
 from agent.desk.syncing import keep_trying
 from agent.errors import InputError, SettingsError, SyncError
-from agent.handbook import rclone
-from agent.handbook.sync import are_most_gone
+from agent.handbook.sync import are_most_gone, fetch_file, without_secrets
 from agent.insights.evaluation.questions import column_name
 from agent.language.columns import IGNORE, KEEP, ImportPreview, ListKind, ListRow, read_list
 from agent.settings import Settings
@@ -112,7 +111,7 @@ class People:
     def __init__(self, store: PeopleStore, viewer: Viewer, settings: Settings) -> None:
         viewer.require_hr()
         self._store, self._viewer, self._settings = store, viewer, settings
-        self.source = rclone.without_secrets(settings.people_from)
+        self.source = without_secrets(settings.people_from)
         self.sheet = store.sheet
         self.allow_hosted = partial(store.allow_hosted, viewer)
 
@@ -156,7 +155,7 @@ class People:
             raise SettingsError("There is no sheet to fetch. Set POLICYDESK_PEOPLE_FROM, like drive:HR/people.xlsx.")
         try:
             with scratch_folder(self._settings.home) as folder:
-                path = rclone.fetch_file(self._settings.people_from, folder)
+                path = fetch_file(self._settings.people_from, folder)
                 return PeopleFile(path.name, path.read_bytes(), day_changed(path.stat().st_mtime))
         except OSError as error:
             raise SyncError(f"The sheet could not be fetched: {error.strerror}.") from None

@@ -12,10 +12,10 @@ from agent.desk.access import hr_mailboxes
 from agent.desk.mail import Postman
 from agent.desk.timer import Timer
 from agent.errors import InputError, PolicyDeskError, SettingsError
-from agent.handbook import PolicyFile, rclone
+from agent.handbook import PolicyFile
 from agent.handbook.library import Library
 from agent.handbook.marks import Marks
-from agent.handbook.sync import Holding, plan_sync
+from agent.handbook.sync import Holding, fetch, plan_sync, without_secrets
 from agent.records import now
 from agent.settings import Settings, sign_in_section
 from agent.store import RunStore, SyncStatus
@@ -46,7 +46,7 @@ class Syncer:
     def __init__(self, library: Library, store: RunStore, postman: Postman, settings: Settings) -> None:
         self._library, self._store, self._postman, self._settings = library, store, postman, settings
         self._one_at_a_time = threading.Lock()
-        self.source = rclone.without_secrets(settings.sync_from)
+        self.source = without_secrets(settings.sync_from)
 
     @property
     def is_running(self) -> bool:
@@ -77,7 +77,7 @@ class Syncer:
             began = now()
             try:
                 with scratch_folder(self._settings.home) as folder:
-                    failed = rclone.fetch(self._settings.sync_from, folder)
+                    failed = fetch(self._settings.sync_from, folder)
                     while not (status := self._take_in(viewer, folder, failed, began, accept_removals)):
                         log.info("Another process has synced meanwhile.")
                     return status

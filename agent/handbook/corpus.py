@@ -12,8 +12,7 @@ from rag.models import LocalModels
 from rag.models.catalogue import JUDGE, LARGE_JUDGE, LARGE_READER, READER
 
 if TYPE_CHECKING:
-    from rag.index import Index
-    from rag.search import Found, Search
+    from rag.search import Found, Index, Search
 
 WORDS_ONLY = "Search matches words only, not meaning."
 
@@ -90,8 +89,10 @@ class Corpus:
         return SearchStatus(True, by_meaning, f"{WORDS_ONLY} {problem}" if problem and not by_meaning else problem)
 
     def _loaded(self) -> "Search":
-        from rag.index import Index  # NumPy is slow to import
-        from rag.search import Search
+        from rag.search import (
+            Index,  # NumPy is slow to import
+            Search,
+        )
 
         with self._lock:
             if self._search is None:

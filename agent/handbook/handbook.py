@@ -19,8 +19,7 @@ from rag.progress import OnProgress
 from rag.tokens import terms
 
 if TYPE_CHECKING:
-    from rag.index import Hit
-    from rag.search import Found
+    from rag.search import Found, Hit
 
 SPARE_HITS = 5  # for those that turn out to be wholly replaced
 CLAUSES_IN_A_QUERY = 3

@@ -16,10 +16,9 @@ from agent import clock
 from agent.errors import InputError, SettingsError, StoreError
 from agent.handbook.corpus import Corpus
 from agent.handbook.dates.timeline import Timeline
-from agent.handbook.files import PolicyFile, read_file
+from agent.handbook.files import PolicyFile, Readings, content_id, read_file
 from agent.handbook.handbook import Handbook
 from agent.handbook.marks import Marks
-from agent.handbook.readings import Readings, content_id
 from agent.handbook.shelf import Shelf
 from agent.handbook.sources import DocumentSource, Entry
 from agent.handbook.versions import in_succession, with_endings

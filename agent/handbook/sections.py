@@ -13,10 +13,8 @@ from agent.handbook.files import PolicyFile
 from agent.handbook.handbook import Handbook
 from agent.language.sentences import source_sentences
 from agent.records import Source, Standing, as_source
-from rag.addresses import without_addresses
-from rag.documents import HEADING_SEPARATOR, Passage
+from rag.documents import HEADING_SEPARATOR, Passage, as_markdown, without_addresses
 from rag.passages import untitled
-from rag.tables import as_markdown
 
 LONGEST_SECTION = 40  # passages; a longer one, such as a sheet of a workbook, goes on in a further section
 LONGEST_KEY = 60  # characters

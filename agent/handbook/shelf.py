@@ -7,8 +7,7 @@ from pathlib import Path
 
 from agent import clock
 from agent.errors import UnknownLabel
-from agent.handbook.files import Ending, PolicyFile
-from agent.handbook.readings import content_id
+from agent.handbook.files import Ending, PolicyFile, content_id
 from agent.handbook.sources import Sample
 from agent.language.dates import period, spelt
 from agent.language.labels import label_key, names_in, office_key, spellings

@@ -11,9 +11,8 @@ from functools import cached_property, lru_cache
 from agent.language.numbers import DIGITS
 from agent.language.sentences import source_sentences
 from agent.language.wording import title
-from rag.documents import Passage
+from rag.documents import Passage, Row
 from rag.language import THAI
-from rag.tables import Row
 from rag.tokens import terms
 
 # A bullet, or the number or letter of a list item or clause. A figure that opens a sentence has no mark after it.

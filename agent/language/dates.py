@@ -7,8 +7,7 @@ from datetime import date
 
 from agent.language.numbers import ORDINALS, TENS, either
 from agent.language.wording import plain_text
-from rag.language import EUROPEAN, Language
-from rag.thai_calendar import BUDDHIST_ERA, THAI_MONTHS, THAI_SHORT_MONTHS
+from rag.language import BUDDHIST_ERA, EUROPEAN, THAI_MONTHS, THAI_SHORT_MONTHS, Language
 
 FIRST_DAY, LAST_DAY = date(1900, 1, 1), date(2199, 12, 31)  # of those that can be chosen
 

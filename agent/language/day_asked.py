@@ -7,8 +7,7 @@ from datetime import date, timedelta
 
 from agent.language.dates import FIRST_DAY, LAST_DAY
 from agent.language.figures import Figure, figures
-from rag.sentences import sentences
-from rag.tokens import WORD, words
+from rag.tokens import WORD, sentences, words
 
 PAST, FUTURE = {"was", "were", "did"}, {"will"}
 AUXILIARIES = PAST | FUTURE | {"is", "are", "am", "do", "does", "can", "could", "have", "has", "may", "should", "would"}

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from rag.sentences import sentences
-from rag.tables import as_lines
+from rag.documents import as_lines
+from rag.tokens import sentences
 
 BARRED_ROW = re.compile(r"[^|]*\|[^|]*\|")  # as Markdown writes one
 # As readers spell one: "Grade: A; Days: 20". A section's name, or a cell with no label, may come first.

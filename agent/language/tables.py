@@ -6,7 +6,7 @@ from itertools import groupby
 from agent.language.sentences import first_cell
 from agent.language.wording import uncited, unmarked
 from agent.records import CITATION, Source, cited_numbers
-from rag.tables import barred
+from rag.documents import barred
 
 Cells = dict[str, str]  # by their column's label
 LONGEST_UNLABELLED = 40  # characters

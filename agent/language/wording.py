@@ -6,8 +6,7 @@ from bisect import bisect
 from itertools import accumulate
 
 from agent.records import CITATION
-from rag.addresses import ADDRESS, blank_addresses
-from rag.documents import HEADING_SEPARATOR
+from rag.documents import ADDRESS, HEADING_SEPARATOR, blank_addresses
 
 MARKER = re.compile(r"[ \t>]*(?:(?:[-*+–]|\d{1,3}[.)])[ \t]+|[•·][ \t]*)")
 _IGNORED = frozenset("\"'‘’“”„«»`*_\u200b\u00ad\ufeff")

@@ -8,7 +8,7 @@ import unicodedata
 
 from agent import clock
 from agent.language.numbers import ASIAN_DIGITS, ASIAN_POWERS, ONES, TENS, either
-from rag.thai_calendar import BUDDHIST_ERA
+from rag.language import BUDDHIST_ERA
 
 NEAR = 40  # characters either side of a number that are read to judge it
 

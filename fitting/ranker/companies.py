@@ -10,8 +10,7 @@ from agent.answering.finder.question import BETWEEN_TURNS
 from agent.handbook.files import passages_in
 from agent.language.wording import folded
 from fitting.clause_questions import ANSWERED, NEAR_MISSES
-from rag.addresses import without_addresses
-from rag.documents import Passage
+from rag.documents import Passage, without_addresses
 
 FILES = sorted(Path(__file__).parents[1].glob("companies/*.toml"))
 

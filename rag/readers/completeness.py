@@ -13,8 +13,7 @@ from itertools import chain, groupby, islice, pairwise
 from lxml import etree
 from PIL import Image
 
-from rag.addresses import without_addresses
-from rag.documents import Block, Document, Reading
+from rag.documents import Block, Document, Reading, without_addresses
 from rag.language import HAN, KANA, THAI
 from rag.readers.text import file_text
 from rag.readers.xml_parts import Package, local_attributes

@@ -10,7 +10,7 @@ from functools import lru_cache
 from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils.datetime import WINDOWS_EPOCH, from_excel, to_excel
 
-from rag.thai_calendar import BUDDHIST_ERA, THAI_MONTHS, THAI_SHORT_MONTHS
+from rag.language import BUDDHIST_ERA, THAI_MONTHS, THAI_SHORT_MONTHS
 
 Section = tuple[str, ...]
 

@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from rag.addresses import without_addresses
-from rag.documents import Block
+from rag.documents import Block, without_addresses
 from rag.readers.tables import table_blocks
 from rag.readers.text import BULLET
 

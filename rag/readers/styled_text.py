@@ -11,7 +11,7 @@ from rag.documents import Block, Reading
 from rag.readers.outline import OutlineLine
 from rag.readers.symbols import BOXES, LENGTH_UNIT, ORDINAL_ENDING, POWERS, as_drawn, fraction, power
 from rag.readers.text import BULLET, tidy, tidy_all, with_address
-from rag.sentences import sentences
+from rag.tokens import sentences
 
 # "nudged" is moved off the line by a distance. That makes a mark, but converters also do it to ordinary words.
 Shift = Literal["", "raised", "lowered", "nudged"]

@@ -5,10 +5,8 @@ from collections.abc import Container, Iterator
 from itertools import groupby, pairwise
 from typing import Literal
 
-from rag.addresses import without_addresses
-from rag.documents import Block
+from rag.documents import Block, Row, without_addresses
 from rag.readers.limits import check_cells, check_text_size
-from rag.tables import Row
 
 Cells = list[str]
 Kind = Literal["", "none", "year", "date", "number", "amount", "words"]

@@ -5,11 +5,10 @@ import unicodedata
 from collections.abc import Iterable
 from urllib.parse import quote
 
-from rag.addresses import SCHEME
 from rag.decoding import UNMARKED_UTF16, WINDOWS, decode
-from rag.documents import UnreadableDocument
+from rag.documents import SCHEME, UnreadableDocument
 from rag.readers.limits import check_text_size
-from rag.sentences import ABBREVIATION
+from rag.tokens import ABBREVIATION
 
 BULLET = "•"
 INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u2060\ufeff]")

@@ -1,7 +1,7 @@
 import pytest
 
 from rag.documents import Passage
-from rag.index import Index
+from rag.search import Index
 
 OVERTIME = Passage("a.md", "Hours", "Overtime needs Approval.")
 LEAVE = Passage("a.md", "Leave", "You get 15 days.")

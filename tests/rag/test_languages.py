@@ -4,8 +4,7 @@ import pytest
 from rank_bm25 import BM25Plus
 
 from rag.language import is_english, language_of
-from rag.sentences import sentences
-from rag.tokens import terms, words
+from rag.tokens import sentences, terms, words
 
 THAI = ["พนักงานมีสิทธิลาพักร้อนได้ปีละ 10 วัน", "พนักงานมีสิทธิลาป่วยได้ปีละ 30 วัน", "บริษัทจ่ายเงินเดือนทุกสิ้นเดือน"]
 CHINESE = ["员工每年享有三十天病假", "员工每年享有十天年假", "工资在每月最后一天发放"]

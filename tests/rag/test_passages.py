@@ -1,10 +1,9 @@
 import pytest
 
-from rag.addresses import without_addresses
-from rag.documents import Block, Document, UnreadableDocument
+from rag.documents import Block, Document, UnreadableDocument, without_addresses
 from rag.passages import PASSAGE_CHARS, split_passages
 from rag.readers.markdown import read_markdown
-from rag.sentences import sentences
+from rag.tokens import sentences
 
 
 def read(content):

@@ -4,11 +4,10 @@ import pytest
 
 from agent.tools.handbook import HandbookTools
 from rag.documents import Passage
-from rag.index import Index
 from rag.models import LocalModels
 from rag.models.catalogue import MULTILINGUAL, RERANKER, SEARCH
 from rag.progress import Progress, Task
-from rag.search import Search
+from rag.search import Index, Search
 from tests.support.handbooks import handbook_in
 from tests.support.models import LetterEmbedder, real_models
 

@@ -13,9 +13,8 @@ from agent.handbook import PolicyFile, Shelf, names_in
 from agent.store import DAYS_KEPT
 from ui.confirm import confirm, digest
 from ui.documents.actions import attempt, set_offices, show_endings
-from ui.documents.dates import date_facts
-from ui.documents.document import status_facts
-from ui.documents.ownership import OVERDUE, review_date, show_owner_menu
+from ui.documents.document import OVERDUE, review_date, show_owner_menu, status_facts
+from ui.documents.review import date_facts
 from ui.paging import one_page
 from ui.run import markup
 from ui.text import Markup, count, div, join, plain, show_html

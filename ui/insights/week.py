@@ -7,7 +7,7 @@ from agent.handbook import Shelf
 from agent.store import ApprovedAnswer, RunFilter
 from ui import frame
 from ui.approved import open_editor
-from ui.documents.ownership import show_overdue
+from ui.documents.document import show_overdue
 from ui.insights import charts
 from ui.insights.charts import Bar
 from ui.insights.parts import result_of

@@ -9,7 +9,7 @@ from agent.insights.comparison import Piece
 from agent.insights.exports import BOLD, ReportBlock, blocks
 from agent.language.dates import period
 from agent.records import CITATION, Run, Source
-from rag.addresses import ADDRESS, without_addresses
+from rag.documents import ADDRESS, without_addresses
 from ui.section import address_link, section_html
 from ui.text import Markup, div, join, shortened, table
 from ui.words import section_name

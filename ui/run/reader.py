@@ -11,9 +11,9 @@ from agent.insights.exports import renumbered
 from agent.records import Source
 from rag.documents import UnreadableDocument
 from ui import frame, tab
-from ui.handbook.links import link
 from ui.pictures import show_page_picture
 from ui.run import markup
+from ui.section import link
 from ui.text import Markup, div, show_html
 
 if TYPE_CHECKING:

@@ -10,14 +10,13 @@ from agent.answering.finder.weights import SURE, Features, weights_for
 from agent.language.sentences import split
 from agent.language.wording import title
 from agent.prompts.reader import DOES_IT_ANSWER
-from rag.addresses import without_addresses
-from rag.documents import Passage
+from rag.documents import Passage, without_addresses
 from rag.language import EUROPEAN, language_of
 from rag.tokens import terms
 
 if TYPE_CHECKING:
-    from rag.index import Hit
     from rag.models.runtime import Embedder, Reader, Reranker
+    from rag.search import Hit
 
 CANDIDATES = 4  # of each search's results
 NEAR = 0.25  # cosine; 98 in 100 of the passages that answer reach it

@@ -9,8 +9,8 @@ from rag.tokens import words
 if TYPE_CHECKING:
     import numpy as np
 
-    from rag.index import Index
     from rag.models.runtime import Embedder
+    from rag.search import Index
 
 SAME_WORD = 0.8  # cosine
 CLEAR_OF_BLANK = 0.2  # a word that the model does not know lands beside the empty text, and beside other such words

@@ -12,7 +12,7 @@ from agent.answering.finder import thai
 from rag.tokens import term, terms, words
 
 if TYPE_CHECKING:
-    from rag.index import Index
+    from rag.search import Index
 
 GLOSSARY = tomllib.loads(Path(__file__).with_name("glossary.toml").read_text("utf-8"))
 FRAMING = frozenset(map(term, GLOSSARY["framing"].split()))

@@ -13,11 +13,10 @@ from agent.language.labels import names_in
 from agent.language.whereabouts import mentions
 from agent.records import Run
 from rag.language import language_of
-from rag.sentences import sentences
-from rag.tokens import term, terms
+from rag.tokens import sentences, term, terms
 
 if TYPE_CHECKING:
-    from rag.index import Index
+    from rag.search import Index
 
 BETWEEN_TURNS = " || "
 EARLIER_TURNS = 2

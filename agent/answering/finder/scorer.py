@@ -18,7 +18,7 @@ from rag.language import is_english
 from rag.models.catalogue import LARGE_JUDGE
 
 if TYPE_CHECKING:
-    from rag.index import Hit
+    from rag.search import Hit
 
 VAGUE_COUNTS = 0.5  # of its probability, against the same words read with the conversation
 

@@ -9,7 +9,7 @@ from rag.language import EUROPEAN, language_of
 from rag.tokens import term, terms
 
 if TYPE_CHECKING:
-    from rag.index import Index
+    from rag.search import Index
 
 
 @dataclass(frozen=True)

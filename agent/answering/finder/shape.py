@@ -2,8 +2,7 @@
 
 import re
 
-from rag.sentences import sentences
-from rag.tokens import term, words
+from rag.tokens import sentences, term, words
 
 MAX_PARTS = 6
 SELF = frozenset(["i", "im", "i'm", "me", "we"])

@@ -17,7 +17,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from agent.handbook.conflicts.candidates import Candidates
-from agent.handbook.readings import PROJECT, code_version, content_id
+from agent.handbook.files import PROJECT, code_version, content_id
 from rag.documents import Passage
 from rag.progress import Task
 

@@ -11,8 +11,7 @@ from agent.handbook.dates.stated import LONGEST_STATEMENT
 from agent.language.dates import ANY_YEAR, DATE, dates_in, years_in
 from agent.language.wording import plain_text
 from rag.documents import Reading
-from rag.sentences import sentences
-from rag.tokens import words
+from rag.tokens import sentences, words
 
 LONGEST_TITLE = 120
 _HINT = re.compile(r"replac|supersed|place of|withdraw|revok|repeal|rescind|cancel|no longer|แทน|ยกเลิก", re.I)

@@ -16,7 +16,7 @@ from agent.language.figures import amount_kinds
 from agent.language.wording import plain_text
 from agent.store.document_store import ChosenDates
 from rag.documents import HEADING_SEPARATOR, Block, DatedClause, Passage, Reading
-from rag.sentences import sentences
+from rag.tokens import sentences
 
 DateKind = Literal["effective", "expires"]
 Origin = Literal["front matter", "text", "HR"]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from agent import clock
 from agent.records import CITATION, Run
 from agent.reports.blocks import BOLD, blocks
-from rag.tables import barred
+from rag.documents import barred
 
 if TYPE_CHECKING:
     from docx.text.paragraph import Paragraph

@@ -17,8 +17,7 @@ from agent.insights.readiness.common_questions import common_questions
 from agent.insights.readiness.shortcomings import Shortcoming
 from agent.language.classifier import probabilities
 from agent.language.wording import folded, title
-from rag.addresses import ADDRESS, without_addresses
-from rag.documents import UnreadableDocument
+from rag.documents import ADDRESS, UnreadableDocument, without_addresses
 from rag.language import is_english
 from rag.models import LocalModels
 from rag.progress import OnProgress, Progress

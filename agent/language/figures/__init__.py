@@ -14,7 +14,7 @@ from agent.language.figures import units
 from agent.language.figures.figure import Figure, FigureKind
 from agent.language.numbers import AND_A_PART, NUMBER, ONES, ORDINALS, either, value_of
 from agent.language.wording import plain_text
-from rag.addresses import span_with_addresses, without_addresses
+from rag.documents import span_with_addresses, without_addresses
 from rag.tokens import term, words
 
 LOOK_BACK = 60

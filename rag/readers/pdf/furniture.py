@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, groupby, pairwise
 from statistics import median
 
-from rag.addresses import without_addresses
+from rag.documents import without_addresses
 from rag.readers.outline import NUMBER as NUMBERED
 from rag.readers.pdf.layout import Line, Page, PrintedRow, Table, line_of, parts_of, rows_of
 from rag.readers.pdf.text import letters_of, without_struck

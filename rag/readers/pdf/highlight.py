@@ -10,7 +10,7 @@ from typing import NamedTuple
 from PIL import ImageChops, ImageDraw, ImageOps
 from PIL.Image import Image
 
-from rag.addresses import without_addresses
+from rag.documents import without_addresses
 from rag.readers.pdf.file import PdfFile
 
 PAGES_SEARCHED = 4  # from the one on which a section begins

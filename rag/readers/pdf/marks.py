@@ -9,7 +9,7 @@ from itertools import groupby
 
 import numpy as np
 
-from rag.addresses import SCHEME
+from rag.documents import SCHEME
 from rag.readers.pdf.layout import HIDDEN, STRUCK_OUT, Box, Cut, Page, Word, is_upright
 from rag.readers.pdf.shapes import Shapes, Sign
 from rag.readers.pdf.text import STRUCK, TICKED, TICKS, UNTICKED

@@ -5,7 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from rag.addresses import without_addresses
+from rag.documents import without_addresses
 from rag.language import HAN, KANA, THAI
 from rag.readers.symbols import PRIVATE_AREA, SIGNS
 from rag.readers.text import BULLET

@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote
 import psutil
 import pytest
 
-from agent.handbook import rclone
+from agent.handbook.sync import affected
 from tests.agent.desk.test_syncing import PAY, answer, leave, open_to_employees, synced_from, until
 from tests.support.desks import at
 from tests.support.webdav import needs_rclone
@@ -116,7 +116,7 @@ def test_a_sync_that_gets_nothing_fails_and_names_a_file(dav):
 
 
 def test_a_name_that_windows_respells_keeps_its_copy():
-    assert rclone.affected(["UK： pay/a.md", "UK/a.md", "Why？.md"], ["UK: pay", "Why?.md"]) == {
+    assert affected(["UK： pay/a.md", "UK/a.md", "Why？.md"], ["UK: pay", "Why?.md"]) == {
         "UK： pay/a.md",
         "Why？.md",
     }

@@ -89,7 +89,7 @@ def test_a_change_in_the_folder_reaches_the_next_question_and_old_runs_keep_thei
 def test_only_a_changed_file_is_read_again_and_a_slow_one_not_even_after_a_restart(folder, monkeypatch, home):
     read, real = [], rag.readers.read_document
     monkeypatch.setattr("rag.readers.read_document", lambda document: read.append(document.name) or real(document))
-    monkeypatch.setattr("agent.handbook.readings.WORTH_KEEPING_SECONDS", -1)
+    monkeypatch.setattr("agent.handbook.files.WORTH_KEEPING_SECONDS", -1)
     names(Desk(load_settings(docs=folder)))
     (folder / "more.md").write_bytes(leave(3))
     desk = Desk(load_settings(docs=folder))

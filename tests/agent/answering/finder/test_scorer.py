@@ -6,8 +6,8 @@ import pytest
 from agent.answering.finder.features import JudgedFeatures
 from agent.answering.finder.question import readings
 from rag.documents import Passage
-from rag.index import Index
 from rag.models.catalogue import JUDGE, LARGE_JUDGE, LARGE_READER, READER, RERANKER, SEARCH
+from rag.search import Index
 from tests.support.models import real_models
 from tests.support.quoting import ask, quoting
 

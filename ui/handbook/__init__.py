@@ -1,1 +1,0 @@
-"""The Handbook page: policies to browse, search and read."""
