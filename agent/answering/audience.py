@@ -7,9 +7,8 @@ from agent.answering.reasoner import Situation, note
 from agent.events import Concluded
 from agent.handbook import Shelf
 from agent.language.groups import ANY_STAFF
-from agent.language.labels import covers, label_key, names_in
+from agent.language.labels import covers, label_key, mentions, names_in
 from agent.language.translator import Translator
-from agent.language.whereabouts import mentions
 from agent.language.wording import title, uncited
 from agent.records import Run, Source, cited_numbers
 

@@ -8,7 +8,7 @@ from agent.answering.reasoner import Situation, note, quote
 from agent.checking.quotes import quoted_claims
 from agent.events import Concluded
 from agent.handbook.conflicts import Disagreement, rivals
-from agent.handbook.dates.clauses import Clause, clauses_of, is_conflict, sides
+from agent.handbook.dates.timeline import Clause, clauses_of, is_conflict, sides
 from agent.handbook.handbook import Handbook
 from agent.handbook.sections import passages_of
 from agent.language.translator import Translator

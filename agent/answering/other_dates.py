@@ -6,7 +6,7 @@ from collections.abc import Generator
 from agent.answering.finder.reasoner import ClauseFinder
 from agent.answering.reasoner import Situation
 from agent.events import Acting, Event, Observed
-from agent.handbook.dates.clauses import Clause, clauses_of
+from agent.handbook.dates.timeline import Clause, clauses_of
 from agent.handbook.handbook import Handbook
 from agent.language.dates import spelt
 from agent.language.translator import Translator

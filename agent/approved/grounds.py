@@ -19,7 +19,7 @@ from agent.checking.evidence import nearest_sentences
 from agent.checking.numbers import unknown_numbers
 from agent.checking.reader_judge import ReaderJudge
 from agent.handbook import Handbook
-from agent.handbook.dates.changes import COMMON_HEADING
+from agent.handbook.dates.timeline import COMMON_HEADING
 from agent.handbook.sections import section_around
 from agent.insights.wording import Wordings, as_read_now, bare
 from agent.language.dates import DATE

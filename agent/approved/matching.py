@@ -13,7 +13,6 @@ from rapidfuzz import fuzz
 
 from agent.answering.finder.shape import parts
 from agent.answering.finder.weights import Regression
-from agent.language.stance import NEGATION
 from agent.language.wording import folded
 from agent.prompts import reader as prompts
 from agent.store import ApprovedAnswer
@@ -30,6 +29,7 @@ if TYPE_CHECKING:
 
     from rag.models.runtime import Embedder, Reader
 
+NEGATION = r"\b(?:not|no|never|cannot|neither|nor|without)\b|n['’]t\b"
 LONGEST = 500  # characters of a question or an answer; the reader drops the end of a long prompt
 SUREST = 6.0  # the reader's log odds count up to this
 NEAR_COPY = 0.85  # cosine

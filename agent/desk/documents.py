@@ -8,7 +8,7 @@ from agent.answering.examples import example_questions
 from agent.desk.policies import Policies
 from agent.errors import InputError
 from agent.handbook import Ending, Handbook, PolicyFile, Shelf
-from agent.handbook.dates.clauses import Clause
+from agent.handbook.dates.timeline import Clause
 from agent.handbook.library import Library
 from agent.handbook.marks import Marks, hold_copies
 from agent.handbook.uploads import Batches

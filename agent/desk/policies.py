@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from agent import clock
 from agent.handbook import Handbook, Shelf
-from agent.handbook.dates.clauses import clauses_of
+from agent.handbook.dates.timeline import clauses_of
 from agent.handbook.sections import Policy, PolicySection, policy_of
 from agent.language.labels import covers
 from agent.records import Standing

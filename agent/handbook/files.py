@@ -14,8 +14,7 @@ from typing import Any, Literal
 from pydantic import TypeAdapter
 
 import rag.readers
-from agent.handbook.dates.mentioned import mentioned_days
-from agent.handbook.dates.replacing import Replacement, replacements, titles_of
+from agent.handbook.dates.editions import Replacement, mentioned_days, replacements, titles_of
 from agent.handbook.dates.stated import Stated, amends, corrected, stated_dates, with_dates
 from agent.handbook.sources import Entry, Folder
 from agent.language.dates import period

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 
 from agent.handbook.conflicts import Disagreement, scan
 from agent.handbook.corpus import Corpus
-from agent.handbook.dates.clauses import Clause, clauses_of, is_conflict, is_dated, whole
-from agent.handbook.dates.timeline import Timeline, challenge
+from agent.handbook.dates.timeline import Clause, Timeline, challenge, clauses_of, is_conflict, is_dated, whole
 from agent.language.figures import amount_kinds
 from agent.language.wording import folded, title, wording
 from agent.records import Standing

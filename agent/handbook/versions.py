@@ -6,9 +6,8 @@ from datetime import UTC, date, datetime, timedelta
 from itertools import pairwise
 
 from agent import clock
-from agent.handbook.dates.changes import COMMON_HEADING
-from agent.handbook.dates.mentioned import is_numbered_lower
-from agent.handbook.dates.replacing import NamedTitle, title_key
+from agent.handbook.dates.editions import NamedTitle, is_numbered_lower, title_key
+from agent.handbook.dates.timeline import COMMON_HEADING
 from agent.handbook.files import Ending, PolicyFile
 from agent.language.dates import spelt, years_in
 from agent.language.groups import groups_in

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from agent.answering.reasoner import Situation
 from agent.events import Concluded
-from agent.language.tables import with_tables
+from agent.language.sentences import with_tables
 from agent.language.translator import Translator
 from agent.language.wording import one_line, title, uncited, unmarked
 from agent.records import Claim, PlanTask, Source, cited_numbers

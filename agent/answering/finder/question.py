@@ -9,8 +9,7 @@ from agent.answering.finder.foreign_names import handbook_names
 from agent.answering.finder.key_words import FRAMING, KeyWord, in_handbook_words, key_words, stems_of
 from agent.handbook.corpus import Corpus
 from agent.language.follow_up import SHORT, is_follow_up, opens_as_follow_up, spelt_out, topic_before
-from agent.language.labels import names_in
-from agent.language.whereabouts import mentions
+from agent.language.labels import mentions, names_in
 from agent.records import Run
 from rag.language import language_of
 from rag.tokens import sentences, term, terms

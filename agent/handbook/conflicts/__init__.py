@@ -3,11 +3,9 @@
 from collections.abc import Iterable, Sequence
 from weakref import WeakKeyDictionary
 
-from agent.handbook.conflicts.candidates import Candidates
-from agent.handbook.conflicts.compare import Disagreement, Pair
-from agent.handbook.conflicts.judge import ConflictJudge, is_doubtful
+from agent.handbook.conflicts.compare import ConflictJudge, Disagreement, Pair, is_doubtful
+from agent.handbook.conflicts.look_alikes import Candidates, LookAlikes
 from agent.handbook.conflicts.rules import RuleCandidate
-from agent.handbook.conflicts.stored import LookAlikes
 from agent.handbook.corpus import Corpus
 from agent.language.wording import wording
 from rag.documents import Passage

@@ -1,22 +1,220 @@
 """How the clauses of dated documents follow one another. A passage is compared when it is first needed."""
 
+import re
 import threading
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
+from difflib import SequenceMatcher
+from functools import cached_property, lru_cache
+from pathlib import Path
 
 from agent.handbook.conflicts import Disagreement, prepare_rivals, rivals
+from agent.handbook.conflicts.compare import Pair
+from agent.handbook.conflicts.look_alikes import LookAlikes
 from agent.handbook.corpus import Corpus
-from agent.handbook.dates.changes import Changes
-from agent.handbook.dates.clauses import Clause, is_dated, sides, whole
+from agent.handbook.dates.editions import title_key
+from agent.language.figures import figures
+from agent.language.groups import groups_in
+from agent.language.sentences import split
+from agent.language.wording import wording
 from agent.records import Standing
-from rag.documents import Passage
-from rag.tokens import terms
+from rag.documents import HEADING_SEPARATOR, Passage
+from rag.tokens import terms, words
 
+COVERED = 0.6  # of one sentence's matter, which the other must have
+REWORDED = 0.65  # of two sentences' words, in order
+MOST_EDITIONS = 40  # passages compared under one heading
+ON_TOP = re.compile(r"\b(?:additional|extra|further|another|in addition|on top|by (?=\W?\d))|เพิ่มอีก", re.I)
+# Every policy has these, each on its own matter.
+COMMON_HEADING = re.compile(r"(?:purpose|scope|overview|introduction|eligibility|policy|procedure|definitions)?$")
 SHORT = 4  # passages of a document that may be an amendment without saying so
 SHARED_WORDS = 2  # a dispute needs more than these, as a false one would alarm
 AT_ONCE = 60  # dated passages that are compared before anyone asks about them
 UNCONFIRMED = "The newer document reads as if it replaces the other, which HR has not confirmed."
+
+
+@dataclass(frozen=True)
+class Clause:
+    passage: Passage
+    text: str  # a sentence or a table's row
+    effective: date | None
+    expires: date | None
+
+    def __hash__(self) -> int:
+        return hash(self.text) ^ hash(self.passage.file)
+
+    @cached_property
+    def start(self) -> date | None:
+        return max(filter(None, [self.effective, self.passage.since]), default=None)
+
+    @cached_property
+    def wording(self) -> str:
+        return wording(self.text)
+
+    def standing(self, day: date) -> Standing:
+        """By its own dates alone."""
+        if self.expires and self.expires < day:
+            return "earlier"
+        return "coming" if self.start and day < self.start else "in_force"
+
+    def replaces(self, old: "Clause") -> bool:
+        """If both are on the same matter, and once this one is in force."""
+        return self.would_replace(old) and not self.challenges(old)
+
+    def challenges(self, old: "Clause") -> bool:
+        """Whether it would replace the other if HR confirmed what its document seems to say."""
+        if self.passage.document_id in old.passage.challengers:
+            return True
+        is_another = self.passage.document_id != old.passage.document_id
+        return self.passage.unconfirmed and is_another and self.would_replace(old)
+
+    def would_replace(self, old: "Clause") -> bool:
+        if not self.effective:
+            return False
+        if old.effective:
+            return self.effective > old.effective
+        same_section = (self.passage.file, self.passage.heading) == (old.passage.file, old.passage.heading)
+        return self.passage.amends or same_section
+
+    def is_in(self, quote: str) -> bool:
+        own, other = self.wording, wording(quote)
+        return bool(own and other) and (own in other or other in own)
+
+
+def is_dated(passage: Passage) -> bool:
+    return bool(passage.effective or passage.expires or passage.since or passage.clauses)
+
+
+@lru_cache(maxsize=20_000)
+def clauses_of(passage: Passage) -> tuple[Clause, ...]:
+    return tuple(_clause(passage, sentence.text) for sentence in split(passage.text))
+
+
+def whole(passage: Passage) -> Clause:
+    """With the passage's own dates."""
+    return Clause(passage, passage.text, passage.effective, passage.expires)
+
+
+def clause_at(passage: Passage, quote: str) -> Clause:
+    clauses = clauses_of(passage)
+    exact = next((clause for clause in clauses if quote in clause.text), None)
+    return exact or next((clause for clause in clauses if clause.is_in(quote)), None) or _clause(passage, quote)
+
+
+def sides(disagreement: Disagreement) -> tuple[Clause, Clause]:
+    return (
+        clause_at(disagreement.first, disagreement.first_quote),
+        clause_at(disagreement.second, disagreement.second_quote),
+    )
+
+
+def is_conflict(disagreement: Disagreement, day: date) -> bool:
+    """Both sides are within their dates on this day, and neither replaces the other."""
+    one, other = sides(disagreement)
+    return one.standing(day) == other.standing(day) == "in_force" and not (one.replaces(other) or other.replaces(one))
+
+
+def _clause(passage: Passage, text: str) -> Clause:
+    for own in passage.clauses:
+        if own.text in text:
+            return Clause(passage, text, own.effective, min(filter(None, [own.expires, passage.expires]), default=None))
+    return Clause(passage, text, passage.effective, passage.expires)
+
+
+class Changes:
+    def __init__(self, passages: Sequence[Passage], index_folder: Path | None) -> None:
+        self._passages = passages
+        self._whole_of = whole_of = dict[Passage, Passage]()  # by part
+
+        def parts() -> list[Passage]:
+            whole_of.update((part, passage) for passage in passages for part in _parts(passage))
+            return list(whole_of)
+
+        self.look_alikes = LookAlikes(parts, index_folder)
+
+    def differing(self, passage: Passage) -> Iterator[Disagreement]:
+        """An amendment is terse, so less is asked of a match than in the search for conflicts."""
+        candidates = self.look_alikes.candidates
+        sentences = (sentence for part in _parts(passage) for sentence in candidates.sentences(part))
+        for pair in (pair for sentence in sentences for pair in candidates.pairs(sentence)):
+            one, other = pair.one.passage, pair.other.passage
+            newer = pair if _order(one) > _order(other) else pair.turned
+            undated_and_terse = not newer.other.passage.effective and len(newer.other.text) < len(newer.one.text)
+            if _changes(newer) or (undated_and_terse and _changes(newer.turned)):
+                yield replace(pair.disagreement, first=passage, second=self._whole_of[other])
+
+    def editions(self, passage: Passage) -> Iterator[tuple[Clause, Clause]]:
+        """Its sentences as another edition of the same section has them, word for word or nearly."""
+        section = _section(passage.heading)
+        alike = self._sections.get(section, []) if not COMMON_HEADING.match(section) else []
+        own = [clause for each in alike if each.document_id == passage.document_id for clause in clauses_of(each)]
+        others: dict[str, list[Clause]] = {}
+        readers = passage.label, groups_in(passage.file)
+        for each in [each for each in alike if each.document_id != passage.document_id][:MOST_EDITIONS]:
+            if (each.label, groups_in(each.file)) == readers:
+                others.setdefault(each.document_id, []).extend(clauses_of(each))
+        for theirs in others.values():
+            yield from (pair for pair in _aligned(own, theirs) if pair[0].passage == passage)
+
+    @cached_property
+    def _sections(self) -> dict[str, list[Passage]]:
+        sections: dict[str, list[Passage]] = {}
+        for passage in self._passages:
+            sections.setdefault(_section(passage.heading), []).append(passage)
+        return sections
+
+
+def _changes(pair: Pair) -> bool:
+    new, old = pair.one, pair.other
+    if not pair.figures:
+        return min(pair.cover) >= COVERED
+    if pair.replaces:
+        return max(pair.cover) >= COVERED / 2
+    if bool(ON_TOP.search(new.text)) != bool(ON_TOP.search(old.text)):
+        return False
+    if pair.cover[0] >= COVERED:
+        return True
+    names_the_section = bool(old.topic) and old.topic <= new.words | new.topic
+    return names_the_section and max(pair.cover) >= (COVERED / 2 if new.passage.amends else COVERED)
+
+
+def _aligned(own: list[Clause], theirs: list[Clause]) -> Iterator[tuple[Clause, Clause]]:
+    """Sentences with figures are left to `differing`, which knows a tier from a change."""
+    mine, others = ({clause.wording: clause for clause in clauses} for clauses in (own, theirs))
+    yield from ((clause, others[text]) for text, clause in mine.items() if text in others)
+    left, right = (
+        [clause for text, clause in a.items() if text not in b and not figures(clause.text)][:MOST_EDITIONS]
+        for a, b in ((mine, others), (others, mine))
+    )
+    for clause in left:
+        likeness = {other: SequenceMatcher(None, words(clause.text), words(other.text)).ratio() for other in right}
+        best = max(likeness, key=likeness.__getitem__, default=None)
+        if best and likeness[best] >= REWORDED and groups_in(clause.text) == groups_in(best.text):
+            yield clause, best
+
+
+def _section(heading: str) -> str:
+    """A heading path without numbers and years."""
+    return HEADING_SEPARATOR.join(map(title_key, heading.split(HEADING_SEPARATOR)))
+
+
+def _order(part: Passage) -> tuple[date, int]:
+    """The newer of two or, failing that, the shorter is the one that may be an amendment."""
+    start = max(filter(None, [part.effective, part.since]), default=date.min)
+    return start, -len(part.text)
+
+
+def _parts(passage: Passage) -> list[Passage]:
+    """Text of each period counts as a file of its own, as two rules in one file are seldom taken to disagree."""
+    periods: dict[tuple[date | None, date | None], list[str]] = {}
+    for clause in clauses_of(passage) if passage.clauses else [whole(passage)]:
+        periods.setdefault((clause.start, clause.expires), []).append(clause.text)
+    return [
+        replace(passage, file=f"{passage.file} {start} {end}", text="\n".join(texts), effective=start)
+        for (start, end), texts in periods.items()
+    ]
 
 
 class Timeline:

@@ -6,5 +6,5 @@ from agent.insights.exports.names import action_name, answer_heading, with_actio
 from agent.insights.exports.reply import as_reply
 from agent.insights.exports.report import DOCX_TYPE, renumbered, report_docx, report_markdown, report_name
 from agent.insights.exports.spreadsheet import csv_lines
-from agent.language.tables import with_tables
+from agent.language.sentences import with_tables
 from agent.reports.blocks import BOLD, ReportBlock, blocks

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_inline import StateInline
 from markdown_it.tree import SyntaxTreeNode
 
-from agent.language.tables import with_tables
+from agent.language.sentences import with_tables
 from agent.records import CITATION, Run, Source, cited_numbers, written
 
 # "[1]", "[1][2]" or "[1], [2]", with the space before it.

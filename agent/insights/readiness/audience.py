@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from agent.handbook import PolicyFile
 from agent.insights.readiness.shortcomings import Shortcoming
 from agent.language.groups import audiences_in
-from agent.language.whereabouts import naming
+from agent.language.labels import naming
 from agent.prompts import reader as prompts
 from rag.language import is_english
 from rag.models import LocalModels

@@ -10,13 +10,14 @@ from itertools import groupby, pairwise
 
 from rag.documents import Block
 from rag.readers.outline import LARGER, OutlineLine, find_headings
-from rag.readers.pdf.layout import Line, Table
-from rag.readers.pdf.text import (
+from rag.readers.pdf.layout import (
     BULLETS,
     MARKER,
     SENTENCE_END,
     TICKS,
     Hyphens,
+    Line,
+    Table,
     clean,
     is_unspaced,
     join_lines,

@@ -14,11 +14,9 @@ from pypdfium2 import PdfMatrix as Matrix
 
 from rag.documents import UnreadableDocument
 from rag.readers.limits import MAX_PAGES
+from rag.readers.pdf.drawing import SLANTED, Glyphs, Shapes, add_annotations, read_shapes
 from rag.readers.pdf.layout import Page, glued
-from rag.readers.pdf.letters import SLANTED, Glyphs
-from rag.readers.pdf.marks import add_addresses, add_fields, is_mostly_picture, take_hidden, take_struck
-from rag.readers.pdf.raised import settle_raised
-from rag.readers.pdf.shapes import Shapes, add_annotations, read_shapes
+from rag.readers.pdf.marks import add_addresses, add_fields, is_mostly_picture, settle_raised, take_hidden, take_struck
 
 DPI = 300
 LONGEST_SIDE = 4200  # pixels, so that a poster cannot fill the memory

@@ -9,8 +9,7 @@ from statistics import median
 
 from rag.documents import without_addresses
 from rag.readers.outline import NUMBER as NUMBERED
-from rag.readers.pdf.layout import Line, Page, PrintedRow, Table, line_of, parts_of, rows_of
-from rag.readers.pdf.text import letters_of, without_struck
+from rag.readers.pdf.layout import Line, Page, PrintedRow, Table, letters_of, line_of, parts_of, rows_of, without_struck
 
 NEIGHBOURS = 4  # pages on each side; a header may change with the chapter, or alternate
 BAND = 0.16  # of the page's height, at its top and bottom

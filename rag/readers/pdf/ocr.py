@@ -10,8 +10,7 @@ from statistics import median
 
 from PIL.Image import Image
 
-from rag.readers.pdf.layout import Page, Word
-from rag.readers.pdf.text import clean
+from rag.readers.pdf.layout import Page, Word, clean
 
 SECONDS_A_PAGE = 90
 MOST_FAILURES = 3  # in a row; the rest of the file is then not tried

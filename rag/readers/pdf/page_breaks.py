@@ -3,9 +3,8 @@
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
-from rag.readers.pdf.layout import Box, Line, Span, Table
+from rag.readers.pdf.layout import SENTENCE_END, Box, Line, Span, Table, join_lines
 from rag.readers.pdf.tables import FIGURE
-from rag.readers.pdf.text import SENTENCE_END, join_lines
 from rag.readers.tables import DATE
 
 SLACK = 3  # points

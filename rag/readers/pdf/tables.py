@@ -16,12 +16,12 @@ from rag.readers.pdf.layout import (
     Word,
     box_of,
     is_upright,
+    join_lines,
     line_of,
     parts_of,
     rows_of,
     text_of,
 )
-from rag.readers.pdf.text import join_lines
 from rag.spelling import english_words
 
 FIGURE = re.compile(r"(?:[A-Z]{3} ?|[^\w\s•☐☒☑]{1,2} ?)?\d")

@@ -1,7 +1,6 @@
 import pytest
 
-from agent.language.labels import covers, label_key, spellings
-from agent.language.whereabouts import Mentions, mentions
+from agent.language.labels import Mentions, covers, label_key, mentions, spellings
 
 LABELS = ["Leeds office", "New York", "York office", "US staff", "Interns", "Managers", "สาขาภูเก็ต", "R&D (east)"]
 

@@ -5,7 +5,7 @@ import pytest
 
 from agent.desk import Desk
 from agent.handbook.conflicts import rivals, scan
-from agent.handbook.conflicts.candidates import Candidates
+from agent.handbook.conflicts.look_alikes import Candidates
 from agent.handbook.corpus import Corpus
 from agent.settings import load_settings
 from rag.documents import Passage
@@ -174,7 +174,7 @@ def test_the_app_prepares_for_conflicts_once_and_without_waiting(monkeypatch):
         built.append(go_on.wait(60))
         return Candidates(passages)
 
-    monkeypatch.setattr("agent.handbook.conflicts.stored.Candidates", held_up)
+    monkeypatch.setattr("agent.handbook.conflicts.look_alikes.Candidates", held_up)
     desk = Desk(load_settings(), wait=False)
     handbook = at(desk).documents.handbook()
     handbook.warm_up()

@@ -2,7 +2,7 @@
 
 import pytest
 
-from agent.handbook.conflicts import prepare_rivals, scan, stored
+from agent.handbook.conflicts import look_alikes, prepare_rivals, scan
 from agent.handbook.corpus import Corpus
 from rag.documents import Passage
 
@@ -17,7 +17,7 @@ def handbook(days):
 
 @pytest.fixture(autouse=True)
 def any_size_is_worth_storing(monkeypatch):
-    monkeypatch.setattr(stored, "WORTH_STORING", 1)
+    monkeypatch.setattr(look_alikes, "WORTH_STORING", 1)
 
 
 def test_a_later_process_finds_the_same_conflict_without_searching(tmp_path, monkeypatch):
@@ -27,7 +27,7 @@ def test_a_later_process_finds_the_same_conflict_without_searching(tmp_path, mon
     assert not any(map(str.isalpha, file.read_text()))
     assert scan(Corpus(handbook(20), index_folder=tmp_path)) == []  # other documents do not use it
 
-    monkeypatch.setattr(stored.Candidates, "_nearest_passages", lambda self, rule: pytest.fail("It searched."))
+    monkeypatch.setattr(look_alikes.Candidates, "_nearest_passages", lambda self, rule: pytest.fail("It searched."))
     assert scan(Corpus(handbook(25), index_folder=tmp_path)) == [expected]
 
 

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 import pytest
 
 from agent.handbook.conflicts import rivals
-from agent.handbook.dates.clauses import is_conflict
+from agent.handbook.dates.timeline import is_conflict
 from agent.handbook.uploads import upload
 from agent.insights.exports.log import read_log, write_log
 from agent.insights.exports.reply import as_reply
