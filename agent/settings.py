@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import tempfile
 import tomllib
 from collections.abc import Mapping
@@ -207,6 +208,12 @@ class Settings(BaseModel):
         return {"harassment": self.harassment_reply, "violence": self.violence_reply, "self_harm": self.self_harm_reply}
 
     @property
+    def hr_mailboxes(self) -> list[str]:
+        """A group has no address, so then the HR contact's is used."""
+        words = self.hr_contact.removeprefix("mailto:").split()
+        return sorted(listed(self.hr_emails)) or [word.strip("<>()[],;.") for word in words if "@" in word[1:]]
+
+    @property
     def store_url(self) -> str:
         return self.database_url or f"sqlite:///{quote((self.home / 'runs.db').as_posix(), safe='/:')}"
 
@@ -323,6 +330,12 @@ def public_hosts(settings: Settings) -> list[str]:
     """Return the host names at which people open the app: the public address's and the sign-in's."""
     urls = (settings.public_url, str(sign_in_section().get("redirect_uri", "")))
     return [host for url in urls if (host := urlsplit(url).hostname)]
+
+
+def listed(value: object, separators: str = ",; ") -> set[str]:
+    """Return the items in lower case. A sign-in's claim is a list; a setting or a proxy's header is one line."""
+    parts = value if isinstance(value, list | tuple) else re.split(f"[{separators}]", str(value or ""))
+    return {str(part).strip().lower() for part in parts} - {""}
 
 
 @cache

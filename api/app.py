@@ -25,8 +25,7 @@ from agent.errors import (
 )
 from agent.settings import load_settings, require_extra
 from api.chat_apps import chat_apps
-from api.routes import PREFIX, router
-from api.shapes import MAX_BODY_BYTES
+from api.routes import MAX_BODY_BYTES, PREFIX, router
 
 STATUSES = ((TooFast, 429), (InputError, 400), (SignInEnded, 401), (AccessError, 403))
 FAULTS_NAMED = 5

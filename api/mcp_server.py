@@ -19,7 +19,7 @@ from agent.errors import PolicyDeskError
 from agent.language.dates import FIRST_DAY, LAST_DAY
 from agent.records import new_id
 from agent.request import Request
-from api.shapes import CONVERSATION_ID, MAX_BODY_BYTES, MOST_LISTED
+from api.routes import CONVERSATION_ID, MAX_BODY_BYTES, MOST_LISTED
 
 INSTRUCTIONS = (
     "Answers questions from the company's HR handbook. Prefer ask: it checks its answer, and knows HR's approved "

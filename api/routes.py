@@ -1,8 +1,9 @@
-"""Each route parses, makes one call of the session, and writes out what came of it."""
+"""The routes, with what each takes and returns. Each parses, makes one call of the session, and writes the result."""
 
 import asyncio
 from collections.abc import AsyncIterator
-from typing import Annotated, Any
+from datetime import date, datetime
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Security
 from fastapi import Request as HttpRequest
@@ -10,13 +11,147 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
 from fastapi.sse import EventSourceResponse, ServerSentEvent
+from pydantic import BaseModel, Field
 
 from agent.desk import Session
 from agent.errors import AccessError, PolicyDeskError
-from agent.records import Run
+from agent.language.dates import FIRST_DAY, LAST_DAY
+from agent.records import (
+    Claim,
+    Concern,
+    Conflict,
+    HrReply,
+    Mode,
+    Outcome,
+    PlanTask,
+    Rating,
+    Run,
+    Source,
+    Step,
+    Verdict,
+    new_id,
+)
 from agent.request import Request
 from agent.store import RunFilter
-from api import shapes
+
+MOST_LISTED = 100
+MAX_BODY_BYTES = 128 * 1024  # the longest draft fits, even if every character is escaped
+CONVERSATION_ID = r"^[A-Za-z0-9_.:-]{1,100}$"
+
+
+class Sent(BaseModel, extra="forbid"):
+    """A misspelt field is refused, not ignored."""
+
+
+class AskBody(Sent):
+    question: str = Field(examples=["How many days of annual leave do I get?"])
+    conversation_id: str = Field(
+        default_factory=new_id,
+        pattern=CONVERSATION_ID,
+        description="The same id goes on with a conversation. Use one for each person or thread.",
+    )
+    office: str = Field("", max_length=200, description="Leaves out the documents for other offices or groups.")
+    as_of: date | None = Field(None, ge=FIRST_DAY, le=LAST_DAY, description="Answers with the rules of this day.")
+    mode: Mode = Field("react", description="`plan` writes a report.")
+    web_query: str = Field("", description="Searches the web for these words. Send only what the person has agreed to.")
+    wait: bool = Field(True, description="With false, the reply is a 202 at once, and the run can be followed.")
+
+
+class RatingBody(Sent):
+    rating: Rating | None
+    comment: str = ""
+
+
+class SearchBody(Sent):
+    query: str = Field(examples=["sick leave"])
+    top: int = Field(10, ge=1, le=MOST_LISTED)
+
+
+class DraftBody(Sent):
+    text: str = Field(examples=["You get 20 days of annual leave a year."])
+
+
+class ToHrBody(Sent):
+    note: str = ""
+    with_earlier: bool = Field(False, description="Also sends the questions before it, except an account of harm.")
+
+
+class RefusalShape(BaseModel):
+    detail: str
+
+
+class RunShape(BaseModel):
+    """More fields may come."""
+
+    id: str
+    run_id: str
+    conversation_id: str
+    question: str
+    outcome: Outcome
+    answer: str
+    error: str
+    ms: float
+    model_calls: int
+    steps: list[Step]
+    sources: list[Source]
+    claims: list[Claim]
+    plan: list[PlanTask]
+    conflicts: list[Conflict]
+    withheld: bool = Field(description="The answer drew on a document that has since become HR-only.")
+    concern: Concern | None
+    approved: str | None
+    approved_question: str = Field(description="Show it above an approved answer, which was written for it.")
+    rating: Rating | None
+    replies: list[HrReply]
+
+
+class RunLine(BaseModel):
+    id: str
+    question: str
+    outcome: Outcome
+    model: str
+    started_at: datetime
+    rating: Rating | None
+    ms: float
+
+
+class RunList(BaseModel):
+    total: int
+    runs: list[RunLine]
+
+
+class FoundPassage(BaseModel):
+    file: str
+    heading: str
+    text: str
+    page: int
+    sheet: str
+    score: float
+
+
+class SearchShape(BaseModel):
+    passages: list[FoundPassage]
+
+
+class DraftShape(BaseModel):
+    verdict: Verdict = Field(description="That of the worst claim.")
+    quote: str
+    claims: list[Claim]
+    sources: list[Source]
+    skipped: list[str] = Field(description="The parts of the text that were not checked.")
+    corrected: str = Field(description="Always empty. It is kept for programs that read it.")
+    notes: list[str]
+
+
+class SentToHr(BaseModel):
+    id: str
+    run_id: str
+    question: str
+    note: str
+    status: Literal["open", "answered"]
+    sent_at: datetime
+    replies: list[HrReply]
+
 
 PREFIX = "/api/v1"
 POLL_SECONDS = 0.3
@@ -25,7 +160,7 @@ NO_SUCH_RUN = "There is no such run, or it is not this token's."
 router = APIRouter(
     prefix=PREFIX,
     dependencies=[Security(HTTPBearer(auto_error=False))],  # for the description: the gate has checked it
-    responses={"4XX": {"model": shapes.RefusalShape}, 503: {"model": shapes.RefusalShape}},
+    responses={"4XX": {"model": RefusalShape}, 503: {"model": RefusalShape}},
 )
 
 
@@ -49,8 +184,8 @@ def _written(run: Run) -> JSONResponse:
     return JSONResponse(run.to_json())
 
 
-@router.post("/ask", response_model=shapes.RunShape, responses={202: {"model": shapes.RunShape}})
-async def ask(body: shapes.AskBody, session: Caller) -> JSONResponse:
+@router.post("/ask", response_model=RunShape, responses={202: {"model": RunShape}})
+async def ask(body: AskBody, session: Caller) -> JSONResponse:
     """A run that failed is still a 200: see its `outcome` and `error`."""
     request = Request(
         body.question, body.conversation_id, body.mode, label=body.office, as_of=body.as_of, web_query=body.web_query
@@ -62,11 +197,11 @@ async def ask(body: shapes.AskBody, session: Caller) -> JSONResponse:
     return JSONResponse(run.to_json(), 200 if body.wait else 202, {"Location": f"{PREFIX}/runs/{run.id}"})
 
 
-@router.get("/runs", response_model=shapes.RunList)
+@router.get("/runs", response_model=RunList)
 def list_runs(
     session: Caller,
     conversation_id: str | None = None,
-    limit: Annotated[int, Query(ge=1, le=shapes.MOST_LISTED)] = 25,
+    limit: Annotated[int, Query(ge=1, le=MOST_LISTED)] = 25,
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
 ) -> dict[str, Any]:
     """Newest first: the token's own or, for HR's, everyone's."""
@@ -74,7 +209,7 @@ def list_runs(
     return {"total": session.runs.count(wanted), "runs": session.runs.page(wanted, offset, limit)}
 
 
-@router.get("/runs/{run_id}", response_model=shapes.RunShape)
+@router.get("/runs/{run_id}", response_model=RunShape)
 def read_run(run: NamedRun) -> JSONResponse:
     return _written(run)
 
@@ -104,33 +239,33 @@ async def follow_run(run: NamedRun, session: Caller) -> AsyncIterator[ServerSent
         await asyncio.sleep(POLL_SECONDS)
 
 
-@router.post("/runs/{run_id}/stop", response_model=shapes.RunShape)
+@router.post("/runs/{run_id}/stop", response_model=RunShape)
 def stop_run(run: NamedRun, session: Caller) -> JSONResponse:
     """One that has ended stays as it is."""
     session.stop(run.id)
     return _written(_run(run.id, session))
 
 
-@router.put("/runs/{run_id}/rating", response_model=shapes.RunShape)
-def rate_run(run: NamedRun, body: shapes.RatingBody, session: Caller) -> JSONResponse:
+@router.put("/runs/{run_id}/rating", response_model=RunShape)
+def rate_run(run: NamedRun, body: RatingBody, session: Caller) -> JSONResponse:
     if not session.runs.rate(run.id, body.rating, body.comment):
         raise AccessError("Only whoever asked a question can rate its answer.")
     return _written(_run(run.id, session))
 
 
-@router.post("/runs/{run_id}/send-to-hr", response_model=shapes.SentToHr)
-def send_to_hr(run: NamedRun, body: shapes.ToHrBody, session: Caller) -> dict[str, Any]:
+@router.post("/runs/{run_id}/send-to-hr", response_model=SentToHr)
+def send_to_hr(run: NamedRun, body: ToHrBody, session: Caller) -> dict[str, Any]:
     """Call it only when the person asks for that. HR's reply comes among the run's `replies`."""
     return session.inbox.send(run.id, body.note, body.with_earlier).to_json()
 
 
-@router.post("/search", response_model=shapes.SearchShape)
-def search(body: shapes.SearchBody, session: Caller) -> dict[str, Any]:
+@router.post("/search", response_model=SearchShape)
+def search(body: SearchBody, session: Caller) -> dict[str, Any]:
     """A POST, so that the words stay out of every proxy's log."""
     return {"passages": session.search(body.query, body.top)}
 
 
-@router.post("/check", response_model=shapes.DraftShape)
-def check_draft(body: shapes.DraftBody, session: Caller) -> dict[str, Any]:
+@router.post("/check", response_model=DraftShape)
+def check_draft(body: DraftBody, session: Caller) -> dict[str, Any]:
     checked = session.check_draft(body.text)
     return checked.to_json() | {"notes": checked.notes}

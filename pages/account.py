@@ -3,9 +3,11 @@
 import streamlit as st
 
 from agent.desk import Session, how_long_signed_in
+from agent.errors import InputError
+from agent.store import Holder
 from ui import sign_in, tab
-from ui.addresses import show_addresses
-from ui.text import show_fact
+from ui.confirm import confirm
+from ui.text import plain, show_fact, show_text
 from ui.words import moment
 
 
@@ -22,6 +24,69 @@ def show_page(session: Session) -> None:
     sign_in.show_claims()
     if viewer.is_hr:
         show_addresses(session)
+
+
+def show_addresses(session: Session) -> None:
+    st.subheader("Release an address", anchor=False)
+    st.caption(
+        "An address belongs to the first account that signs in with it. Any other is refused until you release it."
+    )
+    if outcome := st.session_state.pop("released", ""):
+        st.info(plain(outcome))
+    holders = {holder.address: holder for holder in session.addresses.holders()}
+    address = st.selectbox("Address", holders, index=None, key="address", placeholder="Choose or type an address")
+    if holder := holders.get(address or ""):
+        show_text(_state(holder), "pd-quiet")
+        with st.container(horizontal=True):
+            _show_choices(session, holder)
+
+
+def _state(holder: Holder) -> str:
+    if holder.is_earlier:
+        return "These are an earlier holder's runs. Only HR can read them."
+    if holder.is_bound and holder.bound_at:
+        return f"Held since {moment(holder.bound_at)} by account {holder.subject} at {holder.issuer}."
+    if holder.is_unclaimed:
+        return "No account holds this address. Its runs are set aside when one first signs in with it."
+    return "The next account to sign in with this address gets it, with its runs."
+
+
+def _show_choices(session: Session, holder: Holder) -> None:
+    address, target = holder.bare_address, repr(holder)
+
+    def act(same_person: bool) -> str:
+        if holder.is_earlier:
+            session.addresses.give_back(holder)
+            return f"The runs belong to {address} again."
+        owner = session.addresses.release(holder, same_person)
+        return f"{address} is released. Its runs {'stay with it' if same_person else f'are set aside as {owner}'}."
+
+    def choose(same_person: bool) -> None:
+        try:
+            st.session_state["released"] = act(same_person)
+        except InputError as error:
+            st.session_state["released"] = str(error)
+        st.session_state["address"] = None
+
+    if holder.is_earlier or holder.is_bound or holder.is_unclaimed:
+        confirm(
+            "It is the same person",
+            f"Whoever signs in as {address} can read all of these runs.",
+            f"Give the runs back to {address}" if holder.is_earlier else f"Release {address} with its runs",
+            target,
+            lambda: choose(same_person=True),
+            icon="person_check",
+        )
+    if not holder.is_earlier:
+        confirm(
+            "It is someone new",
+            "The earlier holder is signed out, and their runs are set aside for HR only. "
+            "If the settings name this address as HR, the newcomer is HR too.",
+            f"Release {address} without its runs",
+            target,
+            lambda: choose(same_person=False),
+            icon="person_add",
+        )
 
 
 show_page(tab.session())

@@ -3,7 +3,7 @@
 from agent.answering.route import RouteKind
 from agent.approved.grounds import Listed, Revision, as_clause
 from agent.approved.spreadsheet import ROLES
-from agent.desk.access import claims_to_show, trouble_with_groups
+from agent.desk.access import SignIn, claims_to_show, how_long_signed_in, token_holder, trouble_with_groups
 from agent.desk.approvals import ProposedAnswer
 from agent.desk.cards import Card, CardLine
 from agent.desk.company import FIELDS, logo_of, with_company
@@ -24,7 +24,6 @@ from agent.desk.privacy import (
 )
 from agent.desk.readiness import Checklist
 from agent.desk.session import Session, open_session
-from agent.desk.sign_ins import SignIn, how_long_signed_in, token_holder
 from agent.desk.tour import STOPS, Stop
 from agent.desk.upkeep import back_up, copy_to_postgres
 from agent.insights.readiness.common_questions import CommonQuestion, own_words

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import partial
 
 from agent.checking.draft import MAX_DRAFT_CHARS
-from agent.desk.access import hr_mailboxes
 from agent.desk.desk import Desk
 from agent.desk.visibility import visible
 from agent.errors import InputError, SettingsError
@@ -76,7 +75,7 @@ class Inbox:
                 copy.sources = [source for source in copy.sources if source.cited or source.suggested]
                 self._desk.store.add(self._viewer, copy)
                 each.id = copy.id
-        mails = self._mails(hr_mailboxes(self._settings), "An employee has a question for HR", f"inbox?item={run.id}")
+        mails = self._mails(self._settings.hr_mailboxes, "An employee has a question for HR", f"inbox?item={run.id}")
         self._store.add(self._viewer, run.id, note, [each.id for each in earlier], is_unsaved, mails)
         self._desk.postman.deliver()
         return self._named(run.id)
@@ -114,7 +113,7 @@ class Inbox:
         self._viewer.require_hr()
         if not self._settings.smtp_url:
             return ""
-        if not hr_mailboxes(self._settings):
+        if not self._settings.hr_mailboxes:
             return "HR gets no mail, as it has no address. Set POLICYDESK_HR_EMAILS, or put one in the HR contact."
         return self._desk.postman.trouble()
 
@@ -124,7 +123,7 @@ class Inbox:
 
     def mail_to_hr(self, subject: str, body: str) -> None:
         self._viewer.require_hr()
-        if not (self._settings.smtp_url and (mailboxes := hr_mailboxes(self._settings))):
+        if not (self._settings.smtp_url and (mailboxes := self._settings.hr_mailboxes)):
             raise SettingsError("Mail needs POLICYDESK_SMTP_URL, and HR's addresses in POLICYDESK_HR_EMAILS.")
         self._desk.store.outbox.add(Mail(each, subject, body) for each in mailboxes)
         self._desk.postman.deliver()

@@ -16,6 +16,7 @@ from agent.answering.route import RouteKind
 from agent.approved.giving import Approvals
 from agent.checking.draft import DraftCheck, check_claim, check_draft
 from agent.checking.evidence import Checked
+from agent.desk.access import Addresses, Tokens, while_signed_in
 from agent.desk.approvals import ApprovedAnswers, stored_answers
 from agent.desk.company import EXAMPLE_ACCOUNTS, Company, RouteChoice, checked_changes, with_company
 from agent.desk.desk import Desk, Memory
@@ -27,7 +28,6 @@ from agent.desk.privacy import GEMINI_NOTICE
 from agent.desk.readiness import Readiness
 from agent.desk.runner import Job, Listener, Started
 from agent.desk.runs import Runs
-from agent.desk.sign_ins import Addresses, Tokens, while_signed_in
 from agent.desk.syncing import Sync
 from agent.desk.watching import WatchedModel
 from agent.desk.way import Case, judge_for, trusted_model, way_of_a_question

@@ -8,7 +8,6 @@ from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 
-from agent.desk.access import hr_mailboxes
 from agent.desk.mail import Postman
 from agent.desk.timer import Timer
 from agent.errors import InputError, PolicyDeskError, SettingsError
@@ -136,7 +135,7 @@ class Syncer:
         status = seen.model_copy(update={"tried_at": now(), "error": error, "many_gone": many_gone})
         if self._store.sync.apply(viewer, seen, status) and not seen.error and settings.smtp_url:
             body = f"{FAILED}, so the last good copy stays in use. See why:\n\n{settings.public_url}/documents\n"
-            self._store.outbox.add(Mail(each, FAILED, body) for each in hr_mailboxes(settings))
+            self._store.outbox.add(Mail(each, FAILED, body) for each in settings.hr_mailboxes)
             self._postman.deliver()
         return status
 

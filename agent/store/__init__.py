@@ -1,6 +1,6 @@
 """The database. Every run is saved here step by step, and drawn from here."""
 
-from agent.store.account_store import Holder
+from agent.store.account_store import MOST_TOKEN_DAYS, TOKEN_DAYS, Holder, Role
 from agent.store.approved_store import ApprovedAnswer
 from agent.store.audit import AuditEntry
 from agent.store.chat_store import ChatEvent
@@ -13,4 +13,3 @@ from agent.store.review_store import APPROVED, CAUSES, EvalQuestion, Judgement, 
 from agent.store.rows import HEARTBEAT_SECONDS, RunSummary
 from agent.store.run_store import RunStore
 from agent.store.sync_store import SyncStatus
-from agent.store.token_store import MOST_TOKEN_DAYS, TOKEN_DAYS, Role

@@ -1,10 +1,13 @@
-"""Which of the provider's accounts holds each address, and which sign-ins were signed out."""
+"""Who may come in: which account holds each address, which sign-ins were signed out, and the tokens of the API."""
 
 import hashlib
 import json
-from dataclasses import dataclass
+import secrets
+import unicodedata
+from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 from itertools import count
+from typing import Literal
 
 from sqlalchemy import Connection, delete, insert, select, union, update
 
@@ -13,7 +16,7 @@ from agent.errors import InputError
 from agent.records import now
 from agent.settings import MOST_SESSION_HOURS
 from agent.store import audit
-from agent.store.database import Store, put
+from agent.store.database import Store, insert_new, put
 from agent.store.personal import PLACES
 from agent.store.tables import (
     account_table,
@@ -24,8 +27,8 @@ from agent.store.tables import (
     pin_table,
     run_table,
     sign_out_table,
+    token_table,
 )
-from agent.store.token_store import OF_A_TOKEN
 from agent.viewer import Viewer
 
 # An earlier holder's runs belong to "ann@example.com (until 2026-03-01)", as whom nobody can sign in.
@@ -209,3 +212,86 @@ def _rename(connection: Connection, old: str, new: str) -> int:
     connection.execute(delete(outbox_table).where(outbox_table.c.recipient == old))  # it is no longer their mailbox
     changes = (update(column.table).where(column == old).values({column: new}) for column in NAMING_A_PERSON)
     return sum(connection.execute(change).rowcount for change in changes)
+
+
+Role = Literal["employee", "hr"]
+OF_A_TOKEN = "token:"  # begins the owner of a token's runs. Nobody can sign in as that
+LONGEST_NAME = 60
+TOKEN_DAYS, MOST_TOKEN_DAYS = 365, 3650
+_TOKENS = select(*token_table.c["name", "role", "created_at", "expires_at", "owner"])
+
+
+@dataclass(frozen=True)
+class ApiToken:
+    name: str
+    role: Role
+    created_at: datetime
+    expires_at: datetime
+    owner: str
+
+    @property
+    def has_expired(self) -> bool:
+        return now() >= self.expires_at
+
+
+class TokenStore(Store):
+    def create(self, viewer: Viewer, name: str, role: Role, days: int = TOKEN_DAYS) -> str:
+        """The token itself, which can never be shown again."""
+        viewer.require_hr()
+        if not _is_name(name := _tidied(name)):
+            raise InputError(
+                f"A token needs a name of up to {LONGEST_NAME} letters, digits, spaces, dots and dashes, like intranet."
+            )
+        secret = f"pd_{secrets.token_urlsafe(32)}"
+        owner = f"{OF_A_TOKEN}{name} #{secrets.token_hex(4)}"
+        token = ApiToken(name, role, now(), now() + timedelta(days), owner)
+        with self._database.transaction() as connection:
+            if not insert_new(connection, token_table, digest=_token_digest(secret), **asdict(token)):
+                raise InputError(f"There is already a token named “{name}”. Revoke it, or choose another name.")
+            audit.record(connection, viewer, f"made a token ({role})", name)
+        return secret
+
+    def all(self, viewer: Viewer) -> list[ApiToken]:
+        viewer.require_hr()
+        return sorted((ApiToken(*row) for row in self._database.read(_TOKENS)), key=lambda token: token.name)
+
+    def renew(self, viewer: Viewer, name: str, days: int = TOKEN_DAYS) -> None:
+        """Let it last that many days from now, with its secret and its runs."""
+        viewer.require_hr()
+        with self._database.transaction() as connection:
+            renewing = update(token_table).filter_by(name=_tidied(name)).values(expires_at=now() + timedelta(days))
+            if not connection.execute(renewing).rowcount:
+                raise _no_such_token(name)
+            audit.record(connection, viewer, "renewed a token", _tidied(name))
+
+    def revoke(self, viewer: Viewer, name: str) -> None:
+        viewer.require_hr()
+        with self._database.transaction() as connection:
+            if not connection.execute(delete(token_table).filter_by(name=_tidied(name))).rowcount:
+                raise _no_such_token(name)
+            audit.record(connection, viewer, "revoked a token", _tidied(name))
+
+    def find(self, secret: str) -> ApiToken | None:
+        rows = self._database.read(_TOKENS.filter_by(digest=_token_digest(secret)))
+        return ApiToken(*rows[0]) if rows else None
+
+
+def _tidied(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).lower().split())
+
+
+def _is_name(name: str) -> bool:
+    """Thai and Hindi write vowels as combining marks, and Persian and Sinhala need joiners. None is alphanumeric."""
+    allowed = (
+        each.isalnum() or each in " ._-\u200c\u200d" or unicodedata.category(each).startswith("M") for each in name
+    )
+    return len(name) <= LONGEST_NAME and (name[:1].isalnum() or name[:1] == "_") and all(allowed)
+
+
+def _no_such_token(name: str) -> InputError:
+    return InputError(f"There is no token named “{_tidied(name)[:80]}”. It may have been revoked already.")
+
+
+def _token_digest(secret: str) -> str:
+    """A token has 256 random bits, so a slow hash would add nothing."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

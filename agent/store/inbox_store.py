@@ -11,8 +11,8 @@ from agent.errors import InputError
 from agent.records import HrReply, new_id, now
 from agent.store import audit
 from agent.store.database import Store, insert_new
-from agent.store.deleting import delete_with_copies
 from agent.store.filters import for_each_viewer, owned_by, visible_to
+from agent.store.personal import delete_with_copies
 from agent.store.rows import REPLIES
 from agent.store.tables import chat_table, inbox_table, outbox_table, run_table
 from agent.viewer import Viewer

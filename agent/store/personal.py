@@ -1,35 +1,44 @@
-"""List, export and erase what is kept of one person, and erase old runs, so that their text is really gone."""
+"""List, export and erase what is kept of one person, and delete runs so that their text is really gone."""
 
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from sqlalchemy import Column, ColumnElement, Connection, Select, delete, func, select, union, update
+from sqlalchemy import Column, ColumnElement, Connection, Row, Select, delete, func, select, union, update
 
-from agent.store import audit
+from agent.errors import StoreError
+from agent.records import CITATION, Run, Source
+from agent.store import audit, rows
 from agent.store.approved_store import remove_in_words_of
 from agent.store.audit import ERASED
-from agent.store.database import Store
-from agent.store.deleting import delete_with_copies
+from agent.store.database import Store, take_turn
 from agent.store.filters import owned_by
+from agent.store.insight_rows import write_insight_rows
+from agent.store.rows import REMOVED
 from agent.store.tables import (
     account_table,
     approved_table,
     asker_table,
     audit_table,
     chat_table,
+    citation_table,
     eval_table,
+    gap_table,
     inbox_table,
     office_table,
     outbox_table,
     people_table,
     pin_table,
+    record_table,
     review_table,
     run_table,
     spot_check_table,
     wording_table,
 )
+from agent.store.text import batches, fold
 from agent.viewer import Viewer
 
 
@@ -145,3 +154,158 @@ def _erase_from(connection: Connection, place: KeptIn, viewer: Viewer, person: s
         return 0
     erasing = delete(table) if place.erasing == "row" else update(table).values({place.address: ERASED})
     return connection.execute(erasing.where(theirs)).rowcount
+
+
+# The fields of a run that a reasoner writes with the earlier questions in view.
+_WRITTEN_LATER = {"answer", "parts", "draft", "error", "forced", "steps", "plan", "claims", "broken_calls"}
+# Within those, the free text. The rest is fixed values and the handbook's own words.
+_FREE_TEXT = {
+    *("answer", "draft", "error", "forced", "text", "task", "note", "notes", "reason", "correction", "figure"),
+    *("thought", "thinking", "input", "sent", "observation", "summary", "before", "reply", "working"),
+}
+
+
+def delete_with_copies(connection: Connection, wanted: ColumnElement[bool], own_too: bool = False) -> int:
+    """How many runs were wanted. Others' "Ask again" copies go with them, as nothing could find those afterwards."""
+    take_turn(connection)
+    if not (ids := set(connection.scalars(select(run_table.c.id).where(wanted)))):
+        return 0
+    turns = _Turns(connection, wanted)
+    originals = [turns.by_id[run_id] for run_id in ids if run_id in turns.by_id]
+    _note_who_asked(connection, turns, originals)
+    gone = turns.with_copies(originals, own_too)
+    deleted = sum(_delete(connection, batch) for batch in batches(ids))
+    for batch in batches(gone.keys() - ids):
+        _delete(connection, batch)
+    for run_id, questions in turns.followers(gone).items():
+        _take_words_out(connection, run_id, questions)
+    return deleted
+
+
+def _delete(connection: Connection, ids: list[str]) -> int:
+    return connection.execute(delete(run_table).where(run_table.c.id.in_(ids))).rowcount
+
+
+class _Turns:
+    """The conversations of some runs, and all that hold a copy: which run was asked with which in view."""
+
+    def __init__(self, connection: Connection, wanted: ColumnElement[bool]) -> None:
+        column = run_table.c
+        involved = select(column.conversation_id).where(wanted | (column.repeats != "")).correlate(None)
+        query = select(*column["id", "owner", "conversation_id", "question", "started_at", "repeats"])
+        query = query.where(column.conversation_id.in_(involved)).order_by(column.started_at, column.id)
+        self.by_id = {turn.id: turn for turn in connection.execute(query)}
+        self._conversations: dict[str, list[Row]] = defaultdict(list)
+        self._copies: dict[str, list[Row]] = defaultdict(list)
+        for turn in self.by_id.values():
+            self._conversations[turn.conversation_id].append(turn)
+            if turn.repeats:
+                self._copies[turn.repeats].append(turn)
+
+    def around(self, run: Row) -> tuple[list[Row], list[Row]]:
+        """The turns before it and those after it. HR goes on with conversations that were saved without sign-in."""
+        turns = self._conversations[run.conversation_id]
+        turns = [turn for turn in turns if turn.owner == run.owner or not (turn.owner and run.owner)]
+        place = turns.index(run)
+        return turns[:place], turns[place + 1 :]
+
+    def with_copies(self, originals: Iterable[Row], own_too: bool) -> dict[str, set[str]]:
+        """Each run that must go, with the questions that came into its conversation through it."""
+        gone = {run.id: {run.question} for run in originals}
+        waiting = [(run, own_too) for run in originals]
+        while waiting:
+            run, every_copy = waiting.pop()
+            for copy in self._copies.get(run.id, ()):
+                if copy.id not in gone and (every_copy or copy.owner != run.owner):
+                    questions = gone[run.id] | {turn.question for turn in self.around(run)[0]}
+                    # "Search the web" and "Make it a report" ask the same question once more.
+                    for each in (copy, *(turn for turn in self.around(copy)[1] if turn.question == copy.question)):
+                        gone[each.id] = questions
+                        waiting.append((each, True))
+        return gone
+
+    def followers(self, gone: dict[str, set[str]]) -> dict[str, set[str]]:
+        """Each run that stays, with those of the questions that it was shown. A copy is shown what its original was."""
+        shown: dict[str, set[str]] = defaultdict(set)
+        waiting = [(turn, gone[run_id]) for run_id in gone for turn in self.around(self.by_id[run_id])[1]]
+        while waiting:
+            turn, questions = waiting.pop()
+            if not questions <= shown[turn.id]:
+                shown[turn.id] |= questions
+                for copy in self._copies.get(turn.id, ()):
+                    waiting += [(each, questions) for each in (copy, *self.around(copy)[1])]
+        return {run_id: questions for run_id, questions in shown.items() if run_id not in gone}
+
+
+def _note_who_asked(connection: Connection, turns: _Turns, runs: Iterable[Row]) -> None:
+    """A test question that HR typed in after someone had asked it is theirs, and only their run shows that."""
+    listed = defaultdict(list)
+    unclaimed = select(*eval_table.c["id", "folded", "added_at"]).where(eval_table.c.asked_by.is_(None))
+    for row in connection.execute(unclaimed):
+        listed[row.folded].append(row)
+    if not listed:
+        return
+    from agent.language.follow_up import earlier_topic, spelt_out  # brings the stemmer
+
+    for run in runs:
+        topic = earlier_topic(run.question, [turn.question for turn in turns.around(run)[0]])
+        for wording in {fold(run.question), fold(spelt_out(run.question, topic))}:
+            for row in listed.get(wording, ()):
+                if run.started_at <= row.added_at:
+                    connection.execute(update(eval_table).where(eval_table.c.id == row.id).values(asked_by=run.owner))
+
+
+def _take_words_out(connection: Connection, run_id: str, questions: set[str]) -> None:
+    if not (row := connection.execute(rows.select_runs().where(run_table.c.id == run_id)).first()):
+        return
+    try:
+        run = _without(rows.to_stored_run(row), questions)
+    except StoreError:  # nobody can read a damaged run, and nothing can be taken out of it
+        _delete(connection, [run_id])
+        return
+    if run.outcome == "running":  # its next save would put the words back
+        run.outcome, run.error = "interrupted", rows.STOPPED
+    connection.execute(update(run_table).where(run_table.c.id == run_id).values(rows.progress_columns(run)))
+    connection.execute(update(record_table).where(record_table.c.run_id == run_id).values(record=rows.to_record(run)))
+    for table in (citation_table, gap_table):
+        connection.execute(delete(table).where(table.c.run_id == run_id))
+    write_insight_rows(connection, [run])
+
+
+def _own_sources(run: Run) -> list[Source]:
+    """Leave out those that were only carried over from earlier turns, as they show what was asked there."""
+    used: set[int | None] = {match.n for step in run.steps for match in step.matches}
+    used |= {claim.source for step in run.steps for claim in step.claims}
+    used |= {n for conflict in run.conflicts for n in conflict.sources}
+    return [source for source in run.sources if source.cited or source.suggested or source.n in used]
+
+
+def _without(run: Run, questions: set[str]) -> Run:
+    """A word stays if the run's own question or passages have it too."""
+    from rag.tokens import UNSPACED, term, words  # brings the stemmer
+
+    run = run.model_copy(update={"sources": _own_sources(run)})
+    own = [run.question, *(f"{each.heading} {each.text}" for each in run.sources if each.kind != "web")]
+    private = set(map(term, words(" ".join(questions)))) - set(map(term, words(" ".join(own)))) - {""}
+    whole = {question for question in questions if len(words(question)) > 1 and not any(question in t for t in own)}
+
+    def cleared(text: str) -> str:
+        found = {word for word in words(text) if term(word) in private} | {each for each in whole if each in text}
+        patterns = [
+            re.escape(each) if UNSPACED.search(each) else rf"(?<![A-Za-z\d]){re.escape(each)}(?![A-Za-z\d])"
+            for each in sorted(found, key=len, reverse=True)
+        ]
+        return re.sub("|".join([CITATION.pattern, *patterns]), lambda match: match[0] if match[1] else REMOVED, text)
+
+    def walk(name: str, value: Any) -> Any:
+        if name == "messages":  # they hold the conversation word for word, answers included
+            return []
+        if isinstance(value, dict):
+            return {key: walk(key, each) for key, each in value.items()}
+        if isinstance(value, list):
+            return [walk(name, each) for each in value]
+        return cleared(value) if name in _FREE_TEXT and isinstance(value, str) else value
+
+    # Quote mode answers in the handbook's words and the app's own.
+    fields = _WRITTEN_LATER if run.calls or run.plan or run.model != "quotes" else {"steps"}
+    return Run.model_validate(run.model_dump() | walk("", run.model_dump(include=fields)))

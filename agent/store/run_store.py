@@ -11,23 +11,22 @@ from sqlalchemy.exc import IntegrityError
 from agent.errors import InputError
 from agent.records import Rating, Run
 from agent.store import audit, rows
+from agent.store.account_store import TokenStore
 from agent.store.approved_store import ApprovedStore
 from agent.store.company_store import CompanyStore
 from agent.store.database import Database
-from agent.store.deleting import delete_with_copies
 from agent.store.filters import RunFilter, conditions, for_each_viewer, owned_by, visible_run, visible_to
 from agent.store.inbox_store import InboxStore, Outbox
 from agent.store.insight_rows import write_insight_rows
 from agent.store.insight_store import InsightStore
 from agent.store.people_store import PeopleStore
-from agent.store.personal import PersonalData
+from agent.store.personal import PersonalData, delete_with_copies
 from agent.store.pin_store import PinStore
 from agent.store.review_store import ReviewStore, SpotCheckStore
 from agent.store.rows import Chat, RunSummary
 from agent.store.sync_store import SyncStore
 from agent.store.tables import record_table, run_table
 from agent.store.text import BATCH, batches
-from agent.store.token_store import TokenStore
 from agent.viewer import Viewer
 
 TURN_SECONDS = 5  # after that a writer tries anyway, so that a locked file is still reported soon

@@ -15,7 +15,7 @@ import pytest
 
 from agent import ReActAgent
 from agent.desk import Desk, token_holder
-from agent.desk.sign_ins import SignIn
+from agent.desk.access import SignIn
 from agent.errors import AccessError, SignInEnded
 from agent.insights.exports import FORMATS, as_reply, export_runs, read_log, report_docx, report_markdown
 from agent.settings import load_settings

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from agent.desk import Desk, Memory, SignIn, sign_ins
+from agent.desk import Desk, Memory, SignIn, access
 from agent.errors import AccessError, InputError, SettingsError, SignInEnded
 from agent.records import Run, now
 from agent.request import Request
@@ -69,7 +69,7 @@ def test_a_sign_in_lasts_twelve_hours_unless_that_is_set(desk, monkeypatch):
     assert enter(desk, token(ANN, hours_ago=13), session_hours=24).viewer == tab.viewer
     with pytest.raises(SignInEnded, match="at most 12 hours"):
         enter(desk, token(ANN, hours_ago=12.1))
-    monkeypatch.setattr(sign_ins, "now", lambda: now() + timedelta(minutes=10))
+    monkeypatch.setattr(access, "now", lambda: now() + timedelta(minutes=10))
     with pytest.raises(SignInEnded):
         tab.runs.count()
 

@@ -22,9 +22,9 @@ def holding(desk, secret):
 def test_a_token_lasts_a_year_and_is_renewed_with_its_runs(desk, monkeypatch, capsys):
     program = holding(desk, secret := at(desk).tokens.create("intranet", "employee"))
     program.runs.add(Run(question="Is there a gym?", outcome="not_covered"))
-    monkeypatch.setattr("agent.store.token_store.now", lambda: now() + timedelta(days=364))
+    monkeypatch.setattr("agent.store.account_store.now", lambda: now() + timedelta(days=364))
     assert program.runs.count() == 1
-    monkeypatch.setattr("agent.store.token_store.now", lambda: now() + timedelta(days=366))
+    monkeypatch.setattr("agent.store.account_store.now", lambda: now() + timedelta(days=366))
     for call in (program.runs.count, lambda: holding(desk, secret)):
         with pytest.raises(SignInEnded, match="expired"):
             call()

@@ -11,7 +11,7 @@ from agent.errors import SettingsError
 from agent.handbook.library import NO_DOCUMENTS
 from agent.request import Request
 from agent.viewer import Viewer
-from cli import batch
+from cli import ask as asking
 from cli.main import main
 from tests.support.desks import at
 from tests.support.insights import LEAVE, QUESTION, RULE, desk_on
@@ -154,7 +154,7 @@ def test_a_batch_gives_every_row_a_line_while_the_folder_is_away(desk, command, 
         elif len(lines) == 3:
             Path("away").rename(FOLDER)
 
-    monkeypatch.setattr(batch, "print_json", take)
+    monkeypatch.setattr(asking, "print_json", take)
     assert main([command, "--batch", "rows.jsonl", "--docs", str(FOLDER)]) == 2
     assert [line["id"] for line in lines] == [1, 2, 3, 4]
     assert ["does not exist" in line.get("error", "") for line in lines] == [False, True, True, False]
