@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
 
-from agent.checking.evidence import Evidence
 from agent.checking.reader_judge import ReaderJudge
 from agent.checking.statements import statements_in
-from agent.checking.verifier import verify
+from agent.checking.verifier import Evidence, verify
 from agent.handbook.files import passages_in
 from agent.language.sentences import source_sentences
 from agent.language.wording import unmarked

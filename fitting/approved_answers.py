@@ -14,7 +14,7 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from agent.answering.finder.weights import Regression
+from agent.answering.finder.scorer import Regression
 from agent.approved.matching import FOLDER, Matcher, MatchWeights, match_weights
 from agent.store import ApprovedAnswer
 from rag.models import LocalModels

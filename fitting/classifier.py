@@ -23,7 +23,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 from threadpoolctl import threadpool_limits
 
-from agent.answering.harm import POSSIBLE, SURE, SURE_OF_SENTENCE
+from agent.answering.message import POSSIBLE_HARM, SURE_HARM, SURE_OF_SENTENCE
 from agent.language.classifier import WEIGHTS, WORDS_ONLY, Task, features, model_for
 from rag.language import is_english
 from rag.models import LocalModels
@@ -202,7 +202,7 @@ def _scores(task: Task, names: list[str], labels: np.ndarray, held_out: np.ndarr
         harm, account = 1 - held_out[:, names.index("everyday")], labels != "everyday"
         return "; ".join(
             f"at {cut} recall {(harm[account] >= cut).mean():.2f}, false alarms {(harm[~account] >= cut).mean():.3f}"
-            for cut in (POSSIBLE, SURE, SURE_OF_SENTENCE)
+            for cut in (POSSIBLE_HARM, SURE_HARM, SURE_OF_SENTENCE)
         )
     predicted = np.array(names)[held_out.argmax(axis=1)]
     return "recall " + ", ".join(f"{name} {(predicted[labels == name] == name).mean():.2f}" for name in names)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from agent.answering.finder.weights import ANSWERS_FROM, FOLDER, Features, Regression, Weights
+from agent.answering.finder.scorer import ANSWERS_FROM, FOLDER, Features, Regression, Weights
 from fitting.finder_examples import OWN_HANDBOOKS, Example, examples_of
 from rag.models import LocalModels
 from rag.progress import print_progress

@@ -6,11 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from agent.answering.finder.features import CANDIDATES, JudgedFeatures
-from agent.answering.finder.question import Question, questions_in
-from agent.answering.finder.scorer import Scorer
-from agent.answering.finder.searches import query_for
-from agent.answering.finder.weights import Features
+from agent.answering.finder.question import Question, query_for, questions_in
+from agent.answering.finder.scorer import CANDIDATES, Features, JudgedFeatures, Scorer
 from agent.handbook.corpus import Corpus
 from agent.handbook.files import passages_in
 from agent.language.wording import folded

@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
-from agent.answering.finder.features import WordFeatures
 from agent.answering.finder.question import readings
-from agent.answering.finder.scorer import Scorer
+from agent.answering.finder.scorer import Scorer, WordFeatures
 from agent.handbook.handbook import Handbook
 from rag.documents import HEADING_SEPARATOR, Passage
 

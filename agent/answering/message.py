@@ -1,17 +1,26 @@
-"""Interpret a message, once. The result is kept on its run."""
+"""Interpret a message, once: its kind, what it asks, and whether it tells of harm. The result is kept on its run."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import get_args
 
-from agent.answering.harm import Suspicion, suspicion_of
-from agent.language.classifier import probabilities
+from agent.language.classifier import model_for, probabilities
 from agent.language.wording import unmarked
-from agent.records import Interpretation, Run
+from agent.records import Concern, Interpretation, Run
 from rag.models import LocalModels
 from rag.tokens import sentences
 
 SMALL_TALK_KINDS = ("greeting", "thanks", "goodbye", "agreement", "help")
 POSSIBLE, LIKELY, SURE = 0.2, 0.5, 0.75
 MOST_SENTENCES = 60
+
+
+# Cut-offs on the probability of any harm. In the cross-validation that `fitting.classifier` prints, with an embedder,
+# the first raises about 0.05 false alarms on examples written to mislead, and over 0.95 of accounts reach the second.
+SURE_HARM, POSSIBLE_HARM = 0.65, 0.3
+# One sentence lacks its context, and a long message has many chances of a false alarm.
+SURE_OF_SENTENCE, POSSIBLE_OF_SENTENCE = 0.9, 0.75
+WITHOUT_EMBEDDER = 0.1  # added to the whole message's cut-offs, as n-grams alone raise half as many false alarms again
 
 
 def interpret(message: str, history: Sequence[Run], models: LocalModels) -> Interpretation:
@@ -71,3 +80,36 @@ def _continues_account(message: str, kind: str, models: LocalModels) -> bool:
     if kind in SMALL_TALK_KINDS:
         return kind == "help"
     return probabilities("after_account", [message], models)[0]["more"] >= (LIKELY if "?" in message else POSSIBLE)
+
+
+@dataclass(frozen=True)
+class Suspicion:
+    concern: Concern
+    sure: bool
+
+
+def suspicion_of(message: str, models: LocalModels) -> Suspicion | None:
+    """Each sentence is classified too, as the rest of a long e-mail can drown an account."""
+    parts = [sentence for line in message.splitlines() for sentence in sentences(line.strip())]
+    whole, *each = probabilities("harm", [message, *parts], models)
+    margin = 0 if models.loaded(model_for(message)) else WITHOUT_EMBEDDER
+    for of_whole, of_sentence, sure in (
+        (SURE_HARM, SURE_OF_SENTENCE, True),
+        (POSSIBLE_HARM, POSSIBLE_OF_SENTENCE, False),
+    ):
+        found = [part for part in each if _harm(part) >= of_sentence] + [whole] * (_harm(whole) - margin >= of_whole)
+        if found:
+            return Suspicion(_concern(found), sure)
+    return None
+
+
+def _harm(probability: dict[str, float]) -> float:
+    return 1 - probability["everyday"]
+
+
+def _concern(found: list[dict[str, float]]) -> Concern:
+    """The likeliest, except that a sure risk to life in any part comes first."""
+    concerns: tuple[Concern, ...] = get_args(Concern)
+    if any(part["self_harm"] >= SURE_OF_SENTENCE for part in found):
+        return "self_harm"
+    return max(concerns, key=lambda concern: max(part[concern] for part in found))

@@ -6,7 +6,9 @@ from datetime import date
 from typing import Literal, Protocol
 
 from agent import clock
+from agent.language.translator import Translator
 from agent.records import (
+    SMALL_TALK,
     AnswerPart,
     Claim,
     Concern,
@@ -110,3 +112,9 @@ class Reasoner(Protocol):
     def decide(self, situation: Situation) -> Decision:
         """Return the next step. Raises ModelError when a model call breaks."""
         ...
+
+
+class SmallTalkReasoner:
+    def decide(self, situation: Situation) -> Decision:
+        reply = Translator(situation.question, "small_talk")(situation.interpretation.kind)
+        return Decision(Translator(situation.question, "people")("think_small_talk"), SMALL_TALK, reply)

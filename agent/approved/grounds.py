@@ -10,14 +10,12 @@ from typing import Literal
 from weakref import WeakKeyDictionary
 
 from agent import clock
-from agent.answering.finder.question import questions_in
-from agent.answering.finder.scorer import Scorer
-from agent.answering.finder.searches import query_for
-from agent.answering.finder.weights import SURE
+from agent.answering.finder.question import query_for, questions_in
+from agent.answering.finder.scorer import SURE, Scorer
 from agent.checking.draft import check_draft
-from agent.checking.evidence import nearest_sentences
 from agent.checking.numbers import unknown_numbers
 from agent.checking.reader_judge import ReaderJudge
+from agent.checking.verifier import nearest_sentences
 from agent.handbook import Handbook
 from agent.handbook.dates.timeline import COMMON_HEADING
 from agent.handbook.sections import section_around

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Literal
 from pydantic import BaseModel
 from rapidfuzz import fuzz
 
-from agent.answering.finder.shape import parts
-from agent.answering.finder.weights import Regression
+from agent.answering.finder.question import parts
+from agent.answering.finder.scorer import Regression
 from agent.language.wording import folded
 from agent.prompts import reader as prompts
 from agent.store import ApprovedAnswer

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from agent.checking.evidence import Evidence, Judgement, shortened_to
 from agent.checking.statements import Statement
+from agent.checking.verifier import Evidence, Judgement, shortened_to
 from agent.errors import BrokenCall, ModelError
 from agent.language.wording import find_quote, folded
 from agent.llm.base import ChatModel, PromptTooLong

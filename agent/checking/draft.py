@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from agent.checking.evidence import Checked, Evidence, Judge
 from agent.checking.numbers import numerals, unknown_numbers, without_numerals
 from agent.checking.reader_judge import SURE_REMARK, ReaderJudge, allowing_for_remark, remark_probabilities
 from agent.checking.statements import Statement, statements_in
-from agent.checking.verifier import verify
+from agent.checking.verifier import Checked, Evidence, Judge, verify
 from agent.errors import InputError
 from agent.handbook.handbook import Handbook
 from agent.handbook.sections import section_around

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from agent.checking.evidence import Evidence, Judgement, nearest_sentences, shortened_to
 from agent.checking.numbers import numerals, unknown_numbers, with_each_blanked, without_numerals
 from agent.checking.statements import Statement
+from agent.checking.verifier import Evidence, Judgement, nearest_sentences, shortened_to
 from agent.language.classifier import probabilities
 from agent.language.sentences import source_sentences
 from agent.prompts import reader as prompts

@@ -11,7 +11,7 @@ from agent.desk.session import open_session
 from agent.records import Mode, Run, new_id
 from agent.request import Request
 from agent.settings import load_settings
-from agent.tools.custom import tool_from
+from agent.tools.base import tool_from
 from agent.viewer import LOCAL_USER
 
 log = logging.getLogger(__name__)

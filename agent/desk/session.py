@@ -15,7 +15,7 @@ from agent.answering.record import OwnRecord
 from agent.answering.route import RouteKind
 from agent.approved.giving import Approvals
 from agent.checking.draft import DraftCheck, check_claim, check_draft
-from agent.checking.evidence import Checked
+from agent.checking.verifier import Checked
 from agent.desk.access import Addresses, Tokens, while_signed_in
 from agent.desk.approvals import ApprovedAnswers, stored_answers
 from agent.desk.company import EXAMPLE_ACCOUNTS, Company, RouteChoice, checked_changes, with_company

@@ -5,22 +5,18 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from agent.answering.audience import Audience, naming_labels
-from agent.answering.chat.reasoner import ChatReasoner
-from agent.answering.finder.reasoner import ClauseFinder
-from agent.answering.finder.web import WebQuoteReasoner
+from agent.answering.chat import ChatReasoner, SmallModel
+from agent.answering.finder.reasoner import ClauseFinder, WebQuoteReasoner
 from agent.answering.loop import carry_out, react
 from agent.answering.message import SMALL_TALK_KINDS
-from agent.answering.notes import Notes, with_caveats
-from agent.answering.other_dates import search_other_dates
-from agent.answering.reasoner import EARLIER_RUNS, Reasoner, Situation
+from agent.answering.notes import Notes, search_other_dates, with_caveats
+from agent.answering.reasoner import EARLIER_RUNS, Reasoner, Situation, SmallTalkReasoner
 from agent.answering.record import OwnRecord
 from agent.answering.route import show_route, under_route
-from agent.answering.small_model import SmallModel
-from agent.answering.small_talk import SmallTalkReasoner
 from agent.approved.giving import Approvals
 from agent.checking.chat_judge import ChatJudge
-from agent.checking.evidence import Judge
 from agent.checking.reader_judge import ReaderJudge
+from agent.checking.verifier import Judge
 from agent.errors import BrokenCall, ModelError
 from agent.events import Concluded, Event
 from agent.handbook import Handbook
@@ -28,8 +24,7 @@ from agent.handbook.sections import is_in_force
 from agent.language.translator import Translator
 from agent.llm import ChatModel, is_trusted
 from agent.records import SEARCH_HANDBOOK, SEARCH_WEB, Run, Source, Step
-from agent.reports.execute import Execution
-from agent.reports.plan import ChatPlanner, SectionPlanner
+from agent.reports.plan import ChatPlanner, Execution, SectionPlanner
 from agent.request import Request
 from agent.settings import Settings
 from agent.tools.base import Tool

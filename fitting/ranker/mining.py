@@ -8,9 +8,8 @@ import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from agent.answering.finder.features import sentences_to_score
-from agent.answering.finder.question import BETWEEN_TURNS, readings
-from agent.answering.finder.searches import query_for
+from agent.answering.finder.question import BETWEEN_TURNS, query_for, readings
+from agent.answering.finder.scorer import sentences_to_score
 from agent.handbook.corpus import Corpus
 from agent.language.sentences import source_sentences
 from fitting.clause_questions import pairs

@@ -1,10 +1,20 @@
-"""Hand out the local models, each loaded once a process."""
+"""Hand out the local models, each found or installed, and loaded, once a process."""
 
+import hashlib
+import importlib
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from platformdirs import user_cache_path
+
 from rag.models.catalogue import (
+    CONVERTED_FILES,
     ENGLISH,
     JUDGE,
     LARGE,
@@ -15,14 +25,15 @@ from rag.models.catalogue import (
     Model,
     ModelUnavailable,
 )
-from rag.models.engine import load_engine
-from rag.models.files import converted, is_at_hand
 from rag.progress import OnProgress, Progress, Task, Unavailable
 
 if TYPE_CHECKING:
     from rag.models.runtime import Embedder, Reader, Reranker
 
 _tasks: dict[tuple[Path | None, Model], Task[Any]] = {}
+
+
+PROJECT = Path(__file__).resolve().parents[2]
 
 
 class LocalModels:
@@ -100,3 +111,85 @@ def _load(model: Model, folder: Path | None, report: OnProgress) -> Any:
     except Exception as error:  # each library has its own error for a bad file
         advice = "Copy that folder again." if folder and folder in files.parents else "Delete that folder."
         raise Unavailable(f"{unavailable} {files} is damaged ({error}). {advice}") from error
+
+
+def load_engine() -> None:
+    # OpenMP's idle threads spin for long by default, which is several times slower beside any busy program.
+    os.environ.setdefault("GOMP_SPINCOUNT", "1000")
+    try:
+        for library in ("ctranslate2", "tokenizers"):
+            importlib.import_module(library)
+    except (ImportError, OSError) as error:
+        # Windows names the library that it was loading, never the one that is missing.
+        if "dll" in str(error).lower() or (sys.platform == "win32" and isinstance(error, OSError)):
+            raise ModelUnavailable(
+                "the Microsoft Visual C++ runtime is missing or too old. Install the latest "
+                f"“Visual C++ Redistributable” from Microsoft, and start again. Windows said: {error}"
+            ) from error
+        raise ModelUnavailable(f"{library} cannot be loaded ({error}). Install Policy Desk again.") from error
+
+
+def cache_folder() -> Path:
+    return user_cache_path("policydesk", appauthor=False) / "models"
+
+
+def converted(model: Model, folder: Path | None, report: Callable[[Progress], None]) -> Path:
+    """With a folder of the user's, the hub is never asked, and nothing is written into that folder."""
+    source, target = None, cache_folder() / model.name
+    if folder:
+        source = _find(model, folder)
+        if _is_converted(model, source):
+            return source
+        weights = (source / "model.safetensors").stat()
+        version = hashlib.sha256(repr((source, weights.st_size, weights.st_mtime_ns)).encode()).hexdigest()[:12]
+        target = target.with_name(f"{model.name}-{version}")
+    if not target.exists():
+        _install(model, target, source, report)
+    return target
+
+
+def is_at_hand(model: Model, folder: Path | None) -> bool:
+    """Whether it is on this computer, so that nothing need be downloaded."""
+    try:
+        return bool(_find(model, folder)) if folder else (cache_folder() / model.name).exists()
+    except ModelUnavailable:
+        return False
+
+
+def _find(model: Model, folder: Path) -> Path:
+    snapshots = sorted(folder.glob(f"models--{model.repo.replace('/', '--')}/snapshots/*"))
+    for place in (folder / model.name, folder / model.hub_name, folder / model.repo, *snapshots):
+        if _is_converted(model, place) or _holds(place, model.hub_files):
+            return place
+    files = ", ".join(model.hub_files)
+    raise ModelUnavailable(f"{folder / model.hub_name} is missing or incomplete. Put {files} from {model.repo} there.")
+
+
+def _is_converted(model: Model, place: Path) -> bool:
+    """An adapter is merged in, so only the folder's name shows that it is there."""
+    return place.name == model.name and _holds(place, CONVERTED_FILES)
+
+
+def _holds(place: Path, names: tuple[str, ...]) -> bool:
+    return all((place / name).is_file() for name in names)
+
+
+def _install(model: Model, target: Path, source: Path | None, report: Callable[[Progress], None]) -> None:
+    command = [sys.executable, "-m", "rag.models.worker", model.name, str(target), str(source or "")]
+    environment = {**os.environ, "HF_HUB_DISABLE_TELEMETRY": "1"}
+    problem = "preparing it stopped early, perhaps for lack of memory. Close other programs and start again."
+    report(Progress(f"Getting {model.title} ({model.megabytes} MB), once only."))
+    with subprocess.Popen(
+        command, cwd=PROJECT, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as worker:
+        for line in worker.stdout or ():
+            news = json.loads(line) if line.startswith("{") else {}
+            problem = news.get("error", problem)
+            if news.get("stage") == "downloading":
+                done = min(news["bytes"] / 1e6, model.megabytes)
+                message = f"Downloading {model.title}, once only: {done:.0f} of {model.megabytes} MB."
+                report(Progress(message, done / model.megabytes))
+            elif news.get("stage") == "converting":
+                report(Progress(f"Preparing {model.title} for this computer, once only."))
+    if not target.exists():
+        raise ModelUnavailable(problem)

@@ -1,21 +1,48 @@
 """Run the converted models. Each class is safe to share between threads."""
 
+import hashlib
 import logging
+import threading
 from collections.abc import Callable, Iterator, Sequence
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import ctranslate2
 import numpy as np
 from tokenizers import Encoding, Tokenizer, Truncation
 
 from rag.models.catalogue import LARGE_ENGLISH, RERANKER_HEAD, Model
-from rag.models.recent import remembered
 from rag.models.turns import AT_ONCE, THREADS, TURNS
+
+KEPT = 2000  # calls of each kind
+Method = TypeVar("Method", bound=Callable[..., Any])
+
 
 log = logging.getLogger(__name__)
 MAX_TOKENS = 512
 BATCH_TOKENS = 512  # larger batches are no faster on a processor, and take more memory
+
+
+def remembered(method: Method) -> Method:
+    """For a method from texts to an array. Only a digest of the texts is kept, and it is of the whole call: a text's
+    result varies a little with those that are read beside it."""
+    kept: dict[tuple[object, bytes], Any] = {}
+    lock = threading.Lock()
+
+    @wraps(method)
+    def call(model: object, *texts: object) -> Any:
+        key = model, hashlib.sha256(ascii(texts).encode()).digest()
+        if (result := kept.get(key)) is None:
+            result = method(model, *texts)
+        with lock:
+            kept.pop(key, None)
+            kept[key] = result
+            if len(kept) > KEPT:
+                del kept[next(iter(kept))]
+        return result.copy()
+
+    return cast(Method, call)
 
 
 class Embedder:

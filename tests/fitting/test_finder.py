@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from agent.answering.finder.weights import weights_for
+from agent.answering.finder.scorer import weights_for
 from fitting.finder import OF_CONVERSATION, fit, left_out, scores
 from fitting.finder_examples import OWN_HANDBOOKS, Example, examples_of
 from rag.models import LocalModels

@@ -3,10 +3,10 @@
 from datetime import date
 from types import SimpleNamespace
 
-from agent.answering.chat.reasoner import ChatReasoner
+from agent.answering.chat import ChatReasoner
 from agent.answering.loop import react
 from agent.answering.reasoner import Situation
-from agent.checking.evidence import Judgement
+from agent.checking.verifier import Judgement
 from agent.records import Claim, Source
 from agent.tools.base import Finding, Tool, ToolResult
 

@@ -1,18 +1,21 @@
-"""Turn what was typed into the questions to answer, each as it reads alone and with the conversation."""
+"""Turn what was typed into the questions to answer, each alone and with the conversation, and into their searches."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from agent.answering.finder import shape
-from agent.answering.finder.foreign_names import handbook_names
-from agent.answering.finder.key_words import FRAMING, KeyWord, in_handbook_words, key_words, stems_of
+from agent.answering.finder.key_words import FRAMING, KeyWord, handbook_names, in_handbook_words, key_words, stems_of
 from agent.handbook.corpus import Corpus
 from agent.language.follow_up import SHORT, is_follow_up, opens_as_follow_up, spelt_out, topic_before
 from agent.language.labels import mentions, names_in
 from agent.records import Run
-from rag.language import language_of
-from rag.tokens import sentences, term, terms
+from rag.language import EUROPEAN, language_of
+from rag.tokens import sentences, term, terms, words
+
+if TYPE_CHECKING:
+    from rag.search import Index
+
 
 if TYPE_CHECKING:
     from rag.search import Index
@@ -20,6 +23,18 @@ if TYPE_CHECKING:
 BETWEEN_TURNS = " || "
 EARLIER_TURNS = 2
 LONGEST_QUESTION, LONGEST_EARLIER = 600, 200  # characters, so that the judges have room for the passage
+
+
+MAX_PARTS = 6
+SELF = frozenset(["i", "im", "i'm", "me", "we"])
+
+WH = r"(?:how|what|when|where|who|whom|which|why)s?"
+AUXILIARY = r"(?:is|are|am|do|does|did|can|could|may|must|should|will|would)"
+ASKING = rf"(?:(?:(?:in|on|at|by|to|for|after|above|over) )?{WH}\b|{AUXILIARY} \w)"
+OPENS_ASKING = re.compile(rf"\W*(?:(?:and|also|so)\b\W*|(?:if|when)\b[^,]*, )?{ASKING}", re.I)
+JOINT = re.compile(rf"(?:[,;]? and(?: also)?|[,;] also|;),? (?={ASKING})", re.I)
+THAI_ASKING = re.compile("กี่|เท่าไ|ไหม|มั้ย|หรือไม่|หรือเปล่า|อย่างไร|ยังไง|เมื่อไ|อะไร|ใคร|ไหน|บ้าง")
+THAI_JOINT = re.compile("และ|(?<= )(?:แล้ว|ส่วน)")
 
 
 @dataclass(frozen=True)
@@ -72,12 +87,12 @@ class Question:
 def questions_in(typed: str, earlier: Sequence[str], corpus: Corpus) -> list[list[Question]]:
     """The readings of each thing that is asked, the likelier first."""
     index, typed = corpus.index(), _without_office(" ".join(typed.split()), corpus)
-    parts = shape.parts(typed)
+    pieces = parts(typed)
     embedder = corpus.models.embedder(multilingual=True) if language_of(typed) not in ("en", "th") else None
     asked = []
-    for number, part in enumerate(parts):
+    for number, part in enumerate(pieces):
         hints = handbook_names(part, index, embedder) if embedder else ()
-        asked.append([replace(each, hints=hints) for each in readings(part, [*earlier, *parts[:number]], index)])
+        asked.append([replace(each, hints=hints) for each in readings(part, [*earlier, *pieces[:number]], index)])
     return asked
 
 
@@ -119,6 +134,79 @@ def _without_office(typed: str, corpus: Corpus) -> str:
     clauses = [clause for sentence in sentences(typed) for clause in sentence.split(", ", 1)]
     labels = {stem for name in names for stem in terms(name)}
     for clause in clauses if names and clauses[1:] else ():
-        if mentions(clause, names).own and not shape.asks(clause) and len(set(terms(clause)) - labels - FRAMING) <= 1:
+        if mentions(clause, names).own and not asks(clause) and len(set(terms(clause)) - labels - FRAMING) <= 1:
             typed = typed.replace(clause, "").strip(", ") or typed
     return typed
+
+
+def parts(question: str) -> list[str]:
+    """Each thing that is asked. A sentence that only sets the scene stays with the question after it, or the last."""
+    found: list[str] = []
+    scene = ""
+    for sentence in sentences(" ".join(question.split())):
+        clauses = _clauses(sentence)
+        if clauses[1:] or asks(clauses[0]) or sentence.endswith("?"):
+            found += [f"{scene}{clauses[0]}", *clauses[1:]]
+            scene = ""
+        else:
+            scene += f"{sentence} "
+    last = min(len(found), MAX_PARTS) - 1
+    return [*found[:last], " ".join([*found[last:], scene]).strip()] if last > 0 else [question]
+
+
+def _clauses(sentence: str) -> list[str]:
+    clauses = [clause.strip() for clause in (THAI_JOINT if THAI_ASKING.search(sentence) else JOINT).split(sentence)]
+    # "When and how do I apply?" is one question.
+    first, *others = clauses
+    if not (others and words(first)[1:] and (asks(first) or is_topic(first)) and all(map(asks, others))):
+        return [sentence]
+    return [clause if clause.endswith("?") or THAI_ASKING.search(clause) else f"{clause}?" for clause in clauses]
+
+
+def is_topic(clause: str) -> bool:
+    """As typed into a search box: "sick leave limit". An account opens with a small word or a past tense."""
+    first = "".join(words(clause)[:1])
+    return first.isascii() and bool(term(first)) and not first.endswith("ed") and SELF.isdisjoint(words(clause.lower()))
+
+
+def asks(clause: str) -> bool:
+    return bool(OPENS_ASKING.match(clause) or THAI_ASKING.search(clause))
+
+
+@dataclass(frozen=True)
+class PlannedSearch:
+    thought: str  # the name of its phrase
+    query: str
+    question: Question  # what its results are judged against
+
+
+def searches_for(readings: Sequence[Question], index: "Index") -> list[PlannedSearch]:
+    """One for each reading or, where there is only the one, a second in other words."""
+    question, query = readings[0], query_for(readings[0], index)
+    if question.topic:
+        thought = "search_follow_up"
+    else:
+        translated = language_of(question.text) == "th" and query not in (question.typed, question.text)
+        thought = "search_translated" if translated else "search"
+    first = PlannedSearch(thought, query, question)
+    if readings[1:] or question.topic:
+        thought = "search_alone" if question.topic else "search_with_earlier"
+        return [first, *(PlannedSearch(thought, query_for(each, index), each) for each in readings[1:])]
+    # The handbook's own words for those of the question that it never uses.
+    alike = [
+        word for key in question.keys if not index.rarity(key.stem) for word in key.alike if index.rarity(term(word))
+    ]
+    reworded = " ".join(dict.fromkeys([*alike, *(key.word for key in question.subject)]))
+    if not reworded or language_of(question.text) in EUROPEAN or reworded.casefold() == query.casefold().strip("?. "):
+        return [first]
+    return [first, PlannedSearch("search_reworded", reworded, replace(question, hints=(*question.hints, *alike)))]
+
+
+def query_for(question: Question, index: "Index") -> str:
+    typed = set(terms(f"{question.text} {question.topic_text}"))
+    more = [key.word for key in question.all_keys if key.stem not in typed and index.rarity(key.stem)]  # translated
+    if not (question.telling or question.topic):
+        more += [word for key in question.keys for word in key.alike]
+    # Search corrects spelling itself, and then says so.
+    asked = question.typed if index.speller.correct(question.typed).text == question.text else question.text
+    return " ".join(filter(None, [asked, question.topic_text, *more, *question.hints]))

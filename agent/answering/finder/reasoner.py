@@ -5,27 +5,46 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import zip_longest
 
-from agent.answering.finder.arithmetic import arithmetic
-from agent.answering.finder.marking import as_text, best_sentences, cuts_a_list
-from agent.answering.finder.question import Question, questions_in, topics_so_far
-from agent.answering.finder.scorer import Assessment, Scorer, better_reading
-from agent.answering.finder.searches import PlannedSearch, searches_for
-from agent.answering.finder.sections import whole_sections
-from agent.answering.finder.variants import variants_of
-from agent.answering.finder.weights import SURE
-from agent.answering.reasoner import Decision, Situation, ending, note
-from agent.checking.quotes import quoted_claims
-from agent.language.sentences import split
+from agent.answering.finder.question import PlannedSearch, Question, questions_in, searches_for, topics_so_far
+from agent.answering.finder.quoting import as_text, best_sentences, cuts_a_list, variants_of
+from agent.answering.finder.scorer import SURE, Assessment, Scorer, better_reading
+from agent.answering.reasoner import Decision, Situation, ending, note, quote
+from agent.checking.verifier import quoted_claims
+from agent.language.sentences import source_sentences, split
 from agent.language.translator import Translator
 from agent.language.wording import title, uncited
-from agent.records import CALCULATE, FINAL_ANSWER, NOT_COVERED, SEARCH_HANDBOOK, SMALL_TALK, AnswerPart, Claim
+from agent.records import (
+    CALCULATE,
+    FINAL_ANSWER,
+    NOT_COVERED,
+    READ_SECTION,
+    SEARCH_HANDBOOK,
+    SEARCH_WEB,
+    SMALL_TALK,
+    AnswerPart,
+    Claim,
+)
+from agent.tools.calculator import is_sum
 from agent.tools.handbook import HandbookTools, queries_in
 from rag.documents import Passage
+from rag.tokens import terms
 
 PART_CHARS = 590  # of the marked sentences for one question, which leaves room for the citation
 LEAST_FOR_AN_OFFICE = 280  # with many offices the answer grows, so that no rule is cut short
 MOST_SHOWN = 3  # sections, cited or offered
 QUESTION_SHOWN = 120  # characters
+
+
+OPENINGS = ("what is", "what's", "what’s", "whats", "how much is", "calculate", "compute", "work out", "คำนวณ", "คิด")
+THAI_EQUALS, THAI_ASKS = "เท่ากับ", "เท่า"  # Thai asks at the end
+SPOKEN_SIGNS = {"plus": "+", "minus": "-", "times": "*", "multiplied by": "*", "divided by": "/"}
+SPOKEN_SIGNS |= {"บวก": "+", "ลบ": "-", "คูณ": "*", "หาร": "/"}
+
+
+LONGEST_HEADING = 120  # characters
+
+
+RESULTS_QUOTED = 3
 
 
 @dataclass(frozen=True)
@@ -191,3 +210,52 @@ def _why(assessment: Assessment | None, say: Translator) -> str:
         return say("no_passage")
     thought = "read" if assessment.probability else "unread" if assessment.near else "far"
     return say(thought, section=title(assessment.passage.heading), chance=min(assessment.probability, 0.99))
+
+
+def arithmetic(question: str) -> str:
+    """The sum to work out, if the question is nothing else."""
+    text = " ".join(question.lower().split())
+    for opening in OPENINGS:
+        before, found, after = text.partition(opening)
+        text = after if found and not terms(before) else text
+    before, found, after = text.replace(THAI_EQUALS, THAI_ASKS).partition(THAI_ASKS)
+    if found and set(terms(after)) <= {THAI_ASKS, "ไร", "ไหร่"}:
+        text = before.removesuffix("ได้").removesuffix("เป็น")
+    for spoken, sign in SPOKEN_SIGNS.items():
+        text = text.replace(spoken, sign)
+    text = text.lstrip(": ").rstrip("?=. ")
+    return text if is_sum(text) else ""
+
+
+def whole_sections(situation: Situation, tools: HandbookTools) -> Decision | None:
+    """Return the next step towards quoting the sections, or None if the message is no heading."""
+    topic = situation.asked.strip(" ?.")
+    if len(topic) > LONGEST_HEADING or not (named := tools.sections_named(topic)):
+        return None
+    say = Translator(topic, "report")
+    if not situation.steps:
+        return Decision(say("think_read", topic=topic), READ_SECTION, topic)
+    sections = [situation.sources[match.n - 1] for match in situation.steps[0].matches]
+    parts, claims = [], []
+    for section in sections:
+        name = " – ".join(filter(None, [section.label, title(section.heading) if len(sections) > 1 else ""]))
+        lines = [f"**{uncited(name)}**"] if name else []
+        parts.append(quote("\n".join([*lines, f"{uncited(section.plain)} [{section.n}]"])))
+        claims += quoted_claims(section, source_sentences(section.text))
+    unread = [each.heading for each in sections if each.is_excerpt] + [each.heading for each in named[len(sections) :]]
+    if unread:
+        parts.append(note(uncited(say("more", headings="; ".join(map(title, unread))))))
+    return replace(ending(say("think_all", topic=topic), FINAL_ANSWER, *parts), claims=claims)
+
+
+class WebQuoteReasoner:
+    def decide(self, situation: Situation) -> Decision:
+        say = Translator(situation.question, "quotes")
+        search = next(step for step in situation.steps if step.action == SEARCH_WEB)
+        if search.status != "done":
+            return Decision(say("web_failed"), NOT_COVERED, say("web_unavailable"))
+        results = [source for source in situation.sources if source.kind == "web" and source.text.strip()]
+        if not results:
+            return Decision(say("web_empty"), NOT_COVERED, say("web_nothing"))
+        quotes = [f"{uncited(' '.join(source.text.split()))} [{source.n}]" for source in results[:RESULTS_QUOTED]]
+        return ending(say("web_found"), FINAL_ANSWER, note(say("from_web")), *map(quote, quotes))

@@ -1,6 +1,6 @@
 import pytest
 
-from agent.answering.harm import Suspicion, suspicion_of
+from agent.answering.message import Suspicion, suspicion_of
 from fitting.classifier import examples
 from rag.models import LocalModels
 from rag.models.catalogue import ENGLISH, MULTILINGUAL

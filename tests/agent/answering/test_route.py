@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from agent.answering.harm import Suspicion
+from agent.answering.message import Suspicion
 from agent.errors import BrokenCall
 from agent.tools.base import Tool
 from tests.support.desks import ScriptableDesk

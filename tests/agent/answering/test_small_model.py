@@ -3,7 +3,7 @@ import pytest
 from agent.desk import Desk
 from agent.llm import is_trusted
 from agent.settings import load_settings
-from agent.tools.custom import tool_from
+from agent.tools.base import tool_from
 from rag.models.catalogue import ENGLISH, READER, RERANKER
 from tests.support.desks import ScriptableDesk
 from tests.support.models import real_models

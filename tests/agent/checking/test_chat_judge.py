@@ -1,9 +1,8 @@
 import pytest
 
 from agent.checking.chat_judge import ChatJudge
-from agent.checking.evidence import Evidence
 from agent.checking.statements import statements_in
-from agent.checking.verifier import verify
+from agent.checking.verifier import Evidence, verify
 from agent.errors import ModelError
 from agent.records import Source
 from tests.support.scripted import ScriptedModel, verdicts

@@ -1,4 +1,4 @@
-from agent.checking.quotes import quoted_claims
+from agent.checking.verifier import quoted_claims
 from agent.records import Source
 
 SOURCE = Source(n=1, text="Leave is 15 days. It is paid.\n• Forms are online [2].")

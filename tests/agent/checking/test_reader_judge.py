@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
 
-from agent.checking.evidence import Evidence
 from agent.checking.reader_judge import ReaderJudge
 from agent.checking.statements import statements_in
-from agent.checking.verifier import verify
+from agent.checking.verifier import Evidence, verify
 from agent.prompts.reader import ENTAILED_REPLIES
 from agent.records import Source
 from rag.models import LocalModels

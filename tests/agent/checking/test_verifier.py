@@ -2,9 +2,8 @@ from datetime import date
 
 import pytest
 
-from agent.checking.evidence import Evidence, Judgement
 from agent.checking.statements import statements_in
-from agent.checking.verifier import verify
+from agent.checking.verifier import Evidence, Judgement, verify
 from agent.records import Claim, Source
 
 LEAVE = Source(n=1, text="Employees get 15 days of leave. Managers also get:\n- A car")

@@ -6,7 +6,7 @@ from agent.checking.numbers import unknown_numbers
 from agent.insights.evaluation.marks import states
 from agent.language.groups import ANY_STAFF, groups_in
 from agent.language.sentences import first_cell, source_sentences, split, statements
-from agent.tools.redact import redact
+from agent.tools.web import redact
 
 
 @pytest.mark.parametrize(("words", "n"), [("twelve", 12), ("fourteen", 14), ("forty", 40), ("seventy-five", 75)])

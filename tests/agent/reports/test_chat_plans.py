@@ -9,8 +9,7 @@ from agent.errors import BrokenCall
 from agent.events import Acting, Progressed
 from agent.insights.exports import export_runs, read_log
 from agent.records import CITATION, now
-from agent.reports import execute
-from agent.reports.plan import MAX_TASKS
+from agent.reports.plan import CALL_LIMIT, MAX_TASKS
 from agent.request import Request
 from agent.settings import load_settings
 from agent.viewer import LOCAL_USER
@@ -87,10 +86,10 @@ def test_a_planner_that_never_stops_meets_the_limit_of_tasks(report):
 
 
 def test_a_planner_that_never_stops_meets_the_limit_of_calls(report, monkeypatch):
-    monkeypatch.setattr(execute, "MAX_MODEL_CALLS", 7)
+    monkeypatch.setattr("agent.reports.plan.MAX_MODEL_CALLS", 7)
     run = report(*endless())
     assert run.model_calls == len(report.model.requests) == 7
-    assert execute.CALL_LIMIT in run.answer
+    assert CALL_LIMIT in run.answer
 
 
 def test_a_planner_that_repeats_itself_ends(report):

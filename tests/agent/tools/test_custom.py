@@ -4,8 +4,7 @@ from decimal import Decimal
 import pytest
 
 from agent.errors import SettingsError, ToolError
-from agent.tools.base import ToolResult
-from agent.tools.custom import tool_from
+from agent.tools.base import ToolResult, tool_from
 
 
 def weekday(day: date) -> str:

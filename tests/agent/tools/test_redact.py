@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.tools.redact import redact
+from agent.tools.web import redact
 
 CONTACTS = [
     "zoë.o'neil+hr@mail.example.co.th",

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from safetensors.numpy import save_file
 
-from rag.models import LocalModels, files
+from rag.models import LocalModels, local
 from rag.models.catalogue import ENGLISH, SEARCH, ModelUnavailable
 from rag.models.runtime import Embedder
 
@@ -75,7 +75,7 @@ def hub(tmp_path, monkeypatch):
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
         monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hf" / "hub"))
-        monkeypatch.setattr(files, "cache_folder", lambda: tmp_path / "cache")
+        monkeypatch.setattr(local, "cache_folder", lambda: tmp_path / "cache")
         yield server
         server.shutdown()
 
@@ -83,13 +83,13 @@ def hub(tmp_path, monkeypatch):
 def test_processes_that_start_at_once_download_once_and_later_ones_not_at_all(hub, tmp_path):
     told = []
     with ThreadPoolExecutor(2) as pool:
-        [folder] = set(pool.map(lambda _: files.converted(ENGLISH, None, told.append), range(2)))
+        [folder] = set(pool.map(lambda _: local.converted(ENGLISH, None, told.append), range(2)))
     assert Embedder(folder, ENGLISH).queries(["leave"]).shape == (1, WIDTH)
     assert sum(method == "GET" and path.endswith(".safetensors") for method, path, _ in hub.requests) == 1
     assert any(progress.fraction is not None and f"of {ENGLISH.megabytes} MB" in progress.message for progress in told)
     assert not list((tmp_path / "cache").rglob("*.safetensors"))
     hub.requests.clear()
-    assert files.converted(ENGLISH, None, told.append) == folder
+    assert local.converted(ENGLISH, None, told.append) == folder
     assert hub.requests == []
 
 
@@ -99,7 +99,7 @@ def test_processes_that_start_at_once_download_once_and_later_ones_not_at_all(hu
 def test_a_hub_that_fails_is_asked_once_and_the_cause_is_given(hub, fault, cause):
     hub.fault = fault
     with pytest.raises(ModelUnavailable, match=f"{cause}.*POLICYDESK_LOCAL_MODELS"):
-        files.converted(ENGLISH, None, lambda progress: None)
+        local.converted(ENGLISH, None, lambda progress: None)
     assert len(hub.requests) == 1
 
 
@@ -113,7 +113,7 @@ def test_a_folder_of_hub_downloads_needs_no_hub(hub, tmp_path, place):
 
 
 def test_a_folder_of_converted_models_is_used_as_it_is(tmp_path):
-    shutil.copytree(files.converted(ENGLISH, None, lambda progress: None), tmp_path / "mine" / ENGLISH.name)
+    shutil.copytree(local.converted(ENGLISH, None, lambda progress: None), tmp_path / "mine" / ENGLISH.name)
     shutil.rmtree(tmp_path / "cache")
     assert LocalModels(str(tmp_path / "mine")).embedder() is not None
     assert not (tmp_path / "cache").exists()
@@ -162,7 +162,7 @@ def killed_download(tmp_path, content):
 
 def test_a_killed_download_goes_on_and_leaves_nothing(hub, tmp_path):
     killed_download(tmp_path, (hub.folder / "model.safetensors").read_bytes()[:1000])
-    assert Embedder(files.converted(ENGLISH, None, print), ENGLISH).queries(["leave"]).shape == (1, WIDTH)
+    assert Embedder(local.converted(ENGLISH, None, print), ENGLISH).queries(["leave"]).shape == (1, WIDTH)
     assert [headers["Range"] for *_, headers in hub.requests if "Range" in headers] == ["bytes=1000-"]
     assert not list((tmp_path / "cache").glob("*.download"))
 
@@ -170,23 +170,23 @@ def test_a_killed_download_goes_on_and_leaves_nothing(hub, tmp_path):
 def test_a_damaged_part_is_found_and_fetched_again(tmp_path):
     killed_download(tmp_path, bytes(1000))
     with pytest.raises(ModelUnavailable, match="damaged on its way"):
-        files.converted(ENGLISH, None, print)
-    assert files.converted(ENGLISH, None, print).exists()
+        local.converted(ENGLISH, None, print)
+    assert local.converted(ENGLISH, None, print).exists()
 
 
 def test_nothing_is_downloaded_to_a_disk_without_room(hub):
     hub.size = 10**16
     with pytest.raises(ModelUnavailable, match="MB free"):
-        files.converted(ENGLISH, None, print)
+        local.converted(ENGLISH, None, print)
     assert {method for method, *_ in hub.requests} == {"HEAD"}
 
 
 def test_one_download_serves_each_model_that_is_made_from_it(hub):
-    assert files.converted(ENGLISH, None, print) != files.converted(SEARCH, None, print)
+    assert local.converted(ENGLISH, None, print) != local.converted(SEARCH, None, print)
     assert sum(method == "GET" and path.endswith(".safetensors") for method, path, _ in hub.requests) == 1
 
 
 def test_a_model_that_was_converted_without_its_adapter_is_not_taken_for_it(tmp_path):
-    shutil.copytree(files.converted(ENGLISH, None, print), tmp_path / "mine" / ENGLISH.name)
+    shutil.copytree(local.converted(ENGLISH, None, print), tmp_path / "mine" / ENGLISH.name)
     with pytest.raises(ModelUnavailable, match=f"{SEARCH.hub_name} is missing or incomplete"):
-        files.converted(SEARCH, tmp_path / "mine", print)
+        local.converted(SEARCH, tmp_path / "mine", print)

@@ -1,14 +1,14 @@
 import numpy as np
 
-from rag.models import recent
+from rag.models import runtime
 
 
 def test_a_result_is_kept_for_its_model_until_newer_ones_push_it_out(monkeypatch):
-    monkeypatch.setattr(recent, "KEPT", 2)
+    monkeypatch.setattr(runtime, "KEPT", 2)
     calls = []
 
     class Model:
-        @recent.remembered
+        @runtime.remembered
         def lengths(self, texts):
             calls.append(texts[0])
             return np.array([len(text) for text in texts])

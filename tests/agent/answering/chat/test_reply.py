@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.answering.chat.reply import read_decision
+from agent.answering.chat import read_decision
 from tests.support.scripted import decision
 
 PIECES = ['"', "\\", "{", "}", "\n", "```", "</think>", "\nAction: x", '{"action": "y"}', "ลา", "年假", " ", "a", "15"]

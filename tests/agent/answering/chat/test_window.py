@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.answering.chat.window import Exchange, Prompt, fit
+from agent.answering.chat import Exchange, Prompt, fit
 from agent.errors import BrokenCall
 from tests.support.reasoning import QUESTION, reason
 from tests.support.scripted import ScriptedModel, decision

@@ -2,9 +2,9 @@ import re
 
 import pytest
 
-from agent.answering.finder import shape
-from agent.answering.finder.arithmetic import arithmetic
-from agent.answering.finder.thai import in_english
+from agent.answering.finder.key_words import in_english
+from agent.answering.finder.question import parts
+from agent.answering.finder.reasoner import arithmetic
 from agent.language.groups import other_leave
 from rag.language import language_of
 from rag.models.catalogue import JUDGE, MULTILINGUAL, RERANKER, SEARCH
@@ -144,7 +144,7 @@ def test_plain_arithmetic_goes_to_the_calculator(question, outcome, words):
 
 @pytest.mark.parametrize("question", ["Is 9-5 normal?", "360", "When and how do I apply?", "Pay and benefits"])
 def test_what_is_neither_a_sum_nor_two_questions(question):
-    assert (arithmetic(question), shape.parts(question)) == ("", [question])
+    assert (arithmetic(question), parts(question)) == ("", [question])
 
 
 def test_the_glossary_takes_whole_words_only():

@@ -1,6 +1,6 @@
 import pytest
 
-from agent.answering.finder.shape import parts
+from agent.answering.finder.question import parts
 from agent.desk import open_session
 from agent.records import new_id
 from agent.request import Request

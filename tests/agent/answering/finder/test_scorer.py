@@ -3,8 +3,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from agent.answering.finder.features import JudgedFeatures
 from agent.answering.finder.question import readings
+from agent.answering.finder.scorer import JudgedFeatures
 from rag.documents import Passage
 from rag.models.catalogue import JUDGE, LARGE_JUDGE, LARGE_READER, READER, RERANKER, SEARCH
 from rag.search import Index
