@@ -22,8 +22,9 @@ from openpyxl.worksheet._read_only import ReadOnlyWorksheet
 from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
 
 from rag.documents import Block, Document, Reading
+from rag.readers import limits
 from rag.readers.grids import sheet_blocks
-from rag.readers.limits import MAX_CELLS, check_cells
+from rag.readers.limits import check_cells
 from rag.readers.number_formats import BUILT_IN, display, is_moment, section_for
 from rag.readers.shapes import ShapeText, plain_paragraphs
 from rag.readers.styled_text import STRUCK_CELL, Omissions, Shift, StyledSpan, joined, named
@@ -81,7 +82,7 @@ class _Parser(WorkSheetParser):
 
 def hidden_texts(sheet: ReadOnlyWorksheet) -> Iterator[str]:
     """A hidden sheet counts towards no limit, so no more of it is looked at than a workbook may have."""
-    for cell in islice((cell for cell in _Parser(sheet).cells() if cell["value"] is not None), MAX_CELLS):
+    for cell in islice((cell for cell in _Parser(sheet).cells() if cell["value"] is not None), limits.MAX_CELLS):
         yield "".join(span.text for span in _spans(cell["value"], cell["style_id"] or 0, sheet.parent))
 
 
