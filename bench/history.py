@@ -17,7 +17,7 @@ from sqlalchemy import insert
 from agent.records import FINAL_ANSWER, SEARCH_HANDBOOK, Run, Source, Step, now
 from agent.store import RunFilter, RunStore, rows
 from agent.store.database import Database
-from agent.store.insight_rows import write_insight_rows
+from agent.store.insight_store import write_insight_rows
 from agent.store.tables import record_table, run_table
 from agent.viewer import LOCAL_USER
 from bench.report import Figure

@@ -8,8 +8,7 @@ from statistics import mean, median
 
 from agent.desk import Desk, open_session
 from agent.errors import ModelError, SettingsError
-from agent.insights.evaluation.marks import Grade, Mark, mark_each
-from agent.insights.evaluation.questions import SAMPLE_QUESTIONS, read_cases
+from agent.insights.evaluation import SAMPLE_QUESTIONS, Grade, Mark, mark_each, read_cases
 from agent.llm import ChatModel, chat_model
 from agent.llm.json_reply import objects_in, without_thinking
 from agent.records import AnswerPart, Message, Run

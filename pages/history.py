@@ -10,11 +10,9 @@ from agent.records import Run
 from agent.store import RunFilter
 from ui import frame, tab
 from ui.confirm import confirm
-from ui.history.compare import comparison
-from ui.history.filter_links import LINKED, described, linked_filter
-from ui.history.run_list import choose_filter, show_exports, show_row
+from ui.history import LINKED, choose_filter, comparison, described, linked_filter, show_exports, show_row
 from ui.paging import one_page
-from ui.replay.player import show_replay
+from ui.player import show_replay
 from ui.run.ask_again import show_ask_again
 from ui.run.standalone import show_download
 from ui.run.view import follow, show_run

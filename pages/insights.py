@@ -3,14 +3,9 @@
 import streamlit as st
 
 from ui import tab
-from ui.insights.conflicts import show_conflicts
-from ui.insights.eval_list import show_eval_list
-from ui.insights.gaps import show_gaps
-from ui.insights.rated_down import show_rated_down
-from ui.insights.stale import show_stale
-from ui.insights.use import show_use
-from ui.insights.week import show_week
-from ui.insights.weekly_check import show_weekly_check
+from ui.insights.answers import show_eval_list, show_rated_down, show_weekly_check
+from ui.insights.documents import show_conflicts, show_gaps, show_stale
+from ui.insights.figures import show_use, show_week
 
 
 def show_page() -> None:

@@ -14,7 +14,7 @@ from ui import tab
 from ui.approved import question_and_answer
 from ui.confirm import confirm
 from ui.downloads import show_file
-from ui.history.run_list import FORMATS
+from ui.history import FORMATS
 from ui.paging import one_page
 from ui.sidebar import show_destination
 from ui.text import Markup, count, div, plain, show_error, show_fact, show_html, show_table

@@ -11,9 +11,8 @@ from agent.records import Run
 from agent.request import Request
 from agent.store import RunSummary
 from ui import frame, tab
-from ui.replay.diagram import diagram
-from ui.replay.moments import Moment
-from ui.replay.player import show_replay
+from ui.player import show_replay
+from ui.replay import Moment, diagram
 from ui.run import claim_markup, markup, polling
 from ui.run.pins import show_pin
 from ui.run.standalone import show_download, unlinked

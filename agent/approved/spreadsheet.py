@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 
 from agent.errors import InputError
-from agent.insights.evaluation.questions import QUESTION_HEADER, column_name
+from agent.insights.evaluation import QUESTION_HEADER, column_name
 from agent.language.columns import IGNORE, ImportPreview, ListKind, Order, days_in, order_of, read_list
 from agent.store import ApprovedAnswer
 from rag.readers.rows import Cell

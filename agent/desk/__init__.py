@@ -26,10 +26,8 @@ from agent.desk.readiness import Checklist
 from agent.desk.session import Session, open_session
 from agent.desk.tour import STOPS, Stop
 from agent.desk.upkeep import back_up, copy_to_postgres
-from agent.insights.readiness.common_questions import CommonQuestion, own_words
-from agent.insights.readiness.shortcomings import Shortcoming, ShortcomingKind
-from agent.insights.spot_checks import DAYS_POOLED, SAMPLE_SIZE, Accuracy, WeeklySample
-from agent.insights.week import ToDo, Week
+from agent.insights.readiness import CommonQuestion, Shortcoming, ShortcomingKind, own_words
+from agent.insights.use import DAYS_POOLED, SAMPLE_SIZE, Accuracy, ToDo, Week, WeeklySample
 from agent.language.columns import ImportPreview
 from agent.language.day_asked import day_asked
 from agent.language.wording import storable

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from agent.insights.exports.answers import without_markdown
 from agent.insights.exports.names import action_name, answer_heading, with_action_names
-from agent.insights.exports.reply import without_markdown
 from agent.language.dates import period, spelt
 from agent.records import HrReply, Run, Source, written
 

@@ -12,11 +12,11 @@ from agent.answering.route import RouteKind
 from agent.desk.desk import Desk, Memory
 from agent.errors import InputError
 from agent.handbook import Disagreement, Shelf
-from agent.insights import gaps, spot_checks, stale, use
+from agent.insights import gaps, stale, use
 from agent.insights.background import snapshot, wait_for
 from agent.insights.evaluation import ListedQuestion, Mark, listed_questions, mark_each
 from agent.insights.exports import csv_lines
-from agent.insights.week import GAPS_TRIED, MOST_TOPICS, AskedAbout, ToDo, Week, gaps_to_close
+from agent.insights.use import GAPS_TRIED, MOST_TOPICS, AskedAbout, ToDo, Week, gaps_to_close
 from agent.language.follow_up import earlier_topic, spelt_out
 from agent.records import Run, new_id
 from agent.request import Ask, checked_question
@@ -46,11 +46,11 @@ class Insights:
         self.reviews = partial(reviews.queue, viewer)
         self.give_cause = partial(reviews.mark, viewer)
         self.resolve = partial(reviews.resolve, viewer)
-        self.weekly_sample = partial(spot_checks.weekly_sample, desk.store, viewer)
+        self.weekly_sample = partial(use.weekly_sample, desk.store, viewer)
         self.spot_check = partial(desk.store.spot_checks.mark, viewer)
         self.unmark = partial(desk.store.spot_checks.unmark, viewer)
-        self.accuracy = partial(spot_checks.accuracy, desk.store, viewer)
-        self.recent_accuracy = partial(spot_checks.recent_accuracy, desk.store, viewer)
+        self.accuracy = partial(use.accuracy, desk.store, viewer)
+        self.recent_accuracy = partial(use.recent_accuracy, desk.store, viewer)
         self.dismissed = partial(reviews.dismissed, viewer)
         self.dismiss = partial(reviews.dismiss, viewer)
         self.test_list = partial(reviews.eval_questions, viewer)

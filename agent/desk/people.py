@@ -10,7 +10,7 @@ from agent import clock
 from agent.desk.syncing import keep_trying
 from agent.errors import InputError, SettingsError, SyncError
 from agent.handbook.sync import are_most_gone, fetch_file, without_secrets
-from agent.insights.evaluation.questions import column_name
+from agent.insights.evaluation import column_name
 from agent.language.columns import IGNORE, KEEP, ImportPreview, ListKind, ListRow, read_list
 from agent.settings import Settings
 from agent.store import RunStore

@@ -13,9 +13,16 @@ from agent.desk.insights import Insights, Trial
 from agent.handbook import Shelf, label_key
 from agent.insights.background import snapshot, wait_for
 from agent.insights.gaps import AN_EMPLOYEE
-from agent.insights.readiness.common_questions import CommonQuestion, QuestionState, common_questions
-from agent.insights.readiness.files import check_files
-from agent.insights.readiness.shortcomings import Shortcoming, ShortcomingKind, of_conflicts, of_the_set_up
+from agent.insights.readiness import (
+    CommonQuestion,
+    QuestionState,
+    Shortcoming,
+    ShortcomingKind,
+    check_files,
+    common_questions,
+    of_conflicts,
+    of_the_set_up,
+)
 from agent.language.wording import folded
 from agent.records import Run, new_id
 from agent.request import Request

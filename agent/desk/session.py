@@ -36,7 +36,7 @@ from agent.handbook import Shelf
 from agent.handbook.library import Library
 from agent.handbook.sections import section_in_parts
 from agent.insights.gaps import AN_EMPLOYEE
-from agent.insights.week import Week
+from agent.insights.use import Week
 from agent.language.day_asked import day_asked
 from agent.language.follow_up import earlier_topic
 from agent.llm.learned import forget

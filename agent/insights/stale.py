@@ -16,8 +16,7 @@ from agent.handbook.sources import SAMPLE
 from agent.insights.wording import PlacedSentence, Wordings, bare
 from agent.language.sentences import source_sentences
 from agent.records import Run, Source
-from agent.store.insight_rows import chosen_day, cited, quotes
-from agent.store.insight_store import Counted, InsightStore
+from agent.store.insight_store import Counted, InsightStore, chosen_day, cited, quotes
 from agent.viewer import Viewer
 from rag.documents import Passage
 from rag.progress import OnProgress, Progress

@@ -1,16 +1,20 @@
-"""How much the desk is used, and how well it does."""
+"""How much the desk is used and how well it does: counts over time, the weekly check, and the week's summary."""
 
+import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
-from typing import Literal
+from datetime import date, datetime, time, timedelta
+from itertools import islice
+from statistics import NormalDist
+from typing import Any, Literal
 
 from agent import clock
-from agent.records import Source
-from agent.store import RunFilter, RunStore
-from agent.store.insight_rows import section_key
-from agent.store.insight_store import Counted, Counts
+from agent.insights.gaps import Gap
+from agent.language.dates import spelt
+from agent.records import Run, Source
+from agent.store import Judgement, RunFilter, RunStore
+from agent.store.insight_store import Counted, Counts, section_key
 from agent.viewer import Viewer
 
 Unit = Literal["day", "week", "month", "year"]
@@ -67,3 +71,163 @@ def _spans(first: date, last: date, unit: Unit) -> Iterator[tuple[date, date]]:
         }[unit]
         yield first, min(following - timedelta(1), last)
         first = following
+
+
+SAMPLE_SIZE = 10
+DAYS_SAMPLED = 7
+DAYS_POOLED = 90  # one week's ten say little by themselves
+MOST_CANDIDATES = 60  # of which the personal ones and the reports are passed over
+Z = NormalDist().inv_cdf(0.975)
+
+
+@dataclass(frozen=True)
+class WeeklySample:
+    marked: dict[str, Judgement]  # since Monday, by run id, the latest last
+    waiting: list[Run]
+
+    @property
+    def done(self) -> int:
+        return sum(verdict != "unsure" for verdict in self.marked.values())
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    model: str
+    right: int
+    marked: int
+
+    @property
+    def share(self) -> float:
+        return self.right / self.marked
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The 95% Wilson score interval, which holds for small samples and for shares near 0 or 1."""
+        centre = self.right + Z**2 / 2
+        spread = Z * math.sqrt(self.right * (1 - self.share) + Z**2 / 4)
+        total = self.marked + Z**2
+        return max(0.0, (centre - spread) / total), min(1.0, (centre + spread) / total)
+
+    @property
+    def margin(self) -> str:
+        return "likely {:.0%} to {:.0%}".format(*self.interval)
+
+    def to_json(self) -> dict[str, Any]:
+        low, high = (round(end, 3) for end in self.interval)
+        return {"model": self.model, "right": self.right, "marked": self.marked, "low": low, "high": high}
+
+
+def weekly_sample(store: RunStore, viewer: Viewer) -> WeeklySample:
+    """Return what has been marked this week, and the answers that would bring that to ten."""
+    today = clock.today()
+    monday = clock.local(datetime.combine(today - timedelta(today.weekday()), time.min))
+    marked = store.spot_checks.marked_since(viewer, monday)
+    wanted = SAMPLE_SIZE - WeeklySample(marked, []).done
+    since = today - timedelta(DAYS_SAMPLED - 1)
+    runs = store.insights.whole_runs(viewer, store.spot_checks.unmarked(viewer, since, MOST_CANDIDATES))
+    shown = (run.without_record_office() for run in runs if not (run.is_personal or run.plan))
+    return WeeklySample(marked, list(islice(shown, max(wanted, 0))))
+
+
+def accuracy(store: RunStore, viewer: Viewer, since: date | None) -> list[Accuracy]:
+    """Return one for each model with a marked answer, the most marked first."""
+    counts = store.spot_checks.by_model(viewer, since).items()
+    found = [Accuracy(model, each["right"], each["right"] + each["wrong"]) for model, each in counts]
+    return sorted((each for each in found if each.marked), key=lambda each: (-each.marked, each.model))
+
+
+def recent_accuracy(store: RunStore, viewer: Viewer) -> list[Accuracy]:
+    return accuracy(store, viewer, clock.today() - timedelta(DAYS_POOLED - 1))
+
+
+MOST_TOPICS = 8
+GAPS_TRIED = 12
+GAPS_LISTED = 5
+Kind = Literal["inbox", "withheld", "overdue", "rated_down", "weekly_check", "no_policy"]
+
+
+@dataclass(frozen=True)
+class AskedAbout:
+    """A section that answers came from."""
+
+    heading: str
+    count: int
+    key: str
+
+
+@dataclass(frozen=True)
+class ToDo:
+    kind: Kind
+    count: int
+    question: str = ""  # of a gap, in the words of someone who asked
+    label: str = ""  # the office of whoever asked it
+    run_id: str = ""  # where they did
+
+    @property
+    def asked(self) -> str:
+        return f"asked {self.count:,} times" if self.count > 1 else "asked once"
+
+    @property
+    def summary(self) -> str:
+        """Without anyone's words, so that it can be mailed."""
+        n, many = self.count, self.count > 1
+        return {
+            "inbox": f"{n:,} {'questions are' if many else 'question is'} waiting for a reply.",
+            "withheld": f"{n:,} approved {'answers are' if many else 'answer is'} withheld for your review.",
+            "overdue": f"{n:,} {'policies are' if many else 'policy is'} overdue for review.",
+            "rated_down": f"{n:,} {'answers were' if many else 'answer was'} rated down or marked wrong.",
+            "weekly_check": f"{n:,} random {'answers are' if many else 'answer is'} waiting for the weekly check.",
+            "no_policy": f"No answer was found to a question that was {self.asked}.",
+        }[self.kind]
+
+
+@dataclass(frozen=True)
+class Week:
+    since: date
+    until: date
+    questions: int
+    answered: int
+    not_covered: int
+    accuracy: Sequence[Accuracy]
+    topics: Sequence[AskedAbout]
+    to_do: Sequence[ToDo]
+
+    @property
+    def title(self) -> str:
+        return f"Policy Desk, {spelt(self.since)} to {spelt(self.until)}"
+
+    def text(self, with_questions: bool) -> str:
+        asked = f"{self.questions:,} question{'' if self.questions == 1 else 's'}"
+        lines = [self.title, "", f"{asked}: {self.answered:,} answered, {self.not_covered:,} with no answer found."]
+        if self.accuracy:
+            lines += ["", f"Right, of the answers checked in {DAYS_POOLED} days"]
+            lines += [f"- {each.model}: {each.right:,} of {each.marked:,}, {each.margin}" for each in self.accuracy]
+        if self.topics:
+            lines += ["", "Asked about", *(f"- {each.heading}: {each.count:,}" for each in self.topics)]
+        lines += ["", "To do"]
+        for each in self.to_do:
+            question = f" “{' '.join(each.question.split())}”" if each.question and with_questions else ""
+            lines.append(f"- {each.summary}{question}")
+        return "\n".join(lines if self.to_do else [*lines, "- Nothing."])
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "since": self.since.isoformat(),
+            "until": self.until.isoformat(),
+            **{name: getattr(self, name) for name in ("questions", "answered", "not_covered")},
+            "accuracy": [each.to_json() for each in self.accuracy],
+            "topics": [{"topic": each.heading, "count": each.count} for each in self.topics],
+            "to_do": [
+                {name: getattr(each, name) for name in ("kind", "count", "question", "label", "summary")}
+                for each in self.to_do
+            ],
+        }
+
+
+def gaps_to_close(gaps: Sequence[Gap]) -> list[ToDo]:
+    """The most asked. What is personal is not repeated, and one that is now answered needs nothing."""
+    still_open = [gap for gap in gaps if gap.closed_by == "" and gap.questions]
+    return [
+        ToDo("no_policy", gap.count, gap.topic, gap.example.label, gap.example.runs.example_id)
+        for gap in still_open[:GAPS_LISTED]
+    ]

@@ -42,7 +42,7 @@ class RunFilter:
     conversation_id: str | None = None
     min_ms: int = 0
     under_ms: int = 0
-    # Keys of insight_rows.py, of which a run needs one.
+    # Keys of insight_store.py, of which a run needs one.
     sections: tuple[str, ...] = ()
     wordings: tuple[str, ...] = ()
     gaps: tuple[str, ...] = ()

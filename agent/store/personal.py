@@ -16,7 +16,7 @@ from agent.store.approved_store import remove_in_words_of
 from agent.store.audit import ERASED
 from agent.store.database import Store, take_turn
 from agent.store.filters import owned_by
-from agent.store.insight_rows import write_insight_rows
+from agent.store.insight_store import write_insight_rows
 from agent.store.rows import REMOVED
 from agent.store.tables import (
     account_table,

@@ -1,4 +1,4 @@
-"""What HR decides on the Insights page: reviews, dismissed conflicts, the test list and the weekly check."""
+"""What people decide about saved runs: reviews, the weekly check, pins, dismissals and the test list."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -13,7 +13,8 @@ from agent.records import Run, new_id, now
 from agent.store import audit, rows
 from agent.store.database import Store, insert_new
 from agent.store.filters import RunFilter, conditions, visible_run, visible_to
-from agent.store.tables import dismissal_table, eval_table, review_table, run_table, spot_check_table
+from agent.store.rows import RunSummary
+from agent.store.tables import dismissal_table, eval_table, pin_table, review_table, run_table, spot_check_table
 from agent.store.text import fold
 from agent.viewer import Viewer
 
@@ -193,3 +194,24 @@ def _rated_down(viewer: Viewer, resolved: bool) -> ColumnElement[bool]:
     wrong = select(spot_check_table.c.run_id).where(spot_check_table.c.verdict == "wrong")
     is_down = (run_table.c.rating == "down") | run_table.c.id.in_(wrong)
     return and_(visible_to(viewer), is_down, ~_WAITING if resolved else _WAITING)
+
+
+class PinStore(Store):
+    def add(self, viewer: Viewer, run_id: str) -> None:
+        """Does nothing if the run is pinned already, or is not the viewer's to see."""
+        with self._database.transaction() as connection:
+            pin = {"viewer": viewer.id, "pinned_at": now()}
+            adding = rows.row_for_run(connection, pin_table, visible_run(viewer, run_id), **pin)
+            connection.execute(adding.on_conflict_do_nothing())
+
+    def remove(self, viewer: Viewer, run_id: str) -> None:
+        self._database.write(delete(pin_table).filter_by(viewer=viewer.id, run_id=run_id))
+
+    def has(self, viewer: Viewer, run_id: str) -> bool:
+        return bool(self._database.read(select(pin_table).filter_by(viewer=viewer.id, run_id=run_id)))
+
+    def runs(self, viewer: Viewer) -> list[RunSummary]:
+        """In the order that they were pinned."""
+        query = rows.select_summaries().join(pin_table, pin_table.c.run_id == run_table.c.id)
+        query = query.where(pin_table.c.viewer == viewer.id, visible_to(viewer)).order_by(pin_table.c.pinned_at)
+        return [rows.to_summary(row) for row in self._database.read(query)]

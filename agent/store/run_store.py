@@ -17,12 +17,10 @@ from agent.store.company_store import CompanyStore
 from agent.store.database import Database
 from agent.store.filters import RunFilter, conditions, for_each_viewer, owned_by, visible_run, visible_to
 from agent.store.inbox_store import InboxStore, Outbox
-from agent.store.insight_rows import write_insight_rows
-from agent.store.insight_store import InsightStore
+from agent.store.insight_store import InsightStore, write_insight_rows
 from agent.store.people_store import PeopleStore
 from agent.store.personal import PersonalData, delete_with_copies
-from agent.store.pin_store import PinStore
-from agent.store.review_store import ReviewStore, SpotCheckStore
+from agent.store.review_store import PinStore, ReviewStore, SpotCheckStore
 from agent.store.rows import Chat, RunSummary
 from agent.store.sync_store import SyncStore
 from agent.store.tables import record_table, run_table

@@ -111,7 +111,7 @@ pin_table = Table(
     Index("pins_by_run", "run_id"),
 )
 
-# These two hold the digests of insight_rows.py.
+# These two hold the digests of insight_store.py.
 citation_table = Table(
     "citations",
     metadata,

@@ -11,8 +11,7 @@ from agent.records import AnswerPart, Claim, Match, Offer, PlanTask, Run, Source
 from tests.support import insights
 from tests.support.model_server import ModelServer, error
 from tests.support.pages import ask, button, finish, open_app, shown
-from ui.replay.captions import work_done
-from ui.replay.moments import moments
+from ui.replay import moments, work_done
 from ui.run.answer import answer_card
 from ui.run.panels import step_panels
 

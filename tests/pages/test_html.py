@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from streamlit.testing.v1 import AppTest
 
 from agent.records import AnswerPart, Conflict, HrReply, Match, Message, Offer, Outcome, Run, Source, Step, now
-from ui.history.compare import comparison
+from ui.history import comparison
 from ui.run.answer import answer_card
 from ui.run.panels import step_panels
 from ui.run.standalone import standalone_html
@@ -70,7 +70,7 @@ def draw_run(run):
     import streamlit as st
 
     from agent.viewer import LOCAL_USER
-    from ui.replay.player import show_replay
+    from ui.player import show_replay
     from ui.run.details import details_dialog
     from ui.run.trace import show_trace
 

@@ -14,10 +14,8 @@ from tests.support.pages import button, open_app, rerun_while, shown
 from tests.support.scripted import decision
 from tests.support.web_server import WebServer
 from ui.frame import HISTORY_PAGE, TOUR_PAGE
-from ui.history.compare import comparison
-from ui.replay.captions import caption
-from ui.replay.diagram import diagram
-from ui.replay.moments import as_it_stood, moments
+from ui.history import comparison
+from ui.replay import as_it_stood, caption, diagram, moments
 from ui.run.spending import spending
 from ui.run.standalone import standalone_html
 

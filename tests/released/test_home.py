@@ -29,9 +29,7 @@ from tests.support.model_server import ModelServer
 from tests.support.pages import open_app, shown
 from tests.support.scripted import decision
 from ui.frame import HISTORY_PAGE
-from ui.replay.captions import caption
-from ui.replay.diagram import diagram
-from ui.replay.moments import as_it_stood, moments
+from ui.replay import as_it_stood, caption, diagram, moments
 from ui.run.standalone import standalone_html
 
 HERE = Path(__file__).parent

@@ -11,7 +11,7 @@ from sqlalchemy import MetaData, create_engine, insert, select, update
 from agent.records import Run, Source, Step
 from agent.store import rows
 from agent.store.database import parse_url
-from agent.store.insight_rows import write_insight_rows
+from agent.store.insight_store import write_insight_rows
 from agent.store.schema import MIGRATIONS
 from agent.store.tables import citation_table, gap_table, metadata, run_table
 

@@ -12,7 +12,7 @@ from agent.store import RunFilter
 from rag.progress import Result, Task
 from ui import frame, tab
 from ui.downloads import show_file
-from ui.history.filter_links import runs_address
+from ui.history import runs_address
 from ui.text import plain, show_error
 
 PAGE_SIZE = 10

@@ -7,8 +7,7 @@ from agent.desk import Session
 from agent.records import Run
 from ui import frame
 from ui.downloads import show_file
-from ui.replay.captions import what_happened
-from ui.replay.diagram import diagram
+from ui.replay import diagram, what_happened
 from ui.run import markup
 from ui.run.answer import answer_card, reply_cards
 from ui.run.panels import Panel, step_panels

@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from agent.records import Run, Step
-from ui.replay.captions import work_done
+from ui.replay import work_done
 from ui.run.panels import step_panels
 from ui.run.plan import show_plan
 from ui.text import plain, show_html

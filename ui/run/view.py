@@ -10,7 +10,7 @@ from agent.records import Rating, Run
 from agent.request import MAX_COMMENT_CHARS
 from ui import frame
 from ui.approved import may_approve, show_approve_run
-from ui.replay.diagram import diagram, slim_diagram
+from ui.replay import diagram, slim_diagram
 from ui.run import polling
 from ui.run.answer import route_block, show_answer
 from ui.run.ask_again import show_ask_again

@@ -1,7 +1,9 @@
 """Runs in each export format, and one person's runs with whatever else is kept of them."""
 
+import csv
 import json
 from collections.abc import Iterable, Iterator
+from io import StringIO
 from itertools import chain
 from typing import Any, Literal
 
@@ -9,9 +11,8 @@ from pydantic_core import to_jsonable_python
 
 from agent import clock
 from agent.errors import InputError
+from agent.insights.exports.answers import inert
 from agent.insights.exports.log import write_log
-from agent.insights.exports.report import inert
-from agent.insights.exports.spreadsheet import csv_lines
 from agent.records import Run
 
 ExportFormat = Literal["md", "json", "csv", "json_array"]  # json: a line for each run
@@ -83,3 +84,34 @@ def export_person(runs: Iterable[Run], also_kept: list[dict[str, Any]], format: 
     # A row each, as a cell holds only so much.
     others = ([*[""] * len(CSV_COLUMNS), json.dumps(row, ensure_ascii=False)] for row in rows)
     return csv_lines([*CSV_COLUMNS, ALSO_KEPT], chain(([*_csv_row(run), ""] for run in runs), others))
+
+
+# Excel's limit. It spills a longer cell into rows of its own, where the rest could be read as a formula.
+MAX_CELL = 32_767
+CUT_SHORT = " [cut short]"
+FORMULA_SIGNS = tuple("=+-@＝＋－＠")
+
+
+def csv_lines(header: Iterable[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
+    # Without the byte-order mark, Excel reads UTF-8 as the computer's old code page.
+    yield "\ufeff" + _line(header, quote_all=False)
+    for row in rows:
+        yield _line(row, quote_all=True)
+
+
+def _line(cells: Iterable[object], quote_all: bool) -> str:
+    line = StringIO()
+    csv.writer(line, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL).writerow(map(_inert, cells))
+    return line.getvalue()
+
+
+def _inert(cell: object) -> object:
+    if not isinstance(cell, str):
+        return cell
+    text = cell.replace("\0", "")
+    if text.startswith(("\t", "\r")) or text.lstrip().startswith(FORMULA_SIGNS):
+        text = "'" + text
+    units = text.encode("utf-16-le", "replace")  # as Excel counts
+    if len(units) > 2 * MAX_CELL:
+        return units[: 2 * (MAX_CELL - len(CUT_SHORT))].decode("utf-16-le", "ignore") + CUT_SHORT
+    return text

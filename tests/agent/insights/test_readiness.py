@@ -6,8 +6,7 @@ import pytest
 from agent.desk import Desk
 from agent.errors import AccessError
 from agent.handbook import Disagreement
-from agent.insights.readiness.common_questions import common_questions
-from agent.insights.readiness.shortcomings import of_conflicts
+from agent.insights.readiness import common_questions, of_conflicts
 from agent.request import Request
 from agent.settings import load_settings
 from agent.viewer import LOCAL_USER, Viewer

@@ -5,7 +5,7 @@ import pytest
 from sqlalchemy import select, update
 
 from agent.errors import AccessError
-from agent.insights.spot_checks import Accuracy
+from agent.insights.use import Accuracy
 from agent.records import PlanTask, Run, now
 from agent.store.tables import spot_check_table
 from agent.viewer import LOCAL_USER, Viewer

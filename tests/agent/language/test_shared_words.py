@@ -3,7 +3,7 @@
 import pytest
 
 from agent.checking.numbers import unknown_numbers
-from agent.insights.evaluation.marks import states
+from agent.insights.evaluation import states
 from agent.language.groups import ANY_STAFF, groups_in
 from agent.language.sentences import first_cell, source_sentences, split, statements
 from agent.tools.web import redact

@@ -6,7 +6,7 @@ from markdown_it import MarkdownIt
 
 from agent.desk import Desk
 from agent.errors import InputError
-from agent.insights.exports.report import report_docx, report_markdown
+from agent.insights.exports.answers import report_docx, report_markdown
 from agent.records import CITATION, Run
 from agent.reports.template import read_template
 from agent.request import Request

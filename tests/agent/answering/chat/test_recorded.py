@@ -6,8 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from agent.insights.evaluation.marks import mark_each
-from agent.insights.evaluation.questions import read_cases
+from agent.insights.evaluation import mark_each, read_cases
 from tests.support.desks import ScriptableDesk, at
 from tests.support.models import real_models
 from tests.support.scripted import ScriptedModel

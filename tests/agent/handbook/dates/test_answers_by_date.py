@@ -6,8 +6,8 @@ import pytest
 from agent.handbook.conflicts import rivals
 from agent.handbook.dates.timeline import is_conflict
 from agent.handbook.uploads import upload
+from agent.insights.exports.answers import as_reply
 from agent.insights.exports.log import read_log, write_log
-from agent.insights.exports.reply import as_reply
 from agent.request import Request
 from agent.store.document_store import UPLOADS, ChosenDates, FileOptions
 from agent.viewer import LOCAL_USER

@@ -3,8 +3,7 @@ from datetime import date
 import pytest
 
 from agent.errors import InputError
-from agent.insights.evaluation import SAMPLE_QUESTIONS, ListedQuestion, read_cases
-from agent.insights.evaluation.marks import states
+from agent.insights.evaluation import SAMPLE_QUESTIONS, ListedQuestion, read_cases, states
 from tests.support.office import saved, workbook
 
 THAI = [ListedQuestion("ลาป่วยได้กี่วัน", [["30 วัน", "30 days"]]), ListedQuestion("Is parking free?", [])]

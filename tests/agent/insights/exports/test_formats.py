@@ -5,8 +5,7 @@ from io import StringIO
 import pytest
 
 from agent.insights.exports import export_runs
-from agent.insights.exports.formats import export_person
-from agent.insights.exports.spreadsheet import MAX_CELL
+from agent.insights.exports.formats import MAX_CELL, export_person
 from agent.records import Run
 
 

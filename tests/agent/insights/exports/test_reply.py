@@ -1,6 +1,6 @@
 import pytest
 
-from agent.insights.exports.reply import as_reply
+from agent.insights.exports.answers import as_reply
 from agent.records import Run, Source
 
 SOURCES = [

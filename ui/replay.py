@@ -1,4 +1,10 @@
-"""What happened in a run, in words for someone who has never heard of ReAct. Each is made from the record."""
+"""A run as the moments that it went through, each with its diagram and its caption."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
 
 from agent.records import (
     ASK_BACK,
@@ -17,13 +23,138 @@ from agent.records import (
     SEARCH_OTHER_DATES,
     SEARCH_WEB,
     SMALL_TALK,
+    PlanTask,
     Run,
     Step,
     tally,
 )
-from ui.replay.moments import Moment, leads_to_sums
-from ui.text import count
+from ui.text import Markup, count, div, join
 from ui.words import section_name
+
+Node = Literal["question", "think", "act", "observe", "check", "answer", "stopped"]
+
+
+@dataclass(frozen=True)
+class Moment:
+    node: Node
+    step: int | None = None  # an index in Run.steps
+
+
+def moments(run: Run) -> list[Moment]:
+    """From the question to the end, or to where a live run is now."""
+    found = [Moment("question")]
+    for number, step in enumerate(run.steps):
+        nodes: list[Node] = ["think"] if leads_to_sums(run, number) else _nodes(step)
+        found += [Moment(node, number) for node in nodes]
+    if run.outcome in ("failed", "interrupted"):
+        found.append(Moment("stopped"))
+    elif run.outcome != "running":
+        found.append(Moment("answer"))
+    elif not any(step.status == "acting" for step in run.steps):
+        found.append(Moment("think"))
+    return found
+
+
+def leads_to_sums(run: Run, number: int) -> bool:
+    """Whether the step is a draft that came with sums. Working those out is then its action."""
+    return run.steps[number].kind != "sum" and any(step.kind == "sum" for step in run.steps[number + 1 : number + 2])
+
+
+def _nodes(step: Step) -> list[Node]:
+    if step.kind == "check":
+        return ["check"]
+    if step.kind == "plan":
+        return ["think"]
+    nodes: list[Node] = ["think", "act"] if step.status == "acting" else ["think", "act", "observe"]
+    return nodes[1:] if step.kind == "sum" else nodes
+
+
+def as_it_stood(run: Run, moment: Moment) -> Run:
+    """A copy that holds nothing from after that moment."""
+    if moment.node in ("answer", "stopped"):
+        return run
+    steps = [] if moment.step is None else [*run.steps[: moment.step], _so_far(run.steps[moment.step], moment.node)]
+    seen = {match.n for step in steps for match in step.matches} | {c.source for step in steps for c in step.claims}
+    return run.model_copy(
+        update={
+            "outcome": "running",
+            "steps": steps,
+            "plan": _plan_so_far(run, steps),
+            "sources": [source for source in run.sources if source.n in seen],
+            "claims": [],
+            "parts": [],
+            "offers": [],
+            **dict.fromkeys(("answer", "error", "forced", "draft"), ""),
+        }
+    )
+
+
+def _so_far(step: Step, node: Node) -> Step:
+    if node == _nodes(step)[-1]:
+        return step
+    unseen = {"status": "acting", "observation": "", "summary": "", "matches": []}
+    return step.model_copy(update=unseen | ({"action": "", "input": "", "sent": ""} if node == "think" else {}))
+
+
+def _plan_so_far(run: Run, steps: list[Step]) -> list[PlanTask]:
+    """A task that has begun never moves. Those still to come are the ones that the latest plan step listed."""
+    begun = [step.task for step in steps if step.task is not None]
+    unfinished = {step.task for step in [*steps[-1:], *run.steps[len(steps) :]]}
+    plan = [
+        PlanTask(task=task.task, status="running") if number in unfinished else task
+        for number, task in enumerate(run.plan[: max(begun, default=-1) + 1])
+    ]
+    lists = [step.input.splitlines() for step in steps if step.kind == "plan"]
+    placed = {task.task for task in plan}
+    named = [name for name in dict.fromkeys(name for names in lists for name in names) if name not in placed]
+    plan += [PlanTask(task=name, status="dropped") for name in named if name not in lists[-1]]
+    return plan + [PlanTask(task=name) for names in lists[-1:] for name in names if name not in placed]
+
+
+NODES = ("think", "act", "observe", "check", "answer")
+
+
+def diagram(run: Run, path: Sequence[Moment] | None = None) -> Markup:
+    """Lights the last node of the path, which is the whole run unless given."""
+    nodes: list[str] = [moment.node for moment in path or moments(run)]
+    taken = Counter(pairwise(nodes))
+    back = "next task, or correct" if run.plan else "correct the draft"
+    arcs = [
+        ("again", "think again", taken["observe", "think"]),
+        ("skip", "no check", taken["observe", "answer"]),
+        ("back", back, taken["check", "think"]),
+    ]
+    parts = [_node(node, nodes) for node in NODES]
+    line = Markup('<i class="pd-edge {}" style="grid-column:{}"></i>')
+    parts += [line.format("pd-taken" if taken[edge] else "", 2 * i + 2) for i, edge in enumerate(pairwise(NODES))]
+    arc = Markup('<div class="pd-arc pd-{} {}"><span>{}{}</span></div>')
+    parts += [arc.format(name, "pd-taken" if times else "", label, _multiple(times)) for name, label, times in arcs]
+    loop = Markup('<div class="pd-loop" role="img" aria-label="The path taken: {}">{}</div>')
+    return loop.format(", ".join(nodes), join(parts))
+
+
+def slim_diagram(run: Run) -> Markup:
+    """One quiet line, for a run that is under way in the chat."""
+    nodes = [moment.node for moment in moments(run)]
+    words = [Markup('<span class="{}">{}</span>').format(_state(node, nodes), node.capitalize()) for node in NODES]
+    return div("pd-slim", join(words, " › "))
+
+
+def _node(node: str, path: Sequence[str]) -> Markup:
+    stopped = node == "answer" and path[-1] == "stopped"
+    name, state = ("Stopped", "pd-stopped") if stopped else (node.capitalize(), _state(node, path))
+    visits = Markup("<small>{}</small>").format(_multiple(path.count(node))) if path.count(node) > 1 else ""
+    column = 2 * NODES.index(node) + 1
+    return Markup('<div class="pd-node {}" style="grid-column:{}">{}{}</div>').format(state, column, name, visits)
+
+
+def _state(node: str, path: Sequence[str]) -> str:
+    return "pd-lit" if node == path[-1] else "pd-taken" if node in path else ""
+
+
+def _multiple(number: int) -> str:
+    return f" ×{number}" if number > 1 else ""
+
 
 QUOTED_CHARS = 160
 # Action -> (the decision, the act)

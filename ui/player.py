@@ -7,9 +7,7 @@ import streamlit as st
 
 from agent.records import Run
 from ui import tab
-from ui.replay.captions import caption
-from ui.replay.diagram import diagram
-from ui.replay.moments import as_it_stood, moments
+from ui.replay import as_it_stood, caption, diagram, moments
 from ui.run.answer import show_answer
 from ui.run.trace import show_trace
 from ui.text import Markup, show_html, show_text

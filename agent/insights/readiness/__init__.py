@@ -1,1 +1,0 @@
-"""What to put right before launch, and the questions that every company gets."""

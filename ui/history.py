@@ -1,0 +1,244 @@
+"""The pieces of the Run history page: filters, rows, exports, links and the comparison of two runs."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict
+from datetime import date
+from functools import partial
+from typing import Any
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from agent.desk import Session
+from agent.errors import InputError
+from agent.insights.comparison import Piece, paired_sources, paired_steps, word_differences
+from agent.insights.exports import ExportFormat, action_name
+from agent.language.dates import FIRST_DAY, LAST_DAY
+from agent.records import Run, Source, Step
+from agent.store import RunFilter, RunSummary
+from ui import kept, tab
+from ui.downloads import show_file
+from ui.run import markup
+from ui.run.panels import action_summary
+from ui.run.spending import tokens
+from ui.text import Markup, count, div, join, plain
+from ui.words import OUTCOMES, duration, model_name, moment, outcome_badge, when_and_model
+
+RATINGS = {"up": "Thumbs up", "down": "Thumbs down", "none": "Not rated"}
+FORMATS: dict[ExportFormat, tuple[str, str]] = {
+    "md": ("Markdown", "text/markdown"),
+    "json": ("JSON", "application/json"),
+    "csv": ("CSV", "text/csv"),
+}
+_IN_THE_MENU = [
+    f"filter-{name}" for name in ("From", "To", "Person", "Outcome", "Model", "Tool used", "Rating", "corrected")
+]
+_KEYS = ["filter-text", *_IN_THE_MENU]
+_THUMB_ICONS = {"up": " · :material/thumb_up:", "down": " · :material/thumb_down:", None: ""}
+
+
+def choose_filter(session: Session) -> RunFilter:
+    """Draw the search box and the filters, side by side in the caller's row."""
+    kept.restore(_KEYS)
+    text = st.text_input(
+        "Search runs",
+        placeholder="Search questions, answers and comments",
+        icon=":material/search:",
+        label_visibility="collapsed",
+        key="filter-text",
+        persist_state="session",
+    )
+    people = list(filter(None, session.runs.people())) if session.viewer.is_hr else []
+    choices = {"Person": people, "Model": session.runs.models(), "Tool used": session.runs.tools()}
+    for label, options in choices.items():
+        if st.session_state.get(f"filter-{label}") not in options:  # such as someone who has been erased
+            st.session_state[f"filter-{label}"] = None
+    active = sum(bool(st.session_state.get(key)) for key in _IN_THE_MENU)
+    with st.popover(f"Filters ({active})" if active else "Filters", icon=":material/filter_list:", key="filters"):
+        with st.container(horizontal=True):
+            since, until = _pick_day("From"), _pick_day("To")
+        wanted = RunFilter(
+            text=text,
+            since=since,
+            until=until,
+            owner=(_pick("Person", people, str) or None) if people else None,
+            outcome=_pick("Outcome", OUTCOMES, lambda outcome: OUTCOMES[outcome][0]),
+            model=_pick("Model", choices["Model"], model_name),
+            tool=_pick("Tool used", choices["Tool used"], action_name),
+            rating=_pick("Rating", RATINGS, RATINGS.__getitem__),
+            corrected=st.checkbox("Only corrected answers", key="filter-corrected", persist_state="session"),
+        )
+    kept.keep(_KEYS)
+    return wanted
+
+
+def _pick_day(label: str) -> date | None:
+    key = f"filter-{label}"
+    return st.date_input(label, None, FIRST_DAY, LAST_DAY, key, format="YYYY-MM-DD", persist_state="session")
+
+
+def _pick(label: str, options: Iterable[str], name: Callable[[str], str]) -> str:
+    key = f"filter-{label}"
+    return st.selectbox(label, list(options), None, name, key, placeholder="Any", persist_state="session") or ""
+
+
+def show_row(run: Run | RunSummary, on_open: Callable[[str], None]) -> None:
+    with st.container(border=True, gap=None):
+        question = f"**{plain(run.question, 140)}**"
+        st.button(question, type="tertiary", width="stretch", key=f"open-{run.id}", on_click=on_open, args=[run.id])
+        facts = plain(when_and_model(run))
+        st.markdown(f"{outcome_badge(run.outcome)} :small[:gray[{facts}{_THUMB_ICONS[run.rating]}]]")
+
+
+def show_exports(session: Session, wanted: RunFilter, name: str) -> None:
+    check = partial(session.runs.require, wanted.run_id) if wanted.run_id else None
+    for extension, (label, mime) in FORMATS.items():
+        make = partial(_exported, session, wanted, extension)
+        show_file(label, make, f"{name}.{extension}", mime, check, type="tertiary")
+
+
+def _exported(session: Session, wanted: RunFilter, extension: ExportFormat) -> bytes:
+    as_list = extension == "json" and wanted.run_id is None
+    return "".join(session.runs.export(wanted, "json_array" if as_list else extension)).encode("utf-8")
+
+
+MOST_KEYS = 200  # keeps an address under 4,000 characters
+_KEYED = {"sections": "citing one section", "wordings": "citing wording that has changed", "gaps": "in one gap"}
+LINKED = ("since", "until", "outcome", "rating", "min_ms", "under_ms", *_KEYED)
+
+
+def runs_address(wanted: RunFilter) -> str:
+    query = {
+        name: "-".join(value[:MOST_KEYS]) if name in _KEYED else value
+        for name, value in asdict(wanted).items()
+        if value
+    }
+    return f"history?{urlencode(query | {'from': 'insights', 'chat': tab.conversation_id()})}"
+
+
+def linked_filter(address: Mapping[str, str]) -> RunFilter | None:
+    """None unless the page was opened by such an address."""
+    if "from" not in address and not any(name in address for name in LINKED):
+        return None
+    try:
+        fields: dict[str, Any] = {name: _read(name, address[name]) for name in LINKED if name in address}
+    except ValueError:
+        raise InputError("This link is damaged or incomplete. Follow it again from the Insights page.") from None
+    return RunFilter(**fields)
+
+
+def described(wanted: RunFilter) -> str:
+    parts = [
+        OUTCOMES[wanted.outcome][0] if wanted.outcome else "",
+        RATINGS.get(wanted.rating, ""),
+        time_band(wanted.min_ms, wanted.under_ms) if wanted.min_ms or wanted.under_ms else "",
+        *(words.capitalize() for name, words in _KEYED.items() if getattr(wanted, name)),
+        days(wanted.since, wanted.until),
+    ]
+    return " · ".join(filter(None, parts))
+
+
+def days(since: date | None, until: date | None) -> str:
+    first, last = (f"{day.day} {day:%b %Y}" if day else "" for day in (since, until))
+    if first and last:
+        return first if first == last else f"{first} to {last}"
+    return f"Since {first}" if first else f"Until {last}" if last else ""
+
+
+def time_band(min_ms: int, under_ms: int) -> str:
+    first, last = min_ms // 1000, under_ms // 1000
+    if first and last:
+        return f"{first} to {last} s"
+    return f"Under {last} s" if last else f"{first} s or more" if first else "With a recorded time"
+
+
+def _read(name: str, text: str) -> object:
+    if name in ("since", "until"):
+        return date.fromisoformat(text)
+    if name in _KEYED and re.fullmatch(r"[0-9a-f-]+", text):
+        return tuple(text.split("-")[:MOST_KEYS])
+    if name.endswith("_ms") and re.fullmatch(r"[0-9]{1,9}", text):
+        return int(text)
+    if (name == "outcome" and text in OUTCOMES) or (name == "rating" and text in RATINGS):
+        return text
+    raise ValueError(name)
+
+
+Sides = tuple[Markup, Markup]
+
+
+def comparison(first: Run, second: Run) -> Markup:
+    answers = word_differences(first.answer or first.error, second.answer or second.error)
+    differs = any(piece.changed for pieces in answers for piece in pieces)
+    sections = [
+        _rows([(_heading("A", first), _heading("B", second))]),
+        _section("Answer", "Words that differ are marked." if differs else "The wording is the same."),
+        _rows([_marked(answers)], "pd-answers"),
+        _section("Time and calls"),
+        _rows([(_costs(first), _costs(second))]),
+        _section("Steps", f"{len(first.steps)} in A, {len(second.steps)} in B."),
+        _rows(_steps(*pair) for pair in paired_steps(first, second)),
+        _section("Sources", "" if first.sources or second.sources else "Neither run found any."),
+        _rows(_sources(*pair) for pair in paired_sources(first, second)),
+    ]
+    return div("pd-compare", *sections)
+
+
+def _section(title: str, note: str = "") -> Markup:
+    return Markup('<h3>{} <span class="pd-quiet">{}</span></h3>').format(title, note)
+
+
+def _rows(rows: Iterable[Sides], style: str = "") -> Markup:
+    return join(div(f"pd-pair {style}", Markup("<div>{}</div><div>{}</div>").format(*sides)) for sides in rows)
+
+
+def _heading(letter: str, run: Run) -> Markup:
+    facts = " · ".join(filter(None, [moment(run.started_at), run.label, "Report" if run.mode == "plan" else ""]))
+    outcome = markup.tag(OUTCOMES[run.outcome][0], "pd-supported" if run.outcome == "answered" else "")
+    question = Markup('<div class="pd-fact" dir="auto">{}</div>').format(run.question)
+    return markup.kicker(f"{letter} · {model_name(run.model)}") + question + markup.quiet(facts) + outcome
+
+
+def _marked(sides: tuple[Sequence[Piece], Sequence[Piece]]) -> Sides:
+    def side(pieces: Sequence[Piece], tag: str) -> Markup:
+        return markup.differences(pieces, tag) if any(piece.text for piece in pieces) else markup.quiet("No answer.")
+
+    return side(sides[0], "del"), side(sides[1], "ins")
+
+
+def _costs(run: Run) -> Markup:
+    time = duration(run.ms) if run.ms else "Time not recorded"
+    calls, spent = count(run.model_calls, "model call"), count(tokens(run.calls), "token")
+    return Markup("<b>{}</b> · {} · {}").format(time, calls, spent)
+
+
+def _steps(first: Step | None, second: Step | None) -> Sides:
+    differs = not (first and second) or action_summary(first) != action_summary(second)
+
+    def side(step: Step | None, letter: str) -> Markup:
+        if step is None:
+            return markup.quiet("No such step")
+        task = f"Task {step.task + 1}: " if step.task is not None else ""
+        only = markup.tag("Differs" if first and second else f"Only in {letter}") if differs else ""
+        facts = " · ".join(filter(None, [step.summary, duration(step.ms) if step.ms else ""]))
+        return join([task, action_summary(step), " ", only, markup.quiet(facts)])
+
+    return side(first, "A"), side(second, "B")
+
+
+def _sources(first: Source | None, second: Source | None) -> Sides:
+    texts = word_differences(first.plain, second.plain) if first and second else ([], [])
+    changed = any(piece.changed for pieces in texts for piece in pieces)
+
+    def side(source: Source | None, letter: str, marked: Markup) -> Markup:
+        if source is None:
+            return markup.quiet("Not found")
+        note = "Wording changed" if changed else "" if first and second else f"Only in {letter}"
+        tags = [markup.tag("Cited" if source.cited else "", "pd-supported"), markup.tag(note)]
+        body = marked if changed else markup.source_body(source, linked=False)
+        title = Markup("<summary>{} {} {}</summary>").format(markup.source_title(source), *tags)
+        return Markup("<details{}>{}{}</details>").format(" open" if changed else "", title, body)
+
+    left, right = _marked(texts)
+    return side(first, "A", left), side(second, "B", right)

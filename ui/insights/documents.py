@@ -1,0 +1,224 @@
+"""The tabs on what to change in the documents: Gaps, Stale answers and Conflicts."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import streamlit as st
+
+from agent.desk import Session
+from agent.handbook import Disagreement, Shelf
+from agent.insights.comparison import word_differences
+from agent.insights.gaps import Gap
+from agent.insights.stale import Change, Stale
+from agent.records import Run, as_source
+from agent.store import ApprovedAnswer, RunFilter
+from ui.approved import open_editor
+from ui.insights.parts import PAGE_SIZE, question_of, result_of, runs_link, show_export, show_open_run, toolbar
+from ui.paging import one_page
+from ui.run import markup
+from ui.run.ask_again import show_ask_again
+from ui.run.side_by_side import side_by_side
+from ui.text import Markup, count, div, join, plain, shortened, show_html
+from ui.words import moment, section_name
+
+GAPS_A_PAGE = 15
+MOST_WORDINGS = 3000
+MOST_TRIED = 100
+WORDINGS_SHOWN = 20
+LONGEST_QUESTION = 200
+
+
+def show_gaps(session: Session, shelf: Shelf) -> None:
+    if (found := result_of(session.insights.find_gaps(MOST_WORDINGS), "Grouping the questions.")) is None:
+        return
+    if not found:
+        st.info("No gaps. A question that the documents do not cover will be listed here.")
+        return
+    trying = session.insights.try_gaps(shelf, found[:MOST_TRIED])
+    with st.container():
+        result_of(trying, "Trying the gaps on today's documents.")
+    gaps = session.insights.open_first(shelf, found)
+
+    closed = sum(bool(gap.closed_by) for gap in gaps)
+    with toolbar():
+        st.caption(f"{count(len(gaps) - closed, 'open gap')}, the most asked first, and {closed:,} closed.")
+        show_export(
+            "gaps",
+            ["topic", "count", "status", "closed by", "last asked", "questions", "applies to"],
+            lambda: [
+                (g.topic, g.count, _status(g), g.closed_by or "", moment(g.last_at), "\n".join(g.questions), g.label)
+                for g in gaps
+            ],
+        )
+    with one_page(len(gaps), GAPS_A_PAGE, key="gaps") as rows:
+        for gap in gaps[rows]:
+            with st.container(horizontal=True, vertical_alignment="center", key=f"gap-{gap.asked[0].runs.key}"):
+                show_html(_gap_card(gap))
+                _show_approve(gap)
+    limits = [
+        f"The {MOST_WORDINGS:,} commonest wordings are grouped here."
+        * (sum(len(gap.asked) for gap in gaps) == MOST_WORDINGS),
+        f"The first {MOST_TRIED} gaps are tried on today's documents." * (len(gaps) > MOST_TRIED),
+    ]
+    if any(limits):
+        st.caption(f"{' '.join(limits)} `policydesk runs gaps` does all of them.")
+
+
+def _show_approve(gap: Gap) -> None:
+    key = f"approve-{gap.asked[0].runs.key}"
+    if (
+        gap.questions
+        and not gap.closed_by
+        and st.button("Approve an answer", key, icon=":material/verified:", type="tertiary")
+    ):
+        first = ApprovedAnswer(question=gap.topic, label=gap.example.label)
+        run_id = gap.example.runs.example_id
+        open_editor(f"gap-{run_id}", first, from_run=run_id)
+
+
+def _status(gap: Gap) -> str:
+    return "Not tried yet" if gap.closed_by is None else "Closed" if gap.closed_by else "Open"
+
+
+def _gap_card(gap: Gap) -> Markup:
+    runs = RunFilter(gaps=tuple(each.runs.key for each in gap.asked))
+    number = Markup("<b>{:,}</b><small>{}</small>").format(gap.count, "run" if gap.count == 1 else "runs")
+    style = {"Closed": "pd-supported", "Open": ""}.get(_status(gap), "pd-unchecked")
+    facts = [
+        f"For {gap.label}" if gap.label else "",
+        f"Last asked {moment(gap.last_at)}",
+        f"Now answered by {section_name(gap.closed_by)}" if gap.closed_by else "",
+        "" if gap.questions else "What people wrote is not shown",
+    ]
+    title = Markup('<b dir="auto">{}</b> {}').format(
+        shortened(gap.topic, LONGEST_QUESTION), markup.tag(_status(gap), style)
+    )
+    body = title + markup.quiet(" · ".join(filter(None, facts))) + _wordings(gap)
+    return div("pd-gap", runs_link(runs, number, "pd-number"), Markup("<div>{}</div>").format(body))
+
+
+def _wordings(gap: Gap) -> Markup:
+    if len(gap.asked) < 2:
+        return Markup()
+    items = Markup()
+    for each in gap.asked[:WORDINGS_SHOWN]:
+        link = runs_link(RunFilter(gaps=(each.runs.key,)), count(each.runs.count, "run"), "pd-quiet")
+        items += Markup('<li dir="auto">{} {}</li>').format(shortened(each.in_full, LONGEST_QUESTION), link)
+    more = markup.quiet("The export has the rest." if len(gap.asked) > WORDINGS_SHOWN else "")
+    folded = Markup("<details><summary>Asked in {:,} ways</summary><ul>{}</ul>{}</details>")
+    return folded.format(len(gap.asked), items, more)
+
+
+RUNS_READ = 20
+RUNS_SHOWN = 5  # different questions
+KINDS = {"changed": ("Changed", ""), "gone": ("Gone", "pd-contradicted"), "superseded": ("Superseded", "pd-label")}
+
+
+def show_stale(session: Session, shelf: Shelf) -> None:
+    task = session.insights.find_stale(shelf)
+    if (found := result_of(task, "Comparing past answers with today's documents.")) is None:
+        return
+    if not found:
+        st.info("No stale answers. If wording that an answer relied on changes, the answer will be listed here.")
+        return
+    runs = len({run_id for stale in found for run_id in stale.run_ids})
+    with toolbar():
+        st.caption(f"{count(runs, 'stale answer')}, from {count(len(found), 'change')} to the documents.")
+        header = ["run", "asked", "question", "change", "file", "section", "old wording", "new wording", "new file"]
+        show_export("stale", header, lambda: _stale_rows(session, found))
+    # The changed sentences of one section share a card, if the same runs relied on them.
+    cards = defaultdict(list)
+    for stale in found:
+        cards[tuple(stale.wordings)].append(stale)
+    with one_page(len(cards), PAGE_SIZE, key="stale") as rows:
+        for number, together in enumerate(list(cards.values())[rows], rows.start):
+            with st.container(border=True, gap="xsmall"):
+                show_html(_stale_card(together))
+                _show_runs(session, together[0], number)
+
+
+def _show_runs(session: Session, stale: Stale, number: int) -> None:
+    latest: dict[str, Run] = {}
+    for run in session.insights.whole_runs(stale.run_ids[:RUNS_READ]):
+        latest.setdefault(run.question, run)
+    for run in list(latest.values())[:RUNS_SHOWN]:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            asked = f"{plain(question_of(run), 120)} &nbsp;:small[:gray[{plain(moment(run.started_at))}]]"
+            st.markdown(asked, width="stretch")
+            show_open_run(run, f"stale-{number}")
+            show_ask_again(run.id, quiet=True, key=f"stale-again-{number}")
+
+
+def _stale_card(together: Sequence[Stale]) -> Markup:
+    first, total = together[0], len(together[0].run_ids)
+    link = runs_link(RunFilter(wordings=tuple(first.wordings)), f"All {total:,} runs" if total > 1 else "1 run")
+    tags = join(dict.fromkeys(markup.tag(*KINDS[stale.change.kind]) for stale in together), " ")
+    title = Markup('<div><b dir="auto">{}</b> {}</div>').format(section_name(first.change.heading), tags)
+    return div("pd-change", title, link) + join(_then_and_now(each.change) for each in together)
+
+
+def _then_and_now(change: Change) -> Markup:
+    old, new = word_differences(change.old, change.new.sentence if change.new else "")
+    now = markup.quiet("Nothing in force today takes its place.")
+    if change.new:
+        passage = change.new.passage
+        moved = f" · {section_name(passage.heading)}" if passage.heading != change.heading else ""
+        now = markup.differences(new, "ins") + markup.quiet(passage.file + moved)
+    then = markup.differences(old, "del") + markup.quiet(change.file)
+    side = Markup("<div>{}{}</div>")
+    return div("pd-pair pd-then-now", side.format(markup.kicker("Then"), then), side.format(markup.kicker("Now"), now))
+
+
+def _stale_rows(session: Session, found: Sequence[Stale]) -> Iterator[list[str]]:
+    for stale in found:
+        change = stale.change
+        new = [change.new.sentence, change.new.passage.file] if change.new else ["", ""]
+        for run in session.insights.whole_runs(stale.run_ids):
+            asked = [run.id, moment(run.started_at), question_of(run)]
+            yield [*asked, change.kind, change.file, change.heading, change.old, *new]
+
+
+SIDES = [f"{side} {part}" for side in ("first", "second") for part in ("file", "section", "effective", "wording")]
+
+
+def show_conflicts(session: Session, shelf: Shelf) -> None:
+    if (found := result_of(session.insights.find_conflicts(shelf), "Comparing the policies.")) is None:
+        st.caption("The scan goes on if you leave this tab, and runs again whenever the documents change.")
+        return
+    if not found:
+        st.info(f"No conflicts were found among the rules in force in {count(len(shelf.in_use), 'document')}.")
+        return
+    keys = session.insights.dismissed()
+    with toolbar():
+        view = st.segmented_control(
+            "Show", ["Open", "Dismissed"], default="Open", required=True, label_visibility="collapsed"
+        )
+        dismissed = view == "Dismissed"
+        listed = [each for each in found if (each.key in keys) == dismissed]
+        put_aside = sum(each.key in keys for each in found)
+        st.caption(f"{len(found) - put_aside:,} open and {put_aside:,} dismissed.")
+        show_export("conflicts", ["note", *SIDES], lambda: map(_conflict_row, listed))
+    if not listed:
+        st.info("No conflict has been dismissed." if dismissed else "Every conflict has been dismissed.")
+    with one_page(len(listed), PAGE_SIZE, key=("conflicts", dismissed)) as rows:
+        for conflict in listed[rows]:
+            with st.container(border=True, gap="xsmall"):
+                show_html(_sides(conflict))
+                st.button(
+                    "Restore" if dismissed else "Dismiss",
+                    icon=":material/undo:" if dismissed else ":material/visibility_off:",
+                    type="tertiary",
+                    key=f"dismiss-{conflict.key}",
+                    on_click=session.insights.dismiss,
+                    args=[conflict.key, not dismissed],
+                )
+
+
+def _sides(conflict: Disagreement) -> Markup:
+    sources = [as_source(conflict.first), as_source(conflict.second)]
+    return side_by_side(sources, [conflict.first_quote, conflict.second_quote], conflict.note)
+
+
+def _conflict_row(conflict: Disagreement) -> list[str]:
+    sides = [(conflict.first, conflict.first_quote), (conflict.second, conflict.second_quote)]
+    return [conflict.note, *(cell for p, quote in sides for cell in (p.file, p.heading, str(p.effective or ""), quote))]

@@ -1,0 +1,240 @@
+"""The tabs of figures: This week and Use. Their charts are plain HTML, in which every bar links to its runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from itertools import zip_longest
+
+import streamlit as st
+
+from agent import clock
+from agent.desk import DAYS_POOLED, Accuracy, Session, ToDo, Week
+from agent.handbook import Shelf
+from agent.insights.use import Interval, Use
+from agent.store import APPROVED, TIME_BANDS_MS, ApprovedAnswer, RunFilter
+from ui import frame
+from ui.approved import open_editor
+from ui.documents.document import show_overdue
+from ui.history import RATINGS, days, time_band
+from ui.insights.parts import result_of, runs_link, show_export, tab_link, toolbar
+from ui.run import markup
+from ui.text import Markup, count, div, join, shortened, show_html
+from ui.words import OUTCOMES, duration, model_name, section_name
+
+TAB = "Weekly check"
+LONGEST_QUESTION = 160
+# Kind -> (its button, its page)
+PLACES = {
+    "inbox": ("Open the inbox", frame.INBOX_PAGE),
+    "withheld": ("Review", frame.APPROVED_PAGE),
+}
+# Kind -> (its button, its tab)
+TABS = {"rated_down": ("Review", "Rated down"), "weekly_check": ("Check them", TAB)}
+Tile = tuple[str, str, str, RunFilter | str]  # a name, a value, a note, and its runs or its tab
+AXIS_LABELS = 6
+TONES = {"answered": "good", "not_covered": "caution", "unverified": "bad", "failed": "bad"}
+_SERIES = {"good": "Answered", "caution": "Not covered", "bad": "Unverified or failed", "plain": "Other"}
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    count: int
+    runs: RunFilter
+    tone: str = "good"
+    note: str = ""
+
+
+def show_week(session: Session, shelf: Shelf) -> None:
+    week = session.week()
+    st.subheader("To do", anchor=False)
+    for each in week.to_do:
+        if each.kind == "overdue":
+            show_overdue(each.summary, shelf.overdue())
+        else:
+            _show_to_do(each)
+    gaps = result_of(session.insights.gaps_to_close(shelf, week.since), "Looking at the questions with no answer.")
+    for each in gaps or ():
+        _show_to_do(each)
+    if gaps == [] and not week.to_do:
+        st.caption("Nothing is waiting for you.")
+    st.subheader("Asked in the last 7 days", anchor=False)
+    if not week.questions:
+        st.info("No questions were asked.")
+        return
+    show_html(tiles(_week_headlines(week)))
+    rows = [
+        Bar(section_name(each.heading), each.count, RunFilter(since=week.since, sections=(each.key,)))
+        for each in week.topics
+    ]
+    if rows:
+        show_html(bars(rows, "pd-wide"))
+
+
+def _week_headlines(week: Week) -> list[Tile]:
+    since = week.since
+    return [
+        ("Questions", f"{week.questions:,}", "", RunFilter(since=since)),
+        ("No answer found", f"{week.not_covered:,}", "", RunFilter(since=since, outcome="not_covered")),
+        *accuracy_tiles(week.accuracy, f" in {DAYS_POOLED} days"),
+    ]
+
+
+def _show_to_do(to_do: ToDo) -> None:
+    key = f"to-do-{to_do.kind}-{to_do.label}-{to_do.question}"
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        if to_do.kind == "no_policy":
+            question, office = shortened(to_do.question, LONGEST_QUESTION), markup.tag(to_do.label, "pd-label")
+            title = Markup('<b dir="auto">{}</b> {}').format(question, office)
+            show_html(div("pd-wording", title, markup.quiet(f"No answer was found. {to_do.asked.capitalize()}.")))
+            if st.button("Write an answer", key):
+                first = ApprovedAnswer(question=to_do.question, label=to_do.label)
+                open_editor(f"gap-{to_do.run_id}", first, from_run=to_do.run_id)
+            return
+        show_html(div("pd-wording", Markup("<b>{}</b>").format(to_do.summary)))
+        if to_do.kind in TABS:
+            label, name = TABS[to_do.kind]
+            st.button(label, key, on_click=st.session_state.update, kwargs={"tab": name})
+        elif st.button(PLACES[to_do.kind][0], key):
+            st.switch_page(PLACES[to_do.kind][1])
+
+
+PERIODS = {"30 days": 30, "90 days": 90, "12 months": 365, "All time": 0}
+SECTIONS_SHOWN = 10
+
+
+def show_use(session: Session) -> None:
+    if session.insights.first_day() is None:
+        st.info("No questions yet. The charts appear once someone asks one.")
+        return
+    with toolbar():
+        period = st.segmented_control(
+            "Period",
+            list(PERIODS),
+            default="30 days",
+            required=True,
+            label_visibility="collapsed",
+            key="insights-period",
+            persist_state="session",
+        )
+        since = clock.today() - timedelta(PERIODS[period] - 1) if PERIODS[period] else None
+        use, runs = session.insights.use(since), RunFilter(since=since)
+        groups = {"Outcomes": _outcomes(use, runs), "Ratings": _ratings(use, runs), "Answer time": _times(use, runs)}
+        figures = [(f"Questions a {use.unit}", str(span.since), span.outcomes.total()) for span in use.spans]
+        figures += [(name, bar.label, bar.count) for name, rows in groups.items() for bar in rows]
+        show_export("use", ["chart", "label", "runs"], lambda: figures)
+    if not use.counts.outcomes:
+        st.info("No questions were asked in this period. Choose a longer one.")
+        return
+
+    show_html(tiles(_headlines(use, runs, accuracy_tiles(session.insights.accuracy(since)))))
+    st.subheader(f"Questions a {use.unit}", anchor=False)
+    show_html(columns(use))
+    for column, (name, rows) in zip(st.columns(3, gap="medium"), groups.items(), strict=True):
+        with column:
+            st.subheader(name, anchor=False)
+            show_html(bars(rows))
+    _show_sections(session, runs)
+
+
+def accuracy_tiles(found: Sequence[Accuracy], period: str = "") -> list[Tile]:
+    found_tiles: list[Tile] = [
+        (
+            f"Right: {'approved answers' if each.model == APPROVED else model_name(each.model)}",
+            f"{each.share:.0%}",
+            f"{each.right:,} of {each.marked:,}{period}, {each.margin}",
+            TAB,
+        )
+        for each in found
+    ]
+    return found_tiles or [("Right", "–", "Do the weekly check to find out", TAB)]
+
+
+def _show_sections(session: Session, runs: RunFilter) -> None:
+    cited = session.insights.most_cited(runs.since, SECTIONS_SHOWN)
+    if not cited:
+        return
+    with toolbar():
+        st.subheader("Most cited sections", anchor=False, width="content")
+        show_export(
+            "sections",
+            ["file", "section", "runs"],
+            lambda: [(s.file, s.heading, each.count) for s, each in session.insights.most_cited(runs.since, None)],
+        )
+    rows = [
+        Bar(section_name(source.heading), each.count, replace(runs, sections=(each.key,)), note=source.file)
+        for source, each in cited
+    ]
+    show_html(bars(rows, "pd-wide"))
+
+
+def _headlines(use: Use, runs: RunFilter, right: list[Tile]) -> list[Tile]:
+    outcomes, ratings, timed = use.counts.outcomes, use.counts.ratings, use.counts.times.total()
+    total, rated = outcomes.total(), ratings["up"] + ratings["down"]
+    liked = f"{ratings['up'] / rated:.0%}" if rated else "–"
+    median = duration(use.median_ms) if timed else "–"
+    return [
+        ("Questions", f"{total:,}", f"{outcomes['not_covered']:,} not covered", runs),
+        *right,
+        ("Thumbs up", liked, f"{ratings['up']:,} of {rated:,} rated", replace(runs, rating="up")),
+        ("Answer time", median, f"median of {timed:,}", replace(runs, min_ms=TIME_BANDS_MS[0])),
+    ]
+
+
+def _outcomes(use: Use, runs: RunFilter) -> list[Bar]:
+    return [
+        Bar(OUTCOMES[outcome][0], number, replace(runs, outcome=outcome), TONES.get(outcome, "plain"))
+        for outcome, number in use.counts.outcomes.most_common()
+    ]
+
+
+def _ratings(use: Use, runs: RunFilter) -> list[Bar]:
+    tones = {"up": "good", "down": "bad", "none": "plain"}
+    return [Bar(name, use.counts.ratings[key], replace(runs, rating=key), tones[key]) for key, name in RATINGS.items()]
+
+
+def _times(use: Use, runs: RunFilter) -> list[Bar]:
+    return [
+        Bar(time_band(start, end), use.counts.times[start], replace(runs, min_ms=start, under_ms=end))
+        for start, end in zip_longest(TIME_BANDS_MS, TIME_BANDS_MS[1:], fillvalue=0)
+    ]
+
+
+def tiles(figures: Sequence[Tile]) -> Markup:
+    links = []
+    for *words, to in figures:
+        label = Markup("<span>{}</span><b>{}</b><small>{}</small>").format(*words)
+        links.append(tab_link(to, label, "pd-tile") if isinstance(to, str) else runs_link(to, label, "pd-tile"))
+    return div("pd-tiles", *links)
+
+
+def bars(rows: Sequence[Bar], style: str = "") -> Markup:
+    most = max((row.count for row in rows), default=0) or 1
+    bar = Markup(
+        '<span dir="auto">{0.label} <small>{0.note}</small></span>'
+        '<div><i class="pd-tone-{0.tone}" style="width:{1:.1%}"></i></div><b>{0.count:,}</b>'
+    )
+    return div(f"pd-ranks {style}", *(runs_link(row.runs, bar.format(row, row.count / most)) for row in rows))
+
+
+def columns(use: Use) -> Markup:
+    most = max(span.outcomes.total() for span in use.spans) or 1
+    every = -(-len(use.spans) // AXIS_LABELS)
+    form = {"month": "%b %Y", "year": "%Y"}.get(use.unit, "%d %b")
+    ticks = [span.since.strftime(form).lstrip("0") if i % every == 0 else "" for i, span in enumerate(use.spans)]
+    legend = join(Markup('<span><i class="pd-tone-{}"></i>{}</span>').format(*series) for series in _SERIES.items())
+    return (
+        div("pd-legend", Markup("<span>Busiest {}: {:,}</span>").format(use.unit, most), legend)
+        + div("pd-columns", *(_column(span, most) for span in use.spans))
+        + div("pd-axis", *map(Markup("<span>{}</span>").format, ticks))
+    )
+
+
+def _column(span: Interval, most: int) -> Markup:
+    sizes = dict.fromkeys(_SERIES, 0)
+    for outcome, number in span.outcomes.items():
+        sizes[TONES.get(outcome, "plain")] += number
+    part = Markup('<i class="pd-tone-{}" style="height:{:.2%}"></i>')
+    stack = join(part.format(tone, n / most) for tone, n in sizes.items() if n)
+    title = f"{days(span.since, span.until)}: {count(span.outcomes.total(), 'question')}"
+    return runs_link(RunFilter(since=span.since, until=span.until), stack, title=title)

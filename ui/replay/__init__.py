@@ -1,1 +1,0 @@
-"""A saved run, a moment at a time."""
