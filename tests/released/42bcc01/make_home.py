@@ -16,9 +16,9 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 from unittest.mock import patch
 
-from agent.handbook.conflicts import scan
+from agent.conflicts import scan
 from agent.desk import Desk
-from agent.handbook.uploads import upload
+from agent.library.uploads import upload
 from agent.records import Source
 from agent.request import Request, repeat_of
 from agent.settings import load_settings, save_settings

@@ -22,8 +22,8 @@ from unittest.mock import patch
 from PIL import Image
 
 from agent.desk import Desk, Memory, open_session
-from agent.desk.access import SignIn
-from agent.desk.access import token_holder
+from agent.desk.sign_ins import SignIn
+from agent.desk.tokens import token_holder
 from agent.errors import BrokenCall
 from agent.events import Acting
 from agent.handbook.uploads import upload
