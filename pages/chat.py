@@ -15,13 +15,22 @@ from agent.store import InboxItem
 from ui import frame, tab
 from ui.connect import connect_dialog
 from ui.documents.uploads import tell_of_sync
-from ui.options import prepare_options, show_options
+from ui.options import (
+    chosen_day,
+    chosen_label,
+    chosen_template,
+    keep_scope,
+    prepare_options,
+    resume_scope,
+    show_applies_to,
+    show_as_of,
+    show_options,
+    show_report_switch,
+)
 from ui.run import polling
 from ui.run.ask_hr import show_late_reply
 from ui.run.reader import CITED, show_reader
-from ui.run.report import chosen_template, show_report_switch
 from ui.run.view import show_outage, show_run
-from ui.scope import chosen_day, chosen_label, keep_scope, resume_scope, show_applies_to, show_as_of
 from ui.sidebar import show_documents, show_recent, show_sidebar
 from ui.text import count, plain, shortened, show_error, show_heading, show_text
 from ui.words import WEB_NOTICE

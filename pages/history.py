@@ -13,9 +13,8 @@ from ui.confirm import confirm
 from ui.history import LINKED, choose_filter, comparison, described, linked_filter, show_exports, show_row
 from ui.paging import one_page
 from ui.player import show_replay
-from ui.run.ask_again import show_ask_again
 from ui.run.standalone import show_download
-from ui.run.view import follow, show_run
+from ui.run.view import follow, show_ask_again, show_run
 from ui.text import count, plain, shortened, show_html
 from ui.words import outcome_badge, when_and_model
 

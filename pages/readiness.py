@@ -18,7 +18,7 @@ from ui.documents.actions import attempt, set_offices, show_refusal
 from ui.insights.parts import show_progress, toolbar
 from ui.paging import one_page
 from ui.run import markup
-from ui.run.side_by_side import conflicts_of, side_by_side
+from ui.run.markup import conflicts_of, side_by_side
 from ui.text import Markup, count, div, join, plain, show_error, show_html
 from ui.words import model_name
 

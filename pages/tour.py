@@ -13,10 +13,9 @@ from agent.store import RunSummary
 from ui import frame, tab
 from ui.player import show_replay
 from ui.replay import Moment, diagram
-from ui.run import claim_markup, markup, polling
-from ui.run.pins import show_pin
+from ui.run import markup, polling
 from ui.run.standalone import show_download, unlinked
-from ui.run.view import follow
+from ui.run.view import follow, show_pin
 from ui.sidebar import show_destination, show_model_choice, show_search_status
 from ui.text import div, plain, show_html, show_text
 from ui.words import WEB_NOTICE
@@ -152,7 +151,7 @@ def show_draft(stop: Stop, checked: DraftCheck | None) -> None:
     show_html(div("pd-draft", markup.kicker("A draft that is wrong on purpose"), div("pd-text", stop.text)))
     if checked:
         heading = "Caught" if any(claim.failed for claim in checked.claims) else "Not caught this time"
-        show_html(claim_markup.verdict_card(heading, "pd-bad", checked.claims, run))
+        show_html(markup.verdict_card(heading, "pd-bad", checked.claims, run))
 
 
 def show_page(session: Session) -> None:

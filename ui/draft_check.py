@@ -4,7 +4,7 @@ import streamlit as st
 
 from agent.checking import DraftCheck
 from agent.records import Run
-from ui.run import claim_markup
+from ui.run import markup
 from ui.text import Markup, join, plain, show_html
 
 
@@ -16,7 +16,7 @@ def show_checked(text: str, checked: DraftCheck) -> None:
         heading, tone = "Checked", ""
     elif {claim.verdict for claim in checked.claims} == {"supported"}:
         heading = "No fault found, but parts were skipped"
-    show_html(claim_markup.verdict_card(heading, tone, checked.claims, Run(question=text, sources=checked.sources)))
+    show_html(markup.verdict_card(heading, tone, checked.claims, Run(question=text, sources=checked.sources)))
     if checked.skipped:
         st.caption("Skipped, as they seem to state no rule. Check a person’s own dates and balances yourself.")
         items = join(Markup('<li dir="auto">{}</li>').format(part) for part in checked.skipped)

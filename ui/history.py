@@ -17,11 +17,11 @@ from agent.insights.exports import ExportFormat, action_name
 from agent.language.dates import FIRST_DAY, LAST_DAY
 from agent.records import Run, Source, Step
 from agent.store import RunFilter, RunSummary
-from ui import kept, tab
+from ui import tab
 from ui.downloads import show_file
 from ui.run import markup
-from ui.run.panels import action_summary
-from ui.run.spending import tokens
+from ui.run.details import tokens
+from ui.run.trace import action_summary
 from ui.text import Markup, count, div, join, plain
 from ui.words import OUTCOMES, duration, model_name, moment, outcome_badge, when_and_model
 
@@ -40,7 +40,7 @@ _THUMB_ICONS = {"up": " · :material/thumb_up:", "down": " · :material/thumb_do
 
 def choose_filter(session: Session) -> RunFilter:
     """Draw the search box and the filters, side by side in the caller's row."""
-    kept.restore(_KEYS)
+    tab.restore(_KEYS)
     text = st.text_input(
         "Search runs",
         placeholder="Search questions, answers and comments",
@@ -69,7 +69,7 @@ def choose_filter(session: Session) -> RunFilter:
             rating=_pick("Rating", RATINGS, RATINGS.__getitem__),
             corrected=st.checkbox("Only corrected answers", key="filter-corrected", persist_state="session"),
         )
-    kept.keep(_KEYS)
+    tab.keep(_KEYS)
     return wanted
 
 

@@ -1,19 +1,133 @@
-"""The chat's switches, in one menu beside the question box."""
+"""The switches beside the question box: whom and which day it is asked for, Report, and Options."""
 
+from collections.abc import Sequence
+from datetime import date
 from typing import Literal
 
 import streamlit as st
 
-from agent.desk import Session
+from agent import clock
+from agent.desk import Session, day_asked
+from agent.errors import InputError
+from agent.handbook import Shelf
+from agent.language.dates import FIRST_DAY, LAST_DAY, spelt
+from agent.records import Run
+from agent.reports.template import PLACEHOLDERS, read_template, template_for
 from agent.settings import Settings
-from ui import kept, tab
+from ui import tab
 from ui.confirm import confirm_button
 from ui.connect import connect_dialog
+from ui.run import markup
 from ui.run.trace import KEEP_OPEN
 from ui.sidebar import show_model_choice
-from ui.text import count, plain, shortened
+from ui.text import count, plain, shortened, show_error, show_html
 
+KEYS = ("applies_to", "as_of", "scope_of")  # the last is the conversation that they were chosen in
 MENU = "options"
+
+
+def resume_scope(session: Session, runs: Sequence[Run]) -> None:
+    """As it was before a reload. After a restart, or on continuing a conversation, as its last question had it."""
+    tab.restore(KEYS)
+    if st.session_state.get("scope_of") != tab.conversation_id():
+        st.session_state["scope_of"] = tab.conversation_id()
+        if runs:
+            last = runs[-1]
+            typed = day_asked(last.question, clock.today()) == last.as_of  # which held for that question alone
+            label = "" if last.office_column else last.label_chosen  # what their record gave is no choice of theirs
+            st.session_state.update(applies_to=label or None, as_of=None if typed else last.as_of)
+        if not session.viewer.is_hr and (office := session.office.name()):
+            st.session_state["applies_to"] = office
+
+
+def show_applies_to(session: Session, shelf: Shelf) -> None:
+    labels = shelf.choices
+    office = st.session_state["given_office"] = "" if session.viewer.is_hr else session.office.given()
+    if chosen_label() not in labels:
+        respelt = shelf.spelling_of(chosen_label())
+        st.session_state["applies_to"] = respelt if respelt in labels else None
+    if labels and office:
+        st.bottom.caption(plain(f"Your office: {office}"))
+    elif labels:
+        st.bottom.pills(
+            "Applies to",
+            labels,
+            format_func=plain,
+            key="applies_to",
+            persist_state="session",
+            on_change=lambda: session.office.remember(chosen_label()),
+        )
+
+
+def show_as_of() -> None:
+    day = chosen_day()
+    label = f"As of {spelt(day)}" if day else "As of today"
+    with st.popover(label, icon=":material/event:", type="secondary" if day else "tertiary", key="as-of-menu"):
+        st.date_input(
+            "Answer with the rules in force on",
+            None,
+            min(FIRST_DAY, day or FIRST_DAY),
+            max(LAST_DAY, day or LAST_DAY),
+            "as_of",
+            format="YYYY-MM-DD",
+            persist_state="session",
+        )
+        if day:
+            st.button("Back to today", type="tertiary", on_click=st.session_state.update, kwargs={"as_of": None})
+
+
+def keep_scope() -> None:
+    tab.keep(KEYS)
+
+
+def chosen_label() -> str:
+    return "" if st.session_state.get("given_office") else st.session_state.get("applies_to") or ""
+
+
+def chosen_day() -> date | None:
+    return st.session_state.get("as_of")
+
+
+def show_report_switch() -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="small", height=40, border=False):
+        explained = "Plans a task for each topic of your request, and writes a report that you can download."
+        if st.toggle("Report", key="report", help=explained, persist_state="session"):
+            name = st.session_state.get("template", ("Template", ""))[0]
+            with st.popover(plain(name, 30), icon=":material/description:", type="tertiary", key="template-menu"):
+                _show_template_choice()
+
+
+def chosen_template() -> str:
+    """Empty unless one was uploaded."""
+    return str(st.session_state.get("template", ("", ""))[1])
+
+
+def _show_template_choice() -> None:
+    names = ", ".join(f"{{{{{name}}}}}" for name in PLACEHOLDERS)
+    show_html(markup.quiet(f"A template is a Markdown file with any of {names}."), width=420)
+    st.file_uploader(
+        "Use your own template",
+        type=["md", "markdown", "txt"],
+        key="template-file",
+        on_change=_keep_template,
+        max_upload_size=1,
+    )
+    if problem := st.session_state.get("template-problem"):
+        show_error(problem)
+    st.download_button("Download the standard template", template_for(""), "report-template.md", type="tertiary")
+    if chosen_template():
+        st.button("Stop using my template", type="tertiary", on_click=lambda: st.session_state.pop("template", None))
+
+
+def _keep_template() -> None:
+    """Kept apart from the uploader, which forgets its file whenever it is not drawn."""
+    for key in ("template", "template-problem"):
+        st.session_state.pop(key, None)
+    if file := st.session_state["template-file"]:
+        try:
+            st.session_state["template"] = (file.name, read_template(file.getvalue(), file.name))
+        except InputError as error:
+            st.session_state["template-problem"] = str(error)
 
 
 def show_options(session: Session) -> None:
@@ -27,12 +141,12 @@ def show_options(session: Session) -> None:
             st.toggle("Keep the steps open", key=KEEP_OPEN, persist_state="session")
         if session.viewer.is_hr:
             show_model_choice(session.settings, on_connect=_connect)
-    kept.keep([KEEP_OPEN])
+    tab.keep([KEEP_OPEN])
 
 
 def prepare_options() -> None:
     """Call it before any run is drawn. What it draws must not wait for the menu to be opened."""
-    kept.restore([KEEP_OPEN])
+    tab.restore([KEEP_OPEN])
     tab.remember_saving()
     if st.session_state.get("switching") == (tab.is_unsaved(), tab.conversation_id()):
         _confirm_switch()

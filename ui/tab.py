@@ -1,6 +1,7 @@
 """What one browser tab holds: who is asking, their choices and their conversation."""
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -20,6 +21,8 @@ from ui.text import Markup, plain, show_html
 UNSAVED_COOKIE = "policydesk-unsaved"
 _SET_COOKIE = Markup("<script>(window.onpagehide = () => document.cookie = '{}=1; path=/; samesite=lax')()</script>")
 _CLEAR_COOKIE = Markup("<script>window.onpagehide = null; document.cookie = '{}=; path=/; max-age=0'</script>")
+TABS_KEPT = 5000
+SECONDS_KEPT = 12 * 3600  # to read "12h", Streamlit would import pandas
 
 
 def viewer() -> Viewer:
@@ -137,3 +140,26 @@ def keep_conversation_in_address() -> None:
         st.query_params["unsaved"] = "1"
     elif not is_unsaved() and "unsaved" in st.query_params:
         del st.query_params["unsaved"]
+
+
+def restore(keys: Iterable[str]) -> None:
+    """Call it before the widgets with these keys are drawn."""
+    st.session_state.update({key: _own()[key] for key in keys if key in _own() and key not in st.session_state})
+
+
+def keep(keys: Iterable[str]) -> None:
+    """Carry these widgets' choices over a reload: in memory, as browsers and proxies log addresses. Draw them first."""
+    _own().update({key: st.session_state[key] for key in keys if key in st.session_state})
+    _left_by(viewer().id, conversation_id()).update(_own())
+
+
+def _own() -> dict[str, Any]:
+    if "kept" not in st.session_state:
+        st.session_state["kept"] = dict(_left_by(viewer().id, conversation_id()))
+    return st.session_state["kept"]
+
+
+@st.cache_resource(ttl=SECONDS_KEPT, max_entries=TABS_KEPT, show_spinner=False)
+def _left_by(viewer_id: str, conversation_id: str) -> dict[str, Any]:
+    """The address names the conversation. Someone else who follows it gets nothing."""
+    return {}

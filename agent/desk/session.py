@@ -39,7 +39,7 @@ from agent.insights.gaps import AN_EMPLOYEE
 from agent.insights.use import Week
 from agent.language.day_asked import day_asked
 from agent.language.follow_up import earlier_topic
-from agent.llm.learned import forget
+from agent.llm.base import forget
 from agent.records import SEARCH_WEB, Concern, Run
 from agent.reports.template import checked_template, template_for
 from agent.request import Ask, Request, checked_question, checked_text

@@ -8,9 +8,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from agent.llm.base import Completion, Watcher, Written
+from agent.llm.base import Completion, Watcher, Written, learned
 from agent.llm.faults import MINUTE_WAIT_S, Fault, broke_off, is_web_page, message_in, passing, quoted, untrusted
-from agent.llm.learned import learned
 from agent.llm.sending import Attempt, with_retries
 from agent.prompts import Schema
 from agent.records import Message

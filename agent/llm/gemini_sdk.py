@@ -11,7 +11,7 @@ from requests import HTTPError, Response
 from requests.adapters import HTTPAdapter
 from requests.utils import DEFAULT_CA_BUNDLE_PATH
 
-from agent.llm.line import NOT_KEPT, connected
+from agent.llm.sending import NOT_KEPT, connected
 from rag.certificates import trusted_context
 
 with warnings.catch_warnings():

@@ -6,7 +6,7 @@ import time
 from typing import Any
 from urllib.parse import urlsplit
 
-from agent.llm.learned import Learned, learned
+from agent.llm.base import Learned, learned
 from agent.llm.openai_client import LISTING_TIMEOUT_S, client_for, is_nearby
 from agent.settings import Settings
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
 
-from agent.llm.line import NOT_KEPT, connected
+from agent.llm.sending import NOT_KEPT, connected
 from agent.settings import Settings
 from rag.certificates import trusted_context
 

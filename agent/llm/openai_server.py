@@ -9,10 +9,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from agent.errors import BrokenCall
-from agent.llm.base import Completion, Watcher, Written
+from agent.llm.base import Completion, Learned, Watcher, Written, learned
 from agent.llm.faults import Fault, broke_off, is_web_page, untrusted
 from agent.llm.json_reply import without_thinking
-from agent.llm.learned import Learned, learned
 from agent.llm.ollama import DEFAULT_WINDOW, Ollama
 from agent.llm.openai_client import LISTING_TIMEOUT_S, client_for, is_nearby
 from agent.llm.openai_faults import BLOCKED, Options, Refusal

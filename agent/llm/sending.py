@@ -1,21 +1,26 @@
 """Send a request to a model: on a thread of its own, so that it can be watched and ended, and a few times at most."""
 
+import socket
 import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 from agent.errors import BrokenCall
 from agent.language.wording import storable
 from agent.llm.base import Completion, PromptTooLong, Watcher, Written
 from agent.llm.faults import Fault
-from agent.llm.line import OpenLine
 from agent.records import Message, ModelCall
 from agent.settings import Settings
 
 WATCH_EVERY_S = 0.25
 MAX_WAIT_S = 65.0  # in all: enough to outlast one limit per minute
+# A connection that is kept for the next request could be hung up on while it carries someone else's question.
+NOT_KEPT = {"Connection": "close"}
+_current: ContextVar["OpenLine"] = ContextVar("line")
 
 
 @dataclass
@@ -115,3 +120,35 @@ def _watched(send: Send, attempt: Attempt, watch: Watcher, who: str, silence_s: 
             watch(attempt.written)
     finally:
         line.hang_up()
+
+
+class OpenLine:
+    """The connections of one request, for another thread to hang up on. Neither SDK can, least of all before a reply."""
+
+    def __init__(self) -> None:
+        self._sockets: list[socket.socket] = []
+        self._hung_up = False
+        self._lock = threading.Lock()
+
+    def use_on_this_thread(self) -> None:
+        _current.set(self)
+
+    def hold(self, descriptor: int) -> None:
+        with self._lock:
+            # A copy, as the SDK may close its own or wrap it in TLS at any moment.
+            self._sockets.append(socket.fromfd(descriptor, socket.AF_INET, socket.SOCK_STREAM))
+        if self._hung_up:
+            self.hang_up()
+
+    def hang_up(self) -> None:
+        with self._lock:
+            self._hung_up = True
+            while self._sockets:
+                with self._sockets.pop() as held, suppress(OSError):  # the server may have closed it already
+                    held.shutdown(socket.SHUT_RDWR)
+
+
+def connected(descriptor: int) -> None:
+    """For a transport to call with each socket that it uses."""
+    if line := _current.get(None):
+        line.hold(descriptor)

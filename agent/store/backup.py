@@ -10,10 +10,10 @@ from urllib.parse import quote
 from sqlalchemy import Connection, LargeBinary, Table, func, insert, select
 
 from agent.errors import InputError, StoreError
+from agent.store.columns import BATCH
 from agent.store.database import BUSY_SECONDS, Database
 from agent.store.scratch import scratch_folder
 from agent.store.tables import metadata
-from agent.store.text import BATCH
 
 
 def back_up(source: Path, target: Path, home: Path) -> None:

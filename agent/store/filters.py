@@ -11,9 +11,9 @@ from sqlalchemy import ColumnElement, func, or_, select, true
 
 from agent import clock
 from agent.errors import InputError
+from agent.store.columns import fold
 from agent.store.rows import shown_outcome
 from agent.store.tables import citation_table, gap_table, run_table
-from agent.store.text import fold
 from agent.viewer import Viewer
 
 Statement = TypeVar("Statement")

@@ -14,10 +14,10 @@ from agent import clock
 from agent.language.wording import storable
 from agent.records import CALCULATE, SEARCH_HANDBOOK, SEARCH_WEB, Run, Source
 from agent.store import rows
+from agent.store.columns import batches, fold
 from agent.store.database import Store
 from agent.store.filters import RunFilter, conditions, visible_to
 from agent.store.tables import citation_table, gap_table, run_table
-from agent.store.text import batches, fold
 from agent.viewer import Viewer
 
 TIME_BANDS_MS = (1, 1000, 3000, 10_000, 30_000)  # where each starts; an imported run may have no time

@@ -14,6 +14,7 @@ from agent.records import CITATION, Run, Source
 from agent.store import audit, rows
 from agent.store.approved_store import remove_in_words_of
 from agent.store.audit import ERASED
+from agent.store.columns import batches, fold
 from agent.store.database import Store, take_turn
 from agent.store.filters import owned_by
 from agent.store.insight_store import write_insight_rows
@@ -38,7 +39,6 @@ from agent.store.tables import (
     spot_check_table,
     wording_table,
 )
-from agent.store.text import batches, fold
 from agent.viewer import Viewer
 
 

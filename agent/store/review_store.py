@@ -11,11 +11,11 @@ from sqlalchemy import ColumnElement, Connection, and_, delete, func, insert, se
 from agent.errors import InputError
 from agent.records import Run, new_id, now
 from agent.store import audit, rows
+from agent.store.columns import fold
 from agent.store.database import Store, insert_new
 from agent.store.filters import RunFilter, conditions, visible_run, visible_to
 from agent.store.rows import RunSummary
 from agent.store.tables import dismissal_table, eval_table, pin_table, review_table, run_table, spot_check_table
-from agent.store.text import fold
 from agent.viewer import Viewer
 
 CAUSES = {

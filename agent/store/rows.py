@@ -11,10 +11,9 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, Table, and_, case
 
 from agent.errors import StoreError
 from agent.records import CHECK_CLAIMS, ENDINGS, HrReply, Outcome, Rating, Run, Step, now
-from agent.store.clock import SharedTime
+from agent.store.columns import SharedTime, fold
 from agent.store.database import upsert
 from agent.store.tables import approved_table, inbox_table, record_table, run_table
-from agent.store.text import fold
 
 HEARTBEAT_SECONDS = 5
 STALE_AFTER = timedelta(seconds=20)

@@ -13,6 +13,7 @@ from agent.records import Rating, Run
 from agent.store import audit, rows
 from agent.store.account_store import TokenStore
 from agent.store.approved_store import ApprovedStore
+from agent.store.columns import BATCH, batches
 from agent.store.company_store import CompanyStore
 from agent.store.database import Database
 from agent.store.filters import RunFilter, conditions, for_each_viewer, owned_by, visible_run, visible_to
@@ -24,7 +25,6 @@ from agent.store.review_store import PinStore, ReviewStore, SpotCheckStore
 from agent.store.rows import Chat, RunSummary
 from agent.store.sync_store import SyncStore
 from agent.store.tables import record_table, run_table
-from agent.store.text import BATCH, batches
 from agent.viewer import Viewer
 
 TURN_SECONDS = 5  # after that a writer tries anyway, so that a locked file is still reported soon

@@ -2,8 +2,7 @@
 
 from sqlalchemy import Boolean, Column, Date, Double, ForeignKey, Index, Integer, LargeBinary, MetaData, Table
 
-from agent.store.clock import UtcTime
-from agent.store.text import CleanText
+from agent.store.columns import CleanText, UtcTime
 
 metadata = MetaData()
 

@@ -13,7 +13,7 @@ from tests.support.model_server import ModelServer, error
 from tests.support.pages import ask, button, finish, open_app, shown
 from ui.replay import moments, work_done
 from ui.run.answer import answer_card
-from ui.run.panels import step_panels
+from ui.run.trace import step_panels
 
 ALLOWANCES = """# Hotel allowance
 

@@ -1,5 +1,5 @@
 from agent.records import Claim, Input, Run
-from ui.run.claim_markup import claim_list
+from ui.run.markup import claim_list
 
 
 def test_each_input_names_where_it_comes_from():

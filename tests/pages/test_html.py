@@ -12,8 +12,8 @@ from streamlit.testing.v1 import AppTest
 from agent.records import AnswerPart, Conflict, HrReply, Match, Message, Offer, Outcome, Run, Source, Step, now
 from ui.history import comparison
 from ui.run.answer import answer_card
-from ui.run.panels import step_panels
 from ui.run.standalone import standalone_html
+from ui.run.trace import step_panels
 
 ROOT = Path(__file__).parents[2]
 HOSTILE = """"' hostile=1 ><hostile>{0}{x} &lt; **<hostile>** [1]\n- <hostile> [2]\n# </div><hostile>"""

@@ -16,7 +16,7 @@ from tests.support.web_server import WebServer
 from ui.frame import HISTORY_PAGE, TOUR_PAGE
 from ui.history import comparison
 from ui.replay import as_it_stood, caption, diagram, moments
-from ui.run.spending import spending
+from ui.run.details import spending
 from ui.run.standalone import standalone_html
 
 LEAVE = "How many days of annual leave do I get?"

@@ -11,7 +11,7 @@ import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from agent.llm.learned import forget
+from agent.llm.base import forget
 from agent.prompts.step import SEARCHED_FOR_YOU
 from tests.support.scripted import decision, is_for_the_judge, supporting
 

@@ -16,8 +16,8 @@ from ui.approved import open_editor
 from ui.insights.parts import PAGE_SIZE, question_of, result_of, runs_link, show_export, show_open_run, toolbar
 from ui.paging import one_page
 from ui.run import markup
-from ui.run.ask_again import show_ask_again
-from ui.run.side_by_side import side_by_side
+from ui.run.markup import side_by_side
+from ui.run.view import show_ask_again
 from ui.text import Markup, count, div, join, plain, shortened, show_html
 from ui.words import moment, section_name
 

@@ -1,13 +1,28 @@
-"""The card that ends a run: the answer and its sources, or why there is none."""
+"""The card that ends a run: the answer or report with its sources, or why there is none."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import groupby
 
-from agent.insights.exports import answer_heading, renumbered, with_tables
+import streamlit as st
+
+from agent.insights.exports import (
+    DOCX_TYPE,
+    ReportBlock,
+    answer_heading,
+    blocks,
+    renumbered,
+    report_docx,
+    report_markdown,
+    report_name,
+    with_tables,
+)
 from agent.language.dates import spelt
-from agent.records import HrReply, Run
-from ui.run import claim_markup, markup
-from ui.run.report import report_html, show_downloads
-from ui.run.side_by_side import conflicts_of
+from agent.records import CITATION, HrReply, Run
+from ui import tab
+from ui.downloads import show_file
+from ui.run import markup
+from ui.run.markup import conflicts_of
 from ui.text import Markup, div, join, show_html
 from ui.words import moment
 
@@ -39,7 +54,7 @@ def answer_card(run: Run) -> Markup:
     elif run.error and (route or not run.answer):
         body += Markup("<p>{}</p>").format(run.error)
     notes = markup.quiet(f"Forced answer. {run.forced} It may be incomplete.") if run.forced else ""
-    checked = "" if run.draft else claim_markup.badge(run)
+    checked = "" if run.draft else markup.badge(run)
     answers = Markup('<p dir="auto"><b>{}</b></p>').format(run.approved_question) if run.approved_question else ""
     card = div(
         f"pd-answer {tone}", markup.kicker(heading), answers, body, conflicts_of(run), notes, checked, _sources(run)
@@ -89,14 +104,14 @@ def _report_card(run: Run) -> Markup:
     else:
         state, tone = ("Incomplete", "pd-caution") if run.outcome == "answered" else _heading(run)
         heading = f"Report · {'Incomplete' if run.outcome == 'failed' else state}"
-    body = markup.quiet(run.error) + report_html(run) + conflicts_of(run) + claim_markup.badge(run)
+    body = markup.quiet(run.error) + report_html(run) + conflicts_of(run) + markup.badge(run)
     return div(f"pd-answer {tone}", markup.kicker(heading), body)
 
 
 def _draft(run: Run) -> Markup:
     if not run.draft:
         return Markup()
-    marked = claim_markup.marked_draft(run.draft, run.claims, run, anchor=f"claim-{run.id}")
+    marked = markup.marked_draft(run.draft, run.claims, run, anchor=f"claim-{run.id}")
     return div("pd-draft", markup.kicker("Draft that failed its check: do not rely on it"), marked)
 
 
@@ -120,3 +135,30 @@ def _sources(run: Run) -> Markup:
         # A run with parts was judged, and nothing was near.
         return markup.source_list(run, [] if run.parts else nearest, "The nearest sections:")
     return markup.source_list(run, nearest, "What the search found in the handbook:")
+
+
+def report_html(run: Run) -> Markup:
+    """The report's own list of sources gives way to one that unfolds."""
+    parts, sources = [], markup.source_list(run, run.cited_sources)
+    for lists_sources, group in groupby(blocks(run.answer), lambda block: _names_a_source(block, run)):
+        parts.append(sources if lists_sources else markup.drawn(group, run))
+        sources = Markup() if lists_sources else sources
+    return div("pd-report", *parts, sources)
+
+
+def _names_a_source(block: ReportBlock, run: Run) -> bool:
+    number = CITATION.match(block.text) if block.kind == "bullet" else None
+    source = run.source(int(number[1])) if number else None
+    return source is not None and source.place in block.text
+
+
+def show_downloads(run: Run) -> None:
+    runs = tab.session_holding(run.id).runs
+
+    def offer(name: str, suffix: str, mime: str, write: Callable[[Run], bytes]) -> None:
+        key, file, check = f"report-{suffix}-{run.id}", report_name(run, suffix), partial(runs.require, run.id)
+        show_file(f"Download as {name}", lambda: write(runs.for_export(run.id)), file, mime, check, key=key)
+
+    with st.container(horizontal=True, gap="small"):
+        offer("Word", "docx", DOCX_TYPE, report_docx)
+        offer("Markdown", "md", "text/markdown", report_markdown)

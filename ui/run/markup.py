@@ -1,4 +1,4 @@
-"""A run's parts as HTML."""
+"""A run's parts as HTML: sources, prose, checked claims and conflicts."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
@@ -8,13 +8,15 @@ from urllib.parse import urlencode
 from agent.insights.comparison import Piece
 from agent.insights.exports import BOLD, ReportBlock, blocks
 from agent.language.dates import period
-from agent.records import CITATION, Run, Source
+from agent.records import CITATION, Claim, Run, Source, tally
 from rag.documents import ADDRESS, without_addresses
 from ui.section import address_link, section_html
 from ui.text import Markup, div, join, shortened, table
 from ui.words import section_name
 
 PREVIEW_CHARS = 240
+_SIGNS = {"supported": "✓", "contradicted": "✗", "unsupported": "!", "unchecked": "?"}
+_FOLDED = Markup('<details class="pd-checked"><summary>{}</summary>{}</details>')
 
 
 def _addresses(sources: Iterable[Source]) -> set[str]:
@@ -162,3 +164,87 @@ def anchor(run: Run, n: int) -> str:
 
 def run_of(anchor: str) -> str:
     return anchor.removeprefix("source-").rpartition("-")[0]
+
+
+def badge(run: Run) -> Markup:
+    """One quiet line that opens to the claims. A quotation has none, as "checked" would read as "correct"."""
+    if not run.claims or run.is_quoted:
+        return Markup()
+    unchecked = sum(claim.verdict == "unchecked" for claim in run.claims)
+    name = "✓ Checked" if not unchecked else "Not checked" if unchecked == len(run.claims) else "Partly checked"
+    label = tag(name, "pd-unchecked" if unchecked else "pd-supported")
+    return _FOLDED.format(label, claim_list(run.claims, run))
+
+
+def claim_list(claims: Sequence[Claim], run: Run) -> Markup:
+    entry = Markup('<div class="pd-claim">{} <span dir="auto">{}</span>{}</div>')
+    return join(entry.format(_verdict(claim), _as_read(claim.text), _grounds(claim, run)) for claim in claims)
+
+
+def verdict_card(heading: str, tone: str, claims: Sequence[Claim], run: Run) -> Markup:
+    summary = Markup("<p>{}</p>").format(tally(claims))
+    return div(f"pd-answer {tone}", kicker(heading), summary, claim_list(claims, run))
+
+
+def marked_draft(draft: str, claims: Sequence[Claim], run: Run, anchor: str) -> Markup:
+    """The draft with each failed claim marked. Following a mark unfolds its verdict."""
+    unmarked = {number: claim for number, claim in enumerate(claims) if claim.failed}
+
+    def line(text: str) -> Markup:
+        pieces, rest = [], _as_read(text)
+        for number, claim in list(unmarked.items()):
+            if (words := _as_read(claim.text)) and words in rest:
+                before, _, rest = rest.partition(words)
+                mark = Markup('<a class="pd-failed" href="#{}-{}">{}</a> ').format(anchor, number, words)
+                pieces += [before, mark, _verdict(unmarked.pop(number))]
+        return join([*pieces, rest])
+
+    marked = drawn(blocks(draft), run, line)
+    entry = Markup('<div id="{}-{}">{}</div>')
+    verdicts = join(entry.format(anchor, number, claim_list([claim], run)) for number, claim in enumerate(claims))
+    # A claim that is a table's row has no one place to be marked.
+    return marked + claim_list(list(unmarked.values()), run) + _FOLDED.format("Each claim and its source", verdicts)
+
+
+def _as_read(text: str) -> str:
+    """One statement without its Markdown."""
+    text = " ".join(block.text or text for block in blocks(BOLD.sub(r"\1", text)))
+    return " · ".join(cell.strip() for cell in text.strip("|").split("|")) if text.startswith("|") else text
+
+
+def _verdict(claim: Claim) -> Markup:
+    return tag(f"{_SIGNS[claim.verdict]} {claim.verdict.capitalize()}", f"pd-{claim.verdict}")
+
+
+def _grounds(claim: Claim, run: Run) -> Markup:
+    parts = [quiet(claim.reason)]
+    if claim.correction:
+        parts.append(Markup("<div><b>Suggested wording:</b> {}</div>").format(claim.correction))
+    if claim.working:
+        parts.append(Markup("<div><b>Working:</b> {}</div>").format(claim.working))
+    for given in claim.inputs:
+        place = f"[{given.source}]" if given.source else "a tool’s result,"
+        origin = "the question" if given.source is None else f"{place} “{given.quote}”"
+        parts.append(quiet(f"{given.figure} comes from {'the calendar' if given.is_today else origin}"))
+    if source := run.source(claim.source or 0):
+        parts.append(passage(source, [claim.quote]))
+    return join(parts)
+
+
+def side_by_side(sources: Sequence[Source], quotes: Sequence[str], note: str) -> Markup:
+    """Each with its file and dates. `quotes` are marked, one in each source."""
+    sides = join(_side(source, quotes[i : i + 1]) for i, source in enumerate(sources))
+    return div("pd-sides", Markup('<p dir="auto">{}</p>').format(note) if note else "", sides)
+
+
+def conflicts_of(run: Run) -> Markup:
+    pairs = join(
+        side_by_side([source for n in each.sources if (source := run.source(n))], each.quotes, each.note)
+        for each in run.conflicts
+    )
+    return div("pd-conflicts", kicker("The documents disagree"), pairs) if pairs else Markup()
+
+
+def _side(source: Source, marked: Sequence[str]) -> Markup:
+    undated = tag("" if source.effective or source.expires else "No date", "pd-date")
+    return Markup("<div>{}{}{}</div>").format(source_title(source), undated, source_body(source, marked))

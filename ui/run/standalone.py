@@ -10,7 +10,7 @@ from ui.downloads import show_file
 from ui.replay import diagram, what_happened
 from ui.run import markup
 from ui.run.answer import answer_card, reply_cards
-from ui.run.panels import Panel, step_panels
+from ui.run.trace import Panel, step_panels
 from ui.text import Markup, join
 from ui.words import when_and_model
 

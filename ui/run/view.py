@@ -1,25 +1,25 @@
-"""The one renderer. It draws a stored run, whether live, in the chat's past or in the history."""
+"""The one renderer. It draws a stored run with its buttons, whether live, in the chat's past or in the history."""
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from agent.desk import Session
-from agent.errors import StoreUnavailable
+from agent.desk import GEMINI_NOTICE, Session, where_text_goes
+from agent.errors import PolicyDeskError, StoreUnavailable
 from agent.insights.exports import as_reply
 from agent.records import Rating, Run
-from agent.request import MAX_COMMENT_CHARS
-from ui import frame
+from agent.request import MAX_COMMENT_CHARS, repeat_of
+from ui import frame, tab
 from ui.approved import may_approve, show_approve_run
 from ui.replay import diagram, slim_diagram
 from ui.run import polling
 from ui.run.answer import route_block, show_answer
-from ui.run.ask_again import show_ask_again
 from ui.run.ask_hr import may_ask_hr, show_ask_hr, show_replies
 from ui.run.details import details_dialog
-from ui.run.pins import show_pin
 from ui.run.standalone import show_download
 from ui.run.trace import show_trace
-from ui.text import div, plain, show_html, show_text
+from ui.sidebar import model_choices
+from ui.text import div, plain, show_error, show_html, show_text
+from ui.words import model_name
 
 POLL_SECONDS = 0.4
 UNANSWERED = ("not_covered", "unverified", "failed")
@@ -155,3 +155,53 @@ def _show_rating(session: Session, run: Run) -> None:
         ):
             st.text_area("What was right or wrong?", run.comment, max_chars=MAX_COMMENT_CHARS, key=comment_key)
             st.form_submit_button("Save comment", on_click=save_comment)
+
+
+def show_pin(session: Session, run_id: str) -> None:
+    if not session.saves:  # the tour replays saved runs only
+        return
+    pinned = session.runs.is_pinned(run_id)
+    st.button(
+        "Unpin from the tour" if pinned else "Pin to the tour",
+        icon=":material/keep_off:" if pinned else ":material/keep:",
+        type="tertiary",
+        key=f"pin-{run_id}",
+        on_click=session.runs.unpin if pinned else session.runs.pin,
+        args=[run_id],
+    )
+
+
+def show_ask_again(run_id: str, quiet: bool = False, key: str = "again") -> None:
+    """The button. `key` tells two for one run on one page apart."""
+    if st.button(
+        "Ask again", icon=":material/refresh:", type="tertiary" if quiet else "secondary", key=f"{key}-{run_id}"
+    ):
+        ask_again_dialog(run_id)
+
+
+@st.dialog("Ask again")
+def ask_again_dialog(run_id: str) -> None:
+    session = tab.session_holding(run_id)
+    run = session.runs.get(run_id)
+    if run is None:
+        st.info("There is no such run. It may have been deleted.")
+        return
+    show_text(run.question, "pd-fact")
+    scope = f" for {run.label}" if run.label else ""
+    st.caption(plain(f"First asked with {model_name(run.model)}. It is asked of today's documents{scope}."))
+    models = model_choices(session.settings)
+    model = st.selectbox("Model", models, models.index(session.settings.model), model_name, key=f"again-model-{run_id}")
+    try:
+        _offer(session.choosing(model=model), run)
+    except PolicyDeskError as error:
+        show_error(str(error))
+
+
+def _offer(session: Session, run: Run) -> None:
+    st.caption(plain(where_text_goes(session.settings)))
+    notice = session.needs_consent()
+    if notice:
+        st.warning(GEMINI_NOTICE, icon=":material/privacy_tip:")
+    if st.button("Send to Gemini" if notice else "Ask and compare", type="primary"):
+        session, run = tab.to_ask_again(session.consent() if notice else session, run)
+        frame.open_history(run.id, compare=polling.start(session, repeat_of(run)))

@@ -9,7 +9,7 @@ from agent.records import Run
 from agent.request import Request
 from agent.settings import load_settings
 from tests.support.desks import at
-from ui.run.report import report_html
+from ui.run.answer import report_html
 
 
 def write(folder, files):

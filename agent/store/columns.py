@@ -1,13 +1,44 @@
-"""Times as the database keeps them, and the one clock that all processes on it share."""
+"""Text and times as the database keeps, compares and takes them."""
 
-from collections.abc import Callable
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 from typing import Any
 
-from sqlalchemy import DateTime, Dialect, TypeDecorator, bindparam, literal
+from sqlalchemy import DateTime, Dialect, Text, TypeDecorator, bindparam, literal
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
+
+from agent.language.wording import storable
+
+BATCH = 200  # databases limit how many values one statement may hold
+# Latin, Greek and Cyrillic accents, and invisible word breaks. Thai vowel and tone marks are spelling, and stay.
+_IGNORED = re.compile("[\u0300-\u036f\u00ad\u200b]")
+
+
+class CleanText(TypeDecorator[str]):
+    """The type of every text column. What is written to one, or compared with one, is first made storable."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and storable(value)
+
+
+def fold(text: str) -> str:
+    """The same form whatever the case, accents or composition. SQL's own lower() knows only ASCII."""
+    plain = _IGNORED.sub("", unicodedata.normalize("NFKD", text).casefold())
+    return unicodedata.normalize("NFC", plain).replace("’", "'")
+
+
+def batches(ids: Iterable[str]) -> Iterator[list[str]]:
+    remaining = iter(ids)
+    while batch := list(islice(remaining, BATCH)):
+        yield batch
 
 
 class UtcTime(TypeDecorator[datetime]):
@@ -24,7 +55,7 @@ class UtcTime(TypeDecorator[datetime]):
 
 
 class SharedTime(FunctionElement[datetime]):
-    """A moment in UTC, by PostgreSQL's clock. SQLite serves one machine, so there it goes by `own_now`."""
+    """A moment by the clock that all processes share: PostgreSQL's. SQLite serves one machine, so uses `own_now`."""
 
     type = UtcTime()
     inherit_cache = True
