@@ -123,7 +123,7 @@ def _watched(send: Send, attempt: Attempt, watch: Watcher, who: str, silence_s: 
 
 
 class OpenLine:
-    """The connections of one request, for another thread to hang up on. Neither SDK can, least of all before a reply."""
+    """The connections of one request, for another thread to hang up on. Neither SDK can, least of all in silence."""
 
     def __init__(self) -> None:
         self._sockets: list[socket.socket] = []
