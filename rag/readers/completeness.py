@@ -225,7 +225,7 @@ def _bare_lines(document: Document) -> Iterator[BareLine]:
     elif document.suffix in _BODY:
         yield from _zipped(Package(document.content), _BODY[document.suffix])
     elif document.suffix == ".rtf":
-        from rag.readers.rich_text.groups import bare_text
+        from rag.readers.rich_text import bare_text
 
         yield from (("", line) for line in bare_text(document.content).splitlines())
     else:

@@ -1,21 +1,106 @@
-"""A spreadsheet as its bare rows, for a list that is imported and not searched."""
+"""Read CSV and TSV with any separator, and give any spreadsheet as bare rows for a list that is imported."""
 
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence, Sized
 from dataclasses import dataclass, field
 from datetime import date
-from itertools import groupby, product
+from io import StringIO
+from itertools import groupby, islice, product
 from typing import TYPE_CHECKING
 
-from rag.documents import Document, UnreadableDocument
-from rag.readers import checked, delimited
-from rag.readers.limits import check_cells
-from rag.readers.styled_text import StyledSpan
-from rag.readers.text import tidy, with_address
+from rag.documents import Document, Reading, UnreadableDocument
+from rag.readers import checked
+from rag.readers.grids import sheet_blocks
+from rag.readers.limits import MAX_TEXT_MB, MB, check_cells
+from rag.readers.styled_text import Omissions, StyledSpan
+from rag.readers.text import file_text, tidy, with_address
+
+SEPARATORS = "\t;,|"  # on a tie, the one least likely inside a cell wins
+DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
+FENCED = re.compile(r"\A```\w*(\n.*\n)```\s*\Z", re.DOTALL)  # as when it is pasted from a chat
+SAMPLE_ROWS = 200
+STRAY_QUOTE = 'It has a stray quotation mark ("). Correct it, or save the file again from Excel.'
+OVERFULL = (
+    "It has more cells than its header. Put quotation marks around any text with a comma or other separator in it."
+)
+
+csv.field_size_limit(MAX_TEXT_MB * MB)
+
 
 if TYPE_CHECKING:
     from rag.readers.excel import SheetCells
 
-STRAY_QUOTE = f"It {delimited.STRAY_QUOTE}"
 FILTERED = "It is hidden by a filter. Clear the filter, and delete the rows that you do not want."
+
+
+def read_delimited(document: Document) -> Reading:
+    omissions, rows = Omissions(), list(delimited_rows(*text_and_separator(document.content)))
+    if None in rows:
+        raise UnreadableDocument(STRAY_QUOTE.replace("It", f"Row {rows.index(None) + 1}", 1))
+    if number := _overfull_row(rows):
+        raise UnreadableDocument(OVERFULL.replace("It", f"Row {number}", 1))
+    return omissions.reading(sheet_blocks([list(map(tidy, row or ())) for row in rows], omissions))
+
+
+def text_and_separator(content: bytes) -> tuple[str, str]:
+    text = FENCED.sub(r"\1", file_text(content))
+    if declared := DECLARED.match(text):
+        return text[declared.end() :], declared[1]
+    return text, max(SEPARATORS, key=lambda candidate: _agreement(text, candidate))
+
+
+def delimited_rows(text: str, separator: str, mend: bool = True) -> Iterator[list[str] | None]:
+    """Yield each row's cells, or None where a stray quotation mark leaves them in doubt.
+
+    With `mend`, such a mark is taken as text if its line then has as many cells as the others.
+    """
+    mark = re.escape(separator)
+    cell = re.compile(rf' *"((?:[^"]++|"")*+)" *(?={mark}|$)|(?! *")([^{mark}\n]*)', re.MULTILINE)
+    # Prose has a space after its commas, and a figure's stand before three digits.
+    parting = re.compile(rf"{mark}(?! |(?<=\d,)\d{{3}})")
+    start = width = count = 0
+    while start < len(text):
+        row, end = [], start - 1
+        while found := cell.match(text, end + 1):
+            check_cells(count := count + 1)
+            row.append(found[1].replace('""', '"') if found[2] is None else found[2].lstrip(" "))
+            if text[(end := found.end()) : end + 1] != separator:
+                break
+        lines = text[start:end].split("\n") if found else []
+        # Two stray marks make a sound cell of all the rows between them.
+        if not found or (len(lines) > 1 and width > 1 and all(len(parting.split(line)) == width for line in lines)):
+            end = len(text) if (end := text.find("\n", start)) < 0 else end
+            row = text[start:end].split(separator)
+            is_whole = len(row) == width == len(parting.split(text[start:end])) and not found
+            yield row if mend and is_whole else None
+        else:
+            width = max(width, len(row))
+            yield row
+        start = end + 1
+
+
+def is_overfull(row: Sequence[str], header: Sized) -> bool:
+    """Whether it has text beyond the header's last cell, as from a comma that lacks its quotation marks."""
+    return any(row[len(header) :])
+
+
+def _overfull_row(rows: list[list[str] | None]) -> int:
+    """Return the number of a row whose cells would take the wrong labels, or 0. A wider table may end a run of rows."""
+    numbered = ((number, row or []) for number, row in enumerate(rows, 1))
+    for _, run in groupby(numbered, key=lambda pair: any(pair[1])):
+        full = [(number, row) for number, row in run if len(row) > 1]
+        wide = [number for number, row in full if is_overfull(row, full[0][1])]
+        if len(wide) == 1 or (wide and wide[0] != full[-len(wide)][0]):
+            return wide[0]
+    return 0
+
+
+def _agreement(text: str, separator: str) -> int:
+    """How many rows this separator splits into the same number of cells."""
+    rows = islice(csv.reader(StringIO(text[:MB]), delimiter=separator, skipinitialspace=True), SAMPLE_ROWS)
+    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
 
 
 @dataclass(frozen=True)
@@ -37,8 +122,7 @@ class Sheet:
 
     def overfull(self, row: int, header: int) -> str:
         """Return the problem of a row whose cells would fall under the wrong headers, if it is one."""
-        is_overfull = delimited.is_overfull([cell.text for cell in self.rows[row]], self.rows[header])
-        return f"It {delimited.OVERFULL}" if is_overfull else ""
+        return OVERFULL if any(cell.text for cell in self.rows[row][len(self.rows[header]) :]) else ""
 
 
 def sheets_of(document: Document) -> dict[str, Sheet]:
@@ -50,9 +134,9 @@ def sheets_of(document: Document) -> dict[str, Sheet]:
 
 
 def _delimited(content: bytes) -> Sheet:
-    text, separator = delimited.text_and_separator(content)
+    text, separator = text_and_separator(content)
     sheet = Sheet(separator=separator)
-    for number, row in enumerate(delimited.delimited_rows(text, separator, mend=False)):
+    for number, row in enumerate(delimited_rows(text, separator, mend=False)):
         if row is None:
             sheet.problems[number] = STRAY_QUOTE
         sheet.rows.append([Cell(_tidy_lines(cell)) for cell in row or ()])

@@ -3,7 +3,7 @@ import pytest
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 
-from rag.readers.word.styles import NAMESPACE
+from rag.readers.word import NAMESPACE
 from rag.readers.xml_parts import OFFICE
 from tests.support.office import saved, word_file, zip_file
 from tests.support.reading import lines, passages, reading
