@@ -1,7 +1,6 @@
 """`policydesk serve`: start the app and open it in the browser."""
 
 import errno
-import multiprocessing
 import os
 import runpy
 import signal
@@ -12,12 +11,10 @@ import time
 import webbrowser
 from argparse import Namespace
 from collections.abc import Sequence
-from contextlib import suppress
 from http.client import HTTPConnection, HTTPException
-from multiprocessing.process import BaseProcess
 from pathlib import Path
 
-from agent.errors import PolicyDeskError, SettingsError
+from agent.errors import SettingsError
 from agent.loopback import LOOPBACK_NAMES, NEEDS_SIGN_IN, is_loopback
 from agent.settings import Settings, chat_apps_set, public_hosts, require_limited_sign_in, sign_in_section
 from cli.options import Commands, whole_number
@@ -26,7 +23,6 @@ from cli.output import say
 APP = Path(__file__).resolve().parent.parent / "app.py"
 DEFAULT_PORT = 8501
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # and where this computer then reaches the app
-SECONDS_TO_STOP = 10
 HOSTS_VARIABLE = "STREAMLIT_SERVER_ALLOWED_HOSTS"
 
 
@@ -35,19 +31,18 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (127.0.0.1: this computer only)")
     ports = whole_number(1, 65535)
     parser.add_argument("--port", metavar="N", type=ports, default=DEFAULT_PORT, help=f"the port ({DEFAULT_PORT})")
-    parser.add_argument("--no-browser", action="store_true", help="do not open the browser")
+    parser.add_argument("--no-browser", dest="browser", action="store_false", help="do not open the browser")
     parser.set_defaults(needs_desk=False)  # the app builds its own
 
 
 def serve(args: Namespace, settings: Settings) -> None:
-    host, port, environment = args.host.strip("[] "), args.port, {}
+    host, port = args.host.strip("[] "), args.port
     if args.docs:
         folder = args.docs.expanduser().absolute()
         if not folder.is_dir():
             raise SettingsError(f"There is no folder {folder}. Give --docs the folder that holds your policies.")
         if settings.sync_from:
             raise SettingsError("The documents come from POLICYDESK_SYNC_FROM. Remove that setting, or --docs.")
-        environment["POLICYDESK_DOCS"] = str(folder)
     if host and not (is_loopback(host) or settings.behind_proxy or sign_in_section()):
         raise SettingsError(NEEDS_SIGN_IN)
     require_limited_sign_in(settings)
@@ -57,46 +52,26 @@ def serve(args: Namespace, settings: Settings) -> None:
     if host in EVERY_ADDRESS and all(map(is_loopback, names)) and HOSTS_VARIABLE not in os.environ:
         say("Pages will open only at localhost. Set POLICYDESK_PUBLIC_URL to the address at which people open the app.")
 
-    server = multiprocessing.get_context("spawn").Process(
-        target=_run_app, args=(streamlit_arguments(host, port, names), environment)
-    )
-    server.start()
-    for name in ("SIGTERM", "SIGHUP", "SIGBREAK"):
+    # Uvicorn finishes the requests under way, and then passes the signal on.
+    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
-            signal.signal(getattr(signal, name), signal.default_int_handler)
-    try:
-        _announce(server, EVERY_ADDRESS.get(host, host), port, open_browser=not args.no_browser)
-        server.join()
-        if server.exitcode:
-            raise PolicyDeskError(f"The app stopped with status {server.exitcode}. See the lines above for the cause.")
-    except KeyboardInterrupt:
-        pass
-    finally:
-        _stop(server)
-
-
-def _run_app(arguments: list[str], environment: dict[str, str]) -> None:
-    """In the child process."""
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    os.environ.update(environment)
-    # Streamlit's own greeting is left out, as it names an address before the server answers.
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-    sys.argv[1:] = arguments
+            signal.signal(getattr(signal, name), _exit)
+    threading.Thread(target=_announce, args=(EVERY_ADDRESS.get(host, host), port, args.browser), daemon=True).start()
+    if args.docs:
+        os.environ["POLICYDESK_DOCS"] = str(folder)
+    sys.argv[1:] = streamlit_arguments(host, port, names)
     runpy.run_module("streamlit", run_name="__main__")
 
 
-def _end_with_parent() -> None:
-    """A parent that is killed outright cannot stop its child, which would go on holding the port."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+def _exit(number: int, frame: object) -> None:
+    """An orderly exit would wait for the runs under way, each of which is saved as far as it has come."""
+    os._exit(0)
 
 
 def streamlit_arguments(host: str, port: int, public_names: Sequence[str] = ()) -> list[str]:
-    command = ["run", str(APP)]
-    command += [f"--server.address={host}", f"--server.port={port}", "--server.headless=true"]
-    # With a name to print, Streamlit does not ask an outside host for this computer's address.
-    command.append(f"--browser.serverAddress={EVERY_ADDRESS.get(host, host)}")
+    command = ["run", str(APP), f"--server.address={host}", f"--server.port={port}", "--server.headless=true"]
+    # Streamlit's greeting names an address before the server answers, and may ask an outside host for it.
+    command += ["--logger.hideWelcomeMessage=true", f"--browser.serverAddress={EVERY_ADDRESS.get(host, host)}"]
     own = [] if host in EVERY_ADDRESS or _in_url(host) in LOOPBACK_NAMES else [host, socket.gethostname()]
     names = list(dict.fromkeys([*LOOPBACK_NAMES, *map(_in_url, [*own, *public_names])]))
     if names != LOOPBACK_NAMES and HOSTS_VARIABLE not in os.environ:  # the app's own config.toml has the loopback names
@@ -125,10 +100,8 @@ def _check_free(host: str, port: int) -> None:
         raise SettingsError(problem) from None
 
 
-def _announce(server: BaseProcess, host: str, port: int, open_browser: bool) -> None:
+def _announce(host: str, port: int, open_browser: bool) -> None:
     while not is_up(host, port):
-        if not server.is_alive():
-            return
         time.sleep(0.05)
     url = f"http://{_in_url(host)}:{port}"
     say(f"Policy Desk is at {url}. Press Ctrl+C to stop it.")
@@ -147,11 +120,3 @@ def is_up(host: str, port: int) -> bool:
         return False
     finally:
         connection.close()
-
-
-def _stop(server: BaseProcess) -> None:
-    server.terminate()
-    with suppress(KeyboardInterrupt):
-        server.join(SECONDS_TO_STOP)
-    server.kill()
-    server.join()
