@@ -4,15 +4,13 @@ from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
 from sqlalchemy import MetaData, create_engine, insert, select, update
 
 from agent.records import Run, Source, Step
 from agent.store import rows
 from agent.store.database import parse_url
 from agent.store.insight_store import write_insight_rows
-from agent.store.schema import MIGRATIONS
+from agent.store.schema import migrate
 from agent.store.tables import citation_table, gap_table, metadata, run_table
 
 
@@ -52,9 +50,7 @@ def earlier_database(address, revision):
         Path(url.database).parent.mkdir(exist_ok=True)
     engine, then = create_engine(url), MetaData()
     with engine.begin() as connection:
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(MIGRATIONS))
-        command.upgrade(config, revision)
+        migrate(connection, revision)
         then.reflect(connection)
         yield connection, then.tables
     engine.dispose()

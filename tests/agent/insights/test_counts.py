@@ -3,8 +3,6 @@ from contextlib import closing
 from datetime import date, timedelta
 
 import pytest
-from alembic import command
-from alembic.config import Config
 from sqlalchemy import create_engine, text
 
 from agent.errors import AccessError
@@ -12,7 +10,7 @@ from agent.insights.background import Background
 from agent.insights.use import most_cited, use_of
 from agent.records import Run, Source, now
 from agent.store import RunFilter, RunStore, rows
-from agent.store.schema import MIGRATIONS
+from agent.store.schema import migrate
 from agent.viewer import LOCAL_USER, Viewer
 from rag.progress import Progress
 
@@ -68,9 +66,7 @@ def test_runs_saved_before_insights_existed_are_counted():
     records = [rows.to_record(run) for run in (answered(), Run(question="Pets?", outcome="not_covered"))] + ["damaged"]
     engine = create_engine("sqlite:///old.db")
     with engine.begin() as connection:
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(MIGRATIONS))
-        command.upgrade(config, "0004")
+        migrate(connection, "0004")
         for number, record in enumerate(records):
             row = "'', '', '2026-01-01 00:00:00', '2026-01-01 00:00:00', '', '', '', 0, 0, NULL, '', '', '', '', 0"
             connection.execute(text(f"INSERT INTO runs VALUES ('{number}', {row})"))

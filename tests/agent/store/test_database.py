@@ -14,10 +14,10 @@ from sqlalchemy import DateTime, String, text
 
 from agent.errors import StoreError
 from agent.records import Claim, Run
-from agent.store import RunFilter, RunStore
+from agent.store import RunFilter, RunStore, migrations
 from agent.store.database import Database
 from agent.store.rows import to_record
-from agent.store.schema import MIGRATIONS, REVISIONS
+from agent.store.schema import REVISIONS
 from agent.store.tables import metadata
 from agent.viewer import LOCAL_USER
 from tests.support.databases import cited_run, earlier_database, insight_keys, make_earlier_database
@@ -82,12 +82,11 @@ def test_damaged_records_do_not_stop_an_upgrade(database_url, revision):
 def test_no_migration_imports_live_code():
     """It must do the same to an old database whatever has changed since."""
     imported = set()
-    for path in MIGRATIONS.rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.Import):
-                imported |= {alias.name.partition(".")[0] for alias in node.names}
-            elif isinstance(node, ast.ImportFrom):
-                imported.add("." if node.level else node.module.partition(".")[0])
+    for node in ast.walk(ast.parse(Path(migrations.__file__).read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            imported |= {alias.name.partition(".")[0] for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            imported.add("." if node.level else node.module.partition(".")[0])
     assert imported - sys.stdlib_module_names == {"alembic", "sqlalchemy"}
 
 
