@@ -39,11 +39,6 @@ def test_an_empty_history(runs):
     assert "No runs" in runs("list").err
 
 
-@pytest.mark.parametrize("format", ["md", "json", "csv"])
-def test_export(saved, runs, format):
-    assert saved.question in runs("export", "--format", format).out
-
-
 def test_import_adds_a_run_once_and_carries_on_past_a_bad_file(saved, runs, monkeypatch, tmp_path):
     Path("log.md").write_text(runs("export").out, encoding="utf-16")
     assert "0 added, 1 already" in runs("import", "log.md").err

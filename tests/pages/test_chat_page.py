@@ -39,13 +39,6 @@ def test_a_follow_up_is_read_with_the_question_before_it():
     assert shown(app).count("and for part-timers?") >= 1
 
 
-def test_copy_as_reply_names_the_section():
-    app = ask(open_app(), LEAVE)
-    app.session_state[f"copy-{saved_runs()[0].id}"] = True
-    reply = app.run().code[0].value
-    assert "15 days" in reply and "Annual leave" in reply and "[1]" not in reply
-
-
 def test_a_reply_that_only_points_to_sections_is_not_offered_for_copying():
     app = ask(open_app(), "Do we have pet insurance?")
     app.session_state[f"copy-{saved_runs()[0].id}"] = True

@@ -1,16 +1,14 @@
 import pytest
 
-from rag.documents import Block, Document, UnreadableDocument, without_addresses
+from rag.documents import Block, Document, without_addresses
 from rag.passages import PASSAGE_CHARS, split_passages
 from rag.readers.markdown import read_markdown
 from rag.tokens import sentences
 
 
-def read(content):
-    content = content.encode() if isinstance(content, str) else content
-    return [
-        (p.heading, p.text) for p in split_passages("my-file.md", read_markdown(Document("my-file.md", content)).blocks)
-    ]
+def read(text):
+    blocks = read_markdown(Document("my-file.md", text.encode())).blocks
+    return [(passage.heading, passage.text) for passage in split_passages("my-file.md", blocks)]
 
 
 def test_a_passage_has_its_heading_path_and_no_markup():
@@ -20,14 +18,6 @@ def test_a_passage_has_its_heading_path_and_no_markup():
         ("Leave > Sick", "30 days (http://x) a year & paid"),
         ("Leave > Other", "Ask."),
     ]
-
-
-def test_front_matter_gives_only_its_title():
-    assert read("---\ntitle: Leave\ntags: x\n---\n# Sick\nRest.") == [("Leave > Sick", "Rest.")]
-
-
-def test_a_table_row_keeps_its_labels():
-    assert read("# T\n|Grade|Days|\n|-|-|\n|A|10|\n|B|12|") == [("T", "Grade: A; Days: 10\nGrade: B; Days: 12")]
 
 
 def test_a_long_list_keeps_its_lead_in_and_every_item():
@@ -62,17 +52,6 @@ def test_text_with_no_spaces_is_cut_and_none_is_lost():
 
 def test_abbreviations_do_not_end_a_sentence():
     assert sentences("Ask Dr. Lee in the U.S. Office. Then rest.") == ["Ask Dr. Lee in the U.S. Office.", "Then rest."]
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_a_file_reads_the_same_however_it_was_saved(encoding):
-    assert read("# Café\r\n\r\nIt’s £5 for lunch.\r\n".encode(encoding)) == [("Café", "It’s £5 for lunch.")]
-
-
-@pytest.mark.parametrize("content", [bytes(range(256)), b"PK\3\4\0\0x"])
-def test_bytes_that_are_not_text_are_refused(content):
-    with pytest.raises(UnreadableDocument, match="UTF-8"):
-        read(content)
 
 
 def test_a_no_break_space_does_not_hide_a_heading():

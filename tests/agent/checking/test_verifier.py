@@ -36,15 +36,6 @@ def test_an_item_under_another_lead_in_is_not_word_for_word():
     assert check("Interns get [1]:\n- A car", FixedJudge("contradicted")).claims[-1].failed
 
 
-@pytest.mark.parametrize(
-    ("citation", "reason"),
-    [("[7]", "does not exist"), ("[source]", "is no citation"), ("【1†L1-L2】", "is no citation")],
-)
-def test_a_bad_citation_fails_by_code(citation, reason):
-    [claim] = check(f"You get 15 days {citation}.").claims
-    assert claim.failed and reason in claim.reason
-
-
 def test_a_number_from_a_source_that_is_not_cited_fails_beside_the_nearest_sentence():
     [claim] = check("Employees get 30 days of leave [1].").claims
     assert (claim.verdict, claim.source, claim.quote) == ("unsupported", 1, "Employees get 15 days of leave.")

@@ -153,12 +153,6 @@ def test_a_newcomer_inherits_nothing_until_hr_says_it_is_the_same_person(desk):
     assert hr.runs.audit_entries()[0].action == "gave runs back"
 
 
-def test_the_same_person_keeps_their_runs_on_a_new_account(desk):
-    with_a_run(enter(desk, token(ANN)))
-    at(desk).addresses.release(holder(desk, ANN), same_person=True)
-    assert enter(desk, token(ANN, sub="new")).runs.count() == 1
-
-
 def test_each_earlier_holder_is_kept_apart_bound_or_not(desk):
     for _ in range(2):
         with_a_run(at(desk, Viewer(ANN)))

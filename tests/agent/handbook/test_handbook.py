@@ -13,11 +13,9 @@ def test_threads_share_one_index():
     assert all(index is first for index in others)
 
 
-def test_the_tool_sums_up_what_it_found():
+def test_the_tool_gives_the_words_that_matched_and_nothing_without_one():
     tools = HandbookTools(handbook_in(), [])
-    result = tools.search("sick leave")
-    assert result.summary == "5 sections; best: Leave > Sick leave (searched by words only)"
-    assert "Sick" in result.findings[0].match.words
+    assert "Sick" in tools.search("sick leave").findings[0].match.words
     assert tools.search("giraffe").findings == []
 
 

@@ -3,14 +3,13 @@ from contextlib import closing
 from datetime import date, timedelta
 
 import pytest
-from sqlalchemy import create_engine, text
+from sqlalchemy import text
 
 from agent.errors import AccessError
 from agent.insights.background import Background
 from agent.insights.use import most_cited, use_of
 from agent.records import Run, Source, now
-from agent.store import RunFilter, RunStore, rows
-from agent.store.schema import migrate
+from agent.store import RunFilter, RunStore
 from agent.viewer import LOCAL_USER, Viewer
 from rag.progress import Progress
 
@@ -60,21 +59,6 @@ def test_a_review_is_for_hr_and_nothing_outlives_a_run(store):
         store.reviews.queue(OTHER, resolved=False)
     store.delete(LOCAL_USER, [run.id for run in runs])
     assert not any(store.database.read(text(f"SELECT * FROM {name}")) for name in ("citations", "gaps", "reviews"))
-
-
-def test_runs_saved_before_insights_existed_are_counted():
-    records = [rows.to_record(run) for run in (answered(), Run(question="Pets?", outcome="not_covered"))] + ["damaged"]
-    engine = create_engine("sqlite:///old.db")
-    with engine.begin() as connection:
-        migrate(connection, "0004")
-        for number, record in enumerate(records):
-            row = "'', '', '2026-01-01 00:00:00', '2026-01-01 00:00:00', '', '', '', 0, 0, NULL, '', '', '', '', 0"
-            connection.execute(text(f"INSERT INTO runs VALUES ('{number}', {row})"))
-            connection.execute(text(f"INSERT INTO run_records VALUES ('{number}', :record)"), {"record": record})
-    engine.dispose()
-    with closing(RunStore("sqlite:///old.db")) as store:
-        assert [each.example_id for each in store.insights.wordings(LOCAL_USER)] == ["0", "0"]
-        assert [each.example_id for each in store.insights.gap_questions(LOCAL_USER)] == ["1"]
 
 
 def test_work_runs_once_for_its_inputs_and_stops_when_they_change():

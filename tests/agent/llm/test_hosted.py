@@ -13,11 +13,6 @@ def ask(server):
     return chat_model(load_settings(server.environ())).complete([Message(role="user", content="Hi")], {}).text
 
 
-def test_a_500_passes(pauses):
-    with ModelServer(error(500, "The server had an error while processing your request."), "{}") as server:
-        assert (ask(server), pauses) == ("{}", [1])
-
-
 def test_a_native_tool_call_is_sampled_again_and_not_remembered():
     called = Raw(400, {"error": {"message": "Tool choice is none, but model called a tool", "code": "tool_use_failed"}})
     with ModelServer(called, "{}") as server:

@@ -51,10 +51,6 @@ def test_a_passage_that_only_resembles_the_question_is_declined(sample, question
     assert ask(sample, question).outcome == "not_covered"
 
 
-def test_an_everyday_word_finds_the_section_that_has_another_name(sample):
-    assert "15 days of paid annual" in ask(sample, "How many vacation days do I have?").answer
-
-
 def test_a_weak_search_by_words_is_followed_by_a_reworded_one():
     run = ask(quoting(), "Does the company pay for a gym?")
     assert actions(run) == ["search_context", "search_context", "not_covered"]

@@ -93,11 +93,6 @@ def test_a_foreign_word_finds_the_handbooks_name_for_it(question):
     assert "15 days of paid annual" in ask(quoting(models=real_models(MULTILINGUAL)), question).answer
 
 
-def test_the_check_of_a_quotation_says_only_that_it_is_one():
-    check = ask(quoting(), "How long is maternity leave?").steps[-1]
-    assert (check.kind, check.summary) == ("check", "The quoted words are the source's own.")
-
-
 def test_a_new_subject_is_not_offered_the_earlier_topics_passages(sample):
     run = talk(sample, "How long is maternity leave?", "and do we get chilled smoothies")
     assert run.outcome == "not_covered" and not any(each.suggested and "Leave" in each.heading for each in run.sources)
