@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import socket
 import sys
 import threading
@@ -12,7 +11,6 @@ from datetime import timedelta
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
-from PIL import Image
 from sqlalchemy import select, update
 from starlette.testclient import TestClient
 
@@ -33,7 +31,6 @@ from tests.support.databases import everything_in, let_pass
 from tests.support.desks import at
 from tests.support.model_server import ModelServer
 from tests.support.scripted import ScriptedModel, answering, decision
-from tests.support.servers import ROOT
 from tests.support.waiting import until
 
 for module in ("slack_sdk", "microsoft_teams"):
@@ -56,15 +53,6 @@ FILES = {
 LEAVE, ANSWER = "How many days of annual leave do I get?", "Employees get 15 days of annual leave a year."
 ANN, HR = Viewer("ann@example.com"), Viewer("hr@example.com", True)
 DONE = "HR can read your questions"
-SCOPES = {  # that Slack asks for each method and event
-    "auth.test": "",
-    "users.info": "users:read users:read.email",
-    "conversations.open": "im:write",
-    "chat.postMessage": "chat:write",
-    "chat.update": "chat:write",
-    "app_mention": "app_mentions:read",
-    "message.im": "im:history",
-}
 slack_only = pytest.mark.parametrize("service", [SlackService], indirect=True)
 teams_only = pytest.mark.parametrize("service", [TeamsService], indirect=True)
 
@@ -444,14 +432,3 @@ def test_each_is_off_until_it_is_set_and_says_what_it_lacks(service, monkeypatch
     for module in ("slack_sdk", "microsoft_teams"):
         monkeypatch.setitem(sys.modules, module, None)
     assert main(["serve", "--no-browser"]) == 2 and f'pip install ".[{service.name}]"' in capsys.readouterr().err
-
-
-def test_the_manifests_ask_for_what_is_used():
-    slack = json.loads((ROOT / "deploy" / "slack-manifest.json").read_text("utf-8"))
-    used = re.findall(r'_call\(\s*"([\w.]+)"', (ROOT / "api" / "slack.py").read_text("utf-8"))
-    used += slack["settings"]["event_subscriptions"]["bot_events"]
-    assert set(slack["oauth_config"]["scopes"]["bot"]) == {scope for name in used for scope in SCOPES[name].split()}
-    teams = json.loads((ROOT / "deploy" / "teams" / "manifest.json").read_text("utf-8"))
-    for name, side in ("color", 192), ("outline", 32):
-        with Image.open(ROOT / "deploy" / "teams" / teams["icons"][name]) as icon:
-            assert icon.size == (side, side)

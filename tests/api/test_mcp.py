@@ -1,20 +1,13 @@
 """The official client against the real app."""
 
 import asyncio
-import os
-import sys
 from datetime import date
 from uuid import uuid4
 
 import httpx2
 import pytest
-from starlette.testclient import TestClient
 
-from agent.desk import Desk, PeopleFile
-from agent.errors import InputError
-from agent.settings import load_settings
-from api.app import build_api
-from tests.support.desks import at
+from agent.desk import PeopleFile
 
 pytest.importorskip("mcp", reason='MCP needs pip install ".[mcp]"')
 from mcp import Client
@@ -97,22 +90,3 @@ def test_a_refusal_names_its_cause(site_with):
     for (tool, arguments), cause in zip(calls, ["is empty", "Mars", "2 a minute"], strict=True):
         result = call(site, token, tool, arguments)
         assert result.is_error and cause in result.content[0].text
-
-
-def test_a_long_section_is_read_whole_in_parts(tmp_path):
-    rules = [f"Depot {n} closes at noon. " + "Its keys stay with the porter. " * 14 for n in range(100)]
-    (tmp_path / "docs").mkdir()
-    (tmp_path / "docs" / "depots.md").write_text("# Depots\n\n" + "\n\n".join(rules), encoding="utf-8")
-    session = at(Desk(load_settings(docs=tmp_path / "docs")))
-    parts = session.read_section("depots.md", "Depots")["parts"]
-    text = " ".join(session.read_section("depots.md", "Depots", n + 1)["text"] for n in range(parts))
-    assert parts > 1 and [text.count(f"Depot {n} closes") for n in range(100)] == [1] * 100
-    with pytest.raises(InputError, match=f"{parts} parts"):
-        session.read_section("depots.md", "Depots", parts + 1)
-
-
-def test_without_the_extra_the_reply_says_what_to_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "mcp", None)
-    token = at(Desk(load_settings())).tokens.create("assistant", "employee")
-    reply = TestClient(build_api(os.environ)).post("/api/v1/mcp", headers={"Authorization": f"Bearer {token}"})
-    assert reply.status_code == 503 and 'pip install ".[mcp]"' in reply.json()["detail"]

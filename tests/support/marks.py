@@ -4,7 +4,7 @@ NEEDS = {
     "browser": {"chromium"},
     "server": {
         *("AppServer", "site", "site_with", "postgres", "WebDav", "synced_from", "processes", "subprocess", "uvicorn"),
-        *("ModelServer", "WebServer", "MailServer", "Collector", "SlackService", "TeamsService", "service"),
+        *("ModelServer", "WebServer", "MailServer", "Collector", "SlackService", "TeamsService", "service", "nginx"),
     },
     "model": {"real_models"},
 }

@@ -1,7 +1,7 @@
 import pytest
 
 from agent.answering.message import Suspicion, suspicion_of
-from fitting.classifier import examples
+from fitting.classifier_examples import examples
 from rag.models import LocalModels
 from rag.models.catalogue import ENGLISH, MULTILINGUAL
 from tests.support.models import real_models

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from agent.language.classifier import WEIGHTS, probabilities
-from fitting.classifier import TASKS, digest, examples
+from fitting.classifier_examples import TASKS, digest, examples
 from rag.models import LocalModels
 from rag.models.catalogue import ENGLISH, MULTILINGUAL
 from tests.support.models import real_models
