@@ -6,35 +6,31 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from importlib import import_module
 from io import BytesIO
 from pathlib import PurePosixPath
+from pkgutil import resolve_name
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from rag.decoding import decode
 from rag.documents import Document, Reading, UnreadableDocument
 from rag.readers.limits import MAX_FILES, check_file_size, check_office_size, check_text_size, check_unpacked_size
 
-# Each extension's module, and the function in it that gives a Reading.
+# Each extension's module and function, which gives a Reading, and what such a file is called.
 READERS = {
-    ".pdf": ("pdf", "read_pdf"),
-    ".docx": ("word", "read_word"),
-    ".xlsx": ("excel", "read_excel"),
-    ".pptx": ("slides", "read_slides"),
-    ".odt": ("open_document", "read_open_document"),
-    ".rtf": ("rich_text", "read_rich_text"),
-    ".csv": ("rows", "read_delimited"),
-    ".tsv": ("rows", "read_delimited"),
-    ".html": ("html", "read_html"),
-    ".htm": ("html", "read_html"),
-    ".md": ("markdown", "read_markdown"),
-    ".markdown": ("markdown", "read_markdown"),
-    ".txt": ("plain", "read_plain"),
+    ".pdf": ("pdf:read_pdf", "a PDF"),
+    ".docx": ("word:read_word", "a Word file"),
+    ".xlsx": ("excel:read_excel", "an Excel file"),
+    ".pptx": ("slides:read_slides", "a PowerPoint file"),
+    ".odt": ("open_document:read_open_document", "an OpenDocument text"),
+    ".rtf": ("rich_text:read_rich_text", "a Rich Text file"),
+    **dict.fromkeys((".csv", ".tsv"), ("rows:read_delimited", "a table")),
+    **dict.fromkeys((".html", ".htm"), ("html:read_html", "a web page")),
+    **dict.fromkeys((".md", ".markdown"), ("markdown:read_markdown", "Markdown")),
+    ".txt": ("plain:read_plain", "plain text"),
 }
 # Hidden files, LibreOffice's locks (".~lock"), Office's locks and recovery files, and what macOS adds to a ZIP.
 SKIPPED_PREFIXES = (".", "~$", "~WRL", "__MACOSX", "$RECYCLE.BIN")
 UNKNOWN_TYPE = "This type of file is not read. Save it as PDF, Word (.docx) or Excel (.xlsx)."
-
 
 AS_WORD = "Open it and save it as a Word (.docx) or PDF file."
 AS_EXCEL = "Open it and save it as an Excel (.xlsx) file."
@@ -62,29 +58,19 @@ OTHER_TYPES = {
     ]
     for suffix in suffixes.split()
 }
-NAMES = {
-    ".pdf": "a PDF",
-    ".docx": "a Word file",
-    ".xlsx": "an Excel file",
-    ".pptx": "a PowerPoint file",
-    ".odt": "an OpenDocument text",
-    ".rtf": "a Rich Text file",
-    ".html": "a web page",
-    ".txt": "plain text",
-}
 BINARY = (".pdf", ".docx", ".xlsx", ".pptx", ".odt", ".rtf")  # or, at least, not to be read as plain text
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # old Office files, and new ones with a password
 PICTURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*")
 WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", re.IGNORECASE)
 RICH_TEXT = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{\\rtf")
 CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+STREAMS = {"Workbook": ".xls", "PowerPoint Document": ".ppt"}
 ZIP_FOLDERS = {"word/": ".docx", "xl/": ".xlsx", "ppt/": ".pptx", "Index/": ".pages"}
 MANIFEST = "META-INF/manifest.xml"
 ENCRYPTED = "It is encrypted with a password or a sensitivity label. Open it and save a copy without that protection."
 CUT_SHORT = "It is damaged or cut short. Download or save it again."
 
 log = logging.getLogger(__name__)
-
 
 HAS_PASSWORD, UTF8_NAME = 0x1, 0x800  # bits of a member's flags
 NAME_CODE_PAGES = ("cp850", "cp874")  # Windows names the files in a ZIP as DOS did
@@ -105,11 +91,10 @@ def read_document(document: Document) -> Reading:
     if document.suffix not in READERS:
         raise UnreadableDocument(OTHER_TYPES.get(document.suffix, UNKNOWN_TYPE))
     with checked(document):
-        module, function = READERS[document.suffix]
-        reading: Reading = getattr(import_module(f"{__name__}.{module}"), function)(document)
+        reading: Reading = resolve_name(f"{__name__}.{READERS[document.suffix][0]}")(document)
         check_text_size(sum(len(block.text) for block in reading.blocks))
         if not reading.unread and not _says_nothing(reading):  # otherwise its reader has said what is missing
-            reading = import_module(f"{__name__}.completeness").compared_with_file(reading, document)
+            reading = resolve_name(f"{__name__}.completeness:compared_with_file")(reading, document)
     if _says_nothing(reading):
         cause = "It has only headings, with no text under them." if reading.blocks else "It has no text."
         advice = " ".join(reading.warnings) or "Add a copy that has the text in it."
@@ -139,9 +124,8 @@ def checked(document: Document) -> Iterator[None]:
         raise
     except Exception as error:  # parsers fail in many ways, and one bad file must not stop the others
         log.debug("Could not read %s", document.name, exc_info=True)
-        raise UnreadableDocument(
-            f"It seems to be damaged ({type(error).__name__}). Open it, save a new copy and add that."
-        ) from error
+        cause = f"It seems to be damaged ({type(error).__name__})."
+        raise UnreadableDocument(f"{cause} Open it, save a new copy and add that.") from error
 
 
 def _check_type(suffix: str, content: bytes) -> None:
@@ -151,13 +135,12 @@ def _check_type(suffix: str, content: bytes) -> None:
     real = _real_suffix(content)
     if real == suffix or (real not in BINARY and real not in OTHER_TYPES and suffix not in BINARY):
         return
+    named = f"Its name ends in {suffix}, but"
     if real in OTHER_TYPES:
-        raise UnreadableDocument(f"Its name ends in {suffix}, but that is not its type. {OTHER_TYPES[real]}")
+        raise UnreadableDocument(f"{named} that is not its type. {OTHER_TYPES[real]}")
     if real:
-        raise UnreadableDocument(
-            f"Its name ends in {suffix}, but it is {NAMES[real]}. Rename it to end in {real}, or download it again."
-        )
-    raise UnreadableDocument(f"It is not {NAMES[suffix]}, or it is damaged. Download or save it again.")
+        raise UnreadableDocument(f"{named} it is {READERS[real][1]}. Rename it to end in {real}, or download it again.")
+    raise UnreadableDocument(f"It is not {READERS[suffix][1]}, or it is damaged. Download or save it again.")
 
 
 def _real_suffix(content: bytes) -> str:
@@ -166,7 +149,9 @@ def _real_suffix(content: bytes) -> str:
     if content.startswith((b"PK\3\4", b"PK\5\6")):
         return _zip_suffix(content)
     if content.startswith(COMPOUND_FILE):
-        return _compound_suffix(content)
+        if "EncryptedPackage".encode("utf-16-le") in content:
+            raise UnreadableDocument(ENCRYPTED)
+        return next((real for stream, real in STREAMS.items() if stream.encode("utf-16-le") in content), ".doc")
     if RICH_TEXT.match(content[:1024]):
         return ".rtf"
     if content.startswith(PICTURES):
@@ -174,15 +159,6 @@ def _real_suffix(content: bytes) -> str:
     if WEB_PAGE.match(content[:1024]):
         return ".html"
     return "" if CONTROL_BYTES.search(content[:1024]) else ".txt"
-
-
-def _compound_suffix(content: bytes) -> str:
-    def has_stream(name: str) -> bool:
-        return name.encode("utf-16-le") in content
-
-    if has_stream("EncryptedPackage"):
-        raise UnreadableDocument(ENCRYPTED)
-    return ".xls" if has_stream("Workbook") else ".ppt" if has_stream("PowerPoint Document") else ".doc"
 
 
 def _zip_suffix(content: bytes) -> str:
@@ -210,29 +186,24 @@ class Member:
 
 
 def unpack(document: Document) -> Iterator[Member]:
-    """Every file but those that a system adds unasked. One that cannot be taken out does not stop the rest."""
+    """Yield every file of a ZIP but those that a system adds unasked. A bad one does not stop the rest."""
     check_file_size(len(document.content))
     try:
         archive = ZipFile(BytesIO(document.content))
     except Exception as error:  # zipfile fails in many ways
         raise UnreadableDocument(DAMAGED_ZIP) from error
-    with archive:
-        named = [
-            (_member_name(member), member) for member in archive.infolist() if not member.filename.endswith(("/", "\\"))
-        ]
-        members = [(name, member) for name, member in named if not _is_clutter(name)]
-        if not members:
-            raise UnreadableDocument("It holds no documents. Add a ZIP of PDF, Word, Excel, PowerPoint or text files.")
-        if len(members) > MAX_FILES:
-            raise UnreadableDocument(
-                f"It holds more than the limit of {MAX_FILES:,} files. Keep only the policies in it."
-            )
-        check_unpacked_size(archive)
-        for name, member in members:
-            try:
-                yield Member(name, _content(archive, name, member))
-            except UnreadableDocument as error:
-                yield Member(name, problem=str(error))
+    files = [member for member in archive.infolist() if not member.filename.endswith(("/", "\\"))]
+    members = [(name, member) for member in files if not _is_clutter(name := _member_name(member))]
+    if not members:
+        raise UnreadableDocument("It holds no documents. Add a ZIP of PDF, Word, Excel, PowerPoint or text files.")
+    if len(members) > MAX_FILES:
+        raise UnreadableDocument(f"It holds more than the limit of {MAX_FILES:,} files. Keep only the policies in it.")
+    check_unpacked_size(archive)
+    for name, member in members:
+        try:
+            yield Member(name, _content(archive, name, member))
+        except UnreadableDocument as error:
+            yield Member(name, problem=str(error))
 
 
 def _is_clutter(name: str) -> bool:

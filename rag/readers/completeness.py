@@ -16,7 +16,7 @@ from PIL import Image
 from rag.documents import Block, Document, Reading, without_addresses
 from rag.language import HAN, KANA, THAI
 from rag.readers.text import file_text
-from rag.readers.xml_parts import Package, local_attributes
+from rag.readers.xml_parts import Element, Package, local_attributes
 from rag.spelling import english_words
 
 RUN = 4  # words
@@ -31,7 +31,8 @@ _ADDED = re.compile(r"(?:https?://|mailto:)\S+|⁽[^⁾]*⁾|[Nn]ote \d+|(?:^|(?
 _LONG_WORD = re.compile(r"(?<![^\s\d,(])[A-Za-z][a-z]{17,79}(?![^\s\d,.;:)]|\.\w)")  # and no part of an address
 _LINE_END_HYPHEN = re.compile("[\x02\ufffe\xad]")
 
-BareLine = tuple[str, str]  # where it stands, if the format can say, and its text
+Quote = tuple[str, str]  # where it stands, if the format can say, and its text
+BareLine = tuple[Quote, list[str]]  # with its words and figures
 
 # The parts of each zipped format that hold its body.
 _BODY = {
@@ -51,7 +52,6 @@ _MARKUP = re.compile(
     re.DOTALL | re.MULTILINE | re.IGNORECASE,
 )
 
-
 LARGE_CM2 = 200  # half the text of an A4 page
 PAPER, INK = 0.6, 0.005  # least shares of the picture that are nearly white, and dark
 CM = {"cm": 1, "mm": 0.1, "in": 2.54, "pt": 2.54 / 72, "": 2.54 / 914_400}
@@ -64,25 +64,24 @@ RICH_TEXT_PICTURE = re.compile(
 
 def compared_with_file(reading: Reading, document: Document) -> Reading:
     """Return it as partly read, with a message that says where, if it is not true to the file's text."""
-    lines = [(place, text) for place, text in _bare_lines(document) if text.strip()]
-    by_line = [_tokens(text) for _, text in lines]
+    lines = [((place, text), _tokens(text)) for place, text in _bare_lines(document) if text.strip()]
     is_printed = document.suffix == ".pdf"
     faults = {
-        "Some of its text was not read": _missing(reading, lines, by_line),
-        "Some words may have lost their spaces": _joined(reading.blocks, lines, by_line, is_printed),
-        "Some text may be out of order": (_broken_off if is_printed else _moved)(reading.blocks, lines, by_line),
+        "Some of its text was not read": _missing(reading, lines),
+        "Some words may have lost their spaces": _joined(reading.blocks, lines, is_printed),
+        "Some text may be out of order": (_broken_off if is_printed else _moved)(reading.blocks, lines),
     }
     # A sheet's figures are shown through formats, so they are rightly not those that the file holds.
     if lines and document.suffix != ".xlsx":
-        texts = [*(text for _, text in lines), *reading.front_matter.values()]
+        texts = [*(text for (_, text), _ in lines), *reading.front_matter.values()]
         faults["A figure may be misread"] = _made_up([block for block in reading.blocks if not block.ocr], texts)
     said = [f"{fault}: {quotes}." for fault, found in faults.items() if (quotes := _listed(found))]
-    said += ["A large picture in it may hold text, which was not read."] if has_pictured_text(document) else []
+    said += ["A large picture in it may hold text, which was not read."] if _has_pictured_text(document) else []
     advice = "Compare it with the original, and write that part as ordinary text."
     return replace(reading, unread=" ".join([*said, advice])) if said else reading
 
 
-def _missing(reading: Reading, lines: Sequence[BareLine], by_line: list[list[str]]) -> Iterator[BareLine]:
+def _missing(reading: Reading, lines: Sequence[BareLine]) -> Iterator[Quote]:
     """Words are counted, as a table's come in another order and a lost sentence's may all stand elsewhere too."""
     kept = [f"{block.marker} {block.text}" for block in reading.blocks]
     # A row's line leaves out an equal neighbour and the labels of empty cells, which its table still has.
@@ -90,20 +89,17 @@ def _missing(reading: Reading, lines: Sequence[BareLine], by_line: list[list[str
     kept += [cell for row in rows for cell, after in pairwise(row.cells) if cell == after]
     kept += {label for row in rows for label, cell in zip(row.header, row.cells, strict=True) if not cell}
     read = [token for text in [*kept, *reading.left_out] for token in _tokens(text)]
-    held, found = Counter(token for tokens in by_line for token in tokens), Counter(read)
+    held, found = Counter(token for _, tokens in lines for token in tokens), Counter(read)
     lacking, surplus = held - found, " ".join(token for token in found - held if token.isdecimal())
     # Bare text may join two figures that the reader rightly kept apart, or cut one in two.
-    lost_figures = {
+    lost = {
         token
         for token in lacking
         if token.isdecimal() and len(token) > 1 and token not in surplus
         if not any(found[token[:cut]] and found[token[cut:]] and token not in found for cut in range(1, len(token)))
     }
-    suspects = (
-        (line, tokens)
-        for line, tokens in zip(lines, by_line, strict=True)
-        if _lacks_a_run(tokens, lacking) or lost_figures.intersection(tokens[1:])  # the first may number a list
-    )
+    # A line's first figure may number a list.
+    suspects = ((line, tokens) for line, tokens in lines if _lacks_a_run(tokens, lacking) or lost & {*tokens[1:]})
     unspaced = "".join(read)  # hyphens and spaces are a reader's to mend
     return (line for line, tokens in islice(suspects, MOST_LOOKED_FOR) if "".join(tokens) not in unspaced)
 
@@ -114,17 +110,15 @@ def _lacks_a_run(tokens: list[str], lacking: Counter[str]) -> bool:
     return max(runs, default=0) >= max(2, min(len(tokens), RUN))
 
 
-def _joined(
-    blocks: Sequence[Block], lines: Sequence[BareLine], by_line: list[list[str]], is_printed: bool
-) -> Iterator[BareLine]:
+def _joined(blocks: Sequence[Block], lines: Sequence[BareLine], is_printed: bool) -> Iterator[Quote]:
     """Yield words that are several of the file's. In a PDF, the bare text may lack the spaces too."""
-    mended = (_LINE_END_HYPHEN.sub("", text) for _, text in lines if _LINE_END_HYPHEN.search(text))
-    held = set(chain(*by_line, *map(_tokens, mended)))
+    mended = (_LINE_END_HYPHEN.sub("", text) for (_, text), _ in lines if _LINE_END_HYPHEN.search(text))
+    held = set(chain(*(tokens for _, tokens in lines), *map(_tokens, mended)))
     read = {token: block for block in blocks if not block.ocr for token in _tokens(_ADDED.sub(" ", block.text))}
     fewest = 2 if is_printed else 3  # markup may part one word in two
     for token, block in read.items():
         words = _words_in(token, read) if token not in held and 5 < len(token) < 80 else []
-        if len(words) >= fewest and any(" ".join(words) in " ".join(tokens) for tokens in by_line):
+        if len(words) >= fewest and any(" ".join(words) in " ".join(tokens) for _, tokens in lines):
             yield _place(block), token
     for block in blocks if is_printed else []:
         for word in _LONG_WORD.findall(block.text):
@@ -144,13 +138,13 @@ def _words_in(letters: str, known: Container[str]) -> list[str]:
     return words if 3 * len(words) <= len(letters) else []  # any letters can be cut into very short words
 
 
-def _moved(blocks: Sequence[Block], lines: Sequence[BareLine], by_line: list[list[str]]) -> Iterator[BareLine]:
+def _moved(blocks: Sequence[Block], lines: Sequence[BareLine]) -> Iterator[Quote]:
     """Yield the lines whose end is read before their start."""
     read, pairs = _in_order(blocks)
-    bare = " ".join(map(" ".join, by_line))
+    bare = " ".join(" ".join(words) for _, words in lines)
     breaks = (
         (line, " ".join(words[at - RUN : at]), " ".join(words[at : at + RUN]))
-        for line, words in zip(lines, by_line, strict=True)
+        for line, words in lines
         for at in range(RUN, len(words) - RUN + 1)
         if (words[at - 1], words[at]) not in pairs
     )
@@ -160,12 +154,12 @@ def _moved(blocks: Sequence[Block], lines: Sequence[BareLine], by_line: list[lis
             yield line
 
 
-def _broken_off(blocks: Sequence[Block], lines: Sequence[BareLine], by_line: list[list[str]]) -> Iterator[BareLine]:
+def _broken_off(blocks: Sequence[Block], lines: Sequence[BareLine]) -> Iterator[Quote]:
     """Yield the printed lines whose sentence runs on into the next line, but is not read so."""
     read, pairs = _in_order(blocks)
     breaks = (
         (line, " ".join(above), " ".join(below))
-        for (line, above), ((_, text), below) in pairwise(zip(lines, by_line, strict=True))
+        for (line, above), ((_, text), below) in pairwise(lines)
         if min(len(above), len(below)) > RUN and (above[-1], below[0]) not in pairs
         if line[1].rstrip()[-1].isalpha() and text[0].islower()
     )
@@ -186,7 +180,7 @@ def _place(block: Block) -> str:
     return f"page {block.page}" if block.page else ""
 
 
-def _made_up(blocks: Sequence[Block], texts: Sequence[str]) -> Iterator[BareLine]:
+def _made_up(blocks: Sequence[Block], texts: Sequence[str]) -> Iterator[Quote]:
     held = {figure for text in texts for figure in _FIGURE.findall(_normal(text))}
     joined = " ".join(held)
     for block in blocks:
@@ -196,7 +190,7 @@ def _made_up(blocks: Sequence[Block], texts: Sequence[str]) -> Iterator[BareLine
                 yield _place(block), f"{figure}, in: {block.text}"
 
 
-def _listed(lines: Iterable[BareLine]) -> str:
+def _listed(lines: Iterable[Quote]) -> str:
     found = list(islice(lines, SHOWN + 1))
     quotes = [f"“{_short(text)}”{f' ({place})' if place else ''}" for place, text in found[:SHOWN]]
     return "; ".join(quotes) + (" and more" if len(found) > SHOWN else "")
@@ -215,7 +209,7 @@ def _normal(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
-def _bare_lines(document: Document) -> Iterator[BareLine]:
+def _bare_lines(document: Document) -> Iterator[Quote]:
     """Yield the text in the simplest way. This knows no layout, so it shares no mistake with the readers."""
     if document.suffix == ".pdf":
         from rag.readers.pdf.file import plain_pages
@@ -233,12 +227,11 @@ def _bare_lines(document: Document) -> Iterator[BareLine]:
         if document.suffix not in (".txt", ".csv", ".tsv"):
             from rag.readers.markdown import split_front_matter
 
-            text = split_front_matter(text)[1]
-            text = html.unescape(_MARKUP.sub(" ", _BLOCK_END.sub("\n", text)))
+            text = html.unescape(_MARKUP.sub(" ", _BLOCK_END.sub("\n", split_front_matter(text)[1])))
         yield from (("", line) for line in text.splitlines())
 
 
-def _zipped(package: Package, parts: str) -> Iterator[BareLine]:
+def _zipped(package: Package, parts: str) -> Iterator[Quote]:
     for name in package.matching(parts):
         if "worksheets/" in name and b"inlineStr" not in package.read(name):
             continue  # its words are all among the shared strings
@@ -249,7 +242,7 @@ def _zipped(package: Package, parts: str) -> Iterator[BareLine]:
                 paragraph.clear(keep_tail=True)
 
 
-def _texts(paragraph: etree._Element) -> Iterator[str]:
+def _texts(paragraph: Element) -> Iterator[str]:
     """Raised text and each part of an equation stand apart, so that no figure is made by joining them."""
     if "opendocument" in str(paragraph.tag):
         for element in paragraph.iter("{*}s", "{*}tab", "{*}line-break", "{*}note", "{*}ruby-text"):
@@ -263,7 +256,7 @@ def _texts(paragraph: etree._Element) -> Iterator[str]:
         yield f" {text} " if apart or not element.text else text
 
 
-def has_pictured_text(document: Document) -> bool:
+def _has_pictured_text(document: Document) -> bool:
     """Whether it has a scan or screenshot: a picture that fills much of a page, and is mostly paper."""
     if document.suffix == ".rtf":
         return any(map(_is_paper, _in_rich_text(document.content)))

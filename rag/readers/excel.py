@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from datetime import date
-from itertools import islice, pairwise, product
+from itertools import groupby, islice, pairwise, product
 from typing import Any
 from warnings import filterwarnings
 
 from lxml import etree
 from openpyxl import Workbook, load_workbook
+from openpyxl.cell.cell import ERROR_CODES
 from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 from openpyxl.styles import Font
 from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.styles.numbers import BUILTIN_FORMATS_MAX_SIZE
@@ -26,24 +28,22 @@ from rag.readers import limits
 from rag.readers.grids import sheet_blocks
 from rag.readers.limits import check_cells
 from rag.readers.number_formats import BUILT_IN, display, is_moment, section_for
+from rag.readers.outline import OutlineLine
+from rag.readers.rows import Cell, Sheet, tidy_lines
 from rag.readers.shapes import ShapeText, plain_paragraphs
-from rag.readers.styled_text import STRUCK_CELL, Omissions, Shift, StyledSpan, joined, named
-from rag.readers.symbols import TICKED, UNTICKED
-from rag.readers.text import tidy
+from rag.readers.styled_text import SHIFTS, STRUCK_CELL, Omissions, StyledSpan, joined, named, text_of
+from rag.readers.symbols import tick
+from rag.readers.text import tidy, with_address
 from rag.readers.xml_parts import ON, Element, Package, transitional
-
-UNNAMED = re.compile(r"(?:Sheet|แผ่นงาน) ?\d*")
-
-UNREAD_CONTROLS = ("drop", "list")
-
 
 Place = tuple[int, int]  # row and column, from 1
 
-SHIFTS: dict[str, Shift] = {"superscript": "raised", "subscript": "lowered"}
+UNNAMED = re.compile(r"(?:Sheet|แผ่นงาน) ?\d*")
 LAST_COLUMN = 16384
 LAST_SERIAL = 2_950_000  # of a day before the year 10000, in either epoch
 ESCAPED_BREAK = re.compile(r"_x000[9AD]_")
 HYPERLINK = re.compile(r'\s*HYPERLINK\(\s*(?:"((?:[^"]|"")*)"|\$?([A-Z]{1,3})\$?(\d+))\s*[,)]', re.IGNORECASE)
+FILTERED = "It is hidden by a filter. Clear the filter, and delete the rows that you do not want."
 
 filterwarnings("ignore", module="openpyxl")  # of features that saving would lose, and nothing is saved
 
@@ -51,19 +51,31 @@ filterwarnings("ignore", module="openpyxl")  # of features that saving would los
 def read_excel(document: Document) -> Reading:
     blocks: list[Block] = []
     omissions, count = Omissions(), 0
-    for sheet in worksheets(document.content):
+    for sheet in _worksheets(document.content):
         if sheet.sheet_state != "visible":
             omissions.warnings.append(f"The hidden sheet “{sheet.title}” was left out. Unhide it to have it read.")
-            omissions.leave_out(sheet.title, *hidden_texts(sheet))
+            # It counts towards no limit, so no more of it is looked at than a workbook may have.
+            filled = islice((cell for cell in _Parser(sheet).cells() if cell["value"] is not None), limits.MAX_CELLS)
+            omissions.leave_out(sheet.title, *(text_of(_spans(cell, sheet.parent)) for cell in filled))
             continue
-        cells = SheetCells(sheet)
+        cells = _Cells(sheet)
         check_cells(count := count + len(cells.rows) * len(cells.columns))
-        if body := _sheet_blocks(sheet, cells, omissions):
+        if body := _SheetReader(sheet, cells, omissions).blocks():
             # With no heading, a passage is named after its file, which says more than "Sheet1".
             if blocks or not UNNAMED.fullmatch(sheet.title):
                 blocks.append(Block("heading", sheet.title, 1, sheet=sheet.title))
             blocks += body
     return omissions.reading(blocks)
+
+
+def bare_sheets(content: bytes) -> dict[str, Sheet]:
+    return {sheet.title: _Cells(sheet).bare() for sheet in _worksheets(content) if sheet.sheet_state == "visible"}
+
+
+def _worksheets(content: bytes) -> Iterator[ReadOnlyWorksheet]:
+    file = transitional(content)
+    with closing(load_workbook(file, read_only=True, data_only=True, keep_links=False, rich_text=True)) as book:
+        yield from book.worksheets
 
 
 class _Parser(WorkSheetParser):
@@ -80,13 +92,7 @@ class _Parser(WorkSheetParser):
             yield from (cell for _, row in self.parse() for cell in row)
 
 
-def hidden_texts(sheet: ReadOnlyWorksheet) -> Iterator[str]:
-    """A hidden sheet counts towards no limit, so no more of it is looked at than a workbook may have."""
-    for cell in islice((cell for cell in _Parser(sheet).cells() if cell["value"] is not None), limits.MAX_CELLS):
-        yield "".join(span.text for span in _spans(cell["value"], cell["style_id"] or 0, sheet.parent))
-
-
-class SheetCells:
+class _Cells:
     """A sheet's cells as they are shown. openpyxl's full mode would build every cell of a merged range."""
 
     def __init__(self, sheet: ReadOnlyWorksheet) -> None:
@@ -115,8 +121,32 @@ class SheetCells:
             if place in self.spans:
                 self.spans[place] = [span._replace(link=address) for span in self.spans[place]]
 
+    def bare(self) -> Sheet:
+        cells = {}
+        for place, spans in self.spans.items():
+            kept = groupby((span for span in spans if not (span.struck or span.hidden)), key=lambda span: span.link)
+            text = tidy_lines("".join(with_address(text_of(run), link) for link, run in kept))
+            problem = f"A cell shows the error {text}. Correct its formula." if text in ERROR_CODES else ""
+            cells[place] = Cell(text, self.days.get(place) if text else None, problem)
+        for name in self.uncalculated:
+            problem = f"The formula in {name} has no saved result. Open the file in Excel and save it again."
+            cells[coordinate_to_tuple(name)] = Cell(problem=problem)
+        height, width = (max((place[axis] for place in cells), default=0) for axis in (0, 1))
+        check_cells(height * width)
+        covered = 0
+        for left, top, right, bottom in self.merged:
+            rows, columns = range(top, min(bottom, height) + 1), range(left, min(right, width) + 1)
+            check_cells(covered := covered + len(rows) * len(columns))
+            cells |= dict.fromkeys(product(rows, columns[:1]), cells.get((top, left), Cell()))
+        return Sheet(
+            [[cells.get((row + 1, column + 1), Cell()) for column in range(width)] for row in range(height)],
+            {row - 1: FILTERED for row in self.filtered_rows & self.rows},
+            {row - 1 for row in self.hidden_rows},
+            {column - 1 for column in self.hidden_columns},
+        )
+
     def _add(self, cell: dict[str, Any], book: Workbook) -> None:
-        value, formula, style_id = cell["value"], cell["formula"], cell["style_id"] or 0
+        value, formula = cell["value"], cell["formula"]
         row, column = place = cell["row"], cell["column"]
         if link := HYPERLINK.match(formula or ""):
             self._link_formulas[place] = link
@@ -126,8 +156,8 @@ class SheetCells:
             self.rows.add(row)
             self.columns.add(column)
             check_cells(len(self.rows) * len(self.columns))
-            self.spans[place] = list(_spans(value, style_id, book))
-            if day := _day(value, style_id, book):
+            self.spans[place] = _spans(cell, book)
+            if day := _day(cell, book):
                 self.days[place] = day
         elif formula is not None and cell["data_type"] != "str":
             self.uncalculated.append(f"{get_column_letter(column)}{row}")
@@ -135,7 +165,7 @@ class SheetCells:
     def _addresses(self, sheet: ReadOnlyWorksheet, parser: _Parser) -> Iterator[tuple[Place, str]]:
         for place, found in self._link_formulas.items():
             other = self.spans.get(coordinate_to_tuple(found[2] + found[3]), []) if found[2] else []
-            yield place, (found[1] or "").replace('""', '"') + "".join(span.text for span in other)
+            yield place, (found[1] or "").replace('""', '"') + text_of(other)
         targets, count = Package(sheet.parent._archive).addresses(sheet._worksheet_path), 0
         for link in parser.hyperlinks.hyperlink:
             if address := targets.get(link.id):
@@ -145,62 +175,117 @@ class SheetCells:
                     yield place, f"{address}#{link.location}" if link.location else address
 
 
-def _day(value: object, style_id: int, book: Workbook) -> date | None:
+def _day(cell: dict[str, Any], book: Workbook) -> date | None:
+    value = cell["value"]
     if isinstance(value, int | float) and 1 <= value < LAST_SERIAL and not isinstance(value, bool):
-        section, _ = section_for(value, _number_format(style_id, book) or "General")
+        section, _ = section_for(value, _number_format(cell, book))
         value = from_excel(value, book.epoch) if is_moment(section) else value
     return date(value.year, value.month, value.day) if isinstance(value, date) else None
 
 
-def _spans(value: object, style_id: int, book: Workbook) -> Iterator[StyledSpan]:
-    style = book._cell_styles[style_id]
-    font = book._fonts[style.fontId]
-    look = _look(font, font.name)
-    if isinstance(value, CellRichText):
-        for run in value:  # a run's font replaces the cell's
-            own = _look(run.font, run.font.rFont) if isinstance(run, TextBlock) else look
-            yield own._replace(text=ESCAPED_BREAK.sub(" ", str(run)))
-        return
-    shown = display(value, _number_format(style_id, book), book.epoch)
-    yield look._replace(text=ESCAPED_BREAK.sub(" ", shown)) if shown else StyledSpan(str(value), hidden=True)
+def _spans(cell: dict[str, Any], book: Workbook) -> list[StyledSpan]:
+    value, font = cell["value"], book._fonts[book._cell_styles[cell["style_id"] or 0].fontId]
+    if isinstance(value, CellRichText):  # a run's font replaces the cell's
+        return [_span(str(run), run.font if isinstance(run, TextBlock) else font) for run in value]
+    shown = display(value, _number_format(cell, book), book.epoch)
+    return [_span(shown, font) if shown else StyledSpan(str(value), hidden=True)]
 
 
-def _number_format(style_id: int, book: Workbook) -> str | None:
-    format_id = book._cell_styles[style_id].numFmtId
+def _span(text: str, font: Font) -> StyledSpan:
+    name, shift = font.rFont if isinstance(font, InlineFont) else font.name, SHIFTS.get(font.vertAlign, "")
+    return StyledSpan(ESCAPED_BREAK.sub(" ", text), bool(font.strike), shift=shift, font=name or "", bold=bool(font.b))
+
+
+def _number_format(cell: dict[str, Any], book: Workbook) -> str:
+    format_id = book._cell_styles[cell["style_id"] or 0].numFmtId
     custom = format_id - BUILTIN_FORMATS_MAX_SIZE
     own = book._number_formats[custom] if 0 <= custom < len(book._number_formats) else None
-    return own or BUILT_IN.get(format_id)
+    return own or BUILT_IN.get(format_id, "General")
 
 
-def _look(font: Font, name: str | None) -> StyledSpan:
-    return StyledSpan(
-        struck=bool(font.strike), shift=SHIFTS.get(font.vertAlign, ""), font=name or "", bold=bool(font.b)
-    )
+class _SheetReader:
+    """Reads a sheet's cells, and what lies on top of them: text boxes, SmartArt, tick boxes and comments."""
+
+    def __init__(self, sheet: ReadOnlyWorksheet, cells: _Cells, omissions: Omissions) -> None:
+        self.sheet, self.cells, self.omissions = sheet, cells, omissions
+        self.package, self.part = Package(sheet.parent._archive), sheet._worksheet_path
+        self.where = f"the sheet “{sheet.title}”"
+        self.not_read = f"A form control or embedded file on {self.where} was not read. Put what it says in a cell."
+
+    def blocks(self) -> list[Block]:
+        cells, omissions, title = self.cells, self.omissions, self.sheet.title
+        texts: dict[Place, str] = {}
+        bold, merged = set(), {(top, left) for left, top, _, _ in cells.merged}
+        for place, spans in cells.spans.items():
+            if place[0] in cells.hidden_rows or place[1] in cells.hidden_columns:
+                omissions.leave_out(text_of(spans))
+                if place not in merged:  # which may reach into rows and columns that show
+                    continue
+            struck = omissions.struck
+            texts[place] = joined(spans, omissions) or (STRUCK_CELL if omissions.struck > struck else "")
+            if all(span.bold for span in spans):
+                bold.add(texts[place])
+        for place, box in self._tick_boxes():
+            beside = texts.get(place, "")
+            texts[place] = box if beside in ("", "TRUE", "FALSE") else f"{box} {beside}"
+        omissions.warnings += self._warnings()
+        omissions.unread += self._unread()
+        tables = sheet_blocks(_rows(texts, cells), omissions, sheet=title, bold=bold)
+        return tables + [replace(line.block, sheet=title) for line in self._text_boxes()]
+
+    def _text_boxes(self) -> Iterator[OutlineLine]:
+        for drawing in self.package.related(self.part, "drawing"):
+            text, root = ShapeText(self.omissions, self.package.addresses(drawing)), self.package.part(drawing)
+            etree.strip_elements(root, "{*}Fallback")  # it repeats a shape for older versions
+            for shape in root.iter("{*}sp"):
+                if shape.find("*/{*}cNvPr[@hidden='1']") is None:
+                    yield from text.lines(shape, link=text.link_of(shape))
+                else:
+                    self.omissions.leave_out(*plain_paragraphs(shape))
+            for name in self.package.related(drawing, "diagramData"):
+                yield from ShapeText(self.omissions, self.package.addresses(name)).diagram(self.package.part(name))
+
+    def _tick_boxes(self) -> Iterator[tuple[Place, str]]:
+        for drawing in self.package.related(self.part, "vmlDrawing"):
+            # Excel writes these parts with HTML's unclosed tags.
+            root = etree.fromstring(self.package.read(drawing), etree.XMLParser(recover=True, resolve_entities=False))
+            for control in [] if root is None else root.iter("{*}ClientData"):
+                kind, anchor = control.get("ObjectType", "").lower(), control.findtext("{*}Anchor")
+                if kind in ("checkbox", "radio") and anchor:
+                    left, _, top, _, _, _, bottom, _ = map(int, anchor.split(","))
+                    mark = tick((control.findtext("{*}Checked") or "").strip() == "1")
+                    label = "".join(text for box in control.getparent().iter("{*}textbox") for text in box.itertext())
+                    # A box is taller than a row, so it often starts in the row above its own.
+                    yield ((top + bottom) // 2 + 1, left + 1), tidy(mark + label)
+                elif kind in ("drop", "list"):
+                    self.omissions.unread.append(self.not_read)
+
+    def _warnings(self) -> Iterator[str]:
+        cells, where = self.cells, self.where
+        if cells.rows & cells.hidden_rows or cells.columns & cells.hidden_columns:
+            yield f"Hidden rows or columns of {where} were left out. Unhide them to have them read."
+        if places := named(cells.uncalculated):
+            yield f"Formulas on {where} have no saved result ({places}). Open the file in Excel and save it again."
+        if places := named(cells.built_links):
+            yield f"Links that a formula puts together on {where} were read without their addresses ({places})."
+        parts = map(self.package.part, self.package.related(self.part, "comments"))
+        comments = [comment for part in parts for comment in part.iter("{*}comment")]
+        self.omissions.leave_out(*("".join(comment.itertext()) for comment in comments))
+        if places := named([comment.get("ref") for comment in comments]):
+            yield f"Comments and notes on {where} were left out ({places}). If one states a rule, put it in a cell."
+
+    def _unread(self) -> Iterator[str]:
+        looks = {i for i, look in enumerate(self.sheet.parent._differential_styles.styles) if _changes_meaning(look)}
+        if ruled := named([places for places, look in self.cells.rules if look in looks]):
+            yield (
+                f"Conditional formatting on {self.where} may strike out or reword cells ({ruled}), "
+                "and was not applied. Format those cells directly, and remove the rule."
+            )
+        if any(self.package.related(self.part, kind) for kind in ("control", "oleObject", "package")):
+            yield self.not_read
 
 
-def _sheet_blocks(sheet: ReadOnlyWorksheet, cells: SheetCells, omissions: Omissions) -> list[Block]:
-    overlays = _Overlays(sheet, omissions)
-    texts: dict[Place, str] = {}
-    bold, merged = set(), {(top, left) for left, top, _, _ in cells.merged}
-    for place, spans in cells.spans.items():
-        if place[0] in cells.hidden_rows or place[1] in cells.hidden_columns:
-            omissions.leave_out("".join(span.text for span in spans))
-            if place not in merged:  # which may reach into rows and columns that show
-                continue
-        struck = omissions.struck
-        texts[place] = joined(spans, omissions) or (STRUCK_CELL if omissions.struck > struck else "")
-        if all(span.bold for span in spans):
-            bold.add(texts[place])
-    for place, box in overlays.tick_boxes():
-        beside = texts.get(place, "")
-        texts[place] = box if beside in ("", "TRUE", "FALSE") else f"{box} {beside}"
-    _report(sheet, cells, omissions)
-    overlays.report_the_rest()
-    tables = sheet_blocks(_rows(texts, cells), omissions, sheet=sheet.title, bold=bold)
-    return tables + [replace(block, sheet=sheet.title) for block in overlays.text_boxes()]
-
-
-def _rows(texts: dict[Place, str], cells: SheetCells) -> list[list[str]]:
+def _rows(texts: dict[Place, str], cells: _Cells) -> list[list[str]]:
     numbers = sorted(cells.rows | {row for row, _ in texts})
     columns = sorted(cells.columns | {column for _, column in texts})
     check_cells(len(numbers) * len(columns))
@@ -224,90 +309,6 @@ def _rows(texts: dict[Place, str], cells: SheetCells) -> list[list[str]]:
     return rows
 
 
-def _report(sheet: ReadOnlyWorksheet, cells: SheetCells, omissions: Omissions) -> None:
-    where = f"the sheet “{sheet.title}”"
-    if cells.rows & cells.hidden_rows or cells.columns & cells.hidden_columns:
-        omissions.warnings.append(f"Hidden rows or columns of {where} were left out. Unhide them to have them read.")
-    if cells.uncalculated:
-        omissions.warnings.append(
-            f"Formulas on {where} have no saved result ({named(cells.uncalculated)}). "
-            "Open the file in Excel and save it again."
-        )
-    if cells.built_links:
-        omissions.warnings.append(
-            f"Links that a formula puts together on {where} were read without their addresses "
-            f"({named(cells.built_links)})."
-        )
-    looks = {i for i, look in enumerate(sheet.parent._differential_styles.styles) if _changes_meaning(look)}
-    if ruled := [places for places, look in cells.rules if look in looks]:
-        omissions.unread.append(
-            f"Conditional formatting on {where} may strike out or reword cells ({named(ruled)}), and was not applied. "
-            "Format those cells directly, and remove the rule."
-        )
-
-
 def _changes_meaning(look: DifferentialStyle) -> bool:
     code = look.numFmt.formatCode if look.numFmt else ""
     return bool(look.font and look.font.strike) or bool(re.search(r'"[^"]*\w[^"]*"|%|;;;', code))
-
-
-class _Overlays:
-    """What lies on top of a sheet's cells: text boxes, SmartArt, tick boxes and comments."""
-
-    def __init__(self, sheet: ReadOnlyWorksheet, omissions: Omissions) -> None:
-        self._package, self._part = Package(sheet.parent._archive), sheet._worksheet_path
-        self._omissions, self._place = omissions, f"on the sheet “{sheet.title}”"
-
-    def text_boxes(self) -> Iterator[Block]:
-        for drawing in self._package.related(self._part, "drawing"):
-            text = ShapeText(self._omissions, self._package.addresses(drawing))
-            root = self._package.part(drawing)
-            etree.strip_elements(root, "{*}Fallback")  # it repeats a shape for older versions
-            for shape in root.iter("{*}sp"):
-                if shape.find("*/{*}cNvPr[@hidden='1']") is None:
-                    yield from (line.block for line in text.lines(shape.find("{*}txBody"), link=text.link_of(shape)))
-                else:
-                    self._omissions.leave_out(*plain_paragraphs(shape))
-            for diagram in self._package.related(drawing, "diagramData"):
-                yield from (line.block for line in text.diagram(self._package.part(diagram)))
-
-    def tick_boxes(self) -> Iterator[tuple[tuple[int, int], str]]:
-        """Each with the row and column of the cell that it lies on."""
-        for drawing in self._package.related(self._part, "vmlDrawing"):
-            # Excel writes these parts with HTML's unclosed tags.
-            root = etree.fromstring(self._package.read(drawing), etree.XMLParser(recover=True, resolve_entities=False))
-            for control in [] if root is None else root.iter("{*}ClientData"):
-                kind, anchor = control.get("ObjectType", "").lower(), control.findtext("{*}Anchor")
-                if kind in ("checkbox", "radio") and anchor:
-                    left, _, top, _, _, _, bottom, _ = map(int, anchor.split(","))
-                    mark = TICKED if (control.findtext("{*}Checked") or "").strip() == "1" else UNTICKED
-                    label = "".join(text for box in control.getparent().iter("{*}textbox") for text in box.itertext())
-                    # A box is taller than a row, so it often starts in the row above its own.
-                    yield ((top + bottom) // 2 + 1, left + 1), tidy(f"{mark} {label}")
-                elif kind in UNREAD_CONTROLS:
-                    self._not_read()
-
-    def report_the_rest(self) -> None:
-        if any(self._package.related(self._part, kind) for kind in ("control", "oleObject", "package")):
-            self._not_read()
-        places = []
-        for part in self._package.related(self._part, "comments"):
-            for comment in self._package.part(part).iter("{*}comment"):
-                places.append(comment.get("ref"))
-                self._omissions.leave_out("".join(comment.itertext()))
-        if places:
-            self._omissions.warnings.append(
-                f"Comments and notes {self._place} were left out ({named(places)}). "
-                "If one states a rule, put it in a cell."
-            )
-
-    def _not_read(self) -> None:
-        self._omissions.unread.append(
-            f"A form control or embedded file {self._place} was not read. Put what it says in a cell."
-        )
-
-
-def worksheets(content: bytes) -> Iterator[ReadOnlyWorksheet]:
-    file = transitional(content)
-    with closing(load_workbook(file, read_only=True, data_only=True, keep_links=False, rich_text=True)) as book:
-        yield from book.worksheets

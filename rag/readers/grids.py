@@ -13,13 +13,10 @@ from rag.readers.styled_text import STRUCK_CELL, Omissions, run_together
 from rag.readers.tables import AMOUNT, table_blocks
 
 Join = Literal["", "left", "above"]
+Grid = list[list[str]]
 
 UNFILLED = {"", "auto", "transparent", "ffffff", "#ffffff"}
 LONGEST_STACKED = 40  # characters
-
-
-Grid = list[list[str]]
-
 # What the cells of a first row or column can be: kinds of people and places, or things that are measured for each.
 GROUP_WORDS = re.compile(
     r"(?:\b(?:grade|level|band|role|position|title|rank|tier|plan|name|department|team|group|city|country|office"
@@ -77,7 +74,7 @@ class TableReader:
             for cell in row:
                 while left in grid[top]:
                     left += 1
-                text = run_together(line.block for line in cell.lines) or (STRUCK_CELL if cell.is_struck else "")
+                text = run_together(cell.lines) or (STRUCK_CELL if cell.is_struck else "")
                 # Only at the top, and not where the rows are shaded in turn.
                 is_shaded = not top and cell.fill.lower() not in plain_fills
                 if is_shaded or all(line.bold for line in cell.lines):
@@ -116,19 +113,14 @@ def sheet_blocks(rows: Grid, omissions: Omissions, *, sheet: str = "", bold: Con
     check_cells(len(used) * len(rows))
     grid = [[row[column] if column < len(row) else "" for column in columns] for row in rows]
     doubts: list[str] = []
-    blocks = [
-        block
-        for table in _side_by_side(grid, doubts)
-        for upright in _upright(without_struck(table), bold)
-        for block in table_blocks(upright, sheet=sheet, header_is_usual=True, bold=bold)
-    ]
+    tables = [upright for table in _side_by_side(grid, doubts) for upright in _upright(without_struck(table), bold)]
     where = f" on the sheet “{sheet}”" if sheet else ""
     omissions.warnings += [
         f"The columns from “{label}”{where} were read with the table to their left. If they are a table of their own, "
         "move them below it."
         for label in doubts
     ]
-    return blocks
+    return [block for table in tables for block in table_blocks(table, sheet=sheet, header_is_usual=True, bold=bold)]
 
 
 def without_struck(rows: Grid) -> Grid:

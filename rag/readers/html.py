@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from urllib.parse import urljoin
 
 import cssselect2
@@ -11,10 +10,10 @@ from lxml import etree
 
 from rag.documents import Block, Document, Reading, UnreadableDocument
 from rag.readers.grids import TableCell, TableReader
-from rag.readers.outline import OutlineLine, find_headings
+from rag.readers.outline import OutlineLine
 from rag.readers.styled_text import Omissions, Shift, StyledSpan, paragraph_lines, run_together
-from rag.readers.symbols import BOXES, BY_FIRST, PROMPT, TICKED, UNTICKED, mathml, numeral
-from rag.readers.text import BULLET, collapsed, file_text, tidy, tidy_all, web_address
+from rag.readers.symbols import BOXES, PROMPT, mathml, numeral, tick
+from rag.readers.text import BULLET, collapsed, file_text, tidy, web_address
 from rag.readers.xml_parts import Element
 
 CHARSET = re.compile(rb"""<meta[^<>]{0,200}charset=["']?([\w-]+)""", re.IGNORECASE)
@@ -22,6 +21,7 @@ XML_DECLARATION = re.compile(r"\A\s*<\?xml[^>]*>")
 EMBEDDED_FILE = re.compile(rb"data:[\w/+.-]{1,80};base64,[\w+/=]+")
 BOLD = re.compile(r"bold|[6-9]00")
 NOTES = re.compile(r"(?:foot|end)-?note", re.IGNORECASE)
+FOLDED = re.compile(r"accordion|collapse")
 SHIFTS: dict[str, Shift] = {"sup": "raised", "super": "raised", "sub": "lowered", "doc-noteref": "raised"}
 DISTANCE = re.compile(r"-?[0.]*[1-9]")
 HEADINGS = {f"h{level}": level for level in range(1, 7)}
@@ -39,10 +39,7 @@ LEFT_OUT_NAMES |= {"headerlink", "skip-link"}
 CELL_ROLES = {"cell", "gridcell", "columnheader", "rowheader"}
 SHORTEST_CONTENTS = 3
 WIDEST_SPAN = 1000
-
 WORDLESS_INPUTS = {"hidden", "password", "search", "submit", "reset", "button", "image", "file", "range", "color"}
-
-
 # Not `display`: a style sheet also hides the tabs and folded sections that a click shows.
 MEANINGFUL = re.compile(r"text-decoration(?:-line)?|vertical-align|font-family")
 WORTH_MATCHING = re.compile(r"line-through|super|sub\b|wingdings|webdings|symbol\W*(?:;|$)", re.IGNORECASE)
@@ -72,7 +69,7 @@ def read_html(document: Document) -> Reading:
         lines = html_lines(page, left_out)
     if title and lines and not any(line.block.kind == "heading" and line.block.level == 1 for line in lines):
         lines.insert(0, OutlineLine(Block("heading", title)))
-    return Reading(find_headings(lines, left_out), left_out=tidy_all(left_out))
+    return Omissions(left_out).outlined(lines)
 
 
 def parse(html: str) -> Element:
@@ -82,7 +79,7 @@ def parse(html: str) -> Element:
         raise UnreadableDocument("Its HTML is too tangled to read in full. Open it in a browser and save it as a PDF.")
     if page is None:
         return etree.Element("html")
-    apply_style_sheets(page)
+    _apply_style_sheets(page)
     for base in page.xpath("//base/@href")[:1]:
         for link in page.xpath("//a[@href][not(starts-with(@href, '#'))]"):
             with suppress(ValueError):
@@ -90,9 +87,9 @@ def parse(html: str) -> Element:
     return page
 
 
-def html_lines(root: Element, left_out: list[str] | None = None) -> list[OutlineLine]:
+def html_lines(root: Element, left_out: list[str]) -> list[OutlineLine]:
     """Text that is dropped on purpose is added to `left_out`."""
-    return _Walk([] if left_out is None else left_out).read(root)
+    return _Walk(left_out).read(root)
 
 
 def _is_content(frame: Element) -> bool:
@@ -143,12 +140,6 @@ def _shift(element: Element, style: dict[str, str]) -> Shift:
     return "nudged" if is_moved or is_note_link or DISTANCE.match(alignment) else ""
 
 
-@dataclass
-class _List:
-    numerals: str  # empty for bullets
-    number: int
-
-
 class _Walk:
     """Gathers text until a block starts or ends. A loop, since old pages nest deeper than Python recurses."""
 
@@ -156,7 +147,7 @@ class _Walk:
         self.left_out = left_out
         self.lines: list[OutlineLine] = []
         self.parts: list[StyledSpan] = []
-        self.lists: list[_List] = []
+        self.lists: list[tuple[str, int]] = []  # each one's first numeral, unless it has bullets, and next number
         self.formats = [StyledSpan()]
         self.heading = 0
         self.marker = ""
@@ -166,8 +157,8 @@ class _Walk:
         skipped = None
         for event, element in walk:
             if event == "start":
-                style = style_of(element)
-                if self._leaves_out(element, style) or self._read_table(element) or self._read_control(element):
+                style = _style_of(element)
+                if self._leaves_out(element, style) or self._read_whole(element):
                     skipped = element
                     walk.skip_subtree()
                 else:
@@ -191,7 +182,7 @@ class _Walk:
             self.parts.append(self.formats[-1]._replace(text="\t"))
         self.formats.append(_look_within(element, style, self.formats[-1]))
         if element.get("role") in ("checkbox", "radio") and not tidy("".join(element.itertext())).startswith(BOXES):
-            self._add(f" {TICKED if element.get('aria-checked') == 'true' else UNTICKED} ")
+            self._add(tick(element.get("aria-checked") == "true"))
         if tag in ("br", "textarea", "text"):  # the last is a label in a drawing
             self._add(" ")
         elif tag == "img" and self.formats[-1].link:  # a button
@@ -199,13 +190,13 @@ class _Walk:
         elif tag in HEADINGS:
             self.heading = HEADINGS[tag]
         elif tag in ("ul", "ol"):
-            numerals = BY_FIRST.get(element.get("type"), "decimal") if tag == "ol" else ""
-            self.lists.append(_List(numerals, _number(element, "start")))
+            first = element.get("type") if element.get("type") in ("a", "A", "i", "I") else "1"
+            self.lists.append((first if tag == "ol" else "", _number(element, "start")))
         elif tag == "li":
             self.marker = BULLET
-            if self.lists and (within := self.lists[-1]).numerals:
-                number = _number(element, "value", within.number)
-                self.marker, within.number = f"{numeral(number, within.numerals)}.", number + 1
+            if self.lists and (first := self.lists[-1][0]):
+                number = _number(element, "value", self.lists[-1][1])
+                self.marker, self.lists[-1] = f"{numeral(number, first)}.", (first, number + 1)
 
     def _close(self, element: Element) -> None:
         if element.tag in BLOCKS:
@@ -237,37 +228,43 @@ class _Walk:
             self.left_out.append(_all_text(element))
         return is_left_out
 
-    def _read_control(self, element: Element) -> bool:
-        shown = _shown_by(element, self.left_out)
-        self._add(shown)
-        return shown is not None
+    def _read_whole(self, element: Element) -> bool:
+        """Read a table, an equation or a form's field. False for any other element."""
+        if element.tag == "math":
+            self._add(f" {mathml(element, self.left_out).strip()}")
+        elif element.tag == "select":
+            self._add(f" {_chosen(element, self.left_out)} ")
+        elif element.tag != "input":
+            return element.tag == "table" and self._read_table(element)
+        elif (kind := element.get("type", "").lower()) in ("checkbox", "radio"):
+            self._add(tick(element.get("checked") is not None))
+        else:
+            self.left_out.append(element.get("placeholder", ""))
+            self._add("" if kind in WORDLESS_INPUTS else f" {element.get('value', '')} ")
+        return True
 
     def _read_table(self, table: Element) -> bool:
-        """False for anything else, such as a table that only lays out the page."""
-        if table.tag != "table":
-            return False
+        """False for one that only lays out the page."""
         rows = table.xpath("tr|thead/tr|tbody/tr|tfoot/tr|form/tr")
         if len(rows) < 2 or table.get("role") == "presentation" or table.xpath(".//td//h1|.//td//h2|.//td//nav"):
             return False
         self._flush()
         for caption in table.findall("caption"):
-            title = run_together(line.block for line in html_lines(caption, self.left_out))
-            self.lines.append(OutlineLine(Block("paragraph", title)))
-        dropped = {group for group in {row.getparent() for row in rows} if self._leaves_out(group, style_of(group))}
+            self.lines.append(OutlineLine(Block("paragraph", run_together(html_lines(caption, self.left_out)))))
+        dropped = {group for group in {row.getparent() for row in rows} if self._leaves_out(group, _style_of(group))}
         cells: list[list[Element]] = [
-            [] if row.getparent() in dropped or self._leaves_out(row, style_of(row)) else row.xpath("td|th")
+            [] if row.getparent() in dropped or self._leaves_out(row, _style_of(row)) else row.xpath("td|th")
             for row in rows
         ]
         is_head = rows[0].getparent().tag == "thead" or not rows[0].xpath("td")
         has_header = is_head and bool(tidy("".join(rows[0].itertext())))
-        self.lines += TableReader(Omissions()).lines(
-            [[self._cell(cell, len(rows)) for cell in row] for row in cells], has_header
-        )
+        grid = [[self._cell(cell, len(rows)) for cell in row] for row in cells]
+        self.lines += TableReader(Omissions()).lines(grid, has_header)
         return True
 
     def _cell(self, cell: Element, height: int) -> TableCell:
         across, down = min(max(_number(cell, "colspan"), 1), WIDEST_SPAN), _number(cell, "rowspan") or height
-        fill = style_of(cell).get("background-color") or cell.get("bgcolor") or cell.getparent().get("bgcolor", "")
+        fill = _style_of(cell).get("background-color") or cell.get("bgcolor") or cell.getparent().get("bgcolor", "")
         return TableCell(html_lines(cell, self.left_out), across, down, fill=fill)
 
 
@@ -279,20 +276,15 @@ def _is_left_out(element: Element, style: dict[str, str]) -> bool:
     if LEFT_OUT_NAMES.intersection(f"{element.get('class', '')} {element.get('id', '')}".lower().split()):
         return element.tag not in ("body", "html")
     if element.get("hidden") is not None or style.get("display") == "none" or style.get("visibility") == "hidden":
-        return not _unfolds(element)
+        # A tab or folded section is hidden only until it is clicked.
+        return element.get("role") not in ("tabpanel", "region") and not FOLDED.search(element.get("class", ""))
     return element.tag in ("ul", "ol") and _is_contents(element)
 
 
 def _lies_in_a_row(element: Element) -> bool:
     """Whether its parent sets it apart from the element before, with no space between them in the source."""
     outer = "" if element.getprevious() is None else element.getparent().get("style", "")
-    return "display" in outer and style_of(element.getparent()).get("display", "").endswith(("flex", "grid"))
-
-
-def _unfolds(element: Element) -> bool:
-    """A tab or folded section is hidden only until it is clicked."""
-    names = element.get("class", "")
-    return element.get("role") in ("tabpanel", "region") or any(word in names for word in ("accordion", "collapse"))
+    return "display" in outer and _style_of(element.getparent()).get("display", "").endswith(("flex", "grid"))
 
 
 def _is_contents(listing: Element) -> bool:
@@ -307,57 +299,36 @@ def _number(element: Element, attribute: str, default: int = 1) -> int:
     return int(value) if value.isdecimal() and len(value) < 10 else default
 
 
-def _shown_by(element: Element, left_out: list[str]) -> str | None:
-    """Return what a form field or an equation shows. None for any other element."""
-    if element.tag == "math":
-        return mathml(element, left_out)
-    if element.tag == "select":
-        return f" {_chosen(element, left_out)} "
-    if element.tag != "input":
-        return None
-    kind = element.get("type", "").lower()
-    if kind in ("checkbox", "radio"):
-        return f" {UNTICKED if element.get('checked') is None else TICKED} "
-    left_out.append(element.get("placeholder", ""))
-    return "" if kind in WORDLESS_INPUTS else f" {element.get('value', '')} "
-
-
 def _chosen(select: Element, left_out: list[str]) -> str:
     options = {option: "".join(option.itertext()).strip() for option in select.iter("option")}
     shown = [option for option in options if option.get("selected") is not None]
     if select.get("multiple") is None:
         shown = shown[-1:] or list(options)[:1]
-    chosen = [
-        option
-        for option in shown
-        if option.get("value") != "" and option.get("disabled") is None and not PROMPT.fullmatch(options[option])
-    ]
+    valid = (option for option in shown if option.get("value") != "" and option.get("disabled") is None)
+    chosen = [option for option in valid if not PROMPT.fullmatch(options[option])]
     left_out += [text for option, text in options.items() if option not in chosen]
     return ", ".join(options[option] for option in chosen)
 
 
-def apply_style_sheets(page: etree._Element) -> None:
+def _apply_style_sheets(page: Element) -> None:
     """Write the page's own rules into the `style` of each element that they match. Word processors export so."""
     sheets = [sheet.text or "" for sheet in page.iter("style") if sheet.get("media") != "print"]
     if not any(WORTH_MATCHING.search(rule) for sheet in sheets for rule in sheet.split("}")):
         return
     matcher = cssselect2.Matcher()
-    for sheet in sheets:
-        for rule in tinycss2.parse_stylesheet(sheet):
-            if rule.type != "qualified-rule":
-                continue
-            declared = _declarations(rule.content)
-            if style := "".join(f"{name}:{value};" for name, value in declared.items() if MEANINGFUL.fullmatch(name)):
-                with suppress(cssselect2.SelectorError):  # a browser skips such a rule too
-                    for selector in cssselect2.compile_selector_list(rule.prelude):
-                        matcher.add_selector(selector, style)
+    for rule in (rule for sheet in sheets for rule in tinycss2.parse_stylesheet(sheet)):
+        declared = _declarations(rule.content) if rule.type == "qualified-rule" else {}
+        if style := "".join(f"{name}:{value};" for name, value in declared.items() if MEANINGFUL.fullmatch(name)):
+            with suppress(cssselect2.SelectorError):  # a browser skips such a rule too
+                for selector in cssselect2.compile_selector_list(rule.prelude):
+                    matcher.add_selector(selector, style)
     for wrapper in cssselect2.ElementWrapper.from_html_root(page).iter_subtree():
         if styles := [style for _, _, pseudo_element, style in matcher.match(wrapper) if not pseudo_element]:
             element = wrapper.etree_element
             element.set("style", re.sub(r"[\x00-\x1f]", " ", "".join(styles) + element.get("style", "")))
 
 
-def style_of(element: etree._Element) -> dict[str, str]:
+def _style_of(element: Element) -> dict[str, str]:
     return _declarations(style) if (style := element.get("style")) else {}
 
 

@@ -14,9 +14,10 @@ from markdown_it.token import Token
 
 from rag.documents import Block, Document, Reading
 from rag.readers.html import BLOCKS, html_lines, parse
-from rag.readers.outline import CONTENTS_TITLE, OutlineLine, find_headings
+from rag.readers.outline import CONTENTS_TITLE, OutlineLine
+from rag.readers.styled_text import Omissions
 from rag.readers.tables import table_blocks
-from rag.readers.text import file_text, tidy_all, with_address
+from rag.readers.text import file_text, with_address
 
 DEEPEST = 60  # a list and its item are a level each
 TAG_NAME = re.compile(r"</?([\w:-]+)")
@@ -29,7 +30,6 @@ CLOSED_TAG = re.compile(r"</([\w:-]+)>")
 BROKEN_MARKUP = re.compile(r"\[([^\[\]]*)\]\(([^()\s]*)\)|(?<![\w*])\*\*(?=\w)|(?<=[^\s*])\*\*(?![\w*])|`")
 TABLE_RULE = re.compile(r"\|(?: ?:?-{3,}:? ?\|)+")
 
-
 FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.{0,50000}?)^(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 FIRST_SETTING = re.compile(r"^(?!#)\S.*", re.MULTILINE)
 SETTING = re.compile(r"^(\w[\w -]*)[:=](.*)", re.MULTILINE)
@@ -37,9 +37,7 @@ SETTING = re.compile(r"^(\w[\w -]*)[:=](.*)", re.MULTILINE)
 TAG_BODY = r"(?:[^{}]|\{[^{}%]*\}){0,2000}?"
 TEMPLATE_TAG = re.compile(rf"\{{%[-+]?({TAG_BODY})[-+]?%\}}|\{{\{{[<%]([^{{}}]*)[>%]\}}\}}")
 TEMPLATE_ADDRESS = re.compile(r"(\]\(|\]:)\s{0,80}(?:\{%[^{}]*%\}|\{\{[^{}]*\}\})[ \n]*(?=\))|(\]\()\{\{[^{}]*\}\}")
-TEMPLATE_COMMENT = (re.compile(r"\{%-?\s*comment\s*-?%\}"), re.compile(r"\{%-?\s*endcomment\s*-?%\}"))
-JINJA_COMMENT = (re.compile(r"\{#\s"), re.compile(r"#\}"))
-HTML_COMMENT = (re.compile("<!--"), re.compile("-->"))
+COMMENTS = {r"\{%-?\s*comment\s*-?%\}": r"\{%-?\s*endcomment\s*-?%\}", r"\{#\s": r"#\}", "<!--": "-->"}
 VARIABLE = re.compile(r"\{\{([^{}]*)\}\}")
 OWN_VARIABLE = re.compile(r"(?:page\.|\.Params\.|\.)?(\w+)")
 QUOTED = re.compile(r'"([^"]*)"')
@@ -49,23 +47,20 @@ WORDLESS_TAGS = re.compile(
 )
 CALLOUT_TAGS = re.compile(r"\s*(?:alert|note|hint|callout|warning|notice|tab)\b")
 REWRITES = [
-    (re.compile(pattern, re.MULTILINE), replacement)
-    for pattern, replacement in [
-        (r"^[*-] [^\n]*\n\{: ?toc ?\}|^(?:\[\[_?(?i:toc)_?\]\]|\[(?i:toc)\]|__(?:NO)?TOC__)[ \t]*$", ""),
-        (r"\{:[^{}\n]*\}|\{ ?[#.]#?[A-Za-z][^{}\n]*\}", ""),  # attribute lists
-        (r"^([ \t]*> ?)\[![A-Za-z]+\][-+]?", r"\1"),  # GitHub's and Obsidian's callouts
-        (r"^[ \t]*:{3,}[ \t]*(?:[\w-]+|\{[^{}\n]*\})?\[?([^\]\n]*)\]?", r"\n\1\n"),  # fenced callouts
-        (r"^```mermaid\n[^`]*```", ""),  # a diagram's source
-        (r"!\[\[[^\[\]\n]*\]\]", ""),
-        (r"\[\[(?:[^\[\]|\n]*\|)?([^\[\]|\n]*)\]\](?!\()", r"\1"),  # wiki links
-        (r"^([ \t>]*(?:[-*+]|\d+[.)]) +)\[ \] ", r"\1☐ "),  # task lists
-        (r"^([ \t>]*(?:[-*+]|\d+[.)]) +)\[[xX]\] ", r"\1☑ "),
-        (r"(?<![\[^])\^(\w{1,3})\^", r"<sup>\1</sup>"),
-        (r"\$\$?(\d*) ?\\[dt]?frac\{(\d+)\}\{(\d+)\}\$\$?", r"\1 \2/\3"),
-        (r"^\[\^[^\]\s]+\]:", "\nNote:"),
-        (r"\[\^[\w-]+\]", ""),
-        (r"^(#{2,6})(?=[^\W\d])", r"\1 "),
-    ]
+    (r"^[*-] [^\n]*\n\{: ?toc ?\}|^(?:\[\[_?(?i:toc)_?\]\]|\[(?i:toc)\]|__(?:NO)?TOC__)[ \t]*$", ""),
+    (r"\{:[^{}\n]*\}|\{ ?[#.]#?[A-Za-z][^{}\n]*\}", ""),  # attribute lists
+    (r"^([ \t]*> ?)\[![A-Za-z]+\][-+]?", r"\1"),  # GitHub's and Obsidian's callouts
+    (r"^[ \t]*:{3,}[ \t]*(?:[\w-]+|\{[^{}\n]*\})?\[?([^\]\n]*)\]?", r"\n\1\n"),  # fenced callouts
+    (r"^```mermaid\n[^`]*```", ""),  # a diagram's source
+    (r"!\[\[[^\[\]\n]*\]\]", ""),
+    (r"\[\[(?:[^\[\]|\n]*\|)?([^\[\]|\n]*)\]\](?!\()", r"\1"),  # wiki links
+    (r"^([ \t>]*(?:[-*+]|\d+[.)]) +)\[ \] ", r"\1☐ "),  # task lists
+    (r"^([ \t>]*(?:[-*+]|\d+[.)]) +)\[[xX]\] ", r"\1☑ "),
+    (r"(?<![\[^])\^(\w{1,3})\^", r"<sup>\1</sup>"),
+    (r"\$\$?(\d*) ?\\[dt]?frac\{(\d+)\}\{(\d+)\}\$\$?", r"\1 \2/\3"),
+    (r"^\[\^[^\]\s]+\]:", "\nNote:"),
+    (r"\[\^[\w-]+\]", ""),
+    (r"^(#{2,6})(?=[^\W\d])", r"\1 "),
 ]
 INDENTED_CALLOUT = re.compile(r'(?:!!!|\?\?\?\+?|===) +(?=[\w"])[\w -]*(?:"(.*)")?')
 
@@ -74,22 +69,21 @@ def read_markdown(document: Document) -> Reading:
     text = file_text(document.content).replace("\xa0", " ")  # a no-break space after "##" would hide the heading
     front_matter, text = split_front_matter(text)
     left_out: list[str] = []
-    text = plain_markdown(text, front_matter, left_out)
+    text = _plain_markdown(text, front_matter, left_out)
     parser = MarkdownIt("commonmark", {"maxNesting": DEEPEST + 4}).enable(["table", "strikethrough"])
     parser.block.ruler.before("blockquote", "too_deep", _too_deep)
     parser.disable("code")  # in a handbook, indented text is prose that slipped
     parser.add_render_rule("html_inline", _inline_tag)
     lines = html_lines(parse(parser.render(text, {"closed": set(CLOSED_TAG.findall(text.lower()))})), left_out)
-    if title := " ".join(line.block.text for line in html_lines(parse(front_matter.get("title", "")))):
+    if title := " ".join(line.block.text for line in html_lines(parse(front_matter.get("title", "")), [])):
         lines.insert(0, OutlineLine(Block("heading", title)))
     lines = [mended for line in lines for mended in _mended(line)]
     # Bold lines are headings only in a file that has no others, such as one exported from a word processor.
-    if any(line.block.kind == "heading" for line in lines):
-        blocks = [line.block for line in lines if not CONTENTS_TITLE.fullmatch(line.block.text)]
-        left_out += [line.block.text for line in lines if CONTENTS_TITLE.fullmatch(line.block.text)]
-    else:
-        blocks = find_headings(lines, left_out)
-    return Reading(blocks, left_out=tidy_all(left_out), front_matter=front_matter)
+    if not any(line.block.kind == "heading" for line in lines):
+        return replace(Omissions(left_out).outlined(lines), front_matter=front_matter)
+    left_out += [line.block.text for line in lines if CONTENTS_TITLE.fullmatch(line.block.text)]
+    blocks = [line.block for line in lines if not CONTENTS_TITLE.fullmatch(line.block.text)]
+    return replace(Omissions(left_out).reading(blocks), front_matter=front_matter)
 
 
 def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -98,9 +92,8 @@ def _too_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _mended(line: OutlineLine) -> Iterator[OutlineLine]:
-    text = " ".join(
-        BROKEN_MARKUP.sub(lambda found: with_address(found[1] or "", found[2] or ""), line.block.text).split()
-    )
+    text = BROKEN_MARKUP.sub(lambda found: with_address(found[1] or "", found[2] or ""), line.block.text)
+    text = " ".join(text.split())
     if text.startswith("|") and TABLE_RULE.search(text):  # a table with no header, or one that an editor rewrapped
         rows = [row.strip("|").split("|") for row in TABLE_RULE.sub("||", text).split("| |")]
         yield from map(OutlineLine, table_blocks(rows))
@@ -119,13 +112,8 @@ def _inline_tag(_renderer: object, tokens: Sequence[Token], index: int, _options
 def split_front_matter(text: str) -> tuple[dict[str, str], str]:
     """Keys are in lower case. Text between two rules is front matter only if it starts with a setting."""
     front = FRONT_MATTER.match(text)
-    first = FIRST_SETTING.search(front[2]) if front else None
-    if (
-        not front
-        or not first
-        or not SETTING.match(first[0])
-        or first[0].partition(":")[0].partition("=")[0].count(" ") > 2
-    ):
+    first = SETTING.match(line[0]) if front and (line := FIRST_SETTING.search(front[2])) else None
+    if not front or not first or first[1].count(" ") > 2:
         return {}, text
     try:
         # This loader leaves every value as text, so "no" and "1.10" stay as typed.
@@ -143,26 +131,24 @@ def _text(value: object) -> str:
     return ", ".join(" ".join(str(each).split()) for each in values if not isinstance(each, dict | list))
 
 
-def plain_markdown(text: str, variables: dict[str, str], left_out: list[str]) -> str:
+def _plain_markdown(text: str, variables: dict[str, str], left_out: list[str]) -> str:
     """Return the words that a reader of the page would see. Comments and codes are added to `left_out` as typed."""
 
     def rewrite(pattern: re.Pattern[str], replacement: Callable[[re.Match[str]], str], text: str) -> str:
-        left_out.extend(found[0] for found in pattern.finditer(text) if not _keeps_words(found[0], replacement(found)))
+        for found in pattern.finditer(text):
+            if not set(re.findall(r"\w+", found[0])) <= set(re.findall(r"\w+", replacement(found))):
+                left_out.append(found[0])
         return pattern.sub(replacement, text)
 
-    for opening, closing in (TEMPLATE_COMMENT, JINJA_COMMENT, HTML_COMMENT):
-        text = _without(text, opening, closing, left_out)
+    for opening, closing in COMMENTS.items():  # of Liquid, Jinja and HTML
+        text = _without(text, re.compile(opening), re.compile(closing), left_out)
     # A tag as a link's address would keep the link from being read as one.
     text = rewrite(TEMPLATE_ADDRESS, lambda link: f"{link[1] or link[2]}/", text)
     text = rewrite(TEMPLATE_TAG, lambda tag: _label(tag[1] or tag[2] or ""), text)
     text = rewrite(VARIABLE, lambda variable: _value(variable, variables), text)
     for pattern, template in REWRITES:
-        text = rewrite(pattern, methodcaller("expand", template), text)
+        text = rewrite(re.compile(pattern, re.MULTILINE), methodcaller("expand", template), text)
     return _without_indented_callouts(text)
-
-
-def _keeps_words(before: str, after: str) -> bool:
-    return set(re.findall(r"\w+", before)) <= set(re.findall(r"\w+", after))
 
 
 def _without(text: str, opening: re.Pattern[str], closing: re.Pattern[str], left_out: list[str]) -> str:

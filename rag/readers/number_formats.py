@@ -1,11 +1,11 @@
 """Write a cell's value as Excel shows it: 0.15 may be 15%, 46027 a date, and 0 "Unlimited"."""
 
-import operator
 import re
 from datetime import date, datetime, time, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
+from operator import eq, ge, gt, le, lt, ne
 
 from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils.datetime import WINDOWS_EPOCH, from_excel, to_excel
@@ -18,14 +18,7 @@ TOKEN = re.compile(
     r'"[^"]*"|\[[^\]]*\]|[\\_*].|AM/PM|A/P|General|E[+-]|([ymdhsbegวดปชนท])\1*|a{3,4}|.', re.IGNORECASE | re.DOTALL
 )
 CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=) *(-?\d*\.?\d+(?:e[+-]?\d+)?)\]", re.IGNORECASE)
-COMPARISONS = {
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "=": operator.eq,
-    "<>": operator.ne,
-}
+COMPARISONS = {"<": lt, "<=": le, ">": gt, ">=": ge, "=": eq, "<>": ne}
 REGIONAL_DATE = "mm-dd-yy"  # Excel's own code for a date as the computer's region writes it
 # A file gives only the number of these formats. The East Asian ones differ by country, some being a date in one and a
 # time in another; the Thai ones, from 59, count Buddhist years.
@@ -33,25 +26,10 @@ BUILT_IN = {
     **BUILTIN_FORMATS,
     **dict.fromkeys([22, *range(27, 37), *range(50, 59)], REGIONAL_DATE),
     44: '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)',  # openpyxl's lacks the semicolons
-    59: "0",
-    60: "0.00",
-    61: "#,##0",
-    62: "#,##0.00",
-    67: "0%",
-    68: "0.00%",
-    69: "# ?/?",
-    70: "# ??/??",
-    71: "ว/ด/ปปปป",
-    72: "ว ดดด ปปปป",
-    73: "ว ดดด",
-    74: "ดดด ปปปป",
-    75: "h:mm",
-    76: "h:mm:ss",
-    77: "ว/ด/ปปปป h:mm",
-    78: "mm:ss",
-    79: "[h]:mm:ss",
-    80: "mm:ss.0",
-    81: "d/m/bbbb",
+    **dict(enumerate(["0", "0.00", "#,##0", "#,##0.00"], 59)),
+    **dict(enumerate(["0%", "0.00%", "# ?/?", "# ??/??"], 67)),
+    **dict(enumerate(["ว/ด/ปปปป", "ว ดดด ปปปป", "ว ดดด", "ดดด ปปปป"], 71)),
+    **dict(enumerate(["h:mm", "h:mm:ss", "ว/ด/ปปปป h:mm", "mm:ss", "[h]:mm:ss", "mm:ss.0", "d/m/bbbb"], 75)),
 }
 
 WIDE = Context(prec=400, rounding=ROUND_HALF_UP)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -48,13 +48,12 @@ def heading_level(style: str, outline_level: int | None = None) -> int | None:
     return outline_level + 1 if outline_level is not None and outline_level < BODY_OUTLINE_LEVEL else None
 
 
-def find_headings(lines: list[OutlineLine], left_out: list[str] | None = None) -> list[Block]:
+def find_headings(lines: list[OutlineLine], left_out: list[str]) -> list[Block]:
     """Where a document declares its headings, a numbered line or one in capitals is taken as it stands.
 
     The lines of a table of contents are added to `left_out`, and columns made with tabs become tables.
     """
-    written = _without_contents([line for line in lines if line.block.text], [] if left_out is None else left_out)
-    written = list(with_tables_at_tabs(written))
+    written = list(with_tables_at_tabs(_without_contents([line for line in lines if line.block.text], left_out)))
     lines = [replace(line, block=replace(line.block, text=without_addresses(line.block.text))) for line in written]
     is_structured = sum(line.block.kind == "heading" for line in lines) > 2
     body_sizes = {script: _body_size([line for line in lines if line.is_complex == script]) for script in (False, True)}
@@ -98,9 +97,9 @@ def _body_size(lines: list[OutlineLine]) -> float:
     return max(sizes, key=sizes.__getitem__, default=0)
 
 
-def _without_contents(lines: list[OutlineLine], left_out: list[str]) -> list[OutlineLine]:
+def _without_contents(lines: list[OutlineLine], left_out: list[str]) -> Iterator[OutlineLine]:
     """Dots that lead to a number may be a price list, so a typed table of contents must have its title."""
-    kept, in_contents = [], False
+    in_contents = False
     for line in lines:
         text = line.block.text
         has_page = PAGE_LEADER.search(text[-20:]) or (line.rows and line.rows[-1][-1].isdecimal())
@@ -108,11 +107,10 @@ def _without_contents(lines: list[OutlineLine], left_out: list[str]) -> list[Out
         if in_contents:
             left_out.append(text)
         else:
-            kept.append(line)
-    return kept
+            yield line
 
 
-def with_tables_at_tabs(lines: list[OutlineLine]) -> Iterator[OutlineLine]:
+def with_tables_at_tabs(lines: Iterable[OutlineLine]) -> Iterator[OutlineLine]:
     for is_tabbed, group in groupby(lines, key=_has_columns):
         run = list(group)
         typed = [row for line in run for row in line.rows]

@@ -1,11 +1,14 @@
-"""Read a Rich Text file (.rtf) as it would print with every tracked change accepted."""
+"""Read a Rich Text file (.rtf) as it would print with every tracked change accepted.
+
+Only striprtf's tables are used, as its own reading drops all formatting and goes letter by letter.
+"""
 
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
-from itertools import repeat
+from itertools import chain, repeat
 from typing import NamedTuple, TypeAlias
 
 from striprtf.striprtf import charset_map, destinations, specialchars
@@ -14,11 +17,13 @@ from rag.documents import Document, Reading, UnreadableDocument
 from rag.readers import CUT_SHORT
 from rag.readers.grids import Join, TableCell, TableReader
 from rag.readers.limits import check_text_size
-from rag.readers.outline import OutlineLine, find_headings, heading_level
-from rag.readers.styled_text import PICTURES, TRACKED, Omissions, Shift, StyledSpan, note_lines, paragraph_lines
-from rag.readers.symbols import SIGNS, TICKED, UNTICKED
+from rag.readers.outline import OutlineLine, heading_level
+from rag.readers.styled_text import TRACKED, Omissions, Shift, StyledSpan, note_lines, paragraph_lines
+from rag.readers.symbols import SIGNS, tick
 from rag.readers.text import BULLET
-from rag.readers.word import CONTENTS_FIELD, SYMBOL_FIELD, Field
+from rag.readers.word import CONTENTS_FIELD, SYMBOL_FIELD, field_address
+
+Group: TypeAlias = list["Codes | bytes | Group"]
 
 # A whole run of control words is one token, and so is a run of text with its escapes.
 TOKEN = re.compile(
@@ -34,14 +39,9 @@ PARAGRAPH_ENDS = {"par", "sect", "page", "\n", "\r"}
 DEEPEST = 200
 MOST_TOKENS = 3_000_000
 
-
-Group: TypeAlias = list["Codes | bytes | Group"]
-
-
 SAME_EDGE = 60  # twentieths of a point
 JOINS: dict[str, Join] = {"clmrg": "left", "clvmrg": "above"}
 ROW_WORDS = {"trowd", "trhdr", "cellx", "clcbpat", *JOINS}
-
 SWITCHES = {"b": "bold", "strike": "struck", "striked": "struck", "v": "hidden"}
 SHIFTS: dict[str, Shift] = {"super": "raised", "sub": "lowered", "up": "nudged", "dn": "nudged", "nosupersub": ""}
 FURNITURE = {"annotation", *(part + side for part in ("header", "footer") for side in ("", "l", "r", "f"))}
@@ -50,6 +50,16 @@ REMOVED = {"deleted", "mvf"}  # the second has been moved from here
 CHANGED = {*REMOVED, "revised", "mvt"}
 ACTIONS = {*PARAGRAPH_ENDS, *TABLE_ENDS, *ROW_WORDS, *CHANGED, *specialchars}
 UNCHOSEN = 25  # a form field's result when it has its default
+NO_STATE = "A tick box or drop-down was saved without its state. Write the choice as text."
+
+
+def read_rich_text(document: Document) -> Reading:
+    root, omissions = parse_groups(document.content), Omissions()
+    reader = _GroupReader(root, omissions)
+    lines = reader.lines(root, _State(font=reader.letters.usual_font))
+    if reader.letters.has_failed:
+        omissions.unread.append("Some of its letters could not be read. Open it and save it as Word (.docx).")
+    return omissions.outlined(lines, has_pictures=bool(subgroups(root, "pict")))
 
 
 class Codes:
@@ -59,8 +69,8 @@ class Codes:
         found = WORD.findall(source.decode("latin-1"))
         self.words: list[tuple[str, int | None]] = [(word or sign, int(n) if n else None) for word, n, sign in found]
         self.numbers = dict(self.words)
-        self.is_optional = self.words[0][0] == "*"
-        self.name = next((name for name, _ in self.words if name != "*"), "")
+        self.name = next((name for name, _ in self.words if name != "*"), "")  # a star marks a group as optional
+        self.is_destination = self.words[0][0] == "*" or self.name in destinations
 
 
 def parse_groups(content: bytes) -> Group:
@@ -92,24 +102,22 @@ def parse_groups(content: bytes) -> Group:
 
 
 def group_name(group: Group) -> str:
-    """Its first control word, after the star that marks a group as optional."""
     return group[0].name if group and isinstance(group[0], Codes) else ""
 
 
 def is_text(group: Group) -> bool:
     """Whether it goes on with the text around it, rather than holding settings or the text of another place."""
-    first = group[0] if group else None
-    return not (isinstance(first, Codes) and (first.is_optional or first.name in destinations))
+    return not (group and isinstance(group[0], Codes) and group[0].is_destination)
+
+
+def children(group: Group) -> list[Group]:
+    return [item for item in group if isinstance(item, list)]
 
 
 def subgroups(group: Group, name: str) -> list[Group]:
     """Those of that name, at any depth."""
-    return [
-        found
-        for child in group
-        if isinstance(child, list)
-        for found in ([child] if group_name(child) == name else subgroups(child, name))
-    ]
+    nested = ([child] if group_name(child) == name else subgroups(child, name) for child in children(group))
+    return list(chain.from_iterable(nested))
 
 
 def numbers(group: Group) -> dict[str, int | None]:
@@ -118,12 +126,11 @@ def numbers(group: Group) -> dict[str, int | None]:
 
 def entries(root: Group, table: str) -> Iterator[tuple[str, dict[str, int | None]]]:
     """Yield the name and settings of each font or style in a table at the head of the file."""
-    for found in (part for part in root if isinstance(part, list) and group_name(part) == table):
+    for found in (part for part in children(root) if group_name(part) == table):
         entry: Group = []
         # Old files give their fonts no groups.
-        for item in (
-            each for part in found for each in ([*part, b";"] if isinstance(part, list) and is_text(part) else [part])
-        ):
+        parts = ([*part, b";"] if isinstance(part, list) and is_text(part) else [part] for part in found)
+        for item in chain.from_iterable(parts):
             entry.append(item)
             if isinstance(item, bytes) and item.rstrip().endswith(b";"):
                 if name := b"".join(each for each in entry if isinstance(each, bytes)).decode("latin-1").strip("; "):
@@ -232,17 +239,6 @@ class _State(NamedTuple):
     is_deleted: bool = False
 
 
-def read_rich_text(document: Document) -> Reading:
-    root, omissions = parse_groups(document.content), Omissions()
-    reader = _GroupReader(root, omissions)
-    blocks = find_headings(reader.lines(root, _State(font=reader.letters.usual_font)), omissions.left_out)
-    if reader.letters.has_failed:
-        omissions.unread.append("Some of its letters could not be read. Open it and save it as Word (.docx).")
-    if all(block.kind == "heading" for block in blocks) and subgroups(root, "pict"):
-        omissions.warnings.append(PICTURES)
-    return omissions.reading(blocks)
-
-
 class _Table:
     """A row is defined before or after its cells, by the right edge of each. Wide cells have no other mark."""
 
@@ -251,22 +247,21 @@ class _Table:
         self._reader = reader
         self._rows: list[tuple[list[TableCell], list[int]]] = []
         self._defined: list[tuple[int, Join, str]] = []
-        self._joins: Join = ""
-        self._fill = ""
+        self._next = TableCell([])  # the settings of the cell that is being defined
         self._has_header = False
 
     def define(self, name: str, number: int | None) -> None:
         if name == "cellx":
-            self._defined.append((number or 0, self._joins, self._fill))
-            self._joins, self._fill = "", ""
+            self._defined.append((number or 0, self._next.joins, self._next.fill))
+            self._next = TableCell([])
         elif name == "trowd":
             self._defined = []
         elif name == "clcbpat":
-            self._fill = str(number or "")
+            self._next.fill = str(number or "")
         elif name == "trhdr":
             self._has_header = True
         else:
-            self._joins = JOINS[name]
+            self._next.joins = JOINS[name]
 
     def end_row(self) -> None:
         edges = [2 * SAME_EDGE * (i + 1) for i in range(len(self.cells))]
@@ -296,16 +291,17 @@ class _Flow:
     """Gathers the stream of text and end marks into paragraphs and tables."""
 
     def __init__(self, omissions: Omissions, tables: TableReader) -> None:
-        self.table = _Table(tables)
+        self.lines: list[OutlineLine] = []
         self.marker = ""
         self.later: list[OutlineLine] = []  # notes and text boxes, which follow their paragraph
         self.written: list[str] = []  # all the text so far, formatting aside
-        self._omissions = omissions
-        self._lines: list[OutlineLine] = []
+        self._omissions, self._table = omissions, _Table(tables)
         self._cell = TableCell([])
         self._spans: list[StyledSpan] = []
 
     def add(self, text: str, look: StyledSpan) -> None:
+        if not text:
+            return
         self.written.append(text)
         if self._spans and "\udc00" <= text[0] <= "\udfff":  # the second half of a character
             text = self._spans.pop().text + text
@@ -324,23 +320,25 @@ class _Flow:
         self._cell.is_struck |= self._omissions.struck > struck
         self._spans, self.marker, self.later = [], "", []
         if not look.in_table:
-            self._lines += [*self.table.take(), *self._cell.lines]
+            self.lines += [*self._table.take(), *self._cell.lines]
             self._cell = TableCell([])
 
-    def end_table_part(self, name: str, look: _ParagraphLook) -> None:
-        if name == "nestcell":  # a table inside a cell is read as that cell's text
+    def act(self, name: str, number: int | None, state: _State, look: StyledSpan) -> None:
+        if name in ROW_WORDS:
+            self._table.define(name, number)
+        elif name in PARAGRAPH_ENDS:
+            self.end_paragraph(state.paragraph, is_deleted=state.is_deleted)
+        elif name == "nestcell":  # a table inside a cell is read as that cell's text
             self.add(" | ", StyledSpan())
         elif name == "row":
-            self.table.end_row()
+            self._table.end_row()
+        elif name in TABLE_ENDS:
+            self.end_paragraph(state.paragraph._replace(in_table=True))
         else:
-            self.end_paragraph(look._replace(in_table=True))
+            self.add(specialchars[name].replace("\u2011", "-"), look)
         if name == "cell":
-            self.table.cells.append(self._cell)
+            self._table.cells.append(self._cell)
             self._cell = TableCell([])
-
-    def finish(self) -> list[OutlineLine]:
-        self.end_paragraph(_ParagraphLook())
-        return self._lines
 
 
 class _GroupReader:
@@ -352,16 +350,20 @@ class _GroupReader:
     def lines(self, group: Group, state: _State) -> list[OutlineLine]:
         flow = _Flow(self.omissions, self.tables)
         self._walk(group, state._replace(paragraph=_ParagraphLook()), flow)
-        return flow.finish()
+        flow.end_paragraph(_ParagraphLook())
+        return flow.lines
 
     def _walk(self, group: Group, state: _State, flow: _Flow) -> None:
         for item in group:
             if isinstance(item, Codes):
                 state, actions = self._effect(item, state)
-                for action in actions:
-                    self._act(*action, flow)
+                for name, number, then in actions:
+                    if name in CHANGED:
+                        self.omissions.warnings.append(TRACKED)
+                    else:
+                        flow.act(name, number, then, self._look(then))
             elif isinstance(item, bytes):
-                self._add(self.letters.decode(item, state.font, state.fallback), state, flow)
+                flow.add(self.letters.decode(item, state.font, state.fallback), self._look(state))
             else:
                 self._group(item, state, flow)
 
@@ -381,7 +383,7 @@ class _GroupReader:
                 flow.later += self.lines(box, state)
         elif name in ("mmath", "object"):
             self.omissions.unread.append("An equation or embedded file in it was not read. Write it as text.")
-            self._add(" (not read) ", state, flow)
+            flow.add(" (not read) ", self._look(state))
         elif name == "upr":  # the same text twice, the second time in Unicode
             for unicode in subgroups(group, "ud"):
                 self._walk(unicode, state, flow)
@@ -392,32 +394,27 @@ class _GroupReader:
 
     def _field(self, group: Group, state: _State, flow: _Flow) -> None:
         code = "".join(self._plain(part, state) for part in subgroups(group, "fldinst")[:1])
-        results = [part for part in group if isinstance(part, list) and group_name(part) == "fldrslt"]
-        if link := Field(code).address:
+        results = [part for part in children(group) if group_name(part) == "fldrslt"]
+        if link := field_address(code):
             state = state._replace(look=state.look._replace(link=link))
         if CONTENTS_FIELD.match(code):
             self.omissions.leave_out(*(self._plain(result, state) for result in results))
         elif symbol := SYMBOL_FIELD.match(code):
             flow.add(chr(int(symbol[1])), self._look(state)._replace(font=symbol[2]))
         elif code.upper().startswith(("FORMCHECKBOX", "FORMDROPDOWN")):
-            self._add(self._choice(group, state, "CHECKBOX" in code.upper()), state, flow)
+            flow.add(self._choice(group, state, "CHECKBOX" in code.upper()), self._look(state))
         else:
             for result in results:
                 self._walk(result, state, flow)
 
     def _choice(self, group: Group, state: _State, is_tick_box: bool) -> str:
-        own: dict[str, int | None] = {}
-        for form in subgroups(group, "formfield"):
-            for part in (form, *(child for child in form if isinstance(child, list))):
-                own |= numbers(part)
-        if not own:
-            self.omissions.unread.append(
-                "A tick box or drop-down was saved without its state. Write the choice as text."
-            )
+        parts = (part for form in subgroups(group, "formfield") for part in (form, *children(form)))
+        if not (own := numbers([item for part in parts for item in part])):
+            self.omissions.unread.append(NO_STATE)
             return " (not read) "
         chosen = (own.get("ffdefres") if own.get("ffres", UNCHOSEN) == UNCHOSEN else own["ffres"]) or 0
         if is_tick_box:
-            return f" {TICKED if chosen else UNTICKED} "
+            return tick(bool(chosen))
         return "".join(self._plain(entry, state) for entry in subgroups(group, "ffl")[chosen : chosen + 1])
 
     def _plain(self, group: Group, state: _State) -> str:
@@ -465,23 +462,6 @@ class _GroupReader:
             return state
         return _State(look, paragraph, font, fallback, is_deleted)
 
-    def _act(self, name: str, number: int | None, state: _State, flow: _Flow) -> None:
-        if name in ROW_WORDS:
-            flow.table.define(name, number)
-        elif name in PARAGRAPH_ENDS:
-            flow.end_paragraph(state.paragraph, is_deleted=state.is_deleted)
-        elif name in TABLE_ENDS:
-            flow.end_table_part(name, state.paragraph)
-        elif name in CHANGED:
-            self.omissions.warnings.append(TRACKED)
-        else:
-            self._add(specialchars[name].replace("\u2011", "-"), state, flow)
-
     def _look_in(self, state: _State) -> StyledSpan:
-        return state.look._replace(
-            hidden=state.look.hidden or state.is_deleted, font=self.letters.font_name(state.font)
-        )
-
-    def _add(self, text: str, state: _State, flow: _Flow) -> None:
-        if text:
-            flow.add(text, self._look(state))
+        is_hidden = state.look.hidden or state.is_deleted
+        return state.look._replace(hidden=is_hidden, font=self.letters.font_name(state.font))

@@ -3,19 +3,18 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
 from io import StringIO
-from itertools import groupby, islice, product
-from typing import TYPE_CHECKING
+from itertools import groupby, islice
 
 from rag.documents import Document, Reading, UnreadableDocument
 from rag.readers import checked
 from rag.readers.grids import sheet_blocks
 from rag.readers.limits import MAX_TEXT_MB, MB, check_cells
-from rag.readers.styled_text import Omissions, StyledSpan
-from rag.readers.text import file_text, tidy, with_address
+from rag.readers.styled_text import Omissions
+from rag.readers.text import file_text, tidy
 
 SEPARATORS = "\t;,|"  # on a tie, the one least likely inside a cell wins
 DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.IGNORECASE)
@@ -29,14 +28,30 @@ OVERFULL = (
 csv.field_size_limit(MAX_TEXT_MB * MB)
 
 
-if TYPE_CHECKING:
-    from rag.readers.excel import SheetCells
+@dataclass(frozen=True)
+class Cell:
+    text: str = ""  # as it is shown, with its line breaks and the address of its link
+    day: date | None = None  # the value of a date cell
+    problem: str = ""  # why it cannot be read for certain
 
-FILTERED = "It is hidden by a filter. Clear the filter, and delete the rows that you do not want."
+
+@dataclass
+class Sheet:
+    """Rows and columns count from 0."""
+
+    rows: list[list[Cell]] = field(default_factory=list)
+    problems: dict[int, str] = field(default_factory=dict)  # of whole rows
+    hidden_rows: set[int] = field(default_factory=set)
+    hidden_columns: set[int] = field(default_factory=set)
+    separator: str = ""  # of a CSV file
+
+    def overfull(self, row: int, header: int) -> str:
+        """Return the problem of a row whose cells would fall under the wrong headers, if it is one."""
+        return OVERFULL if any(cell.text for cell in self.rows[row][len(self.rows[header]) :]) else ""
 
 
 def read_delimited(document: Document) -> Reading:
-    omissions, rows = Omissions(), list(delimited_rows(*text_and_separator(document.content)))
+    omissions, rows = Omissions(), list(_delimited_rows(*_text_and_separator(document.content)))
     if None in rows:
         raise UnreadableDocument(STRAY_QUOTE.replace("It", f"Row {rows.index(None) + 1}", 1))
     if number := _overfull_row(rows):
@@ -44,14 +59,33 @@ def read_delimited(document: Document) -> Reading:
     return omissions.reading(sheet_blocks([list(map(tidy, row or ())) for row in rows], omissions))
 
 
-def text_and_separator(content: bytes) -> tuple[str, str]:
+def sheets_of(document: Document) -> dict[str, Sheet]:
+    """Return the visible sheets by name; a CSV file has one, with no name. Raises only UnreadableDocument."""
+    if document.suffix not in (".xlsx", ".csv", ".tsv", ".txt"):
+        raise UnreadableDocument("This type of file is not read. Save it as Excel (.xlsx) or CSV.")
+    with checked(document):
+        if document.suffix == ".xlsx":
+            from rag.readers.excel import bare_sheets  # openpyxl is slow to import
+
+            return bare_sheets(document.content)
+        text, separator = _text_and_separator(document.content)
+        rows = list(_delimited_rows(text, separator, mend=False))
+    problems = {number: STRAY_QUOTE for number, row in enumerate(rows) if row is None}
+    return {"": Sheet([[Cell(tidy_lines(cell)) for cell in row or ()] for row in rows], problems, separator=separator)}
+
+
+def tidy_lines(cell: str) -> str:
+    return "\n".join(map(tidy, cell.split("\n"))).strip()
+
+
+def _text_and_separator(content: bytes) -> tuple[str, str]:
     text = FENCED.sub(r"\1", file_text(content))
     if declared := DECLARED.match(text):
         return text[declared.end() :], declared[1]
     return text, max(SEPARATORS, key=lambda candidate: _agreement(text, candidate))
 
 
-def delimited_rows(text: str, separator: str, mend: bool = True) -> Iterator[list[str] | None]:
+def _delimited_rows(text: str, separator: str, mend: bool = True) -> Iterator[list[str] | None]:
     """Yield each row's cells, or None where a stray quotation mark leaves them in doubt.
 
     With `mend`, such a mark is taken as text if its line then has as many cells as the others.
@@ -81,17 +115,12 @@ def delimited_rows(text: str, separator: str, mend: bool = True) -> Iterator[lis
         start = end + 1
 
 
-def is_overfull(row: Sequence[str], header: Sized) -> bool:
-    """Whether it has text beyond the header's last cell, as from a comma that lacks its quotation marks."""
-    return any(row[len(header) :])
-
-
 def _overfull_row(rows: list[list[str] | None]) -> int:
     """Return the number of a row whose cells would take the wrong labels, or 0. A wider table may end a run of rows."""
     numbered = ((number, row or []) for number, row in enumerate(rows, 1))
     for _, run in groupby(numbered, key=lambda pair: any(pair[1])):
         full = [(number, row) for number, row in run if len(row) > 1]
-        wide = [number for number, row in full if is_overfull(row, full[0][1])]
+        wide = [number for number, row in full if any(row[len(full[0][1]) :])]
         if len(wide) == 1 or (wide and wide[0] != full[-len(wide)][0]):
             return wide[0]
     return 0
@@ -101,86 +130,3 @@ def _agreement(text: str, separator: str) -> int:
     """How many rows this separator splits into the same number of cells."""
     rows = islice(csv.reader(StringIO(text[:MB]), delimiter=separator, skipinitialspace=True), SAMPLE_ROWS)
     return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
-
-
-@dataclass(frozen=True)
-class Cell:
-    text: str = ""  # as it is shown, with its line breaks and the address of its link
-    day: date | None = None  # the value of a date cell
-    problem: str = ""  # why it cannot be read for certain
-
-
-@dataclass
-class Sheet:
-    """Rows and columns count from 0."""
-
-    rows: list[list[Cell]] = field(default_factory=list)
-    problems: dict[int, str] = field(default_factory=dict)  # of whole rows
-    hidden_rows: set[int] = field(default_factory=set)
-    hidden_columns: set[int] = field(default_factory=set)
-    separator: str = ""  # of a CSV file
-
-    def overfull(self, row: int, header: int) -> str:
-        """Return the problem of a row whose cells would fall under the wrong headers, if it is one."""
-        return OVERFULL if any(cell.text for cell in self.rows[row][len(self.rows[header]) :]) else ""
-
-
-def sheets_of(document: Document) -> dict[str, Sheet]:
-    """Return the visible sheets by name; a CSV file has one, with no name. Raises only UnreadableDocument."""
-    if document.suffix not in (".xlsx", ".csv", ".tsv", ".txt"):
-        raise UnreadableDocument("This type of file is not read. Save it as Excel (.xlsx) or CSV.")
-    with checked(document):
-        return _workbook(document.content) if document.suffix == ".xlsx" else {"": _delimited(document.content)}
-
-
-def _delimited(content: bytes) -> Sheet:
-    text, separator = text_and_separator(content)
-    sheet = Sheet(separator=separator)
-    for number, row in enumerate(delimited_rows(text, separator, mend=False)):
-        if row is None:
-            sheet.problems[number] = STRAY_QUOTE
-        sheet.rows.append([Cell(_tidy_lines(cell)) for cell in row or ()])
-    return sheet
-
-
-def _workbook(content: bytes) -> dict[str, Sheet]:
-    from rag.readers.excel import SheetCells, worksheets  # openpyxl is slow to import
-
-    visible = (sheet for sheet in worksheets(content) if sheet.sheet_state == "visible")
-    return {sheet.title: _worksheet(SheetCells(sheet)) for sheet in visible}
-
-
-def _worksheet(layout: "SheetCells") -> Sheet:
-    from openpyxl.cell.cell import ERROR_CODES
-    from openpyxl.utils.cell import coordinate_to_tuple
-
-    cells = {}
-    for place, spans in layout.spans.items():
-        text = _shown(spans)
-        problem = f"A cell shows the error {text}. Correct its formula." if text in ERROR_CODES else ""
-        cells[place] = Cell(text, layout.days.get(place) if text else None, problem)
-    for name in layout.uncalculated:
-        problem = f"The formula in {name} has no saved result. Open the file in Excel and save it again."
-        cells[coordinate_to_tuple(name)] = Cell(problem=problem)
-    height, width = (max((place[axis] for place in cells), default=0) for axis in (0, 1))
-    check_cells(height * width)
-    covered = 0
-    for left, top, right, bottom in layout.merged:
-        rows, columns = range(top, min(bottom, height) + 1), range(left, min(right, width) + 1)
-        check_cells(covered := covered + len(rows) * len(columns))
-        cells |= dict.fromkeys(product(rows, columns[:1]), cells.get((top, left), Cell()))
-    return Sheet(
-        [[cells.get((row + 1, column + 1), Cell()) for column in range(width)] for row in range(height)],
-        {row - 1: FILTERED for row in layout.filtered_rows & layout.rows},
-        {row - 1 for row in layout.hidden_rows},
-        {column - 1 for column in layout.hidden_columns},
-    )
-
-
-def _shown(spans: list[StyledSpan]) -> str:
-    kept = groupby((span for span in spans if not (span.struck or span.hidden)), key=lambda span: span.link)
-    return _tidy_lines("".join(with_address("".join(span.text for span in run), link) for link, run in kept))
-
-
-def _tidy_lines(cell: str) -> str:
-    return "\n".join(map(tidy, cell.split("\n"))).strip()

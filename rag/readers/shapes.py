@@ -4,19 +4,12 @@ from collections.abc import Iterator, Mapping
 
 from rag.documents import Block
 from rag.readers.outline import OutlineLine
-from rag.readers.styled_text import Omissions, StyledSpan, joined, paragraph_lines
+from rag.readers.styled_text import Omissions, StyledSpan, joined, paragraph_lines, text_of
 from rag.readers.symbols import equation, numeral
 from rag.readers.text import BULLET
 from rag.readers.xml_parts import ON, RELATION, Element, local_name
 
-NUMERALS = {
-    "alphaLc": "lowerLetter",
-    "alphaUc": "upperLetter",
-    "romanLc": "lowerRoman",
-    "romanUc": "upperRoman",
-    "thaiAlpha": "thaiLetters",
-    "thaiNum": "thaiNumbers",
-}
+NUMERALS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I", "thaiAlpha": "ก", "thaiNum": "๑"}
 
 
 def plain_paragraphs(root: Element) -> list[str]:
@@ -24,30 +17,31 @@ def plain_paragraphs(root: Element) -> list[str]:
 
 
 class ShapeText:
-    """`links` gives the address for a relationship's id."""
+    """`links` gives the address for a relationship's id. Each part numbers its own."""
 
     def __init__(self, omissions: Omissions, links: Mapping[str, str]) -> None:
         self._omissions, self._links = omissions, links
 
-    def lines(self, body: Element | None, *, bulleted: bool = False, link: str = "") -> Iterator[OutlineLine]:
+    def lines(self, shape: Element, *, bulleted: bool = False, link: str = "") -> Iterator[OutlineLine]:
         counts: dict[int, int] = {}
-        for paragraph in [] if body is None else body.iterchildren("{*}p"):
+        for paragraph in shape.iterfind("{*}txBody/{*}p"):
             spans = list(self._spans(paragraph, link))
-            if not any(span.text.strip() for span in spans):
+            if not text_of(spans).strip():
                 continue
-            depth = int(_setting(paragraph, "{*}pPr", "lvl") or 0)
+            depth = int(setting(paragraph, "{*}pPr", "lvl") or 0)
             counts = {level: count for level, count in counts.items() if level <= depth}
             if (numbering := paragraph.find("{*}pPr/{*}buAutoNum")) is not None:
                 counts[depth] = counts.get(depth, 0) + 1
                 marker = _number(counts[depth] + int(numbering.get("startAt", 1)) - 1, numbering.get("type", ""))
             else:
                 counts.pop(depth, None)
-                marker = _bullet(paragraph, bulleted)
+                has_bullet = bulleted or paragraph.find("{*}pPr/{*}buChar") is not None
+                marker = BULLET if has_bullet and paragraph.find("{*}pPr/{*}buNone") is None else ""
             yield from paragraph_lines(spans, self._omissions, None, marker, depth + 1 if marker else 0)
 
     def link_of(self, shape: Element) -> str:
         """Where a click on the whole shape leads."""
-        return self._links.get(_setting(shape, "*/{*}cNvPr/{*}hlinkClick", RELATION + "id"), "")
+        return self._links.get(setting(shape, "*/{*}cNvPr/{*}hlinkClick", RELATION + "id"), "")
 
     def text(self, shape: Element) -> str:
         """Return all its paragraphs on one line."""
@@ -81,30 +75,24 @@ class ShapeText:
                     yield from self._spans(run[0], link)
                 case "r" | "fld":
                     text = run.findtext("{*}t") or ""
-                    height = float(_setting(run, "{*}rPr", "baseline").rstrip("%") or 0)
+                    height = float(setting(run, "{*}rPr", "baseline").rstrip("%") or 0)
                     is_symbol = any("\uf000" <= character <= "\uf0ff" for character in text)
                     yield StyledSpan(
                         text,
-                        struck=_setting(run, "{*}rPr", "strike") in ("sngStrike", "dblStrike"),
+                        struck=setting(run, "{*}rPr", "strike") in ("sngStrike", "dblStrike"),
                         shift="raised" if height > 0 else "lowered" if height < 0 else "",
-                        font=_setting(run, "{*}rPr/{*}sym" if is_symbol else "{*}rPr/{*}latin", "typeface"),
-                        link=self._links.get(_setting(run, "{*}rPr/{*}hlinkClick", RELATION + "id"), link),
-                        bold=_setting(run, "{*}rPr", "b") in ON,
-                        size=int(_setting(run, "{*}rPr", "sz") or 0) / 100,
+                        font=setting(run, "{*}rPr/{*}sym" if is_symbol else "{*}rPr/{*}latin", "typeface"),
+                        link=self._links.get(setting(run, "{*}rPr/{*}hlinkClick", RELATION + "id"), link),
+                        bold=setting(run, "{*}rPr", "b") in ON,
+                        size=int(setting(run, "{*}rPr", "sz") or 0) / 100,
                     )
 
 
-def _setting(element: Element, path: str, attribute: str) -> str:
+def setting(element: Element, path: str, attribute: str) -> str:
     found = element.find(path)
     return "" if found is None else str(found.get(attribute, ""))
 
 
-def _bullet(paragraph: Element, bulleted: bool) -> str:
-    if paragraph.find("{*}pPr/{*}buNone") is not None:
-        return ""
-    return BULLET if bulleted or paragraph.find("{*}pPr/{*}buChar") is not None else ""
-
-
 def _number(count: int, scheme: str) -> str:
-    number = numeral(count, next((style for start, style in NUMERALS.items() if scheme.startswith(start)), "decimal"))
+    number = numeral(count, next((first for name, first in NUMERALS.items() if scheme.startswith(name)), "1"))
     return f"({number})" if scheme.endswith("ParenBoth") else f"{number})" if "Paren" in scheme else f"{number}."

@@ -12,14 +12,14 @@ from pptx.slide import Slide
 from rag.documents import Block, Document, Reading
 from rag.readers.grids import Join, TableCell, TableReader
 from rag.readers.outline import LONGEST_HEADING, OutlineLine, with_tables_at_tabs
-from rag.readers.shapes import ShapeText, plain_paragraphs
+from rag.readers.shapes import ShapeText, plain_paragraphs, setting
 from rag.readers.styled_text import Omissions, named, run_together
 from rag.readers.xml_parts import ON, RELATION, Element, local_name, parse_part, transitional
 
 TITLES = ("title", "ctrTitle")
 FURNITURE = ("dt", "ftr", "hdr", "sldNum")
-OFF = ("0", "false")
-
+CHART = "A chart or embedded file on slide {} was not read. Put its figures in a table."
+PICTURES = "Pictures on slides are not read ({}). If they hold text, save the file as a PDF."
 END_OF_COLUMNS = OutlineLine(Block("heading", "", 2))  # what follows is under the slide's title again
 OVERLAP = 150_000  # of 914,400 to an inch: boxes that only touch often overlap by this much
 
@@ -42,6 +42,10 @@ class Placed(NamedTuple):
     down: Extent
     lines: list[OutlineLine]
 
+    @property
+    def weight(self) -> tuple[bool, float]:
+        return self.lines[0].bold, self.lines[0].size
+
 
 ANYWHERE = Extent(-math.inf, math.inf)
 Area = tuple[Extent, Extent]
@@ -54,12 +58,11 @@ def read_slides(document: Document) -> Reading:
     deck = Presentation(transitional(document.content))
     area = Extent(0, deck.slide_width or math.inf), Extent(0, deck.slide_height or math.inf)
     for number, slide in enumerate(deck.slides, 1):
-        if slide.element.get("show") in OFF:
+        if slide.element.get("show") in ("0", "false"):
             hidden.append(str(number))
             unseen = Omissions()
-            omissions.leave_out(
-                *(block.text for block in _SlideReader(slide, number, unseen).read(area)), *unseen.left_out
-            )
+            omissions.leave_out(*(block.text for block in _SlideReader(slide, number, unseen).read(area)))
+            omissions.leave_out(*unseen.left_out)
             continue
         found = _SlideReader(slide, number, omissions).read(area)
         if all(block.kind == "heading" for block in found) and slide.element.find(".//{*}pic") is not None:
@@ -70,24 +73,21 @@ def read_slides(document: Document) -> Reading:
     if hidden:
         omissions.warnings.append(f"Hidden slides were left out ({named(hidden)}). Unhide them to have them read.")
     if pictures:
-        omissions.warnings.append(
-            f"Pictures on slides are not read ({named(pictures)}). If they hold text, save the file as a PDF."
-        )
+        omissions.warnings.append(PICTURES.format(named(pictures)))
     return omissions.reading(blocks)
 
 
 class _SlideReader:
     def __init__(self, slide: Slide, number: int, omissions: Omissions) -> None:
         self.slide, self.number, self.omissions = slide, number, omissions
-        self.text = self._text_of(slide.part)
-        self.tables = TableReader(omissions)
+        self.text, self.tables = self._text_of(slide.part), TableReader(omissions)
         self.title: Block | None = None
 
     def read(self, area: Area) -> list[Block]:
         body = self._shapes(self.slide.shapes.element, area)
         if self.title is None and len(body) > 1 and _could_be_title(body[:1]):
             self.title = Block("heading", body.pop(0).block.text, 2)
-        body += map(OutlineLine, self._notes())
+        body += self._notes() if self.slide.has_notes_slide else ()
         if self.title is None and not body:
             return []
         title = self.title or Block("heading", "Untitled slide", 2)
@@ -100,31 +100,26 @@ class _SlideReader:
         return blocks
 
     def _text_of(self, part: Part) -> ShapeText:
-        addresses = {key: link.target_ref for key, link in part.rels.items() if link.is_external}
-        return ShapeText(self.omissions, addresses)
+        return ShapeText(self.omissions, {key: link.target_ref for key, link in part.rels.items() if link.is_external})
 
-    def _notes(self) -> Iterator[Block]:
-        if not self.slide.has_notes_slide:
-            return
+    def _notes(self) -> Iterator[OutlineLine]:
         notes = self.slide.notes_slide
         for shape in notes.element.iter("{*}sp"):
             if _role(shape) in FURNITURE:
                 self.omissions.leave_out(*plain_paragraphs(shape))
-            elif text := run_together(line.block for line in self._text_of(notes.part).lines(shape.find("{*}txBody"))):
-                yield Block("paragraph", f"Speaker notes: {text}")
+            elif text := run_together(self._text_of(notes.part).lines(shape)):
+                yield OutlineLine(Block("paragraph", f"Speaker notes: {text}"))
 
     def _shapes(self, group: Element, area: Area) -> list[OutlineLine]:
         """`area` is the slide's, in the group's own measure."""
         placed = []
         for shape in group.iterchildren("{*}sp", "{*}grpSp", "{*}graphicFrame", "{*}AlternateContent"):
-            kind, properties = local_name(shape), shape.find("*/{*}cNvPr")
-            place = self._place(shape)
+            kind, place = local_name(shape), self._place(shape)
             # A title is put off the slide to name it for screen readers.
             is_outside = _role(shape) not in TITLES and not all(map(Extent.meets, place, area))
-            if is_outside and any(texts := plain_paragraphs(shape)):
+            if is_lost := is_outside and any(plain_paragraphs(shape)):
                 self.omissions.warnings.append("Text that lies off the edge of a slide was left out.")
-                self.omissions.leave_out(*texts)
-            elif _role(shape) in FURNITURE or (properties is not None and properties.get("hidden") in ON):
+            if is_lost or _role(shape) in FURNITURE or setting(shape, "*/{*}cNvPr", "hidden") in ON:
                 self.omissions.leave_out(*plain_paragraphs(shape))
             elif kind == "AlternateContent":  # the second choice repeats the first for older versions
                 placed.append(Placed(*place, self._shapes(shape[0], area)))
@@ -145,10 +140,10 @@ class _SlideReader:
 
     def _shape(self, shape: Element) -> list[OutlineLine]:
         role = _role(shape)
-        lines = list(self.text.lines(shape.find("{*}txBody"), bulleted=role == "obj", link=self.text.link_of(shape)))
+        lines = list(self.text.lines(shape, bulleted=role == "obj", link=self.text.link_of(shape)))
         if role not in TITLES or self.title:
             return lines
-        if title := run_together(line.block for line in lines):
+        if title := run_together(lines):
             self.title = Block("heading", title, 1 if role == "ctrTitle" else 2)
         return []
 
@@ -159,10 +154,8 @@ class _SlideReader:
             return self.tables.lines(rows, header_is_usual=any(each.get("firstRow") in ON for each in table[:1]))
         if (diagram := frame.find(".//{*}relIds")) is not None:
             data = self.slide.part.related_part(diagram.get(RELATION + "dm"))
-            return list(self.text.diagram(parse_part(data.blob)))
-        self.omissions.unread.append(
-            f"A chart or embedded file on slide {self.number} was not read. Put its figures in a table."
-        )
+            return list(self._text_of(data).diagram(parse_part(data.blob)))
+        self.omissions.unread.append(CHART.format(self.number))
         return []
 
     def _cell(self, cell: Element) -> TableCell:
@@ -171,7 +164,7 @@ class _SlideReader:
             self.omissions.leave_out(*plain_paragraphs(cell))
             return TableCell([], joins=joins)
         fill = "".join(colour.get("val", "") for colour in cell.iterfind("{*}tcPr/{*}solidFill/*"))
-        return self.tables.cell(self.text.lines(cell.find("{*}txBody")), fill=fill)
+        return self.tables.cell(self.text.lines(cell), fill=fill)
 
 
 def _frame(transform: Element | None, corner: str, size: str) -> Area | None:
@@ -235,14 +228,13 @@ def _take_columns(heads: list[Placed], bands: list[list[Placed]]) -> list[list[P
     """Move the next bands into a column under each head, for as long as they fit and are plainly no heads."""
     columns: list[list[Placed]] = [[] for _ in heads]
     while bands:
-        above = [
-            [i for i, head in enumerate(heads) if head.across.inner.meets(each.across.inner)] for each in bands[-1]
-        ]
+        widths = [shape.across.inner for shape in bands[-1]]
+        above = [[i for i, head in enumerate(heads) if head.across.inner.meets(width)] for width in widths]
         if any(len(places) != 1 for places in above):
             break
         pairs = [(i, shape) for (i,), shape in zip(above, bands[-1], strict=True)]
         is_lone = len(pairs) == 1  # such as a remark at the foot, which is about the whole slide
-        is_alike = any(_could_be_title(shape.lines) and _weight(shape) >= _weight(heads[i]) for i, shape in pairs)
+        is_alike = any(_could_be_title(shape.lines) and shape.weight >= heads[i].weight for i, shape in pairs)
         # A bold label with its value to the right heads nothing.
         if is_lone or is_alike or len({head.lines[0].bold for head in heads}) > 1:
             break
@@ -252,15 +244,11 @@ def _take_columns(heads: list[Placed], bands: list[list[Placed]]) -> list[list[P
     return columns if any(columns) else []
 
 
-def _weight(shape: Placed) -> tuple[bool, float]:
-    return shape.lines[0].bold, shape.lines[0].size
-
-
 def _parted(shapes: list[Placed], axis: int) -> list[list[Placed]]:
     """Part them wherever a gap runs all the way through."""
     extents = [(shape.down if axis else shape.across).inner for shape in shapes]
     parts: list[list[int]] = []
-    end = float("-inf")
+    end = -math.inf
     for i in sorted(range(len(shapes)), key=extents.__getitem__):
         if extents[i].start > end:
             parts.append([])

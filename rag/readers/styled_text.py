@@ -8,13 +8,14 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from rag.documents import Block, Reading
-from rag.readers.outline import OutlineLine
+from rag.readers.outline import OutlineLine, find_headings
 from rag.readers.symbols import BOXES, LENGTH_UNIT, ORDINAL_ENDING, POWERS, as_drawn, fraction, power
-from rag.readers.text import BULLET, tidy, tidy_all, with_address
+from rag.readers.text import BULLET, tidy, with_address
 from rag.tokens import sentences
 
 # "nudged" is moved off the line by a distance. That makes a mark, but converters also do it to ordinary words.
 Shift = Literal["", "raised", "lowered", "nudged"]
+SHIFTS: dict[str | None, Shift] = {"superscript": "raised", "subscript": "lowered"}  # as Office names them
 
 TYPED_SHIFT = re.compile("([⁰¹²³⁴-⁹]+(?:,[⁰¹²³⁴-⁹]+)*)|([₀-₉]+)")
 MARK = re.compile(r"[\[(]?((?:[1-9๑-๙]\d{0,2}|[a-np-zก-ฮ]|[ivx]{2,4})(?: ?[,–-] ?(?:\d{1,3}|[a-z]))*)[\]).]?")
@@ -26,7 +27,6 @@ NEARBY = 12  # characters
 STRUCK_CELL = "(struck out)"
 STRUCK = "Text that is struck through was left out."
 TRACKED = "It has tracked changes, and was read as if all were accepted. Check that they are agreed."
-PICTURES = "Pictures are not read. If they are scans, save the file as a PDF."
 NAMED = 5
 TYPED_GAP = re.compile(r"(?<![.?!: ]) {3,}")  # several spaces also follow a sentence
 LONGEST_TYPED_ROW = 120  # characters
@@ -44,9 +44,42 @@ class StyledSpan(NamedTuple):
     is_complex: bool = False  # in a script such as Thai, for which Word keeps a weight and a size of its own
 
 
+@dataclass
+class Omissions:
+    left_out: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
+    struck: int = 0
+
+    def leave_out(self, *texts: str) -> None:
+        self.left_out += texts
+
+    def reading(self, blocks: list[Block]) -> Reading:
+        warnings = [*dict.fromkeys(self.warnings), *([STRUCK] if self.struck else [])]
+        left_out = list(filter(None, map(tidy, self.left_out)))
+        return Reading(blocks, " ".join(dict.fromkeys(self.unread)), warnings, left_out)
+
+    def outlined(self, lines: list[OutlineLine], has_pictures: bool = False) -> Reading:
+        """Return the reading of a text, with the headings that only look like ones."""
+        blocks = find_headings(lines, self.left_out)
+        if has_pictures and all(block.kind == "heading" for block in blocks):
+            self.warnings.append("Pictures are not read. If they are scans, save the file as a PDF.")
+        return self.reading(blocks)
+
+
+def named(places: list[str]) -> str:
+    return ", ".join(places[:NAMED]) + (" and more" if places[NAMED:] else "")
+
+
+def text_of(spans: Iterable[StyledSpan]) -> str:
+    return "".join(span.text for span in spans)
+
+
 def line_of(spans: Iterable[StyledSpan]) -> str:
     """A note's mark goes to the end of its sentence, as "(note 1)", so that a figure keeps its digits and its unit."""
-    parts = _with_fractions(_merged(part for span in spans for part in _typed_shifts(span)))
+    pieces = (piece for span in spans for piece in _typed_shifts(span) if piece.text)
+    alike = groupby(pieces, key=lambda piece: (piece.shift, piece.link))
+    parts = _with_fractions(StyledSpan(text_of(run), shift=shift, link=link) for (shift, link), run in alike)
     if all(part.shift or part.text.isspace() for part in parts):  # nothing to be raised above
         parts = [part._replace(shift="") for part in parts]
     line, marks = "", []
@@ -64,7 +97,8 @@ def line_of(spans: Iterable[StyledSpan]) -> str:
                 line += f"Note {mark}: "
             else:
                 marks.append((len(line.rstrip()), with_address(f"(note {mark})", address)))
-                line += " " if part.text != part.text.strip() or _would_join(line, after) else ""
+                would_join = (line[-1].isalnum() or line[-1] in CLOSING) and after[:1].isalnum()
+                line += " " if part.text != part.text.strip() or would_join else ""
         line = line[:start] + with_address(line[start:], address) if address else line
     return tidy(_with_marks(line, marks))
 
@@ -81,12 +115,7 @@ def _typed_shifts(span: StyledSpan) -> Iterator[StyledSpan]:
             yield span._replace(text=unicodedata.normalize("NFKC", piece) if i % 3 else piece, shift=shifts[i % 3])
 
 
-def _merged(spans: Iterable[StyledSpan]) -> list[StyledSpan]:
-    groups = groupby((span for span in spans if span.text), key=lambda span: (span.shift, span.link))
-    return [StyledSpan("".join(span.text for span in group), shift=shift, link=link) for (shift, link), group in groups]
-
-
-def _with_fractions(spans: list[StyledSpan]) -> list[StyledSpan]:
+def _with_fractions(spans: Iterable[StyledSpan]) -> list[StyledSpan]:
     """A raised number, a stroke and another number."""
     kept: list[StyledSpan] = []
     for span in spans:
@@ -122,10 +151,6 @@ def _shifted(span: StyledSpan, before: str, after: str) -> str:
     return " " * opens + span.text + " " * closes
 
 
-def _would_join(before: str, after: str) -> bool:
-    return (before[-1].isalnum() or before[-1] in CLOSING) and after[:1].isalnum()
-
-
 def _with_marks(line: str, marks: list[tuple[int, str]]) -> str:
     if not marks:
         return line
@@ -140,25 +165,6 @@ def _with_marks(line: str, marks: list[tuple[int, str]]) -> str:
     return written
 
 
-@dataclass
-class Omissions:
-    left_out: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    unread: list[str] = field(default_factory=list)
-    struck: int = 0
-
-    def leave_out(self, *texts: str) -> None:
-        self.left_out += texts
-
-    def reading(self, blocks: list[Block]) -> Reading:
-        warnings = [*dict.fromkeys(self.warnings), *([STRUCK] if self.struck else [])]
-        return Reading(blocks, " ".join(dict.fromkeys(self.unread)), warnings, tidy_all(self.left_out))
-
-
-def named(places: list[str]) -> str:
-    return ", ".join(places[:NAMED]) + (" and more" if places[NAMED:] else "")
-
-
 def joined(spans: Iterable[StyledSpan], omissions: Omissions) -> str:
     kept: list[StyledSpan] = []
     for is_dropped, group in groupby(spans, key=lambda span: span.struck or span.hidden):
@@ -166,8 +172,7 @@ def joined(spans: Iterable[StyledSpan], omissions: Omissions) -> str:
         if not is_dropped:
             kept += run
             continue
-        dropped = "".join(span.text for span in run)
-        omissions.leave_out(dropped)
+        omissions.leave_out(dropped := text_of(run))
         omissions.struck += any(span.struck and not span.hidden and span.text.strip() for span in run)
         if dropped.isspace() and not run[0].hidden:
             kept.append(StyledSpan(" ", link=run[0].link))
@@ -216,10 +221,11 @@ def _at_tabs(spans: Iterable[StyledSpan]) -> list[list[str]]:
 
 def note_lines(lines: Iterable[OutlineLine]) -> list[OutlineLine]:
     """Return a footnote as one line, unless it is empty."""
-    note = run_together(line.block for line in lines)
+    note = run_together(lines)
     return [OutlineLine(Block("item", note if note.startswith("Note ") else f"Note: {note}"))] if note else []
 
 
-def run_together(blocks: Iterable[Block]) -> str:
+def run_together(lines: Iterable[OutlineLine]) -> str:
     """A cell or note. The rows of a table inside it stay apart, in brackets."""
+    blocks = (line.block for line in lines)
     return tidy(" ".join(f"({each.text})" if each.kind == "row" else f"{each.marker} {each.text}" for each in blocks))

@@ -1,22 +1,16 @@
 """Write out what a document draws but does not hold as text: list numbers, tick boxes, symbols and equations."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 from string import ascii_lowercase
 
 from rag.readers.xml_parts import Element, local_attributes, local_name
 
-ALPHABETS = {
-    "lowerLetter": ascii_lowercase,
-    "upperLetter": ascii_lowercase.upper(),
-    "thaiLetters": "กขคงจฉชซฌญฎฏฐฑฒณดตถทธนบปผฝพฟภมยรลวศษสหฬอฮ",
-}
-# HTML and OpenDocument name a style by its first numeral.
-BY_FIRST = {"a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman"}
+ALPHABETS = {"a": ascii_lowercase, "A": ascii_lowercase.upper(), "ก": "กขคงจฉชซฌญฎฏฐฑฒณดตถทธนบปผฝพฟภมยรลวศษสหฬอฮ"}
 THAI_DIGITS = str.maketrans("0123456789", "๐๑๒๓๔๕๖๗๘๙")
 LARGEST_SPELT = 4000
-
 
 TICKED, UNTICKED = "☑", "☐"
 BOXES = ("☐", "☑", "☒")
@@ -28,60 +22,51 @@ PROMPT = re.compile(
     re.IGNORECASE,
 )
 PRIVATE_AREA = 0xF000  # Word may add this to a symbol's code
-
+# What each font draws, from each code on.
+SIGN_RUNS = {
+    "wingdings": {0x6C: "●○■☐☐☐☐", 0x78: "☒", 0x9F: "•▪○○○◉◉○▪☐", 0xFB: "✗✓☒☑"}
+    | dict.fromkeys((0xDF, 0xE7, 0xEF), "←→↑↓"),
+    "wingdings 2": {0x2A: "☐", 0x30: "☐", 0x35: "☐", 0x4F: "✗✓☒☑☒☒", 0x98: "●○○○◉◉◉", 0xA2: "■☐☐☐☐"},
+    "wingdings 3": {},
+    "webdings": {0x61: "✓", 0x63: "☐", 0x72: "✗"},
+    "symbol": {
+        0x20: " !∀#∃%&∋()*+,-./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}~",
+        0x7F: "☐",  # it has no sign, so Word draws an empty box, and forms use that
+        0xA0: "€ϒ′≤/∞",
+        0xAB: "↔←↑→↓°±″≥×∝∂•÷≠≡≈…–—",
+        0xD2: "®©™∏✓·",  # its root sign serves as a tick
+        0xDE: "⇒",
+        0xF0: "☐",
+    },
+}
+SIGNS = {
+    font: {code: sign for first, signs in runs.items() for code, sign in enumerate(signs, first)}
+    for font, runs in SIGN_RUNS.items()
+}
 
 ORDINAL_ENDING = re.compile(r"st|nd|rd|th|er|re|[eè]me", re.IGNORECASE)
 LENGTH_UNIT = re.compile(r"(?:(?<![A-Za-z'’.])(?:[kcm]?m|ft|yd)|(?<![ก-๙])[กซ]?ม\.?)$")
 POWERS = {"2": "²", "3": "³"}
 
 
-def numeral(number: int, style: str) -> str:
-    """A style that is not known gives plain digits."""
-    if style == "none":
-        return ""
-    if style == "decimalZero":
-        return f"{number:02}"
-    if style == "thaiNumbers":
+def numeral(number: int, first: str) -> str:
+    """Write a number in the series that starts with `first`, such as "a" or "I". One that is not known gives digits."""
+    if first == "๑":
         return str(number).translate(THAI_DIGITS)
-    if 0 < number < LARGEST_SPELT:
-        if letters := ALPHABETS.get(style):
-            rounds, place = divmod(number - 1, len(letters))
-            return letters[place] * (rounds + 1)
-        if style in ("lowerRoman", "upperRoman"):
-            from icu4py.messageformat import MessageFormat  # large, and most files need none of it
+    if 0 < number < LARGEST_SPELT and first in ALPHABETS:
+        rounds, place = divmod(number - 1, len(ALPHABETS[first]))
+        return ALPHABETS[first][place] * (rounds + 1)
+    if 0 < number < LARGEST_SPELT and first in ("i", "I"):
+        from icu4py.messageformat import MessageFormat  # large, and most files need none of it
 
-            roman = MessageFormat("{n}", "en@numbers=roman").format({"n": number})
-            return roman.lower() if style == "lowerRoman" else roman
-    return str(number)
-
-
-def _codes(*rows: tuple[int, str]) -> dict[int, str]:
-    return {first + i: sign for first, signs in rows for i, sign in enumerate(signs)}
+        roman = MessageFormat("{n}", "en@numbers=roman").format({"n": number})
+        return roman.lower() if first == "i" else roman
+    return str(number).zfill(len(first)) if first else ""
 
 
-SIGNS = {
-    "wingdings": _codes(
-        (0x6C, "●○■☐☐☐☐"),
-        (0x78, "☒"),
-        (0x9F, "•▪○○○◉◉○▪☐"),
-        (0xDF, "←→↑↓"),
-        (0xE7, "←→↑↓"),
-        (0xEF, "←→↑↓"),
-        (0xFB, "✗✓☒☑"),
-    ),
-    "wingdings 2": _codes((0x2A, "☐"), (0x30, "☐"), (0x35, "☐"), (0x4F, "✗✓☒☑☒☒"), (0x98, "●○○○◉◉◉"), (0xA2, "■☐☐☐☐")),
-    "wingdings 3": {},
-    "webdings": _codes((0x61, "✓"), (0x63, "☐"), (0x72, "✗")),
-    "symbol": _codes(
-        (0x20, " !∀#∃%&∋()*+,-./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}~"),
-        (0x7F, "☐"),  # it has no sign, so Word draws an empty box, and forms use that
-        (0xA0, "€ϒ′≤/∞"),
-        (0xAB, "↔←↑→↓°±″≥×∝∂•÷≠≡≈…–—"),
-        (0xD2, "®©™∏✓·"),  # its root sign serves as a tick
-        (0xDE, "⇒"),
-        (0xF0, "☐"),
-    ),
-}
+def tick(is_ticked: bool) -> str:
+    """Return a tick box, set apart from the words around it."""
+    return f" {TICKED if is_ticked else UNTICKED} "
 
 
 def as_drawn(text: str, font: str) -> str:
@@ -96,33 +81,31 @@ def _table(font: str) -> dict[int, str]:
 
 
 def equation(element: Element, text_of: Callable[[Element], str]) -> str:
-    """Write one of Office's. `text_of` reads a run, or a deletion, which gives nothing."""
+    """Write one of Office's on one line, keeping its stacked figures apart. `text_of` reads a run or a deletion."""
     if (kind := local_name(element)) in ("r", "del", "moveFrom"):
         return text_of(element)
     parts = [(local_name(child), equation(child, text_of)) for child in element]
     texts = [text for _, text in parts if text]
     if not texts:
         return ""
-
-    def part(name: str) -> str:
-        return dict(parts).get(name, "")
+    part = defaultdict(str, parts)
 
     def sign(name: str, usual: str) -> str:
         setting = element.find(f"{{*}}{kind}Pr/{{*}}{name}")
         return usual if setting is None else local_attributes(setting).get("val", "")
 
-    index = f"_{bracketed(part('sub'))}" if part("sub") else ""
+    index = f"_{_bracketed(part['sub'])}" if part["sub"] else ""
     match kind:
         case "f":
-            return fraction(part("num"), part("den"))
+            return fraction(part["num"], part["den"])
         case "sSup" | "sSub" | "sSubSup":
-            return power(part("e") + index, part("sup"))
+            return power(part["e"] + index, part["sup"])
         case "rad":
-            return power(bracketed(part("e")), f"1/{part('deg')}") if part("deg") else f"√{bracketed(part('e'))}"
+            return power(_bracketed(part["e"]), f"1/{part['deg']}") if part["deg"] else f"√{_bracketed(part['e'])}"
         case "d":
             return sign("begChr", "(") + sign("sepChr", "|").join(texts).strip() + sign("endChr", ")")
         case "nary":
-            return f"{power(sign('chr', '∫') + index, part('sup'))} {part('e')}"
+            return f"{power(sign('chr', '∫') + index, part['sup'])} {part['e']}"
         case "eqArr" | "m" | "oMathPara":
             return "; ".join(texts)
         case "mr" | "func" | "limLow" | "limUpp" | "sPre":
@@ -131,26 +114,22 @@ def equation(element: Element, text_of: Callable[[Element], str]) -> str:
 
 
 def mathml(element: Element, left_out: list[str]) -> str:
-    """Write one of a web page or an OpenDocument text, with a space before it."""
-    return f" {_mathml(element, left_out).strip()}"
-
-
-def _mathml(element: Element, left_out: list[str]) -> str:
+    """Write an equation of a web page or an OpenDocument text."""
     if element.tag in ("annotation", "annotation-xml", "mphantom"):
         left_out.append("".join(element.itertext()))
         return ""
-    parts = [_mathml(child, left_out) for child in element]
+    parts = [mathml(child, left_out) for child in element]
     match element.tag, parts:
         case "mfrac", [above, below]:
             return fraction(above, below)
         case "msup", [base, exponent]:
             return power(base, exponent)
         case "msub" | "msubsup", [base, index, *exponent]:
-            return power(f"{base}_{bracketed(index)}", "".join(exponent))
+            return power(f"{base}_{_bracketed(index)}", "".join(exponent))
         case "msqrt", _:
-            return f"√{bracketed(''.join(parts))}"
+            return f"√{_bracketed(''.join(parts))}"
         case "mroot", [base, degree]:
-            return power(bracketed(base), f"1/{degree}")
+            return power(_bracketed(base), f"1/{degree}")
         case "mtable" | "mtr" | "mfenced" | "munder" | "mover" | "munderover" | "mmultiscripts", _:
             return " ".join(parts)
     text = element.text or ""
@@ -159,10 +138,10 @@ def _mathml(element: Element, left_out: list[str]) -> str:
 
 def fraction(above: str, below: str) -> str:
     """With a space before it, which keeps it from a whole number."""
-    return f" {bracketed(above)}/{bracketed(below)}"
+    return f" {_bracketed(above)}/{_bracketed(below)}"
 
 
-def bracketed(term: str) -> str:
+def _bracketed(term: str) -> str:
     term = term.strip()
     return term if re.fullmatch(r"[\w.,%]*|\([^()]*\)", term) else f"({term})"
 
@@ -173,4 +152,4 @@ def power(base: str, exponent: str) -> str:
         return base + exponent
     if exponent in POWERS and LENGTH_UNIT.search(base):
         return base + POWERS[exponent]
-    return f"{base}^{bracketed(exponent)} "
+    return f"{base}^{_bracketed(exponent)} "

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 from typing import Literal
 
 from rag.documents import Block, Row, without_addresses
@@ -296,10 +296,7 @@ def _labels(header: list[Cells]) -> Cells:
 
 def _spread(row: Cells) -> Cells:
     """A group's name, written once, holds for the empty cells to its right."""
-    spread: Cells = []
-    for cell in row:
-        spread.append(cell or (spread[-1] if spread else ""))
-    return spread
+    return list(accumulate(row, lambda before, cell: cell or before))
 
 
 def _values(row: Cells) -> Cells:

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
 from urllib.parse import quote
 
 from rag.decoding import UNMARKED_UTF16, WINDOWS, decode
@@ -30,10 +29,6 @@ def file_text(content: bytes, *declared: str) -> str:
 def collapsed(markup_text: str) -> str:
     """In HTML and OpenDocument, a run of white space only lays out the source."""
     return re.sub("[ \t\n]+", " ", markup_text)
-
-
-def tidy_all(texts: Iterable[str]) -> list[str]:
-    return list(filter(None, map(tidy, texts)))
 
 
 def tidy(text: str) -> str:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import cache
 from io import BytesIO
 from typing import TypeAlias
 from zipfile import ZipFile
@@ -25,8 +26,7 @@ class Package:
     def __init__(self, content: bytes | ZipFile) -> None:
         self._archive = archive = ZipFile(BytesIO(content)) if isinstance(content, bytes) else content
         self._present = set(archive.namelist())
-        self._names: dict[Element, str] = {}  # of each part that was opened, by its root
-        self._links: dict[str, dict[str, Element]] = {}
+        self._links_of = cache(self._links)
 
     def matching(self, pattern: str) -> list[str]:
         """Return the names of the parts that match it."""
@@ -38,9 +38,7 @@ class Package:
 
     def part(self, name: str) -> Element:
         """Empty if the file has no such part."""
-        root = parse_part(STRICT.sub(USUAL, self.read(name) or b"<missing/>"))
-        self._names[root] = name
-        return root
+        return parse_part(STRICT.sub(USUAL, self.read(name) or b"<missing/>"), name)
 
     def pieces(self, name: str) -> Iterator[Element]:
         """Yield each child of the part's body or, with no body, its root. A piece's next sibling can be looked at.
@@ -48,16 +46,15 @@ class Package:
         Each is let go once the next is asked for, as a long part's whole tree would take over ten times its size.
         """
         xml = STRICT.sub(USUAL, self._archive.read(name))
-        parser, body = etree.XMLPullParser(["start"], tag="{*}body", huge_tree=True, **SAFELY), None
+        parser, body = etree.XMLPullParser(["start"], tag="{*}body", base_url=name, huge_tree=True, **SAFELY), None
         for start in range(0, len(xml), CHUNK_BYTES):
             parser.feed(xml[start : start + CHUNK_BYTES])
             for _, element in parser.read_events():
                 body = element if body is None else body
-                self._names[body.getroottree().getroot()] = name
             for piece in () if body is None else body[:-2]:  # the last may be unfinished
                 yield piece
                 piece.getparent().remove(piece)
-        self._names[root := parser.close()] = name
+        root = parser.close()
         yield from [root] if body is None else list(body)
 
     def related(self, name: str, kind: str) -> list[str]:
@@ -72,25 +69,23 @@ class Package:
 
     def target(self, element: Element, link_id: str | None) -> str:
         """Where a link leads. Each part numbers its own links."""
-        link = self._links_of(self._names[element.getroottree().getroot()]).get(link_id or "")
+        link = self._links_of(element.getroottree().docinfo.URL).get(link_id or "")
         return "" if link is None else str(link.get("Target", ""))
 
     def linked_name(self, element: Element, link_id: str | None) -> str:
-        return _beside(self._names[element.getroottree().getroot()], self.target(element, link_id))
+        return _beside(element.getroottree().docinfo.URL, self.target(element, link_id))
 
-    def _links_of(self, name: str) -> dict[str, Element]:
-        if name not in self._links:
-            links = self.part(_beside(name, f"_rels/{posixpath.basename(name)}.rels"))
-            self._links[name] = {link.get("Id") or link.get("Type"): link for link in links}
-        return self._links[name]
+    def _links(self, name: str) -> dict[str, Element]:
+        links = self.part(_beside(name, f"_rels/{posixpath.basename(name)}.rels"))
+        return {link.get("Id") or link.get("Type"): link for link in links}
 
 
 def _beside(name: str, target: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(name), target)).lstrip("/")
 
 
-def parse_part(content: bytes) -> Element:
-    return etree.fromstring(content, etree.XMLParser(**SAFELY))
+def parse_part(content: bytes, name: str = "") -> Element:
+    return etree.fromstring(content, etree.XMLParser(**SAFELY), base_url=name)
 
 
 def local_name(element: Element) -> str:

@@ -79,6 +79,21 @@ def test_smartart_and_equations_are_read():
     assert lines("a.pptx", saved(deck)) == ["Steps", "• Pay is 1 1/2", "• Tell HR"]
 
 
+def test_a_link_in_smartart_has_its_own_address_and_not_the_slides():
+    deck = Presentation()
+    slide = add_slide(deck, "Steps")
+    slide.shapes.title.text_frame.paragraphs[0].runs[0].hyperlink.address = "https://hr.example/steps"
+    run = f'<r><rPr><hlinkClick xmlns:r="{RELATIONS}" r:id="rId2"/></rPr><t>Claim</t></r>'
+    data = f'<dataModel xmlns="{DRAWING}/diagram"><pt modelId="1"><t><p>{run}</p></t></pt></dataModel>'
+    part = Part(PackURI("/ppt/diagrams/data1.xml"), "application/xml", slide.part.package, data.encode())
+    for page in ("other", "claim"):  # rId1 and rId2
+        part.relate_to(f"https://hr.example/{page}", f"{RELATIONS}/hyperlink", is_external=True)
+    link = slide.part.relate_to(part, f"{RELATIONS}/diagramData")
+    table = slide.shapes.add_table(1, 1, *BOX).table._tbl
+    table.getparent().replace(table, etree.Element(f"{{{DRAWING}/diagram}}relIds", {f"{{{RELATIONS}}}dm": link}))
+    assert lines("a.pptx", saved(deck))[1:] == ["• Claim (https://hr.example/claim)"]
+
+
 def test_a_chart_makes_the_reading_partial():
     deck, data = Presentation(), CategoryChartData()
     data.categories = ["A"]

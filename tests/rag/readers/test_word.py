@@ -25,6 +25,7 @@ def from_xml(body, **parts):
     files["_rels/.rels"] = links(officeDocument="word/document.xml")
     files["word/_rels/document.xml.rels"] = links(form="https://hr.example/a", **{n: f"{n}.xml" for n in parts})
     files["word/_rels/footnotes.xml.rels"] = links(form="https://hr.example/b")
+    files["word/_rels/data.xml.rels"] = '<r><l Id="form" Target="https://hr.example/c" TargetMode="External"/></r>'
     return zip_file(files)
 
 
@@ -242,6 +243,8 @@ def test_smartart_is_read_in_its_own_order_and_a_lost_one_is_reported():
     body = paragraph(run("Steps:") + '<w:r><w:drawing><x:relIds r:dm="data"/></w:drawing></w:r>')
     assert lines("a.docx", from_xml(body, data=data)) == ["Steps:", "• Talk", "• In private", "• Appeal in 5 days"]
     assert "SmartArt" in reading("a.docx", from_xml(body)).unread
+    linked = data.replace("<x:t>Talk", '<x:rPr><x:hlinkClick r:id="form"/></x:rPr><x:t>Talk')
+    assert lines("a.docx", from_xml(body, data=linked))[1] == "• Talk (https://hr.example/c)"
 
 
 def test_an_old_equation_is_reported_as_unread():
