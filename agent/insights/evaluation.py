@@ -24,7 +24,7 @@ from rag.documents import Document, UnreadableDocument
 from rag.readers.rows import Cell, Sheet, sheets_of
 from rag.readers.text import file_text
 
-SAMPLE_QUESTIONS = Path(__file__).resolve().parents[3] / "data" / "sample-questions.csv"
+SAMPLE_QUESTIONS = Path(__file__).resolve().parents[2] / "data" / "sample-questions.csv"
 QUESTION_HEADER = re.compile(r"(?:the|test|employee|user)?(?:questions?(?:text)?|query|q|prompt)|คำถาม")
 FACT_HEADER = re.compile(r"expected|(?:expected|correct|right)?(?:facts?|answers?)(?:any)?|a|คำตอบ.*|ข้อเท็จจริง.*")
 NO_FACT = {"", *"-–—", "n/a", "not covered", "not_covered", "unanswerable", "decline", "declined", "ไม่มีในคู่มือ"}

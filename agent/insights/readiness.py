@@ -104,7 +104,7 @@ def _is_plain(conflict: Disagreement) -> bool:
     return len(one & other) >= LIKE_WORDS * len(one | other)
 
 
-QUESTIONS = Path(__file__).resolve().parents[3] / "data" / "common-questions.csv"
+QUESTIONS = Path(__file__).resolve().parents[2] / "data" / "common-questions.csv"
 QuestionState = Literal["found", "not_found", "approved", "dismissed", "not_asked"]
 
 

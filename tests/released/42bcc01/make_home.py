@@ -24,7 +24,7 @@ from agent.request import Request, repeat_of
 from agent.settings import load_settings, save_settings
 from agent.store.document_store import UPLOADS, ChosenDates, FileOptions
 from agent.tools.base import Finding, ToolResult
-from agent.tools.base import tool_from
+from agent.tools.custom import tool_from
 from cli.main import main
 from rag.documents import Document
 from tests.released.reading import EMPLOYEE, HR, LOCAL, OTHER_EMPLOYEE, read_home
