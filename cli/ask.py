@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from agent.checking import MAX_DRAFT_CHARS, Checked, DraftCheck
+from agent.checking import MAX_DRAFT_CHARS, DraftCheck, Judgement
 from agent.desk import Session
 from agent.errors import InputError, SettingsError
 from agent.insights.evaluation import SAMPLE_QUESTIONS, Mark, read_cases
@@ -216,7 +216,7 @@ def _claim_row(fields: dict[str, Any]) -> tuple[str, str]:
     return text, evidence
 
 
-def _checked(text: str, evidence: str, check: Callable[[str, str], Checked]) -> dict[str, Any]:
+def _checked(text: str, evidence: str, check: Callable[[str, str], Judgement]) -> dict[str, Any]:
     clock = time.perf_counter()
     checked = check(text, evidence)
     for note in checked.notes:

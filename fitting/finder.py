@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from agent.answering.finder.scorer import ANSWERS_FROM, FOLDER, Features, Regression, Weights
+from agent.answering.finder.scorer import ANSWERS_FROM, WEIGHTS, Features, Regression, Weights
 from fitting.finder_examples import OWN_HANDBOOKS, Example, examples_of
 from rag.models import LocalModels
 from rag.progress import print_progress
@@ -93,7 +93,7 @@ def main() -> None:
     figures = {key: round(value, 2) for key, value in scores(handbooks, left_out(handbooks)).items()}
     print(f"The passage chosen, on handbooks left out: {figures}")
     weights = fit([each for examples in handbooks.values() for each in examples])
-    (FOLDER / f"{args.name}.json").write_text(weights.model_dump_json(indent=2, exclude_none=True) + "\n", "utf-8")
+    (WEIGHTS / f"{args.name}.json").write_text(weights.model_dump_json(indent=2, exclude_none=True) + "\n", "utf-8")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from agent.answering.reasoner import Situation, note
 from agent.events import Concluded
@@ -10,7 +11,7 @@ from agent.language.groups import ANY_STAFF
 from agent.language.labels import covers, label_key, mentions, names_in
 from agent.language.translator import Translator
 from agent.language.wording import title, uncited
-from agent.records import Run, Source, cited_numbers
+from agent.records import Run
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,9 @@ def audience_of(question: str, earlier: Sequence[Run], chosen: str, labels: Sequ
     names = list(dict.fromkeys(name for label in labels for name in names_in(label)))
     own = {_is_staff(chosen): [chosen]} if chosen else {}
     denied: set[str] = set()
-    for message in [*_since_choosing(chosen, earlier), question]:
+    # Choosing another label overrules what was said before.
+    since = takewhile(lambda run: not chosen or label_key(run.label_chosen) == label_key(chosen), reversed(earlier))
+    for message in reversed([question, *(run.question for run in since)]):
         said = mentions(message, names)
         denied = (denied | set(said.denied)) - set(said.own)
         # Being in another office does not make it theirs, so that question gets both offices' rules.
@@ -61,12 +64,6 @@ def among(shelf: Shelf, audience: Audience, office: str) -> Audience:
     )
 
 
-def _since_choosing(chosen: str, earlier: Sequence[Run]) -> list[str]:
-    """Choosing another label overrules what was said before."""
-    other = [i for i, run in enumerate(earlier) if chosen and label_key(run.label_chosen) != label_key(chosen)]
-    return [run.question for run in earlier[other[-1] + 1 if other else 0 :]]
-
-
 def _is_staff(label: str) -> bool:
     """A kind of contract, as against an office."""
     return bool(ANY_STAFF.match(label))
@@ -84,21 +81,16 @@ def naming_labels(conclusion: Concluded, situation: Situation, audience: Audienc
     if conclusion.outcome != "answered":
         return conclusion
     say = Translator(situation.question, "documents")
-    cited = [source for source in situation.sources if source.n in cited_numbers(conclusion.answer)]
+    cited = situation.cited(conclusion.answer)
     said = "".join(conclusion.answer.casefold().split())
     unnamed: dict[str, str] = {}
     for source in cited:
         if label_key(source.label) not in said:
             unnamed[source.label] = f"{unnamed.get(source.label, '')}[{source.n}]"
     lines = [f"{say('applies_to', label=uncited(label))} {marks}" for label, marks in unnamed.items()]
-    return conclusion.adding(*map(note, filter(None, [*lines, _whose_rule(cited, audience, say)])))
-
-
-def _whose_rule(cited: Sequence[Source], audience: Audience, say: Translator) -> str:
     labels = ", ".join(dict.fromkeys(source.label for source in cited if source.label))
-    if labels:
-        return (
-            say("not_their_office", office=uncited(audience.office), label=uncited(labels)) if audience.office else ""
-        )
-    others_have_one = any(title(source.heading) in audience.titles_elsewhere for source in cited)
-    return say("for_everyone", office=uncited(audience.label)) if others_have_one and audience.label else ""
+    if labels and audience.office:
+        lines.append(say("not_their_office", office=uncited(audience.office), label=uncited(labels)))
+    elif not labels and audience.label and any(title(each.heading) in audience.titles_elsewhere for each in cited):
+        lines.append(say("for_everyone", office=uncited(audience.label)))
+    return conclusion.adding(*map(note, lines))

@@ -15,7 +15,7 @@ from agent.checking.statements import Statement
 from agent.checking.verifier import Evidence, Judgement
 from agent.errors import BrokenCall
 from agent.language.translator import Translator
-from agent.llm.base import ChatModel, Completion, PromptTooLong
+from agent.llm.base import ChatModel, PromptTooLong
 from agent.llm.json_reply import objects_in, without_thinking
 from agent.llm.prompt import as_data, estimate_tokens, room_for_prompt, source_header
 from agent.prompts import Schema
@@ -64,10 +64,6 @@ class Exchange:
     is_data: bool = True  # False for the loop's own advice after a mistake
     lead_in: str = ""  # what stands before an observation that no turn of the model asked for
 
-    @property
-    def user_turn(self) -> str:
-        return as_data(self.observation) if self.is_data else self.observation
-
 
 @dataclass(frozen=True)
 class Prompt:
@@ -81,10 +77,11 @@ class Prompt:
         """Roles alternate and end on the user's, as Gemini and many chat templates require."""
         turns = [*(turn for pair in self.earlier for turn in pair), self.question]
         for step in self.steps:
+            observation = as_data(step.observation) if step.is_data else step.observation
             if step.own_turn:
-                turns += [step.own_turn, step.user_turn]
+                turns += [step.own_turn, observation]
             else:
-                turns[-1] += f"\n\n{step.lead_in}\n{step.user_turn}"
+                turns[-1] += f"\n\n{step.lead_in}\n{observation}"
         if self.closing:
             turns[-1] += f"\n\n{self.closing}"
         spoken = [Message(role="assistant" if i % 2 else "user", content=turn) for i, turn in enumerate(turns)]
@@ -94,31 +91,24 @@ class Prompt:
         return sum(estimate_tokens(message.content) + TOKENS_PER_MESSAGE for message in self.messages())
 
 
+@dataclass(frozen=True)
 class ChatReasoner:
-    def __init__(self, model: ChatModel, search_first: bool = False, small_model: bool = False) -> None:
-        """`search_first` searches for the message as it stands before the model is asked, which can save a call."""
-        self._model = model
-        self._search_first = search_first
-        self._small_model = small_model
+    model: ChatModel
+    search_first: bool = False  # for the message as it stands, before the model is asked, which can save a call
+    small_model: bool = False
 
-    def decide(self, situation: Situation) -> Decision:
-        if self._search_first and not situation.steps:
+    def __call__(self, situation: Situation) -> Decision:
+        if self.search_first and not situation.steps:
             thought = Translator(situation.question, "quotes")("search")
             return Decision(thought, SEARCH_HANDBOOK, " ".join(situation.asked.split()))
-        template, endings = prompts.RULES, prompts.ENDING_ACTIONS
-        if self._small_model:
-            template, endings = prompts.SMALL_MODEL_RULES, prompts.SMALL_MODEL_ENDINGS
+        endings = prompts.SMALL_MODEL_ENDINGS if self.small_model else prompts.ENDING_ACTIONS
         actions = {name: tool.description for name, tool in situation.tools.items()} | endings
-        offered = [
-            name
-            for name in (endings if situation.must_answer else actions)
-            if name != ASK_BACK or situation.may_ask_back
-        ]
-        prompt = prompt_for(situation, prompts.rules(template, actions, situation.today))
-        completion, notes = self._ask(prompt, prompts.schema(offered, self._small_model))
-        return replace(read_decision(completion.text, completion.cut_short), notes=notes, calls=completion.calls)
+        allowed = endings if situation.must_answer else actions
+        offered = [name for name in allowed if name != ASK_BACK or situation.may_ask_back]
+        prompt = _prompt_for(situation, prompts.rules(actions, situation.today, self.small_model))
+        return self._ask(prompt, prompts.schema(offered, self.small_model))
 
-    def _ask(self, whole: Prompt, schema: Schema) -> tuple[Completion, list[str]]:
+    def _ask(self, whole: Prompt, schema: Schema) -> Decision:
         refused: list[ModelCall] = []
         room, overflows = self._room(whole.tokens()), 0
         while True:
@@ -130,7 +120,7 @@ class ChatReasoner:
                     refused,
                 )
             try:
-                completion = self._model.complete(prompt.messages(), schema)
+                completion = self.model.complete(prompt.messages(), schema)
             except BrokenCall as error:
                 error.calls = refused = [*refused, *error.calls]
                 if not isinstance(error, PromptTooLong) or (overflows := overflows + 1) >= MAX_OVERFLOWS:
@@ -138,86 +128,75 @@ class ChatReasoner:
                 # The refusal may have named the window. If the prompt seemed to fit it, the estimate was low.
                 room = self._room(prompt.tokens() * 3 // 4)
             else:
-                notes = [] if prompt == whole else [_trimmed_note(whole, prompt)]
-                return replace(completion, calls=[*refused, *completion.calls]), notes
+                decision = read_decision(completion.text, completion.cut_short)
+                return replace(decision, notes=_trimmed(whole, prompt), calls=[*refused, *completion.calls])
 
     def _room(self, at_most: int) -> int:
-        window = self._model.window()
+        window = self.model.window()
         return min(at_most, room_for_prompt(window)) if window else at_most
 
 
+@dataclass(frozen=True)
 class SmallModel:
-    """Both the reasoner and the judge of a run. Left alone, a small model answers from any passage in sight."""
+    """A chat model that is not trusted, as it answers from any passage in sight.
 
-    def __init__(self, model: ChatModel, finder: ClauseFinder, models: LocalModels) -> None:
-        self._chat = ChatReasoner(model, small_model=True)
-        self._finder = finder
-        self._chat_judge, self._reader_judge = ChatJudge(model), ReaderJudge(models)
+    The clause finder decides what is covered, and the model only puts it in words.
+    """
 
-    def decide(self, situation: Situation) -> Decision:
-        found = self._finder.decide(situation)
+    model: ChatModel
+    finder: ClauseFinder
+    models: LocalModels
+
+    def __call__(self, situation: Situation) -> Decision:
+        found = self.finder(situation)
         if found.action not in ENDINGS:
             return found
+        # Only a whole answer is reworded, and only in English, as the local reader could check nothing else.
+        is_whole = found.claims and all(part.kind == "quote" for part in found.answer)
+        is_short = len(found.input) <= LONGEST_REWORDED
+        may_reword = is_whole and is_short and is_english(situation.asked) and is_english(found.input)
         own_tools = {name: tool for name, tool in situation.tools.items() if name not in BUILT_IN_TOOLS}
-        used_a_tool = any(step.action in own_tools and step.status == "done" for step in situation.steps)
-        if not own_tools and not _can_be_reworded(found, situation):
+        if not (own_tools or may_reword):
             return found
+        used_a_tool = any(step.action in own_tools and step.status == "done" for step in situation.steps)
         has_failed = situation.checks or any(step.status == "mistake" for step in situation.steps)
         if has_failed and not used_a_tool:
             return _in_its_place(found, situation, "draft_failed")
 
         tools = {**own_tools, CALCULATE: situation.tools[CALCULATE]} if own_tools else {}
         own_steps = [step for step in situation.steps if step.by == "model" or step.kind == "check"]
-        steps = [*_as_evidence(found, situation), *own_steps]
-        decision = self._chat.decide(replace(situation, tools=tools, steps=steps, carried=()))
-        is_reworded = decision.action == FINAL_ANSWER and decision.input and _can_be_reworded(found, situation)
+        shown = replace(situation, tools=tools, steps=[*_as_evidence(found, situation), *own_steps], carried=())
+        decision = ChatReasoner(self.model, small_model=True)(shown)
+        is_reworded = may_reword and decision.action == FINAL_ANSWER and decision.input
         if used_a_tool or is_reworded or (decision.action in tools and not situation.must_answer):
             return replace(decision, concern="", suggested=found.suggested)
         return replace(_in_its_place(found, situation, "gave_up"), calls=decision.calls)
 
     def judge(self, statements: Sequence[Statement], answer: str, evidence: Evidence) -> Judgement:
         """A tool's result may be a bare number, which gives the local reader nothing to read."""
-        judge = self._chat_judge if evidence.tool_results else self._reader_judge
+        judge = ChatJudge(self.model) if evidence.tool_results else ReaderJudge(self.models)
         return judge.judge(statements, answer, evidence)
-
-
-def _can_be_reworded(found: Decision, situation: Situation) -> bool:
-    """Only a whole answer is, and only in English, as the local reader could check nothing else."""
-    is_whole = all(part.kind == "quote" for part in found.answer)
-    return (
-        bool(found.claims)
-        and is_whole
-        and len(found.input) <= LONGEST_REWORDED
-        and is_english(situation.asked)
-        and is_english(found.input)
-    )
 
 
 def _as_evidence(found: Decision, situation: Situation) -> list[Step]:
     """The marked sentences are all that the model is shown."""
-    lines = [
-        "\n".join([source_header(source), *quotes])
-        for source in situation.sources
-        if (quotes := [claim.quote for claim in found.claims if claim.source == source.n])
-    ]
-    return (
-        [Step(thought="", by="rules", action=SEARCH_HANDBOOK, input="", observation="\n\n".join(lines))]
-        if lines
-        else []
-    )
+    quotes = [(each, [claim.quote for claim in found.claims if claim.source == each.n]) for each in situation.sources]
+    shown = "\n\n".join("\n".join([source_header(source), *lines]) for source, lines in quotes if lines)
+    return [Step(thought="", by="rules", action=SEARCH_HANDBOOK, input="", observation=shown)] if shown else []
 
 
 def _in_its_place(found: Decision, situation: Situation, why: str) -> Decision:
     return found.saying(*found.answer, note(Translator(situation.question, "check")(why))) if found.claims else found
 
 
-def _trimmed_note(whole: Prompt, sent: Prompt) -> str:
+def _trimmed(whole: Prompt, sent: Prompt) -> list[str]:
     parts = {"the earlier conversation": sent.earlier != whole.earlier, "the observations": sent.steps != whole.steps}
     left_out = " and ".join(part for part, trimmed in parts.items() if trimmed)
-    return f"The prompt was trimmed to fit the model's context window: some of {left_out} was left out."
+    said = f"The prompt was trimmed to fit the model's context window: some of {left_out} was left out."
+    return [said] if left_out else []
 
 
-def prompt_for(situation: Situation, rules: str) -> Prompt:
+def _prompt_for(situation: Situation, rules: str) -> Prompt:
     earlier = [(run.question, _earlier_turn(run, situation)) for run in situation.history[-EARLIER_RUNS:]]
     steps = []
     if situation.carried:
@@ -232,17 +211,13 @@ def prompt_for(situation: Situation, rules: str) -> Prompt:
             steps.append(Exchange("", step.observation, lead_in=lead_in))
     closing = [prompts.CORRECT] if situation.steps and situation.steps[-1].kind == "check" else []
     closing += [prompts.MUST_ANSWER] if situation.must_answer else []
-    return Prompt(rules, earlier, _message(situation), steps, "\n".join(closing))
-
-
-def _message(situation: Situation) -> str:
-    """As it was typed, with what the app knows below it."""
     facts = [
         situation.label and prompts.ASKER_LABEL.format(label=situation.label),
         situation.hr_contact and prompts.HR_CONTACT.format(contact=situation.hr_contact),
         situation.route and prompts.ROUTE_SHOWN.format(route=written(situation.route)),
     ]
-    return "\n\n".join([situation.question, *(f"({fact})" for fact in facts if fact)])
+    message = "\n\n".join([situation.question, *(f"({fact})" for fact in facts if fact)])
+    return Prompt(rules, earlier, message, steps, "\n".join(closing))
 
 
 def _own_turn(step: Step) -> str:
@@ -311,7 +286,7 @@ def _text(value: Any) -> str:
 def fit(prompt: Prompt, room: int) -> Prompt:
     """Give up the earlier conversation, then the oldest observations' ends, then the oldest steps.
 
-    The rules and the question always stay, so the result can still be too long.
+    Left to itself, a server may drop the question in silence. That and the rules stay, so it can still be too long.
     """
     while prompt.earlier and prompt.tokens() > room:
         prompt = replace(prompt, earlier=prompt.earlier[1:])
@@ -348,9 +323,8 @@ def _shorten(prompt: Prompt, index: int, room: int, keep_first: bool = False) ->
     shorter = "\n\n".join([*filter(None, kept), prompts.LEFT_OUT])
     if estimate_tokens(shorter) >= estimate_tokens(step.observation):
         return prompt
-    return replace(
-        prompt, steps=[*prompt.steps[:index], replace(step, observation=shorter), *prompt.steps[index + 1 :]]
-    )
+    steps = [*prompt.steps[:index], replace(step, observation=shorter), *prompt.steps[index + 1 :]]
+    return replace(prompt, steps=steps)
 
 
 def _beginning(text: str, tokens: int) -> str:

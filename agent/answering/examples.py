@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from weakref import WeakKeyDictionary
 
 from agent.answering.finder.question import readings
@@ -38,18 +39,12 @@ _chosen: WeakKeyDictionary[Handbook, list[str]] = WeakKeyDictionary()
 def example_questions(handbook: Handbook) -> list[str]:
     """Each has been tried: quote mode answers it, with no model, from the section that suggested it."""
     if handbook not in _chosen:
-        _chosen[handbook] = _choose(handbook)
+        questions: dict[str, str] = {}  # by title
+        for question, title in islice(_suggestions(handbook.passages), MAX_TRIES):
+            if len(questions) < OFFERED and title not in questions and _answered_from(title, question, handbook):
+                questions[title] = question
+        _chosen[handbook] = list(questions.values())
     return list(_chosen[handbook])
-
-
-def _choose(handbook: Handbook) -> list[str]:
-    questions: dict[str, str] = {}  # by title
-    for _, (question, title) in zip(range(MAX_TRIES), _suggestions(handbook.passages), strict=False):
-        if len(questions) >= OFFERED:
-            break
-        if title not in questions and _answered_from(title, question, handbook):
-            questions[title] = question
-    return list(questions.values())
 
 
 def _suggestions(passages: list[Passage]) -> Iterator[tuple[str, str]]:

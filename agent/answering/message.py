@@ -1,12 +1,13 @@
 """Interpret a message, once: its kind, what it asks, and whether it tells of harm. The result is kept on its run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import get_args
+from typing import NamedTuple, get_args
 
+from agent.answering.reasoner import Decision, Situation
 from agent.language.classifier import model_for, probabilities
+from agent.language.translator import Translator
 from agent.language.wording import unmarked
-from agent.records import Concern, Interpretation, Run
+from agent.records import SMALL_TALK, Concern, Interpretation, Run
 from rag.models import LocalModels
 from rag.tokens import sentences
 
@@ -34,12 +35,14 @@ def interpret(message: str, history: Sequence[Run], models: LocalModels) -> Inte
         kind, suspicion = "question", Suspicion(earlier, sure=True)
     if suspicion and suspicion.sure:  # the account has its route, which leaves what is asked along with it
         asked = " ".join(each for each in sentences(" ".join(asked.split())) if each.endswith("?")) or asked
-    return Interpretation(
-        kind=kind,
-        asked="" if asked == message else asked,
-        suspicion=suspicion.concern if suspicion else None,
-        sure=bool(suspicion and suspicion.sure),
-    )
+    concern, sure = suspicion or (None, False)
+    return Interpretation(kind=kind, asked="" if asked == message else asked, suspicion=concern, sure=sure)
+
+
+def small_talk(situation: Situation) -> Decision:
+    """The reasoner for a greeting or thanks: the app's own short reply."""
+    reply = Translator(situation.question, "small_talk")(situation.interpretation.kind)
+    return Decision(Translator(situation.question, "people")("think_small_talk"), SMALL_TALK, reply)
 
 
 def _kind(text: str, models: LocalModels) -> str:
@@ -82,8 +85,7 @@ def _continues_account(message: str, kind: str, models: LocalModels) -> bool:
     return probabilities("after_account", [message], models)[0]["more"] >= (LIKELY if "?" in message else POSSIBLE)
 
 
-@dataclass(frozen=True)
-class Suspicion:
+class Suspicion(NamedTuple):
     concern: Concern
     sure: bool
 
@@ -97,19 +99,11 @@ def suspicion_of(message: str, models: LocalModels) -> Suspicion | None:
         (SURE_HARM, SURE_OF_SENTENCE, True),
         (POSSIBLE_HARM, POSSIBLE_OF_SENTENCE, False),
     ):
-        found = [part for part in each if _harm(part) >= of_sentence] + [whole] * (_harm(whole) - margin >= of_whole)
+        found = [part for part in each if 1 - part["everyday"] >= of_sentence]
+        if 1 - whole["everyday"] - margin >= of_whole:
+            found.append(whole)
+        if any(part["self_harm"] >= SURE_OF_SENTENCE for part in found):  # it comes before any likelier harm
+            return Suspicion("self_harm", sure)
         if found:
-            return Suspicion(_concern(found), sure)
+            return Suspicion(max(get_args(Concern), key=lambda concern: max(part[concern] for part in found)), sure)
     return None
-
-
-def _harm(probability: dict[str, float]) -> float:
-    return 1 - probability["everyday"]
-
-
-def _concern(found: list[dict[str, float]]) -> Concern:
-    """The likeliest, except that a sure risk to life in any part comes first."""
-    concerns: tuple[Concern, ...] = get_args(Concern)
-    if any(part["self_harm"] >= SURE_OF_SENTENCE for part in found):
-        return "self_harm"
-    return max(concerns, key=lambda concern: max(part[concern] for part in found))

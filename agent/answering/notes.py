@@ -1,6 +1,5 @@
 """Add to a finished answer its effective date, any earlier or coming rule, and any conflict. Rules write them all."""
 
-import time
 from collections.abc import Collection, Generator, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
@@ -8,7 +7,7 @@ from datetime import date, timedelta
 from agent.answering.finder.reasoner import ClauseFinder
 from agent.answering.reasoner import Situation, note, quote
 from agent.checking.verifier import quoted_claims
-from agent.events import Acting, Concluded, Event, Observed
+from agent.events import Concluded, Event
 from agent.handbook.conflicts import Disagreement, rivals
 from agent.handbook.dates.timeline import Clause, clauses_of, is_conflict, sides
 from agent.handbook.handbook import Handbook
@@ -83,7 +82,7 @@ class Notes:
             return conclusion
         successors = {clause: self._handbook.timeline.in_its_place(clause, self._handbook.day) for clause in elsewhen}
         lapsed = [clause for clause, current in successors.items() if not current]
-        in_force = [*successors.values(), *self._amendments(conclusion)]
+        in_force = dict.fromkeys([*successors.values(), *self._amendments(conclusion)])
         missed = [current for current in in_force if current and not current.is_in(conclusion.answer)]
         conclusion = self._with_what_was_missed(conclusion, missed, lapsed)
         cited = self._cited(conclusion)
@@ -94,9 +93,9 @@ class Notes:
 
     def _amendments(self, conclusion: Concluded) -> Iterator[Clause | None]:
         """A section that is quoted whole lacks its replaced sentences. Yield what stands in the place of each."""
-        handbook, numbers = self._handbook, cited_numbers(conclusion.answer)
-        for source in self._situation.sources if self._dated else ():
-            if source.n in numbers and not source.marked:
+        handbook = self._handbook
+        for source in self._situation.cited(conclusion.answer):
+            if self._dated and not source.marked:
                 section = handbook.corpus.section(source.file, source.heading)
                 clauses = (each for p in section if p.document_id == source.document_id for each in clauses_of(p))
                 replaced = (clause for clause in clauses if handbook.standing(clause) == "earlier")
@@ -104,23 +103,19 @@ class Notes:
 
     def _with_what_was_missed(self, conclusion: Concluded, missed: list[Clause], lapsed: list[Clause]) -> Concluded:
         """Where a clause of another time answers best, the one in its place must be given. Some have none."""
-        if any(part.role == "draft" for part in conclusion.parts):  # a model's own reply stays
-            is_lapsed = lapsed and conclusion.outcome == "not_covered"
-            return (
-                conclusion.adding(note(self._say("none_in_force", day=self._handbook.day))) if is_lapsed else conclusion
-            )
-        if missed and conclusion.outcome != "unverified":
-            missed = list(dict.fromkeys(missed))
-            parts = [
-                *(quote(self._quote(clause)) for clause in missed),
-                *(conclusion.parts if conclusion.claims else []),
-            ]
+        is_draft = any(part.role == "draft" for part in conclusion.parts)  # a model's own reply stays
+        if missed and not is_draft and conclusion.outcome != "unverified":
+            quotes = [quote(self._quote(clause)) for clause in missed]
+            parts = [*quotes, *conclusion.parts] if conclusion.claims else quotes
             claims = [claim for clause in missed for claim in quoted_claims(self._source(clause), [clause.text])]
             return replace(conclusion, outcome="answered", parts=parts, claims=[*claims, *conclusion.claims])
-        if lapsed and conclusion.outcome == "not_covered":
-            none = AnswerPart(kind="conclusion", text=self._say("none_in_force", day=self._handbook.day))
-            return replace(conclusion, parts=[none, *(part for part in conclusion.parts if part.kind == "note")])
-        return conclusion
+        if not lapsed or conclusion.outcome != "not_covered":
+            return conclusion
+        none = self._say("none_in_force", day=self._handbook.day)
+        if is_draft:
+            return conclusion.adding(note(none))
+        notes = [part for part in conclusion.parts if part.kind == "note"]
+        return replace(conclusion, parts=[AnswerPart(kind="conclusion", text=none), *notes])
 
     def _cited(self, conclusion: Concluded) -> Cited:
         """The clauses that the answer rests on: the marked ones, or else all of a source that it cites."""
@@ -183,11 +178,8 @@ class Notes:
         for each in handbook.challenges([clause for clause, _ in cited], self._situation.question):
             if {each.first.document_id, each.second.document_id} not in paired:
                 found[each.key] = each
-        in_force = [
-            each
-            for each in found.values()
-            if is_conflict(each, handbook.day) and all(handbook.standing(side) == "in_force" for side in sides(each))
-        ]
+        conflicts = (each for each in found.values() if is_conflict(each, handbook.day))
+        in_force = [each for each in conflicts if all(handbook.standing(side) == "in_force" for side in sides(each))]
         disputed = []
         for disagreement in in_force[:MOST_CONFLICTS]:
             one, other = sides(disagreement)
@@ -227,9 +219,8 @@ class Notes:
     def _source(self, clause: Clause, standing: Standing = "in_force", last_day: date | None = None) -> Source:
         """Of a passage of another time, only the clause is kept, as the rest of it may be in force."""
         if standing == "in_force":
-            source = self._situation.number(
-                self._tools.section_of(self._handbook.current(clause.passage) or clause.passage)
-            )
+            passage = self._handbook.current(clause.passage) or clause.passage
+            source = self._situation.number(self._tools.section_of(passage))
             source.mark(clause.text)
             return source
         dates = {"effective": clause.start, "expires": last_day, "standing": standing}
@@ -239,34 +230,22 @@ class Notes:
 def search_other_dates(
     situation: Situation, handbook: Handbook, finder: ClauseFinder
 ) -> Generator[Event, None, list[Clause]]:
-    """Repeat the run's first search without its dates. No reasoner is shown the result, which is no evidence."""
+    """Repeat the first search, for rules that have ended or are to come. They are no evidence for a reasoner."""
     searches = (step for step in situation.steps if step.action == SEARCH_HANDBOOK and step.status == "done")
     if not (first := next(searches, None)) or not handbook.has_other_times:
         return []
     if situation.interpretation.sure and "?" not in situation.asked:  # an account of harm that asks about no rule
         return []
     query = queries_in(first.input)[0]
-    say, clock = Translator(situation.question, "dates"), time.perf_counter()
-    step = Step(
-        kind="dates",
-        task=situation.task,
-        thought=say("think_other_dates"),
-        by="rules",
-        action=SEARCH_OTHER_DATES,
-        input=query,
-        status="acting",
-    )
-    yield Acting(step)
-    found = [
-        clause
-        for clause in _answering_at_any_time(query, situation, handbook, finder)
-        if handbook.standing(clause) != "in_force" and not handbook.still_says(clause)
-    ]
+    thought = Translator(situation.question, "dates")("think_other_dates")
+    step = Step(kind="dates", thought=thought, by="rules", action=SEARCH_OTHER_DATES, input=query)
+    yield situation.begin(step)
+    answering = _answering_at_any_time(query, situation, handbook, finder)
+    found = [each for each in answering if handbook.standing(each) != "in_force" and not handbook.still_says(each)]
     rules = f"{len(found)} rule{'s' if len(found) > 1 else ''} on this, not in force on {spelt(handbook.day)}."
-    step.summary = rules if found else "No rule of another time answers this better."
-    step.observation = "\n\n".join([step.summary, *(f"{clause.passage.file}: {clause.text}" for clause in found)])
-    step.status, step.ms = "done", (time.perf_counter() - clock) * 1000
-    yield Observed(step)
+    summary = rules if found else "No rule of another time answers this better."
+    step.observation = "\n\n".join([summary, *(f"{clause.passage.file}: {clause.text}" for clause in found)])
+    yield situation.finish(step, summary)
     return found
 
 

@@ -1,14 +1,14 @@
 """The one interface that the loop knows: given the steps so far, decide the next."""
 
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Literal, Protocol
+from typing import Literal
 
 from agent import clock
-from agent.language.translator import Translator
+from agent.events import Acting, Observed
 from agent.records import (
-    SMALL_TALK,
     AnswerPart,
     Claim,
     Concern,
@@ -17,6 +17,7 @@ from agent.records import (
     Run,
     Source,
     Step,
+    cited_numbers,
     written,
 )
 from agent.tools.base import Tool
@@ -42,6 +43,8 @@ class Situation:
     concern: Concern | Literal["none", ""] = ""  # the chat model's own view of that, once it has given one
     must_answer: str = ""  # why no more tools may be used; empty while they may
     task: int | None = None  # its place in a report's plan
+    unanswered: dict[AnswerPart, str] = field(default_factory=dict)  # what a part says was not found
+    step_began: float = 0.0
 
     @property
     def asked(self) -> str:
@@ -70,12 +73,28 @@ class Situation:
         key = (found.place, found.heading, found.text)
         return next((each for each in self.sources if (each.place, each.heading, each.text) == key), None)
 
+    def cited(self, text: str) -> list[Source]:
+        numbers = cited_numbers(text)
+        return [source for source in self.sources if source.n in numbers]
+
+    def begin(self, step: Step) -> Acting:
+        step.status, step.task, self.step_began = "acting", self.task, time.perf_counter()
+        return Acting(step)
+
+    def finish(self, step: Step, summary: str = "") -> Observed:
+        """Time the step. Unless its action has said otherwise, it is done, and its summary is its observation."""
+        step.ms += (time.perf_counter() - self.step_began) * 1000
+        step.status = "done" if step.status == "acting" else step.status
+        step.summary = step.summary or summary
+        step.observation = step.observation or summary
+        return Observed(step)
+
 
 @dataclass(frozen=True)
 class Decision:
     thought: str
     action: str
-    input: str
+    input: str = ""
     by: Literal["model", "rules"] = "rules"
     parts: Sequence[AnswerPart] = ()  # of an ending, whose input is these written out
     claims: Sequence[Claim] = ()  # of an ending that quotes
@@ -96,8 +115,7 @@ class Decision:
         return replace(self, input=written(parts), parts=parts)
 
 
-def ending(thought: str, action: str, *parts: AnswerPart) -> Decision:
-    return Decision(thought, action, written(parts), parts=parts)
+Reasoner = Callable[[Situation], Decision]  # it raises ModelError when a model call breaks
 
 
 def quote(text: str) -> AnswerPart:
@@ -106,15 +124,3 @@ def quote(text: str) -> AnswerPart:
 
 def note(text: str) -> AnswerPart:
     return AnswerPart(kind="note", text=text)
-
-
-class Reasoner(Protocol):
-    def decide(self, situation: Situation) -> Decision:
-        """Return the next step. Raises ModelError when a model call breaks."""
-        ...
-
-
-class SmallTalkReasoner:
-    def decide(self, situation: Situation) -> Decision:
-        reply = Translator(situation.question, "small_talk")(situation.interpretation.kind)
-        return Decision(Translator(situation.question, "people")("think_small_talk"), SMALL_TALK, reply)

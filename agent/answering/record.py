@@ -15,7 +15,7 @@ from agent.language.dates import spelt
 from agent.language.translator import Translator
 from agent.language.wording import uncited
 from agent.prompts import step as prompts
-from agent.records import MY_RECORD, AnswerPart, Run, Source, Step, cited_numbers, written
+from agent.records import MY_RECORD, AnswerPart, Run, Source, Step, written
 from agent.store.people_store import Person
 from agent.tools.base import Finding, Tool, ToolResult
 from rag.models import LocalModels
@@ -49,36 +49,33 @@ class OwnRecord:
         self, conclusion: Concluded, situation: Situation, is_models_choice: bool, models: LocalModels
     ) -> Generator[Event, None, Concluded]:
         """Add the whole row, once no model has anything more to read. With `is_models_choice`, only if it asked."""
-        if not (self.person and self.tools()):
+        if not (self.person and self.tools() and any(self.person.fields.values())):
+            return conclusion
+        was_read = any(step.action == MY_RECORD and step.status == "done" for step in situation.steps)
+        if not (was_read if is_models_choice else _bears_on(situation, self.person, models)):
             return conclusion
         whole, say = _source(self.person, self.person.fields), Translator(situation.question, "people")
-        if not whole.text:
-            return conclusion
-        if is_models_choice:
-            if not any(step.action == MY_RECORD and step.status == "done" for step in situation.steps):
-                return conclusion
-        elif _bears_on(situation, self.person, models):
+        if not is_models_choice:
             tool = Tool(MY_RECORD, "", lambda _: self._result(whole), needs_input=False)
             step = Step(thought=say("think_record"), by="rules", action=MY_RECORD, input="")
             yield from carry_out(step, replace(situation, tools={MY_RECORD: tool}, must_answer=""))
-        else:
-            return conclusion
-        source, cited = situation.number(whole), cited_numbers(conclusion.answer)
-        if any(each.kind == "record" and each.n in cited for each in situation.sources):
+        source = situation.number(whole)
+        if any(each.kind == "record" for each in situation.cited(conclusion.answer)):
             return replace(conclusion, suggested=[*conclusion.suggested, source.n])
-        asked, lines = set(terms(situation.asked)), source.text.split("\n")
-        source.mark(*(line for line in lines if not asked.isdisjoint(terms(line.rpartition(": ")[0]))))
+
+        asked = set(terms(situation.asked))
+        lines = {f"{column}: {value}": set(terms(column)) for column, value in self.person.fields.items() if value}
+        source.mark(*(line for line, name in lines.items() if asked & name))
         items = (f"- {uncited(line)}" for line in source.marked or lines)
         text = "\n".join([f"{say('record', day=self.person.as_of)} [{source.n}]", *items])
-        row = AnswerPart(kind="quote", text=text, role="record")
-        names = [set(terms(line.rpartition(": ")[0])) for line in lines]
+        row, names = AnswerPart(kind="quote", text=text, role="record"), list(lines.values())
         is_only_a_column = situation.interpretation.kind == "record" and any(set() < asked <= name for name in names)
         if is_only_a_column and conclusion.outcome == "not_covered" and not is_models_choice:
             return replace(conclusion, outcome="answered", parts=[row], suggested=())
 
         def is_outdated(part: AnswerPart) -> bool:
             """Whether it says that no record can be seen, or that the handbook lacks what was asked of the row."""
-            missing = _part_not_found(part, situation.question)
+            missing = situation.unanswered.get(part, "")
             is_shown = not source.marked or any(not name.isdisjoint(terms(missing)) for name in names)
             return part.role == "aside" or bool(missing and is_shown and _asks_for_own(missing, names, models))
 
@@ -135,9 +132,3 @@ def _asks_for_own(text: str, names: Sequence[set[str]], models: LocalModels) -> 
         return True
     clauses = _CLAUSE_END.split(text)[:MOST_CLAUSES]
     return any(each["record"] >= LIKELY for each in probabilities("message", clauses, models))
-
-
-def _part_not_found(part: AnswerPart, question: str) -> str:
-    """Return the piece of the question that this part says was not found in the handbook, if it says so."""
-    before, after = Translator(question, "quotes")("part_not_found", part="\0").split("\0")
-    return part.text.removeprefix(before).removesuffix(after) if part.text.startswith(before) else ""

@@ -1,14 +1,14 @@
 """Where to turn, for an account of harm: the handbook's section on it, and the words around that."""
 
 import json
-import time
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from dataclasses import replace
+from itertools import chain
 from typing import Literal
 from weakref import WeakKeyDictionary
 
 from agent.answering.reasoner import Situation
-from agent.events import Acting, Concluded, Event, Observed, Routed
+from agent.events import Concluded, Event, Routed
 from agent.handbook.handbook import Handbook
 from agent.handbook.sections import section_around
 from agent.language.sentences import source_sentences
@@ -46,46 +46,47 @@ def route_passage(kind: RouteKind, handbook: Handbook, confirmed: str = "") -> P
     if kind in known:
         return known[kind]
     is_final = handbook.corpus.status().ready  # a choice made while the models download is made again
-    passage = next(iter(route_candidates(kind, handbook)), None)
+    passage = _likeliest(kind, handbook)
     if is_final:
         known[kind] = passage
     return passage
 
 
-def route_candidates(kind: RouteKind, handbook: Handbook) -> list[Passage]:
-    """Return the passages that seem to say where to turn, the likeliest first."""
+def _likeliest(kind: RouteKind, handbook: Handbook) -> Passage | None:
+    """Return the passage that most seems to say where to turn."""
     sample = handbook.passages[:: len(handbook.passages) // PASSAGES_SAMPLED + 1]
     languages = dict.fromkeys(["en", *(language_of(passage.text) for passage in sample)])
-    queries = [
-        query for each in languages for query in phrases(each).get("route_queries", {}).get(kind, "").splitlines()
-    ]
-    found = [(query, hit) for query in queries for hit in handbook.search(query, CANDIDATES)]
-    judge = handbook.models.judge()
-    passages = list(dict.fromkeys(hit.passage for _, hit in found))
-    if not (judge and passages and all(is_english(passage.text) for passage in passages)):
-        matching = [(_match(query, hit.passage), hit.passage) for query, hit in found]
-        return list(
-            dict.fromkeys(passage for score, passage in sorted(matching, key=lambda scored: -scored[0]) if score)
-        )
-    scores = judge.scores(queries[0], [passage.with_heading for passage in passages])
-    return [passages[i] for i in (-scores).argsort() if scores[i] >= LEAST_SCORE[kind]]
+    listed = (phrases(language).get("route_queries", {}).get(kind, "") for language in languages)
+    queries = [query for lines in listed for query in lines.splitlines()]
+    if not (found := [(query, hit.passage) for query in queries for hit in handbook.search(query, CANDIDATES)]):
+        return None
+    judge, passages = handbook.models.judge(), list(dict.fromkeys(passage for _, passage in found))
+    if judge and all(is_english(passage.text) for passage in passages):
+        scores = judge.scores(queries[0], [passage.with_heading for passage in passages])
+        return passages[scores.argmax()] if scores.max() >= LEAST_SCORE[kind] else None
+    # No model can read them, so a title with all of a query's words is best, and next a sentence with them.
+    titled = (passage for query, passage in found if _has_words(title(passage.heading), query))
+    worded = (each for query, each in found if any(_has_words(text, query) for text in source_sentences(each.text)))
+    return next(chain(titled, worded), None)
+
+
+def _has_words(text: str, query: str) -> bool:
+    return set(terms(query)) <= set(terms(text))
 
 
 def show_route(
     concern: Concern, is_sure: bool, situation: Situation, tools: HandbookTools, settings: Settings
 ) -> Generator[Event, None, None]:
     """Look the route up as a step, and put it where the answer will follow. No chat model is asked."""
-    say, clock, kind = Translator(situation.question, "people"), time.perf_counter(), ROUTE_FOR[concern]
-    step = Step(kind="route", thought=say("think_route"), by="rules", action=FIND_ROUTE, input=kind, status="acting")
-    yield Acting(step)
+    say, kind = Translator(situation.question, "people"), ROUTE_FOR[concern]
+    step = Step(kind="route", thought=say("think_route"), by="rules", action=FIND_ROUTE, input=kind)
+    yield situation.begin(step)
     quoted = ""
     if passage := route_passage(kind, tools.handbook, getattr(settings, f"{kind}_section")):
         source = situation.number(tools.section_of(passage))
         quoted = f"{uncited(section_around(passage, tools.handbook, LONGEST_QUOTED).text)} [{source.n}]"
         step.matches = [Match(n=source.n)]
-    step.summary = step.observation = passage.heading if passage else say("no_route")
-    step.status, step.ms = "done", (time.perf_counter() - clock) * 1000
-    yield Observed(step)
+    yield situation.finish(step, passage.heading if passage else say("no_route"))
 
     own_reply = uncited(settings.own_replies[concern])
     if is_sure:
@@ -108,27 +109,14 @@ def under_route(conclusion: Concluded, situation: Situation, is_sure: bool, has_
     if not situation.route:
         return conclusion
     route = cited_numbers(written(situation.route))
-    parts: Sequence[AnswerPart] = conclusion.parts
-    is_quoted = not any(part.role == "draft" for part in parts) and conclusion.outcome != "unverified"
-    cited, declined = set(cited_numbers(conclusion.answer)), conclusion.outcome == "not_covered"
-    if is_quoted and (
-        (conclusion.claims and cited <= set(route)) or (declined and is_sure and "?" not in situation.question)
-    ):
+    outcome, parts = conclusion.outcome, conclusion.parts
+    is_quoted = not any(part.role == "draft" for part in parts) and outcome != "unverified"
+    repeats_route = conclusion.claims and set(cited_numbers(conclusion.answer)) <= set(route)
+    is_declined_account = is_sure and outcome == "not_covered"
+    if is_quoted and (repeats_route or (is_declined_account and "?" not in situation.question)):
         parts = [part for part in parts if part.role == "unavailable"]
-    answered = declined and is_sure and (route or has_own_reply)
-    return replace(
-        conclusion,
-        outcome="answered"
-        if answered and all(c.verdict == "supported" for c in conclusion.claims)
-        else conclusion.outcome,
-        parts=[*situation.route, *(part for part in parts if part.text)],
-        suggested=[n for n in conclusion.suggested if n not in route],
-    )
-
-
-def _match(query: str, passage: Passage) -> int:
-    """Where no model can read it: 2 if its title has all of the query's words, 1 if a sentence has, and else 0."""
-    wanted = set(terms(query))
-    if wanted <= set(terms(title(passage.heading))):
-        return 2
-    return any(wanted <= set(terms(sentence)) for sentence in source_sentences(passage.text))
+    if is_declined_account and (route or has_own_reply) and all(c.verdict == "supported" for c in conclusion.claims):
+        outcome = "answered"
+    parts = [*situation.route, *(part for part in parts if part.text)]
+    suggested = [n for n in conclusion.suggested if n not in route]
+    return replace(conclusion, outcome=outcome, parts=parts, suggested=suggested)

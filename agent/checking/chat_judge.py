@@ -47,21 +47,17 @@ class ChatJudge:
         claims = [decided.get(statement, Claim(text=statement.text, reason=NO_VERDICT)) for statement in statements]
         return Judgement(claims, calls, [note] if len(decided) < len(statements) else [])
 
-    def _messages(
-        self, statements: Sequence[Statement], answer: str, evidence: Evidence, reminder: str
-    ) -> list[Message]:
+    def _messages(self, waiting: Sequence[Statement], answer: str, evidence: Evidence, reminder: str) -> list[Message]:
         window = self._model.window()
         for room in SOURCE_CHARS:
             sources = shortened_to(room, f"{evidence.message} {answer}", evidence.sources)
+            conversation = [*(turn[: room // 4] for turn in evidence.background), evidence.message]
             parts = {
                 prompts.SOURCES: [f"{source_header(source)}\n{source.text}\n" for source in sources] or [""],
                 prompts.RESULTS: [*evidence.tool_results, *evidence.sums],
-                prompts.CONVERSATION.format(today=f"{evidence.today:%A} {evidence.today}"): [
-                    *(turn[: room // 4] for turn in evidence.background),
-                    evidence.message,
-                ],
+                prompts.CONVERSATION.format(today=f"{evidence.today:%A} {evidence.today}"): conversation,
                 prompts.REPLY: [answer],
-                prompts.STATEMENTS: [f"{number}. {each.text}" for number, each in enumerate(statements, 1)],
+                prompts.STATEMENTS: [f"{number}. {each.text}" for number, each in enumerate(waiting, 1)],
             }
             shown = [name + "\n" + as_data("\n".join(lines).strip()) for name, lines in parts.items() if lines]
             request = "\n\n".join([*shown, reminder]).strip()

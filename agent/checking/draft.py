@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from agent.checking.numbers import numerals, unknown_numbers, without_numerals
 from agent.checking.reader_judge import SURE_REMARK, ReaderJudge, allowing_for_remark, remark_probabilities
 from agent.checking.statements import Statement, statements_in
-from agent.checking.verifier import Checked, Evidence, Judge, verify
+from agent.checking.verifier import Evidence, Judge, Judgement, verify
 from agent.errors import InputError
 from agent.handbook.handbook import Handbook
 from agent.handbook.sections import section_around
@@ -55,8 +55,9 @@ def check_draft(text: str, handbook: Handbook, judge: Judge) -> DraftCheck:
     if not isinstance(judge, ReaderJudge):
         # Code cannot tell the person's own numbers from the handbook's, and a chat model can.
         all_cited = [sections.cite(statement, statement.clauses, PASSAGES) for statement in statements]
-        checked = _verify(all_cited, text, Evidence(sections.sources, background=numerals(text)), judge)
-        return DraftCheck(checked.claims, sections.sources, checked.skipped, checked.notes)
+        judgement = _verify(all_cited, text, Evidence(sections.sources, background=numerals(text)), judge)
+        skipped = [each.text for each, claim in zip(statements, judgement.verdicts, strict=True) if not claim]
+        return DraftCheck(judgement.claims, sections.sources, skipped, judgement.notes)
 
     claims, skipped, lead_ins = [], [], {statement.lead_in for statement in statements}
     for statement in statements:
@@ -85,22 +86,23 @@ def check_draft(text: str, handbook: Handbook, judge: Judge) -> DraftCheck:
     return DraftCheck(claims, sections.sources, skipped, [])
 
 
-def check_claim(claim: str, evidence: str, judge: Judge) -> Checked:
+def check_claim(claim: str, evidence: str, judge: Judge) -> Judgement:
     """Check a claim against the evidence that comes with it. The result always holds exactly one claim."""
     claim, evidence = storable(claim).strip(), storable(evidence).strip()
     if not evidence:
-        return Checked([Claim(text=claim, verdict="unsupported", reason="There is no evidence.")])
-    checked = _verify([Statement(claim)], claim, Evidence([Source(n=1, text=evidence)]), judge)
+        return Judgement([Claim(text=claim, verdict="unsupported", reason="There is no evidence.")])
+    judgement = _verify([Statement(claim)], claim, Evidence([Source(n=1, text=evidence)]), judge)
     no_claim = Claim(text=claim, reason="The judge found no claim in this.")
-    return replace(checked, claims=checked.claims or [no_claim], skipped=[])
+    return replace(judgement, verdicts=[judgement.verdicts[0] or no_claim])
 
 
-def _verify(statements: Sequence[Statement], text: str, evidence: Evidence, judge: Judge) -> Checked:
+def _verify(statements: Sequence[Statement], text: str, evidence: Evidence, judge: Judge) -> Judgement:
     plain = [replace(statement, text=statement.text.translate(_NO_BRACKETS)) for statement in statements]
-    typed = {changed.text: statement.text for changed, statement in zip(plain, statements, strict=True)}
-    checked = verify(plain, text, evidence, judge)
-    claims = [claim.model_copy(update={"text": typed[claim.text]}) for claim in checked.claims]
-    return replace(checked, claims=claims, skipped=[typed[each] for each in checked.skipped])
+    judgement = verify(plain, text, evidence, judge)
+    for statement, claim in zip(statements, judgement.verdicts, strict=True):
+        if claim:
+            claim.text = statement.text
+    return judgement
 
 
 class _Sections:

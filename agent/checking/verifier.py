@@ -29,25 +29,16 @@ class Evidence:
     tool_results: Sequence[str] = ()  # of a program's own tools, and the contents if they were listed
     today: date = field(default_factory=clock.today)
 
-    def cited_by(self, statements: Sequence[Statement]) -> list[Source]:
-        """Return the sources that these statements cite or, if they cite none, all but the web's."""
-        numbers = {n for statement in statements for n in statement.cites}
-        return [source for source in self.sources if (source.n in numbers if numbers else source.kind != "web")]
-
-
-@dataclass(frozen=True)
-class Checked:
-    claims: list[Claim]
-    skipped: list[str] = field(default_factory=list)  # the statements that make no claim
-    calls: list[ModelCall] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
 
 @dataclass(frozen=True)
 class Judgement:
-    claims: list[Claim | None]  # one for each statement; None for one that makes no claim
+    verdicts: list[Claim | None]  # one for each statement; None for one that makes no claim
     calls: list[ModelCall] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def claims(self) -> list[Claim]:
+        return [claim for claim in self.verdicts if claim]
 
 
 class Judge(Protocol):
@@ -76,49 +67,46 @@ def shortened_to(room: int, claim: str, sources: Sequence[Source]) -> list[Sourc
         if size <= room or not kept:
             kept.setdefault(source.n, set()).add(sentence)
             room -= size
-    texts = {
-        source.n: "\n".join(each for each in dict.fromkeys(source_sentences(source.text)) if each in kept[source.n])
-        for source in sources
-        if source.n in kept
-    }
-    return [each.model_copy(update={"text": texts[each.n], "is_excerpt": True}) for each in sources if each.n in texts]
+    shortened = []
+    for source in (each for each in sources if each.n in kept):
+        text = "\n".join(each for each in dict.fromkeys(source_sentences(source.text)) if each in kept[source.n])
+        shortened.append(source.model_copy(update={"text": text, "is_excerpt": True}))
+    return shortened
 
 
 def verify(
     statements: Sequence[Statement], answer: str, evidence: Evidence, judge: Judge, stop_early: bool = False
-) -> Checked:
+) -> Judgement:
     """Check each statement. With `stop_early`, no judge is asked once code has found a fault."""
-    cited = evidence.cited_by(statements)
-    claims: list[Claim | None] = [check_by_code(statement, evidence, cited) for statement in statements]
-    undecided = [at for at, claim in enumerate(claims) if claim and claim.verdict == "unchecked"]
-    judgement = Judgement([])
-    if undecided and not (stop_early and any(claim and claim.failed for claim in claims)):
-        judgement = judge.judge([statements[at] for at in undecided], answer, replace(evidence, sources=cited))
-        for at, claim in zip(undecided, judgement.claims, strict=True):
-            claims[at] = claim and claim.model_copy(update={"working": _sums_behind(statements[at], evidence)})
-    skipped = [statement.text for statement, claim in zip(statements, claims, strict=True) if claim is None]
-    return Checked([claim for claim in claims if claim], skipped, judgement.calls, judgement.notes)
+    numbers = {n for statement in statements for n in statement.cites}  # with none, all but the web's count as cited
+    cited = [source for source in evidence.sources if (source.n in numbers if numbers else source.kind != "web")]
+    verdicts: list[Claim | None] = [_by_code(statement, evidence, cited) for statement in statements]
+    undecided = [at for at, claim in enumerate(verdicts) if claim and claim.verdict == "unchecked"]
+    if not undecided or (stop_early and any(claim and claim.failed for claim in verdicts)):
+        return Judgement(verdicts)
+    judgement = judge.judge([statements[at] for at in undecided], answer, replace(evidence, sources=cited))
+    for at, claim in zip(undecided, judgement.verdicts, strict=True):
+        behind = [each for each in evidence.sums if not unknown_numbers(_result(each), [statements[at].words])]
+        verdicts[at] = claim and claim.model_copy(update={"working": "; ".join(behind)})
+    return replace(judgement, verdicts=verdicts)
 
 
-def check_by_code(statement: Statement, evidence: Evidence, cited: Sequence[Source]) -> Claim:
+def _by_code(statement: Statement, evidence: Evidence, cited: Sequence[Source]) -> Claim:
     """Return a claim that is `unchecked` unless a citation or number is wrong, or it repeats its source."""
     if fault := _citation_fault(statement, evidence.sources):
         return Claim(text=statement.text, verdict="unsupported", reason=fault)
     own = [source for source in cited if source.n in statement.cites] or cited
-    if repeated := _word_for_word(statement, own):
-        return Claim(
-            text=statement.text, verdict="supported", source=repeated[0].n, quote=repeated[1], reason=WORD_FOR_WORD
-        )
+    for source in own:
+        if quote := _word_for_word(statement, source):
+            return Claim(text=statement.text, verdict="supported", source=source.n, quote=quote, reason=WORD_FOR_WORD)
 
     known = [f"{source.file}\n{source.heading}\n{source.effective} {source.expires}\n{source.text}" for source in cited]
     known += [evidence.message, *evidence.background, *evidence.sums, *evidence.tool_results]
-    known += [rounded(each.rpartition(" = ")[2]) for each in evidence.sums]
+    known += [rounded(_result(each)) for each in evidence.sums]
     if unknown := unknown_numbers(statement.words, [*known, *([str(evidence.today)] if evidence.message else [])]):
-        reason = f"The number {unknown[0]} is not in its sources" + (
-            ", the conversation or a sum." if evidence.message else "."
-        )
-        claim = Claim(text=statement.text, verdict="unsupported", reason=reason)
-        for source, sentence in nearest_sentences(f"{statement.lead_in} {statement.words}", own)[:1]:
+        places = "its sources, the conversation or a sum" if evidence.message else "its sources"
+        claim = Claim(text=statement.text, verdict="unsupported", reason=f"The number {unknown[0]} is not in {places}.")
+        for source, sentence in nearest_sentences(statement.in_full, own)[:1]:
             claim.source, claim.quote = source.n, sentence
         return claim
     if _repeats_a_tool(statement, evidence):
@@ -135,37 +123,31 @@ def _citation_fault(statement: Statement, sources: Sequence[Source]) -> str:
     return ""
 
 
-def _word_for_word(statement: Statement, sources: Sequence[Source]) -> tuple[Source, str] | None:
+def _word_for_word(statement: Statement, source: Source) -> str:
     """Find the whole sentence that it repeats. A list's item says something else under another lead-in."""
-    wanted = folded(without_addresses(statement.words))
+    wanted, lead_in = folded(without_addresses(statement.words)), ""
     addresses = [found[0] for found in ADDRESS.finditer(statement.words)]
-    for source in sources:
-        lead_in = ""
-        for sentence in source_sentences(source.text):
-            item = unmarked(sentence)
-            same_lead_in = folded(statement.lead_in) == folded(lead_in if item != sentence else "")
-            # It may leave out a link's address, but not give another.
-            same_links = all(address in item for address in addresses)
-            if same_lead_in and same_links and folded(without_addresses(uncited(item))) == wanted:
-                return source, item
-            lead_in = sentence if sentence.endswith(":") else lead_in
-    return None
+    for sentence in source_sentences(source.text):
+        item = unmarked(sentence)
+        same_lead_in = folded(statement.lead_in) == folded(lead_in if item != sentence else "")
+        same_links = all(address in item for address in addresses)  # it may leave one out, but not give another
+        if same_lead_in and same_links and folded(without_addresses(uncited(item))) == wanted:
+            return item
+        lead_in = sentence if sentence.endswith(":") else lead_in
+    return ""
 
 
 def _repeats_a_tool(statement: Statement, evidence: Evidence) -> bool:
     """Whether it is the question's own words around the last result, where a program's tool gave the facts."""
     if statement.cites or not evidence.tool_results:
         return False
-    result = [*evidence.tool_results, *evidence.sums][-1].rpartition(" = ")[2]
+    result = _result([*evidence.tool_results, *evidence.sums][-1])
     added = set(words(statement.words.casefold())) - set(words(evidence.message.casefold()))
     return bool(added) and added == set(words(result.casefold()))
 
 
-def _sums_behind(statement: Statement, evidence: Evidence) -> str:
-    """The sums whose result the statement gives."""
-    return "; ".join(
-        each for each in evidence.sums if not unknown_numbers(each.rpartition(" = ")[2], [statement.words])
-    )
+def _result(working: str) -> str:
+    return working.rpartition(" = ")[2]
 
 
 def quoted_claims(source: Source, sentences: Iterable[str]) -> list[Claim]:

@@ -15,7 +15,7 @@ from agent.answering.record import OwnRecord
 from agent.answering.route import RouteKind
 from agent.approved.giving import Approvals
 from agent.checking.draft import DraftCheck, check_claim, check_draft
-from agent.checking.verifier import Checked
+from agent.checking.verifier import Judgement
 from agent.desk.access import Addresses, Tokens, while_signed_in
 from agent.desk.approvals import ApprovedAnswers, stored_answers
 from agent.desk.company import EXAMPLE_ACCOUNTS, Company, RouteChoice, checked_changes, with_company
@@ -273,12 +273,12 @@ class Session:
         checked = check_draft(self.settings.hide_keys(text), self._library.handbook(shelf), judge)
         return replace(checked, notes=[*checked.notes, unavailable_note(text).text]) if shelf.unavailable() else checked
 
-    def claim_checker(self) -> Callable[[str, str], Checked]:
+    def claim_checker(self) -> Callable[[str, str], Judgement]:
         """For claims that bring their own evidence, so that no document is read."""
         judge = judge_for(self._desk.chat_model(self.settings), self.settings, self._desk.models)
         self._desk.models.reader()
 
-        def check(claim: str, evidence: str) -> Checked:
+        def check(claim: str, evidence: str) -> Judgement:
             self._count()
             return check_claim(claim, evidence, judge)
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Collection, Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from agent.answering.audience import Audience, naming_labels
 from agent.answering.chat import ChatReasoner, SmallModel
-from agent.answering.finder.reasoner import ClauseFinder, WebQuoteReasoner
+from agent.answering.finder.reasoner import ClauseFinder, quote_the_web
 from agent.answering.loop import carry_out, react
-from agent.answering.message import SMALL_TALK_KINDS
+from agent.answering.message import SMALL_TALK_KINDS, small_talk
 from agent.answering.notes import Notes, search_other_dates, with_caveats
-from agent.answering.reasoner import EARLIER_RUNS, Reasoner, Situation, SmallTalkReasoner
+from agent.answering.reasoner import EARLIER_RUNS, Reasoner, Situation
 from agent.answering.record import OwnRecord
 from agent.answering.route import show_route, under_route
 from agent.approved.giving import Approvals
@@ -25,10 +25,11 @@ from agent.language.translator import Translator
 from agent.llm import ChatModel, is_trusted
 from agent.records import SEARCH_HANDBOOK, SEARCH_WEB, Run, Source, Step
 from agent.reports.plan import ChatPlanner, Execution, SectionPlanner
+from agent.reports.report import Report
 from agent.request import Request
 from agent.settings import Settings
 from agent.tools.base import Tool
-from agent.tools.calculator import calculator_tool
+from agent.tools.calculator import CALCULATOR
 from agent.tools.handbook import HandbookTools
 from agent.tools.web import web_tool
 from rag.models import LocalModels
@@ -117,7 +118,7 @@ def _situation(case: Case) -> Situation:
     run, settings = case.run, case.settings
     web = [web_tool(None if case.is_sample else case.request.web_query)] if settings.web and not run.web_barred else []
     record = case.record.tools() if case.trusted else []
-    tools = {tool.name: tool for tool in (*case.reading.tools(), *record, *web, calculator_tool(), *case.own_tools)}
+    tools = {tool.name: tool for tool in (*case.reading.tools(), *record, *web, CALCULATOR, *case.own_tools)}
     return Situation(
         run.question,
         tools,
@@ -154,10 +155,10 @@ def _cited_earlier(case: Case, situation: Situation) -> list[Source]:
 def _reasoner_and_judge(case: Case, situation: Situation) -> tuple[Reasoner, Judge]:
     judge, kind = judge_for(case.model, case.settings, case.handbook.models), situation.interpretation.kind
     if case.request.web_query:
-        return ChatReasoner(case.trusted) if case.trusted else WebQuoteReasoner(), judge
+        return ChatReasoner(case.trusted) if case.trusted else quote_the_web, judge
     # To a chat model, "yes" or "ok" may be the reply to what it has asked.
     if kind in SMALL_TALK_KINDS and not (case.trusted and case.history and kind == "agreement"):
-        return SmallTalkReasoner(), judge
+        return small_talk, judge
     if case.trusted:
         return ChatReasoner(case.trusted, case.settings.searches_first), judge
     if case.model:
@@ -176,15 +177,10 @@ def _answer(case: Case, situation: Situation, reasoner: Reasoner, judge: Judge) 
 
 def _write_report(case: Case, situation: Situation) -> Generator[Event, None, Concluded]:
     judge, model = judge_for(case.model, case.settings, case.handbook.models), case.trusted
-    planner = ChatPlanner(model, case.reading, case.settings.hide_keys) if model else SectionPlanner(case.reading)
+    planner = ChatPlanner(model, case.reading, case.settings.hide_keys) if model else SectionPlanner(case.handbook)
     reasoner: Reasoner = ChatReasoner(model) if model else case.finder
-    execution = Execution(
-        situation,
-        planner,
-        lambda task: _answer(case, task, reasoner, judge),
-        case.request.template,
-        case.settings.hide_keys,
-    )
+    answer = partial(_answer, case, reasoner=reasoner, judge=judge)
+    execution = Execution(Report(situation, case.request.template), planner, answer, case.settings.hide_keys)
     return (yield from execution.run())
 
 

@@ -79,6 +79,14 @@ SEARCH = (
 )
 READ_SECTION = "Read a section with its subsections, or read on in a long one. Input: a source's number, or a heading."
 LIST_SECTIONS = "List the handbook's contents. Input: a file's name, or \"\" for all files."
+CALCULATE = (
+    "Work out a sum exactly. Input: numbers and dates only, no names. It knows + - * / ^, % of, min, max, round, "
+    "date - date (in days) and date + N days, weeks or months. Write dates as YYYY-MM-DD."
+)
+SEARCH_WEB = (
+    "Search the public web, only for what is not a company matter. Results are not company policy. "
+    "Input: a few general words, with no names or personal details."
+)
 MY_RECORD = (
     "Read the writer's own HR record, such as their office, start date, hours or leave left. Use it only where the "
     "answer depends on their own details, and give its date with a figure from it. It takes no input."
@@ -116,9 +124,9 @@ NO_DECISION = f"It was not one JSON object with an action. {_SHAPE}"
 CUT_SHORT = f"It was cut short. Keep it brief. {_SHAPE}"
 
 
-def rules(template: str, actions: Mapping[str, str], today: date) -> str:
+def rules(actions: Mapping[str, str], today: date, small_model: bool) -> str:
     listed = "\n".join(f"- {name}: {' '.join(description.split())}" for name, description in actions.items())
-    return template.format(actions=listed, today=f"{today:%A} {today.isoformat()}")
+    return (SMALL_MODEL_RULES if small_model else RULES).format(actions=listed, today=f"{today:%A} {today.isoformat()}")
 
 
 def schema(actions: Iterable[str], small_model: bool) -> Schema:

@@ -11,7 +11,7 @@ from markdown_it.tree import SyntaxTreeNode
 BOLD = re.compile(r"(?<![\w*])\*\*(?=\S)([^*\n]{1,200})\*\*")
 # What XML cannot hold, and the marks that reverse the text after them.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\u202a-\u202e\u2066-\u2069]")
-# Any other Markdown is text. Lists are left to `_line`, as Markdown would run the line after one into its last item.
+# Any other Markdown is text. Lists are read by hand, as Markdown would run the line after one into its last item.
 _markdown = MarkdownIt("zero").enable(["heading", "table"])
 
 
@@ -24,7 +24,18 @@ class ReportBlock:
 
 
 def blocks(report: str) -> list[ReportBlock]:
-    return [block for node, lines in _nodes(report) for block in _blocks(node, lines)]
+    found = []
+    for node, lines in _nodes(report):
+        if node.type == "heading" and node.children[0].content:
+            found.append(ReportBlock("heading", node.children[0].content, len(node.markup)))
+        elif node.type == "table" and (rows := _rows(node, lines)):
+            found.append(ReportBlock("table", rows=rows))
+        else:
+            for line in lines:
+                mark, *text = line.split(maxsplit=1)
+                is_bullet = text and mark in ("-", "*", "•")
+                found.append(ReportBlock("bullet", text[0]) if is_bullet else ReportBlock("paragraph", line))
+    return found
 
 
 def without_headings(text: str) -> str:
@@ -43,21 +54,8 @@ def _nodes(text: str) -> Iterator[tuple[SyntaxTreeNode, list[str]]]:
         yield node, lines[slice(*node.map or (0, 0))]
 
 
-def _blocks(node: SyntaxTreeNode, lines: list[str]) -> list[ReportBlock]:
-    if node.type == "heading" and node.children[0].content:
-        return [ReportBlock("heading", node.children[0].content, len(node.markup))]
-    if node.type == "table":
-        rows = [[cell.children[0].content for cell in row.children] for part in node.children for row in part.children]
-        # Markdown drops the cells of a row that is longer than the header.
-        if _letters([cell for row in rows for cell in row]) == _letters(lines):
-            return [ReportBlock("table", rows=rows)]
-    return list(map(_line, lines))
-
-
-def _line(line: str) -> ReportBlock:
-    mark, *text = line.split(maxsplit=1)
-    return ReportBlock("bullet", text[0]) if text and mark in ("-", "*", "•") else ReportBlock("paragraph", line)
-
-
-def _letters(texts: list[str]) -> list[str]:
-    return [letter for text in texts for letter in text if letter.isalnum()]
+def _rows(table: SyntaxTreeNode, lines: list[str]) -> list[list[str]]:
+    """Return none if a letter is lost: Markdown drops the cells of a row that is longer than the header."""
+    rows = [[cell.children[0].content for cell in row.children] for part in table.children for row in part.children]
+    read, written = (list(filter(str.isalnum, "".join(texts))) for texts in (map("".join, rows), lines))
+    return rows if read == written else []

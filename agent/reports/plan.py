@@ -2,16 +2,15 @@
 
 import re
 import time
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
-from itertools import pairwise
-from typing import Literal, Protocol
+from typing import Literal
 
 from agent.answering.finder.key_words import in_handbook_words, stems_of
 from agent.answering.reasoner import Situation
 from agent.errors import BrokenCall, ModelError
 from agent.events import Acting, Concluded, Event, Observed, Progressed
+from agent.handbook import Handbook
 from agent.language.translator import Translator
 from agent.language.wording import one_line, unmarked
 from agent.llm.base import ChatModel
@@ -63,61 +62,43 @@ class Proposal:
     calls: list[ModelCall] = field(default_factory=list)
 
 
-class Planner(Protocol):
-    def plan(self, request: Situation) -> Proposal:
-        """Return the tasks, or none if it cannot tell what is wanted. Raises ModelError when a model call breaks."""
-
-    def replan(self, request: Situation, plan: Sequence[PlanTask]) -> Proposal | None:
-        """Review the plan after a task. None when there was nothing to decide."""
-
-    def message(self, topic: str, request: Situation, plan: Sequence[PlanTask]) -> str:
-        """Return what the reasoner is asked for this task."""
-
-
+@dataclass
 class Execution:
     """Tasks run one after another, and share the run's sources."""
 
-    def __init__(
-        self,
-        request: Situation,
-        planner: Planner,
-        answer: Callable[[Situation], Generator[Event, None, Concluded]],
-        template: str,
-        hide_keys: Callable[[str], str],
-    ) -> None:
-        """`answer` takes one task through the loop, the check and the notes."""
-        self._request = request
-        self._planner = planner
-        self._answer = answer
-        self._template = template
-        self._hide_keys = hide_keys
-        self._plan: list[PlanTask] = []
-        self._conclusions: dict[str, Concluded] = {}
-        self._broken_calls: list[ModelCall] = []
-        self._calls = 0
-        self._cut_short = ""
+    report: Report
+    planner: "ChatPlanner | SectionPlanner"
+    answer: Callable[[Situation], Generator[Event, None, Concluded]]  # takes a task through the loop and the notes
+    hide_keys: Callable[[str], str]
+    broken_calls: list[ModelCall] = field(default_factory=list)
+    calls: int = 0
 
     def run(self) -> Generator[Event, None, Concluded]:
-        reason = yield from self._consult(partial(self._planner.plan, self._request))
-        if not self._plan:
+        report = self.report
+        reason = yield from self._consult(self.planner.plan)
+        if not report.plan:
             return Concluded("small_talk", [AnswerPart(kind="conclusion", text=reason)])
-        while pending(self._plan):
-            yield from self._carry_out([task.status for task in self._plan].index("pending"))
-            if not self._reason_to_stop():
-                yield from self._consult(partial(self._planner.replan, self._request, self._plan))
+        while report.pending:
+            yield from self._carry_out([task.status for task in report.plan].index("pending"))
+            if isinstance(self.planner, ChatPlanner) and not self._reason_to_stop():
+                yield from self._consult(self.planner.replan)
             if reason := self._reason_to_stop():
-                self._drop_the_rest(reason)
+                report.cut_short = reason
+                for task in report.having("pending"):
+                    task.status, task.note = "dropped", reason
         yield self._progress()
-        return self._conclusion()
+        outcome: Outcome = next((outcome for outcome in BEST_FIRST if report.having(outcome)), "not_covered")
+        if outcome == "failed":
+            raise ModelError(report.having("failed")[0].note)
+        return Concluded(outcome, [AnswerPart(kind="conclusion", text=report.text())], report.cut_short, report.claims)
 
-    def _consult(self, planner: Callable[[], Proposal | None]) -> Generator[Event, None, str]:
+    def _consult(self, planner: Callable[[Report], Proposal]) -> Generator[Event, None, str]:
         """Take up what the planner proposes, as a step. Returns its reason."""
-        started_at, clock, first = now(), time.perf_counter(), not self._plan
-        if (proposal := planner()) is None:
-            return ""
-        self._calls += len(proposal.calls)
-        change = self._adopt(proposal.tasks)
-        to_do = pending(self._plan)
+        started_at, clock, first = now(), time.perf_counter(), not self.report.plan
+        proposal = planner(self.report)
+        self.calls += len(proposal.calls)
+        change = _adopt(proposal.tasks, self.report)
+        to_do = self.report.pending
         summary = f"{len(to_do)} task{'' if len(to_do) == 1 else 's'} to do."
         step = Step(
             kind="plan",
@@ -136,143 +117,107 @@ class Execution:
         yield Observed(step)
         return proposal.reason
 
-    def _adopt(self, proposed: list[str]) -> str:
-        """Make these the tasks still to do, and say what changed. A task that has steps never moves."""
-        before, done = pending(self._plan), finished(self._plan)
-        fresh = {_key(task): task for task in proposed if _key(task) not in {_key(old.task) for old in done}}
-        fresh |= {_key(task): task for task in before if _key(task) in fresh}
-        tasks, room = list(fresh.values()), MAX_TASKS - len(done)
-        to_do, over = tasks[:room], tasks[room : room + MAX_TASKS]
-        dropped = [task for task in before if task not in tasks]
-        last = max((i for i, task in enumerate(self._plan) if task in done), default=-1) + 1
-        left_out = [task for task in self._plan[last:] if task.status == "dropped" and _key(task.task) not in fresh]
-        self._plan[last:] = [
-            *(task for task in left_out if task.note != TASK_LIMIT),
-            *(PlanTask(task=task, status="dropped", note="The plan was changed.") for task in dropped),
-            *(PlanTask(task=task) for task in to_do),
-            *[task for task in left_out if task.note == TASK_LIMIT][: MAX_TASKS - len(over)],
-            *(PlanTask(task=task, status="dropped", note=TASK_LIMIT) for task in over),
-        ]
-        changes = {"Added": [task for task in to_do if task not in before], "Dropped": dropped}
-        said = [f"{name}: {'; '.join(which)}." for name, which in changes.items() if which]
-        said += [TASK_LIMIT] if over else []
-        self._cut_short = TASK_LIMIT if any(task.note == TASK_LIMIT for task in self._plan) else ""
-        return " ".join(said) or ("The order was changed." if to_do != before else "")
-
     def _carry_out(self, index: int) -> Iterator[Event]:
-        task = self._plan[index]
-        message = self._planner.message(task.task, self._request, self._plan)
-        situation = replace(
-            self._request,
-            question=message,
-            interpretation=Interpretation(asked=task.task),
-            history=(),
-            steps=[],
-            task=index,
-        )
+        request, task = self.report.request, self.report.plan[index]
+        message, meaning = self.planner.message(task.task, self.report), Interpretation(asked=task.task)
+        situation = replace(request, question=message, interpretation=meaning, history=(), steps=[], task=index)
         task.status = "running"
         yield self._progress()
         try:
-            conclusion = yield from self._answer(situation)
+            conclusion = yield from self.answer(situation)
         except ModelError as error:
-            task.status, task.note = "failed", self._hide_keys(str(error))
-            self._broken_calls += error.calls if isinstance(error, BrokenCall) else []
+            task.status, task.note = "failed", self.hide_keys(str(error))
+            self.broken_calls += error.calls if isinstance(error, BrokenCall) else []
         else:
             task.status, task.answer, task.note = conclusion.outcome, conclusion.answer, conclusion.forced
-            self._conclusions[task.task] = conclusion
-        self._request.concern = situation.concern
-        self._calls += sum(len(step.calls) for step in situation.steps)
+            self.report.conclusions[task.task] = conclusion
+        request.concern = situation.concern
+        self.calls += sum(len(step.calls) for step in situation.steps)
         yield self._progress()
 
     def _reason_to_stop(self) -> str:
-        if self._calls + len(self._broken_calls) >= MAX_MODEL_CALLS and pending(self._plan):
+        if not self.report.pending:
+            return ""
+        if self.calls + len(self.broken_calls) >= MAX_MODEL_CALLS:
             return CALL_LIMIT
-        latest = [task.status for task in finished(self._plan)[-MAX_FAILURES:]]
-        return KEPT_FAILING if latest == ["failed"] * MAX_FAILURES and pending(self._plan) else ""
-
-    def _drop_the_rest(self, reason: str) -> None:
-        self._cut_short = reason
-        for task in self._plan:
-            if task.status == "pending":
-                task.status, task.note = "dropped", reason
-
-    def _report(self) -> Report:
-        return Report(self._request, self._plan, self._conclusions, self._cut_short)
+        latest = [task.status for task in self.report.finished[-MAX_FAILURES:]]
+        return KEPT_FAILING if latest == ["failed"] * MAX_FAILURES else ""
 
     def _progress(self) -> Progressed:
         """Carries the report so far, as nothing can be saved once the run is stopped or its process killed."""
-        report = self._report()
-        text = report.text(self._template) if any(task.answer for task in self._plan) else ""
-        return Progressed([task.model_copy() for task in self._plan], text, report.claims, list(self._broken_calls))
+        report = self.report
+        text = report.text() if any(task.answer for task in report.plan) else ""
+        return Progressed([task.model_copy() for task in report.plan], text, report.claims, list(self.broken_calls))
 
-    def _conclusion(self) -> Concluded:
-        statuses = [task.status for task in self._plan]
-        outcome: Outcome = next((outcome for outcome in BEST_FIRST if outcome in statuses), "not_covered")
-        if outcome == "failed":
-            raise ModelError(next(task.note for task in self._plan if task.status == "failed"))
-        report = self._report()
-        whole = AnswerPart(kind="conclusion", text=report.text(self._template))
-        return Concluded(outcome, [whole], self._cut_short, report.claims)
+
+def _adopt(proposed: list[str], report: Report) -> str:
+    """Make these the tasks still to do, and say what changed. A task that has steps never moves."""
+    plan, before, done = report.plan, report.pending, report.finished
+    fresh = {_key(task): task for task in proposed if _key(task) not in {_key(old.task) for old in done}}
+    fresh |= {_key(task): task for task in before if _key(task) in fresh}
+    tasks, room = list(fresh.values()), MAX_TASKS - len(done)
+    to_do, over = tasks[:room], tasks[room : room + MAX_TASKS]
+    dropped = [task for task in before if task not in tasks]
+    last = max((i for i, task in enumerate(plan) if task in done), default=-1) + 1
+    left_out = [task for task in plan[last:] if task.status == "dropped" and _key(task.task) not in fresh]
+    plan[last:] = [
+        *(task for task in left_out if task.note != TASK_LIMIT),
+        *(PlanTask(task=task, status="dropped", note="The plan was changed.") for task in dropped),
+        *(PlanTask(task=task) for task in to_do),
+        *[task for task in left_out if task.note == TASK_LIMIT][: MAX_TASKS - len(over)],
+        *(PlanTask(task=task, status="dropped", note=TASK_LIMIT) for task in over),
+    ]
+    changes = {"Added": [task for task in to_do if task not in before], "Dropped": dropped}
+    said = [f"{name}: {'; '.join(which)}." for name, which in changes.items() if which]
+    said += [TASK_LIMIT] if over else []
+    report.cut_short = TASK_LIMIT if any(task.note == TASK_LIMIT for task in plan) else ""
+    return " ".join(said) or ("The order was changed." if to_do != before else "")
 
 
 def _key(task: str) -> str:
     return " ".join(task.casefold().split()).rstrip(".?")
 
 
-def pending(plan: Sequence[PlanTask]) -> list[str]:
-    return [task.task for task in plan if task.status == "pending"]
-
-
-def finished(plan: Sequence[PlanTask]) -> list[PlanTask]:
-    return [task for task in plan if task.status not in ("pending", "dropped", "running")]
-
-
+@dataclass(frozen=True)
 class ChatPlanner:
-    """A chat model as planner and replanner."""
+    """A chat model plans, and reviews the plan after each task."""
 
-    def __init__(self, model: ChatModel, tools: HandbookTools, hide_keys: Callable[[str], str]) -> None:
-        self._model = model
-        self._tools = tools
-        self._hide_keys = hide_keys
+    model: ChatModel
+    tools: HandbookTools
+    hide_keys: Callable[[str], str]
 
-    def plan(self, request: Situation) -> Proposal:
+    def plan(self, report: Report) -> Proposal:
+        request, contents = report.request, as_data(self.tools.list_sections("").text)
         earlier = "".join(prompts.EARLIER_QUESTION.format(question=run.question[:300]) for run in request.history[-1:])
-        contents = as_data(self._tools.list_sections("").text)
         asked = prompts.PLAN_REQUEST.format(contents=contents, earlier=earlier, request=request.question)
         return self._ask(prompts.PLAN, asked, prompts.PLAN_SCHEMA, None)
 
-    def replan(self, request: Situation, plan: Sequence[PlanTask]) -> Proposal:
-        room = min(RESULT_CHARS, self._tools.room // len(finished(plan)))
-        results = [
-            prompts.RESULT.format(
-                topic=task.task, status=task.status.replace("_", " "), answer=_opening(task.answer, room)
-            )
-            for task in finished(plan)
-        ]
-        to_do = "\n".join(f"- {task}" for task in pending(plan)) or "(none)"
-        asked = prompts.REPLAN_REQUEST.format(
-            finished=as_data("\n\n".join(results)), pending=to_do, request=request.question
-        )
+    def replan(self, report: Report) -> Proposal:
+        room, results = min(RESULT_CHARS, self.tools.room // len(report.finished)), []
+        for task in report.finished:
+            if len(answer := one_line(task.answer)) > room:
+                answer = answer[:room].rstrip("0123456789,.") + "…"  # never inside a number
+            results.append(prompts.RESULT.format(topic=task.task, status=task.status.replace("_", " "), answer=answer))
+        finished, to_do = as_data("\n\n".join(results)), "\n".join(f"- {task}" for task in report.pending) or "(none)"
+        asked = prompts.REPLAN_REQUEST.format(finished=finished, pending=to_do, request=report.request.question)
         try:
-            return self._ask(prompts.REPLAN, asked, prompts.REPLAN_SCHEMA, pending(plan))
+            return self._ask(prompts.REPLAN, asked, prompts.REPLAN_SCHEMA, report.pending)
         except BrokenCall as error:
-            note = f"The model could not review the plan. {self._hide_keys(str(error))}"
-            return Proposal(pending(plan), "The plan stands as it is.", notes=[note], calls=error.calls)
+            note = f"The model could not review the plan. {self.hide_keys(str(error))}"
+            return Proposal(report.pending, "The plan stands as it is.", notes=[note], calls=error.calls)
 
-    def message(self, topic: str, request: Situation, plan: Sequence[PlanTask]) -> str:
-        topics = "; ".join(task.task for task in plan if task.status != "dropped")
-        return prompts.SECTION.format(topic=topic, topics=topics, request=request.question)
+    def message(self, topic: str, report: Report) -> str:
+        """Return what the reasoner is asked for this task."""
+        topics = "; ".join(task.task for task in report.plan if task.status != "dropped")
+        return prompts.SECTION.format(topic=topic, topics=topics, request=report.request.question)
 
     def _ask(self, rules: str, asked: str, schema: Schema, to_do: list[str] | None) -> Proposal:
         """Ask once more if the reply cannot be read. Raises BrokenCall."""
+        system = Message(role="system", content=rules.format(most=MAX_TASKS))
         calls: list[ModelCall] = []
         for content, notes in ((asked, []), (f"{asked}\n\n{prompts.AGAIN}", [ASKED_AGAIN])):
-            messages = [
-                Message(role="system", content=rules.format(most=MAX_TASKS)),
-                Message(role="user", content=content),
-            ]
             try:
-                completion = self._model.complete(messages, schema)
+                completion = self.model.complete([system, Message(role="user", content=content)], schema)
             except BrokenCall as error:
                 error.calls = [*calls, *error.calls]
                 raise
@@ -296,24 +241,17 @@ def _proposal(reply: str, to_do: list[str] | None) -> Proposal | None:
     return Proposal(tasks, reason, "model") if tasks or is_emptied else None
 
 
-def _opening(answer: str, room: int) -> str:
-    """It never ends inside a number."""
-    text = one_line(answer)
-    return text if len(text) <= room else text[:room].rstrip("0123456789,.") + "…"
-
-
+@dataclass(frozen=True)
 class SectionPlanner:
     """Plans with no chat model: the handbook's headings for the topics that the request lists."""
 
-    def __init__(self, tools: HandbookTools) -> None:
-        self._handbook = tools.handbook
+    handbook: Handbook
 
-    def plan(self, request: Situation) -> Proposal:
-        say = Translator(request.question, "report")
-        names = dict.fromkeys(
-            name for each in self._handbook.passages for name in each.heading.split(HEADING_SEPARATOR)
-        )
-        titles = {name: stems for name in names if (stems := stems_of(name))}
+    def plan(self, report: Report) -> Proposal:
+        """It proposes no task if it cannot tell what is wanted."""
+        request, say = report.request, Translator(report.request.question, "report")
+        names = (name for each in self.handbook.passages for name in each.heading.split(HEADING_SEPARATOR))
+        titles = {name: stems for name in dict.fromkeys(names) if (stems := stems_of(name))}
         items = [unmarked(line) for line in request.question.splitlines() if unmarked(line) != line]
         listed = "\n".join(items) or request.asked.partition(":")[2].strip() or request.asked
         pieces = [each.strip(" .?!-*•") for each in re.split(rf"[,;\n]|{re.escape(say('and'))}", listed)]
@@ -323,26 +261,19 @@ class SectionPlanner:
         longest = LONGEST_IN_A_REQUEST if request.interpretation.kind == "report" else LONGEST_TOPIC
         if not any(found) and any(len(stems_of(each)) > longest for each in pieces):
             return Proposal([], say("needs_model"))
-        tasks = list(
-            dict.fromkeys(name or each[0].upper() + each[1:] for name, each in zip(found, pieces, strict=True))
-        )
+        topics = (name or each[0].upper() + each[1:] for name, each in zip(found, pieces, strict=True))
+        tasks = list(dict.fromkeys(topics))
         return Proposal(tasks, say("plan_named", topics="; ".join(tasks)) if tasks else say("needs_model"))
 
-    def replan(self, request: Situation, plan: Sequence[PlanTask]) -> None:
-        return None
-
-    def message(self, topic: str, request: Situation, plan: Sequence[PlanTask]) -> str:
+    def message(self, topic: str, report: Report) -> str:
         return topic
 
     def _title_for(self, piece: str, titles: dict[str, set[str]], is_listed: bool) -> str:
         """Find the title that the piece ends with, as "Write a briefing on sick leave" does."""
-        spelt = words(
-            in_handbook_words(self._handbook.corpus.index().speller.correct(piece).text, self._handbook.corpus.index())
-        )
+        index = self.handbook.corpus.index()
+        spelt = words(in_handbook_words(index.speller.correct(piece).text, index))
         # "Pet insurance" is not the section "Insurance", so a topic starts after a small word such as "on".
-        starts = [
-            at for at, (before, _) in enumerate(pairwise(["", *spelt])) if not (term(before) and before.isascii())
-        ]
+        starts = [at for at, before in enumerate(["", *spelt[:-1]]) if not (term(before) and before.isascii())]
         for start in starts:
             if not (stems := stems_of(" ".join(spelt[start:]))):
                 continue

@@ -1,15 +1,15 @@
 """Put the finished tasks together as a report. Rules do it, so it holds no claim that was not checked."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from agent.answering.reasoner import Situation
 from agent.events import Concluded
 from agent.language.sentences import with_tables
 from agent.language.translator import Translator
 from agent.language.wording import one_line, title, uncited, unmarked
-from agent.records import Claim, PlanTask, Source, cited_numbers
+from agent.records import Claim, PlanTask, Source
 from agent.reports.blocks import without_headings
 from agent.reports.template import fill, placeholders
 
@@ -17,30 +17,45 @@ TITLE_CHARS = 80
 _NUMBER = re.compile(r"\d+")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Report:
+    """It can be written at any time, from the tasks that have finished."""
+
     request: Situation
-    plan: Sequence[PlanTask]
-    conclusions: Mapping[str, Concluded]  # by the name of the task
-    cut_short: str = ""
+    template: str
+    plan: list[PlanTask] = field(default_factory=list)
+    conclusions: dict[str, Concluded] = field(default_factory=dict)  # by the name of the task
+    cut_short: str = ""  # why
+
+    @property
+    def pending(self) -> list[str]:
+        return [task.task for task in self.having("pending")]
+
+    @property
+    def finished(self) -> list[PlanTask]:
+        return [task for task in self.plan if task.status not in ("pending", "dropped", "running")]
 
     @property
     def claims(self) -> list[Claim]:
-        return [claim for task in self._sections() for claim in self._checked(task)]
+        return [claim for task in self.having("answered") for claim in self.conclusions[task.task].claims]
 
-    def text(self, template: str) -> str:
+    def having(self, *statuses: str) -> list[PlanTask]:
+        return [task for task in self.plan if task.status in statuses]
+
+    def text(self) -> str:
         # Only the template and the tasks make headings: a "#" line in an answer becomes bold.
         sections = "\n\n".join(
             f"## {self._name(task)}\n\n{without_headings(with_tables(task.answer, self.request.sources))}"
-            for task in self._sections()
+            for task in self.having("answered", "unverified")
         )
-        used, summary, gaps = placeholders(template), self._summary(), self._gaps()
+        used, summary, gaps = placeholders(self.template), self._summary(), self._gaps()
         # No template can hide that something is missing.
         if "summary" not in used:
             sections = "\n\n".join([*self._shortfall(), sections, *([] if "not_covered" in used else gaps)])
-        cited = self._cited("\n".join([sections, *gaps]))
+        cited = self.request.cited("\n".join([sections, *gaps]))
+        names = ", ".join(self._name(task) for task in self.plan if task.status != "dropped")
         values = {
-            "title": self._title(),
+            "title": f"{self._say('title')}: {names}" if len(names) <= TITLE_CHARS else self._say("title"),
             "request": _line(self.request.question).lstrip("# "),
             "date": self.request.today.isoformat(),
             "summary": summary,
@@ -48,27 +63,17 @@ class Report:
             "not_covered": "\n".join(gaps) or self._unfinished() or self._say("no_gaps"),
             "sources": "\n".join(map(self._source_line, cited)) or self._say("no_sources"),
         }
-        return "\n\n".join(filter(None, (each.strip("\n") for each in fill(template, values).split("\n\n"))))
-
-    def _sections(self) -> list[PlanTask]:
-        return [task for task in self.plan if task.status in ("answered", "unverified")]
-
-    def _checked(self, task: PlanTask) -> list[Claim]:
-        return self.conclusions[task.task].claims if task.status == "answered" else []
-
-    def _title(self) -> str:
-        names = ", ".join(self._name(task) for task in self.plan if task.status != "dropped")
-        return f"{self._say('title')}: {names}" if len(names) <= TITLE_CHARS else self._say("title")
+        return "\n\n".join(filter(None, (each.strip("\n") for each in fill(self.template, values).split("\n\n"))))
 
     def _summary(self) -> str:
-        gaps = [task for task in self.plan if task.status == "not_covered"]
+        gaps = self.having("not_covered")
         lines = [
             self._listing("covers", "answered", "unverified"),
             self._naming("not_in_force", [task for task in gaps if self._other_times(task)]),
             self._naming("unsure", [task for task in gaps if self._offers(task) and not self._other_times(task)]),
             self._naming("lacks", [task for task in gaps if not (self._other_times(task) or self._offers(task))]),
         ]
-        points = dict.fromkeys(filter(None, map(self._key_point, self._sections())))
+        points = dict.fromkeys(filter(None, map(self._key_point, self.having("answered"))))
         return "\n\n".join(filter(None, [*self._shortfall(), " ".join(filter(None, lines)), "\n".join(points)]))
 
     def _shortfall(self) -> list[str]:
@@ -82,8 +87,8 @@ class Report:
 
     def _key_point(self, task: PlanTask) -> str:
         """A model's section opens with its most important claim. Of a quoted section, no rule is put above the rest."""
-        claims = self._checked(task)
-        draft = next((part.text for part in self.conclusions[task.task].parts if part.role == "draft"), "")
+        claims, parts = self.conclusions[task.task].claims, self.conclusions[task.task].parts
+        draft = next((part.text for part in parts if part.role == "draft"), "")
         if not (claims and claims[0].source and unmarked(draft).startswith(claims[0].text)):
             return ""
         text = _line(one_line(claims[0].text))
@@ -97,7 +102,7 @@ class Report:
                 said = " ".join([self._say("other_times" if notes else "not_covered"), *notes])
                 said = said if notes else self._offers(task) or said
                 gaps.append(with_tables(f"- **{self._name(task)}**: {said}", self.request.sources))
-            elif {source.kind for source in self._cited(task.answer)} == {"web"}:
+            elif {source.kind for source in self.request.cited(task.answer)} == {"web"}:
                 gaps.append(f"- **{self._name(task)}**: {self._say('web_only')}")
         return gaps
 
@@ -122,13 +127,9 @@ class Report:
     def _name(self, task: PlanTask) -> str:
         """A planner's wording is not checked, so it may not bring a figure of its own into a heading."""
         name = _line(task.task).rstrip(".")
-        headings = " ".join(title(source.heading) for source in self._cited(task.answer))
+        headings = " ".join(title(source.heading) for source in self.request.cited(task.answer))
         known = set(_NUMBER.findall(f"{self.request.question} {headings}"))
         return _NUMBER.sub(lambda number: number[0] if number[0] in known else "…", name)
-
-    def _cited(self, text: str) -> list[Source]:
-        numbers = cited_numbers(text)
-        return [source for source in self.request.sources if source.n in numbers]
 
     def _source_line(self, source: Source) -> str:
         place = ", ".join(filter(None, [source.place, source.location, self._say("web") * (source.kind == "web")]))

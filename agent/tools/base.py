@@ -59,7 +59,12 @@ def tool_from(function: Callable[..., Any]) -> Tool:
 
     def run(text: str) -> ToolResult:
         given = _given(text, parameters, shape)
-        return _as_result(function(**{p.name: p.read(given[p.name]) for p in parameters if p.name in given}))
+        value = function(**{p.name: p.read(given[p.name]) for p in parameters if p.name in given})
+        if isinstance(value, ToolResult):
+            return value
+        if isinstance(value, dict | list):
+            return ToolResult(json.dumps(value, ensure_ascii=False, default=str))
+        return ToolResult(("" if value is None else str(value)) or "The tool returned nothing.")
 
     return Tool(name, description, run, needs_input=bool(parameters))
 
@@ -109,11 +114,3 @@ def _given(text: str, parameters: list[_Parameter], shape: str) -> dict[str, Any
     if unknown := sorted(given.keys() - names):
         raise ToolError(f"There is no parameter {', '.join(unknown)[:80]}. Give {shape}.")
     return given
-
-
-def _as_result(value: Any) -> ToolResult:
-    if isinstance(value, ToolResult):
-        return value
-    if isinstance(value, dict | list):
-        return ToolResult(json.dumps(value, ensure_ascii=False, default=str))
-    return ToolResult(("" if value is None else str(value)) or "The tool returned nothing.")

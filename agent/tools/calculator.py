@@ -4,14 +4,15 @@ import calendar
 import math
 import re
 import unicodedata
-from dataclasses import dataclass
 from datetime import date, timedelta
-from decimal import Context, Decimal
+from decimal import Context
 from fractions import Fraction
+from typing import NamedTuple
 
 from agent import clock
 from agent.errors import ToolError
 from agent.language.dates import FULL_DATE, common_era, read_date
+from agent.prompts import step as prompts
 from agent.records import CALCULATE
 from agent.tools.base import Tool, ToolResult
 
@@ -39,31 +40,24 @@ _PIECE = re.compile(
 )
 
 
-def calculator_tool() -> Tool:
-    return Tool(
-        CALCULATE,
-        "Work out a sum exactly. Input: numbers and dates only, no names. "
-        "It knows + - * / ^, % of, min, max, round, date - date (in days) and date + N days, weeks or months. "
-        "Write dates as YYYY-MM-DD.",
-        _calculate,
-    )
-
-
-def evaluate(expression: str) -> Decimal | date:
-    """A number, rounded half up only past 12 decimal places, or a date. Raises ToolError."""
-    value = _Sum(expression).work_out()
-    return value if isinstance(value, date) else _decimal(value)
-
-
 def _calculate(expression: str) -> ToolResult:
     working = _Sum(expression)
     value = working.work_out()
     if isinstance(value, date):
         result = f"{value.isoformat()} ({value:%A})"
     else:
-        rounded = _decimal(value)
-        result = f"{rounded:f}{' days' if working.counts_days else ''}{'' if rounded == value else ' (rounded)'}"
+        near = _rounded(value, PLACES)
+        decimal = Context(prec=MAX_DIGITS + PLACES + 1).divide(near.numerator, near.denominator)
+        result = f"{decimal:f}{' days' if working.counts_days else ''}{'' if near == value else ' (rounded)'}"
     return ToolResult(f"{' '.join(expression.split()).rstrip('=? ')} = {result}")
+
+
+CALCULATOR = Tool(CALCULATE, prompts.CALCULATE, _calculate)
+
+
+class Token(NamedTuple):
+    text: str  # a comma keeps the space after it, which tells it from a thousands separator
+    value: Value | None = None
 
 
 class _Sum:
@@ -101,7 +95,8 @@ class _Sum:
     def _product(self) -> Value:
         value = self._power()
         while sign := self._take("*", "/", "of"):
-            if sign == "of" and self.tokens[self.at - 2].text != "%" and "/" not in self._recent(4):
+            before = [token.text for token in self.tokens[max(self.at - 4, 0) : self.at - 1]]
+            if sign == "of" and before[-1] != "%" and "/" not in before:
                 raise ToolError("“of” needs a percentage or fraction before it, as in 15% of 4000. Use * or /.")
             other = _number(self._power())
             value = _bounded(_number(value) * (_inverse(other) if sign == "/" else other))
@@ -146,9 +141,6 @@ class _Sum:
         if Token(",") in inside and any(isinstance(t.value, Fraction) and "," in t.text for t in inside):
             raise ToolError("The commas could separate thousands or values. Put a space after those between values.")
         return values
-
-    def _recent(self, count: int) -> list[str]:
-        return [token.text for token in self.tokens[max(self.at - count, 0) : self.at]]
 
     def _take(self, *texts: str) -> str:
         text = self.tokens[self.at].text
@@ -228,17 +220,6 @@ def _rounded(number: Fraction, places: int) -> Fraction:
     return math.floor(abs(number) * scale + Fraction(1, 2)) / scale * (1 if number >= 0 else -1)
 
 
-def _decimal(number: Fraction) -> Decimal:
-    rounded = _rounded(number, PLACES)
-    return Context(prec=MAX_DIGITS + PLACES + 1).divide(rounded.numerator, rounded.denominator)
-
-
-@dataclass(frozen=True)
-class Token:
-    text: str  # a comma keeps the space after it, which tells it from a thousands separator
-    value: Fraction | date | None = None
-
-
 def is_sum(text: str) -> bool:
     """Whether it holds only what the calculator reads, with a sign between two values. It may still have no result."""
     pieces = _pieces(text)
@@ -258,16 +239,14 @@ def _spelt(piece: re.Match[str]) -> str:
     return SPELLINGS.get(piece[0], piece[0])
 
 
-def _value(piece: re.Match[str]) -> Fraction | date | None:
+def _value(piece: re.Match[str]) -> Value | None:
     if piece["number"]:
         return Fraction(piece[0].replace(",", ""))
-    return _date(piece[0]) if piece["date"] else clock.today() if piece[0] == "today" else None
-
-
-def _date(text: str) -> date:
-    year = int(re.findall(r"\d{4}", text)[-1])
+    if not piece["date"]:
+        return clock.today() if piece[0] == "today" else None
+    year = int(re.findall(r"\d{4}", piece[0])[-1])
     if common_era(year) != year:  # the result would be in another era than the sum
         raise ToolError(f"{year} looks like a Buddhist Era year. Write it as {common_era(year)}.")
-    if not (written := read_date(text)).day:
+    if not (written := read_date(piece[0])).day:
         raise ToolError(f"{written.problem} Write a real date as YYYY-MM-DD.")
     return written.day

@@ -70,7 +70,9 @@ class HandbookTools:
     def search(self, text: str) -> ToolResult:
         queries = queries_in(text)
         results = [self.found(query) for query in queries]
-        remarks = _remarks(results)
+        said = [f"read “{typed}” as “{right}”" for found in results for typed, right in found.corrections.items()]
+        said += [] if any(found.by_meaning for found in results) else ["searched by words only"]
+        remarks = f" ({'; '.join(dict.fromkeys(said))})" if said else ""
         if not (hits := [hit for rank in zip_longest(*(found.hits for found in results)) for hit in rank if hit]):
             return ToolResult(f"No passage in the handbook matches these words{remarks}.")
         findings = self._fitting(self._findings(hits))
@@ -88,13 +90,15 @@ class HandbookTools:
         if source and source.is_excerpt and (shown := passages_within(source, self.handbook)):
             return self._read_on(source, shown)
         if source:
-            passages = [
-                each for each in self.handbook.openings if each.file == source.file and _is_under(each, source.heading)
-            ]
+            in_file = (each for each in self.handbook.openings if each.file == source.file)
+            under = source.heading + HEADING_SEPARATOR
+            openings = [each for each in in_file if (each.heading + HEADING_SEPARATOR).startswith(under)]
         else:
-            passages = self.sections_named(name)
-        passages = self._compared(passages)
-        if not passages:
+            openings = self.sections_named(name)
+        # In a large handbook, a passage that no search has met may still hold a replaced sentence.
+        sections = (self.handbook.corpus.section(each.file, each.heading) for each in openings[:MOST_READ])
+        compared = [first for each in sections for first in self.handbook.still_in_force(each)[:1]]
+        if not (passages := [*compared, *openings[MOST_READ:]]):
             raise ToolError(f"There is no source or heading “{name[:80]}”. {LIST_SECTIONS} gives the headings.")
         findings = self._fitting(Finding(self._read(each)) for each in passages[:MOST_READ])
         unread = "; ".join(each.heading for each in passages[len(findings) :])[: self.room // 4]
@@ -103,28 +107,20 @@ class HandbookTools:
 
     def list_sections(self, text: str) -> ToolResult:
         chosen = [each for each in self.handbook.openings if text.strip() and folded(text) in folded(each.file)]
-        files = [
-            (file, [each.heading for each in group])
-            for file, group in groupby(chosen or self.handbook.openings, lambda p: p.file)
-        ]
+        chosen = chosen or self.handbook.openings
+        files = [(file, [each.heading for each in group]) for file, group in groupby(chosen, lambda each: each.file)]
         listing = "\n".join(f"{file}\n" + "\n".join(f"- {heading}" for heading in headings) for file, headings in files)
         if len(listing) > self.room and len(files) > 1:
             listing = "Files. Name one to see its headings.\n" + "\n".join(file for file, _ in files)
         if len(listing) > self.room:
             listing = listing[: self.room].rpartition("\n")[0] + f"\n{prompts.LEFT_OUT}"
-        return ToolResult(listing, f"{_count(len(chosen or self.handbook.openings))} in {_count(len(files), 'file')}")
+        return ToolResult(listing, f"{_count(len(chosen))} in {_count(len(files), 'file')}")
 
     def sections_named(self, name: str) -> list[Passage]:
         """Return the first passage of each section with this title or path, and of its subsections."""
         wanted = folded(HEADING_SEPARATOR.join(part.strip() for part in name.rpartition(" | ")[2].split(">")))
         under = [each for each, path, _ in self.handbook.folded_openings if wanted and f">{wanted}>" in path]
         return under or [each for each, _, file in self.handbook.folded_openings if file == wanted]
-
-    def _compared(self, openings: Sequence[Passage]) -> list[Passage]:
-        """In a large handbook, a passage that no search has met may still hold a replaced sentence."""
-        sections = (self.handbook.corpus.section(each.file, each.heading) for each in openings[:MOST_READ])
-        compared = [first for each in sections for first in self.handbook.still_in_force(each)[:1]]
-        return [*compared, *openings[MOST_READ:]]
 
     def _read(self, passage: Passage, onwards: bool = False) -> Source:
         section = section_around(passage, self.handbook, self.room, onwards)
@@ -167,10 +163,6 @@ def queries_in(text: str) -> list[str]:
     return list(dict.fromkeys(filter(None, map(str.strip, text.split("\n")))))[:MOST_QUERIES]
 
 
-def _is_under(passage: Passage, heading: str) -> bool:
-    return f"{passage.heading}{HEADING_SEPARATOR}".startswith(heading + HEADING_SEPARATOR)
-
-
 def _is_weak(found: "Found") -> bool:
     """Whether no hit is near in meaning, and none has most of the words."""
     most_words = max((len(set(terms(" ".join(hit.words)))) for hit in found.hits), default=0)
@@ -181,13 +173,6 @@ def _is_weak(found: "Found") -> bool:
 def _on_labels(findings: Sequence[Finding]) -> list[str]:
     labels = ", ".join(dict.fromkeys(f"“{each.source.label}”" for each in findings if each.source.label))
     return [prompts.LABELLED.format(labels=labels)] if labels else []
-
-
-def _remarks(results: "Sequence[Found]") -> str:
-    remarks = [f"read “{typed}” as “{right}”" for found in results for typed, right in found.corrections.items()]
-    if not any(found.by_meaning for found in results):
-        remarks.append("searched by words only")
-    return f" ({'; '.join(dict.fromkeys(remarks))})" if remarks else ""
 
 
 def _count(number: int, noun: str = "section") -> str:

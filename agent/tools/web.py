@@ -10,6 +10,7 @@ from urllib.parse import parse_qs, urlsplit
 from agent import clock
 from agent.errors import ToolError
 from agent.language.numbers import ASIAN_DIGITS, ASIAN_POWERS, ONES, TENS, either
+from agent.prompts import step as prompts
 from agent.records import SEARCH_WEB, Source
 from agent.tools.base import Finding, Tool, ToolResult
 from rag.language import BUDDHIST_ERA
@@ -29,12 +30,7 @@ class _Unavailable(Exception):
 
 def web_tool(agreed: str | None = None) -> Tool:
     """With `agreed`, it sends no query but that one."""
-    return Tool(
-        SEARCH_WEB,
-        "Search the public web, only for what is not a company matter. Results are not company policy. "
-        "Input: a few general words, with no names or personal details.",
-        partial(_search, agreed),
-    )
+    return Tool(SEARCH_WEB, prompts.SEARCH_WEB, partial(_search, agreed))
 
 
 def as_sent(query: str) -> str:
@@ -185,7 +181,6 @@ _MONEY_SUFFIX = _pattern(rf"(?: ?{_SCALE}){{0,2}} ?(?:{_CURRENCY})(?! ?\d)| ?{_S
 _RANGE_TO_MONEY = _pattern(rf" ?(?:-|to|ถึง) ?\d[\d,.]{{0,12}}(?:{_MONEY_SUFFIX.pattern})")
 _PER_PERIOD = _pattern(r" ?(?:/ ?|per |an? |ต่อ)(?:hour|hr|day|week|month|mo|year|yr|annum|ชั่วโมง|วัน|เดือน|ปี)")
 _BEFORE_UNIT = _pattern(rf"[ -]?{_UNIT}")
-_YEAR = re.compile(r"\d{4}")
 
 _COUNT = either(word for word, n in (ONES | TENS).items() if n) + "|[a-z]{3,5}teen"  # also when misspelt
 _THAI_COUNT = either(word for word, n in (ASIAN_DIGITS | ASIAN_POWERS).items() if 0 < n <= 100)
@@ -197,7 +192,10 @@ _LEFTOVERS = _pattern(r"\( ?\)|< ?>|(?<!\S)[-+#,.:;/()]{1,5}(?!\S)")
 
 
 def redact(query: str) -> str:
-    """The query without its private figures. Names are not recognised."""
+    """Take out emails, phone and ID numbers and pay figures. Names are not recognised.
+
+    A number goes unless its shape or its neighbours show that it is harmless. Every repeat in a pattern is bounded.
+    """
     text = plain = _plain(query)
     for pattern in (_EMAIL, _OTHER_ADDRESS, _CODE, _AMOUNT_IN_WORDS):
         text = pattern.sub(" ", text)
@@ -267,7 +265,7 @@ def _is_private_number(before: str, number: str, after: str) -> bool:
 
 
 def _is_year(number: str) -> bool:
-    return bool(_YEAR.fullmatch(number)) and (1900 <= int(number) < 2100 or 2501 <= int(number) < 2600)
+    return len(number) == 4 and number.isdecimal() and (1900 <= int(number) < 2100 or 2501 <= int(number) < 2600)
 
 
 def _is_recent(year: int) -> bool:

@@ -133,7 +133,7 @@ def report(network: Network, examples: Sequence[Example]) -> str:
     return f"the answer first {right.sum() / answerable:.3f}, average precision {precision:.3f}"
 
 
-def run(name: str, recipe: Recipe, folder: Path, models: Path | None) -> Network:
+def run(name: str, recipe: Recipe, folder: Path, models: Path | None) -> None:
     torch.manual_seed(0)
     source = str(models / recipe.model.hub_name) if models else recipe.model.repo
     network, examples = recipe.network(source, recipe.model.revision), load(folder / "examples.json.gz")
@@ -150,7 +150,6 @@ def run(name: str, recipe: Recipe, folder: Path, models: Path | None) -> Network
         for example, scores in zip(unlabelled, scores_of(network, unlabelled), strict=True):
             example.labels = torch.tensor(scores).sigmoid().tolist()
         save(unlabelled, folder / "taught.json.gz")
-    return network
 
 
 def main() -> None:

@@ -1,5 +1,3 @@
 """Small models that run on this computer."""
 
-from rag.models.local import LocalModels
-
-__all__ = ["LocalModels"]
+from rag.models.local import LocalModels as LocalModels

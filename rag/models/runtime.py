@@ -25,8 +25,8 @@ BATCH_TOKENS = 512  # larger batches are no faster on a processor, and take more
 
 
 def remembered(method: Method) -> Method:
-    """For a method from texts to an array. Only a digest of the texts is kept, and it is of the whole call: a text's
-    result varies a little with those that are read beside it."""
+    """Keep the array that a method gave for some texts, as many people ask the same. Only their digest is kept, and
+    it is of the whole call: a text's result varies a little with those that are read beside it."""
     kept: dict[tuple[object, bytes], Any] = {}
     lock = threading.Lock()
 
@@ -45,14 +45,29 @@ def remembered(method: Method) -> Method:
     return cast(Method, call)
 
 
-class Embedder:
-    """Texts to unit vectors, one row each."""
-
+class _Encoder:
     def __init__(self, folder: Path, model: Model) -> None:
         self.name = model.name
-        self._tokens = _Tokens(folder)
+        self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
         self._encoder = _on_best_device(ctranslate2.Encoder, folder, _try_encoder)
         self._by_position = model.repo == LARGE_ENGLISH.repo
+
+    def _states(self, texts: Sequence[str | tuple[str, str]]) -> Iterator[tuple[int, np.ndarray]]:
+        """Each text's position and token vectors. Texts of like length go together, so that little is padding."""
+        encodings = _encode(self._tokenizer, texts)
+        order = sorted(range(len(encodings)), key=lambda i: -len(encodings[i]))
+        while order:
+            size = max(1, BATCH_TOKENS // len(encodings[order[0]]))
+            batch, order = {i: encodings[i] for i in order[:size]}, order[size:]
+            types = [list(range(2, len(each) + 2)) if self._by_position else each.type_ids for each in batch.values()]
+            with TURNS.take():
+                output = self._encoder.forward_batch([each.ids for each in batch.values()], token_type_ids=types)
+            for i, states in zip(batch, _array(output.last_hidden_state), strict=True):
+                yield i, states[: len(batch[i])]
+
+
+class Embedder(_Encoder):
+    """Texts to unit vectors, one row each."""
 
     @remembered
     def queries(self, texts: Sequence[str]) -> np.ndarray:
@@ -62,18 +77,14 @@ class Embedder:
     def passages(self, texts: Sequence[str]) -> np.ndarray:
         if not texts:
             return np.zeros((0, 0), np.float32)
-        means = {
-            i: states.mean(axis=0)
-            for i, states in _states(self._encoder, self._tokens.encode(texts), self._by_position)
-        }
+        means = {i: states.mean(axis=0) for i, states in self._states(texts)}
         vectors = np.stack([means[i] for i in range(len(texts))])
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
-class Reranker:
+class Reranker(_Encoder):
     def __init__(self, folder: Path, model: Model) -> None:
-        self._tokens = _Tokens(folder)
-        self._encoder = _on_best_device(ctranslate2.Encoder, folder, _try_encoder)
+        super().__init__(folder, model)
         with np.load(folder / RERANKER_HEAD) as head:
             self._head = dict(head)
 
@@ -81,7 +92,7 @@ class Reranker:
     def scores(self, query: str, texts: Sequence[str]) -> np.ndarray:
         """The log odds that each text answers the query. English only."""
         scores, head = np.zeros(len(texts), np.float32), self._head
-        for i, states in _states(self._encoder, self._tokens.encode([(query, text) for text in texts])):
+        for i, states in self._states([(query, text) for text in texts]):
             # einsum, as the threads of NumPy's matrix product would fight CTranslate2's for the cores
             pooled = np.tanh(np.einsum("ij,j->i", head["pooler"], states[0]) + head["pooler_bias"])
             scores[i] = (pooled * head["classifier"]).sum() + head["classifier_bias"]
@@ -92,15 +103,15 @@ class Reader:
     """Follows short instructions in English. A prompt past 512 tokens loses its end."""
 
     def __init__(self, folder: Path, model: Model) -> None:
-        self._tokens = _Tokens(folder)
+        self._tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
         self._translator = _on_best_device(ctranslate2.Translator, folder, _try_translator)
 
     @remembered
     def first_token(self, prompts: Sequence[str], words: Sequence[str]) -> np.ndarray:
         """For each prompt (row) and word (column), the probability that the reply starts with its first token."""
-        wanted = [encoding.ids[0] for encoding in self._tokens.encode(words)]
+        wanted = [encoding.ids[0] for encoding in _encode(self._tokenizer, words)]
         chances = np.zeros((len(prompts), len(words)), np.float32)
-        tokens = [self._tokens.tokenizer.decode_tokens(encoding) for encoding in self._tokens.encode(prompts)]
+        tokens = [self._tokenizer.decode_tokens(encoding) for encoding in _encode(self._tokenizer, prompts)]
         with TURNS.take():
             replies = self._translator.translate_batch(
                 tokens,
@@ -117,14 +128,10 @@ class Reader:
         return chances
 
 
-class _Tokens:
-    def __init__(self, folder: Path) -> None:
-        self.tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
-
-    def encode(self, texts: Sequence[str | tuple[str, str]]) -> list[Encoding]:
-        # encode_special_tokens: a "[SEP]" or "</s>" in a document is text like any other.
-        limit = Truncation(MAX_TOKENS)
-        return [self.tokenizer.encode(t, encode_special_tokens=True, padding=None, truncation=limit) for t in texts]
+def _encode(tokenizer: Any, texts: Sequence[str | tuple[str, str]]) -> list[Encoding]:
+    # encode_special_tokens: a "[SEP]" or "</s>" in a document is text like any other.
+    limit = Truncation(MAX_TOKENS)
+    return [tokenizer.encode(text, encode_special_tokens=True, padding=None, truncation=limit) for text in texts]
 
 
 def _on_best_device(kind: Callable[..., Any], folder: Path, try_out: Callable[[Any], object]) -> Any:
@@ -148,16 +155,3 @@ def _try_translator(translator: Any) -> object:
 
 def _array(values: Any) -> np.ndarray:
     return np.array(values if values.device == "cpu" else values.to_device(ctranslate2.Device.cpu))
-
-
-def _states(encoder: Any, encodings: list[Encoding], by_position: bool = False) -> Iterator[tuple[int, np.ndarray]]:
-    """Each text's position and token vectors. Texts of like length go together, so that little is padding."""
-    order = sorted(range(len(encodings)), key=lambda i: -len(encodings[i]))
-    while order:
-        size = max(1, BATCH_TOKENS // len(encodings[order[0]]))
-        batch, order = order[:size], order[size:]
-        types = [list(range(2, len(encodings[i]) + 2)) if by_position else encodings[i].type_ids for i in batch]
-        with TURNS.take():
-            output = encoder.forward_batch([encodings[i].ids for i in batch], token_type_ids=types)
-        for i, states in zip(batch, _array(output.last_hidden_state), strict=True):
-            yield i, states[: len(encodings[i])]

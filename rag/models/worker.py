@@ -94,7 +94,9 @@ def _download(model: Model, folder: Path) -> Path:
                     file.seek(file.truncate(0))
                 http_get(urls[name], file, resume_size=file.tell(), expected_size=facts.size, tqdm_class=Bar)
                 finished += file.tell()
-            if len(facts.etag or "") == SHA256_DIGITS and _sha256(folder / name) != facts.etag:
+                file.seek(0)
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+            if len(facts.etag or "") == SHA256_DIGITS and digest != facts.etag:
                 (folder / name).unlink()
                 raise ModelUnavailable(f"{name} was damaged on its way. It will be downloaded again.")
     except ModelUnavailable:
@@ -103,9 +105,8 @@ def _download(model: Model, folder: Path) -> Path:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EACCES):
             shutil.rmtree(folder, ignore_errors=True)
             raise
-        raise ModelUnavailable(
-            f"{_cause(error)} Or set POLICYDESK_LOCAL_MODELS to a folder that holds the models."
-        ) from error
+        advice = "Or set POLICYDESK_LOCAL_MODELS to a folder that holds the models."
+        raise ModelUnavailable(f"{_cause(error)} {advice}") from error
     return folder
 
 
@@ -116,11 +117,6 @@ def _require_room(folder: Path, size: int) -> None:
             f"it needs {needed / 1e6:,.0f} MB on the disk of {folder.parents[1]}, which has {free / 1e6:,.0f} MB free. "
             "Make room, or set POLICYDESK_LOCAL_MODELS to small or off."
         )
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _cause(error: Exception) -> str:

@@ -13,15 +13,12 @@ from rag.language import THAI
 from rag.tokens import term, terms, words
 
 if TYPE_CHECKING:
-    from rag.search import Index
-
-
-if TYPE_CHECKING:
     import numpy as np
 
     from rag.models.runtime import Embedder
     from rag.search import Index
 
+# The multilingual model knows everyday Thai, but not HR's terms, such as "ลากิจ".
 # English first, then its Thai spellings. It follows Thai labour law and common benefits, not any one handbook.
 THAI_GLOSSARY = """
     annual leave: ลาพักร้อน พักร้อน ลาพักผ่อน วันหยุดพักผ่อนประจำปี ลาพักผ่อนประจำปี ลาประจำปี
@@ -171,6 +168,7 @@ def key_words(question: str, index: "Index") -> tuple[KeyWord, ...]:
 
 
 def handbook_names(question: str, index: "Index", embedder: "Embedder") -> tuple[str, ...]:
+    """Find the handbook's names for words in another language. The model knows "vacaciones" only as "vacation"."""
     if not (spelt := words(question)):
         return ()
     cosines = embedder.queries(spelt) @ _vectors(embedder).T

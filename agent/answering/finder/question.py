@@ -16,10 +16,6 @@ from rag.tokens import sentences, term, terms, words
 if TYPE_CHECKING:
     from rag.search import Index
 
-
-if TYPE_CHECKING:
-    from rag.search import Index
-
 BETWEEN_TURNS = " || "
 EARLIER_TURNS = 2
 LONGEST_QUESTION, LONGEST_EARLIER = 600, 200  # characters, so that the judges have room for the passage
@@ -158,15 +154,14 @@ def _clauses(sentence: str) -> list[str]:
     clauses = [clause.strip() for clause in (THAI_JOINT if THAI_ASKING.search(sentence) else JOINT).split(sentence)]
     # "When and how do I apply?" is one question.
     first, *others = clauses
-    if not (others and words(first)[1:] and (asks(first) or is_topic(first)) and all(map(asks, others))):
+    if not (others and words(first)[1:] and all(map(asks, others))):
+        return [sentence]
+    # A topic is typed as into a search box: "sick leave limit". An account opens with a small word or a past tense.
+    opening = words(first)[0]
+    is_topic = opening.isascii() and term(opening) and not opening.endswith("ed")
+    if not (asks(first) or (is_topic and SELF.isdisjoint(words(first.lower())))):
         return [sentence]
     return [clause if clause.endswith("?") or THAI_ASKING.search(clause) else f"{clause}?" for clause in clauses]
-
-
-def is_topic(clause: str) -> bool:
-    """As typed into a search box: "sick leave limit". An account opens with a small word or a past tense."""
-    first = "".join(words(clause)[:1])
-    return first.isascii() and bool(term(first)) and not first.endswith("ed") and SELF.isdisjoint(words(clause.lower()))
 
 
 def asks(clause: str) -> bool:
@@ -183,19 +178,15 @@ class PlannedSearch:
 def searches_for(readings: Sequence[Question], index: "Index") -> list[PlannedSearch]:
     """One for each reading or, where there is only the one, a second in other words."""
     question, query = readings[0], query_for(readings[0], index)
-    if question.topic:
-        thought = "search_follow_up"
-    else:
-        translated = language_of(question.text) == "th" and query not in (question.typed, question.text)
-        thought = "search_translated" if translated else "search"
+    translated = language_of(question.text) == "th" and query not in (question.typed, question.text)
+    thought = "search_follow_up" if question.topic else "search_translated" if translated else "search"
     first = PlannedSearch(thought, query, question)
     if readings[1:] or question.topic:
         thought = "search_alone" if question.topic else "search_with_earlier"
         return [first, *(PlannedSearch(thought, query_for(each, index), each) for each in readings[1:])]
     # The handbook's own words for those of the question that it never uses.
-    alike = [
-        word for key in question.keys if not index.rarity(key.stem) for word in key.alike if index.rarity(term(word))
-    ]
+    unused = [key for key in question.keys if not index.rarity(key.stem)]
+    alike = [word for key in unused for word in key.alike if index.rarity(term(word))]
     reworded = " ".join(dict.fromkeys([*alike, *(key.word for key in question.subject)]))
     if not reworded or language_of(question.text) in EUROPEAN or reworded.casefold() == query.casefold().strip("?. "):
         return [first]

@@ -69,9 +69,8 @@ def as_text(found: Sequence[Sentence], chosen: Collection[int]) -> str:
     lines = []
     for _, group in groupby(sorted(chosen), key=lambda i: found[i].line):
         kept = list(group)
-        lines.append(
-            " ".join(found[i].text if i == kept[0] or i - 1 in kept else f"{GAP} {found[i].text}" for i in kept)
-        )
+        texts = (found[i].text if i == kept[0] or i - 1 in kept else f"{GAP} {found[i].text}" for i in kept)
+        lines.append(" ".join(texts))
     return uncited("\n".join(lines))
 
 
@@ -116,24 +115,18 @@ def _block(i: int, found: Sequence[Sentence]) -> list[int]:
 
 
 def variants_of(answer: Assessment, query: str, handbook: Handbook, scorer: Scorer) -> list[Variant]:
-    """Return the answer among its variants, with the general rule last."""
-    rules = [answer, *_under_other_labels(answer, query, handbook, scorer)]
-    if len(rules) == 1 and (copies := _near_copies(answer)):
-        first = (_difference(answer.passage, copies[0]), answer)
-        return [first, *((_difference(each, answer.passage), replace(answer, passage=each)) for each in copies)]
-    return sorted(((rule.passage.label, rule) for rule in rules), key=lambda named: (not named[0], named[0]))
-
-
-def _under_other_labels(answer: Assessment, query: str, handbook: Handbook, scorer: Scorer) -> list[Assessment]:
-    """Each other label's passage, if it answers the question too or has a like title."""
-    rules = []
+    """Return the answer among its variants, so that one office's never passes for all. The general rule is last."""
+    rules = [answer]
     for label in sorted(handbook.corpus.labels - {answer.passage.label}):
         hits = handbook.find_under_label(query, label)
         if (best := scorer.best(answer.question, [hits])) and best.probability:
             rules.append(best)
         elif twin := next((hit.passage for hit in hits if _have_like_titles(hit.passage, answer.passage)), None):
             rules.append(replace(answer, passage=twin))
-    return rules
+    if len(rules) == 1 and (copies := _near_copies(answer)):
+        first = (_difference(answer.passage, copies[0]), answer)
+        return [first, *((_difference(each, answer.passage), replace(answer, passage=each)) for each in copies)]
+    return sorted(((rule.passage.label, rule) for rule in rules), key=lambda named: (not named[0], named[0]))
 
 
 def _have_like_titles(one: Passage, other: Passage) -> bool:

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from agent.answering.finder.question import PlannedSearch, Question, questions_in, searches_for, topics_so_far
 from agent.answering.finder.quoting import as_text, best_sentences, cuts_a_list, variants_of
 from agent.answering.finder.scorer import SURE, Assessment, Scorer, better_reading
-from agent.answering.reasoner import Decision, Situation, ending, note, quote
+from agent.answering.reasoner import Decision, Situation, note, quote
 from agent.checking.verifier import quoted_claims
 from agent.language.sentences import source_sentences, split
 from agent.language.translator import Translator
@@ -26,7 +26,6 @@ from agent.records import (
 )
 from agent.tools.calculator import is_sum
 from agent.tools.handbook import HandbookTools, queries_in
-from rag.documents import Passage
 from rag.tokens import terms
 
 PART_CHARS = 590  # of the marked sentences for one question, which leaves room for the citation
@@ -47,7 +46,7 @@ LONGEST_HEADING = 120  # characters
 RESULTS_QUOTED = 3
 
 
-@dataclass(frozen=True)
+@dataclass
 class Result:
     """How far one of a message's questions has got."""
 
@@ -59,13 +58,6 @@ class Result:
     @property
     def answer(self) -> Assessment | None:
         return self.assessment if self.assessment and self.assessment.probability else None
-
-    @property
-    def is_sure(self) -> bool:
-        return bool(self.assessment and self.assessment.probability >= SURE)
-
-    def as_offer(self) -> "Result":
-        return replace(self, assessment=self.assessment and replace(self.assessment, probability=0.0))
 
 
 class ClauseFinder:
@@ -81,39 +73,37 @@ class ClauseFinder:
             lambda question, queries: self.scorer.best(question, [tools.found(each).hits for each in queries])
         )
 
-    def decide(self, situation: Situation) -> Decision:
-        say = Translator(situation.question, "quotes")
-        if decision := _calculation(situation, say) or whole_sections(situation, self._tools):
+    def __call__(self, situation: Situation) -> Decision:
+        say, people = Translator(situation.question, "quotes"), Translator(situation.question, "people")
+        if decision := _calculation(situation, say) or _whole_sections(situation, self._tools):
             return decision
-        results = self.results(situation)
+        results = self._results(situation)
         # Every question gets its first search before any gets a second.
         waiting = [each for each in results if not each.query] or [each for each in results if each.next_search]
         if waiting and not situation.must_answer:
             queries = [each.next_search.query for each in waiting if each.next_search]
             return Decision(_why_search(waiting, say), SEARCH_HANDBOOK, "\n".join(queries))
         if situation.interpretation.sure and all(each.assessment and each.assessment.is_vague for each in results):
-            return Decision(Translator(situation.question, "people")("think_route_answers"), NOT_COVERED, "")
+            return Decision(people("think_route_answers"), NOT_COVERED)
         if situation.interpretation.sure and "?" not in situation.asked:
-            # An account of harm is near many a rule that it does not ask about.
-            results = [each if each.is_sure else each.as_offer() for each in results]
+            for each in results:  # an account of harm is near many a rule that it does not ask about
+                if each.answer and each.answer.probability < SURE:
+                    each.assessment = replace(each.answer, probability=0.0)
         decision = self._conclusion(results, situation, say)
-        say = Translator(situation.question, "people")
         if situation.interpretation.kind == "report" and decision.action == NOT_COVERED:
             # One search for several topics may find nothing, which does not show that the handbook is silent.
-            return Decision(say("think_too_broad"), SMALL_TALK, say("too_broad"))
+            return Decision(people("think_too_broad"), SMALL_TALK, people("too_broad"))
         if situation.interpretation.kind == "record":
-            return decision.saying(AnswerPart(kind="note", text=say("no_records"), role="aside"), *decision.answer)
+            return decision.saying(AnswerPart(kind="note", text=people("no_records"), role="aside"), *decision.answer)
         return decision
 
     def questions(self, situation: Situation) -> list[list[Question]]:
         """Return the readings of each thing that the message asks."""
         return self._questions_in(situation.asked, tuple(topics_so_far(situation.history)))
 
-    def results(self, situation: Situation) -> list[Result]:
-        tried = {
-            query for step in situation.steps if step.action == SEARCH_HANDBOOK for query in queries_in(step.input)
-        }
-        results = []
+    def _results(self, situation: Situation) -> list[Result]:
+        searches = (step.input for step in situation.steps if step.action == SEARCH_HANDBOOK)
+        tried, results = {query for text in searches for query in queries_in(text)}, []
         for readings in self.questions(situation):
             plan = searches_for(readings, self._corpus.index())
             done = [search for search in plan if search.query in tried]
@@ -134,18 +124,18 @@ class ClauseFinder:
             elif any(each.answer for each in results):
                 asked = uncited(result.question.typed[:QUESTION_SHOWN])
                 parts.append(AnswerPart(kind="conclusion", text=say("part_not_found", part=asked)))
+                situation.unanswered[parts[-1]] = asked
         # Those for a question that has no answer come first.
         near = [each.assessment.near for each in sorted(results, key=lambda each: bool(each.answer)) if each.assessment]
         cited = {claim.source for claim in claims}
-        offered = [self._number(passage, situation) for rank in zip_longest(*near) for passage in rank if passage]
-        suggested = [n for n in dict.fromkeys(offered) if n not in cited][
-            : max(MOST_SHOWN - len(cited), len(results) - 1)
-        ]
+        offered = (self._tools.section_of(passage) for rank in zip_longest(*near) for passage in rank if passage)
+        numbers = dict.fromkeys(situation.number(section).n for section in offered)
+        suggested = [n for n in numbers if n not in cited][: max(MOST_SHOWN - len(cited), len(results) - 1)]
         thought = " ".join(dict.fromkeys(_why(each.assessment, say) for each in results))
         if not claims:
             # Failing to find something never shows that the handbook lacks it, so that is not what is said.
             return Decision(thought, NOT_COVERED, say("not_clear" if suggested else "not_found"), suggested=suggested)
-        return replace(ending(thought, FINAL_ANSWER, *dict.fromkeys(parts)), claims=claims, suggested=suggested)
+        return Decision(thought, FINAL_ANSWER, claims=claims, suggested=suggested).saying(*dict.fromkeys(parts))
 
     def _quote(
         self, answer: Assessment, query: str, situation: Situation, say: Translator
@@ -164,14 +154,10 @@ class ClauseFinder:
             sentences = [found[i].text for i in chosen]
             section.mark(*sentences)
             label = uncited(name) or (say("general") if len(rules) > 1 else "")
-            parts.append(
-                AnswerPart(kind="quote", label=label and f"{label}:", text=f"{as_text(found, chosen)} [{section.n}]")
-            )
+            text = f"{as_text(found, chosen)} [{section.n}]"
+            parts.append(AnswerPart(kind="quote", label=label and f"{label}:", text=text))
             claims += quoted_claims(section, sentences)
         return [*parts, *([note(say("list_goes_on"))] if is_cut else [])], claims
-
-    def _number(self, passage: Passage, situation: Situation) -> int:
-        return situation.number(self._tools.section_of(passage)).n
 
 
 def _calculation(situation: Situation, say: Translator) -> Decision | None:
@@ -181,7 +167,7 @@ def _calculation(situation: Situation, say: Translator) -> Decision | None:
     if step is None:
         return Decision(say("calculate"), CALCULATE, asked)
     if step.status == "done":
-        return ending(say("calculated"), FINAL_ANSWER, AnswerPart(kind="working", text=step.observation))
+        return Decision(say("calculated"), FINAL_ANSWER).saying(AnswerPart(kind="working", text=step.observation))
     return Decision(say("not_calculable"), NOT_COVERED, say("no_result", cause=step.observation))
 
 
@@ -190,17 +176,15 @@ def _is_worth_making(search: PlannedSearch, best: Assessment | None) -> bool:
         return True
     is_other_reading = search.question.topic != best.question.topic
     if not best.probability:  # a judge's search already knows other words for a thing
-        return is_other_reading or not best.features.reads_conversation
+        return is_other_reading or not best.is_judged
     return is_other_reading and (best.probability < SURE or not best.names_its_section)
 
 
 def _why_search(waiting: Sequence[Result], say: Translator) -> str:
     first = waiting[0]
-    if not first.query and len(waiting) > 1:
-        return say("search_parts", count=len(waiting))
     thought = say(first.next_search.thought) if first.next_search else ""
     if not first.query:
-        return thought
+        return say("search_parts", count=len(waiting)) if len(waiting) > 1 else thought
     learned = "nothing_yet" if not first.assessment else "possible" if first.answer else "unsettled"
     return f"{thought} {say(learned, section=title(first.assessment.passage.heading) if first.assessment else '')}"
 
@@ -227,8 +211,8 @@ def arithmetic(question: str) -> str:
     return text if is_sum(text) else ""
 
 
-def whole_sections(situation: Situation, tools: HandbookTools) -> Decision | None:
-    """Return the next step towards quoting the sections, or None if the message is no heading."""
+def _whole_sections(situation: Situation, tools: HandbookTools) -> Decision | None:
+    """A message that is just a heading, such as "Employee benefits", gets all that stands under it."""
     topic = situation.asked.strip(" ?.")
     if len(topic) > LONGEST_HEADING or not (named := tools.sections_named(topic)):
         return None
@@ -245,17 +229,15 @@ def whole_sections(situation: Situation, tools: HandbookTools) -> Decision | Non
     unread = [each.heading for each in sections if each.is_excerpt] + [each.heading for each in named[len(sections) :]]
     if unread:
         parts.append(note(uncited(say("more", headings="; ".join(map(title, unread))))))
-    return replace(ending(say("think_all", topic=topic), FINAL_ANSWER, *parts), claims=claims)
+    return Decision(say("think_all", topic=topic), FINAL_ANSWER, claims=claims).saying(*parts)
 
 
-class WebQuoteReasoner:
-    def decide(self, situation: Situation) -> Decision:
-        say = Translator(situation.question, "quotes")
-        search = next(step for step in situation.steps if step.action == SEARCH_WEB)
-        if search.status != "done":
-            return Decision(say("web_failed"), NOT_COVERED, say("web_unavailable"))
-        results = [source for source in situation.sources if source.kind == "web" and source.text.strip()]
-        if not results:
-            return Decision(say("web_empty"), NOT_COVERED, say("web_nothing"))
-        quotes = [f"{uncited(' '.join(source.text.split()))} [{source.n}]" for source in results[:RESULTS_QUOTED]]
-        return ending(say("web_found"), FINAL_ANSWER, note(say("from_web")), *map(quote, quotes))
+def quote_the_web(situation: Situation) -> Decision:
+    """The reasoner after a web search that the asker agreed to: it gives the top results as they are."""
+    say = Translator(situation.question, "quotes")
+    if next(step for step in situation.steps if step.action == SEARCH_WEB).status != "done":
+        return Decision(say("web_failed"), NOT_COVERED, say("web_unavailable"))
+    if not (results := [source for source in situation.sources if source.kind == "web" and source.text.strip()]):
+        return Decision(say("web_empty"), NOT_COVERED, say("web_nothing"))
+    quotes = [quote(f"{uncited(' '.join(source.text.split()))} [{source.n}]") for source in results[:RESULTS_QUOTED]]
+    return Decision(say("web_found"), FINAL_ANSWER).saying(note(say("from_web")), *quotes)

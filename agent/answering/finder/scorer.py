@@ -1,9 +1,9 @@
 """Decide which passage answers a question, if any, by the best local models that are ready."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -26,21 +26,15 @@ if TYPE_CHECKING:
     from rag.models.runtime import Embedder, Reader, Reranker
     from rag.search import Hit
 
-
-if TYPE_CHECKING:
-    from rag.search import Hit
-
 Features = dict[str, float]
 
-FOLDER = Path(__file__).parent / "weights"
+WEIGHTS = Path(__file__).parent / "weights"  # `fitting/finder.py` fits them
 ANSWERS_FROM = 0.5  # a passage is the answer only if it more likely holds it than not
 SURE = 0.75  # no further passage is read after one with this probability
-
 CANDIDATES = 4  # of each search's results
 NEAR = 0.25  # cosine; 98 in 100 of the passages that answer reach it
 SECOND_OPINIONS = 2  # passages; each takes four times as long as a first reading
 WORTH_A_SECOND_OPINION = 0.05  # the first reading's probability
-
 VAGUE_COUNTS = 0.5  # of its probability, against the same words read with the conversation
 
 
@@ -56,7 +50,7 @@ class Regression(BaseModel, frozen=True):
 
 
 class Weights(BaseModel, frozen=True):
-    """For one set of local models."""
+    """Turn what one set of local models tells of a passage into its probability of holding the answer."""
 
     passage: Regression
     following: Regression | None = None  # corrects those odds for a question that is read with the earlier topic
@@ -72,28 +66,22 @@ class Weights(BaseModel, frozen=True):
 
 @cache
 def weights_for(models: str) -> Weights:
-    return Weights.model_validate_json((FOLDER / f"{models}.json").read_bytes())
+    return Weights.model_validate_json((WEIGHTS / f"{models}.json").read_bytes())
 
 
+@dataclass(frozen=True)
 class WordFeatures:
-    """For no models. The others add to it."""
+    """For no models."""
 
     name = "words"  # of its weights
-    reads_conversation = False
-
-    def __init__(self, passages: int) -> None:
-        self._passages = passages
+    passages: int  # in the handbook
 
     def quick(self, question: Question, hits: "Sequence[Hit]") -> list[Features]:
         """Return, for the first few results of one search, all that needs no model to read them."""
-        return [
-            {
-                "small_handbook": self._passages**-0.5,
-                **self._measured(question, hits, place),
-                **(self._following(question, hit.passage) if question.topic else {}),
-            }
-            for place, hit in enumerate(hits[:CANDIDATES])
-        ]
+        found = [{"small_handbook": self.passages**-0.5, **each} for each in self._measured(question, hits)]
+        for features, hit in zip(found, hits, strict=False):
+            features |= self._following(question, hit.passage) if question.topic else {}
+        return found
 
     def read(self, question: Question, passages: Sequence[Passage], quick: Sequence[Features]) -> dict[int, Features]:
         """Return all the features of the passages that may be the answer, by their place."""
@@ -113,9 +101,9 @@ class WordFeatures:
         keys = [key for key in question.all_keys if not key.found(named)]
         return [share(keys, stems_of(each.text)) for each in split(text)]
 
-    def _measured(self, question: Question, hits: "Sequence[Hit]", place: int) -> Features:
-        passage = hits[place].passage
-        return {**_of_standing(passage, place), **_of_words(question, passage), **_of_word_places(question, passage)}
+    def _measured(self, question: Question, hits: "Sequence[Hit]") -> Iterator[Features]:
+        for place, hit in enumerate(hits[:CANDIDATES]):
+            yield _of_standing(hit.passage, place) | _of_words(question, hit.passage)
 
     def _following(self, question: Question, passage: Passage) -> Features:
         """A follow-up's passage must be on the earlier topic, and hold what is newly asked."""
@@ -130,45 +118,34 @@ class WordFeatures:
         }
 
 
+@dataclass(frozen=True)
 class MultilingualFeatures(WordFeatures):
-    """Where the question or the passages are not in English."""
+    """Where the question or the passages are not in English. Meaning stands in where words cannot match."""
 
     name = "multilingual"
-
-    def __init__(self, passages: int, embedder: "Embedder") -> None:
-        super().__init__(passages)
-        self._embedder = embedder
+    embedder: "Embedder"
 
     def defers_to_words(self, question: Question, passage: Passage) -> bool:
         return language_of(question.text) == language_of(passage.text) and _words_can_match(question, passage.text)
 
     def is_near(self, question: Question, hit: "Hit") -> bool:
-        return (
-            super().is_near(question, hit)
-            if _words_can_match(question, hit.passage.text)
-            else (hit.cosine or 0) >= NEAR
-        )
+        if _words_can_match(question, hit.passage.text):
+            return super().is_near(question, hit)
+        return (hit.cosine or 0) >= NEAR
 
     def sentence_scores(self, question: Question, heading: str, text: str) -> list[float]:
-        by_words = super().sentence_scores(question, heading, text)
-        return (
-            by_words
-            if _words_can_match(question, text) and any(by_words)
-            else self._cosines(question.whole, heading, text)
-        )
+        by_words = super().sentence_scores(question, heading, text) if _words_can_match(question, text) else []
+        return by_words if any(by_words) else self._cosines(question.whole, heading, text)
 
-    def _measured(self, question: Question, hits: "Sequence[Hit]", place: int) -> Features:
-        passage = hits[place].passage
-        by_words = _words_can_match(question, passage.text)
-        words = _of_words(question, passage) | _of_word_places(question, passage)
+    def _measured(self, question: Question, hits: "Sequence[Hit]") -> Iterator[Features]:
+        """Only a search by meaning scores on a scale that holds from one handbook to the next."""
         closest = [self._closest(question.whole, hit.passage) for hit in hits[:CANDIDATES]]
-        return {
-            **_of_meaning(hits, place),
-            **{name: by_words * value for name, value in words.items()},
-            "by_words": float(by_words),
-            "best_sentence": closest[place],
-            "best_sentence_gap": closest[place] - max(closest),
-        }
+        lead = hits[0].score - hits[: CANDIDATES + 1][-1].score
+        for hit, best in zip(hits, closest, strict=False):
+            by_words = float(_words_can_match(question, hit.passage.text))
+            features = {"gap": hit.score - hits[0].score, "lead": lead, "cosine": hit.cosine or 0.0}
+            features |= {name: by_words * value for name, value in _of_words(question, hit.passage).items()}
+            yield features | {"by_words": by_words, "best_sentence": best, "best_sentence_gap": best - max(closest)}
 
     def _following(self, question: Question, passage: Passage) -> Features:
         features = super()._following(question, passage)
@@ -181,18 +158,18 @@ class MultilingualFeatures(WordFeatures):
         return max(self._cosines(query, passage.heading, passage.text))
 
     def _cosines(self, query: str, heading: str, text: str) -> list[float]:
-        vectors = self._embedder.queries(sentences_to_score(heading, text))
-        return (vectors * self._embedder.queries([query])[0]).sum(axis=1).tolist()
+        vectors = self.embedder.queries(sentences_to_score(heading, text))
+        return (vectors * self.embedder.queries([query])[0]).sum(axis=1).tolist()
 
 
-class JudgedFeatures(WordFeatures):
+@dataclass(frozen=True)
+class JudgedFeatures:
     """For English. Models that were trained on HR's questions read the conversation and the passage together."""
 
     name = "english"
-    reads_conversation = True
-
-    def __init__(self, judge: "Reranker", large_judge: "Reader | None", reranker: "Reranker") -> None:
-        self._judge, self._large_judge, self._reranker = judge, large_judge, reranker
+    judge: "Reranker"
+    large_judge: "Reader | None"
+    reranker: "Reranker"
 
     def quick(self, question: Question, hits: "Sequence[Hit]") -> list[Features]:
         return [
@@ -205,15 +182,15 @@ class JudgedFeatures(WordFeatures):
         probability, asked = weights_for(self.name).probability, question.conversation
         read: dict[int, Features] = {}
         for i, passage in enumerate(passages):
-            read[i] = quick[i] | {"judged": float(self._judge.scores(asked, [passage.with_heading])[0])}
+            read[i] = quick[i] | {"judged": float(self.judge.scores(asked, [passage.with_heading])[0])}
             if probability(read[i]) >= SURE:
                 return read
-        if not self._large_judge:
+        if not self.large_judge:
             return read
         doubtful = sorted(read, key=lambda i: -probability(read[i]))[:SECOND_OPINIONS]
         for i in [i for i in doubtful if probability(read[i]) >= WORTH_A_SECOND_OPINION]:
             prompt = DOES_IT_ANSWER.format(question=asked, text=passages[i].with_heading)
-            yes, no = self._large_judge.first_token([prompt], ["yes", "no"])[0]
+            yes, no = self.large_judge.first_token([prompt], ["yes", "no"])[0]
             read[i] |= {"judged_again": math.log(max(yes, 1e-9) / max(no, 1e-9))}
             if probability(read[i]) >= SURE:
                 break
@@ -228,22 +205,19 @@ class JudgedFeatures(WordFeatures):
         return (hit.cosine or 0) >= NEAR
 
     def sentence_scores(self, question: Question, heading: str, text: str) -> list[float]:
-        return self._reranker.scores(question.conversation, sentences_to_score(heading, text)).tolist()
+        return self.reranker.scores(question.conversation, sentences_to_score(heading, text)).tolist()
+
+
+FeatureSet = WordFeatures | JudgedFeatures
 
 
 def _of_standing(passage: Passage, place: int) -> Features:
     return {"place": math.log(1 + place), "passage_length": math.log(1 + len(set(terms(passage.text))))}
 
 
-def _of_meaning(hits: "Sequence[Hit]", place: int) -> Features:
-    """Only a search by meaning scores on a scale that holds from one handbook to the next."""
-    scores = [hit.score for hit in hits[: CANDIDATES + 1]]
-    return {"gap": scores[place] - scores[0], "lead": scores[0] - scores[-1], "cosine": hits[place].cosine or 0.0}
-
-
 def _of_words(question: Question, passage: Passage) -> Features:
     keys, stems = question.all_keys, stems_of(f"{passage.heading}\n{passage.text}")
-    missing = [key for key in keys if not key.found(stems)]
+    missing, named = [key for key in keys if not key.found(stems)], stems_of(title(passage.heading))
     qualified = {key.qualifies for key in keys if key.found(stems)}
     return {
         "words": share(keys, stems),
@@ -251,12 +225,6 @@ def _of_words(question: Question, passage: Passage) -> Features:
         "other_thing": float(not qualified.isdisjoint(each.stem for each in missing)),
         "one_word_lacking": max((key.weight for key in missing), default=0) / max(_size(keys), 1),
         "question_length": math.log(1 + _size(keys)),
-    }
-
-
-def _of_word_places(question: Question, passage: Passage) -> Features:
-    keys, named = question.all_keys, stems_of(title(passage.heading))
-    return {
         "in_one_sentence": max(share(keys, named | stems_of(each.text)) for each in split(passage.text)),
         "title_named": sum(any(key.found({stem}) for key in keys) for stem in named) / max(len(named), 1),
         "unknown_words": share(keys, {key.stem for key in keys if key.unknown}),
@@ -283,7 +251,7 @@ class Assessment:
 
     question: Question
     passage: Passage
-    features: WordFeatures
+    features: FeatureSet
     probability: float = 0.0  # that it holds the answer; nought if that is too little to give it
     near: tuple[Passage, ...] = ()  # the passages worth reading, the best first
 
@@ -292,10 +260,8 @@ class Assessment:
         return self.question.is_about(title(self.passage.heading))
 
     @property
-    def names_its_title(self) -> bool:
-        """Whether the question has every word of its section's title."""
-        named = stems_of(title(self.passage.heading))
-        return bool(named) and named <= stems_of(self.question.text)
+    def is_judged(self) -> bool:
+        return isinstance(self.features, JudgedFeatures)
 
     @property
     def is_vague(self) -> bool:
@@ -305,7 +271,7 @@ class Assessment:
 
 class Scorer:
     def __init__(self, corpus: Corpus) -> None:
-        self._size = len(corpus.passages)
+        self._words = WordFeatures(len(corpus.passages))
         self._models = corpus.models
 
     def best(self, question: Question, searches: "Sequence[Sequence[Hit]]") -> Assessment | None:
@@ -313,14 +279,14 @@ class Scorer:
             return None
         features = self.features_for(question, [hit for hits in searches for hit in hits])
         best = self.assess(question, searches, features)
-        if self._models.enabled and features.name == "words":  # the models are not ready, so it only offers
+        if self._models.enabled and features is self._words:  # the models are not ready, so it only offers
             return replace(best, probability=0.0)
         if best.probability or not features.defers_to_words(question, best.passage):
             return best
-        by_words = self.assess(question, searches, WordFeatures(self._size))
+        by_words = self.assess(question, searches, self._words)
         return by_words if by_words.probability else best
 
-    def assess(self, question: Question, searches: "Sequence[Sequence[Hit]]", features: WordFeatures) -> Assessment:
+    def assess(self, question: Question, searches: "Sequence[Sequence[Hit]]", features: FeatureSet) -> Assessment:
         """A passage is judged by the search that first found it."""
         seen: dict[Passage, tuple[Hit, Features]] = {}
         for found in searches:
@@ -335,26 +301,21 @@ class Scorer:
         if not sure:
             return Assessment(question, hits[order[0]].passage, features, near=near)
         top = max(sure, key=read_as.__getitem__)
-        if features.reads_conversation:
+        if isinstance(features, JudgedFeatures):
             # An amendment has the score of the passage that it amends. If it is judged to answer, it comes first.
             top = next(i for i in sure if hits[i].score == hits[top].score)
         return Assessment(question, hits[top].passage, features, read_as[top], (hits[top].passage, *near))
 
-    def features_for(self, question: Question, hits: "Sequence[Hit]") -> WordFeatures:
+    def features_for(self, question: Question, hits: "Sequence[Hit]") -> FeatureSet:
         if any(hit.cosine is None for hit in hits):
-            return WordFeatures(self._size)
-        in_english = is_english(question.text) and is_english(hits[0].passage.text)
-        return (self._judged if in_english else self._multilingual) or WordFeatures(self._size)
-
-    @cached_property
-    def _judged(self) -> JudgedFeatures | None:
-        judge, reranker = self._models.judge(), self._models.reranker()
-        return JudgedFeatures(judge, self._models.loaded(LARGE_JUDGE), reranker) if judge and reranker else None
-
-    @cached_property
-    def _multilingual(self) -> MultilingualFeatures | None:
-        embedder = self._models.embedder(multilingual=True)
-        return MultilingualFeatures(self._size, embedder) if embedder else None
+            return self._words
+        if is_english(question.text) and is_english(hits[0].passage.text):
+            judge, reranker = self._models.judge(), self._models.reranker()
+            if judge and reranker:
+                return JudgedFeatures(judge, self._models.loaded(LARGE_JUDGE), reranker)
+        elif embedder := self._models.embedder(multilingual=True):
+            return MultilingualFeatures(self._words.passages, embedder)
+        return self._words
 
 
 def _is_enough(probability: float, question: Question, passage: Passage) -> bool:
@@ -367,10 +328,11 @@ def _is_enough(probability: float, question: Question, passage: Passage) -> bool
 def better_reading(assessments: Sequence[Assessment]) -> Assessment | None:
     """Choose between a message read alone and read with the conversation."""
     alone = next((each for each in assessments if not each.question.topic), None)
-    if alone and alone.probability and alone.names_its_title and not is_follow_up(alone.question.text):
-        return alone  # it has changed the subject
+    named = stems_of(title(alone.passage.heading)) if alone and alone.probability else set()
+    if alone and set() < named <= stems_of(alone.question.text) and not is_follow_up(alone.question.text):
+        return alone  # it has every word of its section's title, so it has changed the subject
     for each in assessments:
-        if each.question.topic and each.probability and each.features.reads_conversation:
+        if each.question.topic and each.probability and each.is_judged:
             return each  # the judge has seen whether the subject changed
     if alone and not alone.question.telling and len(assessments) > 1:
         assessments = [each for each in assessments if each is not alone]

@@ -21,7 +21,7 @@ def test_one_call_judges_every_claim_and_sees_the_message_the_answer_and_the_sec
     answer = f"Hello. {CLAIM} They carry over [1]."
     checked = check(model, answer)
     assert [(claim.verdict, claim.source) for claim in checked.claims] == [("supported", 1), ("contradicted", 1)]
-    assert (checked.skipped, len(checked.calls), len(model.requests)) == (["Hello."], 1, 1)
+    assert (checked.verdicts[0], len(checked.calls), len(model.requests)) == (None, 1, 1)
     assert all(part in model.requests[0][-1].content for part in (MESSAGE, answer, SOURCE.text))
 
 

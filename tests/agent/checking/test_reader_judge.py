@@ -81,7 +81,7 @@ def test_a_number_stands_only_if_the_reader_would_fill_it_in_for_this_asker(numb
 def test_courtesy_is_skipped_but_not_a_rule_in_the_same_sentence():
     answer = "Thanks for your question. Thanks for getting in touch, employees are entitled to a company car."
     checked = check(answer, FixedReader({"It": 1}), message=QUESTION)
-    assert checked.skipped == ["Thanks for your question."] and checked.claims[0].failed
+    assert checked.verdicts[0] is None and checked.verdicts[1].failed
 
 
 def test_a_bare_yes_is_never_passed_over():

@@ -66,6 +66,6 @@ def test_stopping_early_spends_no_judge_on_an_answer_that_has_failed():
     assert ([claim.verdict for claim in claims], judge.asked) == (["unsupported", "unchecked"], [])
 
 
-def test_what_the_judge_calls_no_claim_is_listed_as_skipped():
+def test_what_the_judge_calls_no_claim_has_no_verdict():
     checked = check("Thanks for asking.", FixedJudge(None))
-    assert (checked.claims, checked.skipped) == ([], ["Thanks for asking."])
+    assert (checked.claims, checked.verdicts) == ([], [None])

@@ -7,7 +7,7 @@ import pytest
 from agent.errors import ToolError
 from agent.language.dates import read_date
 from agent.language.figures import figures
-from agent.tools.calculator import evaluate
+from tests.support.calculating import evaluate
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.errors import ToolError
-from agent.tools.calculator import calculator_tool, evaluate
+from agent.tools.calculator import CALCULATOR
+from tests.support.calculating import evaluate
 
 amounts = st.decimals(min_value=-(10**9), max_value=10**9, places=3)
 days = st.dates(date(1950, 1, 1), date(2100, 1, 1))
@@ -47,7 +48,7 @@ days = st.dates(date(1950, 1, 1), date(2100, 1, 1))
     ],
 )
 def test_works_out_sums_as_people_write_them(expression, result):
-    assert calculator_tool().run(expression).text == f"{expression.rstrip('= ')} = {result}"
+    assert CALCULATOR.run(expression).text == f"{expression.rstrip('= ')} = {result}"
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from agent import ReActAgent
-from agent.tools.calculator import calculator_tool
+from agent.tools.calculator import CALCULATOR
 from tests.support.model_server import ModelServer
 from tests.support.scripted import decision, verdicts
 from tests.support.web_server import PYTHON, WebServer
@@ -46,7 +46,7 @@ def test_the_manuals_sums():
     rows = re.findall(r"^\| `(.+)` \| (\d.*) \|$", MANUAL, re.MULTILINE)
     assert rows
     for expression, result in rows:
-        assert calculator_tool().run(expression).text == f"{expression} = {result}"
+        assert CALCULATOR.run(expression).text == f"{expression} = {result}"
 
 
 def test_from_a_handbook_miss_through_the_web_to_a_labelled_answer(model):
