@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import lru_cache
 from itertools import groupby
 from pathlib import PurePosixPath
 from typing import Literal
@@ -70,6 +71,7 @@ def as_markdown(text: str, rows: Iterable[Row]) -> str:
     return "\n\n".join(parts)
 
 
+@lru_cache(maxsize=2000)
 def as_lines(text: str) -> str:
     """Undo `as_markdown`."""
     if "| --- |" not in text:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal
 
 from rag.documents import without_addresses
@@ -84,6 +84,7 @@ _VIETNAMESE_WORDS = re.compile(
 )
 
 
+@lru_cache(maxsize=2000)
 def language_of(text: str) -> Language:
     """Latin letters count as English unless they are clearly something else, and so does a text without letters."""
     sample, latin = _sample(text)

@@ -18,10 +18,12 @@ from agent.handbook.library import Library
 from agent.handbook.sources import DocumentSource, Folder, Sample, Uploads
 from agent.handbook.uploads import Batches
 from agent.insights.background import Background
+from agent.records import Run
 from agent.settings import Settings, missing_extra
 from agent.store import RunStore
 from agent.store.document_store import SYNCED, DocumentStore
 from agent.tools.base import Tool
+from agent.viewer import Viewer
 from rag.models import LocalModels
 from rag.progress import print_progress
 
@@ -34,6 +36,13 @@ class Memory(RunStore):
 
     def __init__(self) -> None:
         super().__init__("sqlite://")
+
+
+class TrialMemory(Memory):
+    """For runs that nobody watches, so that only their ends are written."""
+
+    def save(self, viewer: Viewer, run: Run) -> bool:
+        return run.outcome == "running" or super().save(viewer, run)
 
 
 class Desk:

@@ -9,7 +9,7 @@ from typing import Any
 
 from agent import clock
 from agent.answering.route import RouteKind
-from agent.desk.desk import Desk, Memory
+from agent.desk.desk import Desk, Memory, TrialMemory
 from agent.errors import InputError
 from agent.handbook import Disagreement, Shelf
 from agent.insights import gaps, stale, use
@@ -73,7 +73,7 @@ class Insights:
         return self._background.start(("gaps tried", self._viewer), (found, self._rules(shelf)), work)
 
     def _try_gaps(self, shelf: Shelf, found: Sequence[gaps.Gap], report: OnProgress) -> int:
-        with closing(Memory()) as memory:
+        with closing(TrialMemory()) as memory:
             ask_as = partial(self._trial, memory, "quotes")
             answers = self._gap_answers(shelf)
             return gaps.try_gaps(self._desk.library, shelf, ask_as, self._routes(), found, answers, report)
@@ -133,7 +133,7 @@ class Insights:
         self.save_to_test_list(replace(seen, **merged_fields(seen, edited, current, TEST_FIELDS)))
 
     def mark(self, questions: Iterable[ListedQuestion]) -> Iterator[Mark]:
-        with closing(Memory()) as memory:
+        with closing(TrialMemory()) as memory:
             yield from mark_each(self._trial(memory, self._settings.model, self._viewer), questions)
 
     def run_test_list(self) -> Task[dict[EvalQuestion, Mark]]:

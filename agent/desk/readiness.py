@@ -8,7 +8,7 @@ from typing import Any
 
 from agent.answering.route import route_passage
 from agent.desk.approvals import ApprovedAnswers
-from agent.desk.desk import Desk, Memory
+from agent.desk.desk import Desk, TrialMemory
 from agent.desk.insights import Insights, Trial
 from agent.handbook import Shelf, label_key
 from agent.insights.background import snapshot, wait_for
@@ -146,7 +146,7 @@ class Readiness:
         library, runs = self._desk.library, self._runs(shelf, label)
         wanted = [each for each in self.questions(shelf, label) if each.state in states]
         wait_for(library.handbook(library.shelf(AN_EMPLOYEE)), report)
-        with closing(Memory()) as memory:
+        with closing(TrialMemory()) as memory:
             ask = self._trial(memory, model, AN_EMPLOYEE)
             for done, asked in enumerate(wanted):
                 report(Progress(f"Asking question {done + 1} of {len(wanted)}.", done / len(wanted)))

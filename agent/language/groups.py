@@ -39,9 +39,7 @@ _NAMES = {
         administrative.leave carer.?s?.leave
     """,
 }
-_PATTERNS = {
-    way: re.compile("|".join(f"(?<![a-z])({name})" for name in names.split())) for way, names in _NAMES.items()
-}
+_PATTERNS = {way: re.compile(f"(?<![a-z])(?:({')|('.join(names.split())}))") for way, names in _NAMES.items()}
 _NOT_A_PLACE = r"(?!(?:The|All|Our|Any|New|For|Each|Every|Most|Some|Other|Eligible|If|When|Only|Your|Home|An?)\b)"
 _SITE = re.compile(rf"\b{_NOT_A_PLACE}([A-Z]\w+) (?i:office|branch|site|plant|campus)\b")
 _USUAL = {"hours": "1", "contract": "1"}  # a rule that names no group is a rule for full-time, permanent staff

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 
 from agent.language.wording import uncited, unmarked
@@ -26,13 +27,14 @@ class Sentence:
     line: int
 
 
-def split(text: str) -> list[Sentence]:
+@lru_cache(maxsize=2000)
+def split(text: str) -> tuple[Sentence, ...]:
     """A table row stays whole, as its cells are its labels."""
-    return [
+    return tuple(
         Sentence(sentence, number)
         for number, line in enumerate(as_lines(text).split("\n"))
         for sentence in ([line] if first_cell(line) or BARRED_ROW.match(line) else sentences(line))
-    ]
+    )
 
 
 def source_sentences(text: str) -> list[str]:

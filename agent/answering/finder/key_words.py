@@ -3,9 +3,9 @@
 import math
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -82,6 +82,7 @@ LONGEST_TERM = 6  # words
 GLOSSARY = tomllib.loads(Path(__file__).with_name("glossary.toml").read_text("utf-8"))
 FRAMING = frozenset(map(term, GLOSSARY["framing"].split()))
 NAMES: list[list[str]] = GLOSSARY["names"]
+GROUP_OF = {tuple(terms(name)): group for group in reversed(NAMES) for name in group}  # the first that has it
 ALIKE = [[word for word in group if " " not in word] for group in (*NAMES, *GLOSSARY["related"])]
 PHRASE_OR_WORD = re.compile(
     rf"\b(?:{'|'.join(name for group in NAMES for name in group if ' ' in name)}|[a-z]+)\b", re.I
@@ -119,16 +120,17 @@ class KeyWord:
     unknown: bool  # the handbook never uses it, nor a word like it
     qualifies: str  # the stem straight after it, as "insurance" is in "pet insurance"
 
-    def found(self, stems: set[str]) -> bool:
+    def found(self, stems: Set[str]) -> bool:
         return self.stem in stems or any(term(word) in stems for word in self.alike)
 
 
-def stems_of(text: str) -> set[str]:
+@lru_cache(maxsize=20_000)  # each question reads the same sentences several times
+def stems_of(text: str) -> frozenset[str]:
     """Thai workplace terms count as their English, so that either language matches the other."""
-    return set(terms(in_english(text)))
+    return frozenset(terms(in_english(text)))
 
 
-def share(keys: Sequence[KeyWord], stems: set[str]) -> float:
+def share(keys: Sequence[KeyWord], stems: Set[str]) -> float:
     """Of the key words, by weight, that are among the stems."""
     return sum(key.weight * key.found(stems) for key in keys) / (sum(key.weight for key in keys) or 1)
 
@@ -145,7 +147,7 @@ def name_in_use(name: str, index: "Index") -> str:
         known = all(map(index.rarity, terms(name)))
         return known and (" " not in name or any(name.lower() in each.with_heading.lower() for each in index.passages))
 
-    group = next((group for group in NAMES if terms(name) in map(terms, group)), [])
+    group = GROUP_OF.get(tuple(terms(name)))
     return next(filter(is_used, [name, *group]), "") if group else ""
 
 
