@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
 
-from agent.checking.reader_judge import ReaderJudge
+from agent.checking.judges import ReaderJudge
 from agent.checking.statements import statements_in
 from agent.checking.verifier import Evidence, verify
 from agent.handbook.files import passages_in

@@ -9,8 +9,7 @@ from typing import Any, get_args
 from agent.answering.finder.reasoner import ClauseFinder
 from agent.answering.loop import as_observed
 from agent.answering.reasoner import EARLIER_RUNS, Decision, Situation, note
-from agent.checking.chat_judge import ChatJudge
-from agent.checking.reader_judge import ReaderJudge
+from agent.checking.judges import ChatJudge, ReaderJudge
 from agent.checking.statements import Statement
 from agent.checking.verifier import Evidence, Judgement
 from agent.errors import BrokenCall

@@ -13,8 +13,8 @@ from agent import clock
 from agent.answering.finder.question import query_for, questions_in
 from agent.answering.finder.scorer import SURE, Scorer
 from agent.checking.draft import check_draft
+from agent.checking.judges import ReaderJudge
 from agent.checking.numbers import unknown_numbers
-from agent.checking.reader_judge import ReaderJudge
 from agent.checking.verifier import nearest_sentences
 from agent.handbook import Handbook
 from agent.handbook.dates.timeline import COMMON_HEADING

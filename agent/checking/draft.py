@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from agent.checking.judges import SURE_REMARK, ReaderJudge, allowing_for_remark, remark_probabilities
 from agent.checking.numbers import numerals, unknown_numbers, without_numerals
-from agent.checking.reader_judge import SURE_REMARK, ReaderJudge, allowing_for_remark, remark_probabilities
 from agent.checking.statements import Statement, statements_in
 from agent.checking.verifier import Evidence, Judge, Judgement, verify
 from agent.errors import InputError

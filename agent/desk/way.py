@@ -14,8 +14,7 @@ from agent.answering.reasoner import EARLIER_RUNS, Reasoner, Situation
 from agent.answering.record import OwnRecord
 from agent.answering.route import show_route, under_route
 from agent.approved.giving import Approvals
-from agent.checking.chat_judge import ChatJudge
-from agent.checking.reader_judge import ReaderJudge
+from agent.checking.judges import ChatJudge, ReaderJudge
 from agent.checking.verifier import Judge
 from agent.errors import BrokenCall, ModelError
 from agent.events import Concluded, Event

@@ -5,4 +5,4 @@ from agent.insights.exports.formats import FORMATS, ExportFormat, csv_lines, exp
 from agent.insights.exports.log import read_log
 from agent.insights.exports.names import action_name, answer_heading, with_action_names
 from agent.language.sentences import with_tables
-from agent.reports.blocks import BOLD, ReportBlock, blocks
+from agent.reports.report import BOLD, ReportBlock, blocks

@@ -13,7 +13,7 @@ from markdown_it.tree import SyntaxTreeNode
 from agent import clock
 from agent.language.sentences import with_tables
 from agent.records import CITATION, Run, Source, cited_numbers, written
-from agent.reports.blocks import BOLD, blocks
+from agent.reports.report import BOLD, blocks
 from rag.documents import barred
 
 # "[1]", "[1][2]" or "[1], [2]", with the space before it.

@@ -1,6 +1,6 @@
 import pytest
 
-from agent.checking.chat_judge import ChatJudge
+from agent.checking.judges import ChatJudge
 from agent.checking.statements import statements_in
 from agent.checking.verifier import Evidence, verify
 from agent.errors import ModelError

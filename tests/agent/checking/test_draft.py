@@ -1,8 +1,7 @@
 import pytest
 
-from agent.checking.chat_judge import ChatJudge
 from agent.checking.draft import check_claim, check_draft
-from agent.checking.reader_judge import ReaderJudge
+from agent.checking.judges import ChatJudge, ReaderJudge
 from agent.errors import InputError
 from rag.documents import Passage
 from rag.models import LocalModels

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from agent.checking.reader_judge import ReaderJudge
+from agent.checking.judges import ReaderJudge
 from agent.checking.statements import statements_in
 from agent.checking.verifier import Evidence, verify
 from agent.prompts.reader import ENTAILED_REPLIES

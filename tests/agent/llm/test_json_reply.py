@@ -5,7 +5,7 @@ import json
 import pytest
 
 from agent.answering.chat import read_decision
-from agent.checking.chat_judge import _entries
+from agent.checking.judges import _entries
 from agent.llm.json_reply import objects_in, thinking_in
 from agent.reports.plan import _proposal
 
