@@ -10,7 +10,6 @@ from pathlib import Path
 
 from agent import clock
 from agent.approved.grounds import (
-    Grounds,
     Listed,
     Revision,
     State,
@@ -244,8 +243,8 @@ class ApprovedAnswers:
         general, theirs = self._handbooks(shelves, None, day), self._handbooks(shelves, label, day)
         handbooks = theirs if label else general if for_everyone else list(dict.fromkeys([*general, *theirs]))
         clauses = [_as_labelled_now(each, handbooks) for each in typed.clauses]
-        grounds = grounds_of(question, text, handbooks) if text else Grounds([], [])
-        clauses += [each for each in grounds.clauses if not any(each.text in picked.text for picked in clauses)]
+        grounds, disagreements = grounds_of(question, text, handbooks) if text else ([], [])
+        clauses += [each for each in grounds if not any(each.text in picked.text for picked in clauses)]
         offices = [] if label else sorted({each.label for each in clauses if each.label})
         if len(offices) > 1:
             if any(each.label for each in typed.clauses):
@@ -264,7 +263,7 @@ class ApprovedAnswers:
             until=typed.until,
             approved_at=now(),
         )
-        warnings = [f"The handbook says otherwise. {reason}" for reason in grounds.disagreements]
+        warnings = [f"The handbook says otherwise. It says: “{quote}”" for quote in disagreements]
         warnings += [f"It rests on a rule for {each}, so it is for {each} only." for each in offices]
         if self._is_for_hr(answer):
             warnings.append("It rests on a file that is for HR only, so employees are not given it.")
@@ -326,14 +325,13 @@ def stored_answers(desk: Desk) -> list[ApprovedAnswer]:
 
 def _give_sections(desk: Desk, shelf: Shelf, answer: ApprovedAnswer) -> None:
     """Set what an earlier release's answer rests on, and what stood near it when it was approved."""
-    day = max(clock.local(answer.approved_at).date(), answer.since or date.min)
-    handbook = desk.library.handbook(shelf, day=day)
+    handbook = desk.library.handbook(shelf, day=answer.first_day)
     if answer.clauses:
         edited = [each for each in answer.clauses if _edited_since(desk.settings.docs, each.file, answer)]
         answer.sections = edited + sections_of((each for each in answer.clauses if each not in edited), handbook)
         answer.nearby = nearby(answer.question, answer.sections, [handbook])
     elif files := [file for file in shelf.in_use if _was_there(desk.settings.docs, file, answer)]:
-        then = desk.library.handbook(replace(shelf, files=files), day=day)
+        then = desk.library.handbook(replace(shelf, files=files), day=handbook.day)
         for_all = {file.name for file in desk.library.shelf(AN_EMPLOYEE).in_use if not file.options.label}
         nearest = nearest_passages(answer.question, answer.answer, then)
         answer.sections = sections_of((each for each in nearest if each.file in for_all), handbook)

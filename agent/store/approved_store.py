@@ -9,6 +9,7 @@ from datetime import date, datetime
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, Row, Select, delete, insert, select, update
 
+from agent import clock
 from agent.errors import InputError
 from agent.language.labels import label_key
 from agent.language.wording import folded
@@ -71,6 +72,15 @@ class ApprovedAnswer(BaseModel):
     @property
     def rejected(self) -> list[str]:
         return [each.text for each in self.wordings if not each.is_same]
+
+    @property
+    def approved_on(self) -> date:
+        return clock.local(self.approved_at).date()
+
+    @property
+    def first_day(self) -> date:
+        """The first on which it was given."""
+        return max(self.approved_on, self.since or date.min)
 
     @property
     def scope(self) -> str:
