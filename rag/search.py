@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -107,9 +107,13 @@ class Index:
 
     def __init__(self, passages: Sequence[Passage]) -> None:
         self.passages = list(passages)
-        self.english = np.array(list(map(cache(is_english), (passage.text for passage in passages))), bool)
         self._keywords = Keywords(passages)
         self.speller = Speller(passage.with_heading for passage in self.passages)
+
+    @cached_property
+    def english(self) -> np.ndarray:
+        """Which passages are in English. Only the models need to know."""
+        return np.array(list(map(cache(is_english), (passage.text for passage in self.passages))), bool)
 
     def rarity(self, stem: str) -> float:
         """How much a term tells passages apart (its inverse document frequency); 0 if none has it."""
@@ -190,7 +194,12 @@ class Index:
 
 
 def _matching(passage: Passage, stems: set[str]) -> list[str]:
-    return list(dict.fromkeys(word for word in words(passage.with_heading) if term(word) in stems))
+    return [word for word, stem in _stems(passage.with_heading).items() if stem in stems]
+
+
+@lru_cache(maxsize=1000)
+def _stems(text: str) -> dict[str, str]:
+    return {word: term(word) for word in words(text)}
 
 
 REAL_SHARE = 0.05  # of the passages; a stray line in another language is not worth a second model
@@ -213,7 +222,7 @@ class Search:
         self._folder = folder
         self._tasks = {model: Task(partial(self._embed, model)) for model in (SEARCH, LARGE_SEARCH, MULTILINGUAL)}
         self._worth_waiting_until: dict[Model, float] = {}
-        self._english_share = float(index.english.mean())
+        self._english_share = float(index.english.mean()) if models.enabled else 1.0
 
     def find(
         self, query: str, top: int = 5, rerank: bool = True, allow: Callable[[Passage], bool] | None = None

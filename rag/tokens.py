@@ -77,6 +77,11 @@ def term(word: str) -> str:
 
 def terms(text: str) -> list[str]:
     """In the text's order. Vietnamese words then come again with their tones, so that the right tone ranks first."""
+    return list(_terms(text))
+
+
+@lru_cache(maxsize=5000)  # a question compares the same few passages and titles many times
+def _terms(text: str) -> list[str]:
     spelt = words(text)
     stems = [stem for word in spelt if (stem := term(word))]
     if not text.isascii() and is_vietnamese(text):

@@ -70,16 +70,17 @@ def groups_in(*texts: str) -> Groups:
 @lru_cache(maxsize=20_000)  # each sentence comes with its headings and its file's name
 def _named_in(text: str) -> Groups:
     lowered = re.sub(r"\bUS\b|(?<![^/])us(?=[-_/])", "usa", text).lower()
-    found = {"site": frozenset(_SITE.findall(text))}
-    for way, pattern in _PATTERNS.items():
-        found[way] = frozenset(str(name.lastindex) for name in pattern.finditer(lowered))
+    found = {"site": frozenset(_SITE.findall(text))} | {way: _groups_by(way, lowered) for way in _PATTERNS}
     return {way: named for way, named in found.items() if named}
+
+
+def _groups_by(way: str, lowered: str) -> frozenset[str]:
+    return frozenset(str(name.lastindex) for name in _PATTERNS[way].finditer(lowered))
 
 
 def other_leave(question: str, text: str) -> bool:
     """Whether each names kinds of leave, and none the same. Parental leave may be either parent's."""
-    asked, stated = (groups_in(each).get("leave") for each in (question, text))
-    either_parents = groups_in("parental")["leave"]
+    asked, stated, either_parents = (_groups_by("leave", each.lower()) for each in (question, text, "parental"))
     return bool(asked and stated and not asked & stated and not either_parents & (asked | stated))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Row, Select, delete, insert, select, update
+from sqlalchemy import Connection, Row, Select, bindparam, delete, insert, select, update
 
 from agent import clock
 from agent.errors import InputError
@@ -26,6 +26,8 @@ CHANGED_MEANWHILE = (
 )
 STILL_THEIR_WORDS = 75  # likeness out of 100, from which a reworded question is still its asker's
 _RECORDS = select(approved_table.c.record)
+_RECORD_BY_ID = _RECORDS.filter_by(id=bindparam("id"))
+_ID_BY_SCOPE = select(approved_table.c.id).filter_by(scope=bindparam("scope"))
 _WORDINGS = select(wording_table).order_by("wording")
 
 
@@ -250,8 +252,9 @@ def _read(connection: Connection, records: Select) -> list[ApprovedAnswer]:
     return list(map(ApprovedAnswer.model_validate_json, connection.scalars(records.order_by(approved_table.c.id))))
 
 
-def _one(connection: Connection, **wanted: str) -> ApprovedAnswer | None:
-    return next(iter(_read(connection, select(approved_table.c.record).filter_by(**wanted))), None)
+def _one(connection: Connection, id: str) -> ApprovedAnswer | None:
+    record = connection.scalar(_RECORD_BY_ID, {"id": id})
+    return ApprovedAnswer.model_validate_json(record) if record else None
 
 
 def _remove(connection: Connection, viewer: Viewer, answer_id: str) -> bool:
@@ -272,7 +275,7 @@ def _save(
             raise InputError(CHANGED_MEANWHILE)
         if seen.id != answer.id:
             _remove(connection, viewer, seen.id)
-    if (twin := _one(connection, scope=answer.scope)) and twin.id != answer.id:
+    if connection.scalar(_ID_BY_SCOPE, {"scope": answer.scope}) not in (None, answer.id):
         raise InputError("Another approved answer has this question, office and dates. Edit or remove that one.")
     old = _one(connection, id=answer.id)
     if old and all(seen.id != old.id for seen in replacing):
@@ -284,7 +287,7 @@ def _save(
         "record": answer.model_dump_json(),
     }
     if old is None:
-        connection.execute(insert(approved_table).values(id=answer.id, **fields))
+        connection.execute(insert(approved_table), {"id": answer.id, **fields})
     else:
         if folded(old.question) != folded(answer.question):
             fields["worded_at"] = now()
