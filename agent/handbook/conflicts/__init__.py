@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from weakref import WeakKeyDictionary
 
 from agent.handbook.conflicts.compare import ConflictJudge, Disagreement, Pair, is_doubtful
-from agent.handbook.conflicts.look_alikes import Candidates, LookAlikes
+from agent.handbook.conflicts.look_alikes import Candidates
 from agent.handbook.conflicts.rules import RuleCandidate
 from agent.handbook.corpus import Corpus
+from agent.handbook.stored import Stored
 from agent.language.wording import wording
 from rag.documents import Passage
 from rag.progress import OnProgress, Progress
@@ -16,7 +17,7 @@ CHECKS_FOR_A_SCAN = 1000
 BATCH = 10  # checks between two reports; a question asked meanwhile waits for no more than these
 PASSAGES_A_REPORT = 5  # often, as a page can pause the scan only then
 
-_known: WeakKeyDictionary[Corpus, tuple[LookAlikes, ConflictJudge]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[Corpus, tuple[Stored[Candidates], ConflictJudge]] = WeakKeyDictionary()
 
 
 def prepare_rivals(corpus: Corpus, wait: bool = False) -> None:
@@ -26,23 +27,25 @@ def prepare_rivals(corpus: Corpus, wait: bool = False) -> None:
 
 def rivals(passage: Passage, corpus: Corpus, quotes: Sequence[str] = ()) -> list[Disagreement]:
     """The passages that state a different rule from this one, or from these sentences of it. Dates play no part."""
-    candidates, judge = _parts(corpus)
+    stored, judge = _known_of(corpus)
+    candidates = stored.get()
     sentences = candidates.sentences(passage)
-    if quotes:
-        sentences = _quoted(sentences, quotes)
-    return [pair.disagreement for pair in judge.upheld(_pairs(sentences, candidates), CHECKS_FOR_AN_ANSWER)]
+    if quotes:  # one may be part of a sentence, or several
+        wanted = [part for quote in quotes if (part := wording(quote))]
+        own = ((sentence, wording(sentence.quote)) for sentence in sentences)
+        sentences = [sentence for sentence, text in own if any(text in quote or quote in text for quote in wanted)]
+    return [pair.disagreement for pair in judge.upheld(candidates.pairs(sentences), CHECKS_FOR_AN_ANSWER)]
 
 
-def scan(corpus: Corpus, report: OnProgress | None = None) -> list[Disagreement]:
+def scan(corpus: Corpus, tell: OnProgress = lambda progress: None) -> list[Disagreement]:
     """Each disagreement once, the clearest first."""
-    tell = report or (lambda progress: None)
-    passages = corpus.passages
-    candidates, judge = _parts(corpus)
+    stored, judge = _known_of(corpus)
+    candidates, passages = stored.get(), corpus.passages
     found: dict[str, Pair] = {}
     for done, passage in enumerate(passages):
         if done % PASSAGES_A_REPORT == 0:
             tell(Progress(f"Comparing passage {done + 1:,} of {len(passages):,}.", done / len(passages) / 2))
-        for pair in _pairs(candidates.sentences(passage), candidates):
+        for pair in candidates.pairs(candidates.sentences(passage)):
             found.setdefault(pair.disagreement.key, pair)
     pairs = sorted(found.values(), key=lambda pair: -pair.likeness)
     doubtful = [pair for pair in pairs if is_doubtful(pair)][:CHECKS_FOR_A_SCAN]
@@ -54,25 +57,7 @@ def scan(corpus: Corpus, report: OnProgress | None = None) -> list[Disagreement]
     return [pair.disagreement for pair in pairs if pair in upheld]
 
 
-def _parts(corpus: Corpus) -> tuple[Candidates, ConflictJudge]:
-    look_alikes, judge = _known_of(corpus)
-    return look_alikes.candidates, judge
-
-
-def _known_of(corpus: Corpus) -> tuple[LookAlikes, ConflictJudge]:
-    if known := _known.get(corpus):
-        return known
+def _known_of(corpus: Corpus) -> tuple[Stored[Candidates], ConflictJudge]:
     # They hold the passages and not the corpus, which they would keep for ever.
-    new = LookAlikes(corpus.passages.copy, corpus.index_folder), ConflictJudge(corpus.models)
+    new = Stored(Candidates, corpus.passages, corpus.index_folder), ConflictJudge(corpus.models)
     return _known.setdefault(corpus, new)
-
-
-def _pairs(sentences: Iterable[RuleCandidate], candidates: Candidates) -> list[Pair]:
-    return [pair for sentence in sentences for pair in candidates.pairs(sentence)]
-
-
-def _quoted(sentences: list[RuleCandidate], quotes: Sequence[str]) -> list[RuleCandidate]:
-    """A quote may be part of a sentence, or several."""
-    wanted = [part for quote in quotes if (part := wording(quote))]
-    own = ((sentence, wording(sentence.quote)) for sentence in sentences)
-    return [sentence for sentence, text in own if any(text in quote or quote in text for quote in wanted)]

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from datetime import date
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
-from pathlib import Path
 
 from agent.handbook.conflicts import Disagreement, prepare_rivals, rivals
 from agent.handbook.conflicts.compare import Pair
-from agent.handbook.conflicts.look_alikes import LookAlikes
+from agent.handbook.conflicts.look_alikes import Candidates
 from agent.handbook.corpus import Corpus
 from agent.handbook.dates.editions import title_key
+from agent.handbook.stored import Comparer, Stored
 from agent.language.figures import figures
 from agent.language.groups import groups_in
 from agent.language.sentences import split
@@ -113,7 +113,7 @@ def sides(disagreement: Disagreement) -> tuple[Clause, Clause]:
 def is_conflict(disagreement: Disagreement, day: date) -> bool:
     """Both sides are within their dates on this day, and neither replaces the other."""
     one, other = sides(disagreement)
-    return one.standing(day) == other.standing(day) == "in_force" and not (one.replaces(other) or other.replaces(one))
+    return one.standing(day) == other.standing(day) == "in_force" and not _is_settled(one, other)
 
 
 def _clause(passage: Passage, text: str) -> Clause:
@@ -123,29 +123,50 @@ def _clause(passage: Passage, text: str) -> Clause:
     return Clause(passage, text, passage.effective, passage.expires)
 
 
-class Changes:
-    def __init__(self, passages: Sequence[Passage], index_folder: Path | None) -> None:
-        self._passages = passages
-        self._whole_of = whole_of = dict[Passage, Passage]()  # by part
+Link = tuple[Clause, Clause]  # on the same matter, at different times
 
-        def parts() -> list[Passage]:
-            whole_of.update((part, passage) for passage in passages for part in _parts(passage))
-            return list(whole_of)
 
-        self.look_alikes = LookAlikes(parts, index_folder)
+class Changes(Comparer):
+    """Finds the clauses of another period that are on a passage's matters. No model is asked."""
 
-    def differing(self, passage: Passage) -> Iterator[Disagreement]:
+    def __init__(self, passages: Sequence[Passage]) -> None:
+        super().__init__(passages)
+        self._sizes = Counter(passage.document_id for passage in passages)
+
+    def find(self, passage: Passage) -> tuple[list[Link], list[Disagreement]]:
+        """Return its links, and the disputes: changes that neither the dates nor HR have settled."""
+        if (stored := self.stored(passage)) is not None:
+            return [(clauses_of(passage)[own], clauses_of(self.passages[i])[n]) for own, i, n in stored], []
+        pairs, disputes = [], []
+        for found in self._differing(passage):
+            pairs.append(sides(found))
+            if _is_challenge(*pairs[-1]) or (not _is_settled(*pairs[-1]) and self._is_dispute(found)):
+                disputes.append(found)
+        for one, other in self._editions(passage):
+            pairs.append((one, other))
+            if _is_challenge(one, other) and one.wording != other.wording:
+                disputes.append(challenge(one, other))
+        return [pair for pair in pairs if _is_link(*pair)], list(dict.fromkeys(disputes))
+
+    def to_store(self, passage: Passage) -> list[tuple[int, int, int]] | None:
+        """None where numbers cannot tell it: for a dispute, or a clause that is no whole sentence."""
+        links, disputes = self.find(passage)
+        if disputes or any(clause not in clauses_of(clause.passage) for link in links for clause in link):
+            return None
+        own = clauses_of(passage)
+        return [(own.index(a), self.places[b.passage], clauses_of(b.passage).index(b)) for a, b in links]
+
+    def _differing(self, passage: Passage) -> Iterator[Disagreement]:
         """An amendment is terse, so less is asked of a match than in the search for conflicts."""
-        candidates = self.look_alikes.candidates
-        sentences = (sentence for part in _parts(passage) for sentence in candidates.sentences(part))
-        for pair in (pair for sentence in sentences for pair in candidates.pairs(sentence)):
+        candidates = self._candidates
+        for pair in candidates.pairs(sentence for part in _parts(passage) for sentence in candidates.sentences(part)):
             one, other = pair.one.passage, pair.other.passage
             newer = pair if _order(one) > _order(other) else pair.turned
             undated_and_terse = not newer.other.passage.effective and len(newer.other.text) < len(newer.one.text)
             if _changes(newer) or (undated_and_terse and _changes(newer.turned)):
                 yield replace(pair.disagreement, first=passage, second=self._whole_of[other])
 
-    def editions(self, passage: Passage) -> Iterator[tuple[Clause, Clause]]:
+    def _editions(self, passage: Passage) -> Iterator[Link]:
         """Its sentences as another edition of the same section has them, word for word or nearly."""
         section = _section(passage.heading)
         alike = self._sections.get(section, []) if not COMMON_HEADING.match(section) else []
@@ -158,10 +179,25 @@ class Changes:
         for theirs in others.values():
             yield from (pair for pair in _aligned(own, theirs) if pair[0].passage == passage)
 
+    def _is_dispute(self, found: Disagreement) -> bool:
+        both = (found.first, found.second)
+        if found.first.document_id == found.second.document_id or not any(each.effective for each in both):
+            return False
+        is_terse = any(self._sizes[passage.document_id] <= SHORT for passage in both)
+        return is_terse and len(set(terms(found.first_quote)) & set(terms(found.second_quote))) > SHARED_WORDS
+
+    @cached_property
+    def _whole_of(self) -> dict[Passage, Passage]:
+        return {part: passage for passage in self.passages for part in _parts(passage)}
+
+    @cached_property
+    def _candidates(self) -> Candidates:
+        return Candidates(list(self._whole_of))
+
     @cached_property
     def _sections(self) -> dict[str, list[Passage]]:
         sections: dict[str, list[Passage]] = {}
-        for passage in self._passages:
+        for passage in self.passages:
             sections.setdefault(_section(passage.heading), []).append(passage)
         return sections
 
@@ -180,7 +216,7 @@ def _changes(pair: Pair) -> bool:
     return names_the_section and max(pair.cover) >= (COVERED / 2 if new.passage.amends else COVERED)
 
 
-def _aligned(own: list[Clause], theirs: list[Clause]) -> Iterator[tuple[Clause, Clause]]:
+def _aligned(own: list[Clause], theirs: list[Clause]) -> Iterator[Link]:
     """Sentences with figures are left to `differing`, which knows a tier from a change."""
     mine, others = ({clause.wording: clause for clause in clauses} for clauses in (own, theirs))
     yield from ((clause, others[text]) for text, clause in mine.items() if text in others)
@@ -223,16 +259,15 @@ class Timeline:
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
         passages = corpus.passages
-        self._changes = Changes(passages, corpus.index_folder)
-        self._sizes = Counter(passage.document_id for passage in passages)
+        self._changes = Stored(Changes, passages, corpus.index_folder)
+        sizes = Counter(passage.document_id for passage in passages)
         self._dated = [passage for passage in passages if is_dated(passage)]
-        self._likeliest = sorted(self._dated, key=lambda passage: self._sizes[passage.document_id])[:AT_ONCE]
+        self._likeliest = sorted(self._dated, key=lambda passage: sizes[passage.document_id])[:AT_ONCE]
         self._latest = max((passage.effective for passage in self._dated if passage.effective), default=date.min)
         self._links: dict[Clause, dict[Clause, None]] = {}
         self.links_found = 0
         self._linked: dict[Passage, dict[Passage, None]] = {}
-        self._disputes: dict[Passage, dict[Disagreement, None]] = {}
-        self._compared: set[Passage] = set()
+        self._disputes: dict[Passage, list[Disagreement]] = {}  # of each passage that has been compared
         self._read: set[Passage] = set()
         self._lock = threading.RLock()
 
@@ -248,7 +283,7 @@ class Timeline:
         """Have every rule compared with its look-alikes in the background, and the result stored."""
         prepare_rivals(self.corpus, wait)
         if not self.is_empty:
-            self._changes.look_alikes.store(wait)
+            self._changes.store(wait)
 
     def counterparts(self, clause: Clause) -> list[Clause]:
         """The clauses on the same matter at other times, of those compared so far."""
@@ -257,8 +292,7 @@ class Timeline:
 
     def disputes(self, passage: Passage) -> list[Disagreement]:
         """Where a document seems meant to change a rule, but neither the dates nor HR have settled which holds."""
-        with self._lock:
-            return list(self._disputes.get(passage, ()))
+        return self._disputes.get(passage, [])
 
     def challenged_by(self, document_id: str) -> list[Clause]:
         """Return the clauses that this document would replace if HR confirmed it."""
@@ -301,48 +335,29 @@ class Timeline:
         self.compare(near)
         if passage not in self._read:
             if self._may_be_replaced(whole(passage)):
-                for disagreement in rivals(passage, self.corpus):
-                    self._link(*sides(disagreement))
+                self._link([pair for pair in map(sides, rivals(passage, self.corpus)) if _is_link(*pair)])
             self._read.add(passage)
 
     def compare(self, passages: Iterable[Passage]) -> None:
         for passage in () if self.is_empty else passages:
             with self._lock:
-                if passage in self._compared:
-                    continue
-                for found in self._changes.differing(passage):
-                    one, other = sides(found)
-                    self._link(one, other)
-                    is_settled = one.replaces(other) or other.replaces(one)
-                    if _is_challenge(one, other) or (not is_settled and self._is_dispute(found)):
-                        self._disputes.setdefault(passage, {})[found] = None
-                for one, other in self._changes.editions(passage):
-                    self._link(one, other)
-                    if _is_challenge(one, other) and one.wording != other.wording:
-                        self._disputes.setdefault(passage, {})[challenge(one, other)] = None
-                self._compared.add(passage)
+                if passage not in self._disputes:
+                    links, self._disputes[passage] = self._changes.get().find(passage)
+                    self._link(links)
 
     def _may_be_replaced(self, old: Clause) -> bool:
         if old.effective:
             return old.effective < self._latest
         return any(whole(each).replaces(old) for each in self._dated)
 
-    def _is_dispute(self, found: Disagreement) -> bool:
-        both = (found.first, found.second)
-        if found.first.document_id == found.second.document_id or not any(each.effective for each in both):
-            return False
-        terse = min(both, key=lambda passage: self._sizes[passage.document_id])
-        shared = [set(terms(quote)) for quote in (found.first_quote, found.second_quote)]
-        return self._sizes[terse.document_id] <= SHORT and len(shared[0] & shared[1]) > SHARED_WORDS
-
-    def _link(self, one: Clause, other: Clause) -> None:
-        if not (one.replaces(other) or other.replaces(one) or _ends_first(one, other) or _ends_first(other, one)):
-            return
+    def _link(self, links: list[Link]) -> None:
         with self._lock:
-            self.links_found += other not in self._links.get(one, ())
-            for this, that in ((one, other), (other, one)):
-                self._links.setdefault(this, {})[that] = None
-                self._linked.setdefault(this.passage, {})[that.passage] = None
+            for one, other in links:
+                if other not in self._links.get(one, ()):
+                    self.links_found += 1
+                    for this, that in ((one, other), (other, one)):
+                        self._links.setdefault(this, {})[that] = None
+                        self._linked.setdefault(this.passage, {})[that.passage] = None
 
 
 def challenge(one: Clause, other: Clause) -> Disagreement:
@@ -353,6 +368,11 @@ def _is_challenge(one: Clause, other: Clause) -> bool:
     return one.challenges(other) or other.challenges(one)
 
 
-def _ends_first(one: Clause, other: Clause) -> bool:
-    """Before the other begins, or with the other undated and so left to hold afterwards."""
-    return bool(one.expires and (not other.start or one.expires < other.start))
+def _is_settled(one: Clause, other: Clause) -> bool:
+    return one.replaces(other) or other.replaces(one)
+
+
+def _is_link(one: Clause, other: Clause) -> bool:
+    """One replaces the other, or ends before it begins. An undated one is left to hold afterwards."""
+    ends_first = (a.expires and (not b.start or a.expires < b.start) for a, b in ((one, other), (other, one)))
+    return _is_settled(one, other) or any(ends_first)

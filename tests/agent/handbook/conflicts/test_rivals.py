@@ -174,7 +174,7 @@ def test_the_app_prepares_for_conflicts_once_and_without_waiting(monkeypatch):
         built.append(go_on.wait(60))
         return Candidates(passages)
 
-    monkeypatch.setattr("agent.handbook.conflicts.look_alikes.Candidates", held_up)
+    monkeypatch.setattr("agent.handbook.conflicts.Candidates", held_up)
     desk = Desk(load_settings(), wait=False)
     handbook = at(desk).documents.handbook()
     handbook.warm_up()
