@@ -1,7 +1,7 @@
 """The figures that a sentence lays down, each with the part that it plays in the rule."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -15,16 +15,13 @@ from agent.language.wording import plain_text
 from rag.tokens import terms
 
 ROW_LABEL = re.compile(r"([^\d;|,:]+): $")  # as in a spreadsheet's row: "Days of leave: 20"
-CLAUSE_BREAKS = [
-    re.compile(pattern)
-    for pattern in (
-        r"[;|；]",
-        r"\b(?:while|whereas|but)\b|แต่|ส่วน",
-        r", (?:and|or)\b",
-        r"[,，(]",
-        r"\b(?:and|or)\b|และ|หรือ",
-        r"\b(?:to|until|versus|plus|with)\b|(?<=\D) (?=[\u0e01-\u0e4e])",
-    )
+CLAUSE_BREAKS = [  # the strongest first
+    re.compile(r"[;|；]"),
+    re.compile(r"\b(?:while|whereas|but)\b|แต่|ส่วน"),
+    re.compile(r", (?:and|or)\b"),
+    re.compile(r"[,，(]"),
+    re.compile(r"\b(?:and|or)\b|และ|หรือ"),
+    re.compile(r"\b(?:to|until|versus|plus|with)\b|(?<=\D) (?=[\u0e01-\u0e4e])"),
 ]
 
 ROUGHLY = 0.1
@@ -56,79 +53,6 @@ CARRIED = frozenset(terms("carry carryover roll rollover unused สะสม"))
 NOTICE = frozenset(terms("notice advance ล่วงหน้า"))
 
 
-@dataclass(eq=False)
-class Mention:
-    figure: Figure  # its places are within the sentence
-    clause: set[str]
-
-
-def mentions_in(sentence: str) -> list[Mention]:
-    """Empty for a text that is several statements."""
-    found = figures(sentence)
-    if not found or sentence not in statements(sentence):
-        return []
-    mentions = [Mention(*each) for each in zip(found, _clauses(sentence, found), strict=True)]
-    for mention in mentions:
-        if label := ROW_LABEL.search(sentence, max(mention.figure.start - 40, 0), mention.figure.start):
-            _take_unit(mention, label[1])
-    _share_period(mentions, sentence)
-    return mentions
-
-
-def _clauses(sentence: str, found: list[Figure]) -> list[set[str]]:
-    """Return the words of each figure's clause."""
-    letters = list(plain_text(sentence))
-    for figure in found:
-        letters[slice(*figure.number)] = " " * (figure.number[1] - figure.number[0])
-    plain = "".join(letters)
-    cuts = [0, *_cuts(plain, found), len(plain)]
-    clauses = {start: _words(plain[start:end]) for start, end in pairwise(cuts)}
-    for one, following in pairwise(found):
-        start, cut = (cuts[bisect_left(cuts, figure.start + 1) - 1] for figure in (one, following))
-        if start < cut and one.comparable_to(following) and not plain[cut : following.phrase[0]].strip():
-            clauses[cut] |= _words(plain[start : _shared_until(plain, one, following)])
-    return [clauses[cuts[bisect_left(cuts, figure.start + 1) - 1]] for figure in found]
-
-
-def _share_period(mentions: list[Mention], sentence: str) -> None:
-    """A sentence's only amount takes its only period, however far apart they stand."""
-    amounts = [mention for mention in mentions if not mention.figure.vague]
-    if len(amounts) != 1 or amounts[0].figure.per or amounts[0].figure.kind not in ("money", "duration"):
-        return
-    periods = {PERIODS[found["unit"] or found["adverb"]] for found in PERIOD_ANYWHERE.finditer(plain_text(sentence))}
-    if len(periods) == 1 and amounts[0].figure.unit not in periods:
-        amounts[0].figure = replace(amounts[0].figure, per=periods.pop())
-
-
-def _words(text: str) -> set[str]:
-    return {word for word in terms(text) if not word.isdigit()}
-
-
-def _shared_until(plain: str, one: Figure, following: Figure) -> int:
-    """In "we pay 90% of the cost for staff and 60% for families", all before "for" is said of both."""
-    link = re.match(r" [a-z]+ ", plain[following.phrase[1] : following.phrase[1] + 12])
-    return max(plain.rfind(link[0], one.end, following.start) if link else 0, one.start)
-
-
-def _cuts(plain: str, found: list[Figure]) -> Iterator[int]:
-    """The strongest break between each two figures."""
-    for one, following in pairwise(found):
-        start, end = one.phrase[1], following.phrase[0]
-        if plain[start:end].strip() == "(":  # "3 weeks (15 days)" is one figure said twice
-            continue
-        for pattern in CLAUSE_BREAKS:
-            if breaks := list(pattern.finditer(plain, start, end)):
-                yield breaks[-1].end()
-                break
-
-
-def _take_unit(mention: Mention, label: str) -> None:
-    if mention.figure.is_bare:
-        readings = (figures(f"2 {label[word.start() :]}")[:1] for word in re.finditer(r"[^\s(]+", label))
-        if unit := next((read[0] for read in readings if read and read[0].kind != "count"), None):
-            mention.figure = replace(mention.figure, kind=unit.kind, unit=unit.unit, per=unit.per, basis=unit.basis)
-
-
 @dataclass(frozen=True, eq=False)
 class Amount:
     figure: Figure
@@ -141,22 +65,15 @@ class Amount:
     def forms(self) -> list[Figure]:
         return [self.figure, self.again] if self.again else [self.figure]
 
-    def same_as(self, other: "Amount") -> bool:
-        return _same(self, other)
 
-    def beside(self, other: "Amount") -> tuple[Figure, Figure] | None:
-        """The two figures, if one could stand in the other's place."""
-        return _beside(self, other)
-
-
-# Editions share their sentences' amounts, so the same two meet again and again.
-@lru_cache(maxsize=20_000)
-def _same(one: Amount, other: Amount) -> bool:
+@lru_cache(maxsize=20_000)  # editions share their sentences' amounts, so the same two meet again and again
+def same(one: Amount, other: Amount) -> bool:
     return any(_agree(mine, theirs) for mine in one.forms for theirs in other.forms)
 
 
 @lru_cache(maxsize=20_000)
-def _beside(one: Amount, other: Amount) -> tuple[Figure, Figure] | None:
+def beside(one: Amount, other: Amount) -> tuple[Figure, Figure] | None:
+    """The two figures, if one could stand in the other's place."""
     if one.role != other.role and {one.role, other.role} not in ({"deadline", ""}, {"deadline", "notice"}):
         return None
     pairs = [(a, b) for a in one.forms for b in other.forms if a.comparable_to(b)]
@@ -184,12 +101,12 @@ def without_former(text: str) -> tuple[str, list[Figure]]:
 
 def amounts_in(text: str) -> tuple[list[Amount], list[Figure], str]:
     """What the sentence lays down, the figures that it says are past, and its text without any figure."""
+    if not (found := figures(text)) or text not in statements(text):  # it may be several
+        return [], [], text
     amounts: list[Amount] = []
-    former, letters = [], list(text)
-    for mention in mentions_in(text):
-        figure = mention.figure
-        if figure.kind != "count" and not figure.vague:
-            letters[figure.start : figure.end] = " " * (figure.end - figure.start)
+    former, clauses = [], _clauses(text, found)
+    found = _with_only_period([_with_labels_unit(figure, text) for figure in found], text)
+    for figure, clause in zip(found, clauses, strict=True):
         if FORMER.search(text[: figure.start]):
             former.append(figure)
         elif not _lays_down(figure, text):
@@ -199,8 +116,9 @@ def amounts_in(text: str) -> tuple[list[Amount], list[Figure], str]:
         else:
             measured = MEASURED.match(text, figure.end)
             of = frozenset(terms(measured[1]) if measured else ())
-            amounts.append(Amount(figure, _role(mention, text), frozenset(mention.clause), of))
-    return amounts, former, "".join(letters)
+            amounts.append(Amount(figure, _role(figure, clause, text), clause, of))
+    spans = [(figure.start, figure.end) for figure in found if figure.kind != "count" and not figure.vague]
+    return amounts, former, _blanked(text, spans)
 
 
 def _lays_down(figure: Figure, text: str) -> bool:
@@ -213,8 +131,7 @@ def _lays_down(figure: Figure, text: str) -> bool:
     return not (figure.vague or figure.is_bare or figure.kind == "ordinal")
 
 
-def _role(mention: Mention, text: str) -> Role:
-    figure = mention.figure
+def _role(figure: Figure, clause: frozenset[str], text: str) -> Role:
     if figure.kind != "duration":
         return ""
     before, after = text[: figure.start], text[figure.end :]
@@ -222,6 +139,60 @@ def _role(mention: Mention, text: str) -> Role:
         return "service"
     if DEADLINE_BEFORE.search(before):
         return "deadline"
-    if NOTICE_AFTER.match(after) or mention.clause & NOTICE:
+    if NOTICE_AFTER.match(after) or clause & NOTICE:
         return "notice"
-    return "carried" if mention.clause & CARRIED else ""
+    return "carried" if clause & CARRIED else ""
+
+
+def _with_labels_unit(figure: Figure, text: str) -> Figure:
+    if figure.is_bare and (label := ROW_LABEL.search(text, max(figure.start - 40, 0), figure.start)):
+        readings = (figures(f"2 {label[1][word.start() :]}") for word in re.finditer(r"[^\s(]+", label[1]))
+        if unit := next((read[0] for read in readings if read and read[0].kind != "count"), None):
+            return replace(figure, kind=unit.kind, unit=unit.unit, per=unit.per, basis=unit.basis)
+    return figure
+
+
+def _with_only_period(found: list[Figure], text: str) -> list[Figure]:
+    """A sentence's only amount takes its only period, however far apart they stand."""
+    amounts = [figure for figure in found if not figure.vague]
+    if len(amounts) != 1 or amounts[0].per or amounts[0].kind not in ("money", "duration"):
+        return found
+    periods = {PERIODS[each["unit"] or each["adverb"]] for each in PERIOD_ANYWHERE.finditer(plain_text(text))}
+    if len(periods) != 1 or amounts[0].unit in periods:
+        return found
+    return [figure if figure.vague else replace(figure, per=periods.pop()) for figure in found]
+
+
+def _clauses(text: str, found: list[Figure]) -> list[frozenset[str]]:
+    """Return the words of each figure's clause, which tell what it is the figure for."""
+    plain = _blanked(plain_text(text), [figure.number for figure in found])
+    cuts = [0, *_cuts(plain, found), len(plain)]
+    clauses = {start: _words(plain[start:end]) for start, end in pairwise(cuts)}
+    starts = [cuts[bisect_right(cuts, figure.start) - 1] for figure in found]
+    for (one, start), (following, cut) in pairwise(zip(found, starts, strict=True)):
+        if start < cut and one.comparable_to(following) and not plain[cut : following.phrase[0]].strip():
+            # In "we pay 90% of the cost for staff and 60% for families", all before "for" is said of both.
+            link = re.match(r" [a-z]+ ", plain[following.phrase[1] : following.phrase[1] + 12])
+            shared_until = max(plain.rfind(link[0], one.end, following.start) if link else 0, one.start)
+            clauses[cut] |= _words(plain[start:shared_until])
+    return [clauses[start] for start in starts]
+
+
+def _cuts(plain: str, found: list[Figure]) -> Iterator[int]:
+    """The strongest break between each two figures."""
+    for one, following in pairwise(found):
+        start, end = one.phrase[1], following.phrase[0]
+        breaks = (list(pattern.finditer(plain, start, end)) for pattern in CLAUSE_BREAKS)
+        # "3 weeks (15 days)" is one figure said twice.
+        if plain[start:end].strip() != "(" and (strongest := next(filter(None, breaks), None)):
+            yield strongest[-1].end()
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(word for word in terms(text) if not word.isdigit())
+
+
+def _blanked(text: str, spans: list[tuple[int, int]]) -> str:
+    for start, end in spans:
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text

@@ -5,10 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from agent.handbook.conflicts.amounts import Amount
-from agent.handbook.conflicts.rules import Rule, opposed
+from agent.handbook.conflicts.amounts import Amount, beside, same
+from agent.handbook.conflicts.rules import Rule
 from agent.language.figures import Figure
-from agent.language.figures.units import SIDES
 from agent.language.groups import apart
 from agent.language.wording import wording
 from agent.prompts.reader import ENTAILED, ENTAILED_REPLIES
@@ -26,6 +25,9 @@ ALL, MOST, HALF, MUCH, SOME = 0.95, 0.75, 0.5, 0.4, 0.15
 # Cosines of the two sentences, and the reading model's chances.
 RELATED, CLOSE, NEAR_COPY = 0.5, 0.65, 0.85
 SURE, LIKELY = 0.85, 0.4
+SIDES = {"at most": -1, "under": -1, "at least": 1, "over": 1}
+OPPOSITES = [("paid", "unpaid"), ("required", "optional"), ("reimbursed", "not reimbursed")]
+OPPOSITES += [("eligible", "not eligible"), ("allowed", "forbidden"), ("required", "forbidden")]
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,10 @@ class Pair:
         return replace(self, one=self.other, other=self.one, figures=figures, stances=stances, cover=self.cover[::-1])
 
     @property
+    def texts(self) -> tuple[str, str]:
+        return min(self.one.text, self.other.text), max(self.one.text, self.other.text)
+
+    @property
     def replaces(self) -> bool:
         """One names the other's figure as the one that it does away with."""
         if not self.figures:
@@ -96,8 +102,8 @@ def compare(one: Rule, other: Rule, weight: Weight, home: frozenset[str]) -> Pai
     """Nothing for rules that are for different cases, or that have nothing to agree or differ on."""
     if _for_other_cases(one, other, home):
         return None
-    stances = opposed(one.stances, other.stances)
-    places = [(a, b, figures) for a in one.amounts for b in other.amounts if (figures := a.beside(b))]
+    stances = _opposed(one.stances, other.stances)
+    places = [(a, b, figures) for a in one.amounts for b in other.amounts if (figures := beside(a, b))]
     if not (places or stances or one.stances & other.stances):
         return None
     cover = (_cover(one, other, weight), _cover(other, one, weight))
@@ -111,15 +117,21 @@ def compare(one: Rule, other: Rule, weight: Weight, home: frozenset[str]) -> Pai
         if a.figure.kind in ("date", "weekday") and one.years and other.years and one.years != other.years:
             return None
         return Pair(one, other, figures, None, True, cover, a.role == b.role, _measures(a, other) or _measures(b, one))
-    if any(a.same_as(b) and _opposite_sides(a, b) for a, b, _ in places):
+    if any(same(a, b) and _opposite_sides(a, b) for a, b, _ in places):
         return None
     # With a figure that only one has, "may not" draws a limit and forbids nothing that the other allows.
     if stances and (not (mine or theirs) or ("unpaid" in stances and not (mine and theirs))):
         return Pair(one, other, None, stances, True, cover)
-    if agreeing := [place for place in places if place[0].same_as(place[1])]:
+    if agreeing := [place for place in places if same(place[0], place[1])]:
         a, b, figures = agreeing[0]
         return Pair(one, other, figures, None, False, cover, a.role == b.role, _measures(a, other) or _measures(b, one))
     return Pair(one, other, None, None, False, cover) if one.stances & other.stances else None
+
+
+def _opposed(one: frozenset[str], other: frozenset[str]) -> tuple[str, str] | None:
+    """A sentence that takes both sides draws a line between cases, and opposes neither."""
+    ways = (way for pair in OPPOSITES for way in (pair, pair[::-1]))
+    return next(((mine, theirs) for mine, theirs in ways if mine in one - other and theirs in other - one), None)
 
 
 def _for_other_cases(one: Rule, other: Rule, home: frozenset[str]) -> bool:
@@ -145,7 +157,7 @@ def _in_one_document(one: Rule, other: Rule) -> bool:
 
 
 def _unmatched(rule: Rule, other: Rule) -> list[Amount]:
-    return [a for a in rule.amounts if not any(a.same_as(b) and a.beside(b) for b in other.amounts)]
+    return [a for a in rule.amounts if not any(same(a, b) and beside(a, b) for b in other.amounts)]
 
 
 def _other_tier(one: Rule, other: Rule, a: Amount, b: Amount) -> bool:
@@ -156,11 +168,11 @@ def _other_tier(one: Rule, other: Rule, a: Amount, b: Amount) -> bool:
     for rest, others in ((mine, theirs), (theirs, mine)):
         if any(x.figure.bound == "after" and x.role == "service" for x in rest) and not others:
             return True
-    for x, y in ((x, y) for x in mine for y in theirs if x.beside(y)):
-        if x.same_as(y):
+    for x, y in ((x, y) for x in mine for y in theirs if beside(x, y)):
+        if same(x, y):
             if _opposite_sides(x, y):
                 return True
-        elif not any(x.same_as(z) for z in theirs) and any(map(_is_condition, (x, y, a, b))):
+        elif not any(same(x, z) for z in theirs) and any(map(_is_condition, (x, y, a, b))):
             return True
     return False
 
@@ -213,18 +225,17 @@ class ConflictJudge:
         embedder, reader = self._models.embedder(), self._models.reader()
         if not embedder or not reader:
             return {}
-        if new := [texts for texts in dict.fromkeys(map(_texts, pairs)) if texts not in self._cosines]:
+        if new := [texts for texts in dict.fromkeys(pair.texts for pair in pairs) if texts not in self._cosines]:
             vectors = embedder.passages([text for texts in new for text in texts])
             self._cosines |= zip(new, (vectors[::2] * vectors[1::2]).sum(axis=1).tolist(), strict=True)
-        verdicts = {pair: False for pair in pairs if not _is_related(pair, self._cosines[_texts(pair)])}
+        verdicts = {pair: False for pair in pairs if not _is_related(pair, self._cosines[pair.texts])}
         prompts = {pair: _prompt(pair) for pair in [pair for pair in pairs if pair not in verdicts][:checks]}
         if unread := {prompt: pair for pair, prompt in prompts.items() if prompt not in self._chances}:
-            for (prompt, pair), odds in zip(
-                unread.items(), reader.first_token(list(unread), ENTAILED_REPLIES), strict=True
-            ):
+            replies = reader.first_token(list(unread), ENTAILED_REPLIES)
+            for (prompt, pair), odds in zip(unread.items(), replies, strict=True):
                 self._chances[prompt] = float((odds[:2] if pair.figures else odds[3:]).sum())
         for pair, prompt in prompts.items():
-            near_copy = pair.figures and self._cosines[_texts(pair)] >= NEAR_COPY and max(pair.cover) >= ALL
+            near_copy = pair.figures and self._cosines[pair.texts] >= NEAR_COPY and max(pair.cover) >= ALL
             verdicts[pair] = self._chances[prompt] >= (LIKELY if near_copy else SURE)
         return verdicts
 
@@ -256,10 +267,6 @@ def is_doubtful(pair: Pair) -> bool:
 
 def _is_related(pair: Pair, cosine: float) -> bool:
     return cosine >= CLOSE or (bool(pair.figures) and (cosine >= RELATED or max(pair.cover) >= ALL))
-
-
-def _texts(pair: Pair) -> tuple[str, str]:
-    return min(pair.one.text, pair.other.text), max(pair.one.text, pair.other.text)
 
 
 def _prompt(pair: Pair) -> str:

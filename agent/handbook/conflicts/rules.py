@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
+from typing import NamedTuple
 
 from agent.handbook.conflicts.amounts import AMENDING, Amount, amounts_in, without_former
 from agent.language.dates import years_in
 from agent.language.figures import Figure
-from agent.language.groups import Groups, groups_in
+from agent.language.groups import groups_in
 from agent.language.sentences import first_cell, source_sentences
 from agent.language.wording import title, unmarked
 from rag.documents import HEADING_SEPARATOR, Passage
@@ -33,14 +34,6 @@ _PATTERNS = {
 }
 _STANCES = {name: re.compile(pattern, re.I) for name, pattern in _PATTERNS.items()}
 _CONDITION = re.compile(r"\b(?:if|unless|when|where|as(?= required))\b[^,;.]*", re.I)  # "if you cannot" forbids nothing
-OPPOSITES = [
-    ("paid", "unpaid"),
-    ("required", "optional"),
-    ("reimbursed", "not reimbursed"),
-    ("eligible", "not eligible"),
-    ("allowed", "forbidden"),
-    ("required", "forbidden"),
-]
 
 LONGEST = 600  # characters; more is a pasted table, not a sentence
 EXAMPLE = re.compile(
@@ -64,26 +57,6 @@ GENERAL = frozenset(
 )
 
 
-def stances_in(sentence: str) -> tuple[frozenset[str], str]:
-    """Its stances, and the sentence without the words that state them."""
-    found, main = set(), _CONDITION.sub(" ", sentence)
-    for name, pattern in _STANCES.items():
-        main, count = pattern.subn(" ", main)
-        if count:
-            found.add(name.strip())
-        sentence = pattern.sub(" ", sentence)
-    return frozenset(found), sentence
-
-
-def opposed(one: frozenset[str], other: frozenset[str]) -> tuple[str, str] | None:
-    """A sentence that takes both sides draws a line between cases, and opposes neither."""
-    for pair in OPPOSITES:
-        for mine, theirs in (pair, pair[::-1]):
-            if mine in one - other and theirs in other - one:
-                return mine, theirs
-    return None
-
-
 @dataclass(frozen=True)
 class RuleCandidate:
     """Quick to make, so that only those with the right words are read as rules."""
@@ -95,41 +68,26 @@ class RuleCandidate:
     context: frozenset[str]  # those of its whole passage and heading path
 
 
-@dataclass(frozen=True, eq=False)
 class Rule:
-    sentence: RuleCandidate
+    def __init__(self, sentence: RuleCandidate) -> None:
+        self.sentence, self.passage, self.topic = sentence, sentence.passage, sentence.topic
+        self.text, self.amounts, self.former, self.stances, self.words = _read(sentence.quote)
+        self.with_topic = self.words | self.topic
+        self.heading = title(self.passage.heading)
+        where = [self.text, *reversed(self.passage.heading.split(HEADING_SEPARATOR)), self.passage.file]
+        self.groups = groups_in(*where)
+        self.years = next(filter(None, map(years_in, where)), frozenset())
+        self.row = first_cell(self.text).casefold()  # empty unless it is a table's row
+        self.leans_on_heading = self.words <= PROCEDURE or bool(POINTING.match(self.text))
+        self.amends = bool(self.former or AMENDING.search(f"{self.heading} {self.text}"))
+
+
+class _Reading(NamedTuple):
     text: str  # the quote without its list mark, or the figure that it replaces
-    amounts: tuple[Amount, ...]  # their places are in `text`
-    former: tuple[Figure, ...]  # the figures that it says it replaces
+    amounts: list[Amount]  # their places are in `text`
+    former: list[Figure]  # the figures that it says it replaces
     stances: frozenset[str]
     words: frozenset[str]  # what it is about: no figures, stances or general words
-    groups: Groups
-    years: frozenset[str]
-    row: str  # the first cell, if it is a table's row
-
-    @cached_property
-    def passage(self) -> Passage:
-        return self.sentence.passage
-
-    @cached_property
-    def topic(self) -> frozenset[str]:
-        return self.sentence.topic
-
-    @cached_property
-    def with_topic(self) -> frozenset[str]:
-        return self.words | self.topic
-
-    @property
-    def heading(self) -> str:
-        return title(self.passage.heading)
-
-    @cached_property
-    def leans_on_heading(self) -> bool:
-        return self.words <= PROCEDURE or bool(POINTING.match(self.text))
-
-    @cached_property
-    def amends(self) -> bool:
-        return bool(self.former or AMENDING.search(f"{self.heading} {self.text}"))
 
 
 def sentences_of(passage: Passage) -> list[RuleCandidate]:
@@ -149,21 +107,16 @@ def sentences_of(passage: Passage) -> list[RuleCandidate]:
 
 
 def rule_in(sentence: RuleCandidate) -> Rule | None:
-    text, amounts, former, stances, words = _read(sentence.quote)
-    if not amounts and not stances:
-        return None
-    where = [text, *reversed(sentence.passage.heading.split(HEADING_SEPARATOR)), sentence.passage.file]
-    years = next(filter(None, map(years_in, where)), frozenset())
-    row = first_cell(text).casefold()
-    return Rule(sentence, text, amounts, former, stances, words, groups_in(*where), years, row)
+    reading = _read(sentence.quote)
+    return Rule(sentence) if reading.amounts or reading.stances else None
 
 
 @lru_cache(maxsize=20_000)  # editions repeat most of their sentences
-def _read(quote: str) -> tuple[str, tuple[Amount, ...], tuple[Figure, ...], frozenset[str], frozenset[str]]:
+def _read(quote: str) -> _Reading:
     text, replaced = without_former(unmarked(quote))
     amounts, former, rest = amounts_in(text)
-    stances, rest = stances_in(rest)
-    return text, tuple(amounts), (*replaced, *former), stances, key_words(rest)
+    stances, rest = _stances_in(rest)
+    return _Reading(text, amounts, replaced + former, stances, key_words(rest))
 
 
 @lru_cache(maxsize=20_000)
@@ -171,3 +124,14 @@ def key_words(text: str) -> frozenset[str]:
     """Without a last "al", as the stemmer leaves "accrual" apart from "accrue"."""
     words = (word for word in terms(text) if word not in GENERAL and not word[0].isdigit())
     return frozenset(word.removesuffix("al") if len(word) > 6 else word for word in words)
+
+
+def _stances_in(sentence: str) -> tuple[frozenset[str], str]:
+    """Whether it allows or forbids, requires or leaves open, pays or does not; and the sentence without those words."""
+    found, main = set(), _CONDITION.sub(" ", sentence)
+    for name, pattern in _STANCES.items():
+        main, count = pattern.subn(" ", main)
+        if count:
+            found.add(name.strip())
+        sentence = pattern.sub(" ", sentence)
+    return frozenset(found), sentence
