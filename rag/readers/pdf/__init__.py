@@ -9,15 +9,15 @@ from contextlib import closing
 from itertools import groupby
 
 from rag.documents import Document, Reading, UnreadableDocument
-from rag.readers.pdf.aligned_tables import lines_and_tables
 from rag.readers.pdf.blocks import blocks_of, mark_bookmarks
 from rag.readers.pdf.columns import columns_of
-from rag.readers.pdf.file import DamagedPage, PdfFile
+from rag.readers.pdf.file import DamagedPage, PdfFile, sides_of
 from rag.readers.pdf.furniture import with_running_titles, without_contents, without_furniture
-from rag.readers.pdf.layout import DOUBT, HIDDEN, STRUCK_OUT, Line, Page, Table, rows_of
+from rag.readers.pdf.layout import DOUBT, Flow, Line, Page, Table, rows_of
+from rag.readers.pdf.marks import HIDDEN, STRUCK_OUT
 from rag.readers.pdf.ocr import Tesseract, ink_share
 from rag.readers.pdf.page_breaks import join_columns, join_rows, with_lone_column
-from rag.readers.pdf.tables import take_ruled_tables
+from rag.readers.pdf.tables import lines_and_tables, take_ruled_tables
 
 SCANNED = "Could not read {}: scanned, with no text to read. Install Tesseract, or use a copy that has real text."
 ILLEGIBLE = "Could not read {}: Tesseract found no legible text. Scan again, or install its data for the language."
@@ -34,7 +34,7 @@ Notes = dict[str, list[int]]  # the pages that each message is about
 
 def read_pdf(document: Document) -> Reading:
     notes: Notes = defaultdict(list)
-    flow: list[Line | Table] = []
+    flow: Flow = []
     headers: list[Line] = []
     left_out: list[str] = []
     with closing(PdfFile(document.content)) as file:
@@ -63,7 +63,8 @@ def _pages(file: PdfFile, notes: Notes) -> Iterator[Page]:
     tesseract = Tesseract()
     for number in range(1, file.pages + 1):
         try:
-            sides, needs_ocr = file.drawing(number)
+            with file.page(number) as (page, text_page):
+                sides, needs_ocr = sides_of(page, text_page, number)
             picture, scale = file.picture(number) if needs_ocr else (None, 0)
         except DamagedPage:
             notes[DAMAGED].append(number)
@@ -77,23 +78,19 @@ def _pages(file: PdfFile, notes: Notes) -> Iterator[Page]:
         yield from sides
 
 
-def _in_order(page: Page, flow: list[Line | Table]) -> list[Line | Table]:
+def _in_order(page: Page, flow: Flow) -> Flow:
     before = flow[-1] if flow and isinstance(flow[-1], Table) else None
-    parts: list[Line | Table] = []
+    parts: Flow = []
     for column in columns_of(rows_of(page.words)):
         margin = max(row[-1].right for row in column)
         for tables, stretch in groupby(column, key=lambda row: [word.table for word in row if word.table]):
             if rows := [words for row in stretch if (words := [word for word in row if not word.table])]:
                 parts += lines_and_tables(rows, page, margin, None if parts else before)
             parts += tables
-    parts = with_lone_column(parts, flow)
-    for part in parts:
-        part.page, part.ocr = page.number, page.ocr
-        if isinstance(part, Table):
-            part.last_page, part.page_width, part.foot = page.number, page.width, part.box.bottom / page.height
-            box = part.box
-            if len({x // 12 for x, y in page.askew if box.left < x < box.right and -50 < y - box.top < 80}) > 1:
-                page.doubt("a table's labels are slanted or turned")
+    parts = with_lone_column(parts, flow, page)
+    for box in (part.box for part in parts if isinstance(part, Table)):
+        if len({x // 12 for x, y in page.askew if box.left < x < box.right and -50 < y - box.top < 80}) > 1:
+            page.doubt("a table's labels are slanted or turned")
     return parts
 
 

@@ -3,42 +3,27 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby, pairwise
 
 from rag.documents import Block
 from rag.readers.outline import LARGER, OutlineLine, find_headings
-from rag.readers.pdf.layout import (
-    BULLETS,
-    MARKER,
-    SENTENCE_END,
-    TICKS,
-    Hyphens,
-    Line,
-    Table,
-    clean,
-    is_unspaced,
-    join_lines,
-    letters_of,
-    without_struck,
-)
+from rag.readers.pdf.layout import SPLIT, TICKS, Flow, Line, Table, is_unspaced, join_lines, letters_of, without_struck
 from rag.readers.tables import table_blocks
 from rag.readers.text import BULLET
+from rag.spelling import english_words
 
 LEADER = re.compile(r"\.{5} ?\S{0,4} ?\d")
+_SPLIT_WORD = re.compile(rf"(?<![^\W\d_])([^\W\d_]+){SPLIT}(?=([^\W\d_]+))")
+_WORD = re.compile(rf"[^\W\d_]+(?:[-{SPLIT}][^\W\d_]+)*")
 TABLE_CHARS = 100  # tables are often set small, so they only decide the usual size where there is little else
 
 
-@dataclass
 class Paragraph:
-    lines: list[Line]
-    marker: str = ""
-
-    @property
-    def first(self) -> Line:
-        return self.lines[0]
+    def __init__(self, first: Line) -> None:
+        self.first, self.lines, self.marker = first, [first], first.marker
 
     @cached_property
     def text(self) -> str:
@@ -46,7 +31,29 @@ class Paragraph:
         return without_struck(join_lines((line.text, line.spaced) for line in self.lines))
 
 
-def paragraphs_of(flow: list[Line | Table]) -> list[Paragraph | Table]:
+class Hyphens:
+    """Tells "employ-ee" from "part-time" by the document's own spelling, and then by a dictionary."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._written = {word for text in texts for word in _WORD.findall(text.lower())}
+
+    def resolve(self, text: str) -> str:
+        return _SPLIT_WORD.sub(self._mend, text).replace(SPLIT, "-") if SPLIT in text else text
+
+    def _mend(self, split: re.Match[str]) -> str:
+        first, second = split[1].lower(), split[2].lower()
+        if f"{first}-{second}" in self._written or (split[2][0].isupper() and not split[1].isupper()):
+            real = True
+        elif first + second in self._written or first + second in english_words():
+            real = False
+        else:
+            real = first in english_words() and second in english_words()
+        if real and second in ("and", "or"):  # "full- and part-time"
+            return f"{split[1]}- "
+        return f"{split[1]}-" if real else split[1]
+
+
+def paragraphs_of(flow: Flow) -> list[Paragraph | Table]:
     leading = _leading(flow)
     found: list[Paragraph | Table] = []
     for line in flow:
@@ -55,7 +62,7 @@ def paragraphs_of(flow: list[Line | Table]) -> list[Paragraph | Table]:
         elif paragraph := _carried_on(found, line, leading):
             paragraph.lines.append(line)
         else:
-            found.append(Paragraph([line], _marker(line)))
+            found.append(Paragraph(line))
     return found
 
 
@@ -71,22 +78,15 @@ def _carried_on(found: list[Paragraph | Table], line: Line, leading: float) -> P
     return None
 
 
-def _leading(flow: list[Line | Table]) -> float:
+def _leading(flow: Flow) -> float:
     """The usual gap between the lines of a paragraph, in font sizes."""
     gaps = Counter(
         round((below.top - above.bottom) / above.size, 1)
         for above, below in pairwise(flow)
         if isinstance(above, Line) and isinstance(below, Line) and below.top > above.top and above.page == below.page
-        if _room(above, below) < 0 and not SENTENCE_END.search(above.text) and not _marker(below)
+        if _room(above, below) < 0 and not above.ends_sentence and not below.marker
     )
     return min(gaps.most_common(1)[0][0], 1.5) if gaps else 0.3
-
-
-def _marker(line: Line) -> str:
-    first, _, rest = line.text.partition(" ")
-    if rest and MARKER.fullmatch(first) and (first != "o" or line.hanging):
-        return BULLET if first in f"{BULLETS}o" else first
-    return ""
 
 
 def _room(above: Line, below: Line) -> float:
@@ -102,17 +102,16 @@ def _continues(paragraph: Paragraph, line: Line, leading: float) -> bool:
         return False
     if LEADER.search(above.text):  # a name, dots and a figure are a line of a list
         return False
-    ended, room = bool(SENTENCE_END.search(above.text)), _room(above, line)
+    ended, room = above.ends_sentence, _room(above, line)
     mid_sentence = line.text[0].islower() and (not ended or room < 0)
     turned = line.page != above.page or line.top < above.top
     if not turned and (line.top - above.bottom) / above.size > leading + (0.45 if mid_sentence or line.ocr else 0.2):
         return False
-    if marker := _marker(line):
+    if line.marker:
         # "… under section" / "4.2 of the Act" is no new item.
         sibling = paragraph.marker and (turned or line.left < paragraph.first.left + 2)
-        return not (
-            line.text[0] in BULLET + TICKS or line.hanging or ended or sibling or room > 1 or above.bold != line.bold
-        ) and (marker != BULLET or line.text[0] in "-–—")
+        is_bullet = line.text[0] in BULLET + TICKS or (line.marker == BULLET and line.text[0] not in "-–—")
+        return not (is_bullet or line.hanging or ended or sibling or room > 1 or above.bold != line.bold)
     if mid_sentence:
         return True
     if above.bold != line.bold and (ended or room > 0 or turned or (above.bold and len(paragraph.lines) == 1)):
@@ -130,14 +129,14 @@ def mark_bookmarks(lines: list[Line], bookmarks: list[tuple[str, int]]) -> None:
     """Give a title's first line its level, and any further lines -1."""
     keys = [letters_of(line.text) for line in lines] if bookmarks else []
     for title, level in bookmarks:
-        wanted = letters_of(clean(title))
+        wanted = letters_of(title)
         starts = (at for at, key in enumerate(keys) if key and wanted.startswith(key) and not lines[at].bookmark)
         places = [lines[at : at + n] for at in starts for n in (1, 2, 3) if "".join(keys[at : at + n]) == wanted]
         for index, line in enumerate(max(places, key=lambda place: (place[0].size, place[0].bold), default=[])):
             line.bookmark = -1 if index else level
 
 
-def blocks_of(flow: list[Line | Table], left_out: list[str]) -> list[Block]:
+def blocks_of(flow: Flow, left_out: list[str]) -> list[Block]:
     parts = paragraphs_of(flow)
     hyphens = Hyphens(part.text for part in parts if isinstance(part, Paragraph))
     looks: dict[bool, Counter[tuple[float, bool]]] = {False: Counter(), True: Counter()}  # OCR's sizes are its own

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, chain, groupby, pairwise
 from statistics import median
 
-from rag.readers.pdf.layout import GAP, PrintedRow, box_of, parts_of, rows_of
+from rag.readers.pdf.layout import GAP, Box, PrintedRow, parts_of, rows_of
 
 MOST_SPLITS = 3
 SECTION_GAP = 2.5  # in font sizes
@@ -27,9 +27,8 @@ def columns_of(rows: Rows) -> Iterator[Rows]:
     for start, end in pairwise([0, *cuts, len(rows)]):
         columns = list(_columns(rows[start:end])) if end - start > 1 else []
         # So are the cells of a table's row, but those have others above or below.
-        beside = [
-            part[0].left for row in rows[max(start - 1, 0) : start] + rows[end : end + 1] for part in parts_of(row)[1:]
-        ]
+        around = rows[max(start - 1, 0) : start] + rows[end : end + 1]
+        beside = [part[0].left for row in around for part in parts_of(row)[1:]]
         if len(columns) > 1 and not any(abs(left - columns[1][0][0].left) < 2 for left in beside):
             yield from _columns(rows[done:start])
             yield from columns
@@ -39,13 +38,13 @@ def columns_of(rows: Rows) -> Iterator[Rows]:
 
 def _columns(rows: Rows, splits: int = MOST_SPLITS) -> Iterator[Rows]:
     """Of several gutters, the one that parts most rows: an indent or a stretched space may part a few."""
-    ways = [
-        [(run, _sides(run, x) if clear else None) for clear, run in _runs(rows, x)]
-        for x in (_gutters(rows) if splits else [])
-    ]
+    if not rows:
+        return
+    gutters = _gutters(rows) if splits else []
+    ways = [[(run, _sides(run, x) if clear else None) for clear, run in _runs(rows, x)] for x in gutters]
     best = max(ways, key=lambda way: sum(len(run) for run, sides in way if sides), default=[])
     if not any(sides for _, sides in best):
-        yield from [rows] if rows else []
+        yield rows
         return
     spanning: Rows = []
     for run, sides in best:
@@ -60,8 +59,6 @@ def _columns(rows: Rows, splits: int = MOST_SPLITS) -> Iterator[Rows]:
 
 def _gutters(rows: Rows) -> list[int]:
     """Where text often starts, or a table does, well to the right of the margin."""
-    if not rows:
-        return []
     left, right = min(row[0].left for row in rows), max(row[-1].right for row in rows)
     starts = Counter(int(part[0].left) for row in rows for part in parts_of(row))
     starts.update({int(word.left): len(rows) for row in rows for word in row if word.table})
@@ -136,7 +133,7 @@ def _are_prose(left: Rows, right: Rows) -> bool:
     """Long lines that fill columns of like width, as a table's cells seldom do."""
     widths = []
     for rows in (left, right):
-        box = box_of([word for row in rows for word in row])
+        box = Box.around(chain(*rows))
         widths.append(box.width)
         full = sum(row[-1].right - box.left > 0.75 * box.width for row in rows)
         if len(rows) < 4 or _length(rows) < SHORTEST_PROSE or full < 0.55 * len(rows) or not _is_whole(rows):

@@ -10,13 +10,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from statistics import median
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from pypdfium2 import PdfMatrix as Matrix
 
-from rag.readers.pdf.layout import TICKED, UNTICKED, Box, Word, clean, is_upright, with_sara_aa, with_tick_boxes
+from rag.readers.pdf.layout import TICKED, UNTICKED, Box, Word, clean
+from rag.readers.symbols import PRIVATE_AREA, SIGNS
+from rag.readers.text import web_address
 
 THICKEST_RULE = 3.5
 LARGEST_SIGN = 22
@@ -29,7 +31,9 @@ BOLD_FONT = re.compile(rb"bold|black|heavy|demi|-medi$|(?:cm|sf)(?:ss)?bx|-bd", 
 TRUE_TYPE_HEAD = b"\x5f\x0f\x3c\xf5"
 SLANTED = -1  # in place of an angle
 LONG_WORD = re.compile(r"[^\s/@_\u0250-\u1dff\u2e80-\uffff]{19,}")  # may be words whose spaces were squeezed
-Kind = TypeVar("Kind")
+
+
+Mark = tuple[Box, str]  # a place, and what it stands for
 
 
 class Sign(NamedTuple):
@@ -51,8 +55,8 @@ class Shapes:
     texts: dict[int, int] = field(default_factory=dict)
     spaced: set[int] = field(default_factory=set)  # runs that a space follows as a run of its own, which PDFium drops
     signs: list[Sign] = field(default_factory=list)
-    links: list[tuple[Box, str]] = field(default_factory=list)
-    fields: list[tuple[Box, str]] = field(default_factory=list)
+    links: list[Mark] = field(default_factory=list)
+    fields: list[Mark] = field(default_factory=list)
     struck: list[Box] = field(default_factory=list)
     pictured: float = 0  # in square points
     curves: int = 0
@@ -60,39 +64,22 @@ class Shapes:
 
 def read_shapes(page: pdfium.PdfPage, upright: Matrix) -> Shapes:
     shapes, run = Shapes(), 0
-    left, bottom, right, top = (ctypes.c_float() for _ in range(4))
-    for order, (shape, kind, matrix) in enumerate(_objects(page.raw, upright)):
-        if kind == raw.FPDF_PAGEOBJ_TEXT:
-            raw.FPDFPageObj_GetBounds(shape, left, bottom, right, top)
-            if min(right.value - left.value, top.value - bottom.value) < 0.01:
+    matrices = [upright]  # for each depth of nesting, what puts its shapes on the upright page
+    for order, shape in enumerate(page.get_objects(max_depth=sys.maxsize)):
+        if shape.type == raw.FPDF_PAGEOBJ_TEXT:
+            left, bottom, right, top = shape.get_bounds()
+            if min(right - left, top - bottom) < 0.01:
                 shapes.spaced.add(run)
-            run = ctypes.addressof(shape.contents)
+            run = ctypes.addressof(shape.raw.contents)
             shapes.texts[run] = order
-        elif kind == raw.FPDF_PAGEOBJ_IMAGE:
-            shapes.pictured += abs(matrix.a * matrix.d - matrix.b * matrix.c)
-        else:
-            _add_path(shapes, shape, matrix, order)
+        elif shape.type != raw.FPDF_PAGEOBJ_SHADING:
+            matrices[shape.level + 1 :] = [matrix := shape.get_matrix().multiply(matrices[shape.level])]
+            if shape.type == raw.FPDF_PAGEOBJ_IMAGE:
+                shapes.pictured += abs(matrix.a * matrix.d - matrix.b * matrix.c)
+            elif shape.type == raw.FPDF_PAGEOBJ_PATH:
+                _add_path(shapes, shape.raw, matrix, order)
     add_annotations(shapes, page, upright)
     return shapes
-
-
-def _objects(parent: object, outer: Matrix, depth: int = 0) -> Iterator[tuple[raw.FPDF_PAGEOBJECT, int, Matrix]]:
-    """Yield what is painted and its kind, with the matrix that puts a path or a picture on the upright page."""
-    count = raw.FPDFFormObj_CountObjects if depth else raw.FPDFPage_CountObjects
-    get = raw.FPDFFormObj_GetObject if depth else raw.FPDFPage_GetObject
-    for index in range(count(parent)):
-        shape = get(parent, index)
-        kind = raw.FPDFPageObj_GetType(shape)
-        if kind == raw.FPDF_PAGEOBJ_TEXT:
-            yield shape, kind, outer
-        elif kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM):
-            own = raw.FS_MATRIX()
-            raw.FPDFPageObj_GetMatrix(shape, own)
-            matrix = Matrix.from_raw(own).multiply(outer)
-            if kind == raw.FPDF_PAGEOBJ_FORM:
-                yield from _objects(shape, matrix, depth + 1)
-            else:
-                yield shape, kind, matrix
 
 
 def _add_path(shapes: Shapes, path: raw.FPDF_PAGEOBJECT, matrix: Matrix, order: int) -> None:
@@ -153,7 +140,7 @@ def _add_annotation(found: Shapes, page: pdfium.PdfPage, note: raw.FPDF_ANNOTATI
     kind = raw.FPDFAnnot_GetSubtype(note)
     if kind == raw.FPDF_ANNOT_STRIKEOUT:
         found.struck += _boxes(note, upright)
-    elif kind == raw.FPDF_ANNOT_LINK and (address := _address(page, note)):
+    elif kind == raw.FPDF_ANNOT_LINK and (address := web_address(_address(page, note))):
         found.links += [(box, address) for box in _boxes(note, upright)]
     elif kind == raw.FPDF_ANNOT_WIDGET and page.formenv and (value := _value(page.formenv.raw, note)):
         found.fields += [(box, value) for box in _boxes(note, upright)]
@@ -185,7 +172,7 @@ def _address(page: pdfium.PdfPage, note: raw.FPDF_ANNOTATION) -> str:
 
 
 def _value(form: raw.FPDF_FORMHANDLE, note: raw.FPDF_ANNOTATION) -> str:
-    kind = raw.FPDFAnnot_GetFormFieldType(form, note)
+    kind, flags = raw.FPDFAnnot_GetFormFieldType(form, note), raw.FPDFAnnot_GetFormFieldFlags(form, note)
     if kind in (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON):
         return TICKED if raw.FPDFAnnot_IsChecked(form, note) else UNTICKED
     if kind in (raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX):
@@ -193,9 +180,7 @@ def _value(form: raw.FPDF_FORMHANDLE, note: raw.FPDF_ANNOTATION) -> str:
         options = range(raw.FPDFAnnot_GetOptionCount(form, note))
         if chosen := [index for index in options if raw.FPDFAnnot_IsOptionSelected(form, note, index)]:
             return ", ".join(_string(raw.FPDFAnnot_GetOptionLabel, form, note, index) for index in chosen)
-    elif kind != raw.FPDF_FORMFIELD_TEXTFIELD or (
-        raw.FPDFAnnot_GetFormFieldFlags(form, note) & raw.FPDF_FORMFLAG_TEXT_PASSWORD
-    ):
+    elif kind != raw.FPDF_FORMFIELD_TEXTFIELD or flags & raw.FPDF_FORMFLAG_TEXT_PASSWORD:
         return ""
     return _string(raw.FPDFAnnot_GetFormFieldValue, form, note)
 
@@ -236,7 +221,7 @@ class Glyphs:
 
     def words(self, spans: list[range], upright: Matrix, shapes: Shapes) -> list[Word]:
         """A word comes in pieces where its size or height changes, or where a table's border parts it."""
-        borders, self._spaced = [rule for rule in shapes.rules if is_upright(rule)], shapes.spaced
+        borders, self._spaced = [rule for rule in shapes.rules if rule.is_upright], shapes.spaced
         words: list[Word] = []
         for span in spans:
             if not (word := self._word(span, upright)):
@@ -248,18 +233,21 @@ class Glyphs:
                 words.append(word)
         return words
 
-    def cut(self, upright: Matrix, word: Word, kind_at: Callable[[float], Kind]) -> list[tuple[Word, Kind]]:
-        """A word's pieces, by what lies at the middle of each letter."""
-        kinds: dict[int, Kind] = {}
+    def cut(self, upright: Matrix, word: Word, marks: list[Mark]) -> list[tuple[Word, str]]:
+        """Return a word's pieces, each with the value of the mark that lies over the middle of its letters."""
+        if not marks:
+            return [(word, "")]
+        values: dict[int, str] = {}
         for index in word.span:
-            box = self._box(index, index, upright)
-            kinds[index] = kinds[index - 1] if kinds and self._clings(index) else kind_at((box.left + box.right) / 2)
-        pieces: list[tuple[Word, Kind]] = []
-        for kind, group in groupby(word.span, key=kinds.__getitem__):
+            letter = self._box(index, index, upright)
+            over = (value for box, value in marks if box.left <= (letter.left + letter.right) / 2 <= box.right)
+            values[index] = values[index - 1] if values and self._clings(index) else next(over, "")
+        pieces: list[tuple[Word, str]] = []
+        for value, group in groupby(word.span, key=values.__getitem__):
             indexes = list(group)
             if piece := self._word(range(indexes[0], indexes[-1] + 1), upright):
                 piece.attached = bool(pieces) or word.attached
-                pieces.append((piece, kind))
+                pieces.append((piece, value))
         return pieces
 
     def _is_one_word(self, before: int, index: int, angle: int) -> bool:
@@ -267,9 +255,8 @@ class Glyphs:
         if not all(raw.FPDFText_IsGenerated(self._handle, between) for between in range(before + 1, index)):
             return False
         a, b = (self._box(place, place, Matrix().rotate(angle)) for place in (before, index))
-        return self.text[before] != "\x02" and abs(b.left - a.right) + abs(b.middle - a.middle) / 5 < 0.12 * self._size(
-            before
-        )
+        apart = abs(b.left - a.right) + abs(b.middle - a.middle) / 5
+        return self.text[before] != "\x02" and apart < 0.12 * self._size(before)
 
     def _squeezed(self, span: range, upright: Matrix) -> list[int]:
         """Return the letters that follow a gap which is narrow for a space, but wider than the others."""
@@ -292,13 +279,10 @@ class Glyphs:
             at_border = any(a.right - 1 < rule.right and rule.left < b.left + 1 for rule in borders)
             overprinted = is_new_run and bool(borders) and gap < -0.3 * size  # a cell's text overflows into the next
             is_spaced = is_new_run and self._run(before) in self._spaced and gap > 0.02 * size
+            is_shifted = abs(self._size(index) - size) > 0.08 * size or rise > 0.12 * size
             if (at_border and (is_new_run or gap > 0.3)) or overprinted or is_spaced:
                 starts[index] = False
-            elif is_new_run and (
-                abs(self._size(index) - size) > 0.08 * size
-                or rise > 0.12 * size
-                or (b"ingding" in self._font_of(before) + self._font_of(index))
-            ):
+            elif is_new_run and (is_shifted or b"ingding" in self._font_of(before) + self._font_of(index)):
                 starts[index] = rise < size
         for start, end in pairwise([*sorted(starts), span.stop]):
             if piece := self._word(range(start, end), upright):
@@ -376,3 +360,29 @@ class Glyphs:
         (x, y), (last_x, last_y) = self._origin(index), self._origin(index - 1)
         angle = math.radians(self._direction(index - 1)[0])
         return (x - last_x) * math.cos(angle) + (y - last_y) * math.sin(angle) > -1
+
+
+def with_tick_boxes(word: str, font: bytes) -> str:
+    """Wingdings gives its signs as letters, or as those letters' codes in the private area."""
+    if b"ingding" not in font or not (name := re.search(rb"ingdings[ _-]?([23]?)", font)):
+        return word
+    signs = SIGNS[f"wingdings {name[1].decode()}".strip()]
+    drawn = (signs.get(ord(letter) & ~PRIVATE_AREA, letter) for letter in word)
+    # Its other signs are mostly bullets, which `clean` makes of them.
+    return "".join(sign if sign in "☐☑☒✓✗" else letter for sign, letter in zip(drawn, word, strict=True))
+
+
+def with_sara_aa(text: str, font_of: Callable[[int], bytes], is_typed: Callable[[int], bool]) -> str:
+    """In some fonts Word calls every sara aa a sara am, and gives a real sara am a space before it."""
+    if "ำ" not in text:
+        return text
+    places = defaultdict(list)
+    for vowel in re.finditer("[าำ]", text):
+        places[font_of(vowel.start())].append(vowel.start())
+    letters = list(text)
+    for indexes in places.values():
+        spaced = any(text[index - 1] == " " and is_typed(index - 1) for index in indexes)
+        if all(text[index] == "ำ" for index in indexes) and (spaced or len(indexes) >= 8):
+            for index in indexes:
+                letters[index] = "า"
+    return "".join(letters)

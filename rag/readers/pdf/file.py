@@ -3,7 +3,7 @@
 import re
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import partial
 
@@ -15,8 +15,8 @@ from pypdfium2 import PdfMatrix as Matrix
 from rag.documents import UnreadableDocument
 from rag.readers.limits import MAX_PAGES
 from rag.readers.pdf.drawing import SLANTED, Glyphs, Shapes, add_annotations, read_shapes
-from rag.readers.pdf.layout import Page, glued
-from rag.readers.pdf.marks import add_addresses, add_fields, is_mostly_picture, settle_raised, take_hidden, take_struck
+from rag.readers.pdf.layout import Page, clean
+from rag.readers.pdf.marks import add_fields, apply_marks, is_mostly_picture
 
 DPI = 300
 LONGEST_SIDE = 4200  # pixels, so that a poster cannot fill the memory
@@ -47,9 +47,8 @@ class PdfFile:
             self.pages = len(self._pdf)
         if self.pages > MAX_PAGES:
             self.close()
-            raise UnreadableDocument(
-                f"It has {self.pages:,} pages, and the limit is {MAX_PAGES:,}. Split it into smaller files."
-            )
+            size = f"It has {self.pages:,} pages, and the limit is {MAX_PAGES:,}."
+            raise UnreadableDocument(f"{size} Split it into smaller files.")
 
     def close(self) -> None:
         with _LOCK:
@@ -62,94 +61,61 @@ class PdfFile:
             for bookmark in self._pdf.get_toc():
                 target = bookmark.get_dest()
                 if target and (index := target.get_index()) is not None:
-                    try:
-                        found[index + 1].append((bookmark.get_title(), bookmark.level + 1))
-                    except UnicodeDecodeError:
-                        continue  # the heading can still be told by its look
+                    with suppress(UnicodeDecodeError):  # the heading can still be told by its look
+                        found[index + 1].append((clean(bookmark.get_title()), bookmark.level + 1))
         return found
-
-    def drawing(self, number: int) -> tuple[list[Page], bool]:
-        with self._page(number) as page:
-            return _drawing(page, number)
-
-    def plain_text(self, number: int) -> str:
-        with self._page(number) as page, closing(page.get_textpage()) as text_page:
-            add_annotations(shapes := Shapes(), page, Matrix())
-            return "\n".join([text_page.get_text_range(), *(value for _, value in shapes.fields)])
 
     def picture(self, number: int) -> tuple[Image, float]:
         """The page in grey, and its pixels to a point."""
-        with self._page(number) as page:
+        with self.page(number) as (page, _):
             scale = min(DPI / 72, LONGEST_SIDE / max(page.get_size()))
             with closing(page.render(scale=scale, grayscale=True)) as bitmap:
                 return bitmap.to_pil().convert("L"), scale
 
-    def characters(self, number: int) -> str:
-        """The page's text, one character for each of PDFium's character positions."""
-        with self._page(number) as page, closing(page.get_textpage()) as text_page:
-            return Glyphs(text_page).text
-
-    def picture_with_boxes(
-        self, number: int, spans: Iterable[tuple[int, int]], longest_side: int
-    ) -> tuple[Image, list[list[tuple[int, int]]]]:
-        """The page in colour, and two opposite corners of each line in these spans of its characters."""
-        with (
-            self._page(number) as page,
-            closing(page.get_textpage()) as text_page,
-            closing(page.render(scale=longest_side / max(page.get_size()))) as bitmap,
-        ):
-            to_pixel, boxes = bitmap.get_posconv(page).to_bitmap, []
-            for start, end in spans:
-                for index in range(text_page.count_rects(start, end - start)):
-                    left, bottom, right, top = text_page.get_rect(index)
-                    boxes.append([to_pixel(left, top), to_pixel(right, bottom)])
-            return bitmap.to_pil().convert("RGB"), boxes
-
     @contextmanager
-    def _page(self, number: int) -> Iterator[pdfium.PdfPage]:
+    def page(self, number: int) -> Iterator[tuple[pdfium.PdfPage, pdfium.PdfTextPage]]:
         with _LOCK:
             try:
-                with closing(self._pdf[number - 1]) as page:
-                    yield page
+                with closing(self._pdf[number - 1]) as page, closing(page.get_textpage()) as text_page:
+                    yield page, text_page
             except pdfium.PdfiumError as error:
                 raise DamagedPage(DAMAGED) from error
 
 
 def plain_pages(content: bytes) -> list[str]:
     """Return each page's text as PDFium gives it."""
+    texts = []
     with closing(PdfFile(content)) as file:
-        return [file.plain_text(number) for number in range(1, file.pages + 1)]
+        for number in range(1, file.pages + 1):
+            with file.page(number) as (page, text_page):
+                add_annotations(shapes := Shapes(), page, Matrix())
+                texts.append("\n".join([text_page.get_text_range(), *(value for _, value in shapes.fields)]))
+    return texts
 
 
-def _drawing(page: pdfium.PdfPage, number: int) -> tuple[list[Page], bool]:
+def sides_of(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, number: int) -> tuple[list[Page], bool]:
     """Return a side for each direction in which text runs, the upright one first, and whether the page needs OCR."""
-    with closing(page.get_textpage()) as text_page:
-        letters, rotation = Glyphs(text_page), page.get_rotation()
-        spans = letters.by_angle()
-        slanted = spans.pop(SLANTED, [])
-        main_angle = max(spans, key=lambda angle: len(spans[angle]), default=rotation)
-        sides, picture = [], _picture(page)
-        for angle in sorted({main_angle, *spans}, key=lambda angle: (angle - rotation) % 360):
-            turn = Matrix().rotate(angle)
-            left, bottom, right, top = turn.on_rect(*page.get_bbox())
-            upright = turn.translate(-left, -top).scale(1, -1)
-            shapes = read_shapes(page, upright)
-            words = letters.words(spans.get(angle, []), upright, shapes)
-            sides.append(side := Page(number, top - bottom, words, list(shapes.rules), width=right - left, angle=angle))
-            side.picture = np.rot90(picture, (rotation - angle) // 90)
-            pictured = shapes.pictured / max(side.width * side.height, 1)
-            # Invisible text over a picture is what a scanner's own OCR leaves.
-            side.ocr = pictured > 0.4 and bool(words) and words[len(words) // 2].is_invisible
-            if picture.size and not side.ocr:
-                take_hidden(side, shapes)
-            take_struck(side, shapes, partial(letters.cut, upright))
-            add_addresses(side, shapes.links, partial(letters.cut, upright))
-            settle_raised(side)
-            side.words = glued(side.words)
-            if angle == main_angle:
-                main, side.slanted = side, letters.words(slanted, upright, shapes)
-                side.left_out.append(" ".join(word.text for word in side.slanted))
-                add_fields(side, shapes.fields, shapes.signs)
+    letters, rotation = Glyphs(text_page), page.get_rotation()
+    spans = letters.by_angle()
+    slanted = spans.pop(SLANTED, [])
+    main_angle = max(spans, key=lambda angle: len(spans[angle]), default=rotation)
+    sides, picture = [], _picture(page)
+    for angle in sorted({main_angle, *spans}, key=lambda angle: (angle - rotation) % 360):
+        turn = Matrix().rotate(angle)
+        left, bottom, right, top = turn.on_rect(*page.get_bbox())
+        upright = turn.translate(-left, -top).scale(1, -1)
+        shapes = read_shapes(page, upright)
+        words = letters.words(spans.get(angle, []), upright, shapes)
+        sides.append(side := Page(number, top - bottom, words, list(shapes.rules), width=right - left, angle=angle))
+        side.picture = np.rot90(picture, (rotation - angle) // 90)
+        pictured = shapes.pictured / max(side.width * side.height, 1)
+        # Invisible text over a picture is what a scanner's own OCR leaves.
+        side.ocr = pictured > 0.4 and bool(words) and words[len(words) // 2].is_invisible
+        apply_marks(side, shapes, partial(letters.cut, upright))
+        if angle == main_angle:
+            main, side.slanted = side, letters.words(slanted, upright, shapes)
+            side.left_out.append(" ".join(word.text for word in side.slanted))
+            add_fields(side, shapes.fields, shapes.signs)
 
     if len(GARBLED.findall(letters.text)) > 0.2 * len(letters.text):
         main.words = []

@@ -11,6 +11,7 @@ from PIL import ImageChops, ImageDraw, ImageOps
 from PIL.Image import Image
 
 from rag.documents import without_addresses
+from rag.readers.pdf.drawing import Glyphs
 from rag.readers.pdf.file import PdfFile
 
 PAGES_SEARCHED = 4  # from the one on which a section begins
@@ -30,13 +31,11 @@ class MarkedPage(NamedTuple):
 def marked_pages(content: bytes, first: int, section: str, marked: Sequence[str]) -> list[MarkedPage]:
     """Return the pages that hold a section's marked sentences, highlighted. With none to be found, its first page."""
     with closing(PdfFile(content)) as pdf:
-        numbers = range(first, min(first + PAGES_SEARCHED, pdf.pages + 1))
-        places = [
-            (letter, number, at)
-            for number in numbers
-            for at, character in enumerate(pdf.characters(number))
-            for letter in _letters(character)
-        ]
+        places = []
+        for number in range(first, min(first + PAGES_SEARCHED, pdf.pages + 1)):
+            with pdf.page(number) as (_, text_page):
+                characters = enumerate(Glyphs(text_page).text)
+            places += [(letter, number, at) for at, character in characters for letter in _letters(character)]
         text = "".join(letter for letter, _, _ in places)
         # Another section of the page may have the same sentence.
         opening = max(0, text.find(_letters(without_addresses(section))[:OPENING]))
@@ -64,7 +63,10 @@ def _find(line: str, text: str, start: int) -> slice:
 
 def _highlighted(pdf: PdfFile, number: int, spans: Sequence[tuple[int, int]]) -> MarkedPage:
     """Without its blank margins, so that the words are larger in a narrow pane."""
-    picture, boxes = pdf.picture_with_boxes(number, spans, LONGEST_SIDE)
+    with pdf.page(number) as (page, text), closing(page.render(scale=LONGEST_SIDE / max(page.get_size()))) as bitmap:
+        picture, to_pixel = bitmap.to_pil().convert("RGB"), bitmap.get_posconv(page).to_bitmap
+        lines = (text.get_rect(index) for start, end in spans for index in range(text.count_rects(start, end - start)))
+        boxes = [(to_pixel(left, top), to_pixel(right, bottom)) for left, bottom, right, top in lines]
     marker = ImageChops.constant(picture, 255).convert("RGB")
     for corners in boxes:
         (left, right), (top, bottom) = map(sorted, zip(*corners, strict=True))

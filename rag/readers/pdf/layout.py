@@ -6,17 +6,15 @@ Positions are in points from the top left, with the page turned so that its text
 import math
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from rag.documents import without_addresses
 from rag.language import HAN, KANA, THAI
-from rag.readers.symbols import PRIVATE_AREA, SIGNS
 from rag.readers.text import BULLET
 from rag.spelling import english_words
 
@@ -31,8 +29,6 @@ STRUCK = "\x03"  # stands for struck-out text until the layout is known
 SENTENCE_END = re.compile(r"[.!?:;。][\"'”’)\]]*$")
 
 UNSPACED = re.compile(f"[{THAI}{HAN}{KANA}，。、]")
-_SPLIT_WORD = re.compile(rf"(?<![^\W\d_])([^\W\d_]+){SPLIT}(?=([^\W\d_]+))")
-_WORD = re.compile(rf"[^\W\d_]+(?:[-{SPLIT}][^\W\d_]+)*")
 # Thai fonts keep shifted forms of vowels and tone marks at private code points, in this order.
 _THAI_FORMS = "ฐิีึื่้๊๋์่้๊๋์ญัํ็่้๊๋์ฺุู"
 _CHARACTERS: dict[int, str | None] = {
@@ -52,101 +48,12 @@ _THAI_REPAIRS = [
     (re.compile(r"([ัิ-ฺ็-๎])\1+"), r"\1"),
 ]
 
+ADDRESS = re.compile(r"\S+(?:@|://)\S*")
+ADDRESS_END = re.compile(r"(?!www\.)[a-z.][a-z\d./-]*")
+
 GAP = 0.8  # in font sizes: wider than a space, so it parts cells or columns
-STRUCK_OUT = "Text that is struck through was left out, on {}."
-HIDDEN = "Text that does not show on the page was left out, on {}."
 DOUBT = "May have misread {{}}: {}. Compare it with the original, or add the Word or Excel file instead."
 Span = tuple[float, float]  # from left to right
-
-
-def clean(word: str) -> str:
-    if word.isascii() and word.isprintable():
-        return word
-    word = word.encode("utf-16", "surrogatepass").decode("utf-16", "ignore").translate(_CHARACTERS)
-    for pattern, repaired in _THAI_REPAIRS:
-        word = pattern.sub(repaired, word)
-    # Some files call every hyphen a soft one, even that of "1-12".
-    return unicodedata.normalize("NFC", word[:-1].replace("\xad", SPLIT) + word[-1:].replace("\xad", "-")).strip()
-
-
-def with_tick_boxes(word: str, font: bytes) -> str:
-    """Wingdings gives its signs as letters, or as those letters' codes in the private area."""
-    if b"ingding" not in font or not (name := re.search(rb"ingdings[ _-]?([23]?)", font)):
-        return word
-    signs = SIGNS[f"wingdings {name[1].decode()}".strip()]
-    drawn = (signs.get(ord(letter) & ~PRIVATE_AREA, letter) for letter in word)
-    # Its other signs are mostly bullets, which `clean` makes of them.
-    return "".join(sign if sign in "☐☑☒✓✗" else letter for sign, letter in zip(drawn, word, strict=True))
-
-
-def without_struck(text: str) -> str:
-    if STRUCK not in text:
-        return text
-    return " ".join(re.sub(rf"[ {STRUCK}]*{STRUCK}(?=[.,;:!?)](?!\d))|{STRUCK}", "", text).split())
-
-
-def with_sara_aa(text: str, font_of: Callable[[int], bytes], is_typed: Callable[[int], bool]) -> str:
-    """In some fonts Word calls every sara aa a sara am, and gives a real sara am a space before it."""
-    if "ำ" not in text:
-        return text
-    places = defaultdict(list)
-    for vowel in re.finditer("[าำ]", text):
-        places[font_of(vowel.start())].append(vowel.start())
-    letters = list(text)
-    for indexes in places.values():
-        spaced = any(text[index - 1] == " " and is_typed(index - 1) for index in indexes)
-        if all(text[index] == "ำ" for index in indexes) and (spaced or len(indexes) >= 8):
-            for index in indexes:
-                letters[index] = "า"
-    return "".join(letters)
-
-
-def letters_of(text: str) -> str:
-    """Return a key for a title, which may stand elsewhere without its number."""
-    return "".join(filter(str.isalpha, without_addresses(text).casefold()))
-
-
-def is_unspaced(before: str, after: str) -> bool:
-    """Thai and Chinese put no space between words."""
-    return bool(UNSPACED.match(before[-1:]) and UNSPACED.match(after))
-
-
-def join_lines(lines: Iterable[tuple[str, bool]]) -> str:
-    """Each line comes with whether a typed space ends it."""
-    pieces: list[str] = []
-    spaced = False
-    for text, ends_spaced in lines:
-        if pieces:
-            last = pieces[-1]
-            if last.endswith("-") and last[-2:-1].isalpha() and text[0].isalpha():
-                pieces[-1] = last[:-1] + SPLIT
-            elif not (last[-1] in "-–—/" and last[-2:-1].strip()) and (spaced or not is_unspaced(last, text)):
-                pieces.append(" ")
-        pieces.append(text)
-        spaced = ends_spaced
-    return "".join(pieces)
-
-
-class Hyphens:
-    """Tells "employ-ee" from "part-time" by the document's own spelling, and then by a dictionary."""
-
-    def __init__(self, texts: Iterable[str]) -> None:
-        self._written = {word for text in texts for word in _WORD.findall(text.lower())}
-
-    def resolve(self, text: str) -> str:
-        return _SPLIT_WORD.sub(self._mend, text).replace(SPLIT, "-") if SPLIT in text else text
-
-    def _mend(self, split: re.Match[str]) -> str:
-        first, second = split[1].lower(), split[2].lower()
-        if f"{first}-{second}" in self._written or (split[2][0].isupper() and not split[1].isupper()):
-            real = True
-        elif first + second in self._written or first + second in english_words():
-            real = False
-        else:
-            real = first in english_words() and second in english_words()
-        if real and second in ("and", "or"):  # "full- and part-time"
-            return f"{split[1]}- "
-        return f"{split[1]}-" if real else split[1]
 
 
 class Box(NamedTuple):
@@ -154,6 +61,11 @@ class Box(NamedTuple):
     top: float
     right: float
     bottom: float
+
+    @staticmethod
+    def around(words: "Iterable[Word]") -> "Box":
+        lefts, tops, rights, bottoms = zip(*((w.left, w.top, w.right, w.bottom) for w in words), strict=True)
+        return Box(min(lefts), min(tops), max(rights), max(bottoms))
 
     @property
     def width(self) -> float:
@@ -166,6 +78,10 @@ class Box(NamedTuple):
     @property
     def middle(self) -> float:
         return (self.top + self.bottom) / 2
+
+    @property
+    def is_upright(self) -> bool:
+        return self.height > self.width
 
     def holds(self, other: "Word | Box") -> bool:
         return self.top < other.middle < self.bottom and self.left < (other.left + other.right) / 2 < self.right
@@ -203,40 +119,6 @@ class Word:
         return (self.top + self.bottom) / 2
 
 
-@dataclass(slots=True)
-class Line:
-    text: str
-    left: float
-    top: float
-    right: float
-    bottom: float
-    size: float
-    bold: bool
-    first_width: float  # would the first word have fitted on the line above?
-    hanging: bool  # a tab parts a bullet or number from the text
-    spaced: bool
-    margin: float = 0  # the right edge of its column
-    page: int = 0
-    ocr: bool = False
-    bookmark: int = 0  # the level of the bookmark that names it
-    counts_pages: bool = False  # a running header with the page's number in it
-
-
-@dataclass(eq=False)
-class Table:
-    rows: list[list[str]]
-    box: Box  # of its last part
-    columns: list[Span]
-    size: float
-    bold: set[str]  # the cells that stand out
-    page: int = 0
-    ocr: bool = False
-    last_page: int = 0
-    breaks: list[int] = field(default_factory=list)  # the first row on each further page
-    page_width: float = 0
-    foot: float = 0  # where it ends, as a share of the page's height
-
-
 @dataclass
 class Page:
     number: int
@@ -249,17 +131,12 @@ class Page:
     slanted: list[Word] = field(default_factory=list)  # watermarks
     askew: list[tuple[float, float]] = field(default_factory=list)  # where words run in another direction
     left_out: list[str] = field(default_factory=list)
-    headers: list[Line] = field(default_factory=list)  # the furniture at its top
+    headers: "list[Line]" = field(default_factory=list)  # the furniture at its top
     notes: set[str] = field(default_factory=set)  # messages, each with a place for the pages that it is about
     picture: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))  # in grey, at a pixel to a point
 
     def doubt(self, cause: str) -> None:
         self.notes.add(DOUBT.format(cause))
-
-    def leave_out(self, words: list[Word], note: str) -> None:
-        if words:
-            self.left_out.append(text_of(words))
-            self.notes.add(note)
 
     def remove(self, words: Iterable[Word]) -> None:
         gone = set(map(id, words))
@@ -275,35 +152,46 @@ class Page:
 
 
 PrintedRow = list[Word]  # words at one height, from left to right
-Cut = Callable[[Word, Callable[[float], Any]], list[tuple[Word, Any]]]  # as Glyphs.cut
 
 
-def is_upright(rule: Box) -> bool:
-    return rule.height > rule.width
+class Line:
+    def __init__(self, row: PrintedRow, page: Page, margin: float = 0) -> None:
+        first, longest = row[0], max(row, key=lambda word: len(word.text))
+        lettered = [word for word in row if any(map(str.isalpha, word.text))] or row
+        self.text, self.spaced = text_of(row), row[-1].spaced
+        self.left, self.top, self.right = first.left, longest.top, row[-1].right
+        self.bottom = longest.table.box.bottom if longest.table else longest.bottom
+        self.size, self.bold = round(longest.size * 2) / 2, all(word.bold for word in lettered)
+        # Would the first word have fitted on the line above?
+        self.first_width = min(first.right - first.left, 4 * first.size if UNSPACED.match(first.text) else math.inf)
+        self.hanging = len(row) > 1 and row[1].left - first.right > 0.55 * longest.size  # a tab follows its marker
+        self.ends_sentence = bool(SENTENCE_END.search(self.text))
+        self.page, self.ocr = page.number, page.ocr
+        self.margin = margin  # the right edge of its column
+        self.bookmark = 0  # the level of the bookmark that names it
+        self.counts_pages = False  # a running header with the page's number in it
+
+    @property
+    def marker(self) -> str:
+        """Its bullet or number, if it may be a list's item."""
+        first, _, rest = self.text.partition(" ")
+        if rest and MARKER.fullmatch(first) and (first != "o" or self.hanging):
+            return BULLET if first in f"{BULLETS}o" else first
+        return ""
 
 
-def glued(pieces: list[Word]) -> list[Word]:
-    """Whole words, with their links' addresses. Figures that are set differently never become one."""
-    words: list[Word] = []
-    for piece in pieces:
-        if piece.address:
-            text = piece.text.rstrip(".,;:!?")
-            piece.text = f"{text} ({piece.address}){piece.text[len(text) :]}".lstrip()
-        last = words[-1] if words and piece.attached else None
-        if last and _belong_together(last, piece):
-            last.text, last.right, last.spaced = last.text + piece.text, piece.right, piece.spaced
-            last.span = range(last.span.start, piece.span.stop)
-        else:
-            words.append(piece)
-        piece.attached = False
-    return words
+class Table:
+    def __init__(self, rows: list[list[str]], box: Box, columns: list[Span], size: float, bold: set[str], page: Page):
+        self.rows, self.columns, self.size = rows, columns, size
+        self.box = box  # of its last part
+        self.bold = bold  # the cells that stand out
+        self.page = self.last_page = page.number
+        self.ocr, self.page_width = page.ocr, page.width
+        self.breaks: list[int] = []  # the first row on each further page
+        self.foot = box.bottom / page.height  # where it ends, as a share of the page's height
 
 
-def _belong_together(word: Word, piece: Word) -> bool:
-    before, after = word.text[-1], piece.text[0]
-    if before in TICKS or after in TICKS or abs(word.middle - piece.middle) > word.size:
-        return False
-    return not (before.isdigit() and after.isdigit()) and not (before in "⁾)" and after.isalnum())
+Flow = list[Line | Table]  # in reading order
 
 
 def rows_of(words: Iterable[Word]) -> list[PrintedRow]:
@@ -345,11 +233,6 @@ def _starts_part(word: Word, last: Word, gap: float, has_spaces: bool, starts: S
     return is_anew or is_in_column or (gap > GAP / 4 and word.span.start > last.span.stop + 4)
 
 
-def box_of(words: list[Word]) -> Box:
-    lefts, tops, rights, bottoms = zip(*((w.left, w.top, w.right, w.bottom) for w in words), strict=True)
-    return Box(min(lefts), min(tops), max(rights), max(bottoms))
-
-
 def text_of(row: PrintedRow) -> str:
     pieces = [row[0].text]
     for before, word in pairwise(row):
@@ -361,13 +244,55 @@ def text_of(row: PrintedRow) -> str:
     return "".join(pieces)
 
 
-def line_of(row: PrintedRow) -> Line:
-    first, longest = row[0], max(row, key=lambda word: len(word.text))
-    lettered = [word for word in row if any(map(str.isalpha, word.text))] or row
-    width = min(first.right - first.left, 4 * first.size if UNSPACED.match(first.text) else math.inf)
-    bottom = longest.table.box.bottom if longest.table else longest.bottom
-    size, is_bold = round(longest.size * 2) / 2, all(word.bold for word in lettered)
-    hangs = len(row) > 1 and row[1].left - first.right > 0.55 * longest.size
-    return Line(
-        text_of(row), first.left, longest.top, row[-1].right, bottom, size, is_bold, width, hangs, row[-1].spaced
-    )
+def cell_text(words: list[Word]) -> str:
+    lines: list[tuple[str, bool]] = []
+    for row in rows_of(words):
+        text = text_of(row)
+        # A narrow cell breaks an address anywhere.
+        is_open = lines and not lines[-1][1] and ADDRESS.fullmatch(lines[-1][0])
+        if is_open and ADDRESS_END.fullmatch(text) and (len(text) < 2 or text.rstrip(".") not in english_words()):
+            text = lines.pop()[0] + text
+        lines.append((text, row[-1].spaced))
+    return join_lines(lines)
+
+
+def clean(word: str) -> str:
+    if word.isascii() and word.isprintable():
+        return word
+    word = word.encode("utf-16", "surrogatepass").decode("utf-16", "ignore").translate(_CHARACTERS)
+    for pattern, repaired in _THAI_REPAIRS:
+        word = pattern.sub(repaired, word)
+    # Some files call every hyphen a soft one, even that of "1-12".
+    return unicodedata.normalize("NFC", word[:-1].replace("\xad", SPLIT) + word[-1:].replace("\xad", "-")).strip()
+
+
+def without_struck(text: str) -> str:
+    if STRUCK not in text:
+        return text
+    return " ".join(re.sub(rf"[ {STRUCK}]*{STRUCK}(?=[.,;:!?)](?!\d))|{STRUCK}", "", text).split())
+
+
+def letters_of(text: str) -> str:
+    """Return a key for a title, which may stand elsewhere without its number."""
+    return "".join(filter(str.isalpha, without_addresses(text).casefold()))
+
+
+def is_unspaced(before: str, after: str) -> bool:
+    """Thai and Chinese put no space between words."""
+    return bool(UNSPACED.match(before[-1:]) and UNSPACED.match(after))
+
+
+def join_lines(lines: Iterable[tuple[str, bool]]) -> str:
+    """Each line comes with whether a typed space ends it."""
+    pieces: list[str] = []
+    spaced = False
+    for text, ends_spaced in lines:
+        if pieces:
+            last = pieces[-1]
+            if last.endswith("-") and last[-2:-1].isalpha() and text[0].isalpha():
+                pieces[-1] = last[:-1] + SPLIT
+            elif not (last[-1] in "-–—/" and last[-2:-1].strip()) and (spaced or not is_unspaced(last, text)):
+                pieces.append(" ")
+        pieces.append(text)
+        spaced = ends_spaced
+    return "".join(pieces)

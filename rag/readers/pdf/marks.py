@@ -3,29 +3,19 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 
 from rag.documents import SCHEME
-from rag.readers.pdf.drawing import Shapes, Sign
-from rag.readers.pdf.layout import (
-    HIDDEN,
-    STRUCK,
-    STRUCK_OUT,
-    TICKED,
-    TICKS,
-    UNTICKED,
-    Box,
-    Cut,
-    Page,
-    Word,
-    is_upright,
-    text_of,
-)
-from rag.readers.text import BULLET, web_address
+from rag.readers.pdf.drawing import Mark, Shapes, Sign
+from rag.readers.pdf.layout import STRUCK, TICKED, TICKS, UNTICKED, Box, Page, Word, text_of
+from rag.readers.text import BULLET
+
+STRUCK_OUT = "Text that is struck through was left out, on {}."
+HIDDEN = "Text that does not show on the page was left out, on {}."
 
 LOWEST, HIGHEST = 0.13, 0.52  # above the baseline, in font sizes; an underline lies below it
 OVERSHOOT = 2  # in font sizes: a line that runs further past its words may be a rule
@@ -49,35 +39,45 @@ LONGEST_MARK = 8
 WIDEST_FRACTION = 250
 
 
-def take_struck(page: Page, shapes: Shapes, cut: Cut) -> None:
-    lines = [rule for rule in page.rules if not is_upright(rule)]
+Cut = Callable[[Word, list[Mark]], list[tuple[Word, str]]]  # as Glyphs.cut
+
+
+def apply_marks(page: Page, shapes: Shapes, cut: Cut) -> None:
+    if page.picture.size and not page.ocr:
+        # Words that are white on white, off the page, cut off, covered or written over.
+        hidden = [word for word in page.words if word.is_drawable and not _shows(word, page, shapes)]
+        _leave_out(page, hidden, HIDDEN)
+        page.remove(hidden)
+    _take_struck(page, shapes, cut)
+    _add_addresses(page, shapes.links, cut)
+    _settle_raised(page)
+    page.words = _glued(page.words)
+
+
+def _leave_out(page: Page, words: list[Word], note: str) -> None:
+    if words:
+        page.left_out.append(text_of(words))
+        page.notes.add(note)
+
+
+def _take_struck(page: Page, shapes: Shapes, cut: Cut) -> None:
+    lines = [rule for rule in page.rules if not rule.is_upright]
     crossed = _crossed(page.words, lines, shapes)
-    strikes: dict[int, list[Box]] = defaultdict(list)
+    strikes: dict[int, list[Mark]] = defaultdict(list)
     for line, words in crossed.items():
         if _is_strike(line, words, [other for other in lines if other not in crossed]):
             page.rules = [rule for rule in page.rules if rule != line]
             for word in words:
-                strikes[word.order].append(line)
+                strikes[word.order].append((line, STRUCK))
         elif any(line.left < word.left and word.right < line.right for word in words):
             page.doubt("a line runs through text, which may be struck out")
-    for box in shapes.struck:
-        for word in page.words:
-            if box.touches(word):
-                strikes[word.order].append(box)
-    pieces: list[tuple[Word, str]] = []
     for word in page.words:
-        pieces += _cut_at(word, [(box, STRUCK) for box in strikes.get(word.order, [])], cut)
+        strikes[word.order] += [(box, STRUCK) for box in shapes.struck if box.touches(word)]
+    pieces = [piece for word in page.words for piece in cut(word, strikes[word.order])]
     page.words = [word for word, _ in pieces]
-    page.leave_out(struck := [word for word, is_struck in pieces if is_struck], STRUCK_OUT)
+    _leave_out(page, struck := [word for word, is_struck in pieces if is_struck], STRUCK_OUT)
     for word in struck:
         word.text = STRUCK
-
-
-def _cut_at(word: Word, marks: list[tuple[Box, str]], cut: Cut) -> list[tuple[Word, str]]:
-    """Return a word's pieces, each with the value of the mark that lies over it."""
-    if not marks:
-        return [(word, "")]
-    return cut(word, lambda x: next((value for box, value in marks if box.left <= x <= box.right), ""))
 
 
 def _crossed(words: list[Word], lines: list[Box], shapes: Shapes) -> dict[Box, list[Word]]:
@@ -88,14 +88,11 @@ def _crossed(words: list[Word], lines: list[Box], shapes: Shapes) -> dict[Box, l
         first = bisect_left(heights, word.baseline - HIGHEST * word.size)
         for line in lines[first : bisect_right(heights, word.baseline - LOWEST * word.size)]:
             overlap = min(line.right, word.right) - max(line.left, word.left)
-            if overlap > 0.15 * word.size and not _is_painted_over(line, word, shapes):
+            # A merged cell, or a title on a frame, may hide the rule behind it with a patch.
+            patches = (box for box, at in shapes.patches if at > shapes.rules[line] and box.holds(word))
+            if overlap > 0.15 * word.size and not any(patches):
                 crossed[line].append(word)
     return crossed
-
-
-def _is_painted_over(line: Box, word: Word, shapes: Shapes) -> bool:
-    """A merged cell, or a title on a frame, may hide the rule behind it with a patch."""
-    return any(at > shapes.rules[line] and box.holds(word) for box, at in shapes.patches)
 
 
 def _is_strike(line: Box, words: list[Word], clear: list[Box]) -> bool:
@@ -106,12 +103,10 @@ def _is_strike(line: Box, words: list[Word], clear: list[Box]) -> bool:
     return past <= (0.35 if has_twin else OVERSHOOT) * size
 
 
-def add_addresses(page: Page, links: list[tuple[Box, str]], cut: Cut) -> None:
-    links = [(box, address) for box, target in links if (address := web_address(target))]
+def _add_addresses(page: Page, links: list[Mark], cut: Cut) -> None:
     pieces: list[tuple[Word, str]] = []
     for word in page.words:
-        over = [(box, address) for box, address in links if box.touches(word)] if word.text != STRUCK else []
-        pieces += _cut_at(word, over, cut)
+        pieces += cut(word, [(box, address) for box, address in links if box.touches(word) and word.text != STRUCK])
     page.words = [word for word, _ in pieces]
     for address, group in groupby(pieces, key=lambda piece: piece[1]):
         words = [word for word, _ in group]
@@ -120,7 +115,7 @@ def add_addresses(page: Page, links: list[tuple[Box, str]], cut: Cut) -> None:
             words[-1].address = address
 
 
-def add_fields(page: Page, fields: list[tuple[Box, str]], signs: list[Sign]) -> None:
+def add_fields(page: Page, fields: list[Mark], signs: list[Sign]) -> None:
     marks = list(fields)
     for find in (_drawn_boxes, _drawn_bullets) if len(signs) <= MOST_SIGNS else ():
         marks += [(box, mark) for box, mark in find(signs, page.words) if not any(at.holds(box) for at, _ in marks)]
@@ -130,12 +125,12 @@ def add_fields(page: Page, fields: list[tuple[Box, str]], signs: list[Sign]) -> 
         page.remove(word for word in under if word.text == value or not word.text.strip(f"_.…{TICKS}{CROSSES}"))
         page.rules = [rule for rule in page.rules if not _outlines(rule, box)] if value in TICKS else page.rules
         beside = [word for word in page.words if box.top < word.middle < box.bottom]
-        like = min(beside, key=lambda word: _distance(word, box), default=None)
-        like = like or Word("", 0, box.top, 0, box.top + 10, 10)
+        plain = Word("", 0, box.top, 0, box.top + 10, 10)
+        like = min(beside, key=lambda word: max(_gap(box, word), 0) + word.top - box.top, default=plain)
         page.words.append(replace(like, text=value, left=box.left, right=box.right, bold=False, run=0, spaced=True))
 
 
-def _drawn_boxes(signs: list[Sign], words: list[Word]) -> Iterator[tuple[Box, str]]:
+def _drawn_boxes(signs: list[Sign], words: list[Word]) -> Iterator[Mark]:
     """A round or filled shape may be an icon, so it counts only where others like it are ticked differently."""
     found: dict[Box, tuple[Sign, bool]] = {}
     for sign in sorted(signs, key=lambda sign: -sign.box.width):
@@ -159,7 +154,7 @@ def _drawn_boxes(signs: list[Sign], words: list[Word]) -> Iterator[tuple[Box, st
             yield box, TICKED if ticked else UNTICKED
 
 
-def _drawn_bullets(signs: list[Sign], words: list[Word]) -> Iterator[tuple[Box, str]]:
+def _drawn_bullets(signs: list[Sign], words: list[Word]) -> Iterator[Mark]:
     """A browser draws a list's bullets as shapes."""
     for box in (sign.box for sign in signs if sign.box.width < SMALLEST_BOX and (sign.square or sign.curved)):
         level = (word for word in words if abs(word.middle - box.middle) < word.size / 4)
@@ -169,20 +164,7 @@ def _drawn_bullets(signs: list[Sign], words: list[Word]) -> Iterator[tuple[Box, 
 
 
 def _outlines(rule: Box, box: Box) -> bool:
-    return all(side > -2 for side in (rule.left - box.left, rule.top - box.top)) and (
-        rule.right < box.right + 2 and rule.bottom < box.bottom + 2
-    )
-
-
-def _distance(word: Word, box: Box) -> float:
-    return max(word.left - box.right, box.left - word.right, 0) + word.top - box.top
-
-
-def take_hidden(page: Page, shapes: Shapes) -> None:
-    """Leave out words that are white on white, off the page, cut off, covered or written over."""
-    hidden = [word for word in page.words if word.is_drawable and not _shows(word, page, shapes)]
-    page.leave_out(hidden, HIDDEN)
-    page.remove(hidden)
+    return max(box.left - rule.left, box.top - rule.top, rule.right - box.right, rule.bottom - box.bottom) < 2
 
 
 def _shows(word: Word, page: Page, shapes: Shapes) -> bool:
@@ -218,7 +200,7 @@ def is_mostly_picture(page: Page) -> bool:
     return len(lines) >= FEWEST_LINES and sum(lines) > (total - counts.sum()) / 2
 
 
-def settle_raised(page: Page) -> None:
+def _settle_raised(page: Page) -> None:
     for word in page.words:
         if not word.text.isascii():
             word.text = TYPED_FRACTION.sub(" ", TYPED_MARK.sub(r" ⁽\g<0>⁾", word.text))
@@ -290,7 +272,7 @@ def _level(word: Word, host: Word) -> None:
 
 
 def _stack_fractions(page: Page) -> None:
-    bars = [rule for rule in page.rules if not is_upright(rule) and rule.width < WIDEST_FRACTION]
+    bars = [rule for rule in page.rules if not rule.is_upright and rule.width < WIDEST_FRACTION]
     by_height = sorted(page.words, key=lambda word: word.middle) if bars else []
     heights = [word.middle for word in by_height]
     for bar in dict.fromkeys(bars):
@@ -319,3 +301,27 @@ def _fits(bar: Box, over: list[Word], under: list[Word]) -> bool:
     size = over[0].size
     margins = [(side[0].left - bar.left, bar.right - side[-1].right) for side in (over, under)]
     return all(abs(a - b) < 0.4 * size for a, b in margins) and -0.2 * size < min(min(margins)) < 0.4 * size
+
+
+def _glued(pieces: list[Word]) -> list[Word]:
+    """Whole words, with their links' addresses. Figures that are set differently never become one."""
+    words: list[Word] = []
+    for piece in pieces:
+        if piece.address:
+            text = piece.text.rstrip(".,;:!?")
+            piece.text = f"{text} ({piece.address}){piece.text[len(text) :]}".lstrip()
+        last = words[-1] if words and piece.attached else None
+        if last and _belong_together(last, piece):
+            last.text, last.right, last.spaced = last.text + piece.text, piece.right, piece.spaced
+            last.span = range(last.span.start, piece.span.stop)
+        else:
+            words.append(piece)
+        piece.attached = False
+    return words
+
+
+def _belong_together(word: Word, piece: Word) -> bool:
+    before, after = word.text[-1], piece.text[0]
+    if before in TICKS or after in TICKS or abs(word.middle - piece.middle) > word.size:
+        return False
+    return not (before.isdigit() and after.isdigit()) and not (before in "⁾)" and after.isalnum())

@@ -36,11 +36,8 @@ def ink_share(picture: Image) -> float:
 
 class Tesseract:
     def __init__(self) -> None:
+        self.program = find_tesseract()
         self._failures = 0
-
-    @cached_property
-    def program(self) -> str | None:
-        return find_tesseract()
 
     @cached_property
     def languages(self) -> list[str]:

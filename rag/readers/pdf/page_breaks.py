@@ -1,9 +1,8 @@
 """Join the parts of a table that a page break divides: further rows, or further columns as a spreadsheet prints."""
 
-from dataclasses import replace
 from itertools import pairwise, takewhile
 
-from rag.readers.pdf.layout import SENTENCE_END, Box, Line, Span, Table, join_lines
+from rag.readers.pdf.layout import SENTENCE_END, Box, Flow, Line, Page, Span, Table, join_lines
 from rag.readers.pdf.tables import FIGURE
 from rag.readers.tables import DATE
 
@@ -12,13 +11,11 @@ FOOT = 0.75  # of a page's height; a table that ends below it was cut off
 SHORTEST_PROSE = 30  # characters
 
 
-def join_rows(flow: list[Line | Table]) -> list[Line | Table]:
-    joined: list[Line | Table] = []
+def join_rows(flow: Flow) -> Flow:
+    joined: Flow = []
     for part in flow:
-        earlier = (
-            p for p in reversed(joined[-8:]) if isinstance(p, Table) or p.page == part.page or p.size >= part.size
-        )
-        above = next(earlier, None)  # footnotes may lie between
+        earlier = [p for p in joined[-8:] if isinstance(p, Table) or p.page == part.page or p.size >= part.size]
+        above = earlier[-1] if earlier else None  # footnotes may lie between
         if not (isinstance(above, Table) and isinstance(part, Table) and _append(above, part)):
             joined.append(part)
     return joined
@@ -86,7 +83,7 @@ def _is_rest(old: list[list[str]], new: list[list[str]]) -> bool:
     )
 
 
-def with_lone_column(parts: list[Line | Table], flow: list[Line | Table]) -> list[Line | Table]:
+def with_lone_column(parts: Flow, flow: Flow, page: Page) -> Flow:
     """A page that holds nothing but a line beside each row on one page of the table before it."""
     lines = [part for part in parts if isinstance(part, Line)]
     if not len(parts) == len(lines) > 2 or any(line.text.endswith(".") for line in lines):
@@ -99,11 +96,11 @@ def with_lone_column(parts: list[Line | Table], flow: list[Line | Table]) -> lis
         if len(table.rows) == len(lines) and moved <= first.size:
             box = Box(first.left, table.box.top, max(line.right for line in lines), table.box.bottom)
             bold = {line.text for line in lines if line.bold}
-            return [Table([[line.text] for line in lines], box, [(box.left, box.right)], first.size, bold)]
+            return [Table([[line.text] for line in lines], box, [(box.left, box.right)], first.size, bold, page)]
     return parts
 
 
-def join_columns(flow: list[Line | Table]) -> tuple[list[Line | Table], list[int], list[int]]:
+def join_columns(flow: Flow) -> tuple[Flow, list[int], list[int]]:
     """Also return the pages whose columns were joined, and those that may hold further columns but were not."""
     flow, joined, doubtful = list(flow), [], []
     index = 1
@@ -111,7 +108,11 @@ def join_columns(flow: list[Line | Table]) -> tuple[list[Line | Table], list[int
         pairs = _pairs(flow, index)
         pages = [right.page for _, right in pairs]
         if pairs and _lacks_labels(pairs[0][1]) and _has_header(pairs[0][1]):
-            flow[index - len(pairs) : index + len(pairs)] = [_joined(*pair) for pair in pairs]
+            for left, right in pairs:
+                left.rows = [a + b for a, b in zip(left.rows, right.rows, strict=True)]
+                left.columns = [*left.columns, *((left.page_width + a, left.page_width + b) for a, b in right.columns)]
+                left.bold, left.last_page = left.bold | right.bold, right.page
+            del flow[index : index + len(pairs)]
             joined += pages
             continue
         if pairs and (_lacks_labels(pairs[0][1]) or _had_no_room(*pairs[0])):
@@ -120,12 +121,12 @@ def join_columns(flow: list[Line | Table]) -> tuple[list[Line | Table], list[int
     return flow, joined, doubtful
 
 
-def _pairs(flow: list[Line | Table], index: int) -> list[tuple[Table, Table]]:
+def _pairs(flow: Flow, index: int) -> list[tuple[Table, Table]]:
     """The pages of the table that ends here, each with a page of the same rows from the table that starts here."""
     last, first = flow[index - 1], flow[index]
-    if not isinstance(last, Table) or not isinstance(first, Table) or first.page != last.last_page + 1:
+    if not isinstance(last, Table) or not isinstance(first, Table):
         return []
-    if _runs_on(last, first):
+    if first.page != last.last_page + 1 or _runs_on(last, first):
         return []
     lefts = [last]
     while index > len(lefts) and isinstance(part := flow[index - len(lefts) - 1], Table) and _runs_on(part, lefts[0]):
@@ -161,9 +162,3 @@ def _lacks_labels(table: Table) -> bool:
 
 def _had_no_room(left: Table, right: Table) -> bool:
     return left.box.right + right.columns[1][0] - right.columns[0][0] > left.page_width - left.box.left
-
-
-def _joined(left: Table, right: Table) -> Table:
-    rows = [a + b for a, b in zip(left.rows, right.rows, strict=True)]
-    columns = [*left.columns, *((left.page_width + a, left.page_width + b) for a, b in right.columns)]
-    return replace(left, rows=rows, columns=columns, bold=left.bold | right.bold, last_page=right.page)

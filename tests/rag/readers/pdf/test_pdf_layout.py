@@ -7,8 +7,10 @@ from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.platypus import PageBreak, Spacer
 
 from rag.passages import split_passages
+from rag.readers.pdf.blocks import Hyphens
+from rag.readers.pdf.drawing import with_sara_aa
 from rag.readers.pdf.file import plain_pages
-from rag.readers.pdf.layout import Hyphens, clean, join_lines, with_sara_aa
+from rag.readers.pdf.layout import clean, join_lines
 from tests.support.pdfs import drawn, flowed, place, read, table, text, texts, write
 
 RULE = "Staff who work on a public holiday receive a day off in its place within the month."

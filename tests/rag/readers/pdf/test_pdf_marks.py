@@ -3,7 +3,7 @@ from reportlab.pdfbase.pdfdoc import PDFArray, PDFDictionary, PDFName
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
 from rag.documents import UnreadableDocument
-from rag.readers.pdf.layout import with_tick_boxes
+from rag.readers.pdf.drawing import with_tick_boxes
 from tests.support.pdfs import STYLES, drawn, flowed, read, table, text, texts, write
 
 NOTICE = "Give 14 28 days of notice."
