@@ -5,7 +5,6 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cache
 from itertools import groupby, pairwise
 from pathlib import Path
@@ -27,12 +26,16 @@ WORDS_ONLY = "words"
 CHARACTER_NGRAMS, SYLLABLE_NGRAMS = (3, 4, 5), (1, 2, 3)
 
 
-@dataclass(frozen=True)
 class Classifier:
-    labels: list[str]
-    rows: dict[str, int]  # each n-gram's row in `weights`; the embedding's rows follow
-    weights: "np.ndarray"
-    bias: "np.ndarray"
+    def __init__(self, task: Task, variant: str) -> None:
+        """`variant` is an embedder's name or WORDS_ONLY."""
+        import numpy as np
+
+        with np.load(WEIGHTS / f"{task}.npz") as saved:
+            names = saved[f"{variant}.features"].tobytes().decode().split("\n")
+            self.rows = {name: row for row, name in enumerate(names)}  # in `weights`; the embedding's rows follow
+            self.labels, self.bias = saved["labels"].tolist(), saved[f"{variant}.bias"]
+            self.weights = saved[f"{variant}.weights"].T.astype(np.float32)
 
     def probabilities(self, text: str, embedding: "np.ndarray | None") -> dict[str, float]:
         import numpy as np
@@ -46,6 +49,9 @@ class Classifier:
         return dict(zip(self.labels, (odds / odds.sum()).tolist(), strict=True))
 
 
+load = cache(Classifier)
+
+
 def probabilities(task: Task, texts: Sequence[str], models: LocalModels | None = None) -> list[dict[str, float]]:
     """For each text, the probability of each of the task's labels. Without an embedder it uses the n-grams alone."""
     found: dict[str, dict[str, float]] = {}
@@ -53,26 +59,14 @@ def probabilities(task: Task, texts: Sequence[str], models: LocalModels | None =
     for model in dict.fromkeys(needed.values()):
         if models and (embedder := models.loaded(model)):
             batch = [text for text in needed if needed[text] == model]
-            found.update(
-                zip(batch, map(load(task, model.name).probabilities, batch, embedder.queries(batch)), strict=True)
-            )
+            for text, embedding in zip(batch, embedder.queries(batch), strict=True):
+                found[text] = load(task, model.name).probabilities(text, embedding)
     return [found.get(text) or load(task, WORDS_ONLY).probabilities(text, None) for text in texts]
 
 
 def model_for(text: str) -> Model:
     """The embedder that search needs for the text, so that nothing more is downloaded."""
     return ENGLISH if is_english(text) else MULTILINGUAL
-
-
-@cache
-def load(task: Task, variant: str) -> Classifier:
-    """`variant` is an embedder's name or WORDS_ONLY."""
-    import numpy as np
-
-    with np.load(WEIGHTS / f"{task}.npz") as saved:
-        rows = {name: row for row, name in enumerate(saved[f"{variant}.features"].tobytes().decode().split("\n"))}
-        weights = saved[f"{variant}.weights"].T.astype(np.float32)
-        return Classifier(saved["labels"].tolist(), rows, weights, saved[f"{variant}.bias"])
 
 
 def features(text: str) -> dict[str, float]:

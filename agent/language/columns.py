@@ -70,17 +70,16 @@ def read_list(read: ImportPreview, content: bytes, kind: ListKind, roles: Mappin
 
     `roles` is what HR says each header means.
     """
+    refusal = f"{read.file} was not imported."
     try:
         sheets = sheets_of(Document(read.file, content))
     except UnreadableDocument as error:
-        raise InputError(f"{read.file} was not imported. {error}") from None
+        raise InputError(f"{refusal} {error}") from None
     tops = {title: top for title, sheet in sheets.items() if (top := _header_in(sheet, kind)) is not None}
     tops = tops or {title: top for title, sheet in sheets.items() if (top := _widest_row(sheet)) is not None}
     needed = " and ".join(kind.required.values())
     if not tops:
-        raise InputError(
-            f"{read.file} was not imported. No header was found. Give it one, with columns for the {needed}."
-        )
+        raise InputError(f"{refusal} No header was found. Give it one, with columns for the {needed}.")
     tables, chosen = [], {header.casefold(): role for header, role in roles.items()}
     for title, sheet in sheets.items():
         if title not in tops:

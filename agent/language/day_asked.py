@@ -2,7 +2,7 @@
 
 import calendar
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
 from datetime import date, timedelta
 
 from agent.language.dates import FIRST_DAY, LAST_DAY
@@ -18,13 +18,6 @@ DURING = {"in", "on", "during", "for"}
 STEPS = {"last": -1, "next": 1}
 
 
-@dataclass(frozen=True)
-class TimeNamed:
-    start: int
-    end: int
-    days: list[date]  # "in June" is the last one or the next, as the tense has it
-
-
 def day_asked(message: str, today: date) -> date | None:
     """A month or a year counts from its first day.
 
@@ -32,27 +25,25 @@ def day_asked(message: str, today: date) -> date | None:
     """
     asked = []
     for sentence in sentences(" ".join(message.split())):
-        for named in (each for each in _times_named(sentence, today) if each.days):
-            lead = _lowered(sentence[: named.start].replace(": ", ", ").rpartition(", ")[2])
-            days = named.days
-            if lead[-1:] == ["before"]:
+        for start, end, days in _times_named(sentence, today):
+            lead, after = _lowered(sentence[:start].replace(": ", ", ").rpartition(", ")[2]), sentence[end:]
+            if days and lead[-1:] == ["before"]:
                 lead, days = lead[:-1], [days[0] - timedelta(days=1)]
-            after = sentence[named.end :]
             asked += [day for day in days if _is_asked_about(lead, after, PAST if day < today else FUTURE)][:1]
     return asked[0] if len(asked) == 1 and FIRST_DAY <= asked[0] <= LAST_DAY else None
 
 
-def _times_named(sentence: str, today: date) -> Iterator[TimeNamed]:
+def _times_named(sentence: str, today: date) -> Iterator[tuple[int, int, list[date]]]:
+    """Where each starts and ends, and its days: "in June" is the last one or the next, as the tense has it."""
+    lowered = sentence.lower()
     for figure in figures(sentence):
         if figure.kind == "date":
             before = "".join(_lowered(sentence[: figure.start])[-1:])
-            start = sentence.lower().rfind(before, 0, figure.start) if before in STEPS else figure.start
-            yield TimeNamed(start, figure.end, _days_meant(figure, before, today))
-        elif (
-            figure.kind == "duration" and "ago" in sentence.lower() and _lowered(sentence[figure.end :])[:1] == ["ago"]
-        ):
-            yield TimeNamed(figure.start, sentence.lower().index("ago", figure.end) + 3, _ago(figure, today))
-    found = list(WORD.finditer(sentence.lower().replace("’", "'")))
+            start = lowered.rfind(before, 0, figure.start) if before in STEPS else figure.start
+            yield start, figure.end, _days_meant(figure, before, today)
+        elif figure.kind == "duration" and "ago" in lowered and _lowered(sentence[figure.end :])[:1] == ["ago"]:
+            yield figure.start, lowered.index("ago", figure.end) + 3, _ago(figure, today)
+    found = list(WORD.finditer(lowered.replace("’", "'")))
     for article, word, unit in zip([None, *found], found, found[1:], strict=False):
         if (step := STEPS.get(word[0])) and not (article and article[0] in ("the", "my", "our", "your")):
             days = {
@@ -61,7 +52,7 @@ def _times_named(sentence: str, today: date) -> Iterator[TimeNamed]:
                 "week": today + timedelta(days=7 * step - today.weekday()),
             }
             if day := days.get(unit[0].removesuffix("'s")):
-                yield TimeNamed(word.start(), unit.end(), [day])
+                yield word.start(), unit.end(), [day]
 
 
 def _days_meant(figure: Figure, before: str, today: date) -> list[date]:
@@ -71,7 +62,7 @@ def _days_meant(figure: Figure, before: str, today: date) -> list[date]:
         return []
     days = []
     for each in [year] if year else range(today.year - 1, today.year + 2):
-        if each and month <= 12 and day <= calendar.monthrange(each, month or 1)[1]:
+        with suppress(ValueError):  # no day of the calendar
             days.append(date(each, month or 1, day or 1))
     if year:
         return days

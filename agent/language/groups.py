@@ -22,12 +22,11 @@ _STAFF = rf"""
     salaried=salaried|พนักงานรายเดือน hourly=hourly.(?:staff|employee|worker)|พนักงานรายวัน
 """
 _KINDS = {kind: f"(?:{words})s?(?![a-z])" for kind, words in (entry.split("=", 1) for entry in _STAFF.split())}
-_HOURS = "full_time part_time"
-_CONTRACTS = "permanent temporary contractor intern probationer non_exempt exempt salaried hourly"
+_HOURS = ("full_time", "part_time")  # the other kinds are contracts
 _NAMES = {
     "place": f"{_PLACES} {_HOME_OR_ABROAD}",
-    "hours": " ".join(_KINDS[kind] for kind in _HOURS.split()),
-    "contract": " ".join(_KINDS[kind] for kind in _CONTRACTS.split()),
+    "hours": " ".join(_KINDS[kind] for kind in _HOURS),
+    "contract": " ".join(words for kind, words in _KINDS.items() if kind not in _HOURS),
     "carer": "primary.care secondary.care non.?birth birth(?:ing)?.(?:parent|mother)",
     "extra": r"(?:additional|extra|further).(?:\w+.)?(?:\d|day|week|month|hour|leave|paid|unpaid)",
     "day": "weekday|วันทำงานปกติ weekend night|กลางคืน",
@@ -48,9 +47,7 @@ _EXCEPTIONS = ("place", "hours", "contract", "carer", "extra")
 
 
 # A match's `lastgroup` is its kind.
-ANY_STAFF = re.compile(
-    "|".join(f"(?<![a-z])(?P<{kind}>{_KINDS[kind]})" for kind in f"{_HOURS} {_CONTRACTS}".split()), re.I
-)
+ANY_STAFF = re.compile("|".join(f"(?<![a-z])(?P<{kind}>{words})" for kind, words in _KINDS.items()), re.I)
 # Some of the longer names are stems, such as "canad".
 _ANY_PLACE = re.compile(
     rf"(?<![a-z])(?:(?-i:US)|(?:{'|'.join(_PLACES.split())})(?:(?<=[a-z]{{4}})[a-z]{{1,3}})?)(?![a-z])", re.I

@@ -105,9 +105,10 @@ def mentions(message: str, labels: Sequence[str]) -> Mentions:
     places = [(named, label) for label in labels for named in naming(label).finditer(message)]
     for named, label in places:
         # "York" is not named by "New York", nor "London office" by "London warehouse".
-        if any(_within(named, other) for other, _ in places):
+        start, end = named.span()
+        if any(other.start() <= start and end <= other.end() and other.span() != (start, end) for other, _ in places):
             continue
-        before = " ".join(_CLAUSE_END.split(message[: named.start()])[-1].lower().split())
+        before = " ".join(_CLAUSE_END.split(message[:start])[-1].lower().split())
         last = next((word for word in reversed(before.split()) if word not in ("the", "our")), "")
         stands_out = named[0] != named[0].lower() and bool(last)
         if said := _OWN.search(before):
@@ -115,7 +116,7 @@ def mentions(message: str, labels: Sequence[str]) -> Mentions:
             kind = found.denied if is_denied else found.own
             if said["there"] and not (said["post"] or is_denied):
                 found.present.append(label)
-        elif not before and message[named.end() :].lower().lstrip(" -").startswith(_SIGNING_IN):
+        elif not before and message[end:].lower().lstrip(" -").startswith(_SIGNING_IN):
             kind = found.own
         elif last not in _TRAVELLING and (last in ("in", "at") or named["noun"] or stands_out or not label.isascii()):
             kind = found.asked_about
@@ -124,10 +125,6 @@ def mentions(message: str, labels: Sequence[str]) -> Mentions:
         if label not in kind:
             kind.append(label)
     return found
-
-
-def _within(one: re.Match[str], other: re.Match[str]) -> bool:
-    return other.start() <= one.start() and one.end() <= other.end() and one.span() != other.span()
 
 
 def naming(label: str) -> re.Pattern[str]:

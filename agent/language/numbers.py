@@ -65,7 +65,3 @@ def value_of(number: str) -> Fraction:
         elif piece != "and":
             groups.append(Fraction(_VALUES[piece] if piece in _VALUES else piece.replace(",", "")))
     return sum(groups, Fraction(0))
-
-
-def shown(value: Fraction) -> str:
-    return f"{float(value):,.4f}".rstrip("0").rstrip(".")

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
+from typing import NamedTuple
 
 from agent.language.wording import uncited, unmarked
 from agent.records import CITATION, Source, cited_numbers
@@ -21,8 +21,7 @@ Cells = dict[str, str]  # by their column's label
 LONGEST_UNLABELLED = 40  # characters
 
 
-@dataclass(frozen=True)
-class Sentence:
+class Sentence(NamedTuple):
     text: str
     line: int
 

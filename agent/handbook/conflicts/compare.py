@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from agent.handbook.conflicts.amounts import Amount, beside, same
-from agent.handbook.conflicts.rules import Rule
+from agent.handbook.conflicts.rules import Amount, Rule, beside, same
 from agent.language.figures import Figure
 from agent.language.groups import apart
 from agent.language.wording import wording

@@ -30,6 +30,7 @@ _PASSIVE = re.compile(
     r"(?:\W*$| (?:by|with) (?:this|these)\b| (?:from|as of|with|in full|in its entirety|and)\b)"
 )
 _OPENING = re.compile(rf"^(?:from|as of|effective|with effect from|on) (?:{DATE}|that date|this date),? ")
+_STARTING = (" from ", " as of ")
 _ITSELF = re.compile(r"(?:this|these|it|the (?:new|revised))\b|[a-z ]{1,20}:$")  # or a table's column
 # A denial, a condition or a part: the other document goes on.
 _LIMITED = re.compile(
@@ -86,9 +87,7 @@ def replacements(name: str, reading: Reading) -> list[Replacement]:
     found = []
     for sentence in said:
         if len(sentence) <= LONGEST_STATEMENT and (names := _names(plain_text(sentence), titles_of(name, reading))):
-            days = (
-                day for before, day, _ in dates_in(sentence) if f" {before.lower()}".endswith((" from ", " as of "))
-            )
+            days = (day for before, day, _ in dates_in(sentence) if f" {before.lower()}".endswith(_STARTING))
             found.append(Replacement(sentence, tuple(_titles(names)), next(days, None)))
     return found
 

@@ -116,9 +116,11 @@ def stated_dates(name: str, reading: Reading) -> list[Stated]:
         for key in keys
         if key in settings and settings[key][1].lower() not in ("never", "none", "null", "n/a", "~", "-")
     ]
-    found += _in_text(reading.blocks, _is_book(name, reading))
+    title = _title(name, reading)
+    is_amendment = _AMENDING_TITLE.search(title)
+    found += _in_text(reading.blocks, bool(re.search(_BOOK, title)) and not (re.search(_SLIP, title) or is_amendment))
     begins = [each for each in found if each.kind == "effective"]
-    if len(begins) == 1 and begins[0].clause and _titled_as_amendment(name, reading):
+    if len(begins) == 1 and begins[0].clause and is_amendment:
         found = [replace(each, section="", clause="") if each is begins[0] else each for each in found]
     first = {(each.section, each.clause, each.kind): each for each in reversed(found)}
     return [each for each in found if first[each.section, each.clause, each.kind] is each]
@@ -126,18 +128,10 @@ def stated_dates(name: str, reading: Reading) -> list[Stated]:
 
 def amends(name: str, reading: Reading) -> bool:
     """Whether the document says that it changes or takes the place of others."""
-    if {"amends", "replaces", "supersedes"} & set(reading.front_matter) or _titled_as_amendment(name, reading):
+    is_declared = {"amends", "replaces", "supersedes"} & set(reading.front_matter)
+    if is_declared or _AMENDING_TITLE.search(_title(name, reading)):
         return True
     return any(_AMENDING.search(block.text.lower()) for block in reading.blocks)
-
-
-def _titled_as_amendment(name: str, reading: Reading) -> bool:
-    return bool(_AMENDING_TITLE.search(_title(name, reading)))
-
-
-def _is_book(name: str, reading: Reading) -> bool:
-    title = _title(name, reading)
-    return bool(re.search(_BOOK, title)) and not (re.search(_SLIP, title) or _AMENDING_TITLE.search(title))
 
 
 def _title(name: str, reading: Reading) -> str:
@@ -165,11 +159,8 @@ def _in_text(blocks: Sequence[Block], is_book: bool) -> Iterator[Stated]:
         if _BARE.fullmatch(plain_text(block.text)) and ((at_the_top and i < 3) or _DATE_HEADING.match(heading)):
             yield _stated("effective", block.text, "text", block.text, section)
             continue
-        for sentence in sentences(block.text):
-            if len(sentence) <= LONGEST_STATEMENT:
-                yield from _in_sentence(
-                    sentence, block.kind == "heading", section, HEADING_SEPARATOR.join(path), is_book
-                )
+        for sentence in (each for each in sentences(block.text) if len(each) <= LONGEST_STATEMENT):
+            yield from _in_sentence(sentence, block.kind == "heading", section, HEADING_SEPARATOR.join(path), is_book)
 
 
 def _says_only_when(text: str) -> bool:
@@ -193,11 +184,13 @@ def _in_sentence(sentence: str, is_heading: bool, section: str, own_section: str
         before, after = plain[: found.start()], plain[found.end() :]
         subject = _SUBJECT.match(before)
         is_label = _LABEL_END.match(after) and (is_heading or _LABEL_START.search(before)) and not found["weak"]
+        # In "Our licence (expires 1 May 2025)" it is not the section that ends.
+        is_aside = not found["first"] and re.search(r"\w", before) and not re.search(r"[|·•]|effective|version", before)
         has_rule = bool(amount_kinds(f"{before} | {after}"))
         if subject and _VERB.fullmatch(before, subject.end()):
             is_whole = subject["whole"] and not (is_book and re.fullmatch(_SLIP, subject["whole"]))
             place = ("" if is_whole or subject["thai"] else section, "")
-        elif is_label and (is_heading or not has_rule) and (found["first"] or not _is_aside(before, is_heading)):
+        elif is_label and (is_heading or not (has_rule or is_aside)):
             place = (section, "")
         elif found["first"] and not is_heading and (has_rule or not (before or found["opening"])):
             place = (own_section, sentence)
@@ -207,11 +200,6 @@ def _in_sentence(sentence: str, is_heading: bool, section: str, own_section: str
         for group, kind in kinds.items():
             if found[group]:
                 yield _stated(kind, sentence[slice(*found.span(group))], "text", sentence, *place)
-
-
-def _is_aside(before: str, is_heading: bool) -> bool:
-    """In "Our licence (expires 1 May 2025)" it is not the section that ends."""
-    return not is_heading and bool(re.search(r"\w", before)) and not re.search(r"[|·•]|effective|version", before)
 
 
 def _stated(kind: DateKind, text: str, origin: Origin, quote: str, section: str = "", clause: str = "") -> Stated:
@@ -231,7 +219,7 @@ def corrected(stated: Sequence[Stated], chosen: Sequence[ChosenDates]) -> list[S
             if day:
                 by_hr = Stated(kind, day, "HR", section=choice.section, clause=choice.clause)
                 dates.append(read.get((choice.section, choice.clause, kind, day), by_hr))
-    return sorted(dates, key=lambda each: bool(each.section or each.clause))
+    return sorted(dates, key=lambda each: each.is_of_a_part)
 
 
 def with_dates(passages: Sequence[Passage], dates: Sequence[Stated]) -> list[Passage]:
@@ -245,10 +233,7 @@ def with_dates(passages: Sequence[Passage], dates: Sequence[Stated]) -> list[Pas
     def dated(passage: Passage) -> Passage:
         path = passage.heading.split(HEADING_SEPARATOR)
         within = [HEADING_SEPARATOR.join(path[:depth]) for depth in range(len(path), -1, -1)]
-        effective, expires = (
-            next((days[section, "", kind] for section in within if (section, "", kind) in days), None)
-            for kind in ("effective", "expires")
-        )
+        effective, expires = (next(filter(None, (days.get((s, "", kind)) for s in within)), None) for kind in KEYS)
         own = tuple(
             DatedClause(text, days.get((section, text, "effective"), effective), days.get((section, text, "expires")))
             for section in (passage.heading, "")

@@ -97,17 +97,14 @@ def whole(passage: Passage) -> Clause:
     return Clause(passage, passage.text, passage.effective, passage.expires)
 
 
-def clause_at(passage: Passage, quote: str) -> Clause:
+def _clause_at(passage: Passage, quote: str) -> Clause:
     clauses = clauses_of(passage)
     exact = next((clause for clause in clauses if quote in clause.text), None)
     return exact or next((clause for clause in clauses if clause.is_in(quote)), None) or _clause(passage, quote)
 
 
-def sides(disagreement: Disagreement) -> tuple[Clause, Clause]:
-    return (
-        clause_at(disagreement.first, disagreement.first_quote),
-        clause_at(disagreement.second, disagreement.second_quote),
-    )
+def sides(found: Disagreement) -> tuple[Clause, Clause]:
+    return _clause_at(found.first, found.first_quote), _clause_at(found.second, found.second_quote)
 
 
 def is_conflict(disagreement: Disagreement, day: date) -> bool:
@@ -323,8 +320,7 @@ class Timeline:
 
     def compare_all(self) -> None:
         """One side of every change is dated, and newer than the other unless that one has no date or ends."""
-        starts = {passage.effective for passage in self._dated}
-        oldest = min(filter(None, starts), default=None)
+        oldest = min((passage.effective for passage in self._dated if passage.effective), default=None)
         self.compare(p for p in self._dated if p.effective != oldest or p.amends or p.clauses or p.expires)
 
     def compare_closely(self, passage: Passage) -> None:
@@ -333,10 +329,9 @@ class Timeline:
         with self._lock:
             near = list(self._linked.get(passage, ()))
         self.compare(near)
-        if passage not in self._read:
-            if self._may_be_replaced(whole(passage)):
-                self._link([pair for pair in map(sides, rivals(passage, self.corpus)) if _is_link(*pair)])
-            self._read.add(passage)
+        if passage not in self._read and self._may_be_replaced(whole(passage)):
+            self._link([pair for pair in map(sides, rivals(passage, self.corpus)) if _is_link(*pair)])
+        self._read.add(passage)
 
     def compare(self, passages: Iterable[Passage]) -> None:
         for passage in () if self.is_empty else passages:

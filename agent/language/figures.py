@@ -5,17 +5,28 @@ Libraries read numbers, but not their periods and bounds, and none of them Thai 
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from typing import Literal
 
+from agent.language import units
 from agent.language.dates import DATE_FORMS, DAY, ENGLISH_MONTHS, MONTH, MONTHS, YEAR, readings_of
-from agent.language.figures import units
-from agent.language.figures.figure import Figure, FigureKind
 from agent.language.numbers import AND_A_PART, NUMBER, ONES, ORDINALS, either, value_of
 from agent.language.wording import plain_text
 from rag.documents import span_with_addresses, without_addresses
 from rag.tokens import term, words
+
+FigureKind = Literal["count", "duration", "money", "percent", "times", "ordinal", "date", "time", "weekday"]
+
+# Each unit in the smallest one that it converts to exactly. A month has no fixed number of days.
+SCALES = {"second": ("second", 1), "minute": ("second", 60), "hour": ("second", 3600)}
+SCALES |= {"day": ("day", 1), "week": ("day", 7), "fortnight": ("day", 14)}
+SCALES |= {"month": ("month", 1), "quarter": ("month", 3), "year": ("month", 12), "decade": ("month", 120)}
+DAYS_IN = {"second": Fraction(1, 86400), "day": Fraction(1), "month": Fraction(365, 12)}
+DOLLARS = {"$", "USD", "CAD", "AUD", "SGD", "NZD", "HKD"}  # a plain "$" is any of them
+LONGEST_IN_HOURS = 3  # days: "48 hours" is two days, but "240 hours" of leave is not ten
+RIVAL_UNITS = ({"hour", "day"}, {"day", "month"}, {"week", "month"})  # in which one rule may be given, across scales
 
 LOOK_BACK = 60
 YEARS = range(1600, 2100)  # a bare number among these is taken for one
@@ -42,6 +53,7 @@ _PART_AFTER = re.compile(rf"{AND_A_PART}|ครึ่ง")
 _AHEAD = re.compile(" (?:before|prior|ahead|in advance)")
 _MILLIONS = re.compile(r"m\b")
 _MULTIPLES = {"twice": 2, "double": 2, "triple": 3, "once": 1}
+_COUNTED = re.compile(r" ?(?:คน|people|staff|employees|shares|options|words|miles|[=*×/+])")
 _THAI_COUNTED = re.compile("คน|ข้อ|แห่ง|ชุด|人")
 _PEOPLE = {term(word) for word in ("people", "employees", "staff", "workers", "คน", "人")}
 _NOUN = re.compile(r"[- ]?([a-z]{2,30}|[\u0e01-\u0e4e\u4e00-\u9fff]{1,20})")
@@ -58,17 +70,100 @@ _SPANS = [
 _HOUR = rf"(?<![\d:.,a-z])(?P<hour>2[0-4]|[01]?\d|{either(list(ONES)[1:13])})"
 _HALF = r"[ap](?:\.m\.|\.?m\b)"
 _TIMES = [
-    re.compile(pattern)
-    for pattern in (
-        rf"{_HOUR}(?:[:.](?P<minute>[0-5]\d))? ?(?P<half>{_HALF}|o.clock)",
-        rf"{_HOUR}(?:\.(?P<minute>[0-5]\d))?(?= ?(?:-|to|and|ถึง) ?\d\d?(?:[:.]\d\d)? ?(?:{_HALF}|น\.))",
-        rf"{_HOUR}[:.](?P<minute>[0-5]\d) ?(?P<half>น\.|นาฬิกา)",
-        rf"{_HOUR}:(?P<minute>[0-5]\d)(?!\d)",
-        r"\b(?:12 )?(?P<hour>noon|midday|midnight)\b",
-    )
+    re.compile(rf"{_HOUR}(?:[:.](?P<minute>[0-5]\d))? ?(?P<half>{_HALF}|o.clock)"),
+    re.compile(rf"{_HOUR}(?:\.(?P<minute>[0-5]\d))?(?= ?(?:-|to|and|ถึง) ?\d\d?(?:[:.]\d\d)? ?(?:{_HALF}|น\.))"),
+    re.compile(rf"{_HOUR}[:.](?P<minute>[0-5]\d) ?(?P<half>น\.|นาฬิกา)"),
+    re.compile(rf"{_HOUR}:(?P<minute>[0-5]\d)(?!\d)"),
+    re.compile(r"\b(?:12 )?(?P<hour>noon|midday|midnight)\b"),
 ]
 _WEEKDAY = re.compile(rf"(?:\b(?=[a-z])|วัน|(?<=ถึง)|(?<=-))(?P<name>{either(WEEKDAYS)})(?:s|บดี)?(?![a-z])")
 _THROUGH = re.compile(r" ?(?:-|to|through|thru|until|ถึง) ?")
+
+
+@dataclass(frozen=True)
+class Figure:
+    text: str  # the number and its unit, as written
+    start: int
+    end: int
+    value: Fraction  # a time is minutes from midnight, a weekday is 0 for Monday, a date is YYYYMMDD with 0 for unsaid
+    unit: str = ""  # "day", "USD", or the stem of what is counted
+    kind: FigureKind = "count"
+    high: Fraction | None = None  # the top of a range
+    per: str = ""  # "month" in "$50 a month"
+    basis: str = ""  # "working" or "calendar"
+    bound: units.Bound = ""
+    vague: bool = False  # "a day" and "first" are often no figure at all
+    number: tuple[int, int] = (0, 0)  # where the number alone stands
+    phrase: tuple[int, int] = (0, 0)  # where it stands with its bound and period
+
+    @property
+    def scale(self) -> tuple[str, int]:
+        return SCALES.get(self.unit, (self.unit, 1)) if self.kind == "duration" else (self.unit, 1)
+
+    @property
+    def _unit_size(self) -> Fraction | int:
+        return self.scale[1] * DAYS_IN.get(self.scale[0], 1) if self.kind == "duration" else 1
+
+    @cached_property
+    def size(self) -> Fraction:
+        """For ordering. Durations are in days, roughly so for months and years."""
+        return self.value * self._unit_size
+
+    @property
+    def is_limit(self) -> bool:
+        return self.high is not None or self.bound not in ("", "about")
+
+    @property
+    def is_bare(self) -> bool:
+        return self.kind == "count" and not self.unit
+
+    def same_as(self, other: "Figure") -> bool:
+        """Equal after safe conversions. A period, basis or currency that one of them leaves unsaid does not differ."""
+        if _differ(self.per, other.per) or _differ(self.basis, other.basis):
+            return False
+        if self.kind != other.kind or (self.high is None) != (other.high is None):
+            return False
+        if self.kind == "date":
+            shared = [(a, b) for a, b in zip(self.date_parts, other.date_parts, strict=True) if a and b]
+            return bool(shared) and all(a == b for a, b in shared)
+        if self.kind == "time" and not (self.unit and other.unit):  # "9:00" may be morning or evening
+            return self.value % 720 == other.value % 720
+        are_dollars = "$" in (self.unit, other.unit) and {self.unit, other.unit} <= DOLLARS
+        if self.kind in ("money", "count") and _differ(self.unit, other.unit) and not are_dollars:
+            return False
+        if self.kind != "duration":
+            return (self.value, self.high) == (other.value, other.high)
+        bases = {self.scale[0], other.scale[0]}
+        if self.unit != other.unit and "working" in (self.basis, other.basis):
+            return False
+        if len(bases) > 1 and (bases != {"second", "day"} or self.size > LONGEST_IN_HOURS):
+            return False
+        return self.size == other.size and (self.high or 0) * other.value == (other.high or 0) * self.value
+
+    def comparable_to(self, other: "Figure") -> bool:
+        """The same sort of quantity, so that one could stand in the other's place."""
+        if self.kind != other.kind:
+            return False
+        if self.kind == "duration":
+            return self.scale[0] == other.scale[0] or {self.unit, other.unit} in RIVAL_UNITS
+        if self.kind == "date":
+            return any(a and b for a, b in zip(self.date_parts, other.date_parts, strict=True))
+        return self.kind != "count" or self.unit == other.unit
+
+    def covers(self, other: "Figure") -> bool:
+        """Whether this is a range, and the other falls within it."""
+        if self.high is None or not self.comparable_to(other) or self.kind == "date":
+            return False
+        return self.size <= other.size <= self.high * self._unit_size
+
+    @property
+    def date_parts(self) -> tuple[int, int, int]:
+        number = int(self.value)
+        return number // 10_000, number // 100 % 100, number % 100
+
+
+def _differ(one: str, other: str) -> bool:
+    return bool(one and other and one != other)
 
 
 def figures(text: str) -> list[Figure]:
@@ -126,22 +221,18 @@ def _quantity(plain: str, found: re.Match[str]) -> Figure | None:
         return replace(figure, vague=figure.value == 1) if is_length else None
     figure = _with_unit(plain, _with_range(plain, replace(figure, value=value_of(word))))
     if figure.kind != "count":
-        # Thai number words hide inside others, but those are not followed by a unit.
         return figure
+    # Thai number words hide inside others, but those are not followed by a unit.
     if not word.isascii() and word[0].isalpha() and not _THAI_COUNTED.match(plain, end):
         return None
     if plain[end : end + 1].isascii() and plain[end : end + 1].isalpha():  # "2FA"
         return None
     is_year = len(word) == 4 and word.isdigit() and int(word) in YEARS
-    if is_year and figure.high is None and not _counts_things(plain, end):
+    if is_year and figure.high is None and not _COUNTED.match(plain, end, end + 12):
         return replace(figure, value=figure.value * 10_000, kind="date", unit="", end=end)
     if 0 < figure.value < 1 and "." not in word:
         return replace(figure, value=figure.value * 100, kind="percent", unit="%", end=end)
     return replace(figure, vague=word in ("one", "หนึ่ง", "一"))
-
-
-def _counts_things(plain: str, at: int) -> bool:
-    return bool(re.match(r" ?(?:คน|people|staff|employees|shares|options|words|miles|[=*×/+])", plain[at : at + 12]))
 
 
 def _with_range(plain: str, figure: Figure) -> Figure:
@@ -229,8 +320,8 @@ def _moments(text: str, plain: str) -> Iterator[Figure]:
         for found in pattern.finditer(plain):
             if first := _date(text, found):
                 last = int(first.value) - first.date_parts[2] + int(found["last"])
-                yield _figure(text, (first.start, found.start("last")), int(first.value), "date", "")
-                yield _figure(text, (found.start("last"), first.end), last, "date", "")
+                yield _figure(text, (first.start, found.start("last")), int(first.value), "date")
+                yield _figure(text, (found.start("last"), first.end), last, "date")
     for pattern in DATE_FORMS:
         yield from filter(None, (_date(text, found) for found in pattern.finditer(plain)))
     for pattern in _TIMES:
@@ -240,8 +331,7 @@ def _moments(text: str, plain: str) -> Iterator[Figure]:
         span, high = day.span(), None
         if following and _THROUGH.fullmatch(plain, day.end(), following.start()):
             span, high = (day.start(), following.end()), Fraction(WEEKDAYS[following["name"]])
-        value = Fraction(WEEKDAYS[day["name"]])
-        yield Figure(text[slice(*span)], *span, value, kind="weekday", high=high, number=span, phrase=span)
+        yield replace(_figure(text, span, WEEKDAYS[day["name"]], "weekday"), high=high)
 
 
 def _date(text: str, found: re.Match[str]) -> Figure | None:
@@ -258,7 +348,7 @@ def _date(text: str, found: re.Match[str]) -> Figure | None:
             return None
     if len(readings) > 1:
         month_n, day = month_n + UNCLEAR, day + UNCLEAR
-    return _figure(text, found.span(), year * 10_000 + month_n * 100 + day, "date", "")
+    return _figure(text, found.span(), year * 10_000 + month_n * 100 + day, "date")
 
 
 def _time(text: str, found: re.Match[str]) -> Figure:
@@ -270,5 +360,5 @@ def _time(text: str, found: re.Match[str]) -> Figure:
     return _figure(text, found.span(), hour % 24 * 60 + int(minute or 0), "time", "24h" if sure else "")
 
 
-def _figure(text: str, span: tuple[int, int], value: int, kind: FigureKind, unit: str) -> Figure:
+def _figure(text: str, span: tuple[int, int], value: int, kind: FigureKind, unit: str = "") -> Figure:
     return Figure(text[slice(*span)], *span, Fraction(value), unit, kind, number=span, phrase=span)

@@ -1,63 +1,58 @@
 """The words around a number: its unit, period and bound."""
 
 import re
+from typing import Literal
 
-from agent.language.figures.figure import Bound
 from agent.language.numbers import either
 
+Bound = Literal["", "at most", "under", "at least", "over", "after", "about"]
 
-def _spellings(names: dict[str, str]) -> dict[str, str]:
+
+def _spellings(**names: str) -> dict[str, str]:
     return {spelling: name for name, spellings in names.items() for spelling in spellings.split("|")}
 
 
 DURATIONS = _spellings(
-    {
-        "second": "second|seconds|วินาที",
-        "minute": "minute|minutes|min|mins|นาที|分钟",
-        "hour": "hour|hours|hr|hrs|ชั่วโมง|ชม.|小时|个小时|小時",
-        "day": "day|days|workday|workdays|weekday|weekdays|วัน|天|日|个工作日|個工作日",
-        "week": "week|weeks|workweek|workweeks|wk|wks|สัปดาห์|อาทิตย์|周|週|个星期",
-        "fortnight": "fortnight|fortnights",
-        "month": "month|months|mo|เดือน|个月|個月",
-        "quarter": "quarter|quarters|ไตรมาส",
-        "year": "year|years|yr|yrs|ปี|年",
-        "decade": "decade|decades",
-    }
+    second="second|seconds|วินาที",
+    minute="minute|minutes|min|mins|นาที|分钟",
+    hour="hour|hours|hr|hrs|ชั่วโมง|ชม.|小时|个小时|小時",
+    day="day|days|workday|workdays|weekday|weekdays|วัน|天|日|个工作日|個工作日",
+    week="week|weeks|workweek|workweeks|wk|wks|สัปดาห์|อาทิตย์|周|週|个星期",
+    fortnight="fortnight|fortnights",
+    month="month|months|mo|เดือน|个月|個月",
+    quarter="quarter|quarters|ไตรมาส",
+    year="year|years|yr|yrs|ปี|年",
+    decade="decade|decades",
 )
-BASES = _spellings({"working": "work|business|weekday|ทำการ|ทำงาน|工作", "calendar": "calendar|ปฏิทิน"})
+BASES = _spellings(working="work|business|weekday|ทำการ|ทำงาน|工作", calendar="calendar|ปฏิทิน")
 CURRENCIES = _spellings(
-    {
-        "$": "$|dollar|dollars|bucks|ดอลลาร์",
-        "USD": "usd|us$|us dollars|美元",
-        "CAD": "cad|c$|ca$|canadian dollars",
-        "AUD": "aud|a$|au$|australian dollars",
-        "SGD": "sgd|s$|singapore dollars",
-        "HKD": "hkd|hk$",
-        "NZD": "nzd|nz$",
-        "GBP": "£|gbp|pound|pounds|ปอนด์",
-        "EUR": "€|eur|euro|euros|ยูโร",
-        "THB": "฿|thb|baht|บาท",
-        "JPY": "jpy|yen|เยน",
-        "CNY": "cny|rmb|yuan|元",
-        "INR": "₹|inr|rupees",
-        "¥": "¥",
-        "cent": "cent|cents|¢",
-    }
+    USD="usd|us$|us dollars|美元",
+    CAD="cad|c$|ca$|canadian dollars",
+    AUD="aud|a$|au$|australian dollars",
+    SGD="sgd|s$|singapore dollars",
+    HKD="hkd|hk$",
+    NZD="nzd|nz$",
+    GBP="£|gbp|pound|pounds|ปอนด์",
+    EUR="€|eur|euro|euros|ยูโร",
+    THB="฿|thb|baht|บาท",
+    JPY="jpy|yen|เยน",
+    CNY="cny|rmb|yuan|元",
+    INR="₹|inr|rupees",
+    cent="cent|cents|¢",
 )
+CURRENCIES |= dict.fromkeys(("$", "dollar", "dollars", "bucks", "ดอลลาร์"), "$") | {"¥": "¥"}
 ADVERBS = _spellings(
-    {
-        "hour": "hourly|รายชั่วโมง",
-        "day": "daily|รายวัน",
-        "week": "weekly|รายสัปดาห์",
-        "fortnight": "fortnightly|biweekly|bi-weekly",
-        "month": "monthly|รายเดือน",
-        "quarter": "quarterly",
-        "year": "yearly|annually|annual|per annum|รายปี",
-    }
+    hour="hourly|รายชั่วโมง",
+    day="daily|รายวัน",
+    week="weekly|รายสัปดาห์",
+    fortnight="fortnightly|biweekly|bi-weekly",
+    month="monthly|รายเดือน",
+    quarter="quarterly",
+    year="yearly|annually|annual|per annum|รายปี",
 )
 PERIODS = DURATIONS | ADVERBS | {"月": "month"}
-PERIODS |= _spellings({"pay period": "pay period|pay-period|paycheck|งวด", "night": "night|คืน", "mile": "mile"})
-PERIODS |= _spellings({"kilometre": "km|kilometre|kilometer|กิโลเมตร"})
+PERIODS |= dict.fromkeys(("pay period", "pay-period", "paycheck", "งวด"), "pay period")
+PERIODS |= _spellings(night="night|คืน", mile="mile", kilometre="km|kilometre|kilometer|กิโลเมตร")
 BEFORE: dict[Bound, str] = {
     "at most": r"up to|at most|(?:no|not|never|cannot|[a-z]+n't) (?:\w+ ){0,3}(?:more|longer|later) than"
     r"|(?:not|never|[a-z]+n't) (?:to )?exceed(?:ing)?|max(?:imum)?(?: of| is)?|(?:capped|tops out) at"
@@ -76,9 +71,8 @@ AFTER: dict[Bound, str] = {
     r"|at least|minimum|ขึ้นไป|以上",
     "at most": r"or (?:less|fewer|under|below)|at most|max(?:imum)?\b|以下|以内",
 }
-BOUND_BEFORE = {
-    bound: re.compile(rf"(?<![a-z])(?:{words}) ?(?:an? |the )?(?:total of )?$") for bound, words in BEFORE.items()
-}
+_ARTICLE = "(?:an? |the )?(?:total of )?"
+BOUND_BEFORE = {bound: re.compile(rf"(?<![a-z])(?:{words}) ?{_ARTICLE}$") for bound, words in BEFORE.items()}
 BOUND_AFTER = {bound: re.compile(rf" ?(?:{words})") for bound, words in AFTER.items()}
 
 _ADJECTIVE = (
@@ -86,10 +80,8 @@ _ADJECTIVE = (
     r"|extra|more|further|unused|accrued|annual|leave|vacation|sick|holiday|personal|pto|complete|completed|total"
     r"|base|basic|standard|bonus|remaining|remote|carried|of (?:an?|your|those|these|the)|an?)"
 )
-DURATION = re.compile(
-    rf"[- ]?(?P<adjectives>(?:{_ADJECTIVE},?[- ]){{0,4}})(?P<unit>{either(DURATIONS)})(?![a-z])"
-    r"(?P<basis>ทำการ|ทำงาน|ปฏิทิน)?"
-)
+_THAI_BASIS = "(?:ทำการ|ทำงาน|ปฏิทิน)?"
+DURATION = re.compile(rf"[- ]?(?:{_ADJECTIVE},?[- ]){{0,4}}(?P<unit>{either(DURATIONS)})(?![a-z]){_THAI_BASIS}")
 CURRENCY_BEFORE = re.compile(rf"(?<![a-z])({either(c for c in CURRENCIES if len(c) <= 3 and c != '元')}) ?$")
 CURRENCY_AFTER = re.compile(rf"[- ]?({either(CURRENCIES)})(?![a-z\d])")
 PERCENT = re.compile(r"[- ]?(?:%|per ?cent\b|เปอร์เซ็นต์)")
@@ -113,6 +105,3 @@ PERIOD_ANYWHERE = re.compile(
     rf"(?:\b(?:per|each|every) (?:calendar )?|ต่อ)(?P<unit>{either(PERIODS)})(?![a-z])"
     rf"|\b(?P<adverb>{_ADVERB}|annual(?! leave| holiday| vacation))\b"
 )
-
-
-SIDES = {"at most": -1, "under": -1, "at least": 1, "over": 1}
