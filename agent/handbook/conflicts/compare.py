@@ -129,8 +129,8 @@ def compare(one: Rule, other: Rule, weight: Weight, home: frozenset[str]) -> Pai
 
 def _opposed(one: frozenset[str], other: frozenset[str]) -> tuple[str, str] | None:
     """A sentence that takes both sides draws a line between cases, and opposes neither."""
-    ways = (way for pair in OPPOSITES for way in (pair, pair[::-1]))
-    return next(((mine, theirs) for mine, theirs in ways if mine in one - other and theirs in other - one), None)
+    mine, theirs = one - other, other - one
+    return next((way for pair in OPPOSITES for way in (pair, pair[::-1]) if way[0] in mine and way[1] in theirs), None)
 
 
 def _for_other_cases(one: Rule, other: Rule, home: frozenset[str]) -> bool:

@@ -9,9 +9,8 @@ from datetime import date
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 
-from agent.handbook.conflicts import Disagreement, prepare_rivals, rivals
+from agent.handbook.conflicts import Candidates, Disagreement, prepare_rivals, rivals
 from agent.handbook.conflicts.compare import Pair
-from agent.handbook.conflicts.look_alikes import Candidates
 from agent.handbook.corpus import Corpus
 from agent.handbook.dates.editions import title_key
 from agent.handbook.stored import Comparer, Stored
@@ -129,6 +128,11 @@ class Changes(Comparer):
     def __init__(self, passages: Sequence[Passage]) -> None:
         super().__init__(passages)
         self._sizes = Counter(passage.document_id for passage in passages)
+        self._whole_of = {part: passage for passage in passages for part in _parts(passage)}
+        self._candidates = Candidates(list(self._whole_of))
+        self._sections: dict[str, list[Passage]] = {}
+        for passage in passages:
+            self._sections.setdefault(_section(passage.heading), []).append(passage)
 
     def find(self, passage: Passage) -> tuple[list[Link], list[Disagreement]]:
         """Return its links, and the disputes: changes that neither the dates nor HR have settled."""
@@ -182,21 +186,6 @@ class Changes(Comparer):
             return False
         is_terse = any(self._sizes[passage.document_id] <= SHORT for passage in both)
         return is_terse and len(set(terms(found.first_quote)) & set(terms(found.second_quote))) > SHARED_WORDS
-
-    @cached_property
-    def _whole_of(self) -> dict[Passage, Passage]:
-        return {part: passage for passage in self.passages for part in _parts(passage)}
-
-    @cached_property
-    def _candidates(self) -> Candidates:
-        return Candidates(list(self._whole_of))
-
-    @cached_property
-    def _sections(self) -> dict[str, list[Passage]]:
-        sections: dict[str, list[Passage]] = {}
-        for passage in self.passages:
-            sections.setdefault(_section(passage.heading), []).append(passage)
-        return sections
 
 
 def _changes(pair: Pair) -> bool:

@@ -4,8 +4,7 @@ from dataclasses import replace
 import pytest
 
 from agent.desk import Desk
-from agent.handbook.conflicts import rivals, scan
-from agent.handbook.conflicts.look_alikes import Candidates
+from agent.handbook.conflicts import Candidates, rivals, scan
 from agent.handbook.corpus import Corpus
 from agent.settings import load_settings
 from rag.documents import Passage

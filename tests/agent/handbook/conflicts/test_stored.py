@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from agent.handbook import stored
-from agent.handbook.conflicts import look_alikes, prepare_rivals, scan
+from agent.handbook.conflicts import Candidates, prepare_rivals, scan
 from agent.handbook.corpus import Corpus
 from agent.handbook.dates.timeline import Changes, Timeline, clauses_of
 from rag.documents import Passage
@@ -31,7 +31,7 @@ def test_a_later_process_finds_the_same_conflict_without_searching(tmp_path, mon
     assert not any(map(str.isalpha, file.read_text()))
     assert scan(Corpus(handbook(20), index_folder=tmp_path)) == []  # other documents do not use it
 
-    monkeypatch.setattr(look_alikes.Candidates, "_nearest_passages", lambda self, rule: pytest.fail("It searched."))
+    monkeypatch.setattr(Candidates, "_nearest_passages", lambda self, rule: pytest.fail("It searched."))
     assert scan(Corpus(handbook(25), index_folder=tmp_path)) == [expected]
 
 
