@@ -15,7 +15,7 @@ from ui.paging import one_page
 from ui.player import show_replay
 from ui.run.standalone import show_download
 from ui.run.view import follow, show_ask_again, show_run
-from ui.text import count, plain, shortened, show_html
+from ui.text import count, plain, quiet_button, shortened, show_html
 from ui.words import outcome_badge, when_and_model
 
 PAGE_SIZE = 20
@@ -39,29 +39,21 @@ def clear_link() -> None:
         st.query_params.pop(name, None)
 
 
-def show_link(wanted: RunFilter) -> RunFilter:
-    """In place of the filters, whose earlier choices would hide some of the runs that the link promised."""
-    st.markdown(f"**{plain(described(wanted) or 'Every run')}**", width="stretch")
-    st.button("Clear the filter", icon=":material/filter_list_off:", on_click=clear_link)
-    return wanted
-
-
 def show_list(session: Session) -> None:
     st.title("Run history", anchor=False)
     linked = linked_filter(st.query_params)
     with st.container(horizontal=True, vertical_alignment="center"):
-        wanted = show_link(linked) if linked else choose_filter(session)
+        if linked:  # in place of the filters, whose earlier choices would hide some of the runs that it promised
+            st.markdown(f"**{plain(described(linked) or 'Every run')}**", width="stretch")
+            st.button("Clear the filter", icon=":material/filter_list_off:", on_click=clear_link)
+        wanted = linked or choose_filter(session)
         total = session.runs.count(wanted)
         with st.popover("Export", icon=":material/download:", disabled=not total):
             st.caption(f"The {count(total, 'run')} in this list")
             show_exports(session, wanted, "policy-desk-runs")
     if not total:
-        nothing_asked = wanted == RunFilter()
-        st.info(
-            "No runs yet. Each question you ask is saved here."
-            if nothing_asked
-            else "No runs match. Try other words or fewer filters."
-        )
+        no_match = "No runs match. Try other words or fewer filters."
+        st.info("No runs yet. Each question you ask is saved here." if wanted == RunFilter() else no_match)
         return
 
     st.caption(f"{count(total, 'run')}, newest first")
@@ -70,9 +62,13 @@ def show_list(session: Session) -> None:
             show_row(summary, open_run)
 
 
-def show_opened(session: Session, run_id: str) -> None:
-    st.button("All runs", icon=":material/arrow_back:", type="tertiary", on_click=close_run)
+def show_opened(session: Session, run_id: str, as_replay: bool) -> None:
     run = session.runs.get(run_id)
+    if as_replay and run and run.outcome != "running":
+        quiet_button("Close the replay", "arrow_back", partial(open_run, run_id))
+        show_replay(run)
+        return
+    quiet_button("All runs", "arrow_back", close_run)
     if run is None:
         st.info(NO_SUCH_RUN)
         return
@@ -121,9 +117,8 @@ def delete_run(session: Session, run_id: str) -> None:
 
 @st.dialog("Compare with another run")
 def choose_other(session: Session, run: Run) -> None:
-    text = st.text_input(
-        "Find the other run", max_chars=LONGEST_SEARCH, placeholder="Words from its question or answer"
-    )
+    hint = "Words from its question or answer"
+    text = st.text_input("Find the other run", max_chars=LONGEST_SEARCH, placeholder=hint)
     alike = [] if text else session.runs.page(RunFilter(text=run.question[:LONGEST_SEARCH]), limit=CHOICES_SHOWN + 1)
     newest = session.runs.page(RunFilter(text=text), limit=CHOICES_SHOWN + 1)
     others = {other.id: other for other in [*alike, *newest] if other.id != run.id}
@@ -136,28 +131,13 @@ def choose_other(session: Session, run: Run) -> None:
             frame.open_history(run.id, compare=other.id)
 
 
-def show_replayed(session: Session, run_id: str) -> None:
-    run = session.runs.get(run_id)
-    if run is None or run.outcome == "running":
-        show_opened(session, run_id)
-        return
-    st.button("Close the replay", icon=":material/arrow_back:", type="tertiary", on_click=open_run, args=[run_id])
-    show_replay(run)
-
-
 def show_compared(session: Session, first_id: str, second_id: str) -> None:
     first, second = (session.runs.get(run_id) for run_id in (first_id, second_id))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("All runs", icon=":material/arrow_back:", type="tertiary", on_click=close_run)
+        quiet_button("All runs", "arrow_back", close_run)
         for letter, run in (("A", first), ("B", second)):
             if run:
-                st.button(
-                    f"Open run {letter}",
-                    icon=":material/open_in_full:",
-                    type="tertiary",
-                    on_click=open_run,
-                    args=[run.id],
-                )
+                quiet_button(f"Open run {letter}", "open_in_full", partial(open_run, run.id))
         with st.popover("Link", icon=":material/link:", type="tertiary", disabled=not session.saves):
             query = urlencode({"run": first_id, "compare": second_id})
             st.code(f"{st.context.url}?{query}", language=None, wrap_lines=True)
@@ -177,10 +157,8 @@ def show_page(session: Session) -> None:
         show_list(session)
     elif "compare" in address:
         show_compared(session, address["run"], address["compare"])
-    elif address.get("view") == "replay":
-        show_replayed(session, address["run"])
     else:
-        show_opened(session, address["run"])
+        show_opened(session, address["run"], as_replay=address.get("view") == "replay")
     frame.start_at([address.get(name) for name in ("run", "view", "compare")])
 
 

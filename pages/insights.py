@@ -1,34 +1,23 @@
 """Insights: what people ask, and what HR should fix."""
 
-import streamlit as st
-
 from ui import tab
 from ui.insights.answers import show_eval_list, show_rated_down, show_weekly_check
 from ui.insights.documents import show_conflicts, show_gaps, show_stale
 from ui.insights.figures import show_use, show_week
+from ui.insights.parts import show_tabs
 
-
-def show_page() -> None:
-    session = tab.session()
-    tabs = {
-        "This week": lambda: show_week(session, tab.shelf(session)),
-        "Weekly check": lambda: show_weekly_check(session),
-        "Use": lambda: show_use(session),
-        "Gaps": lambda: show_gaps(session, tab.shelf(session)),
-        "Rated down": lambda: show_rated_down(session),
-        "Stale answers": lambda: show_stale(session, tab.shelf(session)),
-        "Conflicts": lambda: show_conflicts(session, tab.shelf(session)),
-        "Test list": lambda: show_eval_list(session, tab.shelf(session)),
-    }
-    with session.insights.giving_way(), st.container(key="insights"):
-        st.title("Insights", anchor=False)
-        drawn = st.tabs(list(tabs), key="tab", on_change="rerun", bind="query-params")
-        for pane, show in zip(drawn, tabs.values(), strict=True):
-            if pane.open:
-                with pane:
-                    show()
-    # Last, so that the open tab does not wait for it.
-    session.insights.find_conflicts(tab.shelf(session))
-
-
-show_page()
+session = tab.session()
+tabs = {
+    "This week": lambda: show_week(session, tab.shelf(session)),
+    "Weekly check": lambda: show_weekly_check(session),
+    "Use": lambda: show_use(session),
+    "Gaps": lambda: show_gaps(session, tab.shelf(session)),
+    "Rated down": lambda: show_rated_down(session),
+    "Stale answers": lambda: show_stale(session, tab.shelf(session)),
+    "Conflicts": lambda: show_conflicts(session, tab.shelf(session)),
+    "Test list": lambda: show_eval_list(session, tab.shelf(session)),
+}
+with session.insights.giving_way():
+    show_tabs("Insights", "tab", tabs)
+# Last, so that the open tab does not wait for it.
+session.insights.find_conflicts(tab.shelf(session))

@@ -10,16 +10,15 @@ from agent.desk import Checklist, CommonQuestion, Session, Shortcoming, Shortcom
 from agent.errors import InputError
 from agent.handbook import PolicyFile, Shelf
 from agent.insights.exports import with_tables
-from agent.records import as_source
 from agent.store import ApprovedAnswer
 from ui import frame, tab
 from ui.approved import open_editor
 from ui.documents.actions import attempt, set_offices, show_refusal
-from ui.insights.parts import show_progress, toolbar
+from ui.insights.parts import conflict_sides, show_progress, show_tabs, toolbar
 from ui.paging import one_page
 from ui.run import markup
-from ui.run.markup import conflicts_of, side_by_side
-from ui.text import Markup, count, div, join, plain, show_error, show_html
+from ui.run.markup import conflicts_of
+from ui.text import Markup, choose_one, count, div, join, plain, show_error, show_html
 from ui.words import model_name
 
 ITEMS_A_PAGE = 4  # of each kind
@@ -42,6 +41,15 @@ PLACES = {
     "held": ("Review", frame.DOCUMENTS_PAGE),
     "no_hr_contact": ("Add a contact", frame.SETTINGS_PAGE),
     "no_reporting_route": ("Set the route", frame.SETTINGS_PAGE),
+}
+
+QUESTIONS_A_PAGE = 6
+# State -> (its name, the line for when it has none)
+VIEWS = {
+    "found": ("To approve", "No answer is waiting for your approval."),
+    "not_found": ("No answer", "No question is left without an answer."),
+    "approved": ("Approved", "None is approved yet."),
+    "dismissed": ("Dismissed", "None is dismissed."),
 }
 
 
@@ -92,25 +100,17 @@ def _show_kind(session: Session, shelf: Shelf, heading: str, items: Sequence[Sho
                     show_html(_words(item))
                     if not is_dismissed:
                         _show_fix(session, shelf, item)
-                    st.button(
-                        "Restore" if is_dismissed else "Dismiss",
-                        f"dismiss-{item.key}",
-                        on_click=session.readiness.dismiss,
-                        args=[item, not is_dismissed],
-                        type="tertiary",
-                    )
+                    toggle = partial(session.readiness.dismiss_item, item, not is_dismissed)
+                    label = "Restore" if is_dismissed else "Dismiss"
+                    st.button(label, f"dismiss-{item.key}", on_click=toggle, type="tertiary")
 
 
 def _words(item: Shortcoming) -> Markup:
     if not (item.conflicts and item.file):
         return div("pd-wording pd-item", div("pd-fact", item.file), markup.text_block(item.message))
     clearest, *others = item.conflicts
-    sources, quotes = (
-        [as_source(clearest.first), as_source(clearest.second)],
-        [clearest.first_quote, clearest.second_quote],
-    )
     more = f"They differ in {count(len(others), 'more place')}. Insights lists each, under Conflicts." if others else ""
-    return div("pd-wording pd-item", side_by_side(sources, quotes, clearest.note), markup.quiet(more))
+    return div("pd-wording pd-item", conflict_sides(clearest), markup.quiet(more))
 
 
 def _show_fix(session: Session, shelf: Shelf, item: Shortcoming) -> None:
@@ -125,10 +125,8 @@ def _show_fix(session: Session, shelf: Shelf, item: Shortcoming) -> None:
     elif item.kind == "unlabelled_office":
         _show_labelling(session, shelf, file, item)
     elif item.kind == "duplicate":
-        leave_out = partial(session.documents.change, shelf, file, searched=False)
-        st.button(
-            "Leave this one out", key, "It stays on Documents, out of search.", on_click=attempt, args=[leave_out]
-        )
+        leave_out = partial(attempt, partial(session.documents.change, shelf, file, searched=False))
+        st.button("Leave this one out", key, "It stays on Documents, out of search.", on_click=leave_out)
     elif st.button("Open the file", key):
         st.switch_page(frame.DOCUMENTS_PAGE, query_params={"file": file.name})
 
@@ -143,16 +141,6 @@ def _show_labelling(session: Session, shelf: Shelf, file: PolicyFile, item: Shor
         st.multiselect("Applies to", offices, [guess], key=f"offices-{item.key}", accept_new_options=True)
         st.caption("Employees pick their office from these names. To add one, type it.")
         st.form_submit_button("Save the label", on_click=save, type="primary")
-
-
-QUESTIONS_A_PAGE = 6
-# State -> (its name, the line for when it has none)
-VIEWS = {
-    "found": ("To approve", "No answer is waiting for your approval."),
-    "not_found": ("No answer", "No question is left without an answer."),
-    "approved": ("Approved", "None is approved yet."),
-    "dismissed": ("Dismissed", "None is dismissed."),
-}
 
 
 def show_questions(session: Session, shelf: Shelf) -> None:
@@ -173,20 +161,8 @@ def show_questions(session: Session, shelf: Shelf) -> None:
         # After an approval there is nothing new to ask, and a bar that came and went would move the buttons.
         awaited = tasks if counts["not_asked"] else tasks[1:]
         busy = next((task for task in awaited if task and not task.problem and task.result is None), None)
-        view = st.session_state.setdefault("common-view", "found")
-        with views:  # the names change with the counts, so the choice is kept apart from the control
-            names = {state: f"{name} ({counts[state]})" for state, (name, _) in VIEWS.items()}
-            key = f"common-view-{counts}"
-            st.segmented_control(
-                "Show",
-                list(VIEWS),
-                default=view,
-                format_func=names.__getitem__,
-                required=True,
-                label_visibility="collapsed",
-                key=key,
-                on_change=lambda: st.session_state.update({"common-view": st.session_state[key]}),
-            )
+        with views:
+            view = _choose_view(counts)
         listed = [each for each in questions if each.state == view]
         if not (listed or counts["not_asked"]):
             st.info(VIEWS[view][1])
@@ -210,16 +186,23 @@ def show_questions(session: Session, shelf: Shelf) -> None:
         open_editor(f"common-{asked.key}", first)
 
 
+def _choose_view(counts: Counter[str]) -> str:
+    """The names change with the counts, so the choice is kept apart from the control."""
+
+    def keep() -> None:
+        st.session_state["common-view"] = st.session_state[key]
+
+    view, key = st.session_state.setdefault("common-view", "found"), f"common-view-{counts}"
+    names = {state: f"{name} ({counts[state]})" for state, (name, _) in VIEWS.items()}
+    choose_one("Show", VIEWS, default=view, format_func=names.get, key=key, on_change=keep)
+    return view
+
+
 def _pick_office(shelf: Shelf) -> str:
     if not shelf.choices:
         return ""
-    return st.selectbox(
-        "Asked for",
-        ["", *shelf.choices],
-        format_func=lambda label: f"For {label or 'everyone'}",
-        label_visibility="collapsed",
-        width=200,
-    )
+    names = {label: f"For {label or 'everyone'}" for label in ("", *shelf.choices)}
+    return st.selectbox("Asked for", names, format_func=names.__getitem__, label_visibility="collapsed", width=200)
 
 
 def _show_asking_the_model(session: Session, shelf: Shelf, label: str) -> None:
@@ -232,7 +215,7 @@ def _show_asking_the_model(session: Session, shelf: Shelf, label: str) -> None:
 
 def _show_question(session: Session, asked: CommonQuestion) -> bool:
     """Return whether it is to be opened in the editor."""
-    dismiss = partial(session.readiness.dismiss, asked)
+    dismiss = partial(session.readiness.dismiss_item, asked)
     with st.container(border=True, gap="xsmall", key=f"common-{asked.key}"):
         with st.container(horizontal=True, vertical_alignment="center"):
             show_html(div("pd-wording", Markup("<b>{}</b>").format(asked.question)))
@@ -274,17 +257,10 @@ def _answer(asked: CommonQuestion) -> Markup:
     return div("pd-passage pd-rated", markup.prose(answer, run), conflicts_of(run), sources)
 
 
-def show_page() -> None:
-    session = tab.session()
+def show_page(session: Session) -> None:
     shelf = tab.shelf(session)
     tabs = {"Checklist": show_checklist, "Common questions": show_questions}
-    with st.container(key="insights"):
-        st.title("Ready to launch", anchor=False)
-        drawn = st.tabs(list(tabs), key="step", on_change="rerun", bind="query-params")
-        for pane, show in zip(drawn, tabs.values(), strict=True):
-            if pane.open:
-                with pane:
-                    show(session, shelf)
+    show_tabs("Ready to launch", "step", {name: partial(show, session, shelf) for name, show in tabs.items()})
 
 
-show_page()
+show_page(tab.session())

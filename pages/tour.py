@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import streamlit as st
 
@@ -17,7 +18,7 @@ from ui.run import markup, polling
 from ui.run.standalone import show_download, unlinked
 from ui.run.view import follow, show_pin
 from ui.sidebar import show_destination, show_model_choice, show_search_status
-from ui.text import div, plain, show_html, show_text
+from ui.text import choose_one, div, plain, show_html, show_text
 from ui.words import WEB_NOTICE
 
 PINNED, SAMPLE = "Your pinned runs", "Sample tour"
@@ -40,22 +41,14 @@ class Visit:
 def choose_stop(names: Sequence[str], key: str) -> int:
     if st.session_state.get(key) not in range(len(names)):
         st.session_state[key] = 0
-    chosen = st.pills(
-        "Stop",
-        range(len(names)),
-        format_func=lambda number: plain(names[number], 40),
-        required=True,
-        key=key,
-        label_visibility="collapsed",
-    )
-    return chosen or 0
+    labels = dict(enumerate(plain(name, 40) for name in names))
+    return st.pills("Stop", labels, format_func=labels.get, required=True, key=key, label_visibility="collapsed") or 0
 
 
 def show_next(number: int, total: int, key: str) -> None:
     if number + 1 < total:
-        st.button(
-            "Next stop", icon=":material/arrow_forward:", on_click=st.session_state.update, args=[{key: number + 1}]
-        )
+        go_on = partial(st.session_state.update, {key: number + 1})
+        st.button("Next stop", icon=":material/arrow_forward:", on_click=go_on)
 
 
 def show_pinned(session: Session, pinned: Sequence[RunSummary]) -> None:
@@ -158,11 +151,7 @@ def show_page(session: Session) -> None:
     pinned = session.runs.pinned()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title("Tour", anchor=False, help="To present your own runs, choose More, then “Pin to the tour” under each.")
-        which = SAMPLE
-        if pinned:
-            which = st.segmented_control(
-                "Which tour", [PINNED, SAMPLE], default=PINNED, required=True, label_visibility="collapsed"
-            )
+        which = choose_one("Which tour", [PINNED, SAMPLE]) if pinned else SAMPLE
     if which == PINNED:
         show_pinned(session, pinned)
     else:

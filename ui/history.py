@@ -31,11 +31,15 @@ FORMATS: dict[ExportFormat, tuple[str, str]] = {
     "json": ("JSON", "application/json"),
     "csv": ("CSV", "text/csv"),
 }
-_IN_THE_MENU = [
-    f"filter-{name}" for name in ("From", "To", "Person", "Outcome", "Model", "Tool used", "Rating", "corrected")
-]
-_KEYS = ["filter-text", *_IN_THE_MENU]
+_FILTERS = ("text", "From", "To", "Person", "Outcome", "Model", "Tool used", "Rating", "corrected")
+_KEYS = [f"filter-{name}" for name in _FILTERS]
 _THUMB_ICONS = {"up": " · :material/thumb_up:", "down": " · :material/thumb_down:", None: ""}
+
+MOST_KEYS = 200  # keeps an address under 4,000 characters
+_KEYED = {"sections": "citing one section", "wordings": "citing wording that has changed", "gaps": "in one gap"}
+LINKED = ("since", "until", "outcome", "rating", "min_ms", "under_ms", *_KEYED)
+
+Sides = tuple[Markup, Markup]
 
 
 def choose_filter(session: Session) -> RunFilter:
@@ -54,7 +58,7 @@ def choose_filter(session: Session) -> RunFilter:
     for label, options in choices.items():
         if st.session_state.get(f"filter-{label}") not in options:  # such as someone who has been erased
             st.session_state[f"filter-{label}"] = None
-    active = sum(bool(st.session_state.get(key)) for key in _IN_THE_MENU)
+    active = sum(bool(st.session_state.get(key)) for key in _KEYS if key != "filter-text")
     with st.popover(f"Filters ({active})" if active else "Filters", icon=":material/filter_list:", key="filters"):
         with st.container(horizontal=True):
             since, until = _pick_day("From"), _pick_day("To")
@@ -92,29 +96,20 @@ def show_row(run: Run | RunSummary, on_open: Callable[[str], None]) -> None:
 
 
 def show_exports(session: Session, wanted: RunFilter, name: str) -> None:
+    def exported(extension: ExportFormat) -> bytes:
+        as_list = extension == "json" and wanted.run_id is None
+        return "".join(session.runs.export(wanted, "json_array" if as_list else extension)).encode("utf-8")
+
     check = partial(session.runs.require, wanted.run_id) if wanted.run_id else None
     for extension, (label, mime) in FORMATS.items():
-        make = partial(_exported, session, wanted, extension)
-        show_file(label, make, f"{name}.{extension}", mime, check, type="tertiary")
-
-
-def _exported(session: Session, wanted: RunFilter, extension: ExportFormat) -> bytes:
-    as_list = extension == "json" and wanted.run_id is None
-    return "".join(session.runs.export(wanted, "json_array" if as_list else extension)).encode("utf-8")
-
-
-MOST_KEYS = 200  # keeps an address under 4,000 characters
-_KEYED = {"sections": "citing one section", "wordings": "citing wording that has changed", "gaps": "in one gap"}
-LINKED = ("since", "until", "outcome", "rating", "min_ms", "under_ms", *_KEYED)
+        show_file(label, partial(exported, extension), f"{name}.{extension}", mime, check, type="tertiary")
 
 
 def runs_address(wanted: RunFilter) -> str:
-    query = {
-        name: "-".join(value[:MOST_KEYS]) if name in _KEYED else value
-        for name, value in asdict(wanted).items()
-        if value
-    }
-    return f"history?{urlencode(query | {'from': 'insights', 'chat': tab.conversation_id()})}"
+    """Return an address that opens the history with this filter, so that a figure can lead to its runs."""
+    fields = {name: value for name, value in asdict(wanted).items() if value}
+    fields |= {name: "-".join(fields[name][:MOST_KEYS]) for name in _KEYED if name in fields}
+    return f"history?{urlencode(fields | {'from': 'insights', 'chat': tab.conversation_id()})}"
 
 
 def linked_filter(address: Mapping[str, str]) -> RunFilter | None:
@@ -163,9 +158,6 @@ def _read(name: str, text: str) -> object:
     if (name == "outcome" and text in OUTCOMES) or (name == "rating" and text in RATINGS):
         return text
     raise ValueError(name)
-
-
-Sides = tuple[Markup, Markup]
 
 
 def comparison(first: Run, second: Run) -> Markup:

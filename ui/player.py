@@ -27,6 +27,10 @@ class Player:
         self.at = max(0, min(to, self.last))
         self.playing, self.moved = playing and self.at < self.last, time.monotonic()
 
+    def move(self, by: int) -> None:
+        """From the position when it is pressed, so two quick presses move two moments."""
+        self.go(self.at + by)
+
     def play_or_pause(self) -> None:
         self.go(0 if self.at == self.last else self.at, playing=not self.playing)
 
@@ -60,27 +64,15 @@ def _show_moment(run: Run, player: Player, ticking: bool) -> None:
 def _show_controls(player: Player) -> None:
     at, last = player.at, player.last
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.button(
-            "Pause" if player.playing else "Play",
-            icon=":material/pause:" if player.playing else ":material/play_arrow:",
-            type="primary",
-            key="play",
-            on_click=player.play_or_pause,
-        )
-        # The callbacks read the position when pressed, so two quick presses move two moments.
+        label, icon = ("Pause", ":material/pause:") if player.playing else ("Play", ":material/play_arrow:")
+        st.button(label, "play", on_click=player.play_or_pause, type="primary", icon=icon)
         for label, icon, move, disabled in (
             ("Start", "first_page", -last, at == 0),
             ("Back", "chevron_left", -1, at == 0),
             ("Forward", "chevron_right", 1, at == last),
             ("End", "last_page", last, at == last),
         ):
-            st.button(
-                label,
-                icon=f":material/{icon}:",
-                disabled=disabled,
-                on_click=lambda by: player.go(player.at + by),
-                args=[move],
-            )
+            st.button(label, icon=f":material/{icon}:", disabled=disabled, on_click=player.move, args=[move])
         st.selectbox(
             "Pace", list(PACES), 1, key="pace", label_visibility="collapsed", width=110, persist_state="session"
         )

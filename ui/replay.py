@@ -6,32 +6,56 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
-from agent.records import (
-    ASK_BACK,
-    CALCULATE,
-    CHANGE_PLAN,
-    FINAL_ANSWER,
-    FIND_ROUTE,
-    KEEP_PLAN,
-    LIST_SECTIONS,
-    MAKE_PLAN,
-    MATCH_APPROVED,
-    MY_RECORD,
-    NOT_COVERED,
-    READ_SECTION,
-    SEARCH_HANDBOOK,
-    SEARCH_OTHER_DATES,
-    SEARCH_WEB,
-    SMALL_TALK,
-    PlanTask,
-    Run,
-    Step,
-    tally,
-)
+from agent import records
+from agent.records import PlanTask, Run, Step, tally
 from ui.text import Markup, count, div, join
 from ui.words import section_name
 
 Node = Literal["question", "think", "act", "observe", "check", "answer", "stopped"]
+
+NODES = ("think", "act", "observe", "check", "answer")
+
+QUOTED_CHARS = 160
+# Action -> (the decision, the act)
+_DOINGS = {
+    records.SEARCH_HANDBOOK: ("to look in the handbook", "It searches the handbook for {input}."),
+    records.READ_SECTION: ("to read a section whole", "It opens the section {input}."),
+    records.LIST_SECTIONS: ("to look at the contents", "It lists the handbook's headings."),
+    records.FIND_ROUTE: ("to say first where to turn", "It looks up the handbook's section on that."),
+    records.SEARCH_OTHER_DATES: ("to look at other dates too", "It searches past and coming rules for {input}."),
+    records.MATCH_APPROVED: (
+        "to look among HR's own answers",
+        "It compares {input} with the questions that HR has answered.",
+    ),
+    records.SEARCH_WEB: ("to look on the web", "It sends {input} to a web search."),
+    records.MY_RECORD: ("to look at the asker's own record", "It reads their row of HR's sheet, and nobody else's."),
+    records.CALCULATE: ("that a sum is needed", "It gives {input} to a calculator, rather than guess the result."),
+    records.FINAL_ANSWER: ("that it has enough to answer", "It writes a draft, which nobody sees as the answer yet."),
+    records.NOT_COVERED: ("that what it found does not answer the question", "It says so, instead of guessing."),
+    records.ASK_BACK: ("that it needs one more detail", "It asks back: {input}"),
+    records.SMALL_TALK: ("that no search is needed", "It writes a short reply."),
+    "": ("on a next step, but its reply cannot be read", "Nothing can be done with that reply."),
+}
+_DEEDS = {
+    records.SEARCH_HANDBOOK: "searched the handbook",
+    records.SEARCH_WEB: "searched the web",
+    records.CALCULATE: "used the calculator",
+}
+_PLANNING = {
+    records.MAKE_PLAN: "It splits the request into tasks.",
+    records.KEEP_PLAN: "It reviews its plan, and keeps it.",
+    records.CHANGE_PLAN: "It reviews its plan, and changes it.",
+}
+_ENDINGS = {
+    "answered": "The answer is given.",
+    "not_covered": "It found no answer, and says so.",
+    "needs_detail": "It ends with a question, and waits for the reply.",
+    "small_talk": "It ends with a short reply.",
+    "unverified": "A draft failed its check, so it is not given as the answer.",
+    "failed": "The run failed here. The steps so far are kept.",
+    "interrupted": "The run was stopped here. The steps so far are kept.",
+    "running": "The run is still under way.",
+}
 
 
 @dataclass(frozen=True)
@@ -44,7 +68,7 @@ def moments(run: Run) -> list[Moment]:
     """From the question to the end, or to where a live run is now."""
     found = [Moment("question")]
     for number, step in enumerate(run.steps):
-        nodes: list[Node] = ["think"] if leads_to_sums(run, number) else _nodes(step)
+        nodes: list[Node] = ["think"] if _leads_to_sums(run, number) else _nodes(step)
         found += [Moment(node, number) for node in nodes]
     if run.outcome in ("failed", "interrupted"):
         found.append(Moment("stopped"))
@@ -55,7 +79,7 @@ def moments(run: Run) -> list[Moment]:
     return found
 
 
-def leads_to_sums(run: Run, number: int) -> bool:
+def _leads_to_sums(run: Run, number: int) -> bool:
     """Whether the step is a draft that came with sums. Working those out is then its action."""
     return run.steps[number].kind != "sum" and any(step.kind == "sum" for step in run.steps[number + 1 : number + 2])
 
@@ -111,11 +135,8 @@ def _plan_so_far(run: Run, steps: list[Step]) -> list[PlanTask]:
     return plan + [PlanTask(task=name) for names in lists[-1:] for name in names if name not in placed]
 
 
-NODES = ("think", "act", "observe", "check", "answer")
-
-
 def diagram(run: Run, path: Sequence[Moment] | None = None) -> Markup:
-    """Lights the last node of the path, which is the whole run unless given."""
+    """Draw the loop in HTML, which takes the page's colours. It lights the last node of the path, or of the run."""
     nodes: list[str] = [moment.node for moment in path or moments(run)]
     taken = Counter(pairwise(nodes))
     back = "next task, or correct" if run.plan else "correct the draft"
@@ -156,42 +177,8 @@ def _multiple(number: int) -> str:
     return f" ×{number}" if number > 1 else ""
 
 
-QUOTED_CHARS = 160
-# Action -> (the decision, the act)
-_DOINGS = {
-    SEARCH_HANDBOOK: ("to look in the handbook", "It searches the handbook for {input}."),
-    READ_SECTION: ("to read a section whole", "It opens the section {input}."),
-    LIST_SECTIONS: ("to look at the contents", "It lists the handbook's headings."),
-    FIND_ROUTE: ("to say first where to turn", "It looks up the handbook's section on that."),
-    SEARCH_OTHER_DATES: ("to look at other dates too", "It searches past and coming rules for {input}."),
-    MATCH_APPROVED: ("to look among HR's own answers", "It compares {input} with the questions that HR has answered."),
-    SEARCH_WEB: ("to look on the web", "It sends {input} to a web search."),
-    MY_RECORD: ("to look at the asker's own record", "It reads their row of HR's sheet, and nobody else's."),
-    CALCULATE: ("that a sum is needed", "It gives {input} to a calculator, rather than guess the result."),
-    FINAL_ANSWER: ("that it has enough to answer", "It writes a draft, which nobody sees as the answer yet."),
-    NOT_COVERED: ("that what it found does not answer the question", "It says so, instead of guessing."),
-    ASK_BACK: ("that it needs one more detail", "It asks back: {input}"),
-    SMALL_TALK: ("that no search is needed", "It writes a short reply."),
-    "": ("on a next step, but its reply cannot be read", "Nothing can be done with that reply."),
-}
-_PLANNING = {
-    MAKE_PLAN: "It splits the request into tasks.",
-    KEEP_PLAN: "It reviews its plan, and keeps it.",
-    CHANGE_PLAN: "It reviews its plan, and changes it.",
-}
-_ENDINGS = {
-    "answered": "The answer is given.",
-    "not_covered": "It found no answer, and says so.",
-    "needs_detail": "It ends with a question, and waits for the reply.",
-    "small_talk": "It ends with a short reply.",
-    "unverified": "A draft failed its check, so it is not given as the answer.",
-    "failed": "The run failed here. The steps so far are kept.",
-    "interrupted": "The run was stopped here. The steps so far are kept.",
-    "running": "The run is still under way.",
-}
-
-
 def caption(run: Run, moment: Moment) -> str:
+    """Say what happened, from the record, for someone who has never heard of ReAct."""
     if moment.node == "question":
         larger = "A larger request arrives. It will be split into tasks."
         return larger if run.mode == "plan" else "A question arrives. Nothing has been looked up yet."
@@ -203,7 +190,7 @@ def caption(run: Run, moment: Moment) -> str:
         doing = _PLANNING.get(step.action, "It looks at its plan.")
         return f"{doing} Its reason: {_quoted(step.thought)}" if step.thought else doing
     task = f"Task {step.task + 1}: " if step.task is not None else ""
-    if moment.node == "think" and leads_to_sums(run, moment.step):
+    if moment.node == "think" and _leads_to_sums(run, moment.step):
         return f"{task}The assistant drafts an answer that rests on a sum. Nobody sees it until that is worked out."
     if moment.node == "think":
         return task + _thinking(step, earlier)
@@ -216,13 +203,7 @@ def what_happened(run: Run) -> str:
     """The whole run in a sentence or two."""
     done = [step.action for step in run.steps if step.status == "done"]
     deeds = [f"planned {count(len(run.plan), 'task')}"] if run.plan else []
-    for action, words in (
-        (SEARCH_HANDBOOK, "searched the handbook"),
-        (SEARCH_WEB, "searched the web"),
-        (CALCULATE, "used the calculator"),
-    ):
-        if action in done:
-            deeds.append(f"{words} {_times(done.count(action))}")
+    deeds += [f"{words} {_times(done.count(action))}" for action, words in _DEEDS.items() if action in done]
     if run.corrections:
         deeds.append(f"rewrote its draft {_times(run.corrections)}")
     if checked := sum(claim.verdict != "unchecked" for claim in run.claims):
@@ -236,19 +217,19 @@ def what_happened(run: Run) -> str:
 def work_done(run: Run) -> str:
     """The steps in one line, such as "Searched twice, checked 3 claims, 4 s"."""
     done = [step.action for step in run.steps if step.status == "done"]
-    searches = done.count(SEARCH_HANDBOOK)
-    read = {match.n for step in run.steps if step.action == READ_SECTION for match in step.matches}
+    searches = done.count(records.SEARCH_HANDBOOK)
+    read = {match.n for step in run.steps if step.action == records.READ_SECTION for match in step.matches}
     checked = 0 if run.is_quoted else sum(claim.verdict != "unchecked" for claim in run.claims)
     deeds = [
         run.plan and f"planned {count(sum(task.status != 'dropped' for task in run.plan), 'task')}",
         run.approved and "found HR's own answer",
-        FIND_ROUTE in done and "looked up where to turn",
+        records.FIND_ROUTE in done and "looked up where to turn",
         searches and f"searched {_times(searches)}",
-        LIST_SECTIONS in done and "looked at the contents",
+        records.LIST_SECTIONS in done and "looked at the contents",
         read and f"read {count(len(read), 'section')}",
-        MY_RECORD in done and "read your record",
-        SEARCH_WEB in done and "searched the web",
-        CALCULATE in done and f"worked out {count(done.count(CALCULATE), 'sum')}",
+        records.MY_RECORD in done and "read your record",
+        records.SEARCH_WEB in done and "searched the web",
+        records.CALCULATE in done and f"worked out {count(done.count(records.CALCULATE), 'sum')}",
         run.corrections and f"rewrote {_times(run.corrections)}",
         checked and f"checked {count(checked, 'claim')}",
     ]
@@ -260,10 +241,9 @@ def work_done(run: Run) -> str:
 def _thinking(step: Step, earlier: list[Step]) -> str:
     decision = _DOINGS[step.action][0] if step.action in _DOINGS else f"to use the tool {_quoted(step.action)}"
     if step.kind == "correction":
-        decision = (
-            "to rewrite the draft that failed its check" if step.by == "model" else "to quote the handbook instead"
-        )
-    elif step.action == SEARCH_HANDBOOK and any(other.action == SEARCH_HANDBOOK for other in earlier):
+        rewrite = "to rewrite the draft that failed its check"
+        decision = rewrite if step.by == "model" else "to quote the handbook instead"
+    elif step.action == records.SEARCH_HANDBOOK and any(other.action == records.SEARCH_HANDBOOK for other in earlier):
         decision = "that it needs another search"
     reason = f" Its reason: {_quoted(step.thought)}" if step.thought else ""
     return f"The assistant decides {decision}.{reason}"
@@ -272,7 +252,7 @@ def _thinking(step: Step, earlier: list[Step]) -> str:
 def _acting(step: Step) -> str:
     if step.status == "mistake" and step.action:
         return f"It tries {_quoted(step.action)}, but the step is refused."
-    if step.action == SEARCH_WEB and step.status == "error" and not step.sent:
+    if step.action == records.SEARCH_WEB and step.status == "error" and not step.sent:
         return f"It would search the web for {_quoted(step.input)}, but nothing is sent."
     act = _DOINGS[step.action][1] if step.action in _DOINGS else "It gives {input} to that tool."
     return act.format(input=_quoted(step.sent or step.input))
@@ -284,14 +264,14 @@ def _observing(run: Run, step: Step) -> str:
         return f"The model's ending is set aside: {result}"
     if step.status != "done":
         return f"That did not work, and the assistant is told why: {result}"
-    if step.matches and step.action != MY_RECORD and (best := run.source(step.matches[0].n)):
+    if step.matches and step.action != records.MY_RECORD and (best := run.source(step.matches[0].n)):
         found = count(len(step.matches), "web result" if best.kind == "web" else "section")
         return f"It gets back {found} to read. The closest is {_quoted(section_name(best.heading) or best.place)}."
-    if step.action == SEARCH_HANDBOOK and not step.matches and step.summary:  # an older log gives neither
+    if step.action == records.SEARCH_HANDBOOK and not step.matches and step.summary:  # an older log gives neither
         return "The search finds nothing."
-    if step.action == FINAL_ANSWER:
+    if step.action == records.FINAL_ANSWER:
         return "The draft is written."
-    if step.action in (NOT_COVERED, ASK_BACK, SMALL_TALK):
+    if step.action in (records.NOT_COVERED, records.ASK_BACK, records.SMALL_TALK):
         return "There is nothing more to look up."
     return f"It reads the result: {result}"
 

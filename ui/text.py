@@ -1,8 +1,8 @@
 """Text from users, documents, models and the web stays text. Everything shown goes through here."""
 
 import re
-from collections.abc import Iterable, Sequence
-from typing import Literal
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Literal
 
 import streamlit as st
 from markupsafe import Markup, escape
@@ -49,6 +49,17 @@ def show_heading(title: str, text: str) -> None:
 
 def show_error(message: str) -> None:
     st.error(plain(message), icon=":material/error:")
+
+
+def quiet_button(label: str, icon: str, on_click: Callable[[], object] | None = None, key: str | None = None) -> bool:
+    return st.button(label, key, on_click=on_click, type="tertiary", icon=f":material/{icon}:")
+
+
+def choose_one(label: str, options: Iterable[str], **more: Any) -> str:
+    """Show a row of choices without its label. The first is chosen until another is."""
+    names = list(options)
+    settings = {"default": names[0], "required": True, "label_visibility": "collapsed"} | more
+    return str(st.segmented_control(label, names, **settings))
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

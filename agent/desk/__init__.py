@@ -9,6 +9,7 @@ from agent.desk.cards import Card, CardLine
 from agent.desk.company import FIELDS, logo_of, with_company
 from agent.desk.courier import Courier, Undelivered
 from agent.desk.desk import Desk, Memory, shared_desk
+from agent.desk.insights import Checklist
 from agent.desk.model_trial import TRIAL, TrialResult, trial_result
 from agent.desk.people import PEOPLE_ROLES, PeopleFile, day_changed
 from agent.desk.policies import OutOfForce, Policies, SectionHit
@@ -22,7 +23,6 @@ from agent.desk.privacy import (
     where_traces_go,
     who_can_read,
 )
-from agent.desk.readiness import Checklist
 from agent.desk.session import Session, open_session
 from agent.desk.tour import STOPS, Stop
 from agent.desk.upkeep import back_up, copy_to_postgres

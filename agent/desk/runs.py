@@ -8,7 +8,7 @@ from itertools import islice
 from agent.desk.desk import Memory
 from agent.desk.visibility import MaySee, visible
 from agent.errors import InputError
-from agent.insights.exports import ExportFormat, export_person, export_runs
+from agent.insights.exports import ExportFormat, export_runs
 from agent.insights.gaps import AN_EMPLOYEE
 from agent.records import Rating, Run, new_id
 from agent.request import MAX_COMMENT_CHARS, Request, checked_text
@@ -120,7 +120,7 @@ class Runs:
         """All that is kept of them, with their address."""
         whose = [{"kind": "person", "address": person}] if person else []
         also_kept = [*whose, *self._store.personal.besides_runs(self._viewer, person)]
-        return export_person(map(shown, self._exporting(self.all(RunFilter(owner=person)))), also_kept, format)
+        return export_runs(map(shown, self._exporting(self.all(RunFilter(owner=person)))), format, also_kept)
 
     def copy_with_context(self, run: Run, memory: Memory) -> Run:
         """An unsaved copy, with all that was asked before it, so that asking it again is read in the same way."""

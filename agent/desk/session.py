@@ -22,10 +22,9 @@ from agent.desk.company import EXAMPLE_ACCOUNTS, Company, RouteChoice, checked_c
 from agent.desk.desk import Desk, Memory
 from agent.desk.documents import Documents
 from agent.desk.inbox import Inbox
-from agent.desk.insights import Insights
+from agent.desk.insights import Insights, Readiness
 from agent.desk.people import Office, People
 from agent.desk.privacy import GEMINI_NOTICE
-from agent.desk.readiness import Readiness
 from agent.desk.runner import Job, Listener, Started
 from agent.desk.runs import Runs
 from agent.desk.syncing import Sync

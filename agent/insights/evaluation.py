@@ -1,14 +1,13 @@
 """Run an HR team's own questions, and compare the answers with the facts that they expect."""
 
 import csv
-import io
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date
-from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -21,7 +20,7 @@ from agent.records import CITATION, Run, cited_numbers
 from agent.request import Ask, Request, checked_question
 from agent.store import EvalQuestion
 from rag.documents import Document, UnreadableDocument
-from rag.readers.rows import Cell, Sheet, sheets_of
+from rag.readers.rows import OVERFULL, Cell, Sheet, sheets_of
 from rag.readers.text import file_text
 
 SAMPLE_QUESTIONS = Path(__file__).resolve().parents[2] / "data" / "sample-questions.csv"
@@ -30,8 +29,17 @@ FACT_HEADER = re.compile(r"expected|(?:expected|correct|right)?(?:facts?|answers
 NO_FACT = {"", *"-–—", "n/a", "not covered", "not_covered", "unanswerable", "decline", "declined", "ไม่มีในคู่มือ"}
 SCOPE = ("appliesto", "asof")
 WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-CSV_SHAPE = 'Give it a header row with the columns "question" and "expected".'
+NO_HEADER = 'No header was found. Give it a header row with the columns "question" and "expected".'
 JSON_SHAPE = 'Write each line as {"question": "...", "expected": "..."}.'
+
+Grade = Literal["right", "wrong", "declined", "failed"]
+UP_TO_CITATIONS = re.compile(r".+?(?:(?:\s*\[\d{1,3}\])+|$)", re.DOTALL)
+
+# A time or a clause's number, a number, a Latin word, or one letter of a script that has no spaces.
+TOKEN = re.compile(
+    rf"(?P<parts>\d+(?::\d+)+|\d+(?:\.\d+){{2,}})|(?P<number>(?=\d)(?:{DIGITS})|\b{BELOW_HUNDRED})"
+    r"|[a-z\u00df-\u024f\u1e00-\u1eff]+|[\w\u0e31-\u0e4e%$€£฿]"
+)
 
 
 @dataclass(frozen=True)
@@ -44,173 +52,6 @@ class ListedQuestion:
 
 
 _Row = tuple[str, ListedQuestion, Cell]  # its place, its question, and its day as it is written
-
-
-def read_cases(name: str, content: bytes) -> list[ListedQuestion]:
-    """One bad row refuses the list, as a score that skipped it would mislead."""
-    try:
-        if not (rows := list(_from_workbook(content) if content.startswith(WORKBOOK) else _from_text(content))):
-            raise InputError("It holds no questions. Add one to each row.")
-        order = order_of(day for _, _, day in rows)
-        return [replace(case, as_of=_day(place, day, order)) for place, case, day in rows]
-    except (InputError, UnreadableDocument) as error:
-        raise InputError(f"{name} cannot be used. {error}") from None
-
-
-def _day(place: str, cell: Cell, order: Order) -> date | None:
-    try:
-        if len(days := days_in(cell, order)) > 1:
-            raise InputError(f"“{cell.text}” is a period. Give the one day that the question is asked for.")
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
-    return days[0] if days else None
-
-
-def _from_workbook(content: bytes) -> Iterator[_Row]:
-    sheets = sheets_of(Document("list.xlsx", content))
-    tops = {title: top for title, sheet in sheets.items() if (top := _header_in(sheet)) is not None}
-    if not tops:
-        raise InputError(f"No header was found. {CSV_SHAPE}")
-    for title, top in tops.items():
-        sheet = sheets[title]
-        header = [cell.text for cell in sheet.rows[top]]
-        for number, row in enumerate(sheet.rows[top + 1 :], top + 1):
-            place = f"Row {number + 1} of “{title}”"
-            try:
-                if number in sheet.problems:
-                    raise InputError(sheet.problems[number])
-                if number not in sheet.hidden_rows:
-                    yield from _from_row(place, header, row)
-            except InputError as error:
-                raise InputError(f"{place}: {error}") from None
-
-
-def _header_in(sheet: Sheet) -> int | None:
-    return next((i for i, row in enumerate(sheet.rows[:HEADER_WITHIN]) if _columns([cell.text for cell in row])), None)
-
-
-def _from_text(content: bytes) -> Iterator[_Row]:
-    lines = file_text(content).replace("\xa0", " ").split("\n")
-    text = "\n".join("" if line.startswith("```") else line for line in lines)  # the fence of a list pasted from a chat
-    return _from_json_lines(text) if "".join(text.split()).startswith(("{", "[{")) else _from_csv(text)
-
-
-def _from_csv(text: str) -> Iterator[_Row]:
-    delimiter = _delimiter(text)
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = 1
-    try:
-        header = next(row for row in reader if _columns(row))
-        width = max(i for i, name in enumerate(header) if name.strip()) + 1
-        line = reader.line_num + 1
-        for row in reader:
-            cells = [cell.strip() for cell in row] + [""] * width
-            if any(cells[width:]):
-                raise InputError(
-                    f"There are more cells than headers. Put quotation marks around text with “{delimiter}”."
-                )
-            yield from _from_row(f"Line {line}", header, list(map(Cell, cells)))
-            line = reader.line_num + 1
-    except csv.Error:
-        raise InputError(f"Line {line}: A quotation mark is out of place or never closed. Correct it.") from None
-    except InputError as error:
-        raise InputError(f"Line {line}: {error}") from None
-
-
-def _from_row(place: str, header: list[str], row: list[Cell]) -> Iterator[_Row]:
-    """Yield its question, unless it is empty or repeats the header."""
-    question, expected = (row[i] for i in _columns(header))
-    cells = dict(zip(map(column_name, header), row, strict=False))
-    label, day = (cells.get(name, Cell()) for name in SCOPE)
-    if problem := question.problem or expected.problem or label.problem or day.problem:
-        raise InputError(problem)
-    if (question.text or expected.text) and not _columns([cell.text for cell in row]):
-        yield place, ListedQuestion(checked_question(question.text), _facts(expected.text), label=label.text), day
-
-
-def _delimiter(text: str) -> str:
-    """The one that shows a header."""
-    for delimiter in ",;\t|":
-        try:
-            rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-            if any(map(_columns, islice(rows, HEADER_WITHIN))):
-                return delimiter
-        except csv.Error:
-            continue
-    raise InputError(f"No header was found. {CSV_SHAPE}")
-
-
-def _columns(row: list[str]) -> tuple[int, ...]:
-    """Where the question and the fact are, if this row is a header."""
-    names = list(map(column_name, row))
-    asked = [i for i, name in enumerate(names) if QUESTION_HEADER.fullmatch(name)]
-    facts = [i for i, name in enumerate(names) if FACT_HEADER.fullmatch(name)]
-    facts = [i for i in facts if names[i].startswith("expected")] or facts
-    if asked and facts and len(asked) + len(facts) > 2:
-        raise InputError("Two columns could hold the question or the expected fact. Rename or remove one.")
-    return (asked[0], facts[0]) if asked and facts else ()
-
-
-def column_name(cell: str) -> str:
-    return re.sub(r"\([^()]*\)|[^a-zก-๎]", "", cell[:80].lower())
-
-
-def _from_json_lines(text: str) -> Iterator[_Row]:
-    for number, line in enumerate(text.split("\n"), 1):
-        try:
-            if line.strip():
-                yield f"Line {number}", *_case(json.loads(line, parse_int=str, parse_float=str))
-        except (ValueError, RecursionError):
-            raise InputError(f"Line {number}: This is not JSON. {JSON_SHAPE}") from None
-        except InputError as error:
-            raise InputError(f"Line {number}: {error}") from None
-
-
-def _case(row: Any) -> tuple[ListedQuestion, Cell]:
-    columns = _columns(list(row)) if isinstance(row, dict) else ()
-    if not columns:
-        raise InputError(f'It needs a "question" and an "expected". {JSON_SHAPE}')
-    question, expected = (list(row.values())[i] for i in columns)
-    history = row.get("history") or []
-    if not _are_texts([question]) or not _are_texts(history):
-        raise InputError('"question" must be a text, and "history" a list of earlier questions.')
-    cells = {column_name(name): value for name, value in row.items()}
-    label, day = (cells.get(name) or "" for name in SCOPE)
-    if not _are_texts([label, day]):
-        raise InputError('"applies_to" and "as_of" must be texts.')
-    earlier = [checked_question(text) for text in history]
-    return ListedQuestion(checked_question(question), _json_facts(expected), earlier, label), Cell(day.strip())
-
-
-def _json_facts(expected: Any) -> list[list[str]]:
-    if expected is None or isinstance(expected, str):
-        return _facts(expected or "")
-    if _are_texts(expected):
-        return [expected] if any(expected) else []
-    if isinstance(expected, list) and all(_are_texts(fact) and fact for fact in expected):
-        return expected
-    raise InputError("The expected fact must be a text, a list of its wordings, or a list of such lists.")
-
-
-def _are_texts(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(item, str) for item in value)
-
-
-def _facts(cell: str) -> list[list[str]]:
-    if cell.strip().lower() in NO_FACT:
-        return []
-    facts = [[" ".join(text.split()) for text in fact.split("|") if text.strip()] for fact in cell.split("&&")]
-    return [fact for fact in facts if fact]
-
-
-Grade = Literal["right", "wrong", "declined", "failed"]
-UP_TO_CITATIONS = re.compile(r".+?(?:(?:\s*\[\d{1,3}\])+|$)", re.DOTALL)
-
-# A time or a clause's number, a number, a Latin word, or one letter of a script that has no spaces.
-TOKEN = re.compile(
-    rf"(?P<parts>\d+(?::\d+)+|\d+(?:\.\d+){{2,}})|(?P<number>(?=\d)(?:{DIGITS})|\b{BELOW_HUNDRED})"
-    r"|[a-z\u00df-\u024f\u1e00-\u1eff]+|[\w\u0e31-\u0e4e%$€£฿]"
-)
 
 
 @dataclass(frozen=True)
@@ -229,6 +70,29 @@ class Mark:
             return "declined"
         stated = all(any(_gives(self.run, wording) for wording in fact) for fact in self.case.facts)
         return "right" if stated else "wrong"
+
+
+def mark_each(ask: Ask, cases: Iterable[ListedQuestion]) -> Iterator[Mark]:
+    for case in cases:
+        request = Request(case.question, label=case.label, as_of=case.as_of)
+        try:
+            for earlier in case.history:
+                ask(replace(request, question=earlier))
+            run = ask(request)
+        except UnknownLabel as error:  # the other questions are still worth asking
+            run = Run(question=case.question, outcome="failed", error=str(error), label=case.label)
+        yield Mark(case, run)
+
+
+def as_listed(saved: EvalQuestion) -> ListedQuestion:
+    """Read a question of the test list as `policydesk eval` would, so that a fact means the same in both."""
+    return ListedQuestion(saved.question, _facts(saved.expected), label=saved.label, as_of=saved.as_of)
+
+
+def states(answer: str, fact: str) -> bool:
+    """Whole words and numbers only, so "5 days" is in neither "15 days" nor "7.5 days"."""
+    wanted = _tokens(fact)
+    return bool(wanted) and f" {wanted} " in f" {_tokens(CITATION.sub(' ', answer))} "
 
 
 def _gives(run: Run, fact: str) -> bool:
@@ -263,44 +127,152 @@ def _said_by_label(run: Run) -> dict[str, str]:
     return said
 
 
-def listed_questions(questions: Sequence[EvalQuestion]) -> list[ListedQuestion]:
-    """Through the reader of `policydesk eval`, so that a fact means the same in both."""
-    lines = [json.dumps({"question": each.question, "expected": each.expected}) for each in questions]
-    cases = read_cases("The test list", "\n".join(lines).encode())
-    return [replace(case, label=each.label, as_of=each.as_of) for case, each in zip(cases, questions, strict=True)]
-
-
-def mark_each(ask: Ask, cases: Iterable[ListedQuestion]) -> Iterator[Mark]:
-    for case in cases:
-        request = Request(case.question, label=case.label, as_of=case.as_of)
-        try:
-            for earlier in case.history:
-                ask(replace(request, question=earlier))
-            run = ask(request)
-        except UnknownLabel as error:  # the other questions are still worth asking
-            run = Run(question=case.question, outcome="failed", error=str(error), label=case.label)
-        yield Mark(case, run)
-
-
-def states(answer: str, fact: str) -> bool:
-    """Whole words and numbers only, so "5 days" is in neither "15 days" nor "7.5 days"."""
-    wanted = _tokens(fact)
-    return bool(wanted) and f" {wanted} " in f" {_tokens(CITATION.sub(' ', answer))} "
-
-
 def _tokens(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).casefold().replace("_", " ")
     tokens: list[str] = []
     for found in TOKEN.finditer(text):
-        token = _spelling(found)
-        repeats = found["number"] and tokens[-1:] == [token] and text[found.start() - 1] == "("  # "fifteen (15) days"
-        tokens += [] if repeats else [token]
+        if found["number"]:
+            number = str(value_of(found[0]))
+            repeats = tokens[-1:] == [number] and text[found.start() - 1] == "("  # "fifteen (15) days"
+            tokens += [] if repeats else [number]
+        elif found["parts"]:
+            tokens.append(plain_text(found[0]).removeprefix("0"))
+        else:
+            tokens.append(found[0].removesuffix("s") if len(found[0]) > 3 else found[0])
     return f" {' '.join(tokens)} ".replace(" per cent ", " % ").replace(" percent ", " % ").strip()
 
 
-def _spelling(token: re.Match[str]) -> str:
-    if token["number"]:
-        return str(value_of(token[0]))
-    if token["parts"]:
-        return plain_text(token[0]).removeprefix("0")
-    return token[0].removesuffix("s") if len(token[0]) > 3 else token[0]
+def read_cases(name: str, content: bytes) -> list[ListedQuestion]:
+    """Read a list as a spreadsheet or an editor saved it. One bad row refuses it, lest its score mislead."""
+    try:
+        rows = _from_sheets(Document("list.xlsx", content)) if content.startswith(WORKBOOK) else _from_text(content)
+        if not (found := list(rows)):
+            raise InputError("It holds no questions. Add one to each row.")
+        order = order_of(day for _, _, day in found)
+        return [replace(case, as_of=_day(place, day, order)) for place, case, day in found]
+    except (InputError, UnreadableDocument) as error:
+        raise InputError(f"{name} cannot be used. {error}") from None
+
+
+@contextmanager
+def _at(place: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def _day(place: str, cell: Cell, order: Order) -> date | None:
+    with _at(place):
+        if len(days := days_in(cell, order)) > 1:
+            raise InputError(f"“{cell.text}” is a period. Give the one day that the question is asked for.")
+    return days[0] if days else None
+
+
+def _from_text(content: bytes) -> Iterator[_Row]:
+    lines = file_text(content).replace("\xa0", " ").split("\n")
+    text = "\n".join("" if line.startswith("```") else line for line in lines)  # the fence of a list pasted from a chat
+    if "".join(text.split()).startswith(("{", "[{")):
+        return _from_json_lines(text)
+    # The separator is the one that shows a header. The commonest may be the | between a fact's wordings.
+    for separator in ",;\t|":
+        if any(map(_columns, csv.reader(lines[:HEADER_WITHIN], delimiter=separator, skipinitialspace=True))):
+            return _from_sheets(Document("list.csv", f"sep={separator}\n{text}".encode()))
+    raise InputError(NO_HEADER)
+
+
+def _from_sheets(document: Document) -> Iterator[_Row]:
+    sheets = sheets_of(document)
+    tops = {title: top for title, sheet in sheets.items() if (top := _header_in(sheet)) is not None}
+    if not tops:
+        raise InputError(NO_HEADER)
+    for title, top in tops.items():
+        sheet = sheets[title]
+        header = [cell.text for cell in sheet.rows[top]]
+        width = max(i for i, name in enumerate(header) if name) + 1
+        for number, row in enumerate(sheet.rows[top + 1 :], top + 1):
+            with _at(place := f"Row {number + 1}" + (f" of “{title}”" if title else "")):
+                if number in sheet.problems:
+                    raise InputError(sheet.problems[number])
+                if sheet.separator and any(cell.text for cell in row[width:]):
+                    raise InputError(OVERFULL)
+                if number not in sheet.hidden_rows:
+                    yield from _from_row(place, header, row + [Cell()] * width)
+
+
+def _header_in(sheet: Sheet) -> int | None:
+    return next((i for i, row in enumerate(sheet.rows[:HEADER_WITHIN]) if _columns([cell.text for cell in row])), None)
+
+
+def _from_row(place: str, header: list[str], row: list[Cell]) -> Iterator[_Row]:
+    """Yield its question, unless it is empty or repeats the header."""
+    question, expected = (row[i] for i in _columns(header))
+    cells = dict(zip(map(column_name, header), row, strict=False))
+    label, day = (cells.get(name, Cell()) for name in SCOPE)
+    if problem := question.problem or expected.problem or label.problem or day.problem:
+        raise InputError(problem)
+    if (question.text or expected.text) and not _columns([cell.text for cell in row]):
+        yield place, ListedQuestion(checked_question(question.text), _facts(expected.text), label=label.text), day
+
+
+def _columns(row: list[str]) -> tuple[int, ...]:
+    """Where the question and the fact are, if this row is a header."""
+    names = list(map(column_name, row))
+    asked = [i for i, name in enumerate(names) if QUESTION_HEADER.fullmatch(name)]
+    facts = [i for i, name in enumerate(names) if FACT_HEADER.fullmatch(name)]
+    facts = [i for i in facts if names[i].startswith("expected")] or facts
+    if asked and facts and len(asked) + len(facts) > 2:
+        raise InputError("Two columns could hold the question or the expected fact. Rename or remove one.")
+    return (asked[0], facts[0]) if asked and facts else ()
+
+
+def column_name(cell: str) -> str:
+    return re.sub(r"\([^()]*\)|[^a-zก-๎]", "", cell[:80].lower())
+
+
+def _from_json_lines(text: str) -> Iterator[_Row]:
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            with _at(place := f"Line {number}"):
+                yield place, *_from_json(line)
+
+
+def _from_json(line: str) -> tuple[ListedQuestion, Cell]:
+    try:
+        row = json.loads(line, parse_int=str, parse_float=str)
+    except (ValueError, RecursionError):
+        raise InputError(f"This is not JSON. {JSON_SHAPE}") from None
+    columns = _columns(list(row)) if isinstance(row, dict) else ()
+    if not columns:
+        raise InputError(f'It needs a "question" and an "expected". {JSON_SHAPE}')
+    question, expected = (list(row.values())[i] for i in columns)
+    history = row.get("history") or []
+    if not _are_texts([question]) or not _are_texts(history):
+        raise InputError('"question" must be a text, and "history" a list of earlier questions.')
+    cells = {column_name(name): value for name, value in row.items()}
+    label, day = (cells.get(name) or "" for name in SCOPE)
+    if not _are_texts([label, day]):
+        raise InputError('"applies_to" and "as_of" must be texts.')
+    earlier = [checked_question(text) for text in history]
+    return ListedQuestion(checked_question(question), _json_facts(expected), earlier, label), Cell(day.strip())
+
+
+def _json_facts(expected: Any) -> list[list[str]]:
+    if expected is None or isinstance(expected, str):
+        return _facts(expected or "")
+    if _are_texts(expected):
+        return [expected] if any(expected) else []
+    if isinstance(expected, list) and all(_are_texts(fact) and fact for fact in expected):
+        return expected
+    raise InputError("The expected fact must be a text, a list of its wordings, or a list of such lists.")
+
+
+def _are_texts(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+
+
+def _facts(cell: str) -> list[list[str]]:
+    if cell.strip().lower() in NO_FACT:
+        return []
+    facts = [[" ".join(text.split()) for text in fact.split("|") if text.strip()] for fact in cell.split("&&")]
+    return [fact for fact in facts if fact]

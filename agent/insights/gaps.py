@@ -1,9 +1,11 @@
-"""Questions that the handbook did not cover, as a list of policies to write."""
+"""Questions that the handbook did not cover, grouped into a list of policies to write."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from agent.answering.route import ROUTE_FOR, RouteKind, route_passage
 from agent.handbook.library import Library
@@ -16,11 +18,16 @@ from agent.records import Concern, Run, Source, new_id
 from agent.request import MAX_QUESTION_CHARS, Ask, Request
 from agent.store.insight_store import Counted, InsightStore
 from agent.viewer import Viewer
+from rag.language import is_english
 from rag.models import LocalModels
+from rag.models.catalogue import ENGLISH, MULTILINGUAL
 from rag.progress import OnProgress, Progress
+from rag.tokens import term, terms, words
+
+if TYPE_CHECKING:
+    from rag.models.runtime import Embedder
 
 WORDINGS_TRIED = 3
-BY_APPROVAL = "an approved answer"
 AN_EMPLOYEE = Viewer("employee")
 PERSONAL_TOPICS: dict[Concern | None, str] = {
     "harassment": "How to report harassment or bullying",
@@ -28,6 +35,19 @@ PERSONAL_TOPICS: dict[Concern | None, str] = {
     "self_harm": "Where to get mental health support",
     None: "Asked in a conversation about something personal",
 }
+
+SAME_MEANING = 0.52  # mean cosine with a group's questions
+SAME_WORDS = 0.6  # above 0.5, so that "pet insurance" and "dental insurance" stay apart
+BATCH = 64
+# These frame a question about any policy, and would draw different subjects together.
+FRAME = frozenset(
+    terms(
+        "company policy rule employee staff work office offer provide give get take have pay cover allow entitled "
+        "eligible available benefit long many much need want know tell please day time off "
+        "บริษัท พนักงาน นโยบาย สวัสดิการ"
+    )
+)
+KINDS = frozenset(terms("leave insurance allowance"))
 
 
 @dataclass(frozen=True)
@@ -78,6 +98,14 @@ class Gap:
     def questions(self) -> list[str]:
         return list(dict.fromkeys(each.question for each in self.asked if each.question))
 
+    def verdict(self, answers: Mapping[str, str]) -> str | None:
+        """Return its `closed_by`: it closes when half of those who asked in its commonest wordings get an answer."""
+        tried = [(each.runs.count, answers.get(each.runs.key)) for each in self.asked[:WORDINGS_TRIED]]
+        half = sum(count for count, _ in tried) / 2
+        if sum(count for count, section in tried if section) >= half:
+            return next(section for _, section in tried if section)
+        return "" if sum(count for count, section in tried if section == "") > half else None
+
     def to_json(self) -> dict[str, Any]:
         found = {"topic": self.topic, "applies_to": self.label, "count": self.count, "questions": self.questions}
         return found | {"closed": bool(self.closed_by), "closed_by": self.closed_by or ""}
@@ -87,8 +115,6 @@ def find_gaps(
     store: InsightStore, viewer: Viewer, models: LocalModels, counted: Sequence[Counted], report: OnProgress
 ) -> list[Gap]:
     """The most asked first, and not yet tried on today's documents."""
-    from agent.insights.grouping import grouped  # NumPy is slow to import
-
     report(Progress("Reading the questions that were not covered."))
     by_example = {each.example_id: each for each in counted}
     runs = store.whole_runs(viewer, list(by_example))
@@ -116,22 +142,17 @@ def try_gaps(
 
     `routes` are the sections that HR has confirmed as saying where to turn.
     """
-    untried = [gap for gap in gaps if _closed_by(gap, answers) is None]
+    untried = [gap for gap in gaps if gap.verdict(answers) is None]
     if untried:
         wait_for(library.handbook(shelf), report)
     for done, gap in enumerate(untried):
         for asked in gap.asked[:WORDINGS_TRIED]:
             report(Progress(f"Trying gap {done + 1} of {len(untried)} on today's documents.", done / len(untried)))
-            if asked.runs.key not in answers and _closed_by(gap, answers) is None:
+            if asked.runs.key not in answers and gap.verdict(answers) is None:
                 theirs = shelf if asked.asker.is_hr else library.shelf(asked.asker)
                 ask = ask_as(replace(asked.asker, office=asked.label))
                 answers[asked.runs.key] = _tried(ask, library, theirs, routes, asked) if theirs.in_use else ""
     return len(untried)
-
-
-def open_first(gaps: Iterable[Gap], answers: dict[str, str]) -> list[Gap]:
-    judged = [replace(gap, closed_by=_closed_by(gap, answers)) for gap in gaps]
-    return sorted(judged, key=lambda gap: bool(gap.closed_by))
 
 
 def earlier_questions(store: InsightStore, viewer: Viewer, run: Run) -> list[str]:
@@ -150,15 +171,6 @@ def _asked(store: InsightStore, viewer: Viewer, run: Run, counted: Counted) -> A
     return Asked(counted, asker, run.question, None, label, earlier_questions(store, viewer, run), ruled_out)
 
 
-def _closed_by(gap: Gap, answers: dict[str, str]) -> str | None:
-    """Closed when at least half of those who asked in its commonest wordings would now get an answer."""
-    tried = [(each.runs.count, answers.get(each.runs.key)) for each in gap.asked[:WORDINGS_TRIED]]
-    half = sum(count for count, _ in tried) / 2
-    if sum(count for count, section in tried if section) >= half:
-        return next(section for _, section in tried if section)
-    return "" if sum(count for count, section in tried if section == "") > half else None
-
-
 def _tried(ask: Ask, library: Library, shelf: Shelf, routes: Mapping[RouteKind, str], asked: Asked) -> str:
     if asked.concern:
         kind = ROUTE_FOR[asked.concern]
@@ -170,9 +182,12 @@ def _tried(ask: Ask, library: Library, shelf: Shelf, routes: Mapping[RouteKind, 
     for question in filter(str.strip, [*asked.history, asked.question]):
         run = ask(Request(question[:MAX_QUESTION_CHARS], conversation, label=label))
     if run.approved:
-        return BY_APPROVAL
+        return "an approved answer"
     theirs = _applying(run.cited_sources, run.label or asked.label, shelf) if run.outcome == "answered" else []
-    return next((each.heading or each.file for each in theirs if not _was_read(each, asked.ruled_out)), "")
+    for source in theirs:
+        if not any(all(part in text for part in source.marked or [source.plain]) for text in asked.ruled_out):
+            return source.heading or source.file
+    return ""
 
 
 def _applying(sources: list[Source], label: str, shelf: Shelf) -> list[Source]:
@@ -184,5 +199,61 @@ def _applying(sources: list[Source], label: str, shelf: Shelf) -> list[Source]:
     return [source for source in sources if is_for_each or not source.label]
 
 
-def _was_read(source: Source, texts: Iterable[str]) -> bool:
-    return any(all(sentence in text for sentence in source.marked or [source.plain]) for text in texts)
+def grouped(questions: Sequence[str], models: LocalModels, report: OnProgress) -> list[list[int]]:
+    """Return groups of positions in `questions`. Each joins the nearest group so far, so give the most asked first."""
+    multilingual = not all(map(is_english, questions))
+    if models.enabled and questions:
+        models.task(MULTILINGUAL if multilingual else ENGLISH).get(wait=True, report=report)
+    if questions and (embedder := models.embedder(multilingual)):
+        return _by_meaning(questions, embedder, report)
+    return _by_words([_without(FRAME, question) for question in questions])
+
+
+def _without(stems: frozenset[str], question: str) -> str:
+    meant = [word for word in words(question) if term(word)]
+    return " ".join([word for word in meant if term(word) not in stems] or meant).casefold() or question
+
+
+def _by_meaning(questions: Sequence[str], embedder: "Embedder", report: OnProgress) -> list[list[int]]:
+    import numpy as np  # slow to import
+
+    # Whole, "How long is adoption leave?" is nearest to any "How long is … leave?". Its subject alone loses too much.
+    subjects = [_without(FRAME | KINDS, question) for question in questions]
+    distinct = list(dict.fromkeys([*questions, *subjects]))
+    known: dict[str, np.ndarray] = {}
+    for start in range(0, len(distinct), BATCH):
+        report(Progress(f"Grouping {len(questions):,} questions by meaning.", start / len(distinct)))
+        batch = distinct[start : start + BATCH]
+        known.update(zip(batch, embedder.queries(batch), strict=True))
+    vectors = np.hstack([np.stack([known[text] for text in texts]) for texts in (questions, subjects)]) / math.sqrt(2)
+    groups: list[list[int]] = []
+    means = np.zeros_like(vectors)
+    for i, vector in enumerate(vectors):
+        likeness = np.einsum("ij,j->i", means[: len(groups)], vector)
+        if groups and likeness.max() >= SAME_MEANING:
+            nearest = int(likeness.argmax())
+        else:
+            nearest = len(groups)
+            groups.append([])
+        groups[nearest].append(i)
+        means[nearest] += (vector - means[nearest]) / len(groups[nearest])
+    return groups
+
+
+def _by_words(subjects: Sequence[str]) -> list[list[int]]:
+    """Compared with each group's first question only, so that a chain of near misses cannot join two subjects."""
+    groups: list[list[int]] = []
+    sizes: list[int] = []
+    having: defaultdict[str, list[int]] = defaultdict(list)
+    for i, text in enumerate(subjects):
+        stems = sorted(set(terms(text))) or [text]
+        shared = Counter(group for stem in stems for group in having[stem])
+        likeness = {group: number / math.sqrt(sizes[group] * len(stems)) for group, number in shared.items()}
+        if likeness and likeness[nearest := max(likeness, key=likeness.__getitem__)] >= SAME_WORDS:
+            groups[nearest].append(i)
+            continue
+        for stem in stems:
+            having[stem].append(len(groups))
+        groups.append([i])
+        sizes.append(len(stems))
+    return groups

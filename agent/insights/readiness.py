@@ -44,9 +44,34 @@ ShortcomingKind = Literal[
     "conflict",
 ]
 
+QUESTIONS = Path(__file__).resolve().parents[2] / "data" / "common-questions.csv"
+QuestionState = Literal["found", "not_found", "approved", "dismissed", "not_asked"]
+
+SAME_TEXT = 0.7  # Jaccard similarity of two sketches
+HASHES_INDEXED = 6  # the smallest of each sketch, of which two copies all but surely share one
+MOST_RIVALS = 20  # for each hash, so that a line that every file has costs no more than any other
+
+LONGEST_STUB = 40  # words, without addresses
+SURE_STUB = 0.7
+SAME_TOPIC = 0.7  # cosine of a heading and a topic
+# Markup that shows, or goes to, another page. The readers leave it out.
+ELSEWHERE = re.compile(rb"<(?:iframe|embed|object)\b|http-equiv=.?refresh|^redirect\w*:", re.IGNORECASE | re.MULTILINE)
+TARGET = re.compile(
+    rb"""(?:\]\(|\b(?:href|src|url)=|^redirect(?:_to|_url)?:)[ "']*([^\s"'<>)#?]+)""", re.IGNORECASE | re.MULTILINE
+)
+LINK_ADVICE = "What is behind it is never read, so add that text."
+
+BATCH = 64
+NEARER_A_PLACE = 0.1  # by this much cosine, before the reader is asked
+SURE_PLACE = 0.9
+STEM = 4  # letters
+_WORD = re.compile(r"[^\W\d_]{2,}")
+
 
 @dataclass(frozen=True)
 class Shortcoming:
+    """One thing to put right."""
+
     kind: ShortcomingKind
     file: str  # empty if it is about none
     message: str
@@ -64,48 +89,6 @@ class Shortcoming:
 
     def to_json(self) -> dict[str, str]:
         return {"kind": self.kind, "file": self.file, "message": self.message}
-
-
-def of_the_set_up(shelf: Shelf, settings: Settings) -> Iterator[Shortcoming]:
-    if shelf.is_sample:
-        yield Shortcoming("sample_handbook", "", "Answers come from a made-up company's handbook. Add your own.")
-    if held := len(shelf.held):
-        files = "1 file is" if held == 1 else f"{held:,} files are"
-        yield Shortcoming("held", "", f"{files} held for your review, and not yet used for answers.")
-    if not settings.hr_contact:
-        yield Shortcoming(
-            "no_hr_contact", "", "No HR contact is set, so someone who gets no answer is not told whom to ask."
-        )
-
-
-def of_conflicts(found: Iterable[Disagreement]) -> Iterator[Shortcoming]:
-    """Yield one for each two files that state a rule in like words, and one for all the looser pairs.
-
-    Two files on one matter differ in many places, and a pair in unlike words is often about two matters.
-    """
-    by_files: dict[frozenset[str], list[Disagreement]] = defaultdict(list)
-    loose: list[Disagreement] = []
-    for each in found:
-        (by_files[frozenset((each.first.file, each.second.file))] if _is_plain(each) else loose).append(each)
-    for clearest, *others in by_files.values():
-        other = "It also" if clearest.second.file == clearest.first.file else clearest.second.file
-        more = f" ({len(others):,} more like it)" if others else ""
-        message = f"It says “{clearest.first_quote}” {other} says “{clearest.second_quote}”{more}"
-        yield Shortcoming("conflict", clearest.first.file, message, conflicts=(clearest, *others))
-    if loose:
-        pairs = "1 pair" if len(loose) == 1 else f"{len(loose):,} pairs"
-        message = f"{pairs} of differently worded rules may disagree. Read them on Insights, under Conflicts."
-        yield Shortcoming("conflict", "", message, conflicts=tuple(loose))
-
-
-def _is_plain(conflict: Disagreement) -> bool:
-    quotes = conflict.first_quote, conflict.second_quote
-    one, other = ({term for term in terms(quote) if not term[0].isdigit()} for quote in quotes)
-    return len(one & other) >= LIKE_WORDS * len(one | other)
-
-
-QUESTIONS = Path(__file__).resolve().parents[2] / "data" / "common-questions.csv"
-QuestionState = Literal["found", "not_found", "approved", "dismissed", "not_asked"]
 
 
 @dataclass(frozen=True)
@@ -134,6 +117,43 @@ class CommonQuestion:
         return {name: getattr(self, name) for name in ("topic", "question", "state", "answer")}
 
 
+def of_the_set_up(shelf: Shelf, settings: Settings) -> Iterator[Shortcoming]:
+    if shelf.is_sample:
+        yield Shortcoming("sample_handbook", "", "Answers come from a made-up company's handbook. Add your own.")
+    if held := len(shelf.held):
+        files = "1 file is" if held == 1 else f"{held:,} files are"
+        yield Shortcoming("held", "", f"{files} held for your review, and not yet used for answers.")
+    if not settings.hr_contact:
+        message = "No HR contact is set, so someone who gets no answer is not told whom to ask."
+        yield Shortcoming("no_hr_contact", "", message)
+
+
+def of_conflicts(found: Iterable[Disagreement]) -> Iterator[Shortcoming]:
+    """Yield one for each two files that state a rule in like words, and one for all the looser pairs.
+
+    Two files on one matter differ in many places, and a pair in unlike words is often about two matters.
+    """
+    by_files: dict[frozenset[str], list[Disagreement]] = defaultdict(list)
+    loose: list[Disagreement] = []
+    for each in found:
+        (by_files[frozenset((each.first.file, each.second.file))] if _is_plain(each) else loose).append(each)
+    for clearest, *others in by_files.values():
+        other = "It also" if clearest.second.file == clearest.first.file else clearest.second.file
+        more = f" ({len(others):,} more like it)" if others else ""
+        message = f"It says “{clearest.first_quote}” {other} says “{clearest.second_quote}”{more}"
+        yield Shortcoming("conflict", clearest.first.file, message, conflicts=(clearest, *others))
+    if loose:
+        pairs = "1 pair" if len(loose) == 1 else f"{len(loose):,} pairs"
+        message = f"{pairs} of differently worded rules may disagree. Read them on Insights, under Conflicts."
+        yield Shortcoming("conflict", "", message, conflicts=tuple(loose))
+
+
+def _is_plain(conflict: Disagreement) -> bool:
+    quotes = conflict.first_quote, conflict.second_quote
+    one, other = ({term for term in terms(quote) if not term[0].isdigit()} for quote in quotes)
+    return len(one & other) >= LIKE_WORDS * len(one | other)
+
+
 @cache
 def common_questions() -> list[CommonQuestion]:
     with QUESTIONS.open(encoding="utf-8", newline="") as file:
@@ -144,21 +164,6 @@ def own_words(run: Run) -> str:
     """Return its answer as HR would approve it: without citations, notes or the reporting route."""
     said = "\n".join(part.written for part in run.parts if part.kind != "note" and part.role != "route")
     return "\n".join(line.rstrip() for line in CITATION.sub("", said).replace(" .", ".").splitlines())
-
-
-SAME_TEXT = 0.7  # Jaccard similarity of two sketches
-HASHES_INDEXED = 6  # the smallest of each sketch, of which two copies all but surely share one
-MOST_RIVALS = 20  # for each hash, so that a line that every file has costs no more than any other
-
-LONGEST_STUB = 40  # words, without addresses
-SURE_STUB = 0.7
-SAME_TOPIC = 0.7  # cosine of a heading and a topic
-# Markup that shows, or goes to, another page. The readers leave it out.
-ELSEWHERE = re.compile(rb"<(?:iframe|embed|object)\b|http-equiv=.?refresh|^redirect\w*:", re.IGNORECASE | re.MULTILINE)
-TARGET = re.compile(
-    rb"""(?:\]\(|\b(?:href|src|url)=|^redirect(?:_to|_url)?:)[ "']*([^\s"'<>)#?]+)""", re.IGNORECASE | re.MULTILINE
-)
-LINK_ADVICE = "What is behind it is never read, so add that text."
 
 
 def check_files(shelf: Shelf, models: LocalModels, known: dict[str, Any], report: OnProgress) -> list[Shortcoming]:
@@ -178,7 +183,7 @@ def check_files(shelf: Shelf, models: LocalModels, known: dict[str, Any], report
     pages = {_page_name(file.name) for file in files if file.name not in links}
     signposts = {file.name for file in shelf.files if file.name in links and _leads_to(file, pages)}
     found = [each for each in found if each.kind != "link_only" or each.file not in signposts]
-    offices = list(unlabelled(files, shelf.offices, models, report))
+    offices = list(_unlabelled(files, shelf.offices, models, report))
     return [*found, *offices, *_duplicates(sketches, {each.file: each.label for each in offices})]
 
 
@@ -277,17 +282,13 @@ def _line(text: str) -> str:
     return line if line.endswith((".", "!", "?", "…")) else f"{line}."
 
 
-BATCH = 64
-NEARER_A_PLACE = 0.1  # by this much cosine, before the reader is asked
-SURE_PLACE = 0.9
-STEM = 4  # letters
-_WORD = re.compile(r"[^\W\d_]{2,}")
-
-
-def unlabelled(
+def _unlabelled(
     files: Sequence[PolicyFile], offices: Sequence[str], models: LocalModels, report: OnProgress
 ) -> Iterator[Shortcoming]:
-    """A word that the text has in lower case is no name, and a name that every file has sets none apart."""
+    """Yield the files with no label whose title, name or folder names an office or group.
+
+    A word that the text has in lower case is no name, and a name that every file has sets none apart.
+    """
     titles = {file: _titles(file) for file in files}
     english = [file for file in files if is_english(file.passages[0].text)]  # which is all that the reader knows
     lower_case = {word for file in english for each in file.passages for word in each.text.split() if word.islower()}
@@ -344,9 +345,8 @@ def _places(names: Sequence[str], models: LocalModels, report: OnProgress) -> li
         batch = names[start : start + BATCH]
         near, far = (np.einsum("ij,kj->ik", embedder.passages(batch), each).max(axis=1) for each in (places, others))
         if likely := [name for name, margin in zip(batch, near - far, strict=True) if margin >= NEARER_A_PLACE]:
-            chances = reader.first_token(
-                [prompts.WHAT_IS.format(name=name) for name in likely], prompts.WHAT_IS_REPLIES
-            )
+            asked = [prompts.WHAT_IS.format(name=name) for name in likely]
+            chances = reader.first_token(asked, prompts.WHAT_IS_REPLIES)
             found += [
                 name for name, row in zip(likely, chances, strict=True) if row[:2].sum() >= SURE_PLACE * row.sum()
             ]

@@ -10,7 +10,6 @@ from statistics import NormalDist
 from typing import Any, Literal
 
 from agent import clock
-from agent.insights.gaps import Gap
 from agent.language.dates import spelt
 from agent.records import Run, Source
 from agent.store import Judgement, RunFilter, RunStore
@@ -20,6 +19,14 @@ from agent.viewer import Viewer
 Unit = Literal["day", "week", "month", "year"]
 SHORTEST_CHART = 14  # days
 LONGEST: dict[Unit, int] = {"day": 45, "week": 200, "month": 1500}  # days that a chart in each unit can hold
+
+SAMPLE_SIZE = 10
+DAYS_SAMPLED = 7
+DAYS_POOLED = 90  # one week's ten say little by themselves
+MOST_CANDIDATES = 60  # of which the personal ones and the reports are passed over
+Z = NormalDist().inv_cdf(0.975)
+
+Kind = Literal["inbox", "withheld", "overdue", "rated_down", "weekly_check", "no_policy"]
 
 
 @dataclass(frozen=True)
@@ -35,49 +42,6 @@ class Use:
     spans: list[Interval]
     counts: Counts
     median_ms: float
-
-
-def use_of(store: RunStore, viewer: Viewer, since: date | None) -> Use:
-    """Spans are in local days, which SQL cannot work out alike in every database, so each is counted on its own."""
-    today = clock.today()
-    first = since or min(store.insights.first_day(viewer) or today, today - timedelta(SHORTEST_CHART - 1))
-    unit: Unit = next((unit for unit, days in LONGEST.items() if (today - first).days < days), "year")
-    spans, total = [], Counts(Counter(), Counter(), Counter())
-    for start, end in _spans(first, today, unit):
-        # The last span is left open, for runs stamped by a clock that is ahead.
-        counts = store.insights.counts(viewer, RunFilter(since=start, until=end if end < today else None))
-        spans.append(Interval(start, end, counts.outcomes))
-        total.outcomes.update(counts.outcomes)
-        total.ratings.update(counts.ratings)
-        total.times.update(counts.times)
-    median = store.insights.nth_quickest_ms(viewer, RunFilter(since=since), total.times.total() // 2)
-    return Use(unit, spans, total, median)
-
-
-def most_cited(store: RunStore, viewer: Viewer, since: date | None, limit: int | None) -> list[tuple[Source, Counted]]:
-    counted = store.insights.sections(viewer, RunFilter(since=since), limit)
-    examples = store.insights.whole_runs(viewer, list({each.example_id for each in counted}))
-    sources = {section_key(source): source for run in examples for source in run.sources}
-    return [(sources[each.key], each) for each in counted if each.key in sources]
-
-
-def _spans(first: date, last: date, unit: Unit) -> Iterator[tuple[date, date]]:
-    while first <= last:
-        following = {
-            "day": first + timedelta(1),
-            "week": first + timedelta(7 - first.weekday()),
-            "month": (first.replace(day=1) + timedelta(31)).replace(day=1),
-            "year": date(first.year + 1, 1, 1),
-        }[unit]
-        yield first, min(following - timedelta(1), last)
-        first = following
-
-
-SAMPLE_SIZE = 10
-DAYS_SAMPLED = 7
-DAYS_POOLED = 90  # one week's ten say little by themselves
-MOST_CANDIDATES = 60  # of which the personal ones and the reports are passed over
-Z = NormalDist().inv_cdf(0.975)
 
 
 @dataclass(frozen=True)
@@ -117,44 +81,6 @@ class Accuracy:
         return {"model": self.model, "right": self.right, "marked": self.marked, "low": low, "high": high}
 
 
-def weekly_sample(store: RunStore, viewer: Viewer) -> WeeklySample:
-    """Return what has been marked this week, and the answers that would bring that to ten."""
-    today = clock.today()
-    monday = clock.local(datetime.combine(today - timedelta(today.weekday()), time.min))
-    marked = store.spot_checks.marked_since(viewer, monday)
-    wanted = SAMPLE_SIZE - WeeklySample(marked, []).done
-    since = today - timedelta(DAYS_SAMPLED - 1)
-    runs = store.insights.whole_runs(viewer, store.spot_checks.unmarked(viewer, since, MOST_CANDIDATES))
-    shown = (run.without_record_office() for run in runs if not (run.is_personal or run.plan))
-    return WeeklySample(marked, list(islice(shown, max(wanted, 0))))
-
-
-def accuracy(store: RunStore, viewer: Viewer, since: date | None) -> list[Accuracy]:
-    """Return one for each model with a marked answer, the most marked first."""
-    counts = store.spot_checks.by_model(viewer, since).items()
-    found = [Accuracy(model, each["right"], each["right"] + each["wrong"]) for model, each in counts]
-    return sorted((each for each in found if each.marked), key=lambda each: (-each.marked, each.model))
-
-
-def recent_accuracy(store: RunStore, viewer: Viewer) -> list[Accuracy]:
-    return accuracy(store, viewer, clock.today() - timedelta(DAYS_POOLED - 1))
-
-
-MOST_TOPICS = 8
-GAPS_TRIED = 12
-GAPS_LISTED = 5
-Kind = Literal["inbox", "withheld", "overdue", "rated_down", "weekly_check", "no_policy"]
-
-
-@dataclass(frozen=True)
-class AskedAbout:
-    """A section that answers came from."""
-
-    heading: str
-    count: int
-    key: str
-
-
 @dataclass(frozen=True)
 class ToDo:
     kind: Kind
@@ -189,7 +115,7 @@ class Week:
     answered: int
     not_covered: int
     accuracy: Sequence[Accuracy]
-    topics: Sequence[AskedAbout]
+    topics: Sequence[tuple[str, Counted]]  # the sections that answers came from, by heading
     to_do: Sequence[ToDo]
 
     @property
@@ -203,7 +129,7 @@ class Week:
             lines += ["", f"Right, of the answers checked in {DAYS_POOLED} days"]
             lines += [f"- {each.model}: {each.right:,} of {each.marked:,}, {each.margin}" for each in self.accuracy]
         if self.topics:
-            lines += ["", "Asked about", *(f"- {each.heading}: {each.count:,}" for each in self.topics)]
+            lines += ["", "Asked about", *(f"- {heading}: {runs.count:,}" for heading, runs in self.topics)]
         lines += ["", "To do"]
         for each in self.to_do:
             question = f" “{' '.join(each.question.split())}”" if each.question and with_questions else ""
@@ -211,23 +137,65 @@ class Week:
         return "\n".join(lines if self.to_do else [*lines, "- Nothing."])
 
     def to_json(self) -> dict[str, Any]:
+        shown = ("kind", "count", "question", "label", "summary")
         return {
             "since": self.since.isoformat(),
             "until": self.until.isoformat(),
             **{name: getattr(self, name) for name in ("questions", "answered", "not_covered")},
             "accuracy": [each.to_json() for each in self.accuracy],
-            "topics": [{"topic": each.heading, "count": each.count} for each in self.topics],
-            "to_do": [
-                {name: getattr(each, name) for name in ("kind", "count", "question", "label", "summary")}
-                for each in self.to_do
-            ],
+            "topics": [{"topic": heading, "count": runs.count} for heading, runs in self.topics],
+            "to_do": [{name: getattr(each, name) for name in shown} for each in self.to_do],
         }
 
 
-def gaps_to_close(gaps: Sequence[Gap]) -> list[ToDo]:
-    """The most asked. What is personal is not repeated, and one that is now answered needs nothing."""
-    still_open = [gap for gap in gaps if gap.closed_by == "" and gap.questions]
-    return [
-        ToDo("no_policy", gap.count, gap.topic, gap.example.label, gap.example.runs.example_id)
-        for gap in still_open[:GAPS_LISTED]
-    ]
+def use_of(store: RunStore, viewer: Viewer, since: date | None) -> Use:
+    """Spans are in local days, which SQL cannot work out alike in every database, so each is counted on its own."""
+    today = clock.today()
+    first = since or min(store.insights.first_day(viewer) or today, today - timedelta(SHORTEST_CHART - 1))
+    unit: Unit = next((unit for unit, days in LONGEST.items() if (today - first).days < days), "year")
+    spans, total = [], Counts(Counter(), Counter(), Counter())
+    for start, end in _spans(first, today, unit):
+        # The last span is left open, for runs stamped by a clock that is ahead.
+        counts = store.insights.counts(viewer, RunFilter(since=start, until=end if end < today else None))
+        spans.append(Interval(start, end, counts.outcomes))
+        total = Counts(total.outcomes + counts.outcomes, total.ratings + counts.ratings, total.times + counts.times)
+    median = store.insights.nth_quickest_ms(viewer, RunFilter(since=since), total.times.total() // 2)
+    return Use(unit, spans, total, median)
+
+
+def most_cited(store: RunStore, viewer: Viewer, since: date | None, limit: int | None) -> list[tuple[Source, Counted]]:
+    counted = store.insights.sections(viewer, RunFilter(since=since), limit)
+    examples = store.insights.whole_runs(viewer, list({each.example_id for each in counted}))
+    sources = {section_key(source): source for run in examples for source in run.sources}
+    return [(sources[each.key], each) for each in counted if each.key in sources]
+
+
+def _spans(first: date, last: date, unit: Unit) -> Iterator[tuple[date, date]]:
+    while first <= last:
+        following = {
+            "day": first + timedelta(1),
+            "week": first + timedelta(7 - first.weekday()),
+            "month": (first.replace(day=1) + timedelta(31)).replace(day=1),
+            "year": date(first.year + 1, 1, 1),
+        }[unit]
+        yield first, min(following - timedelta(1), last)
+        first = following
+
+
+def weekly_sample(store: RunStore, viewer: Viewer) -> WeeklySample:
+    """Return what has been marked this week, and the answers that would bring that to ten."""
+    today = clock.today()
+    monday = clock.local(datetime.combine(today - timedelta(today.weekday()), time.min))
+    marked = store.spot_checks.marked_since(viewer, monday)
+    wanted = SAMPLE_SIZE - WeeklySample(marked, []).done
+    since = today - timedelta(DAYS_SAMPLED - 1)
+    runs = store.insights.whole_runs(viewer, store.spot_checks.unmarked(viewer, since, MOST_CANDIDATES))
+    shown = (run.without_record_office() for run in runs if not (run.is_personal or run.plan))
+    return WeeklySample(marked, list(islice(shown, max(wanted, 0))))
+
+
+def accuracy(store: RunStore, viewer: Viewer, since: date | None) -> list[Accuracy]:
+    """Return one for each model with a marked answer, the most marked first."""
+    counts = store.spot_checks.by_model(viewer, since).items()
+    found = [Accuracy(model, each["right"], each["right"] + each["wrong"]) for model, each in counts]
+    return sorted((each for each in found if each.marked), key=lambda each: (-each.marked, each.model))

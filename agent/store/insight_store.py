@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from itertools import pairwise
 
-from sqlalchemy import Column, Connection, Row, case, func, insert, select
+from sqlalchemy import Column, Connection, case, func, insert, select
 
 from agent import clock
 from agent.language.wording import storable
@@ -47,9 +47,8 @@ class InsightStore(Store):
 
     def counts(self, viewer: Viewer, wanted: RunFilter) -> Counts:
         column = run_table.c
-        band = case(
-            *((column.ms < end, start) for start, end in pairwise((0, *TIME_BANDS_MS))), else_=TIME_BANDS_MS[-1]
-        )
+        bands = ((column.ms < end, start) for start, end in pairwise((0, *TIME_BANDS_MS)))
+        band = case(*bands, else_=TIME_BANDS_MS[-1])
         # Grouped outside, as PostgreSQL cannot tell that two expressions with parameters are the same.
         each = select(rows.shown_outcome().label("outcome"), column.rating, band.label("band"))
         kinds = each.where(*conditions(viewer, wanted)).subquery().c
@@ -84,9 +83,8 @@ class InsightStore(Store):
         """Each of these wordings with the id of each run that cites it, newest first."""
         query = select(citation_table.c.wording, run_table.c.id, run_table.c.started_at)
         query = query.join_from(citation_table, run_table).where(visible_to(viewer))
-        found: list[Row] = []
-        for batch in batches(wordings):
-            found += self._database.read(query.where(citation_table.c.wording.in_(batch)))
+        queries = (query.where(citation_table.c.wording.in_(batch)) for batch in batches(wordings))
+        found = [row for each in queries for row in self._database.read(each)]
         return [(wording, run_id) for wording, run_id, _ in sorted(found, key=lambda row: row[2], reverse=True)]
 
     def whole_runs(self, viewer: Viewer, run_ids: Sequence[str]) -> Iterator[Run]:
@@ -112,12 +110,11 @@ class InsightStore(Store):
 
 
 def write_insight_rows(connection: Connection, runs: Iterable[Run]) -> None:
-    """Once for each run, when it has ended."""
+    """Write the narrow rows that are counted, once a run has ended. They hold only digests, and go with their run."""
     citations, gaps = [], []
     for run in runs:
-        citations += [
-            {"run_id": run.id, "wording": key, "section": section_key(source)} for key, source in cited(run).items()
-        ]
+        for key, source in cited(run).items():
+            citations.append({"run_id": run.id, "wording": key, "section": section_key(source)})
         if key := gap_key(run):
             gaps.append({"run_id": run.id, "asked": key})
     for table, found in ((citation_table, citations), (gap_table, gaps)):

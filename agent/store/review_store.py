@@ -62,9 +62,8 @@ class ReviewStore(Store):
         viewer.require_hr()
         query = rows.select_runs().add_columns(review_table.c.cause)
         query = query.outerjoin(review_table, review_table.c.run_id == run_table.c.id)
-        query = query.where(_rated_down(viewer, resolved)).order_by(
-            run_table.c.started_at.desc(), run_table.c.id.desc()
-        )
+        query = query.where(_rated_down(viewer, resolved))
+        query = query.order_by(run_table.c.started_at.desc(), run_table.c.id.desc())
         if among is not None:
             query = query.where(run_table.c.id.in_(among))
         found = self._database.read(query.offset(offset).limit(limit))
@@ -178,25 +177,9 @@ class SpotCheckStore(Store):
         self._database.write(delete(spot_check_table).where(spot_check_table.c.run_id == run_id))
 
 
-def asker_of(connection: Connection, run_id: str) -> str:
-    """Of a copy, whoever asked it first."""
-    owners: dict[str, str] = {}
-    query = select(run_table.c.owner, run_table.c.repeats)
-    while run_id not in owners and (run := connection.execute(query.where(run_table.c.id == run_id)).first()):
-        owners[run_id], run_id = run.owner, run.repeats
-    if not owners:
-        raise InputError("That run has been deleted meanwhile, so its question was not kept.")
-    return list(owners.values())[-1]
-
-
-def _rated_down(viewer: Viewer, resolved: bool) -> ColumnElement[bool]:
-    """By its asker, or by HR in the weekly check."""
-    wrong = select(spot_check_table.c.run_id).where(spot_check_table.c.verdict == "wrong")
-    is_down = (run_table.c.rating == "down") | run_table.c.id.in_(wrong)
-    return and_(visible_to(viewer), is_down, ~_WAITING if resolved else _WAITING)
-
-
 class PinStore(Store):
+    """The runs that each presenter has pinned as their tour."""
+
     def add(self, viewer: Viewer, run_id: str) -> None:
         """Does nothing if the run is pinned already, or is not the viewer's to see."""
         with self._database.transaction() as connection:
@@ -215,3 +198,21 @@ class PinStore(Store):
         query = rows.select_summaries().join(pin_table, pin_table.c.run_id == run_table.c.id)
         query = query.where(pin_table.c.viewer == viewer.id, visible_to(viewer)).order_by(pin_table.c.pinned_at)
         return [rows.to_summary(row) for row in self._database.read(query)]
+
+
+def asker_of(connection: Connection, run_id: str) -> str:
+    """Of a copy, whoever asked it first."""
+    owners: dict[str, str] = {}
+    query = select(run_table.c.owner, run_table.c.repeats)
+    while run_id not in owners and (run := connection.execute(query.where(run_table.c.id == run_id)).first()):
+        owners[run_id], run_id = run.owner, run.repeats
+    if not owners:
+        raise InputError("That run has been deleted meanwhile, so its question was not kept.")
+    return list(owners.values())[-1]
+
+
+def _rated_down(viewer: Viewer, resolved: bool) -> ColumnElement[bool]:
+    """By its asker, or by HR in the weekly check."""
+    wrong = select(spot_check_table.c.run_id).where(spot_check_table.c.verdict == "wrong")
+    is_down = (run_table.c.rating == "down") | run_table.c.id.in_(wrong)
+    return and_(visible_to(viewer), is_down, ~_WAITING if resolved else _WAITING)

@@ -21,7 +21,19 @@ from ui.insights.parts import PAGE_SIZE, question_of, result_of, show_export, sh
 from ui.paging import one_page
 from ui.run import markup
 from ui.run.answer import answer_card
-from ui.text import Markup, count, div, join, plain, shortened, show_error, show_html, show_text
+from ui.text import (
+    Markup,
+    choose_one,
+    count,
+    div,
+    join,
+    plain,
+    quiet_button,
+    shortened,
+    show_error,
+    show_html,
+    show_text,
+)
 from ui.words import model_name, moment, outcome_badge, when_and_model
 
 LONGEST_QUESTION = 1500
@@ -32,6 +44,13 @@ VERDICTS: dict[Judgement, tuple[str, str]] = {
     "unsure": ("Can't tell", ":material/question_mark:"),
 }
 
+LONGEST_ANSWER = 600
+
+COLOURS = {"right": "green", "wrong": "red", "declined": "orange", "failed": "red"}
+FACT_HELP = (
+    "Put | between wordings of one fact, and && between facts. Leave it empty if the right reply is “not covered”."
+)
+
 
 def show_weekly_check(session: Session) -> None:
     insights = session.insights
@@ -41,9 +60,7 @@ def show_weekly_check(session: Session) -> None:
         show_html(_progress(sample, bool(wrong)), "content")
         if sample.marked:
             last = next(reversed(sample.marked))
-            st.button(
-                "Undo", f"undo-{last}", on_click=insights.unmark, args=[last], type="tertiary", icon=":material/undo:"
-            )
+            quiet_button("Undo", "undo", partial(insights.unmark, last), f"undo-{last}")
     if sample.waiting:
         _show_next(session, sample.waiting[0])
     elif sample.done >= SAMPLE_SIZE:
@@ -52,7 +69,7 @@ def show_weekly_check(session: Session) -> None:
         st.info("No answer of the last 7 days is left to mark. New ones will appear here.")
     if wrong:
         st.subheader("Put right", anchor=False)
-        show_reviews(session, wrong)
+        _show_reviews(session, wrong)
     if found := insights.recent_accuracy():
         st.subheader(f"Right in the last {DAYS_POOLED} days", anchor=False)
         show_html(tiles(accuracy_tiles(found)))
@@ -74,16 +91,12 @@ def _show_next(session: Session, run: Run) -> None:
         show_html(div("pd-fact", "Would you have sent this answer?"), "content")
         buttons = st.container(horizontal=True, width="content")
         for verdict, (label, icon) in VERDICTS.items():
-            buttons.button(
-                label, f"{verdict}-{run.id}", on_click=session.insights.spot_check, args=[run, verdict], icon=icon
-            )
+            mark = partial(session.insights.spot_check, run, verdict)
+            buttons.button(label, f"{verdict}-{run.id}", on_click=mark, icon=icon)
     question = markup.text_block(shortened(session.insights.in_full(run), LONGEST_QUESTION))
     facts = [when_and_model(run), f"For {office}" if (office := run.label or run.office) else ""]
     asked = div("pd-asked", question, markup.quiet(" · ".join(filter(None, facts))))
     show_html(asked + answer_card(run))
-
-
-LONGEST_ANSWER = 600
 
 
 def show_rated_down(session: Session) -> None:
@@ -93,23 +106,17 @@ def show_rated_down(session: Session) -> None:
         st.info("Nothing is rated down. An answer with a thumbs down, or that you mark wrong, will wait here.")
         return
     with toolbar():
-        view = st.segmented_control(
-            "Show", ["To review", "Resolved"], default="To review", required=True, label_visibility="collapsed"
-        )
-        resolved = view == "Resolved"
+        resolved = choose_one("Show", ["To review", "Resolved"]) == "Resolved"
         st.caption(f"{totals[False]:,} to review and {totals[True]:,} resolved, newest first.")
-        show_export(
-            "rated-down",
-            ["run", "asked", "question", "answer", "comment", "cause", "resolved"],
-            lambda: map(_row, insights.reviews(resolved)),
-        )
+        header = ["run", "asked", "question", "answer", "comment", "cause", "resolved"]
+        show_export("rated-down", header, lambda: map(_row, insights.reviews(resolved)))
     if not totals[resolved]:
         st.info("Nothing has been resolved yet." if resolved else "Every rated-down answer has been resolved.")
     with one_page(totals[resolved], PAGE_SIZE, key=("rated down", resolved)) as rows:
-        show_reviews(session, insights.reviews(resolved, rows.start, PAGE_SIZE))
+        _show_reviews(session, insights.reviews(resolved, rows.start, PAGE_SIZE))
 
 
-def show_reviews(session: Session, reviews: Sequence[Review]) -> None:
+def _show_reviews(session: Session, reviews: Sequence[Review]) -> None:
     listed = {(each.question, label_key(each.label), each.as_of) for each in session.insights.test_list()}
     for review in reviews:
         with st.container(border=True, key=f"review-{review.run.id}"):
@@ -154,13 +161,8 @@ def _show_choices(session: Session, review: Review) -> None:
         st.space("stretch")
         show_approve_run(session, run, "tertiary", place="rated", is_wrong=True)
         show_open_run(run, "rated")
-        st.button(
-            "Reopen" if review.resolved else "Resolve",
-            icon=":material/undo:" if review.resolved else ":material/check:",
-            key=f"resolve-{run.id}",
-            on_click=insights.resolve,
-            args=[run.id, not review.resolved],
-        )
+        label, icon = ("Reopen", ":material/undo:") if review.resolved else ("Resolve", ":material/check:")
+        st.button(label, f"resolve-{run.id}", on_click=insights.resolve, args=[run.id, not review.resolved], icon=icon)
 
 
 def _show_add(session: Session, run: Run, listed: set[tuple[str, str, date | None]]) -> None:
@@ -169,12 +171,8 @@ def _show_add(session: Session, run: Run, listed: set[tuple[str, str, date | Non
         st.caption(":material/playlist_add_check: On the test list, where it can be edited.")
         return
     with st.form(f"add-{run.id}", border=False), st.container(horizontal=True):
-        fact = st.text_input(
-            "The right fact",
-            placeholder="The right fact, such as “15 days”, or “not covered”",
-            label_visibility="collapsed",
-            key=f"fact-{run.id}",
-        )
+        example = "The right fact, such as “15 days”, or “not covered”"
+        fact = st.text_input("The right fact", key=f"fact-{run.id}", placeholder=example, label_visibility="collapsed")
         add = st.form_submit_button("Add to the test list", icon=":material/playlist_add:")
     if add:
         try:
@@ -186,12 +184,6 @@ def _show_add(session: Session, run: Run, listed: set[tuple[str, str, date | Non
             show_error(str(error))
 
 
-COLOURS = {"right": "green", "wrong": "red", "declined": "orange", "failed": "red"}
-FACT_HELP = (
-    "Put | between wordings of one fact, and && between facts. Leave it empty if the right reply is “not covered”."
-)
-
-
 def show_eval_list(session: Session, shelf: Shelf) -> None:
     questions, task = session.insights.test_list(), session.insights.latest_test_run()
     notice = session.needs_consent(shelf)
@@ -201,20 +193,15 @@ def show_eval_list(session: Session, shelf: Shelf) -> None:
     with status:
         found = result_of(task, "Starting.") if task else None
         if found:
-            _show_score(found)
+            grades = Counter(mark.grade for mark in found.values())
+            others = "".join(f", {number} {grade}" for grade, number in grades.items() if grade != "right")
+            (st.warning if others else st.success)(f"Last run: {grades['right']} of {len(found)} right{others}.")
     with buttons:
         if task and not found and not task.problem:
             st.button("Stop", icon=":material/stop:", on_click=session.insights.stop_test_run)
         else:
-            label = "Send to Gemini" if notice else "Run the list"
-            st.button(
-                label,
-                icon=":material/play_arrow:",
-                type="primary",
-                disabled=not questions,
-                on_click=_run,
-                args=[session, notice],
-            )
+            label, run = "Send to Gemini" if notice else "Run the list", partial(_run, session, notice)
+            st.button(label, icon=":material/play_arrow:", type="primary", disabled=not questions, on_click=run)
         if st.button("Add a question", icon=":material/add:"):
             _edit(session, shelf, EvalQuestion("", ""))
         st.space("stretch")
@@ -237,12 +224,6 @@ def _run(session: Session, notice: bool) -> None:
     (session.consent() if notice else session).insights.run_test_list()
 
 
-def _show_score(marks: dict[EvalQuestion, Mark]) -> None:
-    grades = Counter(mark.grade for mark in marks.values())
-    others = "".join(f", {number} {grade}" for grade, number in grades.items() if grade != "right")
-    (st.warning if others else st.success)(f"Last run: {grades['right']} of {len(marks)} right{others}.")
-
-
 def _show_question(session: Session, shelf: Shelf, question: EvalQuestion, mark: Mark | None) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         badge = f":{COLOURS[mark.grade]}-badge[{mark.grade.capitalize()}] " if mark else ""
@@ -255,7 +236,7 @@ def _show_question(session: Session, shelf: Shelf, question: EvalQuestion, mark:
         if mark:
             details += f"  \n:small[Got: {plain(mark.run.answer or mark.run.error)}]"
         st.markdown(f"{badge}**{plain(question.question, 200)}**{details}", width="stretch")
-        if st.button("Edit", icon=":material/edit:", type="tertiary", key=f"edit-{question.id}"):
+        if quiet_button("Edit", "edit", key=f"edit-{question.id}"):
             _edit(session, shelf, question)
         warning, button = "It leaves the test list for good.", f"Remove “{shortened(question.question, 60)}”"
         remove = partial(session.insights.remove_from_test_list, question.id)
@@ -281,7 +262,6 @@ def _edit(session: Session, shelf: Shelf, old: EvalQuestion) -> None:
             session.insights.edit_test_question(old, edited)
         else:
             session.insights.save_to_test_list(EvalQuestion(question, expected, label, as_of))
+        st.rerun()
     except InputError as error:
         show_error(str(error))
-        return
-    st.rerun()

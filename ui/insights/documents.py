@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -10,15 +11,23 @@ from agent.handbook import Disagreement, Shelf
 from agent.insights.comparison import word_differences
 from agent.insights.gaps import Gap
 from agent.insights.stale import Change, Stale
-from agent.records import Run, as_source
+from agent.records import Run
 from agent.store import ApprovedAnswer, RunFilter
 from ui.approved import open_editor
-from ui.insights.parts import PAGE_SIZE, question_of, result_of, runs_link, show_export, show_open_run, toolbar
+from ui.insights.parts import (
+    PAGE_SIZE,
+    conflict_sides,
+    question_of,
+    result_of,
+    runs_link,
+    show_export,
+    show_open_run,
+    toolbar,
+)
 from ui.paging import one_page
 from ui.run import markup
-from ui.run.markup import side_by_side
 from ui.run.view import show_ask_again
-from ui.text import Markup, count, div, join, plain, shortened, show_html
+from ui.text import Markup, choose_one, count, div, join, plain, quiet_button, shortened, show_html
 from ui.words import moment, section_name
 
 GAPS_A_PAGE = 15
@@ -26,6 +35,12 @@ MOST_WORDINGS = 3000
 MOST_TRIED = 100
 WORDINGS_SHOWN = 20
 LONGEST_QUESTION = 200
+
+RUNS_READ = 20
+RUNS_SHOWN = 5  # different questions
+KINDS = {"changed": ("Changed", ""), "gone": ("Gone", "pd-contradicted"), "superseded": ("Superseded", "pd-label")}
+
+SIDES = [f"{side} {part}" for side in ("first", "second") for part in ("file", "section", "effective", "wording")]
 
 
 def show_gaps(session: Session, shelf: Shelf) -> None:
@@ -42,38 +57,28 @@ def show_gaps(session: Session, shelf: Shelf) -> None:
     closed = sum(bool(gap.closed_by) for gap in gaps)
     with toolbar():
         st.caption(f"{count(len(gaps) - closed, 'open gap')}, the most asked first, and {closed:,} closed.")
-        show_export(
-            "gaps",
-            ["topic", "count", "status", "closed by", "last asked", "questions", "applies to"],
-            lambda: [
-                (g.topic, g.count, _status(g), g.closed_by or "", moment(g.last_at), "\n".join(g.questions), g.label)
-                for g in gaps
-            ],
-        )
+        header = ["topic", "count", "status", "closed by", "last asked", "questions", "applies to"]
+        show_export("gaps", header, lambda: map(_gap_row, gaps))
     with one_page(len(gaps), GAPS_A_PAGE, key="gaps") as rows:
         for gap in gaps[rows]:
             with st.container(horizontal=True, vertical_alignment="center", key=f"gap-{gap.asked[0].runs.key}"):
                 show_html(_gap_card(gap))
-                _show_approve(gap)
-    limits = [
-        f"The {MOST_WORDINGS:,} commonest wordings are grouped here."
-        * (sum(len(gap.asked) for gap in gaps) == MOST_WORDINGS),
-        f"The first {MOST_TRIED} gaps are tried on today's documents." * (len(gaps) > MOST_TRIED),
-    ]
-    if any(limits):
+                key, run_id = f"approve-{gap.asked[0].runs.key}", gap.example.runs.example_id
+                if gap.questions and not gap.closed_by and quiet_button("Approve an answer", "verified", key=key):
+                    first = ApprovedAnswer(question=gap.topic, label=gap.example.label)
+                    open_editor(f"gap-{run_id}", first, from_run=run_id)
+    limits = []
+    if sum(len(gap.asked) for gap in gaps) == MOST_WORDINGS:
+        limits.append(f"The {MOST_WORDINGS:,} commonest wordings are grouped here.")
+    if len(gaps) > MOST_TRIED:
+        limits.append(f"The first {MOST_TRIED} gaps are tried on today's documents.")
+    if limits:
         st.caption(f"{' '.join(limits)} `policydesk runs gaps` does all of them.")
 
 
-def _show_approve(gap: Gap) -> None:
-    key = f"approve-{gap.asked[0].runs.key}"
-    if (
-        gap.questions
-        and not gap.closed_by
-        and st.button("Approve an answer", key, icon=":material/verified:", type="tertiary")
-    ):
-        first = ApprovedAnswer(question=gap.topic, label=gap.example.label)
-        run_id = gap.example.runs.example_id
-        open_editor(f"gap-{run_id}", first, from_run=run_id)
+def _gap_row(gap: Gap) -> list[object]:
+    questions = "\n".join(gap.questions)
+    return [gap.topic, gap.count, _status(gap), gap.closed_by or "", moment(gap.last_at), questions, gap.label]
 
 
 def _status(gap: Gap) -> str:
@@ -90,9 +95,8 @@ def _gap_card(gap: Gap) -> Markup:
         f"Now answered by {section_name(gap.closed_by)}" if gap.closed_by else "",
         "" if gap.questions else "What people wrote is not shown",
     ]
-    title = Markup('<b dir="auto">{}</b> {}').format(
-        shortened(gap.topic, LONGEST_QUESTION), markup.tag(_status(gap), style)
-    )
+    topic, status = shortened(gap.topic, LONGEST_QUESTION), markup.tag(_status(gap), style)
+    title = Markup('<b dir="auto">{}</b> {}').format(topic, status)
     body = title + markup.quiet(" · ".join(filter(None, facts))) + _wordings(gap)
     return div("pd-gap", runs_link(runs, number, "pd-number"), Markup("<div>{}</div>").format(body))
 
@@ -107,11 +111,6 @@ def _wordings(gap: Gap) -> Markup:
     more = markup.quiet("The export has the rest." if len(gap.asked) > WORDINGS_SHOWN else "")
     folded = Markup("<details><summary>Asked in {:,} ways</summary><ul>{}</ul>{}</details>")
     return folded.format(len(gap.asked), items, more)
-
-
-RUNS_READ = 20
-RUNS_SHOWN = 5  # different questions
-KINDS = {"changed": ("Changed", ""), "gone": ("Gone", "pd-contradicted"), "superseded": ("Superseded", "pd-label")}
 
 
 def show_stale(session: Session, shelf: Shelf) -> None:
@@ -178,9 +177,6 @@ def _stale_rows(session: Session, found: Sequence[Stale]) -> Iterator[list[str]]
             yield [*asked, change.kind, change.file, change.heading, change.old, *new]
 
 
-SIDES = [f"{side} {part}" for side in ("first", "second") for part in ("file", "section", "effective", "wording")]
-
-
 def show_conflicts(session: Session, shelf: Shelf) -> None:
     if (found := result_of(session.insights.find_conflicts(shelf), "Comparing the policies.")) is None:
         st.caption("The scan goes on if you leave this tab, and runs again whenever the documents change.")
@@ -190,33 +186,20 @@ def show_conflicts(session: Session, shelf: Shelf) -> None:
         return
     keys = session.insights.dismissed()
     with toolbar():
-        view = st.segmented_control(
-            "Show", ["Open", "Dismissed"], default="Open", required=True, label_visibility="collapsed"
-        )
-        dismissed = view == "Dismissed"
+        dismissed = choose_one("Show", ["Open", "Dismissed"]) == "Dismissed"
         listed = [each for each in found if (each.key in keys) == dismissed]
         put_aside = sum(each.key in keys for each in found)
         st.caption(f"{len(found) - put_aside:,} open and {put_aside:,} dismissed.")
         show_export("conflicts", ["note", *SIDES], lambda: map(_conflict_row, listed))
     if not listed:
         st.info("No conflict has been dismissed." if dismissed else "Every conflict has been dismissed.")
+    label, icon = ("Restore", "undo") if dismissed else ("Dismiss", "visibility_off")
     with one_page(len(listed), PAGE_SIZE, key=("conflicts", dismissed)) as rows:
         for conflict in listed[rows]:
             with st.container(border=True, gap="xsmall"):
-                show_html(_sides(conflict))
-                st.button(
-                    "Restore" if dismissed else "Dismiss",
-                    icon=":material/undo:" if dismissed else ":material/visibility_off:",
-                    type="tertiary",
-                    key=f"dismiss-{conflict.key}",
-                    on_click=session.insights.dismiss,
-                    args=[conflict.key, not dismissed],
-                )
-
-
-def _sides(conflict: Disagreement) -> Markup:
-    sources = [as_source(conflict.first), as_source(conflict.second)]
-    return side_by_side(sources, [conflict.first_quote, conflict.second_quote], conflict.note)
+                show_html(conflict_sides(conflict))
+                toggle = partial(session.insights.dismiss, conflict.key, not dismissed)
+                quiet_button(label, icon, toggle, f"dismiss-{conflict.key}")
 
 
 def _conflict_row(conflict: Disagreement) -> list[str]:

@@ -8,7 +8,7 @@ from itertools import zip_longest
 import streamlit as st
 
 from agent import clock
-from agent.desk import DAYS_POOLED, Accuracy, Session, ToDo, Week
+from agent.desk import DAYS_POOLED, Accuracy, Session, ToDo
 from agent.handbook import Shelf
 from agent.insights.use import Interval, Use
 from agent.store import APPROVED, TIME_BANDS_MS, ApprovedAnswer, RunFilter
@@ -18,22 +18,23 @@ from ui.documents.document import show_overdue
 from ui.history import RATINGS, days, time_band
 from ui.insights.parts import result_of, runs_link, show_export, tab_link, toolbar
 from ui.run import markup
-from ui.text import Markup, count, div, join, shortened, show_html
+from ui.text import Markup, choose_one, count, div, join, shortened, show_html
 from ui.words import OUTCOMES, duration, model_name, section_name
 
 TAB = "Weekly check"
 LONGEST_QUESTION = 160
 # Kind -> (its button, its page)
-PLACES = {
-    "inbox": ("Open the inbox", frame.INBOX_PAGE),
-    "withheld": ("Review", frame.APPROVED_PAGE),
-}
+PLACES = {"inbox": ("Open the inbox", frame.INBOX_PAGE), "withheld": ("Review", frame.APPROVED_PAGE)}
 # Kind -> (its button, its tab)
 TABS = {"rated_down": ("Review", "Rated down"), "weekly_check": ("Check them", TAB)}
 Tile = tuple[str, str, str, RunFilter | str]  # a name, a value, a note, and its runs or its tab
 AXIS_LABELS = 6
 TONES = {"answered": "good", "not_covered": "caution", "unverified": "bad", "failed": "bad"}
+TONES |= {"up": "good", "down": "bad"}
 _SERIES = {"good": "Answered", "caution": "Not covered", "bad": "Unverified or failed", "plain": "Other"}
+
+PERIODS = {"30 days": 30, "90 days": 90, "12 months": 365, "All time": 0}
+SECTIONS_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -62,22 +63,15 @@ def show_week(session: Session, shelf: Shelf) -> None:
     if not week.questions:
         st.info("No questions were asked.")
         return
-    show_html(tiles(_week_headlines(week)))
-    rows = [
-        Bar(section_name(each.heading), each.count, RunFilter(since=week.since, sections=(each.key,)))
-        for each in week.topics
+    asked = RunFilter(since=week.since)
+    headlines: list[Tile] = [
+        ("Questions", f"{week.questions:,}", "", asked),
+        ("No answer found", f"{week.not_covered:,}", "", replace(asked, outcome="not_covered")),
     ]
+    show_html(tiles(headlines + accuracy_tiles(week.accuracy, f" in {DAYS_POOLED} days")))
+    rows = [Bar(section_name(name), runs.count, replace(asked, sections=(runs.key,))) for name, runs in week.topics]
     if rows:
-        show_html(bars(rows, "pd-wide"))
-
-
-def _week_headlines(week: Week) -> list[Tile]:
-    since = week.since
-    return [
-        ("Questions", f"{week.questions:,}", "", RunFilter(since=since)),
-        ("No answer found", f"{week.not_covered:,}", "", RunFilter(since=since, outcome="not_covered")),
-        *accuracy_tiles(week.accuracy, f" in {DAYS_POOLED} days"),
-    ]
+        show_html(_bars(rows, "pd-wide"))
 
 
 def _show_to_do(to_do: ToDo) -> None:
@@ -99,27 +93,15 @@ def _show_to_do(to_do: ToDo) -> None:
             st.switch_page(PLACES[to_do.kind][1])
 
 
-PERIODS = {"30 days": 30, "90 days": 90, "12 months": 365, "All time": 0}
-SECTIONS_SHOWN = 10
-
-
 def show_use(session: Session) -> None:
     if session.insights.first_day() is None:
         st.info("No questions yet. The charts appear once someone asks one.")
         return
     with toolbar():
-        period = st.segmented_control(
-            "Period",
-            list(PERIODS),
-            default="30 days",
-            required=True,
-            label_visibility="collapsed",
-            key="insights-period",
-            persist_state="session",
-        )
+        period = choose_one("Period", PERIODS, key="insights-period", persist_state="session")
         since = clock.today() - timedelta(PERIODS[period] - 1) if PERIODS[period] else None
         use, runs = session.insights.use(since), RunFilter(since=since)
-        groups = {"Outcomes": _outcomes(use, runs), "Ratings": _ratings(use, runs), "Answer time": _times(use, runs)}
+        groups = _groups(use, runs)
         figures = [(f"Questions a {use.unit}", str(span.since), span.outcomes.total()) for span in use.spans]
         figures += [(name, bar.label, bar.count) for name, rows in groups.items() for bar in rows]
         show_export("use", ["chart", "label", "runs"], lambda: figures)
@@ -129,25 +111,20 @@ def show_use(session: Session) -> None:
 
     show_html(tiles(_headlines(use, runs, accuracy_tiles(session.insights.accuracy(since)))))
     st.subheader(f"Questions a {use.unit}", anchor=False)
-    show_html(columns(use))
+    show_html(_columns(use))
     for column, (name, rows) in zip(st.columns(3, gap="medium"), groups.items(), strict=True):
         with column:
             st.subheader(name, anchor=False)
-            show_html(bars(rows))
+            show_html(_bars(rows))
     _show_sections(session, runs)
 
 
 def accuracy_tiles(found: Sequence[Accuracy], period: str = "") -> list[Tile]:
-    found_tiles: list[Tile] = [
-        (
-            f"Right: {'approved answers' if each.model == APPROVED else model_name(each.model)}",
-            f"{each.share:.0%}",
-            f"{each.right:,} of {each.marked:,}{period}, {each.margin}",
-            TAB,
-        )
-        for each in found
-    ]
-    return found_tiles or [("Right", "–", "Do the weekly check to find out", TAB)]
+    def tile(each: Accuracy) -> Tile:
+        name = "approved answers" if each.model == APPROVED else model_name(each.model)
+        return f"Right: {name}", f"{each.share:.0%}", f"{each.right:,} of {each.marked:,}{period}, {each.margin}", TAB
+
+    return list(map(tile, found)) or [("Right", "–", "Do the weekly check to find out", TAB)]
 
 
 def _show_sections(session: Session, runs: RunFilter) -> None:
@@ -165,7 +142,7 @@ def _show_sections(session: Session, runs: RunFilter) -> None:
         Bar(section_name(source.heading), each.count, replace(runs, sections=(each.key,)), note=source.file)
         for source, each in cited
     ]
-    show_html(bars(rows, "pd-wide"))
+    show_html(_bars(rows, "pd-wide"))
 
 
 def _headlines(use: Use, runs: RunFilter, right: list[Tile]) -> list[Tile]:
@@ -181,23 +158,20 @@ def _headlines(use: Use, runs: RunFilter, right: list[Tile]) -> list[Tile]:
     ]
 
 
-def _outcomes(use: Use, runs: RunFilter) -> list[Bar]:
-    return [
-        Bar(OUTCOMES[outcome][0], number, replace(runs, outcome=outcome), TONES.get(outcome, "plain"))
-        for outcome, number in use.counts.outcomes.most_common()
-    ]
+def _groups(use: Use, runs: RunFilter) -> dict[str, list[Bar]]:
+    outcomes, ratings, times = use.counts.outcomes.most_common(), use.counts.ratings, use.counts.times
+    bands = zip_longest(TIME_BANDS_MS, TIME_BANDS_MS[1:], fillvalue=0)
+    return {
+        "Outcomes": [Bar(OUTCOMES[key][0], n, replace(runs, outcome=key), _tone(key)) for key, n in outcomes],
+        "Ratings": [Bar(name, ratings[key], replace(runs, rating=key), _tone(key)) for key, name in RATINGS.items()],
+        "Answer time": [
+            Bar(time_band(ms, end), times[ms], replace(runs, min_ms=ms, under_ms=end)) for ms, end in bands
+        ],
+    }
 
 
-def _ratings(use: Use, runs: RunFilter) -> list[Bar]:
-    tones = {"up": "good", "down": "bad", "none": "plain"}
-    return [Bar(name, use.counts.ratings[key], replace(runs, rating=key), tones[key]) for key, name in RATINGS.items()]
-
-
-def _times(use: Use, runs: RunFilter) -> list[Bar]:
-    return [
-        Bar(time_band(start, end), use.counts.times[start], replace(runs, min_ms=start, under_ms=end))
-        for start, end in zip_longest(TIME_BANDS_MS, TIME_BANDS_MS[1:], fillvalue=0)
-    ]
+def _tone(outcome_or_rating: str) -> str:
+    return TONES.get(outcome_or_rating, "plain")
 
 
 def tiles(figures: Sequence[Tile]) -> Markup:
@@ -208,7 +182,7 @@ def tiles(figures: Sequence[Tile]) -> Markup:
     return div("pd-tiles", *links)
 
 
-def bars(rows: Sequence[Bar], style: str = "") -> Markup:
+def _bars(rows: Sequence[Bar], style: str = "") -> Markup:
     most = max((row.count for row in rows), default=0) or 1
     bar = Markup(
         '<span dir="auto">{0.label} <small>{0.note}</small></span>'
@@ -217,7 +191,7 @@ def bars(rows: Sequence[Bar], style: str = "") -> Markup:
     return div(f"pd-ranks {style}", *(runs_link(row.runs, bar.format(row, row.count / most)) for row in rows))
 
 
-def columns(use: Use) -> Markup:
+def _columns(use: Use) -> Markup:
     most = max(span.outcomes.total() for span in use.spans) or 1
     every = -(-len(use.spans) // AXIS_LABELS)
     form = {"month": "%b %Y", "year": "%Y"}.get(use.unit, "%d %b")
@@ -233,7 +207,7 @@ def columns(use: Use) -> Markup:
 def _column(span: Interval, most: int) -> Markup:
     sizes = dict.fromkeys(_SERIES, 0)
     for outcome, number in span.outcomes.items():
-        sizes[TONES.get(outcome, "plain")] += number
+        sizes[_tone(outcome)] += number
     part = Markup('<i class="pd-tone-{}" style="height:{:.2%}"></i>')
     stack = join(part.format(tone, n / most) for tone, n in sizes.items() if n)
     title = f"{days(span.since, span.until)}: {count(span.outcomes.total(), 'question')}"

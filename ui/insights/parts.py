@@ -1,24 +1,37 @@
-"""Progress, exports and links, as every tab shows them."""
+"""Tabs, progress, exports and links, as Insights and Ready to launch show them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 from urllib.parse import urlencode
 
 import streamlit as st
 from markupsafe import Markup
 
-from agent.records import Run
+from agent.handbook import Disagreement
+from agent.records import Run, as_source
 from agent.store import RunFilter
 from rag.progress import Result, Task
 from ui import frame, tab
 from ui.downloads import show_file
 from ui.history import runs_address
-from ui.text import plain, show_error
+from ui.run.markup import side_by_side
+from ui.text import plain, quiet_button, show_error
 
 PAGE_SIZE = 10
 QUICK_SECONDS = 0.4  # work that ends this soon is drawn at once, with no progress bar
 POLL_SECONDS = 0.7
 PERSONAL = "A personal matter. Its words are not shown here."
+
+
+def show_tabs(title: str, key: str, tabs: Mapping[str, Callable[[], object]]) -> None:
+    """Draw only the open one, which the address keeps under `key`."""
+    with st.container(key="insights"):
+        st.title(title, anchor=False)
+        panes = st.tabs(list(tabs), key=key, on_change="rerun", bind="query-params")
+        for pane, show in zip(panes, tabs.values(), strict=True):
+            if pane.open:
+                with pane:
+                    show()
 
 
 def result_of(task: Task[Result], doing: str) -> Result | None:
@@ -61,8 +74,13 @@ def runs_link(wanted: RunFilter, label: str, style: str = "", title: str = "") -
     return Markup('<a class="pd-to-runs {}" href="{}"{}>{}</a>').format(style, runs_address(wanted), named, label)
 
 
+def conflict_sides(conflict: Disagreement) -> Markup:
+    sources = [as_source(conflict.first), as_source(conflict.second)]
+    return side_by_side(sources, [conflict.first_quote, conflict.second_quote], conflict.note)
+
+
 def show_open_run(run: Run, key: str) -> None:
-    if st.button("Open the run", icon=":material/open_in_full:", type="tertiary", key=f"{key}-{run.id}"):
+    if quiet_button("Open the run", "open_in_full", key=f"{key}-{run.id}"):
         frame.open_history(run.id)
 
 

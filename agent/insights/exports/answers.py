@@ -1,4 +1,4 @@
-"""An answer to pass on: as plain text for an email, or as a report in a Markdown or Word file."""
+"""An answer to pass on: plain text for an email, or a report in Markdown or Word. In each, text stays text."""
 
 import io
 import re
@@ -16,6 +16,12 @@ from agent.records import CITATION, Run, Source, cited_numbers, written
 from agent.reports.report import BOLD, blocks
 from rag.documents import barred
 
+if TYPE_CHECKING:
+    from docx.text.paragraph import Paragraph
+
+DOCX_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+# What a viewer would take for HTML, a link, an image, code, emphasis or a quotation.
+_ACTIVE = re.compile(r"[\\`*~]|<(?=[A-Za-z/!?])|(?<=\])[(:]|&(?=#?\w{1,10};)|(?<!\w)_|^[>#+]")
 # "[1]", "[1][2]" or "[1], [2]", with the space before it.
 _CITATIONS = re.compile(rf" ?{CITATION.pattern}(?:,? ?{CITATION.pattern})*")
 
@@ -88,14 +94,6 @@ def _items(node: SyntaxTreeNode) -> Iterator[str]:
     for item in node.children:
         bullet = f"{item.info}. " if node.type == "ordered_list" else "• "
         yield bullet + _plain(item).replace("\n", "\n  ")
-
-
-if TYPE_CHECKING:
-    from docx.text.paragraph import Paragraph
-
-DOCX_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
-# What a viewer would take for HTML, a link, an image, code, emphasis or a quotation.
-_ACTIVE = re.compile(r"[\\`*~]|<(?=[A-Za-z/!?])|(?<=\])[(:]|&(?=#?\w{1,10};)|(?<!\w)_|^[>#+]")
 
 
 def report_name(run: Run, suffix: str) -> str:

@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from io import StringIO
 from itertools import chain
 from typing import Any, Literal
@@ -10,7 +10,6 @@ from typing import Any, Literal
 from pydantic_core import to_jsonable_python
 
 from agent import clock
-from agent.errors import InputError
 from agent.insights.exports.answers import inert
 from agent.insights.exports.log import write_log
 from agent.records import Run
@@ -28,18 +27,38 @@ _LINE_BREAKS = {ord(character): f"\\u{ord(character):04x}" for character in "\x8
 
 ALSO_KEPT = "also_kept"
 
+# Excel's limit. It spills a longer cell into rows of its own, where the rest could be read as a formula.
+MAX_CELL = 32_767
+CUT_SHORT = " [cut short]"
+FORMULA_SIGNS = tuple("=+-@＝＋－＠")
 
-def export_runs(runs: Iterable[Run], format: ExportFormat) -> Iterator[str]:
-    """The file in pieces, to be written as UTF-8 with its line ends unchanged."""
-    if format == "md":
-        return map(write_log, runs)
-    if format == "json":
-        return (_json_line(run.to_json()) for run in runs)
-    if format == "json_array":
-        return _json_array(run.to_json() for run in runs)
-    if format == "csv":
-        return csv_lines(CSV_COLUMNS, map(_csv_row, runs))
-    raise InputError(f"“{format}” is not an export format. Choose one of {', '.join(FORMATS)}.")
+
+def export_runs(runs: Iterable[Run], format: ExportFormat, also_kept: Sequence[object] = ()) -> Iterator[str]:
+    """Return the file in pieces, to be written as UTF-8 with its line ends unchanged.
+
+    What is `also_kept` of a person takes no line or row from which a run would be read.
+    """
+    kept = to_jsonable_python(also_kept)
+    if format == "md":  # before the first run's title, where an import does not look
+        whose = "".join(f" of {inert(' '.join(row['address'].split()))}" for row in kept if row.get("kind") == "person")
+        heading = f"# What is kept{whose}\n\nFirst what is kept besides the runs, and then each run.\n\n"
+        return chain([heading, *(f"    {_json_line(row)}" for row in kept), "\n"] if kept else [], map(write_log, runs))
+    if format == "csv":  # a row each, as a cell holds only so much
+        others = ([*[""] * len(CSV_COLUMNS), json.dumps(row, ensure_ascii=False)] for row in kept)
+        rows = (_csv_row(run) + ([""] if kept else []) for run in runs)
+        return csv_lines([*CSV_COLUMNS, ALSO_KEPT] if kept else CSV_COLUMNS, chain(rows, others))
+    items: Iterator[dict[str, Any]] = (run.to_json() for run in runs)
+    if kept:
+        items = chain([next(items, {}) | {ALSO_KEPT: kept}], items)
+    return map(_json_line, items) if format == "json" else _json_array(items)
+
+
+def csv_lines(header: Iterable[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
+    """Yield CSV that a spreadsheet opens with its text intact, and runs none of."""
+    # Without the byte-order mark, Excel reads UTF-8 as the computer's old code page.
+    yield "\ufeff" + _csv_line(header, quote_all=False)
+    for row in rows:
+        yield _csv_line(row, quote_all=True)
 
 
 def _json_line(item: dict[str, Any]) -> str:
@@ -67,39 +86,7 @@ def _csv_row(run: Run) -> list[object]:
     return [worked_out[column] if column in worked_out else getattr(run, column) for column in CSV_COLUMNS]
 
 
-def export_person(runs: Iterable[Run], also_kept: list[dict[str, Any]], format: ExportFormat) -> Iterator[str]:
-    """What else is kept takes no line or row from which a run would be read."""
-    if not also_kept:
-        return export_runs(runs, format)
-    rows, runs = to_jsonable_python(also_kept), iter(runs)
-    if format == "md":  # before the first run's title, where an import does not look
-        whose = "".join(f" of {inert(' '.join(row['address'].split()))}" for row in rows if row.get("kind") == "person")
-        lines = (f"    {_json_line(row)}" for row in rows)
-        heading = f"# What is kept{whose}\n\nFirst what is kept besides the runs, and then each run.\n\n"
-        return chain([heading], lines, ["\n"], export_runs(runs, format))
-    if format in ("json", "json_array"):
-        first = next(runs, None)
-        items = chain([(first.to_json() if first else {}) | {ALSO_KEPT: rows}], (run.to_json() for run in runs))
-        return map(_json_line, items) if format == "json" else _json_array(items)
-    # A row each, as a cell holds only so much.
-    others = ([*[""] * len(CSV_COLUMNS), json.dumps(row, ensure_ascii=False)] for row in rows)
-    return csv_lines([*CSV_COLUMNS, ALSO_KEPT], chain(([*_csv_row(run), ""] for run in runs), others))
-
-
-# Excel's limit. It spills a longer cell into rows of its own, where the rest could be read as a formula.
-MAX_CELL = 32_767
-CUT_SHORT = " [cut short]"
-FORMULA_SIGNS = tuple("=+-@＝＋－＠")
-
-
-def csv_lines(header: Iterable[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
-    # Without the byte-order mark, Excel reads UTF-8 as the computer's old code page.
-    yield "\ufeff" + _line(header, quote_all=False)
-    for row in rows:
-        yield _line(row, quote_all=True)
-
-
-def _line(cells: Iterable[object], quote_all: bool) -> str:
+def _csv_line(cells: Iterable[object], quote_all: bool) -> str:
     line = StringIO()
     csv.writer(line, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL).writerow(map(_inert, cells))
     return line.getvalue()

@@ -2,49 +2,32 @@
 
 import re
 
+from agent import records
 from agent.language.dates import spelt
-from agent.records import (
-    ASK_BACK,
-    CALCULATE,
-    CHANGE_PLAN,
-    CHECK_CLAIMS,
-    FINAL_ANSWER,
-    FIND_ROUTE,
-    KEEP_PLAN,
-    LIST_SECTIONS,
-    MAKE_PLAN,
-    MATCH_APPROVED,
-    MY_RECORD,
-    NOT_COVERED,
-    READ_SECTION,
-    SEARCH_HANDBOOK,
-    SEARCH_OTHER_DATES,
-    SEARCH_WEB,
-    SMALL_TALK,
-    Run,
-)
+from agent.records import Run
 
 _ACTIONS = {
-    SEARCH_HANDBOOK: "Search the handbook",
-    SEARCH_OTHER_DATES: "Search other dates",
-    READ_SECTION: "Read a section",
+    records.SEARCH_HANDBOOK: "Search the handbook",
+    records.SEARCH_OTHER_DATES: "Search other dates",
+    records.READ_SECTION: "Read a section",
     "read_sections": "Read sections",  # in stored runs
-    LIST_SECTIONS: "List the contents",
-    FIND_ROUTE: "Look up where to turn",
-    SEARCH_WEB: "Search the web",
-    MY_RECORD: "Read your record",
-    CALCULATE: "Calculate",
-    FINAL_ANSWER: "Give the answer",
-    NOT_COVERED: "Say that no answer was found",
-    ASK_BACK: "Ask a question back",
-    SMALL_TALK: "Reply without a search",
-    MATCH_APPROVED: "Look for an approved answer",
-    CHECK_CLAIMS: "Check the claims",
-    MAKE_PLAN: "Make a plan",
-    CHANGE_PLAN: "Change the plan",
-    KEEP_PLAN: "Keep the plan",
+    records.LIST_SECTIONS: "List the contents",
+    records.FIND_ROUTE: "Look up where to turn",
+    records.SEARCH_WEB: "Search the web",
+    records.MY_RECORD: "Read your record",
+    records.CALCULATE: "Calculate",
+    records.FINAL_ANSWER: "Give the answer",
+    records.NOT_COVERED: "Say that no answer was found",
+    records.ASK_BACK: "Ask a question back",
+    records.SMALL_TALK: "Reply without a search",
+    records.MATCH_APPROVED: "Look for an approved answer",
+    records.CHECK_CLAIMS: "Check the claims",
+    records.MAKE_PLAN: "Make a plan",
+    records.CHANGE_PLAN: "Change the plan",
+    records.KEEP_PLAN: "Keep the plan",
     "": "None that could be read",
 }
+_ACTION = re.compile(rf"`?\b({'|'.join(action for action in _ACTIONS if '_' in action)})\b`?")
 # Outcome -> (heading, tone)
 _HEADINGS = {
     "failed": ("No answer", "bad"),
@@ -62,11 +45,7 @@ def action_name(action: str) -> str:
 
 def with_action_names(thought: str) -> str:
     """A model may call an action by its name in the prompt, such as search_context."""
-    return re.sub(r"`?\b([a-z]+_[a-z_]+)\b`?", lambda name: _quoted_action(name[1]) or name[0], thought)
-
-
-def _quoted_action(action: str) -> str:
-    return f"“{_ACTIONS[action]}”" if action in _ACTIONS else ""
+    return _ACTION.sub(lambda found: f"“{_ACTIONS[found[1]]}”", thought)
 
 
 def answer_heading(run: Run) -> tuple[str, str]:

@@ -1,7 +1,7 @@
 import json
 
 from agent.desk import Desk
-from agent.insights.grouping import grouped
+from agent.insights.gaps import grouped
 from agent.records import SEARCH_WEB, Source, Step
 from agent.request import Request
 from agent.viewer import LOCAL_USER, Viewer

@@ -154,7 +154,7 @@ def test_a_dismissal_lasts_and_is_shared_with_insights():
     contact, route, conflict = checklist(desk).open
     assert (contact.kind, route.kind, conflict.kind) == ("no_hr_contact", "no_reporting_route", "conflict")
     assert all(words in conflict.file + conflict.message for words in ("15 days", "20 days", "guide.md", "leave.md"))
-    at(desk).readiness.dismiss(contact)
+    at(desk).readiness.dismiss_item(contact)
     at(desk).insights.dismiss(finished(at(desk).insights.find_conflicts(at(desk).documents.shelf()))[0].key)
     assert checklist(Desk(desk.settings)).open == [route]
 
@@ -166,7 +166,7 @@ def test_two_files_make_one_item_however_often_they_disagree():
     desk = desk_on(a_md=rules.format(15, 3), b_md=rules.format(20, 6))
     (item,) = (each for each in checklist(desk).open if each.kind == "conflict")
     assert item.message.endswith("(1 more like it)")
-    at(desk).readiness.dismiss(item)
+    at(desk).readiness.dismiss_item(item)
     assert checklist(desk).dismissed == [item] and len(at(desk).insights.dismissed()) == 2
 
 
@@ -198,7 +198,7 @@ def test_a_common_question_is_approved_and_then_given_and_no_run_is_saved():
     assert (questions[DRESS].state, questions["Is overtime paid?"].state) == ("found", "not_found")
     assert desk.store.count(LOCAL_USER) == 0
     assert at(desk).readiness.approve(questions[DRESS])
-    at(desk).readiness.dismiss(questions["Is overtime paid?"])
+    at(desk).readiness.dismiss_item(questions["Is overtime paid?"])
     assert [asked(desk)[each].state for each in (DRESS, "Is overtime paid?")] == ["approved", "dismissed"]
     run = at(desk, Viewer("asker@example.com")).ask(Request(DRESS))
     assert run.approved and "smart casual" in run.answer

@@ -37,9 +37,9 @@ def test_western_windows_text_is_not_taken_for_thai():
     [
         (b"", "No header"),
         (b"question,expected\n", "no questions"),
-        (b"question,expected\nBudget?,20,000 baht", "Line 2: There are more cells"),
-        (b'question,expected\n"Budget?,5\nLeave?,6', "Line 2: A quotation mark"),
-        (b"question,expected\nLeave?,5\n,6", "Line 3: The question is empty"),
+        (b"question,expected\nBudget?,20,000 baht", "Row 2: It has more cells"),
+        (b'question,expected\n"Budget?,5\nLeave?,6', "Row 2: It has a stray quotation mark"),
+        (b"question,expected\nLeave?,5\n,6", "Row 3: The question is empty"),
         (b'{"question": "Leave?"}', 'Line 1: It needs a "question" and an "expected"'),
         (b'{"question": "Leave?", "expected": true}', "must be a text"),
         (b"PK\x03\x04", "damaged"),
@@ -98,7 +98,7 @@ def test_a_day_is_written_as_for_an_import_of_approved_answers(day):
     [("03/04/2026", "ambiguous"), ("1 May 2026 - 3 May 2026", "a period"), ("soon", "not a full date")],
 )
 def test_an_unclear_day_is_refused_by_its_line(day, cause):
-    with pytest.raises(InputError, match=f"Line 2: .*{cause}"):
+    with pytest.raises(InputError, match=f"Row 2: .*{cause}"):
         read_cases("list", f"question,expected,as_of\nLeave?,5,{day}".encode())
 
 

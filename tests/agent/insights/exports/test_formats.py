@@ -5,7 +5,7 @@ from io import StringIO
 import pytest
 
 from agent.insights.exports import export_runs
-from agent.insights.exports.formats import MAX_CELL, export_person
+from agent.insights.exports.formats import MAX_CELL
 from agent.records import Run
 
 
@@ -44,5 +44,5 @@ def test_a_cell_too_long_for_excel_says_that_it_was_cut():
 def test_a_json_array_is_one_document(count):
     runs = [Run(question=f"ลา\n{number}") for number in range(count)]
     assert json.loads("".join(export_runs(runs, "json_array"))) == [run.to_json() for run in runs]
-    lines, array = ("".join(export_person(runs, [{"pin": "a"}], format)) for format in ("json", "json_array"))
+    lines, array = ("".join(export_runs(runs, format, [{"pin": "a"}])) for format in ("json", "json_array"))
     assert json.loads(array) == [json.loads(line) for line in lines.splitlines()]
