@@ -20,7 +20,7 @@ from agent.checking.verifier import nearest_sentences
 from agent.handbook import Handbook
 from agent.handbook.dates.timeline import COMMON_HEADING
 from agent.handbook.sections import section_around
-from agent.insights.wording import Wordings, as_read_now, bare
+from agent.insights.stale import Wordings, as_read_now, bare
 from agent.language.dates import DATE
 from agent.language.groups import other_leave
 from agent.language.labels import covers

@@ -5,7 +5,7 @@ import os
 import docx
 import pytest
 
-from agent.insights.wording import Wordings
+from agent.insights.stale import Wordings
 from agent.records import Source
 from agent.request import Request
 from agent.store import ApprovedAnswer

@@ -4,7 +4,7 @@ import pytest
 
 from agent.desk import Desk
 from agent.handbook.uploads import upload
-from agent.insights.wording import Wordings
+from agent.insights.stale import Wordings
 from agent.records import Claim, Run, Source
 from agent.request import Request
 from agent.settings import load_settings
