@@ -14,8 +14,17 @@ from typing import Any, Literal
 from pydantic import TypeAdapter
 
 import rag.readers
-from agent.handbook.dates.editions import Replacement, mentioned_days, replacements, titles_of
-from agent.handbook.dates.stated import Stated, amends, corrected, stated_dates, with_dates
+from agent.handbook.dates.stated import (
+    Replacement,
+    Stated,
+    amends,
+    corrected,
+    mentioned_days,
+    replacements,
+    stated_dates,
+    titles_of,
+    with_dates,
+)
 from agent.handbook.sources import Entry, Folder
 from agent.language.dates import period
 from agent.store.document_store import FileOptions

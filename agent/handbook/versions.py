@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 from itertools import pairwise
 
 from agent import clock
-from agent.handbook.dates.editions import NamedTitle, is_numbered_lower, title_key
+from agent.handbook.dates.stated import NamedTitle, is_numbered_lower, title_key
 from agent.handbook.dates.timeline import COMMON_HEADING
 from agent.handbook.files import Ending, PolicyFile
 from agent.language.dates import spelt, years_in

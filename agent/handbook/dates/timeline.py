@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache
 from agent.handbook.conflicts import Candidates, Disagreement, prepare_rivals, rivals
 from agent.handbook.conflicts.compare import Pair
 from agent.handbook.corpus import Corpus
-from agent.handbook.dates.editions import title_key
+from agent.handbook.dates.stated import title_key
 from agent.handbook.stored import Comparer, Stored
 from agent.language.figures import figures
 from agent.language.groups import groups_in

@@ -1,6 +1,6 @@
 """Read a PDF page by page, and say which pages could not be read.
 
-`file` (or `ocr`) gives words, which are sorted into tables, furniture and columns, and then blocks.
+`file` gives words, which are sorted into tables, furniture and columns, and then blocks.
 """
 
 from collections import defaultdict
@@ -11,11 +11,10 @@ from itertools import groupby
 from rag.documents import Document, Reading, UnreadableDocument
 from rag.readers.pdf.blocks import blocks_of, mark_bookmarks
 from rag.readers.pdf.columns import columns_of
-from rag.readers.pdf.file import DamagedPage, PdfFile, sides_of
+from rag.readers.pdf.file import PdfFile, Tesseract, for_ocr, ink_share, sides_of
 from rag.readers.pdf.furniture import with_running_titles, without_contents, without_furniture
 from rag.readers.pdf.layout import DOUBT, Flow, Line, Page, Table, rows_of
 from rag.readers.pdf.marks import HIDDEN, STRUCK_OUT
-from rag.readers.pdf.ocr import Tesseract, ink_share
 from rag.readers.pdf.page_breaks import join_columns, join_rows, with_lone_column
 from rag.readers.pdf.tables import lines_and_tables, take_ruled_tables
 
@@ -65,8 +64,8 @@ def _pages(file: PdfFile, notes: Notes) -> Iterator[Page]:
         try:
             with file.page(number) as (page, text_page):
                 sides, needs_ocr = sides_of(page, text_page, number)
-            picture, scale = file.picture(number) if needs_ocr else (None, 0)
-        except DamagedPage:
+                picture, scale = for_ocr(page) if needs_ocr else (None, 0)
+        except UnreadableDocument:
             notes[DAMAGED].append(number)
             continue
         if picture and (ink := ink_share(picture)) >= LEAST_INK:

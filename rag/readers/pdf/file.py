@@ -1,11 +1,20 @@
-"""Open a PDF and take what each page holds. PDFium is not thread-safe, so a lock is held for one page at a time."""
+"""Open a PDF and take each page's words: from PDFium or, for a scan, from Tesseract where it is installed.
 
+PDFium is not thread-safe, so a lock is held for one page at a time.
+"""
+
+import io
+import os
 import re
+import shutil
+import subprocess
 import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
-from functools import partial
+from functools import cached_property, partial
+from pathlib import Path
+from statistics import median
 
 import numpy as np
 import pypdfium2 as pdfium
@@ -15,7 +24,7 @@ from pypdfium2 import PdfMatrix as Matrix
 from rag.documents import UnreadableDocument
 from rag.readers.limits import MAX_PAGES
 from rag.readers.pdf.drawing import SLANTED, Glyphs, Shapes, add_annotations, read_shapes
-from rag.readers.pdf.layout import Page, clean
+from rag.readers.pdf.layout import Page, Word, clean
 from rag.readers.pdf.marks import add_fields, apply_marks, is_mostly_picture
 
 DPI = 300
@@ -28,9 +37,11 @@ OUTLINED_LETTERS = 20  # this many curved shapes on a page without text may be l
 TITLE_SIZE = 18  # such text over a picture is a cover
 LARGEST_PAGE = 4200**2  # square points; a larger one is not drawn, so that it cannot fill the memory
 
-
-class DamagedPage(UnreadableDocument):
-    pass
+SECONDS_A_PAGE = 90
+MOST_FAILURES = 3  # in a row; the rest of the file is then not tried
+MOST_LANGUAGES = 4  # each one slows every page
+FIRST_LANGUAGES = ("eng", "tha", "vie", "kor", "chi_sim", "chi_tra")
+SURE, LEGIBLE = 85, 55  # Tesseract's mean confidence, out of 100
 
 
 class PdfFile:
@@ -65,13 +76,6 @@ class PdfFile:
                         found[index + 1].append((clean(bookmark.get_title()), bookmark.level + 1))
         return found
 
-    def picture(self, number: int) -> tuple[Image, float]:
-        """The page in grey, and its pixels to a point."""
-        with self.page(number) as (page, _):
-            scale = min(DPI / 72, LONGEST_SIDE / max(page.get_size()))
-            with closing(page.render(scale=scale, grayscale=True)) as bitmap:
-                return bitmap.to_pil().convert("L"), scale
-
     @contextmanager
     def page(self, number: int) -> Iterator[tuple[pdfium.PdfPage, pdfium.PdfTextPage]]:
         with _LOCK:
@@ -79,7 +83,7 @@ class PdfFile:
                 with closing(self._pdf[number - 1]) as page, closing(page.get_textpage()) as text_page:
                     yield page, text_page
             except pdfium.PdfiumError as error:
-                raise DamagedPage(DAMAGED) from error
+                raise UnreadableDocument(DAMAGED) from error
 
 
 def plain_pages(content: bytes) -> list[str]:
@@ -99,7 +103,8 @@ def sides_of(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, number: int) -
     spans = letters.by_angle()
     slanted = spans.pop(SLANTED, [])
     main_angle = max(spans, key=lambda angle: len(spans[angle]), default=rotation)
-    sides, picture = [], _picture(page)
+    is_too_large = page.get_width() * page.get_height() > LARGEST_PAGE
+    sides, picture = [], np.zeros((0, 0), np.uint8) if is_too_large else np.array(_in_grey(page, may_draw_forms=False))
     for angle in sorted({main_angle, *spans}, key=lambda angle: (angle - rotation) % 360):
         turn = Matrix().rotate(angle)
         left, bottom, right, top = turn.on_rect(*page.get_bbox())
@@ -132,8 +137,97 @@ def sides_of(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, number: int) -
     return sides, False
 
 
-def _picture(page: pdfium.PdfPage) -> np.ndarray:
-    if page.get_width() * page.get_height() > LARGEST_PAGE:
-        return np.zeros((0, 0), np.uint8)
-    with closing(page.render(grayscale=True, may_draw_forms=False)) as bitmap:
-        return np.array(bitmap.to_pil().convert("L"))
+def for_ocr(page: pdfium.PdfPage) -> tuple[Image, float]:
+    """A picture of the page, and its pixels to a point."""
+    scale = min(DPI / 72, LONGEST_SIDE / max(page.get_size()))
+    return _in_grey(page, scale=scale), scale
+
+
+def _in_grey(page: pdfium.PdfPage, **options: float) -> Image:
+    with closing(page.render(grayscale=True, **options)) as bitmap:
+        return bitmap.to_pil().convert("L")
+
+
+def find_tesseract() -> str | None:
+    """Its Windows installer leaves PATH alone."""
+    roots = [("ProgramFiles", ""), ("ProgramFiles(x86)", ""), ("LOCALAPPDATA", "Programs"), ("LOCALAPPDATA", "")]
+    usual = [Path(os.environ[name], sub, "Tesseract-OCR", "tesseract.exe") for name, sub in roots if name in os.environ]
+    return shutil.which("tesseract") or next((str(path) for path in usual if path.is_file()), None)
+
+
+def ink_share(picture: Image) -> float:
+    """The edges are left out, as a scanner casts a shadow there."""
+    width, height = picture.size
+    shades = picture.crop((width // 20, height // 20, width - width // 20, height - height // 20)).histogram()
+    paper = shades.index(max(shades))
+    return sum(count for shade, count in enumerate(shades) if abs(shade - paper) > 60) / max(sum(shades), 1)
+
+
+class Tesseract:
+    def __init__(self) -> None:
+        self.program = find_tesseract()
+        self._failures = 0
+
+    @cached_property
+    def languages(self) -> list[str]:
+        installed = set(self._run(["--list-langs"]).partition("\n")[2].split()) - {"osd", "equ", "snum"}
+        first = [name for name in FIRST_LANGUAGES if name in installed]
+        return [*first, *sorted(installed - set(first))][:MOST_LANGUAGES]
+
+    def read(self, picture: Image, scale: float, number: int) -> Page | None:
+        """None if nothing is legible. A page that reads badly may lie on its side or upside down."""
+        best, best_confidence = None, float(LEGIBLE)
+        for angle in (0, 180, 90, 270):
+            if not self.program or self._failures >= MOST_FAILURES:
+                break
+            turned, file = picture.rotate(angle, expand=True), io.BytesIO()
+            turned.save(file, "PPM")
+            try:
+                options = ["-l", "+".join(self.languages), "--dpi", str(max(70, round(scale * 72)))]
+                table = self._run(["stdin", "stdout", *options, "-c", "tessedit_create_tsv=1"], file.getvalue())
+            except (OSError, subprocess.SubprocessError):
+                self._failures += 1
+                break
+            self._failures = 0
+            words, confidence = _words(table, scale)
+            if confidence > best_confidence:
+                best = Page(number, turned.height / scale, words, ocr=True, width=turned.width / scale)
+                best_confidence = confidence
+            if confidence >= SURE:
+                break
+        return best
+
+    def _run(self, arguments: list[str], picture: bytes = b"") -> str:
+        return subprocess.run(
+            [str(self.program), *arguments],
+            input=picture,
+            capture_output=True,
+            check=True,
+            timeout=SECONDS_A_PAGE,
+            env=os.environ | {"OMP_THREAD_LIMIT": "1"},  # its threads only get in each other's way on a laptop
+        ).stdout.decode("utf-8", "replace")
+
+
+def _words(table: str, scale: float) -> tuple[list[Word], float]:
+    """Words take their line's height, so that a crooked scan still has level lines."""
+    lines: list[tuple[float, float, list[tuple[str, float, float]]]] = []
+    confidences = []
+    for fields in (row.split("\t") for row in table.splitlines()[1:]):
+        if len(fields) < 12:
+            continue
+        left, top, width, height = (int(field) / scale for field in fields[6:10])
+        if fields[0] == "4":
+            lines.append((top + height / 2, height, []))
+        elif fields[0] == "5" and (text := clean(fields[11].strip())):
+            lines[-1][2].append((text, left, left + width))
+            confidences += [float(fields[10])] * len(text)
+    lines = [line for line in lines if line[2]]
+    # Tesseract reads a page on its side by itself, but gives positions as it lay.
+    if not lines or median(height / max(found[-1][2] - found[0][1], 1) for _, height, found in lines) > 2:
+        return [], 0
+    usual = median(height for _, height, _ in lines)
+    words = []
+    for middle, height, found in lines:
+        size = height if height > 1.3 * usual and len(found) < 10 else usual
+        words += [Word(text, left, middle - size / 2, right, middle + size / 2, size) for text, left, right in found]
+    return words, sum(confidences) / len(confidences)

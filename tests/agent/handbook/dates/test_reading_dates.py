@@ -2,8 +2,9 @@ from datetime import date
 
 import pytest
 
-from agent.handbook.dates.stated import stated_dates
+from agent.handbook.dates.stated import stated_dates, with_dates
 from rag.documents import Document
+from rag.passages import split_passages
 from rag.readers import read_document
 
 MARCH = date(2026, 3, 1)
@@ -111,3 +112,10 @@ def test_an_unclear_date_is_flagged_and_not_guessed(typed, problem):
 )
 def test_a_date_in_passing_dates_nothing(line):
     assert read(f"# Handbook\n\n{BODY}\n{line}") == []
+
+
+def test_a_section_whose_heading_is_a_link_gets_its_date():
+    text = BODY + "\n## [Travel](https://example.com/travel)\n\nEffective 1 March 2026\n\nYou get $50 a day.\n"
+    passages = split_passages("policy.md", read_document(Document("policy.md", text.encode())).blocks)
+    dated = {passage.heading: passage.effective for passage in with_dates(passages, read(text))}
+    assert dated == {"Leave": None, "Hours": None, "Travel": MARCH}

@@ -10,17 +10,17 @@ from reportlab.lib.utils import ImageReader
 from rag.documents import Document, UnreadableDocument
 from rag.readers import read_document
 from rag.readers.limits import MAX_PAGES
-from rag.readers.pdf import ocr
+from rag.readers.pdf import file as pdf_file
 from tests.support.pdfs import drawn, flowed, read, scan, text, texts, write
 
 RULE = "Staff receive twelve days of leave in each calendar year."
 SCANNED = ["The company pays for one eye test in every two years and", "gives 150 dollars towards a pair of glasses."]
-needs_tesseract = pytest.mark.skipif(not ocr.find_tesseract(), reason="Tesseract is not installed")
+needs_tesseract = pytest.mark.skipif(not pdf_file.find_tesseract(), reason="Tesseract is not installed")
 
 
 @pytest.fixture
 def no_tesseract(monkeypatch):
-    monkeypatch.setattr(ocr, "find_tesseract", lambda: None)
+    monkeypatch.setattr(pdf_file, "find_tesseract", lambda: None)
 
 
 @needs_tesseract
@@ -111,10 +111,10 @@ def test_a_tesseract_that_hangs_is_given_up(monkeypatch):
         calls.append(command)
         raise subprocess.TimeoutExpired(command, timeout)
 
-    monkeypatch.setattr(ocr, "find_tesseract", lambda: "tesseract")
+    monkeypatch.setattr(pdf_file, "find_tesseract", lambda: "tesseract")
     monkeypatch.setattr(subprocess, "run", hang)
     assert "pages 2-6" in read(drawn([RULE], *[scan(SCANNED)] * 5)).unread
-    assert len(calls) == ocr.MOST_FAILURES
+    assert len(calls) == pdf_file.MOST_FAILURES
 
 
 def test_tesseract_is_found_in_its_windows_folder(tmp_path, monkeypatch):
@@ -123,7 +123,7 @@ def test_tesseract_is_found_in_its_windows_folder(tmp_path, monkeypatch):
     program.touch()
     monkeypatch.setenv("PATH", "")
     monkeypatch.setenv("ProgramFiles", str(tmp_path))
-    assert ocr.find_tesseract() == str(program)
+    assert pdf_file.find_tesseract() == str(program)
 
 
 def test_an_owner_password_alone_does_not_stop_reading():
