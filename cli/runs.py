@@ -2,6 +2,7 @@
 
 import sys
 from argparse import Namespace
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 from glob import glob
@@ -11,21 +12,10 @@ from agent import clock
 from agent.desk import Session
 from agent.errors import InputError, PolicyDeskError
 from agent.insights.exports import FORMATS, ExportFormat, read_log
-from agent.insights.stale import changes_by_run
 from agent.store import RunFilter
+from cli import output
 from cli.options import Commands, read_file
-from cli.output import (
-    harmless,
-    harmless_json,
-    harmless_line,
-    indented,
-    print_json,
-    print_line,
-    print_run,
-    print_text,
-    say,
-    with_one_line_names,
-)
+from cli.output import harmless_line, indented, print_json, print_line, print_text, say
 from rag.progress import Result, Task
 
 MAX_LOG_MB = 500
@@ -64,7 +54,7 @@ def _show(args: Namespace, session: Session) -> None:
     if args.json:
         print_json(run.to_json())
     else:
-        print_run(run)
+        output.print_run(run)
 
 
 def _export(args: Namespace, session: Session) -> None:
@@ -76,9 +66,9 @@ def write_export(export: Callable[..., Iterator[str]], format: ExportFormat) -> 
     if not sys.stdout.isatty():
         pieces = export(format)
     elif format == "json":
-        pieces = map(harmless_json, export(format))
+        pieces = map(output.harmless_json, export(format))
     else:
-        pieces = map(harmless, export(format, with_one_line_names))
+        pieces = map(output.harmless, export(format, output.with_one_line_names))
     # As bytes, so that Windows changes neither the encoding nor the line ends.
     for piece in pieces:
         sys.stdout.buffer.write(piece.encode())
@@ -118,7 +108,10 @@ def _gaps(args: Namespace, session: Session) -> None:
 
 def _stale(args: Namespace, session: Session) -> None:
     insights, shelf = session.insights, session.documents.shelf()
-    changes = changes_by_run(_finished(insights.find_stale(shelf)))
+    changes = defaultdict(list)
+    for stale in _finished(insights.find_stale(shelf)):
+        for run_id in stale.run_ids:
+            changes[run_id].append(stale.change)
     say(f"{len(changes):,} stale, compared with: {shelf.name}.")
     for run in insights.whole_runs(list(changes)):
         if args.json:
@@ -128,9 +121,8 @@ def _stale(args: Namespace, session: Session) -> None:
         for change in changes[run.id]:
             new = change.new
             now = f"{new.sentence} ({harmless_line(new.passage.file)})" if new else "nothing in its place"
-            print_text(
-                indented(f"{change.kind.capitalize()}: {change.old} ({harmless_line(change.file)})\nNow: {now}", 4)
-            )
+            then = f"{change.kind.capitalize()}: {change.old} ({harmless_line(change.file)})"
+            print_text(indented(f"{then}\nNow: {now}", 4))
 
 
 def _finished(task: Task[Result]) -> Result:

@@ -8,26 +8,17 @@ from functools import partial
 from typing import Any
 
 from agent import clock
-from agent.answering.route import RouteKind, route_passage
+from agent.answering.route import ROUTE_FOR, route_passage
 from agent.desk.approvals import ApprovedAnswers
 from agent.desk.desk import Desk, Memory, TrialMemory
 from agent.errors import InputError
 from agent.handbook import Disagreement, Shelf, label_key
-from agent.insights import gaps, stale, use
+from agent.insights import gaps, readiness, stale, use
 from agent.insights.background import snapshot, wait_for
 from agent.insights.evaluation import ListedQuestion, Mark, as_listed, mark_each
 from agent.insights.exports import csv_lines
 from agent.insights.gaps import AN_EMPLOYEE
-from agent.insights.readiness import (
-    CommonQuestion,
-    QuestionState,
-    Shortcoming,
-    ShortcomingKind,
-    check_files,
-    common_questions,
-    of_conflicts,
-    of_the_set_up,
-)
+from agent.insights.readiness import CommonQuestion, QuestionState, Shortcoming, ShortcomingKind
 from agent.insights.use import DAYS_POOLED, Accuracy, ToDo, Week
 from agent.language.follow_up import earlier_topic, spelt_out
 from agent.language.wording import folded
@@ -92,9 +83,23 @@ class Insights:
         return self._background.start(("gaps tried", self._viewer), (found, self._rules(shelf)), work)
 
     def _try_gaps(self, shelf: Shelf, found: Sequence[gaps.Gap], report: OnProgress) -> int:
-        with closing(TrialMemory()) as memory:
-            ask_as, answers = partial(self._trial, memory, "quotes"), self._gap_answers(shelf)
-            return gaps.try_gaps(self._desk.library, shelf, ask_as, self._routes(), found, answers, report)
+        answers = self._gap_answers(shelf)
+        if untried := [gap for gap in found if gap.verdict(answers) is None]:
+            wait_for(self._desk.library.handbook(shelf), report)
+            with closing(TrialMemory()) as memory:
+                gaps.try_gaps(untried, partial(self._try_one, shelf, memory), answers, report)
+        return len(untried)
+
+    def _try_one(self, shelf: Shelf, memory: Memory, asked: gaps.Asked) -> str:
+        theirs = shelf if asked.asker.is_hr else self._desk.library.shelf(asked.asker)
+        if not theirs.in_use:
+            return ""
+        if not asked.concern:
+            ask = self._trial(memory, "quotes", replace(asked.asker, office=asked.label))
+            return gaps.answering_section(asked, ask, theirs)
+        kind = ROUTE_FOR[asked.concern]
+        route = route_passage(kind, self._desk.library.handbook(theirs), getattr(self._settings, f"{kind}_section"))
+        return route.heading if route else ""
 
     def recent_accuracy(self) -> list[Accuracy]:
         return self.accuracy(clock.today() - timedelta(DAYS_POOLED - 1))
@@ -189,10 +194,8 @@ class Insights:
 
     def _rules(self, shelf: Shelf) -> object:
         """Equal for as long as a question would get the same answer."""
-        return snapshot(shelf), self._desk.store.approved.all(), self._routes()
-
-    def _routes(self) -> dict[RouteKind, str]:
-        return {"reporting": self._settings.reporting_section, "support": self._settings.support_section}
+        routes = self._settings.reporting_section, self._settings.support_section
+        return snapshot(shelf), self._desk.store.approved.all(), routes
 
 
 @dataclass(frozen=True)
@@ -216,13 +219,13 @@ class Readiness(Insights):
             inputs = state, self._settings.reporting_section
             tasks["no_reporting_route"] = self._background.start("reporting route", inputs, self._check_route)
         results = {kind: task.result for kind, task in tasks.items()}  # read once, as a task may end meanwhile
-        found = [*of_the_set_up(shelf, self._settings), *(results.get("no_reporting_route") or ())]
+        found = [*readiness.of_the_set_up(shelf, self._settings), *(results.get("no_reporting_route") or ())]
         found += sorted(dict.fromkeys(results["duplicate"] or ()), key=lambda each: OF_FILES.index(each.kind))
         keys = self.dismissed()
 
         def listed(dismissed: bool) -> list[Shortcoming]:
             conflicts = [each for each in results.get("conflict") or () if (each.key in keys) == dismissed]
-            return [*(each for each in found if (each.key in keys) == dismissed), *of_conflicts(conflicts)]
+            return [*(each for each in found if (each.key in keys) == dismissed), *readiness.of_conflicts(conflicts)]
 
         unfinished = {kind: task for kind, task in tasks.items() if results[kind] is None}
         return Checklist(listed(dismissed=False), listed(dismissed=True), unfinished)
@@ -246,7 +249,7 @@ class Readiness(Insights):
                 return "not_asked"
             return "found" if run.outcome == "answered" else "not_found"
 
-        asked = [replace(each, label=label, run=runs.get(each.question)) for each in common_questions()]
+        asked = [replace(each, label=label, run=runs.get(each.question)) for each in readiness.common_questions()]
         return [replace(each, state=state(each, each.run)) for each in asked]
 
     def ask_questions(self, shelf: Shelf, label: str = "") -> Task[int]:
@@ -278,7 +281,7 @@ class Readiness(Insights):
         models = self._desk.models
         for model in (ENGLISH, READER) if models.enabled else ():  # what is found is kept, so it waits for them
             models.task(model).get(wait=True, report=report)
-        return check_files(shelf, models, self._background.memory("files checked", None), report)
+        return readiness.check_files(shelf, models, self._background.memory("files checked", None), report)
 
     def _check_route(self, report: OnProgress) -> list[Shortcoming]:
         """In what employees may read, as it is they who are shown it."""

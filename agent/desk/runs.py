@@ -124,14 +124,11 @@ class Runs:
 
     def copy_with_context(self, run: Run, memory: Memory) -> Run:
         """An unsaved copy, with all that was asked before it, so that asking it again is read in the same way."""
-        earlier = [
-            each for each in self.conversation(run.conversation_id, run.owner) if each.started_at < run.started_at
-        ]
+        turns = self.conversation(run.conversation_id, run.owner)
+        earlier = [each for each in turns if each.started_at < run.started_at]
         original = self.get(repeats) if (repeats := [*earlier, run][0].repeats) else None
-        shared = {
-            "conversation_id": new_id(),
-            "repeats": self.copy_with_context(original, memory).id if original else "",
-        }
+        repeats = self.copy_with_context(original, memory).id if original else ""
+        shared = {"conversation_id": new_id(), "repeats": repeats}
         for each in (*earlier, run):
             copy = each.model_copy(update={"id": new_id(), **shared})
             memory.add(self._viewer, copy)
@@ -163,16 +160,13 @@ class Runs:
 
         @cache
         def turns(conversation_id: str, owner: str) -> list[Run]:
-            return self._from_the_start(conversation or self._unaudited(conversation_id, owner))
+            wanted = RunFilter(conversation_id=conversation_id, owner=owner)  # unaudited, as it is shown to nobody
+            return self._from_the_start(conversation or list(self._store.runs(self._viewer, wanted))[::-1])
 
         def earlier(run: Run) -> list[Run]:
             return [turn for turn in turns(run.conversation_id, run.owner) if turn.started_at < run.started_at]
 
         return (visible(run, may_see, partial(earlier, run)) for run in runs)
-
-    def _unaudited(self, conversation_id: str, owner: str) -> list[Run]:
-        """Return a conversation that is only consulted, and shown to nobody."""
-        return list(self._store.runs(self._viewer, RunFilter(conversation_id=conversation_id, owner=owner)))[::-1]
 
     def _from_the_start(self, runs: list[Run], repeats: str = "") -> list[Run]:
         """A conversation that began with "Ask again" goes on from where that question was first asked."""

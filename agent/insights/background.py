@@ -83,9 +83,8 @@ class Background:
                 raise Unavailable(str(error)) from None
             except Exception as error:
                 log.exception("Work for Insights failed")
-                raise Unavailable(
-                    f"This met an unexpected fault ({type(error).__name__}). See the app's log."
-                ) from None
+                fault = type(error).__name__
+                raise Unavailable(f"This met an unexpected fault ({fault}). See the app's log.") from None
 
         with self._lock:
             if name not in self._tasks or self._tasks[name][0] != inputs:

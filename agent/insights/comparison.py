@@ -1,7 +1,6 @@
 """What differs between two runs."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import zip_longest
@@ -25,7 +24,8 @@ class Piece:
 def word_differences(first: str, second: str) -> tuple[list[Piece], list[Piece]]:
     """Each text in pieces, marked where the other lacks them. Spacing and source numbers are no difference."""
     left, right = list(_WORD.finditer(first)), list(_WORD.finditer(second))
-    matcher = SequenceMatcher(None, _keys(left), _keys(right), autojunk=max(len(left), len(right)) > EXACT_WORDS)
+    old, new = ([CITATION.sub("[]", word[1]) for word in words] for words in (left, right))
+    matcher = SequenceMatcher(None, old, new, autojunk=max(len(old), len(new)) > EXACT_WORDS)
     before, after = [], []
     for change, i, i_end, j, j_end in matcher.get_opcodes():
         if i < i_end:
@@ -33,10 +33,6 @@ def word_differences(first: str, second: str) -> tuple[list[Piece], list[Piece]]
         if j < j_end:
             after.append(Piece(second[right[j].start() : right[j_end - 1].end()], change != "equal"))
     return before, after
-
-
-def _keys(words: Sequence[re.Match[str]]) -> list[str]:
-    return [CITATION.sub("[]", word[1]) for word in words]
 
 
 def paired_steps(first: Run, second: Run) -> list[tuple[Step | None, Step | None]]:
@@ -61,8 +57,6 @@ def paired_sources(first: Run, second: Run) -> list[tuple[Source | None, Source 
         return None
 
     unchanged = [(source, take(source, same_text=True)) for source in first.sources]
-    pairs: list[tuple[Source | None, Source | None]] = [
-        (source, other or take(source, same_text=False)) for source, other in unchanged
-    ]
-    pairs += [(None, other) for other in rest]
+    paired = [(source, other or take(source, same_text=False)) for source, other in unchanged]
+    pairs: list[tuple[Source | None, Source | None]] = [*paired, *((None, other) for other in rest)]
     return sorted(pairs, key=lambda pair: not any(source and source.cited for source in pair))

@@ -3,14 +3,11 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from agent.answering.route import ROUTE_FOR, RouteKind, route_passage
-from agent.handbook.library import Library
 from agent.handbook.shelf import Shelf
-from agent.insights.background import wait_for
 from agent.language.follow_up import earlier_topic, is_follow_up, spelt_out
 from agent.language.groups import ANY_STAFF
 from agent.language.labels import covers, label_key
@@ -129,30 +126,13 @@ def find_gaps(
     return sorted(gaps, key=lambda gap: (gap.count, gap.last_at), reverse=True)
 
 
-def try_gaps(
-    library: Library,
-    shelf: Shelf,
-    ask_as: Callable[[Viewer], Ask],
-    routes: Mapping[RouteKind, str],
-    gaps: Sequence[Gap],
-    answers: dict[str, str],
-    report: OnProgress,
-) -> int:
-    """Ask them of today's documents, and keep in `answers` the section that answers each, if any. Returns how many.
-
-    `routes` are the sections that HR has confirmed as saying where to turn.
-    """
-    untried = [gap for gap in gaps if gap.verdict(answers) is None]
-    if untried:
-        wait_for(library.handbook(shelf), report)
-    for done, gap in enumerate(untried):
+def try_gaps(gaps: Sequence[Gap], try_one: Callable[[Asked], str], answers: dict[str, str], report: OnProgress) -> None:
+    """Keep in `answers` the section that answers each wording, if any, until its gap has a verdict."""
+    for done, gap in enumerate(gaps):
         for asked in gap.asked[:WORDINGS_TRIED]:
-            report(Progress(f"Trying gap {done + 1} of {len(untried)} on today's documents.", done / len(untried)))
+            report(Progress(f"Trying gap {done + 1} of {len(gaps)} on today's documents.", done / len(gaps)))
             if asked.runs.key not in answers and gap.verdict(answers) is None:
-                theirs = shelf if asked.asker.is_hr else library.shelf(asked.asker)
-                ask = ask_as(replace(asked.asker, office=asked.label))
-                answers[asked.runs.key] = _tried(ask, library, theirs, routes, asked) if theirs.in_use else ""
-    return len(untried)
+                answers[asked.runs.key] = try_one(asked)
 
 
 def earlier_questions(store: InsightStore, viewer: Viewer, run: Run) -> list[str]:
@@ -171,11 +151,8 @@ def _asked(store: InsightStore, viewer: Viewer, run: Run, counted: Counted) -> A
     return Asked(counted, asker, run.question, None, label, earlier_questions(store, viewer, run), ruled_out)
 
 
-def _tried(ask: Ask, library: Library, shelf: Shelf, routes: Mapping[RouteKind, str], asked: Asked) -> str:
-    if asked.concern:
-        kind = ROUTE_FOR[asked.concern]
-        route = route_passage(kind, library.handbook(shelf), routes[kind])
-        return route.heading if route else ""
+def answering_section(asked: Asked, ask: Ask, shelf: Shelf) -> str:
+    """Ask it again, and return the section that now answers it for its asker, or nothing."""
     if not asked.question.strip():
         return ""
     conversation, label = new_id(), shelf.spelling_of(asked.label) or ""

@@ -55,10 +55,8 @@ class Change:
 
     def to_json(self) -> dict[str, str]:
         old = {"change": self.kind, "file": self.file, "heading": self.heading, "old": self.old}
-        return old | {
-            "new": self.new.sentence if self.new else "",
-            "new_file": self.new.passage.file if self.new else "",
-        }
+        new, file = (self.new.sentence, self.new.passage.file) if self.new else ("", "")
+        return old | {"new": new, "new_file": file}
 
 
 @dataclass
@@ -99,15 +97,7 @@ def find_stale(
     return sorted(found.values(), key=lambda stale: -len(stale.run_ids))
 
 
-def changes_by_run(found: Sequence[Stale]) -> dict[str, list[Change]]:
-    changes = defaultdict(list)
-    for stale in found:
-        for run_id in stale.run_ids:
-            changes[run_id].append(stale.change)
-    return changes
-
-
-def relied_on(run: Run, source: Source) -> list[str]:
+def _relied_on(run: Run, source: Source) -> list[str]:
     """The sentences that the claims or the answer quote. Where none is quoted, any of them may have mattered."""
     every = [sentence for sentence in source_sentences(source.text) if bare(sentence)]
     quoted = [part for quote in quotes(run, source) for piece in source_sentences(quote) if (part := bare(piece))]
@@ -246,7 +236,7 @@ class _ChangeFinder:
         if any(passage.text == source.plain for passage in day.sections.get((source.file, source.heading), ())):
             return []
         seen = _sentences(each for each in run.sources if each.standing == "in_force")
-        return [change for old in relied_on(run, source) if (change := self._change(old, source, seen, day))]
+        return [change for old in _relied_on(run, source) if (change := self._change(old, source, seen, day))]
 
     def _change(self, old: str, source: Source, seen: set[str], day: _Day) -> Change | None:
         beside = _sentences([source])

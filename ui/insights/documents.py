@@ -170,11 +170,8 @@ def _then_and_now(change: Change) -> Markup:
 
 def _stale_rows(session: Session, found: Sequence[Stale]) -> Iterator[list[str]]:
     for stale in found:
-        change = stale.change
-        new = [change.new.sentence, change.new.passage.file] if change.new else ["", ""]
         for run in session.insights.whole_runs(stale.run_ids):
-            asked = [run.id, moment(run.started_at), question_of(run)]
-            yield [*asked, change.kind, change.file, change.heading, change.old, *new]
+            yield [run.id, moment(run.started_at), question_of(run), *stale.change.to_json().values()]
 
 
 def show_conflicts(session: Session, shelf: Shelf) -> None:

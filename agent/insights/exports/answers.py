@@ -2,7 +2,6 @@
 
 import io
 import re
-from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
@@ -77,23 +76,17 @@ def _name(source: Source) -> str:
 def _plain(node: SyntaxTreeNode) -> str:
     if node.type in ("softbreak", "hardbreak"):
         return "\n"
-    if node.type in ("bullet_list", "ordered_list"):
-        return "\n".join(_items(node))
+    if node.type == "list_item":  # its info is its number
+        return (f"{node.info}. " if node.info else "• ") + "\n".join(map(_plain, node.children)).replace("\n", "\n  ")
     if not node.children:
         return node.content.rstrip("\n") if node.token else ""
     between = {"root": "\n\n", "blockquote": "\n\n", "tr": "\t"}
-    between |= dict.fromkeys(("list_item", "table", "thead", "tbody"), "\n")
+    between |= dict.fromkeys(("bullet_list", "ordered_list", "table", "thead", "tbody"), "\n")
     text = between.get(node.type, "").join(map(_plain, node.children))
     if node.type == "link" and node.markup != "autolink" and node.attrs["href"] != text:
         return f"{text} ({node.attrs['href']})"
     # Without its mark, struck-out text would read as the rule in force.
     return f"(struck out: {text})" if node.type == "s" else text
-
-
-def _items(node: SyntaxTreeNode) -> Iterator[str]:
-    for item in node.children:
-        bullet = f"{item.info}. " if node.type == "ordered_list" else "• "
-        yield bullet + _plain(item).replace("\n", "\n  ")
 
 
 def report_name(run: Run, suffix: str) -> str:
@@ -110,12 +103,9 @@ def renumbered(run: Run) -> Run:
     def cited(text: str) -> str:
         return CITATION.sub(lambda found: f"[{new.get(int(found[1]), found[1])}]", text)
 
-    claims = [
-        claim.model_copy(
-            update={"text": cited(claim.text), "reason": cited(claim.reason), "source": new.get(claim.source or 0)}
-        )
-        for claim in run.claims
-    ]
+    claims = [claim.model_copy() for claim in run.claims]
+    for claim in claims:
+        claim.text, claim.reason, claim.source = cited(claim.text), cited(claim.reason), new.get(claim.source or 0)
     conflicts = [each.model_copy(update={"sources": [new.get(n, n) for n in each.sources]}) for each in run.conflicts]
     sources = [source.model_copy(update={"n": new[source.n]}) for source in ordered]
     changes = {"answer": cited(run.answer), "sources": sources, "claims": claims, "conflicts": conflicts}

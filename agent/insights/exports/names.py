@@ -27,7 +27,7 @@ _ACTIONS = {
     records.KEEP_PLAN: "Keep the plan",
     "": "None that could be read",
 }
-_ACTION = re.compile(rf"`?\b({'|'.join(action for action in _ACTIONS if '_' in action)})\b`?")
+_NAME = re.compile(r"`?\b([a-z]+_[a-z_]+)\b`?")
 # Outcome -> (heading, tone)
 _HEADINGS = {
     "failed": ("No answer", "bad"),
@@ -45,7 +45,7 @@ def action_name(action: str) -> str:
 
 def with_action_names(thought: str) -> str:
     """A model may call an action by its name in the prompt, such as search_context."""
-    return _ACTION.sub(lambda found: f"“{_ACTIONS[found[1]]}”", thought)
+    return _NAME.sub(lambda found: f"“{_ACTIONS[found[1]]}”" if found[1] in _ACTIONS else found[0], thought)
 
 
 def answer_heading(run: Run) -> tuple[str, str]:
