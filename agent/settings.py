@@ -17,7 +17,7 @@ from zoneinfo import available_timezones
 
 from dotenv import dotenv_values
 from platformdirs import user_data_path
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
 from agent.errors import SettingsError
 from rag.decoding import decode
@@ -30,12 +30,13 @@ ROOM_FOR_LARGE_MODELS = 7.5e9  # bytes; a computer sold with 8 GB reports a litt
 SAVED_FILE = "settings.json"
 MOST_SESSION_HOURS = 720  # as long as Streamlit's cookie lasts
 CHAT_APPS = {"slack": "slack_sdk", "teams": "microsoft_teams"}  # each extra, with its module
-ENTRA_ID = "[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+ENTRA_ID = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 OPEN_TO_GOOGLE = (
     "With this sign-in, anyone with a Google account could come in. Name your company's domains at the top of "
     '.streamlit/secrets.toml, as in POLICYDESK_ALLOWED_DOMAINS = "example.com".'
 )
 _ON_OFF = "on or off"
+_SWITCH = {"true": "on", "yes": "on", "1": "on", "false": "off", "no": "off", "0": "off"}
 _A_KEY, _KEY = "a key, with no spaces or accented letters", r"^[!-~]*$"
 _AN_ADDRESS = "an address such as http://localhost:11434/v1"
 
@@ -141,12 +142,8 @@ class Settings(BaseModel):
     @field_validator("local_models")
     @classmethod
     def _switch_or_folder(cls, text: str) -> str:
-        if text.lower() in ("on", "true", "yes", "1"):
-            return "on"
-        if text.lower() == "small":
-            return "small"
-        if text.lower() in ("off", "false", "no", "0"):
-            return "off"
+        if (word := _SWITCH.get(text.lower(), text.lower())) in ("on", "small", "off"):
+            return word
         folder = os.path.expanduser(text)  # noqa: PTH111 (Path.expanduser raises for an unknown user)
         if not os.path.isdir(folder):  # noqa: PTH112
             raise ValueError("not a folder")
@@ -168,19 +165,11 @@ class Settings(BaseModel):
             raise ValueError("unknown model")
         return provider + colon + name.strip()
 
-    @field_validator("smtp_url")
+    @field_validator("gemini_url", "server_url", "public_url", "traces_url", "smtp_url")
     @classmethod
-    def _mail_server(cls, url: str) -> str:
-        parts = urlsplit(url)
-        if url and (parts.scheme not in ("smtp", "smtps") or not parts.hostname or parts.port == 0):
-            raise ValueError("not a mail server")
-        return url
-
-    @field_validator("gemini_url", "server_url", "public_url", "traces_url")
-    @classmethod
-    def _web_address(cls, url: str) -> str:
-        parts = urlsplit(url)
-        if url and (parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0):
+    def _address(cls, url: str, about: ValidationInfo) -> str:
+        parts, schemes = urlsplit(url), ("smtp", "smtps") if about.field_name == "smtp_url" else ("http", "https")
+        if url and (parts.scheme not in schemes or not parts.hostname or parts.port == 0):
             raise ValueError("not an address")
         return url.rstrip("/")
 
@@ -248,10 +237,15 @@ def load_settings(environ: Mapping[str, str] | None = None, **overrides: Any) ->
     """Read the environment, .env, .streamlit/secrets.toml and what the app saved; the earlier wins."""
     values: dict[str, Any] = {}
     places: dict[str, str] = {}
-    for place, layer in _layers(os.environ if environ is None else environ):
+    layers: dict[str, Mapping[str, Any]] = {
+        "the environment": os.environ if environ is None else environ,
+        ".env": dotenv_values(stream=StringIO(_read_text(Path(".env"))), interpolate=False),
+        ".streamlit/secrets.toml": _read_secrets(Path()),
+    }
+    for place, layer in layers.items():
         _refuse_unknown(place, layer)
         for name, field in NAMES.items():
-            if field not in values and (text := _as_text(layer.get(name, ""))):
+            if field not in values and (text := _as_text(layer.get(name))):
                 values[field], places[field] = text, f"{name} in {place}"
     values |= {field: value for field, value in overrides.items() if value is not None}
     if overrides.get("docs"):
@@ -344,8 +338,8 @@ def _time_zones() -> dict[str, str]:
 
 
 def _as_text(value: object) -> str:
-    """secrets.toml may hold a list."""
-    return ", ".join(map(str, value)) if isinstance(value, list) else str(value).strip()
+    """secrets.toml may hold a list, and .env a name with no value."""
+    return ", ".join(map(str, value)) if isinstance(value, list) else str("" if value is None else value).strip()
 
 
 def _owner_of(url: str, model: str) -> str:
@@ -354,15 +348,6 @@ def _owner_of(url: str, model: str) -> str:
     if provider not in ("gemini", "openai"):
         provider = "openai" if url.rstrip("/").endswith("/v1") else "gemini"
     return "gemini_url" if provider == "gemini" else "server_url"
-
-
-def _layers(environ: Mapping[str, str]) -> list[tuple[str, Mapping[str, Any]]]:
-    dotenv = dotenv_values(stream=StringIO(_read_text(Path(".env"))), interpolate=False)
-    return [
-        ("the environment", environ),
-        (".env", {name: value or "" for name, value in dotenv.items()}),
-        (".streamlit/secrets.toml", _read_secrets(Path())),
-    ]
 
 
 def _read_secrets(folder: Path) -> dict[str, Any]:

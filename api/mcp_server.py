@@ -1,6 +1,5 @@
 """The tools for an MCP client. They stand behind the API's gate, so a token's role and limits hold."""
 
-import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
@@ -19,7 +18,7 @@ from agent.errors import PolicyDeskError
 from agent.language.dates import FIRST_DAY, LAST_DAY
 from agent.records import new_id
 from agent.request import Request
-from api.routes import CONVERSATION_ID, MAX_BODY_BYTES, MOST_LISTED
+from api.routes import CONVERSATION_ID, MAX_BODY_BYTES, MOST_LISTED, start_run
 
 INSTRUCTIONS = (
     "Answers questions from the company's HR handbook. Prefer ask: it checks its answer, and knows HR's approved "
@@ -67,9 +66,7 @@ async def ask(
     """
     with _session(context) as session:
         request = Request(question, conversation_id or new_id(), label=office, as_of=as_of)
-        started = await run_in_threadpool(session.start, request)
-        await asyncio.shield(asyncio.wrap_future(started.end))
-        run = await run_in_threadpool(session.runs.get, started.run_id)
+        run = await run_in_threadpool(session.runs.get, await start_run(session, request))
     if run is None:
         raise ToolError("The question was deleted before it was answered.")
     whole = run.to_json()

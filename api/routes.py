@@ -34,6 +34,9 @@ from agent.records import (
 from agent.request import Request
 from agent.store import RunFilter
 
+PREFIX = "/api/v1"
+POLL_SECONDS = 0.3
+NO_SUCH_RUN = "There is no such run, or it is not this token's."
 MOST_LISTED = 100
 MAX_BODY_BYTES = 128 * 1024  # the longest draft fits, even if every character is escaped
 CONVERSATION_ID = r"^[A-Za-z0-9_.:-]{1,100}$"
@@ -153,10 +156,6 @@ class SentToHr(BaseModel):
     replies: list[HrReply]
 
 
-PREFIX = "/api/v1"
-POLL_SECONDS = 0.3
-NO_SUCH_RUN = "There is no such run, or it is not this token's."
-
 router = APIRouter(
     prefix=PREFIX,
     dependencies=[Security(HTTPBearer(auto_error=False))],  # for the description: the gate has checked it
@@ -180,8 +179,12 @@ def _run(run_id: str, session: Caller) -> Run:
 NamedRun = Annotated[Run, Depends(_run)]
 
 
-def _written(run: Run) -> JSONResponse:
-    return JSONResponse(run.to_json())
+async def start_run(session: Session, request: Request, wait: bool = True) -> str:
+    """Return its id. Waiting holds no thread, of which a full queue would need too many."""
+    started = await run_in_threadpool(session.start, request)
+    if wait:
+        await asyncio.shield(asyncio.wrap_future(started.end))
+    return started.run_id
 
 
 @router.post("/ask", response_model=RunShape, responses={202: {"model": RunShape}})
@@ -190,10 +193,7 @@ async def ask(body: AskBody, session: Caller) -> JSONResponse:
     request = Request(
         body.question, body.conversation_id, body.mode, label=body.office, as_of=body.as_of, web_query=body.web_query
     )
-    started = await run_in_threadpool(session.start, request)
-    if body.wait:  # without holding a thread, of which a full queue would need too many
-        await asyncio.shield(asyncio.wrap_future(started.end))
-    run = await run_in_threadpool(_run, started.run_id, session)
+    run = await run_in_threadpool(_run, await start_run(session, request, body.wait), session)
     return JSONResponse(run.to_json(), 200 if body.wait else 202, {"Location": f"{PREFIX}/runs/{run.id}"})
 
 
@@ -211,7 +211,7 @@ def list_runs(
 
 @router.get("/runs/{run_id}", response_model=RunShape)
 def read_run(run: NamedRun) -> JSONResponse:
-    return _written(run)
+    return JSONResponse(run.to_json())
 
 
 @router.get("/runs/{run_id}/events", response_class=EventSourceResponse)
@@ -221,11 +221,10 @@ async def follow_run(run: NamedRun, session: Caller) -> AsyncIterator[ServerSent
     while True:
         try:
             latest, place = await run_in_threadpool(session.follow, run.id)
+            if latest is None:
+                raise PolicyDeskError(NO_SUCH_RUN)
         except PolicyDeskError as error:
             yield ServerSentEvent(event="error", data={"detail": str(error)})
-            return
-        if latest is None:
-            yield ServerSentEvent(event="error", data={"detail": NO_SUCH_RUN})
             return
         whole = latest.to_json()
         news = {("step", n): {"n": n, **step} for n, step in enumerate(whole["steps"], 1)}
@@ -243,14 +242,14 @@ async def follow_run(run: NamedRun, session: Caller) -> AsyncIterator[ServerSent
 def stop_run(run: NamedRun, session: Caller) -> JSONResponse:
     """One that has ended stays as it is."""
     session.stop(run.id)
-    return _written(_run(run.id, session))
+    return JSONResponse(_run(run.id, session).to_json())
 
 
 @router.put("/runs/{run_id}/rating", response_model=RunShape)
 def rate_run(run: NamedRun, body: RatingBody, session: Caller) -> JSONResponse:
     if not session.runs.rate(run.id, body.rating, body.comment):
         raise AccessError("Only whoever asked a question can rate its answer.")
-    return _written(_run(run.id, session))
+    return JSONResponse(_run(run.id, session).to_json())
 
 
 @router.post("/runs/{run_id}/send-to-hr", response_model=SentToHr)

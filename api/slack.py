@@ -68,9 +68,8 @@ class Slack:
         if replacing and self._call("chat.update", NOT_EDITABLE, json=message | {"ts": replacing}):
             return replacing
         where = {"thread_ts": event.thread} if event.thread else {}
-        return self._call("chat.postMessage", json=message | where | {"unfurl_links": False, "unfurl_media": False})[
-            "ts"
-        ]
+        no_previews = {"unfurl_links": False, "unfurl_media": False}
+        return self._call("chat.postMessage", json=message | where | no_previews)["ts"]
 
     @cached_property
     def _workspace(self) -> Any:
@@ -143,24 +142,18 @@ def _as_typed(text: str, bots: list[str]) -> str:
 
 def _blocks(card: Card) -> list[dict[str, Any]]:
     """Rich text's own text elements are shown as they are, unlike mrkdwn."""
-    elements = [
-        {
-            "type": "rich_text_quote" if style == "quote" else "rich_text_section",
-            "elements": [
-                {"type": "text", "text": "\n".join(line.text for line in lines) or " ", **STYLES.get(style, {})}
-            ],
-        }
-        for style, lines in groupby([CardLine(card.title, "bold"), *card.lines], lambda line: line.style)
-    ]
+    elements = []
+    for style, lines in groupby([CardLine(card.title, "bold"), *card.lines], lambda line: line.style):
+        text = {"type": "text", "text": "\n".join(line.text for line in lines) or " ", **STYLES.get(style, {})}
+        elements.append({"type": "rich_text_quote" if style == "quote" else "rich_text_section", "elements": [text]})
     blocks: list[dict[str, Any]] = [{"type": "rich_text", "elements": elements}]
     if card.note_label:
         box = {"type": "plain_text_input", "action_id": "note", "multiline": True}
-        blocks.append(
-            {"type": "input", "block_id": "note", "optional": True, "label": _label(card.note_label), "element": box}
-        )
+        label = _label(card.note_label)
+        blocks.append({"type": "input", "block_id": "note", "optional": True, "label": label, "element": box})
     buttons = [
-        {"type": "button", "action_id": action, "value": card.run_id, "text": _label(label)}
-        for action, label in card.buttons.items()
+        {"type": "button", "action_id": action, "value": card.run_id, "text": _label(words)}
+        for action, words in card.buttons.items()
     ]
     return [*blocks, {"type": "actions", "elements": buttons}] if buttons else blocks
 

@@ -17,12 +17,18 @@ from cli.runs import write_export
 
 
 def add_commands(commands: Commands) -> None:
-    _add_tokens(commands)
-    _add_people(commands)
-    _add_copies(commands)
+    tokens = commands.group("token", "make, list, renew or revoke tokens for the HTTP API")
+    making = tokens.add("create", create, "print a new token, this once")
+    making.add_argument("name", metavar="NAME", help="of the program that will use it")
+    making.add_argument("--role", choices=get_args(Role), default="employee", help="what it may see and do (employee)")
+    tokens.add("list", list_tokens, "each token's first and last day, role and name")
+    renewing = tokens.add("renew", renew, "let one last longer, with its secret and its runs")
+    renewing.add_argument("name", metavar="NAME")
+    for each in (making, renewing):
+        days = whole_number(1, MOST_TOKEN_DAYS)
+        each.add_argument("--days", metavar="N", type=days, default=TOKEN_DAYS, help=f"until it expires ({TOKEN_DAYS})")
+    tokens.add("revoke", revoke, "end one at once").add_argument("name", metavar="NAME")
 
-
-def _add_people(commands: Commands) -> None:
     person = commands.group("person", "export or erase all that is kept of one person")
     exporting = person.add("export", export, "write it to standard output")
     exporting.add_argument("email", metavar="EMAIL")
@@ -41,6 +47,35 @@ def _add_people(commands: Commands) -> None:
     whom.add_argument("--new-person", action="store_true", help="the runs are set aside, for HR only")
     giving = address.add("give-back", give_back, "return runs that were set aside to the address's holder")
     giving.add_argument("name", metavar="NAME", help="as the list has it, in quotation marks")
+
+    backing_up = commands.add("backup", backup, "copy the run history and uploads to a file, even while the app runs")
+    backing_up.add_argument("file", metavar="FILE", type=Path, help="a new file")
+    summary = "copy a SQLite home to the empty database in POLICYDESK_DATABASE_URL"
+    copying = commands.add("copy-to-postgres", copy, summary)
+    copying.add_argument("source", metavar="FROM", type=Path, nargs="?", help="a home or a backup (POLICYDESK_HOME)")
+    for each in (backing_up, copying):  # which must not first bring the database up to date
+        each.set_defaults(needs_desk=False)
+
+
+def create(args: Namespace, session: Session) -> None:
+    print_line(session.tokens.create(args.name, args.role, args.days))
+    say("Keep it somewhere safe. It cannot be shown again.")
+
+
+def list_tokens(args: Namespace, session: Session) -> None:
+    for token in session.tokens.all():
+        ends = f"{'expired' if token.has_expired else 'expires'} {clock.local(token.expires_at):%Y-%m-%d}"
+        print_line(f"{clock.local(token.created_at):%Y-%m-%d}  {ends}  {token.role:<8}  {token.name}")
+
+
+def renew(args: Namespace, session: Session) -> None:
+    session.tokens.renew(args.name, args.days)
+    say("It is renewed.")
+
+
+def revoke(args: Namespace, session: Session) -> None:
+    session.tokens.revoke(args.name)
+    say("It is revoked. Its runs stay in the history.")
 
 
 def export(args: Namespace, session: Session) -> None:
@@ -89,51 +124,6 @@ def _named(typed: str, session: Session) -> Holder:
         if holder.address == typed.strip().lower():
             return holder
     raise InputError(f"Nobody is known as “{typed}”. `policydesk address list` shows who is.")
-
-
-def _add_tokens(commands: Commands) -> None:
-    tokens = commands.group("token", "make, list, renew or revoke tokens for the HTTP API")
-    making = tokens.add("create", create, "print a new token, this once")
-    making.add_argument("name", metavar="NAME", help="of the program that will use it")
-    making.add_argument("--role", choices=get_args(Role), default="employee", help="what it may see and do (employee)")
-    tokens.add("list", list_tokens, "each token's first and last day, role and name")
-    renewing = tokens.add("renew", renew, "let one last longer, with its secret and its runs")
-    renewing.add_argument("name", metavar="NAME")
-    for each in (making, renewing):
-        days = whole_number(1, MOST_TOKEN_DAYS)
-        each.add_argument("--days", metavar="N", type=days, default=TOKEN_DAYS, help=f"until it expires ({TOKEN_DAYS})")
-    tokens.add("revoke", revoke, "end one at once").add_argument("name", metavar="NAME")
-
-
-def create(args: Namespace, session: Session) -> None:
-    print_line(session.tokens.create(args.name, args.role, args.days))
-    say("Keep it somewhere safe. It cannot be shown again.")
-
-
-def list_tokens(args: Namespace, session: Session) -> None:
-    for token in session.tokens.all():
-        ends = f"{'expired' if token.has_expired else 'expires'} {clock.local(token.expires_at):%Y-%m-%d}"
-        print_line(f"{clock.local(token.created_at):%Y-%m-%d}  {ends}  {token.role:<8}  {token.name}")
-
-
-def renew(args: Namespace, session: Session) -> None:
-    session.tokens.renew(args.name, args.days)
-    say("It is renewed.")
-
-
-def revoke(args: Namespace, session: Session) -> None:
-    session.tokens.revoke(args.name)
-    say("It is revoked. Its runs stay in the history.")
-
-
-def _add_copies(commands: Commands) -> None:
-    backing_up = commands.add("backup", backup, "copy the run history and uploads to a file, even while the app runs")
-    backing_up.add_argument("file", metavar="FILE", type=Path, help="a new file")
-    summary = "copy a SQLite home to the empty database in POLICYDESK_DATABASE_URL"
-    copying = commands.add("copy-to-postgres", copy, summary)
-    copying.add_argument("source", metavar="FROM", type=Path, nargs="?", help="a home or a backup (POLICYDESK_HOME)")
-    for each in (backing_up, copying):  # which must not first bring the database up to date
-        each.set_defaults(needs_desk=False)
 
 
 def backup(args: Namespace, settings: Settings) -> None:

@@ -1,13 +1,14 @@
 """`policydesk ask`, `search`, `verify` and `eval`: put one question or text to the handbook, or a file of them."""
 
 import json
+import re
 import time
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from agent.checking import MAX_DRAFT_CHARS, DraftCheck, Judgement
 from agent.desk import Session
@@ -21,77 +22,14 @@ from cli.output import harmless_line, indented, print_answer, print_event, print
 from rag.decoding import UNMARKED_UTF16, decode
 from rag.documents import UnreadableDocument
 
-MAX_MEGABYTES = 50
-T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Shape(Generic[T]):
-    """What the rows of a file hold."""
-
-    name: str  # in the plural
-    hint: str  # how to write one
-    read: Callable[[dict[str, Any]], T]  # raises InputError
-
-
-@dataclass(frozen=True)
-class QuestionRow:
-    question: str
-    history: list[str]
-
-
-def run_rows(path: Path, shape: Shape[T], work: Callable[[T], dict[str, Any]], refused: dict[str, Any]) -> int:
-    """Print a line for each row. A bad row gets `refused` and its error, and the rest go on."""
-    status = 0
-    for number, line in _lines(path, shape):
-        fields: dict[str, Any] = {}
-        try:
-            fields = _fields(line, shape.hint)
-            result = work(shape.read(fields))
-        except (InputError, SettingsError) as error:  # the folder may vanish, and come back
-            message = f"{path}, line {number}: {error}"
-            say(message)
-            result, status = {**refused, "error": message}, 2
-        if result.get("outcome") == "failed":
-            status = max(status, 1)
-        print_json({**result, "id": fields.get("id", number)})
-    return status
-
-
-def _lines(path: Path, shape: Shape[T]) -> list[tuple[int, str]]:
-    content = read_file(path, MAX_MEGABYTES)
-    try:
-        text = decode(content, UNMARKED_UTF16)
-    except UnreadableDocument as error:
-        raise InputError(f"{path} cannot be read. {error}") from None
-    # Not splitlines, which also splits at characters that a JSON string may hold.
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    rows = [(number, row) for number, line in enumerate(lines, 1) if (row := line.lstrip("\ufeff").strip())]
-    if not rows:
-        raise InputError(f"{path} holds no {shape.name}. {shape.hint}")
-    return rows
-
-
-def _fields(line: str, hint: str) -> dict[str, Any]:
-    try:
-        fields = json.loads(line, parse_constant=str)
-    except (ValueError, RecursionError):
-        raise InputError(f"This is not JSON. {hint}") from None
-    if not isinstance(fields, dict):
-        raise InputError(f"This is not a JSON object. {hint}")
-    return fields
-
-
-def _question_row(fields: dict[str, Any]) -> QuestionRow:
-    question, history = fields.get("question"), fields.get("history") or []
-    if not isinstance(question, str):
-        raise InputError(f'There is no "question" in quotation marks. {QUESTIONS.hint}')
-    if not isinstance(history, list) or not all(isinstance(earlier, str) for earlier in history):
-        raise InputError('"history" must be a list of earlier questions, such as ["How much leave do I get?"].')
-    return QuestionRow(checked_question(question), [checked_question(earlier) for earlier in history])
-
-
-QUESTIONS = Shape("questions", 'Write each line as {"id": "1", "question": "..."}.', _question_row)
+MAX_BATCH_MB, MAX_LIST_MB = 50, 5
+MAX_EVIDENCE_CHARS = 200_000
+MARGIN = 10
+ROW_HINTS = {
+    "questions": 'Write each line as {"id": "1", "question": "..."}.',
+    "claims": 'Write each line as {"id": "1", "claim": "...", "evidence": "..."}.',
+}
+Row = dict[str, Any]  # one line of JSON
 
 
 def add_commands(commands: Commands) -> None:
@@ -104,7 +42,12 @@ def add_commands(commands: Commands) -> None:
     searching = commands.add("search", search, "list the passages that match some words", ONE_LINE, docs=True)
     add_question(searching, "QUERY")
     searching.add_argument("--top", metavar="N", type=whole_number(1, 1000), default=10, help="at most N passages (10)")
-    _add_checking(commands)
+    verifying = commands.add("verify", verify, "check each claim of a text against the handbook", ONE_LINE, docs=True)
+    add_question(verifying, "TEXT", '"id", "claim", "evidence"')
+    summary = "try a list of questions against the facts that you expect"
+    evaluating = commands.add("eval", evaluate, summary, "one line of JSON for each question", docs=True)
+    kinds = "Excel, CSV or JSON Lines; by default, the sample's list"
+    evaluating.add_argument("file", metavar="FILE", type=Path, nargs="?", help=kinds)
 
 
 def ask(args: Namespace, session: Session) -> int:
@@ -115,35 +58,36 @@ def ask(args: Namespace, session: Session) -> int:
         session.documents.shelf().label_named(args.applies_to)
     if args.batch:
         refused = Run(question="", outcome="failed", model=session.settings.model).to_json() | {"run_id": None}
-        return run_rows(args.batch, QUESTIONS, lambda row: _converse(session, row, args).to_json(), refused)
+        return _run_rows(args.batch, "questions", lambda row: _converse(session, row, args), refused)
 
     request = Request(args.question, mode=args.mode, label=args.applies_to, as_of=args.as_of, web_query=args.web_query)
     run = session.ask(request, on_event=None if args.json else print_event)
-    if not args.json:
-        print_answer(run)
-        if any(step.action == SEARCH_WEB and not step.sent for step in run.steps) and (query := session.web_query(run)):
-            say(f"To search the web for “{query}”, ask again with those words, or your own, as --web-query.")
-    else:
+    if args.json:
         print_json(run.to_json())
         if run.error:
             say(run.error)
+    else:
+        print_answer(run)
+        if any(step.action == SEARCH_WEB and not step.sent for step in run.steps) and (query := session.web_query(run)):
+            say(f"To search the web for “{query}”, ask again with those words, or your own, as --web-query.")
     return 1 if run.outcome in ("failed", "interrupted") else 0
 
 
-def _converse(session: Session, row: QuestionRow, args: Namespace) -> Run:
-    conversation_id = new_id()
-    for earlier in row.history:
+def _converse(session: Session, row: Row, args: Namespace) -> Row:
+    (*history, question), conversation_id = _questions(row), new_id()
+    for earlier in history:
         run = session.ask(Request(earlier, conversation_id, label=args.applies_to, as_of=args.as_of))
         if run.outcome == "failed":
             say(f"The earlier question “{earlier[:80]}” failed: {run.error}")
-    return session.ask(Request(row.question, conversation_id, mode=args.mode, label=args.applies_to, as_of=args.as_of))
+    last = Request(question, conversation_id, mode=args.mode, label=args.applies_to, as_of=args.as_of)
+    return session.ask(last).to_json()
 
 
 def search(args: Namespace, session: Session) -> int:
-    open_documents(session.choosing(model="quotes"))  # a search asks no chat model
+    open_documents(session.choosing(model="quotes"))  # a search asks no chat model, and saves no run
     if args.batch:
         refused = {"ms": 0, "passages": []}
-        return run_rows(args.batch, QUESTIONS, lambda row: _found(session, row.question, args.top), refused)
+        return _run_rows(args.batch, "questions", lambda row: _found(session, _questions(row)[-1], args.top), refused)
 
     found = _found(session, checked_question(args.question), args.top)
     if args.json:
@@ -157,32 +101,17 @@ def search(args: Namespace, session: Session) -> int:
     return 0
 
 
-def _found(session: Session, query: str, top: int) -> dict[str, Any]:
+def _found(session: Session, query: str, top: int) -> Row:
     session.documents.handbook().corpus.prepare([query])
     clock = time.perf_counter()
     passages = session.search(query, top)
     return {"id": new_id(), "ms": (time.perf_counter() - clock) * 1000, "passages": passages}
 
 
-MAX_EVIDENCE_CHARS = 200_000
-MAX_LIST_MB = 5
-ROW_SHAPE = 'Write each line as {"id": "1", "claim": "...", "evidence": "..."}.'
-MARGIN = 10
-
-
-def _add_checking(commands: Commands) -> None:
-    verifying = commands.add("verify", verify, "check each claim of a text against the handbook", ONE_LINE, docs=True)
-    add_question(verifying, "TEXT", '"id", "claim", "evidence"')
-    summary = "try a list of questions against the facts that you expect"
-    evaluating = commands.add("eval", evaluate, summary, "one line of JSON for each question", docs=True)
-    kinds = "Excel, CSV or JSON Lines; by default, the sample's list"
-    evaluating.add_argument("file", metavar="FILE", type=Path, nargs="?", help=kinds)
-
-
 def verify(args: Namespace, session: Session) -> int:
     if args.batch:
         refused, check = {"ms": 0, "verdict": "unchecked", "quote": ""}, unattended(session).claim_checker()
-        return run_rows(args.batch, Shape("claims", ROW_SHAPE, _claim_row), lambda row: _checked(*row, check), refused)
+        return _run_rows(args.batch, "claims", lambda row: _checked(row, check), refused)
 
     session = with_consent(open_documents(session))
     session.documents.handbook().warm_up([args.question])
@@ -209,28 +138,18 @@ def _print_draft(draft: DraftCheck) -> None:
         print_text(f"{'Skipped:':<14}{text}")
 
 
-def _claim_row(fields: dict[str, Any]) -> tuple[str, str]:
-    text, evidence = _field(fields, "claim", MAX_DRAFT_CHARS), _field(fields, "evidence", MAX_EVIDENCE_CHARS)
-    if not text:
-        raise InputError(f"The claim is empty. {ROW_SHAPE}")
-    return text, evidence
-
-
-def _checked(text: str, evidence: str, check: Callable[[str, str], Judgement]) -> dict[str, Any]:
+def _checked(row: Row, check: Callable[[str, str], Judgement]) -> Row:
+    claim, evidence = _text_in(row, "claim", "claims"), _text_in(row, "evidence", "claims")
+    require_short(claim, "claim", MAX_DRAFT_CHARS)
+    require_short(evidence, "evidence", MAX_EVIDENCE_CHARS)
+    if not claim.strip():
+        raise InputError(f"The claim is empty. {ROW_HINTS['claims']}")
     clock = time.perf_counter()
-    checked = check(text, evidence)
+    checked = check(claim.strip(), evidence.strip())
     for note in checked.notes:
         say(note)
     found = checked.claims[0].model_dump(include={"verdict", "quote", "reason"})
     return {"ms": (time.perf_counter() - clock) * 1000, **found}
-
-
-def _field(fields: dict[str, Any], name: str, limit: int) -> str:
-    value = fields.get(name)
-    if not isinstance(value, str):
-        raise InputError(f'There is no "{name}" in quotation marks. {ROW_SHAPE}')
-    require_short(value, name, limit)
-    return value.strip()
 
 
 def evaluate(args: Namespace, session: Session) -> int:
@@ -270,3 +189,52 @@ def _print_tally(marks: list[Mark]) -> None:
         print_text(f"To be declined ({silent.total()}): {silent['right']} declined, {silent['wrong']} wrongly answered")
     if failed := known["failed"] + silent["failed"]:
         print_text(f"Failed, with no answer: {failed}")
+
+
+def _run_rows(path: Path, kind: str, work: Callable[[Row], Row], refused: Row) -> int:
+    """Print a line for each row of a JSON Lines file. A bad row gets `refused` and its error, and the rest go on."""
+    try:
+        text = decode(read_file(path, MAX_BATCH_MB), UNMARKED_UTF16)
+    except UnreadableDocument as error:
+        raise InputError(f"{path} cannot be read. {error}") from None
+    # Not splitlines, which also splits at characters that a JSON string may hold.
+    lines = [line.lstrip("\ufeff").strip() for line in re.split("\r\n|\r|\n", text)]
+    if not any(lines):
+        raise InputError(f"{path} holds no {kind}. {ROW_HINTS[kind]}")
+    status = 0
+    for number, line in compress(enumerate(lines, 1), lines):
+        row: Row = {}
+        try:
+            row = _parsed(line, kind)
+            result = work(row)
+        except (InputError, SettingsError) as error:  # the folder may vanish, and come back
+            say(message := f"{path}, line {number}: {error}")
+            result, status = {**refused, "error": message}, 2
+        if result.get("outcome") == "failed":
+            status = max(status, 1)
+        print_json({**result, "id": row.get("id", number)})
+    return status
+
+
+def _parsed(line: str, kind: str) -> Row:
+    try:
+        row = json.loads(line, parse_constant=str)
+    except (ValueError, RecursionError):
+        raise InputError(f"This is not JSON. {ROW_HINTS[kind]}") from None
+    if not isinstance(row, dict):
+        raise InputError(f"This is not a JSON object. {ROW_HINTS[kind]}")
+    return row
+
+
+def _questions(row: Row) -> list[str]:
+    """Return the earlier questions of a row, and last its own."""
+    question, history = _text_in(row, "question", "questions"), row.get("history") or []
+    if not isinstance(history, list) or not all(isinstance(earlier, str) for earlier in history):
+        raise InputError('"history" must be a list of earlier questions, such as ["How much leave do I get?"].')
+    return [checked_question(each) for each in (*history, question)]
+
+
+def _text_in(row: Row, name: str, kind: str) -> str:
+    if not isinstance(text := row.get(name), str):
+        raise InputError(f'There is no "{name}" in quotation marks. {ROW_HINTS[kind]}')
+    return text

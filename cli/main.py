@@ -19,7 +19,7 @@ MODULES = ("serve", "ask", "docs", "runs", "answers", "inbox", "people", "admin"
 def main(argv: Sequence[str] | None = None) -> int:
     use_utf8()
     try:
-        status = _run(_with_command(list(sys.argv[1:] if argv is None else argv)))
+        status = _run(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
     except SystemExit as stop:  # argparse has printed the help or the mistake
         return int(stop.code or 0)
@@ -36,6 +36,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(words: list[str]) -> int:
+    if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
+        words = ["serve", *words]
     parser = argparse.ArgumentParser(
         prog="policydesk", description="Ask your handbook HR questions. With no command, the app opens."
     )
@@ -48,11 +50,6 @@ def _run(words: list[str]) -> int:
     from agent.desk import Desk, open_session
 
     return args.handler(args, open_session(Desk(load_settings(docs=args.docs)), LOCAL_USER)) or 0
-
-
-def _with_command(words: list[str]) -> list[str]:
-    names_none = not words or (words[0].startswith("-") and words[0] not in ("-h", "--help"))
-    return ["serve", *words] if names_none else words
 
 
 if __name__ == "__main__":

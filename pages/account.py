@@ -54,19 +54,18 @@ def _state(holder: Holder) -> str:
 def _show_choices(session: Session, holder: Holder) -> None:
     address, target = holder.bare_address, repr(holder)
 
-    def act(same_person: bool) -> str:
-        if holder.is_earlier:
-            session.addresses.give_back(holder)
-            return f"The runs belong to {address} again."
-        owner = session.addresses.release(holder, same_person)
-        return f"{address} is released. Its runs {'stay with it' if same_person else f'are set aside as {owner}'}."
-
     def choose(same_person: bool) -> None:
         try:
-            st.session_state["released"] = act(same_person)
+            if holder.is_earlier:
+                session.addresses.give_back(holder)
+                outcome = f"The runs belong to {address} again."
+            else:
+                owner = session.addresses.release(holder, same_person)
+                runs = "stay with it" if same_person else f"are set aside as {owner}"
+                outcome = f"{address} is released. Its runs {runs}."
         except InputError as error:
-            st.session_state["released"] = str(error)
-        st.session_state["address"] = None
+            outcome = str(error)
+        st.session_state.update(released=outcome, address=None)
 
     if holder.is_earlier or holder.is_bound or holder.is_unclaimed:
         confirm(

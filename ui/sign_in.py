@@ -72,9 +72,7 @@ def show_sign_in(settings: Settings, ended: str = "") -> None:
     show_heading("Sign in to Policy Desk", "Use your work account. Other employees cannot see your questions; HR can.")
     if ended:
         st.info(plain(ended))
-    providers = [
-        name for name, section in sign_in_section().items() if isinstance(section, dict) and "client_id" in section
-    ]
+    providers = [name for name, each in sign_in_section().items() if isinstance(each, dict) and "client_id" in each]
     for provider in providers or [""]:
         label = f"Sign in with {provider.capitalize()}" if provider else "Sign in"
         st.button(label, type="primary", icon=":material/login:", on_click=st.login, args=[provider or None])

@@ -7,6 +7,8 @@ from typing import Any, Literal
 import streamlit as st
 from markupsafe import Markup, escape
 
+from agent.desk import shortened as shortened
+
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
 # Streamlit finds links, emoji codes and arrows after it has removed the backslashes. A word joiner hides them.
 _STILL_SPECIAL = re.compile(r":(?=//|[\w+/-]{1,60}:)|www(?=\.)|@|[-<>~](?=[->=])", re.IGNORECASE)
@@ -70,10 +72,6 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Markup:
     head = join(map(Markup("<th>{}</th>").format, header))
     body = join(Markup("<tr>{}</tr>").format(join(map(Markup("<td>{}</td>").format, row))) for row in rows)
     return div("pd-scroll", Markup('<table class="pd-table"><tr>{}</tr>{}</table>').format(head, body))
-
-
-def shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[:most]}…"
 
 
 def count(number: int, noun: str) -> str:

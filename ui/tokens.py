@@ -32,7 +32,11 @@ def show_tokens(session: Session) -> None:
             st.session_state["new-token"] = name, session.tokens.create(name, role)
         except InputError as error:
             show_error(str(error))
-    _show_new()
+    if new := st.session_state.get("new-token"):
+        notice = f"Copy the token for “{new[0].strip()}” now. It cannot be shown again."
+        st.success(plain(notice), icon=":material/key:")
+        st.code(new[1], language=None, wrap_lines=True)
+        st.button("I have copied it", on_click=_put_away)
     for token in session.tokens.all():
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             ends = f"{'expired' if token.has_expired else 'expires'} {moment(token.expires_at)}"
@@ -45,15 +49,6 @@ def show_tokens(session: Session) -> None:
             warning = "The program that uses it is locked out at once. Its runs stay in the history."
             target, revoke = f"{token.name}-{token.created_at}", partial(_revoke, session, token.name)
             confirm("Revoke", warning, f"Revoke {token.name}", target, revoke, "key_off", "tertiary")
-
-
-def _show_new() -> None:
-    if new := st.session_state.get("new-token"):
-        st.success(
-            plain(f"Copy the token for “{new[0].strip()}” now. It cannot be shown again."), icon=":material/key:"
-        )
-        st.code(new[1], language=None, wrap_lines=True)
-        st.button("I have copied it", on_click=_put_away)
 
 
 def _put_away() -> None:

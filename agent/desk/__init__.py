@@ -25,9 +25,9 @@ from agent.desk.privacy import (
 )
 from agent.desk.session import Session, open_session
 from agent.desk.tour import STOPS, Stop
-from agent.desk.upkeep import back_up, copy_to_postgres
 from agent.insights.readiness import CommonQuestion, Shortcoming, ShortcomingKind, own_words
 from agent.insights.use import DAYS_POOLED, SAMPLE_SIZE, Accuracy, ToDo, Week, WeeklySample
 from agent.language.columns import ImportPreview
 from agent.language.day_asked import day_asked
-from agent.language.wording import storable
+from agent.language.wording import shortened, storable
+from agent.store.backup import back_up, copy_to_postgres

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from agent.desk.desk import Desk
 from agent.errors import AccessError, SignInEnded
 from agent.records import now
-from agent.settings import OPEN_TO_GOOGLE, Settings, listed, sign_in_section
+from agent.settings import ENTRA_ID, OPEN_TO_GOOGLE, Settings, listed, sign_in_section
 from agent.store.account_store import OF_A_TOKEN, UNTIL, AccountStore, ApiToken, Holder, TokenStore
 from agent.viewer import Viewer
 
@@ -21,12 +21,15 @@ NO_IDENTITY = (
     "The sign-in did not say who you are. It must give an email address: as the email claim or, "
     "behind a proxy, in a header that server.trustedUserHeaders maps to email."
 )
+Part = TypeVar("Part")
+PROXY = "proxy"  # the issuer of an account that a proxy names
+NO_TOKEN = "This needs a valid token, sent as “Authorization: Bearer TOKEN”. HR makes one on the Settings page."
 LONGEST_OFFICE = 80  # characters
 # Streamlit's own, and what nobody should paste into a request for help.
 NOT_SHOWN = ("is_logged_in", "tokens", "nonce", "at_hash", "c_hash", "sid", "aio", "rh", "uti")
 
 # Google and Microsoft sign in the whole world, so an address in their tokens is not yet proof of whose it is.
-GUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+GUID = re.compile(ENTRA_ID)
 GOOGLE_ISSUERS = ("https://accounts.google.com", "accounts.google.com")
 GOOGLES_OWN_DOMAINS = ("gmail.com", "googlemail.com")
 ANY_TENANT = {"common", "organizations", "consumers"}
@@ -112,12 +115,6 @@ def _require_own_tenant(claims: Mapping[str, object], tenants: set[str], sign_in
     home = str(claims.get("idp") or tenant).lower()  # a guest's own tenant
     if tenant not in allowed or not allowed.intersection(GUID.findall(home)):
         raise AccessError("This Microsoft account belongs to another organisation. Sign in with your work account.")
-
-
-Part = TypeVar("Part")
-PROXY = "proxy"  # the issuer of an account that a proxy names
-
-NO_TOKEN = "This needs a valid token, sent as “Authorization: Bearer TOKEN”. HR makes one on the Settings page."
 
 
 class SignIn:

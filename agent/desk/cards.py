@@ -1,12 +1,14 @@
 """What is said in a chat app. A card is plain text and buttons, so nothing in it can mention, link or format."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from agent.insights.exports.answers import without_markdown
 from agent.insights.exports.names import action_name, answer_heading, with_action_names
 from agent.language.dates import period, spelt
+from agent.language.wording import shortened
 from agent.records import HrReply, Run, Source, written
 
 Style = Literal["plain", "bold", "quote", "small"]
@@ -14,6 +16,8 @@ PAGE_CHARS = 9000  # of one message, well within both services' limits
 LINE_COST = 60  # in characters, for the markup around a line
 LINE_CHARS, SOURCE_CHARS, STEP_CHARS = 2500, 1500, 200
 STEPS_SHOWN = 6
+# The rest of a line if it fits, or else up to the last space that does, or else what fits.
+_PART = re.compile(f".{{1,{LINE_CHARS}}}$|.{{0,{LINE_CHARS - 1}}} |.{{{LINE_CHARS}}}")
 ANSWER_BUTTONS = {"up": "Helpful", "down": "Not helpful", "ask_hr": "Ask HR"}
 WHO_READS = "HR can read your questions in Policy Desk."
 WENT_WRONG = "Something went wrong, so this question was not answered. Ask again, or ask HR."
@@ -53,13 +57,10 @@ def progress_card(run: Run, place: int) -> Card:
     lines = _lines(without_markdown(written(part for part in run.parts if part.role == "route")))
     for step in run.steps[-STEPS_SHOWN:]:
         action = ": ".join(filter(None, [action_name(step.action), step.input if step.status == "acting" else ""]))
-        for name, text in (
-            ("Thought", with_action_names(step.thought)),
-            ("Action", action),
-            ("Observation", step.summary),
-        ):
+        shown = {"Thought": with_action_names(step.thought), "Action": action, "Observation": step.summary}
+        for name, text in shown.items():
             if text:
-                lines += _lines(_shortened(f"{name}: {' '.join(text.split())}", STEP_CHARS), "small")
+                lines += _lines(shortened(f"{name}: {' '.join(text.split())}", STEP_CHARS), "small")
     return Card(f"Waiting: number {place} in the queue" if place else "Looking it up…", lines).pages()[0]
 
 
@@ -100,7 +101,7 @@ def reply_card(run: Run, reply: HrReply) -> Card:
 
 
 def _question(run: Run) -> list[CardLine]:
-    return _lines(_shortened(run.question, STEP_CHARS), "quote")
+    return _lines(shortened(run.question, STEP_CHARS), "quote")
 
 
 def _source(source: Source, run: Run) -> list[CardLine]:
@@ -118,23 +119,11 @@ def _source(source: Source, run: Run) -> list[CardLine]:
         return name
     is_part = text == source.plain and (source.is_excerpt or len(text) > SOURCE_CHARS)
     more = _lines("This is part of a longer section." if is_part else "", "small")
-    return name + _lines(_shortened(text, SOURCE_CHARS), "quote") + more
-
-
-def _shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[:most]}…"
+    return name + _lines(shortened(text, SOURCE_CHARS), "quote") + more
 
 
 def _lines(text: str, style: Style = "plain") -> list[CardLine]:
-    return [CardLine(part, style) for line in text.strip().splitlines() for part in _parts(line)]
-
-
-def _parts(line: str) -> Iterator[str]:
-    while len(line) > LINE_CHARS:
-        end = line.rfind(" ", 0, LINE_CHARS) + 1 or LINE_CHARS
-        yield line[:end]
-        line = line[end:]
-    yield line
+    return [CardLine(part, style) for line in text.strip().splitlines() for part in _PART.findall(line) or [""]]
 
 
 def _spaced(paragraphs: Iterable[list[CardLine]]) -> list[CardLine]:

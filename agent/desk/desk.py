@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from datetime import timedelta
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from agent import clock, llm
@@ -13,12 +14,11 @@ from agent.desk.people import keep_people_in_step
 from agent.desk.runner import Runner
 from agent.desk.syncing import Syncer
 from agent.desk.timer import Timer
-from agent.desk.upkeep import ERASE_EVERY_SECONDS, erase_expired
 from agent.handbook.library import Library
 from agent.handbook.sources import DocumentSource, Folder, Sample, Uploads
 from agent.handbook.uploads import Batches
 from agent.insights.background import Background
-from agent.records import Run
+from agent.records import Run, now
 from agent.settings import Settings, missing_extra
 from agent.store import RunStore
 from agent.store.document_store import SYNCED, DocumentStore
@@ -29,6 +29,8 @@ from rag.progress import print_progress
 
 if TYPE_CHECKING:
     from agent.desk.traces import TraceSender
+
+ERASE_EVERY_SECONDS = 24 * 3600  # erasing rewrites the file, and writers wait for that
 
 
 class Memory(RunStore):
@@ -80,12 +82,13 @@ class Desk:
             self.syncer.keep_in_step()
         if settings.people_from and not wait:
             keep_people_in_step(self.store.people, settings)
-        if settings.retention_days:
-            erase_expired(self.store, settings.retention_days)
-            if not wait:
-                Timer(
-                    "Erasing old runs", partial(erase_expired, self.store, settings.retention_days), ERASE_EVERY_SECONDS
-                )
+        self._erase_expired()
+        if settings.retention_days and not wait:
+            Timer("Erasing old runs", self._erase_expired, ERASE_EVERY_SECONDS)
+
+    def _erase_expired(self) -> None:
+        if days := self.settings.retention_days:
+            self.store.personal.erase_before(now() - timedelta(days))
 
     @cached_property
     def sample(self) -> Library:

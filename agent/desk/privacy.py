@@ -65,9 +65,9 @@ def who_can_read(viewer: Viewer) -> str:
 
 def how_long_kept(settings: Settings) -> str:
     days = settings.retention_days
-    return (
-        f"Runs are erased after {days} day{'s' if days > 1 else ''}." if days else "Until they are deleted or erased."
-    )
+    if not days:
+        return "Until they are deleted or erased."
+    return f"Runs are erased after {days} day{'s' if days > 1 else ''}."
 
 
 def _model_server(settings: Settings) -> str:

@@ -1,15 +1,14 @@
 """Send each finished run to a collector as a tree of spans, under the names of OpenInference and of gen_ai."""
 
 import atexit
-import base64
 import hashlib
 import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote_to_bytes, urlsplit
 
 import requests
 from opentelemetry.context import Context
@@ -19,6 +18,7 @@ from opentelemetry.sdk.trace import SpanLimits, TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.trace import StatusCode, set_span_in_context
 from requests.adapters import HTTPAdapter
+from requests.auth import HTTPBasicAuth
 
 from agent.language.wording import storable
 from agent.records import (
@@ -55,7 +55,7 @@ class TraceSpan:
     facts: Attributes  # nothing that a person, a document or a model wrote
     text: Attributes
     failed: bool = False
-    children: Sequence["TraceSpan"] = field(default_factory=list)
+    children: Sequence["TraceSpan"] = ()
 
     @property
     def end(self) -> datetime:
@@ -69,21 +69,20 @@ class _SystemTrust(HTTPAdapter):
         super().init_poolmanager(*sizes, **options, ssl_context=trusted_context())
 
     def proxy_manager_for(self, proxy: str, **options: Any) -> Any:
-        return super().proxy_manager_for(
-            proxy, **options, ssl_context=self.poolmanager.connection_pool_kw["ssl_context"]
-        )
+        context = self.poolmanager.connection_pool_kw["ssl_context"]
+        return super().proxy_manager_for(proxy, **options, ssl_context=context)
 
 
 class TraceSender:
     """The official SDK sends the spans, in batches on a thread of its own."""
 
     def __init__(self, settings: Settings) -> None:
-        url, headers = urlsplit(settings.traces_url), {}
+        url, session = urlsplit(settings.traces_url), requests.Session()
+        session.mount("https://", _SystemTrust())
         if url.username:
-            pair = f"{unquote(url.username)}:{unquote(url.password or '')}"
-            headers["Authorization"] = f"Basic {base64.b64encode(pair.encode()).decode()}"
-        if LANGFUSE in url.path:
-            headers["x-langfuse-ingestion-version"] = "4"  # without it, spans show some minutes late
+            session.auth = HTTPBasicAuth(unquote_to_bytes(url.username), unquote_to_bytes(url.password or ""))
+        # Without this, spans show some minutes late there.
+        headers = {"x-langfuse-ingestion-version": "4"} if LANGFUSE in url.path else None
         endpoint = url._replace(netloc=url.netloc.rpartition("@")[2], path=url.path.removesuffix(PATH) + PATH).geturl()
         # Not the global provider, which belongs to whatever program uses Policy Desk.
         self._provider = TracerProvider(
@@ -91,9 +90,7 @@ class TraceSender:
             span_limits=SpanLimits(max_span_attributes=512),
             shutdown_on_exit=False,
         )
-        session = requests.Session()
-        session.mount("https://", _SystemTrust())
-        exporter = OTLPSpanExporter(endpoint, headers=headers or None, session=session)
+        exporter = OTLPSpanExporter(endpoint, headers=headers, session=session)
         self._provider.add_span_processor(BatchSpanProcessor(exporter, schedule_delay_millis=1000))
         self._tracer = self._provider.get_tracer("policydesk")
         self._settings = settings
@@ -106,7 +103,9 @@ class TraceSender:
     def send(self, run: Run, is_saved: bool) -> None:
         """Returns at once."""
         with_text = self._settings.traces_text and is_saved and not (run.is_personal or run.reveals_record_office)
-        self._send(_span_of(run.without_record_office()), Context(), _session_id(run), with_text)
+        # Hashed, as a program may have named the conversation. Langfuse wants it on every span.
+        session = hashlib.sha256(run.conversation_id.encode()).hexdigest()[:32]
+        self._send(_span_of(run.without_record_office()), Context(), session, with_text)
 
     def close(self) -> None:
         self._ending.set()
@@ -128,11 +127,6 @@ class TraceSender:
 
 def _nanoseconds(moment: datetime) -> int:
     return round(moment.timestamp() * 1e6) * 1000
-
-
-def _session_id(run: Run) -> str:
-    """Return a hash of the conversation's id, which a program may have named. Langfuse wants it on every span."""
-    return hashlib.sha256(run.conversation_id.encode()).hexdigest()[:32]
 
 
 def _span_of(run: Run) -> TraceSpan:
@@ -179,9 +173,8 @@ def _tool(run: Run, step: Step, start: datetime) -> TraceSpan:
         if source := run.source(match.n):
             text[f"{document}.content"] = f"{source.place} | {source.heading}\n{source.text}"
     ms = max(0.0, step.ms - _ms_between(step.started_at, start))
-    return TraceSpan(
-        step.action, "RETRIEVER" if step.action in SEARCHES else "TOOL", start, ms, facts, text, step.status == "error"
-    )
+    kind = "RETRIEVER" if step.action in SEARCHES else "TOOL"
+    return TraceSpan(step.action, kind, start, ms, facts, text, step.status == "error")
 
 
 def _calls(run: Run, calls: Sequence[ModelCall], start: datetime, failed: bool = False) -> Iterator[TraceSpan]:
@@ -200,10 +193,8 @@ def _calls(run: Run, calls: Sequence[ModelCall], start: datetime, failed: bool =
             "llm.token_count.total": call.input_tokens + call.output_tokens,
         }
         text: Attributes = {"output.value": call.reply}
-        for side, messages in (
-            ("input", [(each.role, each.content) for each in call.messages]),
-            ("output", [("assistant", call.reply)]),
-        ):
+        sent = [(each.role, each.content) for each in call.messages]
+        for side, messages in (("input", sent), ("output", [("assistant", call.reply)])):
             for place, (role, content) in enumerate(messages):
                 message = f"llm.{side}_messages.{place}.message"
                 text |= {f"{message}.role": role, f"{message}.content": content}

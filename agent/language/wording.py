@@ -89,3 +89,7 @@ def title(heading: str) -> str:
 def storable(text: str) -> str:
     """Half of a surrogate pair has no UTF-8 form, and databases refuse NUL or stop reading at it."""
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace").replace("\0", "\ufffd")
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]}…"

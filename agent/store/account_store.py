@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from itertools import count
 from typing import Literal
 
-from sqlalchemy import Connection, delete, insert, select, union, update
+from sqlalchemy import Connection, Delete, Update, delete, insert, select, union, update
 
 from agent import clock
 from agent.errors import InputError
@@ -35,6 +35,11 @@ from agent.viewer import Viewer
 UNTIL = " (until "
 # Every column that says whose something is. The account's own row stays with the address.
 NAMING_A_PERSON = {place.address for place in PLACES if place.address.table is not account_table}
+Role = Literal["employee", "hr"]
+OF_A_TOKEN = "token:"  # begins the owner of a token's runs. Nobody can sign in as that
+LONGEST_NAME = 60
+TOKEN_DAYS, MOST_TOKEN_DAYS = 365, 3650
+_TOKENS = select(*token_table.c["name", "role", "created_at", "expires_at", "owner"])
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,19 @@ class Holder:
     @property
     def bare_address(self) -> str:
         return self.address.partition(UNTIL)[0]
+
+
+@dataclass(frozen=True)
+class ApiToken:
+    name: str
+    role: Role
+    created_at: datetime
+    expires_at: datetime
+    owner: str
+
+    @property
+    def has_expired(self) -> bool:
+        return now() >= self.expires_at
 
 
 class AccountStore(Store):
@@ -126,10 +144,8 @@ class AccountStore(Store):
             owner = address if same_person else _name_for_earlier_holder(connection, address)
             to = "the same person" if same_person else "someone new"
             audit.record(connection, viewer, "released an address", to, address)
-            if not same_person:
-                connection.execute(
-                    delete(chat_table).filter_by(owner=address)
-                )  # their chat account may have passed on too
+            if not same_person:  # their chat account may have passed on too
+                connection.execute(delete(chat_table).filter_by(owner=address))
                 _rename(connection, address, owner)
         return owner
 
@@ -214,27 +230,9 @@ def _rename(connection: Connection, old: str, new: str) -> int:
     return sum(connection.execute(change).rowcount for change in changes)
 
 
-Role = Literal["employee", "hr"]
-OF_A_TOKEN = "token:"  # begins the owner of a token's runs. Nobody can sign in as that
-LONGEST_NAME = 60
-TOKEN_DAYS, MOST_TOKEN_DAYS = 365, 3650
-_TOKENS = select(*token_table.c["name", "role", "created_at", "expires_at", "owner"])
-
-
-@dataclass(frozen=True)
-class ApiToken:
-    name: str
-    role: Role
-    created_at: datetime
-    expires_at: datetime
-    owner: str
-
-    @property
-    def has_expired(self) -> bool:
-        return now() >= self.expires_at
-
-
 class TokenStore(Store):
+    """Only a digest of each token is kept."""
+
     def create(self, viewer: Viewer, name: str, role: Role, days: int = TOKEN_DAYS) -> str:
         """The token itself, which can never be shown again."""
         viewer.require_hr()
@@ -257,23 +255,22 @@ class TokenStore(Store):
 
     def renew(self, viewer: Viewer, name: str, days: int = TOKEN_DAYS) -> None:
         """Let it last that many days from now, with its secret and its runs."""
-        viewer.require_hr()
-        with self._database.transaction() as connection:
-            renewing = update(token_table).filter_by(name=_tidied(name)).values(expires_at=now() + timedelta(days))
-            if not connection.execute(renewing).rowcount:
-                raise _no_such_token(name)
-            audit.record(connection, viewer, "renewed a token", _tidied(name))
+        self._change(viewer, name, "renewed a token", update(token_table).values(expires_at=now() + timedelta(days)))
 
     def revoke(self, viewer: Viewer, name: str) -> None:
-        viewer.require_hr()
-        with self._database.transaction() as connection:
-            if not connection.execute(delete(token_table).filter_by(name=_tidied(name))).rowcount:
-                raise _no_such_token(name)
-            audit.record(connection, viewer, "revoked a token", _tidied(name))
+        self._change(viewer, name, "revoked a token", delete(token_table))
 
     def find(self, secret: str) -> ApiToken | None:
         rows = self._database.read(_TOKENS.filter_by(digest=_token_digest(secret)))
         return ApiToken(*rows[0]) if rows else None
+
+    def _change(self, viewer: Viewer, name: str, action: str, change: Update | Delete) -> None:
+        viewer.require_hr()
+        name = _tidied(name)
+        with self._database.transaction() as connection:
+            if not connection.execute(change.filter_by(name=name)).rowcount:
+                raise InputError(f"There is no token named “{name[:80]}”. It may have been revoked already.")
+            audit.record(connection, viewer, action, name)
 
 
 def _tidied(name: str) -> str:
@@ -286,10 +283,6 @@ def _is_name(name: str) -> bool:
         each.isalnum() or each in " ._-\u200c\u200d" or unicodedata.category(each).startswith("M") for each in name
     )
     return len(name) <= LONGEST_NAME and (name[:1].isalnum() or name[:1] == "_") and all(allowed)
-
-
-def _no_such_token(name: str) -> InputError:
-    return InputError(f"There is no token named “{_tidied(name)[:80]}”. It may have been revoked already.")
 
 
 def _token_digest(secret: str) -> str:

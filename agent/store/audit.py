@@ -1,7 +1,7 @@
 """Who opened or exported someone else's run, destroyed anything or changed documents. It holds no question's text."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -82,21 +82,18 @@ class Audit(Store):
 
     def exporting(self, viewer: Viewer, runs: Iterable[Run]) -> Iterator[Run]:
         """Pass runs on to an export, with one entry for each other person whose runs were among them."""
-        counts: Counter[str] = Counter()
-        last: dict[str, str] = {}
+        ids = defaultdict(list)  # by owner
         try:
             for run in runs:
                 if run.owner not in viewer.owners:
-                    counts[run.owner] += 1
-                    last[run.owner] = run.id
+                    ids[run.owner].append(run.id)
                 yield run
         finally:
-            if counts:
+            if ids:
                 with self._database.transaction() as connection:
-                    for owner, count in counts.items():
-                        record_once(
-                            connection, viewer, "exported", last[owner] if count == 1 else f"{count} runs", owner
-                        )
+                    for owner, own in ids.items():
+                        subject = own[0] if len(own) == 1 else f"{len(own)} runs"
+                        record_once(connection, viewer, "exported", subject, owner)
 
     def exported_list(self, viewer: Viewer, name: str) -> None:
         """An Insights list names nobody, but holds other people's questions."""

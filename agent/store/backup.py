@@ -1,4 +1,4 @@
-"""A whole copy of a SQLite database at one moment, made while others go on writing: as a file, or in PostgreSQL."""
+"""Copy a SQLite database to a file or to PostgreSQL, while others go on writing. The source is never changed."""
 
 import os
 import sqlite3
@@ -9,14 +9,22 @@ from urllib.parse import quote
 
 from sqlalchemy import Connection, LargeBinary, Table, func, insert, select
 
-from agent.errors import InputError, StoreError
+from agent.errors import InputError, SettingsError, StoreError
+from agent.settings import Settings
 from agent.store.columns import BATCH
-from agent.store.database import BUSY_SECONDS, Database
+from agent.store.database import BUSY_SECONDS, Database, parse_url
 from agent.store.scratch import scratch_folder
 from agent.store.tables import metadata
 
 
-def back_up(source: Path, target: Path, home: Path) -> None:
+def back_up(settings: Settings, target: Path) -> None:
+    url = parse_url(settings.store_url)
+    if url.get_backend_name() != "sqlite":
+        raise SettingsError("The run history is in PostgreSQL. Back it up with pg_dump, as docs/deploying.md shows.")
+    _copy_file(Path(url.database or ""), target, settings.home)
+
+
+def _copy_file(source: Path, target: Path, home: Path) -> None:
     """The target appears whole or not at all, and only its owner can read it."""
     try:
         if not source.is_file():
@@ -46,14 +54,19 @@ def _snapshot(source: Path, target: Path) -> None:
         connection.execute("VACUUM INTO ?", [str(target)])
 
 
-def copy_to_postgres(source: Path, target: Database, home: Path) -> dict[str, int]:
-    """The rows copied for each table. Everything is copied or nothing is."""
-    with target.transaction() as connection:
-        _refuse_unless_empty(connection)
-    # From a snapshot, which can be brought up to date without touching the source.
-    with scratch_folder(home, Path(tempfile.gettempdir())) as folder:
-        snapshot = folder / "runs.db"
-        back_up(source, snapshot, home)
+def copy_to_postgres(settings: Settings, source: Path) -> dict[str, int]:
+    """Return the number of rows copied for each table. Everything is copied or nothing is."""
+    if parse_url(settings.store_url).get_backend_name() == "sqlite":
+        raise SettingsError(
+            "There is no PostgreSQL database to copy to. "
+            "Set POLICYDESK_DATABASE_URL to one, like postgresql://user:password@host/database."
+        )
+    temporary = Path(tempfile.gettempdir())
+    with closing(Database(settings.store_url)) as target, scratch_folder(settings.home, temporary) as folder:
+        with target.transaction() as connection:
+            _refuse_unless_empty(connection)
+        # From a snapshot, which can be brought up to date without touching the source.
+        _copy_file(source, snapshot := folder / "runs.db", settings.home)
         with (
             closing(Database(f"sqlite:///{quote(snapshot.as_posix(), safe='/:')}")) as origin,
             origin.transaction() as reading,

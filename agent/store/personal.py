@@ -41,6 +41,14 @@ from agent.store.tables import (
 )
 from agent.viewer import Viewer
 
+# The fields of a run that a reasoner writes with the earlier questions in view.
+_WRITTEN_LATER = {"answer", "parts", "draft", "error", "forced", "steps", "plan", "claims", "broken_calls"}
+# Within those, the free text. The rest is fixed values and the handbook's own words.
+_FREE_TEXT = {
+    *("answer", "draft", "error", "forced", "text", "task", "note", "notes", "reason", "correction", "figure"),
+    *("thought", "thinking", "input", "sent", "observation", "summary", "before", "reply", "working"),
+}
+
 
 @dataclass(frozen=True)
 class KeptIn:
@@ -131,9 +139,7 @@ class PersonalData(Store):
     def erase_before(self, moment: datetime) -> int:
         with self._database.transaction() as connection:
             erased = delete_with_copies(connection, run_table.c.started_at < moment)
-            connection.execute(
-                delete(chat_table).where(chat_table.c.run_id.is_(None), chat_table.c.received_at < moment)
-            )
+            connection.execute(delete(chat_table).filter_by(run_id=None).where(chat_table.c.received_at < moment))
         if erased:
             self._database.scrub()
         return erased
@@ -154,15 +160,6 @@ def _erase_from(connection: Connection, place: KeptIn, viewer: Viewer, person: s
         return 0
     erasing = delete(table) if place.erasing == "row" else update(table).values({place.address: ERASED})
     return connection.execute(erasing.where(theirs)).rowcount
-
-
-# The fields of a run that a reasoner writes with the earlier questions in view.
-_WRITTEN_LATER = {"answer", "parts", "draft", "error", "forced", "steps", "plan", "claims", "broken_calls"}
-# Within those, the free text. The rest is fixed values and the handbook's own words.
-_FREE_TEXT = {
-    *("answer", "draft", "error", "forced", "text", "task", "note", "notes", "reason", "correction", "figure"),
-    *("thought", "thinking", "input", "sent", "observation", "summary", "before", "reply", "working"),
-}
 
 
 def delete_with_copies(connection: Connection, wanted: ColumnElement[bool], own_too: bool = False) -> int:
