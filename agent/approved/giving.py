@@ -3,9 +3,7 @@
 import time
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
-from datetime import date
 
-from agent import clock
 from agent.answering.audience import Audience, naming_labels
 from agent.answering.reasoner import Situation, note, quote
 from agent.approved.grounds import changes_to, in_force, with_own_rule
@@ -32,27 +30,29 @@ class Approvals:
     def look_up(self, situation: Situation, run: Run) -> Generator[Event, None, Concluded | None]:
         """Return the approved answer if it is surely this question's. One that may be is put on the run as an offer."""
         started_at, started = now(), time.perf_counter()
-        question, typed = _as_asked(situation)
-        if match := self._match(question, typed):
-            is_given = match.is_sure and self._is_surely_theirs(match.answer)
-            step = _step(question, match, is_given, Translator(situation.question, "approved"))
-            step.started_at, step.ms = started_at, (time.perf_counter() - started) * 1000
-            yield Acting(step)
-            yield Observed(step)
-            rests_on = self._documents_of(match.answer)
-            if is_given:
-                run.approved, run.approved_on = match.answer.id, _day(match.answer)
-                run.approved_question, run.rests_on = match.answer.question, rests_on
-                return naming_labels(self._conclusion(match.answer, situation), situation, self.audience)
-            answer = match.answer
-            shown = {"question": answer.question, "answer": answer.text, "label": answer.label}
-            run.offers = [Offer(id=answer.id, approved_on=_day(answer), rests_on=rests_on, **shown)]
-        return None
-
-    def _documents_of(self, answer: ApprovedAnswer) -> list[tuple[str, str]]:
-        """Each with today's id, as its name alone may also be that of a removed file for HR only."""
+        earlier = [each.asked for each in situation.history if not each.is_personal]
+        # Without an e-mail's frame, and as it was typed. Each has the subject that a follow-up leaves unsaid.
+        question, typed = (spelt_out(q, earlier_topic(q, earlier)) for q in (situation.asked, situation.question))
+        if not (match := self._match(question, typed)):
+            return None
+        answer, say = match.answer, Translator(situation.question, "approved")
+        is_given = match.is_sure and self._is_surely_theirs(answer)
+        step = Step(kind="approved", thought=say("think"), by="rules", action=MATCH_APPROVED, input=question)
+        # It names HR's own question only: another accepted wording may be what a colleague typed.
+        step.summary = say("same" if is_given else "like", question=answer.question, chance=match.probability)
+        step.observation, step.started_at, step.ms = step.summary, started_at, (time.perf_counter() - started) * 1000
+        yield Acting(step)
+        yield Observed(step)
+        # Each with today's id, as its name alone may also be that of a removed file for HR only.
         files = dict.fromkeys(each.file for each in (*answer.clauses, *(answer.sections or ())))
-        return [(file, own[-1].document_id if (own := self.handbook.corpus.file(file)) else "") for file in files]
+        rests_on = [(file, own[-1].document_id if (own := self.handbook.corpus.file(file)) else "") for file in files]
+        if is_given:
+            run.approved, run.approved_on = answer.id, answer.approved_on
+            run.approved_question, run.rests_on = answer.question, rests_on
+            return naming_labels(self._conclusion(answer, situation), situation, self.audience)
+        shown = {"question": answer.question, "answer": answer.text, "label": answer.label}
+        run.offers = [Offer(id=answer.id, approved_on=answer.approved_on, rests_on=rests_on, **shown)]
+        return None
 
     def _match(self, question: str, typed: str) -> Matched | None:
         day, label = self.handbook.day, self.audience.label or self._office_without_documents
@@ -84,32 +84,6 @@ class Approvals:
         marks = "".join(dict.fromkeys(mark for _, mark in cited))
         written = AnswerPart(kind="conclusion", text=f"{uncited(answer.answer)} {marks}".strip())
         parts = [written] if answer.answer else [quote(f"{uncited(clause.text)} {mark}") for clause, mark in cited]
-        limited = answer.label and Translator(situation.question, "documents")(
-            "applies_to", label=uncited(answer.label)
-        )
-        return Concluded("answered", [*parts, *([note(limited)] if limited else [])])
-
-
-def _as_asked(situation: Situation) -> list[str]:
-    """Without an e-mail's frame, and as it was typed. Each has the subject that a follow-up leaves unsaid."""
-    earlier = [run.asked for run in situation.history if not run.is_personal]
-    return [spelt_out(each, earlier_topic(each, earlier)) for each in (situation.asked, situation.question)]
-
-
-def _step(question: str, match: Matched, is_given: bool, say: Translator) -> Step:
-    """It names HR's own question only: another accepted wording may be what a colleague typed."""
-    seen = say("same" if is_given else "like", question=match.answer.question, chance=match.chance)
-    thought = say("think")
-    return Step(
-        kind="approved",
-        thought=thought,
-        by="rules",
-        action=MATCH_APPROVED,
-        input=question,
-        observation=seen,
-        summary=seen,
-    )
-
-
-def _day(answer: ApprovedAnswer) -> date:
-    return clock.local(answer.approved_at).date()
+        if answer.label:
+            parts.append(note(Translator(situation.question, "documents")("applies_to", label=uncited(answer.label))))
+        return Concluded("answered", parts)

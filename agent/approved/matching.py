@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
+from heapq import nlargest
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -27,194 +28,58 @@ from rag.tokens import terms, words
 if TYPE_CHECKING:
     import numpy as np
 
-    from rag.models.runtime import Embedder, Reader
-
-NEGATION = r"\b(?:not|no|never|cannot|neither|nor|without)\b|n['’]t\b"
-LONGEST = 500  # characters of a question or an answer; the reader drops the end of a long prompt
-SUREST = 6.0  # the reader's log odds count up to this
-NEAR_COPY = 0.85  # cosine
-LONGEST_VERDICT = 5  # letters of a word that stands alone at the start of an answer
-CLOSED_QUESTION = 0.9  # the reader's chance that a yes to a question is a yes to itself, if it can be answered so
-AGREES = 0.5
-
-
-@dataclass(frozen=True)
-class Kept:
-    """What has been worked out of HR's wordings, from one question to the next."""
-
-    vectors: "dict[tuple[str, str], np.ndarray]" = field(default_factory=dict)
-    key_words: Callable[[str], frozenset[str]] = field(default_factory=lambda: cache(_key_words))
-
-
-class Likeness:
-    """For one question. `name` is that of the weights which go with its signals."""
-
-    def __init__(self, question: str, models: LocalModels, all_english: bool, kept: Kept) -> None:
-        self.question = question[-LONGEST:]
-        self._kept, self._own = kept.vectors, Kept().vectors
-        self._key_words = kept.key_words
-        in_english = all_english and is_english(question)
-        large_reader, self._large = models.loaded(LARGE_READER), models.loaded(LARGE_ENGLISH)
-        self._embedder = models.embedder(multilingual=not in_english)
-        self._reader, self._reranker = (
-            large_reader or models.reader(),
-            models.loaded(RELEVANCE if large_reader else JUDGE),
-        )
-        self._size = "large" if large_reader else "small"
-        self.name = "words"
-        if self._embedder and self._reader and self._reranker:
-            self.name = self._size if in_english else f"{self._size}-multilingual"
-
-    def nearness(self, wordings: Sequence[str]) -> list[float]:
-        """Quick, from 0 to 1: which are worth the other signals."""
-        if self.name == "words" or not self._embedder:
-            asked = _key_words(self.question)
-            return [_overlap(asked, self._key_words(wording)) for wording in wordings]
-        return self._cosines(self._embedder, wordings)
-
-    def closeness(self, wording: str, answer: str) -> float:
-        """Slower than nearness, and better at telling which of several answers is meant."""
-        if self.name == "words" or not self._embedder:
-            return self.nearness([wording])[0]
-        embedder = self._large if self._large and self.name == "large" else self._embedder
-        return sum(self._cosines(embedder, [wording[-LONGEST:], f"{wording[-LONGEST:]} {answer[:LONGEST]}"])) / 2
-
-    def may_be_turned_round(self, wording: str) -> bool:
-        """The small reader cannot tell who does what to whom, as in "my manager's review" and "my review"."""
-        asked, answered = terms(self.question), terms(wording)
-        return self.name == "small" and asked != answered and sorted(asked) == sorted(answered)
-
-    def may_be_the_opposite(self, wording: str, answer: str) -> bool:
-        """Whether a yes to HR's question may be a no to this one, as with "Is it free?" and "Must I pay?"."""
-        if self.name == "words" or not self._reader:
-            return False  # only the same words are sure
-        opening = re.split(r"[^\w ]", answer, maxsplit=1)[0].strip()
-        opens_with_verdict = opening.isalpha() and len(opening) <= LONGEST_VERDICT
-        if not all(language_of(each) in ("en", *EUROPEAN) for each in (self.question, wording)):
-            return opens_with_verdict or len(answer) <= 2 * LONGEST_VERDICT
-        asked = [prompts.ALSO_YES.format(wording=wording[-LONGEST:], question=q) for q in (wording, self.question)]
-        itself, this = (
-            row[:2].sum() / row.sum() for row in self._reader.first_token(asked, ["yes", "Yes", "no", "No"])
-        )
-        is_closed = opens_with_verdict or itself >= CLOSED_QUESTION
-        return bool(is_closed and this < (AGREES if opens_with_verdict else AGREES / 2))
-
-    def signals(self, wording: str, answer: str) -> dict[str, float]:
-        question, wording, answer = self.question, wording[-LONGEST:], answer[:LONGEST]
-        if not (self._embedder and self._reader and self._reranker):
-            return _shares(question, wording) | {"same_shape": float(_shape(question) == _shape(wording))}
-        both = f"{wording} {answer}"
-        signals = dict(zip(("cosine", "answer_cosine"), self._cosines(self._embedder, [wording, both]), strict=True))
-        if self.name != self._size:
-            readable = all(language_of(each) in ("en", *EUROPEAN) for each in (question, wording))
-            reading = _reading(self._reader, question, wording, answer) if readable else {}
-            return signals | {"readable": float(readable)} | {name: reading.get(name, 0.0) for name in READINGS}
-        if self._size == "large":
-            closer = self._cosines(self._large, [wording, both]) if self._large else signals.values()
-            signals |= dict(zip(("large_cosine", "large_answer_cosine"), closer, strict=True))
-            scores = [*self._reranker.scores(question, [wording, both]), *self._reranker.scores(wording, [question])]
-            signals |= dict(zip(("relevance", "answer_relevance", "relevance_back"), map(float, scores), strict=True))
-        else:
-            signals["judged"] = float(self._reranker.scores(question, [f"{wording}\n{answer}"])[0])
-        signals |= _shares(question, wording) | _reading(self._reader, question, wording, answer)
-        return signals | _of_a_near_copy(signals)
-
-    def _cosines(self, embedder: "Embedder", texts: Sequence[str]) -> list[float]:
-        for kept, wanted in ((self._own, [self.question]), (self._kept, texts)):
-            if new := [text for text in dict.fromkeys(wanted) if (embedder.name, text) not in kept]:
-                kept.update(
-                    {(embedder.name, text): vector for text, vector in zip(new, embedder.queries(new), strict=True)}
-                )
-        asked = self._own[embedder.name, self.question]
-        return [float((asked * self._kept[embedder.name, text]).sum()) for text in texts]
-
-
-READINGS = ("same", "same_back", "answers", "answerable")
-
-
-def _reading(reader: "Reader", question: str, wording: str, answer: str) -> dict[str, float]:
-    asked = [
-        prompts.SAME_QUESTION.format(one=wording, other=question),
-        prompts.SAME_QUESTION.format(one=question, other=wording),
-        prompts.REPLY_ANSWERS.format(wording=wording, answer=answer, question=question),
-        prompts.ANSWERABLE.format(article=f"{wording} {answer}", question=question),
-    ]
-    *said, silent = reader.first_token(asked, ["yes", "Yes", "unanswerable"])
-    chances = [*(float(row[:2].sum()) for row in said), 1 - float(silent[2])]
-    odds = (math.log(max(chance, 1e-9) / max(1 - chance, 1e-9)) for chance in chances)
-    return {name: max(-SUREST, min(SUREST, each)) for name, each in zip(READINGS, odds, strict=True)}
-
-
-def _of_a_near_copy(signals: dict[str, float]) -> dict[str, float]:
-    """Like spelling is mostly a neighbour's sign, but not when the meaning is all but the same."""
-    return {
-        "near_copy": max(0.0, signals["cosine"] - NEAR_COPY),
-        "spelt_and_read_alike": signals["spelling"] * (signals["same"] + signals["same_back"]),
-    }
-
-
-def _key_words(text: str) -> frozenset[str]:
-    return frozenset(terms(text))
-
-
-def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
-    shared = len(one & other)
-    return shared and shared / (len(one) + len(other) - shared)
-
-
-def _shares(question: str, wording: str) -> dict[str, float]:
-    asked, answered = _key_words(question), _key_words(wording)
-    return {
-        "shared_words": _overlap(asked, answered),
-        "no_new_word": float(bool(asked) and asked <= answered),
-        "no_word_lost": float(bool(answered) and answered <= asked),
-        "spelling": fuzz.token_sort_ratio(question.casefold(), wording.casefold()) / 100,
-    }
-
-
-def _shape(question: str) -> object:
-    """Its opening word, a "not" or who does what to whom make another question of the same key words."""
-    opening = words(question.casefold().replace("'", " ").replace("’", " "))[:1]
-    return opening, len(re.findall(NEGATION, question, re.I)), terms(question)
-
+    from rag.models.runtime import Embedder, Reader, Reranker
 
 FOLDER = Path(__file__).parent / "weights"
 SHORTLIST = 10  # by the quick model, for the better one to put in order
 CANDIDATES = 2  # each costs a reading
 CLEARLY_FURTHER = 0.15  # in closeness, than the first candidate
+LONGEST = 500  # characters of a question or an answer; the reader drops the end of a long prompt
+READINGS = ("same", "same_back", "answers", "answerable")
+SUREST = 6.0  # the reader's log odds count up to this
+NEAR_COPY = 0.85  # cosine
+LONGEST_VERDICT = 5  # letters of a word that stands alone at the start of an answer
+CLOSED_QUESTION = 0.9  # the reader's chance that a yes to a question is a yes to itself, if it can be answered so
+AGREES = 0.5
+NEGATION = re.compile(r"\b(?:not|no|never|cannot|neither|nor|without)\b|n['’]t\b", re.I)
+LATEST, MOST_READ, BATCH = 1000, 12, 100  # past questions
+
+Embeddings = dict[tuple[str, str], "np.ndarray"]  # by the model's name and the text
+Wording = tuple[ApprovedAnswer, str]
 
 
 class MatchWeights(BaseModel, frozen=True):
     """For one set of local models."""
 
-    same: Regression
+    same: Regression | None = None  # none without models
     near: float  # a wording that is less near is not read
-    offered: float  # the chance from which an answer is offered
+    offered: float  # the probability from which an answer is offered
     given: float  # and from which it is given
-
-    def chance(self, signals: dict[str, float]) -> float:
-        return self.same.probability(signals)
-
-
-class SameWords:
-    """Without models. A neighbour shares more words than most paraphrases do, so only the very same ones will do."""
-
-    near, offered, given = 0.5, 0.45, 0.95
-
-    def chance(self, signals: dict[str, float]) -> float:
-        return signals["shared_words"] * (1.0 if signals["same_shape"] else 0.9)
 
 
 @cache
-def match_weights(name: str) -> MatchWeights | SameWords:
-    return SameWords() if name == "words" else MatchWeights.model_validate_json((FOLDER / f"{name}.json").read_bytes())
+def match_weights(name: str) -> MatchWeights:
+    if name == "words":  # a neighbour shares more words than most paraphrases do, so only the very same ones will do
+        return MatchWeights(near=0.5, offered=0.45, given=0.95)
+    return MatchWeights.model_validate_json((FOLDER / f"{name}.json").read_bytes())
 
 
 @dataclass(frozen=True)
 class Matched:
     answer: ApprovedAnswer
-    chance: float  # that it is the same question
+    probability: float  # that it is the same question
     is_sure: bool
+
+    @property
+    def result(self) -> Literal["given", "offered"]:
+        return "given" if self.is_sure else "offered"
+
+
+@dataclass(frozen=True)
+class PastQuestion:
+    run_id: str
+    question: str
+    result: Literal["given", "offered", "neither"]
 
 
 class Matcher:
@@ -222,12 +87,7 @@ class Matcher:
 
     def __init__(self, models: LocalModels) -> None:
         self._models = models
-        self._kept = Kept()
-
-    def likeness(self, question: str, wordings: Sequence[str], keep: bool = True) -> Likeness:
-        """Only HR's wordings are to be kept in memory, as a person's own may be erased."""
-        in_english = all(map(_is_english if keep else is_english, wordings))
-        return Likeness(question, self._models, in_english, self._kept if keep else Kept())
+        self._embeddings: Embeddings = {}
 
     def best(
         self,
@@ -239,7 +99,7 @@ class Matcher:
         """None if none is even worth offering. Of answers that are as near, the first is taken."""
         asked = {folded(question), folded(typed or question)}  # HR rules on a message as it was typed
         # A few wordings in another language must not cost the rest the better, English models.
-        groups: dict[bool, list[tuple[ApprovedAnswer, str]]] = {}
+        groups: dict[bool, list[Wording]] = {}
         in_english = is_english(question)
         for answer in answers:
             if answer.wordings and not asked.isdisjoint(map(_folded, answer.rejected)):
@@ -249,70 +109,193 @@ class Matcher:
                     return Matched(answer, 1.0, True)
                 groups.setdefault(in_english and _is_english(wording), []).append((answer, wording))
         found = [match for group in groups.values() for match in self._among(question, group, may_give)]
-        return max(found, key=lambda match: (match.is_sure, match.chance), default=None)
+        return max(found, key=lambda match: (match.is_sure, match.probability), default=None)
+
+    def past_questions(
+        self, answer: ApprovedAnswer, store: InsightStore, viewer: Viewer, report: OnProgress
+    ) -> list[PastQuestion]:
+        """Return those that it would have matched, or nearly: the nearest first, none personal or ruled on by HR."""
+        ruled_on = {folded(each.text) for each in answer.wordings}
+        latest = {folded(question): (run_id, question) for run_id, question in store.latest_questions(viewer, LATEST)}
+        asked = dict(each for key, each in latest.items() if key not in ruled_on)
+        questions, nearness = list(asked.values()), list[float]()
+        likeness = self.likeness(answer.question, questions, keep=False)
+        for start in range(0, len(asked), BATCH):
+            report(Progress("Comparing it with the latest questions.", start / len(asked) / 2))
+            nearness += likeness.nearness(questions[start : start + BATCH])
+        run_ids, found = list(asked), []
+        for done, run in enumerate(store.whole_runs(viewer, [run_ids[i] for i in likeness.near(nearness)[:MOST_READ]])):
+            report(Progress("Reading the nearest questions.", (1 + done / MOST_READ) / 2))
+            if not run.is_personal:
+                match = self.best(run.question, [answer])
+                found.append(PastQuestion(run.id, run.question, match.result if match else "neither"))
+        return found
+
+    def likeness(self, question: str, wordings: Sequence[str], keep: bool = True) -> "Likeness":
+        """By the best models that are ready. Only HR's wordings are to be kept, as a person's own may be erased."""
+        models, end = self._models, question[-LONGEST:]
+        in_english = is_english(question) and all(map(_is_english if keep else is_english, wordings))
+        large_reader, large_embedder = models.loaded(LARGE_READER), models.loaded(LARGE_ENGLISH)
+        embedder, reader = models.embedder(multilingual=not in_english), large_reader or models.reader()
+        cross_encoder = models.loaded(RELEVANCE if large_reader else JUDGE)
+        if not (embedder and reader and cross_encoder):
+            return Likeness(end, "words", keep)
+        name = ("large" if large_reader else "small") + ("" if in_english else "-multilingual")
+        finer = large_embedder if large_embedder and name == "large" else embedder
+        return ModelLikeness(end, name, keep, embedder, finer, reader, cross_encoder, self._embeddings)
 
     def _among(
-        self, question: str, wordings: Sequence[tuple[ApprovedAnswer, str]], may_give: Callable[[ApprovedAnswer], bool]
-    ) -> list[Matched]:
+        self, question: str, wordings: Sequence[Wording], may_give: Callable[[ApprovedAnswer], bool]
+    ) -> Iterator[Matched]:
         texts = [text for _, text in wordings]
         likeness = self.likeness(question, texts)
         weights, nearness = match_weights(likeness.name), likeness.nearness(texts)
         shortlist: dict[str, int] = {}
-        for i in sorted((i for i, each in enumerate(nearness) if each >= weights.near), key=lambda i: -nearness[i]):
-            if len(shortlist) == SHORTLIST:
-                break
-            if folded(texts[i]) not in shortlist and may_give(wordings[i][0]):
-                shortlist[folded(texts[i])] = i
+        for i in likeness.near(nearness):
+            if len(shortlist) < SHORTLIST and _folded(texts[i]) not in shortlist and may_give(wordings[i][0]):
+                shortlist[_folded(texts[i])] = i
         closeness = {i: likeness.closeness(texts[i], wordings[i][0].text) for i in shortlist.values()}
-        found = []
-        for i in sorted(closeness, key=lambda i: -closeness[i])[:CANDIDATES]:
+        for i in nlargest(CANDIDATES, closeness, key=closeness.__getitem__):
             answer, wording = wordings[i]
             is_rejected = max(likeness.nearness(answer.rejected), default=0) > nearness[i]
-            if not is_rejected and closeness[i] >= max(closeness.values()) - CLEARLY_FURTHER:
-                chance = weights.chance(likeness.signals(wording, answer.text))
-                asks_more = len(parts(question)) > len(parts(wording))  # the rest would go unanswered
-                in_doubt = asks_more or likeness.may_be_turned_round(wording)
-                is_sure = chance >= weights.given and not in_doubt
-                is_sure = is_sure and not likeness.may_be_the_opposite(answer.question, answer.text)
-                found.append(Matched(answer, chance, is_sure))
-        return [match for match in found if match.chance >= weights.offered]
+            if is_rejected or closeness[i] < max(closeness.values()) - CLEARLY_FURTHER:
+                continue
+            signals = likeness.signals(wording, answer.text)
+            probability = weights.same.probability(signals) if weights.same else signals["same_words"]
+            asks_more = len(parts(question)) > len(parts(wording))  # the rest would go unanswered
+            is_sure = probability >= weights.given and not asks_more and not likeness.may_mislead(wording, answer)
+            if probability >= weights.offered:
+                yield Matched(answer, probability, is_sure)
 
 
-_is_english, _folded = lru_cache(maxsize=20_000)(is_english), lru_cache(maxsize=20_000)(folded)
+@dataclass
+class Likeness:
+    """How alike a question is to those that HR has answered, by their words alone."""
 
-
-LATEST = 1000
-MOST_READ = 12
-BATCH = 100
-
-
-@dataclass(frozen=True)
-class PastQuestion:
-    run_id: str
     question: str
-    result: Literal["given", "offered", "neither"]
+    name: str  # of the weights that go with its signals
+    is_kept: bool  # whether what is worked out of the wordings may outlast the question
+
+    def nearness(self, wordings: Sequence[str]) -> list[float]:
+        """Quick, from 0 to 1: which are worth the other signals."""
+        asked = _key_words(self.question)
+        return [_overlap(asked, each) for each in map(_kept_key_words if self.is_kept else _key_words, wordings)]
+
+    def near(self, nearness: Sequence[float]) -> list[int]:
+        """Return the places of those that are worth reading, the nearest first."""
+        least = match_weights(self.name).near
+        return sorted((i for i, each in enumerate(nearness) if each >= least), key=lambda i: -nearness[i])
+
+    def closeness(self, wording: str, answer: str) -> float:
+        """Slower than nearness, and better at telling which of several answers is meant."""
+        return self.nearness([wording])[0]
+
+    def signals(self, wording: str, answer: str) -> dict[str, float]:
+        is_same_shape = _shape(self.question) == _shape(wording[-LONGEST:])
+        return {"same_words": self.nearness([wording[-LONGEST:]])[0] * (1.0 if is_same_shape else 0.9)}
+
+    def may_mislead(self, wording: str, answer: ApprovedAnswer) -> bool:
+        return False  # only the same words are sure
 
 
-def past_questions(
-    answer: ApprovedAnswer, matcher: Matcher, store: InsightStore, viewer: Viewer, report: OnProgress
-) -> list[PastQuestion]:
-    """The nearest first, without what is personal and the wordings that HR has ruled on."""
-    ruled_on = {folded(each.text) for each in answer.wordings}
-    latest = {folded(question): (run_id, question) for run_id, question in store.latest_questions(viewer, LATEST)}
-    asked = [each for key, each in latest.items() if key not in ruled_on]
-    likeness = matcher.likeness(answer.question, [question for _, question in asked], keep=False)
-    nearness: list[float] = []
-    for start in range(0, len(asked), BATCH):
-        report(Progress("Comparing it with the latest questions.", start / len(asked) / 2))
-        nearness += likeness.nearness([question for _, question in asked[start : start + BATCH]])
-    least = match_weights(likeness.name).near
-    nearest = [asked[i][0] for i in sorted(range(len(asked)), key=lambda i: -nearness[i]) if nearness[i] >= least]
-    found = []
-    for done, run in enumerate(store.whole_runs(viewer, nearest[:MOST_READ])):
-        report(Progress("Reading the nearest questions.", (1 + done / MOST_READ) / 2))
-        if not run.is_personal:
-            match = matcher.best(run.question, [answer])
-            found.append(
-                PastQuestion(run.id, run.question, ("given" if match.is_sure else "offered") if match else "neither")
-            )
-    return found
+@dataclass
+class ModelLikeness(Likeness):
+    embedder: "Embedder"
+    finer_embedder: "Embedder"  # the large one, where that is in use
+    reader: "Reader"
+    cross_encoder: "Reranker"  # the relevance model beside the large reader, and the judge beside the small one
+    kept: Embeddings  # shared by all questions
+    own: Embeddings = field(default_factory=dict)
+
+    def nearness(self, wordings: Sequence[str]) -> list[float]:
+        return self._cosines(self.embedder, wordings)
+
+    def closeness(self, wording: str, answer: str) -> float:
+        wording = wording[-LONGEST:]
+        return sum(self._cosines(self.finer_embedder, [wording, f"{wording} {answer[:LONGEST]}"])) / 2
+
+    def signals(self, wording: str, answer: str) -> dict[str, float]:
+        question, wording, answer = self.question, wording[-LONGEST:], answer[:LONGEST]
+        texts = [wording, f"{wording} {answer}"]
+        signals = dict(zip(("cosine", "answer_cosine"), self.nearness(texts), strict=True))
+        in_english, is_readable = self.name in ("small", "large"), self._is_readable(wording)
+        signals |= self._reading(wording, answer) if in_english or is_readable else dict.fromkeys(READINGS, 0.0)
+        if not in_english:
+            return signals | {"readable": float(is_readable)}
+        if self.name == "large":
+            signals["large_cosine"], signals["large_answer_cosine"] = self._cosines(self.finer_embedder, texts)
+            signals["relevance"], signals["answer_relevance"] = map(float, self.cross_encoder.scores(question, texts))
+            signals["relevance_back"] = float(self.cross_encoder.scores(wording, [question])[0])
+        else:
+            signals["judged"] = float(self.cross_encoder.scores(question, [f"{wording}\n{answer}"])[0])
+        asked, answered = _key_words(question), _key_words(wording)
+        spelling = fuzz.token_sort_ratio(question.casefold(), wording.casefold()) / 100
+        return signals | {
+            "shared_words": _overlap(asked, answered),
+            "no_new_word": float(bool(asked) and asked <= answered),
+            "no_word_lost": float(bool(answered) and answered <= asked),
+            # Like spelling is mostly a neighbour's sign, but not when the meaning is all but the same.
+            "spelling": spelling,
+            "near_copy": max(0.0, signals["cosine"] - NEAR_COPY),
+            "spelt_and_read_alike": spelling * (signals["same"] + signals["same_back"]),
+        }
+
+    def may_mislead(self, wording: str, answer: ApprovedAnswer) -> bool:
+        # The small reader cannot tell who does what to whom, as in "my manager's review" and "my review".
+        asked, answered = terms(self.question), terms(wording)
+        is_turned_round = self.name == "small" and asked != answered and sorted(asked) == sorted(answered)
+        return is_turned_round or self.may_be_the_opposite(answer.question, answer.text)
+
+    def may_be_the_opposite(self, wording: str, answer: str) -> bool:
+        """Whether a yes to HR's question may be a no to this one, as with "Is it free?" and "Must I pay?"."""
+        opening = re.split(r"[^\w ]", answer, maxsplit=1)[0].strip()
+        opens_with_verdict = opening.isalpha() and len(opening) <= LONGEST_VERDICT
+        if not self._is_readable(wording):
+            return opens_with_verdict or len(answer) <= 2 * LONGEST_VERDICT
+        asked = [prompts.ALSO_YES.format(wording=wording[-LONGEST:], question=q) for q in (wording, self.question)]
+        itself, this = (row[:2].sum() / row.sum() for row in self.reader.first_token(asked, ["yes", "Yes", "no", "No"]))
+        is_closed = opens_with_verdict or itself >= CLOSED_QUESTION
+        return bool(is_closed and this < (AGREES if opens_with_verdict else AGREES / 2))
+
+    def _is_readable(self, wording: str) -> bool:
+        return all(language_of(each) in ("en", *EUROPEAN) for each in (self.question, wording))
+
+    def _reading(self, wording: str, answer: str) -> dict[str, float]:
+        asked = [
+            prompts.SAME_QUESTION.format(one=wording, other=self.question),
+            prompts.SAME_QUESTION.format(one=self.question, other=wording),
+            prompts.REPLY_ANSWERS.format(wording=wording, answer=answer, question=self.question),
+            prompts.ANSWERABLE.format(article=f"{wording} {answer}", question=self.question),
+        ]
+        *said, silent = self.reader.first_token(asked, ["yes", "Yes", "unanswerable"])
+        probabilities = [*(float(row[:2].sum()) for row in said), 1 - float(silent[2])]
+        odds = (math.log(max(each, 1e-9) / max(1 - each, 1e-9)) for each in probabilities)
+        return {name: max(-SUREST, min(SUREST, each)) for name, each in zip(READINGS, odds, strict=True)}
+
+    def _cosines(self, embedder: "Embedder", texts: Sequence[str]) -> list[float]:
+        of_texts = self.kept if self.is_kept else self.own
+        for known, wanted in ((self.own, [self.question]), (of_texts, texts)):
+            if new := [text for text in dict.fromkeys(wanted) if (embedder.name, text) not in known]:
+                known.update(zip([(embedder.name, text) for text in new], embedder.queries(new), strict=True))
+        asked = self.own[embedder.name, self.question]
+        return [float((asked * of_texts[embedder.name, text]).sum()) for text in texts]
+
+
+def _key_words(text: str) -> frozenset[str]:
+    return frozenset(terms(text))
+
+
+def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    shared = len(one & other)
+    return shared and shared / (len(one) + len(other) - shared)
+
+
+def _shape(question: str) -> object:
+    """Its opening word, a "not" or who does what to whom make another question of the same key words."""
+    opening = words(question.casefold().replace("'", " ").replace("’", " "))[:1]
+    return opening, len(NEGATION.findall(question)), terms(question)
+
+
+# Each question is compared with every one of HR's wordings.
+_is_english, _folded = lru_cache(maxsize=20_000)(is_english), lru_cache(maxsize=20_000)(folded)
+_kept_key_words = lru_cache(maxsize=20_000)(_key_words)

@@ -24,7 +24,7 @@ from agent.approved.grounds import (
     sections_of,
     with_own_rule,
 )
-from agent.approved.matching import PastQuestion, past_questions
+from agent.approved.matching import PastQuestion
 from agent.approved.spreadsheet import read_answers
 from agent.checking.draft import MAX_DRAFT_CHARS
 from agent.desk.desk import Desk
@@ -185,7 +185,7 @@ class ApprovedAnswers:
 
     def past_questions(self, answer: ApprovedAnswer) -> Task[list[PastQuestion]]:
         runs = self._desk.store
-        work = partial(past_questions, answer, self._desk.matcher, runs.insights, self._viewer)
+        work = partial(self._desk.matcher.past_questions, answer, runs.insights, self._viewer)
         inputs = (answer, runs.count(self._viewer), self._desk.matcher.likeness(answer.question, []).name)
         return self._desk.background.start(("past questions", self._viewer), inputs, work)
 
