@@ -4,7 +4,7 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from agent.desk import PEOPLE_ROLES, PeopleFile, Session, day_changed
+from agent.desk import PEOPLE_ROLES, PeopleFile, Session
 from agent.store import Person
 from cli.importing import add_import_options, content_of, require_no_problem
 from cli.options import Commands, day
@@ -27,7 +27,7 @@ def add_commands(commands: Commands) -> None:
 
 def import_file(args: Namespace, session: Session) -> None:
     people, path = session.people, args.file
-    file = PeopleFile(path.name, content_of(path), day_changed(path.stat().st_mtime)) if path else people.fetch()
+    file = PeopleFile.at(path, content_of(path)) if path else people.fetch()
     file = replace(file, as_of=args.as_of or file.as_of)
     preview = people.preview_import(file, dict(args.column))
     require_no_problem(preview, PEOPLE_ROLES)

@@ -54,17 +54,17 @@ def close_item() -> None:
 def show_item(session: Session, item_id: str) -> None:
     st.button("Inbox", icon=":material/arrow_back:", type="tertiary", on_click=close_item)
     try:
-        opened = session.inbox.open(item_id)
+        item, conversation = session.inbox.open(item_id)
     except InputError as error:
         st.info(plain(str(error)))
         if unsent := typed.unsent(f"reply-{item_id}"):
             st.caption("Your reply, which was not sent:")
             st.code(unsent, language=None, wrap_lines=True)
         return
-    item, run = opened.item, opened.conversation[-1]
+    run = conversation[-1]
     badge = ":orange-badge[Waiting]" if item.status == "open" else ":green-badge[Answered]"
     st.markdown(f"{badge} :gray[{plain(' · '.join(filter(None, [facts(item), run.label])))}]")
-    show_html(exchanges(opened.conversation))
+    show_html(exchanges(conversation))
     if item.note:
         show_html(div("pd-draft pd-note", markup.kicker("Their note"), markup.text_block(item.note)))
     show_nearest(session, run)

@@ -11,7 +11,7 @@ from agent.desk.courier import Courier, Undelivered
 from agent.desk.desk import Desk, Memory, shared_desk
 from agent.desk.insights import Checklist
 from agent.desk.model_trial import TRIAL, TrialResult, trial_result
-from agent.desk.people import PEOPLE_ROLES, PeopleFile, day_changed
+from agent.desk.people import PEOPLE_ROLES, PeopleFile
 from agent.desk.policies import OutOfForce, Policies, SectionHit
 from agent.desk.privacy import (
     GEMINI_NOT_NAMED,

@@ -6,24 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property, partial
-from pathlib import Path
 
 from agent import clock
-from agent.approved.grounds import (
-    Listed,
-    Revision,
-    State,
-    as_clause,
-    changed_sections,
-    changes_to,
-    grounds_of,
-    in_force,
-    is_due_for_review,
-    nearby,
-    nearest_passages,
-    sections_of,
-    with_own_rule,
-)
+from agent.approved import grounds
+from agent.approved.grounds import Listed, Revision, State
 from agent.approved.matching import PastQuestion
 from agent.approved.spreadsheet import read_answers
 from agent.checking.draft import MAX_DRAFT_CHARS
@@ -38,7 +24,7 @@ from agent.records import Source, as_source, new_id, now
 from agent.request import checked_question, checked_text
 from agent.settings import Settings
 from agent.store import ApprovedAnswer
-from agent.store.approved_store import CHANGED_MEANWHILE, Import
+from agent.store.approved_store import CHANGED_MEANWHILE, REMOVED_MEANWHILE, Import
 from agent.viewer import THE_APP, Viewer
 from rag.progress import Task
 
@@ -69,8 +55,7 @@ class ApprovedAnswers:
     """For one page or command: it looks at the documents once."""
 
     def __init__(self, desk: Desk, viewer: Viewer, settings: Settings) -> None:
-        self._desk, self._viewer, self._settings = desk, viewer, settings
-        self._store = desk.store.approved
+        self._desk, self._store, self._viewer, self._hide_keys = desk, desk.store.approved, viewer, settings.hide_keys
         self.remove = partial(self._store.remove, viewer)
         self.remove_wording = partial(self._store.remove_wording, viewer)
         self.undo_import = partial(self._store.undo_import, viewer)
@@ -92,7 +77,7 @@ class ApprovedAnswers:
     def still_in_force(self, answer: ApprovedAnswer) -> list[Source]:
         """Return those of its clauses that the documents still have."""
         handbooks = self._handbooks([self._shelf], answer.label, _day_that_counts(answer))
-        return [clause for clause in answer.clauses if any(in_force(clause, each) for each in handbooks)]
+        return [clause for clause in answer.clauses if any(grounds.in_force(clause, each) for each in handbooks)]
 
     def propose(
         self, typed: ApprovedAnswer, editing: bool = False, corrects: str = "", for_everyone: bool = False
@@ -104,17 +89,14 @@ class ApprovedAnswers:
         proposal, stored = self._checked(typed, for_everyone), stored_answers(self._desk)
         answer, edits = proposal.answer, next((each for each in stored if editing and each.id == typed.id), None)
         if editing and not edits:
-            raise InputError("This approved answer has been removed meanwhile, so nothing was saved.")
+            raise InputError(REMOVED_MEANWHILE)
         if edits and edits.approved_at != typed.approved_at:
             raise InputError(CHANGED_MEANWHILE)
         others = [each for each in stored if each is not edits]
-        rivals = [each for each in others if _compete(each, answer)]
-        replaces = [
-            each
-            for each in others
-            if each.id == corrects or (_compete(each, answer) and folded(answer.question) in map(folded, each.accepted))
-        ]
-        match = self._desk.matcher.best(answer.question, [each for each in rivals if each not in replaces])
+        rivals = [each for each in others if each.competes_with(answer)]
+        same = {corrects, *(each.id for each in rivals if folded(answer.question) in map(folded, each.accepted))}
+        replaces = [each for each in others if each.id in same]
+        match = self._desk.matcher.best(answer.question, [each for each in rivals if each.id not in same])
         warnings = list(proposal.warnings)
         if edits and (changes := self._as_it_stands(edits).changes) and answer.answer == edits.answer:
             edited = (each for each in changes if each != Revision())
@@ -137,7 +119,7 @@ class ApprovedAnswers:
 
     def keep(self, answer_id: str, question: str = "") -> None:
         """Keep it when whoever asked its question is erased: as it is, or under this question."""
-        self._store.keep(self._viewer, answer_id, question and self._settings.hide_keys(checked_question(question)))
+        self._store.keep(self._viewer, answer_id, question and self._hide_keys(checked_question(question)))
 
     def preview_import(self, name: str, content: bytes, roles: Mapping[str, str] | None = None) -> AnswersPreview:
         """Work out what each row would do, and save nothing. `roles` says what a column holds, by its header."""
@@ -152,7 +134,7 @@ class ApprovedAnswers:
                 continue
             answer = row.answer
             earlier = by_question.setdefault(folded(answer.question), {})
-            first = next((each for each in earlier if _compete(earlier[each], answer)), "")
+            first = next((each for each in earlier if earlier[each].competes_with(answer)), "")
             if not first:
                 preview.rows[place], earlier[place] = row, answer
             elif (earlier[first].scope, earlier[first].answer) != (answer.scope, answer.answer):
@@ -179,9 +161,7 @@ class ApprovedAnswers:
         return sorted(counts.items(), key=lambda pair: pair[0].at, reverse=True)
 
     def add_wording(self, answer_id: str, text: str, is_same: bool, run_id: str = "") -> None:
-        self._store.add_wording(
-            self._viewer, answer_id, self._settings.hide_keys(checked_question(text)), is_same, run_id
-        )
+        self._store.add_wording(self._viewer, answer_id, self._hide_keys(checked_question(text)), is_same, run_id)
 
     def past_questions(self, answer: ApprovedAnswer) -> Task[list[PastQuestion]]:
         runs = self._desk.store
@@ -213,7 +193,7 @@ class ApprovedAnswers:
     def _compare_with_wordings(self, preview: AnswersPreview, place: str, staying: Iterable[ApprovedAnswer]) -> None:
         """Name an answer that would stay in use beside the row, for what is the same question in other words."""
         row = preview.rows[place]
-        rivals = [each for each in staying if _compete(each, row.answer) and each.answer != row.answer.answer]
+        rivals = [each for each in staying if each.competes_with(row.answer) and each.answer != row.answer.answer]
         if not (match := self._desk.matcher.best(row.answer.question, rivals)):
             return
         other = f"“{match.answer.question}”, which has another approved answer"
@@ -229,9 +209,8 @@ class ApprovedAnswers:
             self._shelf.label_named(typed_label)
 
     def _checked(self, typed: ApprovedAnswer, for_everyone: bool = False) -> ProposedAnswer:
-        hide_keys, day = self._settings.hide_keys, _day_that_counts(typed)
-        question = hide_keys(checked_question(typed.question))
-        text = hide_keys(checked_text(typed.answer, "answer", MAX_DRAFT_CHARS))
+        question, day = self._hide_keys(checked_question(typed.question)), _day_that_counts(typed)
+        text = self._hide_keys(checked_text(typed.answer, "answer", MAX_DRAFT_CHARS))
         if not (text or typed.clauses):
             raise InputError("The answer is empty. Write one, or pick the clause that answers.")
         if typed.since and typed.until and typed.until < typed.since:
@@ -243,21 +222,21 @@ class ApprovedAnswers:
         general, theirs = self._handbooks(shelves, None, day), self._handbooks(shelves, label, day)
         handbooks = theirs if label else general if for_everyone else list(dict.fromkeys([*general, *theirs]))
         clauses = [_as_labelled_now(each, handbooks) for each in typed.clauses]
-        grounds, disagreements = grounds_of(question, text, handbooks) if text else ([], [])
-        clauses += [each for each in grounds if not any(each.text in picked.text for picked in clauses)]
+        found, disagreements = grounds.grounds_of(question, text, handbooks) if text else ([], [])
+        clauses += [each for each in found if not any(each.text in picked.text for picked in clauses)]
         offices = [] if label else sorted({each.label for each in clauses if each.label})
         if len(offices) > 1:
             if any(each.label for each in typed.clauses):
                 raise InputError("Its clauses are for different offices. Approve one answer for each.")
             return self._checked(typed, for_everyone=True)
-        watched = clauses or [each for first in handbooks[:1] for each in nearest_passages(question, text, first)]
-        sections = sections_of(watched, theirs[-1]) if watched else []
+        watched = grounds.nearest_passages(question, text, handbooks[0]) if handbooks and not clauses else clauses
+        sections = grounds.sections_of(watched, theirs[-1]) if watched else []
         answer = ApprovedAnswer(
             question=question,
             answer=text,
             clauses=clauses,
             sections=sections,
-            nearby=nearby(question, sections, dict.fromkeys([*handbooks, *theirs])),
+            nearby=grounds.nearby(question, sections, dict.fromkeys([*handbooks, *theirs])),
             label=label or "".join(offices),
             since=typed.since,
             until=typed.until,
@@ -267,7 +246,7 @@ class ApprovedAnswers:
         warnings += [f"It rests on a rule for {each}, so it is for {each} only." for each in offices]
         if self._is_for_hr(answer):
             warnings.append("It rests on a file that is for HR only, so employees are not given it.")
-        if theirs and (labels := with_own_rule(answer, theirs[-1])):
+        if theirs and (labels := grounds.with_own_rule(answer, theirs[-1])):
             warnings.append(f"There is a rule of its own for {', '.join(labels)}, where this answer is only offered.")
         return ProposedAnswer(answer, warnings, is_narrowed=bool(offices))
 
@@ -277,10 +256,10 @@ class ApprovedAnswers:
             return Listed(answer, "ended")
         is_for_hr = self._is_for_hr(answer)
         if not self._shelf.in_use:
-            changes = [Revision(each) for each in answer.sections or ()] or [Revision()] * is_due_for_review(answer)
+            changes = list(map(Revision, answer.sections or ())) or [Revision()] * grounds.is_due_for_review(answer)
         else:
             shelf = self._shelf if is_for_hr or not self._open_shelf.in_use else self._open_shelf
-            changes = changes_to(answer, self._desk.library.handbook(shelf, day=day))
+            changes = grounds.changes_to(answer, self._desk.library.handbook(shelf, day=day))
         state: State = "withheld" if changes else "hr_only" if is_for_hr else "coming" if day > today else "in_use"
         return Listed(answer, state, changes)
 
@@ -288,7 +267,7 @@ class ApprovedAnswers:
         if self._open_shelf is self._shelf or not answer.sections:
             return False
         handbooks = self._handbooks([self._open_shelf], "", _day_that_counts(answer))
-        return not handbooks or bool(changed_sections(answer, handbooks[0]))
+        return not handbooks or bool(grounds.changed_sections(answer, handbooks[0]))
 
     def _handbooks(self, shelves: Sequence[Shelf], label: str | None, day: date) -> list[Handbook]:
         """Return what that office can read of each shelf: with no office everything, with None what all offices can."""
@@ -317,58 +296,48 @@ def stored_answers(desk: Desk) -> list[ApprovedAnswer]:
     unset = [each for each in answers if each.sections is None]
     if unset and (shelf := desk.library.shelf(THE_APP)).in_use:
         for answer in unset:
-            _give_sections(desk, shelf, own := answer.model_copy())  # the store's are shared
-            desk.store.approved.add_sections(own)
+            desk.store.approved.add_sections(_with_sections(desk, shelf, answer))
         return desk.store.approved.all()
     return answers
 
 
-def _give_sections(desk: Desk, shelf: Shelf, answer: ApprovedAnswer) -> None:
-    """Set what an earlier release's answer rests on, and what stood near it when it was approved."""
-    handbook = desk.library.handbook(shelf, day=answer.first_day)
+def _with_sections(desk: Desk, shelf: Shelf, answer: ApprovedAnswer) -> ApprovedAnswer:
+    """Return an earlier release's answer with what it rests on, and what stood near it when it was approved."""
+
+    def is_edited(file: str) -> bool:
+        """A folder keeps no versions, so nothing shows how such a file's sections read then."""
+        with suppress(OSError):
+            folder = desk.settings.docs
+            return folder is not None and (folder / file).stat().st_mtime > answer.approved_at.timestamp()
+        return False
+
+    def was_there(file: PolicyFile) -> bool:
+        return not (file.entry.arrived and file.entry.arrived > answer.approved_at) and not is_edited(file.name)
+
+    handbook = then = desk.library.handbook(shelf, day=answer.first_day)
     if answer.clauses:
-        edited = [each for each in answer.clauses if _edited_since(desk.settings.docs, each.file, answer)]
-        answer.sections = edited + sections_of((each for each in answer.clauses if each not in edited), handbook)
-        answer.nearby = nearby(answer.question, answer.sections, [handbook])
-    elif files := [file for file in shelf.in_use if _was_there(desk.settings.docs, file, answer)]:
-        then = desk.library.handbook(replace(shelf, files=files), day=handbook.day)
+        edited = [each for each in answer.clauses if is_edited(each.file)]
+        sections = edited + grounds.sections_of((each for each in answer.clauses if each not in edited), handbook)
+    elif files := list(filter(was_there, shelf.in_use)):
+        then = desk.library.handbook(replace(shelf, files=files), day=answer.first_day)
         for_all = {file.name for file in desk.library.shelf(AN_EMPLOYEE).in_use if not file.options.label}
-        nearest = nearest_passages(answer.question, answer.answer, then)
-        answer.sections = sections_of((each for each in nearest if each.file in for_all), handbook)
-        answer.nearby = nearby(answer.question, answer.sections, [then])
+        nearest = grounds.nearest_passages(answer.question, answer.answer, then)
+        sections = grounds.sections_of((each for each in nearest if each.file in for_all), handbook)
     else:
-        answer.sections, answer.nearby = [], []
+        return answer.model_copy(update={"sections": [], "nearby": []})
+    return answer.model_copy(update={"sections": sections, "nearby": grounds.nearby(answer.question, sections, [then])})
 
 
 def _as_labelled_now(clause: Source, handbooks: Sequence[Handbook]) -> Source:
-    if not (found := next((source for each in handbooks if (source := in_force(clause, each))), None)):
+    if not (found := next(filter(None, (grounds.in_force(clause, each) for each in handbooks)), None)):
         raise InputError(f"“{clause.heading}” has changed, or is not in force for that office and day. Pick again.")
-    return as_clause(clause).model_copy(update={"label": found.label})
-
-
-def _was_there(folder: Path | None, file: PolicyFile, answer: ApprovedAnswer) -> bool:
-    """Whether HR had the file, as it now reads, when they approved the answer."""
-    came_later = file.entry.arrived and file.entry.arrived > answer.approved_at
-    return not came_later and not _edited_since(folder, file.name, answer)
-
-
-def _edited_since(folder: Path | None, file: str, answer: ApprovedAnswer) -> bool:
-    """A folder keeps no versions, so nothing shows how an edited file's sections read when the answer was approved."""
-    with suppress(OSError):
-        return folder is not None and (folder / file).stat().st_mtime > answer.approved_at.timestamp()
-    return False
-
-
-def _compete(one: ApprovedAnswer, other: ApprovedAnswer) -> bool:
-    """Whether neither would come first. One for an office or for some days comes before one for everyone and always."""
-    equally_dated = bool(one.since or one.until) == bool(other.since or other.until)
-    return office_key(one.label) == office_key(other.label) and equally_dated and one.shares_days_with(other)
+    return grounds.as_clause(clause).model_copy(update={"label": found.label})
 
 
 def _gives_way(old: ApprovedAnswer, new: ApprovedAnswer) -> bool:
     if folded(old.question) != folded(new.question) or office_key(old.label) != office_key(new.label):
         return False
-    return old.shares_days_with(new) if old.answer == new.answer else _compete(old, new)
+    return old.shares_days_with(new) if old.answer == new.answer else old.competes_with(new)
 
 
 def _day_that_counts(answer: ApprovedAnswer) -> date:

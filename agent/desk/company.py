@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from io import BytesIO
 
 from agent.answering.route import RouteKind, route_passage, section_key
@@ -65,6 +66,9 @@ class RouteChoice:
 class Company:
     def __init__(self, desk: Desk, viewer: Viewer, settings: Settings) -> None:
         self._store, self._viewer, self._settings = desk.store.company, viewer, settings
+        self.has_consent = self._store.has_consent
+        self.save_consent = partial(self._store.save_consent, viewer)
+        self.remove_logo = partial(self._store.save_logo, viewer, b"")
 
     def save(self, **typed: str) -> None:
         """All or none. An empty one goes back to the app's own."""
@@ -81,18 +85,8 @@ class Company:
         key = section_key(passage)
         return RouteChoice(sections, key, section_around(passage, handbook, SECTION_CHARS), key == confirmed)
 
-    def has_consent(self) -> bool:
-        return self._store.has_consent()
-
-    def save_consent(self, agreed: bool) -> None:
-        """Agree, for everyone, that the company's documents go to Gemini, or withdraw that."""
-        self._store.save_consent(self._viewer, agreed)
-
     def save_logo(self, content: bytes) -> None:
         self._store.save_logo(self._viewer, _as_logo(content))
-
-    def remove_logo(self) -> None:
-        self._store.save_logo(self._viewer, b"")
 
 
 def _as_logo(content: bytes) -> bytes:

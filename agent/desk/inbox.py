@@ -1,6 +1,5 @@
 """Ask HR: the asker sends a question, and HR replies. Nothing is sent but by `send`."""
 
-from dataclasses import dataclass
 from functools import partial
 
 from agent.checking.draft import MAX_DRAFT_CHARS
@@ -25,12 +24,6 @@ SENT_FIELDS = {
 }
 
 
-@dataclass(frozen=True)
-class OpenedItem:
-    item: InboxItem
-    conversation: list[Run]  # what was sent, ending with the question itself
-
-
 class Inbox:
     def __init__(self, desk: Desk, viewer: Viewer, settings: Settings, holder: RunStore) -> None:
         """`holder` keeps the viewer's conversation, which may be unsaved. What is sent is always saved."""
@@ -46,11 +39,8 @@ class Inbox:
     def earlier(self, run: Run) -> list[Run]:
         """The turns that may be sent along. An account of harm is sent only by its own button."""
         may_see = self._desk.library.may_see(self._viewer)
-        before = [
-            visible(each, may_see)
-            for each in self._holder.conversation(self._viewer, run.conversation_id)
-            if each.started_at < run.started_at
-        ]
+        turns = self._holder.conversation(self._viewer, run.conversation_id)
+        before = [visible(each, may_see) for each in turns if each.started_at < run.started_at]
         return [each for each in before if each.outcome != "small_talk" and not each.concern][-MOST_EARLIER:]
 
     def send(self, run_id: str, note: str = "", with_earlier: bool = False) -> InboxItem:
@@ -61,9 +51,7 @@ class Inbox:
             raise InputError("This question is still being answered. Send it once that has ended.")
         note = self._settings.hide_keys(checked_text(note, "note", MAX_NOTE_CHARS))
         if (sent := self.item(run_id)) and note and note != sent.note:
-            advice = (
-                "Withdraw it, and send it again with the new note." if sent.status == "open" else "Ask a new question."
-            )
+            advice = "Ask a new question." if sent.replies else "Withdraw it, and send it again with the new note."
             raise InputError(f"This question has been sent to HR already. {advice}")
         earlier = self.earlier(run) if with_earlier else []
         is_unsaved = self._holder is not self._desk.store
@@ -89,13 +77,14 @@ class Inbox:
     def mark_seen(self, shown: Run | InboxItem) -> None:
         self._store.mark_seen(self._viewer, shown.id if isinstance(shown, Run) else shown.run_id, shown.new_replies)
 
-    def open(self, item_id: str) -> OpenedItem:
+    def open(self, item_id: str) -> tuple[InboxItem, list[Run]]:
+        """Return it with the conversation that was sent, which ends with the question itself."""
         self._viewer.require_hr()
         item = self._named(item_id)
         runs = (self._desk.store.get(self._viewer, run_id) for run_id in (*item.earlier, item.run_id))
         if not (conversation := [run for run in runs if run]):
             raise InputError(NO_SUCH_ITEM)
-        return OpenedItem(item, conversation)
+        return item, conversation
 
     def reply(self, item_id: str, text: str) -> None:
         self._viewer.require_hr()
@@ -104,8 +93,7 @@ class Inbox:
         item = self._named(item_id)
         asker = [item.owner] if "@" in item.owner and UNTIL not in item.owner else []
         link = f"?chat={item.conversation_id}&reply={item.run_id}"
-        mails = self._mails(asker, "HR has replied to your question", link)
-        self._store.reply(self._viewer, item, text, mails)
+        self._store.reply(self._viewer, item, text, self._mails(asker, "HR has replied to your question", link))
         self._desk.postman.deliver()
 
     def mail_trouble(self) -> str:

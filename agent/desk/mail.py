@@ -23,6 +23,8 @@ NO_PASSWORDS = (
 NOT_THE_MAILBOX = "The mailbox may not send as that sender. Set POLICYDESK_MAIL_FROM to the mailbox's own address."
 # Microsoft 365's enhanced status codes for a fault of the settings, which it may give at any stage.
 MICROSOFT = {"5.7.30": NO_PASSWORDS, "5.7.139": NO_PASSWORDS, "5.7.60": NOT_THE_MAILBOX, "5.2.252": NOT_THE_MAILBOX}
+MAY_NOT_RELAY = ("5.7.0", "5.7.1", "5.7.64")
+ONE_MAILS_FAULT = (smtplib.SMTPRecipientsRefused, smtplib.SMTPDataError, ValueError)
 
 
 class Postman:
@@ -64,8 +66,9 @@ class Postman:
                 _send(mail, self._settings)
             except (OSError, ValueError) as error:  # smtplib's own errors are OSErrors
                 code, status = _reply(error)
-                is_permanent, is_this_mails = 500 <= code < 600, _is_one_mails(error) and status not in MICROSOFT
-                self._outbox.failed(mail, MICROSOFT.get(status) or _cause(error), is_permanent and is_this_mails)
+                is_refusal = isinstance(error, ONE_MAILS_FAULT) and not isinstance(error, ssl.SSLError)
+                is_permanent, is_this_mails = 500 <= code < 600, is_refusal and status not in MICROSOFT
+                self._outbox.failed(mail, _cause(error, code, status), is_permanent and is_this_mails)
                 if not is_this_mails:
                     return is_permanent  # or the server is away, and each further try would wait as long
             else:
@@ -82,7 +85,8 @@ def _send(mail: Mail, settings: Settings) -> None:
     message["Date"], message["Message-ID"] = formatdate(), make_msgid(mail.id, "policydesk.invalid")
     message["Auto-Submitted"] = "auto-generated"
     message.set_content(mail.body, cte="7bit" if mail.body.isascii() else "quoted-printable")
-    trust = _tls_context(host)
+    # On this computer nothing crosses a network, and a relay usually has a self-signed certificate.
+    trust = _unverified_context() if is_loopback(host) else trusted_context()
     connect = partial(smtplib.SMTP_SSL, context=trust) if url.scheme == "smtps" else smtplib.SMTP
     with closing(connect(host, url.port or 0, timeout=TIMEOUT_SECONDS)) as server:
         server.ehlo_or_helo_if_needed()
@@ -96,10 +100,7 @@ def _send(mail: Mail, settings: Settings) -> None:
             server.quit()
 
 
-def _tls_context(host: str) -> ssl.SSLContext:
-    if not is_loopback(host):
-        return trusted_context()
-    # Nothing leaves this computer, and a relay on it usually has a self-signed certificate.
+def _unverified_context() -> ssl.SSLContext:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
     return context
@@ -117,27 +118,20 @@ def _reply(error: Exception) -> tuple[int, str]:
     return code, (words.decode(errors="replace") if isinstance(words, bytes) else words).partition(" ")[0]
 
 
-def _is_one_mails(error: Exception) -> bool:
-    refusals = smtplib.SMTPRecipientsRefused | smtplib.SMTPDataError | ValueError
-    return isinstance(error, refusals) and not isinstance(error, ssl.SSLError)
-
-
-def _cause(error: Exception) -> str:
+def _cause(error: Exception, code: int, status: str) -> str:
     """Without the server's own words, which may repeat an address."""
+    if status in MICROSOFT:
+        return MICROSOFT[status]
     if why := distrust(error):
         return f"The mail server {why}"
     if isinstance(error, smtplib.SMTPAuthenticationError):
         return "The mail server refused the name or password in POLICYDESK_SMTP_URL."
     if isinstance(error, smtplib.SMTPSenderRefused):
-        return f"The mail server refused the sender (code {error.smtp_code}). Check POLICYDESK_MAIL_FROM."
-    if isinstance(error, smtplib.SMTPRecipientsRefused) and (status := _reply(error)[1]) in (
-        "5.7.0",
-        "5.7.1",
-        "5.7.64",
-    ):
+        return f"The mail server refused the sender (code {code}). Check POLICYDESK_MAIL_FROM."
+    if isinstance(error, smtplib.SMTPRecipientsRefused) and status in MAY_NOT_RELAY:
         return f"The mail server does not let this computer send to that address (code {status}). Ask whoever runs it."
     if isinstance(error, smtplib.SMTPRecipientsRefused | ValueError) and not isinstance(error, ssl.SSLError):
         return "The mail server refused the recipient's address."
     if isinstance(error, smtplib.SMTPResponseException):
-        return f"The mail server refused it (code {error.smtp_code})."
+        return f"The mail server refused it (code {code})."
     return f"The mail server could not be used: {str(error).rstrip('.')}. Check POLICYDESK_SMTP_URL."

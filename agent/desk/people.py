@@ -1,10 +1,12 @@
 """The employees' records: HR imports or syncs their sheet, and each gives a signed-in person their office."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 from functools import partial
+from itertools import chain
+from pathlib import Path
 
 from agent import clock
 from agent.desk.syncing import keep_trying
@@ -28,74 +30,7 @@ HEADERS = {
 # Alone, or after a name as mail programs write it.
 EMAIL = re.compile(r"(?:[^<>@]*<)?(?:mailto:)?([^\s@<>,;:\"]+@[\w.-]+\w)>?", re.IGNORECASE)
 LONGEST_VALUE = 500  # characters
-ONE_ROW_EACH = "Give each person one row."
-
-
-def read_people(
-    preview: ImportPreview[Person],
-    content: bytes,
-    as_of: date,
-    roles: Mapping[str, str],
-    earlier: Mapping[str, str],
-    new_role: str = "",
-) -> None:
-    """Fill the preview. A column has the role in `roles`, else in `earlier`, else `new_role`, else its likeliest."""
-    earlier = {header.casefold(): role for header, role in earlier.items()}
-    kind = ListKind({ADDRESS: "e-mail addresses"}, partial(_role_of, earlier, new_role), _is_header, _is_address)
-    places: dict[str, str] = {}  # by address
-    for rows in read_list(preview, content, kind, roles):
-        for row in rows:
-            if "@" not in row.cell(ADDRESS).text:  # a total, or someone with no mailbox
-                preview.warnings.append(f"{row.place} has no address, so it was left out.")
-            elif problem := _problem_of(row):
-                preview.problems.append(f"{row.place}: {problem}")
-            else:
-                person = _person(row, as_of)
-                if (first := places.setdefault(person.email, row.place)) == row.place:
-                    preview.rows[row.place] = person
-                elif preview.rows[first] != person:
-                    preview.problems.append(f"{first} and {row.place.lower()} have the same address. {ONE_ROW_EACH}")
-    if any(_is_address(column.header) for column in preview.columns):  # everyone would be shown that person's row
-        preview.problems.insert(0, "No header was found. Put the columns' names in a row above the first person.")
-    if not (preview.rows or preview.problems):
-        preview.problems.append("It holds nobody. Give each person a row, with their e-mail address.")
-
-
-def _role_of(earlier: Mapping[str, str], new_role: str, header: str, texts: Sequence[str]) -> str:
-    """Addresses under another header may be a manager's, who must not get the row, so only HR can make them the key."""
-    is_key = column_name(header) == "address" and any(map(_is_address, texts))
-    return earlier.get(header.casefold()) or new_role or (ADDRESS if is_key else _known_role(header)) or KEEP
-
-
-def _known_role(header: str) -> str:
-    return next((role for role, pattern in HEADERS.items() if pattern.fullmatch(column_name(header))), "")
-
-
-def _is_header(row: Sequence[Cell]) -> bool:
-    has_an_address = any(_is_address(cell.text) for cell in row)
-    return not has_an_address and any(_known_role(cell.text) == ADDRESS for cell in row)
-
-
-def _is_address(text: str) -> bool:
-    return bool(EMAIL.fullmatch(text))
-
-
-def _problem_of(row: ListRow) -> str:
-    if long := next((column for column, cell in row.cells.items() if len(cell.text) > LONGEST_VALUE), None):
-        return f"“{long.header}” has more than {LONGEST_VALUE} characters. Shorten it, or ignore that column."
-    return "" if _is_address(row.cell(ADDRESS).text) else "Its address is not one e-mail address. Correct it."
-
-
-def _person(row: ListRow, as_of: date) -> Person:
-    """A date cell gives its value, as 03/04/2026 on its face could be either of two days."""
-    fields = {
-        column.header: cell.day.isoformat() if cell.day else " ".join(cell.text.split())
-        for column, cell in row.cells.items()
-        if column.role != ADDRESS
-    }
-    office = next((column.header for column in row.cells if column.role == OFFICE), "")
-    return Person(EMAIL.sub(r"\1", row.cell(ADDRESS).text).lower(), fields, office, as_of)
-
+TOO_LONG = f"has more than {LONGEST_VALUE} characters. Shorten it, or ignore that column."
 
 PeoplePreview = ImportPreview[Person]
 
@@ -106,29 +41,42 @@ class PeopleFile:
     content: bytes
     as_of: date  # the day on which its figures were true
 
+    @classmethod
+    def at(cls, path: Path, content: bytes) -> "PeopleFile":
+        """Dated by its last change."""
+        changed = clock.local(datetime.fromtimestamp(path.stat().st_mtime, UTC))
+        return cls(path.name, content, min(changed.date(), clock.today()))
+
 
 class People:
+    """For someone in HR, who also chooses what a hosted model may read of them."""
+
     def __init__(self, store: PeopleStore, viewer: Viewer, settings: Settings) -> None:
         viewer.require_hr()
         self._store, self._viewer, self._settings = store, viewer, settings
         self.source = without_secrets(settings.people_from)
-        self.sheet = store.sheet
+        self.sheet, self.count = store.sheet, store.count
+        self.listed = partial(store.listed, viewer)
         self.allow_hosted = partial(store.allow_hosted, viewer)
-
-    def count(self) -> int:
-        return len(self._store.all(self._viewer))
-
-    def listed(self) -> list[Person]:
-        if people := self._store.all(self._viewer):
-            self._store.audit_listing(self._viewer)
-        return people
+        self.remove_all = partial(store.replace, viewer, [], PeopleSheet(), "removed all employee records")
 
     def preview_import(
         self, file: PeopleFile, roles: Mapping[str, str] | None = None, new_role: str = ""
     ) -> PeoplePreview:
-        """Work out what it would change, and save nothing. A column keeps its last role, unless `roles` gives one."""
+        """Work out what it would change, and save nothing.
+
+        A column has the role in `roles`, else the one that it last had, else `new_role`, else its likeliest.
+        """
+        earlier = {header.casefold(): role for header, role in self.sheet().roles.items()}
+
+        def role_of(header: str, texts: Sequence[str]) -> str:
+            # Addresses under another header may be a manager's, who must not get the row, so only HR may pick them.
+            is_key = column_name(header) == "address" and any(map(_is_address, texts))
+            return earlier.get(header.casefold()) or new_role or (ADDRESS if is_key else _known_role(header))
+
         preview = PeoplePreview(file.name)
-        read_people(preview, file.content, file.as_of, roles or {}, self.sheet().roles, new_role)
+        kind = ListKind({ADDRESS: "e-mail addresses"}, role_of, _is_header, _is_address)
+        _add_rows(preview, chain(*read_list(preview, file.content, kind, roles or {})), file.as_of)
         if file.as_of > clock.today():
             preview.problems.append("Its date is in the future. Give the day on which it was exported.")
         stored = {person.email: person for person in self._store.all(self._viewer)}
@@ -146,17 +94,13 @@ class People:
         sheet = PeopleSheet(file=preview.file, as_of=people[0].as_of, roles=roles)
         self._store.replace(self._viewer, people, sheet, action)
 
-    def remove_all(self) -> None:
-        self._store.replace(self._viewer, [], PeopleSheet(), "removed all employee records")
-
     def fetch(self) -> PeopleFile:
-        """Return the file at the source, dated by its last change."""
         if not self._settings.people_from:
             raise SettingsError("There is no sheet to fetch. Set POLICYDESK_PEOPLE_FROM, like drive:HR/people.xlsx.")
         try:
             with scratch_folder(self._settings.home) as folder:
                 path = fetch_file(self._settings.people_from, folder)
-                return PeopleFile(path.name, path.read_bytes(), day_changed(path.stat().st_mtime))
+                return PeopleFile.at(path, path.read_bytes())
         except OSError as error:
             raise SyncError(f"The sheet could not be fetched: {error.strerror}.") from None
 
@@ -180,17 +124,9 @@ class People:
         return has_changed
 
 
-def day_changed(timestamp: float) -> date:
-    """Return the date of a file that was last changed then."""
-    return min(clock.local(datetime.fromtimestamp(timestamp, UTC)).date(), clock.today())
-
-
-def keep_people_in_step(store: PeopleStore, settings: Settings) -> None:
-    sync = People(store, THE_APP, settings).sync
-    keep_trying(sync, lambda: store.sheet().tried_at, settings.sync_minutes)
-
-
 class Office:
+    """A signed-in person's office: as their record or their sign-in gives it, or else as they once chose it."""
+
     def __init__(self, store: RunStore, viewer: Viewer, may_read: Callable[[str], bool]) -> None:
         self._store, self._people, self._viewer = AccountStore(store.database), store.people, viewer
         self._may_read = may_read  # whether the chat model may be sent a column
@@ -212,3 +148,53 @@ class Office:
         """HR's choice is not kept, as it is often that of the person whom they are helping."""
         if self._viewer.signed_in and not self._viewer.is_hr:
             self._store.remember_office(self._viewer, label)
+
+
+def keep_people_in_step(store: PeopleStore, settings: Settings) -> None:
+    keep_trying(People(store, THE_APP, settings).sync, lambda: store.sheet().tried_at, settings.sync_minutes)
+
+
+def _add_rows(preview: PeoplePreview, rows: Iterable[ListRow], as_of: date) -> None:
+    places, problems = dict[str, str](), preview.problems  # places by address
+    for row in rows:
+        place, address = row.place, row.cell(ADDRESS).text
+        too_long = next((column.header for column, cell in row.cells.items() if len(cell.text) > LONGEST_VALUE), "")
+        if "@" not in address:  # a total, or someone with no mailbox
+            preview.warnings.append(f"{place} has no address, so it was left out.")
+        elif too_long:
+            problems.append(f"{place}: “{too_long}” {TOO_LONG}")
+        elif not _is_address(address):
+            problems.append(f"{place}: Its address is not one e-mail address. Correct it.")
+        else:
+            person = _person(row, as_of)
+            first = places.setdefault(person.email, place)
+            if preview.rows.setdefault(first, person) != person:
+                problems.append(f"{first} and {place.lower()} have the same address. Give each person one row.")
+    if any(_is_address(column.header) for column in preview.columns):  # everyone would be shown that person's row
+        problems.insert(0, "No header was found. Put the columns' names in a row above the first person.")
+    if not (preview.rows or problems):
+        problems.append("It holds nobody. Give each person a row, with their e-mail address.")
+
+
+def _known_role(header: str) -> str:
+    return next((role for role, pattern in HEADERS.items() if pattern.fullmatch(column_name(header))), KEEP)
+
+
+def _is_header(row: Sequence[Cell]) -> bool:
+    texts = [cell.text for cell in row]
+    return not any(map(_is_address, texts)) and ADDRESS in map(_known_role, texts)
+
+
+def _is_address(text: str) -> bool:
+    return bool(EMAIL.fullmatch(text))
+
+
+def _person(row: ListRow, as_of: date) -> Person:
+    """A date cell gives its value, as 03/04/2026 on its face could be either of two days."""
+    fields = {
+        column.header: cell.day.isoformat() if cell.day else " ".join(cell.text.split())
+        for column, cell in row.cells.items()
+        if column.role != ADDRESS
+    }
+    office = next((column.header for column in row.cells if column.role == OFFICE), "")
+    return Person(EMAIL.sub(r"\1", row.cell(ADDRESS).text).lower(), fields, office, as_of)

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Row, Select, bindparam, delete, insert, selec
 
 from agent import clock
 from agent.errors import InputError
-from agent.language.labels import label_key
+from agent.language.labels import label_key, office_key
 from agent.language.wording import folded
 from agent.records import Source, new_id, now
 from agent.store import audit
@@ -24,6 +24,7 @@ NO_SUCH_ANSWER = "There is no such approved answer. It may have been removed, or
 CHANGED_MEANWHILE = (
     "A colleague has changed the approved answer to this question meanwhile, so nothing was saved. Look at it again."
 )
+REMOVED_MEANWHILE = "This approved answer has been removed meanwhile, so nothing was saved."
 STILL_THEIR_WORDS = 75  # likeness out of 100, from which a reworded question is still its asker's
 _RECORDS = select(approved_table.c.record)
 _RECORD_BY_ID = _RECORDS.filter_by(id=bindparam("id"))
@@ -90,6 +91,11 @@ class ApprovedAnswer(BaseModel):
         same = (folded(self.question), label_key(self.label), self.since, self.until)
         return hashlib.sha256(repr(same).encode()).hexdigest()
 
+    def competes_with(self, other: "ApprovedAnswer") -> bool:
+        """Whether neither would come first. One for an office or some days comes before one for all and always."""
+        equally_dated = bool(self.since or self.until) == bool(other.since or other.until)
+        return office_key(self.label) == office_key(other.label) and equally_dated and self.shares_days_with(other)
+
     def shares_days_with(self, other: "ApprovedAnswer") -> bool:
         first = max(self.since or date.min, other.since or date.min)
         return first <= min(self.until or date.max, other.until or date.max)
@@ -118,8 +124,7 @@ class ApprovedStore(Store):
         self, viewer: Viewer, answer: ApprovedAnswer, replacing: Sequence[ApprovedAnswer] = (), from_run: str = ""
     ) -> None:
         """Save it and remove those that it replaces, unless one has changed. One with its id leaves it its wordings."""
-        viewer.require_hr()
-        with self._database.in_turn() as connection:
+        with self._change_by(viewer) as connection:
             asker = asker_of(connection, from_run) if from_run else ""
             old = _save(connection, viewer, answer, replacing)
             if old and _are_alike(old.question, answer.question):
@@ -131,17 +136,15 @@ class ApprovedStore(Store):
 
     def save_imported(self, viewer: Viewer, answers: Sequence[ApprovedAnswer]) -> None:
         """Save all or none."""
-        viewer.require_hr()
-        with self._database.in_turn() as connection:
+        with self._change_by(viewer) as connection:
             for answer in answers:
                 _save(connection, viewer, answer, [answer.before_import] if answer.before_import else [])
             _note_askers(connection, viewer, [each for each in answers if not each.before_import])
 
     def undo_import(self, viewer: Viewer, import_id: str) -> int:
         """Remove its answers, put back those that they replaced, and return how many. One edited since stays."""
-        viewer.require_hr()
-        with self._database.in_turn() as connection:
-            stored = _read(connection, select(approved_table.c.record))
+        with self._change_by(viewer) as connection:
+            stored = _read(connection, _RECORDS)
             if not (answers := [each for each in stored if each.imported and each.imported.id == import_id]):
                 raise InputError("There is no such import. It may have been undone already.")
             for answer in answers:
@@ -154,10 +157,8 @@ class ApprovedStore(Store):
     def add_sections(self, answer: ApprovedAnswer) -> None:
         """Store what an answer of an earlier release rests on, unless it has been saved since."""
         with self._database.in_turn() as connection:
-            if (stored := _one(connection, id=answer.id)) and stored.sections is None:
-                connection.execute(
-                    update(approved_table).filter_by(id=answer.id).values(record=answer.model_dump_json())
-                )
+            if (stored := _one(connection, answer.id)) and stored.sections is None:
+                connection.execute(update(approved_table).filter_by(id=answer.id), {"record": answer.model_dump_json()})
 
     def in_words_of(self, viewer: Viewer, person: str) -> list[ApprovedAnswer]:
         """Return the answers that erasing this person would remove."""
@@ -167,9 +168,8 @@ class ApprovedStore(Store):
 
     def keep(self, viewer: Viewer, answer_id: str, question: str) -> None:
         """Make its question HR's own, in these words or, given none, as it is. It then outlasts whoever asked it."""
-        viewer.require_hr()
-        with self._database.in_turn() as connection:
-            if not (old := _one(connection, id=answer_id)):
+        with self._change_by(viewer) as connection:
+            if not (old := _one(connection, answer_id)):
                 raise InputError(NO_SUCH_ANSWER)
             if question and question != old.question:
                 changes = {"question": question, "imported": None, "before_import": None}
@@ -178,16 +178,14 @@ class ApprovedStore(Store):
             audit.record(connection, viewer, "kept an approved answer's question", old.id)
 
     def remove(self, viewer: Viewer, answer_id: str) -> None:
-        viewer.require_hr()
-        with self._database.in_turn() as connection:
+        with self._change_by(viewer) as connection:
             if not _remove(connection, viewer, answer_id):
                 raise InputError(NO_SUCH_ANSWER)
 
     def add_wording(self, viewer: Viewer, answer_id: str, text: str, is_same: bool, run_id: str = "") -> None:
         """HR's latest word on a wording stands."""
-        viewer.require_hr()
-        with self._database.in_turn() as connection:
-            if not connection.scalar(select(approved_table.c.id).filter_by(id=answer_id)):
+        with self._change_by(viewer) as connection:
+            if not _one(connection, answer_id):
                 raise InputError(NO_SUCH_ANSWER)
             if run_id and not connection.scalar(select(run_table.c.id).filter_by(id=run_id)):
                 raise InputError("That question has been deleted meanwhile, so its wording was not kept.")
@@ -199,8 +197,7 @@ class ApprovedStore(Store):
             audit.record(connection, viewer, "accepted a wording" if is_same else "rejected a wording", answer_id)
 
     def remove_wording(self, viewer: Viewer, answer_id: str, wording_id: str) -> None:
-        viewer.require_hr()
-        with self._database.in_turn() as connection:
+        with self._change_by(viewer) as connection:
             if connection.execute(delete(wording_table).filter_by(id=wording_id, answer_id=answer_id)).rowcount:
                 audit.record(connection, viewer, "removed a wording", answer_id)
 
@@ -214,8 +211,7 @@ def remove_in_words_of(connection: Connection, viewer: Viewer, person: str) -> i
 def _in_words_of(connection: Connection, person: str) -> list[ApprovedAnswer]:
     theirs = select(asker_table.c.answer_id).where(asker_table.c.address == person)
     shared = select(asker_table.c.answer_id).where(asker_table.c.address != person)
-    column = approved_table.c
-    return _read(connection, select(column.record).where(column.id.in_(theirs), column.id.not_in(shared)))
+    return _read(connection, _RECORDS.where(approved_table.c.id.in_(theirs), approved_table.c.id.not_in(shared)))
 
 
 def _note_askers(connection: Connection, viewer: Viewer, answers: Sequence[ApprovedAnswer]) -> None:
@@ -252,8 +248,8 @@ def _read(connection: Connection, records: Select) -> list[ApprovedAnswer]:
     return list(map(ApprovedAnswer.model_validate_json, connection.scalars(records.order_by(approved_table.c.id))))
 
 
-def _one(connection: Connection, id: str) -> ApprovedAnswer | None:
-    record = connection.scalar(_RECORD_BY_ID, {"id": id})
+def _one(connection: Connection, answer_id: str) -> ApprovedAnswer | None:
+    record = connection.scalar(_RECORD_BY_ID, {"id": answer_id})
     return ApprovedAnswer.model_validate_json(record) if record else None
 
 
@@ -268,24 +264,20 @@ def _save(
 ) -> ApprovedAnswer | None:
     """Return the version that had its id."""
     for seen in replacing:
-        stored = _one(connection, id=seen.id)
+        stored = _one(connection, seen.id)
         if not stored and seen.id == answer.id:
-            raise InputError("This approved answer has been removed meanwhile, so nothing was saved.")
+            raise InputError(REMOVED_MEANWHILE)
         if stored and (stored.approved_at, stored.question) != (seen.approved_at, seen.question):
             raise InputError(CHANGED_MEANWHILE)
         if seen.id != answer.id:
             _remove(connection, viewer, seen.id)
     if connection.scalar(_ID_BY_SCOPE, {"scope": answer.scope}) not in (None, answer.id):
         raise InputError("Another approved answer has this question, office and dates. Edit or remove that one.")
-    old = _one(connection, id=answer.id)
+    old = _one(connection, answer.id)
     if old and all(seen.id != old.id for seen in replacing):
         raise InputError(CHANGED_MEANWHILE)
-    fields = {
-        "approved_at": answer.approved_at,
-        "approved_by": viewer.id,
-        "scope": answer.scope,
-        "record": answer.model_dump_json(),
-    }
+    record = answer.model_dump_json()
+    fields = {"approved_at": answer.approved_at, "approved_by": viewer.id, "scope": answer.scope, "record": record}
     if old is None:
         connection.execute(insert(approved_table), {"id": answer.id, **fields})
     else:

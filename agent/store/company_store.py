@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from agent.errors import StoreUnavailable
 from agent.store import audit
-from agent.store.database import Database, insert_new, put
+from agent.store.database import Store, insert_new, put
 from agent.store.tables import company_table
 from agent.viewer import Viewer
 
@@ -16,10 +16,8 @@ LOGO = "logo"
 CONSENT = "gemini_consent"
 
 
-class CompanyStore:
-    def __init__(self, database: Database) -> None:
-        self._database = database
-        self._last_read: dict[str, str] = {}
+class CompanyStore(Store):
+    _last_read: Mapping[str, str] = {}
 
     def read(self) -> dict[str, str]:
         """By the name of each setting. While the database is away, a page is still drawn with the last ones."""
@@ -34,8 +32,7 @@ class CompanyStore:
 
     def save(self, viewer: Viewer, values: Mapping[str, str]) -> None:
         """Only these, so that two people who change different ones do not undo each other."""
-        viewer.require_hr()
-        with self._database.transaction() as connection:
+        with self._change_by(viewer) as connection:
             for name, value in values.items():
                 put(connection, company_table, name=name, value=value)
                 audit.record(connection, viewer, "changed a setting", name.replace("_", " "))
@@ -49,6 +46,7 @@ class CompanyStore:
         return bool(self._last_read.get(CONSENT))
 
     def save_consent(self, viewer: Viewer, agreed: bool) -> None:
+        """Agree to that for everyone, or withdraw it."""
         self.save(viewer, {CONSENT: "agreed" if agreed else ""})
 
     def adopt_consent(self) -> None:

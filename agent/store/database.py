@@ -4,7 +4,7 @@ import re
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 from agent.errors import SettingsError, StoreError, StoreUnavailable
 from agent.store.schema import migrate
 from agent.store.tables import metadata
+from agent.viewer import Viewer
 
 BUSY_SECONDS = 15
 QUICK_TO_REWRITE = 100 * 2**20  # bytes of SQLite
@@ -174,6 +175,11 @@ class Store:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+
+    def _change_by(self, viewer: Viewer) -> AbstractContextManager[Connection]:
+        """A transaction that only HR may begin, and that waits its turn."""
+        viewer.require_hr()
+        return self._database.in_turn()
 
 
 def parse_url(address: str) -> URL:

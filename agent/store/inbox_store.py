@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Row, delete, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Row, Select, delete, func, insert, select, update
 
 from agent.errors import InputError
 from agent.records import HrReply, new_id, now
@@ -17,6 +17,8 @@ from agent.store.rows import REPLIES
 from agent.store.tables import chat_table, inbox_table, outbox_table, run_table
 from agent.viewer import Viewer
 
+Status = Literal["open", "answered"]
+NO_SUCH_ITEM = "There is no such question in the inbox. It may have been withdrawn or deleted."
 FIRST_PAUSE, LONGEST_PAUSE = timedelta(seconds=10), timedelta(minutes=30)
 LONGEST_SENDING = timedelta(minutes=5)  # after that, the process that took it is held to have died
 REFUSED = -1  # in place of a count of tries, once the server has refused the mail for good
@@ -29,51 +31,6 @@ class Mail:
     subject: str
     body: str
     id: str = field(default_factory=new_id)
-
-
-def queue(connection: Connection, mails: Iterable[Mail], run_id: str | None = None) -> None:
-    """In the transaction of what they tell of. They go with the run."""
-    waiting = {"run_id": run_id, "tries": 0, "tried_at": now(), "is_sending": False, "error": ""}
-    for mail in mails:
-        connection.execute(insert(outbox_table).values(**asdict(mail), **waiting))
-
-
-class Outbox(Store):
-    def add(self, mails: Iterable[Mail]) -> None:
-        with self._database.transaction() as connection:
-            queue(connection, mails)
-
-    def take(self, only_due: bool) -> Iterator[Mail]:
-        """Each is this process's to send, and no other's. The pause after a failure doubles with each."""
-        for row in self._database.read(select(outbox_table).order_by("tried_at")):
-            if row.tries == REFUSED:
-                if now() >= row.tried_at + REFUSED_KEPT:
-                    self._database.write(delete(outbox_table).filter_by(id=row.id))
-                continue
-            pause = min(FIRST_PAUSE * 2 ** min(row.tries - 1, 16), LONGEST_PAUSE) * bool(only_due and row.tries)
-            if (pause := LONGEST_SENDING if row.is_sending else pause) and now() < row.tried_at + pause:
-                continue
-            taking = update(outbox_table).filter_by(id=row.id, tries=row.tries)
-            if self._database.write(taking.values(tries=row.tries + 1, tried_at=now(), is_sending=True)):
-                yield Mail(row.recipient, row.subject, row.body, row.id)
-
-    def sent(self, mail: Mail) -> None:
-        self._database.write(delete(outbox_table).filter_by(id=mail.id))
-
-    def failed(self, mail: Mail, error: str, for_good: bool = False) -> None:
-        failing = update(outbox_table).filter_by(id=mail.id).values(is_sending=False, error=error)
-        self._database.write(failing.values(tries=REFUSED) if for_good else failing)
-
-    def errors(self, for_good: bool = False) -> list[str]:
-        """One for each mail that has failed and is still waiting, or else was refused for good; the latest first."""
-        column = outbox_table.c
-        wanted = column.tries == REFUSED if for_good else column.tries != REFUSED
-        failed = select(column.error).where(column.error != "", wanted)
-        return self._database.values(failed.order_by(column.tried_at.desc()))
-
-
-Status = Literal["open", "answered"]
-NO_SUCH_ITEM = "There is no such question in the inbox. It may have been withdrawn or deleted."
 
 
 @dataclass(frozen=True)
@@ -104,16 +61,15 @@ class InboxStore(Store):
         fields = {"note": note, "earlier": " ".join(earlier), "was_unsaved": was_unsaved}
         unanswered = {"status": "open", "replies": "[]", "new_replies": 0}
         with self._database.transaction() as connection:
-            if not connection.scalar(select(run_table.c.id).where(owned_by(viewer), run_table.c.id == run_id)):
+            if not connection.scalar(_own_run(viewer, run_id)):
                 raise InputError("That question has been deleted meanwhile, so nothing was sent.")
             if insert_new(connection, inbox_table, run_id=run_id, id=new_id(), sent_at=now(), **fields, **unanswered):
-                queue(connection, mails, run_id)
+                _queue(connection, mails, run_id)
                 audit.record_own(connection, viewer, "sent a question to HR", run_id)
 
     def withdraw(self, viewer: Viewer, run_id: str) -> None:
         """Runs that were saved only in order to be sent go too."""
-        own = select(run_table.c.id).where(owned_by(viewer), run_table.c.id == run_id)
-        unanswered = delete(inbox_table).where(inbox_table.c.run_id.in_(own), inbox_table.c.status == "open")
+        unanswered = delete(inbox_table).filter_by(status="open", run_id=_own_run(viewer, run_id).scalar_subquery())
         with self._database.transaction() as connection:
             if not (item := connection.execute(unanswered.returning(*inbox_table.c["was_unsaved", "earlier"])).first()):
                 raise InputError("HR has replied to this already, or it was not sent, so there is nothing to withdraw.")
@@ -135,15 +91,14 @@ class InboxStore(Store):
             if not replies or replies[-1].text != text:
                 both = REPLIES.dump_json([*replies, HrReply(text=text, at=now())]).decode()
                 connection.execute(answered.values(replies=both, new_replies=inbox_table.c.new_replies + 1))
-                queue(connection, mails, item.run_id)
+                _queue(connection, mails, item.run_id)
                 connection.execute(update(chat_table).filter_by(run_id=item.run_id).values(owed=chat_table.c.owed + 1))
                 audit.record(connection, viewer, "replied to a question", item.run_id, item.owner)
 
     def mark_seen(self, viewer: Viewer, run_id: str, new_replies: int) -> None:
         """Unless another has come since those were shown."""
-        own = select(run_table.c.id).where(owned_by(viewer), run_table.c.id == run_id)
-        shown = update(inbox_table).where(inbox_table.c.run_id.in_(own), inbox_table.c.new_replies == new_replies)
-        self._database.write(shown.values(new_replies=0))
+        own = update(inbox_table).filter_by(run_id=_own_run(viewer, run_id).scalar_subquery())
+        self._database.write(own.filter_by(new_replies=new_replies).values(new_replies=0))
 
     def count(self, viewer: Viewer, status: Status) -> int:
         viewer.require_hr()
@@ -169,7 +124,54 @@ class InboxStore(Store):
         return bool(self._database.read(_any_sent(viewer)))
 
 
-def _select(*conditions: ColumnElement[bool]) -> Any:
+class Outbox(Store):
+    """Mail waits here until a mail server has taken it, so that no failure loses it."""
+
+    def add(self, mails: Iterable[Mail]) -> None:
+        with self._database.transaction() as connection:
+            _queue(connection, mails)
+
+    def take(self, only_due: bool) -> Iterator[Mail]:
+        """Each is this process's to send, and no other's. The pause after a failure doubles with each."""
+        for row in self._database.read(select(outbox_table).order_by("tried_at")):
+            if row.tries == REFUSED:
+                if now() >= row.tried_at + REFUSED_KEPT:
+                    self._database.write(delete(outbox_table).filter_by(id=row.id))
+                continue
+            pause = min(FIRST_PAUSE * 2 ** min(row.tries - 1, 16), LONGEST_PAUSE) * bool(only_due and row.tries)
+            if (pause := LONGEST_SENDING if row.is_sending else pause) and now() < row.tried_at + pause:
+                continue
+            taking = update(outbox_table).filter_by(id=row.id, tries=row.tries)
+            if self._database.write(taking.values(tries=row.tries + 1, tried_at=now(), is_sending=True)):
+                yield Mail(row.recipient, row.subject, row.body, row.id)
+
+    def sent(self, mail: Mail) -> None:
+        self._database.write(delete(outbox_table).filter_by(id=mail.id))
+
+    def failed(self, mail: Mail, error: str, for_good: bool = False) -> None:
+        failing = update(outbox_table).filter_by(id=mail.id).values(is_sending=False, error=error)
+        self._database.write(failing.values(tries=REFUSED) if for_good else failing)
+
+    def errors(self, for_good: bool = False) -> list[str]:
+        """One for each mail that has failed and is still waiting, or else was refused for good; the latest first."""
+        column = outbox_table.c
+        wanted = column.tries == REFUSED if for_good else column.tries != REFUSED
+        failed = select(column.error).where(column.error != "", wanted)
+        return self._database.values(failed.order_by(column.tried_at.desc()))
+
+
+def _queue(connection: Connection, mails: Iterable[Mail], run_id: str | None = None) -> None:
+    """In the transaction of what they tell of. They go with the run."""
+    waiting = {"run_id": run_id, "tries": 0, "tried_at": now(), "is_sending": False, "error": ""}
+    for mail in mails:
+        connection.execute(insert(outbox_table).values(**asdict(mail), **waiting))
+
+
+def _own_run(viewer: Viewer, run_id: str) -> Select:
+    return select(run_table.c.id).where(owned_by(viewer), run_table.c.id == run_id)
+
+
+def _select(*conditions: ColumnElement[bool]) -> Select:
     of_the_run = run_table.c["question", "owner", "conversation_id"]
     return select(inbox_table, *of_the_run).join_from(inbox_table, run_table).where(*conditions)
 
@@ -181,5 +183,4 @@ _any_sent = for_each_viewer(lambda viewer: _sent(viewer).limit(1))
 
 def _to_item(row: Row) -> InboxItem:
     fields = {name: value for name, value in row._asdict().items() if name != "was_unsaved"}
-    fields.update(replies=REPLIES.validate_json(row.replies), earlier=row.earlier.split())
-    return InboxItem(**fields)
+    return InboxItem(**fields | {"replies": REPLIES.validate_json(row.replies), "earlier": row.earlier.split()})

@@ -7,7 +7,7 @@ from datetime import date, datetime
 from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import Connection, Row, delete, insert, select
+from sqlalchemy import Connection, Row, delete, func, insert, select
 
 from agent.errors import InputError
 from agent.language.columns import KEEP
@@ -54,18 +54,27 @@ class PeopleStore(Store):
 
     def own(self, viewer: Viewer) -> Person | None:
         """The only way to a row for someone who is not in HR."""
-        query = select(people_table).where(people_table.c.address == viewer.id)
+        query = select(people_table).filter_by(address=viewer.id)
         return next(map(_person, self._database.read(query)), None) if viewer.signed_in else None
 
     def all(self, viewer: Viewer) -> list[Person]:
         viewer.require_hr()
         return sorted(map(_person, self._database.read(select(people_table))), key=lambda person: person.email)
 
+    def listed(self, viewer: Viewer) -> list[Person]:
+        """For someone to read, which is audited."""
+        if people := self.all(viewer):
+            with self._database.transaction() as connection:
+                audit.record_once(connection, viewer, "listed employee records", _sheet(connection).file)
+        return people
+
+    def count(self) -> int:
+        return self._database.value(select(func.count()).select_from(people_table))
+
     def replace(self, viewer: Viewer, people: Sequence[Person], sheet: PeopleSheet, action: str) -> None:
         """A column may still go to a hosted model only if the new sheet has it too."""
-        viewer.require_hr()
         rows = [_row(person) for person in people]
-        with self._database.in_turn() as connection:
+        with self._change_by(viewer) as connection:
             before = _sheet(connection)
             connection.execute(delete(people_table))
             if rows:
@@ -77,8 +86,7 @@ class PeopleStore(Store):
 
     def allow_hosted(self, viewer: Viewer, column: str, allowed: bool) -> None:
         """One column at a time, so that two people's choices do not undo each other."""
-        viewer.require_hr()
-        with self._database.in_turn() as connection:
+        with self._change_by(viewer) as connection:
             if column not in (sheet := _sheet(connection)).columns:
                 raise InputError(f"The records have no column “{column}”. They have: {', '.join(sheet.columns)}.")
             if allowed != (column in sheet.hosted):
@@ -89,10 +97,6 @@ class PeopleStore(Store):
     def note_sync(self, error: str) -> None:
         with self._database.in_turn() as connection:
             _save(connection, tried_at=now(), error=error)
-
-    def audit_listing(self, viewer: Viewer) -> None:
-        with self._database.transaction() as connection:
-            audit.record_once(connection, viewer, "listed employee records", _sheet(connection).file)
 
 
 def _sheet(connection: Connection) -> PeopleSheet:

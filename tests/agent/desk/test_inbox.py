@@ -110,7 +110,7 @@ def test_of_an_unsaved_conversation_only_what_was_shown_is_saved(desk, with_earl
     unsaved = at(desk, ANN).off_the_record(Memory())
     *_, run = [unsaved.ask(Request(each, "chat")) for each in (HARM, "Is there a budget for zumba?", PETS)]
     item = unsaved.inbox.send(run.id, NOTE, with_earlier)
-    assert len(at(desk, HR).inbox.open(item.id).conversation) == 1 + with_earlier
+    assert len(at(desk, HR).inbox.open(item.id)[1]) == 1 + with_earlier
     assert "harassing" not in kept(desk) and ("zumba" in kept(desk)) == with_earlier
     assert unsaved.inbox.with_replies(run).sent_to_hr
     unsaved.inbox.withdraw(run.id)
