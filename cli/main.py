@@ -13,7 +13,7 @@ from cli.options import Commands
 from cli.output import say, use_utf8
 
 # Each has `add_commands(commands)`. A handler with `needs_desk=False` gets the settings in place of a session.
-MODULES = ("serve", "ask", "docs", "runs", "answers", "inbox", "people", "admin")
+MODULES = ("serve", "ask", "docs", "runs", "lists", "inbox", "admin")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -11,20 +11,21 @@ from agent.records import Run
 from agent.store import InboxItem
 from ui import tab, typed
 from ui.approved import show_approve_run
-from ui.draft_check import show_checked
+from ui.draft_check import show_check, where_claims_go
 from ui.paging import one_page
 from ui.run import markup
 from ui.run.answer import reply_cards
 from ui.run.ask_hr import exchanges
-from ui.text import div, join, plain, show_error, show_html
-from ui.words import model_name, moment
+from ui.text import choose_one, div, join, plain, quiet_button, show_html, showing_errors
+from ui.words import moment
 
 PAGE_SIZE = 20
 CLAUSES_SHOWN = 3
+VIEWS: dict[str, Literal["open", "answered"]] = {"Waiting": "open", "Answered": "answered"}
 
 
-def facts(item: InboxItem) -> str:
-    return " · ".join(filter(None, [item.owner, moment(item.sent_at)]))
+def facts(item: InboxItem, label: str = "") -> str:
+    return plain(" · ".join(filter(None, [item.owner, moment(item.sent_at), label])))
 
 
 def show_list(session: Session) -> None:
@@ -32,27 +33,19 @@ def show_list(session: Session) -> None:
     inbox = session.inbox
     if trouble := inbox.mail_trouble():
         st.warning(plain(trouble), icon=":material/mail:")
-    view = st.segmented_control(
-        "Show", ["Waiting", "Answered"], default="Waiting", required=True, label_visibility="collapsed"
-    )
-    status: Literal["open", "answered"] = "open" if view == "Waiting" else "answered"
+    status = VIEWS[choose_one("Show", VIEWS)]
     if not (total := inbox.count(status)):
         waiting = "Nobody is waiting. A question comes here when someone presses “Ask HR” under an answer."
         st.info(waiting if status == "open" else "Nothing has been answered yet.")
     with one_page(total, PAGE_SIZE, key=("inbox", status)) as rows:
         for item in inbox.page(status, rows.start, PAGE_SIZE):
-            label = f"**{plain(item.question, 120)}** :small[:gray[{plain(facts(item))}]]"
-            st.button(
-                label, f"open-item-{item.id}", width="stretch", on_click=partial(st.query_params.update, item=item.id)
-            )
-
-
-def close_item() -> None:
-    st.query_params.pop("item", None)
+            label = f"**{plain(item.question, 120)}** :small[:gray[{facts(item)}]]"
+            opening = partial(st.query_params.update, item=item.id)
+            st.button(label, f"open-item-{item.id}", width="stretch", on_click=opening)
 
 
 def show_item(session: Session, item_id: str) -> None:
-    st.button("Inbox", icon=":material/arrow_back:", type="tertiary", on_click=close_item)
+    quiet_button("Inbox", "arrow_back", partial(st.query_params.pop, "item", None))
     try:
         item, conversation = session.inbox.open(item_id)
     except InputError as error:
@@ -63,7 +56,7 @@ def show_item(session: Session, item_id: str) -> None:
         return
     run = conversation[-1]
     badge = ":orange-badge[Waiting]" if item.status == "open" else ":green-badge[Answered]"
-    st.markdown(f"{badge} :gray[{plain(' · '.join(filter(None, [facts(item), run.label])))}]")
+    st.markdown(f"{badge} :gray[{facts(item, run.label)}]")
     show_html(exchanges(conversation))
     if item.note:
         show_html(div("pd-draft pd-note", markup.kicker("Their note"), markup.text_block(item.note)))
@@ -85,22 +78,17 @@ def show_nearest(session: Session, run: Run) -> None:
 
 def show_reply(session: Session, item: InboxItem, run: Run, box: str) -> None:
     text = typed.text_box("Add to your reply" if run.replies else "Your reply", box, height=140)
-    stays_here = session.settings.provider == "quotes" or session.needs_consent()
     with st.container(horizontal=True):
         send = st.button("Send the reply", type="primary", icon=":material/send:")
-        helper = None if stays_here else plain(f"Doubtful claims are sent to {model_name(session.settings.model)}.")
-        check = st.button("Check the draft", icon=":material/fact_check:", help=helper)
+        check = st.button("Check the draft", icon=":material/fact_check:", help=plain(where_claims_go(session)) or None)
         show_approve_run(session, run, "secondary", text, place="inbox")
-    try:
+    with showing_errors(InputError):
         if send:
             session.inbox.reply(item.id, text)
             typed.forget(box)
             st.rerun()
         if check:
-            with st.spinner("Checking…"):
-                show_checked(text, session.check_draft(text))
-    except InputError as error:
-        show_error(str(error))
+            show_check(session, text)
 
 
 if "item" in st.query_params:

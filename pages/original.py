@@ -6,7 +6,7 @@ from agent.handbook import PolicyFile
 from rag.documents import UnreadableDocument
 from ui import tab
 from ui.documents.document import show_download, show_passages
-from ui.pictures import show_page_picture
+from ui.run.reader import show_page_picture
 from ui.text import plain, show_error
 
 

@@ -9,13 +9,13 @@ import streamlit as st
 
 from agent import clock
 from agent.desk import ImportPreview, PeopleFile, Session
-from agent.errors import InputError, SyncError
+from agent.errors import SyncError
 from agent.language.dates import FIRST_DAY, spelt
 from agent.store import PeopleSheet, Person
 from ui import tab
 from ui.confirm import confirm
 from ui.documents.actions import attempt, show_refusal
-from ui.importing import forget_preview, show_columns
+from ui.importing import show_import
 from ui.text import count, plain, show_error, show_fact, show_table
 from ui.words import moment
 
@@ -23,7 +23,6 @@ ROLE_NAMES = {
     "address": "The address that they sign in with",
     "office": "Their office",
     "keep": "Something that they may see",
-    "ignore": "Nothing that matters: ignore it",
 }
 ROWS_SHOWN = 20
 
@@ -38,26 +37,18 @@ def import_dialog(session: Session, fetched: PeopleFile | None) -> None:
     else:
         return
     as_of = st.date_input("The day that it was exported", file.as_of, FIRST_DAY, clock.today(), format="YYYY-MM-DD")
-    try:
-        preview_with = partial(session.people.preview_import, replace(file, as_of=as_of))
-        preview = show_columns("people", f"{file_id}-{as_of}", ROLE_NAMES, preview_with)
-        show_rows(preview)
-        if st.button(f"Import {count(len(preview.rows), 'record')}", type="primary", disabled=bool(preview.problems)):
-            forget_preview("people")
-            session.people.confirm_import(preview)
-            st.rerun()
-    except InputError as error:
-        show_error(str(error))
+    preview_with = partial(session.people.preview_import, replace(file, as_of=as_of))
+    show_import("record", f"{file_id}-{as_of}", ROLE_NAMES, preview_with, show_rows, session.people.confirm_import)
 
 
-def show_rows(preview: ImportPreview[Person]) -> None:
-    if not (shown := dict(islice(preview.rows.items(), ROWS_SHOWN))):
-        return
-    columns = list(dict.fromkeys(column for person in shown.values() for column in person.fields))
-    rows = ([place, each.email, *(each.fields.get(name, "") for name in columns)] for place, each in shown.items())
-    show_table(["Row", "Address", *columns], rows)
-    changed = len(preview.rows) - len(preview.unchanged)
-    st.caption(f"{len(shown)} of {count(len(preview.rows), 'record')} shown. New or changed: {changed:,}.")
+def show_rows(preview: ImportPreview[Person]) -> int:
+    total, changed = len(preview.rows), len(preview.rows) - len(preview.unchanged)
+    if shown := dict(islice(preview.rows.items(), ROWS_SHOWN)):
+        columns = list(dict.fromkeys(column for person in shown.values() for column in person.fields))
+        rows = ([place, each.email, *(each.fields.get(name, "") for name in columns)] for place, each in shown.items())
+        show_table(["Row", "Address", *columns], rows)
+        st.caption(f"{len(shown)} of {count(total, 'record')} shown. New or changed: {changed:,}.")
+    return total
 
 
 def show_sync(session: Session, sheet: PeopleSheet) -> None:
@@ -71,9 +62,8 @@ def show_sync(session: Session, sheet: PeopleSheet) -> None:
             with suppress(SyncError), st.spinner("Syncing…"):  # the page shows a failure from what is stored
                 people.sync()
             st.rerun()
-        st.caption(
-            plain(f"From {people.source}." + (f" Last tried {moment(sheet.tried_at)}." if sheet.tried_at else ""))
-        )
+        tried = f" Last tried {moment(sheet.tried_at)}." if sheet.tried_at else ""
+        st.caption(plain(f"From {people.source}.{tried}"))
     if sheet.error:
         show_error(f"The last sync failed, and the records stay as they were. {sheet.error}")
 

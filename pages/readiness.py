@@ -12,7 +12,7 @@ from agent.handbook import PolicyFile, Shelf
 from agent.insights.exports import with_tables
 from agent.store import ApprovedAnswer
 from ui import frame, tab
-from ui.approved import open_editor
+from ui.approved import APPROVED, open_editor
 from ui.documents.actions import attempt, set_offices, show_refusal
 from ui.insights.parts import conflict_sides, show_progress, show_tabs, toolbar
 from ui.paging import one_page
@@ -238,7 +238,7 @@ def _approve(session: Session, asked: CommonQuestion) -> bool:
     """Return True if HR has a warning to read first, which the editor then shows."""
     try:
         if session.readiness.approve(asked):
-            st.session_state["just-approved"] = True
+            st.session_state["toast"] = APPROVED
             st.rerun()
     except InputError:  # the editor meets it too, and there it can be put right
         pass

@@ -1,5 +1,8 @@
 """Settings: the company's name and logo, HR's contact, the time zone, the replies to an account of harm, and tokens."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 from zoneinfo import available_timezones
 
 import streamlit as st
@@ -11,33 +14,17 @@ from ui import tab, typed
 from ui.confirm import confirm
 from ui.run import markup
 from ui.run.ask_hr import exchanges
-from ui.text import plain, show_error, show_html
+from ui.text import plain, quiet_button, show_error, show_html, showing_errors
 from ui.tokens import show_tokens
 
 REPLIES: dict[Concern, str] = {"harassment": "Harassment", "violence": "Danger", "self_harm": "Distress"}
 ROUTES: dict[RouteKind, str] = {"reporting": "How to report harassment or violence", "support": "Where to get support"}
 
 
-def box(session: Session, name: str, label: str, placeholder: str, height: int | None = None) -> str:
-    saved, outside = getattr(session.settings, name), session.settings.set_outside.get(name)
-    fixed = plain(f"Set by {outside}. Change it there.") if outside else None
-    return typed.text_box(
-        label, f"setting-{name}", saved, height, placeholder=placeholder, disabled=bool(fixed), help=fixed
-    )
-
-
-def time_zone(session: Session) -> str:
-    zones, saved = sorted(available_timezones()), session.settings.time_zone
-    outside = session.settings.set_outside.get("time_zone")
-    return typed.select_box(
-        "Time zone",
-        "setting-time_zone",
-        zones,
-        saved,
-        placeholder="That of the computer which runs Policy Desk",
-        disabled=bool(outside),
-        help=plain(f"Set by {outside}. Change it there." if outside else "It decides on which day a rule begins."),
-    )
+def box(session: Session, name: str, label: str, draw: Callable[..., str] = typed.text_box, **options: Any) -> str:
+    if outside := session.settings.set_outside.get(name):
+        options |= {"disabled": True, "help": plain(f"Set by {outside}. Change it there.")}
+    return draw(label, f"setting-{name}", first=getattr(session.settings, name), **options)
 
 
 def save_changes(session: Session, changes: dict[str, str]) -> None:
@@ -47,9 +34,8 @@ def save_changes(session: Session, changes: dict[str, str]) -> None:
         for name, text in overtaken.items():
             typed.rebase(f"setting-{name}", text)
         theirs = "; ".join(f"the {FIELDS[name][0]} to “{text}”" for name, text in overtaken.items())
-        st.session_state["settings-refused"] = (
-            f"Nothing was saved, as someone has meanwhile changed {theirs}. Press Save again to replace it."
-        )
+        refusal = f"Nothing was saved, as someone has meanwhile changed {theirs}. Press Save again to replace it."
+        st.session_state["settings-refused"] = refusal
     else:
         session.company.save(**changes)
         typed.forget(*(f"setting-{name}" for name in FIELDS))
@@ -66,27 +52,20 @@ def show_routes(session: Session) -> None:
         except SettingsError as error:
             st.caption(plain(str(error)))
             return
-        keys = list(choice.sections)
-        picked = st.selectbox(
-            label,
-            keys,
-            keys.index(choice.key) if choice.key in keys else None,
-            format_func=choice.sections.__getitem__,
-            placeholder="None was found. Choose one, or add a policy on this",
-            key=f"route-{kind}-{choice.key}",
-        )
-        if picked and (section := (choice if picked == choice.key else session.route_choice(kind, picked)).section):
+        keys, hint = list(choice.sections), "None was found. Choose one, or add a policy on this"
+        index, key = keys.index(choice.key) if choice.key in keys else None, f"route-{kind}-{choice.key}"
+        picked = st.selectbox(label, keys, index, choice.sections.__getitem__, key, placeholder=hint)
+        is_in_use = picked == choice.key
+        if picked and (section := (choice if is_in_use else session.route_choice(kind, picked)).section):
             show_html(markup.passage(section))
-        if picked == choice.key and choice.is_confirmed:
+        if is_in_use and choice.is_confirmed:
             st.caption(":green-badge[Confirmed by HR]")
         elif picked:
             with st.container(horizontal=True, vertical_alignment="center"):
                 if st.button("Confirm this section", f"confirm-{kind}", icon=":material/check:"):
                     session.company.save(**{f"{kind}_section": picked})
                     st.rerun()
-                st.caption(
-                    "Policy Desk chose it, and uses it meanwhile." if picked == choice.key else "Not in use yet."
-                )
+                st.caption("Policy Desk chose it, and uses it meanwhile." if is_in_use else "Not in use yet.")
 
 
 def show_logo(session: Session) -> None:
@@ -94,49 +73,40 @@ def show_logo(session: Session) -> None:
     if logo := tab.logo():
         with st.container(horizontal=True, vertical_alignment="center"):
             st.image(logo)
-            confirm(
-                "Remove",
-                "Policy Desk's own takes its place.",
-                "Remove the logo",
-                str(hash(logo)),
-                session.company.remove_logo,
-                type="tertiary",
-            )
-    key = f"logo-{st.session_state.get('logos', 0)}"
+            warning = "Policy Desk's own takes its place."
+            confirm("Remove", warning, "Remove the logo", str(hash(logo)), session.company.remove_logo, type="tertiary")
+    key = f"logo-{st.session_state.setdefault('logos', 0)}"
     if file := st.file_uploader("A PNG, JPEG, WebP or GIF picture. It is used at once.", key=key, max_upload_size=5):
-        try:
+        with showing_errors(InputError):
             session.company.save_logo(file.getvalue())
-        except InputError as error:
-            show_error(str(error))
-            return
-        st.session_state["logos"] = st.session_state.get("logos", 0) + 1  # a new key empties the box
-        st.rerun()
+            st.session_state["logos"] += 1  # a new key empties the box
+            st.rerun()
 
 
 def show_page(session: Session) -> None:
     st.title("Settings", anchor=False)
+    zones, no_zone = sorted(available_timezones()), "That of the computer which runs Policy Desk"
+    pick_zone = partial(typed.select_box, choices=zones, placeholder=no_zone)
+    shown = "Shown beside Policy Desk, and in its mail"
     values = {
-        "company_name": box(session, "company_name", "Company name", "Shown beside Policy Desk, and in its mail"),
-        "hr_contact": box(session, "hr_contact", "HR contact", "A name, an address or a phone number"),
-        "time_zone": time_zone(session),
+        "company_name": box(session, "company_name", "Company name", placeholder=shown),
+        "hr_contact": box(session, "hr_contact", "HR contact", placeholder="A name, an address or a phone number"),
+        "time_zone": box(session, "time_zone", "Time zone", pick_zone, help="It decides on which day a rule begins."),
     }
     st.subheader("When someone tells of harm", anchor=False)
     st.caption(
         "Your words come before what the handbook says on where to turn. For danger and distress, the line on calling "
         "the emergency number always stays."
     )
-    previews = {}
+    previews, usual = {}, "Leave it empty for Policy Desk's own words"
     for pane, (concern, name) in zip(st.tabs(list(REPLIES.values())), REPLIES.items(), strict=True):
         with pane:
             label, field = f"Reply for {name.lower()}", f"{concern}_reply"
-            values[field] = box(session, field, label, "Leave it empty for Policy Desk's own words", 76)
-            if st.button("Preview", f"preview-{concern}", icon=":material/visibility:", type="tertiary"):
+            values[field] = box(session, field, label, height=76, placeholder=usual)
+            if quiet_button("Preview", "visibility", key=f"preview-{concern}"):
                 previews[concern] = st.container()
-    changes = {
-        name: text
-        for name, text in values.items()
-        if typed.is_changed(f"setting-{name}") and text.strip() != getattr(session.settings, name)
-    }
+    edited = ((name, text) for name, text in values.items() if typed.is_changed(f"setting-{name}"))
+    changes = {name: text for name, text in edited if text.strip() != getattr(session.settings, name)}
     row = st.container(horizontal=True)  # what comes of Save is in view where Save is
     save = row.button("Save", type="primary", icon=":material/check:")
     try:

@@ -18,6 +18,10 @@ from ui.run import markup
 from ui.text import Markup, div, join, plain, show_error, show_html
 from ui.words import section_name
 
+ButtonType = Literal["primary", "secondary", "tertiary"]
+ICON = ":material/verified:"
+APPROVED = {"body": "Approved. It is given from now on.", "icon": ICON}
+
 
 def question_and_answer(answer: ApprovedAnswer, state: Sequence[str] = ("",)) -> Markup:
     """`state` is the text and style of a first tag."""
@@ -40,11 +44,6 @@ def changes_marked(changes: Iterable[Revision]) -> Markup:
     return join(parts)
 
 
-ButtonType = Literal["primary", "secondary", "tertiary"]
-EVERYONE = "Everyone"
-QUESTION_HELP = "Everyone who gets this answer can see the question, so leave out anything personal."
-
-
 def may_approve(session: Session, run: Run) -> bool:
     is_a_question = run.outcome != "small_talk" and not (run.is_personal or run.plan)
     return session.viewer.is_hr and is_a_question and not session.is_a_showing
@@ -59,7 +58,7 @@ def show_approve_run(
     sent = [reply.text for reply in run.replies]
     answer = "\n\n".join(dict.fromkeys(filter(None, [*sent, answer.strip()])))
     label = "Change the approved answer" if run.approved and not answer else "Approve an answer"
-    if not st.button(label, f"approve-{place}-{run.id}", icon=":material/verified:", type=type):
+    if not st.button(label, f"approve-{place}-{run.id}", icon=ICON, type=type):
         return
     given = next((each for each in session.approved.listed() if each.answer.id == run.approved), None)
     if given and not answer:
@@ -87,19 +86,13 @@ def open_editor(
     session, boxes = tab.session(), (f"approved-question-{name}", f"approved-answer-{name}")
     if changes:
         show_html(changes_marked(changes))
-    question = typed.text_box("Question", boxes[0], " ".join(first.question.split()))
-    st.caption(QUESTION_HELP)
+    question = typed.text_box("Question", boxes[0], asked := " ".join(first.question.split()))
+    st.caption("Everyone who gets this answer can see the question, so leave out anything personal.")
     answer = typed.text_box("Answer", boxes[1], first.answer, 130, placeholder="Write it, or only pick a clause below")
     label = _pick_office(session, first)
     kept = session.approved.still_in_force(first) if changes else first.clauses
     clauses = _pick_clauses(session, name, question, label, kept, bool(changes))
     fields = {"question": question, "answer": answer, "clauses": clauses, "label": label, **_pick_days(first)}
-    edited = first.model_copy(update=fields)
-
-    def propose(for_everyone: bool = False) -> ProposedAnswer:
-        proposal = session.approved.propose(edited, editing, corrects, for_everyone)
-        st.session_state["proposal"] = (name, fields), proposal
-        return proposal
 
     # A proposal holds only for what was typed when it was made, so nothing unseen is confirmed.
     made_for, proposal = st.session_state.get("proposal", (None, None))
@@ -108,13 +101,19 @@ def open_editor(
     pressed, is_done = st.session_state.pop("proposal-pressed", ""), False
     try:
         if pressed in ("approve", "everyone"):
-            proposal = propose(for_everyone=pressed == "everyone")
+            edited = first.model_copy(update=fields)
+            proposal = session.approved.propose(edited, editing, corrects, for_everyone=pressed == "everyone")
+            st.session_state["proposal"] = (name, fields), proposal
         if proposal:
             with notice:
                 also_replacing = _show_proposal(proposal)
             if pressed == "confirm" or (pressed and not proposal.needs_a_look):
                 st.session_state.pop("proposal")
-                _confirm(session, proposal, also_replacing, first, from_run)
+                session.approved.confirm(proposal, also_replacing, from_run)
+                if from_run and proposal.answer.question != asked:
+                    with suppress(InputError):  # the run has been deleted meanwhile, and its wording goes with it
+                        session.approved.add_wording(proposal.answer.id, first.question, True, from_run)
+                st.session_state["toast"] = APPROVED
                 is_done = True
     except InputError as error:
         proposal = None
@@ -135,7 +134,7 @@ def open_editor(
 
 def _button(label: str, step: str, type: ButtonType = "primary") -> None:
     press = partial(st.session_state.update, {"proposal-pressed": step})
-    st.button(label, f"proposal-{step}", on_click=press, type=type, icon=":material/verified:")
+    st.button(label, f"proposal-{step}", on_click=press, type=type, icon=ICON)
 
 
 def _show_proposal(proposal: ProposedAnswer) -> list[str]:
@@ -155,28 +154,12 @@ def _show_proposal(proposal: ProposedAnswer) -> list[str]:
     return chosen
 
 
-def _confirm(
-    session: Session, proposal: ProposedAnswer, also_replacing: list[str], first: ApprovedAnswer, from_run: str
-) -> None:
-    session.approved.confirm(proposal, also_replacing, from_run)
-    if from_run and proposal.answer.question != " ".join(first.question.split()):
-        with suppress(InputError):  # the run has been deleted meanwhile, and its wording goes with it
-            session.approved.add_wording(proposal.answer.id, first.question, True, from_run)
-    st.session_state["just-approved"] = True
-
-
-def tell_of_approval() -> None:
-    """On whichever page the dialog was opened."""
-    if st.session_state.pop("just-approved", False):
-        st.toast("Approved. It is given from now on.", icon=":material/verified:")
-
-
 def _pick_office(session: Session, first: ApprovedAnswer) -> str:
     labels = list(dict.fromkeys(["", *session.documents.shelf().choices, first.label]))
     if len(labels) == 1:
         st.caption("Everyone will get it.")
         return ""
-    return st.selectbox("Who gets it", labels, labels.index(first.label), lambda label: label or EVERYONE)
+    return st.selectbox("Who gets it", labels, labels.index(first.label), lambda label: label or "Everyone")
 
 
 def _pick_clauses(
@@ -191,9 +174,8 @@ def _pick_clauses(
             "If its section changes, the answer is withheld. A clause that your own words repeat is found for you."
         )
         for clause in [*kept, *nearest]:
-            if st.checkbox(
-                plain(section_name(clause.heading) or clause.file), clause in kept, f"pick-{name}-{hash(repr(clause))}"
-            ):
+            title = plain(section_name(clause.heading) or clause.file)
+            if st.checkbox(title, clause in kept, f"pick-{name}-{hash(repr(clause))}"):
                 picked.append(clause)
             show_html(div("pd-passage", markup.text_block(clause.text)))
     return picked

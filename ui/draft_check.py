@@ -1,14 +1,24 @@
-"""What checking a draft showed."""
+"""Check a draft, and show what that found."""
 
 import streamlit as st
 
-from agent.checking import DraftCheck
+from agent.desk import Session
+from agent.handbook import Shelf
 from agent.records import Run
 from ui.run import markup
 from ui.text import Markup, join, plain, show_html
+from ui.words import model_name
 
 
-def show_checked(text: str, checked: DraftCheck) -> None:
+def where_claims_go(session: Session, shelf: Shelf | None = None) -> str:
+    """Empty if they stay here."""
+    stays_here = session.settings.provider == "quotes" or session.needs_consent(shelf)
+    return "" if stays_here else f"Doubtful claims are sent to {model_name(session.settings.model)}."
+
+
+def show_check(session: Session, text: str) -> None:
+    with st.spinner("Checking…"):
+        checked = session.check_draft(text)
     heading, tone = "Not fully checked", "pd-caution"
     if any(claim.failed for claim in checked.claims):
         heading, tone = "Do not send this yet", "pd-bad"

@@ -1,15 +1,36 @@
 """The preview of an imported spreadsheet, in which HR says what each column holds."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TypeVar
 
 import streamlit as st
 
 from agent.desk import ImportPreview
-from ui.text import plain
+from agent.errors import InputError
+from ui.text import count, plain, showing_errors
 
 Preview = TypeVar("Preview", bound=ImportPreview)
 MOST_LINES = 100
+
+
+def show_import(
+    noun: str,
+    file_id: str,
+    role_names: Mapping[str, str],
+    preview_with: Callable[[dict[str, str]], Preview],
+    show_rows: Callable[[Preview], int],
+    confirm: Callable[[Preview], object],
+) -> None:
+    """`show_rows` returns how many there are to import. Once they are, that is left under "imported-{noun}"."""
+    with showing_errors(InputError):
+        preview = show_columns(noun, file_id, {**role_names, "ignore": "Nothing that matters: ignore it"}, preview_with)
+        number = show_rows(preview)
+        if st.button(f"Import {count(number, noun)}", type="primary", disabled=bool(preview.problems) or not number):
+            del st.session_state[f"{noun}-preview"]
+            confirm(preview)
+            st.session_state[f"imported-{noun}"] = number
+            st.rerun()
 
 
 def show_columns(
@@ -33,27 +54,17 @@ def show_columns(
         if is_changed or tried.keys() - roles_in(preview).keys():
             preview = preview_with(roles_in(preview))
     st.session_state[f"{name}-preview"] = file_id, preview
-    with st.container(horizontal=True):
-        for column in preview.columns:
-            st.selectbox(
-                plain(f"“{column.header}” holds"),
-                list(role_names),
-                list(role_names).index(column.role) if column.role else None,
-                lambda role: role_names[role],
-                prefix + column.header,
-                help=plain(f"Such as: {column.example}", 200),
-                placeholder="Choose what it holds",
-                width=290,
-            )
+    choices, row = list(role_names), st.container(horizontal=True)
+    pick = partial(row.selectbox, format_func=role_names.__getitem__, placeholder="Choose what it holds", width=290)
+    for column in preview.columns:
+        label, example = plain(f"“{column.header}” holds"), plain(f"Such as: {column.example}", 200)
+        index = choices.index(column.role) if column.role else None
+        pick(label, choices, index, key=prefix + column.header, help=example)
     if preview.problems:
         st.error(_lines(preview.problems), icon=":material/error:")
     if preview.warnings:
         st.warning(_lines(preview.warnings), icon=":material/warning:")
     return preview
-
-
-def forget_preview(name: str) -> None:
-    st.session_state.pop(f"{name}-preview")
 
 
 def _lines(messages: list[str]) -> str:

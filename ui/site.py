@@ -10,8 +10,6 @@ from agent.errors import AccessError, PolicyDeskError, SignInEnded, StoreError
 from agent.settings import Settings
 from agent.viewer import THE_APP, Viewer
 from ui import frame, sign_in, tab, typed
-from ui.approved import tell_of_approval
-from ui.connect import tell_of_connection
 from ui.reconnect import rerun_on_reconnect
 from ui.text import Markup, show_error, show_html
 
@@ -57,8 +55,8 @@ def show_site() -> None:
         except AccessError as refusal:  # Streamlit would log it as a fault
             show_error(str(refusal))
             return
-    tell_of_approval()
-    tell_of_connection()
+    if toast := st.session_state.pop("toast", None):  # left by a dialog, on whichever page it was opened
+        st.toast(**toast)
     page.run()
 
 

@@ -1,7 +1,8 @@
 """Text from users, documents, models and the web stays text. Everything shown goes through here."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Literal
 
 import streamlit as st
@@ -62,6 +63,15 @@ def choose_one(label: str, options: Iterable[str], **more: Any) -> str:
     names = list(options)
     settings = {"default": names[0], "required": True, "label_visibility": "collapsed"} | more
     return str(st.segmented_control(label, names, **settings))
+
+
+@contextmanager
+def showing_errors(*kinds: type[Exception]) -> Iterator[None]:
+    """Show an error of these kinds in place of the rest of the block, and go on with the page."""
+    try:
+        yield
+    except kinds as error:
+        show_error(str(error))
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

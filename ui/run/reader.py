@@ -1,6 +1,8 @@
 """The pane beside the chat in which a citation opens: its section as a document, and for a PDF the page."""
 
+from base64 import b64encode
 from contextlib import suppress
+from io import BytesIO
 from typing import TYPE_CHECKING
 
 import streamlit as st
@@ -11,7 +13,6 @@ from agent.insights.exports import renumbered
 from agent.records import Source
 from rag.documents import UnreadableDocument
 from ui import frame, tab
-from ui.pictures import show_page_picture
 from ui.run import markup
 from ui.section import link
 from ui.text import Markup, div, show_html
@@ -67,6 +68,12 @@ def _pages(session: Session, source: Source) -> list["MarkedPage"]:
         with suppress(InputError, UnreadableDocument):  # the run's own copy of the text is still shown
             return marked_pages(session.documents.original(file), source.page, source.text, source.marked)
     return []
+
+
+def show_page_picture(page: "MarkedPage") -> None:
+    """The picture is inside its own address, as one that Streamlit gave it would work for anyone."""
+    page.picture.save(png := BytesIO(), "PNG")
+    st.image(f"data:image/png;base64,{b64encode(png.getvalue()).decode()}", f"Page {page.number}", "stretch")
 
 
 def _show_page(page: "MarkedPage") -> None:
