@@ -15,9 +15,8 @@ from ui.approved import ButtonType, changes_marked, open_editor, question_and_an
 from ui.confirm import confirm
 from ui.importing import show_import
 from ui.insights.parts import result_of
-from ui.paging import one_page
 from ui.run import markup
-from ui.text import count, div, plain, quiet_button, shortened, show_html, show_table, showing_errors
+from ui.text import count, div, one_page, plain, quiet_button, shortened, show_html, show_table, showing_errors
 from ui.words import section_name
 
 PAGE_SIZE, IMPORTS_SHOWN, LONGEST_WORDING = 10, 3, 300

@@ -14,10 +14,9 @@ from rag.documents import without_addresses
 from ui import frame, tab
 from ui.documents.actions import show_refusal
 from ui.documents.document import show_download, show_ownership
-from ui.paging import one_page
 from ui.run import markup
 from ui.section import link, section_html
-from ui.text import Markup, count, div, join, plain, show_html
+from ui.text import Markup, count, div, join, one_page, plain, show_html
 
 
 def policy_link(content: str, policy: Policy, section: str = "", style: str = "", is_current: bool = False) -> Markup:

@@ -11,11 +11,10 @@ from agent.store import RunFilter
 from ui import frame, tab
 from ui.confirm import confirm
 from ui.history import LINKED, choose_filter, comparison, described, linked_filter, show_exports, show_row
-from ui.paging import one_page
 from ui.player import show_replay
 from ui.run.standalone import show_download
 from ui.run.view import follow, show_ask_again, show_run
-from ui.text import count, plain, quiet_button, shortened, show_html
+from ui.text import count, one_page, plain, quiet_button, shortened, show_html
 from ui.words import outcome_badge, when_and_model
 
 PAGE_SIZE = 20

@@ -12,11 +12,10 @@ from agent.store import InboxItem
 from ui import tab, typed
 from ui.approved import show_approve_run
 from ui.draft_check import show_check, where_claims_go
-from ui.paging import one_page
 from ui.run import markup
 from ui.run.answer import reply_cards
 from ui.run.ask_hr import exchanges
-from ui.text import choose_one, div, join, plain, quiet_button, show_html, showing_errors
+from ui.text import choose_one, div, join, one_page, plain, quiet_button, show_html, showing_errors
 from ui.words import moment
 
 PAGE_SIZE = 20

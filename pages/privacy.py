@@ -15,9 +15,8 @@ from ui.approved import question_and_answer
 from ui.confirm import confirm
 from ui.downloads import show_file
 from ui.history import FORMATS
-from ui.paging import one_page
 from ui.sidebar import show_destination
-from ui.text import Markup, count, div, plain, show_error, show_fact, show_html, show_table
+from ui.text import Markup, count, div, one_page, plain, show_error, show_fact, show_html, show_table
 from ui.words import moment
 
 ENTRIES_A_PAGE = 25

@@ -15,10 +15,9 @@ from ui import frame, tab
 from ui.approved import APPROVED, open_editor
 from ui.documents.actions import attempt, set_offices, show_refusal
 from ui.insights.parts import conflict_sides, show_progress, show_tabs, toolbar
-from ui.paging import one_page
 from ui.run import markup
 from ui.run.markup import conflicts_of
-from ui.text import Markup, choose_one, count, div, join, plain, show_error, show_html
+from ui.text import Markup, choose_one, count, div, join, one_page, plain, show_error, show_html
 from ui.words import model_name
 
 ITEMS_A_PAGE = 4  # of each kind

@@ -92,7 +92,10 @@ def open_editor(
     label = _pick_office(session, first)
     kept = session.approved.still_in_force(first) if changes else first.clauses
     clauses = _pick_clauses(session, name, question, label, kept, bool(changes))
-    fields = {"question": question, "answer": answer, "clauses": clauses, "label": label, **_pick_days(first)}
+    fields: dict[str, object] = {"question": question, "answer": answer, "clauses": clauses, "label": label}
+    with st.expander("Limit it to dates", expanded=bool(first.since or first.until)), st.container(horizontal=True):
+        fields["since"] = st.date_input("First day", first.since, FIRST_DAY, LAST_DAY, format="YYYY-MM-DD")
+        fields["until"] = st.date_input("Last day", first.until, FIRST_DAY, LAST_DAY, format="YYYY-MM-DD")
 
     # A proposal holds only for what was typed when it was made, so nothing unseen is confirmed.
     made_for, proposal = st.session_state.get("proposal", (None, None))
@@ -179,10 +182,3 @@ def _pick_clauses(
                 picked.append(clause)
             show_html(div("pd-passage", markup.text_block(clause.text)))
     return picked
-
-
-def _pick_days(first: ApprovedAnswer) -> dict[str, object]:
-    with st.expander("Limit it to dates", expanded=bool(first.since or first.until)), st.container(horizontal=True):
-        since = st.date_input("First day", first.since, FIRST_DAY, LAST_DAY, format="YYYY-MM-DD")
-        until = st.date_input("Last day", first.until, FIRST_DAY, LAST_DAY, format="YYYY-MM-DD")
-    return {"since": since, "until": until}

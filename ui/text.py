@@ -1,5 +1,6 @@
 """Text from users, documents, models and the web stays text. Everything shown goes through here."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -72,6 +73,16 @@ def showing_errors(*kinds: type[Exception]) -> Iterator[None]:
         yield
     except kinds as error:
         show_error(str(error))
+
+
+@contextmanager
+def one_page(total: int, size: int, key: object) -> Iterator[slice]:
+    """Yield the rows of a long list to draw, with the page numbers below them. A new key starts at the first page."""
+    rows = st.container(gap="xsmall")
+    pages = math.ceil(total / size)
+    page = st.pagination(pages, key=f"page-{hash(key)}", persist_state="session") if pages > 1 else 1
+    with rows:
+        yield slice((page - 1) * size, page * size)
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

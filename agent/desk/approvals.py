@@ -20,7 +20,7 @@ from agent.insights.gaps import AN_EMPLOYEE
 from agent.language.columns import ImportPreview
 from agent.language.labels import covers, names_in, office_key
 from agent.language.wording import folded
-from agent.records import Source, as_source, new_id, now
+from agent.records import Source, as_source
 from agent.request import checked_question, checked_text
 from agent.settings import Settings
 from agent.store import ApprovedAnswer
@@ -29,15 +29,14 @@ from agent.viewer import THE_APP, Viewer
 from rag.progress import Task
 
 NEAREST_CLAUSES = 5
-STILL_WITHHELD = "It is still withheld. Review it on Approved answers."
 
 
-@dataclass(frozen=True)
+@dataclass
 class ProposedAnswer:
     """An answer as it would be saved, and what HR should know first."""
 
     answer: ApprovedAnswer
-    warnings: Sequence[str] = ()
+    warnings: list[str]
     edits: ApprovedAnswer | None = None  # the stored version, if HR is editing one
     replaces: Sequence[ApprovedAnswer] = ()  # other answers to the very same question
     resembles: Sequence[ApprovedAnswer] = ()  # those to what seems the same one, which HR may also replace
@@ -87,7 +86,8 @@ class ApprovedAnswers:
         `corrects` is the id of an answer that HR found wrong. With `for_everyone`, no office's rule narrows it.
         """
         proposal, stored = self._checked(typed, for_everyone), stored_answers(self._desk)
-        answer, edits = proposal.answer, next((each for each in stored if editing and each.id == typed.id), None)
+        answer = proposal.answer
+        proposal.edits = edits = next((each for each in stored if editing and each.id == typed.id), None)
         if editing and not edits:
             raise InputError(REMOVED_MEANWHILE)
         if edits and edits.approved_at != typed.approved_at:
@@ -95,16 +95,14 @@ class ApprovedAnswers:
         others = [each for each in stored if each is not edits]
         rivals = [each for each in others if each.competes_with(answer)]
         same = {corrects, *(each.id for each in rivals if folded(answer.question) in map(folded, each.accepted))}
-        replaces = [each for each in others if each.id in same]
-        match = self._desk.matcher.best(answer.question, [each for each in rivals if each.id not in same])
-        warnings = list(proposal.warnings)
-        if edits and (changes := self._as_it_stands(edits).changes) and answer.answer == edits.answer:
-            edited = (each for each in changes if each != Revision())
-            warnings[:0] = [f"{each.summary} You have not changed the answer." for each in edited]
-        twin = edits or next((each for each in replaces if each.scope == answer.scope), None)
-        answer = answer.model_copy(update={"id": twin.id if twin else new_id()})
-        resembles = [match.answer] if match else []
-        return replace(proposal, answer=answer, warnings=warnings, edits=edits, replaces=replaces, resembles=resembles)
+        proposal.replaces = [each for each in others if each.id in same]
+        if match := self._desk.matcher.best(answer.question, [each for each in rivals if each.id not in same]):
+            proposal.resembles = [match.answer]
+        if edits and answer.answer == edits.answer:
+            changes = (each for each in self._as_it_stands(edits).changes if each != Revision())
+            proposal.warnings[:0] = [f"{each.summary} You have not changed the answer." for each in changes]
+        answer.id = (edits or next((each for each in proposal.replaces if each.scope == answer.scope), answer)).id
+        return proposal
 
     def confirm(self, proposal: ProposedAnswer, also_replacing: Collection[str] = (), from_run: str = "") -> None:
         """Put it in use. `also_replacing` are ids of those that it resembles; `from_run` is where it was asked."""
@@ -134,8 +132,7 @@ class ApprovedAnswers:
                 continue
             answer = row.answer
             earlier = by_question.setdefault(folded(answer.question), {})
-            first = next((each for each in earlier if earlier[each].competes_with(answer)), "")
-            if not first:
+            if not (first := next((each for each in earlier if earlier[each].competes_with(answer)), "")):
                 preview.rows[place], earlier[place] = row, answer
             elif (earlier[first].scope, earlier[first].answer) != (answer.scope, answer.answer):
                 preview.problems.append(f"{first} and {place.lower()} give one question two answers. Remove one.")
@@ -176,14 +173,15 @@ class ApprovedAnswers:
         for place, row in preview.rows.items():
             answer, old = row.answer, twins[place]
             if old and old.answer == answer.answer:
-                is_withheld = self._as_it_stands(old).state == "withheld"
-                preview.rows[place] = ProposedAnswer(old, [STILL_WITHHELD] if is_withheld else [])
+                row.answer, row.warnings = old, []
+                if self._as_it_stands(old).state == "withheld":
+                    row.warnings.append("It is still withheld. Review it on Approved answers.")
                 preview.unchanged.add(place)
                 continue
             if not old and (old := next((each for each in stored.values() if _gives_way(each, answer)), None)):
                 del stored[old.scope]
             if old:
-                preview.rows[place] = replace(row, answer=answer.model_copy(update={"id": old.id}), replaces=[old])
+                answer.id, row.replaces = old.id, [old]
         for place, row in preview.rows.items():
             if row.replaces and any(_gives_way(each, row.answer) for each in stored.values()):
                 preview.problems.append(f"{place}: Its days overlap those of two approved answers. Remove one first.")
@@ -200,8 +198,7 @@ class ApprovedAnswers:
         if folded(row.answer.question) in map(folded, match.answer.accepted[1:]):
             preview.problems.append(f"{place}: Its question is a wording of {other}. Edit that one instead.")
         elif match.is_sure:
-            warning = f"It may be the same question as {other}. That one stays in use."
-            preview.rows[place] = replace(row, warnings=[*row.warnings, warning])
+            row.warnings.append(f"It may be the same question as {other}. That one stays in use.")
 
     def _require_known(self, typed_label: str) -> None:
         """Raise UnknownLabel for what may be a misspelt office."""
@@ -231,17 +228,9 @@ class ApprovedAnswers:
             return self._checked(typed, for_everyone=True)
         watched = grounds.nearest_passages(question, text, handbooks[0]) if handbooks and not clauses else clauses
         sections = grounds.sections_of(watched, theirs[-1]) if watched else []
-        answer = ApprovedAnswer(
-            question=question,
-            answer=text,
-            clauses=clauses,
-            sections=sections,
-            nearby=grounds.nearby(question, sections, dict.fromkeys([*handbooks, *theirs])),
-            label=label or "".join(offices),
-            since=typed.since,
-            until=typed.until,
-            approved_at=now(),
-        )
+        answer = ApprovedAnswer(question=question, answer=text, clauses=clauses, since=typed.since, until=typed.until)
+        answer.label, answer.sections = label or "".join(offices), sections
+        answer.nearby = grounds.nearby(question, sections, dict.fromkeys([*handbooks, *theirs]))
         warnings = [f"The handbook says otherwise. It says: “{quote}”" for quote in disagreements]
         warnings += [f"It rests on a rule for {each}, so it is for {each} only." for each in offices]
         if self._is_for_hr(answer):

@@ -11,8 +11,7 @@ from agent.handbook import Ending, PolicyFile, Shelf
 from agent.language.dates import spelt
 from agent.store import DAYS_KEPT
 from ui.confirm import confirm
-from ui.paging import one_page
-from ui.text import count, plain, show_error
+from ui.text import count, one_page, plain, show_error
 from ui.words import moment
 
 REMOVED_A_PAGE = 10

@@ -18,9 +18,8 @@ from ui.documents.actions import attempt, set_offices, show_endings, show_remove
 from ui.documents.review import date_facts, show_dates, show_review, show_version_dates
 from ui.documents.uploads import CORRECTION, show_uploader
 from ui.downloads import show_file
-from ui.paging import one_page
 from ui.run import markup
-from ui.text import Markup, count, div, join, plain, show_error, show_html
+from ui.text import Markup, count, div, join, one_page, plain, show_error, show_html
 
 PASSAGES_A_PAGE = 40
 _STATUS = {"ok": ("Read", "green"), "partial": ("Partly read", "orange"), "unreadable": ("Unreadable", "red")}

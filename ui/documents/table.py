@@ -15,9 +15,8 @@ from ui.confirm import confirm, digest
 from ui.documents.actions import attempt, set_offices, show_endings
 from ui.documents.document import OVERDUE, review_date, show_owner_menu, status_facts
 from ui.documents.review import date_facts
-from ui.paging import one_page
 from ui.run import markup
-from ui.text import Markup, count, div, join, plain, show_html
+from ui.text import Markup, count, div, join, one_page, plain, show_html
 
 FILES_A_PAGE = 25
 COLUMNS: dict[str, Callable[[PolicyFile], Any]] = {

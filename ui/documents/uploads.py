@@ -14,10 +14,9 @@ from rag.readers.limits import MAX_FILE_MB
 from ui import frame
 from ui.confirm import confirm
 from ui.documents.actions import attempt, show_undo
-from ui.paging import one_page
 from ui.run import markup, polling
 from ui.run.polling import stop_polling
-from ui.text import count, plain, show_error, show_html, show_table
+from ui.text import count, one_page, plain, show_error, show_html, show_table
 from ui.words import moment
 
 QUICK_UPLOAD_SECONDS = 0.5  # one that ends this quickly is drawn once, with its receipt

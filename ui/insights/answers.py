@@ -18,7 +18,6 @@ from ui.approved import show_approve_run
 from ui.confirm import confirm
 from ui.insights.figures import accuracy_tiles, tiles
 from ui.insights.parts import PAGE_SIZE, question_of, result_of, show_export, show_open_run, toolbar
-from ui.paging import one_page
 from ui.run import markup
 from ui.run.answer import answer_card
 from ui.text import (
@@ -27,6 +26,7 @@ from ui.text import (
     count,
     div,
     join,
+    one_page,
     plain,
     quiet_button,
     shortened,

@@ -24,10 +24,9 @@ from ui.insights.parts import (
     show_open_run,
     toolbar,
 )
-from ui.paging import one_page
 from ui.run import markup
 from ui.run.view import show_ask_again
-from ui.text import Markup, choose_one, count, div, join, plain, quiet_button, shortened, show_html
+from ui.text import Markup, choose_one, count, div, join, one_page, plain, quiet_button, shortened, show_html
 from ui.words import moment, section_name
 
 GAPS_A_PAGE = 15
