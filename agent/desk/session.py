@@ -13,7 +13,7 @@ from agent.answering.notes import unavailable_note
 from agent.answering.reasoner import EARLIER_RUNS
 from agent.answering.record import OwnRecord
 from agent.answering.route import RouteKind
-from agent.approved.giving import Approvals
+from agent.approved.matching import Approvals
 from agent.checking.draft import DraftCheck, check_claim, check_draft
 from agent.checking.verifier import Judgement
 from agent.desk.access import Addresses, Tokens, while_signed_in

@@ -13,7 +13,7 @@ from agent.answering.notes import Notes, search_other_dates, with_caveats
 from agent.answering.reasoner import EARLIER_RUNS, Reasoner, Situation
 from agent.answering.record import OwnRecord
 from agent.answering.route import show_route, under_route
-from agent.approved.giving import Approvals
+from agent.approved.matching import Approvals
 from agent.checking.judges import ChatJudge, ReaderJudge
 from agent.checking.verifier import Judge
 from agent.errors import BrokenCall, ModelError

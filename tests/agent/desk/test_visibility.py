@@ -116,7 +116,7 @@ def test_an_approved_answer_that_rests_on_it_goes_whether_given_or_offered(
     desk, is_sure, question, answer, monkeypatch
 ):
     at(desk, HR).approved.approve(ApprovedAnswer(question=question, answer=answer))
-    monkeypatch.setattr("agent.approved.giving.Approvals._is_surely_theirs", lambda *_: is_sure)
+    monkeypatch.setattr("agent.approved.matching.Approvals._is_surely_theirs", lambda *_: is_sure)
     desk.model = ScriptedModel(answering("", "not_covered"))
     run = at(desk, ANN).ask(Request(question))
     assert "71,500" in (run.answer if is_sure else run.offers[0].answer)
