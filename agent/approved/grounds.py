@@ -249,10 +249,11 @@ def with_own_rule(answer: ApprovedAnswer, handbook: Handbook) -> list[str]:
 
 def _cached(work: Callable[..., Result], handbook: Handbook, *texts: str) -> Result:
     """Return `work(handbook, *texts)`, which holds for a day, or until a sentence turns out to be replaced."""
-    known, key = _results.setdefault(handbook.timeline, {}), (work, handbook.day, *texts)
-    if key not in known or known[key][0] != handbook.timeline.links_found:
-        known[key] = handbook.timeline.links_found, work(handbook, *texts)
-    return known[key][1]
+    known, key = _results.setdefault(handbook.timeline, {}), (work, *texts)
+    valid_for, entry = (handbook.day, handbook.timeline.links_found), known.get(key)
+    if not entry or entry[0] != valid_for:
+        known[key] = entry = valid_for, work(handbook, *texts)
+    return entry[1]
 
 
 def _moved_section(handbook: Handbook, file: str, heading: str, label: str, text: str) -> Source | None:
