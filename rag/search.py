@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache, partial
+from functools import cache, cached_property, partial
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -97,9 +97,15 @@ class Hit:
     passage: Passage
     score: float
     signals: dict[str, float]  # each signal's part in the score
-    words: list[str]  # the matching words, as the passage spells them
+    searched: str  # the text that was found, even once an amendment has taken the passage's place
+    stems: list[str]  # of the query
     cosine: float | None = None  # on the embedding model's own scale
     relevance: float | None = None  # the reranker's own score, if it read this passage
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The matching words, as the passage spells them."""
+        return list(dict.fromkeys(word for word in words(self.searched) if term(word) in self.stems))
 
 
 class Index:
@@ -158,7 +164,8 @@ class Index:
                 self.passages[i],
                 float(total[i]),
                 {name: float(part[i]) for name, part in signals.items()},
-                _matching(self.passages[i], set(stems)),
+                self.passages[i].with_heading,
+                stems,
                 None if cosines is None else float(cosines[i]),
                 relevance.get(i),
             )
@@ -191,15 +198,6 @@ class Index:
         others = np.flatnonzero(~self.english[best])
         parts[best[others]] = np.sort(parts[readable])[::-1][others * len(readable) // len(best)]
         return dict(zip(readable.tolist(), scores.tolist(), strict=True)), parts
-
-
-def _matching(passage: Passage, stems: set[str]) -> list[str]:
-    return [word for word, stem in _stems(passage.with_heading).items() if stem in stems]
-
-
-@lru_cache(maxsize=1000)
-def _stems(text: str) -> dict[str, str]:
-    return {word: term(word) for word in words(text)}
 
 
 REAL_SHARE = 0.05  # of the passages; a stray line in another language is not worth a second model

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import lru_cache
+from itertools import chain
 from typing import Any, Literal, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -313,16 +314,17 @@ def _new_rules_on(answer: ApprovedAnswer, handbook: Handbook) -> list[Passage]:
 
 def _bearing_on(handbook: Handbook, file: str, heading: str) -> dict[str, list[Passage]]:
     """Return the sentences that could make an exception to a section, each with the passages that have it."""
-    found = defaultdict(list)
-    for sentence, passage in _cached(_mentions, handbook, title(heading).lstrip(NUMBERING).casefold()):
+    found, path = defaultdict(list), heading.split(HEADING_SEPARATOR)
+    above = (_cached(_preamble, handbook, file, HEADING_SEPARATOR.join(path[:depth])) for depth in range(len(path)))
+    for sentence, passage in chain(_cached(_mentions, handbook, title(heading).lstrip(NUMBERING).casefold()), *above):
         found[sentence].append(passage)
-    path = heading.split(HEADING_SEPARATOR)
-    for depth in range(len(path)):
-        for passage in handbook.still_in_force(handbook.corpus.section(file, HEADING_SEPARATOR.join(path[:depth]))):
-            for sentence in source_sentences(passage.text):
-                # Each edition has its own number and date there, and they change no rule.
-                found[_DATING.sub("", plain_text(sentence))].append(passage)
     return found
+
+
+def _preamble(handbook: Handbook, file: str, heading: str) -> list[tuple[str, Passage]]:
+    """Return the sentences directly under a heading, without each edition's number and date, which change no rule."""
+    passages = handbook.still_in_force(handbook.corpus.section(file, heading))
+    return [(_DATING.sub("", plain_text(text)), each) for each in passages for text in source_sentences(each.text)]
 
 
 def _mentions(handbook: Handbook, name: str) -> list[tuple[str, Passage]]:

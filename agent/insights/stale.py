@@ -280,8 +280,9 @@ def _tidy(text: str) -> str:
 
 
 def _letters(text: str) -> str:
-    return "".join(
-        letter
-        for letter in text
-        if letter.isalnum() or letter in _MEANINGFUL or unicodedata.category(letter) in ("Mn", "Mc", "Sc")
-    )
+    return "".join(filter(_is_meaningful, text))
+
+
+@cache
+def _is_meaningful(letter: str) -> bool:
+    return letter.isalnum() or letter in _MEANINGFUL or unicodedata.category(letter) in ("Mn", "Mc", "Sc")

@@ -71,6 +71,7 @@ def _named_in(text: str) -> Groups:
     return {way: named for way, named in found.items() if named}
 
 
+@lru_cache(maxsize=2000)
 def _groups_by(way: str, lowered: str) -> frozenset[str]:
     return frozenset(str(name.lastindex) for name in _PATTERNS[way].finditer(lowered))
 
