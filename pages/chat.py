@@ -2,31 +2,20 @@
 
 import logging
 from contextlib import suppress
+from typing import NoReturn
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from agent.desk import GEMINI_NOTICE, Session
-from agent.errors import ConsentError, PolicyDeskError, SettingsError, StoreUnavailable
-from agent.handbook import Shelf
+from agent.errors import AccessError, ConsentError, PolicyDeskError, SettingsError, StoreUnavailable
+from agent.handbook import Handbook, Shelf
 from agent.records import Run, new_id
 from agent.request import Request
 from agent.store import InboxItem
-from ui import frame, tab
+from ui import frame, options, tab
 from ui.connect import connect_dialog
 from ui.documents.uploads import tell_of_sync
-from ui.options import (
-    chosen_day,
-    chosen_label,
-    chosen_template,
-    keep_scope,
-    prepare_options,
-    resume_scope,
-    show_applies_to,
-    show_as_of,
-    show_options,
-    show_report_switch,
-)
 from ui.run import polling
 from ui.run.ask_hr import show_late_reply
 from ui.run.reader import CITED, show_reader
@@ -35,6 +24,7 @@ from ui.sidebar import show_documents, show_recent, show_sidebar
 from ui.text import count, plain, shortened, show_error, show_heading, show_text
 from ui.words import WEB_NOTICE
 
+CHAT = "chat"  # the key of its fragment
 OUTAGE_POLL_SECONDS = 2
 REPLIES_SHOWN = 2  # at a time, as they stand over the question box
 RUNS_SHOWN = 10  # of a long conversation, as each is drawn again at every click
@@ -43,24 +33,26 @@ NAMES_SHOWN = 300  # characters
 
 def hold(question: str, web_query: str = "", report: bool = False) -> None:
     """Keep the question for this rerun to send."""
-    for key in ("runs_shown", CITED):
-        st.session_state.pop(key, None)
+    st.session_state.pop("runs_shown", None)
+    closes_something = st.session_state.pop(CITED, None) or st.session_state.get("report")
     st.session_state["report"] = False  # the switch is for one request
     st.session_state["held"] = Request(
         question,
         tab.conversation_id(),
         mode="plan" if report else "react",
-        template=chosen_template(),
-        label=chosen_label(),
-        as_of=chosen_day(),
+        template=options.chosen_template(),
+        label=options.chosen_label(),
+        as_of=options.chosen_day(),
         web_query=web_query,
     )
+    if closes_something:  # outside the chat's fragment
+        st.rerun()
 
 
-def send_held(session: Session) -> str:
-    """Start the held question. Returns why it was refused, if it was."""
+def send_held(session: Session) -> None:
+    """Start the held question, or keep why it was refused."""
     if (request := st.session_state.pop("held", None)) is None:
-        return ""
+        return
     try:
         polling.start(session, request)
     except ConsentError:
@@ -70,8 +62,7 @@ def send_held(session: Session) -> str:
         raise
     except PolicyDeskError as error:
         give_back(request)
-        return str(error)
-    return ""
+        st.session_state["refusal"] = str(error)
 
 
 def give_back(request: Request | None) -> None:
@@ -87,16 +78,12 @@ def box_key() -> str:
     return f"question-{st.query_params.get('box', 0)}"
 
 
-def consent(session: Session) -> None:
-    session.consent()
-
-
 def show_gemini_notice(session: Session) -> None:
     show_text(st.session_state["held"].question, "pd-question")
     st.warning(GEMINI_NOTICE, icon=":material/privacy_tip:")
     with st.container(horizontal=True):
-        st.button("Send to Gemini", on_click=consent, args=[session])
-        st.button("Use quote mode instead", on_click=lambda: tab.choose(model="quotes"))
+        st.button("Send to Gemini", on_click=session.company.save_consent, args=[True])
+        st.button("Use quote mode instead", on_click=tab.choose, kwargs={"model": "quotes"})
 
 
 def show_welcome(session: Session, shelf: Shelf) -> DeltaGenerator:
@@ -162,7 +149,7 @@ def offer_report(session: Session, run: Run) -> None:
             st.caption("This is a broad request. A report gives each topic a section of its own.")
 
 
-def show_conversation(session: Session) -> list[Run]:
+def show_conversation(session: Session, within: str = "") -> list[Run]:
     most = st.session_state.get("runs_shown", RUNS_SHOWN)
     runs = session.runs.latest(tab.conversation_id(), most + 1)
     with st.container():  # one place, so that the runs keep their own
@@ -173,11 +160,10 @@ def show_conversation(session: Session) -> list[Run]:
             st.button(
                 "Show earlier questions", icon=icon, type="tertiary", on_click=st.session_state.update, args=[more]
             )
-    resume_scope(session, runs)
     late = late_replies(session, runs)
     for run in runs:
         with st.container(key=f"run-{run.id}"):
-            show_run(session, run, with_replies=run.id not in late)
+            show_run(session, run, run.id not in late, within)
     for item in late.values():
         show_late_reply(session, item)
     return runs
@@ -220,12 +206,7 @@ def show_new_replies(session: Session) -> None:
                 st.rerun()
 
 
-def show_question_box(session: Session, runs: list[Run]) -> None:
-    with st.bottom.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="switches"):
-        show_report_switch()
-        show_as_of()
-        show_options(session)
-    keep_scope()
+def show_question_box(runs: list[Run]) -> None:
     report = st.session_state["report"]
     hint = "Ask a follow-up or a new question" if runs else "Ask about leave, benefits, hours…"
     key = box_key()
@@ -245,7 +226,45 @@ def show_without_documents(session: Session, cause: str, notices: DeltaGenerator
         show_error(cause)
     with notices:
         tell_of_sync(session, None)
-    show_question_box(session, runs)
+    options.show_switches(session, None)
+    show_question_box(runs)
+
+
+@st.fragment(key=CHAT)
+def show_chat(session: Session, shelf: Shelf, handbook: Handbook, was_ready: bool, chats: DeltaGenerator) -> None:
+    """All that a question or an answer changes, so that neither draws the rest of the page again."""
+    try:
+        if polling.is_drawn_alone() and ("held" in st.session_state or st.session_state.get("awaits_answer")):
+            if tab.chat_session() != session or session.documents.shelf(at_a_glance=True) is not shelf:
+                st.rerun()
+            send_held(session)
+            if was_ready and not handbook.corpus.status().ready:  # the question needs another local model
+                st.rerun()
+        runs, examples = show_conversation(session, CHAT), None
+        st.session_state["awaits_answer"] = any(run.outcome == "running" for run in runs)
+        if "held" in st.session_state:
+            with st.container(key="not-sent"):
+                show_gemini_notice(session)
+        elif runs:
+            offer_report(session, runs[-1])
+            offer_web(session, runs[-1])
+        else:
+            examples = show_welcome(session, shelf)
+            offer_model(session)
+        if refusal := st.session_state.pop("refusal", ""):
+            with st.container(key="not-sent"):
+                show_error(refusal)
+        with chats.container(gap=None):  # made even when empty, or the fragment could not fill it later
+            show_recent(session)
+        show_question_box(runs)
+        if examples:  # last, as they build the index, which would keep the question box waiting
+            show_examples(session, shelf, examples)
+    except StoreUnavailable as outage:
+        wait_out(outage)
+    except (AccessError, SettingsError):
+        if polling.is_drawn_alone():
+            st.rerun()  # the whole page says what to do
+        raise
 
 
 def show_page() -> None:
@@ -253,7 +272,7 @@ def show_page() -> None:
     notices, chats, fold = show_sidebar(session)
     with st.container(key="script-page"):
         frame.keep_answer_in_view()
-        prepare_options()
+        options.prepare(session)
     try:
         shelf = tab.shelf(session, at_a_glance=True)
         handbook = session.documents.handbook(shelf)
@@ -261,35 +280,17 @@ def show_page() -> None:
         show_without_documents(session, str(error), notices)
         return
 
-    refusal, examples = send_held(session), None
-    runs = show_conversation(session)
-    if "held" in st.session_state:
-        with st.container(key="not-sent"):
-            show_gemini_notice(session)
-    elif runs:
-        offer_report(session, runs[-1])
-        offer_web(session, runs[-1])
-    else:
-        examples = show_welcome(session, shelf)
-        offer_model(session)
-    if refusal:
-        with st.container(key="not-sent"):
-            show_error(refusal)
+    send_held(session)
+    new_replies = st.bottom.container(key="new-replies")
+    options.show_switches(session, shelf)
+    show_chat(session, shelf, handbook, handbook.corpus.status().ready, chats)
     show_unavailable(session, shelf)
     show_reader(session)
     with notices:
         show_withheld(session, shelf)
         tell_of_sync(session, shelf)
-    with chats:
-        show_recent(session)
-
-    with st.bottom.container(key="new-replies"):
+    with new_replies:
         frame.redrawn(show_new_replies, frame.NEWS_SECONDS if session.inbox.has_sent() else None)(session)
-    show_applies_to(session, shelf)
-    show_question_box(session, runs)
-    # Last, as these build the index and start loading the local models, which would keep the question box waiting.
-    if examples:
-        show_examples(session, shelf, examples)
     show_documents(shelf, handbook, fold, notices)
     handbook.warm_up()
 
@@ -299,16 +300,19 @@ def wait_for_database() -> None:
     show_outage()
     if "held" in st.session_state:
         show_text(st.session_state["held"].question, "pd-question")
-    # Its first run is part of the page that has just failed.
-    if not st.session_state.pop("outage_begins", False):
+    if polling.is_drawn_alone():  # and not as a part of the page that has just failed
         with suppress(StoreUnavailable):
             tab.session().runs.latest(tab.conversation_id(), 1)
             st.rerun()
 
 
+def wait_out(outage: StoreUnavailable) -> NoReturn:
+    logging.getLogger("policydesk").warning("%s", outage)
+    wait_for_database()
+    st.stop()
+
+
 try:
     show_page()
 except StoreUnavailable as outage:
-    logging.getLogger("policydesk").warning("%s", outage)
-    st.session_state["outage_begins"] = True
-    wait_for_database()
+    wait_out(outage)

@@ -145,7 +145,7 @@ def show_compared(session: Session, first_id: str, second_id: str) -> None:
         st.info(NO_SUCH_RUN)
     elif live := next((run for run in (first, second) if run.outcome == "running"), None):
         st.caption("The comparison appears when this run ends.")
-        follow(session, live.id)
+        follow(session, live)
     else:
         show_html(comparison(first, second))
 

@@ -112,7 +112,7 @@ def show_stop(session: Session, visit: Visit, stop: Stop, pressed: bool, recordi
         show_text(stop.text, "pd-question")
     elif runs[-1].outcome == "running":
         show_text(stop.text, "pd-question")
-        follow(session, runs[-1].id, presenting=True)
+        follow(session, runs[-1], presenting=True)
     else:
         if not stop.shows(runs[0]):
             st.info("This is a live run, and this time it went another way. The captions say what really happened.")

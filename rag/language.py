@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
 
 from rag.documents import without_addresses
+from rag.once import loaded_once
 
 # Words that make a sentence or a question, and say nothing of its topic.
 ENGLISH_STOP_WORDS = """
@@ -125,7 +126,7 @@ def _by_letters(sample: str, latin: list[str]) -> Language | None:
     return "vi" if (marked + common) * 5 > len(latin) and (common or marked * 2 >= len(latin) or marked > 2) else None
 
 
-@cache
+@loaded_once
 def _identifier() -> "LanguageIdentifier":
     from py3langid.langid import MODEL_FILE, LanguageIdentifier  # takes half a second
 

@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from rag.language import ENGLISH_STOP_WORDS, EUROPEAN, language_of
+from rag.once import loaded_once
 from rag.tokens import term
 
 # A whole word of plain letters: not a part of an address, a code or "doesn't".
@@ -95,7 +96,7 @@ def _one_slip_away(word: str) -> set[str]:
     return {other for other in spelt if other in english_words()}
 
 
-@cache
+@loaded_once
 def english_words() -> Container[str]:
     from spellchecker import SpellChecker  # takes a moment, so it waits for the first doubtful word
 

@@ -1,6 +1,5 @@
 """The switches beside the question box: whom and which day it is asked for, Report, and Options."""
 
-from collections.abc import Sequence
 from datetime import date
 from typing import Literal
 
@@ -11,7 +10,6 @@ from agent.desk import Session, day_asked
 from agent.errors import InputError
 from agent.handbook import Shelf
 from agent.language.dates import FIRST_DAY, LAST_DAY, spelt
-from agent.records import Run
 from agent.reports.template import PLACEHOLDERS, read_template, template_for
 from agent.settings import Settings
 from ui import tab
@@ -26,21 +24,41 @@ KEYS = ("applies_to", "as_of", "scope_of")  # the last is the conversation that 
 MENU = "options"
 
 
-def resume_scope(session: Session, runs: Sequence[Run]) -> None:
+def prepare(session: Session) -> None:
+    """Call it before any run is drawn. What it draws must not wait for the menu to be opened."""
+    _resume_scope(session)
+    tab.restore([KEEP_OPEN])
+    tab.remember_saving()
+    if st.session_state.get("switching") == (tab.is_unsaved(), tab.conversation_id()):
+        _confirm_switch()
+    elif st.session_state.pop("connecting", False):
+        connect_dialog()
+
+
+def show_switches(session: Session, shelf: Shelf | None) -> None:
+    if shelf:
+        _show_applies_to(session, shelf)
+    with st.bottom.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="switches"):
+        _show_report_switch()
+        _show_as_of()
+        _show_options(session)
+    tab.keep([*KEYS, KEEP_OPEN])
+
+
+def _resume_scope(session: Session) -> None:
     """As it was before a reload. After a restart, or on continuing a conversation, as its last question had it."""
     tab.restore(KEYS)
     if st.session_state.get("scope_of") != tab.conversation_id():
-        st.session_state["scope_of"] = tab.conversation_id()
-        if runs:
-            last = runs[-1]
+        for last in session.runs.latest(tab.conversation_id(), 1):
             typed = day_asked(last.question, clock.today()) == last.as_of  # which held for that question alone
             label = "" if last.office_column else last.label_chosen  # what their record gave is no choice of theirs
             st.session_state.update(applies_to=label or None, as_of=None if typed else last.as_of)
         if not session.viewer.is_hr and (office := session.office.name()):
             st.session_state["applies_to"] = office
+        st.session_state["scope_of"] = tab.conversation_id()
 
 
-def show_applies_to(session: Session, shelf: Shelf) -> None:
+def _show_applies_to(session: Session, shelf: Shelf) -> None:
     labels = shelf.choices
     office = st.session_state["given_office"] = "" if session.viewer.is_hr else session.office.given()
     if chosen_label() not in labels:
@@ -59,7 +77,7 @@ def show_applies_to(session: Session, shelf: Shelf) -> None:
         )
 
 
-def show_as_of() -> None:
+def _show_as_of() -> None:
     day = chosen_day()
     label = f"As of {spelt(day)}" if day else "As of today"
     with st.popover(label, icon=":material/event:", type="secondary" if day else "tertiary", key="as-of-menu"):
@@ -76,10 +94,6 @@ def show_as_of() -> None:
             st.button("Back to today", type="tertiary", on_click=st.session_state.update, kwargs={"as_of": None})
 
 
-def keep_scope() -> None:
-    tab.keep(KEYS)
-
-
 def chosen_label() -> str:
     return "" if st.session_state.get("given_office") else st.session_state.get("applies_to") or ""
 
@@ -88,7 +102,7 @@ def chosen_day() -> date | None:
     return st.session_state.get("as_of")
 
 
-def show_report_switch() -> None:
+def _show_report_switch() -> None:
     with st.container(horizontal=True, vertical_alignment="center", gap="small", height=40, border=False):
         explained = "Plans a task for each topic of your request, and writes a report that you can download."
         if st.toggle("Report", key="report", help=explained, persist_state="session"):
@@ -130,7 +144,7 @@ def _keep_template() -> None:
             st.session_state["template-problem"] = str(error)
 
 
-def show_options(session: Session) -> None:
+def _show_options(session: Session) -> None:
     """The menu's own label says when the conversation is not being saved."""
     label, icon = ("Options · not saved", "visibility_off") if tab.is_unsaved() else ("Options", "tune")
     kind: Literal["secondary", "tertiary"] = "secondary" if tab.is_unsaved() else "tertiary"
@@ -141,17 +155,6 @@ def show_options(session: Session) -> None:
             st.toggle("Keep the steps open", key=KEEP_OPEN, persist_state="session")
         if session.viewer.is_hr:
             show_model_choice(session.settings, on_connect=_connect)
-    tab.keep([KEEP_OPEN])
-
-
-def prepare_options() -> None:
-    """Call it before any run is drawn. What it draws must not wait for the menu to be opened."""
-    tab.restore([KEEP_OPEN])
-    tab.remember_saving()
-    if st.session_state.get("switching") == (tab.is_unsaved(), tab.conversation_id()):
-        _confirm_switch()
-    elif st.session_state.pop("connecting", False):
-        connect_dialog()
 
 
 def _connect() -> None:

@@ -41,16 +41,16 @@ def show_sidebar(session: Session) -> tuple[DeltaGenerator, DeltaGenerator, Delt
 def show_recent(session: Session) -> None:
     """Anyone passing by can read a sidebar, so a personal conversation is not named by its words."""
     for chat in session.runs.recent(RECENT_CHATS):
-        st.button(
+        if st.button(
             "A personal matter" if chat.is_personal else plain(chat.title, TITLE_CHARS),
             f"chat-{chat.id}",
-            on_click=tab.open_conversation,
-            args=[chat.id],
             type="tertiary",
             disabled=chat.id == tab.conversation_id(),
             width="stretch",
             wrap=False,
-        )
+        ):
+            tab.open_conversation(chat.id)
+            st.rerun()
 
 
 def show_destination(title: str, settings: Settings) -> None:

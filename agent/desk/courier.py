@@ -152,7 +152,7 @@ class Courier:
         if not event.run_id:
             end = self._start(event, session, Request(event.text, self._store.conversation_of(event) or new_id()))
         while True:
-            run, place = session.follow(event.run_id or "")
+            run, place = session.runs.get(event.run_id or ""), session.place_in_queue(event.run_id or "")
             if run is None:
                 raise InputError(NO_SUCH_RUN)
             if _was_cut_short(run, session):

@@ -213,9 +213,9 @@ class Session:
         """Whether the run ended meanwhile."""
         return self._desk.runner.wait(run_id, seconds)
 
-    def follow(self, run_id: str) -> tuple[Run | None, int]:
-        """The run as it stands, and its place in the queue: 0 unless it is waiting."""
-        return self.runs.get(run_id), self._desk.runner.place(run_id)
+    def place_in_queue(self, run_id: str) -> int:
+        """0 unless the run is waiting."""
+        return self._desk.runner.place(run_id)
 
     def stop(self, run_id: str) -> None:
         self.viewer.require_still_signed_in()

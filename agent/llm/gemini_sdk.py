@@ -1,10 +1,9 @@
 """The only file that imports google.generativeai, which is past its end of life. It is slow to import."""
 
 import ssl
-import threading
 import warnings
 from contextvars import ContextVar
-from functools import cache, lru_cache
+from functools import cache
 from typing import Any
 
 from requests import HTTPError, Response
@@ -13,19 +12,14 @@ from requests.utils import DEFAULT_CA_BUNDLE_PATH
 
 from agent.llm.sending import NOT_KEPT, connected
 from rag.certificates import trusted_context
+from rag.once import loaded_once
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore", FutureWarning)  # end-of-life notices, which users cannot act on
     import google.generativeai as genai
     from google.generativeai.client import get_default_generative_client
 
-_configuring = threading.Lock()
 _last_response: ContextVar[Response] = ContextVar("response")
-
-
-def client_for(key: str, url: str) -> Any:
-    with _configuring:
-        return _client(key, url)
 
 
 def whole_reply(client: Any, request: dict[str, Any], **how: Any) -> bytes:
@@ -34,8 +28,8 @@ def whole_reply(client: Any, request: dict[str, Any], **how: Any) -> bytes:
     return _last_response.get().content
 
 
-@lru_cache(maxsize=8)
-def _client(key: str, url: str) -> Any:
+@loaded_once
+def client_for(key: str, url: str) -> Any:
     """The SDK's key is global to the process, but a client keeps the one that it was made with."""
     genai.configure(api_key=key, transport="rest", client_options={"api_endpoint": url} if url else None)
     client: Any = get_default_generative_client()

@@ -1,24 +1,20 @@
 """The OpenAI SDK's client for an address. The SDK is slow to import, so that waits until one is needed."""
 
 import ipaddress
-import threading
-from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
 
 from agent.llm.sending import NOT_KEPT, connected
 from agent.settings import Settings
 from rag.certificates import trusted_context
+from rag.once import loaded_once
 
 LISTING_TIMEOUT_S = 10.0
 CONNECT_TIMEOUT_S = 20.0
 
-_building = threading.Lock()
-
 
 def client_for(settings: Settings) -> Any:
-    with _building:
-        return _client(settings.server_url, settings.server_key)
+    return _client(settings.server_url, settings.server_key)
 
 
 def is_nearby(url: str) -> bool:
@@ -30,7 +26,7 @@ def is_nearby(url: str) -> bool:
         return "." not in host or host.endswith((".local", ".lan", ".internal", ".localhost"))
 
 
-@lru_cache(maxsize=8)
+@loaded_once
 def _client(url: str, key: str) -> Any:
     import httpx2
     import openai

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from streamlit.proto.Alert_pb2 import Alert
 from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ChatInput_pb2 import ChatInput
+from streamlit.proto.Delta_pb2 import Delta
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed
@@ -51,10 +51,12 @@ class SocketTab:
 
     async def ask(self, question: str) -> None:
         """Returns when the page shows the answer and takes the next question."""
-        box, message = self._chat_box(), self._rerun()
-        if box is None:
+        if (box := self._chat_box()) is None:
             raise ConnectionError("The page has no chat box.")
-        message.rerun_script.widget_states.widgets.add(id=box.id).chat_input_value.data = question
+        message = self._rerun(box.fragment_id)
+        message.rerun_script.widget_states.widgets.add(
+            id=box.new_element.chat_input.id
+        ).chat_input_value.data = question
         await self._socket.send(message.SerializeToString())
         await self._until(lambda: self._chat_box() is not None and ANSWER in self._html().partition(question)[2])
 
@@ -67,9 +69,9 @@ class SocketTab:
     def _html(self) -> str:
         return "".join(self._drawn[place].delta.new_element.html.body for place in sorted(self._drawn))
 
-    def _chat_box(self) -> ChatInput | None:
-        boxes = (message.delta.new_element.chat_input for message in self._drawn.values())
-        return next((box for box in boxes if box.id and not box.disabled), None)
+    def _chat_box(self) -> Delta | None:
+        boxes = (each.delta for each in self._drawn.values() if each.delta.new_element.HasField("chat_input"))
+        return next((box for box in boxes if not box.new_element.chat_input.disabled), None)
 
     async def _until(self, shown: Callable[[], bool]) -> None:
         while not self._listening.done():
@@ -82,11 +84,11 @@ class SocketTab:
                 return
         raise ConnectionError("The server closed the connection.")
 
-    def _rerun(self, fragment: str = "") -> BackMsg:
+    def _rerun(self, fragment: str = "", is_poll: bool = False) -> BackMsg:
         message = BackMsg()
         state = message.rerun_script
         state.query_string, state.page_script_hash = self._query, self._page
-        state.fragment_id, state.is_auto_rerun = fragment, bool(fragment)
+        state.fragment_id, state.is_auto_rerun = fragment, is_poll
         state.cached_message_hashes.extend(self._cache)
         state.context_info.url, state.context_info.timezone = f"http://{self._address}/", "UTC"
         return message
@@ -143,7 +145,7 @@ class SocketTab:
         with suppress(ConnectionClosed):
             while not self._listening.done():
                 await asyncio.sleep(seconds)
-                await self._socket.send(self._rerun(fragment).SerializeToString())
+                await self._socket.send(self._rerun(fragment, is_poll=True).SerializeToString())
 
     def _stop_timers(self, *fragments: str) -> None:
         for fragment in fragments:

@@ -1,9 +1,11 @@
-"""Wait for a live run, instead of asking after it again and again."""
+"""Wait for a live run, then draw only what holds it. tests/pages/test_polling.py guards its use of private calls."""
 
 from typing import NoReturn
 
 import streamlit as st
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.scriptrunner_utils.script_run_context import RunLocation, ThreadState
 
 from agent.desk import Session
 from agent.request import Request
@@ -21,21 +23,27 @@ def start(session: Session, request: Request) -> str:
     return run_id
 
 
-def ends_soon(session: Session, run_id: str) -> bool:
-    """Pauses, for longer the more runs are under way: redrawing them all would take the time that they need."""
-    pause = min(LONGEST_PAUSE, PAUSE_FOR_EACH_RUN * session.runs_under_way)
-    return bool(_polling_fragments()) and session.wait(run_id, pause)  # a whole page is never held up
+def pause(session: Session, run_id: str) -> bool:
+    """Whether the run ends meanwhile. It is longer the more are under way, as drawing takes the time that they need."""
+    return session.wait(run_id, min(LONGEST_PAUSE, PAUSE_FOR_EACH_RUN * session.runs_under_way))
 
 
-def stop_polling() -> NoReturn:
-    """Draw the whole page. A poll that Streamlit accepted just as that ended would leave the page half sent."""
-    if context := get_script_run_ctx():
-        for fragment in filter(context.fragment_storage.contains, _polling_fragments()):
-            context.fragment_storage.delete(fragment)
-    st.rerun()
+def is_drawn_alone() -> bool:
+    """Whether the fragment that calls this is run by itself, and not as a part of the page or of another fragment."""
+    context, own = get_script_run_ctx(), ThreadState.get().fragment_id
+    due = set(context.fragment_ids_this_run or ()) if context else set()
+    return bool(context and own in due and not context.fragment_storage.has_ancestor_in(own, due))
 
 
-def _polling_fragments() -> list[str]:
-    """Private to Streamlit, like its fragment storage: tests/pages/test_polling.py guards both."""
-    context = get_script_run_ctx()
-    return (context.fragment_ids_this_run if context else None) or []
+def stop_polling(within: str = "") -> NoReturn:
+    """End the calling fragment's polls, and draw the fragment that has the key `within`, or else the whole page."""
+    context, polled = get_script_run_ctx(), ThreadState.get().fragment_id
+    if not (context and polled and is_drawn_alone()):
+        st.rerun()
+    # A poll that Streamlit accepted just as the drawing ended would leave it half sent.
+    context.fragment_storage.delete(polled)
+    if not within:
+        st.rerun()
+    context.enqueue(ForwardMsg(stop_auto_rerun={"fragment_ids": [polled]}))
+    with ThreadState.scoped(run_location=RunLocation.CALLBACK):  # only a callback may name a fragment
+        st.rerun(within)

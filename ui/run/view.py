@@ -27,10 +27,11 @@ DELETED = "This run has been deleted, so your {} was not saved."
 _THUMBS: list[Rating] = ["down", "up"]  # in the order that st.feedback numbers them
 
 
-def show_run(session: Session, run: Run, with_replies: bool = True) -> None:
+def show_run(session: Session, run: Run, with_replies: bool = True, within: str = "") -> None:
+    """`within` is the key of a fragment that holds it, which is then all that is drawn again when a live run ends."""
     show_text(run.question, "pd-question")
     if run.outcome == "running":
-        follow(session, run.id)
+        follow(session, run, within=within)
         return
     run, is_calm = session.inbox.with_replies(run), not (session.viewer.is_hr or session.is_a_showing)
     show_trace(run)
@@ -87,33 +88,31 @@ def _show_more(session: Session, run: Run) -> None:
 
 
 @st.fragment(run_every=POLL_SECONDS)
-def follow(session: Session, run_id: str, presenting: bool = False) -> None:
+def follow(session: Session, run: Run, presenting: bool = False, within: str = "") -> None:
     """A live run's steps, until it ends."""
-    try:
-        run, place = session.follow(run_id)
-    except StoreUnavailable:
-        show_outage()
-        return
-    if run is None or run.outcome != "running":
-        polling.stop_polling()
+    if polling.is_drawn_alone():
+        try:
+            latest = None if polling.pause(session, run.id) else session.runs.get(run.id)
+        except StoreUnavailable:
+            show_outage()
+            return
+        if latest is None or latest.outcome != "running":
+            polling.stop_polling(within)
+        run = latest
     if presenting:
         show_html(diagram(run))
     if route := route_block(run):
         show_html(div("pd-answer", route))
-    if place:
+    if place := session.place_in_queue(run.id):
         st.info(
             f"Many people are asking right now. You are number {place} in the queue.", icon=":material/hourglass_top:"
         )
     else:
         show_trace(run)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button("Stop", icon=":material/stop_circle:", key=f"stop-{run_id}"):
-            session.stop(run_id)
-            polling.stop_polling()
+        st.button("Stop", f"stop-{run.id}", on_click=session.stop, args=[run.id], icon=":material/stop_circle:")
         if session.viewer.is_hr and not presenting:
             show_html(slim_diagram(run), width="content")
-    if polling.ends_soon(session, run_id):
-        polling.stop_polling()
 
 
 def show_outage() -> None:

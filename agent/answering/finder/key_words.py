@@ -5,11 +5,12 @@ import re
 import tomllib
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rag.language import THAI
+from rag.once import loaded_once
 from rag.tokens import term, terms, words
 
 if TYPE_CHECKING:
@@ -179,6 +180,6 @@ def handbook_names(question: str, index: "Index", embedder: "Embedder") -> tuple
     return tuple(dict.fromkeys(filter(None, (name_in_use(name, index) for name in named))))
 
 
-@cache
+@loaded_once
 def _vectors(embedder: "Embedder") -> "np.ndarray":
     return embedder.queries(["", *KNOWN])

@@ -184,10 +184,10 @@ def test_runs_wait_in_order_and_a_stopped_one_gives_up_its_place(home):
         desk = Desk(load_settings(environ, runs_at_once=1), wait=False)
         workers = [at(desk, ASKER).start(Request(f"What is rule {letter}?")) for letter in "ABC"]
         third, second, first = (run.id for run in desk.store.page(ASKER))
-        assert [at(desk, ASKER).follow(run)[1] for run in (first, second, third)] == [0, 1, 2]
+        assert [at(desk, ASKER).place_in_queue(run) for run in (first, second, third)] == [0, 1, 2]
         at(desk, ASKER).stop(second)
         workers[1].end.result(60)
-        assert at(desk, ASKER).follow(third)[1] == 1
+        assert at(desk, ASKER).place_in_queue(third) == 1
         release.set()
         workers[2].end.result(60)
     assert [run.outcome for run in desk.store.page(ASKER)] == ["not_covered", "interrupted", "not_covered"]

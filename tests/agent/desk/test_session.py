@@ -104,6 +104,6 @@ def test_a_run_in_the_background_is_waited_for_and_followed_by_its_owner_alone()
     desk = Desk(load_settings(), wait=False)
     started = at(desk, EMPLOYEE).start(Request(QUESTION))
     assert started.end.result(60).outcome == "answered"
-    run, place = at(desk, EMPLOYEE).follow(started.run_id)
+    run, place = at(desk, EMPLOYEE).runs.get(started.run_id), at(desk, EMPLOYEE).place_in_queue(started.run_id)
     assert (run.outcome, place) == ("answered", 0)
-    assert at(desk, Viewer("colleague@example.com")).follow(started.run_id) == (None, 0)
+    assert at(desk, Viewer("colleague@example.com")).runs.get(started.run_id) is None

@@ -52,7 +52,7 @@ def test_signing_out_ends_all_that_a_tab_holds_in_any_process(desk):
     run = with_a_run(tab)
     held = [
         *(tab.runs.count, tab.documents.shelf, tab.insights.test_list, tab.addresses.holders, tab.save_settings),
-        *(lambda: tab.follow(run.id), lambda: tab.stop(run.id), lambda: tab.start(Request("Hello"))),
+        *(lambda: tab.runs.get(run.id), lambda: tab.stop(run.id), lambda: tab.start(Request("Hello"))),
         *(lambda: tab.check_draft("Hello"), lambda: tab.trying(Memory()), lambda: enter(desk, claims)),
     ]
     with closing((other_process := Desk(load_settings())).store):

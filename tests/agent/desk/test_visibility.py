@@ -32,7 +32,7 @@ def mark(desk, **options):
 
 def everything(session, run):
     runs = session.runs
-    read = [runs.get(run.id), session.follow(run.id)[0], runs.for_export(run.id), *runs.all()]
+    read = [runs.get(run.id), runs.for_export(run.id), *runs.all()]
     read += [*runs.conversation(run.conversation_id), *runs.latest(run.conversation_id, 9)]
     exports = [runs.export(RunFilter(), format) for format in ("md", "json", "csv")]
     exports.append(runs.export_person(ANN.id, "json"))
