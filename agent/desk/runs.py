@@ -160,8 +160,10 @@ class Runs:
 
         @cache
         def turns(conversation_id: str, owner: str) -> list[Run]:
+            if owner in self._viewer.owners:  # the quick way, for each poll of a live run
+                return self._from_the_start(conversation or self._store.conversation(self._viewer, conversation_id))
             wanted = RunFilter(conversation_id=conversation_id, owner=owner)  # unaudited, as it is shown to nobody
-            return self._from_the_start(conversation or list(self._store.runs(self._viewer, wanted))[::-1])
+            return self._from_the_start(list(self._store.runs(self._viewer, wanted))[::-1])
 
         def earlier(run: Run) -> list[Run]:
             return [turn for turn in turns(run.conversation_id, run.owner) if turn.started_at < run.started_at]

@@ -54,9 +54,8 @@ class SocketTab:
         if (box := self._chat_box()) is None:
             raise ConnectionError("The page has no chat box.")
         message = self._rerun(box.fragment_id)
-        message.rerun_script.widget_states.widgets.add(
-            id=box.new_element.chat_input.id
-        ).chat_input_value.data = question
+        widgets = message.rerun_script.widget_states.widgets
+        widgets.add(id=box.new_element.chat_input.id).chat_input_value.data = question
         await self._socket.send(message.SerializeToString())
         await self._until(lambda: self._chat_box() is not None and ANSWER in self._html().partition(question)[2])
 

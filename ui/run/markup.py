@@ -153,7 +153,9 @@ def inline(line: str, run: Run) -> Markup:
     def cited(text: str) -> Markup:
         return join(link(p) if i % 2 else _with_links(p, addresses) for i, p in enumerate(CITATION.split(text)))
 
-    addresses = _addresses(run.sources) | set(ADDRESS.findall(line) if run.approved else ())
+    addresses = set(ADDRESS.findall(line))
+    if addresses and not run.approved:
+        addresses = _addresses(run.sources)
     cut = map(cited, BOLD.split(line))
     return join(Markup("<b>{}</b>").format(piece) if i % 2 else piece for i, piece in enumerate(cut))
 

@@ -1,13 +1,13 @@
 """A run's steps, as Thought, Action and Observation panels: open while it works, then folded to one line."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import streamlit as st
 
 from agent.insights.exports import action_name, with_action_names
-from agent.records import CHANGE_PLAN, ENDINGS, KEEP_PLAN, READ_SECTION, Run, Step
+from agent.records import CHANGE_PLAN, ENDINGS, KEEP_PLAN, READ_SECTION, Run, Source, Step
 from ui.replay import work_done
 from ui.run import markup
 from ui.run.markup import passage, quiet, text_block
@@ -69,8 +69,11 @@ def _show_forming(run: Run, step: Step) -> None:
 def _show_step(run: Run, step: Step, key: str, on_open: Callable[[], None] | None) -> None:
     for panel in step_panels(run, step):
         label, icon = f"**{panel.name}** · {plain(panel.summary, SUMMARY_CHARS)}", f":material/{panel.icon}:"
-        with st.expander(label, icon=icon, type="step", key=f"{panel.name}-{key}", on_change=on_open or "ignore"):
-            show_html(panel.body)
+        with st.expander(
+            label, icon=icon, type="step", key=f"{panel.name}-{key}", on_change=on_open or "ignore"
+        ) as box:
+            # A live run is drawn again and again, so its passages wait until someone looks.
+            show_html(markup.quiet("…") if on_open and panel.passages and not box.open else panel.body)
 
 
 def progress(run: Run) -> str:
@@ -135,7 +138,12 @@ class Panel:
     name: str
     summary: str
     icon: str
-    body: Markup
+    text: Markup
+    passages: Sequence[tuple[Source, Sequence[str]]] = ()  # each with its words to mark
+
+    @property
+    def body(self) -> Markup:
+        return join(passage(*each) for each in self.passages) or self.text
 
 
 def step_panels(run: Run, step: Step) -> list[Panel]:
@@ -189,10 +197,10 @@ def _observation(run: Run, step: Step) -> Panel:
     if step.status == "acting":
         waiting = "Waiting for the result…" if run.outcome == "running" else "None: the run ended first."
         return Panel("Observation", waiting, "hourglass_empty", text_block(waiting))
-    found = join(passage(source, match.words) for match in step.matches if (source := run.source(match.n)))
+    found = [(source, match.words) for match in step.matches if (source := run.source(match.n))]
     icon = "visibility" if step.status == "done" else "warning"
     told = quiet("What the model was told:" * (step.status == "mistake")) + text_block(step.observation)
-    return Panel("Observation", step.summary or step.observation, icon, found or told)
+    return Panel("Observation", step.summary or step.observation, icon, told, found)
 
 
 def _check(run: Run, step: Step) -> Panel:
