@@ -3,7 +3,6 @@
 It imports almost nothing, so that the server answers at once, and the rest loads while the browser loads its part.
 """
 
-import gc
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -19,11 +18,9 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ui import environment
-from ui.middleware import BodyTimeout, PrivateDownloads, send_without_delay
+from ui.middleware import BodyTimeout, PrivateDownloads
 from ui.reconnect import HoldEarlyPresses
-
-# By default Python looks for garbage after each 700 new objects, which took nearly a tenth of a busy server's time.
-YOUNG_OBJECTS = 50_000
+from ui.tuning import tune
 
 
 def main() -> None:
@@ -54,8 +51,7 @@ def get_ready() -> None:
 
 @asynccontextmanager
 async def lifespan(app: st.App) -> AsyncIterator[None]:
-    gc.set_threshold(YOUNG_OBJECTS)
-    send_without_delay()
+    tune()
     threading.Thread(target=get_ready, name="start", daemon=True).start()
     yield
 

@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from agent.desk import GEMINI_NOTICE, Session
 from agent.errors import AccessError, ConsentError, PolicyDeskError, SettingsError, StoreUnavailable
-from agent.handbook import Handbook, Shelf
+from agent.handbook import Shelf
 from agent.records import Run, new_id
 from agent.request import Request
 from agent.store import InboxItem
@@ -49,11 +49,12 @@ def hold(question: str, web_query: str = "", report: bool = False) -> None:
         st.rerun()
 
 
-def send_held(session: Session) -> None:
+def send_held(session: Session, note: DeltaGenerator) -> None:
     """Start the held question, or keep why it was refused."""
     if (request := st.session_state.pop("held", None)) is None:
         return
     try:
+        tab.shelf(session, at_a_glance=True, place=note)  # which says so if files have to be read first
         polling.start(session, request)
     except ConsentError:
         st.session_state["held"] = request  # until the notice is read
@@ -149,7 +150,7 @@ def offer_report(session: Session, run: Run) -> None:
             st.caption("This is a broad request. A report gives each topic a section of its own.")
 
 
-def show_conversation(session: Session, within: str = "") -> list[Run]:
+def show_conversation(session: Session) -> list[Run]:
     most = st.session_state.get("runs_shown", RUNS_SHOWN)
     runs = session.runs.latest(tab.conversation_id(), most + 1)
     with st.container():  # one place, so that the runs keep their own
@@ -163,7 +164,7 @@ def show_conversation(session: Session, within: str = "") -> list[Run]:
     late = late_replies(session, runs)
     for run in runs:
         with st.container(key=f"run-{run.id}"):
-            show_run(session, run, run.id not in late, within)
+            show_run(session, run, run.id not in late, within=CHAT)
     for item in late.values():
         show_late_reply(session, item)
     return runs
@@ -181,17 +182,15 @@ def late_replies(session: Session, runs: list[Run]) -> dict[str, InboxItem]:
     return {item.run_id: item for item in items if item and item.replies and item.owner in session.viewer.owners}
 
 
-def show_unavailable(session: Session, shelf: Shelf) -> None:
+def show_losses(session: Session, shelf: Shelf, notices: DeltaGenerator) -> None:
+    """Tell HR of the files and approved answers that questions now go without."""
     if session.viewer.is_hr and (names := shelf.unavailable()):
         files = shortened(", ".join(names), NAMES_SHOWN)
         advice = "Answers go without what it says, and warn the asker. The Documents page gives the cause."
         st.warning(plain(f"No longer readable: {files}. {advice}"), icon=":material/warning:")
-
-
-def show_withheld(session: Session, shelf: Shelf) -> None:
     if session.viewer.is_hr and (withheld := session.approved.withheld(shelf)):
         label = f"{count(len(withheld), 'approved answer')} withheld for your review"
-        st.page_link(frame.APPROVED_PAGE, label=label, icon=":material/warning:")
+        notices.page_link(frame.APPROVED_PAGE, label=label, icon=":material/warning:")
 
 
 def show_new_replies(session: Session) -> None:
@@ -219,51 +218,60 @@ def show_question_box(runs: list[Run]) -> None:
     )
 
 
-def show_without_documents(session: Session, cause: str, notices: DeltaGenerator) -> None:
-    give_back(st.session_state.pop("held", None))
+def documents_now(session: Session, note: DeltaGenerator) -> tuple[Shelf | None, bool]:
+    """The shelf, and whether its search is ready. Why there is none stands where a refusal would."""
+    try:
+        shelf = tab.shelf(session, at_a_glance=True, place=note)
+        return shelf, session.documents.handbook(shelf).corpus.status().ready
+    except SettingsError as error:
+        st.session_state["refusal"] = str(error)
+        return None, False
+
+
+def show_chat(session: Session, chats: DeltaGenerator) -> Shelf | None:
+    """All that a question or an answer changes. The rest of the page is drawn again only if it is out of date."""
+    note = st.empty()
+    if polling.is_drawn_alone() and ("held" in st.session_state or st.session_state.get("awaits_answer")):
+        if tab.chat_session() != session:
+            st.rerun()
+        send_held(session, note)
+        if documents_now(session, note) != st.session_state.get("documents_shown"):
+            st.rerun()
     runs = show_conversation(session)
-    with st.container(key="not-sent"):
-        show_error(cause)
-    with notices:
-        tell_of_sync(session, None)
-    options.show_switches(session, None)
-    show_question_box(runs)
+    st.session_state["awaits_answer"] = any(run.outcome == "running" for run in runs)
+    with chats.container(gap=None):  # made even when empty, or the fragment could not fill it later
+        show_recent(session)
+    show_question_box(runs)  # before the documents are read, so that people can type meanwhile
+
+    if not polling.is_drawn_alone():
+        st.session_state["documents_shown"] = documents_now(session, note)
+    shelf, examples = st.session_state["documents_shown"][0], None
+    if "held" in st.session_state:
+        with st.container(key="not-sent"):
+            show_gemini_notice(session)
+    elif shelf and runs:
+        offer_report(session, runs[-1])
+        offer_web(session, runs[-1])
+    elif shelf:
+        examples = show_welcome(session, shelf)
+        offer_model(session)
+    if refusal := st.session_state.pop("refusal", ""):
+        with st.container(key="not-sent"):
+            show_error(refusal)
+    if shelf and examples:  # last, as they build the index
+        show_examples(session, shelf, examples)
+    return shelf
 
 
 @st.fragment(key=CHAT)
-def show_chat(session: Session, shelf: Shelf, handbook: Handbook, was_ready: bool, chats: DeltaGenerator) -> None:
-    """All that a question or an answer changes, so that neither draws the rest of the page again."""
+def chat_fragment(session: Session, chats: DeltaGenerator) -> Shelf | None:
     try:
-        if polling.is_drawn_alone() and ("held" in st.session_state or st.session_state.get("awaits_answer")):
-            if tab.chat_session() != session or session.documents.shelf(at_a_glance=True) is not shelf:
-                st.rerun()
-            send_held(session)
-            if was_ready and not handbook.corpus.status().ready:  # the question needs another local model
-                st.rerun()
-        runs, examples = show_conversation(session, CHAT), None
-        st.session_state["awaits_answer"] = any(run.outcome == "running" for run in runs)
-        if "held" in st.session_state:
-            with st.container(key="not-sent"):
-                show_gemini_notice(session)
-        elif runs:
-            offer_report(session, runs[-1])
-            offer_web(session, runs[-1])
-        else:
-            examples = show_welcome(session, shelf)
-            offer_model(session)
-        if refusal := st.session_state.pop("refusal", ""):
-            with st.container(key="not-sent"):
-                show_error(refusal)
-        with chats.container(gap=None):  # made even when empty, or the fragment could not fill it later
-            show_recent(session)
-        show_question_box(runs)
-        if examples:  # last, as they build the index, which would keep the question box waiting
-            show_examples(session, shelf, examples)
+        return show_chat(session, chats)
     except StoreUnavailable as outage:
         wait_out(outage)
-    except (AccessError, SettingsError):
+    except AccessError:
         if polling.is_drawn_alone():
-            st.rerun()  # the whole page says what to do
+            st.rerun()  # the whole page offers to sign in again
         raise
 
 
@@ -273,26 +281,22 @@ def show_page() -> None:
     with st.container(key="script-page"):
         frame.keep_answer_in_view()
         options.prepare(session)
-    try:
-        shelf = tab.shelf(session, at_a_glance=True)
-        handbook = session.documents.handbook(shelf)
-    except SettingsError as error:
-        show_without_documents(session, str(error), notices)
-        return
-
-    send_held(session)
-    new_replies = st.bottom.container(key="new-replies")
-    options.show_switches(session, shelf)
-    show_chat(session, shelf, handbook, handbook.corpus.status().ready, chats)
-    show_unavailable(session, shelf)
+    send_held(session, st.empty())
+    new_replies, applies_to = st.bottom.container(key="new-replies"), st.bottom.empty()
+    options.show_switches(session)
+    shelf = chat_fragment(session, chats)
     show_reader(session)
-    with notices:
-        show_withheld(session, shelf)
-        tell_of_sync(session, shelf)
     with new_replies:
         frame.redrawn(show_new_replies, frame.NEWS_SECONDS if session.inbox.has_sent() else None)(session)
-    show_documents(shelf, handbook, fold, notices)
-    handbook.warm_up()
+    with notices:
+        tell_of_sync(session, shelf)
+    if shelf:
+        options.show_applies_to(session, shelf, applies_to)
+        show_losses(session, shelf, notices)
+        handbook = session.documents.handbook(shelf)
+        show_documents(shelf, handbook, fold, notices)
+        handbook.warm_up()
+    tab.keep(options.KEYS)
 
 
 @st.fragment(run_every=OUTAGE_POLL_SECONDS)

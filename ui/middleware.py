@@ -1,10 +1,8 @@
 """What stands in front of Streamlit's own routes. It is loaded before the server starts, so it imports little."""
 
 import asyncio
-import socket
 import time
 from collections.abc import Callable
-from typing import Any
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
@@ -16,23 +14,6 @@ TICKET_PREFIX = b"policydesk-download:"
 STALL_SECONDS = 20.0
 LEAST_BYTES_A_SECOND = 1024
 CLOSE = (b"connection", b"close")
-
-
-def send_without_delay() -> None:
-    """Set TCP_NODELAY on each socket that this loop is about to serve. Its connections inherit it.
-
-    asyncio sets it only where a socket was made with IPPROTO_TCP, and Streamlit's is not. A reply's body then waits
-    about 40 ms for the client to acknowledge its head.
-    """
-    loop: Any = asyncio.get_running_loop()
-    create_server = loop.create_server
-
-    def create(*arguments: Any, **options: Any) -> Any:
-        if (listener := options.get("sock")) and listener.family in (socket.AF_INET, socket.AF_INET6):
-            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        return create_server(*arguments, **options)
-
-    loop.create_server = create
 
 
 class PrivateDownloads:

@@ -4,6 +4,7 @@ from datetime import date
 from typing import Literal
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from agent import clock
 from agent.desk import Session, day_asked
@@ -20,14 +21,13 @@ from ui.run.trace import KEEP_OPEN
 from ui.sidebar import show_model_choice
 from ui.text import count, plain, shortened, show_error, show_html
 
-KEYS = ("applies_to", "as_of", "scope_of")  # the last is the conversation that they were chosen in
+KEYS = ("applies_to", "as_of", KEEP_OPEN, "scope_of")  # the last is the conversation that they were chosen in
 MENU = "options"
 
 
 def prepare(session: Session) -> None:
     """Call it before any run is drawn. What it draws must not wait for the menu to be opened."""
     _resume_scope(session)
-    tab.restore([KEEP_OPEN])
     tab.remember_saving()
     if st.session_state.get("switching") == (tab.is_unsaved(), tab.conversation_id()):
         _confirm_switch()
@@ -35,14 +35,11 @@ def prepare(session: Session) -> None:
         connect_dialog()
 
 
-def show_switches(session: Session, shelf: Shelf | None) -> None:
-    if shelf:
-        _show_applies_to(session, shelf)
+def show_switches(session: Session) -> None:
     with st.bottom.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="switches"):
         _show_report_switch()
         _show_as_of()
         _show_options(session)
-    tab.keep([*KEYS, KEEP_OPEN])
 
 
 def _resume_scope(session: Session) -> None:
@@ -58,16 +55,16 @@ def _resume_scope(session: Session) -> None:
         st.session_state["scope_of"] = tab.conversation_id()
 
 
-def _show_applies_to(session: Session, shelf: Shelf) -> None:
+def show_applies_to(session: Session, shelf: Shelf, place: DeltaGenerator) -> None:
     labels = shelf.choices
     office = st.session_state["given_office"] = "" if session.viewer.is_hr else session.office.given()
     if chosen_label() not in labels:
         respelt = shelf.spelling_of(chosen_label())
         st.session_state["applies_to"] = respelt if respelt in labels else None
     if labels and office:
-        st.bottom.caption(plain(f"Your office: {office}"))
+        place.caption(plain(f"Your office: {office}"))
     elif labels:
-        st.bottom.pills(
+        place.pills(
             "Applies to",
             labels,
             format_func=plain,

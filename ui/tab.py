@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from agent.desk import Memory, Session, logo_of, open_session, shared_desk
 from agent.errors import StoreUnavailable
@@ -96,9 +97,9 @@ def to_ask_again(holder: Session, run: Run) -> tuple[Session, Run]:
     return holder, run
 
 
-def shelf(session: Session, at_a_glance: bool = False) -> Shelf:
+def shelf(session: Session, at_a_glance: bool = False, place: DeltaGenerator | None = None) -> Shelf:
     """The documents as they are now. Reading new ones can take a while, so it says which it is at."""
-    note = st.empty()
+    note = place or st.empty()
     found = session.documents.shelf(lambda name: note.caption(plain(f"Reading {name}…")), at_a_glance)
     note.empty()
     return found

@@ -70,7 +70,8 @@ class Runs:
         return list(self._visible(self._store.conversation(self._viewer, conversation_id, owner)))
 
     def latest(self, conversation_id: str, most: int) -> list[Run]:
-        runs = self._store.latest(self._viewer, conversation_id, most)
+        if not (runs := self._store.latest(self._viewer, conversation_id, most)):
+            return []  # without waiting for the documents
         return list(self._visible(runs, conversation=runs if len(runs) < most else None))
 
     def all(self, wanted: RunFilter | None = None) -> Iterator[Run]:

@@ -5,7 +5,6 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import cache
 from itertools import groupby, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING, Literal
 from rag.language import is_english
 from rag.models import LocalModels
 from rag.models.catalogue import ENGLISH, MULTILINGUAL, Model
+from rag.once import loaded_once
 from rag.tokens import words
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class Classifier:
         return dict(zip(self.labels, (odds / odds.sum()).tolist(), strict=True))
 
 
-load = cache(Classifier)
+load = loaded_once(Classifier)
 
 
 def probabilities(task: Task, texts: Sequence[str], models: LocalModels | None = None) -> list[dict[str, float]]:

@@ -1,17 +1,21 @@
 import asyncio
+import gc
 import socket
 from contextlib import asynccontextmanager
 
 import uvicorn
 from starlette.applications import Starlette
+from streamlit import config
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.runtime.forward_msg_cache import populate_hash_if_needed
 
-from ui.middleware import send_without_delay
+from ui import tuning
 
 
 def test_a_connection_to_a_socket_like_streamlits_sends_at_once():
     @asynccontextmanager
     async def lifespan(_):
-        send_without_delay()
+        tuning._send_without_delay()
         yield
 
     server = uvicorn.Server(uvicorn.Config(Starlette(lifespan=lifespan), log_config=None))
@@ -31,3 +35,18 @@ def test_a_connection_to_a_socket_like_streamlits_sends_at_once():
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
         assert asyncio.run(asyncio.wait_for(option_of_a_connection(listener), 60))
+
+
+def test_an_element_is_sent_without_reading_streamlits_settings(monkeypatch):
+    reads, thresholds, read = [], gc.get_threshold(), config.get_option
+    monkeypatch.setattr(config, "get_option", lambda key: reads.append(key) or read(key))
+
+    async def start():
+        tuning.tune()
+
+    asyncio.run(start())
+    gc.set_threshold(*thresholds)
+    reads.clear()
+    populate_hash_if_needed(ForwardMsg(delta={"new_element": {"text": {"body": "Hello"}}}))
+    assert config.get_option("server.port") == read("server.port")
+    assert reads == ["server.port"]
