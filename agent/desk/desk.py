@@ -12,10 +12,10 @@ from agent.desk.limits import RateLimiter
 from agent.desk.mail import Postman
 from agent.desk.people import keep_people_in_step
 from agent.desk.runner import Runner
-from agent.desk.syncing import Syncer
+from agent.desk.syncing import Sync
 from agent.desk.timer import Timer
 from agent.handbook.library import Library
-from agent.handbook.sources import DocumentSource, Folder, Sample, Uploads
+from agent.handbook.sources import Folder, Uploads, sample_folder
 from agent.handbook.uploads import Batches
 from agent.insights.background import Background
 from agent.records import Run, now
@@ -23,7 +23,7 @@ from agent.settings import Settings, missing_extra
 from agent.store import RunStore
 from agent.store.document_store import SYNCED, DocumentStore
 from agent.tools.base import Tool
-from agent.viewer import Viewer
+from agent.viewer import THE_APP, Viewer
 from rag.models import LocalModels
 from rag.progress import print_progress
 
@@ -70,16 +70,16 @@ class Desk:
         if settings.gemini_notice_read:
             self.store.company.adopt_consent()
         documents = DocumentStore(self.store.database)
-        self.library = Library(_sources(settings, documents), documents, self.models, settings.home / "index")
+        self.library = Library(_source(settings, documents), documents, self.models, settings.home / "index")
         self.batches = Batches(self.library)
         self.runner = Runner(settings.runs_at_once, in_background=not wait)
         self.pace = RateLimiter()
         self.matcher = Matcher(self.models)
         self.postman = Postman(self.store.outbox, settings, in_background=not wait)
         self.background = Background()
-        self.syncer = Syncer(self.library, self.store, self.postman, settings)
+        self.sync = partial(Sync, self.library, self.store, self.postman, settings, threading.Lock())
         if settings.sync_from and not wait:
-            self.syncer.keep_in_step()
+            self.sync(THE_APP).keep_in_step()
         if settings.people_from and not wait:
             keep_people_in_step(self.store.people, settings)
         self._erase_expired()
@@ -93,7 +93,7 @@ class Desk:
     @cached_property
     def sample(self) -> Library:
         """As it ships, without HR's choices."""
-        return Library([Sample()], DocumentStore(Memory().database), self.models, self.settings.home / "index")
+        return Library(sample_folder(), DocumentStore(Memory().database), self.models, self.settings.home / "index")
 
 
 _shared: dict[tuple[object, ...], Desk] = {}
@@ -117,7 +117,7 @@ def _trace_sender(settings: Settings) -> "TraceSender":
     return TraceSender(settings)
 
 
-def _sources(settings: Settings, documents: DocumentStore) -> list[DocumentSource]:
+def _source(settings: Settings, documents: DocumentStore) -> Folder | Uploads:
     if settings.sync_from:
-        return [Uploads(documents, SYNCED)]
-    return [Folder(settings.docs)] if settings.docs else [Uploads(documents), Sample()]
+        return Uploads(documents, SYNCED)
+    return Folder(settings.docs) if settings.docs else Uploads(documents)

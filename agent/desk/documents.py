@@ -28,9 +28,7 @@ class Documents:
     """
 
     def __init__(self, library: Library, batches: Batches, viewer: Viewer) -> None:
-        self._library = library
-        self._store = library.store
-        self._viewer = viewer
+        self._library, self._store, self._viewer = library, library.store, viewer
         self.takes_uploads = library.takes_uploads
         self.shelf = partial(library.shelf, viewer)
         self.upload = partial(batches.start, viewer)
@@ -67,9 +65,7 @@ class Documents:
             raise InputError(CHANGED.format(file.name))
         if options.get("searched"):  # which is HR's review
             options["held"] = False
-        self._store.change_options(self._viewer, shelf.place, file.name, **options)
-        if options.get("hr_only"):
-            hold_copies(self._store, self._viewer, shelf.place, [file])
+        self._save(shelf, [file], options)
         if "dates" in options:
             self._name_after_the_last(file.upload_ids)
 
@@ -80,9 +76,9 @@ class Documents:
         if _is_overtaken(version, now, options):
             raise InputError(CHANGED.format(file.name))
         if version.entry.upload_id == file.entry.upload_id:
-            self._store.change_options(self._viewer, shelf.place, file.name, **options)
+            self._save(shelf, [file], options)
         else:
-            self._store.change_version(self._viewer, version.entry.upload_id, **options)
+            self._store.change_version(self._viewer, version.entry.upload_id, options)
         self._name_after_the_last(file.upload_ids)
 
     def set_offices(self, shelf: Shelf, files: Sequence[PolicyFile], offices: Sequence[str]) -> None:
@@ -91,20 +87,17 @@ class Documents:
         label = offices_of([*shelf.offices, typed])[typed]
         self._require_unchanged(files, {"label": label})
         changes = {file.name: {"label": label or ("Everyone" if file.applies_to else "")} for file in files}
-        self._store.change_many(self._viewer, shelf.place, changes)
+        self._store.change_options(self._viewer, shelf.place, changes)
 
     def change_all(self, shelf: Shelf, files: Sequence[PolicyFile], **options: Any) -> None:
         """Change all of them, or none. A held file may be a secret one, so it is never opened in this way."""
-        self._require_unchanged(files, options)
+        current = self._require_unchanged(files, options)
         if "owner" in options:
             options["owner"] = " ".join(checked_text(options["owner"], "owner's name", MAX_OWNER_CHARS).split())
-        names = {file.name for file in files}
-        held = [file.name for file in self.shelf().held if file.name in names]
+        held = sorted(file.name for file in files if current[file.name].options.held)
         if held and options.keys() & {"searched", "hr_only"}:
             raise InputError(f"{held[0]} is held for review, so nothing was changed. Review it first, or leave it out.")
-        self._store.change_many(self._viewer, shelf.place, {file.name: options for file in files})
-        if options.get("hr_only"):
-            hold_copies(self._store, self._viewer, shelf.place, files)
+        self._save(shelf, files, options)
 
     def release(self, shelf: Shelf, files: Sequence[PolicyFile], hr_only: bool, label: str = "") -> None:
         """End the review of held files, each of which must still be as HR saw it."""
@@ -114,12 +107,9 @@ class Documents:
         for file in files:
             now = current.get(file.name)
             # A second press is harmless, but a colleague's other answer must stand.
-            expected = file.options, file.options.model_copy(update=opened)
-            if not now or now.id != file.id or now.options not in expected:
+            if not now or now.id != file.id or now.options not in (file.options, file.options.changed(**opened)):
                 raise InputError(CHANGED.format(file.name))
-        self._store.change_many(self._viewer, shelf.place, {file.name: opened for file in files})
-        if hr_only:
-            hold_copies(self._store, self._viewer, shelf.place, files)
+        self._save(shelf, files, opened)
 
     def mark_correction(self, shelf: Shelf, file: PolicyFile, is_correction: bool = True) -> None:
         """The newest version then answers for the days of the one before it, too."""
@@ -163,6 +153,11 @@ class Documents:
     def undo_upload(self, file: PolicyFile, version: PolicyFile) -> str:
         """The file's name afterwards; empty if nothing is left of it, or nothing was done."""
         return self._store.undo(self._viewer, version.entry.upload_id, file.upload_ids)
+
+    def _save(self, shelf: Shelf, files: Sequence[PolicyFile], options: Mapping[str, object]) -> None:
+        self._store.change_options(self._viewer, shelf.place, {file.name: options for file in files})
+        if options.get("hr_only"):
+            hold_copies(self._store, self._viewer, shelf.place, files)
 
     def _require_unchanged(self, files: Collection[PolicyFile], changes: Mapping[str, object]) -> dict[str, PolicyFile]:
         """Return every file as it now stands, by name."""

@@ -126,8 +126,7 @@ class Session:
 
     @property
     def sync(self) -> Sync:
-        self.viewer.require_hr()
-        return while_signed_in(self.viewer, Sync(self._desk.syncer, self.viewer))
+        return while_signed_in(self.viewer, self._desk.sync(self.viewer))
 
     @property
     def saves(self) -> bool:

@@ -5,13 +5,14 @@ import tempfile
 import time
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import TypeAdapter
+from pydantic_core import to_jsonable_python
 
 import rag.readers
 from agent.handbook.dates.stated import (
@@ -27,7 +28,7 @@ from agent.handbook.dates.stated import (
 )
 from agent.handbook.sources import Entry, Folder
 from agent.language.dates import period
-from agent.store.document_store import FileOptions
+from agent.store.document_store import UNMARKED, FileOptions
 from rag.documents import HEADING_SEPARATOR, Document, Passage, Reading, UnreadableDocument
 from rag.passages import split_passages
 from rag.readers import read_document
@@ -35,49 +36,6 @@ from rag.readers import read_document
 PROJECT = Path(__file__).resolve().parents[2]
 WORTH_KEEPING_SECONDS = 0.002  # about what it takes to keep one
 _AS_JSON = TypeAdapter(Reading)
-
-
-def content_id(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:32]
-
-
-class Readings:
-    """It only saves time, so no fault of its folder is an error."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-
-    def read(self, document: Document, document_id: str) -> Reading:
-        """Raises UnreadableDocument."""
-        path = self._folder / f"{document_id}-{code_version('rag')}{document.suffix}.json"
-        with suppress(OSError, ValueError):
-            return _AS_JSON.validate_json(path.read_bytes())
-        started = time.perf_counter()
-        reading = rag.readers.read_document(document)
-        # A partial reading is tried again, as Tesseract may have been installed since.
-        if not reading.unread and time.perf_counter() - started > WORTH_KEEPING_SECONDS:
-            with suppress(OSError, ValueError):
-                self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-                with tempfile.NamedTemporaryFile(dir=self._folder, prefix=f"{document_id}-", delete=False) as file:
-                    file.write(_AS_JSON.dump_json(reading))
-                Path(file.name).replace(path)
-        return reading
-
-    def forget(self, document_ids: Collection[str]) -> None:
-        """A removed document leaves no text behind."""
-        for document_id in filter(None, document_ids):
-            for path in self._folder.glob(f"{document_id}-*"):
-                with suppress(OSError):
-                    path.unlink()
-
-
-@cache
-def code_version(*packages: str) -> str:
-    """Changes with their code, so that what an earlier version worked out is not used."""
-    sources = sorted(path for package in packages for path in (PROJECT / package).rglob("*.py"))
-    return content_id(b"".join(path.read_bytes() for path in sources))[:8]
-
-
 APPLIES_TO = ("applies_to", "applies-to", "applies to", "appliesto")
 
 
@@ -104,7 +62,7 @@ class PolicyFile:
     message: str = ""
     id: str = ""  # of its content
     passages: list[Passage] = field(default_factory=list)
-    options: FileOptions = field(default_factory=FileOptions)
+    options: FileOptions = UNMARKED
     stated: Sequence[Stated] = ()  # the dates that it gives itself
     earlier: Sequence["PolicyFile"] = ()  # its other versions, the last in force first
     since: date | None = None  # the first day on which this version is the one in use
@@ -192,45 +150,31 @@ class PolicyFile:
 
     def searchable(self) -> list[Passage]:
         """The label leads the heading, so that a question naming an office finds that office's rule."""
-        label, passages = self.options.label, with_dates(self.passages, self.dates)
-        if self.since or self.until:
-            passages = [
-                replace(each, since=self.since, expires=min(filter(None, [each.expires, self.until]), default=None))
-                for each in passages
-            ]
-        if self.unconfirmed or self.challengers:
-            passages = [replace(each, unconfirmed=self.unconfirmed, challengers=self.challengers) for each in passages]
-        if not label:
-            return passages
+        label = self.options.label
+        lead = label and label + HEADING_SEPARATOR
         return [
-            replace(passage, label=label, heading=f"{label}{HEADING_SEPARATOR}{passage.heading}")
-            for passage in passages
+            replace(
+                each,
+                label=label,
+                heading=lead + each.heading,
+                since=self.since,
+                expires=min(filter(None, [each.expires, self.until]), default=None),
+                unconfirmed=self.unconfirmed,
+                challengers=self.challengers,
+            )
+            for each in with_dates(self.passages, self.dates)
         ]
 
     def to_json(self) -> dict[str, Any]:
         report = {"file": self.name, "status": self.status, "message": self.message, "passages": len(self.passages)}
-        dates = {
-            "effective": _iso(self.effective),
-            "expires": _iso(self.expires),
-            "dates": [asdict(each) | {"day": _iso(each.day), "bound": _iso(each.bound)} for each in self.dates],
-            "earlier_versions": [
-                {
-                    "file": old.name,
-                    "from": _iso(old.period[0]),
-                    "until": _iso(old.period[1]),
-                    "corrected": old.corrected,
-                    "doubt": old.doubt,
-                }
-                for old in self.earlier
-            ],
-            "doubt": self.doubt,
-            "replaced_by": [asdict(each) | {"last_day": _iso(each.last_day)} for each in self.endings],
-        }
-        return report | self.options.model_dump(mode="json") | dates
-
-
-def _iso(day: date | None) -> str | None:
-    return day.isoformat() if day else None
+        earlier = [
+            {"file": old.name, "from": old.period[0], "until": old.period[1]}
+            | {"corrected": old.corrected, "doubt": old.doubt}
+            for old in self.earlier
+        ]
+        dates = {"effective": self.effective, "expires": self.expires, "dates": self.dates, "earlier_versions": earlier}
+        endings = {"doubt": self.doubt, "replaced_by": self.endings}
+        return to_jsonable_python(report | dict(self.options) | dates | endings)
 
 
 def passages_in(folder: Path) -> list[Passage]:
@@ -238,7 +182,7 @@ def passages_in(folder: Path) -> list[Passage]:
     return [passage for entry in Folder(folder).entries() for passage in read_file(entry).passages]
 
 
-def read_file(entry: Entry, readings: Readings | None = None) -> PolicyFile:
+def read_file(entry: Entry, readings: "Readings | None" = None) -> PolicyFile:
     """Never raises for the file's own sake, so that the others still load."""
     try:
         document = Document(entry.name, entry.content())
@@ -247,20 +191,56 @@ def read_file(entry: Entry, readings: Readings | None = None) -> PolicyFile:
     except UnreadableDocument as error:
         return PolicyFile(entry, "unreadable", str(error))
     amending = amends(entry.name, reading)
-    passages = [
-        replace(passage, document_id=document_id, amends=amending)
-        for passage in split_passages(entry.name, reading.blocks)
-    ]
-    message = " ".join(filter(None, [reading.unread, *reading.warnings]))
-    stated = stated_dates(entry.name, reading)
+    passages = split_passages(entry.name, reading.blocks)
     return PolicyFile(
         entry,
         "partial" if reading.unread else "ok",
-        message,
+        " ".join(filter(None, [reading.unread, *reading.warnings])),
         document_id,
-        passages,
-        stated=stated,
+        [replace(passage, document_id=document_id, amends=amending) for passage in passages],
+        stated=stated_dates(entry.name, reading),
         titles=titles_of(entry.name, reading),
         replacements=replacements(entry.name, reading),
         applies_to=next(filter(None, map(reading.front_matter.get, APPLIES_TO)), ""),
     )
+
+
+def content_id(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+class Readings:
+    """What was read from each file, kept by content for a restart. It only saves time, so no fault is an error."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def read(self, document: Document, document_id: str) -> Reading:
+        """Raises UnreadableDocument."""
+        path = self._folder / f"{document_id}-{code_version('rag')}{document.suffix}.json"
+        with suppress(OSError, ValueError):
+            return _AS_JSON.validate_json(path.read_bytes())
+        started = time.perf_counter()
+        reading = rag.readers.read_document(document)
+        # A partial reading is tried again, as Tesseract may have been installed since.
+        if not reading.unread and time.perf_counter() - started > WORTH_KEEPING_SECONDS:
+            with suppress(OSError, ValueError):
+                self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+                with tempfile.NamedTemporaryFile(dir=self._folder, prefix=f"{document_id}-", delete=False) as file:
+                    file.write(_AS_JSON.dump_json(reading))
+                Path(file.name).replace(path)
+        return reading
+
+    def forget(self, document_ids: Collection[str]) -> None:
+        """A removed document leaves no text behind."""
+        for document_id in filter(None, document_ids):
+            for path in self._folder.glob(f"{document_id}-*"):
+                with suppress(OSError):
+                    path.unlink()
+
+
+@cache
+def code_version(*packages: str) -> str:
+    """Changes with their code, so that what an earlier version worked out is not used."""
+    sources = sorted(path for package in packages for path in (PROJECT / package).rglob("*.py"))
+    return content_id(b"".join(path.read_bytes() for path in sources))[:8]

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import date
-from functools import cached_property, partial
+from functools import cached_property
+from itertools import product
 from typing import TYPE_CHECKING
 
 from agent.handbook.conflicts import Disagreement, scan
-from agent.handbook.corpus import Corpus
+from agent.handbook.corpus import Corpus, Found
 from agent.handbook.dates.timeline import Clause, Timeline, challenge, clauses_of, is_conflict, is_dated, whole
 from agent.language.figures import amount_kinds
 from agent.language.wording import folded, title, wording
@@ -18,7 +19,7 @@ from rag.progress import OnProgress
 from rag.tokens import terms
 
 if TYPE_CHECKING:
-    from rag.search import Found, Hit
+    from rag.search import Hit
 
 SPARE_HITS = 5  # for those that turn out to be wholly replaced
 CLAUSES_IN_A_QUERY = 3
@@ -29,16 +30,14 @@ class Handbook:
     """Every day shares one index, so the old wording of a rule still finds the amendment that replaced it."""
 
     def __init__(self, timeline: Timeline, day: date) -> None:
-        self.timeline = timeline
-        self.day = day
-        self.corpus = timeline.corpus
-        self.models = timeline.corpus.models
+        self.timeline, self.day = timeline, day
+        self.corpus, self.models = timeline.corpus, timeline.corpus.models
 
     @cached_property
     def passages(self) -> list[Passage]:
         """In a large handbook, these may hold a replaced sentence that no search has met. See `all_compared`."""
         self.timeline.compare_the_likeliest()
-        return self._current_passages()
+        return self._in_force(self.corpus.passages)
 
     @cached_property
     def openings(self) -> list[Passage]:
@@ -55,12 +54,13 @@ class Handbook:
 
     def all_compared(self) -> list[Passage]:
         self.timeline.compare_all()
-        return self._current_passages()
+        return self._in_force(self.corpus.passages)
 
     def warm_up(self, questions: Iterable[str] = ()) -> None:
         """Get the index and local models ready beforehand, so that a run's time is its own."""
         self.corpus.prepare(questions)
-        if self.models.get(JUDGE):  # first, so that the small one is not kept waiting by a large download
+        # They read English only. The small one comes first, so that it is not kept waiting by a large download.
+        if self.corpus.has_english and self.models.get(JUDGE):
             self.models.get(LARGE_JUDGE)
         if not self.models.wait:
             self.timeline.prepare()
@@ -68,9 +68,12 @@ class Handbook:
     def search(self, query: str, top: int = 5, rerank: bool = True) -> "list[Hit]":
         return self.find(query, top, rerank).hits
 
+    def find_under_label(self, query: str, label: str, top: int = 5, rerank: bool = True) -> "list[Hit]":
+        return self.find(query, top, rerank, lambda passage: passage.label == label).hits
+
     def find(
         self, query: str, top: int = 5, rerank: bool = True, allow: Callable[[Passage], bool] | None = None
-    ) -> "Found":
+    ) -> Found:
         if self.timeline.is_empty:
             return self.corpus.find(query, top, rerank, allow)
         self.timeline.compare_the_likeliest()
@@ -82,7 +85,8 @@ class Handbook:
             if len(hits) >= top:
                 break
             self.timeline.compare_closely(hit.passage)
-            for passage in [*self._amendments(hit.passage), hit.passage]:
+            amendments = [self.timeline.in_its_place(old, self.day) for old in self.out_of_force(hit.passage)]
+            for passage in [*(new.passage for new in amendments if new), hit.passage]:
                 self.timeline.compare_closely(passage)
                 if (current := self.current(passage)) and self._within_dates(passage):
                     hits.setdefault(current, replace(hit, passage=current))
@@ -92,12 +96,9 @@ class Handbook:
         """The best passage under each label that the hits lack, or under none, if it shares their words or a title."""
         titles, more = {title(hit.passage.heading) for hit in hits}, []
         for label in sorted(self.corpus.labels - {hit.passage.label for hit in hits}):
-            best = self.find(query, 1, False, partial(_has_label, label)).hits
+            best = self.find_under_label(query, label, 1, False)
             more += [hit for hit in best if hit.words or title(hit.passage.heading) in titles]
         return sorted(more, key=lambda hit: -hit.score)[:MOST_LABELS]
-
-    def find_under_label(self, query: str, label: str) -> "list[Hit]":
-        return self.find(query, allow=partial(_has_label, label)).hits
 
     @property
     def has_other_times(self) -> bool:
@@ -127,19 +128,20 @@ class Handbook:
         """
         asked, found = set(terms(question)), {}
 
+        def clauses_in(document_id: str, query: str) -> list[Clause]:
+            hits = self.find(query, 2, False, lambda passage: passage.document_id == document_id).hits
+            return [clause for hit in hits for clause in clauses_of(hit.passage)]
+
         def nearness(pair: tuple[Clause, Clause]) -> tuple[bool, int]:
             one, other = (set(terms(clause.text)) for clause in pair)
-            return bool(amount_kinds(pair[0].text) & amount_kinds(pair[1].text)), len((asked | one) & other) + len(
-                asked & one
-            )
+            same_kind = bool(amount_kinds(pair[0].text) & amount_kinds(pair[1].text))
+            return same_kind, len((asked | one) & other) + len(asked & one)
 
         for own_id, challengers in {(each.passage.document_id, each.passage.challengers): 0 for each in cited}:
             own = [clause for clause in cited if clause.passage.document_id == own_id]
             query = " ".join([question, *(clause.text for clause in own[:CLAUSES_IN_A_QUERY])])
             for other_id in (*challengers, *(old for old, by in self._challenged.items() if own_id in by)):
-                hits = self.find(query, 2, False, partial(_is_of, other_id)).hits
-                pairs = [(one, other) for one in own for hit in hits for other in clauses_of(hit.passage)]
-                best = max(pairs, key=nearness, default=None)
+                best = max(product(own, clauses_in(other_id, query)), key=nearness, default=None)
                 # The newer document is always pointed to. The older one matters only where it has a like rule.
                 if best and best[0].wording != best[1].wording and (other_id in challengers or all(nearness(best))):
                     found[frozenset((own_id, other_id))] = challenge(*best)
@@ -152,16 +154,16 @@ class Handbook:
     def standing(self, clause: Clause) -> Standing:
         return self.timeline.standing(clause, self.day)
 
+    def out_of_force(self, passage: Passage) -> list[Clause]:
+        clauses = clauses_of(passage) if self.timeline.may_change(passage) else []
+        return [clause for clause in clauses if self.standing(clause) != "in_force"]
+
     def current(self, passage: Passage) -> Passage | None:
         """The passage without the sentences that are not in force; None if that leaves nothing."""
-        if not self.timeline.may_change(passage):
-            return passage
-        clauses = clauses_of(passage)
-        gone = [clause for clause in clauses if self.standing(clause) != "in_force"]
-        if not gone:
+        if not (gone := self.out_of_force(passage)):
             return passage
         text, at = passage.text, 0
-        for clause in clauses:
+        for clause in clauses_of(passage):
             at = text.index(clause.text, at)
             if clause in gone:
                 text = text[:at] + text[at + len(clause.text) :].lstrip(" ")
@@ -172,18 +174,11 @@ class Handbook:
 
     def still_in_force(self, passages: list[Passage]) -> list[Passage]:
         """What is left of them, once each has been compared with all that may have replaced it."""
-        if not self.timeline.is_empty:
-            self.timeline.compare(passages)
-        return [current for each in passages if self._within_dates(each) and (current := self.current(each))]
+        self.timeline.compare(passages)
+        return self._in_force(passages)
 
     def still_says(self, clause: Clause) -> bool:
         return clause.wording in self._wording
-
-    def _amendments(self, passage: Passage) -> list[Passage]:
-        if not self.timeline.may_change(passage):
-            return []
-        gone = [clause for clause in clauses_of(passage) if self.standing(clause) != "in_force"]
-        return [new.passage for clause in gone if (new := self.timeline.in_its_place(clause, self.day))]
 
     def _within_dates(self, passage: Passage) -> bool:
         return not is_dated(passage) or passage in self._dated_within
@@ -197,9 +192,8 @@ class Handbook:
             if clause.standing(self.day) == "in_force"
         }
 
-    def _current_passages(self) -> list[Passage]:
-        within = filter(self._within_dates, self.corpus.passages)
-        return [current for passage in within if (current := self.current(passage))]
+    def _in_force(self, passages: list[Passage]) -> list[Passage]:
+        return [current for each in passages if self._within_dates(each) and (current := self.current(each))]
 
     @cached_property
     def _texts(self) -> set[str]:
@@ -208,11 +202,3 @@ class Handbook:
     @cached_property
     def _wording(self) -> str:
         return wording(" ".join(passage.text for passage in self.passages))
-
-
-def _has_label(label: str, passage: Passage) -> bool:
-    return passage.label == label
-
-
-def _is_of(document_id: str, passage: Passage) -> bool:
-    return passage.document_id == document_id

@@ -5,7 +5,8 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
@@ -20,43 +21,33 @@ from agent.handbook.files import PolicyFile, Readings, content_id, read_file
 from agent.handbook.handbook import Handbook
 from agent.handbook.marks import Marks
 from agent.handbook.shelf import Shelf
-from agent.handbook.sources import DocumentSource, Entry
+from agent.handbook.sources import Entry, Folder, Uploads, sample_folder
 from agent.handbook.versions import in_succession, with_endings
 from agent.language.labels import offices_of
-from agent.store.document_store import UPLOADS, DocumentStore, FileOptions
+from agent.store.document_store import SAMPLE_PLACE, UPLOADS, DocumentStore, FileOptions
 from agent.viewer import Viewer
 from rag.documents import Passage
 from rag.models import LocalModels
 
+log = logging.getLogger(__name__)
 HANDBOOKS_KEPT = 6  # each holds an index in memory
 PURGE_SECONDS = 3600
-
-log = logging.getLogger(__name__)
-
 NO_DOCUMENTS = "The policy documents are unavailable at the moment. Try again later, or ask HR."
 
 
 class Library:
-    """Safe to share between threads. It holds the files of the first source that has any."""
+    """Safe to share between threads. While there are no uploads, it holds the sample."""
 
-    def __init__(
-        self, sources: Sequence[DocumentSource], store: DocumentStore, models: LocalModels, index_folder: Path
-    ) -> None:
-        self.sources = sources
-        self.store = store
-        self.readings = Readings(index_folder / "readings")
-        self._availability = _Availability(index_folder / "once-read")
-        self._models = models
-        self._index_folder = index_folder
-        self._files: dict[Entry, PolicyFile] = {}
+    def __init__(self, source: Folder | Uploads, store: DocumentStore, models: LocalModels, index_folder: Path) -> None:
+        self.source, self.store, self.readings = source, store, Readings(index_folder / "readings")
+        self.takes_uploads = source.place == UPLOADS
+        self._sample, self._models, self._index_folder = sample_folder(), models, index_folder
+        self._files: dict[object, PolicyFile] = {}  # by name and stamp
+        self._once_read: dict[str, dict[str, str]] = {}  # by place and name: the front matter's label
         self._shelves: dict[bool, tuple[tuple[object, ...], Shelf]] = {}  # HR's and everyone's, with their makings
         self._handbooks: dict[object, Handbook] = {}
         self._lock = threading.RLock()
         self._purged_at = -math.inf
-
-    @property
-    def takes_uploads(self) -> bool:
-        return self.sources[0].place == UPLOADS
 
     def shelf(
         self, viewer: Viewer, on_reading: Callable[[str], object] | None = None, at_a_glance: bool = False
@@ -66,13 +57,19 @@ class Library:
             self._purged_at = time.monotonic()
             with suppress(StoreError):  # a full disk must not stop a question
                 self.store.purge()
-        listings = ((source.place, _listed_for(viewer, source, at_a_glance)) for source in self.sources)
-        place, entries = next(listing for listing in listings if listing[1])
-        earlier = self.store.earlier_versions() if any(entry.version_of for entry in entries) else {}
-        makings = (place, entries, self.store.options(place), earlier, clock.today())
+        try:
+            own = self.source.entries(at_a_glance)
+            place, entries = (self.source.place, own) if own else (SAMPLE_PLACE, self._sample.entries())
+        except SettingsError as error:
+            if viewer.is_hr:  # who alone may be told the folder's path
+                raise
+            log.warning("%s", error)
+            raise SettingsError(NO_DOCUMENTS) from None
+        makings = (place, entries, self.store.options(place), clock.today())
         made_of, shelf = self._shelves.get(viewer.is_hr, ((), None))
         if shelf is None or made_of != makings:
-            shelf = self._new_shelf(viewer, place, entries, earlier, on_reading)
+            with self._lock:
+                shelf = self._new_shelf(place, self._read(entries, on_reading if viewer.is_hr else None), viewer.is_hr)
             self._shelves = {role: each for role, each in self._shelves.items() if each[0] == makings}
             self._shelves[viewer.is_hr] = makings, shelf
         return shelf
@@ -95,47 +92,6 @@ class Library:
             return not marks().is_closed(file, document_id) if on_the_shelf is None else on_the_shelf
 
         return allows
-
-    def _new_shelf(
-        self,
-        viewer: Viewer,
-        place: str,
-        entries: list[Entry],
-        earlier: Mapping[str, tuple[str, FileOptions]],
-        on_reading: Callable[[str], object] | None,
-    ) -> Shelf:
-        with self._lock:
-            before = self._files
-            for entry in entries:
-                if entry not in before:
-                    if on_reading and viewer.is_hr:
-                        on_reading(entry.name)
-                    before[entry] = read_file(entry, self.readings)
-            self._files = {entry: before[entry] for entry in entries}
-            if len(before) > len(self._files):
-                self.readings.forget({file.id for file in before.values()} - {file.id for file in self._files.values()})
-                self._handbooks.clear()
-            files = [before[entry] for entry in entries]
-            documents: dict[str, list[PolicyFile]] = {}
-            for entry, file in zip(entries, files, strict=True):
-                documents.setdefault(entry.version_of or file.name, []).append(file)
-            options = Marks(self.store).settle(place, documents)
-        versions: dict[str, list[PolicyFile]] = {}
-        for entry, file in zip(entries, files, strict=True):
-            chosen = earlier[entry.upload_id][1] if entry.upload_id in earlier else options.get(file.name)
-            name = entry.version_of or file.name
-            if viewer.is_hr or not any(each and each.hr_only for each in (chosen, options.get(name))):
-                versions.setdefault(name, []).append(replace(file, options=chosen) if chosen else file)
-        stated = self._availability.lost(place, files)
-        lost = {name: options.get(name, FileOptions()) for name in stated}
-        lost = {name: each for name, each in lost.items() if viewer.is_hr or not each.hr_only}
-        lost = {name: _labelled(each, each.label or stated[name]) for name, each in lost.items()}
-        newest = [each[-1].options.label or each[-1].applies_to for each in versions.values()]
-        spelt = offices_of([*newest, *(each.label for each in lost.values())])
-        lost = {name: _labelled(each, spelt[each.label]) for name, each in lost.items()}
-        for each, label in zip(versions.values(), newest, strict=True):
-            each[-1] = replace(each[-1], options=_labelled(each[-1].options, spelt[label]))
-        return Shelf(place, with_endings([in_succession(each) for each in versions.values()]), lost, viewer.is_hr)
 
     def handbook(self, shelf: Shelf, left_out: Collection[str] = (), day: date | None = None) -> Handbook:
         """The rules in force on the day, or today, without the files whose labels are left out."""
@@ -161,9 +117,60 @@ class Library:
         """Without the sentences that are replaced, have expired or are still to come."""
         return self.handbook(shelf, day=day).all_compared() if shelf.in_use else []
 
+    def _read(self, entries: list[Entry], on_reading: Callable[[str], object] | None) -> list[PolicyFile]:
+        known, keys = self._files, {(entry.name, entry.stamp): entry for entry in entries}
+        for key, entry in keys.items():
+            if key not in known:
+                if on_reading:
+                    on_reading(entry.name)
+                known[key] = read_file(entry, self.readings)
+        self._files = {key: known[key] for key in keys}
+        if len(known) > len(keys):
+            self.readings.forget({file.id for file in known.values()} - {file.id for file in self._files.values()})
+            self._handbooks.clear()
+        return [replace(known[entry.name, entry.stamp], entry=entry) for entry in entries]
 
-def _labelled(options: FileOptions, label: str) -> FileOptions:
-    return options if label == options.label else options.model_copy(update={"label": label})
+    def _new_shelf(self, place: str, files: list[PolicyFile], for_hr: bool) -> Shelf:
+        documents: dict[str, list[PolicyFile]] = {}
+        for file in files:
+            documents.setdefault(file.entry.version_of or file.name, []).append(file)
+        options = defaultdict(FileOptions, Marks(self.store).settle(place, documents))
+        seen = []  # the versions that the viewer may see of each document, with its latest last
+        for name, versions in documents.items():
+            chosen = (replace(each, options=each.entry.options or options[name]) for each in versions)
+            if own := [each for each in chosen if for_hr or not (each.options.hr_only or options[name].hr_only)]:
+                seen.append(own)
+        labels = [each[-1].options.label or each[-1].applies_to for each in seen]
+        stated = self._lost(place, files)
+        lost = {name: options[name].label or stated[name] for name in stated if for_hr or not options[name].hr_only}
+        spelt = offices_of([*labels, *lost.values()])
+        for each, label in zip(seen, labels, strict=True):
+            each[-1] = replace(each[-1], options=each[-1].options.changed(label=spelt[label]))
+        lost_options = {name: options[name].changed(label=spelt[label]) for name, label in lost.items()}
+        return Shelf(place, with_endings(list(map(in_succession, seen))), lost_options, for_hr)
+
+    def _lost(self, place: str, files: Sequence[PolicyFile]) -> dict[str, str]:
+        """Name the files that were in use and cannot be read at present, each with the label that it gave itself.
+
+        A file never read is no loss, and a deleted one was withdrawn. It is kept on disk, so a restart hides no loss.
+        """
+        path = self._index_folder / "once-read" / f"{content_id(place.encode(errors='replace'))}.json"
+        if place not in self._once_read:
+            with suppress(OSError, ValueError):
+                self._once_read[place] = dict(json.loads(path.read_bytes()))
+        before = self._once_read.get(place, {})
+        readable = {file.name: file.applies_to for file in files if file.passages}
+        unreadable = {file.name for file in files} - readable.keys()
+        # A folder that cannot be listed stands on the shelf in place of its files, as "name/" or ".".
+        closed = tuple("" if name == "." else name for name in unreadable if name == "." or name.endswith("/"))
+        missing = sorted(before.keys() - readable.keys())
+        lost = {name: before[name] for name in missing if name in unreadable or name.startswith(closed)}
+        self._once_read[place] = readable | lost
+        if readable | lost != before:
+            with suppress(OSError):  # a full disk must not stop a question
+                path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+                path.write_text(json.dumps(readable | lost), "ascii")
+        return lost
 
 
 def _why_nothing(shelf: Shelf) -> str:
@@ -179,51 +186,3 @@ def _why_nothing(shelf: Shelf) -> str:
         return NO_DOCUMENTS
     first = shelf.files[0]
     return f"None of the documents in {shelf.place} can be read. {first.name}: {first.message}"
-
-
-def _listed_for(viewer: Viewer, source: DocumentSource, at_a_glance: bool) -> list[Entry]:
-    """Why a folder cannot be used names its path, which is for HR alone."""
-    try:
-        return source.entries(at_a_glance)
-    except SettingsError as error:
-        if viewer.is_hr:
-            raise
-        log.warning("%s", error)
-        raise SettingsError(NO_DOCUMENTS) from None
-
-
-class _Availability:
-    """Knows which files were in use and cannot be read at present. On disk too, so that a restart hides no loss."""
-
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._once_read: dict[str, dict[str, str]] = {}  # by place and name: the front matter's label
-        self._lock = threading.Lock()
-
-    def lost(self, place: str, files: Sequence[PolicyFile]) -> dict[str, str]:
-        """Each with the label that it gave itself. A file never read is no loss, and a deleted one was withdrawn."""
-        readable = {file.name: file.applies_to for file in files if file.passages}
-        unreadable = {file.name for file in files} - readable.keys()
-        # A folder that cannot be listed stands on the shelf in place of its files, as "name/" or ".".
-        closed = tuple("" if name == "." else name for name in unreadable if name == "." or name.endswith("/"))
-        with self._lock:
-            before = self._once_read[place] if place in self._once_read else self._load(place)
-            missing = sorted(before.keys() - readable.keys())
-            lost = {name: before[name] for name in missing if name in unreadable or name.startswith(closed)}
-            self._once_read[place] = readable | lost
-            if self._once_read[place] != before:
-                self._save(place)
-        return lost
-
-    def _load(self, place: str) -> dict[str, str]:
-        with suppress(OSError, ValueError):
-            return dict(json.loads(self._path(place).read_bytes()))
-        return {}
-
-    def _save(self, place: str) -> None:
-        with suppress(OSError):  # a full disk must not stop a question
-            self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-            self._path(place).write_text(json.dumps(self._once_read[place]), "ascii")
-
-    def _path(self, place: str) -> Path:
-        return self._folder / f"{content_id(place.encode(errors='replace'))}.json"

@@ -11,8 +11,18 @@ from pathlib import PurePosixPath
 
 from agent.errors import StoreError
 from agent.handbook.files import PolicyFile
-from agent.handbook.sources import Sample
-from agent.store.document_store import HELD, REMOVED, SYNCED, UPLOADS, DocumentStore, FileOptions, KnownContent, Removal
+from agent.store.document_store import (
+    HELD,
+    REMOVED,
+    SAMPLE_PLACE,
+    SYNCED,
+    UNMARKED,
+    UPLOADS,
+    DocumentStore,
+    FileOptions,
+    KnownContent,
+    Removal,
+)
 from agent.viewer import Viewer
 from rag.tokens import words
 
@@ -24,7 +34,6 @@ ALIKE = 0.5  # the share of the shorter text that the other must hold
 
 Key = tuple[str, str]  # a document's place and name
 Sketch = frozenset[int]
-_UNMARKED = FileOptions()
 
 
 def sketch_of(file: PolicyFile) -> Sketch:
@@ -55,7 +64,8 @@ class Marks:
             self._contents.setdefault(key := (content.place, content.document), []).append(content)
             self._holders.setdefault(content.content_id, []).append(key)
         self._options = store.all_options()
-        self._marked = [key for key in self._contents if key[0] != Sample.place and _is_marked(self._of(key))]
+        options = ((key, self._of(key)) for key in self._contents if key[0] != SAMPLE_PLACE)
+        self._marked = [key for key, each in options if each.hr_only or each.label or not each.searched]
         self._sketches = cache(self._read_sketches)
 
     def is_closed(self, name: str, content_id: str) -> bool:
@@ -69,7 +79,7 @@ class Marks:
     def hold(self, place: str, name: str, file: PolicyFile, names: Collection[str]) -> dict[str, object]:
         """Return the options that hold a new or changed file for HR, or none. `names` are all that the place has."""
         key = place, name
-        if self._of(key).hr_only or not self._marked or place == Sample.place:
+        if self._of(key).hr_only or not self._marked or place == SAMPLE_PLACE:
             return {}
         marked = [each for each in self._marked if each != key]
         closed = [each for each in marked if self._of(each).hr_only and not self._of(each).held]
@@ -78,9 +88,8 @@ class Marks:
         if key not in same:
             sketch = sketch_of(file)
             # An open file that always resembled a closed one is not held again at each edit.
-            present = {each.content_id for each in self._contents.get(key, ()) if each.is_present}
             alike = self._alike([sketch], closed)
-            before = [old for each, old in self._sketches(key).items() if each in present] if alike else []
+            before = [old for each, old in self._sketches(key).items() if each in self._present(key)] if alike else []
             suspects += [each for each in alike if not self._alike(before, [each])]
             if place != UPLOADS:
                 suspects += self._predecessors(key, file, sketch, marked, names)
@@ -89,6 +98,18 @@ class Marks:
         if not suspects:
             return {}
         return HELD | {"like": suspects[0][1], "offered_label": self._of(suspects[0]).label}
+
+    def hold_synced(
+        self, file: PolicyFile, is_new: bool, names: Collection[str], of_every_new_file: bool, closed: Collection[str]
+    ) -> Mapping[str, object]:
+        """As `hold`, lest a file for HR only, here or elsewhere, come back open to everyone under another name.
+
+        `closed` are more ids of what was for HR only.
+        """
+        name, path = file.name, PurePosixPath(file.name)
+        is_moved = is_new and any(PurePosixPath(each).name == path.name for each in self._closed_names)
+        is_suspect = name not in self._closed_names and (is_moved or file.id in closed)
+        return self.hold(SYNCED, name, file, names) or (HELD if is_suspect or (is_new and of_every_new_file) else {})
 
     def hold_on_return(self, removal: Removal, files: Sequence[PolicyFile]) -> dict[str, object]:
         """Return the options that hold a removed document if one of `files` has replaced it, or is its closed copy."""
@@ -104,12 +125,11 @@ class Marks:
         own = self._sketches((place, name))
 
         def is_a_copy(key: Key) -> bool:
-            present = [each.content_id for each in self._contents[key] if each.is_present]
-            if key[0] != place and key[1] == name and present:
+            present = self._present(key)
+            if (present and key[0] != place and key[1] == name) or present & own.keys():
                 return True
-            theirs = (self._sketches(key)[each] for each in present)
-            return any(each in own for each in present) or any(
-                likeness(one, other) >= ALIKE for one in theirs for other in own.values()
+            return any(
+                likeness(self._sketches(key)[each], other) >= ALIKE for each in present for other in own.values()
             )
 
         def is_unreviewed(options: FileOptions) -> bool:
@@ -120,7 +140,7 @@ class Marks:
         near = {key for key, count in shared.items() if count > 1 or any(len(each) == 1 for each in own.values())}
         others = (key for key in sorted(near.union(self._index.get(name, ()))) if key != (place, name))
         others = (key for key in others if not key[0].startswith(REMOVED))
-        others = (key for key in others if Sample.place not in (place, key[0]))
+        others = (key for key in others if SAMPLE_PLACE not in (place, key[0]))
         return [key for key in others if is_unreviewed(self._of(key)) and is_a_copy(key)]
 
     def settle(self, place: str, documents: Mapping[str, Sequence[PolicyFile]]) -> dict[str, FileOptions]:
@@ -132,21 +152,20 @@ class Marks:
         renamed: dict[str, str] = {}
         changed: dict[str, FileOptions] = {}
         for name, versions in documents.items():
-            present = {each.content_id for each in self._contents.get((place, name), ()) if each.is_present}
+            present = self._present((place, name))
             for file in (each for each in versions if each.id and each.id not in present):
                 new[KnownContent(place, name, file.name, file.id)] = " ".join(map("{:x}".format, sketch_of(file)))
                 own = self._of((place, name))
                 if origin := self._origin(place, name, file, documents):
                     if origin[0] == place:
                         renamed[origin[1]] = name
-                    theirs = self._of(origin)
-                    if theirs != _UNMARKED:
-                        changed[name] = theirs.model_copy(update={"hr_only": theirs.hr_only or own.hr_only})
+                    if (theirs := self._of(origin)) != UNMARKED:
+                        changed[name] = theirs.changed(hr_only=theirs.hr_only or own.hr_only)
                 elif hold := self.hold(place, name, file, documents):
-                    changed[name] = own.model_copy(update=hold)
+                    changed[name] = own.changed(**hold)
                 elif place == UPLOADS and own.hr_only and not own.held:
                     for key in self._open_holders(file.id, documents):
-                        changed[key[1]] = self._of(key).model_copy(update=HELD | {"like": name})
+                        changed[key[1]] = self._of(key).changed(**HELD, like=name)
         gone = [
             content
             for (where, name), contents in self._contents.items()
@@ -159,8 +178,7 @@ class Marks:
                 self._store.record(place, new, gone, renamed, changed)
             except StoreError as error:  # a full disk must not stop a question, and the holds apply all the same
                 log.warning("%s", error)
-        stored = {name: each for (where, name), each in self._options.items() if where == place}
-        return stored | changed
+        return {name: each for (where, name), each in self._options.items() if where == place} | changed
 
     def _open_holders(self, content_id: str, documents: Mapping[str, Sequence[PolicyFile]]) -> list[Key]:
         """List the open uploads that have this very content, in any version."""
@@ -175,10 +193,10 @@ class Marks:
     def _origin(self, place: str, name: str, file: PolicyFile, names: Collection[str]) -> Key | None:
         """Find the document that a folder's file was, under another name or in another place."""
         holders = self._holders.get(file.id, [])
-        if place in (UPLOADS, SYNCED, Sample.place):  # a sync follows its own renames
+        if place in (UPLOADS, SYNCED, SAMPLE_PLACE):  # a sync follows its own renames
             return None
         left = [key for key in holders if key[0] == place and key[1] not in names]
-        origins = [key for key in left if self._was_present(key)]
+        origins = [key for key in left if self._present(key)]
         if (place, name) not in self._contents and (place, name) not in self._options:
             elsewhere = (key for key in holders if key[0] != place and not key[0].startswith(REMOVED))
             origins += [key for key in (*left, *elsewhere) if key in self._marked]
@@ -201,7 +219,7 @@ class Marks:
         gone = [each for each in gone if each in labelled or self._of(each).hr_only or not self._of(each).searched]
         found += self._alike([sketch], gone)
         found += [each for each in gone if PurePosixPath(each[1]).name == PurePosixPath(name).name]
-        found += [each for each in gone if self._was_present(each)]  # it may have been renamed and rewritten at once
+        found += [each for each in gone if self._present(each)]  # it may have been renamed and rewritten at once
         return found + self._alike([sketch], [each for each in labelled if each[0] == place])
 
     def _alike(self, sketches: Sequence[Sketch], keys: Iterable[Key]) -> list[Key]:
@@ -221,15 +239,20 @@ class Marks:
                 index.setdefault(value, []).append(key)
         return index
 
+    @cached_property
+    def _closed_names(self) -> set[str]:
+        return {name for (_, name), each in self._options.items() if each.hr_only and not each.held}
+
     def _read_sketches(self, key: Key) -> dict[str, Sketch]:
         stored = self._store.sketches(*key)
         return {each: frozenset(int(value, 16) for value in text.split()) for each, text in stored.items()}
 
-    def _was_present(self, key: Key) -> bool:
-        return any(each.is_present for each in self._contents[key])
+    def _present(self, key: Key) -> set[str]:
+        """The ids of the contents that it had at the last look."""
+        return {each.content_id for each in self._contents.get(key, ()) if each.is_present}
 
     def _of(self, key: Key) -> FileOptions:
-        return self._options.get(key) or _UNMARKED
+        return self._options.get(key, UNMARKED)
 
 
 def hold_copies(store: DocumentStore, viewer: Viewer, place: str, closed: Sequence[PolicyFile]) -> None:
@@ -240,8 +263,4 @@ def hold_copies(store: DocumentStore, viewer: Viewer, place: str, closed: Sequen
         for where, name in marks.copies(place, file.name, open_too=not file.options.hr_only):
             holds.setdefault(where, {}).setdefault(name, {**HELD, "like": file.name})
     for where, changes in holds.items():
-        store.change_many(viewer, where, changes)
-
-
-def _is_marked(options: FileOptions) -> bool:
-    return options.hr_only or not options.searched or bool(options.label)
+        store.change_options(viewer, where, changes)

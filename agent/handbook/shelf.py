@@ -8,10 +8,9 @@ from pathlib import Path
 from agent import clock
 from agent.errors import UnknownLabel
 from agent.handbook.files import Ending, PolicyFile, content_id
-from agent.handbook.sources import Sample
 from agent.language.dates import period, spelt
 from agent.language.labels import label_key, names_in, office_key, spellings
-from agent.store.document_store import SYNCED, UPLOADS, FileOptions
+from agent.store.document_store import SAMPLE_PLACE, SYNCED, UPLOADS, FileOptions
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Shelf:
 
     @property
     def is_sample(self) -> bool:
-        return self.place == Sample.place
+        return self.place == SAMPLE_PLACE
 
     @property
     def is_uploads(self) -> bool:
@@ -31,7 +30,7 @@ class Shelf:
 
     @property
     def name(self) -> str:
-        names = {Sample.place: "Sample handbook", UPLOADS: "Your uploads", SYNCED: "Synced copy"}
+        names = {SAMPLE_PLACE: "Sample handbook", UPLOADS: "Your uploads", SYNCED: "Synced copy"}
         return names.get(self.place) or Path(self.place).name
 
     @cached_property

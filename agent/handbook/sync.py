@@ -5,21 +5,20 @@ import re
 import shutil
 import subprocess
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from agent.errors import SettingsError, SyncError
 from agent.handbook.files import PolicyFile, Readings, content_id, read_file
-from agent.handbook.marks import Marks
-from agent.handbook.sources import Entry, Folder
+from agent.handbook.sources import TOO_LARGE, Folder
 from agent.language.wording import storable
-from agent.store.document_store import HELD, SYNCED
 from agent.store.sync_store import SyncChange, SyncStep
 from rag.documents import UnreadableDocument
 from rag.readers import OTHER_TYPES, READERS, is_document
 from rag.readers.limits import MAX_FILE_MB, MAX_FILES
 
+FEW_GONE = 5  # fewer files than these may always go at once
 LONGEST_MINUTES = 30
 MAX_FILE_BYTES = MAX_FILE_MB * 1_000_000
 OVER_THE_LIMIT = 8  # rclone's exit status
@@ -37,6 +36,9 @@ LIST = ["lsf", "--recursive", "--files-only", "--format=sp", "--disable=ListR"] 
 TWINS = "The source has two of this name, and only one can be fetched. Rename or remove one of them."
 # rclone repeats its source, in which these may stand: user:password@ and name=value.
 _SECRET = re.compile(r"""(?<=://)[^/@\s]+@|(?<=\w=)(?:\\?"[^"]*"|'[^']*'|[^,:\s]*)""")
+
+# Gives the options that hold a file for HR, or none, from whether it is new and the names that the source has.
+HoldOf = Callable[[PolicyFile, bool, Collection[str]], Mapping[str, object]]
 
 
 @dataclass(frozen=True)
@@ -61,11 +63,13 @@ def fetch(source: str, folder: Path) -> dict[str, str]:
         if (key := _key(path.relative_to(folder).as_posix())) in broken:
             path.unlink()  # it may be cut short
         arrived.add(key)
-    for size, name in _documents(listed.output):
+    for size, _, name in (line.partition(";") for line in listed.output.split("\n")):
+        if not is_document(name):
+            continue
         if why := OTHER_TYPES.get(PurePosixPath(name).suffix.lower()):
             failed[name] = why
-        elif size > MAX_FILE_BYTES:
-            failed[name] = f"It is larger than {MAX_FILE_MB} MB. Split it into smaller files."
+        elif int(size) > MAX_FILE_BYTES:
+            failed[name] = TOO_LARGE
         elif copied.status and _key(name) not in arrived:
             failed.setdefault(name, "rclone did not fetch it.")
     failed = dict(sorted((dict.fromkeys(copied.duplicates, TWINS) | failed).items()))
@@ -95,13 +99,6 @@ def affected(names: Iterable[str], failed: Collection[str]) -> set[str]:
 def _key(name: str) -> str:
     """Undo rclone's spelling: where a disk forbids a character, it writes the full-width one, and quotes with ‛."""
     return unicodedata.normalize("NFKC", name).replace("‛", "")
-
-
-def _documents(listing: str) -> Iterator[tuple[int, str]]:
-    for line in listing.split("\n"):
-        size, _, name = line.partition(";")
-        if is_document(name):
-            yield int(size), name
 
 
 def _run(command: list[str], suffixes: Collection[str], *places: str) -> _Result:
@@ -157,88 +154,55 @@ def without_secrets(text: str) -> str:
     return _SECRET.sub("…", text)
 
 
-FEW_GONE = 5  # fewer files than these may always go at once
-
-
-@dataclass(frozen=True)
-class Holding:
-    """What must wait for HR, lest a marked file come back open to everyone under another name."""
-
-    of_every_new_file: bool
-    marks: Marks
-    contents: Collection[str]  # more ids of what was for HR only
-    names: Collection[str]  # of the files for HR only, here or elsewhere
-
-    def of(self, file: PolicyFile, is_new: bool, listed: Collection[str]) -> Mapping[str, object]:
-        """Return the options that hold it, or none. `listed` are the names that the source has."""
-        name = file.name
-        is_moved = is_new and any(PurePosixPath(each).name == PurePosixPath(name).name for each in self.names)
-        is_suspect = name not in self.names and (is_moved or file.id in self.contents)
-        plainly = HELD if is_suspect or (is_new and self.of_every_new_file) else {}
-        return self.marks.hold(SYNCED, name, file, listed) or plainly
-
-
-@dataclass
-class SyncPlan:
-    steps: list[SyncStep] = field(default_factory=list)
-    not_taken: dict[str, str] = field(default_factory=dict)  # by name, with why
-    suspiciously_gone: int = 0  # most of the files, as when the access to a subfolder is lost
-
-
 def plan_sync(
-    folder: Path, copy: Mapping[str, PolicyFile], readings: Readings, holding: Holding, failed: Mapping[str, str]
-) -> SyncPlan:
-    """`copy` holds the version in use of each file, by name. `failed` is what was not fetched, with why."""
+    folder: Path, copy: Mapping[str, PolicyFile], readings: Readings, hold_of: HoldOf, failed: Mapping[str, str]
+) -> tuple[list[SyncStep], dict[str, str]]:
+    """Return the steps that make the copy match a fetched folder, and the files that are not taken, each with why.
+
+    `copy` holds the version in use of each file, by name. `failed` is what was not fetched, with why.
+    """
     try:
         entries = Folder(folder).entries()
     except SettingsError:
         raise SyncError(f"The source has no documents, or more than {MAX_FILES:,}.") from None
     kept = affected(copy, failed)  # their last good copies stay
     entries = [entry for entry in entries if entry.name not in kept]
-    plan, gone = SyncPlan(not_taken=dict(failed)), copy.keys() - kept - {entry.name for entry in entries}
+    listed = {entry.name for entry in entries}
+    steps, new, not_taken, gone = [], [], dict(failed), copy.keys() - kept - listed
     if copy and gone == copy.keys() and not any(read_file(entry, readings).passages for entry in entries):
         raise SyncError("The source has no documents that can be read.")
-    left_as = {_content_id(copy[name].entry): name for name in sorted(gone)}
-    listed, new = {entry.name for entry in entries}, []
+    left_as = {content_id(copy[name].entry.content()): name for name in sorted(gone)}
     for entry in entries:
         try:
-            content = content_id(entry.content())
+            old, content = copy.get(entry.name), content_id(entry.content())
         except UnreadableDocument as error:
-            plan.not_taken[entry.name] = str(error)
+            not_taken[entry.name] = str(error)
             continue
-        if old := copy.get(entry.name):
-            if content != (old.id or _content_id(old.entry)):
-                file = read_file(entry, readings)
-                _plan_version(plan, old, file, readings, holding.of(file, False, listed))
-        elif old_name := left_as.pop(content, ""):
+        if not old and (old_name := left_as.pop(content, "")):
             gone.remove(old_name)
-            plan.steps.append(SyncStep(SyncChange(kind="renamed", name=entry.name, old_name=old_name)))
-        else:
+            steps.append(SyncStep(SyncChange(kind="renamed", name=entry.name, old_name=old_name)))
+        elif not old:
             new.append(entry)
+        elif content != (old.id or content_id(old.entry.content())):
+            file = read_file(entry, readings)
+            if old.passages and not file.passages:
+                not_taken[entry.name] = f"{file.message} The earlier version stays in use."
+            elif _as_read(old) == _as_read(file):  # Drive exports the same text as other bytes each time
+                readings.forget([file.id])
+            else:
+                hold = hold_of(file, False, listed)
+                change = SyncChange(kind="held" if hold else "changed", name=entry.name)
+                steps.append(SyncStep(change, entry.content, hold, _stored_version(old, file)))
     listed |= copy.keys() - gone  # a file that was only renamed has not gone
     for entry in new:
-        hold = holding.of(read_file(entry, readings), True, listed)
-        plan.steps.append(SyncStep(SyncChange(kind="held" if hold else "added", name=entry.name), entry.content, hold))
-    plan.steps += [SyncStep(SyncChange(kind="removed", name=name)) for name in sorted(gone)]
-    plan.suspiciously_gone = len(gone) if are_most_gone(len(gone), len(copy)) else 0
-    return plan
+        hold = hold_of(read_file(entry, readings), True, listed)
+        steps.append(SyncStep(SyncChange(kind="held" if hold else "added", name=entry.name), entry.content, hold))
+    return steps + [SyncStep(SyncChange(kind="removed", name=name)) for name in sorted(gone)], not_taken
 
 
 def are_most_gone(gone: int, before: int) -> bool:
+    """As when the access to a subfolder is lost."""
     return gone >= FEW_GONE and 2 * gone > before
-
-
-def _plan_version(
-    plan: SyncPlan, old: PolicyFile, new: PolicyFile, readings: Readings, hold: Mapping[str, object]
-) -> None:
-    """Drive exports the same text as other bytes each time, which is no new version."""
-    if old.passages and not new.passages:
-        plan.not_taken[new.name] = f"{new.message} The earlier version stays in use."
-    elif _as_read(old) == _as_read(new):
-        readings.forget([new.id])
-    else:
-        change = SyncChange(kind="held" if hold else "changed", name=new.name)
-        plan.steps.append(SyncStep(change, new.entry.content, hold, _stored_version(old, new)))
 
 
 def _stored_version(file: PolicyFile, new: PolicyFile) -> str:
@@ -252,7 +216,3 @@ def _stored_version(file: PolicyFile, new: PolicyFile) -> str:
 
 def _as_read(file: PolicyFile) -> object:
     return [(each.heading, each.text) for each in file.passages], file.stated, file.applies_to, file.message
-
-
-def _content_id(entry: Entry) -> str:
-    return content_id(entry.content())

@@ -18,7 +18,7 @@ from agent.handbook.marks import ALIKE, hold_copies, likeness, sketch_of
 from agent.handbook.sources import Entry
 from agent.handbook.versions import as_correction, as_version
 from agent.records import new_id
-from agent.store.document_store import SYNCED, UPLOADS, Removal, free_name
+from agent.store.document_store import SYNCED, UNMARKED, UPLOADS, Removal, free_name
 from agent.viewer import Viewer
 from rag.documents import Document, UnreadableDocument
 from rag.readers import Member, unpack
@@ -33,13 +33,6 @@ LOCK_FILES = ("~$", ".~lock.")  # Office's and LibreOffice's
 
 # What a file is to the document that it resembles. Only HR can tell a new version from another office's file.
 Kinship = Literal["version", "correction", "separate", "ask"]
-
-
-@dataclass(frozen=True)
-class _Arrival:
-    document: Document
-    archive: str = ""  # the ZIP that it came in
-    hr_only: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,26 +61,98 @@ class Batch:
     receipts: tuple[Receipt, ...] = ()
 
 
-def _waiting_receipt(upload: Removal) -> Receipt:
-    return Receipt(upload.name, False, archive=upload.archive, waiting=upload, id=upload.id)
+def upload(
+    library: Library,
+    viewer: Viewer,
+    document: Document,
+    replacing: str = "",
+    hr_only: bool = False,
+    kinship: Kinship = "version",
+    together: Collection[str] = (),
+) -> Iterator[Receipt]:
+    """A receipt for the file, or for each file of a ZIP, as it is done. `together` names all that were sent at once."""
+    viewer.require_hr()
+    if not library.takes_uploads:
+        place = "a sync's source" if library.source.place == SYNCED else library.source.place
+        raise InputError(f"The documents come from {place}, which is only read. Put the file there instead.")
+    intake = _Intake(library, viewer, kinship, together)
+    archive = safe_name(document.name) if document.name.lower().endswith(".zip") and not replacing else ""
+    try:
+        for member in unpack(document) if archive else [Member(document.name, document.content)]:
+            arrival = Removal(name=safe_name(member.name), kind="upload", archive=archive, hr_only=hr_only)
+            if problem := _wrong_with_name(arrival.name) or member.problem:
+                yield Receipt(arrival.name, False, problem, archive=archive)
+            else:
+                yield replace(intake.take(arrival, member.content, replacing), archive=archive)
+    except UnreadableDocument as error:
+        yield Receipt(document.name, False, str(error))
 
 
-class _Twins:
-    """The documents that were there before an upload, by each sign that a new file may be one of them."""
+class _Intake:
+    """Takes in the files of one upload, and knows each sign that one of them is a document that was there before."""
 
-    def __init__(self, files: Sequence[PolicyFile] = (), together: Collection[str] = ()) -> None:
-        """Files that came `together` with it may well be alike, one for each office."""
-        self._files = files
+    def __init__(self, library: Library, viewer: Viewer, kinship: Kinship, together: Collection[str] = ()) -> None:
+        """Files that came `together` may well be alike, one for each office."""
+        self._library, self._store, self._viewer, self._kinship = library, library.store, viewer, kinship
+        self.names = {upload.name for upload in library.store.uploads()}
+        self._files = library.shelf(viewer).files if self.names and kinship == "ask" else ()
+        self._by_content = {file.id: file.name for file in self._files}
         self._by_part: dict[str, list[PolicyFile]] = {}
-        self._by_content = {file.id: file.name for file in files}
         self._by_stem: dict[str, list[str]] = {}
-        for file in files:
+        for file in self._files:
             self._by_stem.setdefault(_folded_path(file.name)[-1], []).append(file.name)
             for part in () if file.name in together else _parts(file):
                 self._by_part.setdefault(part, []).append(file)
 
-    def of(self, new: PolicyFile) -> str:
-        """Name the document with this name in any case, format or folder, or else with this content or its like."""
+    def take(self, arrival: Removal, content: bytes, replacing: str) -> Receipt:
+        """Raises UnreadableDocument when there is no room for more."""
+        name, names, viewer = arrival.name, self.names, self._viewer
+        if self._kinship == "separate":
+            name = free_name(name, names, PurePosixPath(arrival.archive).stem)
+        if replacing not in ("", name) and name in names:
+            return Receipt(name, False, "Another document has this name. Rename the file, or replace that one.")
+        old = self._library.shelf(viewer).file(replacing or name) if (replacing or name) in names else None
+        if replacing and not old:
+            return Receipt(name, False, f"{replacing} has been removed or renamed. Add this as a new document.")
+        if not old and len(names) >= MAX_FILES:
+            raise UnreadableDocument(f"The limit of {MAX_FILES:,} documents is reached. Remove some first.")
+        new = read_file(Entry(name, (), lambda: content), self._library.readings)
+        if new.status == "unreadable":
+            return Receipt(name, False, new.message + (" The old version stays in use." if old else ""))
+        if old and (old.name, old.id) == (name, new.id):
+            return self._unchanged(old, arrival.hr_only)
+        if self._kinship == "ask" and (twin := old.name if old else self._twin_of(new)):
+            if not any(each.id == new.id for each in (old.versions if old else ())):
+                self._library.readings.forget([new.id])  # it may never be added
+            waiting = arrival.model_copy(update={"twin": twin, "is_waiting": True})
+            self._store.keep_waiting(viewer, waiting, content)
+            return _waiting_receipt(waiting)
+        if old and old.id == new.id and PurePosixPath(old.name).suffix.lower() == PurePosixPath(name).suffix.lower():
+            self._unchanged(old, arrival.hr_only)
+            self._store.rename(viewer, old.name, name)
+            return Receipt(name, True, f"It was already here as {old.name}, so only its name has changed.")
+        filed = UNMARKED
+        if old:
+            filed = as_correction(new, old.versions) if self._kinship == "correction" else as_version(new, old)
+        names.add(name)
+        return Receipt(
+            name, True, new.message, self._store.add(viewer, name, content, replacing, arrival.hr_only, filed)
+        )
+
+    def _unchanged(self, file: PolicyFile, hr_only: bool) -> Receipt:
+        if file.options.hr_only or not hr_only:
+            return Receipt(file.name, True, UNCHANGED)
+        self._store.change_options(self._viewer, UPLOADS, {file.name: {"hr_only": True}})
+        hold_copies(self._store, self._viewer, UPLOADS, [file])
+        return Receipt(file.name, True, "It was already here, and is now for HR only.")
+
+    def _twin_of(self, new: PolicyFile) -> str:
+        """Name the document with this name in any case, format or folder, or else with this content or its like.
+
+        Within one ZIP, only a name in another case counts, as each office's folder may have its own "Leave".
+        """
+        if same := next((name for name in self.names if name.casefold() == new.name.casefold()), ""):
+            return same
         path = _folded_path(new.name)
 
         def nearness(name: str) -> tuple[bool, int]:
@@ -112,130 +177,6 @@ class _Twins:
                 yield old
 
 
-def upload(
-    library: Library,
-    viewer: Viewer,
-    document: Document,
-    replacing: str = "",
-    hr_only: bool = False,
-    kinship: Kinship = "version",
-    together: Collection[str] = (),
-) -> Iterator[Receipt]:
-    """A receipt for the file, or for each file of a ZIP, as it is done. `together` names all that were sent at once."""
-    viewer.require_hr()
-    if not library.takes_uploads:
-        place = "a sync's source" if library.sources[0].place == SYNCED else library.sources[0].place
-        raise InputError(f"The documents come from {place}, which is only read. Put the file there instead.")
-    names = {upload.name for upload in library.store.uploads()}
-    twins = _Twins(library.shelf(viewer).files if names and kinship == "ask" else (), together)
-    archive = safe_name(document.name) if document.name.lower().endswith(".zip") and not replacing else ""
-    try:
-        for member in unpack(document) if archive else [Member(document.name, document.content)]:
-            name = safe_name(member.name)
-            if problem := _wrong_with_name(name) or member.problem:
-                yield Receipt(name, False, problem, archive=archive)
-            else:
-                arrival = _Arrival(Document(name, member.content), archive, hr_only)
-                yield replace(_take(library, viewer, arrival, names, kinship, replacing, twins), archive=archive)
-    except UnreadableDocument as error:
-        yield Receipt(document.name, False, str(error))
-
-
-def safe_name(name: str) -> str:
-    """A plain relative name, whatever the browser or archive sent."""
-    printable = "".join(c for c in unicodedata.normalize("NFC", name) if unicodedata.category(c)[0] != "C")
-    parts = [part.strip() for part in printable.replace("\\", "/").split("/")]
-    return "/".join(part for part in parts if part.strip(".") and not part.endswith(":"))[-MAX_NAME_CHARS:]
-
-
-def _take(
-    library: Library,
-    viewer: Viewer,
-    arrival: _Arrival,
-    names: set[str],
-    kinship: Kinship,
-    replacing: str = "",
-    twins: _Twins | None = None,
-) -> Receipt:
-    """`names` are those in use, and gain this one. Raises UnreadableDocument when there is no room for more."""
-    name, content = arrival.document.name, arrival.document.content
-    if kinship == "separate":
-        name = free_name(name, names, PurePosixPath(arrival.archive).stem)
-    if replacing not in ("", name) and name in names:
-        return Receipt(name, False, "Another document has this name. Rename the file, or replace that one.")
-    old = library.shelf(viewer).file(replacing or name) if (replacing or name) in names else None
-    if replacing and not old:
-        return Receipt(name, False, f"{replacing} has been removed or renamed. Add this as a new document.")
-    if not old and len(names) >= MAX_FILES:
-        raise UnreadableDocument(f"The limit of {MAX_FILES:,} documents is reached. Remove some first.")
-    new = read_file(Entry(name, (), lambda: content), library.readings)
-    if new.status == "unreadable":
-        return Receipt(name, False, new.message + (" The old version stays in use." if old else ""))
-    if old and (old.name, old.id) == (name, new.id):
-        return _unchanged(library, viewer, old, arrival.hr_only)
-    if kinship == "ask" and (twin := old.name if old else _twin(new, names, twins)):
-        library.readings.forget({new.id} - {each.id for each in (old.versions if old else ())})  # it may never be added
-        waiting = Removal(
-            name=name, kind="upload", twin=twin, archive=arrival.archive, hr_only=arrival.hr_only, is_waiting=True
-        )
-        library.store.keep_waiting(viewer, waiting, content)
-        return _waiting_receipt(waiting)
-    if old and old.id == new.id and PurePosixPath(old.name).suffix.lower() == PurePosixPath(name).suffix.lower():
-        _unchanged(library, viewer, old, arrival.hr_only)
-        library.store.rename(viewer, old.name, name)
-        return Receipt(name, True, f"It was already here as {old.name}, so only its name has changed.")
-    filed = None
-    if old:
-        filed = as_correction(new, old.versions) if kinship == "correction" else as_version(new, old)
-    upload_id = library.store.add(viewer, name, content, replacing, arrival.hr_only, filed)
-    names.add(name)
-    return Receipt(name, True, new.message, upload_id)
-
-
-def _twin(new: PolicyFile, names: set[str], twins: _Twins | None) -> str:
-    """Within one ZIP, only a name in another case counts, as each office's folder may have its own "Leave"."""
-    folded = new.name.casefold()
-    return next((name for name in names if name.casefold() == folded), twins.of(new) if twins else "")
-
-
-def _is_an_edited_copy(new: PolicyFile, old: PolicyFile) -> bool:
-    """Not if their own labels or dates tell the two apart, or it says what it replaces: Documents asks about those."""
-    are_dated_apart = new.effective and old.effective and new.effective != old.effective
-    is_apart = are_dated_apart or new.applies_to != old.applies_to or new.reads_as_amendment
-    return not is_apart and likeness(sketch_of(new), sketch_of(old)) >= ALIKE
-
-
-def _parts(file: PolicyFile) -> list[str]:
-    """Its headings and lines, of which an edit leaves some as they were."""
-    return list(dict.fromkeys(part for each in file.passages for part in (each.heading, *each.text.split("\n"))))
-
-
-def _folded_path(name: str) -> list[str]:
-    """Its folders and its stem, without case, spacing or punctuation."""
-    parts = PurePosixPath(name).with_suffix("").parts
-    return ["".join(c for c in part.casefold() if unicodedata.category(c)[0] not in "PZ") for part in parts]
-
-
-def _unchanged(library: Library, viewer: Viewer, file: PolicyFile, hr_only: bool) -> Receipt:
-    if hr_only and not file.options.hr_only:
-        library.store.change_options(viewer, UPLOADS, file.name, hr_only=True)
-        hold_copies(library.store, viewer, UPLOADS, [file])
-        return Receipt(file.name, True, "It was already here, and is now for HR only.")
-    return Receipt(file.name, True, UNCHANGED)
-
-
-def _wrong_with_name(name: str) -> str:
-    path = PurePosixPath(name)
-    if path.name.startswith(LOCK_FILES):
-        return (
-            "It is a lock file, which Word, Excel or LibreOffice keeps beside a document that is open. "
-            "Add the document itself."
-        )
-    if not path.suffix:
-        return "Its name does not say what type of file it is. Rename it to end in .docx, .pdf or the like."
-    return ""
-
-
 class Batches:
     """Takes uploads in off the page's thread, so they finish wherever HR goes, and their receipts wait.
 
@@ -243,7 +184,7 @@ class Batches:
     """
 
     def __init__(self, library: Library) -> None:
-        self._library = library
+        self._library, self._store = library, library.store
         self._worker = ThreadPoolExecutor(1, "uploads")
         self._batches: dict[str, Batch] = {}
         self._lock = threading.RLock()
@@ -251,14 +192,10 @@ class Batches:
     def of(self, viewer: Viewer) -> Batch:
         """The uploads that wait for an answer are stored, so they outlast a restart, and anyone in HR may answer."""
         batch = self._own(viewer)
-        waiting = {each.id: each for each in self._library.store.removals(viewer) if each.is_waiting}
+        waiting = {each.id: each for each in self._store.removals(viewer) if each.is_waiting}
         own = {each.id: each for each in batch.receipts if not each.waiting or each.id in waiting}
         others = (_waiting_receipt(each) for each in waiting.values() if each.id not in own)
         return replace(batch, receipts=(*others, *own.values()))
-
-    def _own(self, viewer: Viewer) -> Batch:
-        viewer.require_hr()
-        return self._batches.get(viewer.id, Batch())
 
     def start(
         self,
@@ -283,32 +220,29 @@ class Batches:
     def answer(self, viewer: Viewer, receipt_ids: Collection[str], kinship: Kinship) -> Future[None]:
         """Take in the files that waited. Each is answered once."""
 
-        store = self._library.store
-
         def add(waited: Removal) -> list[Receipt]:
-            names = {each.name for each in store.uploads()}
-            arrival = _Arrival(Document(waited.name, store.content(waited.id) or b""), waited.archive, waited.hr_only)
-            replacing = waited.twin if kinship != "separate" and waited.name not in names else ""
-            receipt = _take(self._library, viewer, arrival, names, kinship, replacing if replacing in names else "")
+            intake = _Intake(self._library, viewer, kinship)
+            replaces = kinship != "separate" and waited.name not in intake.names and waited.twin in intake.names
+            receipt = intake.take(waited, self._store.content(waited.id) or b"", waited.twin if replaces else "")
             if receipt.saved:
-                store.discard(waited.id)
+                self._store.discard(waited.id)
             return [replace(receipt, archive=waited.archive)]
 
         with self._lock:
-            return self._queue(viewer, [(each.name, partial(add, each)) for each in self._close(viewer, receipt_ids)])
+            return self._queue(viewer, [(each.name, partial(add, each)) for each in self.dismiss(viewer, receipt_ids)])
 
-    def dismiss(self, viewer: Viewer, receipt_ids: Collection[str]) -> None:
-        """An upload that was waiting goes among the removed files."""
-        self._close(viewer, receipt_ids)
-
-    def _close(self, viewer: Viewer, receipt_ids: Collection[str]) -> list[Removal]:
-        """Return the uploads that were waiting until now."""
-        gone, store = set(receipt_ids), self._library.store
+    def dismiss(self, viewer: Viewer, receipt_ids: Collection[str]) -> list[Removal]:
+        """Return the uploads that were waiting until now, which go among the removed files."""
+        gone = set(receipt_ids)
         with self._lock:
             batch = self._own(viewer)
             self._batches[viewer.id] = replace(batch, receipts=tuple(r for r in batch.receipts if r.id not in gone))
-        waiting = (each for each in store.removals(viewer) if each.id in gone and each.is_waiting)
-        return [each for each in waiting if store.set_waiting(viewer, each.id, False)]
+        waiting = (each for each in self._store.removals(viewer) if each.id in gone and each.is_waiting)
+        return [each for each in waiting if self._store.set_waiting(viewer, each.id, False)]
+
+    def _own(self, viewer: Viewer) -> Batch:
+        viewer.require_hr()
+        return self._batches.get(viewer.id, Batch())
 
     def _queue(self, viewer: Viewer, work: Sequence[Work]) -> Future[None]:
         self._note(viewer, queued=[name for name, _ in work])
@@ -333,3 +267,44 @@ class Batches:
         with self._lock:
             batch = self._own(viewer)
             self._batches[viewer.id] = Batch((*batch.unread[done:], *queued), (*batch.receipts, *receipts))
+
+
+def _waiting_receipt(upload: Removal) -> Receipt:
+    return Receipt(upload.name, False, archive=upload.archive, waiting=upload, id=upload.id)
+
+
+def safe_name(name: str) -> str:
+    """A plain relative name, whatever the browser or archive sent."""
+    printable = "".join(c for c in unicodedata.normalize("NFC", name) if unicodedata.category(c)[0] != "C")
+    parts = [part.strip() for part in printable.replace("\\", "/").split("/")]
+    return "/".join(part for part in parts if part.strip(".") and not part.endswith(":"))[-MAX_NAME_CHARS:]
+
+
+def _is_an_edited_copy(new: PolicyFile, old: PolicyFile) -> bool:
+    """Not if their own labels or dates tell the two apart, or it says what it replaces: Documents asks about those."""
+    are_dated_apart = new.effective and old.effective and new.effective != old.effective
+    is_apart = are_dated_apart or new.applies_to != old.applies_to or new.reads_as_amendment
+    return not is_apart and likeness(sketch_of(new), sketch_of(old)) >= ALIKE
+
+
+def _parts(file: PolicyFile) -> list[str]:
+    """Its headings and lines, of which an edit leaves some as they were."""
+    return list(dict.fromkeys(part for each in file.passages for part in (each.heading, *each.text.split("\n"))))
+
+
+def _folded_path(name: str) -> list[str]:
+    """Its folders and its stem, without case, spacing or punctuation."""
+    parts = PurePosixPath(name).with_suffix("").parts
+    return ["".join(c for c in part.casefold() if unicodedata.category(c)[0] not in "PZ") for part in parts]
+
+
+def _wrong_with_name(name: str) -> str:
+    path = PurePosixPath(name)
+    if path.name.startswith(LOCK_FILES):
+        return (
+            "It is a lock file, which Word, Excel or LibreOffice keeps beside a document that is open. "
+            "Add the document itself."
+        )
+    if not path.suffix:
+        return "Its name does not say what type of file it is. Rename it to end in .docx, .pdf or the like."
+    return ""

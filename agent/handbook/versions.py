@@ -11,10 +11,9 @@ from agent.handbook.dates.timeline import COMMON_HEADING
 from agent.handbook.files import Ending, PolicyFile
 from agent.language.dates import spelt, years_in
 from agent.language.groups import groups_in
-from agent.store.document_store import SHARED, FileOptions
+from agent.store.document_store import FileOptions
 
 _NOT_YET_STORED = datetime.max.replace(tzinfo=UTC)
-
 DAY = timedelta(days=1)
 TEMPORARY = timedelta(days=360)  # after a document that runs for less than this, the old rules return
 
@@ -28,16 +27,15 @@ def in_succession(versions: Sequence[PolicyFile]) -> PolicyFile:
     ordered, doubts = _in_order(arrived, corrected)
     standing = [each for each in ordered if each.entry.upload_id not in corrected]
     starts = [_start(_as_first_uploaded(new, ordered), old) for old, new in pairwise(standing)]
-    shared = {name: getattr(versions[-1].options, name) for name in SHARED}
 
     def placed(version: PolicyFile) -> PolicyFile:
-        options = version.options.model_copy(update=shared)
+        options = version.options.sharing(versions[-1].options)
         if version.entry.upload_id in corrected:
             return replace(version, options=options, corrected=True)
         if version in doubts:
             return replace(version, options=options, doubt=doubts[version])
         i = standing.index(version)
-        until = min(starts[i:]) - timedelta(days=1) if starts[i:] else None
+        until = min(starts[i:]) - DAY if starts[i:] else None
         return replace(version, options=options, since=starts[i - 1] if i else None, until=until, turn=i)
 
     others = [each for each in (*reversed(ordered), *doubts) if each is not versions[-1]]

@@ -11,26 +11,15 @@ from sqlalchemy import Connection, delete, select, update
 from agent.records import now
 from agent.store import audit
 from agent.store.database import Store, put
-from agent.store.document_store import (
-    DAYS_KEPT,
-    REMOVED,
-    SYNCED,
-    DocumentStore,
-    FileOptions,
-    add_version,
-    make_latest,
-    move_contents,
-    write_options,
-)
-from agent.store.tables import document_table, option_table, sync_table, version_table
+from agent.store.document_store import DAYS_KEPT, REMOVED, SAMPLE_PLACE, SYNCED, UNMARKED, FileOptions, StoredDocument
+from agent.store.tables import document_table, option_table, sync_table
 from agent.viewer import Viewer
 
-ChangeKind = Literal["added", "held", "changed", "renamed", "removed"]
 GONE = "gone from the source"  # the place where a removed file's versions wait, as only they hold its history
 
 
 class SyncChange(BaseModel, frozen=True):
-    kind: ChangeKind
+    kind: Literal["added", "held", "changed", "renamed", "removed"]
     name: str
     old_name: str = ""
 
@@ -66,11 +55,6 @@ class SyncStore(Store):
     def status(self) -> SyncStatus:
         return _parsed(self._database.value(select(sync_table.c.record)))
 
-    def hr_only_names(self) -> set[str]:
-        """In any place: the copy, the uploads or a folder."""
-        options = DocumentStore(self._database).all_options()
-        return {name for (_, name), each in options.items() if each.hr_only and not each.held}
-
     def apply(self, viewer: Viewer, seen: SyncStatus, status: SyncStatus, steps: Sequence[SyncStep] = ()) -> bool:
         """False, with nothing changed, if another process has synced since `seen`."""
         viewer.require_hr()
@@ -92,32 +76,29 @@ def _parsed(record: str | None) -> SyncStatus:
 
 def _take(connection: Connection, step: SyncStep) -> None:
     """HR's choices outlast a file, so that one which comes back is not suddenly open to everyone."""
-    kind, name, column = step.change.kind, step.change.name, document_table.c
-    versions = (column.place == SYNCED) & (column.name == (step.change.old_name or name))
-    options = _choices(connection, step.change.old_name or name)
+    kind, name = step.change.kind, step.change.name
+    old, document = (StoredDocument(connection, SYNCED, each) for each in (step.change.old_name or name, name))
+    options = _choices(connection, old.name)
     if kind == "removed":
-        connection.execute(update(document_table).where(versions).values(place=GONE))
-        return
-    if kind == "renamed":
-        connection.execute(update(document_table).where(versions).values(name=name))
-        move_contents(connection, SYNCED, step.change.old_name, SYNCED, name)
-        is_closed = options.hr_only or _choices(connection, name).hr_only
-        write_options(connection, SYNCED, name, options.model_copy(update={"hr_only": is_closed}))
-        return
-    connection.execute(update(document_table).filter_by(place=GONE, name=name).values(place=SYNCED))
-    write_options(connection, SYNCED, name, options)
-    latest = select(column.content).outerjoin(version_table).where(versions, version_table.c.id.is_(None))
-    if step.returns_to:
-        make_latest(connection, SYNCED, name, step.returns_to)
-    elif (content := step.content()) != (before := connection.scalar(latest)):
-        own = FileOptions(dates=options.dates if before is None else ())
-        make_latest(connection, SYNCED, name, add_version(connection, SYNCED, name, name, content, own))
-    write_options(connection, SYNCED, name, _choices(connection, name).model_copy(update=step.hold))
+        connection.execute(update(document_table).where(old.versions).values(place=GONE))
+    elif kind == "renamed":
+        connection.execute(update(document_table).where(old.versions).values(name=name))
+        old.move_contents(SYNCED, name)
+        document.save(options.changed(hr_only=options.hr_only or _choices(connection, name).hr_only))
+    else:
+        connection.execute(update(document_table).filter_by(place=GONE, name=name).values(place=SYNCED))
+        document.save(options)
+        if step.returns_to:
+            document.make_latest(step.returns_to)
+        elif (content := step.content()) != (before := document.latest("content")):
+            own = FileOptions(dates=options.dates if before is None else ())
+            document.make_latest(document.add_version(name, content, own))
+        document.save(document.options().changed(**step.hold))
 
 
 def _choices(connection: Connection, name: str) -> FileOptions:
     """A file that is new to the copy takes those that it had as an upload or in a folder, the stricter first."""
     column = option_table.c
     rows = connection.execute(select(option_table).where(column.name == name, ~column.place.startswith(REMOVED)))
-    known = {row.place: FileOptions.model_validate_json(row.options) for row in rows if row.place != "sample"}
-    return known.get(SYNCED) or max(known.values(), key=lambda each: each.hr_only, default=FileOptions())
+    known = {row.place: FileOptions.model_validate_json(row.options) for row in rows if row.place != SAMPLE_PLACE}
+    return known.get(SYNCED) or max(known.values(), key=lambda each: each.hr_only, default=UNMARKED)

@@ -17,7 +17,8 @@ from rag.documents import HEADING_SEPARATOR, Passage
 from rag.tokens import terms
 
 if TYPE_CHECKING:
-    from rag.search import Found, Hit
+    from agent.handbook.corpus import Found
+    from rag.search import Hit
 
 SECTION_CHARS = 3000  # of one search result
 MOST_CHARS = 14_000  # of one observation, however large the model's window

@@ -23,7 +23,7 @@ WRITER = """
         run.outcome, run.answer = "answered", run.question
         assert store.save(ME, run)
         documents.add(ME, run.question, run.question.encode())
-        documents.change_options(ME, UPLOADS, "shared.md", label=run.question)
+        documents.change_options(ME, UPLOADS, {"shared.md": {"label": run.question}})
         print(run.question)
     store.database.scrub()
 """

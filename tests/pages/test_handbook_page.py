@@ -39,8 +39,8 @@ def test_folders_lead_to_policies_and_a_search_to_sections(store):
 
 
 def test_an_employee_sees_no_owner_and_no_closed_policy_by_its_address(store, monkeypatch):
-    store.change_options(LOCAL_USER, "uploads", "a/00.md", owner="Payroll")
-    store.change_options(LOCAL_USER, "uploads", "b/01.md", hr_only=True)
+    store.change_options(LOCAL_USER, "uploads", {"a/00.md": {"owner": "Payroll"}})
+    store.change_options(LOCAL_USER, "uploads", {"b/01.md": {"hr_only": True}})
     assert "Owner: Payroll" in shown(open_app(HANDBOOK_PAGE, policy="a/00.md"))
     monkeypatch.setattr(sign_in, "identify", lambda settings: Viewer("ann@example.com"))
     words = shown(open_app(HANDBOOK_PAGE, policy="a/00.md"))
@@ -58,7 +58,9 @@ def test_a_long_policy_is_drawn_in_parts_and_an_address_opens_the_right_one(stor
 def test_a_documents_words_stay_text(store):
     name = f"{HOSTILE}/{HOSTILE}.md"
     store.add(LOCAL_USER, name, f"# {HOSTILE}\n\n## Tea {HOSTILE}\n\nTea {HOSTILE}".encode())
-    store.change_options(LOCAL_USER, "uploads", name, owner=HOSTILE, label="<hostile>", review_by=date(2020, 1, 1))
+    store.change_options(
+        LOCAL_USER, "uploads", {name: {"owner": HOSTILE, "label": "<hostile>", "review_by": date(2020, 1, 1)}}
+    )
     apps = [open_app(HANDBOOK_PAGE, **query) for query in ({}, {"folder": HOSTILE}, {"policy": name})]
     apps += [open_app(HANDBOOK_PAGE).text_input(key="handbook-search").set_value("tea").run()]
     for app in [*apps, open_app(DOCUMENTS_PAGE), open_app(INSIGHTS_PAGE)]:
@@ -67,7 +69,7 @@ def test_a_documents_words_stay_text(store):
 
 
 def test_the_table_sorts_across_its_pages_and_filters(store):
-    store.change_options(LOCAL_USER, "uploads", "b/29.md", owner="Payroll", review_by=date(2020, 1, 1))
+    store.change_options(LOCAL_USER, "uploads", {"b/29.md": {"owner": "Payroll", "review_by": date(2020, 1, 1)}})
     app = open_app(DOCUMENTS_PAGE)
     assert len(listed(app)) == 25 and "b/29.md" not in listed(app)
     assert listed(button(app, "Review by").click().run())[:2] == ["b/29.md", "a/00.md"]
@@ -77,7 +79,7 @@ def test_the_table_sorts_across_its_pages_and_filters(store):
 
 
 def test_only_the_chosen_files_that_are_listed_change_and_an_untouched_box_changes_nothing(store):
-    store.change_options(LOCAL_USER, "uploads", "a/00.md", owner="Payroll")
+    store.change_options(LOCAL_USER, "uploads", {"a/00.md": {"owner": "Payroll"}})
     app = open_app(DOCUMENTS_PAGE).checkbox(key="choose-all").check().run()
     assert "30 of 30 chosen" in shown(app)
     app.text_input(key="find-file").set_value("a/").run().checkbox(key="choose-file-a/02.md").uncheck().run()

@@ -2,13 +2,13 @@ import threading
 
 import pytest
 
+from agent.handbook.corpus import Corpus
 from agent.tools.handbook import HandbookTools
 from rag.documents import Passage
 from rag.models import LocalModels
-from rag.models.catalogue import MULTILINGUAL, RERANKER, SEARCH
+from rag.models.catalogue import JUDGE, MULTILINGUAL, RERANKER, SEARCH
 from rag.progress import Progress, Task
-from rag.search import Index, Search
-from tests.support.handbooks import handbook_in
+from tests.support.handbooks import handbook_in, handbook_of
 from tests.support.models import LetterEmbedder, real_models
 
 RULES = {
@@ -33,7 +33,7 @@ OTHERS = ["th", "zh", "ko", "vi"]
 
 
 def searching(texts, models):
-    return Search(Index([Passage("rules.md", "", text) for text in texts]), models)
+    return Corpus([Passage("rules.md", "", text) for text in texts], models)
 
 
 class HeldModels(LocalModels):
@@ -100,6 +100,14 @@ def test_a_model_is_fetched_only_when_needed(texts, question, fetched):
     models.arrive.set()
     assert searching(texts, models).find(question).by_meaning
     assert set(models.tasks) == fetched
+
+
+@pytest.mark.parametrize(("language", "is_fetched"), [("en", True), ("th", False)])
+def test_the_judge_is_fetched_ahead_only_for_a_handbook_that_it_can_read(language, is_fetched):
+    models = HeldModels(wait=True)
+    models.arrive.set()
+    handbook_of([Passage("rules.md", "", text) for text in RULES[language]], models).warm_up()
+    assert (JUDGE in models.tasks) == is_fetched
 
 
 def test_without_waiting_search_works_on_words_and_says_so_until_the_model_arrives():

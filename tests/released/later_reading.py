@@ -8,7 +8,7 @@ from pydantic_core import to_jsonable_python
 from agent.store import RunStore
 from agent.store.account_store import AccountStore
 from agent.store.document_store import DocumentStore
-from tests.released.reading import EMPLOYEE, HR, LOCAL, OTHER_EMPLOYEE, read_home
+from tests.released.reading import EMPLOYEE, HR, LOCAL, OTHER_EMPLOYEE, listed, read_home
 
 TOKENS = {"intranet": "stand-in-employee-token", "payroll": "stand-in-hr-token", "retired": "stand-in-revoked-token"}
 
@@ -54,6 +54,6 @@ def read_whole_home(database_url):
 
 def _files(documents, place):
     return [
-        {"upload": upload, "sha256": hashlib.sha256(documents.content(upload.id)).hexdigest()}
+        {"upload": listed(upload), "sha256": hashlib.sha256(documents.content(upload.id)).hexdigest()}
         for upload in documents.uploads(place)
     ]

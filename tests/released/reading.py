@@ -7,7 +7,7 @@ from contextlib import closing, redirect_stdout
 from pydantic_core import to_jsonable_python
 
 from agent.store import RunFilter, RunStore
-from agent.store.document_store import DocumentStore
+from agent.store.document_store import DocumentStore, parsed_options
 from agent.viewer import Viewer
 from cli.main import main
 
@@ -68,11 +68,19 @@ def _seen_by(viewer, store):
     return {"runs": [run.id for run in store.runs(viewer)], "pins": [run.id for run in store.pins.runs(viewer)]}
 
 
+def listed(upload):
+    return {"id": upload.id, "name": upload.name, "uploaded_at": upload.uploaded_at}
+
+
 def _documents(documents):
     uploads = documents.uploads()
     return {
-        "uploads": uploads,
+        "uploads": list(map(listed, uploads)),
         "contents": [documents.content(upload.id) for upload in uploads],
         "options": documents.options("uploads"),
-        "earlier_versions": documents.earlier_versions(),
+        "earlier_versions": {
+            each.id: (each.own_name, parsed_options(each.own_options))
+            for each in [*uploads, *documents.uploads("synced")]
+            if each.own_name
+        },
     }

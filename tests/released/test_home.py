@@ -228,7 +228,7 @@ def test_an_hr_only_upload_answers_hr_alone(released_url):
     assert "$90,000" in ReActAgent().run(question).answer
     assert not answers_the_employee()
     with closing(RunStore(released_url)) as store:
-        DocumentStore(store.database).change_options(HR, "uploads", "severance.md", hr_only=False)
+        DocumentStore(store.database).change_options(HR, "uploads", {"severance.md": {"hr_only": False}})
     assert answers_the_employee()
 
 

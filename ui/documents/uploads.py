@@ -167,12 +167,12 @@ KINDS = {"added": "Added", "held": "Held for review", "changed": "Changed", "ren
 
 def show_sync(session: Session) -> None:
     sync = session.sync
-    status = sync.status()
+    is_running, status = sync.is_running(), sync.status()  # in this order, so that no sync ends unseen
     with st.container(horizontal=True, vertical_alignment="center"):
         when = f"Last synced {moment(status.synced_at)}" if status.synced_at else "Not synced yet"
         show_html(markup.quiet(f"{when}, from {sync.source}"))
-        st.button("Sync now", icon=":material/sync:", disabled=sync.is_running, on_click=_start, args=[session])
-    if sync.is_running:
+        st.button("Sync now", icon=":material/sync:", disabled=is_running, on_click=_start, args=[session])
+    if is_running:
         _wait_for(session)
     elif status.error:
         _show_failure(session, status)
@@ -204,7 +204,7 @@ def _start(session: Session, accept_removals: bool = False) -> None:
 
 @st.fragment(run_every=SYNC_POLL_SECONDS)
 def _wait_for(session: Session) -> None:
-    if not session.sync.is_running:
+    if not session.sync.is_running():
         polling.stop_polling()
     st.info("Syncing. Questions use the last copy meanwhile, and you can leave this page.", icon=":material/sync:")
 

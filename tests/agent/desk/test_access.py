@@ -91,7 +91,7 @@ def test_what_only_hr_may_do_is_refused_by_the_store(desk):
     for attempt in (
         lambda: documents.add(ASKER, "a.md", b"Text."),
         lambda: documents.remove(ASKER, {"a.md": None}),
-        lambda: documents.change_options(ASKER, UPLOADS, "a.md", hr_only=False),
+        lambda: documents.change_options(ASKER, UPLOADS, {"a.md": {"hr_only": False}}),
         lambda: store.audit.entries(ASKER),
         lambda: store.personal.erase(ASKER, COLLEAGUE.id),
         lambda: store.reviews.eval_questions(ASKER),

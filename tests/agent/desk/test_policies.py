@@ -149,7 +149,9 @@ def test_a_change_in_bulk_is_made_to_all_or_to_none(desk):
 
 
 def test_a_held_file_is_not_opened_in_bulk_and_only_hr_changes_anything(desk):
-    desk.library.store.change_options(HR, "uploads", "hr/pay/bonus.md", held=True, hr_only=True, searched=False)
+    desk.library.store.change_options(
+        HR, "uploads", {"hr/pay/bonus.md": {"held": True, "hr_only": True, "searched": False}}
+    )
     with pytest.raises(InputError, match="held for review"):
         change(desk, *FILES, hr_only=False)
     with pytest.raises(InputError, match="too long"):

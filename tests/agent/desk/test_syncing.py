@@ -199,7 +199,7 @@ def test_the_app_syncs_on_a_timer(source):
     (source / "leave.md").write_text(leave(18))
     until(lambda: at(desk).sync.status().changes[0].kind == "changed")
     stopped = threading.Event()  # the timer has no end of its own
-    desk.syncer.status = lambda viewer: stopped.set() or threading.Event().wait()
+    desk.store.sync.status = lambda: stopped.set() or threading.Event().wait()
     assert stopped.wait(60)
     assert "18 days" in answer(desk)
 

@@ -114,7 +114,7 @@ def test_the_first_readable_upload_takes_the_samples_place(desk):
 
 def test_a_failed_replacement_leaves_the_old_version_and_a_good_one_keeps_the_label(desk):
     add(desk, "leave.md", leave(12))
-    desk.library.store.change_options(LOCAL_USER, UPLOADS, "leave.md", label="Bangkok office")
+    desk.library.store.change_options(LOCAL_USER, UPLOADS, {"leave.md": {"label": "Bangkok office"}})
     assert "old version stays" in add(desk, "leave.docx", b"PK\x03\x04", replacing="leave.md")[0].message
     assert "12 days" in at(desk).ask(Request(LEAVE)).answer
     add(desk, "leave-2.md", leave(14), replacing="leave.md")
@@ -147,6 +147,6 @@ def test_labels_filter_and_a_file_can_be_left_out(desk):
     }
     for days, (name, options) in enumerate(chosen.items(), 10):
         add(desk, name, leave(days))
-        desk.library.store.change_options(LOCAL_USER, UPLOADS, name, **dict(options))
+        desk.library.store.change_options(LOCAL_USER, UPLOADS, {name: dict(options)})
     assert {source.file for source in at(desk).ask(Request(LEAVE, label="Phuket")).sources} == {"b.md", "c.md"}
     assert at(desk).documents.handbook().search("annual leave in Phuket")[0].passage.file == "b.md"

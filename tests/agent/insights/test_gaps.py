@@ -105,7 +105,9 @@ def test_an_hr_only_document_closes_no_employees_gap():
     at(desk, Viewer("asker@example.com")).ask(Request(PETS[0]))
     write(leave_md=LEAVE, pets_md=PET_POLICY)
     for hr_only, closed_by in ((True, ""), (False, "Pet insurance")):
-        desk.library.store.change_options(LOCAL_USER, desk.library.shelf(LOCAL_USER).place, "pets.md", hr_only=hr_only)
+        desk.library.store.change_options(
+            LOCAL_USER, desk.library.shelf(LOCAL_USER).place, {"pets.md": {"hr_only": hr_only}}
+        )
         assert [gap.closed_by for gap in gaps(desk)] == [closed_by]
 
 

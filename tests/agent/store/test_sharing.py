@@ -48,7 +48,7 @@ def test_writing_the_same_row_at_once_is_no_error(store):
     def write(number):
         added = store.add(ME, run)
         for turn in range(5):
-            documents.change_options(ME, UPLOADS, "leave.md", label=f"office {turn}")
+            documents.change_options(ME, UPLOADS, {"leave.md": {"label": f"office {turn}"}})
             store.pins.add(ME, run.id)
             store.reviews.mark(ME, run.id, "missing_policy")
             store.reviews.dismiss(ME, f"conflict {turn}")
@@ -65,16 +65,20 @@ def test_documents_keep_their_bytes_order_and_versions(store, monkeypatch):
     for name in ["b.md", "ลา.md", "a.md", "_c.md", "Z.md"]:
         documents.add(ME, name, content)
     assert [upload.name for upload in documents.uploads()] == ["Z.md", "_c.md", "a.md", "b.md", "ลา.md"]
-    documents.change_options(ME, UPLOADS, "a.md", label="Bang\0kok")
+    documents.change_options(ME, UPLOADS, {"a.md": {"label": "Bang\0kok"}})
 
     monkeypatch.setattr("agent.store.document_store.now", lambda: now() - timedelta(hours=1))  # a slow machine
     documents.add(ME, "ยา.md", b"new", replacing="a.md")
     old, new = (upload.id for upload in documents.uploads() if upload.name == "ยา.md")
     assert (documents.content(old), documents.content(new), documents.content("\0")) == (content, b"new", None)
-    assert documents.earlier_versions()[old][0] == "a.md"
+    assert {each.id: each.own_name for each in documents.uploads() if each.own_name} == {old: "a.md"}
     assert documents.options(UPLOADS)["ยา.md"].label == "Bang\0kok"
     documents.remove(ME, {"ยา.md": None})
-    assert (len(documents.uploads()), documents.earlier_versions(), documents.options(UPLOADS)) == (4, {}, {})
+    assert (
+        len(documents.uploads()),
+        any(each.own_name for each in documents.uploads()),
+        documents.options(UPLOADS),
+    ) == (4, False, {})
 
 
 @pytest.mark.parametrize("hours", [-1, 1])
