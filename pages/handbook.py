@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import takewhile
 
 import streamlit as st
@@ -18,36 +19,70 @@ from ui.run import markup
 from ui.section import link, section_html
 from ui.text import Markup, count, div, join, one_page, plain, show_html
 
-
-def policy_link(content: str, policy: Policy, section: str = "", style: str = "", is_current: bool = False) -> Markup:
-    """The address of the edition in force names none, so that it leads to the next one in its time."""
-    edition = "" if policy.standing == "in_force" else policy.edition.id
-    return link(content, style, is_current, policy=policy.file.name, edition=edition, section=section)
-
-
-def crumbs(folder: Sequence[str], top: int) -> Markup:
-    """Link to each folder down to this one. The `top` ones hold every policy, and are not shown."""
-    folders = (link(readable(folder[at]), folder="/".join(folder[: at + 1])) for at in range(top, len(folder)))
-    return div("pd-crumbs", join([link("Handbook"), *folders], Markup("<span>›</span>")))
-
-
-def tags(policy: Policy) -> Markup:
-    options, (first, last) = policy.file.options, policy.edition.period
-    if policy.standing == "in_force":
-        when = markup.tag(period(first, last) and f"In force {period(first, last)}", "pd-date")
-    elif policy.standing == "coming" and first:
-        when = markup.tag(f"Coming {spelt(first)}")
-    else:
-        when = markup.tag(f"Ended {spelt(last)}" if last else "Not in force")
-    is_closed = options.hr_only or policy.edition.options.hr_only
-    return join(
-        [markup.tag(options.label, "pd-label"), when, markup.tag("HR only" if is_closed else "", "pd-closed")], " "
-    )
-
-
+OFFICE = "handbook-office"  # its widget's key
 CARDS_A_PAGE = 60
 NAMES_IN_A_PREVIEW = 8
 BEFORE_A_MATCH = 80  # characters
+PASSAGES_A_PAGE = 80
+LONGEST_QUESTION = 1000  # characters
+MOST_IN_CONTENTS = 150  # a longer list holds only the top headings
+
+Headed = tuple[PolicySection, int]  # with how many of its headings it shares with the section before
+
+
+def show_page() -> None:
+    session = tab.session()
+    shelf = tab.shelf(session)
+    policies, office = session.documents.policies(shelf), chosen_office(session, shelf)
+    name = st.query_params.get("policy", "")
+    with st.container(key="handbook"):
+        if policy := policies.find(name, st.query_params.get("edition", "")):
+            show_policy(session, shelf, policies, policy, office)
+            return
+        if name:
+            st.info("That policy is not in the handbook. It may have been renamed or removed.")
+        show_list(shelf, policies, office)
+
+
+def chosen_office(session: Session, shelf: Shelf) -> str:
+    """An employee starts with their own."""
+    if OFFICE not in st.session_state and not session.viewer.is_hr:
+        st.session_state[OFFICE] = shelf.spelling_of(session.office.name())
+    if st.session_state.get(OFFICE) not in shelf.choices:
+        st.session_state[OFFICE] = None
+    return st.session_state[OFFICE] or ""
+
+
+def show_list(shelf: Shelf, policies: Policies, office: str) -> None:
+    st.title("Handbook", anchor=False)
+    if not shelf.in_use:
+        st.info("There is no policy to read yet.")
+        return
+    if shelf.is_sample:
+        st.caption("These are a made-up company's policies.")
+    if "folder" in st.query_params:
+        st.session_state["handbook-search"] = ""
+    query = st.text_input(
+        "Search the handbook",
+        key="handbook-search",
+        placeholder="Search the handbook",
+        label_visibility="collapsed",
+        icon=":material/search:",
+        on_change=partial(st.query_params.pop, "folder", None),
+        persist_state="session",
+    )
+    if shelf.choices:
+        hint = "With one chosen, other offices' policies are left out."
+        st.pills("Applies to", shelf.choices, format_func=plain, key=OFFICE, help=hint, persist_state="session")
+    folder = tuple(filter(None, st.query_params.get("folder", "").split("/"))) or policies.top_folder
+    with st.container():
+        if query.strip():
+            show_found(policies, query, office)
+        else:
+            if folder != policies.top_folder:
+                show_html(crumbs(policies, folder))
+            show_folder(policies.listed(office), folder)
+    frame.start_at(folder)
 
 
 def show_folder(policies: Sequence[Policy], folder: tuple[str, ...]) -> None:
@@ -62,10 +97,8 @@ def show_folder(policies: Sequence[Policy], folder: tuple[str, ...]) -> None:
     if not entries:
         st.info("No policy is here.")
     with one_page(len(entries), CARDS_A_PAGE, key=(folder, len(entries))) as wanted:
-        cards = (
-            _folder_card((*folder, each), inner[each]) if isinstance(each, str) else _card(each)
-            for each in entries[wanted]
-        )
+        shown = entries[wanted]
+        cards = (_folder_card((*folder, each), inner[each]) if isinstance(each, str) else _card(each) for each in shown)
         show_html(div("pd-cards", *cards))
 
 
@@ -110,17 +143,10 @@ def _marked(text: str, words: Sequence[str]) -> Markup:
     return join(Markup("<mark>{}</mark>").format(piece) if at % 2 else piece for at, piece in enumerate(pieces))
 
 
-PASSAGES_A_PAGE = 80
-LONGEST_QUESTION = 1000  # characters
-MOST_IN_CONTENTS = 150  # a longer list holds only the top headings
-
-Headed = tuple[PolicySection, int]  # with how many of its headings it shares with the section before
-
-
-def show_policy(session: Session, shelf: Shelf, policies: Policies, policy: Policy, above: Markup, office: str) -> None:
+def show_policy(session: Session, shelf: Shelf, policies: Policies, policy: Policy, office: str) -> None:
     wanted = next((each for each in policy.sections if each.key == st.query_params.get("section")), None)
     everyone = "" if policy.file.options.label or not shelf.labels else markup.tag("Everyone", "pd-label")
-    title = Markup('<h1 dir="auto">{}</h1>').format(policy.title)
+    above, title = crumbs(policies, policy.folder), Markup('<h1 dir="auto">{}</h1>').format(policy.title)
     show_html(div("pd-policy", above, title, div("pd-facts", everyone, tags(policy)), *_notices(policy)))
     with st.container():
         show_refusal()
@@ -130,7 +156,7 @@ def show_policy(session: Session, shelf: Shelf, policies: Policies, policy: Poli
     side, main = st.columns([1, 3], gap="medium")
     with side:
         show_html(div("pd-contents", _contents(policy, sections, wanted), _editions(policy)))
-        show_download(session, policy.edition, "Download the original")
+        show_download(session, policy.edition)
     pages = _pages(sections)
     at = next((at for at, page in enumerate(pages) if any(each is wanted for each, _ in page)), 0)
     with main:
@@ -231,9 +257,8 @@ def _section(section: PolicySection, shared: int, is_wanted: bool, changed: Sequ
     )
     text = section_html(section.text, [each.text for each in changed if each.standing == "earlier"])
     body = join([*headings, text, *dict.fromkeys(map(_change, changed))])
-    return Markup('<div class="pd-section {}" id="section-{}">{}</div>').format(
-        "pd-wanted" * is_wanted, section.key, body
-    )
+    style = "pd-wanted" if is_wanted else ""
+    return Markup('<div class="pd-section {}" id="section-{}">{}</div>').format(style, section.key, body)
 
 
 def _change(change: OutOfForce) -> Markup:
@@ -246,68 +271,29 @@ def _change(change: OutOfForce) -> Markup:
     return div("pd-notice", "What is struck out is no longer in force.")
 
 
-NO_SUCH_POLICY = "That policy is not in the handbook. It may have been renamed or removed."
+def policy_link(content: str, policy: Policy, section: str = "", style: str = "", is_current: bool = False) -> Markup:
+    """The address of the edition in force names none, so that it leads to the next one in its time."""
+    edition = "" if policy.standing == "in_force" else policy.edition.id
+    return link(content, style, is_current, policy=policy.file.name, edition=edition, section=section)
 
 
-def chosen_office(session: Session, shelf: Shelf) -> str:
-    """An employee starts with their own."""
-    if "handbook-office" not in st.session_state and not session.viewer.is_hr:
-        st.session_state["handbook-office"] = shelf.spelling_of(session.office.name())
-    if st.session_state.get("handbook-office") not in shelf.choices:
-        st.session_state["handbook-office"] = None
-    return st.session_state["handbook-office"] or ""
+def crumbs(policies: Policies, folder: Sequence[str]) -> Markup:
+    """Link to each folder down to this one. Those that hold every policy are not shown."""
+    levels = range(len(policies.top_folder), len(folder))
+    folders = (link(readable(folder[at]), folder="/".join(folder[: at + 1])) for at in levels)
+    return div("pd-crumbs", join([link("Handbook"), *folders], Markup("<span>›</span>")))
 
 
-def leave_folder() -> None:
-    st.query_params.pop("folder", None)
-
-
-def show_list(shelf: Shelf, policies: Policies, office: str) -> None:
-    st.title("Handbook", anchor=False)
-    if not shelf.in_use:
-        st.info("There is no policy to read yet.")
-        return
-    if shelf.is_sample:
-        st.caption("These are a made-up company's policies.")
-    if "folder" in st.query_params:
-        st.session_state["handbook-search"] = ""
-    query = st.text_input(
-        "Search the handbook",
-        key="handbook-search",
-        placeholder="Search the handbook",
-        label_visibility="collapsed",
-        icon=":material/search:",
-        on_change=leave_folder,
-        persist_state="session",
-    )
-    if shelf.choices:
-        hint = "With one chosen, other offices' policies are left out."
-        st.pills(
-            "Applies to", shelf.choices, format_func=plain, key="handbook-office", help=hint, persist_state="session"
-        )
-    folder = tuple(filter(None, st.query_params.get("folder", "").split("/"))) or policies.top_folder
-    with st.container():
-        if query.strip():
-            show_found(policies, query, office)
-        else:
-            if folder != policies.top_folder:
-                show_html(crumbs(folder, len(policies.top_folder)))
-            show_folder(policies.listed(office), folder)
-    frame.start_at(folder)
-
-
-def show_page() -> None:
-    session = tab.session()
-    shelf = tab.shelf(session)
-    policies, office = session.documents.policies(shelf), chosen_office(session, shelf)
-    name = st.query_params.get("policy", "")
-    with st.container(key="handbook"):
-        if policy := policies.find(name, st.query_params.get("edition", "")):
-            show_policy(session, shelf, policies, policy, crumbs(policy.folder, len(policies.top_folder)), office)
-            return
-        if name:
-            st.info(NO_SUCH_POLICY)
-        show_list(shelf, policies, office)
+def tags(policy: Policy) -> Markup:
+    options, (first, last) = policy.file.options, policy.edition.period
+    if policy.standing == "in_force":
+        when = markup.tag(period(first, last) and f"In force {period(first, last)}", "pd-date")
+    elif policy.standing == "coming" and first:
+        when = markup.tag(f"Coming {spelt(first)}")
+    else:
+        when = markup.tag(f"Ended {spelt(last)}" if last else "Not in force")
+    closed = markup.tag("HR only" if options.hr_only or policy.edition.options.hr_only else "", "pd-closed")
+    return join([markup.tag(options.label, "pd-label"), when, closed], " ")
 
 
 show_page()

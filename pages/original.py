@@ -2,21 +2,11 @@
 
 import streamlit as st
 
-from agent.handbook import PolicyFile
 from rag.documents import UnreadableDocument
 from ui import tab
 from ui.documents.document import show_download, show_passages
 from ui.run.reader import show_page_picture
 from ui.text import plain, show_error
-
-
-def show_pdf_page(file: PolicyFile, page: int) -> None:
-    from rag.readers.pdf.highlight import marked_pages
-
-    try:
-        show_page_picture(marked_pages(file.entry.content(), page, "", [])[0])
-    except UnreadableDocument as error:
-        show_error(str(error))
 
 
 def show_page() -> None:
@@ -37,7 +27,12 @@ def show_page() -> None:
     show_download(session, file)
     page = st.query_params.get("page", "")
     if unchanged and page in {str(passage.page) for passage in file.passages if passage.page}:
-        show_pdf_page(file, int(page))
+        from rag.readers.pdf.highlight import marked_pages
+
+        try:
+            show_page_picture(marked_pages(file.entry.content(), int(page), "", [])[0])
+        except UnreadableDocument as error:
+            show_error(str(error))
     else:
         show_passages(file)
 

@@ -13,7 +13,7 @@ from agent.insights.exports import with_tables
 from agent.store import ApprovedAnswer
 from ui import frame, tab
 from ui.approved import APPROVED, open_editor
-from ui.documents.actions import attempt, set_offices, show_refusal
+from ui.documents.actions import attempt, show_refusal
 from ui.insights.parts import conflict_sides, show_progress, show_tabs, toolbar
 from ui.run import markup
 from ui.run.markup import conflicts_of
@@ -132,7 +132,7 @@ def _show_fix(session: Session, shelf: Shelf, item: Shortcoming) -> None:
 
 def _show_labelling(session: Session, shelf: Shelf, file: PolicyFile, item: Shortcoming) -> None:
     def save() -> None:
-        set_offices(session, shelf, [file], st.session_state[f"offices-{item.key}"])
+        attempt(session.documents.set_offices, shelf, [file], st.session_state[f"offices-{item.key}"])
 
     guess = shelf.spelling_of(item.label) or item.label
     with st.popover("Label it"), st.form(f"label-{item.key}", border=False):

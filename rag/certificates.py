@@ -23,8 +23,8 @@ def trusted_context() -> ssl.SSLContext:
 def distrust(error: BaseException) -> str:
     """Return why a server's certificate was refused, and what to do. Empty if the error has another cause."""
     cause: BaseException | None = error
-    while cause and not isinstance(cause, ssl.SSLCertVerificationError):
+    while cause:
+        if isinstance(cause, ssl.SSLCertVerificationError):
+            return f"has a certificate that is not trusted here ({cause.verify_message}). {ADVICE}"
         cause = cause.__cause__ or cause.__context__
-    if not isinstance(cause, ssl.SSLCertVerificationError):
-        return ""
-    return f"has a certificate that is not trusted here ({cause.verify_message}). {ADVICE}"
+    return ""

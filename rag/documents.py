@@ -9,36 +9,33 @@ from itertools import groupby
 from pathlib import PurePosixPath
 from typing import Literal
 
+HEADING_SEPARATOR = " > "
+# A link's address stays in the text, as in "this form (https://…)". It is there to be followed, and is not wording.
 SCHEME = r"(?:https?://|mailto:)"
 KEPT_ADDRESS = re.compile(rf" \({SCHEME}[^\s()]+\)")
 # Also one that was typed out, which the punctuation of its sentence may follow.
 ADDRESS = re.compile(
     rf"(?<=\(){SCHEME}[^\s()<>\"]+(?=\))|{SCHEME}(?:[^\s()<>\"“”]|\([^\s()]*\))+(?<![.,;:!?'’*\]。])", re.IGNORECASE
 )
+RULE = re.compile(r"\|(?: --- \|)+")  # under a Markdown table's header
 
 
-def without_addresses(text: str) -> str:
-    return KEPT_ADDRESS.sub("", text)
+@dataclass(frozen=True)
+class Document:
+    """Bytes and a name rather than a path, since a document need not come from a folder."""
 
+    name: str
+    content: bytes
 
-def blank_addresses(text: str) -> str:
-    """Spaces take their place, so that the words stay where they were."""
-    return KEPT_ADDRESS.sub(lambda address: " " * len(address[0]), text)
-
-
-def span_with_addresses(text: str, start: int, end: int) -> tuple[int, int]:
-    """Where a stretch of `without_addresses(text)` stands in the text."""
-    for address in KEPT_ADDRESS.finditer(text):
-        start += len(address[0]) * (start >= address.start())
-        end += len(address[0]) * (end > address.start())
-    return start, max(start, end)
-
-
-RULE = re.compile(r"\|(?: --- \|)+")
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name).suffix.lower()
 
 
 @dataclass(frozen=True)
 class Row:
+    """A table has two spellings: a line for each row, which is searched and checked, and Markdown, which is shown."""
+
     cells: tuple[str, ...]
     header: tuple[str, ...]  # a label for each cell; all are empty where the table has no certain header
 
@@ -52,62 +49,6 @@ class Row:
         if len(pairs) == 2 and not any(self.header):  # a term and its value
             pairs = [(pairs[0][1], pairs[1][1])]
         return "; ".join(f"{label.rstrip(': ')}: {cell}" if label else cell for label, cell in pairs)
-
-
-def barred(table: Sequence[Sequence[str]]) -> list[str]:
-    """Return the lines of a Markdown table, whose first row is its header."""
-    rows = [table[0], ["---"] * len(table[0]), *table[1:]]
-    return ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows]
-
-
-def as_markdown(text: str, rows: Iterable[Row]) -> str:
-    """Set those lines of the text that are rows as tables, with an empty line before and after each."""
-    if not (known := {row.line: row for row in rows}):
-        return text
-    parts = []
-    for header, group in groupby(text.split("\n"), key=lambda line: known[line].header if line in known else None):
-        lines = list(group)
-        parts.append("\n".join(barred([header, *(known[line].cells for line in lines)]) if header else lines))
-    return "\n\n".join(parts)
-
-
-@lru_cache(maxsize=2000)
-def as_lines(text: str) -> str:
-    """Undo `as_markdown`."""
-    if "| --- |" not in text:
-        return text
-    return "\n".join(row.line if row else line for line, row in _parsed(text) if line)
-
-
-def _parsed(text: str) -> Iterator[tuple[str, Row | None]]:
-    """Yield each line with its row, if it is one, and skip the tables' heads."""
-    lines = text.split("\n")
-    header: tuple[str, ...] = ()
-    for line, below in zip(lines, [*lines[1:], ""], strict=True):
-        is_barred = line.startswith("| ") and line.endswith(" |")
-        cells = tuple(cell.replace("\\|", "|") for cell in line[2:-2].split(" | ")) if is_barred else ()
-        if cells and RULE.fullmatch(below):
-            header = cells
-        elif not cells or len(cells) != len(header):
-            header = ()
-            yield line, None
-        elif not RULE.fullmatch(line):
-            yield line, Row(cells, header)
-
-
-HEADING_SEPARATOR = " > "
-
-
-@dataclass(frozen=True)
-class Document:
-    """Bytes and a name rather than a path, since a document need not come from a folder."""
-
-    name: str
-    content: bytes
-
-    @property
-    def suffix(self) -> str:
-        return PurePosixPath(self.name).suffix.lower()
 
 
 @dataclass(frozen=True)
@@ -175,3 +116,61 @@ class Passage:
 
 class UnreadableDocument(Exception):
     """The message gives the cause and the next step."""
+
+
+def without_addresses(text: str) -> str:
+    return KEPT_ADDRESS.sub("", text)
+
+
+def blank_addresses(text: str) -> str:
+    """Spaces take their place, so that the words stay where they were."""
+    return KEPT_ADDRESS.sub(lambda address: " " * len(address[0]), text)
+
+
+def span_with_addresses(text: str, start: int, end: int) -> tuple[int, int]:
+    """Where a stretch of `without_addresses(text)` stands in the text."""
+    for address in KEPT_ADDRESS.finditer(text):
+        start += len(address[0]) * (start >= address.start())
+        end += len(address[0]) * (end > address.start())
+    return start, max(start, end)
+
+
+def barred(table: Sequence[Sequence[str]]) -> list[str]:
+    """Return the lines of a Markdown table, whose first row is its header."""
+    rows = [table[0], ["---"] * len(table[0]), *table[1:]]
+    return ["| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |" for row in rows]
+
+
+def as_markdown(text: str, rows: Iterable[Row]) -> str:
+    """Set those lines of the text that are rows as tables, with an empty line before and after each."""
+    if not (known := {row.line: row for row in rows}):
+        return text
+    parts = []
+    for header, group in groupby(text.split("\n"), key=lambda line: known[line].header if line in known else None):
+        lines = list(group)
+        parts.append("\n".join(barred([header, *(known[line].cells for line in lines)]) if header else lines))
+    return "\n\n".join(parts)
+
+
+@lru_cache(maxsize=2000)
+def as_lines(text: str) -> str:
+    """Undo `as_markdown`."""
+    if "| --- |" not in text:
+        return text
+    return "\n".join(row.line if row else line for line, row in _parsed(text) if line)
+
+
+def _parsed(text: str) -> Iterator[tuple[str, Row | None]]:
+    """Yield each line with its row, if it is one, and skip the tables' heads."""
+    lines = text.split("\n")
+    header: tuple[str, ...] = ()
+    for line, below in zip(lines, [*lines[1:], ""], strict=True):
+        is_barred = line.startswith("| ") and line.endswith(" |")
+        cells = tuple(cell.replace("\\|", "|") for cell in line[2:-2].split(" | ")) if is_barred else ()
+        if cells and RULE.fullmatch(below):
+            header = cells
+        elif not cells or len(cells) != len(header):
+            header = ()
+            yield line, None
+        elif not RULE.fullmatch(line):
+            yield line, Row(cells, header)

@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING, Literal
 from rag.documents import without_addresses
 from rag.once import loaded_once
 
+if TYPE_CHECKING:
+    from py3langid.langid import LanguageIdentifier
+
 # Words that make a sentence or a question, and say nothing of its topic.
 ENGLISH_STOP_WORDS = """
     a about also am an and any anything are aren as at be been being both but by can cannot could couldn d did didn
@@ -38,17 +41,12 @@ _VIETNAMESE = """
     là của và có không được tôi mình bạn chúng các những một này đó gì nào đâu nhiêu thì mà ở với để sẽ đã đang khi nếu
     hoặc ạ vậy mấy thế phải khong duoc nhieu nhung
 """
-
 STOP_WORDS = frozenset(f"{ENGLISH_STOP_WORDS} {_THAI} {_CHINESE} {_KOREAN} {_VIETNAMESE}".split())
 
-
+# How Thai writes a date.
 BUDDHIST_ERA = 543
 THAI_MONTHS = "มกราคม กุมภาพันธ์ มีนาคม เมษายน พฤษภาคม มิถุนายน กรกฎาคม สิงหาคม กันยายน ตุลาคม พฤศจิกายน ธันวาคม"
 THAI_SHORT_MONTHS = "ม.ค. ก.พ. มี.ค. เม.ย. พ.ค. มิ.ย. ก.ค. ส.ค. ก.ย. ต.ค. พ.ย. ธ.ค."
-
-
-if TYPE_CHECKING:
-    from py3langid.langid import LanguageIdentifier
 
 Language = Literal["en", "es", "fr", "de", "pt", "th", "zh", "ko", "vi", "other"]
 EUROPEAN = ("es", "fr", "de", "pt")  # those besides English that only their words tell apart
@@ -61,13 +59,8 @@ HANGUL = "\u1100-\u11ff\u3131-\u318e\uac00-\ud7a3"
 SAMPLE_CHARS = 4000
 # Below this chance of being English, a text is not. A few English nouns can look French, but have no accents.
 UNLIKELY, UNLIKELY_WITH_ACCENTS = 0.03, 0.1
-_ONLY_ENGLISH = frozenset(word for word in ENGLISH_STOP_WORDS.split() if len(word) > 2) - {
-    "also",
-    "has",
-    "her",
-    "was",
-    "will",
-}
+_FOREIGN_TOO = {"also", "has", "her", "was", "will"}
+_ONLY_ENGLISH = {word for word in ENGLISH_STOP_WORDS.split() if len(word) > 2} - _FOREIGN_TOO
 # Each script, with the number of its letters that make a word.
 _SCRIPTS: list[tuple[Language, re.Pattern[str], float]] = [
     ("th", re.compile(f"[{THAI}]"), 4),

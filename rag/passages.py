@@ -34,26 +34,21 @@ def _sections(blocks: Iterable[Block]) -> Iterator[tuple[str, list[Block]]]:
     body: list[Block] = []
     for block in blocks:
         if block.kind == "heading":
-            yield _heading(path), _with_own_words(path, body, block)
+            yield _section(path, body, block)
             path, body = [*(above for above in path if above.level < block.level), block], []
         else:
             body.append(block)
-    yield _heading(path), _with_own_words(path, body, None)
+    yield _section(path, body, None)
 
 
-def _with_own_words(path: list[Block], body: list[Block], following: Block | None) -> list[Block]:
-    """A heading is also text if it is a link, or if no passage would otherwise carry it."""
-    if not path:
-        return body
-    heading = path[-1]
-    is_carried = body or (following and (following.level > heading.level or following.text == heading.text))
-    if is_carried and not KEPT_ADDRESS.search(heading.text):
-        return body
-    return [replace(heading, kind="item"), *body]
-
-
-def _heading(path: list[Block]) -> str:
-    return HEADING_SEPARATOR.join(dict.fromkeys(without_addresses(block.text) for block in path))
+def _section(path: list[Block], body: list[Block], following: Block | None) -> tuple[str, list[Block]]:
+    """Return its heading path and text. A heading is also text if it is a link, or if no passage would carry it."""
+    if path:
+        heading = path[-1]
+        is_carried = body or (following and (following.level > heading.level or following.text == heading.text))
+        if not is_carried or KEPT_ADDRESS.search(heading.text):
+            body = [replace(heading, kind="item"), *body]
+    return HEADING_SEPARATOR.join(dict.fromkeys(without_addresses(block.text) for block in path)), body
 
 
 def _length(text: str) -> int:

@@ -36,9 +36,9 @@ class Vectors:
 
 def embed(texts: Sequence[str], embedder: "Embedder", folder: Path | None, report: OnProgress) -> Vectors:
     """With no folder, nothing is kept."""
-    shelf = _Shelf(folder / f"{embedder.name}.db" if folder else None)
+    cache = _Cache(folder / f"{embedder.name}.db" if folder else None)
     keys = [hashlib.sha256(text.encode(errors="replace")).digest() for text in texts]
-    known = shelf.read(set(keys))
+    known = cache.read(set(keys))
     missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in known}
     order = sorted(missing, key=lambda key: len(missing[key]))
     size, done = sum(map(len, missing.values())) or 1, 0
@@ -47,14 +47,14 @@ def embed(texts: Sequence[str], embedder: "Embedder", folder: Path | None, repor
         batch = {key: missing[key] for key in order[start : start + SAVE_EVERY]}
         rows = embedder.passages(list(batch.values())).astype("<f2")
         new = {key: row.tobytes() for key, row in zip(batch, rows, strict=True)}
-        shelf.write(new)
+        cache.write(new)
         known |= new
         done += sum(map(len, batch.values()))
     rows = np.frombuffer(b"".join(known[key] for key in keys), "<f2").reshape(len(keys), -1)
     return Vectors(embedder, rows.astype(np.float32))
 
 
-class _Shelf:
+class _Cache:
     """One model's vectors in SQLite, which processes can share. It only saves time, so no fault of it is fatal."""
 
     def __init__(self, path: Path | None) -> None:

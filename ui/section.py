@@ -54,9 +54,8 @@ def _item(block: ReportBlock, pieces: Sequence[str]) -> Markup:
 def _block(block: ReportBlock, pieces: Sequence[str]) -> Markup:
     if block.kind == "table":
         return _table(block.rows, pieces)
-    return Markup('<{0} dir="auto">{1}</{0}>').format(
-        "h4" if block.kind == "heading" else "p", _line(block.text, pieces)
-    )
+    tag = "h4" if block.kind == "heading" else "p"
+    return Markup('<{0} dir="auto">{1}</{0}>').format(tag, _line(block.text, pieces))
 
 
 def _table(rows: Sequence[Sequence[str]], pieces: Sequence[str]) -> Markup:
@@ -67,10 +66,8 @@ def _table(rows: Sequence[Sequence[str]], pieces: Sequence[str]) -> Markup:
     def row(cells: Sequence[str]) -> Markup:
         labelled = (label + cell for label, cell in zip(header, cells, strict=True) if cell)
         is_marked = not wanted.isdisjoint([_letters(cells), _letters(labelled)])
-        drawn = join(
-            Markup('<td dir="auto">{}</td>').format(_line(cell, () if is_marked else pieces)) for cell in cells
-        )
-        return Markup('<tr class="{}">{}</tr>').format("pd-marked" if is_marked else "", drawn)
+        drawn = (Markup('<td dir="auto">{}</td>').format(_line(cell, () if is_marked else pieces)) for cell in cells)
+        return Markup('<tr class="{}">{}</tr>').format("pd-marked" if is_marked else "", join(drawn))
 
     head = join(Markup('<th dir="auto">{}</th>').format(_line(cell, ())) for cell in header)
     head = Markup("<tr>{}</tr>").format(head) if any(header) else Markup()

@@ -18,7 +18,7 @@ from agent.request import checked_text
 from agent.store.document_store import CHANGED, FileOptions, Removal
 from agent.viewer import Viewer
 
-MAX_OWNER_CHARS = 80
+MAX_OWNER_CHARS, MAX_LABEL_CHARS = 80, 60
 
 
 class Documents:
@@ -83,7 +83,7 @@ class Documents:
 
     def set_offices(self, shelf: Shelf, files: Sequence[PolicyFile], offices: Sequence[str]) -> None:
         """A name that is already on the list in another form is taken for that one. With none, it is for everyone."""
-        typed = ", ".join(offices)
+        typed = ", ".join(name[:MAX_LABEL_CHARS] for name in offices)
         label = offices_of([*shelf.offices, typed])[typed]
         self._require_unchanged(files, {"label": label})
         changes = {file.name: {"label": label or ("Everyone" if file.applies_to else "")} for file in files}

@@ -7,8 +7,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from agent import clock
-from agent.handbook import Handbook, Shelf
-from agent.handbook.dates.timeline import clauses_of
+from agent.handbook import Handbook, Shelf, once_named
 from agent.handbook.sections import Policy, PolicySection, policy_of
 from agent.language.labels import covers
 from agent.records import Standing
@@ -48,7 +47,7 @@ class Policies:
     def listed(self, office: str = "") -> list[Policy]:
         """By title, with those that have ended last."""
         labels = self._labels_for(office)
-        policies = (each for each in self._by_name.values() if each.file.options.label in labels)
+        policies = (each for each in self._policies if each.file.options.label in labels)
         return sorted(policies, key=lambda each: (each.standing == "earlier", each.title.casefold()))
 
     @cached_property
@@ -60,10 +59,7 @@ class Policies:
 
     def find(self, name: str, edition: str = "") -> Policy | None:
         """Follow an address, even after a new version has renamed the file. `edition` is the id of its content."""
-        renamed = (file for file in self._shelf.in_use if any(each.name == name for each in file.earlier))
-        if (
-            file := next((file for file in self._shelf.in_use if file.name == name), None) or next(renamed, None)
-        ) is None:
+        if (file := once_named(name, self._shelf.in_use)) is None:
             return None
         policy = policy_of(file, self._today)
         return next((each for each in policy.editions if each.edition.id == edition), policy)
@@ -90,16 +86,15 @@ class Policies:
 
     def out_of_force(self, policy: Policy, section: PolicySection) -> list[OutOfForce]:
         """The sentences that an amendment has replaced, or that their own dates put at another time."""
-        if policy.standing != "in_force" or (timeline := self._handbook().timeline).is_empty:
+        if policy.standing != "in_force" or (handbook := self._handbook()).timeline.is_empty:
             return []
-        timeline.compare(section.passages)
-        clauses = (clause for each in section.passages if timeline.may_change(each) for clause in clauses_of(each))
+        handbook.timeline.compare(section.passages)
         found = {}
-        for clause in clauses:
-            if (standing := timeline.standing(clause, self._today)) != "in_force":
-                new = timeline.in_its_place(clause, self._today) if standing == "earlier" else None
-                instead = self._place_of(new.passage, new.text) if new else None
-                found[clause.text] = OutOfForce(clause.text, standing, clause.start, instead)
+        for clause in (clause for passage in section.passages for clause in handbook.out_of_force(passage)):
+            standing = handbook.standing(clause)
+            new = handbook.timeline.in_its_place(clause, handbook.day) if standing == "earlier" else None
+            instead = self._place_of(new.passage, new.text) if new else None
+            found[clause.text] = OutOfForce(clause.text, standing, clause.start, instead)
         return list(found.values())
 
     def request_about(self, policy: Policy, section: PolicySection, question: str, office: str = "") -> Request:
@@ -112,12 +107,12 @@ class Policies:
         return Request(f"{subject}: {checked_question(question)}", label=office, as_of=day)
 
     @cached_property
-    def _by_name(self) -> dict[str, Policy]:
-        return {file.name: policy_of(file, self._today) for file in self._shelf.in_use}
+    def _policies(self) -> list[Policy]:
+        return [policy_of(file, self._today) for file in self._shelf.in_use]
 
     @cached_property
     def _by_edition(self) -> dict[tuple[str, str], Policy]:
-        return {(each.edition.name, each.edition.id): each for each in self._by_name.values()}
+        return {(each.edition.name, each.edition.id): each for each in self._policies}
 
     def _labels_for(self, office: str) -> set[str]:
         return {"", *(label for label in self._shelf.labels if covers(label, office))}

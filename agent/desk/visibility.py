@@ -1,8 +1,9 @@
 """Filter a stored run for its reader: nothing of a document that they may not see today is left in it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
-from agent.records import LIST_SECTIONS, AnswerPart, Claim, Run, Step, cited_numbers, written
+from agent.records import LIST_SECTIONS, AnswerPart, Run, Step, cited_numbers, written
 
 MaySee = Callable[[str, str], bool]  # of a file's name and its document id
 
@@ -10,19 +11,25 @@ ANSWER_WITHHELD = "This answer is not shown, as it drew on a document that is fo
 STEP_WITHHELD = "Not shown, as this run drew on a document that is for HR only."
 
 
+class _Exposure(NamedTuple):
+    hidden: set[int]  # the numbers of the sources that the reader may not see
+    has_read: bool  # a file that they may not see
+    is_withheld: bool  # its answer
+
+
 def visible(run: Run, may_see: MaySee, earlier: Callable[[], Iterable[Run]] = tuple) -> Run:
     """Return the run as the reader may see it. `earlier` gives the turns that its chat model was shown."""
-    hidden = _hidden_sources(run, may_see)
     offers = [offer for offer in run.offers if all(may_see(*document) for document in offer.rests_on)]
-    has_read = _read_a_hidden_file(run, may_see) or (
-        bool(run.calls) and any(_is_withheld(turn, may_see) for turn in earlier())
-    )
+    follows_hidden = bool(run.calls) and any(_exposure(turn, may_see).is_withheld for turn in earlier())
+    hidden, has_read, is_withheld = _exposure(run, may_see, follows_hidden)
     if not has_read and offers == run.offers:
         return run
+    sources = [source for source in run.sources if source.n not in hidden]
+    claims = [claim for claim in run.claims if hidden.isdisjoint({claim.source, *cited_numbers(claim.text)})]
     changes: dict[str, object] = {
-        "sources": [source for source in run.sources if source.n not in hidden],
+        "sources": sources,
         "steps": [_visible_step(step, hidden) for step in run.steps],
-        "claims": _visible_claims(run.claims, hidden) if not run.draft else [],
+        "claims": [] if run.draft else claims,
         "conflicts": [conflict for conflict in run.conflicts if hidden.isdisjoint(conflict.sources)],
         "plan": [task.model_copy(update={"task": f"Task {n}", "note": ""}) for n, task in enumerate(run.plan, 1)],
         "offers": offers,
@@ -30,7 +37,7 @@ def visible(run: Run, may_see: MaySee, earlier: Callable[[], Iterable[Run]] = tu
         "forming": None,
         "broken_calls": [],
     }
-    if _rests_on_a_hidden_file(run, may_see) or (has_read and _answer_is_hidden(run, hidden)):
+    if is_withheld:
         route = [part for part in run.parts if part.role == "route" and hidden.isdisjoint(cited_numbers(part.written))]
         parts = [*route, AnswerPart(kind="note", text=ANSWER_WITHHELD)]
         cited = cited_numbers(written(parts))
@@ -43,31 +50,18 @@ def visible(run: Run, may_see: MaySee, earlier: Callable[[], Iterable[Run]] = tu
             "claims": [],
             "conflicts": [],
             "plan": [],
+            "sources": [source.model_copy(update={"cited": source.n in cited}) for source in sources],
         }
-        changes["sources"] = [
-            source.model_copy(update={"cited": source.n in cited}) for source in run.sources if source.n not in hidden
-        ]
     return run.model_copy(update=changes)
 
 
-def _hidden_sources(run: Run, may_see: MaySee) -> set[int]:
-    return {each.n for each in run.sources if each.kind == "handbook" and not may_see(each.file, each.document_id)}
-
-
-def _read_a_hidden_file(run: Run, may_see: MaySee) -> bool:
-    if _hidden_sources(run, may_see) or _rests_on_a_hidden_file(run, may_see):
-        return True
-    return any(_lists_a_hidden_file(step, may_see) for step in run.steps)
-
-
-def _rests_on_a_hidden_file(run: Run, may_see: MaySee) -> bool:
-    return not all(may_see(*document) for document in run.rests_on)
-
-
-def _is_withheld(run: Run, may_see: MaySee) -> bool:
-    if _rests_on_a_hidden_file(run, may_see):
-        return True
-    return _read_a_hidden_file(run, may_see) and _answer_is_hidden(run, _hidden_sources(run, may_see))
+def _exposure(run: Run, may_see: MaySee, follows_hidden: bool = False) -> _Exposure:
+    hidden = {each.n for each in run.sources if each.kind == "handbook" and not may_see(each.file, each.document_id)}
+    rests_on_hidden = not all(may_see(*document) for document in run.rests_on)
+    # A listing has no sources. Each file's name is a line of its own.
+    listed = (line for step in run.steps if step.action == LIST_SECTIONS for line in step.observation.split("\n"))
+    has_read = bool(hidden) or rests_on_hidden or follows_hidden or not all(may_see(line, "") for line in listed)
+    return _Exposure(hidden, has_read, rests_on_hidden or (has_read and _answer_is_hidden(run, hidden)))
 
 
 def _answer_is_hidden(run: Run, hidden: set[int]) -> bool:
@@ -78,15 +72,6 @@ def _answer_is_hidden(run: Run, hidden: set[int]) -> bool:
     texts = [run.answer, *(task.answer for task in run.plan)]
     supporting = {claim.source for claim in run.claims if not (run.draft or claim.failed)}
     return not hidden.isdisjoint({*cited_numbers(" ".join(texts)), *supporting})
-
-
-def _lists_a_hidden_file(step: Step, may_see: MaySee) -> bool:
-    """A listing has no sources. Each file's name is a line of its own."""
-    return step.action == LIST_SECTIONS and not all(may_see(line, "") for line in step.observation.split("\n"))
-
-
-def _visible_claims(claims: Sequence[Claim], hidden: set[int]) -> list[Claim]:
-    return [claim for claim in claims if hidden.isdisjoint({claim.source, *cited_numbers(claim.text)})]
 
 
 def _visible_step(step: Step, hidden: set[int]) -> Step:

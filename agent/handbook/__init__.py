@@ -2,7 +2,7 @@
 
 from agent.handbook.conflicts import Disagreement
 from agent.handbook.dates.stated import Stated
-from agent.handbook.files import Ending, PolicyFile
+from agent.handbook.files import Ending, PolicyFile, once_named
 from agent.handbook.handbook import Handbook
 from agent.handbook.sections import Policy, PolicySection, readable
 from agent.handbook.shelf import Shelf, effects_of

@@ -177,6 +177,12 @@ class PolicyFile:
         return to_jsonable_python(report | dict(self.options) | dates | endings)
 
 
+def once_named(name: str, files: Sequence[PolicyFile]) -> PolicyFile | None:
+    """Find the file that has this name, or had it until a new version renamed the file."""
+    renamed = (file for file in files if any(old.name == name for old in file.earlier))
+    return next((file for file in files if file.name == name), None) or next(renamed, None)
+
+
 def passages_in(folder: Path) -> list[Passage]:
     """As the files stand, without HR's choices."""
     return [passage for entry in Folder(folder).entries() for passage in read_file(entry).passages]

@@ -171,10 +171,10 @@ def _same_section(part: Passage | Source, handbook: Handbook) -> list[Passage]:
 
 
 def _place(passage: Passage, whole: Sequence[Passage]) -> int:
-    if (at := next((at for at, each in enumerate(whole) if each.text == passage.text), None)) is not None:
-        return at
+    if passage.text in (texts := [each.text for each in whole]):
+        return texts.index(passage.text)
     kept = source_sentences(passage.text)  # it has lost the sentences that are not in force
-    return next(at for at, each in enumerate(whole) if all(sentence in each.text for sentence in kept))
+    return next(at for at, text in enumerate(texts) if all(sentence in text for sentence in kept))
 
 
 def _length(passage: Passage) -> int:

@@ -13,8 +13,8 @@ from agent.handbook import PolicyFile, Shelf, names_in
 from agent.language.dates import FIRST_DAY, LAST_DAY, spelt
 from agent.records import as_source
 from ui import frame
-from ui.confirm import digest
-from ui.documents.actions import attempt, set_offices, show_endings, show_remove, show_remove_version, show_undo
+from ui.confirm import confirm, digest
+from ui.documents.actions import KEPT, attempt, show_endings, show_undo
 from ui.documents.review import date_facts, show_dates, show_review, show_version_dates
 from ui.documents.uploads import CORRECTION, show_uploader
 from ui.downloads import show_file
@@ -22,7 +22,10 @@ from ui.run import markup
 from ui.text import Markup, count, div, join, one_page, plain, show_error, show_html
 
 PASSAGES_A_PAGE = 40
+OVERDUE = "Overdue for review"
+OVERDUE_NAMED = 5
 _STATUS = {"ok": ("Read", "green"), "partial": ("Partly read", "orange"), "unreadable": ("Unreadable", "red")}
+pick_offices = partial(st.multiselect, placeholder="Everyone", accept_new_options=True)
 
 
 def status_facts(file: PolicyFile) -> list[tuple[str, str]]:
@@ -33,15 +36,11 @@ def status_facts(file: PolicyFile) -> list[tuple[str, str]]:
     return [*facts, ("HR only", "violet")] if file.options.hr_only else facts
 
 
-def _badges(file: PolicyFile) -> str:
-    facts = [*status_facts(file), *date_facts(file), (plain(file.options.label), "blue")]
-    badges = " ".join(f":{colour}-badge[{words}]" for words, colour in facts if words)
-    return f"{badges} :small[:gray[{count(len(file.passages), 'passage')}]]"
-
-
 def show_document(session: Session, shelf: Shelf, file: PolicyFile) -> None:
     st.header(plain(file.name), anchor=False)
-    st.markdown(_badges(file))
+    facts = [*status_facts(file), *date_facts(file), (plain(file.options.label), "blue")]
+    badges = " ".join(f":{colour}-badge[{words}]" for words, colour in facts if words)
+    st.markdown(f"{badges} :small[:gray[{count(len(file.passages), 'passage')}]]")
     if file.status == "unreadable":
         show_error(file.message)
     elif file.message:
@@ -59,7 +58,7 @@ def show_document(session: Session, shelf: Shelf, file: PolicyFile) -> None:
                 show_uploader(session, "The new version", replacing=file.name)
             if file.earlier:
                 show_undo(session, file, file, "Undo the replacement")
-            show_remove(session, file)
+            _show_remove(session, file)
     if file.passages:
         show_dates(session, shelf, file)
     if file.earlier:
@@ -84,57 +83,54 @@ def show_download(session: Session, file: PolicyFile, label: str = "Download the
 def _show_earlier_versions(session: Session, shelf: Shelf, file: PolicyFile) -> None:
     st.subheader("Earlier versions" if file.last is file else "Other versions", anchor=False)
     st.caption("Each answers questions about its own period.")
-    corrects = bool(file.options.corrects)
-    st.toggle(
-        "The newest version is a correction of the one before",
-        corrects,
-        f"corrects-{file.entry.upload_id}-{corrects}",
-        CORRECTION,
-        on_change=attempt,
-        args=[partial(session.documents.mark_correction, shelf, file, not corrects)],
-    )
+    label, corrects = "The newest version is a correction of the one before", bool(file.options.corrects)
+    mark = [session.documents.mark_correction, shelf, file, not corrects]
+    st.toggle(label, corrects, f"corrects-{file.entry.upload_id}-{corrects}", CORRECTION, attempt, mark)
     for old in file.earlier:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             uploaded = f"uploaded {spelt(old.entry.uploaded)}" if old.entry.uploaded else ""
             show_html(markup.dated_line(old.name, old.tenure[0].upper() + old.tenure[1:], uploaded), width="stretch")
             show_download(session, old, "Download")
             show_version_dates(session, shelf, file, old, "listed")
-            show_remove_version(session, old)
+            warning = f"The version before it, or else the one after, may then answer for its period. {KEPT}"
+            remove = partial(attempt, session.documents.remove_version, old)
+            confirm("Remove", warning, f"Remove {old.name} ({old.tenure})", old.entry.upload_id, remove)
+
+
+def _show_remove(session: Session, file: PolicyFile) -> None:
+    def remove() -> None:
+        session.documents.remove(file)
+        st.query_params.pop("file", None)
+
+    earlier = f" or its {count(len(file.earlier), 'earlier version')}" if file.earlier else ""
+    warning = f"Questions will no longer find it{earlier}. Past runs keep the passages that they saw"
+    is_open = session.viewer.signed_in and not file.options.hr_only
+    warning += f": if it is confidential, mark it HR only first. {KEPT}" if is_open else f". {KEPT}"
+    confirm("Remove", warning, f"Remove {file.name}", "-".join(file.upload_ids), partial(attempt, remove))
 
 
 def _show_options(session: Session, shelf: Shelf, file: PolicyFile) -> None:
-    def save(option: str) -> None:
-        attempt(partial(session.documents.change, shelf, file, **{option: st.session_state[key(option)]}))
-
-    def save_offices() -> None:
-        set_offices(session, shelf, [file], st.session_state[key("label")])
-
     def key(option: str) -> str:
         """It holds the stored value, so that the control follows a change made elsewhere."""
         return f"{option}-{file.name}-{getattr(file.options, option)}"
 
+    def save(option: str) -> None:
+        attempt(session.documents.change, shelf, file, **{option: st.session_state[key(option)]})
+
+    def toggle(label: str, option: str, hint: str | None = None) -> None:
+        st.toggle(label, getattr(file.options, option), key(option), hint, save, [option])
+
+    def save_offices() -> None:
+        attempt(session.documents.set_offices, shelf, [file], st.session_state[key("label")])
+
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        st.multiselect(
-            "Applies to",
-            shelf.offices,
-            names_in(file.options.label),
-            key=key("label"),
-            help="Pick its offices or groups. To add one to the list, type its name.",
-            placeholder="Everyone",
-            accept_new_options=True,
-            on_change=save_offices,
-        )
-        st.toggle("Use in search", file.options.searched, key("searched"), on_change=save, args=["searched"])
+        hint, own = "Pick its offices or groups. To add one to the list, type its name.", names_in(file.options.label)
+        pick_offices("Applies to", shelf.offices, own, key=key("label"), help=hint, on_change=save_offices)
+        toggle("Use in search", "searched")
         if session.viewer.signed_in or file.options.hr_only:
-            hint = "Employees' questions never search it."
-            st.toggle("HR only", file.options.hr_only, key("hr_only"), hint, on_change=save, args=["hr_only"])
+            toggle("HR only", "hr_only", "Employees' questions never search it.")
         if file.options.amends is not None:
-            hint = "Its dated rules take the place of older ones on the same matters."
-            st.toggle("Amends others", file.options.amends, key("amends"), hint, on_change=save, args=["amends"])
-
-
-OVERDUE = "Overdue for review"
-OVERDUE_NAMED = 5
+            toggle("Amends others", "amends", "Its dated rules take the place of older ones on the same matters.")
 
 
 def review_date(file: PolicyFile, before: str = "") -> Markup:
@@ -176,7 +172,7 @@ def show_owner_menu(session: Session, shelf: Shelf, files: Sequence[PolicyFile])
     def save(**reviewed: object) -> None:
         typed = {name: st.session_state[f"{name}-{key}"] for name in shown}
         changes = {name: value for name, value in typed.items() if value != shown[name]}
-        attempt(partial(session.documents.change_all, shelf, files, **changes | reviewed))
+        attempt(session.documents.change_all, shelf, files, **changes | reviewed)
 
     menu = st.popover("Owner and review", icon=":material/event_repeat:", type="tertiary", key=f"ownership-{key}")
     with menu, st.form(f"review-{key}", border=False):

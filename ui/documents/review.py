@@ -24,6 +24,9 @@ BOTH_RULES = "Until you say so, both are in force, and answers show both rules."
 EDITIONS = "Until you say so, a rule that only the older file has stays in force."
 NO_OTHER = "To end any other rule, give its section an end date."
 NONE_FOUND = "No rule that it would replace was found. Give the old rule's section an end date, or correct that file."
+DatedPart = tuple[str, str]  # a section and a clause; both empty for the whole file
+WHOLE_FILE: DatedPart = ("", "")
+CLAUSE_SHOWN = 70  # characters
 
 
 def show_review(session: Session, shelf: Shelf, only: PolicyFile | None = None) -> None:
@@ -47,9 +50,8 @@ def show_review(session: Session, shelf: Shelf, only: PolicyFile | None = None) 
 
 
 def _show_held(session: Session, shelf: Shelf, held: list[PolicyFile]) -> None:
-    if not held:
-        return
-    st.subheader(f"{count(len(held), 'new file')} to review", anchor=False)
+    if held:
+        st.subheader(f"{count(len(held), 'new file')} to review", anchor=False)
     release = partial(session.documents.release, shelf)
     for file in held[:MOST_SHOWN]:
         key, label = f"{file.name}-{file.id}", file.options.offered_label
@@ -60,8 +62,7 @@ def _show_held(session: Session, shelf: Shelf, held: list[PolicyFile]) -> None:
                 st.space("stretch")
                 if label:
                     _choice(f"Open for {label}", key, partial(release, [file], False, label))
-                own = file.options.label
-                _choice(f"Open to {own or 'everyone'}", key, partial(release, [file], False))
+                _choice(f"Open to {file.options.label or 'everyone'}", key, partial(release, [file], False))
                 _choice("HR only", key, partial(release, [file], True, label))
             if like := file.options.like:
                 st.caption(plain(f"It may be a copy or another edition of {like}{_why_it_matters(shelf, file)}"))
@@ -128,15 +129,10 @@ def _choice(label: str, key: str, change: Callable[[], object]) -> None:
     st.button(plain(label), f"{label}-{key}", on_click=attempt, args=[change])
 
 
-DatedPart = tuple[str, str]  # a section and a clause; both empty for the whole file
-WHOLE_FILE: DatedPart = ("", "")
-CLAUSE_SHOWN = 70  # characters
-
-
 def date_facts(file: PolicyFile) -> list[tuple[str, str]]:
     """Each with its badge's colour."""
     (first, last), today = file.last.period, clock.today()
-    facts = [("Check a date", "orange")] if any(each.problem for each in file.dates) else []
+    facts = [("Check a date", "orange")] if file.unclear_dates else []
     if file.last is not file:
         facts.append(("Another version is in use", "orange"))
     if last and last < today:
@@ -150,16 +146,13 @@ def date_facts(file: PolicyFile) -> list[tuple[str, str]]:
 
 def show_dates(session: Session, shelf: Shelf, file: PolicyFile) -> None:
     st.subheader("Dates", anchor=False)
-    for each in file.dates:
-        if each.problem:
-            st.warning(plain(f"{_name(_part(each))}: {each.summary} Set it below."), icon=":material/event_busy:")
+    for each in file.unclear_dates:
+        st.warning(plain(f"{_name(_part(each))}: {each.summary} Set it below."), icon=":material/event_busy:")
     if known := [each for each in file.dates if each.day]:
         show_html(join(markup.dated_line(_name(_part(each)), each.summary, each.provenance) for each in known))
     elif not file.dates:
         st.caption("It has no dates of its own.")
-    with st.expander(
-        "Set or correct a date", any(each.problem for each in file.dates), icon=":material/edit_calendar:"
-    ):
+    with st.expander("Set or correct a date", bool(file.unclear_dates), icon=":material/edit_calendar:"):
         part = st.selectbox("For", _parts(file), format_func=_name, key=f"part-{file.id}")
         _show_form(session, shelf, file, file, part)
 
@@ -173,7 +166,7 @@ def show_version_dates(session: Session, shelf: Shelf, file: PolicyFile, version
 def _show_form(
     session: Session, shelf: Shelf, file: PolicyFile, version: PolicyFile, part: DatedPart, where: str = ""
 ) -> None:
-    days = {each.kind: each.day for each in version.dates if _part(each) == part}
+    days: dict[str, date | None] = {each.kind: each.day for each in version.dates if _part(each) == part}
     others = tuple(each for each in version.options.dates if _part(each) != part)
     key = f"{where}{version.entry.upload_id}{version.id}-{part}-{days}"
 
@@ -189,20 +182,17 @@ def _show_form(
 
     with st.form(f"dates-{key}", border=False, enter_to_submit=False):
         with st.container(horizontal=True):
-            _date_input("Effective from", days.get("effective"), f"effective-{key}")
-            _date_input("Last day in force", days.get("expires"), f"expires-{key}")
+            for kind, label in (("effective", "Effective from"), ("expires", "Last day in force")):
+                day = days.get(kind)
+                lowest, highest = min(FIRST_DAY, day or FIRST_DAY), max(LAST_DAY, day or LAST_DAY)
+                st.date_input(label, day, lowest, highest, f"{kind}-{key}", format="YYYY-MM-DD")
         with st.container(horizontal=True):
             st.form_submit_button("Save dates", type="primary", on_click=attempt, args=[save])
             if any(days.values()):
-                clear = partial(keep, ChosenDates(section=part[0], clause=part[1]))
-                st.form_submit_button("Use no dates", type="tertiary", on_click=attempt, args=[clear])
+                undated = ChosenDates(section=part[0], clause=part[1])
+                st.form_submit_button("Use no dates", type="tertiary", on_click=attempt, args=[keep, undated])
             if others != version.options.dates:
                 st.form_submit_button("Use the file's own", type="tertiary", on_click=attempt, args=[keep])
-
-
-def _date_input(label: str, day: date | None, key: str) -> None:
-    lowest, highest = min(FIRST_DAY, day or FIRST_DAY), max(LAST_DAY, day or LAST_DAY)
-    st.date_input(label, day, lowest, highest, key, format="YYYY-MM-DD")
 
 
 def _parts(file: PolicyFile) -> list[DatedPart]:

@@ -1,30 +1,33 @@
 """Where new documents come in: uploads, with progress and a receipt for each, or the sync and what it changed."""
 
 from collections.abc import Sequence
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from functools import partial
 
 import streamlit as st
 
 from agent.desk import Session
 from agent.handbook import Kinship, PolicyFile, Receipt, Shelf, effects_of
-from agent.store import SyncStatus
+from agent.store import Removal, SyncStatus
 from rag.documents import Document
 from rag.readers.limits import MAX_FILE_MB
 from ui import frame
 from ui.confirm import confirm
 from ui.documents.actions import attempt, show_undo
-from ui.run import markup, polling
+from ui.run import markup
 from ui.run.polling import stop_polling
 from ui.text import count, one_page, plain, show_error, show_html, show_table
 from ui.words import moment
 
 QUICK_UPLOAD_SECONDS = 0.5  # one that ends this quickly is drawn once, with its receipt
-POLL_SECONDS = 0.5
+QUICK_SYNC_SECONDS = 2
+POLL_SECONDS, SYNC_POLL_SECONDS = 0.5, 1
+MOST_SHOWN = 20
 RECEIPTS_A_PAGE = 10
 CORRECTION = "A new version is for a rule that has changed: the old one still answers for past days."
 CORRECTION += " A correction mends a mistake, and answers for those days too."
 ANSWERS: dict[Kinship, str] = {"version": "New version", "correction": "Correction", "separate": "Keep both"}
+KINDS = {"added": "Added", "held": "Held for review", "changed": "Changed", "renamed": "Renamed", "removed": "Removed"}
 
 
 def show_uploader(session: Session, label: str, replacing: str = "") -> None:
@@ -33,10 +36,9 @@ def show_uploader(session: Session, label: str, replacing: str = "") -> None:
     # Chosen beforehand, so that a confidential file is never searchable by employees, even for a moment.
     if session.viewer.signed_in and not replacing:
         st.checkbox("The files that I add next are for HR only", key="add-for-hr")
-    if replacing:
-        st.checkbox("This is a correction", key=f"correction-{key}", help=CORRECTION)
     hand_over = partial(hand_over_files, session, key, replacing)
     if replacing:
+        st.checkbox("This is a correction", key=f"correction-{key}", help=CORRECTION)
         st.file_uploader(label, key=key, max_upload_size=MAX_FILE_MB, on_change=hand_over)
     else:
         st.file_uploader(label, accept_multiple_files=True, key=key, max_upload_size=MAX_FILE_MB, on_change=hand_over)
@@ -57,7 +59,7 @@ def hand_over_files(session: Session, key: str, replacing: str = "") -> None:
         hr_only, correction = state.get("add-for-hr", False), state.get(f"correction-{key}", False)
         started = session.documents.upload(documents, replacing, hr_only and not replacing, correction, bool(taken))
         state["uploads_done"] = state.get("uploads_done", 0) + 1
-        _give_it_a_moment(started)
+        wait([started], QUICK_UPLOAD_SECONDS)
 
 
 @st.fragment(run_every=POLL_SECONDS)
@@ -70,7 +72,8 @@ def show_progress(session: Session) -> None:
 
 
 def show_receipts(session: Session, shelf: Shelf, receipts: Sequence[Receipt]) -> None:
-    _show_questions(session, shelf, [each for each in receipts if each.waiting])
+    if waiting := [each.waiting for each in receipts if each.waiting]:
+        _show_questions(session, shelf, waiting)
     uploads = {version.entry.upload_id: (file, version) for file in shelf.files for version in file.versions}
     saved = {each.id: uploads[each.upload_id] for each in receipts if each.upload_id and each.upload_id in uploads}
     said = {receipt_id: effects_of(shelf, *found) for receipt_id, found in saved.items()}
@@ -85,8 +88,10 @@ def show_receipts(session: Session, shelf: Shelf, receipts: Sequence[Receipt]) -
         if same := [each for each in settled if each.is_unchanged]:
             which = f"{_name(same[0])} was" if len(same) == 1 else f"{len(same):,} files were"
             st.info(plain(f"{which} already here, unchanged."), icon=":material/info:")
-        if saved and "file" not in st.query_params and (waiting := len(shelf.held) + shelf.open_questions):
-            st.warning(f"Further down this page: {count(waiting, 'thing')} for you to decide.", icon=":material/help:")
+        if saved and "file" not in st.query_params and (undecided := len(shelf.held) + shelf.open_questions):
+            st.warning(
+                f"Further down this page: {count(undecided, 'thing')} for you to decide.", icon=":material/help:"
+            )
         with one_page(len(notable), RECEIPTS_A_PAGE, key=settled[0].id) as wanted:
             for receipt in notable[wanted]:
                 if not receipt.saved:
@@ -114,26 +119,26 @@ def _show_saved(
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{plain(_name(receipt))}**: {plain(effect)}", width="stretch")
         if version is file and file.since and file.since != file.effective and not file.options.corrects:
-            mark = partial(session.documents.mark_correction, shelf, file)
-            st.button("This is a correction", f"correct-{receipt.id}", CORRECTION, attempt, [mark])
+            mark = [session.documents.mark_correction, shelf, file]
+            st.button("This is a correction", f"correct-{receipt.id}", CORRECTION, attempt, mark)
         show_undo(session, file, version, "Undo")
 
 
-def _show_questions(session: Session, shelf: Shelf, waiting: Sequence[Receipt]) -> None:
-    if not waiting:
-        return
+def _show_questions(session: Session, shelf: Shelf, waiting: Sequence[Removal]) -> None:
     with st.container(border=True):
         with one_page(len(waiting), RECEIPTS_A_PAGE, key=("waiting", len(waiting))) as wanted:
-            for receipt in waiting[wanted]:
-                twin = receipt.waiting.twin if receipt.waiting else ""
-                old, like = shelf.file(twin), "has the name of" if twin == receipt.name else f"resembles {twin},"
+            for new in waiting[wanted]:
+                old, like = (
+                    shelf.file(new.twin),
+                    "has the name of" if new.twin == new.name else f"resembles {new.twin},",
+                )
                 label = f" for {old.options.label}" if old and old.options.label else ""
-                question = f"{_name(receipt)} is not added yet. It {like} a document that you already have{label}."
+                question = f"{_name(new)} is not added yet. It {like} a document that you already have{label}."
                 question += " Does it take that one's place?"
-                if old and receipt.waiting and receipt.waiting.hr_only and not old.options.hr_only:
+                if old and new.hr_only and not old.options.hr_only:
                     question += " It is for HR only, so employees keep the present file only if you choose Keep both."
                 st.warning(plain(question), icon=":material/help:")
-                _show_answers(session, [receipt.id])
+                _show_answers(session, [new.id])
         if len(waiting) > 1:
             st.markdown(f"**The same for all {len(waiting):,}**")
             _show_answers(session, [each.id for each in waiting])
@@ -142,7 +147,7 @@ def _show_questions(session: Session, shelf: Shelf, waiting: Sequence[Receipt]) 
 
 def _show_answers(session: Session, ids: list[str]) -> None:
     def answer(kinship: Kinship) -> None:
-        _give_it_a_moment(session.documents.answer(ids, kinship))
+        wait([session.documents.answer(ids, kinship)], QUICK_UPLOAD_SECONDS)
 
     key = f"{ids[0]}-{ids[-1]}-{len(ids)}"
     with st.container(horizontal=True):
@@ -151,18 +156,8 @@ def _show_answers(session: Session, ids: list[str]) -> None:
         st.button("Don't add it", f"skip-{key}", on_click=session.documents.dismiss, args=[ids], type="tertiary")
 
 
-def _give_it_a_moment(started: Future[None]) -> None:
-    wait([started], QUICK_UPLOAD_SECONDS)
-
-
-def _name(receipt: Receipt) -> str:
+def _name(receipt: Receipt | Removal) -> str:
     return f"{receipt.name} (from {receipt.archive})" if receipt.archive else receipt.name
-
-
-SYNC_POLL_SECONDS = 1
-QUICK_SECONDS = 2  # a sync that ends this soon is shown done at once
-MOST_SHOWN = 20
-KINDS = {"added": "Added", "held": "Held for review", "changed": "Changed", "renamed": "Renamed", "removed": "Removed"}
 
 
 def show_sync(session: Session) -> None:
@@ -175,7 +170,11 @@ def show_sync(session: Session) -> None:
     if is_running:
         _wait_for(session)
     elif status.error:
-        _show_failure(session, status)
+        of, kept = status.tried_at and f"of {moment(status.tried_at)} ", " The last good copy stays in use."
+        show_error(f"The sync {of or ''}failed. {status.error}{kept if status.synced_at else ''}")
+        if status.many_gone:
+            warning = "The files that are no longer at the source are no longer used here."
+            confirm("They should go", warning, "Remove them", str(status.tried_at), partial(_start, session, True))
     for name, why in list(status.not_taken.items())[:MOST_SHOWN]:
         st.warning(plain(f"{name} was not taken. {why}"), icon=":material/warning:")
     if others := list(status.not_taken.items())[MOST_SHOWN:]:
@@ -187,34 +186,19 @@ def show_sync(session: Session) -> None:
             show_table(["Change", "File", ""], rows)
     st.caption("The source's own permissions are not carried over. Here, a file is for everyone or for **HR only**.")
     holds, fixed = sync.holds_new_files(), session.settings.set_outside.get("sync_review")
-    st.toggle(
-        "Hold new files until I have reviewed them",
-        holds,
-        f"hold-{holds}",
-        plain(f"Set by {fixed}. Change it there.") if fixed else None,
-        disabled=bool(fixed),
-        on_change=attempt,
-        args=[partial(sync.hold_new_files, not holds)],
-    )
+    label, hint = "Hold new files until I have reviewed them", fixed and plain(f"Set by {fixed}. Change it there.")
+    st.toggle(label, holds, f"hold-{holds}", hint, attempt, [sync.hold_new_files, not holds], disabled=bool(fixed))
 
 
 def _start(session: Session, accept_removals: bool = False) -> None:
-    session.sync.start(accept_removals).join(QUICK_SECONDS)
+    session.sync.start(accept_removals).join(QUICK_SYNC_SECONDS)
 
 
 @st.fragment(run_every=SYNC_POLL_SECONDS)
 def _wait_for(session: Session) -> None:
     if not session.sync.is_running():
-        polling.stop_polling()
+        stop_polling()
     st.info("Syncing. Questions use the last copy meanwhile, and you can leave this page.", icon=":material/sync:")
-
-
-def _show_failure(session: Session, status: SyncStatus) -> None:
-    kept = " The last good copy stays in use." if status.synced_at else ""
-    show_error(f"The sync {f'of {moment(status.tried_at)} ' if status.tried_at else ''}failed. {status.error}{kept}")
-    if status.many_gone:
-        warning = "The files that are no longer at the source are no longer used here."
-        confirm("They should go", warning, "Remove them", str(status.tried_at), partial(_start, session, True))
 
 
 def tell_of_sync(session: Session, shelf: Shelf | None) -> None:
