@@ -311,7 +311,7 @@ def _chosen(select: Element, left_out: list[str]) -> str:
 
 
 def _apply_style_sheets(page: Element) -> None:
-    """Write the page's own rules into the `style` of each element that they match. Word processors export so."""
+    """Write the rules that change what a page says into each element's `style`. Word processors use classes."""
     sheets = [sheet.text or "" for sheet in page.iter("style") if sheet.get("media") != "print"]
     if not any(WORTH_MATCHING.search(rule) for sheet in sheets for rule in sheet.split("}")):
         return

@@ -78,7 +78,7 @@ def display(value: object, number_format: str | None, epoch: datetime = WINDOWS_
 
 
 def _worded(text: str, number_format: str) -> str:
-    found = sections(number_format)
+    found = _sections(number_format)
     if len(found) < 4 and "@" not in found[-1]:
         return text
     return "".join(text if token == "@" or token.lower() == "general" else _literal(token) for token in found[-1])
@@ -144,7 +144,7 @@ def _spaced(units: str, pattern: str, texts: list[str]) -> str:
 
 
 @lru_cache(maxsize=1024)
-def sections(number_format: str) -> tuple[Section, ...]:
+def _sections(number_format: str) -> tuple[Section, ...]:
     """The formats for positive values, negative values, zero and text, each as tokens."""
     found: list[list[str]] = [[]]
     for token in TOKEN.finditer(number_format):
@@ -157,7 +157,7 @@ def sections(number_format: str) -> tuple[Section, ...]:
 
 def section_for(value: float, number_format: str) -> tuple[Section, bool]:
     """With it comes whether the section is for negative values alone, and so may write their sign itself."""
-    numeric = [section for section in sections(number_format)[:3] if "@" not in section]
+    numeric = [section for section in _sections(number_format)[:3] if "@" not in section]
     usual = [(">" if len(numeric) > 2 else ">=", "0"), ("<", "0")][: len(numeric) - 1]
     for i, section in enumerate(numeric):
         stated = next((found.groups() for token in section if (found := CONDITION.fullmatch(token))), None)
@@ -197,7 +197,7 @@ def _moment_text(days: float, section: Section, epoch: datetime) -> str:
     moment = day + timedelta(seconds=seconds % 86400)
     if written == REGIONAL_DATE or FOLLOWS_REGION.search(written) or is_foreign:
         spelt = "h:mm" if 0 < days < 1 else "d mmmm yyyy" if moment.time() == time() else "d mmmm yyyy h:mm"
-        section, is_thai, calendar = sections(spelt)[0], False, 0
+        section, is_thai, calendar = _sections(spelt)[0], False, 0
     codes = [token.lower().translate(THAI_CODES) if CODE.fullmatch(token) else token.lower() for token in section]
     if days < (1 if any(code[0] in "dyb" and CODE.fullmatch(code) for code in codes) else 0):
         raise ValueError(days)

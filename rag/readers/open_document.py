@@ -36,8 +36,9 @@ def _part(package: Package, name: str) -> Element:
     root = package.part(name)
     etree.strip_elements(root, etree.Entity, with_tail=False)
     for element in root.iter():
-        element.tag = local_name(element)
-        element.attrib.update(local_attributes(element))
+        element.tag, attributes = local_name(element), local_attributes(element)
+        element.attrib.clear()
+        element.attrib.update(attributes)
     return root
 
 
@@ -81,7 +82,7 @@ class _Body:
         # The shared part's automatic styles are for page headers, and reuse the names of the body's.
         styles = [*shared.iterfind("styles/*"), *(style for group in content[:-1] for style in group)]
         self.styles = {(style.get("family", style.tag), style.get("name")): style for style in styles}
-        self.lineage = cache(self._lineage)
+        self.styled = cache(self._styled)
         self.fonts = {font.get("name"): font.get("font-family", "").strip("'") for font in content.iter("font-face")}
         self.headings = _ListCount(shared.find("styles/outline-style"))
         self.lists: dict[str | None, _ListCount] = {}  # by a list's id, and the latest by its style's name
@@ -124,8 +125,8 @@ class _Body:
     def _paragraph(self, paragraph: Element, marker: str, depth: int) -> Iterator[OutlineLine]:
         style = paragraph.get("style-name")
         later: list[Element] = []
-        spans = list(self._spans(paragraph, self._styled(StyledSpan(), "paragraph", style), later))
-        level = 0 if any(ancestor.get("name") == "Title" for ancestor in self.lineage("paragraph", style)) else None
+        spans = list(self._spans(paragraph, self.styled(StyledSpan(), "paragraph", style), later))
+        level = 0 if any(ancestor.get("name") == "Title" for ancestor in self._lineage("paragraph", style)) else None
         if paragraph.tag == "h":
             level = int(paragraph.get("outline-level", 1))
             if not depth and paragraph.get("is-list-header") != "true":
@@ -162,7 +163,7 @@ class _Body:
             elif name.startswith("fieldmark"):
                 yield span(_form_field(child))
             else:
-                inner = self._styled(look, "text", child.get("style-name"))
+                inner = self.styled(look, "text", child.get("style-name"))
                 yield from self._spans(child, inner._replace(link=child.get("href", look.link)), later)
             if child.tail:
                 yield span(collapsed(child.tail))
@@ -199,12 +200,14 @@ class _Body:
             self._leave_out(covered)
         for cell in row.iterchildren("table-cell"):
             across = int(cell.get("number-columns-spanned", 1)) * int(cell.get("number-columns-repeated", 1))
-            styles = self.lineage("table-cell", cell.get("style-name"))
+            styles = self._lineage("table-cell", cell.get("style-name"))
             fill = next((fill for style in styles for fill in style.xpath("*/@background-color")), "")
             yield self.tables.cell(self.lines(cell), across, int(cell.get("number-rows-spanned", 1)), fill=fill)
 
     def _styled(self, look: StyledSpan, family: str, name: str | None) -> StyledSpan:
-        for own in (own for style in reversed(self.lineage(family, name)) for own in style.iterfind("text-properties")):
+        for own in (
+            own for style in reversed(self._lineage(family, name)) for own in style.iterfind("text-properties")
+        ):
             if line := own.get("text-line-through-style", own.get("text-line-through-type")):
                 look = look._replace(struck=line != "none")
             for height in own.get("text-position", "").split()[:1]:

@@ -70,7 +70,7 @@ def _cells(line: str) -> list[str]:
 
 def _prose(lines: list[str], width: int) -> Iterator[Block]:
     paragraph: list[str] = []
-    for line, below in zip(lines, [*lines[1:], ""], strict=False):
+    for line, below in pairwise([*lines, ""]):
         if RULE.fullmatch(line):
             continue
         is_underlined = bool(RULE.fullmatch(below)) and len(line) <= LONGEST_HEADING and not line.endswith(".")

@@ -48,7 +48,7 @@ FURNITURE = {"annotation", *(part + side for part in ("header", "footer") for si
 TABLE_ENDS = {"cell", "nestcell", "row", "nestrow"}
 REMOVED = {"deleted", "mvf"}  # the second has been moved from here
 CHANGED = {*REMOVED, "revised", "mvt"}
-ACTIONS = {*PARAGRAPH_ENDS, *TABLE_ENDS, *ROW_WORDS, *CHANGED, *specialchars}
+ACTIONS = {*PARAGRAPH_ENDS, *TABLE_ENDS, *ROW_WORDS, *specialchars}
 UNCHOSEN = 25  # a form field's result when it has its default
 NO_STATE = "A tick box or drop-down was saved without its state. Write the choice as text."
 
@@ -56,10 +56,10 @@ NO_STATE = "A tick box or drop-down was saved without its state. Write the choic
 def read_rich_text(document: Document) -> Reading:
     root, omissions = parse_groups(document.content), Omissions()
     reader = _GroupReader(root, omissions)
-    lines = reader.lines(root, _State(font=reader.letters.usual_font))
+    lines = reader.lines(root, reader.after("plain", None, _State()))
     if reader.letters.has_failed:
         omissions.unread.append("Some of its letters could not be read. Open it and save it as Word (.docx).")
-    return omissions.outlined(lines, has_pictures=bool(subgroups(root, "pict")))
+    return omissions.outlined(lines, has_pictures=b"{\\pict" in document.content)
 
 
 class Codes:
@@ -299,43 +299,40 @@ class _Flow:
         self._cell = TableCell([])
         self._spans: list[StyledSpan] = []
 
-    def add(self, text: str, look: StyledSpan) -> None:
+    def add(self, text: str, state: _State) -> None:
         if not text:
             return
         self.written.append(text)
         if self._spans and "\udc00" <= text[0] <= "\udfff":  # the second half of a character
             text = self._spans.pop().text + text
-        self._spans.append(look._replace(text=text))
+        self._spans.append(state.look._replace(text=text, hidden=state.look.hidden or state.is_deleted))
 
     def end_paragraph(self, look: _ParagraphLook, *, is_deleted: bool = False) -> None:
         self.written.append(" ")
         if is_deleted:  # with its end deleted, a paragraph joins the next
             return
         spans = [span if span.text.isascii() else span._replace(text=paired(span.text)) for span in self._spans]
-        struck = self._omissions.struck
-        self._cell.lines += [
-            *paragraph_lines(spans, self._omissions, look.heading, self.marker, look.depth + 1 if self.marker else 0),
-            *self.later,
-        ]
+        struck, depth = self._omissions.struck, look.depth + 1 if self.marker else 0
+        self._cell.lines += paragraph_lines(spans, self._omissions, look.heading, self.marker, depth) + self.later
         self._cell.is_struck |= self._omissions.struck > struck
         self._spans, self.marker, self.later = [], "", []
         if not look.in_table:
             self.lines += [*self._table.take(), *self._cell.lines]
             self._cell = TableCell([])
 
-    def act(self, name: str, number: int | None, state: _State, look: StyledSpan) -> None:
+    def act(self, name: str, number: int | None, state: _State) -> None:
         if name in ROW_WORDS:
             self._table.define(name, number)
         elif name in PARAGRAPH_ENDS:
             self.end_paragraph(state.paragraph, is_deleted=state.is_deleted)
         elif name == "nestcell":  # a table inside a cell is read as that cell's text
-            self.add(" | ", StyledSpan())
+            self.add(" | ", _State())
         elif name == "row":
             self._table.end_row()
         elif name in TABLE_ENDS:
             self.end_paragraph(state.paragraph._replace(in_table=True))
         else:
-            self.add(specialchars[name].replace("\u2011", "-"), look)
+            self.add(specialchars[name].replace("\u2011", "-"), state)
         if name == "cell":
             self._table.cells.append(self._cell)
             self._cell = TableCell([])
@@ -345,7 +342,7 @@ class _GroupReader:
     def __init__(self, root: Group, omissions: Omissions) -> None:
         self.omissions, self.letters, self.tables = omissions, Letters(root), TableReader(omissions)
         self.headings = {own["s"]: heading_level(name) for name, own in entries(root, "stylesheet") if "s" in own}
-        self._effect, self._look = cache(self._effect_of), cache(self._look_in)
+        self._effect = cache(self._effect_of)
 
     def lines(self, group: Group, state: _State) -> list[OutlineLine]:
         flow = _Flow(self.omissions, self.tables)
@@ -357,13 +354,10 @@ class _GroupReader:
         for item in group:
             if isinstance(item, Codes):
                 state, actions = self._effect(item, state)
-                for name, number, then in actions:
-                    if name in CHANGED:
-                        self.omissions.warnings.append(TRACKED)
-                    else:
-                        flow.act(name, number, then, self._look(then))
+                for action in actions:
+                    flow.act(*action)
             elif isinstance(item, bytes):
-                flow.add(self.letters.decode(item, state.font, state.fallback), self._look(state))
+                flow.add(self.letters.decode(item, state.font, state.fallback), state)
             else:
                 self._group(item, state, flow)
 
@@ -376,14 +370,14 @@ class _GroupReader:
             is_symbol = self.letters.font_name(numbers(group).get("f")).lower() in SIGNS
             flow.marker = marker if any(map(str.isalnum, marker)) and marker != "o" and not is_symbol else BULLET
         elif name == "footnote":
-            inside = state._replace(look=StyledSpan(struck=state.look.struck, hidden=state.look.hidden))
-            flow.later += note_lines(self.lines(group, inside))
+            look = StyledSpan(struck=state.look.struck, hidden=state.look.hidden, font=state.look.font)
+            flow.later += note_lines(self.lines(group, state._replace(look=look)))
         elif name in ("shp", "shpgrp", "do"):
             for box in subgroups(group, "dptxbxtext" if name == "do" else "shptxt"):
                 flow.later += self.lines(box, state)
         elif name in ("mmath", "object"):
             self.omissions.unread.append("An equation or embedded file in it was not read. Write it as text.")
-            flow.add(" (not read) ", self._look(state))
+            flow.add(" (not read) ", state)
         elif name == "upr":  # the same text twice, the second time in Unicode
             for unicode in subgroups(group, "ud"):
                 self._walk(unicode, state, flow)
@@ -400,9 +394,9 @@ class _GroupReader:
         if CONTENTS_FIELD.match(code):
             self.omissions.leave_out(*(self._plain(result, state) for result in results))
         elif symbol := SYMBOL_FIELD.match(code):
-            flow.add(chr(int(symbol[1])), self._look(state)._replace(font=symbol[2]))
+            flow.add(chr(int(symbol[1])), state._replace(look=state.look._replace(font=symbol[2])))
         elif code.upper().startswith(("FORMCHECKBOX", "FORMDROPDOWN")):
-            flow.add(self._choice(group, state, "CHECKBOX" in code.upper()), self._look(state))
+            flow.add(self._choice(group, state, "CHECKBOX" in code.upper()), state)
         else:
             for result in results:
                 self._walk(result, state, flow)
@@ -427,12 +421,14 @@ class _GroupReader:
         """Return the state after a run of control words, and those of them that do more than change it."""
         actions = []
         for name, number in codes.words:
-            state = self._after(name, number, state)
-            if name in ACTIONS:
+            state = self.after(name, number, state)
+            if name in CHANGED:
+                self.omissions.warnings.append(TRACKED)  # once is enough, so the cache does no harm
+            elif name in ACTIONS:
                 actions.append((name, number, state))
         return state, actions
 
-    def _after(self, name: str, number: int | None, state: _State) -> _State:
+    def after(self, name: str, number: int | None, state: _State) -> _State:
         look, paragraph, font, fallback, is_deleted = state
         if name in SWITCHES:
             look = look._replace(**{SWITCHES[name]: number != 0})  # type: ignore[arg-type]
@@ -443,11 +439,12 @@ class _GroupReader:
         elif name == "fs":
             look = look._replace(size=(number or 0) / 2)
         elif name == "f":
-            font = number
+            look, font = look._replace(font=self.letters.font_name(number)), number
         elif name == "uc":
             fallback = number or 0
         elif name == "plain":
-            look, font, is_deleted = StyledSpan(link=look.link), self.letters.usual_font, False
+            font, is_deleted = self.letters.usual_font, False
+            look = StyledSpan(link=look.link, font=self.letters.font_name(font))
         elif name == "pard":
             paragraph = _ParagraphLook()
         elif name == "s":
@@ -461,7 +458,3 @@ class _GroupReader:
         else:
             return state
         return _State(look, paragraph, font, fallback, is_deleted)
-
-    def _look_in(self, state: _State) -> StyledSpan:
-        is_hidden = state.look.hidden or state.is_deleted
-        return state.look._replace(hidden=is_hidden, font=self.letters.font_name(state.font))

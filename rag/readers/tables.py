@@ -296,7 +296,8 @@ def _labels(header: list[Cells]) -> Cells:
 
 def _spread(row: Cells) -> Cells:
     """A group's name, written once, holds for the empty cells to its right."""
-    return list(accumulate(row, lambda before, cell: cell or before))
+    spread: Iterator[str] = accumulate(row, lambda before, cell: cell or before)
+    return list(spread)
 
 
 def _values(row: Cells) -> Cells:

@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cache
 from io import BytesIO
 from typing import TypeAlias
 from zipfile import ZipFile
@@ -26,7 +25,7 @@ class Package:
     def __init__(self, content: bytes | ZipFile) -> None:
         self._archive = archive = ZipFile(BytesIO(content)) if isinstance(content, bytes) else content
         self._present = set(archive.namelist())
-        self._links_of = cache(self._links)
+        self._links: dict[str, dict[str, Element]] = {}
 
     def matching(self, pattern: str) -> list[str]:
         """Return the names of the parts that match it."""
@@ -75,9 +74,11 @@ class Package:
     def linked_name(self, element: Element, link_id: str | None) -> str:
         return _beside(element.getroottree().docinfo.URL, self.target(element, link_id))
 
-    def _links(self, name: str) -> dict[str, Element]:
-        links = self.part(_beside(name, f"_rels/{posixpath.basename(name)}.rels"))
-        return {link.get("Id") or link.get("Type"): link for link in links}
+    def _links_of(self, name: str) -> dict[str, Element]:
+        if name not in self._links:
+            links = self.part(_beside(name, f"_rels/{posixpath.basename(name)}.rels"))
+            self._links[name] = {link.get("Id") or link.get("Type"): link for link in links}
+        return self._links[name]
 
 
 def _beside(name: str, target: str) -> str:
@@ -85,6 +86,7 @@ def _beside(name: str, target: str) -> str:
 
 
 def parse_part(content: bytes, name: str = "") -> Element:
+    """The tree keeps the name as its address, which tells whose links its elements use."""
     return etree.fromstring(content, etree.XMLParser(**SAFELY), base_url=name)
 
 
