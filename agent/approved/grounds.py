@@ -2,12 +2,10 @@
 
 import hashlib
 import re
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import lru_cache
-from itertools import chain
 from typing import Any, Literal, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -230,7 +228,7 @@ def nearby(question: str, sections: Sequence[Source], handbooks: Collection[Hand
     for handbook in handbooks:
         digests.update(_digest(hit.passage.text) for hit in handbook.search(question, NEARBY, rerank=False))
         for section in sections:
-            digests.update(map(_digest, _cached(_bearing_on, handbook, section.file, section.heading)))
+            digests.update(_digest(sentence) for sentence, _ in _bearing_on(section, handbook))
             headings = {each.heading for each in handbook.corpus.file(section.file)}
             digests.update(_digest(name) for heading in headings for name in _titles(heading))
     return sorted(digests)
@@ -302,8 +300,7 @@ def _new_rules_on(answer: ApprovedAnswer, handbook: Handbook) -> list[Passage]:
         covering += [each for each in found[:1] if coverage(answer.question, each.with_heading) >= ON_THE_MATTER]
     new = [each for each in new if each in covering or _name(each.heading) in titles]
     for section in sections:
-        for sentence, passages in _cached(_bearing_on, handbook, section.file, section.heading).items():
-            new += [each for each in passages if is_new(each, sentence)]
+        new += [passage for sentence, passage in _bearing_on(section, handbook) if is_new(passage, sentence)]
         # The titles above it and that of the next section may say "Withdrawn" or "Update".
         passages, name = handbook.still_in_force(handbook.corpus.file(section.file)), _name(section.heading)
         own = [i for i, each in enumerate(passages) if name in map(_name, each.heading.split(HEADING_SEPARATOR))]
@@ -312,13 +309,12 @@ def _new_rules_on(answer: ApprovedAnswer, handbook: Handbook) -> list[Passage]:
     return list(dict.fromkeys(new))
 
 
-def _bearing_on(handbook: Handbook, file: str, heading: str) -> dict[str, list[Passage]]:
-    """Return the sentences that could make an exception to a section, each with the passages that have it."""
-    found, path = defaultdict(list), heading.split(HEADING_SEPARATOR)
-    above = (_cached(_preamble, handbook, file, HEADING_SEPARATOR.join(path[:depth])) for depth in range(len(path)))
-    for sentence, passage in chain(_cached(_mentions, handbook, title(heading).lstrip(NUMBERING).casefold()), *above):
-        found[sentence].append(passage)
-    return found
+def _bearing_on(section: Source, handbook: Handbook) -> Iterator[tuple[str, Passage]]:
+    """Yield the sentences outside a section that could make an exception to it."""
+    yield from _cached(_mentions, handbook, title(section.heading).lstrip(NUMBERING).casefold())
+    path = section.heading.split(HEADING_SEPARATOR)
+    for depth in range(len(path)):
+        yield from _cached(_preamble, handbook, section.file, HEADING_SEPARATOR.join(path[:depth]))
 
 
 def _preamble(handbook: Handbook, file: str, heading: str) -> list[tuple[str, Passage]]:

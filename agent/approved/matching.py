@@ -7,7 +7,7 @@ import math
 import re
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from heapq import nlargest
 from pathlib import Path
@@ -226,7 +226,7 @@ class Matcher:
             return Likeness(end, "words", keep)
         name = ("large" if large_reader else "small") + ("" if in_english else "-multilingual")
         finer = large_embedder if large_embedder and name == "large" else embedder
-        return ModelLikeness(end, name, keep, embedder, finer, reader, cross_encoder, self._embeddings)
+        return ModelLikeness(end, name, keep, embedder, finer, reader, cross_encoder, self._embeddings if keep else {})
 
     def _among(
         self, question: str, wordings: Sequence[Wording], may_give: Callable[[ApprovedAnswer], bool]
@@ -288,8 +288,7 @@ class ModelLikeness(Likeness):
     finer_embedder: "Embedder"  # the large one, where that is in use
     reader: "Reader"
     cross_encoder: "Reranker"  # the relevance model beside the large reader, and the judge beside the small one
-    kept: Embeddings  # shared by all questions
-    own: Embeddings = field(default_factory=dict)
+    embeddings: Embeddings  # of the wordings, never of the question
 
     def nearness(self, wordings: Sequence[str]) -> list[float]:
         return self._cosines(self.embedder, wordings)
@@ -357,12 +356,10 @@ class ModelLikeness(Likeness):
         return {name: max(-SUREST, min(SUREST, each)) for name, each in zip(READINGS, odds, strict=True)}
 
     def _cosines(self, embedder: "Embedder", texts: Sequence[str]) -> list[float]:
-        of_texts = self.kept if self.is_kept else self.own
-        for known, wanted in ((self.own, [self.question]), (of_texts, texts)):
-            if new := [text for text in dict.fromkeys(wanted) if (embedder.name, text) not in known]:
-                known.update(zip([(embedder.name, text) for text in new], embedder.queries(new), strict=True))
-        asked = self.own[embedder.name, self.question]
-        return [float((asked * of_texts[embedder.name, text]).sum()) for text in texts]
+        if new := [text for text in dict.fromkeys(texts) if (embedder.name, text) not in self.embeddings]:
+            self.embeddings.update(zip([(embedder.name, text) for text in new], embedder.queries(new), strict=True))
+        [asked] = embedder.queries([self.question])
+        return [float((asked * self.embeddings[embedder.name, text]).sum()) for text in texts]
 
 
 def _key_words(text: str) -> frozenset[str]:
