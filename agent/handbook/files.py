@@ -3,13 +3,13 @@
 import hashlib
 import tempfile
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from pydantic import TypeAdapter
 from pydantic_core import to_jsonable_python
@@ -35,7 +35,9 @@ from rag.readers import read_document
 
 PROJECT = Path(__file__).resolve().parents[2]
 WORTH_KEEPING_SECONDS = 0.002  # about what it takes to keep one
-_AS_JSON = TypeAdapter(Reading)
+T = TypeVar("T")
+Examined = tuple[list[Passage], list[Stated], list[Replacement]]  # what is worked out from a reading and its name
+_READING, _EXAMINED = TypeAdapter(Reading), TypeAdapter(Examined)
 APPLIES_TO = ("applies_to", "applies-to", "applies to", "appliesto")
 
 
@@ -196,19 +198,30 @@ def read_file(entry: Entry, readings: "Readings | None" = None) -> PolicyFile:
         reading = readings.read(document, document_id) if readings else read_document(document)
     except UnreadableDocument as error:
         return PolicyFile(entry, "unreadable", str(error))
-    amending = amends(entry.name, reading)
-    passages = split_passages(entry.name, reading.blocks)
+    examine = partial(_examine, entry.name, document_id, reading)
+    key = f"{document_id}-{code_version('rag', 'agent')}-{content_id(ascii(entry.name).encode())}"
+    passages, stated, replaced = (
+        readings.kept(key, _EXAMINED, examine) if readings and not reading.unread else examine()
+    )
     return PolicyFile(
         entry,
         "partial" if reading.unread else "ok",
         " ".join(filter(None, [reading.unread, *reading.warnings])),
         document_id,
-        [replace(passage, document_id=document_id, amends=amending) for passage in passages],
-        stated=stated_dates(entry.name, reading),
+        passages,
+        stated=stated,
         titles=titles_of(entry.name, reading),
-        replacements=replacements(entry.name, reading),
+        replacements=replaced,
         applies_to=next(filter(None, map(reading.front_matter.get, APPLIES_TO)), ""),
     )
+
+
+def _examine(name: str, document_id: str, reading: Reading) -> Examined:
+    amending = amends(name, reading)
+    passages = [
+        replace(each, document_id=document_id, amends=amending) for each in split_passages(name, reading.blocks)
+    ]
+    return passages, stated_dates(name, reading), replacements(name, reading)
 
 
 def content_id(content: bytes) -> str:
@@ -223,19 +236,25 @@ class Readings:
 
     def read(self, document: Document, document_id: str) -> Reading:
         """Raises UnreadableDocument."""
-        path = self._folder / f"{document_id}-{code_version('rag')}{document.suffix}.json"
-        with suppress(OSError, ValueError):
-            return _AS_JSON.validate_json(path.read_bytes())
-        started = time.perf_counter()
-        reading = rag.readers.read_document(document)
+        key = f"{document_id}-{code_version('rag')}{document.suffix}"
         # A partial reading is tried again, as Tesseract may have been installed since.
-        if not reading.unread and time.perf_counter() - started > WORTH_KEEPING_SECONDS:
+        return self.kept(key, _READING, partial(rag.readers.read_document, document), lambda read: not read.unread)
+
+    def kept(self, key: str, shape: TypeAdapter[T], make: Callable[[], T], is_final: Callable[[T], bool] = bool) -> T:
+        """Return what is kept under the key, which begins with a document's id, or else make it."""
+        path = self._folder / f"{key}.json"
+        with suppress(OSError, ValueError):
+            return shape.validate_json(path.read_bytes())
+        started = time.perf_counter()
+        made = make()
+        if is_final(made) and time.perf_counter() - started > WORTH_KEEPING_SECONDS:
             with suppress(OSError, ValueError):
+                content = shape.dump_json(made)
                 self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-                with tempfile.NamedTemporaryFile(dir=self._folder, prefix=f"{document_id}-", delete=False) as file:
-                    file.write(_AS_JSON.dump_json(reading))
+                with tempfile.NamedTemporaryFile(dir=self._folder, prefix=key, delete=False) as file:
+                    file.write(content)
                 Path(file.name).replace(path)
-        return reading
+        return made
 
     def forget(self, document_ids: Collection[str]) -> None:
         """A removed document leaves no text behind."""

@@ -312,9 +312,9 @@ def title_key(title: str) -> str:
 def replacements(name: str, reading: Reading) -> list[Replacement]:
     said = [f"{key}: {value}" for key, value in reading.front_matter.items() if key in ("replaces", "supersedes")]
     said += [sentence for block in reading.blocks if _HINT.search(block.text) for sentence in sentences(block.text)]
-    found = []
+    found, own_titles = [], titles_of(name, reading)
     for sentence in said:
-        if len(sentence) <= LONGEST_STATEMENT and (names := _names(plain_text(sentence), titles_of(name, reading))):
+        if len(sentence) <= LONGEST_STATEMENT and (names := _names(plain_text(sentence), own_titles)):
             days = (day for before, day, _ in dates_in(sentence) if f" {before.lower()}".endswith(_STARTING))
             found.append(Replacement(sentence, tuple(_titles(names)), next(days, None)))
     return found

@@ -8,6 +8,8 @@ import pytest
 import rag.readers
 from agent.desk import Desk
 from agent.errors import InputError, SettingsError
+from agent.handbook.files import Readings, read_file
+from agent.handbook.sources import Entry
 from agent.handbook.uploads import safe_name, upload
 from agent.request import Request
 from agent.settings import load_settings
@@ -96,7 +98,22 @@ def test_only_a_changed_file_is_read_again_and_a_slow_one_not_even_after_a_resta
     assert names(desk) == read == ["leave.md", "more.md"]
     (folder / "more.md").unlink()
     names(desk)
-    assert len(list((home / "index" / "readings").iterdir())) == 1
+    kept = {path.name.partition("-")[0] for path in (home / "index" / "readings").iterdir()}
+    assert kept == {file.id for file in at(desk).documents.shelf().files}
+
+
+@pytest.mark.parametrize("name", ["travel.md", "caf\udce9.md"])
+def test_a_restart_finds_the_same_passages_dates_and_replacements_without_working_them_out(tmp_path, monkeypatch, name):
+    text = "# Travel\nEffective 1 March 2024.\n\nThis policy replaces the Trips Policy 2020.\n\n"
+    text += "| Grade | Days |\n|---|---|\n| A | 2 |"
+    monkeypatch.setattr("agent.handbook.files.WORTH_KEEPING_SECONDS", -1)
+    readings, entry = Readings(tmp_path), Entry(name, (), text.encode)
+    first = read_file(entry, readings)
+    assert first.stated and first.replacements and first.passages[-1].rows
+    assert read_file(Entry("other.md", (), text.encode), readings).passages[0].file == "other.md"
+    if name.isascii():  # JSON cannot hold the other, so that one is worked out again
+        monkeypatch.setattr("agent.handbook.files.split_passages", None)
+    assert vars(read_file(entry, readings)) == vars(first)
 
 
 def test_a_folder_is_never_written_to(folder):
