@@ -103,7 +103,7 @@ class Handbook:
     @property
     def has_other_times(self) -> bool:
         """Whether the documents hold a rule that has ended or is still to come."""
-        return self._lacks_some or self.timeline.has_changes
+        return self._lacks_some or self.timeline.links_found > 0
 
     @cached_property
     def _lacks_some(self) -> bool:

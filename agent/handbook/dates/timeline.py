@@ -248,6 +248,7 @@ class Timeline:
         self._changes = Stored(Changes, passages, corpus.index_folder)
         sizes = Counter(passage.document_id for passage in passages)
         self._dated = [passage for passage in passages if is_dated(passage)]
+        self.is_empty = not self._dated
         self._likeliest = sorted(self._dated, key=lambda passage: sizes[passage.document_id])[:AT_ONCE]
         self._latest = max((passage.effective for passage in self._dated if passage.effective), default=date.min)
         self._links: dict[Clause, dict[Clause, None]] = {}
@@ -256,14 +257,6 @@ class Timeline:
         self._disputes: dict[Passage, list[Disagreement]] = {}  # of each passage that has been compared
         self._read: set[Passage] = set()
         self._lock = threading.RLock()
-
-    @property
-    def is_empty(self) -> bool:
-        return not self._dated
-
-    @property
-    def has_changes(self) -> bool:
-        return bool(self._links)
 
     def prepare(self, wait: bool = False) -> None:
         """Have every rule compared with its look-alikes in the background, and the result stored."""
@@ -288,14 +281,15 @@ class Timeline:
         return list(dict.fromkeys(old for new, old in pairs if new.challenges(old)))
 
     def standing(self, clause: Clause, day: date) -> Standing:
-        own = clause.standing(day)
+        if (own := clause.standing(day)) != "in_force":
+            return own
         newer = (other for other in self.counterparts(clause) if other.replaces(clause))
-        return "earlier" if own == "in_force" and any(new.standing(day) == "in_force" for new in newer) else own
+        return "earlier" if any(new.standing(day) == "in_force" for new in newer) else own
 
     def in_its_place(self, clause: Clause, day: date) -> Clause | None:
         """The clause that is in force on the matter of one that is not."""
         near = self.counterparts(clause)
-        for others in (near, [far for other in near for far in self.counterparts(other)]):
+        for others in (near, (far for other in near for far in self.counterparts(other))):
             if current := [other for other in others if self.standing(other, day) == "in_force"]:
                 return max(current, key=lambda other: other.start or date.min)
         return None
