@@ -46,6 +46,12 @@ ENDINGS: dict[str, Outcome] = {
     SMALL_TALK: "small_talk",
 }
 
+_NOT_PUBLIC: dict[str, Any] = {
+    **dict.fromkeys(("owner", "office", "office_column", "overruled_label", "record_columns", "rests_on"), True),
+    **dict.fromkeys(("parts", "interpretation", "forming", "new_replies", "broken_calls"), True),
+    "steps": {"__all__": {"calls"}},
+    "offers": {"__all__": {"rests_on"}},
+}
 HIDDEN_OFFICE = "(their office)"
 CITATION = re.compile(r"\[(\d{1,3})\]")
 
@@ -368,24 +374,7 @@ class Run(BaseModel):
 
     def to_json(self) -> dict[str, Any]:
         """The public shape that `--json` prints and exports hold."""
-        shape = self.model_dump(
-            mode="json",
-            exclude={
-                "owner": True,
-                "office": True,
-                "office_column": True,
-                "overruled_label": True,
-                "record_columns": True,
-                "parts": True,
-                "interpretation": True,
-                "forming": True,
-                "rests_on": True,
-                "new_replies": True,
-                "broken_calls": True,
-                "steps": {"__all__": {"calls"}},
-                "offers": {"__all__": {"rests_on"}},
-            },
-        )
+        shape = self.model_dump(mode="json", exclude=_NOT_PUBLIC)
         for source in shape["sources"]:
             del source["file" if source["kind"] == "web" else "url"]
         return {"id": self.id, "run_id": self.id, **shape, "model_calls": self.model_calls}

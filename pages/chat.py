@@ -282,7 +282,7 @@ def show_page() -> None:
         frame.keep_answer_in_view()
         options.prepare(session)
     send_held(session, st.empty())
-    new_replies, applies_to = st.bottom.container(key="new-replies"), st.bottom.empty()
+    new_replies, applies_to = st.bottom.container(key="new-replies"), st.bottom.container(key="applies-to")
     options.show_switches(session)
     shelf = chat_fragment(session, chats)
     show_reader(session)

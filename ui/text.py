@@ -9,6 +9,7 @@ from typing import Any, Literal
 import streamlit as st
 from markupsafe import Markup, escape
 
+from agent.desk import count as count
 from agent.desk import shortened as shortened
 
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
@@ -93,7 +94,3 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Markup:
     head = join(map(Markup("<th>{}</th>").format, header))
     body = join(Markup("<tr>{}</tr>").format(join(map(Markup("<td>{}</td>").format, row))) for row in rows)
     return div("pd-scroll", Markup('<table class="pd-table"><tr>{}</tr>{}</table>').format(head, body))
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

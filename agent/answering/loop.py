@@ -9,7 +9,7 @@ from agent.checking.verifier import Evidence, Judge, nearest_sentences, verify
 from agent.errors import ModelError, PolicyDeskError
 from agent.events import Concluded, Event
 from agent.language.translator import Translator
-from agent.language.wording import one_line, uncited
+from agent.language.wording import count, one_line, uncited
 from agent.llm.prompt import source_header
 from agent.prompts import step as prompts
 from agent.records import (
@@ -120,7 +120,7 @@ def _reason_to_stop(steps: list[Step], max_steps: int) -> str:
         return f"The model made {len(mistakes)} steps that could not be used. The last: {mistakes[-1].summary}"
     taken = [step for step in steps if step.kind == "react" and (step.action not in ENDINGS or step.status != "done")]
     if len(taken) >= max_steps:
-        return f"The limit of {max_steps} step{'s' if max_steps > 1 else ''} was reached."
+        return f"The limit of {count(max_steps, 'step')} was reached."
     return ""
 
 

@@ -14,7 +14,7 @@ from agent.handbook.handbook import Handbook
 from agent.handbook.sections import passages_of
 from agent.language.dates import spelt
 from agent.language.translator import Translator
-from agent.language.wording import uncited, unmarked, wording
+from agent.language.wording import count, uncited, unmarked, wording
 from agent.records import (
     CITATION,
     SEARCH_HANDBOOK,
@@ -242,7 +242,7 @@ def search_other_dates(
     yield situation.begin(step)
     answering = _answering_at_any_time(query, situation, handbook, finder)
     found = [each for each in answering if handbook.standing(each) != "in_force" and not handbook.still_says(each)]
-    rules = f"{len(found)} rule{'s' if len(found) > 1 else ''} on this, not in force on {spelt(handbook.day)}."
+    rules = f"{count(len(found), 'rule')} on this, not in force on {spelt(handbook.day)}."
     summary = rules if found else "No rule of another time answers this better."
     step.observation = "\n\n".join([summary, *(f"{clause.passage.file}: {clause.text}" for clause in found)])
     yield situation.finish(step, summary)

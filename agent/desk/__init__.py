@@ -29,5 +29,5 @@ from agent.insights.readiness import CommonQuestion, Shortcoming, ShortcomingKin
 from agent.insights.use import DAYS_POOLED, SAMPLE_SIZE, Accuracy, ToDo, Week, WeeklySample
 from agent.language.columns import ImportPreview
 from agent.language.day_asked import day_asked
-from agent.language.wording import shortened, storable
+from agent.language.wording import count, shortened, storable
 from agent.store.backup import back_up, copy_to_postgres

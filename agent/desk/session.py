@@ -16,7 +16,7 @@ from agent.answering.route import RouteKind
 from agent.approved.matching import Approvals
 from agent.checking.draft import DraftCheck, check_claim, check_draft
 from agent.checking.verifier import Judgement
-from agent.desk.access import Addresses, Tokens, while_signed_in
+from agent.desk.access import Addresses, Part, Tokens, while_signed_in
 from agent.desk.approvals import ApprovedAnswers, stored_answers
 from agent.desk.company import EXAMPLE_ACCOUNTS, Company, RouteChoice, checked_changes, with_company
 from agent.desk.desk import Desk, Memory
@@ -38,6 +38,7 @@ from agent.insights.gaps import AN_EMPLOYEE
 from agent.insights.use import Week
 from agent.language.day_asked import day_asked
 from agent.language.follow_up import earlier_topic
+from agent.language.wording import count
 from agent.llm.base import forget
 from agent.records import SEARCH_WEB, Concern, Run
 from agent.reports.template import checked_template, template_for
@@ -74,59 +75,51 @@ class Session:
 
     @property
     def runs(self) -> Runs:
-        return while_signed_in(self.viewer, Runs(self._store, self.viewer, self._library.may_see))
+        return self._part(Runs(self._store, self.viewer, self._library.may_see))
 
     @property
     def documents(self) -> Documents:
-        return while_signed_in(self.viewer, Documents(self._library, self._desk.batches, self.viewer))
-
-    @property
-    def insights(self) -> Insights:
-        self.viewer.require_hr()
-        return while_signed_in(
-            self.viewer, Insights(self._desk, self.viewer, self.settings, self._trial, self._require_consent)
-        )
-
-    @property
-    def readiness(self) -> Readiness:
-        self.viewer.require_hr()
-        return while_signed_in(
-            self.viewer, Readiness(self._desk, self.viewer, self.settings, self._trial, self._require_consent)
-        )
-
-    @property
-    def approved(self) -> ApprovedAnswers:
-        self.viewer.require_hr()
-        return while_signed_in(self.viewer, ApprovedAnswers(self._desk, self.viewer, self.settings))
+        return self._part(Documents(self._library, self._desk.batches, self.viewer))
 
     @property
     def inbox(self) -> Inbox:
-        return while_signed_in(self.viewer, Inbox(self._desk, self.viewer, self.settings, self._store))
-
-    @property
-    def company(self) -> Company:
-        self.viewer.require_hr()
-        return while_signed_in(self.viewer, Company(self._desk, self.viewer, self.settings))
+        return self._part(Inbox(self._desk, self.viewer, self.settings, self._store))
 
     @property
     def office(self) -> Office:
-        return while_signed_in(self.viewer, Office(self._desk.store, self.viewer, self._may_read(ask_server=False)))
+        return self._part(Office(self._desk.store, self.viewer, self._may_read(ask_server=False)))
 
     @property
     def people(self) -> People:
-        return while_signed_in(self.viewer, People(self._desk.store.people, self.viewer, self.settings))
+        return self._part(People(self._desk.store.people, self.viewer, self.settings))
 
     @property
     def addresses(self) -> Addresses:
-        return while_signed_in(self.viewer, Addresses(AccountStore(self._desk.store.database), self.viewer))
+        return self._part(Addresses(AccountStore(self._desk.store.database), self.viewer))
 
     @property
     def tokens(self) -> Tokens:
-        return while_signed_in(self.viewer, Tokens(self._desk.store.tokens, self.viewer))
+        return self._part(Tokens(self._desk.store.tokens, self.viewer))
+
+    @property
+    def insights(self) -> Insights:
+        return self._part(Insights(self._desk, self._hr, self.settings, self._trial, self._require_consent))
+
+    @property
+    def readiness(self) -> Readiness:
+        return self._part(Readiness(self._desk, self._hr, self.settings, self._trial, self._require_consent))
+
+    @property
+    def approved(self) -> ApprovedAnswers:
+        return self._part(ApprovedAnswers(self._desk, self._hr, self.settings))
+
+    @property
+    def company(self) -> Company:
+        return self._part(Company(self._desk, self._hr, self.settings))
 
     @property
     def sync(self) -> Sync:
-        return while_signed_in(self.viewer, self._desk.sync(self.viewer))
+        return self._part(self._desk.sync(self._hr))
 
     @property
     def saves(self) -> bool:
@@ -239,9 +232,8 @@ class Session:
         return as_sent(f"{run.asked} {earlier_topic(run.asked, earlier)}")
 
     def suits_a_report(self, run: Run) -> bool:
-        return (
-            run.mode == "react" and run.outcome != "running" and not run.concern and run.interpretation.kind == "report"
-        )
+        is_broad = run.interpretation.kind == "report"
+        return is_broad and run.mode == "react" and run.outcome != "running" and not run.concern
 
     def search(self, query: str, top: int) -> list[dict[str, Any]]:
         """The best passages in force, in the public shape. No run is saved."""
@@ -257,9 +249,7 @@ class Session:
         if not parts:
             raise InputError("No such section is in force. Give the file and the heading as a search gives them.")
         if not 1 <= part <= len(parts):
-            raise InputError(
-                f"There is no part {part}. The section has {len(parts)} part{'s' if len(parts) > 1 else ''}."
-            )
+            raise InputError(f"There is no part {part}. The section has {count(len(parts), 'part')}.")
         return {"file": file, "heading": heading, "text": parts[part - 1], "part": part, "parts": len(parts)}
 
     def check_draft(self, text: str) -> DraftCheck:
@@ -317,8 +307,7 @@ class Session:
 
     def save_settings(self, **changes: Any) -> None:
         """They hold for everyone, so they are HR's to change. None forgets one."""
-        self.viewer.require_hr()
-        self.viewer.require_still_signed_in()
+        self._hr.require_still_signed_in()
         save_settings(self.settings, **changes)
 
     def forget_gemini_key(self, key: str) -> None:
@@ -336,8 +325,7 @@ class Session:
 
     def trying(self, memory: Memory, **connection: str) -> "Session":
         """With a model's settings that are not saved yet: on the sample, off the record, trusted and with no web."""
-        self.viewer.require_hr()
-        self.viewer.require_still_signed_in()
+        self._hr.require_still_signed_in()
         settings = self.settings.changed(**connection, web=False, trust_model=True)
         # The server may have been changed since it last refused something.
         forget(settings.gemini_url if settings.provider == "gemini" else settings.server_url)
@@ -357,17 +345,24 @@ class Session:
         self.viewer.require_hr()
         settings = self.settings.changed(**checked_changes(self.settings, typed))
         with closing(Memory()) as memory:
-            return replace(self, settings=settings)._trial(memory, "quotes", AN_EMPLOYEE)(
-                Request(EXAMPLE_ACCOUNTS[concern])
-            )
+            ask = replace(self, settings=settings)._trial(memory, "quotes", AN_EMPLOYEE)
+            return ask(Request(EXAMPLE_ACCOUNTS[concern]))
 
     def week(self, days: int = 7) -> Week:
         return self.insights.week(days, self.inbox.count("open"), len(self.approved.withheld()))
 
     def server_models(self, url: str, key: str) -> dict[str, str]:
-        self.viewer.require_hr()
-        self.viewer.require_still_signed_in()
+        self._hr.require_still_signed_in()
         return llm.server_models(self.settings.changed(model="openai", server_url=url, server_key=key))
+
+    @property
+    def _hr(self) -> Viewer:
+        """The viewer, who must be in HR."""
+        self.viewer.require_hr()
+        return self.viewer
+
+    def _part(self, part: Part) -> Part:
+        return while_signed_in(self.viewer, part)
 
     def _may_read(self, ask_server: bool = True) -> Callable[[str], bool]:
         """Return whether the chat model may be sent a column of a record. A server is asked once, and only at need."""

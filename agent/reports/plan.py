@@ -12,7 +12,7 @@ from agent.errors import BrokenCall, ModelError
 from agent.events import Acting, Concluded, Event, Observed, Progressed
 from agent.handbook import Handbook
 from agent.language.translator import Translator
-from agent.language.wording import one_line, unmarked
+from agent.language.wording import count, one_line, unmarked
 from agent.llm.base import ChatModel
 from agent.llm.json_reply import objects_in, without_thinking
 from agent.llm.prompt import as_data
@@ -99,7 +99,7 @@ class Execution:
         self.calls += len(proposal.calls)
         change = _adopt(proposal.tasks, self.report)
         to_do = self.report.pending
-        summary = f"{len(to_do)} task{'' if len(to_do) == 1 else 's'} to do."
+        summary = f"{count(len(to_do), 'task')} to do."
         step = Step(
             kind="plan",
             thought=proposal.reason or "No reason was given.",

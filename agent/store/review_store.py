@@ -197,7 +197,7 @@ class PinStore(Store):
         """In the order that they were pinned."""
         query = rows.select_summaries().join(pin_table, pin_table.c.run_id == run_table.c.id)
         query = query.where(pin_table.c.viewer == viewer.id, visible_to(viewer)).order_by(pin_table.c.pinned_at)
-        return [rows.to_summary(row) for row in self._database.read(query)]
+        return [rows.RunSummary(*row) for row in self._database.read(query)]
 
 
 def asker_of(connection: Connection, run_id: str) -> str:

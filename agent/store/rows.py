@@ -187,9 +187,6 @@ def row_for_run(connection: Connection, table: Table, run: ColumnElement[bool], 
 
 
 def select_summaries() -> Select:
-    columns = run_table.c["id", "question", "model", "started_at", "rating", "step_count", "ms"]
-    return select(*columns, shown_outcome().label("outcome"))
-
-
-def to_summary(row: Row) -> RunSummary:
-    return RunSummary(**row._asdict())
+    """Its columns are RunSummary's fields."""
+    rest = run_table.c["model", "started_at", "rating", "step_count", "ms"]
+    return select(run_table.c.id, run_table.c.question, shown_outcome().label("outcome"), *rest)

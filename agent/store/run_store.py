@@ -208,7 +208,7 @@ class RunStore:
         if filter.owner and filter.conversation_id is None:
             self.audit.listed(viewer, filter.owner)
         query = rows.select_summaries().where(*conditions(viewer, filter)).order_by(*NEWEST_FIRST)
-        return [rows.to_summary(row) for row in self.database.read(query.offset(offset).limit(limit))]
+        return [rows.RunSummary(*row) for row in self.database.read(query.offset(offset).limit(limit))]
 
     def count(self, viewer: Viewer, filter: RunFilter = EVERY_RUN) -> int:
         return self.database.value(select(func.count()).select_from(run_table).where(*conditions(viewer, filter)))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from agent.errors import ToolError
 from agent.handbook.handbook import Handbook
 from agent.handbook.sections import passage_after, passages_within, section_around
-from agent.language.wording import folded, title
+from agent.language.wording import count, folded, title
 from agent.llm.prompt import room_for_prompt
 from agent.prompts import step as prompts
 from agent.records import LIST_SECTIONS, READ_SECTION, SEARCH_HANDBOOK, Match, Source
@@ -82,7 +82,7 @@ class HandbookTools:
             shown = [hit for hit in found.hits if any(self.section_of(hit.passage) is each.source for each in findings)]
             findings += self._findings(self.handbook.for_other_labels(query, shown), findings)
         weak = [prompts.WEAK_MATCH.format(query=query) for query in queries if _is_weak(self.found(query))]
-        summary = f"{_count(len(findings))}; best: {hits[0].passage.heading}{remarks}"
+        summary = f"{count(len(findings), 'section')}; best: {hits[0].passage.heading}{remarks}"
         return ToolResult("\n".join([*weak, *_on_labels(findings)]), summary, findings)
 
     def read_section(self, text: str) -> ToolResult:
@@ -104,7 +104,9 @@ class HandbookTools:
         findings = self._fitting(Finding(self._read(each)) for each in passages[:MOST_READ])
         unread = "; ".join(each.heading for each in passages[len(findings) :])[: self.room // 4]
         lines = [*_on_labels(findings), *([f"There was no room for: {unread}"] if unread else [])]
-        return ToolResult("\n".join(lines), f"Read {_count(len(findings))}: {title(passages[0].heading)}", findings)
+        return ToolResult(
+            "\n".join(lines), f"Read {count(len(findings), 'section')}: {title(passages[0].heading)}", findings
+        )
 
     def list_sections(self, text: str) -> ToolResult:
         chosen = [each for each in self.handbook.openings if text.strip() and folded(text) in folded(each.file)]
@@ -115,7 +117,7 @@ class HandbookTools:
             listing = "Files. Name one to see its headings.\n" + "\n".join(file for file, _ in files)
         if len(listing) > self.room:
             listing = listing[: self.room].rpartition("\n")[0] + f"\n{prompts.LEFT_OUT}"
-        return ToolResult(listing, f"{_count(len(chosen))} in {_count(len(files), 'file')}")
+        return ToolResult(listing, f"{count(len(chosen), 'section')} in {count(len(files), 'file')}")
 
     def sections_named(self, name: str) -> list[Passage]:
         """Return the first passage of each section with this title or path, and of its subsections."""
@@ -174,7 +176,3 @@ def _is_weak(found: "Found") -> bool:
 def _on_labels(findings: Sequence[Finding]) -> list[str]:
     labels = ", ".join(dict.fromkeys(f"“{each.source.label}”" for each in findings if each.source.label))
     return [prompts.LABELLED.format(labels=labels)] if labels else []
-
-
-def _count(number: int, noun: str = "section") -> str:
-    return f"{number} {noun}{'s' if number != 1 else ''}"

@@ -10,6 +10,7 @@ from urllib.parse import parse_qs, urlsplit
 from agent import clock
 from agent.errors import ToolError
 from agent.language.numbers import ASIAN_DIGITS, ASIAN_POWERS, ONES, TENS, either
+from agent.language.wording import count
 from agent.prompts import step as prompts
 from agent.records import SEARCH_WEB, Source
 from agent.tools.base import Finding, Tool, ToolResult
@@ -64,7 +65,7 @@ def _search(agreed: str | None, query: str) -> ToolResult:
     ]
     if not findings:
         return ToolResult("The web search found nothing.", sent=sent)
-    summary = f"Found {len(findings)} web result{'s' if len(findings) > 1 else ''}, not company policy."
+    summary = f"Found {count(len(findings), 'web result')}, not company policy."
     return ToolResult(summary=summary, findings=findings, sent=sent)
 
 

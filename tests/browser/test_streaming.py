@@ -1,9 +1,11 @@
 import threading
 
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
 
 from tests.support.browser import click, open_steps, panels, submit, visit
 from tests.support.model_server import ModelServer, Streamed, Thinking
+from ui.run.view import POLL_SECONDS
 
 LEAVE = "How many days of annual leave do I get?"
 ANSWER = "Full-time employees get 15 days of paid annual leave a year."
@@ -49,3 +51,26 @@ def test_stop_ends_the_request(serve, page):
         click(page.locator("[class*=st-key-stop-] button"))
         expect(page.locator(".pd-answer")).to_contain_text("Interrupted")
         assert model.hung_up.wait(30)
+
+
+def test_a_live_step_opens_to_its_passages_and_the_polls_end_with_the_run(serve, page):
+    seen, requests = threading.Event(), []
+
+    def pieces():
+        yield from trickle(f'{{"thought": "Source 1 has it.", "action": "final_answer", "answer": "{ANSWER}"', seen)
+        yield "}"
+
+    page.on("websocket", lambda connection: connection.on("framesent", requests.append))
+    with ModelServer(Streamed(pieces())) as model:
+        visit(page, serve(**model.environ()).url)
+        page.locator(".pd-welcome").wait_for()
+        submit(page, LEAVE)
+        panels(page, "Observation").click()
+        expect(page.locator(".pd-passage").first).to_contain_text("Annual leave")
+        seen.set()
+        expect(page.locator(".pd-answer")).to_contain_text("✓ Checked")
+        expect(page.get_by_test_id("stChatInputTextArea")).to_be_enabled()
+        expect(page.locator(".st-key-chats")).to_contain_text(LEAVE)
+    requests.clear()
+    page.wait_for_timeout(6000 * POLL_SECONDS)
+    assert sum(BackMsg.FromString(frame).rerun_script.is_auto_rerun for frame in requests) < 3

@@ -7,15 +7,16 @@ import streamlit as st
 from agent.desk import Desk
 from agent.handbook.library import NO_DOCUMENTS
 from agent.request import Request
-from agent.settings import load_settings
+from agent.settings import load_settings, save_settings
 from agent.viewer import LOCAL_USER, Viewer
 from tests.support import insights
 from tests.support.desks import at
 from tests.support.model_server import KEY, ModelServer, error
 from tests.support.pages import ask, button, finish, open_app, reloaded, shown
 from tests.support.web_server import WebServer
-from ui import sign_in
+from ui import sign_in, site
 from ui.frame import CHAT_PAGE, CHECK_PAGE, HISTORY_PAGE
+from ui.run import polling
 
 LEAVE = "How many days of annual leave do I get?"
 
@@ -210,3 +211,19 @@ def test_a_copied_reply_leaves_out_what_the_app_says_of_itself():
     app.session_state[f"copy-{saved_runs()[0].id}"] = True
     assert "personal records" in shown(app.run())
     assert "15 days" in app.code[0].value and "personal records" not in app.code[0].value
+
+
+def test_a_question_draws_the_rest_of_the_page_again_only_once_it_is_out_of_date(labelled, monkeypatch):
+    app, drawn, show_site = open_app(), [], site.show_site
+    monkeypatch.setattr(site, "show_site", lambda: drawn.append("page") or show_site())
+    monkeypatch.setattr(polling, "QUICK_RUN_SECONDS", 60)
+    app.chat_input[0].set_value(LEAVE).run()
+    assert "15 days" in shown(app) and drawn == []
+
+    (labelled.settings.docs / "parking.md").write_text("# Parking\n\nParking is free for all staff.")
+    app.chat_input[0].set_value("Is parking free?").run()
+    assert "Parking is free" in shown(app) and drawn == ["page"]
+
+    save_settings(labelled.settings, web=False)
+    app.chat_input[0].set_value("And sick leave?").run()
+    assert drawn == ["page"] * 2 and len(saved_runs()) == 3
