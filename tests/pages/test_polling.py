@@ -44,7 +44,9 @@ def page_with_a_holder():
     @st.fragment(key="holder")
     def holder():
         st.session_state["drawn"].append(("holder", polling.is_drawn_alone()))
-        if "has_ended" not in st.session_state:
+        if "has_ended" in st.session_state:
+            st.text("Answer")
+        else:
             follow()
 
     st.session_state.setdefault("drawn", []).append("page")
@@ -53,7 +55,7 @@ def page_with_a_holder():
 
 def test_a_poll_that_stops_draws_its_holder_alone():
     app = AppTest.from_function(page_with_a_holder, default_timeout=60).run().button[0].click().run()
-    assert not app.exception and not app.button
+    assert not app.exception and app.text[0].value == "Answer"
     assert app.session_state["drawn"] == [
         "page",
         ("holder", False),
