@@ -23,6 +23,7 @@ class Request:
     as_of: date | None = None  # answer with the rules in force on this day, in place of today's
     web_query: str = ""  # what the asker has agreed to search the web for
     repeats: str = ""  # the id of a past run, whose earlier conversation is this question's too
+    with_conflicts: bool = True  # look for rules that disagree with the answer, which can take half its time
 
 
 Ask = Callable[[Request], Run]

@@ -76,7 +76,7 @@ class Notes:
         self._say = Translator(situation.question, "dates")
         self._dated = not tools.handbook.timeline.is_empty
 
-    def added_to(self, conclusion: Concluded, elsewhen: Sequence[Clause]) -> Concluded:
+    def added_to(self, conclusion: Concluded, elsewhen: Sequence[Clause], with_conflicts: bool) -> Concluded:
         """`elsewhen` are the clauses of other dates that answer the question."""
         if conclusion.outcome not in FROM_THE_DOCUMENTS:
             return conclusion
@@ -87,7 +87,7 @@ class Notes:
         conclusion = self._with_what_was_missed(conclusion, missed, lapsed)
         cited = self._cited(conclusion)
         parts = [*conclusion.parts, *self._dates(cited), *self._other_times(cited, lapsed)]
-        if disputed := self._conflicts(cited):
+        if with_conflicts and (disputed := self._conflicts(cited)):
             parts = self._with_conflict(parts, disputed, {source.n for _, source in cited})
         return replace(conclusion, parts=parts)
 

@@ -170,7 +170,8 @@ def _answer(case: Case, situation: Situation, reasoner: Reasoner, judge: Judge) 
     """Take a question, or a report's task, through the loop. Then add its dates, conflicts and labels."""
     conclusion = yield from react(situation, reasoner, judge, case.settings.max_steps)
     elsewhen = yield from search_other_dates(situation, case.handbook, case.finder)
-    conclusion = Notes(case.reading, case.run, situation, case.dismissed).added_to(conclusion, elsewhen)
+    notes = Notes(case.reading, case.run, situation, case.dismissed)
+    conclusion = notes.added_to(conclusion, elsewhen, case.request.with_conflicts)
     return naming_labels(conclusion, situation, case.audience)
 
 

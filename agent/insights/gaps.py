@@ -157,7 +157,7 @@ def answering_section(asked: Asked, ask: Ask, shelf: Shelf) -> str:
         return ""
     conversation, label = new_id(), shelf.spelling_of(asked.label) or ""
     for question in filter(str.strip, [*asked.history, asked.question]):
-        run = ask(Request(question[:MAX_QUESTION_CHARS], conversation, label=label))
+        run = ask(Request(question[:MAX_QUESTION_CHARS], conversation, label=label, with_conflicts=False))
     if run.approved:
         return "an approved answer"
     theirs = _applying(run.cited_sources, run.label or asked.label, shelf) if run.outcome == "answered" else []

@@ -120,3 +120,13 @@ def test_one_offices_rule_closes_no_other_offices_gap():
     assert {gap.label: bool(gap.closed_by) for gap in gaps(desk)} == {"Porto": True, "Tallinn": False, "Riga": False}
     write(leave_md=LEAVE, pets_md=PET_POLICY)
     assert all(gap.closed_by for gap in gaps(desk))
+
+
+def test_a_gap_is_closed_by_rules_that_disagree():
+    rule = "# {}\n\n## Study budget\n\nEmployees get a study budget of {} baht a year.\n"
+    desk = desk_on(training_md=rule.format("Training", "5,000"), benefits_md=rule.format("Benefits", "8,000"))
+    question = "How much is the study budget?"
+    not_covered(desk, question)
+    assert [gap.closed_by.endswith("Study budget") for gap in gaps(desk)] == [True]
+    assert at(desk).ask(Request(question)).conflicts
+    assert not at(desk).ask(Request(question, with_conflicts=False)).conflicts
