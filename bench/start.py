@@ -1,4 +1,4 @@
-"""From the command to a chat box in Chromium, and the memory of server and launcher after some questions."""
+"""From the command to a chat box in Chromium, and the server's memory after some questions."""
 
 import os
 import sys
