@@ -102,7 +102,7 @@ def search(args: Namespace, session: Session) -> int:
 
 
 def _found(session: Session, query: str, top: int) -> Row:
-    session.documents.handbook().corpus.prepare([query])
+    session.documents.handbook(session.documents.shelf(at_a_glance=True)).corpus.prepare([query])
     clock = time.perf_counter()
     passages = session.search(query, top)
     return {"id": new_id(), "ms": (time.perf_counter() - clock) * 1000, "passages": passages}

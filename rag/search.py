@@ -58,6 +58,10 @@ class Index:
         """Which passages are in English. Only the models need to know."""
         return np.array(list(map(cache(is_english), (passage.text for passage in self.passages))), bool)
 
+    @cached_property
+    def lower_case_text(self) -> str:
+        return "\n".join(passage.with_heading for passage in self.passages).lower()
+
     def rarity(self, stem: str) -> float:
         """How much a term tells passages apart (its inverse document frequency); 0 if none has it."""
         return self._words.rarity.get(stem, 0.0)

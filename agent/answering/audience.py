@@ -54,12 +54,10 @@ def audience_of(question: str, earlier: Sequence[Run], chosen: str, labels: Sequ
 
 def among(shelf: Shelf, audience: Audience, office: str) -> Audience:
     """With what the documents add."""
-    files = shelf.in_use if audience.left_out else []
-    elsewhere = (each for file in files if file.options.label in audience.left_out for each in file.passages)
     return replace(
         audience,
         office="" if audience.label else office,
-        titles_elsewhere=frozenset(title(each.heading) for each in elsewhere),
+        titles_elsewhere=frozenset().union(*(shelf.titles[label] for label in audience.left_out)),
         lacks_a_document=bool(shelf.unavailable(audience.left_out)),
     )
 

@@ -128,9 +128,8 @@ class Marks:
             present = self._present(key)
             if (present and key[0] != place and key[1] == name) or present & own.keys():
                 return True
-            return any(
-                likeness(self._sketches(key)[each], other) >= ALIKE for each in present for other in own.values()
-            )
+            theirs = (self._sketches(key)[each] for each in present)
+            return any(likeness(one, other) >= ALIKE for one in theirs for other in own.values())
 
         def is_unreviewed(options: FileOptions) -> bool:
             return not options.like if options.held else open_too and not options.hr_only and options.like != name
@@ -139,8 +138,7 @@ class Marks:
         shared = Counter(chain.from_iterable(self._index.get(value, ()) for value in Sketch().union(*own.values())))
         near = {key for key, count in shared.items() if count > 1 or any(len(each) == 1 for each in own.values())}
         others = (key for key in sorted(near.union(self._index.get(name, ()))) if key != (place, name))
-        others = (key for key in others if not key[0].startswith(REMOVED))
-        others = (key for key in others if SAMPLE_PLACE not in (place, key[0]))
+        others = (key for key in others if not key[0].startswith(REMOVED) and SAMPLE_PLACE not in (place, key[0]))
         return [key for key in others if is_unreviewed(self._of(key)) and is_a_copy(key)]
 
     def settle(self, place: str, documents: Mapping[str, Sequence[PolicyFile]]) -> dict[str, FileOptions]:

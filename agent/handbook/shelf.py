@@ -10,6 +10,7 @@ from agent.errors import UnknownLabel
 from agent.handbook.files import Ending, PolicyFile, content_id
 from agent.language.dates import period, spelt
 from agent.language.labels import label_key, names_in, office_key, spellings
+from agent.language.wording import title
 from agent.store.document_store import SAMPLE_PLACE, SYNCED, UPLOADS, FileOptions
 
 
@@ -52,6 +53,14 @@ class Shelf:
     def offices(self) -> list[str]:
         """The list that HR picks from: the labels of every file, in use or not."""
         return sorted({name for file in self.files for name in names_in(file.options.label)} | set(self.choices))
+
+    @cached_property
+    def titles(self) -> dict[str, set[str]]:
+        """By label: the titles of the sections in use."""
+        titles: dict[str, set[str]] = {label: set() for label in ("", *self.labels)}
+        for file in self.in_use:
+            titles[file.options.label].update(title(passage.heading) for passage in file.passages)
+        return titles
 
     def spelling_of(self, typed: str) -> str | None:
         """None if no document has this label."""

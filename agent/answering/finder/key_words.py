@@ -147,7 +147,7 @@ def name_in_use(name: str, index: "Index") -> str:
 
     def is_used(name: str) -> bool:
         known = all(map(index.rarity, terms(name)))
-        return known and (" " not in name or any(name.lower() in each.with_heading.lower() for each in index.passages))
+        return known and (" " not in name or name.lower() in index.lower_case_text)
 
     group = GROUP_OF.get(tuple(terms(name)))
     return next(filter(is_used, [name, *group]), "") if group else ""
