@@ -4,6 +4,8 @@ VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PIP := $(BIN)/python -m pip --disable-pip-version-check
 DOCS_OPTION := $(if $(DOCS),--docs "$(DOCS)")
+# A module that pip has not compiled is then compiled once, and not by each process.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test lint bench install-dev
 
@@ -12,11 +14,13 @@ run: $(VENV)/.installed
 
 # TESTS=all adds those that need a browser, a server or a model.
 ifeq ($(TESTS),all)
-test: .venv-oidc/.installed
+test: install-dev .venv-oidc/.installed
 else
-SELECTION := -m "not (browser or server or model)"
+test: $(VENV)/.installed-test
+# The files that import Playwright or an extra's SDK hold no quick test.
+SELECTION := -m "not (browser or server or model)" $(addprefix --ignore=tests/,browser api/test_chat_apps.py api/test_mcp.py)
 endif
-test: install-dev
+test:
 	$(BIN)/python -m pytest -n 2 $(SELECTION) $(ARGS)
 
 lint: install-dev
@@ -39,7 +43,13 @@ $(VENV)/.installed: requirements.txt pyproject.toml | $(BIN)/pip
 	$(BIN)/python -m compileall -q agent api cli rag ui
 	@touch $@
 
-$(VENV)/.installed-dev: requirements-dev.txt $(VENV)/.installed
+# The pip that comes with an older Python takes twice as long. Most modules are never imported, so none is compiled.
+$(VENV)/.installed-test: tests/requirements.txt requirements.txt pyproject.toml | $(BIN)/pip
+	$(PIP) install --no-compile "pip>=26"
+	$(PIP) install --no-compile --requirement tests/requirements.txt --editable ".[traces]"
+	@touch $@
+
+$(VENV)/.installed-dev: requirements-dev.txt tests/requirements.txt requirements.txt pyproject.toml | $(BIN)/pip
 	$(PIP) install --requirement requirements-dev.txt --editable ".[mcp,slack,teams,traces]"
 	@touch $@
 

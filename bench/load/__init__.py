@@ -1,5 +1,12 @@
 """Fifty signed-in people over Streamlit's WebSocket and two in Chromium, with a model that takes 1 s a call."""
 
-from bench.load.cases import measure
+from collections.abc import Iterator
+from pathlib import Path
 
-__all__ = ["measure"]
+from bench.report import Figure
+
+
+def measure(documents: Path) -> Iterator[Figure]:
+    from bench.load import cases  # which needs Playwright, as the rest of this package does not
+
+    return cases.measure(documents)
