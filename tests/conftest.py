@@ -1,13 +1,16 @@
 import gc
 import os
 import threading
+from functools import cache
 
 import pytest
 from hypothesis import settings
 from sqlalchemy import create_engine, inspect
 
 from agent import clock
+from agent.handbook.sources import SAMPLE
 from agent.store import schema
+from rag import readers
 from tests.support.marks import marks_of
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -53,6 +56,16 @@ def migrated_once(request, empty_database, monkeypatch):
     monkeypatch.setattr("agent.store.database.migrate", migrate)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def sample_read_once():
+    """Hundreds of tests start a desk on the sample, and reading it takes longer than their questions."""
+    sample, read = {path.read_bytes() for path in SAMPLE.iterdir()}, readers.read_document
+    read_once = cache(read)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(readers, "read_document", lambda file: (read_once if file.content in sample else read)(file))
+        yield
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for test in items:
@@ -64,6 +77,7 @@ def pytest_collection_modifyitems(items):
 
 def pytest_collection_finish():
     gc.freeze()  # or every full collection would walk all the modules and tests again
+    gc.set_threshold(20_000)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -6,13 +6,15 @@ import re
 from functools import cache
 
 from streamlit.components.v2 import manifest_scanner
+from streamlit.runtime.scriptrunner.script_cache import ScriptCache
 from streamlit.testing.v1 import AppTest
 
 from tests.support.waiting import until
 from ui import environment
 
-# Each AppTest would read the metadata of every installed package again.
+# Each AppTest would read the metadata of every installed package again, and each of its runs compile the page again.
 manifest_scanner.scan_component_manifests = cache(manifest_scanner.scan_component_manifests)
+ScriptCache.get_bytecode = ScriptCache().get_bytecode
 
 
 def _entry():

@@ -7,6 +7,7 @@ from agent.request import Request
 from agent.settings import load_settings
 from agent.tools.base import Finding, Tool, ToolResult
 from rag.models import LocalModels
+from rag.progress import Task
 from tests.support.desks import at
 from tests.support.quoting import ask, quoting
 
@@ -79,7 +80,7 @@ def test_an_asked_for_web_search(result, outcome, words):
 
 
 def test_before_the_models_are_ready_sections_are_only_offered(monkeypatch):
-    monkeypatch.setattr(LocalModels, "get", lambda *_, **__: None)
+    monkeypatch.setattr(LocalModels, "task", lambda *_: Task(lambda report: None))  # so none is loaded or fetched
     run = ask(quoting(models=LocalModels("small")), "How long is maternity leave?")
     offered = [source for source in run.sources if source.suggested]
     assert (run.outcome, run.cited_sources) == ("not_covered", [])
