@@ -39,19 +39,11 @@ from rag.language import is_english
 from rag.models import LocalModels
 
 MAX_OVERFLOWS = 3
-
-
-ACTIONS = {outcome: action for action, outcome in ENDINGS.items()}
-
-
-_CITATION_LIST = re.compile(r"\[(\d{1,3}(?:, ?\d{1,3}){1,20})\]")
-
-
 TOKENS_PER_MESSAGE = 6
+LONGEST_REWORDED = 1300  # characters; a small model would lose most of a longer answer
+ACTIONS = {outcome: action for action, outcome in ENDINGS.items()}
+_CITATION_LIST = re.compile(r"\[(\d{1,3}(?:, ?\d{1,3}){1,20})\]")
 _NEXT_SOURCE = re.compile(r"\n\n(?=\[\d{1,3}\] )")
-
-
-LONGEST_REWORDED = 1300  # characters; it would lose most of a longer answer
 
 
 @dataclass(frozen=True)

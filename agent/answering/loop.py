@@ -36,8 +36,9 @@ from agent.tools.base import Tool, ToolResult
 from rag.tokens import terms
 
 MAX_MISTAKES = 3
+MAX_CORRECTIONS = 3
 MOST_SUMS = 12
-
+LEAST_SHARED = 2  # key words
 
 _ENDED = {
     FINAL_ANSWER: "The answer is written{citing}.",
@@ -46,9 +47,6 @@ _ENDED = {
     SMALL_TALK: "A short reply is given.",
 }
 
-
-MAX_CORRECTIONS = 3
-LEAST_SHARED = 2  # key words
 CHECKING = "Before showing this answer, I check each of its claims against its source."
 CHECKING_QUOTES = "Before showing this answer, I check that I have copied the source's words faithfully."
 # "Supported" on a quotation would read as "correct", though it may be the wrong clause.
@@ -67,10 +65,8 @@ def react(situation: Situation, reasoner: Reasoner, judge: Judge, max_steps: int
             if conclusion := (yield from _review(decision, situation, judge)):
                 return conclusion
         elif situation.must_answer:
-            raise ModelError(
-                f"{situation.must_answer} The model was then asked for its answer and gave none. "
-                "Ask again, or choose another model."
-            )
+            problem = f"{situation.must_answer} The model was then asked for its answer and gave none."
+            raise ModelError(f"{problem} Ask again, or choose another model.")
 
 
 def carry_out(step: Step, situation: Situation, mistake: str = "") -> Generator[Event, None, None]:
@@ -124,7 +120,7 @@ def _reason_to_stop(steps: list[Step], max_steps: int) -> str:
     return ""
 
 
-def _observe(step: Step, situation: Situation, mistake: str = "") -> None:
+def _observe(step: Step, situation: Situation, mistake: str) -> None:
     """Fill in the step's observation. A reasoner's mistake is an observation too, so that it can do better."""
     actions = [*situation.tools, *(action for action in ENDINGS if action != ASK_BACK or situation.may_ask_back)]
     tool = situation.tools.get(step.action)

@@ -15,7 +15,6 @@ SMALL_TALK_KINDS = ("greeting", "thanks", "goodbye", "agreement", "help")
 POSSIBLE, LIKELY, SURE = 0.2, 0.5, 0.75
 MOST_SENTENCES = 60
 
-
 # Cut-offs on the probability of any harm. In the cross-validation that `fitting.classifier` prints, with an embedder,
 # the first raises about 0.05 false alarms on examples written to mislead, and over 0.95 of accounts reach the second.
 SURE_HARM, POSSIBLE_HARM = 0.65, 0.3

@@ -38,7 +38,6 @@ Cited = list[tuple[Clause, Source]]
 # The outcomes that rest on what the documents say, or do not say.
 FROM_THE_DOCUMENTS = ("answered", "not_covered", "unverified")
 
-
 AS_GOOD = 0.05  # a sentence this near the best, as a share of the spread of its passage's scores, answers as well
 
 

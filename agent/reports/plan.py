@@ -44,7 +44,6 @@ TASK_LIMIT = f"The limit of {MAX_TASKS} tasks was reached."
 KEPT_FAILING = f"{MAX_FAILURES} tasks in a row failed, so the rest were not tried."
 BEST_FIRST: tuple[Outcome, ...] = ("answered", "unverified", "failed")
 
-
 TASK_CHARS = 200
 RESULT_CHARS = 600
 ASKED_AGAIN = "The model's first reply could not be read, so it was asked again."

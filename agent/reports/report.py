@@ -19,7 +19,6 @@ from agent.reports.template import fill, placeholders
 TITLE_CHARS = 80
 _NUMBER = re.compile(r"\d+")
 
-
 BOLD = re.compile(r"(?<![\w*])\*\*(?=\S)([^*\n]{1,200})\*\*")
 # What XML cannot hold, and the marks that reverse the text after them.
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff\u202a-\u202e\u2066-\u2069]")
@@ -108,9 +107,10 @@ class Report:
         gaps = []
         for task in self.plan:
             if task.status == "not_covered":
-                notes = self._other_times(task)
-                said = " ".join([self._say("other_times" if notes else "not_covered"), *notes])
-                said = said if notes else self._offers(task) or said
+                if notes := self._other_times(task):
+                    said = " ".join([self._say("other_times"), *notes])
+                else:
+                    said = self._offers(task) or self._say("not_covered")
                 gaps.append(with_tables(f"- **{self._name(task)}**: {said}", self.request.sources))
             elif {source.kind for source in self.request.cited(task.answer)} == {"web"}:
                 gaps.append(f"- **{self._name(task)}**: {self._say('web_only')}")

@@ -1,7 +1,7 @@
 """The tools that read the handbook: search it, read a section, and list the contents."""
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import groupby, zip_longest
 from typing import TYPE_CHECKING
 
@@ -38,7 +38,7 @@ class HandbookTools:
         self.handbook = handbook
         self._sources = sources
         self._window = cache(window)  # which may ask the server
-        self._found: dict[str, Found] = {}
+        self.found = cache(partial(handbook.find, top=HITS))
         self._sections: dict[tuple[str, str, str], list[Source]] = {}
         self._read_texts: set[str] = set()
 
@@ -54,11 +54,6 @@ class HandbookTools:
             Tool(READ_SECTION, prompts.READ_SECTION, self.read_section),
             Tool(LIST_SECTIONS, prompts.LIST_SECTIONS, self.list_sections, needs_input=False),
         ]
-
-    def found(self, query: str) -> "Found":
-        if query not in self._found:
-            self._found[query] = self.handbook.find(query, HITS)
-        return self._found[query]
 
     def section_of(self, passage: Passage) -> Source:
         """Return the same source for every passage that it holds, so that a section has one number."""

@@ -6,7 +6,6 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -30,10 +29,8 @@ from rag.progress import OnProgress, Progress, Task, Unavailable
 if TYPE_CHECKING:
     from rag.models.runtime import Embedder, Reader, Reranker
 
-_tasks: dict[tuple[Path | None, Model], Task[Any]] = {}
-
-
 PROJECT = Path(__file__).resolve().parents[2]
+_tasks: dict[tuple[Path | None, Model], Task[Any]] = {}
 
 
 class LocalModels:
@@ -47,9 +44,7 @@ class LocalModels:
         self.wait = wait
         self.report = report
         self._folder = None if setting in ("on", "small", "off") else Path(setting)
-        self._large = [
-            model for model in LARGE if setting == "on" or (self._folder and is_at_hand(model, self._folder))
-        ]
+        self._large = [model for model in LARGE if setting == "on" or (self._folder and _find(model, self._folder))]
         self._problems_told: set[str] = set()
 
     def embedder(self, multilingual: bool = False) -> "Embedder | None":
@@ -80,7 +75,7 @@ class LocalModels:
 
     def loaded(self, model: Model) -> Any:
         """For a question, which waits the few seconds that a model on disk takes, but not for a download."""
-        if self.uses(model) and is_at_hand(model, self._folder):
+        if self.uses(model) and _is_on_disk(model, self._folder):
             self.task(model).get(wait=True, report=self.report)
         return self.get(model)
 
@@ -99,7 +94,7 @@ class LocalModels:
 def _load(model: Model, folder: Path | None, report: OnProgress) -> Any:
     unavailable = f"{model.title.capitalize()} is not available:"
     try:
-        load_engine()  # first, so that nothing is downloaded in vain
+        _load_engine()  # first, so that nothing is downloaded in vain
         files = converted(model, folder, report)
     except (ModelUnavailable, OSError) as error:
         raise Unavailable(f"{unavailable} {error}") from error
@@ -113,7 +108,7 @@ def _load(model: Model, folder: Path | None, report: OnProgress) -> Any:
         raise Unavailable(f"{unavailable} {files} is damaged ({error}). {advice}") from error
 
 
-def load_engine() -> None:
+def _load_engine() -> None:
     # OpenMP's idle threads spin for long by default, which is several times slower beside any busy program.
     os.environ.setdefault("GOMP_SPINCOUNT", "1000")
     try:
@@ -133,11 +128,13 @@ def cache_folder() -> Path:
     return user_cache_path("policydesk", appauthor=False) / "models"
 
 
-def converted(model: Model, folder: Path | None, report: Callable[[Progress], None]) -> Path:
+def converted(model: Model, folder: Path | None, report: OnProgress) -> Path:
     """With a folder of the user's, the hub is never asked, and nothing is written into that folder."""
     source, target = None, cache_folder() / model.name
     if folder:
-        source = _find(model, folder)
+        if not (source := _find(model, folder)):
+            advice = f"Put {', '.join(model.hub_files)} from {model.repo} there."
+            raise ModelUnavailable(f"{folder / model.hub_name} is missing or incomplete. {advice}")
         if _is_converted(model, source):
             return source
         weights = (source / "model.safetensors").stat()
@@ -148,21 +145,14 @@ def converted(model: Model, folder: Path | None, report: Callable[[Progress], No
     return target
 
 
-def is_at_hand(model: Model, folder: Path | None) -> bool:
-    """Whether it is on this computer, so that nothing need be downloaded."""
-    try:
-        return bool(_find(model, folder)) if folder else (cache_folder() / model.name).exists()
-    except ModelUnavailable:
-        return False
+def _is_on_disk(model: Model, folder: Path | None) -> bool:
+    return bool(_find(model, folder)) if folder else (cache_folder() / model.name).exists()
 
 
-def _find(model: Model, folder: Path) -> Path:
+def _find(model: Model, folder: Path) -> Path | None:
     snapshots = sorted(folder.glob(f"models--{model.repo.replace('/', '--')}/snapshots/*"))
-    for place in (folder / model.name, folder / model.hub_name, folder / model.repo, *snapshots):
-        if _is_converted(model, place) or _holds(place, model.hub_files):
-            return place
-    files = ", ".join(model.hub_files)
-    raise ModelUnavailable(f"{folder / model.hub_name} is missing or incomplete. Put {files} from {model.repo} there.")
+    places = (folder / model.name, folder / model.hub_name, folder / model.repo, *snapshots)
+    return next((place for place in places if _is_converted(model, place) or _holds(place, model.hub_files)), None)
 
 
 def _is_converted(model: Model, place: Path) -> bool:
@@ -174,7 +164,7 @@ def _holds(place: Path, names: tuple[str, ...]) -> bool:
     return all((place / name).is_file() for name in names)
 
 
-def _install(model: Model, target: Path, source: Path | None, report: Callable[[Progress], None]) -> None:
+def _install(model: Model, target: Path, source: Path | None, report: OnProgress) -> None:
     command = [sys.executable, "-m", "rag.models.worker", model.name, str(target), str(source or "")]
     environment = {**os.environ, "HF_HUB_DISABLE_TELEMETRY": "1"}
     problem = "preparing it stopped early, perhaps for lack of memory. Close other programs and start again."

@@ -18,7 +18,6 @@ from rag.models.turns import AT_ONCE, THREADS, TURNS
 KEPT = 2000  # calls of each kind
 Method = TypeVar("Method", bound=Callable[..., Any])
 
-
 log = logging.getLogger(__name__)
 MAX_TOKENS = 512
 BATCH_TOKENS = 512  # larger batches are no faster on a processor, and take more memory

@@ -20,7 +20,6 @@ BETWEEN_TURNS = " || "
 EARLIER_TURNS = 2
 LONGEST_QUESTION, LONGEST_EARLIER = 600, 200  # characters, so that the judges have room for the passage
 
-
 MAX_PARTS = 6
 SELF = frozenset(["i", "im", "i'm", "me", "we"])
 

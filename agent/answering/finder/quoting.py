@@ -16,7 +16,6 @@ from rag.documents import HEADING_SEPARATOR, Passage
 
 GAP = "…"
 
-
 NEAR_COPY = 80  # out of 100
 
 Variant = tuple[str, Assessment]  # with the name that tells it from the others; the general rule has none

@@ -32,18 +32,13 @@ PART_CHARS = 590  # of the marked sentences for one question, which leaves room 
 LEAST_FOR_AN_OFFICE = 280  # with many offices the answer grows, so that no rule is cut short
 MOST_SHOWN = 3  # sections, cited or offered
 QUESTION_SHOWN = 120  # characters
-
+LONGEST_HEADING = 120  # characters
+WEB_RESULTS_QUOTED = 3
 
 OPENINGS = ("what is", "what's", "what’s", "whats", "how much is", "calculate", "compute", "work out", "คำนวณ", "คิด")
 THAI_EQUALS, THAI_ASKS = "เท่ากับ", "เท่า"  # Thai asks at the end
 SPOKEN_SIGNS = {"plus": "+", "minus": "-", "times": "*", "multiplied by": "*", "divided by": "/"}
 SPOKEN_SIGNS |= {"บวก": "+", "ลบ": "-", "คูณ": "*", "หาร": "/"}
-
-
-LONGEST_HEADING = 120  # characters
-
-
-RESULTS_QUOTED = 3
 
 
 @dataclass
@@ -69,9 +64,7 @@ class ClauseFinder:
         self.scorer = Scorer(self._corpus)
         # Each step asks again.
         self._questions_in = cache(partial(questions_in, corpus=self._corpus))
-        self._best = cache(
-            lambda question, queries: self.scorer.best(question, [tools.found(each).hits for each in queries])
-        )
+        self._best = cache(lambda asked, queries: self.scorer.best(asked, [tools.found(each).hits for each in queries]))
 
     def __call__(self, situation: Situation) -> Decision:
         say, people = Translator(situation.question, "quotes"), Translator(situation.question, "people")
@@ -239,5 +232,5 @@ def quote_the_web(situation: Situation) -> Decision:
         return Decision(say("web_failed"), NOT_COVERED, say("web_unavailable"))
     if not (results := [source for source in situation.sources if source.kind == "web" and source.text.strip()]):
         return Decision(say("web_empty"), NOT_COVERED, say("web_nothing"))
-    quotes = [quote(f"{uncited(' '.join(source.text.split()))} [{source.n}]") for source in results[:RESULTS_QUOTED]]
+    quotes = [quote(f"{uncited(' '.join(each.text.split()))} [{each.n}]") for each in results[:WEB_RESULTS_QUOTED]]
     return Decision(say("web_found"), FINAL_ANSWER).saying(note(say("from_web")), *quotes)

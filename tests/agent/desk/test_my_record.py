@@ -83,6 +83,12 @@ def test_with_no_model_the_row_is_shown_beside_the_clause(desk, question):
     assert "left: 3.25" not in run.model_dump_json() and "11.75" not in as_reply(run)
 
 
+def test_a_cell_is_shown_for_its_columns_name_and_not_for_words_before_a_colon_in_it(desk):
+    import_sheet(desk, f"Email,Leave left,Remarks\n{ASKER.id},4,Leave in May: unpaid")
+    run = at(desk, ASKER).ask(Request(LEFT))
+    assert "- Leave left: 4" in run.answer and "unpaid" not in run.answer
+
+
 @pytest.mark.parametrize(
     ("question", "outcome", "is_missed"),
     [
