@@ -136,16 +136,24 @@ def _have_like_titles(one: Passage, other: Passage) -> bool:
 def _near_copies(answer: Assessment) -> list[Passage]:
     """Other sections that word the best sentence almost alike, unless the question names the answer's own."""
     own, asked = answer.passage, stems_of(answer.question.whole)
-    scores = answer.features.sentence_scores(answer.question, own.heading, own.text)
-    best = max(zip(scores, source_sentences(own.text), strict=False), key=lambda scored: scored[0])[1]
-    copies = {
-        (other.file, other.heading): other
+    sentences = source_sentences(own.text)
+    others = [
+        other
         for other in answer.near
-        if _difference(own, other) and _difference(other, own) and best not in other.text
+        if _difference(own, other) and _difference(other, own)
         if asked.isdisjoint(stems_of(_difference(own, other)) - stems_of(_difference(other, own)))
-        if any(fuzz.ratio(best, sentence) >= NEAR_COPY for sentence in source_sentences(other.text))
-    }
-    return list(copies.values())
+        if any(_has_near_copy(other, sentence) for sentence in sentences)
+    ]
+    if not others:  # as for most answers, which saves a model's reading of the sentences
+        return []
+    scores = answer.features.sentence_scores(answer.question, own.heading, own.text)
+    best = max(zip(scores, sentences, strict=False), key=lambda scored: scored[0])[1]
+    return list({(other.file, other.heading): other for other in others if _has_near_copy(other, best)}.values())
+
+
+def _has_near_copy(passage: Passage, sentence: str) -> bool:
+    theirs = source_sentences(passage.text)
+    return sentence not in passage.text and any(fuzz.ratio(sentence, each) >= NEAR_COPY for each in theirs)
 
 
 def _difference(one: Passage, other: Passage) -> str:
