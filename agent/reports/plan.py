@@ -267,7 +267,7 @@ class SectionPlanner:
     def message(self, topic: str, report: Report) -> str:
         return topic
 
-    def _title_for(self, piece: str, titles: dict[str, set[str]], is_listed: bool) -> str:
+    def _title_for(self, piece: str, titles: dict[str, frozenset[str]], is_listed: bool) -> str:
         """Find the title that the piece ends with, as "Write a briefing on sick leave" does."""
         index = self.handbook.corpus.index()
         spelt = words(in_handbook_words(index.speller.correct(piece).text, index))
