@@ -216,7 +216,8 @@ class ConflictJudge:
 
     def upheld(self, pairs: Sequence[Pair], checks: int) -> list[Pair]:
         """The likeliest `checks` doubtful pairs go to the reading model. The rest are judged by their words."""
-        doubtful = sorted(filter(is_doubtful, pairs), key=lambda pair: -pair.likeness)[: checks * 2]
+        readable = filter(is_doubtful, pairs if self._models.enabled else ())  # telling a language loads a model
+        doubtful = sorted(readable, key=lambda pair: -pair.likeness)[: checks * 2]
         verdicts = self._read(doubtful, checks) if doubtful else {}
         return [pair for pair in pairs if verdicts.get(pair, _by_words(pair))]
 

@@ -287,11 +287,12 @@ class Timeline:
         return "earlier" if any(new.standing(day) == "in_force" for new in newer) else own
 
     def in_its_place(self, clause: Clause, day: date) -> Clause | None:
-        """The clause that is in force on the matter of one that is not."""
+        """The newest clause that is in force on the matter of one that is not."""
         near = self.counterparts(clause)
         for others in (near, (far for other in near for far in self.counterparts(other))):
-            if current := [other for other in others if self.standing(other, day) == "in_force"]:
-                return max(current, key=lambda other: other.start or date.min)
+            for other in sorted(others, key=lambda other: other.start or date.min, reverse=True):
+                if self.standing(other, day) == "in_force":
+                    return other
         return None
 
     def may_change(self, passage: Passage) -> bool:

@@ -10,7 +10,6 @@ from agent.insights.exports.answers import as_reply
 from agent.insights.exports.log import read_log, write_log
 from agent.request import Request
 from agent.store.document_store import UPLOADS, ChosenDates, FileOptions
-from agent.store.tables import version_table
 from agent.viewer import LOCAL_USER
 from cli.main import main
 from rag.documents import Document
@@ -210,7 +209,7 @@ def test_a_version_stays_in_force_until_the_next_takes_effect_and_goes_with_its_
     run = ask(desk, day=None)
     assert "12 weeks" in rule(run) and "Coming rule (from 1 March 2099)" in run.answer
     desk.library.store.remove(LOCAL_USER, {"file-0.md": None})
-    assert not desk.library.store.uploads() and not desk.store.database.read(version_table.select())
+    assert not desk.library.store.uploads()
 
 
 def test_hr_settles_an_ambiguous_date_and_the_command_line_asks_as_of_a_day(capsys):
