@@ -137,7 +137,8 @@ class Changes(Comparer):
     def find(self, passage: Passage) -> tuple[list[Link], list[Disagreement]]:
         """Return its links, and the disputes: changes that neither the dates nor HR have settled."""
         if (stored := self.stored(passage)) is not None:
-            return [(clauses_of(passage)[own], clauses_of(self.passages[i])[n]) for own, i, n in stored], []
+            own, theirs = clauses_of(passage), {i: clauses_of(self.passages[i]) for i in {i for _, i, _ in stored}}
+            return [(own[mine], theirs[i][n]) for mine, i, n in stored], []
         pairs, disputes = [], []
         for found in self._differing(passage):
             pairs.append(sides(found))
@@ -252,6 +253,7 @@ class Timeline:
         self._likeliest = sorted(self._dated, key=lambda passage: sizes[passage.document_id])[:AT_ONCE]
         self._latest = max((passage.effective for passage in self._dated if passage.effective), default=date.min)
         self._links: dict[Clause, dict[Clause, None]] = {}
+        self._replacing: dict[Clause, list[Clause]] = {}  # those of its links that replace it
         self.links_found = 0
         self._linked: dict[Passage, dict[Passage, None]] = {}
         self._disputes: dict[Passage, list[Disagreement]] = {}  # of each passage that has been compared
@@ -281,10 +283,8 @@ class Timeline:
         return list(dict.fromkeys(old for new, old in pairs if new.challenges(old)))
 
     def standing(self, clause: Clause, day: date) -> Standing:
-        if (own := clause.standing(day)) != "in_force":
-            return own
-        newer = (other for other in self.counterparts(clause) if other.replaces(clause))
-        return "earlier" if any(new.standing(day) == "in_force" for new in newer) else own
+        own, newer = clause.standing(day), self._replacing.get(clause, ())
+        return "earlier" if own == "in_force" and any(new.standing(day) == "in_force" for new in newer) else own
 
     def in_its_place(self, clause: Clause, day: date) -> Clause | None:
         """The newest clause that is in force on the matter of one that is not."""
@@ -333,10 +333,12 @@ class Timeline:
         with self._lock:
             for one, other in links:
                 if other not in self._links.get(one, ()):
-                    self.links_found += 1
                     for this, that in ((one, other), (other, one)):
                         self._links.setdefault(this, {})[that] = None
                         self._linked.setdefault(this.passage, {})[that.passage] = None
+                        if that.replaces(this):
+                            self._replacing.setdefault(this, []).append(that)
+                    self.links_found += 1  # last, as it is read without the lock
 
 
 def challenge(one: Clause, other: Clause) -> Disagreement:
