@@ -2,9 +2,8 @@
 
 from agent.answering.route import RouteKind
 from agent.approved.grounds import Listed, Revision, as_clause
-from agent.approved.spreadsheet import ROLES
 from agent.desk.access import SignIn, claims_to_show, how_long_signed_in, token_holder, trouble_with_groups
-from agent.desk.approvals import ProposedAnswer
+from agent.desk.approvals import ROLES, ProposedAnswer
 from agent.desk.cards import Card, CardLine
 from agent.desk.company import FIELDS, logo_of, with_company
 from agent.desk.courier import Courier, Undelivered
