@@ -220,7 +220,7 @@ async def follow_run(run: NamedRun, session: Caller) -> AsyncIterator[ServerSent
     told: dict[tuple[str, int], object] = {}
     while True:
         try:
-            latest, place = await run_in_threadpool(session.follow, run.id)
+            latest, place = await run_in_threadpool(session.runs.get, run.id), session.place_in_queue(run.id)
             if latest is None:
                 raise PolicyDeskError(NO_SUCH_RUN)
         except PolicyDeskError as error:

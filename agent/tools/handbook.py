@@ -99,9 +99,8 @@ class HandbookTools:
         findings = self._fitting(Finding(self._read(each)) for each in passages[:MOST_READ])
         unread = "; ".join(each.heading for each in passages[len(findings) :])[: self.room // 4]
         lines = [*_on_labels(findings), *([f"There was no room for: {unread}"] if unread else [])]
-        return ToolResult(
-            "\n".join(lines), f"Read {count(len(findings), 'section')}: {title(passages[0].heading)}", findings
-        )
+        summary = f"Read {count(len(findings), 'section')}: {title(passages[0].heading)}"
+        return ToolResult("\n".join(lines), summary, findings)
 
     def list_sections(self, text: str) -> ToolResult:
         chosen = [each for each in self.handbook.openings if text.strip() and folded(text) in folded(each.file)]

@@ -69,9 +69,8 @@ def _show_forming(run: Run, step: Step) -> None:
 def _show_step(run: Run, step: Step, key: str, on_open: Callable[[], None] | None) -> None:
     for panel in step_panels(run, step):
         label, icon = f"**{panel.name}** · {plain(panel.summary, SUMMARY_CHARS)}", f":material/{panel.icon}:"
-        with st.expander(
-            label, icon=icon, type="step", key=f"{panel.name}-{key}", on_change=on_open or "ignore"
-        ) as box:
+        box = st.expander(label, icon=icon, type="step", key=f"{panel.name}-{key}", on_change=on_open or "ignore")
+        with box:
             # A live run is drawn again and again, so its passages wait until someone looks.
             show_html(markup.quiet("…") if on_open and panel.passages and not box.open else panel.body)
 
