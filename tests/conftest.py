@@ -71,7 +71,7 @@ def pytest_collection_modifyitems(items):
     for test in items:
         for mark in marks_of(test):
             test.add_marker(mark)
-        if test.get_closest_marker("browser"):  # on a busy machine, a click can miss what is still moving
+        if test.get_closest_marker("browser"):
             test.add_marker(pytest.mark.flaky(reruns=1))
 
 

@@ -25,6 +25,12 @@ _IS_DRAWN = """seen => {
     seen.frames = isElsewhere || document.querySelector(drawn) ? seen.frames + 1 : 0;
     return seen.frames > 1;
 }"""
+# A spinner turns for ever, and moves nothing.
+_IS_STILL = """seen => {
+    const moves = each => each.playState === "running" && each.effect.getComputedTiming().endTime < Infinity;
+    seen.frames = document.getAnimations().some(moves) ? 0 : seen.frames + 1;
+    return seen.frames > 1;
+}"""
 _asked = WeakKeyDictionary()  # when each page sent a rerun that is yet to be answered
 
 
@@ -86,7 +92,7 @@ def ask(page, question):
 
 
 def type_day(page, label, day):
-    page.get_by_role("group", name=label).get_by_role("spinbutton").first.click()
+    _click_when_still(page.get_by_role("group", name=label).get_by_role("spinbutton").first)
     page.keyboard.type(day.replace("-", ""))
     page.keyboard.press("Tab")
 
@@ -131,8 +137,18 @@ def visit(page, address=None):
 
 def click(locator):
     """Until the page is drawn again, it holds old and new elements side by side."""
-    locator.click()
+    _click_when_still(locator)
     settle(locator.page)
+
+
+def _click_when_still(locator):
+    """A panel that unfolds can take the element away between the button's down and its up, and the click is lost.
+
+    Playwright asks only that the element rests for two frames, as it does before the panel's first one is drawn.
+    """
+    locator.wait_for()
+    locator.page.wait_for_function(_IS_STILL, arg={"frames": 0})
+    locator.click()
 
 
 def press(holder, name):
