@@ -183,4 +183,5 @@ _any_sent = for_each_viewer(lambda viewer: _sent(viewer).limit(1))
 
 def _to_item(row: Row) -> InboxItem:
     fields = {name: value for name, value in row._asdict().items() if name != "was_unsaved"}
-    return InboxItem(**fields | {"replies": REPLIES.validate_json(row.replies), "earlier": row.earlier.split()})
+    fields.update(replies=REPLIES.validate_json(row.replies), earlier=row.earlier.split())
+    return InboxItem(**fields)
