@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Row, Select, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Row, Select, bindparam, delete, func, insert, select, update
 
 from agent import clock
 from agent.errors import InputError
@@ -17,7 +17,7 @@ from agent.records import Source, new_id, now
 from agent.store import audit
 from agent.store.database import Store, insert_new
 from agent.store.review_store import asker_of
-from agent.store.tables import approved_table, asker_table, gap_table, run_table, wording_table
+from agent.store.tables import approved_table, asker_table, audit_table, gap_table, run_table, wording_table
 from agent.viewer import Viewer
 
 NO_SUCH_ANSWER = "There is no such approved answer. It may have been removed, or the id may be incomplete."
@@ -29,6 +29,7 @@ STILL_THEIR_WORDS = 75  # likeness out of 100, from which a reworded question is
 _RECORDS = select(approved_table.c.record)
 _RECORD_BY_ID = _RECORDS.filter_by(id=bindparam("id"))
 _ID_BY_SCOPE = select(approved_table.c.id).filter_by(scope=bindparam("scope"))
+_AUDITED = select(func.count()).select_from(audit_table)
 _WORDINGS = select(wording_table).order_by("wording")
 
 
@@ -70,7 +71,8 @@ class ApprovedAnswer(BaseModel):
 
     @property
     def accepted(self) -> list[str]:
-        return [self.question, *(each.text for each in self.wordings if each.is_same)]
+        others = [each.text for each in self.wordings if each.is_same] if self.wordings else ()
+        return [self.question, *others]
 
     @property
     def rejected(self) -> list[str]:
@@ -102,14 +104,16 @@ class ApprovedAnswer(BaseModel):
 
 
 class ApprovedStore(Store):
-    _last_read: tuple[Sequence[str], Sequence[Row], Sequence[ApprovedAnswer]] = (), (), ()
+    _last_read: tuple[int | None, Sequence[str], Sequence[Row], Sequence[ApprovedAnswer]] = None, (), (), ()
 
     def all(self) -> list[ApprovedAnswer]:
         """Newest first. Which of them a viewer may be given is for the caller to say."""
-        records = self._database.values(_RECORDS)
+        last_audited, last_records, last_rows, answers = self._last_read
+        # Each question needs them. A record changes only with an entry in the audit, but for `add_sections`.
+        audited = self._database.value(_AUDITED)
+        records = last_records if audited == last_audited else self._database.values(_RECORDS)
         rows = self._database.read(_WORDINGS) if records else []
-        last_records, last_rows, answers = self._last_read
-        if (records, rows) != (last_records, last_rows):  # each question reads them, and parsing is most of that
+        if (records, rows) != (last_records, last_rows):
             wordings = defaultdict(list)
             for row in rows:
                 wordings[row.answer_id].append(OtherWording(row.id, row.wording, row.is_same))
@@ -117,7 +121,9 @@ class ApprovedStore(Store):
             answers.sort(key=lambda each: each.approved_at, reverse=True)
             for answer in answers:
                 answer.wordings = wordings[answer.id]
-            self._last_read = records, rows, answers
+        if audited != last_audited and any(each.sections is None for each in answers):
+            audited = None
+        self._last_read = audited, records, rows, answers
         return list(answers)
 
     def save(

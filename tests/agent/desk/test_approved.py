@@ -471,6 +471,28 @@ def test_a_correction_replaces_the_wrong_answer(desk):
     assert [each.answer.answer for each in at(desk).approved.listed()] == ["No."]
 
 
+def test_another_process_sees_each_change_at_once(docs, database_url):
+    one, other = (ScriptableDesk(docs=docs, database_url=database_url) for _ in range(2))
+
+    def seen():
+        return [(each.accepted, each.answer, each.sections is None) for each in other.store.approved.all()]
+
+    assert seen() == []
+    one.store.approved.save(LOCAL_USER, old := ApprovedAnswer(question=NOTICE, answer=MONTH))
+    assert seen() == [([NOTICE], MONTH, True)]
+    at(one).approved.listed()  # which gives an earlier release's answer its sections
+    assert seen() == [([NOTICE], MONTH, False)]
+    at(one).approved.keep(old.id, loud := NOTICE.upper())
+    at(one).approved.add_wording(old.id, "Can I quit?", True, (run := ask(one, "Can I quit?")).id)
+    assert seen() == [([loud, "Can I quit?"], MONTH, False)]
+    at(one, ANN).runs.delete([run.id])
+    assert seen() == [([loud], MONTH, False)]
+    at(one).approved.remove(old.id)
+    assert seen() == []
+    one.store.close()
+    other.store.close()
+
+
 def test_saving_never_undoes_a_colleagues_change(desk):
     answer = approve(desk)
     mine = at(desk).approved.propose(answer.model_copy(update={"answer": "Two months."}), editing=True)
