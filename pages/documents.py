@@ -22,7 +22,8 @@ from ui.sidebar import show_search_status
 from ui.text import Markup, count, div, join, one_page, plain, show_html
 from ui.words import moment
 
-FILES_A_PAGE, REMOVED_A_PAGE = 25, 10
+FILES_A_PAGE = 25
+REMOVED_A_PAGE = 10
 REMOVED = {"document": "Removed", "version": "A version, removed", "upload": "An upload, not added"}
 _WORST_FIRST = ("unreadable", "partial", "ok")
 COLUMNS: dict[str, Callable[[PolicyFile], Any]] = {
@@ -60,11 +61,14 @@ def show_page() -> None:
         return
     if file.name != st.query_params["file"]:
         st.query_params["file"] = file.name
-    close = partial(st.query_params.pop, "file", None)
-    st.button("All documents", icon=":material/arrow_back:", type="tertiary", on_click=close)
+    st.button("All documents", icon=":material/arrow_back:", type="tertiary", on_click=close_file)
     show_news(session, shelf, batch)
     show_document(session, shelf, file)
     frame.start_at(file.name)
+
+
+def close_file() -> None:
+    st.query_params.pop("file", None)
 
 
 def show_shelf(session: Session, shelf: Shelf, batch: Batch) -> None:

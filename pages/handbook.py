@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import takewhile
 
 import streamlit as st
@@ -53,6 +52,10 @@ def chosen_office(session: Session, shelf: Shelf) -> str:
     return st.session_state[OFFICE] or ""
 
 
+def leave_folder() -> None:
+    st.query_params.pop("folder", None)
+
+
 def show_list(shelf: Shelf, policies: Policies, office: str) -> None:
     st.title("Handbook", anchor=False)
     if not shelf.in_use:
@@ -68,7 +71,7 @@ def show_list(shelf: Shelf, policies: Policies, office: str) -> None:
         placeholder="Search the handbook",
         label_visibility="collapsed",
         icon=":material/search:",
-        on_change=partial(st.query_params.pop, "folder", None),
+        on_change=leave_folder,
         persist_state="session",
     )
     if shelf.choices:

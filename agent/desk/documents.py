@@ -18,7 +18,8 @@ from agent.request import checked_text
 from agent.store.document_store import CHANGED, FileOptions, Removal
 from agent.viewer import Viewer
 
-MAX_OWNER_CHARS, MAX_LABEL_CHARS = 80, 60
+MAX_OWNER_CHARS = 80
+MAX_LABEL_CHARS = 60
 
 
 class Documents:

@@ -20,8 +20,9 @@ from ui.text import count, one_page, plain, show_error, show_html, show_table
 from ui.words import moment
 
 QUICK_UPLOAD_SECONDS = 0.5  # one that ends this quickly is drawn once, with its receipt
-QUICK_SYNC_SECONDS = 2
-POLL_SECONDS, SYNC_POLL_SECONDS = 0.5, 1
+QUICK_SYNC_SECONDS = 2  # one that ends this soon is shown done at once
+POLL_SECONDS = 0.5
+SYNC_POLL_SECONDS = 1
 MOST_SHOWN = 20
 RECEIPTS_A_PAGE = 10
 CORRECTION = "A new version is for a rule that has changed: the old one still answers for past days."
@@ -102,11 +103,11 @@ def show_receipts(session: Session, shelf: Shelf, receipts: Sequence[Receipt]) -
                     st.info(plain(f"{_name(receipt)}: this upload has been undone or removed."), icon=":material/undo:")
                 else:
                     _show_saved(session, shelf, receipt, said[receipt.id], *saved[receipt.id])
-        ids = [each.id for each in settled]
+        dismiss = [session.documents.dismiss, [each.id for each in settled]]
         with st.container(horizontal=True, vertical_alignment="center"):
             if saved and st.button("See what to put right", icon=":material/checklist:"):
                 frame.open_tab(frame.READINESS_PAGE, step="Checklist")
-            st.button("Dismiss", f"dismiss-{ids[-1]}", on_click=session.documents.dismiss, args=[ids], type="tertiary")
+            st.button("Dismiss", f"dismiss-{settled[-1].id}", on_click=attempt, args=dismiss, type="tertiary")
 
 
 def _show_saved(
@@ -153,7 +154,7 @@ def _show_answers(session: Session, ids: list[str]) -> None:
     with st.container(horizontal=True):
         for kinship, label in ANSWERS.items():
             st.button(label, f"{kinship}-{key}", on_click=answer, args=[kinship])
-        st.button("Don't add it", f"skip-{key}", on_click=session.documents.dismiss, args=[ids], type="tertiary")
+        st.button("Don't add it", f"skip-{key}", None, attempt, [session.documents.dismiss, ids], type="tertiary")
 
 
 def _name(receipt: Receipt | Removal) -> str:
