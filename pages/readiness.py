@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 import streamlit as st
@@ -235,12 +236,10 @@ def _show_question(session: Session, asked: CommonQuestion) -> bool:
 
 def _approve(session: Session, asked: CommonQuestion) -> bool:
     """Return True if HR has a warning to read first, which the editor then shows."""
-    try:
+    with suppress(InputError):  # the editor meets it too, and there it can be put right
         if session.readiness.approve(asked):
             st.session_state["toast"] = APPROVED
             st.rerun()
-    except InputError:  # the editor meets it too, and there it can be put right
-        pass
     st.session_state["proposal-pressed"] = "approve"
     return True
 

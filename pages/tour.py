@@ -41,8 +41,9 @@ class Visit:
 def choose_stop(names: Sequence[str], key: str) -> int:
     if st.session_state.get(key) not in range(len(names)):
         st.session_state[key] = 0
-    labels = dict(enumerate(plain(name, 40) for name in names))
-    return st.pills("Stop", labels, format_func=labels.get, required=True, key=key, label_visibility="collapsed") or 0
+    labels = [plain(name, 40) for name in names]
+    numbers, name = range(len(labels)), labels.__getitem__
+    return st.pills("Stop", numbers, format_func=name, required=True, key=key, label_visibility="collapsed") or 0
 
 
 def show_next(number: int, total: int, key: str) -> None:

@@ -56,14 +56,14 @@ def show_error(message: str) -> None:
     st.error(plain(message), icon=":material/error:")
 
 
-def quiet_button(label: str, icon: str, on_click: Callable[[], object] | None = None, key: str | None = None) -> bool:
+def quiet_button(label: str, icon: str, on_click: Callable[[], Any] | None = None, key: str | None = None) -> bool:
     return st.button(label, key, on_click=on_click, type="tertiary", icon=f":material/{icon}:")
 
 
 def choose_one(label: str, options: Iterable[str], **more: Any) -> str:
     """Show a row of choices without its label. The first is chosen until another is."""
     names = list(options)
-    settings = {"default": names[0], "required": True, "label_visibility": "collapsed"} | more
+    settings: dict[str, Any] = {"default": names[0], "required": True, "label_visibility": "collapsed"} | more
     return str(st.segmented_control(label, names, **settings))
 
 

@@ -30,9 +30,9 @@ from ui.text import (
     plain,
     quiet_button,
     shortened,
-    show_error,
     show_html,
     show_text,
+    showing_errors,
 )
 from ui.words import model_name, moment, outcome_badge, when_and_model
 
@@ -175,13 +175,11 @@ def _show_add(session: Session, run: Run, listed: set[tuple[str, str, date | Non
         fact = st.text_input("The right fact", key=f"fact-{run.id}", placeholder=example, label_visibility="collapsed")
         add = st.form_submit_button("Add to the test list", icon=":material/playlist_add:")
     if add:
-        try:
+        with showing_errors(InputError):
             if not fact.strip():
                 raise InputError("Type the fact that a right answer states, or “not covered” if there is none.")
             session.insights.save_to_test_list(EvalQuestion(question, fact, run.label, run.as_of), from_run=run.id)
             st.rerun()
-        except InputError as error:
-            show_error(str(error))
 
 
 def show_eval_list(session: Session, shelf: Shelf) -> None:
@@ -256,12 +254,10 @@ def _edit(session: Session, shelf: Shelf, old: EvalQuestion) -> None:
             as_of = st.date_input("As of", old.as_of, FIRST_DAY, LAST_DAY, format="YYYY-MM-DD")
         if not st.form_submit_button("Save", type="primary"):
             return
-    try:
+    with showing_errors(InputError):
         if old.id:
             edited = EvalQuestion(question, expected, old.label if label == chosen else label, as_of)
             session.insights.edit_test_question(old, edited)
         else:
             session.insights.save_to_test_list(EvalQuestion(question, expected, label, as_of))
         st.rerun()
-    except InputError as error:
-        show_error(str(error))
