@@ -5,7 +5,8 @@ from collections.abc import Callable
 from functools import lru_cache, wraps
 from typing import ParamSpec, TypeVar
 
-Arguments, Loaded = ParamSpec("Arguments"), TypeVar("Loaded")
+Arguments = ParamSpec("Arguments")
+Loaded = TypeVar("Loaded")
 MOST_KEPT = 32
 
 

@@ -21,7 +21,7 @@ from agent.records import new_id
 from agent.store.document_store import SYNCED, UNMARKED, UPLOADS, Removal, free_name
 from agent.viewer import Viewer
 from rag.documents import Document, UnreadableDocument
-from rag.readers import Member, unpack
+from rag.readers.archives import Member, unpack
 from rag.readers.limits import MAX_FILES
 
 log = logging.getLogger(__name__)

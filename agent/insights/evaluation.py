@@ -20,7 +20,8 @@ from agent.records import CITATION, Run, cited_numbers
 from agent.request import Ask, Request, checked_question
 from agent.store import EvalQuestion
 from rag.documents import Document, UnreadableDocument
-from rag.readers.rows import OVERFULL, Cell, Sheet, sheets_of
+from rag.readers.delimited import sheets_of
+from rag.readers.rows import OVERFULL, Cell, Sheet
 from rag.readers.text import file_text
 
 SAMPLE_QUESTIONS = Path(__file__).resolve().parents[2] / "data" / "sample-questions.csv"

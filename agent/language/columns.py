@@ -11,7 +11,8 @@ from typing import Generic, Literal, TypeVar
 from agent.errors import InputError
 from agent.language.dates import FIRST_DAY, LAST_DAY, dates_in, read_date
 from rag.documents import Document, UnreadableDocument
-from rag.readers.rows import STRAY_QUOTE, Cell, Sheet, sheets_of
+from rag.readers.delimited import sheets_of
+from rag.readers.rows import STRAY_QUOTE, Cell, Sheet
 
 HEADER_WITHIN = 30  # rows
 IGNORE, KEEP = "ignore", "keep"  # the only roles that several columns may have

@@ -44,6 +44,8 @@ def stop_polling(within: str = "") -> NoReturn:
     context.fragment_storage.delete(polled)
     if not within:
         st.rerun()
-    context.enqueue(ForwardMsg(stop_auto_rerun={"fragment_ids": [polled]}))
+    message = ForwardMsg()
+    message.stop_auto_rerun.fragment_ids.append(polled)
+    context.enqueue(message)
     with ThreadState.scoped(run_location=RunLocation.CALLBACK):  # only a callback may name a fragment
         st.rerun(within)

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import rag.readers
 from rag.documents import Document, UnreadableDocument
-from rag.readers import COMPOUND_FILE, is_document, limits, unpack
+from rag.readers import COMPOUND_FILE, archives, is_document, limits
+from rag.readers.archives import unpack
 from tests.support.office import excel_file, word_file, zip_file
 from tests.support.reading import lines, reading
 
@@ -118,7 +118,7 @@ def test_a_bad_zip_is_refused_with_its_cause(monkeypatch):
     for content, cause in [(good[:40], "damaged"), (zip_file({".DS_Store": ""}), "no doc")]:
         with pytest.raises(UnreadableDocument, match=cause):
             unpacked(content)
-    for module, limit in [(limits, "MAX_UNPACKED_MB"), (rag.readers, "MAX_FILES")]:
+    for module, limit in [(limits, "MAX_UNPACKED_MB"), (archives, "MAX_FILES")]:
         monkeypatch.setattr(module, limit, 0)
         with pytest.raises(UnreadableDocument, match=r"limit of 0 " + ("MB" if module is limits else "files")):
             unpacked(good)
