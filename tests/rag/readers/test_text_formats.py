@@ -160,7 +160,8 @@ def test_markdown_keeps_ticks_and_links_and_lists_what_it_drops():
 @pytest.mark.parametrize("indent", ["  ", "> "])
 def test_nothing_is_lost_in_or_after_a_deep_list(indent):
     text = "".join(f"{indent * depth}- step{depth}.\n" for depth in range(120)) + "\n# Pay\nMonthly."
-    assert all(f"step{depth}." in " ".join(lines("a.md", text)) for depth in range(120))
+    found = " ".join(lines("a.md", text))
+    assert all(f"step{depth}." in found for depth in range(120))
     assert passages("a.md", text)[-1] == ("Pay", "Monthly.")
 
 
