@@ -14,7 +14,6 @@ from agent.records import Run, new_id
 from agent.request import Request
 from agent.store import InboxItem
 from ui import frame, options, tab
-from ui.connect import connect_dialog
 from ui.documents.uploads import tell_of_sync
 from ui.run import polling
 from ui.run.ask_hr import show_late_reply
@@ -117,7 +116,9 @@ def offer_model(session: Session) -> None:
             st.caption("Answers are the handbook's own sentences. For your own case, press Ask HR under one.")
             return
         st.caption("**Quote mode** finds the clause. A chat model also writes the reply, in any language.")
-        st.button("Connect a model", "connect", on_click=connect_dialog, icon=":material/link:")
+        if st.button("Connect a model", "connect", icon=":material/link:"):
+            st.session_state["connecting"] = True  # the dialog belongs to the page, not to this fragment
+            st.rerun()
 
 
 def offer_web(session: Session, run: Run) -> None:
