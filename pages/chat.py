@@ -233,7 +233,7 @@ def show_chat(session: Session, chats: DeltaGenerator) -> Shelf | None:
     """All that a question or an answer changes. The rest of the page is drawn again only if it is out of date."""
     note = st.empty()
     if polling.is_drawn_alone() and ("held" in st.session_state or st.session_state.get("awaits_answer")):
-        if tab.chat_session() != session:
+        if tab.chat_session() != session or ("held" in st.session_state and session.inbox.unseen()):
             st.rerun()
         send_held(session, note)
         if documents_now(session, note) != st.session_state.get("documents_shown"):

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import cycle
 from typing import Any
 
@@ -21,9 +22,8 @@ from agent.errors import AccessError, InputError, PolicyDeskError
 from agent.loopback import is_loopback
 from agent.records import now
 from agent.viewer import Viewer
-from ui import tab
+from ui import frame, tab
 from ui.middleware import TICKET_PREFIX
-from ui.text import plain
 
 TICKET_SECONDS = 600
 TICKETS_KEPT = 1000
@@ -68,14 +68,7 @@ def show_file(
         runtime.get_instance().media_file_mgr.add(ticket, mime, next(_places), name, is_for_static_download=True)
         return ticket
 
-    def explain() -> None:  # Streamlit itself says only that it failed
-        try:
-            if check:
-                check()
-        except InputError as error:
-            st.toast(plain(str(error)), icon=":material/error:")
-
-    on_click: Any = explain if check else "ignore"
+    on_click: Any = partial(frame.act, check) if check else "ignore"  # Streamlit itself says only that it failed
     st.download_button(label, issue_ticket, name, mime, icon=":material/download:", on_click=on_click, **options)
 
 

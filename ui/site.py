@@ -1,5 +1,6 @@
 """Every run of a page: who is asking, then navigation."""
 
+import logging
 from contextlib import suppress
 from typing import Literal
 
@@ -55,7 +56,7 @@ def show_site() -> None:
         except AccessError as refusal:  # Streamlit would log it as a fault
             show_error(str(refusal))
             return
-    if toast := st.session_state.pop("toast", None):  # left by a dialog, on whichever page it was opened
+    if toast := st.session_state.pop("toast", None):  # left by a dialog or `frame.act`, on whichever page
         st.toast(**toast)
     page.run()
 
@@ -113,6 +114,13 @@ def get_ready() -> None:
     with suppress(PolicyDeskError):
         settings = tab.configured()
         open_session(shared_desk(settings), THE_APP, settings).documents.shelf()
+
+
+def _is_a_fault(record: logging.LogRecord) -> bool:
+    return not (record.exc_info and isinstance(record.exc_info[1], PolicyDeskError))
+
+
+logging.getLogger("streamlit.error_util").addFilter(_is_a_fault)
 
 
 def explain(error: Exception) -> bool:

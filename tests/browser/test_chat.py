@@ -151,3 +151,15 @@ def test_connect_gemini_in_the_dialog_and_read_the_notice_once(serve, page, tmp_
         expect(page.get_by_role("dialog").get_by_role("combobox")).to_have_count(2)
         click(page.locator(".st-key-save-server button"))
         expect(page.get_by_text("In use: stand-in.")).to_be_visible()
+
+
+def test_a_saved_comment_leaves_the_page_its_styles(serve, page):
+    visit(page, serve().url)
+    card = ask(page, "How many days of annual leave do I get?")
+    border = card.evaluate("card => getComputedStyle(card).borderRadius")
+    click(page.get_by_test_id("stFeedbackButton").first)
+    press(page, "Add a comment")
+    page.get_by_label("What was right or wrong?").fill("Too short.")
+    press(page, "Save comment")
+    expect(page.get_by_text("Your comment is saved")).to_be_visible()
+    assert card.evaluate("card => getComputedStyle(card).borderRadius") == border != "0px"

@@ -64,10 +64,12 @@ def test_a_question_asked_in_an_outage_is_answered_once_after_it(desk, postgres)
 
 
 def test_a_live_run_on_the_page_waits_for_the_database(desk, postgres, monkeypatch):
+    monkeypatch.setattr("agent.desk.Session.stop", lambda *arguments: None)
     page, get = open_app(), type(desk.store).get
     desk.store.add(ME, Run(question=LEAVE, conversation_id=page.session_state["conversation"]))
-    with monkeypatch.context() as patch:  # the page has listed the run, and is about to look at its steps
+    poll = button(page.run(), "Stop").click()  # AppTest has no timers, and a click runs the same fragment
+    with monkeypatch.context() as patch:
         patch.setattr("agent.store.RunStore.get", lambda *arguments: postgres.crash() or get(*arguments))
-        assert "cannot reach its database" in shown(page.run()) and LEAVE in shown(page)
+        assert "cannot reach its database" in shown(poll.run()) and LEAVE in shown(page)
     postgres.start()
     assert button(page.run(), "Stop") and not page.warning

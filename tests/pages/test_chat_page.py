@@ -227,3 +227,26 @@ def test_a_question_draws_the_rest_of_the_page_again_only_once_it_is_out_of_date
     save_settings(labelled.settings, web=False)
     app.chat_input[0].set_value("And sick leave?").run()
     assert drawn == ["page"] * 2 and len(saved_runs()) == 3
+
+
+def test_a_question_draws_the_whole_page_when_hr_has_replied_meanwhile(monkeypatch):
+    monkeypatch.setattr(polling, "QUICK_RUN_SECONDS", 60)
+    app, hr = ask(open_app(), LEAVE), at(Desk(load_settings()))
+    [run] = saved_runs()
+    hr.inbox.send(run.id, "", False)
+    assert "/inbox" in styles(app.run())
+    hr.inbox.reply(hr.inbox.item(run.id).id, "Fifteen days.")
+    assert "Fifteen days." in shown(ask(app, "And sick leave?")) and "/inbox" not in styles(app)
+
+
+def test_a_late_withdrawal_is_refused_in_a_toast():
+    app, hr = ask(open_app(), LEAVE), at(Desk(load_settings()))
+    [run] = saved_runs()
+    hr.inbox.send(run.id, "", False)
+    withdraw = button(app.run(), "Withdraw this question").click()
+    hr.inbox.reply(hr.inbox.item(run.id).id, "Fifteen days.")
+    assert "HR has replied" in withdraw.run().toast[0].value and not app.error and "/inbox" not in styles(app)
+
+
+def styles(app):
+    return "".join(each.proto.body for each in app.get("html") if each.proto.body.startswith("<i></i><style>"))

@@ -59,7 +59,7 @@ def test_a_comment_on_a_deleted_run_is_not_called_saved(store):
     app = open_app(HISTORY_PAGE, run="r7")
     store.delete(LOCAL_USER, ["r7"])
     button(app, "Save comment").click().run()
-    assert [toast.value for toast in app.toast] == ["This run has been deleted, so your comment was not saved."]
+    assert ["comment was not saved" in toast.value for toast in app.toast] == [True]
 
 
 def test_filters_outlast_a_reload_for_their_viewer_alone_and_stay_out_of_the_address(store, monkeypatch):

@@ -126,18 +126,17 @@ def show_outage() -> None:
 def _show_rating(session: Session, run: Run) -> None:
     thumbs_key, comment_key = f"rating-{run.id}", f"comment-{run.id}"
 
-    def save_rating() -> None:
+    def save_rating() -> str | None:
         thumb = st.session_state[thumbs_key]
-        if not session.runs.rate(run.id, None if thumb is None else _THUMBS[thumb], run.comment):
-            st.toast(DELETED.format("rating"))
+        is_saved = session.runs.rate(run.id, None if thumb is None else _THUMBS[thumb], run.comment)
+        return None if is_saved else DELETED.format("rating")
 
-    def save_comment() -> None:
+    def save_comment() -> str:
         if not session.runs.rate(run.id, run.rating, st.session_state[comment_key].strip()):
-            st.toast(DELETED.format("comment"))
-        elif session.saves:
-            st.toast("Your comment is saved with this run.")
-        else:
-            st.toast("Your comment stays with this run, which is not saved.")
+            return DELETED.format("comment")
+        if session.saves:
+            return "Your comment is saved with this run."
+        return "Your comment stays with this run, which is not saved."
 
     if run.owner not in session.viewer.owners:  # the rating is the asker's to give
         st.caption(
@@ -145,7 +144,8 @@ def _show_rating(session: Session, run: Run) -> None:
             width="content",
         )
         return
-    st.feedback(key=thumbs_key, default=_THUMBS.index(run.rating) if run.rating else None, on_change=save_rating)
+    thumb = _THUMBS.index(run.rating) if run.rating else None
+    st.feedback(key=thumbs_key, default=thumb, on_change=frame.act, args=[save_rating])
     if run.rating or run.comment:
         label = "Your comment" if run.comment else "Add a comment"
         with (
@@ -153,7 +153,7 @@ def _show_rating(session: Session, run: Run) -> None:
             st.form(f"form-{run.id}", border=False),
         ):
             st.text_area("What was right or wrong?", run.comment, max_chars=MAX_COMMENT_CHARS, key=comment_key)
-            st.form_submit_button("Save comment", on_click=save_comment)
+            st.form_submit_button("Save comment", on_click=frame.act, args=[save_comment])
 
 
 def show_pin(session: Session, run_id: str) -> None:
@@ -165,8 +165,8 @@ def show_pin(session: Session, run_id: str) -> None:
         icon=":material/keep_off:" if pinned else ":material/keep:",
         type="tertiary",
         key=f"pin-{run_id}",
-        on_click=session.runs.unpin if pinned else session.runs.pin,
-        args=[run_id],
+        on_click=frame.act,
+        args=[session.runs.unpin if pinned else session.runs.pin, run_id],
     )
 
 
