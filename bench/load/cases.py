@@ -43,7 +43,9 @@ def measure(documents: Path) -> Iterator[Figure]:
 def burst(documents: Path, local_models: str) -> Iterator[Figure]:
     with running(documents, local_models) as site:
         yield (alone := asyncio.run(_alone(site)))
-        yield from asyncio.run(_all_at_once(site, alone, TURNS if local_models == "off" else 1))
+        turns = TURNS if local_models == "off" else 1
+        yield from asyncio.run(_all_at_once(site, alone, turns))
+        yield asyncio.run(_without_browsers(site, alone, turns))
     yield from _faults([site.crowd])
 
 
@@ -76,6 +78,18 @@ async def _all_at_once(site: Site, alone: Figure, turns: int) -> list[Figure]:
         *_waits(f"Models {models}, all at once", waits, alone, 2 * alone.value if models == "off" else WITH_MODELS),
         Figure("  the server's processor time a question", cpu * 1000, "ms"),
     ]
+
+
+async def _without_browsers(site: Site, alone: Figure, turns: int) -> Figure:
+    """People's browsers do not run on the server's cores, as the two in Chromium do."""
+    async with opened(tabs := site.tabs(PEOPLE)):
+        waits = [seconds for _ in range(turns) for seconds in await site.crowd.at_once(tabs)]
+    baseline = f"{alone.value:.2f} s for one user"
+    return Figure("  95th percentile with no browser on this machine", _slow(waits), "s", baseline=baseline)
+
+
+def _slow(waits: list[float]) -> float:
+    return quantiles(waits, n=20, method="inclusive")[-1]
 
 
 async def _once_a_minute(site: Site, alone: Figure) -> list[Figure]:
@@ -112,9 +126,8 @@ def _waits(case: str, rounds: list[list[float]], alone: Figure, most_seconds: fl
     waits = [seconds for each in rounds for seconds in each]
     in_chromium = [seconds for each in rounds for seconds in each[PEOPLE:]]
     want = f"{most_seconds:.2f} s or less"
-    slow = quantiles(waits, n=20, method="inclusive")[-1]
     return [
-        Figure(f"{case}, 95th percentile", slow, "s", want, f"{alone.value:.2f} s for one user"),
+        Figure(f"{case}, 95th percentile", _slow(waits), "s", want, f"{alone.value:.2f} s for one user"),
         Figure(f"  median of {len(waits)}", median(waits), "s"),
         Figure(f"  slowest of the {len(in_chromium)} in Chromium", max(in_chromium), "s"),
     ]
