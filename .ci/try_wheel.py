@@ -49,9 +49,10 @@ def check_api(command: str, port: int) -> None:
 def check_app(command: str, config: dict) -> None:
     port = free_port()
     with serving([command, "--port", str(port), "--no-browser"], port) as server, chromium() as browser:
+        parent = psutil.Process(server.pid)
         listening = {
             connection.laddr.ip
-            for process in psutil.Process(server.pid).children(recursive=True)
+            for process in [parent, *parent.children(recursive=True)]
             for connection in process.net_connections()
             if connection.status == psutil.CONN_LISTEN
         }
