@@ -3,10 +3,10 @@
 import re
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from sqlalchemy import URL, Connection, Engine, Executable, QueuePool, Row, Table, create_engine, event, make_url
 from sqlalchemy.dialects import sqlite
@@ -18,6 +18,8 @@ from agent.store.schema import migrate
 from agent.store.tables import metadata
 from agent.viewer import Viewer
 
+P = ParamSpec("P")
+Result = TypeVar("Result")
 BUSY_SECONDS = 15
 QUICK_TO_REWRITE = 100 * 2**20  # bytes of SQLite
 POSTGRES_CONNECTIONS = 15  # a process's most. Each is held for one short transaction, so more runs just take turns.
@@ -96,6 +98,11 @@ class Database:
         with self.transaction() as connection:
             take_turn(connection)
             yield connection
+
+    def transact(self, work: Callable[Concatenate[Connection, P], Result], *args: P.args, **named: P.kwargs) -> Result:
+        """Call it in a transaction of its own."""
+        with self.transaction() as connection:
+            return work(connection, *args, **named)
 
     def read(self, query: Executable, **values: object) -> list[Row]:
         with self._in_plain_words(), self._engine.connect() as connection:
@@ -176,10 +183,13 @@ class Store:
     def __init__(self, database: Database) -> None:
         self._database = database
 
+    def _for_hr(self, viewer: Viewer) -> Database:
+        viewer.require_hr()
+        return self._database
+
     def _change_by(self, viewer: Viewer) -> AbstractContextManager[Connection]:
         """A transaction that only HR may begin, and that waits its turn."""
-        viewer.require_hr()
-        return self._database.in_turn()
+        return self._for_hr(viewer).in_turn()
 
 
 def parse_url(address: str) -> URL:
