@@ -82,7 +82,7 @@ def show_gemini_notice(session: Session) -> None:
     show_text(st.session_state["held"].question, "pd-question")
     st.warning(GEMINI_NOTICE, icon=":material/privacy_tip:")
     with st.container(horizontal=True):
-        st.button("Send to Gemini", on_click=session.company.save_consent, args=[True])
+        st.button("Send to Gemini", on_click=session.consent)
         st.button("Use quote mode instead", on_click=tab.choose, kwargs={"model": "quotes"})
 
 
@@ -214,6 +214,7 @@ def show_question_box(runs: list[Run]) -> None:
     st.bottom.chat_input(
         "Name the topics for your report" if report else hint,
         key=key,
+        submit_mode="disable",  # at once, as of two questions that reach it together Streamlit keeps only the last
         disabled=any(run.outcome == "running" for run in runs),
         on_submit=lambda: hold(st.session_state[key], report=st.session_state["report"]),
     )
@@ -280,7 +281,7 @@ def show_page() -> None:
     session = tab.chat_session()
     notices, chats, fold = show_sidebar(session)
     with st.container(key="script-page"):
-        frame.keep_answer_in_view()
+        frame.add_chat_scripts()
         options.prepare(session)
     send_held(session, st.empty())
     new_replies, applies_to = st.bottom.container(key="new-replies"), st.bottom.container(key="applies-to")

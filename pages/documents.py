@@ -12,8 +12,8 @@ from agent.desk import Session
 from agent.handbook import Batch, PolicyFile, Shelf, names_in, once_named
 from agent.store import DAYS_KEPT
 from ui import frame, tab
-from ui.confirm import confirm, digest
-from ui.documents.actions import attempt, show_endings, show_refusal
+from ui.confirm import attempt, confirm, digest
+from ui.documents.actions import show_endings
 from ui.documents.document import OVERDUE, pick_offices, review_date, show_document, show_owner_menu, status_facts
 from ui.documents.review import date_facts, show_review
 from ui.documents.uploads import show_progress, show_receipts, show_sync, show_uploader
@@ -94,7 +94,6 @@ def show_shelf(session: Session, shelf: Shelf, batch: Batch) -> None:
 
 def show_news(session: Session, shelf: Shelf, batch: Batch) -> None:
     with st.container():  # one place, so that what is below keeps its own
-        show_refusal()
         if batch.unread:
             show_progress(session)
         else:
@@ -197,7 +196,7 @@ def _show_tools(session: Session, shelf: Shelf, files: Sequence[PolicyFile], lis
 
     def offer(label: str, warning: str, button: str, icon: str, **options: bool) -> None:
         if any(getattr(file.options, name) != value for file in files for name, value in options.items()):
-            change = partial(attempt, session.documents.change_all, shelf, files, **options)
+            change = partial(session.documents.change_all, shelf, files, **options)
             confirm(label, warning, button, target, change, icon, "tertiary")
 
     warning = "Questions will no longer find them."
@@ -209,7 +208,7 @@ def _show_tools(session: Session, shelf: Shelf, files: Sequence[PolicyFile], lis
     offer("Open to employees", warning, f"Open {these} to employees", "lock_open", hr_only=False)
     if shelf.is_uploads:
         warning = f"Questions will no longer find them, in any version. You can restore each for {DAYS_KEPT} days."
-        remove = partial(attempt, session.documents.remove, *files)
+        remove = partial(session.documents.remove, *files)
         confirm("Remove", warning, f"Remove {these}", target, remove, type="tertiary")
 
 

@@ -12,7 +12,6 @@ from agent.handbook import Policy, PolicySection, Shelf, readable
 from agent.language.dates import period, spelt
 from rag.documents import without_addresses
 from ui import frame, tab
-from ui.documents.actions import show_refusal
 from ui.documents.document import show_download, show_ownership
 from ui.run import markup
 from ui.section import link, section_html
@@ -152,7 +151,6 @@ def show_policy(session: Session, shelf: Shelf, policies: Policies, policy: Poli
     above, title = crumbs(policies, policy.folder), Markup('<h1 dir="auto">{}</h1>').format(policy.title)
     show_html(div("pd-policy", above, title, div("pd-facts", everyone, tags(policy)), *_notices(policy)))
     with st.container():
-        show_refusal()
         if session.viewer.is_hr:
             show_ownership(session, shelf, policy.file)
     sections = list(_headed(policy.sections))

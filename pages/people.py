@@ -13,8 +13,7 @@ from agent.errors import SyncError
 from agent.language.dates import FIRST_DAY, spelt
 from agent.store import PeopleSheet, Person
 from ui import tab
-from ui.confirm import confirm
-from ui.documents.actions import attempt, show_refusal
+from ui.confirm import attempt, confirm
 from ui.importing import show_import
 from ui.text import count, plain, show_error, show_fact, show_table
 from ui.words import moment
@@ -89,7 +88,6 @@ def show_page(session: Session) -> None:
     sheet = people.sheet()
     st.title("Employee records", anchor=False)
     st.caption("With the sheet that your HR system exports, each person who signs in can ask about their own row.")
-    show_refusal()
     if sheet.as_of:
         show_fact(f"{count(people.count(), 'record')}, as of {spelt(sheet.as_of)}", sheet.file)
     if people.source:

@@ -14,7 +14,7 @@ from agent.insights.exports import with_tables
 from agent.store import ApprovedAnswer
 from ui import frame, tab
 from ui.approved import APPROVED, open_editor
-from ui.documents.actions import attempt, show_refusal
+from ui.confirm import attempt, tell
 from ui.insights.parts import conflict_sides, show_progress, show_tabs, toolbar
 from ui.run import markup
 from ui.run.markup import conflicts_of
@@ -57,7 +57,6 @@ def show_checklist(session: Session, shelf: Shelf) -> None:
     checklist = session.readiness.checklist(shelf)
     with session.insights.giving_way():
         with st.container():  # one place, so that what is below keeps its own
-            show_refusal()
             _show_unfinished(checklist)
         with toolbar():
             show_html(div("pd-headline", _headline(checklist)), "content")
@@ -125,7 +124,7 @@ def _show_fix(session: Session, shelf: Shelf, item: Shortcoming) -> None:
     elif item.kind == "unlabelled_office":
         _show_labelling(session, shelf, file, item)
     elif item.kind == "duplicate":
-        leave_out = partial(attempt, partial(session.documents.change, shelf, file, searched=False))
+        leave_out = partial(attempt, session.documents.change, shelf, file, searched=False)
         st.button("Leave this one out", key, "It stays on Documents, out of search.", on_click=leave_out)
     elif st.button("Open the file", key):
         st.switch_page(frame.DOCUMENTS_PAGE, query_params={"file": file.name})
@@ -238,8 +237,7 @@ def _approve(session: Session, asked: CommonQuestion) -> bool:
     """Return True if HR has a warning to read first, which the editor then shows."""
     with suppress(InputError):  # the editor meets it too, and there it can be put right
         if session.readiness.approve(asked):
-            st.session_state["toast"] = APPROVED
-            st.rerun()
+            tell(APPROVED, "verified")
     st.session_state["proposal-pressed"] = "approve"
     return True
 

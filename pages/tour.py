@@ -157,7 +157,7 @@ def show_page(session: Session) -> None:
         show_pinned(session, pinned)
     else:
         show_sample(session)
-    frame.keep_answer_in_view()
+    frame.add_chat_scripts()
 
 
 show_page(tab.session())

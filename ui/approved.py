@@ -14,13 +14,14 @@ from agent.language.dates import FIRST_DAY, LAST_DAY, period
 from agent.records import Run, Source
 from agent.store import ApprovedAnswer
 from ui import tab, typed
+from ui.confirm import tell
 from ui.run import markup
 from ui.text import Markup, div, join, plain, show_error, show_html
 from ui.words import section_name
 
 ButtonType = Literal["primary", "secondary", "tertiary"]
 ICON = ":material/verified:"
-APPROVED = {"body": "Approved. It is given from now on.", "icon": ICON}
+APPROVED = "Approved. It is given from now on."
 
 
 def question_and_answer(answer: ApprovedAnswer, state: Sequence[str] = ("",)) -> Markup:
@@ -101,7 +102,7 @@ def open_editor(
     made_for, proposal = st.session_state.get("proposal", (None, None))
     proposal = proposal if made_for == (name, fields) else None
     notice, row = st.container(), st.container(horizontal=True)
-    pressed, is_done = st.session_state.pop("proposal-pressed", ""), False
+    pressed = st.session_state.pop("proposal-pressed", "")
     try:
         if pressed in ("approve", "everyone"):
             edited = first.model_copy(update=fields)
@@ -116,20 +117,20 @@ def open_editor(
                 if from_run and proposal.answer.question != asked:
                     with suppress(InputError):  # the run has been deleted meanwhile, and its wording goes with it
                         session.approved.add_wording(proposal.answer.id, first.question, True, from_run)
-                st.session_state["toast"] = APPROVED
-                is_done = True
+                typed.forget(*boxes)
+                tell(APPROVED, "verified")
     except InputError as error:
         proposal = None
         with notice:
             show_error(str(error))
     with row:
-        if not proposal or is_done:
+        if not proposal:
             _button("Approve", "approve")
         else:
             _button("Approve and replace" if proposal.replaces else "Approve it as shown", "confirm")
             if proposal.is_narrowed:
                 _button("Give it to everyone", "everyone", "secondary")
-        if st.button("Cancel") or is_done:
+        if st.button("Cancel"):
             st.session_state.pop("proposal", None)
             typed.forget(*boxes)
             st.rerun()

@@ -13,7 +13,7 @@ from agent.records import Run
 from agent.request import Request
 from agent.settings import OLLAMA_URL, Settings
 from ui import tab
-from ui.confirm import confirm, digest
+from ui.confirm import confirm, digest, tell
 from ui.run.answer import show_answer
 from ui.run.trace import show_trace
 from ui.text import plain, showing_errors
@@ -232,9 +232,7 @@ def _test_or_save(pressed: str, connection: dict[str, str], lacking: str, to_sav
         if to_save:
             tab.session().save_settings(**to_save)
         tab.choose(model=model)
-        told = plain(f"Saved. Questions now go to {model_name(model)}.")
-        st.session_state["toast"] = {"body": told, "icon": ":material/link:"}
-        st.rerun()
+        tell(f"Saved. Questions now go to {model_name(model)}.", "link")
     if trial:
         _show_trial(trial)
     else:

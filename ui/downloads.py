@@ -22,7 +22,8 @@ from agent.errors import AccessError, InputError, PolicyDeskError
 from agent.loopback import is_loopback
 from agent.records import now
 from agent.viewer import Viewer
-from ui import frame, tab
+from ui import tab
+from ui.confirm import attempt
 from ui.middleware import TICKET_PREFIX
 
 TICKET_SECONDS = 600
@@ -68,7 +69,7 @@ def show_file(
         runtime.get_instance().media_file_mgr.add(ticket, mime, next(_places), name, is_for_static_download=True)
         return ticket
 
-    on_click: Any = partial(frame.act, check) if check else "ignore"  # Streamlit itself says only that it failed
+    on_click: Any = partial(attempt, check) if check else "ignore"  # Streamlit itself says only that it failed
     st.download_button(label, issue_ticket, name, mime, icon=":material/download:", on_click=on_click, **options)
 
 

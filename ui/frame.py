@@ -8,9 +8,8 @@ from urllib.parse import quote
 
 import streamlit as st
 
-from agent.errors import AccessError, PolicyDeskError
 from ui.confirm import digest
-from ui.text import Markup, div, join, plain, show_html
+from ui.text import Markup, div, join, show_html
 
 Draw = TypeVar("Draw", bound=Callable[..., None])
 NEWS_SECONDS = 10  # between two looks for a new question or reply
@@ -55,29 +54,13 @@ def add_scripts() -> None:
         show_html(Markup("<script>{}</script>").format(scripts), scripts=True)
 
 
-def keep_answer_in_view() -> None:
-    show_html(Markup("<script>{}</script>").format(static("scroll.js")), scripts=True)
+def add_chat_scripts() -> None:
+    show_html(Markup("<script>{}{}</script>").format(static("scroll.js"), static("focus.js")), scripts=True)
 
 
 def redrawn(draw: Draw, seconds: float | None) -> Draw:
     """Draw again every so many seconds, if any. A fragment costs too much to make one that never runs by itself."""
     return st.fragment(draw, run_every=seconds) if seconds else draw
-
-
-def act(action: Callable[..., object], *arguments: object) -> None:
-    """A callback that may be a fragment's, and so must draw nothing: it would take the place of the page's styles.
-
-    The whole page is drawn again, and says what `action` returns, if that is text, or why it was refused.
-    """
-    try:
-        news = action(*arguments)
-    except AccessError:
-        raise  # the page must not be drawn
-    except PolicyDeskError as refusal:
-        news = str(refusal)
-    if isinstance(news, str):
-        st.session_state["toast"] = {"body": plain(news), "duration": "long"}
-    st.rerun()
 
 
 def start_at(view: object, element_id: str = "") -> None:

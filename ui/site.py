@@ -11,6 +11,7 @@ from agent.errors import AccessError, PolicyDeskError, SignInEnded, StoreError
 from agent.settings import Settings
 from agent.viewer import THE_APP, Viewer
 from ui import frame, sign_in, tab, typed
+from ui.confirm import show_news
 from ui.reconnect import rerun_on_reconnect
 from ui.text import Markup, show_error, show_html
 
@@ -56,8 +57,7 @@ def show_site() -> None:
         except AccessError as refusal:  # Streamlit would log it as a fault
             show_error(str(refusal))
             return
-    if toast := st.session_state.pop("toast", None):  # left by a dialog or `frame.act`, on whichever page
-        st.toast(**toast)
+    show_news(keeps_refusal=bool(page.url_path))  # the chat draws only its fragment again, so there it would stick
     page.run()
 
 

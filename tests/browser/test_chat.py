@@ -163,3 +163,21 @@ def test_a_saved_comment_leaves_the_page_its_styles(serve, page):
     press(page, "Save comment")
     expect(page.get_by_text("Your comment is saved")).to_be_visible()
     assert card.evaluate("card => getComputedStyle(card).borderRadius") == border != "0px"
+
+
+def test_the_box_takes_one_question_at_a_time_and_gets_the_focus_back(serve, page):
+    release = threading.Event()
+    with ModelServer(lambda request: release.wait(90) and decision("final_answer", SICK_LEAVE)) as model:
+        visit(page, serve(**model.environ()).url)
+        box = page.get_by_test_id("stChatInputTextArea")
+        box.fill("How much sick leave is there?")
+        is_disabled_at_once = """async box => {
+            box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+            await null;  // the page is drawn, but no reply can have been read
+            return box.disabled;
+        }"""
+        assert box.evaluate(is_disabled_at_once)
+        expect(page.get_by_role("button", name="Stop")).to_be_visible()
+        release.set()
+        expect(page.locator(".pd-answer")).to_be_visible()
+        expect(box).to_be_focused()

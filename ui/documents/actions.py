@@ -1,33 +1,15 @@
 """The buttons that change which rule is in force. Each is bound to the file as the page showed it."""
 
-from collections.abc import Callable
-from functools import partial
-
 import streamlit as st
 
 from agent.desk import Session
-from agent.errors import InputError
 from agent.handbook import PolicyFile, Shelf
 from agent.language.dates import spelt
 from agent.store import DAYS_KEPT
-from ui.confirm import confirm
-from ui.text import plain, show_error
+from ui.confirm import attempt, confirm
+from ui.text import plain
 
 KEPT = f"You can restore it for {DAYS_KEPT} days, under Recently removed."
-
-
-def attempt(change: Callable[..., object], *args: object, **options: object) -> None:
-    """For a callback: a refusal is shown on the page that follows, instead of in its place."""
-    try:
-        change(*args, **options)
-    except InputError as refusal:
-        st.session_state["refused_change"] = str(refusal)
-
-
-def show_refusal() -> None:
-    if refusal := st.session_state.pop("refused_change", ""):
-        show_error(refusal)
-        st.toast(plain(refusal), icon=":material/error:", duration="long")  # the button may be far down the page
 
 
 def show_undo(session: Session, file: PolicyFile, version: PolicyFile, label: str) -> None:
@@ -40,7 +22,7 @@ def show_undo(session: Session, file: PolicyFile, version: PolicyFile, label: st
     if file.earlier and file.options.hr_only:
         warning += " The file stays for HR only."
     target = "-".join([version.entry.upload_id, *file.upload_ids])
-    confirm(label, warning, f"Undo the upload of {version.name}", target, partial(attempt, undo), "undo")
+    confirm(label, warning, f"Undo the upload of {version.name}", target, undo, "undo")
 
 
 def show_endings(session: Session, shelf: Shelf, file: PolicyFile) -> None:

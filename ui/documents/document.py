@@ -13,8 +13,8 @@ from agent.handbook import PolicyFile, Shelf, names_in
 from agent.language.dates import FIRST_DAY, LAST_DAY, spelt
 from agent.records import as_source
 from ui import frame
-from ui.confirm import confirm, digest
-from ui.documents.actions import KEPT, attempt, show_endings, show_undo
+from ui.confirm import attempt, confirm, digest
+from ui.documents.actions import KEPT, show_endings, show_undo
 from ui.documents.review import date_facts, show_dates, show_review, show_version_dates
 from ui.documents.uploads import CORRECTION, show_uploader
 from ui.downloads import show_file
@@ -93,7 +93,7 @@ def _show_earlier_versions(session: Session, shelf: Shelf, file: PolicyFile) -> 
             show_download(session, old, "Download")
             show_version_dates(session, shelf, file, old, "listed")
             warning = f"The version before it, or else the one after, may then answer for its period. {KEPT}"
-            remove = partial(attempt, session.documents.remove_version, old)
+            remove = partial(session.documents.remove_version, old)
             confirm("Remove", warning, f"Remove {old.name} ({old.tenure})", old.entry.upload_id, remove)
 
 
@@ -106,7 +106,7 @@ def _show_remove(session: Session, file: PolicyFile) -> None:
     warning = f"Questions will no longer find it{earlier}. Past runs keep the passages that they saw"
     is_open = session.viewer.signed_in and not file.options.hr_only
     warning += f": if it is confidential, mark it HR only first. {KEPT}" if is_open else f". {KEPT}"
-    confirm("Remove", warning, f"Remove {file.name}", "-".join(file.upload_ids), partial(attempt, remove))
+    confirm("Remove", warning, f"Remove {file.name}", "-".join(file.upload_ids), remove)
 
 
 def _show_options(session: Session, shelf: Shelf, file: PolicyFile) -> None:

@@ -13,8 +13,7 @@ from agent.handbook import Ending, PolicyFile, Shelf, Stated
 from agent.language.dates import FIRST_DAY, LAST_DAY, period, spelt
 from agent.store import ChosenDates
 from rag.documents import HEADING_SEPARATOR
-from ui.confirm import confirm, digest
-from ui.documents.actions import attempt
+from ui.confirm import attempt, confirm, digest
 from ui.run import markup
 from ui.text import count, join, plain, shortened, show_html
 from ui.words import section_name

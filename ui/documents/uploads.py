@@ -12,8 +12,8 @@ from agent.store import Removal, SyncStatus
 from rag.documents import Document
 from rag.readers.limits import MAX_FILE_MB
 from ui import frame
-from ui.confirm import confirm
-from ui.documents.actions import attempt, show_undo
+from ui.confirm import attempt, confirm
+from ui.documents.actions import show_undo
 from ui.run import markup
 from ui.run.polling import stop_polling
 from ui.text import count, one_page, plain, show_error, show_html, show_table

@@ -9,7 +9,7 @@ from agent.desk import Session
 from agent.errors import InputError
 from agent.records import Run
 from agent.store import InboxItem
-from ui import frame, typed
+from ui import typed
 from ui.confirm import confirm
 from ui.run import markup
 from ui.run.answer import answer_card, reply_cards
@@ -87,5 +87,10 @@ def show_replies(session: Session, run: Run) -> None:
             st.caption(":material/schedule: Sent to HR. Their reply will appear here.", width="content")
             if is_own:
                 warning = "It leaves HR's inbox, with your note. They may have read it already."
-                withdraw = partial(frame.act, session.inbox.withdraw, run.id)
+                withdraw = partial(_withdraw, session, run.id)
                 confirm("Withdraw", warning, "Withdraw this question", run.id, withdraw, "undo", "tertiary")
+
+
+def _withdraw(session: Session, run_id: str) -> None:
+    session.inbox.withdraw(run_id)
+    st.rerun()  # the inbox's count is outside the chat's fragment

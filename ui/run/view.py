@@ -4,12 +4,13 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from agent.desk import GEMINI_NOTICE, Session, where_text_goes
-from agent.errors import PolicyDeskError, StoreUnavailable
+from agent.errors import InputError, PolicyDeskError, StoreUnavailable
 from agent.insights.exports import as_reply
 from agent.records import Rating, Run
 from agent.request import MAX_COMMENT_CHARS, repeat_of
 from ui import frame, tab
 from ui.approved import may_approve, show_approve_run
+from ui.confirm import attempt, tell
 from ui.replay import diagram, slim_diagram
 from ui.run import polling
 from ui.run.answer import route_block, show_answer
@@ -126,17 +127,16 @@ def show_outage() -> None:
 def _show_rating(session: Session, run: Run) -> None:
     thumbs_key, comment_key = f"rating-{run.id}", f"comment-{run.id}"
 
-    def save_rating() -> str | None:
+    def save_rating() -> None:
         thumb = st.session_state[thumbs_key]
-        is_saved = session.runs.rate(run.id, None if thumb is None else _THUMBS[thumb], run.comment)
-        return None if is_saved else DELETED.format("rating")
+        if not session.runs.rate(run.id, None if thumb is None else _THUMBS[thumb], run.comment):
+            raise InputError(DELETED.format("rating"))
 
-    def save_comment() -> str:
+    def save_comment() -> None:
         if not session.runs.rate(run.id, run.rating, st.session_state[comment_key].strip()):
-            return DELETED.format("comment")
-        if session.saves:
-            return "Your comment is saved with this run."
-        return "Your comment stays with this run, which is not saved."
+            raise InputError(DELETED.format("comment"))
+        kept = "is saved with this run" if session.saves else "stays with this run, which is not saved"
+        tell(f"Your comment {kept}.")
 
     if run.owner not in session.viewer.owners:  # the rating is the asker's to give
         st.caption(
@@ -145,7 +145,7 @@ def _show_rating(session: Session, run: Run) -> None:
         )
         return
     thumb = _THUMBS.index(run.rating) if run.rating else None
-    st.feedback(key=thumbs_key, default=thumb, on_change=frame.act, args=[save_rating])
+    st.feedback(key=thumbs_key, default=thumb, on_change=attempt, args=[save_rating])
     if run.rating or run.comment:
         label = "Your comment" if run.comment else "Add a comment"
         with (
@@ -153,7 +153,7 @@ def _show_rating(session: Session, run: Run) -> None:
             st.form(f"form-{run.id}", border=False),
         ):
             st.text_area("What was right or wrong?", run.comment, max_chars=MAX_COMMENT_CHARS, key=comment_key)
-            st.form_submit_button("Save comment", on_click=frame.act, args=[save_comment])
+            st.form_submit_button("Save comment", on_click=attempt, args=[save_comment])
 
 
 def show_pin(session: Session, run_id: str) -> None:
@@ -165,7 +165,7 @@ def show_pin(session: Session, run_id: str) -> None:
         icon=":material/keep_off:" if pinned else ":material/keep:",
         type="tertiary",
         key=f"pin-{run_id}",
-        on_click=frame.act,
+        on_click=attempt,
         args=[session.runs.unpin if pinned else session.runs.pin, run_id],
     )
 
