@@ -1,5 +1,6 @@
 """What every chat model offers: messages in, JSON text out."""
 
+import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -57,21 +58,21 @@ class Learned:
     """What this process has found out about a model, so that the next question does not find it out again."""
 
     left_out: set[str] = field(default_factory=set)  # of a request, which then worked
-    listed: bool = False  # whether the server's list of models has been read
-    listed_window: int | None = None
+    window: int | None = None  # as the server reports it
+    max_tokens: int | None = None  # for a server that would let the model write past that
+    window_due_at: float = 0.0  # when to ask for it again, by the monotonic clock
+    asking_window: threading.Lock = field(default_factory=threading.Lock)
     refused_window: int | None = None  # as a refusal named it
     forwarded_to: str | None = None  # a host, or empty for none. None: the server has not said
-    forwarding_due_at: float = 0.0  # when to ask it again, by the monotonic clock
+    forwarding_due_at: float = 0.0
 
 
-_learned: dict[tuple[str, str], Learned] = {}
+_learned: dict[str, dict[str, Learned]] = {}
 
 
 def learned(url: str, model: str) -> Learned:
-    return _learned.setdefault((url, model), Learned())
+    return _learned.setdefault(url, {}).setdefault(model, Learned())
 
 
 def forget(url: str) -> None:
-    for known in list(_learned):
-        if known[0] == url:
-            _learned.pop(known, None)
+    _learned.pop(url, None)

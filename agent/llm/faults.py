@@ -6,10 +6,9 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from agent.language.wording import storable
+from agent.language.wording import shortened, storable
 from rag.certificates import distrust
 
-BUSY_WAIT_S = 1.0
 MINUTE_WAIT_S = 20.0  # when a provider does not say how long its limit lasts
 
 _TITLE = re.compile(r"<title[^<>]*>([^<]*)", re.I)
@@ -30,16 +29,15 @@ class Fault:
 
 
 def passing(message: str) -> Fault:
-    return Fault(message, BUSY_WAIT_S, backs_off=True)
+    return Fault(message, retry_in_s=1, backs_off=True)
 
 
 def broke_off(who: str) -> Fault:
     return passing(f"{who} broke off in the middle of its reply. Ask again, or choose another model.")
 
 
-def untrusted(who: str, error: BaseException) -> Fault | None:
-    """If the connection failed because of the server's certificate."""
-    return Fault(f"{who} {why}") if (why := distrust(error)) else None
+def unreachable(who: str, error: BaseException, advice: str) -> Fault:
+    return Fault(f"{who} {distrust(error) or f'could not be reached. {advice}'}")
 
 
 def is_web_page(body: str) -> bool:
@@ -62,11 +60,10 @@ def quoted(said: str, hide_keys: Callable[[str], str]) -> str:
     """A server's own words for an error message. Keys go first, as cutting one in half would let it through."""
     if is_web_page(said):
         title = _TITLE.search(said)
-        named = f", “{_short(html.unescape(title[1]), hide_keys)}”" if title else ""
+        named = f", {_in_quotes(hide_keys(html.unescape(title[1])))}" if title else ""
         return f"a web page{named}, perhaps from a gateway or proxy in between."
-    return f"“{_short(said, hide_keys)}”"
+    return _in_quotes(hide_keys(said))
 
 
-def _short(said: str, hide_keys: Callable[[str], str]) -> str:
-    words = " ".join(storable(hide_keys(said)).split())
-    return f"{words[:300]}{'…' if len(words) > 300 else ''}"
+def _in_quotes(said: str) -> str:
+    return f"“{shortened(' '.join(storable(said).split()), 300)}”"

@@ -4,12 +4,11 @@ import codecs
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from agent.llm.base import Completion, Watcher, Written, learned
-from agent.llm.faults import MINUTE_WAIT_S, Fault, broke_off, is_web_page, message_in, passing, quoted, untrusted
+from agent.llm.faults import MINUTE_WAIT_S, Fault, broke_off, is_web_page, message_in, passing, quoted, unreachable
 from agent.llm.sending import Attempt, with_retries
 from agent.prompts import Schema
 from agent.records import Message
@@ -24,9 +23,6 @@ REASONS = {0: "", 1: "STOP", 2: "MAX_TOKENS", 3: "SAFETY", 4: "RECITATION", 5: "
 REASONS |= {7: "BLOCKLIST", 8: "PROHIBITED_CONTENT", 9: "SPII"}
 FILTERED = ("SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "ESCALATION")
 TOOL_CALLS = ("MALFORMED_FUNCTION_CALL", "UNEXPECTED_TOOL_CALL", "TOO_MANY_TOOL_CALLS")
-
-_SPENDING_CAP = re.compile(r"spend(?:ing)?[ _-]cap", re.I)
-_NO_CREDIT = re.compile(r"credits? (?:are|is) depleted", re.I)
 
 
 class Gemini:
@@ -49,13 +45,11 @@ class Gemini:
         return completion
 
     def _request(self, messages: Sequence[Message]) -> dict[str, Any]:
+        roles = {"user": "user", "assistant": "model"}
+        turns = [message for message in messages if message.role in roles]
         request: dict[str, Any] = {
             "model": f"models/{self._model}",
-            "contents": [
-                {"role": "model" if message.role == "assistant" else "user", "parts": [{"text": message.content}]}
-                for message in messages
-                if message.role != "system"
-            ],
+            "contents": [{"role": roles[turn.role], "parts": [{"text": turn.content}]} for turn in turns],
             # No cap on the output: thinking counts against it and leaves empty replies.
             "generation_config": {"response_mime_type": "application/json"},
         }
@@ -77,11 +71,10 @@ class Gemini:
             with client.stream_generate_content(request, **how)._response as response:
                 return self._read(iter(partial(response.raw.read1, decode_content=True), b""), attempt)
         except Exception as error:  # requests, google.api_core and protobuf each raise their own
-            fault = self._fault(error)
             if streaming and self._settings.gemini_url and _may_lack_streaming(error):
                 left_out.add("stream")
-                return replace(fault, adapted=True)
-            return fault
+                return Fault("The gateway does not stream.", adapted=True)
+            return self._fault(error)
 
     def _read(self, chunks: Iterable[bytes], attempt: Attempt) -> Fault | None:
         for piece in _objects(chunks):
@@ -106,11 +99,8 @@ class Gemini:
         if error.args and isinstance(error.args[0], urllib3.exceptions.ProtocolError):  # reset before any reply
             return broke_off("Gemini")
         if isinstance(error, requests.ConnectionError | requests.Timeout):
-            return untrusted("Gemini", error) or Fault(
-                "Gemini could not be reached. Check this computer's internet connection, or use quote mode."
-            )
-        response = getattr(error, "response", None)
-        if response is None:
+            return unreachable("Gemini", error, "Check this computer's internet connection, or use quote mode.")
+        if (response := getattr(error, "response", None)) is None:
             return Fault(
                 f"Gemini's reply could not be read ({type(error).__name__}). "
                 "Check the model's name, and that no proxy or sign-in page is in the way."
@@ -156,17 +146,13 @@ def _take(piece: dict[str, Any], attempt: Attempt, hide_keys: Callable[[str], st
     attempt.show(Written(attempt.written.text + text, attempt.written.thinking + thinking))
     usage = piece.get("usageMetadata") or {}
     read, written, total = (int(usage.get(f"{name}TokenCount") or 0) for name in ("prompt", "candidates", "total"))
-    attempt.input_tokens = read or attempt.input_tokens
-    attempt.output_tokens = max(attempt.output_tokens, written, total - read)  # the total includes thinking
+    attempt.call.input_tokens = read or attempt.call.input_tokens
+    attempt.call.output_tokens = max(attempt.call.output_tokens, written, total - read)  # the total includes thinking
     given = candidate.get("finishReason") or 0
     reason = "SAFETY" if (piece.get("promptFeedback") or {}).get("blockReason") else str(REASONS.get(given, given))
     attempt.cut_short = attempt.cut_short or reason == "MAX_TOKENS"
     if reason in ("", "FINISH_REASON_UNSPECIFIED", "STOP", "MAX_TOKENS"):
         return None
-    return _ended_badly(reason, quoted(f"{reason} {candidate.get('finishMessage') or ''}", hide_keys))
-
-
-def _ended_badly(reason: str, words: str) -> Fault:
     if reason in FILTERED:
         why = "for repeating published text" if reason == "RECITATION" else "with its safety filter"
         return Fault(f"Gemini blocked this {why}. Reword the question, or ask it in quote mode.", blocked=True)
@@ -177,6 +163,7 @@ def _ended_badly(reason: str, words: str) -> Fault:
         )
     if reason == "LANGUAGE":
         return Fault("Gemini does not support this language. Ask in another, or in quote mode.")
+    words = quoted(f"{reason} {candidate.get('finishMessage') or ''}", hide_keys)
     what = "tried to call a tool instead of replying" if reason in TOOL_CALLS else "stopped before finishing its reply"
     return Fault(f"Gemini {what}: {words} Ask again, or choose another model.", retry_in_s=0, most_attempts=2)
 
@@ -193,7 +180,7 @@ def _refusal(status: int, body: str, model: str, hide_keys: Callable[[str], str]
         return Fault(
             f"Gemini has no model “{model}”: it is retired or misspelt. Choose {other} (POLICYDESK_MODEL=gemini:NAME)."
         )
-    if status == 402 or _NO_CREDIT.search(body):
+    if status == 402 or re.search(r"credits? (?:are|is) depleted", body, re.I):
         return Fault("This Gemini key has no credit left. Add credit in Google AI Studio, or use quote mode.")
     if status == 429:
         return _quota(body, model)
@@ -208,7 +195,7 @@ def _refusal(status: int, body: str, model: str, hide_keys: Callable[[str], str]
 
 
 def _quota(body: str, model: str) -> Fault:
-    if _SPENDING_CAP.search(body):
+    if re.search(r"spend(?:ing)?[ _-]cap", body, re.I):
         return Fault(
             "This Gemini key has reached its spending cap for the month. "
             "Raise the cap in Google AI Studio, or use quote mode or another model."

@@ -3,6 +3,7 @@
 import re
 import threading
 import time
+from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -10,12 +11,8 @@ from agent.llm.base import Learned, learned
 from agent.llm.openai_client import LISTING_TIMEOUT_S, client_for, is_nearby
 from agent.settings import Settings
 
-DEFAULT_WINDOW = 4096
 CLOUD = "ollama.com"
-
-_CLOUD_NAME = re.compile(r":(?:.*-)?cloud$", re.I)
-
-FRESH_S = 30.0  # a name can be given to another model at any time
+FRESH_S = 30.0  # a name can be given to another model, or the server be restarted, at any time
 ASK_AGAIN_S = 5.0
 HOSTED_FRESH_S = 600.0  # few of those are Ollama, and none is called local
 
@@ -23,7 +20,7 @@ _lock = threading.Lock()
 
 
 def has_cloud_name(model: str) -> bool:
-    return bool(_CLOUD_NAME.search(model))
+    return bool(re.search(r":(?:.*-)?cloud$", model, re.I))
 
 
 class Ollama:
@@ -31,7 +28,7 @@ class Ollama:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._answers: dict[tuple[str, str], dict[str, Any] | None] = {}
+        self._ask = cache(self._fetch)
 
     def forwards(self, model: str) -> str | None:
         """The host that this model's questions are passed on to. Empty for none; None if the server did not say."""
@@ -58,14 +55,9 @@ class Ollama:
         chosen = re.search(r"^num_ctx\s+(\d+)", (self._ask("show", model) or {}).get("parameters") or "", re.M)
         return int(chosen[1]) if chosen else None
 
-    def _ask(self, what: str, model: str = "") -> dict[str, Any] | None:
+    def _fetch(self, what: str, model: str = "") -> dict[str, Any] | None:
         """Empty from any other server, and None from one that is away or in trouble."""
-        if (what, model) not in self._answers:
-            self._answers[what, model] = self._fetch(what, model)
-        return self._answers[what, model]
-
-    def _fetch(self, what: str, model: str) -> dict[str, Any] | None:
-        client = client_for(self._settings)
+        client = client_for(self._settings.server_url, self._settings.server_key)
         url = f"{self._settings.server_url.removesuffix('/v1')}/api/{what}"
         how = {"cast_to": object, "options": {"timeout": LISTING_TIMEOUT_S}}
         try:

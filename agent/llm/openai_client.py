@@ -5,16 +5,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from agent.llm.sending import NOT_KEPT, connected
-from agent.settings import Settings
 from rag.certificates import trusted_context
 from rag.once import loaded_once
 
 LISTING_TIMEOUT_S = 10.0
 CONNECT_TIMEOUT_S = 20.0
-
-
-def client_for(settings: Settings) -> Any:
-    return _client(settings.server_url, settings.server_key)
 
 
 def is_nearby(url: str) -> bool:
@@ -27,7 +22,7 @@ def is_nearby(url: str) -> bool:
 
 
 @loaded_once
-def _client(url: str, key: str) -> Any:
+def client_for(url: str, key: str) -> Any:
     import httpx2
     import openai
 

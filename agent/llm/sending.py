@@ -20,16 +20,15 @@ WATCH_EVERY_S = 0.25
 MAX_WAIT_S = 65.0  # in all: enough to outlast one limit per minute
 # A connection that is kept for the next request could be hung up on while it carries someone else's question.
 NOT_KEPT = {"Connection": "close"}
-_current: ContextVar["OpenLine"] = ContextVar("line")
+_over: ContextVar[Future[None]] = ContextVar("over")  # done once nobody waits for this thread's request
 
 
 @dataclass
 class Attempt:
     """A provider fills it as the reply arrives."""
 
+    call: ModelCall  # its counts of tokens
     written: Written = field(default_factory=Written)
-    input_tokens: int = 0
-    output_tokens: int = 0
     cut_short: bool = False
     changed: threading.Event = field(default_factory=threading.Event)
 
@@ -47,32 +46,22 @@ def with_retries(
 ) -> Completion:
     """`who` begins a sentence about the server."""
 
-    def shown(written: Written, whole: bool) -> Written:
+    def shown(written: Written, whole: bool = False) -> Written:
         hide = settings.hide_keys if whole else settings.hide_keys_so_far
         return Written(storable(hide(written.text)), storable(hide(written.thinking)))
 
-    def show(written: Written, whole: bool = False) -> None:
-        if watch:
-            watch(shown(written, whole))
-
+    watch = watch or (lambda written: None)
     calls: list[ModelCall] = []
     failures, waited = 0, 0.0
     while True:
-        attempt, clock = Attempt(), time.perf_counter()
-        fault = _watched(send, attempt, show, who, silence_s)
+        attempt, clock = Attempt(ModelCall(messages=list(messages))), time.perf_counter()
+        fault = _watched(send, attempt, lambda so_far: watch(shown(so_far)), who, silence_s)
         written = shown(attempt.written, whole=not (fault or attempt.cut_short))
-        calls.append(
-            ModelCall(
-                messages=list(messages),
-                reply=written.text,
-                thinking=written.thinking,
-                input_tokens=attempt.input_tokens,
-                output_tokens=attempt.output_tokens,
-                ms=(time.perf_counter() - clock) * 1000,
-            )
-        )
+        attempt.call.reply, attempt.call.thinking = written.text, written.thinking
+        attempt.call.ms = (time.perf_counter() - clock) * 1000
+        calls.append(attempt.call)
         if fault is None:
-            show(written, whole=True)
+            watch(written)
             return Completion(calls, attempt.cut_short)
         if fault.adapted:
             continue
@@ -81,7 +70,7 @@ def with_retries(
         if fault.retry_in_s is None or failures >= fault.most_attempts or waited > MAX_WAIT_S:
             kind = PromptTooLong if fault.too_long else BrokenCall
             raise kind(settings.hide_keys(fault.message), calls, fault.blocked)
-        pause(wait, show)
+        pause(wait, watch)
 
 
 def pause(seconds: float, watch: Watcher) -> None:
@@ -93,10 +82,10 @@ def pause(seconds: float, watch: Watcher) -> None:
 
 def _watched(send: Send, attempt: Attempt, watch: Watcher, who: str, silence_s: float) -> Fault | None:
     """However this ends, the connection is closed, so that the server stops working."""
-    line, end = OpenLine(), Future[Fault | None]()
+    over, end = Future[None](), Future[Fault | None]()
 
     def work() -> None:
-        line.use_on_this_thread()
+        _over.set(over)
         try:
             end.set_result(send(attempt))
         except BaseException as error:
@@ -119,36 +108,17 @@ def _watched(send: Send, attempt: Attempt, watch: Watcher, who: str, silence_s: 
                 return end.result()
             watch(attempt.written)
     finally:
-        line.hang_up()
-
-
-class OpenLine:
-    """The connections of one request, for another thread to hang up on. Neither SDK can, least of all in silence."""
-
-    def __init__(self) -> None:
-        self._sockets: list[socket.socket] = []
-        self._hung_up = False
-        self._lock = threading.Lock()
-
-    def use_on_this_thread(self) -> None:
-        _current.set(self)
-
-    def hold(self, descriptor: int) -> None:
-        with self._lock:
-            # A copy, as the SDK may close its own or wrap it in TLS at any moment.
-            self._sockets.append(socket.fromfd(descriptor, socket.AF_INET, socket.SOCK_STREAM))
-        if self._hung_up:
-            self.hang_up()
-
-    def hang_up(self) -> None:
-        with self._lock:
-            self._hung_up = True
-            while self._sockets:
-                with self._sockets.pop() as held, suppress(OSError):  # the server may have closed it already
-                    held.shutdown(socket.SHUT_RDWR)
+        over.set_result(None)
 
 
 def connected(descriptor: int) -> None:
-    """For a transport to call with each socket that it uses."""
-    if line := _current.get(None):
-        line.hold(descriptor)
+    """For a transport to call with each socket, so that it can be hung up. Neither SDK can, least of all in silence."""
+
+    def hang_up(_: object) -> None:
+        with held, suppress(OSError):  # the server may have closed it already
+            held.shutdown(socket.SHUT_RDWR)
+
+    if over := _over.get(None):
+        # A copy, as the SDK may close its own or wrap it in TLS at any moment.
+        held = socket.fromfd(descriptor, socket.AF_INET, socket.SOCK_STREAM)
+        over.add_done_callback(hang_up)

@@ -2,6 +2,7 @@
 
 import json
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from itertools import repeat
 
 import pytest
@@ -140,7 +141,8 @@ def test_llama_cpp_lists_its_window_and_there_is_a_setting(listed, setting, wind
         assert model_at(server, POLICYDESK_CONTEXT_WINDOW=setting).window() == window
 
 
-def test_a_window_that_a_refusal_named_is_remembered_until_the_server_lists_another():
+def test_a_window_that_a_refusal_named_is_remembered_until_the_server_lists_another(monkeypatch):
+    monkeypatch.setattr("agent.llm.openai_server.FRESH_S", 0)
     overflow = Raw(400, {"error": {"type": "exceed_context_size_error", "n_ctx": 2048}})
     with ModelServer(overflow) as server:
         with pytest.raises(PromptTooLong):
@@ -148,6 +150,28 @@ def test_a_window_that_a_refusal_named_is_remembered_until_the_server_lists_anot
         assert (model_at(server).window(), model_at(server, "openai:other").window()) == (2048, 4096)
         server.pages["/v1/models"] = {"data": [{"id": "stand-in", "meta": {"n_ctx": 8192}}]}
         assert model_at(server).window() == 8192
+
+
+def test_many_questions_ask_for_the_window_once_and_again_when_the_server_was_lost():
+    listings = []
+
+    def listing(request):
+        listings.append(request)
+        return {"data": [{"id": "stand-in", "max_model_len": 8192 * len(listings)}]}
+
+    with ModelServer(Streamed([JSON], "cut"), pages={"/v1/models": listing}) as server, ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(lambda _: model_at(server).window(), range(16))) == {8192}
+        with pytest.raises(BrokenCall, match="broke off"):
+            ask(server)
+        assert model_at(server).window() == 16384
+
+
+def test_ollama_a_guessed_window_gives_way_as_soon_as_the_model_is_loaded():
+    with ModelServer(JSON, pages=ollama_pages({"stand-in": ""})) as server:
+        ask(server)
+        server.pages["/api/ps"] = {"models": [{"name": "stand-in", "context_length": 32768}]}
+        ask(server)
+    assert sent(server, "max_tokens") == [2048, 16384]
 
 
 def test_anthropic_gets_strict_and_its_refusal_of_temperature_is_remembered():
