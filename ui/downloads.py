@@ -15,6 +15,7 @@ from starlette.datastructures import Headers
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from streamlit import runtime
+from streamlit.runtime.media_file_storage import MediaFileKind
 from streamlit.web.server.starlette import starlette_websocket
 
 from agent.desk import SignIn, shared_desk
@@ -66,7 +67,11 @@ def show_file(
         ticket = TICKET_PREFIX + secrets.token_hex().encode()
         _downloads[ticket] = _Download(viewer, make, time.monotonic() + TICKET_SECONDS)
         # Streamlit drops a file that no page refers to as soon as any two pages have been drawn, fetched or not.
-        runtime.get_instance().media_file_mgr.add(ticket, mime, next(_places), name, is_for_static_download=True)
+        # Its public `add` would look for a page's run on this thread, and log a warning.
+        files = runtime.get_instance().media_file_mgr
+        with files._lock:
+            file_id = files._storage.load_and_get_id(ticket, mime, MediaFileKind.DOWNLOADABLE, name)
+            files._files_by_session_and_coord["tickets"][next(_places)] = file_id
         return ticket
 
     on_click: Any = partial(attempt, check) if check else "ignore"  # Streamlit itself says only that it failed
