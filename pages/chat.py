@@ -1,8 +1,12 @@
-"""The chat: question, reasoning, answer."""
+"""The chat: question, reasoning, answer.
+
+Each turn is a fragment, and so is the foot of the page, with the question box. A question and its answer draw only
+those two. If anything else is out of date, the whole page is drawn.
+"""
 
 import logging
-from contextlib import suppress
-from typing import NoReturn
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -12,7 +16,7 @@ from agent.errors import AccessError, ConsentError, PolicyDeskError, SettingsErr
 from agent.handbook import Shelf
 from agent.records import Run, new_id
 from agent.request import Request
-from agent.store import InboxItem
+from agent.store import InboxItem, RunFilter
 from ui import frame, options, tab
 from ui.documents.uploads import tell_of_sync
 from ui.run import polling
@@ -23,11 +27,27 @@ from ui.sidebar import show_documents, show_recent, show_sidebar
 from ui.text import count, plain, shortened, show_error, show_heading, show_text
 from ui.words import WEB_NOTICE
 
-CHAT = "chat"  # the key of its fragment
+FOOT = "foot"  # the key of its fragment
+SPARE_TURNS = 6  # places for further questions, as only the whole page can add one
 OUTAGE_POLL_SECONDS = 2
 REPLIES_SHOWN = 2  # at a time, as they stand over the question box
-RUNS_SHOWN = 10  # of a long conversation, as each is drawn again at every click
+RUNS_SHOWN = 10  # of a long conversation, as each is drawn again with the whole page
 NAMES_SHOWN = 300  # characters
+
+
+@contextmanager
+def outlasting_outage() -> Iterator[None]:
+    """For the page and for each fragment, as Streamlit would show a fragment's error in its place."""
+    try:
+        yield
+    except StoreUnavailable as outage:
+        logging.getLogger("policydesk").warning("%s", outage)
+        wait_for_database()
+        st.stop()
+    except AccessError:
+        if polling.is_drawn_alone():
+            st.rerun()  # the whole page offers to sign in again
+        raise
 
 
 def hold(question: str, web_query: str = "", report: bool = False) -> None:
@@ -44,17 +64,24 @@ def hold(question: str, web_query: str = "", report: bool = False) -> None:
         as_of=options.chosen_day(),
         web_query=web_query,
     )
-    if closes_something:  # outside the chat's fragment
+    place = len(st.session_state["turns"])
+    if closes_something or place == st.session_state["places"]:
         st.rerun()
+    polling.draw_only(parts_of_turn(place))
 
 
-def send_held(session: Session, note: DeltaGenerator) -> None:
-    """Start the held question, or keep why it was refused."""
+def parts_of_turn(place: int) -> list[str]:
+    """The keys of the fragments that change when a run in this place begins or ends."""
+    return [f"turn-{place}", FOOT]
+
+
+def send_held(session: Session, note: DeltaGenerator) -> str | None:
+    """Start the held question and return its run's id. If it is refused, keep why."""
     if (request := st.session_state.pop("held", None)) is None:
-        return
+        return None
     try:
         tab.shelf(session, at_a_glance=True, place=note)  # which says so if files have to be read first
-        polling.start(session, request)
+        return polling.start(session, request)
     except ConsentError:
         st.session_state["held"] = request  # until the notice is read
     except StoreUnavailable:
@@ -63,6 +90,7 @@ def send_held(session: Session, note: DeltaGenerator) -> None:
     except PolicyDeskError as error:
         give_back(request)
         st.session_state["refusal"] = str(error)
+    return None
 
 
 def give_back(request: Request | None) -> None:
@@ -82,8 +110,12 @@ def show_gemini_notice(session: Session) -> None:
     show_text(st.session_state["held"].question, "pd-question")
     st.warning(GEMINI_NOTICE, icon=":material/privacy_tip:")
     with st.container(horizontal=True):
-        st.button("Send to Gemini", on_click=session.consent)
-        st.button("Use quote mode instead", on_click=tab.choose, kwargs={"model": "quotes"})
+        if st.button("Send to Gemini"):
+            session.consent()
+            st.rerun()
+        if st.button("Use quote mode instead"):
+            tab.choose(model="quotes")
+            st.rerun()
 
 
 def show_welcome(session: Session, shelf: Shelf) -> DeltaGenerator:
@@ -151,7 +183,7 @@ def offer_report(session: Session, run: Run) -> None:
             st.caption("This is a broad request. A report gives each topic a section of its own.")
 
 
-def show_conversation(session: Session) -> list[Run]:
+def show_conversation(session: Session) -> None:
     most = st.session_state.get("runs_shown", RUNS_SHOWN)
     runs = session.runs.latest(tab.conversation_id(), most + 1)
     with st.container():  # one place, so that the runs keep their own
@@ -163,12 +195,46 @@ def show_conversation(session: Session) -> list[Run]:
                 "Show earlier questions", icon=icon, type="tertiary", on_click=st.session_state.update, args=[more]
             )
     late = late_replies(session, runs)
-    for run in runs:
-        with st.container(key=f"run-{run.id}"):
-            show_run(session, run, run.id not in late, within=CHAT)
+    # The next question moves a late reply to its own turn, and takes the oldest turns off the page.
+    places = len(runs) + (0 if late or len(runs) > RUNS_SHOWN else SPARE_TURNS)
+    st.session_state.update(turns=[run.id for run in runs], places=places, last_run=None)
+    to_draw = dict(enumerate(runs))
+    for place in range(places):
+        st.fragment(show_turn, key=parts_of_turn(place)[0])(session, place, to_draw, set(late))
     for item in late.values():
         show_late_reply(session, item)
-    return runs
+
+
+@outlasting_outage()
+def show_turn(session: Session, place: int, to_draw: dict[int, Run], replied_late: set[str]) -> None:
+    """The page hands each run over in `to_draw`. It is taken out, as a fragment's arguments are kept."""
+    is_alone = polling.is_drawn_alone()
+    if not is_alone and place not in to_draw:
+        return
+    note = st.empty()
+    if run := read_turn(session, place, note) if is_alone else to_draw.pop(place):
+        if place == len(st.session_state["turns"]) - 1:
+            st.session_state["last_run"] = run  # as it is drawn here, so that the box is disabled only while this polls
+        with st.container(key=f"run-{run.id}"):
+            show_run(session, run, run.id not in replied_late, within=parts_of_turn(place))
+
+
+def read_turn(session: Session, place: int, note: DeltaGenerator) -> Run | None:
+    """Return the run in this place, which the held question fills if it is the first spare one."""
+    turns = st.session_state["turns"]
+    if tab.chat_session() != session:
+        st.rerun()
+    if place == len(turns):
+        # Another tab may have added to the conversation, or deleted from it.
+        stored = session.runs.page(RunFilter(conversation_id=tab.conversation_id()), limit=len(turns) or 1)
+        if [run.id for run in reversed(stored)] != turns or session.inbox.unseen():
+            st.rerun()
+        if run_id := send_held(session, note):
+            turns.append(run_id)
+        st.session_state["runs_shown"] = max(len(turns), RUNS_SHOWN)  # so that no later click takes one away
+    if documents_now(session, note) != st.session_state.get("documents_shown"):
+        st.rerun()
+    return (session.runs.get(turns[place]) or st.rerun()) if place < len(turns) else None
 
 
 def late_replies(session: Session, runs: list[Run]) -> dict[str, InboxItem]:
@@ -206,16 +272,16 @@ def show_new_replies(session: Session) -> None:
                 st.rerun()
 
 
-def show_question_box(runs: list[Run]) -> None:
+def show_question_box(last: Run | None) -> None:
     report = st.session_state["report"]
-    hint = "Ask a follow-up or a new question" if runs else "Ask about leave, benefits, hours…"
+    hint = "Ask a follow-up or a new question" if last else "Ask about leave, benefits, hours…"
     key = box_key()
     # Placed there by Streamlit itself, it would hold the page at its end, and so a long answer at its last line.
     st.bottom.chat_input(
         "Name the topics for your report" if report else hint,
         key=key,
         submit_mode="disable",  # at once, as of two questions that reach it together Streamlit keeps only the last
-        disabled=any(run.outcome == "running" for run in runs),
+        disabled=last is not None and last.outcome == "running",
         on_submit=lambda: hold(st.session_state[key], report=st.session_state["report"]),
     )
 
@@ -230,20 +296,14 @@ def documents_now(session: Session, note: DeltaGenerator) -> tuple[Shelf | None,
         return None, False
 
 
-def show_chat(session: Session, chats: DeltaGenerator) -> Shelf | None:
-    """All that a question or an answer changes. The rest of the page is drawn again only if it is out of date."""
-    note = st.empty()
-    if polling.is_drawn_alone() and ("held" in st.session_state or st.session_state.get("awaits_answer")):
-        if tab.chat_session() != session or ("held" in st.session_state and session.inbox.unseen()):
-            st.rerun()
-        send_held(session, note)
-        if documents_now(session, note) != st.session_state.get("documents_shown"):
-            st.rerun()
-    runs = show_conversation(session)
-    st.session_state["awaits_answer"] = any(run.outcome == "running" for run in runs)
+@st.fragment(key=FOOT)
+@outlasting_outage()
+def show_foot(session: Session, chats: DeltaGenerator) -> Shelf | None:
+    """What follows the last turn, the question box, and the sidebar's recent chats."""
+    last, note = st.session_state["last_run"], st.empty()
     with chats.container(gap=None):  # made even when empty, or the fragment could not fill it later
         show_recent(session)
-    show_question_box(runs)  # before the documents are read, so that people can type meanwhile
+    show_question_box(last)  # before the documents are read, so that people can type meanwhile
 
     if not polling.is_drawn_alone():
         st.session_state["documents_shown"] = documents_now(session, note)
@@ -251,9 +311,9 @@ def show_chat(session: Session, chats: DeltaGenerator) -> Shelf | None:
     if "held" in st.session_state:
         with st.container(key="not-sent"):
             show_gemini_notice(session)
-    elif shelf and runs:
-        offer_report(session, runs[-1])
-        offer_web(session, runs[-1])
+    elif shelf and last:
+        offer_report(session, last)
+        offer_web(session, last)
     elif shelf:
         examples = show_welcome(session, shelf)
         offer_model(session)
@@ -265,18 +325,6 @@ def show_chat(session: Session, chats: DeltaGenerator) -> Shelf | None:
     return shelf
 
 
-@st.fragment(key=CHAT)
-def chat_fragment(session: Session, chats: DeltaGenerator) -> Shelf | None:
-    try:
-        return show_chat(session, chats)
-    except StoreUnavailable as outage:
-        wait_out(outage)
-    except AccessError:
-        if polling.is_drawn_alone():
-            st.rerun()  # the whole page offers to sign in again
-        raise
-
-
 def show_page() -> None:
     session = tab.chat_session()
     notices, chats, fold = show_sidebar(session)
@@ -286,7 +334,8 @@ def show_page() -> None:
     send_held(session, st.empty())
     new_replies, applies_to = st.bottom.container(key="new-replies"), st.bottom.container(key="applies-to")
     options.show_switches(session)
-    shelf = chat_fragment(session, chats)
+    show_conversation(session)
+    shelf = show_foot(session, chats)
     show_reader(session)
     with new_replies:
         frame.redrawn(show_new_replies, frame.NEWS_SECONDS if session.inbox.has_sent() else None)(session)
@@ -312,13 +361,5 @@ def wait_for_database() -> None:
             st.rerun()
 
 
-def wait_out(outage: StoreUnavailable) -> NoReturn:
-    logging.getLogger("policydesk").warning("%s", outage)
-    wait_for_database()
-    st.stop()
-
-
-try:
+with outlasting_outage():
     show_page()
-except StoreUnavailable as outage:
-    wait_out(outage)

@@ -39,7 +39,7 @@ def page_with_a_holder():
         st.session_state["drawn"].append(("follow", polling.is_drawn_alone()))
         if st.button("Poll"):
             st.session_state["has_ended"] = True
-            polling.stop_polling("holder")
+            polling.stop_polling(["holder"])
 
     @st.fragment(key="holder")
     def holder():

@@ -1,5 +1,6 @@
 """Wait for a live run, then draw only what holds it. tests/pages/test_polling.py guards its use of private calls."""
 
+from collections.abc import Sequence
 from typing import NoReturn
 
 import streamlit as st
@@ -35,17 +36,21 @@ def is_drawn_alone() -> bool:
     return bool(context and own in due and not context.fragment_storage.has_ancestor_in(own, due))
 
 
-def stop_polling(within: str = "") -> NoReturn:
-    """End the calling fragment's polls, and draw the fragment that has the key `within`, or else the whole page."""
+def stop_polling(within: Sequence[str] = ()) -> NoReturn:
+    """End the calling fragment's polls, and draw the fragments with these keys, or else the whole page."""
     context, polled = get_script_run_ctx(), ThreadState.get().fragment_id
     if not (context and polled and is_drawn_alone()):
         st.rerun()
     # A poll that Streamlit accepted just as the drawing ended would leave it half sent.
     context.fragment_storage.delete(polled)
-    if not within:
-        st.rerun()
     message = ForwardMsg()
     message.stop_auto_rerun.fragment_ids.append(polled)
     context.enqueue(message)
+    draw_only(within)
+
+
+def draw_only(keys: Sequence[str]) -> NoReturn:
+    """Draw the fragments with these keys, in order. With none, or if it is due anyway, draw the whole page."""
+    context = get_script_run_ctx()
     with ThreadState.scoped(run_location=RunLocation.CALLBACK):  # only a callback may name a fragment
-        st.rerun(within)
+        st.rerun(list(keys) if keys and context and context.fragment_ids_this_run else "app")

@@ -1,5 +1,7 @@
 """The one renderer. It draws a stored run with its buttons, whether live, in the chat's past or in the history."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -28,8 +30,8 @@ DELETED = "This run has been deleted, so your {} was not saved."
 _THUMBS: list[Rating] = ["down", "up"]  # in the order that st.feedback numbers them
 
 
-def show_run(session: Session, run: Run, with_replies: bool = True, within: str = "") -> None:
-    """`within` is the key of a fragment that holds it, which is then all that is drawn again when a live run ends."""
+def show_run(session: Session, run: Run, with_replies: bool = True, within: Sequence[str] = ()) -> None:
+    """`within` names the fragments to draw again when a live run ends. Without any, the whole page is."""
     show_text(run.question, "pd-question")
     if run.outcome == "running":
         follow(session, run, within=within)
@@ -89,7 +91,7 @@ def _show_more(session: Session, run: Run) -> None:
 
 
 @st.fragment(run_every=POLL_SECONDS)
-def follow(session: Session, run: Run, presenting: bool = False, within: str = "") -> None:
+def follow(session: Session, run: Run, presenting: bool = False, within: Sequence[str] = ()) -> None:
     """A live run's steps, until it ends."""
     if polling.is_drawn_alone():
         try:
