@@ -22,18 +22,16 @@ def add_commands(commands: Commands) -> None:
     making.add_argument("name", metavar="NAME", help="of the program that will use it")
     making.add_argument("--role", choices=get_args(Role), default="employee", help="what it may see and do (employee)")
     tokens.add("list", list_tokens, "each token's first and last day, role and name")
-    renewing = tokens.add("renew", renew, "let one last longer, with its secret and its runs")
-    renewing.add_argument("name", metavar="NAME")
+    renewing = tokens.add("renew NAME", renew, "let one last longer, with its secret and its runs")
     for each in (making, renewing):
         days = whole_number(1, MOST_TOKEN_DAYS)
         each.add_argument("--days", metavar="N", type=days, default=TOKEN_DAYS, help=f"until it expires ({TOKEN_DAYS})")
-    tokens.add("revoke", revoke, "end one at once").add_argument("name", metavar="NAME")
+    tokens.add("revoke NAME", revoke, "end one at once")
 
     person = commands.group("person", "export or erase all that is kept of one person")
-    exporting = person.add("export", export, "write it to standard output")
-    exporting.add_argument("email", metavar="EMAIL")
+    exporting = person.add("export EMAIL", export, "write it to standard output")
     exporting.add_argument("--format", choices=FORMATS, default="json")
-    person.add("erase", erase, "erase it for good").add_argument("email", metavar="EMAIL")
+    person.add("erase EMAIL", erase, "erase it for good")
 
     address = commands.group("address", "see which account holds each address, or release one")
     address.add("list", list_holders, "each address, with its issuer and subject")

@@ -22,9 +22,6 @@ from cli.output import harmless_line, indented, print_answer, print_event, print
 from rag.decoding import UNMARKED_UTF16, decode
 from rag.documents import UnreadableDocument
 
-MAX_BATCH_MB, MAX_LIST_MB = 50, 5
-MAX_EVIDENCE_CHARS = 200_000
-MARGIN = 10
 ROW_HINTS = {
     "questions": 'Write each line as {"id": "1", "question": "..."}.',
     "claims": 'Write each line as {"id": "1", "claim": "...", "evidence": "..."}.',
@@ -141,7 +138,7 @@ def _print_draft(draft: DraftCheck) -> None:
 def _checked(row: Row, check: Callable[[str, str], Judgement]) -> Row:
     claim, evidence = _text_in(row, "claim", "claims"), _text_in(row, "evidence", "claims")
     require_short(claim, "claim", MAX_DRAFT_CHARS)
-    require_short(evidence, "evidence", MAX_EVIDENCE_CHARS)
+    require_short(evidence, "evidence", longest=200_000)
     if not claim.strip():
         raise InputError(f"The claim is empty. {ROW_HINTS['claims']}")
     clock = time.perf_counter()
@@ -156,7 +153,7 @@ def evaluate(args: Namespace, session: Session) -> int:
     if args.file is None and not session.documents.shelf().is_sample:
         raise InputError(f"Name a file of questions on your documents. {SAMPLE_QUESTIONS} shows the form.")
     path = args.file or SAMPLE_QUESTIONS
-    cases = read_cases(str(path), read_file(path, MAX_LIST_MB))
+    cases = read_cases(str(path), read_file(path, most_megabytes=5))
 
     marks = []
     for mark in with_consent(session).insights.mark(cases):
@@ -165,17 +162,13 @@ def evaluate(args: Namespace, session: Session) -> int:
             run = mark.run.model_dump(include={"question", "outcome", "answer", "error"})
             print_json({**run, "expected": mark.case.facts, "verdict": mark.grade})
         else:
-            _print_mark(mark)
+            expected = " && ".join(" | ".join(fact) for fact in mark.case.facts) or "not covered"
+            got = " ".join((mark.run.answer or mark.run.error).split())
+            print_text(f"{mark.grade:<10}{' '.join(mark.case.question.split())}")
+            print_text(indented(f"Expected: {expected}\nGot: {got}", 10))
     if not args.json:
         _print_tally(marks)
     return int(any(mark.grade == "failed" for mark in marks))
-
-
-def _print_mark(mark: Mark) -> None:
-    print_text(f"{mark.grade:<{MARGIN}}{' '.join(mark.case.question.split())}")
-    expected = " && ".join(" | ".join(fact) for fact in mark.case.facts) or "not covered"
-    got = " ".join((mark.run.answer or mark.run.error).split())
-    print_text(indented(f"Expected: {expected}\nGot: {got}", MARGIN))
 
 
 def _print_tally(marks: list[Mark]) -> None:
@@ -194,7 +187,7 @@ def _print_tally(marks: list[Mark]) -> None:
 def _run_rows(path: Path, kind: str, work: Callable[[Row], Row], refused: Row) -> int:
     """Print a line for each row of a JSON Lines file. A bad row gets `refused` and its error, and the rest go on."""
     try:
-        text = decode(read_file(path, MAX_BATCH_MB), UNMARKED_UTF16)
+        text = decode(read_file(path, most_megabytes=50), UNMARKED_UTF16)
     except UnreadableDocument as error:
         raise InputError(f"{path} cannot be read. {error}") from None
     # Not splitlines, which also splits at characters that a JSON string may hold.

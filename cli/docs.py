@@ -1,15 +1,14 @@
 """`policydesk docs`, `readiness` and `sync`: how each document was read, what to put right, and fetching them."""
 
 from argparse import Namespace
+from collections.abc import Iterator
 
 from agent.desk import GEMINI_NOT_NAMED, GEMINI_NOTICE, Session
-from agent.errors import SyncError
-from agent.handbook import Shelf
+from agent.errors import PolicyDeskError, SyncError
+from agent.handbook import PolicyFile
 from agent.language.dates import spelt
 from cli.options import Commands
-from cli.output import print_json, print_line, say
-
-MARGIN = " " * 27
+from cli.output import harmless_line, print_item, print_line, say
 
 
 def add_commands(commands: Commands) -> None:
@@ -44,59 +43,48 @@ def unattended(session: Session) -> Session:
 
 def report(args: Namespace, session: Session) -> None:
     for file in session.documents.shelf().files:
-        if args.json:
-            print_json(file.to_json())
-            continue
         notes = [file.options.label, "" if file.options.searched else "left out of search"]
         notes.append("held for review on the Documents page" if file.options.held else "")
-        print_line(f"{file.status:<11}{len(file.passages):>5} passages  {', '.join(filter(None, [file.name, *notes]))}")
-        if file.message:
-            print_line(MARGIN + file.message)
-        for each in file.dates:
-            part = "One clause: " if each.clause else f"{each.section}: " if each.section else ""
-            print_line(f"{MARGIN}{part}{each.summary} ({each.provenance})")
-        for old in file.earlier:
-            print_line(f"{MARGIN}Earlier version: {old.name}, {old.tenure}")
-        for version in (each for each in file.versions if each.doubt):
-            print_line(f"{MARGIN}A version of {version.name} waits for HR on the Documents page. {version.doubt}")
-        if file.unconfirmed:
-            print_line(f"{MARGIN}It reads as an amendment, and retires no rule unless HR confirms that on Documents.")
-        for ending in file.endings:
-            standing = "Kept in force by HR" if ending.undone else f"In force until {spelt(ending.last_day)}"
-            standing = "In force until HR confirms its end" if ending.is_open else standing
-            print_line(f"{MARGIN}{standing} ({ending.by} says: “{ending.quote}”)")
+        line = f"{file.status:<11}{len(file.passages):>5} passages  {', '.join(filter(None, [file.name, *notes]))}"
+        print_item(file, args.json, line, map(harmless_line, _details(file)), margin=27)
+
+
+def _details(file: PolicyFile) -> Iterator[str]:
+    if file.message:
+        yield file.message
+    for each in file.dates:
+        part = "One clause: " if each.clause else f"{each.section}: " if each.section else ""
+        yield f"{part}{each.summary} ({each.provenance})"
+    for old in file.earlier:
+        yield f"Earlier version: {old.name}, {old.tenure}"
+    for version in (each for each in file.versions if each.doubt):
+        yield f"A version of {version.name} waits for HR on the Documents page. {version.doubt}"
+    if file.unconfirmed:
+        yield "It reads as an amendment, and retires no rule unless HR confirms that on Documents."
+    for ending in file.endings:
+        standing = "Kept in force by HR" if ending.undone else f"In force until {spelt(ending.last_day)}"
+        standing = "In force until HR confirms its end" if ending.is_open else standing
+        yield f"{standing} ({ending.by} says: “{ending.quote}”)"
 
 
 def readiness(args: Namespace, session: Session) -> int:
     shelf = session.documents.shelf()
     if args.questions:
-        return _ask_questions(session, shelf, args.json)
+        if (asking := session.readiness.ask_questions(shelf)).get(wait=True) is None:
+            raise PolicyDeskError(asking.problem)
+        for asked in session.readiness.questions(shelf):
+            print_item(asked, args.json, f"{asked.state:<11}{asked.question}")
+        return 0
     for task in session.readiness.checklist(shelf).unfinished.values():
         task.get(wait=True)
     checklist = session.readiness.checklist(shelf)
     for item in checklist.open:
-        if args.json:
-            print_json(item.to_json())
-        else:
-            print_line(f"{item.kind:<20}{': '.join(filter(None, [item.file, item.message]))}")
+        print_item(item, args.json, f"{item.kind:<20}{': '.join(filter(None, [item.file, item.message]))}")
     for kind, task in checklist.unfinished.items():
         say(f"The check for {kind} was not made. {task.problem}")
     if not (checklist.open or checklist.unfinished):
         say("There is nothing to put right.")
     return 1 if checklist.unfinished else 0
-
-
-def _ask_questions(session: Session, shelf: Shelf, as_json: bool) -> int:
-    asking = session.readiness.ask_questions(shelf)
-    if asking.get(wait=True) is None:
-        say(asking.problem)
-        return 1
-    for asked in session.readiness.questions(shelf):
-        if as_json:
-            print_json(asked.to_json())
-        else:
-            print_line(f"{asked.state:<11}{asked.question}")
-    return 0
 
 
 def sync(args: Namespace, session: Session) -> None:

@@ -3,21 +3,17 @@
 from argparse import Namespace
 from dataclasses import replace
 
-from agent import clock
 from agent.desk import Session
 from cli.options import ONE_LINE, Commands, whole_number
-from cli.output import indented, print_json, print_line, print_text, say
+from cli.output import minute, print_item, print_json, print_line, print_text, say
 
 
 def add_commands(commands: Commands) -> None:
     inbox = commands.group("inbox", "send a question to HR, list those sent, or reply")
-    sending = inbox.add("send", send, "send a run of your own, and print the item's id")
-    sending.add_argument("run_id", metavar="RUN_ID")
+    sending = inbox.add("send RUN_ID", send, "send a run of your own, and print the item's id")
     sending.add_argument("--note", metavar="TEXT", default="")
     inbox.add("list", list_items, "the open ones, then the answered", "one JSON line an item")
-    replying = inbox.add("reply", reply, "reply to one")
-    replying.add_argument("id", metavar="ID")
-    replying.add_argument("text", metavar="TEXT")
+    inbox.add("reply ID TEXT", reply, "reply to one")
 
     digesting = commands.add("digest", digest, "print or mail the week's summary", docs=True)
     digesting.add_argument("--days", metavar="N", type=whole_number(1, 3660), default=7, help="up to today (7)")
@@ -33,13 +29,8 @@ def send(args: Namespace, session: Session) -> None:
 
 def list_items(args: Namespace, session: Session) -> None:
     for item in (*session.inbox.page("open"), *session.inbox.page("answered")):
-        if args.json:
-            print_json(item.to_json())
-            continue
-        sent = f"{clock.local(item.sent_at):%Y-%m-%d %H:%M}"
-        print_line(f"{item.id}  {item.status:<8}  {sent}  {' '.join(item.question.split())}")
-        if item.note:
-            print_text(indented(f"Note: {item.note}", 4))
+        line = f"{item.id}  {item.status:<8}  {minute(item.sent_at)}  {' '.join(item.question.split())}"
+        print_item(item, args.json, line, [f"Note: {item.note}"] if item.note else [])
     session.inbox.retry_mail()
     _tell_of_mail(session)
 

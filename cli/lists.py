@@ -11,29 +11,25 @@ from agent.errors import InputError
 from agent.language.dates import period
 from agent.store import ApprovedAnswer, Person
 from cli.options import Commands, day, read_file
-from cli.output import indented, print_json, print_line, print_text, say
+from cli.output import harmless_line, indented, print_item, print_json, print_line, print_text, say
 from rag.readers.limits import MAX_FILE_MB
 
 
 def add_commands(commands: Commands) -> None:
     answers = commands.group("answers", "add, list, import, keep or remove approved answers")
     action = partial(answers.add, docs=True)
-    adding = action("add", add, "approve an answer, and print its id")
-    adding.add_argument("question", metavar="QUESTION")
-    adding.add_argument("answer", metavar="ANSWER")
+    adding = action("add QUESTION ANSWER", add, "approve an answer, and print its id")
     adding.add_argument("--applies-to", metavar="LABEL", default="", help="only for this office or group, or: everyone")
     adding.add_argument("--from", dest="since", metavar="YYYY-MM-DD", type=day, help="its first day")
     adding.add_argument("--until", metavar="YYYY-MM-DD", type=day, help="its last day")
     action("list", list_answers, "each, with whether it is in use", "one JSON line an answer")
-    importing = action("import", import_answers, "from CSV or Excel with the columns question and answer")
-    importing.add_argument("file", metavar="FILE", type=Path)
+    importing = action("import FILE", import_answers, "from CSV or Excel with the columns question and answer")
     _add_import_options(importing, ROLES)
     undoing = action("undo-import", undo_import, "remove an import's answers, and put back those that it replaced")
     undoing.add_argument("id", metavar="ID", nargs="?", default="", help="by default, the latest import")
-    keeping = action("keep", keep, "keep one when whoever asked its question is erased")
-    keeping.add_argument("id", metavar="ID")
+    keeping = action("keep ID", keep, "keep one when whoever asked its question is erased")
     keeping.add_argument("question", metavar="QUESTION", nargs="?", default="", help="in your own words")
-    action("remove", remove_answer, "stop giving one").add_argument("id", metavar="ID")
+    action("remove ID", remove_answer, "stop giving one")
 
     people = commands.group("people", "import, sync, list or remove the employees' records")
     importing = people.add("import", import_people, "replace them all, from CSV or Excel with a column of addresses")
@@ -42,8 +38,7 @@ def add_commands(commands: Commands) -> None:
     _add_import_options(importing, PEOPLE_ROLES)
     people.add("sync", sync, "fetch them from POLICYDESK_PEOPLE_FROM now")
     people.add("list", list_people, "each person, with their fields", "one JSON line a person")
-    hosted = people.add("hosted", allow_hosted, "say whether a column may go to a hosted model")
-    hosted.add_argument("column", metavar="COLUMN")
+    hosted = people.add("hosted COLUMN", allow_hosted, "say whether a column may go to a hosted model")
     hosted.add_argument("switch", choices=["on", "off"])
     people.add("remove", remove_people, "remove them all")
 
@@ -64,14 +59,9 @@ def add(args: Namespace, session: Session) -> None:
 
 def list_answers(args: Namespace, session: Session) -> None:
     for listed in session.approved.listed():
-        if args.json:
-            print_json(listed.to_json())
-            continue
-        answer = listed.answer
-        print_line(f"{answer.id}  {listed.state.replace('_', ' '):<8}  {' '.join(answer.question.split())}")
-        print_text(indented(answer.text, 4))
-        for change in listed.changes:
-            print_line(f"    {change.summary}")
+        answer, changes = listed.answer, [harmless_line(change.summary) for change in listed.changes]
+        line = f"{answer.id}  {listed.state.replace('_', ' '):<8}  {' '.join(answer.question.split())}"
+        print_item(listed, args.json, line, [answer.text, *changes])
 
 
 def import_answers(args: Namespace, session: Session) -> None:

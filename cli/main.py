@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -10,14 +11,16 @@ from agent.errors import InputError, PolicyDeskError, SettingsError
 from agent.settings import load_settings
 from agent.viewer import LOCAL_USER
 from cli.options import Commands
-from cli.output import say, use_utf8
+from cli.output import say
 
 # Each has `add_commands(commands)`. A handler with `needs_desk=False` gets the settings in place of a session.
 MODULES = ("serve", "ask", "docs", "runs", "lists", "inbox", "admin")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    use_utf8()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Windows writes a pipe in its legacy code page, which has no Thai
+            stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         status = _run(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()

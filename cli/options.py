@@ -20,13 +20,16 @@ class Commands:
         self._parsers = parser.add_subparsers(title=f"{kind}s", metavar=kind.upper(), required=True)
 
     def add(
-        self, name: str, handler: Callable[..., int | None], help: str, json: str = "", docs: bool = False
+        self, usage: str, handler: Callable[..., int | None], help: str, json: str = "", docs: bool = False
     ) -> argparse.ArgumentParser:
-        """Add a command. Its handler gets the arguments and a session, and may return an exit status.
+        """Add a command, such as "reply ID TEXT". Its handler gets the arguments and a session, and returns any status.
 
         With `json`, it has --json, which prints that. With `docs`, it has --docs.
         """
+        name, *arguments = usage.split()
         parser = self._parsers.add_parser(name, help=help)
+        for argument in arguments:
+            parser.add_argument(argument.lower(), metavar=argument, type=Path if argument == "FILE" else str)
         parser.set_defaults(handler=handler, needs_desk=True, docs=None)
         if json:
             parser.add_argument("--json", action="store_true", help=f"print {json}")
@@ -42,9 +45,8 @@ def add_question(parser: argparse.ArgumentParser, name: str, fields: str = '"id"
     """One question or text, or a file of them."""
     either = parser.add_mutually_exclusive_group(required=True)
     either.add_argument("question", metavar=name, nargs="?", help="in quotation marks")
-    either.add_argument(
-        "--batch", metavar="FILE", type=Path, help=f"JSON Lines of {{{fields}}}; prints one JSON line a row"
-    )
+    rows = f"JSON Lines of {{{fields}}}; prints one JSON line a row"
+    either.add_argument("--batch", metavar="FILE", type=Path, help=rows)
 
 
 def whole_number(lowest: int, highest: int) -> Callable[[str], int]:

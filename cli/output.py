@@ -1,9 +1,10 @@
 """What commands print. Results go to standard output, and everything else to standard error."""
 
-import io
 import json
 import re
 import sys
+from collections.abc import Iterable
+from datetime import datetime
 from typing import Any
 
 from agent import clock
@@ -12,13 +13,6 @@ from agent.records import Run
 
 # Control codes and direction overrides: text from a document or the web must not drive the terminal.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-
-
-def use_utf8() -> None:
-    """Windows otherwise writes a pipe or file in its legacy code page, which has no Thai."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
 
 
 def harmless(text: str) -> str:
@@ -64,6 +58,14 @@ def print_json(item: dict[str, Any]) -> None:
     print(harmless_json(json.dumps(item, ensure_ascii=False)), flush=True)
 
 
+def print_item(item: Any, as_json: bool, line: str, details: Iterable[str] = (), margin: int = 4) -> None:
+    """Print one item of a list: its `to_json()`, or else a line with the details under it."""
+    if as_json:
+        print_json(item.to_json())
+    else:
+        print_text("\n".join([harmless_line(line), *(indented(detail, margin) for detail in details)]))
+
+
 def print_event(event: Event) -> None:
     if isinstance(event, Acting):
         thought = " ".join(event.step.thought.split())  # it may name a file
@@ -93,7 +95,7 @@ def print_answer(run: Run) -> None:
         print_text("\nHR has answered a question that may be the same:")
         print_text(indented(f"{offer.question}\n{offer.answer}", 2))
     for reply in run.replies:
-        print_text(f"\nHR replied on {clock.local(reply.at):%Y-%m-%d %H:%M}:\n{indented(reply.text, 2)}")
+        print_text(f"\nHR replied on {minute(reply.at)}:\n{indented(reply.text, 2)}")
     if run.draft:
         print_text(f"\nThe draft that failed its check, which is not the answer:\n{indented(run.draft, 2)}")
     if run.forced and not run.plan:
@@ -112,9 +114,8 @@ def print_answer(run: Run) -> None:
     for source in sources:
         label = " (web, not company policy)" if source.kind == "web" else ""
         label += " (related)" if source.suggested and run.outcome == "answered" else ""
-        print_line(
-            f"  [{source.n}] {', '.join(filter(None, [source.place, source.location]))} | {source.heading}{label}"
-        )
+        place = ", ".join(filter(None, [source.place, source.location]))
+        print_line(f"  [{source.n}] {place} | {source.heading}{label}")
         is_quoted = source.cited and run.is_quoted and not run.approved and source.plain not in run.answer
         if is_quoted or (source.suggested and run.outcome != "answered") or run.outcome == "failed":
             print_text(indented(source.text + "\n(This is part of a longer section.)" * source.is_excerpt, 6))
@@ -124,13 +125,17 @@ def print_run(run: Run) -> None:
     """A saved run, as `ask` printed it."""
     run = with_one_line_names(run)
     _print_field("Question", run.question)
-    _print_field("Run", f"{run.id}, {clock.local(run.started_at):%Y-%m-%d %H:%M}, {run.model}, {run.outcome}\n")
+    _print_field("Run", f"{run.id}, {minute(run.started_at)}, {run.model}, {run.outcome}\n")
     for before, step in zip([None, *run.steps], run.steps, strict=False):
         if step.task is not None and step.task < len(run.plan) and not (before and before.task == step.task):
             _print_field("Task", f"{run.plan[step.task].task}\n")
         print_event(Acting(step))
         print_event(Observed(step))
     print_answer(run)
+
+
+def minute(moment: datetime) -> str:
+    return f"{clock.local(moment):%Y-%m-%d %H:%M}"
 
 
 def indented(text: str, width: int) -> str:

@@ -8,17 +8,14 @@ from functools import partial
 from glob import glob
 from pathlib import Path
 
-from agent import clock
 from agent.desk import Session
 from agent.errors import InputError, PolicyDeskError
 from agent.insights.exports import FORMATS, ExportFormat, read_log
 from agent.store import RunFilter
 from cli import output
 from cli.options import Commands, read_file
-from cli.output import harmless_line, indented, print_json, print_line, print_text, say
+from cli.output import harmless_line, indented, minute, print_item, print_json, print_line, print_text, say
 from rag.progress import Result, Task
-
-MAX_LOG_MB = 500
 
 
 def add_commands(commands: Commands) -> None:
@@ -40,16 +37,12 @@ def _list(args: Namespace, session: Session) -> None:
     if not args.json and not session.runs.count():
         say("No runs are saved yet. Ask a question with `policydesk ask`.")
     for run in session.runs.all():
-        if args.json:
-            print_json(run.to_json())
-        else:
-            question = " ".join(run.question[:120].split())
-            print_line(f"{run.id}  {clock.local(run.started_at):%Y-%m-%d %H:%M}  {run.outcome:<11}  {question}")
+        question = " ".join(run.question[:120].split())
+        print_item(run, args.json, f"{run.id}  {minute(run.started_at)}  {run.outcome:<11}  {question}")
 
 
 def _show(args: Namespace, session: Session) -> None:
-    run = session.runs.get(args.id.strip())
-    if run is None:
+    if not (run := session.runs.get(args.id.strip())):
         raise InputError(f"No saved run has the id “{args.id[:80]}”. See the ids with `policydesk runs list`.")
     if args.json:
         print_json(run.to_json())
@@ -78,9 +71,11 @@ def write_export(export: Callable[..., Iterator[str]], format: ExportFormat) -> 
 def _import(args: Namespace, session: Session) -> int:
     """One bad file does not hold up the others."""
     status = 0
-    for path in (path for name in args.files for path in _paths(name)):
+    # Windows shells leave *.md for the program to expand, and Path.glob refuses absolute patterns.
+    found = {name: sorted(glob(name)) if "*" in name else [] for name in args.files}  # noqa: PTH207
+    for path in (Path(match) for name in args.files for match in found[name] or [name]):
         try:
-            runs = read_log(read_file(path, MAX_LOG_MB), str(path))
+            runs = read_log(read_file(path, most_megabytes=500), str(path))
         except InputError as error:
             say(str(error))
             status = 2
@@ -97,13 +92,9 @@ def _gaps(args: Namespace, session: Session) -> None:
     if not gaps:
         say("No gaps: no saved question ended as not covered.")
     for gap in insights.open_first(shelf, gaps):
-        if args.json:
-            print_json(gap.to_json())
-            continue
         topic = " ".join(gap.topic.split()) + (f" ({gap.label})" if gap.label else "")
-        print_text(f"{gap.count:>5}  {'closed' if gap.closed_by else 'open':<6}  {topic}")
-        for question in gap.questions[1:]:
-            print_text(indented(" ".join(question.split()), 17))
+        line = f"{gap.count:>5}  {'closed' if gap.closed_by else 'open':<6}  {topic}"
+        print_item(gap, args.json, line, (" ".join(question.split()) for question in gap.questions[1:]), margin=17)
 
 
 def _stale(args: Namespace, session: Session) -> None:
@@ -117,7 +108,7 @@ def _stale(args: Namespace, session: Session) -> None:
         if args.json:
             print_json(run.to_json() | {"changes": [change.to_json() for change in changes[run.id]]})
             continue
-        print_line(f"{run.id}  {clock.local(run.started_at):%Y-%m-%d %H:%M}  {' '.join(run.question[:120].split())}")
+        print_line(f"{run.id}  {minute(run.started_at)}  {' '.join(run.question[:120].split())}")
         for change in changes[run.id]:
             new = change.new
             now = f"{new.sentence} ({harmless_line(new.passage.file)})" if new else "nothing in its place"
@@ -130,9 +121,3 @@ def _finished(task: Task[Result]) -> Result:
     if (result := task.get(wait=True, report=lambda progress: say(progress.message))) is None:
         raise PolicyDeskError(task.problem)
     return result
-
-
-def _paths(name: str) -> list[Path]:
-    """Windows shells leave *.md for the program to expand."""
-    matches = sorted(glob(name)) if "*" in name else []  # noqa: PTH207 (Path.glob refuses absolute patterns)
-    return [Path(match) for match in matches or [name]]
