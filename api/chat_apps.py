@@ -7,12 +7,11 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from agent.desk import shared_desk
+from agent.desk import Timer, shared_desk
 from agent.errors import PolicyDeskError, StoreError
 from agent.settings import chat_apps_set, load_settings
 
 log = logging.getLogger(__name__)
-RETRY_SECONDS = 10
 
 _running: dict[str, Any] = {}
 _starting = threading.Lock()
@@ -35,6 +34,4 @@ def start_chat_apps(environment: Mapping[str, str]) -> None:
     except PolicyDeskError as error:
         log.error("%s", error)
         if isinstance(error, StoreError):
-            again = threading.Timer(RETRY_SECONDS, start_chat_apps, [environment])
-            again.daemon = True
-            again.start()
+            Timer("Starting Slack or Teams", partial(chat_apps, environment), seconds=10, until_done=True)

@@ -1,9 +1,7 @@
 """Slack, over Socket Mode. Bolt is not used, as it acknowledges an event before anything is saved."""
 
 import html
-import logging
 import re
-import threading
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from http.client import HTTPException
@@ -16,15 +14,14 @@ from slack_sdk.socket_mode import SocketModeClient
 from slack_sdk.socket_mode.client import BaseSocketModeClient
 from slack_sdk.socket_mode.request import SocketModeRequest
 
-from agent.desk import Card, CardLine, Courier, Desk, Undelivered
+from agent.desk import Card, CardLine, Courier, Desk, Timer, Undelivered
+from agent.errors import PolicyDeskError
 from agent.settings import Settings
 from agent.store import ChatEvent
 from rag.certificates import trusted_context
 
-log = logging.getLogger(__name__)
 API_URL = WebClient.BASE_URL
 TIMEOUT_SECONDS = 15
-RECONNECT_SECONDS = 15.0
 FROM_A_PERSON = (None, "file_share", "thread_broadcast")  # subtypes; the others are edits, joins and the like
 NOT_STAFF = ("is_restricted", "is_ultra_restricted", "is_stranger", "is_bot", "deleted")
 NO_SUCH_PERSON = ("user_not_found", "user_not_visible")
@@ -40,13 +37,12 @@ class Slack:
         # The courier does the retrying, as only it knows what is safe to repeat.
         self._web = WebClient(settings().slack_bot_key, API_URL, TIMEOUT_SECONDS, trusted_context(), retry_handlers=[])
         self._courier = Courier(self, desk, settings)
-        self._closed = threading.Event()
         self._socket = SocketModeClient(settings().slack_app_key, web_client=self._web, concurrency=1)  # keeps order
         self._socket.socket_mode_request_listeners.append(self._receive)
-        threading.Thread(target=self._connect, name="slack", daemon=True).start()
+        self._connecting = Timer("Connecting to Slack", self._connect, seconds=15, at_once=True, until_done=True)
 
     def close(self) -> None:
-        self._closed.set()
+        self._connecting.stop()
         self._courier.close()
         self._socket.close()
 
@@ -89,13 +85,10 @@ class Slack:
 
     def _connect(self) -> None:
         """Once it has connected, the SDK reconnects by itself."""
-        while not self._closed.is_set():
-            try:
-                self._socket.connect()
-                return
-            except (OSError, HTTPException, SlackClientError) as error:
-                log.error("Slack will be tried again. Check POLICYDESK_SLACK_APP_TOKEN and the network: %s", error)
-            self._closed.wait(RECONNECT_SECONDS)
+        try:
+            self._socket.connect()
+        except (OSError, HTTPException, SlackClientError) as error:
+            raise PolicyDeskError(f"{error}. Check POLICYDESK_SLACK_APP_TOKEN and the network.") from None
 
     def _receive(self, socket: BaseSocketModeClient, request: SocketModeRequest) -> None:
         if event := _press(request.payload) if request.type == "interactive" else _question(request.payload):

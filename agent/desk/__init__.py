@@ -23,6 +23,7 @@ from agent.desk.privacy import (
     who_can_read,
 )
 from agent.desk.session import Session, open_session
+from agent.desk.timer import Timer
 from agent.desk.tour import STOPS, Stop
 from agent.insights.readiness import CommonQuestion, Shortcoming, ShortcomingKind, own_words
 from agent.insights.use import DAYS_POOLED, SAMPLE_SIZE, Accuracy, ToDo, Week, WeeklySample

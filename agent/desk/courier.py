@@ -19,16 +19,14 @@ from agent.errors import UNAVAILABLE, AccessError, InputError, PolicyDeskError, 
 from agent.records import Run, new_id
 from agent.request import Request
 from agent.settings import Settings
-from agent.store import HEARTBEAT_SECONDS
 from agent.store.account_store import UNTIL, AccountStore
 from agent.store.chat_store import QUESTIONS, ChatEvent, ChatStore
 from agent.store.rows import ABANDONED
 
 log = logging.getLogger(__name__)
-ROUND_SECONDS = 2.0  # between looks for HR's replies, and for what is to be tried again
+ROUND_SECONDS = 2.0  # between looks for HR's replies and for what is to be tried again, and between heartbeats
 STEP_SECONDS = 1.5  # between edits of one message, which both services limit
 FIRST_PAUSE, LONGEST_PAUSE = 1.0, 300.0
-ERASE_SECONDS = 3600
 NOT_STAFF = "Policy Desk is for this company's own staff. It does not answer guests or other organisations."
 NO_ADDRESS = "Your account here has no email address, so Policy Desk cannot tell who you are. Ask your IT team."
 
@@ -66,8 +64,7 @@ class Courier:
         self._working: set[str] = set()
         self._lock = threading.Lock()
         self._taking = Timer(f"Reading {service.name}'s messages", self._take, ROUND_SECONDS)
-        self._keeping = Timer(f"Holding {service.name}'s messages", self._keep, HEARTBEAT_SECONDS)
-        self._erasing = Timer("Erasing old chat messages", self._store.erase_old, ERASE_SECONDS, at_once=True)
+        self._erasing = Timer("Erasing old chat messages", self._store.erase_old, seconds=3600, at_once=True)
 
     def receive(self, event: ChatEvent) -> None:
         """Save an event. Acknowledge it only after this, so that a crash cannot lose it."""
@@ -75,19 +72,16 @@ class Courier:
         self._taking.wake()
 
     def close(self) -> None:
-        for timer in (self._taking, self._keeping, self._erasing):
-            timer.stop()
+        self._taking.stop()
+        self._erasing.stop()
 
     def _take(self) -> None:
         with self._lock:
+            if self._working:
+                self._store.keep(self._working)
             for event in self._store.take(self._service.name, self._working):
                 self._working.add(event.id)
                 threading.Thread(target=self._work, args=[event], name="chat", daemon=True).start()
-
-    def _keep(self) -> None:
-        with self._lock:
-            if self._working:
-                self._store.keep(self._working)
 
     def _work(self, event: ChatEvent) -> None:
         pause = None

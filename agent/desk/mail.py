@@ -14,7 +14,6 @@ from agent.settings import Settings
 from agent.store.inbox_store import Mail, Outbox
 from rag.certificates import distrust, trusted_context
 
-TIMEOUT_SECONDS = 20
 ROUND_SECONDS = 10
 NO_PASSWORDS = (
     "Microsoft 365 does not take mail with a password here. In POLICYDESK_SMTP_URL, name a relay instead: "
@@ -30,17 +29,15 @@ ONE_MAILS_FAULT = (smtplib.SMTPRecipientsRefused, smtplib.SMTPDataError, ValueEr
 class Postman:
     def __init__(self, outbox: Outbox, settings: Settings, in_background: bool) -> None:
         """In the app nobody waits for a mail server. A command tries all that is waiting, before it ends."""
-        self._outbox = outbox
-        self._settings = settings
-        self._in_background = in_background
+        self._outbox, self._settings, self._in_background = outbox, settings, in_background
         # Repeating a refused password could lock the account, so that waits for a new mail or a restart.
         self._is_shut_out = False
         has_timer = in_background and settings.smtp_url
-        self._timer = Timer("Sending mail", self._on_timer, ROUND_SECONDS, at_once=True) if has_timer else None
+        self._timer = Timer("Sending mail", self._round, ROUND_SECONDS, at_once=True) if has_timer else None
 
     def deliver(self) -> None:
+        self._is_shut_out = False
         if self._timer:
-            self._is_shut_out = False
             self._timer.wake()
         elif self._settings.smtp_url:
             self._round()
@@ -56,11 +53,9 @@ class Postman:
             said.append(f"{refused} not delivered, and will not be tried again. {errors[0]}")
         return " ".join(said)
 
-    def _on_timer(self) -> None:
-        self._is_shut_out = self._is_shut_out or self._round()
-
-    def _round(self) -> bool:
-        """Send what waits. Return whether the server refused the settings, as it then would for every mail."""
+    def _round(self) -> None:
+        if self._is_shut_out:
+            return
         for mail in self._outbox.take(only_due=self._in_background):
             try:
                 _send(mail, self._settings)
@@ -69,11 +64,11 @@ class Postman:
                 is_refusal = isinstance(error, ONE_MAILS_FAULT) and not isinstance(error, ssl.SSLError)
                 is_permanent, is_this_mails = 500 <= code < 600, is_refusal and status not in MICROSOFT
                 self._outbox.failed(mail, _cause(error, code, status), is_permanent and is_this_mails)
-                if not is_this_mails:
-                    return is_permanent  # or the server is away, and each further try would wait as long
+                if not is_this_mails:  # the server refuses the settings or is away, as it would be for every mail
+                    self._is_shut_out = is_permanent
+                    return
             else:
                 self._outbox.sent(mail)
-        return False
 
 
 def _send(mail: Mail, settings: Settings) -> None:
@@ -88,7 +83,7 @@ def _send(mail: Mail, settings: Settings) -> None:
     # On this computer nothing crosses a network, and a relay usually has a self-signed certificate.
     trust = _unverified_context() if is_loopback(host) else trusted_context()
     connect = partial(smtplib.SMTP_SSL, context=trust) if url.scheme == "smtps" else smtplib.SMTP
-    with closing(connect(host, url.port or 0, timeout=TIMEOUT_SECONDS)) as server:
+    with closing(connect(host, url.port or 0, timeout=20)) as server:
         server.ehlo_or_helo_if_needed()
         # A password never crosses a network in the clear: without STARTTLS on offer, this fails.
         if url.scheme == "smtp" and (server.has_extn("starttls") or (url.password and not is_loopback(host))):
