@@ -135,6 +135,8 @@ class Sync:
 
     def _failed(self, error: str, many_gone: bool = False) -> SyncStatus:
         seen, settings = self.status(), self._settings
+        if "hr_contact" not in settings.set_outside and (contact := self._store.company.read().get("hr_contact")):
+            settings = settings.changed(hr_contact=contact)  # as it is on the Settings page today
         status = seen.model_copy(update={"tried_at": now(), "error": error, "many_gone": many_gone})
         if self._store.sync.apply(self._viewer, seen, status) and not seen.error and settings.smtp_url:
             body = f"{FAILED}, so the last good copy stays in use. See why:\n\n{settings.public_url}/documents\n"

@@ -185,6 +185,14 @@ def test_the_same_text_in_other_bytes_is_no_new_version(source):
     assert not at(desk).documents.shelf().file("leave.md").earlier
 
 
+def test_a_failure_is_mailed_to_the_contact_on_the_settings_page(tmp_path):
+    with MailServer() as mail:
+        desk = synced_from(tmp_path / "gone", POLICYDESK_SMTP_URL=mail.url)
+        at(desk).company.save(hr_contact="people@example.com")
+        assert at(desk).sync.run().error
+        assert mail.recipients == ["people@example.com"]
+
+
 def test_two_processes_that_sync_at_once_add_each_file_once(source, database_url):
     desks = [synced_from(source, POLICYDESK_DATABASE_URL=database_url) for _ in range(2)]
     threads = [at(desk).sync.start() for desk in desks]
