@@ -8,7 +8,6 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, Response
 from fastapi.security.utils import get_authorization_scheme_param
-from starlette.datastructures import Headers
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -28,7 +27,6 @@ from api.chat_apps import chat_apps
 from api.routes import MAX_BODY_BYTES, PREFIX, router
 
 STATUSES = ((TooFast, 429), (InputError, 400), (SignInEnded, 401), (AccessError, 403))
-FAULTS_NAMED = 5
 FOR_TEAMS = "/api/messages"
 
 
@@ -66,14 +64,14 @@ def build_api(environment: Mapping[str, str]) -> ASGIApp:
         """Not a dependency, as FastAPI reads the body before those."""
         if scope["path"] == FOR_TEAMS:  # whose token is Microsoft's, and vouches for part of the body
             return await app(scope, receive, send)
-        headers = Headers(scope=scope)
-        scheme, secret = get_authorization_scheme_param(headers.get("authorization"))
+        request = Request(scope)
+        scheme, secret = get_authorization_scheme_param(request.headers.get("authorization"))
         try:
             session = await run_in_threadpool(session_for, secret if scheme.lower() == "bearer" else "")
         except PolicyDeskError as error:  # a stranger is not told the server's paths or settings
-            refusal = _refusal(error if isinstance(error, AccessError) else PolicyDeskError(UNAVAILABLE))
+            refusal = await _refused(request, error if isinstance(error, AccessError) else PolicyDeskError(UNAVAILABLE))
             return await refusal(scope, receive, send)
-        if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:  # Starlette's own refusal names no limit
+        if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:  # Starlette's own refusal names no limit
             return await (await _too_large())(scope, receive, send)
         return await app({**scope, "state": {"session": session}}, receive, send)
 
@@ -93,7 +91,7 @@ class _Mcp:
         return serve_mcp
 
 
-def _refusal(error: PolicyDeskError) -> JSONResponse:
+async def _refused(request: Request, error: PolicyDeskError) -> JSONResponse:
     status = next((status for kind, status in STATUSES if isinstance(error, kind)), 503)
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
     if isinstance(error, TooFast):
@@ -105,16 +103,9 @@ async def _too_large(*_: object) -> JSONResponse:
     return JSONResponse({"detail": f"The body is over the limit of {MAX_BODY_BYTES // 1024} KB."}, 413)
 
 
-async def _refused(request: Request, error: PolicyDeskError) -> JSONResponse:
-    return _refusal(error)
-
-
 async def _invalid(request: Request, error: RequestValidationError) -> JSONResponse:
     """Without the value itself, which FastAPI would repeat."""
     if isinstance(error.body, bytes) or any(fault["type"] == "json_invalid" for fault in error.errors()):
         return JSONResponse({"detail": "The body must be JSON, sent with “Content-Type: application/json”."}, 400)
-    faults = (
-        f"{'.'.join(map(str, each['loc'][1:])) or each['loc'][0]}: {each['msg']}."
-        for each in error.errors()[:FAULTS_NAMED]
-    )
+    faults = (f"{'.'.join(map(str, each['loc'][1:])) or each['loc'][0]}: {each['msg']}." for each in error.errors()[:5])
     return JSONResponse({"detail": storable(" ".join(faults))}, 422)

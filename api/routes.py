@@ -11,26 +11,12 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
 from fastapi.sse import EventSourceResponse, ServerSentEvent
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 from agent.desk import Session
 from agent.errors import AccessError, PolicyDeskError
 from agent.language.dates import FIRST_DAY, LAST_DAY
-from agent.records import (
-    Claim,
-    Concern,
-    Conflict,
-    HrReply,
-    Mode,
-    Outcome,
-    PlanTask,
-    Rating,
-    Run,
-    Source,
-    Step,
-    Verdict,
-    new_id,
-)
+from agent.records import Claim, HrReply, Mode, Outcome, Rating, Run, Source, Verdict, new_id
 from agent.request import Request
 from agent.store import RunFilter
 
@@ -40,6 +26,11 @@ NO_SUCH_RUN = "There is no such run, or it is not this token's."
 MOST_LISTED = 100
 MAX_BODY_BYTES = 128 * 1024  # the longest draft fits, even if every character is escaped
 CONVERSATION_ID = r"^[A-Za-z0-9_.:-]{1,100}$"
+# Those that a program can rely on, and that are described as the record has them.
+RUN_FIELDS = (
+    *("id", "conversation_id", "question", "outcome", "answer", "error", "ms", "steps", "sources", "claims", "plan"),
+    *("conflicts", "concern", "approved", "rating", "replies"),
+)
 
 
 class Sent(BaseModel, extra="forbid"):
@@ -83,29 +74,15 @@ class RefusalShape(BaseModel):
     detail: str
 
 
-class RunShape(BaseModel):
-    """More fields may come."""
-
-    id: str
-    run_id: str
-    conversation_id: str
-    question: str
-    outcome: Outcome
-    answer: str
-    error: str
-    ms: float
-    model_calls: int
-    steps: list[Step]
-    sources: list[Source]
-    claims: list[Claim]
-    plan: list[PlanTask]
-    conflicts: list[Conflict]
-    withheld: bool = Field(description="The answer drew on a document that has since become HR-only.")
-    concern: Concern | None
-    approved: str | None
-    approved_question: str = Field(description="Show it above an approved answer, which was written for it.")
-    rating: Rating | None
-    replies: list[HrReply]
+RunShape = create_model(
+    "RunShape",
+    __doc__="More fields may come.",
+    **{name: Run.model_fields[name].annotation for name in RUN_FIELDS},
+    run_id=str,
+    model_calls=int,
+    withheld=(bool, Field(description="The answer drew on a document that has since become HR-only.")),
+    approved_question=(str, Field(description="Show it above an approved answer, which was written for it.")),
+)
 
 
 class RunLine(BaseModel):

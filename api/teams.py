@@ -106,9 +106,8 @@ class Teams:
             return asyncio.run_coroutine_threadsafe(call, self._loop).result()
         except httpx.HTTPStatusError as error:
             status, seconds = error.response.status_code, error.response.headers.get("retry-after", "")
-            raise Undelivered(
-                f"status {status}", int(seconds) if seconds.isdigit() else 0, status in FOR_GOOD
-            ) from None
+            pause = int(seconds) if seconds.isdigit() else 0
+            raise Undelivered(f"status {status}", pause, status in FOR_GOOD) from None
         except (httpx.HTTPError, OSError) as error:
             raise Undelivered(repr(error)) from None
 

@@ -30,7 +30,6 @@ from agent.viewer import THE_APP, Viewer
 from rag.progress import Task
 from rag.readers.rows import Cell
 
-NEAREST_CLAUSES = 5
 MOST_ROWS = 1000
 HEADERS = {
     "question": QUESTION_HEADER,
@@ -82,7 +81,7 @@ class ApprovedAnswers:
 
     def nearest_clauses(self, question: str, label: str = "") -> list[Source]:
         handbooks = self._handbooks([self._shelf], label, clock.today()) if question.strip() else []
-        return [as_source(hit.passage) for each in handbooks for hit in each.search(question, NEAREST_CLAUSES)]
+        return [as_source(hit.passage) for each in handbooks for hit in each.search(question, top=5)]
 
     def still_in_force(self, answer: ApprovedAnswer) -> list[Source]:
         """Return those of its clauses that the documents still have."""

@@ -18,7 +18,6 @@ from agent.request import checked_text
 from agent.store.document_store import CHANGED, FileOptions, Removal
 from agent.viewer import Viewer
 
-MAX_OWNER_CHARS = 80
 MAX_LABEL_CHARS = 60
 
 
@@ -94,7 +93,7 @@ class Documents:
         """Change all of them, or none. A held file may be a secret one, so it is never opened in this way."""
         current = self._require_unchanged(files, options)
         if "owner" in options:
-            options["owner"] = " ".join(checked_text(options["owner"], "owner's name", MAX_OWNER_CHARS).split())
+            options["owner"] = " ".join(checked_text(options["owner"], "owner's name", longest=80).split())
         held = sorted(file.name for file in files if current[file.name].options.held)
         if held and options.keys() & {"searched", "hr_only"}:
             raise InputError(f"{held[0]} is held for review, so nothing was changed. Review it first, or leave it out.")

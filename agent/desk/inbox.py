@@ -14,7 +14,6 @@ from agent.store.account_store import UNTIL
 from agent.store.inbox_store import NO_SUCH_ITEM, Mail
 from agent.viewer import Viewer
 
-MAX_NOTE_CHARS = 4000
 MOST_EARLIER = 5
 # Of an unsaved run. Its steps may hold earlier questions, which the asker has not agreed to send.
 SENT_FIELDS = {
@@ -49,7 +48,7 @@ class Inbox:
             raise InputError("You have no such run. Only whoever asked a question can send it to HR.")
         if run.outcome == "running":
             raise InputError("This question is still being answered. Send it once that has ended.")
-        note = self._settings.hide_keys(checked_text(note, "note", MAX_NOTE_CHARS))
+        note = self._settings.hide_keys(checked_text(note, "note", longest=4000))
         if (sent := self.item(run_id)) and note and note != sent.note:
             advice = "Ask a new question." if sent.replies else "Withdraw it, and send it again with the new note."
             raise InputError(f"This question has been sent to HR already. {advice}")

@@ -30,8 +30,6 @@ from agent.viewer import Viewer
 from rag.models.catalogue import ENGLISH, READER
 from rag.progress import OnProgress, Progress, Task, Unavailable
 
-MOST_TOPICS = 8
-WORDINGS_OF_A_WEEK = 500
 GAPS_TRIED = 12
 GAPS_LISTED = 5
 TEST_FIELDS = {"question": "question", "expected": "right fact", "label": "office", "as_of": "day"}
@@ -109,7 +107,7 @@ class Insights:
         today = clock.today()
         since = today - timedelta(days - 1)
         outcomes = self._counts.counts(self._viewer, RunFilter(since=since)).outcomes
-        topics = [(source.heading or source.file, runs) for source, runs in self.most_cited(since, MOST_TOPICS)]
+        topics = [(source.heading or source.file, runs) for source, runs in self.most_cited(since, limit=8)]
         counted = [ToDo("inbox", waiting), ToDo("withheld", withheld), ToDo("rated_down", self.count_reviews(False))]
         counted.append(ToDo("weekly_check", len(self.weekly_sample().waiting)))
         counted.append(ToDo("overdue", len(self._desk.library.shelf(self._viewer).overdue())))
@@ -119,7 +117,7 @@ class Insights:
 
     def gaps_to_close(self, shelf: Shelf, since: date) -> Task[list[ToDo]]:
         """The most asked. What is personal is not repeated, and one that is now answered needs nothing."""
-        counted = self._counts.gap_questions(self._viewer, WORDINGS_OF_A_WEEK, since)
+        counted = self._counts.gap_questions(self._viewer, limit=500, since=since)
 
         def work(report: OnProgress) -> list[ToDo]:
             found = gaps.find_gaps(self._counts, self._viewer, self._desk.models, counted, report)[:GAPS_TRIED]

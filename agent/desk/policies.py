@@ -15,7 +15,6 @@ from agent.request import Request, checked_question
 from rag.documents import Passage
 from rag.tokens import terms
 
-PASSAGES_SEARCHED = 30
 SECTIONS_FOUND = 12
 TITLES_FOUND = 6
 
@@ -79,7 +78,7 @@ class Policies:
         labels = self._labels_for(office)
         found: dict[tuple[str, str], SectionHit] = {}
         query = checked_question(query)
-        for hit in self._handbook().find(query, PASSAGES_SEARCHED, False, lambda each: each.label in labels).hits:
+        for hit in self._handbook().find(query, top=30, rerank=False, allow=lambda each: each.label in labels).hits:
             if place := self._place_of(hit.passage, hit.passage.text, hit.words):
                 found.setdefault((place.policy.file.name, place.section.key), place)
         return list(found.values())[:SECTIONS_FOUND]

@@ -2,6 +2,7 @@
 
 from urllib.parse import urlsplit
 
+from agent.language.wording import count
 from agent.llm.ollama import CLOUD, forwarded_to, has_cloud_name
 from agent.loopback import is_loopback
 from agent.settings import Settings
@@ -65,9 +66,7 @@ def who_can_read(viewer: Viewer) -> str:
 
 def how_long_kept(settings: Settings) -> str:
     days = settings.retention_days
-    if not days:
-        return "Until they are deleted or erased."
-    return f"Runs are erased after {days} day{'s' if days > 1 else ''}."
+    return f"Runs are erased after {count(days, 'day')}." if days else "Until they are deleted or erased."
 
 
 def _model_server(settings: Settings) -> str:

@@ -22,17 +22,11 @@ NO_SUCH_RUN = "There is no such run. It may have been deleted."
 RUNS_IN_MIND = 20  # of earlier ones, only the asker's office and whether they were personal count
 
 
-def _as_it_is(run: Run) -> Run:
-    return run
-
-
 class Runs:
     """Most are calls of the store, bound to the viewer. Each whole run is filtered for them as it is read."""
 
     def __init__(self, store: RunStore, viewer: Viewer, may_see: Callable[[Viewer], MaySee]) -> None:
-        self._store = store
-        self._viewer = viewer
-        self._may_see = may_see
+        self._store, self._viewer, self._may_see = store, viewer, may_see
         self.recent = partial(store.recent, viewer)
         self.models = partial(store.models, viewer)
         self.tools = partial(store.tools, viewer)
@@ -74,8 +68,8 @@ class Runs:
             return []  # without waiting for the documents
         return list(self._visible(runs, conversation=runs if len(runs) < most else None))
 
-    def all(self, wanted: RunFilter | None = None) -> Iterator[Run]:
-        return self._visible(self._store.runs(self._viewer, self._as_read(wanted or EVERY_RUN)))
+    def all(self, wanted: RunFilter = EVERY_RUN) -> Iterator[Run]:
+        return self._visible(self._store.runs(self._viewer, self._as_read(wanted)))
 
     def before(self, request: Request) -> list[Run]:
         """Return the turns that a new question follows."""
@@ -112,12 +106,12 @@ class Runs:
         """False unless the run is the viewer's own."""
         return self._store.rate(self._viewer, run_id, rating, checked_text(comment, "comment", MAX_COMMENT_CHARS))
 
-    def export(self, wanted: RunFilter, format: ExportFormat, shown: Shown = _as_it_is) -> Iterator[str]:
+    def export(self, wanted: RunFilter, format: ExportFormat, shown: Shown = lambda run: run) -> Iterator[str]:
         if wanted.run_id is not None:
             self.require(wanted.run_id)
         return export_runs(map(shown, self._exporting(self.all(wanted))), format)
 
-    def export_person(self, person: str, format: ExportFormat, shown: Shown = _as_it_is) -> Iterator[str]:
+    def export_person(self, person: str, format: ExportFormat, shown: Shown = lambda run: run) -> Iterator[str]:
         """All that is kept of them, with their address."""
         whose = [{"kind": "person", "address": person}] if person else []
         also_kept = [*whose, *self._store.personal.besides_runs(self._viewer, person)]
