@@ -40,7 +40,7 @@ class DraftCheck:
             "verdict": worst.verdict,
             "quote": worst.quote,
             "claims": [claim.model_dump() for claim in self.claims],
-            "sources": [source.model_dump(exclude={"url"}) for source in self.sources],
+            "sources": [source.model_dump(mode="json", exclude={"url"}) for source in self.sources],
             "skipped": self.skipped,
             "corrected": "",
         }

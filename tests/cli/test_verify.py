@@ -15,6 +15,13 @@ def test_text_is_checked_against_the_documents(tmp_path, capsys):
     assert (result["verdict"], result["skipped"], result["corrected"]) == ("unsupported", ["Kind regards."], "")
 
 
+def test_a_dated_source_is_printed_as_json(tmp_path, capsys):
+    (docs := tmp_path / "docs").mkdir()
+    (docs / "leave.md").write_text("# Leave\n\nEffective 1 March 2025\n\nStaff get 15 days of annual leave.\n")
+    assert main(["verify", "You get 25 days of annual leave.", "--docs", str(docs), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["sources"][0]["effective"] == "2025-03-01"
+
+
 def test_a_batch_goes_on_after_a_bad_row(tmp_path, capsys):
     rows = [
         {"id": "a", "claim": "Leave is 25 days.", "evidence": "Leave is 15 days."},
