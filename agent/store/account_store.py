@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from itertools import count
 from typing import Literal
 
-from sqlalchemy import Connection, Delete, Update, delete, insert, select, union, update
+from sqlalchemy import Connection, Delete, Update, delete, insert, literal, select, tuple_, union, update
 
 from agent import clock
 from agent.errors import InputError
@@ -18,17 +18,7 @@ from agent.settings import MOST_SESSION_HOURS
 from agent.store import audit
 from agent.store.database import Store, insert_new, put
 from agent.store.personal import PLACES
-from agent.store.tables import (
-    account_table,
-    chat_table,
-    office_table,
-    outbox_table,
-    people_table,
-    pin_table,
-    run_table,
-    sign_out_table,
-    token_table,
-)
+from agent.store.tables import account_table, chat_table, office_table, run_table, sign_out_table, token_table
 from agent.viewer import Viewer
 
 # An earlier holder's runs belong to "ann@example.com (until 2026-03-01)", as whom nobody can sign in.
@@ -85,8 +75,7 @@ class ApiToken:
 
 class AccountStore(Store):
     def holder(self, address: str) -> Holder:
-        with self._database.transaction() as connection:
-            return _holder(connection, address)
+        return self._database.transact(_holder, address)
 
     def bind(self, address: str, issuer: str, subject: str) -> None:
         """Give the address to this account, unless it is held. Runs of no known account are set aside."""
@@ -102,16 +91,14 @@ class AccountStore(Store):
                 put(connection, account_table, address=address, **account)
 
     def sign_out(self, sign_in: str) -> None:
-        with self._database.transaction() as connection:
-            _sign_out(connection, sign_in)
+        self._database.transact(_sign_out, sign_in)
 
     def is_signed_out(self, sign_in: str) -> bool:
         return bool(self._database.read(select(sign_out_table.c.at).where(sign_out_table.c.sign_in == sign_in)))
 
     def was_released(self, account: Holder, since: datetime) -> bool:
         """Whether HR has taken the address from this account since then. That outlasts the erasure of the address."""
-        column = sign_out_table.c
-        ended = select(column.at).where(column.sign_in == _digest(account), column.at >= since)
+        ended = select(sign_out_table).filter_by(sign_in=_digest(account)).where(sign_out_table.c.at >= since)
         return bool(self._database.read(ended))
 
     def office(self, viewer: Viewer) -> str:
@@ -119,25 +106,21 @@ class AccountStore(Store):
 
     def remember_office(self, viewer: Viewer, label: str) -> None:
         """An empty one forgets it."""
-        with self._database.transaction() as connection:
-            if label:
-                put(connection, office_table, address=viewer.id, label=label)
-            else:
-                connection.execute(delete(office_table).filter_by(address=viewer.id))
+        if label:
+            self._database.transact(put, office_table, address=viewer.id, label=label)
+        else:
+            self._database.write(delete(office_table).filter_by(address=viewer.id))
 
     def holders(self, viewer: Viewer) -> list[Holder]:
         """Of every address that is bound or has runs."""
-        viewer.require_hr()
-        with self._database.transaction() as connection:
-            accounts = {row.address: Holder(**row._asdict()) for row in connection.execute(select(account_table))}
-            owners = set(connection.scalars(select(run_table.c.owner).distinct()))
+        accounts = {row.address: Holder(*row) for row in self._for_hr(viewer).read(select(account_table))}
+        owners = self._database.values(select(run_table.c.owner).distinct())
         return [accounts.get(address, Holder(address)) for address in sorted({*accounts, *owners} - {""})]
 
     def release(self, viewer: Viewer, holder: Holder, same_person: bool) -> str:
         """Open the address to the next account that signs in with it. Returns whose its runs are afterwards."""
-        viewer.require_hr()
         address = holder.address
-        with self._database.in_turn() as connection:
+        with self._change_by(viewer) as connection:
             unbound = _unbind(connection, holder) or (same_person and _leave_for_next(connection, holder))
             if holder.is_earlier or not (unbound or (not same_person and _is_named(connection, address))):
                 raise InputError(f"{address} is not bound to an account, so there is nothing to release.")
@@ -151,8 +134,7 @@ class AccountStore(Store):
 
     def give_back(self, viewer: Viewer, earlier: Holder) -> None:
         """The address's holder is the same person after all."""
-        viewer.require_hr()
-        with self._database.transaction() as connection:
+        with self._change_by(viewer) as connection:
             if not (earlier.is_earlier and _rename(connection, earlier.address, earlier.bare_address)):
                 raise InputError(f"No runs are set aside as {earlier.address}, so there is nothing to give back.")
             audit.record(connection, viewer, "gave runs back", "the same person", earlier.bare_address)
@@ -173,7 +155,7 @@ def _ask_the_chat_app(connection: Connection, earlier: str) -> None:
 
 def _holder(connection: Connection, address: str) -> Holder:
     row = connection.execute(select(account_table).where(account_table.c.address == address)).first()
-    return Holder(**row._asdict()) if row else Holder(address)
+    return Holder(*row) if row else Holder(address)
 
 
 def _digest(account: Holder) -> str:
@@ -197,14 +179,11 @@ def _leave_for_next(connection: Connection, holder: Holder) -> bool:
 
 def _unbind(connection: Connection, holder: Holder) -> bool:
     """Whether it was bound. Only the account that HR was shown, never one that has taken its place."""
-    column = account_table.c
-    shown = (column.address == holder.address) & (column.issuer == holder.issuer) & (column.subject == holder.subject)
-    unbinding = update(account_table).where(shown, column.released_at.is_(None)).values(released_at=now())
-    unbound = connection.execute(unbinding).rowcount
-    if not unbound and _holder(connection, holder.address) != holder:
-        raise InputError(f"{holder.address} has just been released or signed in with. Look at it again first.")
-    if unbound:
+    shown = update(account_table).filter_by(address=holder.address, issuer=holder.issuer, subject=holder.subject)
+    if unbound := connection.execute(shown.filter_by(released_at=None).values(released_at=now())).rowcount:
         _sign_out(connection, _digest(holder))
+    elif _holder(connection, holder.address) != holder:
+        raise InputError(f"{holder.address} has just been released or signed in with. Look at it again first.")
     return bool(unbound)
 
 
@@ -220,12 +199,13 @@ def _name_for_earlier_holder(connection: Connection, address: str) -> str:
 
 def _rename(connection: Connection, old: str, new: str) -> int:
     """How many rows changed."""
-    pinned_already = select(pin_table.c.run_id).where(pin_table.c.viewer == new)
-    connection.execute(delete(pin_table).where(pin_table.c.viewer == old, pin_table.c.run_id.in_(pinned_already)))
-    for table in (office_table, people_table):  # an address has one row in each, and the newer stays
-        if connection.scalar(select(table.c.address).where(table.c.address == new)):
-            connection.execute(delete(table).where(table.c.address == old))
-    connection.execute(delete(outbox_table).where(outbox_table.c.recipient == old))  # it is no longer their mailbox
+    for column in NAMING_A_PERSON:
+        if column.name == "recipient":  # it is no longer their mailbox
+            connection.execute(delete(column.table).where(column == old))
+        elif column.primary_key:  # where both would have the same key, the row of the new name stays
+            key = tuple_(*(literal(new, column.type) if part is column else part for part in column.table.primary_key))
+            taken = select(*column.table.primary_key).where(column == new).correlate(None)
+            connection.execute(delete(column.table).where(column == old, key.in_(taken)))
     changes = (update(column.table).where(column == old).values({column: new}) for column in NAMING_A_PERSON)
     return sum(connection.execute(change).rowcount for change in changes)
 
@@ -241,8 +221,7 @@ class TokenStore(Store):
                 f"A token needs a name of up to {LONGEST_NAME} letters, digits, spaces, dots and dashes, like intranet."
             )
         secret = f"pd_{secrets.token_urlsafe(32)}"
-        owner = f"{OF_A_TOKEN}{name} #{secrets.token_hex(4)}"
-        token = ApiToken(name, role, now(), now() + timedelta(days), owner)
+        token = ApiToken(name, role, now(), now() + timedelta(days), f"{OF_A_TOKEN}{name} #{secrets.token_hex(4)}")
         with self._database.transaction() as connection:
             if not insert_new(connection, token_table, digest=_token_digest(secret), **asdict(token)):
                 raise InputError(f"There is already a token named “{name}”. Revoke it, or choose another name.")
@@ -250,8 +229,7 @@ class TokenStore(Store):
         return secret
 
     def all(self, viewer: Viewer) -> list[ApiToken]:
-        viewer.require_hr()
-        return sorted((ApiToken(*row) for row in self._database.read(_TOKENS)), key=lambda token: token.name)
+        return sorted((ApiToken(*row) for row in self._for_hr(viewer).read(_TOKENS)), key=lambda token: token.name)
 
     def renew(self, viewer: Viewer, name: str, days: int = TOKEN_DAYS) -> None:
         """Let it last that many days from now, with its secret and its runs."""
@@ -265,9 +243,8 @@ class TokenStore(Store):
         return ApiToken(*rows[0]) if rows else None
 
     def _change(self, viewer: Viewer, name: str, action: str, change: Update | Delete) -> None:
-        viewer.require_hr()
         name = _tidied(name)
-        with self._database.transaction() as connection:
+        with self._change_by(viewer) as connection:
             if not connection.execute(change.filter_by(name=name)).rowcount:
                 raise InputError(f"There is no token named “{name[:80]}”. It may have been revoked already.")
             audit.record(connection, viewer, action, name)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, Row, Select, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, Row, Select, bindparam, delete, insert, select, update
 
 from agent import clock
 from agent.errors import InputError
@@ -17,7 +17,7 @@ from agent.records import Source, new_id, now
 from agent.store import audit
 from agent.store.database import Store, insert_new
 from agent.store.review_store import asker_of
-from agent.store.tables import approved_table, asker_table, audit_table, gap_table, run_table, wording_table
+from agent.store.tables import approved_table, asker_table, gap_table, run_table, wording_table
 from agent.viewer import Viewer
 
 NO_SUCH_ANSWER = "There is no such approved answer. It may have been removed, or the id may be incomplete."
@@ -29,7 +29,6 @@ STILL_THEIR_WORDS = 75  # likeness out of 100, from which a reworded question is
 _RECORDS = select(approved_table.c.record)
 _RECORD_BY_ID = _RECORDS.filter_by(id=bindparam("id"))
 _ID_BY_SCOPE = select(approved_table.c.id).filter_by(scope=bindparam("scope"))
-_AUDITED = select(func.count()).select_from(audit_table)
 _WORDINGS = select(wording_table).order_by("wording")
 
 
@@ -71,8 +70,7 @@ class ApprovedAnswer(BaseModel):
 
     @property
     def accepted(self) -> list[str]:
-        others = [each.text for each in self.wordings if each.is_same] if self.wordings else ()
-        return [self.question, *others]
+        return [self.question] + [each.text for each in self.wordings if each.is_same]
 
     @property
     def rejected(self) -> list[str]:
@@ -110,7 +108,7 @@ class ApprovedStore(Store):
         """Newest first. Which of them a viewer may be given is for the caller to say."""
         last_audited, last_records, last_rows, answers = self._last_read
         # Each question needs them. A record changes only with an entry in the audit, but for `add_sections`.
-        audited = self._database.value(_AUDITED)
+        audited = self._database.value(audit.ENTRY_COUNT)
         records = last_records if audited == last_audited else self._database.values(_RECORDS)
         rows = self._database.read(_WORDINGS) if records else []
         if (records, rows) != (last_records, last_rows):
@@ -169,8 +167,7 @@ class ApprovedStore(Store):
     def in_words_of(self, viewer: Viewer, person: str) -> list[ApprovedAnswer]:
         """Return the answers that erasing this person would remove."""
         viewer.require_self_or_hr(person)
-        with self._database.transaction() as connection:
-            return _in_words_of(connection, person)
+        return self._database.transact(_in_words_of, person)
 
     def keep(self, viewer: Viewer, answer_id: str, question: str) -> None:
         """Make its question HR's own, in these words or, given none, as it is. It then outlasts whoever asked it."""
@@ -210,8 +207,7 @@ class ApprovedStore(Store):
 
 def remove_in_words_of(connection: Connection, viewer: Viewer, person: str) -> int:
     """Remove the answers whose questions are this person's words and nobody else's. Return how many."""
-    who = viewer if viewer.is_hr else Viewer(audit.ERASED)
-    return sum(_remove(connection, who, answer.id) for answer in _in_words_of(connection, person))
+    return sum(_remove(connection, viewer, answer.id) for answer in _in_words_of(connection, person))
 
 
 def _in_words_of(connection: Connection, person: str) -> list[ApprovedAnswer]:

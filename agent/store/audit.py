@@ -20,13 +20,7 @@ ONE_EXPORT = timedelta(minutes=1)
 # Each stands in place of an address.
 ERASED = "(erased)"
 ITS_OWNER = "(its owner)"
-# By a word of the action.
-_NOUNS = {
-    "answer": "approved answer",
-    "wording": "approved answer",
-    "conversation": "conversation",
-    "test": "test question",
-}
+ENTRY_COUNT = select(func.count()).select_from(audit_table)
 
 
 @dataclass(frozen=True)
@@ -43,8 +37,10 @@ class AuditEntry:
 
     @property
     def noun(self) -> str:
-        """What such an id names."""
-        return next((noun for word, noun in _NOUNS.items() if word in self.action), "run")
+        """What such an id names, which its action says."""
+        if "answer" in self.action or "wording" in self.action:
+            return "approved answer"
+        return next((noun for noun in ("conversation", "test question") if noun in self.action), "run")
 
 
 def record(connection: Connection, viewer: Viewer, action: str, subject: str, whose: str = "") -> None:
@@ -71,14 +67,12 @@ class Audit(Store):
     def opened(self, viewer: Viewer, runs: Iterable[Run]) -> None:
         for run in runs:
             if run.owner not in viewer.owners:
-                with self._database.transaction() as connection:
-                    record_once(connection, viewer, "opened a run", run.id, run.owner, ONE_LOOK)
+                self._database.transact(record_once, viewer, "opened a run", run.id, run.owner, ONE_LOOK)
 
     def listed(self, viewer: Viewer, owner: str) -> None:
         """A list of one person's runs tells who asked what, as opening them would."""
         if viewer.is_hr and owner not in viewer.owners:
-            with self._database.transaction() as connection:
-                record_once(connection, viewer, "listed runs", "", owner, ONE_LOOK)
+            self._database.transact(record_once, viewer, "listed runs", "", owner, ONE_LOOK)
 
     def exporting(self, viewer: Viewer, runs: Iterable[Run]) -> Iterator[Run]:
         """Pass runs on to an export, with one entry for each other person whose runs were among them."""
@@ -98,20 +92,16 @@ class Audit(Store):
     def exported_list(self, viewer: Viewer, name: str) -> None:
         """An Insights list names nobody, but holds other people's questions."""
         if viewer.signed_in:
-            with self._database.transaction() as connection:
-                record_once(connection, viewer, "exported an Insights list", name)
+            self._database.transact(record_once, viewer, "exported an Insights list", name)
 
     def add(self, viewer: Viewer, action: str, subject: str) -> None:
         """For a change that is made outside the database."""
-        with self._database.transaction() as connection:
-            record(connection, viewer, action, subject)
+        self._database.transact(record, viewer, action, subject)
 
     def count(self, viewer: Viewer) -> int:
-        viewer.require_hr()
-        return self._database.value(select(func.count()).select_from(audit_table))
+        return self._for_hr(viewer).value(ENTRY_COUNT)
 
     def entries(self, viewer: Viewer, offset: int = 0, limit: int | None = None) -> list[AuditEntry]:
         """Newest first."""
-        viewer.require_hr()
-        rows = self._database.read(select(audit_table).order_by(audit_table.c.id.desc()).offset(offset).limit(limit))
-        return [AuditEntry(row.at, row.who, row.action, row.subject, row.whose) for row in rows]
+        query = select(audit_table).order_by(audit_table.c.id.desc()).offset(offset).limit(limit)
+        return [AuditEntry(*entry) for _, *entry in self._for_hr(viewer).read(query)]

@@ -49,8 +49,7 @@ class ChatStore(Store):
         """A repeat changes nothing. It gets the account's last address, so that erasing finds it while it waits."""
         known = select(column.owner).where(_same_account(event)).order_by(column.received_at.desc()).limit(1)
         row = asdict(event) | {"id": event.id, "origin": json.dumps(event.origin), "owner": known.scalar_subquery()}
-        with self._database.transaction() as connection:
-            insert_new(connection, chat_table, received_at=shared_time(), due_at=shared_time(), **row)
+        self._database.transact(insert_new, chat_table, received_at=shared_time(), due_at=shared_time(), **row)
 
     def take(self, service: str, besides: Collection[str]) -> Iterator[ChatEvent]:
         """Yield the events that are due, each to one process. A person's questions go one at a time, in order."""

@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import DateTime, Dialect, Text, TypeDecorator, bindparam, literal
+from sqlalchemy import DateTime, Dialect, Text, TypeDecorator
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
@@ -55,24 +55,15 @@ class UtcTime(TypeDecorator[datetime]):
 
 
 class SharedTime(FunctionElement[datetime]):
-    """A moment by the clock that all processes share: PostgreSQL's. SQLite serves one machine, so uses `own_now`."""
+    """Takes a moment by this machine's clock, for SQLite, and how many seconds ago that was, for PostgreSQL's own."""
 
     type = UtcTime()
     inherit_cache = True
 
-    def __init__(self, own_now: Callable[[], datetime], ago: timedelta) -> None:
-        """The time is read when the statement runs, so that one can be built once."""
-        moment = bindparam(None, type_=UtcTime(), callable_=lambda: own_now() - ago)
-        super().__init__(moment, literal(ago.total_seconds()))
-
 
 @compiles(SharedTime)
-def _by_this_machine(element: SharedTime, compiler: SQLCompiler, **options: Any) -> str:
-    moment, _ = element.clauses
-    return compiler.process(moment, **options)
-
-
-@compiles(SharedTime, "postgresql")
-def _by_the_server(element: SharedTime, compiler: SQLCompiler, **options: Any) -> str:
-    _, seconds = element.clauses
+def _compile_shared_time(element: SharedTime, compiler: SQLCompiler, **options: Any) -> str:
+    moment, seconds = element.clauses
+    if compiler.dialect.name != "postgresql":
+        return compiler.process(moment, **options)
     return f"(timezone('UTC', statement_timestamp()) - make_interval(secs => {compiler.process(seconds, **options)}))"

@@ -51,7 +51,5 @@ class CompanyStore(Store):
 
     def adopt_consent(self) -> None:
         """Take over the consent that a home holds, unless HR has given or withdrawn it here."""
-        self.read()
-        if CONSENT not in self._last_read:
-            with self._database.transaction() as connection:
-                insert_new(connection, company_table, name=CONSENT, value="agreed")
+        if not self.has_consent():
+            self._database.transact(insert_new, company_table, name=CONSENT, value="agreed")

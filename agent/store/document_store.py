@@ -1,7 +1,6 @@
 """The stored documents with their versions, what HR has chosen for each, and what HR has removed."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, replace
 from datetime import date, datetime, timedelta
 from functools import lru_cache
@@ -189,10 +188,8 @@ class DocumentStore(Store):
 
     def removals(self, viewer: Viewer) -> list[Removal]:
         """Oldest first, with the uploads that wait."""
-        viewer.require_hr()
-        column = removal_table.c
-        rows = self._database.read(select(column.record).where(~_is_expired()).order_by(column.removed_at, column.id))
-        return [Removal.model_validate_json(row.record) for row in rows]
+        query = select(removal_table.c.record).where(~_is_expired()).order_by("removed_at", "id")
+        return list(map(Removal.model_validate_json, self._for_hr(viewer).values(query)))
 
     def set_waiting(self, viewer: Viewer, removal_id: str, is_waiting: bool) -> bool:
         """Ask about an upload again, or no longer. False if someone else has done so."""
@@ -219,9 +216,8 @@ class DocumentStore(Store):
                 kept.save(kept.options().changed(**hold))
                 kept.move(place, free_name(removal.name, _names(connection, place)))
             elif its := _document_of(connection, removal.beside):
-                connection.execute(
-                    update(document_table).filter_by(place=kept.place).values(name=its.name, place=place)
-                )
+                back = update(document_table).filter_by(place=kept.place).values(name=its.name, place=place)
+                connection.execute(back)
             else:
                 raise InputError(f"{removal.name} is a version of a document that is gone too. Restore that first.")
             audit.record(connection, viewer, f"restored a {removal.kind}", removal.name)
@@ -273,17 +269,12 @@ class DocumentStore(Store):
         """Save one look at a place: the contents that came, with their sketches, or went; renames; and holds."""
         with self._database.in_turn() as connection:
             for content in gone:
-                its_row = update(content_table).filter_by(**asdict(content))
-                connection.execute(its_row.values(is_present=False))
+                connection.execute(update(content_table).filter_by(**asdict(content)).values(is_present=False))
             for old_name, name in renamed.items():
                 StoredDocument(connection, place, old_name).move_contents(place, name)
             _add_contents(connection, (asdict(content) | {"sketch": sketch} for content, sketch in new.items()))
             for name, each in options.items():
                 StoredDocument(connection, place, name).save(each)
-
-    def _change_by(self, viewer: Viewer) -> AbstractContextManager[Connection]:
-        viewer.require_hr()
-        return self._database.in_turn()
 
 
 @dataclass(frozen=True)
@@ -397,10 +388,9 @@ def _audited(
     connection: Connection, viewer: Viewer, name: str, before: FileOptions, changes: Mapping[str, object]
 ) -> FileOptions:
     """Return the options with these changes, which go on the audit list."""
-    after, fields = before.changed(**changes), FileOptions.model_fields
-    if said := ", ".join(
-        title for each, old in before if (title := fields[each].title) and getattr(after, each) != old
-    ):
+    after = before.changed(**changes)
+    titles = (FileOptions.model_fields[field].title for field, old in before if getattr(after, field) != old)
+    if said := ", ".join(filter(None, titles)):
         audit.record(connection, viewer, f"changed a document ({said})", name)
     return after
 

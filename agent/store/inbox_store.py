@@ -81,9 +81,8 @@ class InboxStore(Store):
 
     def reply(self, viewer: Viewer, item: InboxItem, text: str, mails: Iterable[Mail]) -> None:
         """The same words twice running are a double click, and count once."""
-        viewer.require_hr()
         answered = update(inbox_table).filter_by(id=item.id).values(status="answered")
-        with self._database.transaction() as connection:
+        with self._for_hr(viewer).transaction() as connection:
             # Writing first locks the row, so that two replies at once are both kept.
             if (kept := connection.scalar(answered.returning(inbox_table.c.replies))) is None:
                 raise InputError(NO_SUCH_ITEM)
@@ -101,15 +100,13 @@ class InboxStore(Store):
         self._database.write(own.filter_by(new_replies=new_replies).values(new_replies=0))
 
     def count(self, viewer: Viewer, status: Status) -> int:
-        viewer.require_hr()
-        return self._database.value(select(func.count()).select_from(inbox_table).filter_by(status=status))
+        return self._for_hr(viewer).value(select(func.count()).select_from(inbox_table).filter_by(status=status))
 
     def page(self, viewer: Viewer, status: Status, offset: int = 0, limit: int | None = None) -> list[InboxItem]:
         """Whoever has waited longest comes first, and of those answered, the latest."""
-        viewer.require_hr()
         order = inbox_table.c.sent_at if status == "open" else inbox_table.c.sent_at.desc()
         query = _select(inbox_table.c.status == status).order_by(order, inbox_table.c.id).offset(offset).limit(limit)
-        return list(map(_to_item, self._database.read(query)))
+        return list(map(_to_item, self._for_hr(viewer).read(query)))
 
     def get(self, viewer: Viewer, item_or_run_id: str) -> InboxItem | None:
         named = (inbox_table.c.id == item_or_run_id) | (inbox_table.c.run_id == item_or_run_id)
@@ -128,8 +125,7 @@ class Outbox(Store):
     """Mail waits here until a mail server has taken it, so that no failure loses it."""
 
     def add(self, mails: Iterable[Mail]) -> None:
-        with self._database.transaction() as connection:
-            _queue(connection, mails)
+        self._database.transact(_queue, mails)
 
     def take(self, only_due: bool) -> Iterator[Mail]:
         """Each is this process's to send, and no other's. The pause after a failure doubles with each."""
@@ -155,8 +151,7 @@ class Outbox(Store):
     def errors(self, for_good: bool = False) -> list[str]:
         """One for each mail that has failed and is still waiting, or else was refused for good; the latest first."""
         column = outbox_table.c
-        wanted = column.tries == REFUSED if for_good else column.tries != REFUSED
-        failed = select(column.error).where(column.error != "", wanted)
+        failed = select(column.error).where(column.error != "", (column.tries == REFUSED) == for_good)
         return self._database.values(failed.order_by(column.tried_at.desc()))
 
 

@@ -21,7 +21,9 @@ Kind = Callable[[str], sa.Column[Any]]  # makes a column of that name
 ITS_QUESTION = "\ufffc"
 
 
-def _kind(type_: Any, refers_to: str = "", nullable: bool = False, **options: Any) -> Kind:
+def kind(type_: Any, refers_to: str = "", nullable: bool = False, **options: Any) -> Kind:
+    """A row is deleted with the one that it `refers_to`."""
+
     def column(name: str) -> sa.Column[Any]:
         foreign = [sa.ForeignKey(refers_to, ondelete="CASCADE")] if refers_to else []
         return sa.Column(name, type_, *foreign, nullable=nullable, **options)
@@ -29,14 +31,14 @@ def _kind(type_: Any, refers_to: str = "", nullable: bool = False, **options: An
     return column
 
 
-TEXT, TIME, NUMBER, FLAG = map(_kind, (sa.Text, sa.DateTime, sa.Integer, sa.Boolean))
-TEXT_OR_NULL, TIME_OR_NULL = _kind(sa.Text, nullable=True), _kind(sa.DateTime, nullable=True)
-KEY, UNIQUE = _kind(sa.Text, primary_key=True), _kind(sa.Text, unique=True)
-RUN_KEY, RUN_OR_NULL = _kind(sa.Text, "runs.id", primary_key=True), _kind(sa.Text, "runs.id", nullable=True)
+TEXT, TIME, NUMBER, FLAG = map(kind, (sa.Text, sa.DateTime, sa.Integer, sa.Boolean))
+TEXT_OR_NULL, TIME_OR_NULL = kind(sa.Text, nullable=True), kind(sa.DateTime, nullable=True)
+KEY, UNIQUE = kind(sa.Text, primary_key=True), kind(sa.Text, unique=True)
+RUN_KEY, RUN_OR_NULL = kind(sa.Text, "runs.id", primary_key=True), kind(sa.Text, "runs.id", nullable=True)
 
 
 def _create(op: "Operations", table: str, /, **columns: Kind) -> sa.Table:
-    return op.create_table(table, *(kind(name) for name, kind in columns.items()))
+    return op.create_table(table, *(column(name) for name, column in columns.items()))
 
 
 def m01_runs(op: "Operations") -> None:
@@ -52,7 +54,7 @@ def m01_runs(op: "Operations") -> None:
         model=TEXT,
         tools=TEXT,
         step_count=NUMBER,
-        ms=_kind(sa.Double),
+        ms=kind(sa.Double),
         rating=TEXT_OR_NULL,
         comment=TEXT,
         question=TEXT,
@@ -67,7 +69,7 @@ def m01_runs(op: "Operations") -> None:
 
 
 def m02_documents(op: "Operations") -> None:
-    _create(op, "documents", id=KEY, name=TEXT, uploaded_at=TIME, content=_kind(sa.LargeBinary))
+    _create(op, "documents", id=KEY, name=TEXT, uploaded_at=TIME, content=kind(sa.LargeBinary))
     op.create_index("documents_by_name", "documents", ["name", "uploaded_at", "id"])
     _create(op, "document_options", place=KEY, name=KEY, options=TEXT)
 
@@ -152,7 +154,7 @@ def _digest(*parts: str) -> str:
 def m06_audit(op: "Operations") -> None:
     """The audit list, which run each one repeats, and indexes for HR, who sees every owner's runs."""
     _create(
-        op, "audit", id=_kind(sa.Integer, primary_key=True), at=TIME, who=TEXT, action=TEXT, subject=TEXT, whose=TEXT
+        op, "audit", id=kind(sa.Integer, primary_key=True), at=TIME, who=TEXT, action=TEXT, subject=TEXT, whose=TEXT
     )
     op.create_index("audit_by_time", "audit", ["at"])
     without_owner = {
@@ -189,7 +191,7 @@ def m08_sign_ins(op: "Operations") -> None:
 
 def m09_inbox(op: "Operations") -> None:
     _create(op, "approved_answers", id=KEY, approved_at=TIME, approved_by=TEXT, scope=UNIQUE, record=TEXT)
-    answer = _kind(sa.Text, "approved_answers.id")
+    answer = kind(sa.Text, "approved_answers.id")
     _create(op, "approved_wordings", id=KEY, answer_id=answer, run_id=RUN_OR_NULL, wording=TEXT, is_same=FLAG)
     op.create_index("wordings_by_run", "approved_wordings", ["run_id"])
     _create(
@@ -235,7 +237,7 @@ def m11_approved_questions(op: "Operations") -> None:
     op.add_column("runs", sa.Column("approved_id", sa.Text))
     op.add_column("approved_answers", sa.Column("worded_at", sa.DateTime))
     askers = _create(
-        op, "approved_askers", answer_id=_kind(sa.Text, "approved_answers.id", primary_key=True), address=KEY
+        op, "approved_askers", answer_id=kind(sa.Text, "approved_answers.id", primary_key=True), address=KEY
     )
     connection = op.get_bind()
     answers = {row.id: row for row in connection.execute(sa.text("SELECT * FROM approved_answers"))}
@@ -287,7 +289,7 @@ def _refer(connection: sa.Connection, run_id: str, questions: dict[str, str]) ->
 
 def m12_document_versions(op: "Operations") -> None:
     """Documents' versions in a table of their own, the contents that each has had, and what HR has removed."""
-    upload = _kind(sa.Text, "documents.id", primary_key=True)
+    upload = kind(sa.Text, "documents.id", primary_key=True)
     versions = _create(op, "document_versions", id=upload, name=TEXT, options=TEXT)
     _create(op, "document_contents", place=KEY, document=KEY, name=KEY, content_id=KEY, sketch=TEXT, is_present=FLAG)
     _create(op, "document_removals", id=KEY, removed_at=TIME, record=TEXT)
@@ -358,7 +360,7 @@ def m14_access(op: "Operations") -> None:
 
 
 def m15_people(op: "Operations") -> None:
-    _create(op, "people", address=KEY, fields=TEXT, office_column=TEXT, as_of=_kind(sa.Date))
+    _create(op, "people", address=KEY, fields=TEXT, office_column=TEXT, as_of=kind(sa.Date))
     _create(op, "people_sheet", name=KEY, value=TEXT)
 
 

@@ -49,8 +49,7 @@ class PeopleSheet(BaseModel, frozen=True):
 
 class PeopleStore(Store):
     def sheet(self) -> PeopleSheet:
-        with self._database.transaction() as connection:
-            return _sheet(connection)
+        return self._database.transact(_sheet)
 
     def own(self, viewer: Viewer) -> Person | None:
         """The only way to a row for someone who is not in HR."""
@@ -58,14 +57,12 @@ class PeopleStore(Store):
         return next(map(_person, self._database.read(query)), None) if viewer.signed_in else None
 
     def all(self, viewer: Viewer) -> list[Person]:
-        viewer.require_hr()
-        return sorted(map(_person, self._database.read(select(people_table))), key=lambda person: person.email)
+        return sorted(map(_person, self._for_hr(viewer).read(select(people_table))), key=lambda person: person.email)
 
     def listed(self, viewer: Viewer) -> list[Person]:
         """For someone to read, which is audited."""
         if people := self.all(viewer):
-            with self._database.transaction() as connection:
-                audit.record_once(connection, viewer, "listed employee records", _sheet(connection).file)
+            self._database.transact(audit.record_once, viewer, "listed employee records", self.sheet().file)
         return people
 
     def count(self) -> int:

@@ -10,35 +10,16 @@ from typing import Any, Literal
 from sqlalchemy import Column, ColumnElement, Connection, Row, Select, delete, func, select, union, update
 
 from agent.errors import StoreError
-from agent.records import CITATION, Run, Source
-from agent.store import audit, rows
+from agent.records import CITATION, Run
+from agent.store import audit, rows, tables
 from agent.store.approved_store import remove_in_words_of
-from agent.store.audit import ERASED
+from agent.store.audit import ERASED, ITS_OWNER
 from agent.store.columns import batches, fold
 from agent.store.database import Store, take_turn
 from agent.store.filters import owned_by
 from agent.store.insight_store import write_insight_rows
 from agent.store.rows import REMOVED
-from agent.store.tables import (
-    account_table,
-    approved_table,
-    asker_table,
-    audit_table,
-    chat_table,
-    citation_table,
-    eval_table,
-    gap_table,
-    inbox_table,
-    office_table,
-    outbox_table,
-    people_table,
-    pin_table,
-    record_table,
-    review_table,
-    run_table,
-    spot_check_table,
-    wording_table,
-)
+from agent.store.tables import chat_table, eval_table, record_table, run_table
 from agent.viewer import Viewer
 
 # The fields of a run that a reasoner writes with the earlier questions in view.
@@ -55,14 +36,17 @@ class KeptIn:
     """A place where something of a person is kept."""
 
     noun: str  # for one row, as people are told of it
-    address: Column[str]
+    column: Column[str]  # holds their address, or else the id of a run of theirs, with which the row goes
     exported: Sequence[str] = ()  # columns; none that names anyone else
     # What erasing takes: the row, or only the address. Nobody may cover their own trail.
     erasing: Literal["row", "address", "address, by another"] = "row"
-    of_runs: Any = None  # a table whose rows belong to a run, and go with it
+
+    @property
+    def address(self) -> Column[str]:
+        return run_table.c.owner if self.column.name == "run_id" else self.column
 
     def select(self, person: str, *columns: ColumnElement[Any]) -> Select:
-        table = self.address.table if self.of_runs is None else self.of_runs.join(self.address.table)
+        table = self.column.table if self.address is self.column else self.column.table.join(run_table)
         return select(*columns).select_from(table).where(self.holds(person))
 
     def holds(self, person: str) -> ColumnElement[bool]:
@@ -71,37 +55,35 @@ class KeptIn:
         return theirs if self.erasing == "row" else theirs & (self.address != "")
 
 
-RUNS = KeptIn("run", run_table.c.owner)
 # Every table that holds an address must be here. Listing, export and erasure all work from this list.
 PLACES = (
-    RUNS,
-    KeptIn("review", run_table.c.owner, ("run_id", "cause", "resolved"), of_runs=review_table),
-    KeptIn("checked answer", run_table.c.owner, ("run_id", "verdict", "marked_at"), of_runs=spot_check_table),
+    KeptIn("run", run_table.c.owner),
+    KeptIn("review", tables.review_table.c.run_id, ("run_id", "cause", "resolved")),
+    KeptIn("checked answer", tables.spot_check_table.c.run_id, ("run_id", "verdict", "marked_at")),
     KeptIn("test question", eval_table.c.asked_by, ("question", "label", "as_of", "added_at")),
-    KeptIn("message to HR", run_table.c.owner, ("run_id", "sent_at", "status", "note", "replies"), of_runs=inbox_table),
-    KeptIn("approved wording", run_table.c.owner, ("run_id", "wording", "is_same"), of_runs=wording_table),
-    KeptIn("approved question", asker_table.c.address, ("answer_id",)),
-    KeptIn("approval", approved_table.c.approved_by, ("id", "approved_at"), "address"),
-    KeptIn("waiting mail", outbox_table.c.recipient, ("subject", "body")),
+    KeptIn("message to HR", tables.inbox_table.c.run_id, ("run_id", "sent_at", "status", "note", "replies")),
+    KeptIn("approved wording", tables.wording_table.c.run_id, ("run_id", "wording", "is_same")),
+    KeptIn("approved question", tables.asker_table.c.address, ("answer_id",)),
+    KeptIn("approval", tables.approved_table.c.approved_by, ("id", "approved_at"), "address"),
+    KeptIn("waiting mail", tables.outbox_table.c.recipient, ("subject", "body")),
     KeptIn("chat message", chat_table.c.owner, ("service", "account", "chat", "received_at", "text", "run_id")),
-    KeptIn("chosen office", office_table.c.address, ("label",)),
-    KeptIn("employee record", people_table.c.address, ("fields", "as_of")),
-    KeptIn("pin", pin_table.c.viewer, ("run_id", "pinned_at")),
-    KeptIn("sign-in account", account_table.c.address, ("issuer", "subject", "bound_at", "released_at")),
-    KeptIn("audited use", audit_table.c.whose, ("at", "action", "subject"), "address"),
-    KeptIn("audited action", audit_table.c.who, ("at", "action", "subject"), "address, by another"),
+    KeptIn("chosen office", tables.office_table.c.address, ("label",)),
+    KeptIn("employee record", tables.people_table.c.address, ("fields", "as_of")),
+    KeptIn("pin", tables.pin_table.c.viewer, ("run_id", "pinned_at")),
+    KeptIn("sign-in account", tables.account_table.c.address, ("issuer", "subject", "bound_at", "released_at")),
+    KeptIn("audited use", tables.audit_table.c.whose, ("at", "action", "subject"), "address"),
+    KeptIn("audited action", tables.audit_table.c.who, ("at", "action", "subject"), "address, by another"),
 )
 
 
 class PersonalData(Store):
     def people(self, viewer: Viewer) -> list[str]:
         """Everyone of whom anything is kept. The empty address stands for what was saved without sign-in."""
-        viewer.require_hr()
         everywhere = [
             select(place.address).where(place.address.is_not(None) if place.erasing == "row" else place.address != "")
             for place in PLACES
         ]
-        return sorted(set(self._database.values(union(*everywhere))) - {ERASED, audit.ITS_OWNER})
+        return sorted(set(self._for_hr(viewer).values(union(*everywhere))) - {ERASED, ITS_OWNER})
 
     def kept(self, viewer: Viewer, person: str) -> dict[str, int]:
         """The noun of each place that has something of theirs, with how many."""
@@ -115,8 +97,7 @@ class PersonalData(Store):
         found = []
         with self._database.transaction() as connection:
             for place in (place for place in PLACES if place.exported):
-                table = place.address.table if place.of_runs is None else place.of_runs
-                query = place.select(person, *(table.c[name] for name in place.exported))
+                query = place.select(person, *(place.column.table.c[name] for name in place.exported))
                 found += [{"kind": place.noun, **row._asdict()} for row in connection.execute(query)]
             if found and person not in viewer.owners:
                 audit.record_once(connection, viewer, "exported", "what is kept besides runs", person)
@@ -126,12 +107,11 @@ class PersonalData(Store):
         """How many of their runs there were. Copies of their questions go too, and approved answers to them."""
         viewer.require_self_or_hr(person)
         with self._database.transaction() as connection:
-            erased = delete_with_copies(connection, RUNS.holds(person))
-            others = remove_in_words_of(connection, viewer, person)
+            erased = delete_with_copies(connection, run_table.c.owner == person)
+            who = viewer if viewer.is_hr else Viewer(ERASED)  # an employee who erases themselves leaves no address
+            others = remove_in_words_of(connection, who, person)
             others += sum(_erase_from(connection, place, viewer, person) for place in PLACES)
             if erased or others:
-                # An employee who erases themselves leaves no address behind.
-                who = viewer if viewer.is_hr else Viewer(ERASED)
                 audit.record(connection, who, "erased", f"{erased} run{'' if erased == 1 else 's'}", ERASED)
         self._database.scrub()
         return erased
@@ -171,16 +151,15 @@ def delete_with_copies(connection: Connection, wanted: ColumnElement[bool], own_
     originals = [turns.by_id[run_id] for run_id in ids if run_id in turns.by_id]
     _note_who_asked(connection, turns, originals)
     gone = turns.with_copies(originals, own_too)
-    deleted = sum(_delete(connection, batch) for batch in batches(ids))
-    for batch in batches(gone.keys() - ids):
-        _delete(connection, batch)
+    deleted = _delete(connection, ids)
+    _delete(connection, gone.keys() - ids)
     for run_id, questions in turns.followers(gone).items():
         _take_words_out(connection, run_id, questions)
     return deleted
 
 
-def _delete(connection: Connection, ids: list[str]) -> int:
-    return connection.execute(delete(run_table).where(run_table.c.id.in_(ids))).rowcount
+def _delete(connection: Connection, ids: Iterable[str]) -> int:
+    return sum(connection.execute(delete(run_table).where(run_table.c.id.in_(some))).rowcount for some in batches(ids))
 
 
 class _Turns:
@@ -196,8 +175,7 @@ class _Turns:
         self._copies: dict[str, list[Row]] = defaultdict(list)
         for turn in self.by_id.values():
             self._conversations[turn.conversation_id].append(turn)
-            if turn.repeats:
-                self._copies[turn.repeats].append(turn)
+            self._copies[turn.repeats].append(turn)
 
     def around(self, run: Row) -> tuple[list[Row], list[Row]]:
         """The turns before it and those after it. HR goes on with conversations that were saved without sign-in."""
@@ -264,24 +242,20 @@ def _take_words_out(connection: Connection, run_id: str, questions: set[str]) ->
         run.outcome, run.error = "interrupted", rows.STOPPED
     connection.execute(update(run_table).where(run_table.c.id == run_id).values(rows.progress_columns(run)))
     connection.execute(update(record_table).where(record_table.c.run_id == run_id).values(record=rows.to_record(run)))
-    for table in (citation_table, gap_table):
+    for table in (tables.citation_table, tables.gap_table):
         connection.execute(delete(table).where(table.c.run_id == run_id))
     write_insight_rows(connection, [run])
-
-
-def _own_sources(run: Run) -> list[Source]:
-    """Leave out those that were only carried over from earlier turns, as they show what was asked there."""
-    used: set[int | None] = {match.n for step in run.steps for match in step.matches}
-    used |= {claim.source for step in run.steps for claim in step.claims}
-    used |= {n for conflict in run.conflicts for n in conflict.sources}
-    return [source for source in run.sources if source.cited or source.suggested or source.n in used]
 
 
 def _without(run: Run, questions: set[str]) -> Run:
     """A word stays if the run's own question or passages have it too."""
     from rag.tokens import UNSPACED, term, words  # brings the stemmer
 
-    run = run.model_copy(update={"sources": _own_sources(run)})
+    # The other sources were only carried over from earlier turns, and so show what was asked there.
+    used: set[int | None] = {match.n for step in run.steps for match in step.matches}
+    used |= {claim.source for step in run.steps for claim in step.claims}
+    used |= {n for conflict in run.conflicts for n in conflict.sources}
+    run.sources = [source for source in run.sources if source.cited or source.suggested or source.n in used]
     own = [run.question, *(f"{each.heading} {each.text}" for each in run.sources if each.kind != "web")]
     private = set(map(term, words(" ".join(questions)))) - set(map(term, words(" ".join(own)))) - {""}
     whole = {question for question in questions if len(words(question)) > 1 and not any(question in t for t in own)}

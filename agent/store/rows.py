@@ -7,12 +7,11 @@ from functools import cache
 from typing import Any
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
-from sqlalchemy import ColumnElement, Connection, Row, Select, Table, and_, case, func, literal, select, type_coerce
+from sqlalchemy import ColumnElement, Row, Select, and_, bindparam, case, func, select, type_coerce
 
 from agent.errors import StoreError
 from agent.records import CHECK_CLAIMS, ENDINGS, HrReply, Outcome, Rating, Run, Step, now
-from agent.store.columns import SharedTime, fold
-from agent.store.database import upsert
+from agent.store.columns import SharedTime, UtcTime, fold
 from agent.store.tables import approved_table, inbox_table, record_table, run_table
 
 HEARTBEAT_SECONDS = 5
@@ -59,8 +58,9 @@ class _Brief(BaseModel):
 
 
 def shared_time(ago: timedelta = timedelta()) -> ColumnElement[datetime]:
-    """For heartbeats, so that a machine whose clock is wrong never takes another's live run for dead."""
-    return SharedTime(lambda: now(), ago)
+    """By the clock that all processes share, so that one which is wrong never takes another's live run for dead."""
+    # The time is read when the statement runs, so that one can be built once.
+    return SharedTime(bindparam(None, type_=UtcTime(), callable_=lambda: now() - ago), ago.total_seconds())
 
 
 def is_live() -> ColumnElement[bool]:
@@ -178,12 +178,6 @@ def is_personal(row: Row) -> bool:
         return _Brief.model_validate_json(row.record).web_barred
     except ValidationError:
         return True
-
-
-def row_for_run(connection: Connection, table: Table, run: ColumnElement[bool], **fields: object) -> Any:
-    """Return an `upsert` of a row that belongs to this run. It adds nothing if the run has been deleted meanwhile."""
-    values = (literal(value, table.c[name].type) for name, value in fields.items())
-    return upsert(connection, table).from_select(["run_id", *fields], select(run_table.c.id, *values).where(run))
 
 
 def select_summaries() -> Select:

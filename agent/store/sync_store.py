@@ -53,13 +53,12 @@ class SyncStep:
 
 class SyncStore(Store):
     def status(self) -> SyncStatus:
-        return _parsed(self._database.value(select(sync_table.c.record)))
+        return self._database.transact(_status)
 
     def apply(self, viewer: Viewer, seen: SyncStatus, status: SyncStatus, steps: Sequence[SyncStep] = ()) -> bool:
         """False, with nothing changed, if another process has synced since `seen`."""
-        viewer.require_hr()
-        with self._database.in_turn() as connection:
-            if _parsed(connection.scalar(select(sync_table.c.record))) != seen:
+        with self._change_by(viewer) as connection:
+            if _status(connection) != seen:
                 return False
             put(connection, sync_table, place=SYNCED, record=status.model_dump_json())
             for step in steps:
@@ -70,8 +69,8 @@ class SyncStore(Store):
         return True
 
 
-def _parsed(record: str | None) -> SyncStatus:
-    return SyncStatus.model_validate_json(record or "{}")
+def _status(connection: Connection) -> SyncStatus:
+    return SyncStatus.model_validate_json(connection.scalar(select(sync_table.c.record)) or "{}")
 
 
 def _take(connection: Connection, step: SyncStep) -> None:

@@ -1,34 +1,21 @@
 """The schema. A change here needs a migration in migrations.py."""
 
-from collections.abc import Callable
-from typing import Any
-
-from sqlalchemy import Boolean, Column, Date, Double, ForeignKey, Index, Integer, LargeBinary, MetaData, Table
+from sqlalchemy import Boolean, Date, Double, Index, Integer, LargeBinary, MetaData, Table
 
 from agent.store.columns import CleanText, UtcTime
+from agent.store.migrations import Kind, kind
 
 metadata = MetaData()
-Kind = Callable[[str], Column[Any]]  # makes a column of that name
-
-
-def _kind(type_: Any, goes_with: str = "", nullable: bool = False, **options: Any) -> Kind:
-    """A row is deleted with the one that it `goes_with`."""
-
-    def column(name: str) -> Column[Any]:
-        foreign = [ForeignKey(goes_with, ondelete="CASCADE")] if goes_with else []
-        return Column(name, type_, *foreign, nullable=nullable, **options)
-
-    return column
 
 
 def _table(table: str, /, *indexes: Index, **columns: Kind) -> Table:
-    return Table(table, metadata, *(kind(name) for name, kind in columns.items()), *indexes)
+    return Table(table, metadata, *(column(name) for name, column in columns.items()), *indexes)
 
 
-TEXT, TIME, NUMBER, FLAG = map(_kind, (CleanText, UtcTime, Integer, Boolean))
-TEXT_OR_NULL, TIME_OR_NULL = _kind(CleanText, nullable=True), _kind(UtcTime, nullable=True)
-KEY, UNIQUE = _kind(CleanText, primary_key=True), _kind(CleanText, unique=True)
-RUN_KEY, RUN_OR_NULL = _kind(CleanText, "runs.id", primary_key=True), _kind(CleanText, "runs.id", nullable=True)
+TEXT, TIME, NUMBER, FLAG = map(kind, (CleanText, UtcTime, Integer, Boolean))
+TEXT_OR_NULL, TIME_OR_NULL = kind(CleanText, nullable=True), kind(UtcTime, nullable=True)
+KEY, UNIQUE = kind(CleanText, primary_key=True), kind(CleanText, unique=True)
+RUN_KEY, RUN_OR_NULL = kind(CleanText, "runs.id", primary_key=True), kind(CleanText, "runs.id", nullable=True)
 
 # What lists and filters need, so that they never read a whole run.
 run_table = _table(
@@ -48,15 +35,15 @@ run_table = _table(
     model=TEXT,
     tools=TEXT,  # " calculate search_context ": each name between spaces
     step_count=NUMBER,
-    ms=_kind(Double),
+    ms=kind(Double),
     rating=TEXT_OR_NULL,
     comment=TEXT,
     question=TEXT,
     # Folded for search. A full-text index would miss Thai and two-character Chinese words.
     search_comment=TEXT,
     search_text=TEXT,
-    corrections=_kind(Integer, server_default="0"),
-    repeats=_kind(CleanText, server_default=""),
+    corrections=kind(Integer, server_default="0"),
+    repeats=kind(CleanText, server_default=""),
     approved_id=TEXT_OR_NULL,  # the approved answer that it was given or offered, which may since have gone
 )
 
@@ -70,8 +57,8 @@ document_table = _table(
     id=KEY,
     name=TEXT,
     uploaded_at=TIME,
-    content=_kind(LargeBinary),
-    place=_kind(CleanText, server_default="uploads"),  # or "synced"
+    content=kind(LargeBinary),
+    place=kind(CleanText, server_default="uploads"),  # or "synced"
 )
 
 # Each document's FileOptions as JSON. Its place is a folder's path, "uploads" or "synced".
@@ -79,7 +66,7 @@ option_table = _table("document_options", place=KEY, name=KEY, options=TEXT)
 
 # Each version of a document but its latest, whose name and options are the document's own.
 version_table = _table(
-    "document_versions", id=_kind(CleanText, "documents.id", primary_key=True), name=TEXT, options=TEXT
+    "document_versions", id=kind(CleanText, "documents.id", primary_key=True), name=TEXT, options=TEXT
 )
 
 # Every content that a document has had, wherever it is kept, so that its marks can follow it.
@@ -127,8 +114,8 @@ eval_table = _table(
     folded=TEXT,
     expected=TEXT,
     asked_by=TEXT_OR_NULL,  # null: HR's own, as far as is known
-    label=_kind(CleanText, server_default=""),
-    as_of=_kind(Date, nullable=True),
+    label=kind(CleanText, server_default=""),
+    as_of=kind(Date, nullable=True),
 )
 
 # An address is bound to the provider's account at its first use. A released one is free for the next.
@@ -140,7 +127,7 @@ sign_out_table = _table("sign_outs", sign_in=KEY, at=TIME)
 audit_table = _table(
     "audit",
     Index("audit_by_time", "at"),
-    id=_kind(Integer, primary_key=True),
+    id=kind(Integer, primary_key=True),
     at=TIME,
     who=TEXT,
     action=TEXT,
@@ -159,16 +146,14 @@ approved_table = _table(
 )
 
 # Whose own words an approved answer's question is in. It outlives their run, so that erasing them still finds it.
-asker_table = _table(
-    "approved_askers", answer_id=_kind(CleanText, "approved_answers.id", primary_key=True), address=KEY
-)
+asker_table = _table("approved_askers", answer_id=kind(CleanText, "approved_answers.id", primary_key=True), address=KEY)
 
 # Other ways to ask it, and questions that only look like it. One that was taken from a run goes with that run.
 wording_table = _table(
     "approved_wordings",
     Index("wordings_by_run", "run_id"),
     id=KEY,
-    answer_id=_kind(CleanText, "approved_answers.id"),
+    answer_id=kind(CleanText, "approved_answers.id"),
     run_id=RUN_OR_NULL,
     wording=TEXT,
     is_same=FLAG,
@@ -227,7 +212,7 @@ company_table = _table("company", name=KEY, value=TEXT)
 office_table = _table("offices", address=KEY, label=TEXT)
 
 # Each person's row of the sheet that HR imports, with each column's value in `fields`, as JSON.
-people_table = _table("people", address=KEY, fields=TEXT, office_column=TEXT, as_of=_kind(Date))
+people_table = _table("people", address=KEY, fields=TEXT, office_column=TEXT, as_of=kind(Date))
 
 # Each field of PeopleSheet, as JSON.
 people_sheet_table = _table("people_sheet", name=KEY, value=TEXT)

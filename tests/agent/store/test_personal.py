@@ -6,7 +6,7 @@ from sqlalchemy import insert, select
 from agent.errors import AccessError, InputError
 from agent.records import Match, Message, ModelCall, Run, Source, Step, now
 from agent.store import ApprovedAnswer, EvalQuestion, PeopleSheet, Person, rows
-from agent.store.account_store import AccountStore
+from agent.store.account_store import AccountStore, Holder
 from agent.store.chat_store import ChatEvent, ChatStore
 from agent.store.inbox_store import Mail
 from agent.store.personal import PLACES
@@ -196,3 +196,17 @@ def test_a_later_turn_loses_the_sources_that_were_carried_over_and_the_models_th
     store.delete(ASKER, [first.id])
     assert "narcolepsy" not in str(everything_in(store.database))
     assert store.get(ASKER, later.id).sources == [found]
+
+
+def test_runs_are_given_back_though_both_names_have_the_same_pin_office_and_approved_question(store):
+    accounts, earlier = AccountStore(store.database), Viewer(f"{ASKER.id} (until 2026-03-01)")
+    both, own = saved(store, ASKER, "Is parking free?"), saved(store, earlier, "Is parking free?")
+    store.approved.save(HR, ApprovedAnswer(question=both.question, answer="Yes."))
+    for viewer, office, pins in ((earlier, "Oslo", (both, own)), (ASKER, "Lyon", (both,))):
+        accounts.remember_office(viewer, office)
+        for run in pins:
+            store.pins.add(Viewer(viewer.id, is_hr=True), run.id)
+    accounts.give_back(HR, Holder(earlier.id))
+    assert store.personal.kept(HR, earlier.id) == {} and accounts.office(ASKER) == "Lyon"
+    kept = store.personal.kept(HR, ASKER.id)
+    assert (kept["run"], kept["pin"], kept["approved question"]) == (2, 2, 1)
