@@ -4,12 +4,12 @@ import hashlib
 import json
 import secrets
 import unicodedata
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
 from itertools import count
 from typing import Literal
 
-from sqlalchemy import Connection, Delete, Update, delete, insert, literal, select, tuple_, union, update
+from sqlalchemy import Connection, Delete, Update, delete, literal, select, tuple_, union, update
 
 from agent import clock
 from agent.errors import InputError
@@ -79,7 +79,6 @@ class AccountStore(Store):
 
     def bind(self, address: str, issuer: str, subject: str) -> None:
         """Give the address to this account, unless it is held. Runs of no known account are set aside."""
-        account = {"issuer": issuer, "subject": subject, "bound_at": now(), "released_at": None}
         with self._database.in_turn() as connection:
             holder = _holder(connection, address)
             has_runs = connection.scalar(select(run_table.c.id).where(run_table.c.owner == address).limit(1))
@@ -88,7 +87,7 @@ class AccountStore(Store):
                 audit.record(connection, Viewer(address), "signed in for the first time", "runs set aside", earlier)
                 _ask_the_chat_app(connection, earlier)
             if not holder.is_bound:
-                put(connection, account_table, address=address, **account)
+                put(connection, account_table, **asdict(Holder(address, issuer, subject, bound_at=now())))
 
     def sign_out(self, sign_in: str) -> None:
         self._database.transact(_sign_out, sign_in)
@@ -121,9 +120,18 @@ class AccountStore(Store):
         """Open the address to the next account that signs in with it. Returns whose its runs are afterwards."""
         address = holder.address
         with self._change_by(viewer) as connection:
-            unbound = _unbind(connection, holder) or (same_person and _leave_for_next(connection, holder))
-            if holder.is_earlier or not (unbound or (not same_person and _is_named(connection, address))):
+            stored = _holder(connection, address)
+            # Only the account that HR was shown, never one that has taken its place.
+            if stored != holder and not (stored.is_bound and _digest(stored) == _digest(holder)):
+                raise InputError(f"{address} has just been released or signed in with. Look at it again first.")
+            can_pass_on = _is_named(connection, address) and (stored.is_unclaimed or not same_person)
+            if stored.is_earlier or not (stored.is_bound or can_pass_on):
                 raise InputError(f"{address} is not bound to an account, so there is nothing to release.")
+            if stored.is_bound:
+                _sign_out(connection, _digest(stored))
+            if stored.is_bound or same_person:  # an unclaimed address gets a row, so that its runs are not set aside
+                released = replace(stored, bound_at=stored.bound_at or now(), released_at=now())
+                put(connection, account_table, **asdict(released))
             owner = address if same_person else _name_for_earlier_holder(connection, address)
             to = "the same person" if same_person else "someone new"
             audit.record(connection, viewer, "released an address", to, address)
@@ -166,25 +174,6 @@ def _sign_out(connection: Connection, digest: str) -> None:
     too_old_to_use = sign_out_table.c.at < now() - timedelta(hours=MOST_SESSION_HOURS, days=1)
     connection.execute(delete(sign_out_table).where(too_old_to_use))
     put(connection, sign_out_table, sign_in=digest, at=now())
-
-
-def _leave_for_next(connection: Connection, holder: Holder) -> bool:
-    """Let the next account have an unclaimed address with its runs. Returns whether it was one."""
-    if not (holder.is_unclaimed and _is_named(connection, holder.address)):
-        return False
-    times = dict.fromkeys(("bound_at", "released_at"), now())
-    connection.execute(insert(account_table).values(address=holder.address, issuer="", subject="", **times))
-    return True
-
-
-def _unbind(connection: Connection, holder: Holder) -> bool:
-    """Whether it was bound. Only the account that HR was shown, never one that has taken its place."""
-    shown = update(account_table).filter_by(address=holder.address, issuer=holder.issuer, subject=holder.subject)
-    if unbound := connection.execute(shown.filter_by(released_at=None).values(released_at=now())).rowcount:
-        _sign_out(connection, _digest(holder))
-    elif _holder(connection, holder.address) != holder:
-        raise InputError(f"{holder.address} has just been released or signed in with. Look at it again first.")
-    return bool(unbound)
 
 
 def _is_named(connection: Connection, person: str) -> bool:
@@ -256,10 +245,9 @@ def _tidied(name: str) -> str:
 
 def _is_name(name: str) -> bool:
     """Thai and Hindi write vowels as combining marks, and Persian and Sinhala need joiners. None is alphanumeric."""
-    allowed = (
-        each.isalnum() or each in " ._-\u200c\u200d" or unicodedata.category(each).startswith("M") for each in name
-    )
-    return len(name) <= LONGEST_NAME and (name[:1].isalnum() or name[:1] == "_") and all(allowed)
+    others = (character for character in name if not (character.isalnum() or character in " ._-\u200c\u200d"))
+    are_marks = all(unicodedata.category(character).startswith("M") for character in others)
+    return len(name) <= LONGEST_NAME and (name[:1].isalnum() or name[:1] == "_") and are_marks
 
 
 def _token_digest(secret: str) -> str:

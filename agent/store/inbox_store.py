@@ -167,8 +167,8 @@ def _own_run(viewer: Viewer, run_id: str) -> Select:
 
 
 def _select(*conditions: ColumnElement[bool]) -> Select:
-    of_the_run = run_table.c["question", "owner", "conversation_id"]
-    return select(inbox_table, *of_the_run).join_from(inbox_table, run_table).where(*conditions)
+    own = inbox_table.c["id", "run_id", "note", "status", "sent_at", "earlier", "replies", "new_replies"]
+    return select(*own, *run_table.c["question", "owner", "conversation_id"]).join(run_table).where(*conditions)
 
 
 _sent = for_each_viewer(lambda viewer: _select(owned_by(viewer)).order_by(inbox_table.c.sent_at))
@@ -177,6 +177,4 @@ _any_sent = for_each_viewer(lambda viewer: _sent(viewer).limit(1))
 
 
 def _to_item(row: Row) -> InboxItem:
-    fields = {name: value for name, value in row._asdict().items() if name != "was_unsaved"}
-    fields.update(replies=REPLIES.validate_json(row.replies), earlier=row.earlier.split())
-    return InboxItem(**fields)
+    return InboxItem(**row._asdict() | {"replies": REPLIES.validate_json(row.replies), "earlier": row.earlier.split()})
