@@ -18,7 +18,7 @@ from agent.insights.background import snapshot, wait_for
 from agent.insights.evaluation import ListedQuestion, Mark, as_listed, mark_each
 from agent.insights.exports import csv_lines
 from agent.insights.gaps import AN_EMPLOYEE
-from agent.insights.readiness import CommonQuestion, QuestionState, Shortcoming, ShortcomingKind
+from agent.insights.readiness import OF_FILES, CommonQuestion, QuestionState, Shortcoming, ShortcomingKind
 from agent.insights.use import DAYS_POOLED, Accuracy, ToDo, Week
 from agent.language.follow_up import earlier_topic, spelt_out
 from agent.language.wording import folded
@@ -35,7 +35,6 @@ GAPS_LISTED = 5
 TEST_FIELDS = {"question": "question", "expected": "right fact", "label": "office", "as_of": "day"}
 Trial = Callable[[Memory, str, Viewer], Ask]  # asks with that model, as that viewer
 
-OF_FILES: tuple[ShortcomingKind, ...] = ("link_only", "unlabelled_office", "partly_read", "unwritten", "duplicate")
 NO_ROUTE = "No section was found that tells employees how to report harassment. Pick one, or write your own reply."
 
 

@@ -17,31 +17,8 @@ from rag.progress import OnProgress, Progress, Result, Task, Unavailable
 log = logging.getLogger(__name__)
 LONGEST_PAUSE_SECONDS = 5
 POLL_SECONDS = 0.3
-SHORT_TURN_SECONDS = 0.00005
-
-
-class ShortTurns:
-    """While any thread is inside, Python's threads take short turns.
-
-    Beside a busy thread, a page waits a whole turn, 5 ms by default, after each file that it lists and each row.
-    """
-
-    def __init__(self) -> None:
-        self._usual, self._inside, self._lock = sys.getswitchinterval(), 0, threading.Lock()
-
-    def __enter__(self) -> None:
-        self._count(1)
-
-    def __exit__(self, *error: object) -> None:
-        self._count(-1)
-
-    def _count(self, change: int) -> None:
-        with self._lock:
-            self._inside += change
-            sys.setswitchinterval(SHORT_TURN_SECONDS if self._inside else self._usual)
-
-
-_short_turns = ShortTurns()
+# Beside a busy thread, a page waits a whole turn, 5 ms by default, after each file that it lists and each row.
+SHORT_TURN_SECONDS, USUAL_TURN_SECONDS = 0.00005, sys.getswitchinterval()
 
 
 class Background:
@@ -51,6 +28,7 @@ class Background:
         self._tasks: dict[Hashable, tuple[object, Task[Any]]] = {}
         self._memories: dict[Hashable, tuple[object, dict[str, Any]]] = {}
         self._paused: set[Hashable] = set()
+        self._working = 0
         self._lock = threading.Condition()
 
     @contextmanager
@@ -77,14 +55,16 @@ class Background:
                 report(progress)
 
             try:
-                with _short_turns:
-                    return work(report_or_stop)
+                self._count_working(1)
+                return work(report_or_stop)
             except (PolicyDeskError, Unavailable) as error:
                 raise Unavailable(str(error)) from None
             except Exception as error:
                 log.exception("Work for Insights failed")
                 fault = type(error).__name__
                 raise Unavailable(f"This met an unexpected fault ({fault}). See the app's log.") from None
+            finally:
+                self._count_working(-1)
 
         with self._lock:
             if name not in self._tasks or self._tasks[name][0] != inputs:
@@ -107,6 +87,12 @@ class Background:
             if name not in self._memories or self._memories[name][0] != inputs:
                 self._memories[name] = inputs, {}
             return self._memories[name][1]
+
+    def _count_working(self, change: int) -> None:
+        """While any task works, Python's threads take short turns."""
+        with self._lock:
+            self._working += change
+            sys.setswitchinterval(SHORT_TURN_SECONDS if self._working else USUAL_TURN_SECONDS)
 
 
 def snapshot(shelf: Shelf) -> object:

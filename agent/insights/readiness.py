@@ -8,9 +8,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby, pairwise
+from itertools import compress, groupby, pairwise
 from pathlib import Path, PurePosixPath
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 from urllib.parse import unquote
 
 from agent import clock
@@ -20,7 +20,7 @@ from agent.handbook.marks import Sketch, sketch_of
 from agent.language.classifier import probabilities
 from agent.language.groups import audiences_in
 from agent.language.labels import naming
-from agent.language.wording import folded, storable, title
+from agent.language.wording import count, folded, storable, title
 from agent.prompts import reader as prompts
 from agent.records import CITATION, Run
 from agent.settings import Settings
@@ -31,18 +31,9 @@ from rag.progress import OnProgress, Progress
 from rag.tokens import terms, words
 
 LIKE_WORDS = 0.5  # Jaccard similarity of two sentences' key words
-ShortcomingKind = Literal[
-    "sample_handbook",
-    "held",
-    "no_hr_contact",
-    "no_reporting_route",
-    "link_only",
-    "unlabelled_office",
-    "partly_read",
-    "unwritten",
-    "duplicate",
-    "conflict",
-]
+FileKind = Literal["link_only", "unlabelled_office", "partly_read", "unwritten", "duplicate"]
+ShortcomingKind = Literal["sample_handbook", "held", "no_hr_contact", "no_reporting_route", FileKind, "conflict"]
+OF_FILES: tuple[ShortcomingKind, ...] = get_args(FileKind)
 
 QUESTIONS = Path(__file__).resolve().parents[2] / "data" / "common-questions.csv"
 QuestionState = Literal["found", "not_found", "approved", "dismissed", "not_asked"]
@@ -143,7 +134,7 @@ def of_conflicts(found: Iterable[Disagreement]) -> Iterator[Shortcoming]:
         message = f"It says “{clearest.first_quote}” {other} says “{clearest.second_quote}”{more}"
         yield Shortcoming("conflict", clearest.first.file, message, conflicts=(clearest, *others))
     if loose:
-        pairs = "1 pair" if len(loose) == 1 else f"{len(loose):,} pairs"
+        pairs = count(len(loose), "pair")
         message = f"{pairs} of differently worded rules may disagree. Read them on Insights, under Conflicts."
         yield Shortcoming("conflict", "", message, conflicts=tuple(loose))
 
@@ -339,15 +330,13 @@ def _places(names: Sequence[str], models: LocalModels, report: OnProgress) -> li
     import numpy as np
 
     places, others = embedder.queries(prompts.KINDS_OF_PLACE), embedder.queries(prompts.OTHER_KINDS)
-    found = []
+    found: list[str] = []
     for start in range(0, len(names), BATCH):
         report(Progress("Reading the titles.", start / len(names)))
         batch = names[start : start + BATCH]
         near, far = (np.einsum("ij,kj->ik", embedder.passages(batch), each).max(axis=1) for each in (places, others))
-        if likely := [name for name, margin in zip(batch, near - far, strict=True) if margin >= NEARER_A_PLACE]:
+        if likely := list(compress(batch, near - far >= NEARER_A_PLACE)):
             asked = [prompts.WHAT_IS.format(name=name) for name in likely]
             chances = reader.first_token(asked, prompts.WHAT_IS_REPLIES)
-            found += [
-                name for name, row in zip(likely, chances, strict=True) if row[:2].sum() >= SURE_PLACE * row.sum()
-            ]
+            found += compress(likely, (row[:2].sum() >= SURE_PLACE * row.sum() for row in chances))
     return found

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from typing import Literal
 
@@ -59,13 +59,13 @@ class Change:
         return old | {"new": new, "new_file": file}
 
 
-@dataclass
+@dataclass(frozen=True)
 class Stale:
     """One change, and the runs that it has overtaken."""
 
     change: Change
-    wordings: list[str] = field(default_factory=list)
-    run_ids: list[str] = field(default_factory=list)  # newest first
+    wordings: list[str]
+    run_ids: list[str]  # newest first
 
 
 def find_stale(
@@ -84,17 +84,16 @@ def find_stale(
         report(Progress("Comparing past answers with today's documents.", done / len(examples)))
         known |= {key: judge.changes(run, source) for key, source in cited(run).items() if key not in known}
 
-    found: dict[Change, Stale] = {}
+    wordings, run_ids = defaultdict(list), defaultdict(list)  # by change
     overtaken = [each.key for each in counted if known.get(each.key)]
     for key in overtaken:
         for change in known[key]:
-            found.setdefault(change, Stale(change)).wordings.append(key)
+            wordings[change].append(key)
     for key, run_id in store.citing(viewer, overtaken):
         for change in known[key]:
-            found[change].run_ids.append(run_id)
-    for stale in found.values():
-        stale.run_ids = list(dict.fromkeys(stale.run_ids))
-    return sorted(found.values(), key=lambda stale: -len(stale.run_ids))
+            run_ids[change].append(run_id)
+    found = [Stale(change, keys, list(dict.fromkeys(run_ids[change]))) for change, keys in wordings.items()]
+    return sorted(found, key=lambda stale: -len(stale.run_ids))
 
 
 def _relied_on(run: Run, source: Source) -> list[str]:
@@ -239,18 +238,16 @@ class _ChangeFinder:
         return [change for old in _relied_on(run, source) if (change := self._change(old, source, seen, day))]
 
     def _change(self, old: str, source: Source, seen: set[str], day: _Day) -> Change | None:
-        beside = _sentences([source])
         # The same words may stand elsewhere for another group, so an edit in its own section comes first.
         section = Wordings(day.sections.get((source.file, source.heading), []))
         if section.holds(old):
             return None
         new = section.successor(old, source.heading, source.label, seen)
-        edited = new and fuzz.ratio(bare(old), bare(new.sentence)) >= EDITED
-        if not edited:
+        if not new or fuzz.ratio(bare(old), bare(new.sentence)) < EDITED:
             if day.wordings.holds(old):
                 return None
             if self._on_the_shelf.holds(old):
-                new = day.wordings.successor(old, source.heading, source.label, beside)
+                new = day.wordings.successor(old, source.heading, source.label, _sentences([source]))
                 return Change("superseded", old, source.file, source.heading, new)
             # What the run saw in force beside the old sentence has not taken its place.
             new = day.wordings.successor(old, source.heading, source.label, seen)

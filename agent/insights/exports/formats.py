@@ -3,8 +3,8 @@
 import csv
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from io import StringIO
 from itertools import chain
+from types import SimpleNamespace
 from typing import Any, Literal
 
 from pydantic_core import to_jsonable_python
@@ -55,10 +55,11 @@ def export_runs(runs: Iterable[Run], format: ExportFormat, also_kept: Sequence[o
 
 def csv_lines(header: Iterable[str], rows: Iterable[Iterable[object]]) -> Iterator[str]:
     """Yield CSV that a spreadsheet opens with its text intact, and runs none of."""
+    echo = SimpleNamespace(write=str)  # so that `writerow` returns its line
     # Without the byte-order mark, Excel reads UTF-8 as the computer's old code page.
-    yield "\ufeff" + _csv_line(header, quote_all=False)
+    yield "\ufeff" + csv.writer(echo).writerow(map(_inert, header))
     for row in rows:
-        yield _csv_line(row, quote_all=True)
+        yield csv.writer(echo, quoting=csv.QUOTE_ALL).writerow(map(_inert, row))
 
 
 def _json_line(item: dict[str, Any]) -> str:
@@ -73,23 +74,15 @@ def _json_array(items: Iterable[dict[str, Any]]) -> Iterator[str]:
 
 
 def _csv_row(run: Run) -> list[object]:
-    cited = (f"[{source.n}] {source.place}: {source.heading}" for source in run.cited_sources)
     worked_out = {
         "started_at": f"{clock.local(run.started_at):%Y-%m-%d %H:%M:%S}",
-        "cited_sources": "\n".join(cited),
+        "cited_sources": "\n".join(f"[{source.n}] {source.place}: {source.heading}" for source in run.cited_sources),
         "claims": "\n".join(f"{claim.verdict}: {claim.text}" for claim in run.claims),
-        "approved": run.approved or "",
         "replies": "\n\n".join(reply.text for reply in run.replies),
         "steps": len(run.steps),
         "ms": round(run.ms),
     }
     return [worked_out[column] if column in worked_out else getattr(run, column) for column in CSV_COLUMNS]
-
-
-def _csv_line(cells: Iterable[object], quote_all: bool) -> str:
-    line = StringIO()
-    csv.writer(line, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL).writerow(map(_inert, cells))
-    return line.getvalue()
 
 
 def _inert(cell: object) -> object:

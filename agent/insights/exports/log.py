@@ -22,79 +22,54 @@ FALLBACK_HEADING = "=== Fallback Answer ==="
 
 GENERATED = "Generated"
 RUN_ID = "Run ID"
+# A field's label is its name with a capital letter, but for these.
+_OTHER_LABELS = {
+    "id": RUN_ID,
+    "question": "User Query",
+    "draft": "Unverified draft",
+    "label": "Applies to",
+    "web_barred": "Kept off the web",
+    "max_steps": "Step limit",
+    "started_at": "Started",
+    "ms": "Milliseconds",
+    "conversation_id": "Conversation",
+    "approved": "Approved answer",
+    "input": "Query",
+    "before": "Draft before",
+    "matches": "Sources found",
+    "by": "Thought by",
+    "url": "URL",
+    "ocr": "Scanned",
+    "is_excerpt": "Excerpt",
+    "answer": "Result",
+}
+
+
+def _label(name: str) -> str:
+    return _OTHER_LABELS.get(name, name.replace("_", " ").capitalize())
+
+
+def _labelled(names: str) -> dict[str, str]:
+    return {_label(name): name for name in names.split()}
+
 
 # Label -> field, in the order written. Older logs have only the question and the four core labels of a step.
-RUN_LABELS = {
-    RUN_ID: "id",
-    "User Query": "question",
-    "Outcome": "outcome",
-    "Error": "error",
-    "Forced": "forced",
-    "Unverified draft": "draft",
-    "Applies to": "label",
-    "As of": "as_of",
-    "Concern": "concern",
-    "Kept off the web": "web_barred",
-    "Model": "model",
-    "Mode": "mode",
-    "Step limit": "max_steps",
-    "Started": "started_at",
-    "Milliseconds": "ms",
-    "Conversation": "conversation_id",
-    "Approved answer": "approved",
-    "Approved on": "approved_on",
-    "Approved question": "approved_question",
-    "Rating": "rating",
-    "Comment": "comment",
-}
-CORE_STEP_LABELS = {"Thought": "thought", "Action": "action", "Query": "input", "Observation": "observation"}
-STEP_LABELS = CORE_STEP_LABELS | {
-    "Kind": "kind",
-    "Task": "task",
-    "Draft before": "before",
-    "Summary": "summary",
-    "Sent": "sent",
-    "Sources found": "matches",
-    "Status": "status",
-    "Thought by": "by",
-    "Milliseconds": "ms",
-}
-SOURCE_LABELS = {
-    "Kind": "kind",
-    "File": "file",
-    "URL": "url",
-    "Page": "page",
-    "Sheet": "sheet",
-    "Scanned": "ocr",
-    "Applies to": "label",
-    "Heading": "heading",
-    "Effective": "effective",
-    "Expires": "expires",
-    "Standing": "standing",
-    "Cited": "cited",
-    "Suggested": "suggested",
-    "Excerpt": "is_excerpt",
-    "Text": "text",
-    "Marked": "marked",
-}
-CLAIM_LABELS = {
-    "Text": "text",
-    "Verdict": "verdict",
-    "Reason": "reason",
-    "Source": "source",
-    "Quote": "quote",
-    "Working": "working",
-    "Correction": "correction",
-}
-TASK_LABELS = {"Task": "task", "Status": "status", "Note": "note", "Result": "answer"}
-CONFLICT_LABELS = {"Sources": "sources", "Note": "note"}
+RUN_LABELS = _labelled(
+    "id question outcome error forced draft label as_of concern web_barred model mode max_steps started_at ms "
+    "conversation_id approved approved_on approved_question rating comment"
+)
+CORE_STEP_LABELS = _labelled("thought action input observation")
+STEP_LABELS = CORE_STEP_LABELS | _labelled("kind task before summary sent matches status by ms")
+SOURCE_LABELS = _labelled(
+    "kind file url page sheet ocr label heading effective expires standing cited suggested is_excerpt text marked"
+)
 # What follows the answer, each under a heading such as "## Claim [1]": name -> (the run's field, its labels).
 PARTS = {
     "Source": ("sources", SOURCE_LABELS),
-    "Claim": ("claims", CLAIM_LABELS),
-    "Task": ("plan", TASK_LABELS),
-    "Conflict": ("conflicts", CONFLICT_LABELS),
-    "Reply": ("replies", {"At": "at", "Text": "text"}),
+    "Claim": ("claims", _labelled("text verdict reason source quote working correction")),
+    "Task": ("plan", _labelled("task status note answer")),
+    "Conflict": ("conflicts", _labelled("sources note")),
+    "Reply": ("replies", _labelled("at text")),
 }
 
 # What the reader could take for the log's own structure, or a Markdown viewer for an image, HTML or code.
@@ -107,15 +82,9 @@ _LABEL = re.compile(r"\*\*([A-Za-z ]{1,20}):\*\* ?(.*)")
 _STEP = re.compile(r"# Step (\d{1,4}) ?/ ?(\d{1,4})")
 _PART = re.compile(rf"## ({'|'.join(PARTS)}) \[(\d{{1,4}})\]")
 _FENCE = re.compile(r"(`{3,})text")
-_OLDER_RUN_LABELS = {GENERATED: "generated", RUN_ID: "id", "User Query": "question"}
-
-UNKNOWN_MODEL = "unknown"
-UNFINISHED = "The log ends before this run had an answer. Ask again to get one."
-OLDER_ANSWER_MARK = "FINAL_ANSWER:"
-
 _OLDER_BANNER = re.compile(r"^## .*\n\s*\**Maximum Steps:\** *(\d{1,4})\b", re.MULTILINE)
-_ALL_LABELS = [*(labels for _, labels in PARTS.values()), STEP_LABELS, RUN_LABELS]
-_LABEL_OF = {field: label for labels in _ALL_LABELS for label, field in labels.items()}
+OLDER_ANSWER_MARK = "FINAL_ANSWER:"
+UNFINISHED = "The log ends before this run had an answer. Ask again to get one."
 
 
 def write_log(run: Run) -> str:
@@ -171,10 +140,6 @@ class _Sections:
         """An older log fences nothing, so a label counts only where it is due."""
         return "id" not in self.run
 
-    @property
-    def has_answer(self) -> bool:
-        return "answer" in self.run or "fallback" in self.run
-
     def start_field(self, line: str, next_line: str) -> list[str] | None:
         """Where the text after this line belongs, or None if the line is itself text."""
         mark = line.strip()
@@ -183,7 +148,7 @@ class _Sections:
         if (part := _PART.fullmatch(mark)) and not self.is_older:
             self.parts.append((part[1], {"n": [part[2]]}))
             return []
-        if self.has_answer and not self.parts:
+        if ("answer" in self.run or "fallback" in self.run) and not self.parts:
             return None
         if (step := _STEP.fullmatch(mark)) and int(step[1]) > self.last_step and _LABEL.match(next_line):
             self.steps.append({})
@@ -202,15 +167,16 @@ class _Sections:
         if self.steps:
             return self.steps[-1], CORE_STEP_LABELS if self.is_older else STEP_LABELS
         if self.is_older:
-            return self.run, {} if "question" in self.run else _OLDER_RUN_LABELS
+            return self.run, {} if "question" in self.run else _labelled("generated id question")
         return self.run, RUN_LABELS
 
-    def text(self, lines: list[str]) -> str:
-        text = "\n".join(lines).strip()
-        first, _, rest = text.partition("\n")
-        if not self.is_older and _FENCE.fullmatch(first.rstrip()):
-            return rest.rpartition("\n")[0]
-        return text
+    def texts(self, fields: Fields) -> dict[str, Any]:
+        texts = {name: "\n".join(lines).strip() for name, lines in fields.items()}
+        for name, text in texts.items():
+            first, _, rest = text.partition("\n")
+            if not self.is_older and _FENCE.fullmatch(first.rstrip()):
+                texts[name] = rest.rpartition("\n")[0]
+        return texts
 
 
 def _split_log(text: str) -> Iterator[_Sections]:
@@ -260,7 +226,7 @@ def _read_run(sections: _Sections) -> Run:
         run = Run.model_validate(_values(sections))
     except ValidationError as error:
         field = str(error.errors()[0]["loc"][-1])
-        raise ValueError(f"{where} has a missing or wrong “{_LABEL_OF.get(field, field)}”") from None
+        raise ValueError(f"{where} has a missing or wrong “{_label(field)}”") from None
     except ValueError as error:
         raise ValueError(f"{where} {error}") from None
     if run.outcome == "running":
@@ -273,11 +239,8 @@ def _read_run(sections: _Sections) -> Run:
 
 
 def _values(sections: _Sections) -> dict[str, Any]:
-    def texts(fields: Fields) -> dict[str, Any]:
-        return {name: sections.text(lines) for name, lines in fields.items()}
-
-    run = texts(sections.run)
-    run["steps"] = [texts(step) for step in sections.steps]
+    run = sections.texts(sections.run)
+    run["steps"] = [sections.texts(step) for step in sections.steps]
     run["generated"] = run.get("generated", "").partition("\n")[0].strip()
     if sections.is_older:
         _complete_older(run, sections.step_limit)
@@ -286,12 +249,11 @@ def _values(sections: _Sections) -> dict[str, Any]:
     elif run.get("outcome") in ("answered", "not_covered") and "answer" not in run:
         raise ValueError("is cut short before its answer")
     for step in run["steps"]:
-        for name in CORE_STEP_LABELS.values():
-            step.setdefault(name, "")
+        step |= {name: "" for name in CORE_STEP_LABELS.values() if name not in step}
         step["matches"] = [{"n": n} for n in step.get("matches", "").replace(",", " ").split()]
     run["started_at"] = _moment(run.get("started_at") or run["generated"])
     for name, fields in sections.parts:
-        run.setdefault(PARTS[name][0], []).append(texts(fields))
+        run.setdefault(PARTS[name][0], []).append(sections.texts(fields))
     for source in run.get("sources", []):
         source["marked"] = list(filter(None, source.get("marked", "").split("\n")))
     for conflict in run.get("conflicts", []):
@@ -314,7 +276,7 @@ def _complete_older(run: dict[str, Any], step_limit: int) -> None:
     if "fallback" in run:
         run["answer"], run["forced"] = run["fallback"] or run.get("answer", ""), "The step limit was reached."
     run["outcome"] = "answered" if run.get("answer") else "running"
-    run["model"] = UNKNOWN_MODEL
+    run["model"] = "unknown"
     if step_limit:
         run["max_steps"] = step_limit
 

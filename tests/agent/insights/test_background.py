@@ -1,7 +1,7 @@
 import threading
 from types import SimpleNamespace
 
-from agent.insights.background import Background, ShortTurns
+from agent.insights.background import Background
 from rag.progress import Progress
 
 
@@ -23,9 +23,8 @@ def test_a_task_pauses_for_a_page_unless_the_page_asks_for_it():
 
 def test_threads_take_short_turns_until_the_last_task_ends(monkeypatch):
     turns = [0.005]
-    python = SimpleNamespace(getswitchinterval=lambda: turns[-1], setswitchinterval=turns.append)
+    python = SimpleNamespace(setswitchinterval=turns.append)
     monkeypatch.setattr("agent.insights.background.sys", python)
-    monkeypatch.setattr("agent.insights.background._short_turns", ShortTurns())
     background = Background()
 
     def outlast_another(report):
