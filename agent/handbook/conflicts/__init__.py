@@ -3,11 +3,13 @@
 import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import islice
+from typing import NamedTuple, cast
 from weakref import WeakKeyDictionary
 
-from agent.handbook.conflicts.compare import ConflictJudge, Disagreement, Pair, compare, is_doubtful
+from agent.handbook.conflicts.compare import ConflictJudge, Disagreement, Pair, by_words, compare, is_close, is_doubtful
 from agent.handbook.conflicts.rules import Rule, RuleCandidate, key_words, rule_in, sentences_of
 from agent.handbook.corpus import Corpus
 from agent.handbook.stored import Comparer, Stored
@@ -24,6 +26,16 @@ NEIGHBOURS = 12  # passages read for each rule
 SHARED = 0.35  # of the shorter sentence's words, by weight; with less, the other is not read
 COMMONEST = 300  # a word in more passages than this finds no neighbours, which keeps a scan's time linear
 REMEMBERED = 30_000  # comparisons
+
+
+class Rival(NamedTuple):
+    """A rule that differs from a sentence's, as it is stored. Rules are slow to read, and this judges most."""
+
+    sentence: RuleCandidate
+    place: int  # of the other's passage
+    number: int  # of its sentence there
+    by_words: int  # 1 if their words show a conflict
+    doubt: float  # their likeness if a model could tell better, and else 0
 
 
 class Candidates(Comparer):
@@ -46,28 +58,30 @@ class Candidates(Comparer):
         self._neighbours = lru_cache(REMEMBERED)(self._nearest_passages)
         self._alike = lru_cache(REMEMBERED)(self._compared)
 
-    def pairs(self, sentences: Iterable[RuleCandidate]) -> list[Pair]:
-        """The rules that differ from these sentences', where each is the other's nearest match in its file."""
-        return [pair for sentence in sentences for pair in self._pairs(sentence)]
-
-    def _pairs(self, sentence: RuleCandidate) -> list[Pair]:
-        stored = self.stored(sentence.passage)
-        if (stored and not stored[self._number(sentence)]) or not (rule := self.rule(sentence)):
+    def pairs(self, sentence: RuleCandidate) -> list[Pair]:
+        """The rules that differ from this sentence's, where each is the other's nearest match in its file."""
+        if not (rule := self.rule(sentence)):
             return []
-        if stored:
-            others = (self.rule(self.sentences(self.passages[i])[n]) for i, n in stored[self._number(sentence)])
-            return [pair for other in others if other and (pair := compare(rule, other, self._weight, self._home))]
-        return [
-            pair
-            for passage in self._neighbours(rule)
-            for pair in self._alike(rule, passage)
-            if pair.differs and self._is_nearest(pair) and self._is_nearest(pair.turned)
-        ]
+        pairs = (pair for passage in self._neighbours(rule) for pair in self._alike(rule, passage))
+        return [pair for pair in pairs if pair.differs and self._is_nearest(pair) and self._is_nearest(pair.turned)]
 
-    def to_store(self, passage: Passage) -> list[list[tuple[int, int]]]:
-        """For each of its sentences, the numbers of the passage and the sentence of each rule that differs."""
-        others = ((pair.other.sentence for pair in self._pairs(sentence)) for sentence in self.sentences(passage))
-        return [[(self.places[other.passage], self._number(other)) for other in each] for each in others]
+    def rivals(self, sentence: RuleCandidate) -> list[Rival]:
+        stored = self.stored(sentence.passage)
+        rows = stored[self._number(sentence)] if stored else map(self._row, self.pairs(sentence))
+        return [Rival(sentence, *row) for row in rows]
+
+    def other(self, rival: Rival) -> RuleCandidate:
+        return self.sentences(self.passages[rival.place])[rival.number]
+
+    def pair(self, rival: Rival) -> Pair:
+        return cast(Pair, compare(Rule(rival.sentence), Rule(self.other(rival)), self._weight, self._home))
+
+    def to_store(self, passage: Passage) -> object:
+        return [list(map(self._row, self.pairs(sentence))) for sentence in self.sentences(passage)]
+
+    def _row(self, pair: Pair) -> tuple[int, int, int, float]:
+        other = pair.other.sentence
+        return self.places[other.passage], self._number(other), int(by_words(pair)), pair.likeness * is_close(pair)
 
     def _number(self, sentence: RuleCandidate) -> int:
         return self.sentences(sentence.passage).index(sentence)
@@ -118,14 +132,32 @@ def prepare_rivals(corpus: Corpus, wait: bool = False) -> None:
 
 def rivals(passage: Passage, corpus: Corpus, quotes: Sequence[str] = ()) -> list[Disagreement]:
     """The passages that state a different rule from this one, or from these sentences of it. Dates play no part."""
-    stored, judge = _known_of(corpus)
-    candidates = stored.get()
+    candidates = _known_of(corpus)[0].get()
     sentences = candidates.sentences(passage)
     if quotes:  # one may be part of a sentence, or several
         wanted = [part for quote in quotes if (part := wording(quote))]
         own = ((sentence, wording(sentence.quote)) for sentence in sentences)
         sentences = [sentence for sentence, text in own if any(text in quote or quote in text for quote in wanted)]
-    return [pair.disagreement for pair in judge.upheld(candidates.pairs(sentences), CHECKS_FOR_AN_ANSWER)]
+    return [candidates.pair(rival).disagreement for rival in _upheld(sentences, corpus)]
+
+
+def rival_sentences(passage: Passage, corpus: Corpus) -> list[tuple[RuleCandidate, RuleCandidate]]:
+    """The two sides of each of its `rivals`, which are quicker to find than how they differ."""
+    candidates = _known_of(corpus)[0].get()
+    return [(rival.sentence, candidates.other(rival)) for rival in _upheld(candidates.sentences(passage), corpus)]
+
+
+def _upheld(sentences: Sequence[RuleCandidate], corpus: Corpus) -> list[Rival]:
+    """The likeliest few that are doubtful go to the models. The rest are judged by their words."""
+    stored, judge = _known_of(corpus)
+    candidates = stored.get()
+    found = [rival for sentence in sentences for rival in candidates.rivals(sentence)]
+    close = sorted((rival for rival in found if rival.doubt and corpus.models.enabled), key=lambda rival: -rival.doubt)
+    pair_of = cache(candidates.pair)
+    doubtful = list(islice((rival for rival in close if is_doubtful(pair_of(rival))), CHECKS_FOR_AN_ANSWER * 2))
+    verdicts = judge.verdicts(list(map(pair_of, doubtful)), CHECKS_FOR_AN_ANSWER)
+    judged = {rival: verdicts.get(pair_of(rival), rival.by_words) for rival in doubtful}
+    return [rival for rival in found if judged.get(rival, rival.by_words)]
 
 
 def scan(corpus: Corpus, tell: OnProgress = lambda progress: None) -> list[Disagreement]:
@@ -136,16 +168,16 @@ def scan(corpus: Corpus, tell: OnProgress = lambda progress: None) -> list[Disag
     for done, passage in enumerate(passages):
         if done % PASSAGES_A_REPORT == 0:
             tell(Progress(f"Comparing passage {done + 1:,} of {len(passages):,}.", done / len(passages) / 2))
-        for pair in candidates.pairs(candidates.sentences(passage)):
-            found.setdefault(pair.disagreement.key, pair)
+        for sentence in candidates.sentences(passage):
+            for pair in map(candidates.pair, candidates.rivals(sentence)):
+                found.setdefault(pair.disagreement.key, pair)
     pairs = sorted(found.values(), key=lambda pair: -pair.likeness)
-    doubtful = [pair for pair in pairs if is_doubtful(pair)][:CHECKS_FOR_A_SCAN]
-    upheld = set(judge.upheld(pairs, 0)) - set(doubtful)
+    doubtful, verdicts = list(filter(is_doubtful, pairs))[:CHECKS_FOR_A_SCAN], dict[Pair, bool]()
     for done in range(0, len(doubtful), BATCH):
         tell(Progress(f"Reading close pair {done + 1:,} of {len(doubtful):,}.", (1 + done / len(doubtful)) / 2))
-        upheld.update(judge.upheld(doubtful[done : done + BATCH], BATCH))
+        verdicts |= judge.verdicts(doubtful[done : done + BATCH], BATCH)
     tell(Progress("The scan is finished.", 1.0))
-    return [pair.disagreement for pair in pairs if pair in upheld]
+    return [pair.disagreement for pair in pairs if verdicts.get(pair, by_words(pair))]
 
 
 def _known_of(corpus: Corpus) -> tuple[Stored[Candidates], ConflictJudge]:

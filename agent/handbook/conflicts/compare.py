@@ -1,7 +1,7 @@
 """Whether two rules differ, and whether they are about the same matter: by their words, then by the local models."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -214,15 +214,9 @@ class ConflictJudge:
         self._cosines: dict[tuple[str, str], float] = {}
         self._chances: dict[str, float] = {}
 
-    def upheld(self, pairs: Sequence[Pair], checks: int) -> list[Pair]:
-        """The likeliest `checks` doubtful pairs go to the reading model. The rest are judged by their words."""
-        readable = filter(is_doubtful, pairs if self._models.enabled else ())  # telling a language loads a model
-        doubtful = sorted(readable, key=lambda pair: -pair.likeness)[: checks * 2]
-        verdicts = self._read(doubtful, checks) if doubtful else {}
-        return [pair for pair in pairs if verdicts.get(pair, _by_words(pair))]
-
-    def _read(self, pairs: list[Pair], checks: int) -> dict[Pair, bool]:
-        embedder, reader = self._models.embedder(), self._models.reader()
+    def verdicts(self, pairs: list[Pair], checks: int) -> dict[Pair, bool]:
+        """For the pairs that are unrelated, and for the first `checks` of the others, which the reading model reads."""
+        embedder, reader = (self._models.embedder(), self._models.reader()) if pairs else (None, None)
         if not embedder or not reader:
             return {}
         if new := [texts for texts in dict.fromkeys(pair.texts for pair in pairs) if texts not in self._cosines]:
@@ -252,17 +246,20 @@ def _is_plain(pair: Pair) -> bool:
     return min(pair.cover) >= ALL or (pair.same_role and any(rule.amends and cover >= ALL for rule, cover in amending))
 
 
-def _by_words(pair: Pair) -> bool:
+def by_words(pair: Pair) -> bool:
     """With no model to ask, one rule must hold no word that the other lacks."""
     enough = HALF if pair.figures else MOST
     return _is_plain(pair) or (max(pair.cover) >= ALL and min(pair.cover) >= enough)
 
 
-def is_doubtful(pair: Pair) -> bool:
+def is_close(pair: Pair) -> bool:
+    """Whether its words leave a doubt."""
     least, most = sorted(pair.cover)
-    if _is_plain(pair) or most < (MUCH if pair.figures else MOST) or (least < SOME and most < ALL):
-        return False
-    return is_english(pair.one.text) and is_english(pair.other.text)
+    return not _is_plain(pair) and most >= (MUCH if pair.figures else MOST) and (least >= SOME or most >= ALL)
+
+
+def is_doubtful(pair: Pair) -> bool:
+    return is_close(pair) and is_english(pair.one.text) and is_english(pair.other.text)
 
 
 def _is_related(pair: Pair, cosine: float) -> bool:

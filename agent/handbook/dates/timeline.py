@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
+from itertools import chain
 
-from agent.handbook.conflicts import Candidates, Disagreement, prepare_rivals, rivals
+from agent.handbook.conflicts import Candidates, Disagreement, prepare_rivals, rival_sentences
 from agent.handbook.conflicts.compare import Pair
 from agent.handbook.corpus import Corpus
 from agent.handbook.dates.stated import title_key
@@ -160,8 +161,8 @@ class Changes(Comparer):
 
     def _differing(self, passage: Passage) -> Iterator[Disagreement]:
         """An amendment is terse, so less is asked of a match than in the search for conflicts."""
-        candidates = self._candidates
-        for pair in candidates.pairs(sentence for part in _parts(passage) for sentence in candidates.sentences(part)):
+        sentences = (sentence for part in _parts(passage) for sentence in self._candidates.sentences(part))
+        for pair in chain.from_iterable(map(self._candidates.pairs, sentences)):
             one, other = pair.one.passage, pair.other.passage
             newer = pair if _order(one) > _order(other) else pair.turned
             undated_and_terse = not newer.other.passage.effective and len(newer.other.text) < len(newer.one.text)
@@ -314,7 +315,9 @@ class Timeline:
             near = list(self._linked.get(passage, ()))
         self.compare(near)
         if passage not in self._read and self._may_be_replaced(whole(passage)):
-            self._link([pair for pair in map(sides, rivals(passage, self.corpus)) if _is_link(*pair)])
+            found = rival_sentences(passage, self.corpus)
+            pairs = [(_clause_at(passage, one.quote), _clause_at(other.passage, other.quote)) for one, other in found]
+            self._link([pair for pair in pairs if _is_link(*pair)])
         self._read.add(passage)
 
     def compare(self, passages: Iterable[Passage]) -> None:
