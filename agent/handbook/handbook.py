@@ -49,10 +49,19 @@ class Handbook:
             openings.setdefault((passage.file, passage.heading), passage)
         return list(openings.values())
 
+    def openings_named(self, name: str) -> list[Passage]:
+        """Those of the sections with this folded title or path and of their subsections, or else of this file."""
+        alike = self._by_name.get(name.partition(">")[0], ()) if name else ()
+        under = [each for each in alike if f">{name}>" in f">{folded(each.heading)}>"]
+        return under or [each for each in alike if folded(each.file) == name]
+
     @cached_property
-    def folded_openings(self) -> list[tuple[Passage, str, str]]:
-        """Each with its heading path, as ">leave>sick leave>", and its file's name."""
-        return [(each, f">{folded(each.heading)}>", folded(each.file)) for each in self.openings]
+    def _by_name(self) -> dict[str, list[Passage]]:
+        by_name: dict[str, list[Passage]] = {}
+        for each in self.openings:
+            for name in {*folded(each.heading).split(">"), folded(each.file).partition(">")[0]}:
+                by_name.setdefault(name, []).append(each)
+        return by_name
 
     def all_compared(self) -> list[Passage]:
         self.timeline.compare_all()

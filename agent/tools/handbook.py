@@ -116,8 +116,7 @@ class HandbookTools:
     def sections_named(self, name: str) -> list[Passage]:
         """Return the first passage of each section with this title or path, and of its subsections."""
         wanted = folded(HEADING_SEPARATOR.join(part.strip() for part in name.rpartition(" | ")[2].split(">")))
-        under = [each for each, path, _ in self.handbook.folded_openings if wanted and f">{wanted}>" in path]
-        return under or [each for each, _, file in self.handbook.folded_openings if file == wanted]
+        return self.handbook.openings_named(wanted)
 
     def _read(self, passage: Passage, onwards: bool = False) -> Source:
         section = section_around(passage, self.handbook, self.room, onwards)

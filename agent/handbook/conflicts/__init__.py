@@ -70,11 +70,13 @@ class Candidates(Comparer):
         rows = stored[self._number(sentence)] if stored else map(self._row, self.pairs(sentence))
         return [Rival(sentence, *row) for row in rows]
 
-    def other(self, rival: Rival) -> RuleCandidate:
-        return self.sentences(self.passages[rival.place])[rival.number]
+    def disagreement(self, rival: Rival) -> Disagreement:
+        one, other = rival.sentence, self._other(rival)
+        return Disagreement(one.passage, other.passage, one.quote, other.quote, lambda: self.pair(rival).note)
 
     def pair(self, rival: Rival) -> Pair:
-        return cast(Pair, compare(Rule(rival.sentence), Rule(self.other(rival)), self._weight, self._home))
+        one, other = (cast(Rule, self.rule(each)) for each in (rival.sentence, self._other(rival)))
+        return cast(Pair, compare(one, other, self._weight, self._home))
 
     def to_store(self, passage: Passage) -> object:
         return [list(map(self._row, self.pairs(sentence))) for sentence in self.sentences(passage)]
@@ -82,6 +84,9 @@ class Candidates(Comparer):
     def _row(self, pair: Pair) -> tuple[int, int, int, float]:
         other = pair.other.sentence
         return self.places[other.passage], self._number(other), int(by_words(pair)), pair.likeness * is_close(pair)
+
+    def _other(self, rival: Rival) -> RuleCandidate:
+        return self.sentences(self.passages[rival.place])[rival.number]
 
     def _number(self, sentence: RuleCandidate) -> int:
         return self.sentences(sentence.passage).index(sentence)
@@ -132,32 +137,21 @@ def prepare_rivals(corpus: Corpus, wait: bool = False) -> None:
 
 def rivals(passage: Passage, corpus: Corpus, quotes: Sequence[str] = ()) -> list[Disagreement]:
     """The passages that state a different rule from this one, or from these sentences of it. Dates play no part."""
-    candidates = _known_of(corpus)[0].get()
+    stored, judge = _known_of(corpus)
+    candidates = stored.get()
     sentences = candidates.sentences(passage)
     if quotes:  # one may be part of a sentence, or several
         wanted = [part for quote in quotes if (part := wording(quote))]
         own = ((sentence, wording(sentence.quote)) for sentence in sentences)
         sentences = [sentence for sentence, text in own if any(text in quote or quote in text for quote in wanted)]
-    return [candidates.pair(rival).disagreement for rival in _upheld(sentences, corpus)]
-
-
-def rival_sentences(passage: Passage, corpus: Corpus) -> list[tuple[RuleCandidate, RuleCandidate]]:
-    """The two sides of each of its `rivals`, which are quicker to find than how they differ."""
-    candidates = _known_of(corpus)[0].get()
-    return [(rival.sentence, candidates.other(rival)) for rival in _upheld(candidates.sentences(passage), corpus)]
-
-
-def _upheld(sentences: Sequence[RuleCandidate], corpus: Corpus) -> list[Rival]:
-    """The likeliest few that are doubtful go to the models. The rest are judged by their words."""
-    stored, judge = _known_of(corpus)
-    candidates = stored.get()
     found = [rival for sentence in sentences for rival in candidates.rivals(sentence)]
+    # The likeliest few that are doubtful go to the models. The rest are judged by their words.
     close = sorted((rival for rival in found if rival.doubt and corpus.models.enabled), key=lambda rival: -rival.doubt)
     pair_of = cache(candidates.pair)
     doubtful = list(islice((rival for rival in close if is_doubtful(pair_of(rival))), CHECKS_FOR_AN_ANSWER * 2))
     verdicts = judge.verdicts(list(map(pair_of, doubtful)), CHECKS_FOR_AN_ANSWER)
     judged = {rival: verdicts.get(pair_of(rival), rival.by_words) for rival in doubtful}
-    return [rival for rival in found if judged.get(rival, rival.by_words)]
+    return [candidates.disagreement(rival) for rival in found if judged.get(rival, rival.by_words)]
 
 
 def scan(corpus: Corpus, tell: OnProgress = lambda progress: None) -> list[Disagreement]:

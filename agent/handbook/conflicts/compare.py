@@ -37,7 +37,11 @@ class Disagreement:
     second: Passage
     first_quote: str  # a sentence or row, exactly as the passage has it
     second_quote: str
-    note: str
+    how: str | Callable[[], str]  # they differ; a function where that is slow to tell, as few are ever shown
+
+    @property
+    def note(self) -> str:
+        return self.how() if callable(self.how) else self.how
 
     @property
     def key(self) -> str:
@@ -88,13 +92,15 @@ class Pair:
         return self.figures[0] == pair.figures[0] if self.figures and pair.figures else self.figures == pair.figures
 
     @property
-    def disagreement(self) -> Disagreement:
+    def note(self) -> str:
         if self.figures:
-            note = f"One says {self.figures[0].text} and the other {self.figures[1].text}."
-        else:
-            note = "One says that it is {} and the other that it is {}.".format(*self.stances or ())
+            return f"One says {self.figures[0].text} and the other {self.figures[1].text}."
+        return "One says that it is {} and the other that it is {}.".format(*self.stances or ())
+
+    @property
+    def disagreement(self) -> Disagreement:
         one, other = self.one.sentence, self.other.sentence
-        return Disagreement(one.passage, other.passage, one.quote, other.quote, note)
+        return Disagreement(one.passage, other.passage, one.quote, other.quote, self.note)
 
 
 def compare(one: Rule, other: Rule, weight: Weight, home: frozenset[str]) -> Pair | None:

@@ -2,15 +2,15 @@
 
 import re
 import threading
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
-from itertools import chain
+from itertools import chain, compress
 
-from agent.handbook.conflicts import Candidates, Disagreement, prepare_rivals, rival_sentences
+from agent.handbook.conflicts import Candidates, Disagreement, prepare_rivals, rivals
 from agent.handbook.conflicts.compare import Pair
 from agent.handbook.corpus import Corpus
 from agent.handbook.dates.stated import title_key
@@ -253,10 +253,9 @@ class Timeline:
         self.is_empty = not self._dated
         self._likeliest = sorted(self._dated, key=lambda passage: sizes[passage.document_id])[:AT_ONCE]
         self._latest = max((passage.effective for passage in self._dated if passage.effective), default=date.min)
-        self._links: dict[Clause, dict[Clause, None]] = {}
-        self._replacing: dict[Clause, list[Clause]] = {}  # those of its links that replace it
+        self._links: dict[Clause, dict[Clause, bool]] = defaultdict(dict)  # each with whether it replaces the first
         self.links_found = 0
-        self._linked: dict[Passage, dict[Passage, None]] = {}
+        self._linked: dict[Passage, dict[Passage, None]] = defaultdict(dict)
         self._disputes: dict[Passage, list[Disagreement]] = {}  # of each passage that has been compared
         self._read: set[Passage] = set()
         self._lock = threading.RLock()
@@ -284,7 +283,8 @@ class Timeline:
         return list(dict.fromkeys(old for new, old in pairs if new.challenges(old)))
 
     def standing(self, clause: Clause, day: date) -> Standing:
-        own, newer = clause.standing(day), self._replacing.get(clause, ())
+        own, links = clause.standing(day), self._links.get(clause, {}).copy()  # as another thread may add to them
+        newer = compress(links, links.values())
         return "earlier" if own == "in_force" and any(new.standing(day) == "in_force" for new in newer) else own
 
     def in_its_place(self, clause: Clause, day: date) -> Clause | None:
@@ -315,9 +315,7 @@ class Timeline:
             near = list(self._linked.get(passage, ()))
         self.compare(near)
         if passage not in self._read and self._may_be_replaced(whole(passage)):
-            found = rival_sentences(passage, self.corpus)
-            pairs = [(_clause_at(passage, one.quote), _clause_at(other.passage, other.quote)) for one, other in found]
-            self._link([pair for pair in pairs if _is_link(*pair)])
+            self._link([pair for pair in map(sides, rivals(passage, self.corpus)) if _is_link(*pair)])
         self._read.add(passage)
 
     def compare(self, passages: Iterable[Passage]) -> None:
@@ -336,11 +334,8 @@ class Timeline:
         with self._lock:
             for one, other in links:
                 if other not in self._links.get(one, ()):
-                    for this, that in ((one, other), (other, one)):
-                        self._links.setdefault(this, {})[that] = None
-                        self._linked.setdefault(this.passage, {})[that.passage] = None
-                        if that.replaces(this):
-                            self._replacing.setdefault(this, []).append(that)
+                    self._links[one][other], self._links[other][one] = other.replaces(one), one.replaces(other)
+                    self._linked[one.passage][other.passage] = self._linked[other.passage][one.passage] = None
                     self.links_found += 1  # last, as it is read without the lock
 
 
