@@ -73,9 +73,8 @@ log = logging.getLogger(__name__)
 def is_document(name: str) -> bool:
     """Whether a file, named from the documents' folder down, should be either read or reported as unreadable."""
     path = PurePosixPath(name.replace("\\", "/"))
-    if any(part.startswith(SKIPPED_PREFIXES) and part != ".." for part in path.parts):
-        return False
-    return path.suffix.lower() in READERS or path.suffix.lower() in OTHER_TYPES
+    is_skipped = any(part.startswith(SKIPPED_PREFIXES) and part != ".." for part in path.parts)
+    return not is_skipped and (path.suffix.lower() in READERS or path.suffix.lower() in OTHER_TYPES)
 
 
 def read_document(document: Document) -> Reading:
@@ -158,13 +157,12 @@ def _zip_suffix(content: bytes) -> str:
         archive = ZipFile(BytesIO(content))
     except BadZipFile:
         raise UnreadableDocument(CUT_SHORT) from None
-    with archive:
-        check_office_size(archive)
-        names = archive.namelist()
-        if "mimetype" in names:
-            if "encrypted-package" in names or (MANIFEST in names and b"encryption-data" in archive.read(MANIFEST)):
-                raise UnreadableDocument(ENCRYPTED)
-            with archive.open("mimetype") as part:
-                kind = part.read(100).rpartition(b".")[2]
-            return {b"text": ".odt", b"spreadsheet": ".ods", b"presentation": ".odp"}.get(kind, ".epub")
+    check_office_size(archive)
+    names = archive.namelist()
+    if "mimetype" in names:
+        if "encrypted-package" in names or (MANIFEST in names and b"encryption-data" in archive.read(MANIFEST)):
+            raise UnreadableDocument(ENCRYPTED)
+        with archive.open("mimetype") as part:
+            kind = part.read(100).rpartition(b".")[2]
+        return {b"text": ".odt", b"spreadsheet": ".ods", b"presentation": ".odp"}.get(kind, ".epub")
     return next((real for folder, real in ZIP_FOLDERS.items() if any(n.startswith(folder) for n in names)), ".zip")

@@ -3,8 +3,8 @@
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from io import BytesIO
+from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from rag.decoding import decode
@@ -15,11 +15,9 @@ from rag.readers.limits import MAX_FILES, check_file_size, check_unpacked_size
 HAS_PASSWORD, UTF8_NAME = 0x1, 0x800  # bits of a member's flags
 NAME_CODE_PAGES = ("cp850", "cp874")  # Windows names the files in a ZIP as DOS did
 DAMAGED_ZIP = "It is damaged, cut short or not a ZIP. Make the ZIP again, or add its files one by one."
-SYSTEM_FILES = ("thumbs.db", "desktop.ini")
 
 
-@dataclass(frozen=True)
-class Member:
+class Member(NamedTuple):
     name: str  # a relative path with no ".."
     content: bytes = b""
     problem: str = ""  # why it has no content, and the next step
@@ -48,7 +46,7 @@ def unpack(document: Document) -> Iterator[Member]:
 
 def _is_clutter(name: str) -> bool:
     parts = name.split("/")
-    return parts[-1].lower() in SYSTEM_FILES or any(part.startswith(SKIPPED_PREFIXES) for part in parts)
+    return parts[-1].lower() in ("thumbs.db", "desktop.ini") or any(part.startswith(SKIPPED_PREFIXES) for part in parts)
 
 
 def _content(archive: ZipFile, name: str, member: ZipInfo) -> bytes:

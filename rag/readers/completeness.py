@@ -31,7 +31,7 @@ _ADDED = re.compile(r"(?:https?://|mailto:)\S+|⁽[^⁾]*⁾|[Nn]ote \d+|(?:^|(?
 _LONG_WORD = re.compile(r"(?<![^\s\d,(])[A-Za-z][a-z]{17,79}(?![^\s\d,.;:)]|\.\w)")  # and no part of an address
 _LINE_END_HYPHEN = re.compile("[\x02\ufffe\xad]")
 
-Quote = tuple[str, str]  # where it stands, if the format can say, and its text
+Quote = tuple[int, str]  # its page in a PDF, or else 0, and its text
 BareLine = tuple[Quote, list[str]]  # with its words and figures
 
 # The parts of each zipped format that hold its body.
@@ -64,7 +64,7 @@ RICH_TEXT_PICTURE = re.compile(
 
 def compared_with_file(reading: Reading, document: Document) -> Reading:
     """Return it as partly read, with a message that says where, if it is not true to the file's text."""
-    lines = [((place, text), _tokens(text)) for place, text in _bare_lines(document) if text.strip()]
+    lines = [((page, text), _tokens(text)) for page, text in _bare_lines(document) if text.strip()]
     is_printed = document.suffix == ".pdf"
     faults = {
         "Some of its text was not read": _missing(reading, lines),
@@ -119,12 +119,12 @@ def _joined(blocks: Sequence[Block], lines: Sequence[BareLine], is_printed: bool
     for token, block in read.items():
         words = _words_in(token, read) if token not in held and 5 < len(token) < 80 else []
         if len(words) >= fewest and any(" ".join(words) in " ".join(tokens) for _, tokens in lines):
-            yield _place(block), token
+            yield block.page, token
     for block in blocks if is_printed else []:
         for word in _LONG_WORD.findall(block.text):
             words = _words_in(word.lower(), read)
             if (len(words) > 5 and len(word) > 25) or (len(words) > 3 and read.keys() >= {*words}):
-                yield _place(block), word
+                yield block.page, word
 
 
 def _words_in(letters: str, known: Container[str]) -> list[str]:
@@ -176,10 +176,6 @@ def _in_order(blocks: Sequence[Block]) -> tuple[str, set[tuple[str, str]]]:
     return " ".join(tokens), set(pairwise(tokens))
 
 
-def _place(block: Block) -> str:
-    return f"page {block.page}" if block.page else ""
-
-
 def _made_up(blocks: Sequence[Block], texts: Sequence[str]) -> Iterator[Quote]:
     held = {figure for text in texts for figure in _FIGURE.findall(_normal(text))}
     joined = " ".join(held)
@@ -187,18 +183,16 @@ def _made_up(blocks: Sequence[Block], texts: Sequence[str]) -> Iterator[Quote]:
         for figure in _FIGURE.findall(_ADDED.sub(" ", block.text)):
             # Bare text may join a footnote's mark to a figure that the reader rightly kept apart.
             if (figure := _normal(figure)) not in held and figure not in joined:
-                yield _place(block), f"{figure}, in: {block.text}"
+                yield block.page, f"{figure}, in: {block.text}"
 
 
 def _listed(lines: Iterable[Quote]) -> str:
-    found = list(islice(lines, SHOWN + 1))
-    quotes = [f"“{_short(text)}”{f' ({place})' if place else ''}" for place, text in found[:SHOWN]]
-    return "; ".join(quotes) + (" and more" if len(found) > SHOWN else "")
-
-
-def _short(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= SHOWN_CHARS else f"{line[:SHOWN_CHARS]}…"
+    quotes = []
+    for page, text in islice(lines, SHOWN + 1):
+        line = " ".join(text.split())
+        short = line if len(line) <= SHOWN_CHARS else f"{line[:SHOWN_CHARS]}…"
+        quotes.append(f"“{short}” (page {page})" if page else f"“{short}”")
+    return "; ".join(quotes[:SHOWN]) + (" and more" if len(quotes) > SHOWN else "")
 
 
 def _tokens(text: str) -> list[str]:
@@ -210,25 +204,24 @@ def _normal(text: str) -> str:
 
 
 def _bare_lines(document: Document) -> Iterator[Quote]:
-    """Yield the text in the simplest way. This knows no layout, so it shares no mistake with the readers."""
+    """Give the text in the simplest way. This knows no layout, so it shares no mistake with the readers."""
     if document.suffix == ".pdf":
         from rag.readers.pdf.file import plain_pages
 
-        for number, page in enumerate(plain_pages(document.content), 1):
-            yield from ((f"page {number}", line) for line in page.splitlines())
-    elif document.suffix in _BODY:
-        yield from _zipped(Package(document.content), _BODY[document.suffix])
-    elif document.suffix == ".rtf":
+        pages = enumerate(plain_pages(document.content), 1)
+        return ((number, line) for number, page in pages for line in page.splitlines())
+    if document.suffix in _BODY:
+        return _zipped(Package(document.content), _BODY[document.suffix])
+    if document.suffix == ".rtf":
         from rag.readers.rich_text import bare_text
 
-        yield from (("", line) for line in bare_text(document.content).splitlines())
-    else:
-        text = file_text(document.content)
-        if document.suffix not in (".txt", ".csv", ".tsv"):
-            from rag.readers.markdown import split_front_matter
+        return ((0, line) for line in bare_text(document.content).splitlines())
+    text = file_text(document.content)
+    if document.suffix not in (".txt", ".csv", ".tsv"):
+        from rag.readers.markdown import split_front_matter
 
-            text = html.unescape(_MARKUP.sub(" ", _BLOCK_END.sub("\n", split_front_matter(text)[1])))
-        yield from (("", line) for line in text.splitlines())
+        text = html.unescape(_MARKUP.sub(" ", _BLOCK_END.sub("\n", split_front_matter(text)[1])))
+    return ((0, line) for line in text.splitlines())
 
 
 def _zipped(package: Package, parts: str) -> Iterator[Quote]:
@@ -238,7 +231,7 @@ def _zipped(package: Package, parts: str) -> Iterator[Quote]:
         for piece in package.pieces(name):
             etree.strip_elements(piece, *_NOT_BODY, with_tail=False)
             for paragraph in reversed(list(piece.iter(*_PARAGRAPHS))):  # a text box's come out of their host
-                yield "", "".join(_texts(paragraph))
+                yield 0, "".join(_texts(paragraph))
                 paragraph.clear(keep_tail=True)
 
 

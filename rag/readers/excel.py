@@ -11,7 +11,7 @@ from typing import Any
 from warnings import filterwarnings
 
 from lxml import etree
-from openpyxl import Workbook, load_workbook
+from openpyxl import load_workbook
 from openpyxl.cell.cell import ERROR_CODES
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
@@ -55,8 +55,9 @@ def read_excel(document: Document) -> Reading:
         if sheet.sheet_state != "visible":
             omissions.warnings.append(f"The hidden sheet “{sheet.title}” was left out. Unhide it to have it read.")
             # It counts towards no limit, so no more of it is looked at than a workbook may have.
-            filled = islice((cell for cell in _Parser(sheet).cells() if cell["value"] is not None), limits.MAX_CELLS)
-            omissions.leave_out(sheet.title, *(text_of(_spans(cell, sheet.parent)) for cell in filled))
+            parser = _Parser(sheet)
+            filled = islice((cell for cell in parser.cells() if cell["value"] is not None), limits.MAX_CELLS)
+            omissions.leave_out(sheet.title, *(text_of(parser.shown(cell)[0]) for cell in filled))
             continue
         cells = _Cells(sheet)
         check_cells(count := count + len(cells.rows) * len(cells.columns))
@@ -83,6 +84,8 @@ class _Parser(WorkSheetParser):
 
     def __init__(self, sheet: ReadOnlyWorksheet) -> None:
         super().__init__(sheet._get_source(), sheet._shared_strings, data_only=True, rich_text=True)
+        self.book = sheet.parent
+        self.formats = BUILT_IN | dict(enumerate(self.book._number_formats, BUILTIN_FORMATS_MAX_SIZE))
 
     def parse_cell(self, element: Element) -> dict[str, Any]:
         return {**super().parse_cell(element), "formula": element.findtext(FORMULA_TAG)}
@@ -91,20 +94,33 @@ class _Parser(WorkSheetParser):
         with self.source:
             yield from (cell for _, row in self.parse() for cell in row)
 
+    def shown(self, cell: dict[str, Any]) -> tuple[list[StyledSpan], date | None]:
+        """Return its text, and the day that it holds if it is a date."""
+        value, style = cell["value"], self.book._cell_styles[cell["style_id"] or 0]
+        font, number_format = self.book._fonts[style.fontId], self.formats.get(style.numFmtId) or "General"
+        if isinstance(value, CellRichText):  # a run's font replaces the cell's
+            return [_span(str(run), run.font if isinstance(run, TextBlock) else font) for run in value], None
+        text = display(value, number_format, self.book.epoch)
+        spans = [_span(text, font) if text else StyledSpan(str(value), hidden=True)]
+        is_serial = isinstance(value, int | float) and 1 <= value < LAST_SERIAL and not isinstance(value, bool)
+        if is_serial and is_moment(section_for(value, number_format)[0]):
+            value = from_excel(value, self.book.epoch)
+        return spans, date(value.year, value.month, value.day) if isinstance(value, date) else None
+
 
 class _Cells:
     """A sheet's cells as they are shown. openpyxl's full mode would build every cell of a merged range."""
 
     def __init__(self, sheet: ReadOnlyWorksheet) -> None:
         self.spans: dict[Place, list[StyledSpan]] = {}
-        self.days: dict[Place, date] = {}  # that date cells hold, however they are shown
+        self.days: dict[Place, date | None] = {}  # that date cells hold, however they are shown
         self.rows: set[int] = set()  # those that hold a value
         self.columns: set[int] = set()
         self.uncalculated: list[str] = []  # cells with a formula but no saved result
         self.built_links: list[str] = []  # cells whose formula puts an address together
         self._link_formulas: dict[Place, re.Match[str]] = {}
         for cell in (parser := _Parser(sheet)).cells():
-            self._add(cell, sheet.parent)
+            self._add(cell, parser)
         hidden = {int(row) for row, own in parser.row_dimensions.items() if own.get("hidden") in ON}
         is_filtered = hasattr(parser, "auto_filter") and parser.auto_filter.filterColumn
         # A filter left on hides rows that are still policy.
@@ -117,9 +133,9 @@ class _Cells:
         # Each by its left, top, right and bottom.
         self.merged = [cells.bounds for cells in parser.merged_cells.mergeCell] if parser.merged_cells else []
         self.rules = [(str(each.sqref), rule.dxfId) for each in parser.formatting for rule in each.rules]
-        for place, address in dict(self._addresses(sheet, parser)).items():
-            if place in self.spans:
-                self.spans[place] = [span._replace(link=address) for span in self.spans[place]]
+        addresses = dict(self._addresses(sheet, parser))
+        for place in addresses.keys() & self.spans.keys():
+            self.spans[place] = [span._replace(link=addresses[place]) for span in self.spans[place]]
 
     def bare(self) -> Sheet:
         cells = {}
@@ -127,7 +143,7 @@ class _Cells:
             kept = groupby((span for span in spans if not (span.struck or span.hidden)), key=lambda span: span.link)
             text = tidy_lines("".join(with_address(text_of(run), link) for link, run in kept))
             problem = f"A cell shows the error {text}. Correct its formula." if text in ERROR_CODES else ""
-            cells[place] = Cell(text, self.days.get(place) if text else None, problem)
+            cells[place] = Cell(text, self.days[place] if text else None, problem)
         for name in self.uncalculated:
             problem = f"The formula in {name} has no saved result. Open the file in Excel and save it again."
             cells[coordinate_to_tuple(name)] = Cell(problem=problem)
@@ -145,7 +161,7 @@ class _Cells:
             {column - 1 for column in self.hidden_columns},
         )
 
-    def _add(self, cell: dict[str, Any], book: Workbook) -> None:
+    def _add(self, cell: dict[str, Any], parser: _Parser) -> None:
         value, formula = cell["value"], cell["formula"]
         row, column = place = cell["row"], cell["column"]
         if link := HYPERLINK.match(formula or ""):
@@ -156,9 +172,7 @@ class _Cells:
             self.rows.add(row)
             self.columns.add(column)
             check_cells(len(self.rows) * len(self.columns))
-            self.spans[place] = _spans(cell, book)
-            if day := _day(cell, book):
-                self.days[place] = day
+            self.spans[place], self.days[place] = parser.shown(cell)
         elif formula is not None and cell["data_type"] != "str":
             self.uncalculated.append(f"{get_column_letter(column)}{row}")
 
@@ -175,32 +189,9 @@ class _Cells:
                     yield place, f"{address}#{link.location}" if link.location else address
 
 
-def _day(cell: dict[str, Any], book: Workbook) -> date | None:
-    value = cell["value"]
-    if isinstance(value, int | float) and 1 <= value < LAST_SERIAL and not isinstance(value, bool):
-        section, _ = section_for(value, _number_format(cell, book))
-        value = from_excel(value, book.epoch) if is_moment(section) else value
-    return date(value.year, value.month, value.day) if isinstance(value, date) else None
-
-
-def _spans(cell: dict[str, Any], book: Workbook) -> list[StyledSpan]:
-    value, font = cell["value"], book._fonts[book._cell_styles[cell["style_id"] or 0].fontId]
-    if isinstance(value, CellRichText):  # a run's font replaces the cell's
-        return [_span(str(run), run.font if isinstance(run, TextBlock) else font) for run in value]
-    shown = display(value, _number_format(cell, book), book.epoch)
-    return [_span(shown, font) if shown else StyledSpan(str(value), hidden=True)]
-
-
 def _span(text: str, font: Font) -> StyledSpan:
     name, shift = font.rFont if isinstance(font, InlineFont) else font.name, SHIFTS.get(font.vertAlign, "")
     return StyledSpan(ESCAPED_BREAK.sub(" ", text), bool(font.strike), shift=shift, font=name or "", bold=bool(font.b))
-
-
-def _number_format(cell: dict[str, Any], book: Workbook) -> str:
-    format_id = book._cell_styles[cell["style_id"] or 0].numFmtId
-    custom = format_id - BUILTIN_FORMATS_MAX_SIZE
-    own = book._number_formats[custom] if 0 <= custom < len(book._number_formats) else None
-    return own or BUILT_IN.get(format_id, "General")
 
 
 class _SheetReader:

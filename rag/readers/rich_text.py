@@ -56,7 +56,7 @@ NO_STATE = "A tick box or drop-down was saved without its state. Write the choic
 def read_rich_text(document: Document) -> Reading:
     root, omissions = parse_groups(document.content), Omissions()
     reader = _GroupReader(root, omissions)
-    lines = reader.lines(root, reader.after("plain", None, _State()))
+    lines = reader.lines([Codes(rb"\plain"), *root], _State())
     if reader.letters.has_failed:
         omissions.unread.append("Some of its letters could not be read. Open it and save it as Word (.docx).")
     return omissions.outlined(lines, has_pictures=b"{\\pict" in document.content)
@@ -419,42 +419,36 @@ class _GroupReader:
 
     def _effect_of(self, codes: Codes, state: _State) -> tuple[_State, list[tuple[str, int | None, _State]]]:
         """Return the state after a run of control words, and those of them that do more than change it."""
+        look, paragraph, font, fallback, is_deleted = state
         actions = []
         for name, number in codes.words:
-            state = self.after(name, number, state)
             if name in CHANGED:
                 self.omissions.warnings.append(TRACKED)  # once is enough, so the cache does no harm
-            elif name in ACTIONS:
-                actions.append((name, number, state))
-        return state, actions
-
-    def after(self, name: str, number: int | None, state: _State) -> _State:
-        look, paragraph, font, fallback, is_deleted = state
-        if name in SWITCHES:
-            look = look._replace(**{SWITCHES[name]: number != 0})  # type: ignore[arg-type]
-        elif name in SHIFTS:
-            look = look._replace(shift=SHIFTS[name] if number != 0 else "")
-        elif name in REMOVED:
-            is_deleted = number != 0
-        elif name == "fs":
-            look = look._replace(size=(number or 0) / 2)
-        elif name == "f":
-            look, font = look._replace(font=self.letters.font_name(number)), number
-        elif name == "uc":
-            fallback = number or 0
-        elif name == "plain":
-            font, is_deleted = self.letters.usual_font, False
-            look = StyledSpan(link=look.link, font=self.letters.font_name(font))
-        elif name == "pard":
-            paragraph = _ParagraphLook()
-        elif name == "s":
-            paragraph = paragraph._replace(heading=self.headings.get(number))
-        elif name == "outlinelevel" and paragraph.heading is None:
-            paragraph = paragraph._replace(heading=heading_level("", number))
-        elif name == "ilvl":
-            paragraph = paragraph._replace(depth=number or 0)
-        elif name == "intbl":
-            paragraph = paragraph._replace(in_table=True)
-        else:
-            return state
-        return _State(look, paragraph, font, fallback, is_deleted)
+            if name in ACTIONS:
+                actions.append((name, number, _State(look, paragraph, font, fallback, is_deleted)))
+            elif name in SWITCHES:
+                look = look._replace(**{SWITCHES[name]: number != 0})  # type: ignore[arg-type]
+            elif name in SHIFTS:
+                look = look._replace(shift=SHIFTS[name] if number != 0 else "")
+            elif name in REMOVED:
+                is_deleted = number != 0
+            elif name == "fs":
+                look = look._replace(size=(number or 0) / 2)
+            elif name == "f":
+                look, font = look._replace(font=self.letters.font_name(number)), number
+            elif name == "uc":
+                fallback = number or 0
+            elif name == "plain":
+                font, is_deleted = self.letters.usual_font, False
+                look = StyledSpan(link=look.link, font=self.letters.font_name(font))
+            elif name == "pard":
+                paragraph = _ParagraphLook()
+            elif name == "s":
+                paragraph = paragraph._replace(heading=self.headings.get(number))
+            elif name == "outlinelevel" and paragraph.heading is None:
+                paragraph = paragraph._replace(heading=heading_level("", number))
+            elif name == "ilvl":
+                paragraph = paragraph._replace(depth=number or 0)
+            elif name == "intbl":
+                paragraph = paragraph._replace(in_table=True)
+        return _State(look, paragraph, font, fallback, is_deleted), actions

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cache
 from string import ascii_lowercase
 
 from rag.readers.xml_parts import Element, local_attributes, local_name
@@ -21,7 +20,7 @@ PROMPT = re.compile(
     r"|(?:choose|select|เลือก(?:รายการ)?)\W*)?",
     re.IGNORECASE,
 )
-PRIVATE_AREA = 0xF000  # Word may add this to a symbol's code
+SYMBOL_CODE = re.compile("[\x20-\xff\uf020-\uf0ff]")  # Word may move it to the private area
 # What each font draws, from each code on.
 SIGN_RUNS = {
     "wingdings": {0x6C: "●○■☐☐☐☐", 0x78: "☒", 0x9F: "•▪○○○◉◉○▪☐", 0xFB: "✗✓☒☑"}
@@ -72,12 +71,7 @@ def tick(is_ticked: bool) -> str:
 def as_drawn(text: str, font: str) -> str:
     """In a font of symbols, one that is mere ornament becomes a space."""
     font = font.strip("'\" ").lower()
-    return text.translate(_table(font)) if font in SIGNS else text
-
-
-@cache
-def _table(font: str) -> dict[int, str]:
-    return {base + code: SIGNS[font].get(code, " ") for base in (0, PRIVATE_AREA) for code in range(0x20, 0x100)}
+    return SYMBOL_CODE.sub(lambda code: SIGNS[font].get(ord(code[0]) & 0xFF, " "), text) if font in SIGNS else text
 
 
 def equation(element: Element, text_of: Callable[[Element], str]) -> str:

@@ -42,6 +42,7 @@ SYMBOL_FIELD = re.compile(r'\s*SYMBOL\s+(\d{1,3})\b.*\\f\s+"?([\w ]+)', re.IGNOR
 EQUATION_FIELD = re.compile(r"\s*EQ\s(.*)", re.IGNORECASE)
 FRACTION = re.compile(r"\\f ?\(([^(),;]*)[,;]([^()]*)\)", re.IGNORECASE)
 
+WARNINGS = {**dict.fromkeys(CHANGES, TRACKED), "chart": "Its charts are not read. Give their figures in a table too."}
 NOT_READ = {
     "altChunk": "Another file is embedded in it and was not read. Save it again from Word.",
     "control": "An embedded sheet, old equation or ActiveX control was not read. Save the file as a PDF.",
@@ -54,10 +55,7 @@ def read_word(document: Document) -> Reading:
     body = _Body(Package(document.content), omissions)
     lines = list(body.lines(body.pieces()))
     omissions.leave_out(*map(all_text, body.notes.values()))  # their marks went with text that was left out
-    if body.met & CHANGES:
-        omissions.warnings.append(TRACKED)
-    if "chart" in body.met:
-        omissions.warnings.append("Its charts are not read. Give their figures in a table too.")
+    omissions.warnings += [message for tag, message in WARNINGS.items() if tag in body.met]
     omissions.unread += [message for tag, message in NOT_READ.items() if tag in body.met]
     return omissions.outlined(lines, has_pictures=bool(body.met & DRAWINGS))
 

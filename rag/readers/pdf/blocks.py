@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
 from itertools import groupby, pairwise
 
 from rag.documents import Block
@@ -20,15 +19,7 @@ _SPLIT_WORD = re.compile(rf"(?<![^\W\d_])([^\W\d_]+){SPLIT}(?=([^\W\d_]+))")
 _WORD = re.compile(rf"[^\W\d_]+(?:[-{SPLIT}][^\W\d_]+)*")
 TABLE_CHARS = 100  # tables are often set small, so they only decide the usual size where there is little else
 
-
-class Paragraph:
-    def __init__(self, first: Line) -> None:
-        self.first, self.lines, self.marker = first, [first], first.marker
-
-    @cached_property
-    def text(self) -> str:
-        """With its marker as it was printed."""
-        return without_struck(join_lines((line.text, line.spaced) for line in self.lines))
+Paragraph = list[Line]
 
 
 class Hyphens:
@@ -42,15 +33,11 @@ class Hyphens:
 
     def _mend(self, split: re.Match[str]) -> str:
         first, second = split[1].lower(), split[2].lower()
-        if f"{first}-{second}" in self._written or (split[2][0].isupper() and not split[1].isupper()):
-            real = True
-        elif first + second in self._written or first + second in english_words():
-            real = False
-        else:
-            real = first in english_words() and second in english_words()
-        if real and second in ("and", "or"):  # "full- and part-time"
-            return f"{split[1]}- "
-        return f"{split[1]}-" if real else split[1]
+        is_compound = f"{first}-{second}" in self._written or (split[2][0].isupper() and not split[1].isupper())
+        is_one_word = first + second in self._written or first + second in english_words()
+        if is_compound or (not is_one_word and first in english_words() and second in english_words()):
+            return f"{split[1]}- " if second in ("and", "or") else f"{split[1]}-"  # "full- and part-time"
+        return split[1]
 
 
 def paragraphs_of(flow: Flow) -> list[Paragraph | Table]:
@@ -60,9 +47,9 @@ def paragraphs_of(flow: Flow) -> list[Paragraph | Table]:
         if isinstance(line, Table):
             found.append(line)
         elif paragraph := _carried_on(found, line, leading):
-            paragraph.lines.append(line)
+            paragraph.append(line)
         else:
-            found.append(Paragraph(line))
+            found.append([line])
     return found
 
 
@@ -73,7 +60,7 @@ def _carried_on(found: list[Paragraph | Table], line: Line, leading: float) -> P
             break
         if _continues(paragraph, line, leading):
             return paragraph
-        if paragraph.first.page == line.page or paragraph.first.size > line.size - 1:
+        if paragraph[0].page == line.page or paragraph[0].size > line.size - 1:
             break
     return None
 
@@ -95,7 +82,7 @@ def _room(above: Line, below: Line) -> float:
 
 
 def _continues(paragraph: Paragraph, line: Line, leading: float) -> bool:
-    above = paragraph.lines[-1]
+    first, above = paragraph[0], paragraph[-1]
     if above.bookmark or line.bookmark:
         return line.bookmark == -1
     if abs(above.size - line.size) > 0.09 * line.size or above.ocr != line.ocr or line.page > above.page + 1:
@@ -109,17 +96,17 @@ def _continues(paragraph: Paragraph, line: Line, leading: float) -> bool:
         return False
     if line.marker:
         # "… under section" / "4.2 of the Act" is no new item.
-        sibling = paragraph.marker and (turned or line.left < paragraph.first.left + 2)
+        sibling = first.marker and (turned or line.left < first.left + 2)
         is_bullet = line.text[0] in BULLET + TICKS or (line.marker == BULLET and line.text[0] not in "-–—")
         return not (is_bullet or line.hanging or ended or sibling or room > 1 or above.bold != line.bold)
     if mid_sentence:
         return True
-    if above.bold != line.bold and (ended or room > 0 or turned or (above.bold and len(paragraph.lines) == 1)):
+    if above.bold != line.bold and (ended or room > 0 or turned or (above.bold and len(paragraph) == 1)):
         return False
     if turned:
         return not ended and room < 1 and (len(above.text) > 30 or is_unspaced(above.text, line.text))
-    indented = line.left > above.left + line.size and (len(paragraph.lines) > 1 or not paragraph.marker)
-    outdented = paragraph.marker and line.left < paragraph.first.left - 2
+    indented = line.left > above.left + line.size and (len(paragraph) > 1 or not first.marker)
+    outdented = first.marker and line.left < first.left - 2
     if ended and (indented or outdented):
         return False
     return room < (1 if ended else 4)
@@ -138,7 +125,7 @@ def mark_bookmarks(lines: list[Line], bookmarks: list[tuple[str, int]]) -> None:
 
 def blocks_of(flow: Flow, left_out: list[str]) -> list[Block]:
     parts = paragraphs_of(flow)
-    hyphens = Hyphens(part.text for part in parts if isinstance(part, Paragraph))
+    hyphens = Hyphens(_printed(part) for part in parts if not isinstance(part, Table))
     looks: dict[bool, Counter[tuple[float, bool]]] = {False: Counter(), True: Counter()}  # OCR's sizes are its own
     for line in flow:
         is_bold, length = (line.bold, len(line.text)) if isinstance(line, Line) else (False, TABLE_CHARS)
@@ -151,22 +138,26 @@ def blocks_of(flow: Flow, left_out: list[str]) -> list[Block]:
         if isinstance(part, Table):
             lines += (OutlineLine(block, size=1) for block in _rows(part, hyphens))
             continue
-        first, text = part.first, hyphens.resolve(part.text)
+        first, marker, text = part[0], part[0].marker, hyphens.resolve(_printed(part))
         usual_size, usual_bold = looks[first.ocr].most_common(1)[0][0]
         scale = first.size / (usual_size or 1)
-        is_bold = all(line.bold for line in part.lines) and not usual_bold and scale > 0.85
-        indents = [*(left for left in indents if left < first.left - first.size / 2), first.left] if part.marker else []
+        is_bold = all(line.bold for line in part) and not usual_bold and scale > 0.85
+        indents = [*(left for left in indents if left < first.left - first.size / 2), first.left] if marker else []
         block = Block("paragraph", text, page=first.page, ocr=first.ocr)
         is_sentence = text.endswith((".", ";", ",")) and text.count(" ") > 3 and not is_bold and scale < LARGER
         if first.bookmark and not is_sentence:
             block = replace(block, kind="heading", level=ranks.index((first.bookmark, -first.size)) + 1)
         elif ranks and not lines and first.size > max(-size for _, size in ranks):
             block = replace(block, kind="heading")  # the title
-        elif part.marker:
-            block = replace(block, kind="item", text=text.partition(" ")[2], level=len(indents), marker=part.marker)
-        if block.text.strip(".,;:") and text != part.marker:  # or all of it was struck out
+        elif marker:
+            block = replace(block, kind="item", text=text.partition(" ")[2], level=len(indents), marker=marker)
+        if block.text.strip(".,;:") and text != marker:  # or all of it was struck out
             lines.append(OutlineLine(block, is_bold, scale))
     return find_headings(lines, left_out)
+
+
+def _printed(paragraph: Paragraph) -> str:
+    return without_struck(join_lines((line.text, line.spaced) for line in paragraph))
 
 
 def _rows(table: Table, hyphens: Hyphens) -> Iterator[Block]:

@@ -17,7 +17,7 @@ import pypdfium2.raw as raw
 from pypdfium2 import PdfMatrix as Matrix
 
 from rag.readers.pdf.layout import TICKED, UNTICKED, Box, Word, clean
-from rag.readers.symbols import PRIVATE_AREA, SIGNS
+from rag.readers.symbols import as_drawn
 from rag.readers.text import web_address
 
 THICKEST_RULE = 3.5
@@ -366,8 +366,7 @@ def with_tick_boxes(word: str, font: bytes) -> str:
     """Wingdings gives its signs as letters, or as those letters' codes in the private area."""
     if b"ingding" not in font or not (name := re.search(rb"ingdings[ _-]?([23]?)", font)):
         return word
-    signs = SIGNS[f"wingdings {name[1].decode()}".strip()]
-    drawn = (signs.get(ord(letter) & ~PRIVATE_AREA, letter) for letter in word)
+    drawn = as_drawn(word, f"wingdings {name[1].decode()}")
     # Its other signs are mostly bullets, which `clean` makes of them.
     return "".join(sign if sign in "☐☑☒✓✗" else letter for sign, letter in zip(drawn, word, strict=True))
 

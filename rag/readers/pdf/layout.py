@@ -170,14 +170,10 @@ class Line:
         self.margin = margin  # the right edge of its column
         self.bookmark = 0  # the level of the bookmark that names it
         self.counts_pages = False  # a running header with the page's number in it
-
-    @property
-    def marker(self) -> str:
-        """Its bullet or number, if it may be a list's item."""
-        first, _, rest = self.text.partition(" ")
-        if rest and MARKER.fullmatch(first) and (first != "o" or self.hanging):
-            return BULLET if first in f"{BULLETS}o" else first
-        return ""
+        mark, _, rest = self.text.partition(" ")
+        self.marker = ""  # its bullet or number, if it may be a list's item
+        if rest and MARKER.fullmatch(mark) and (mark != "o" or self.hanging):
+            self.marker = BULLET if mark in f"{BULLETS}o" else mark
 
 
 class Table:

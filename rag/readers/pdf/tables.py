@@ -43,10 +43,8 @@ def _unstacked(cells: Cells) -> list[Cells]:
         if len(lines) < 2 or not are_figures or not all(beside) or lines == names:
             continue
         # A name of several lines has its figure beside the first, or beside the last.
-        if is_at_top := beside[0][0] is names[0]:
-            cuts = [line[0].top for line in lines[1:]]
-        else:
-            cuts = [line[0].bottom for line in lines[:-1]]
+        is_at_top = beside[0][0] is names[0]
+        cuts = [below[0].top if is_at_top else above[0].bottom for above, below in pairwise(lines)]
         if is_at_top and any(found[0][0].text[0].islower() > names[0][0].text[0].islower() for found in beside):
             continue
         return [[[w for w in cell if bisect_right(cuts, w.middle) == n] for cell in cells] for n in range(len(lines))]
