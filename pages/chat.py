@@ -16,7 +16,7 @@ from agent.errors import AccessError, ConsentError, PolicyDeskError, SettingsErr
 from agent.handbook import Shelf
 from agent.records import Run, new_id
 from agent.request import Request
-from agent.store import InboxItem, RunFilter
+from agent.store import InboxItem
 from ui import frame, options, tab
 from ui.documents.uploads import tell_of_sync
 from ui.run import polling
@@ -226,8 +226,7 @@ def read_turn(session: Session, place: int, note: DeltaGenerator) -> Run | None:
         st.rerun()
     if place == len(turns):
         # Another tab may have added to the conversation, or deleted from it.
-        stored = session.runs.page(RunFilter(conversation_id=tab.conversation_id()), limit=len(turns) or 1)
-        if [run.id for run in reversed(stored)] != turns or session.inbox.unseen():
+        if session.runs.latest_ids(tab.conversation_id(), len(turns) or 1) != turns or session.inbox.unseen():
             st.rerun()
         if run_id := send_held(session, note):
             turns.append(run_id)

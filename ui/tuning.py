@@ -3,9 +3,12 @@
 import asyncio
 import gc
 import socket
+from functools import cache
 from typing import Any
 
 from streamlit import config
+from streamlit.proto.NewSession_pb2 import CustomThemeConfig
+from streamlit.runtime import app_session
 
 # By default Python looks for garbage after each 700 new objects, which took nearly a tenth of a busy server's time.
 YOUNG_OBJECTS = 50_000
@@ -15,10 +18,27 @@ def tune() -> None:
     """Call it on the server's loop, before it listens."""
     gc.set_threshold(YOUNG_OBJECTS)
     _send_without_delay()
+    _build_theme_once()
     # Streamlit reads these under one lock for each element, and fifty pages would spend their time handing it on.
     read = config.get_option
     constant = {key: read(key) for key in ("global.minCachedMessageSize", "global.appTest")}
     config.get_option = lambda key: constant[key] if key in constant else read(key)
+
+
+def _build_theme_once() -> None:
+    """Streamlit builds it from its settings for each rerun and each poll, which took a sixteenth of a busy server."""
+    build = app_session._populate_theme_msg
+
+    @cache
+    def built(section: str) -> CustomThemeConfig:
+        build(theme := CustomThemeConfig(), section)
+        return theme
+
+    def copy(msg: CustomThemeConfig, section: str = "theme") -> None:
+        if built(section).ByteSize():  # merging an empty one would still mark the section as present
+            msg.MergeFrom(built(section))
+
+    app_session._populate_theme_msg = copy
 
 
 def _send_without_delay() -> None:

@@ -27,6 +27,7 @@ class Runs:
 
     def __init__(self, store: RunStore, viewer: Viewer, may_see: Callable[[Viewer], MaySee]) -> None:
         self._store, self._viewer, self._may_see = store, viewer, may_see
+        self.latest_ids = partial(store.latest_ids, viewer)
         self.recent = partial(store.recent, viewer)
         self.models = partial(store.models, viewer)
         self.tools = partial(store.tools, viewer)

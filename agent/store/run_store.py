@@ -189,6 +189,10 @@ class RunStore:
         found = self.database.read(_latest(viewer), conversation=conversation_id, most=most)
         return list(map(rows.to_run, found))[::-1]
 
+    def latest_ids(self, viewer: Viewer, conversation_id: str, most: int) -> list[str]:
+        found = self.database.read(_latest_ids(viewer), conversation=conversation_id, most=most)
+        return [row.id for row in reversed(found)]
+
     def recent(self, viewer: Viewer, most: int) -> list[Chat]:
         """The viewer's own conversations, the last one asked in first."""
         chats: dict[str, list[Row]] = {}
@@ -238,6 +242,7 @@ def _conversation(*whose: ColumnElement[bool]) -> Select:
 _one = for_each_viewer(lambda viewer: rows.select_runs().where(visible_to(viewer), run_table.c.id == bindparam("run")))
 _own_conversation = for_each_viewer(lambda viewer: _conversation(owned_by(viewer)))
 _latest = for_each_viewer(lambda viewer: _own_conversation(viewer).limit(bindparam("most")))
+_latest_ids = for_each_viewer(lambda viewer: _latest(viewer).with_only_columns(run_table.c.id))
 
 
 @for_each_viewer

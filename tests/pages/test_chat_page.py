@@ -16,7 +16,7 @@ from tests.support.pages import ask, button, finish, open_app, reloaded, shown
 from tests.support.web_server import WebServer
 from ui import sign_in, site
 from ui.frame import CHAT_PAGE, CHECK_PAGE, HISTORY_PAGE
-from ui.run import polling
+from ui.run import polling, view
 
 LEAVE = "How many days of annual leave do I get?"
 
@@ -227,6 +227,31 @@ def test_a_question_draws_the_rest_of_the_page_again_only_once_it_is_out_of_date
     save_settings(labelled.settings, web=False)
     app.chat_input[0].set_value("And sick leave?").run()
     assert drawn == ["page"] * 2 and len(saved_runs()) == 3
+
+
+def test_a_question_leaves_the_earlier_turns_alone_unless_another_tab_has_asked(monkeypatch):
+    drawn, show_run = [], view.show_run
+    monkeypatch.setattr(view, "show_run", lambda *given, **more: drawn.append(given[1]) or show_run(*given, **more))
+    monkeypatch.setattr(polling, "QUICK_RUN_SECONDS", 60)
+    app = open_app()
+    for question in (LEAVE, "And sick leave?"):
+        app.chat_input[0].set_value(question).run()
+    assert [run.question for run in drawn] == [LEAVE, "And sick leave?"]
+
+    at(Desk(load_settings())).ask(Request("From another tab?", drawn[0].conversation_id))
+    app.chat_input[0].set_value("And overtime?").run()
+    assert [run.question for run in drawn[2:]] == [LEAVE, "And sick leave?", "From another tab?", "And overtime?"]
+
+
+def test_a_conversation_outgrows_its_spare_places_and_loses_turns_only_to_a_question(monkeypatch):
+    monkeypatch.setattr(polling, "QUICK_RUN_SECONDS", 60)
+    app = open_app()
+    for number in range(15):
+        app.chat_input[0].set_value(f"Sick leave in year {number}?").run()
+        assert f"year {number}?" in shown(app)
+        if number == 11:
+            assert "year 1?" in shown(app) and "year 1?" in shown(app.run())
+    assert len(saved_runs()) == 15 and "year 1?" not in shown(app)
 
 
 def test_a_question_draws_the_whole_page_when_hr_has_replied_meanwhile(monkeypatch):

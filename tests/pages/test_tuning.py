@@ -7,6 +7,8 @@ import uvicorn
 from starlette.applications import Starlette
 from streamlit import config
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.proto.NewSession_pb2 import CustomThemeConfig
+from streamlit.runtime import app_session
 from streamlit.runtime.forward_msg_cache import populate_hash_if_needed
 
 from ui import tuning
@@ -40,6 +42,7 @@ def test_a_connection_to_a_socket_like_streamlits_sends_at_once():
 def test_an_element_is_sent_without_reading_streamlits_settings(monkeypatch):
     reads, thresholds, read = [], gc.get_threshold(), config.get_option
     monkeypatch.setattr(config, "get_option", lambda key: reads.append(key) or read(key))
+    monkeypatch.setattr(app_session, "_populate_theme_msg", app_session._populate_theme_msg)  # to be put back
 
     async def start():
         tuning.tune()
@@ -50,3 +53,19 @@ def test_an_element_is_sent_without_reading_streamlits_settings(monkeypatch):
     populate_hash_if_needed(ForwardMsg(delta={"new_element": {"text": {"body": "Hello"}}}))
     assert config.get_option("server.port") == read("server.port")
     assert reads == ["server.port"]
+
+
+def test_the_theme_is_built_once_and_is_still_streamlits_own(monkeypatch):
+    def theme():
+        app_session._populate_theme_msg(whole := CustomThemeConfig())
+        app_session._populate_theme_msg(whole.dark, "theme.dark")
+        return whole
+
+    monkeypatch.setattr(config, "get_options_for_section", lambda section: options.get(section, {}))
+    options = {"theme.dark": {"primaryColor": "#14958a", "headingFontSizes": ["2rem"]}}
+    own = theme()
+    monkeypatch.setattr(app_session, "_populate_theme_msg", app_session._populate_theme_msg)  # to be put back
+    tuning._build_theme_once()
+    assert theme() == own and own.dark.primary_color
+    options.clear()
+    assert theme() == own
