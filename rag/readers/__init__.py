@@ -58,8 +58,11 @@ OTHER_TYPES = {
 BINARY = (".pdf", ".docx", ".xlsx", ".pptx", ".odt", ".rtf")  # or, at least, not to be read as plain text
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"  # old Office files, and new ones with a password
 PICTURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*")
-WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", re.IGNORECASE)
-RICH_TEXT = re.compile(rb"(?:\xef\xbb\xbf)?\s*\{\\rtf")
+OPENINGS = {
+    ".pdf": re.compile(rb"%PDF-"),
+    ".rtf": re.compile(rb"(?:\xef\xbb\xbf)?\s*\{\\rtf"),
+    ".html": re.compile(rb"(?:\xef\xbb\xbf)?\s*(?:<\?xml[^>]*>\s*)?<(?:!doctype html|html)", re.IGNORECASE),
+}
 CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 STREAMS = {"Workbook": ".xls", "PowerPoint Document": ".ppt"}
 ZIP_FOLDERS = {"word/": ".docx", "xl/": ".xlsx", "ppt/": ".pptx", "Index/": ".pages"}
@@ -135,21 +138,16 @@ def _check_type(suffix: str, content: bytes) -> None:
 
 
 def _real_suffix(content: bytes) -> str:
-    if content.startswith(b"%PDF-"):
-        return ".pdf"
     if content.startswith((b"PK\3\4", b"PK\5\6")):
         return _zip_suffix(content)
     if content.startswith(COMPOUND_FILE):
         if "EncryptedPackage".encode("utf-16-le") in content:
             raise UnreadableDocument(ENCRYPTED)
         return next((real for stream, real in STREAMS.items() if stream.encode("utf-16-le") in content), ".doc")
-    if RICH_TEXT.match(content[:1024]):
-        return ".rtf"
     if content.startswith(PICTURES):
         raise UnreadableDocument("It is a picture, whatever its name says. Add the original document, or a PDF of it.")
-    if WEB_PAGE.match(content[:1024]):
-        return ".html"
-    return "" if CONTROL_BYTES.search(content[:1024]) else ".txt"
+    other = "" if CONTROL_BYTES.search(content[:1024]) else ".txt"
+    return next((real for real, opening in OPENINGS.items() if opening.match(content[:1024])), other)
 
 
 def _zip_suffix(content: bytes) -> str:

@@ -36,7 +36,6 @@ LEFT_OUT = {
 LEFT_OUT_ROLES = {"navigation", "banner", "contentinfo", "search", "doc-toc"}
 LEFT_OUT_NAMES = {"toc", "table-of-contents", "toc-macro", "breadcrumb", "breadcrumbs", "navbar"}
 LEFT_OUT_NAMES |= {"headerlink", "skip-link"}
-CELL_ROLES = {"cell", "gridcell", "columnheader", "rowheader"}
 SHORTEST_CONTENTS = 3
 WIDEST_SPAN = 1000
 WORDLESS_INPUTS = {"hidden", "password", "search", "submit", "reset", "button", "image", "file", "range", "color"}
@@ -56,8 +55,8 @@ def read_html(document: Document) -> Reading:
             left_out.append(_all_text(frame))
             frame.clear(keep_tail=True)
     mains = [main for main in page.xpath("//main|//*[@role='main']") if tidy("".join(main.itertext()))]
+    lines = html_lines(mains[0] if len(mains) == 1 else page, left_out)
     if len(mains) == 1:
-        lines = html_lines(mains[0], left_out)
         mains[0].clear(keep_tail=True)
         for notes in page.xpath("//footer|//aside|//section|//div|//ol"):
             names = " ".join(notes.get(name, "") for name in ("class", "id", "role"))
@@ -65,8 +64,6 @@ def read_html(document: Document) -> Reading:
                 lines += html_lines(notes, left_out)
                 notes.clear(keep_tail=True)
         left_out.append(_all_text(page))
-    else:
-        lines = html_lines(page, left_out)
     if title and lines and not any(line.block.kind == "heading" and line.block.level == 1 for line in lines):
         lines.insert(0, OutlineLine(Block("heading", title)))
     return Omissions(left_out).outlined(lines)
@@ -178,7 +175,7 @@ class _Walk:
         is_blank_line = tag == "br" and following is not None and following.tag == "br" and not tidy(element.tail or "")
         if (tag in BLOCKS or is_blank_line) and not (self.heading and tag not in HEADINGS and not self.parts):
             self._flush()
-        if element.get("role") in CELL_ROLES or _lies_in_a_row(element):
+        if element.get("role") in ("cell", "gridcell", "columnheader", "rowheader") or _lies_in_a_row(element):
             self.parts.append(self.formats[-1]._replace(text="\t"))
         self.formats.append(_look_within(element, style, self.formats[-1]))
         if element.get("role") in ("checkbox", "radio") and not tidy("".join(element.itertext())).startswith(BOXES):

@@ -205,9 +205,8 @@ class _Body:
             yield self.tables.cell(self.lines(cell), across, int(cell.get("number-rows-spanned", 1)), fill=fill)
 
     def _styled(self, look: StyledSpan, family: str, name: str | None) -> StyledSpan:
-        for own in (
-            own for style in reversed(self._lineage(family, name)) for own in style.iterfind("text-properties")
-        ):
+        styles = reversed(self._lineage(family, name))
+        for own in (own for style in styles for own in style.iterfind("text-properties")):
             if line := own.get("text-line-through-style", own.get("text-line-through-type")):
                 look = look._replace(struck=line != "none")
             for height in own.get("text-position", "").split()[:1]:
