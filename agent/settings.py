@@ -243,7 +243,9 @@ def load_settings(environ: Mapping[str, str] | None = None, **overrides: Any) ->
         ".streamlit/secrets.toml": _read_secrets(Path()),
     }
     for place, layer in layers.items():
-        _refuse_unknown(place, layer)
+        if unknown := next((name for name in layer if name.startswith("POLICYDESK_") and name not in NAMES), ""):
+            nearest = get_close_matches(unknown, NAMES, n=1, cutoff=0)[0]
+            raise SettingsError(f"{unknown} in {place} is not a setting. Did you mean {nearest}? Correct or remove it.")
         for name, field in NAMES.items():
             if field not in values and (text := _as_text(layer.get(name))):
                 values[field], places[field] = text, f"{name} in {place}"
@@ -383,13 +385,6 @@ def _read_saved(home: Path) -> dict[str, Any]:
     except ValueError:
         raise SettingsError(f"{path} is damaged. Delete it, then connect your model again in the app.") from None
     return saved
-
-
-def _refuse_unknown(place: str, layer: Mapping[str, Any]) -> None:
-    for name in layer:
-        if name.startswith("POLICYDESK_") and name not in NAMES:
-            nearest = get_close_matches(name, NAMES, n=1, cutoff=0)[0]
-            raise SettingsError(f"{name} in {place} is not a setting. Did you mean {nearest}? Correct or remove it.")
 
 
 def _checked(values: dict[str, Any]) -> Settings:

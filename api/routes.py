@@ -26,11 +26,14 @@ NO_SUCH_RUN = "There is no such run, or it is not this token's."
 MOST_LISTED = 100
 MAX_BODY_BYTES = 128 * 1024  # the longest draft fits, even if every character is escaped
 CONVERSATION_ID = r"^[A-Za-z0-9_.:-]{1,100}$"
-# Those that a program can rely on, and that are described as the record has them.
-RUN_FIELDS = (
-    *("id", "conversation_id", "question", "outcome", "answer", "error", "ms", "steps", "sources", "claims", "plan"),
-    *("conflicts", "concern", "approved", "rating", "replies"),
-)
+# The fields that a program can rely on, each with the type that the record gives it.
+RUN_FIELDS: dict[str, Any] = {
+    name: Run.model_fields[name].annotation
+    for name in (
+        *("id", "conversation_id", "question", "outcome", "answer", "error", "ms", "steps", "sources", "claims"),
+        *("plan", "conflicts", "concern", "approved", "rating", "replies"),
+    )
+}
 
 
 class Sent(BaseModel, extra="forbid"):
@@ -77,7 +80,7 @@ class RefusalShape(BaseModel):
 RunShape = create_model(
     "RunShape",
     __doc__="More fields may come.",
-    **{name: Run.model_fields[name].annotation for name in RUN_FIELDS},
+    **RUN_FIELDS,
     run_id=str,
     model_calls=int,
     withheld=(bool, Field(description="The answer drew on a document that has since become HR-only.")),

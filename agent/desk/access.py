@@ -22,7 +22,6 @@ NO_IDENTITY = (
     "behind a proxy, in a header that server.trustedUserHeaders maps to email."
 )
 Part = TypeVar("Part")
-PROXY = "proxy"  # the issuer of an account that a proxy names
 NO_TOKEN = "This needs a valid token, sent as “Authorization: Bearer TOKEN”. HR makes one on the Settings page."
 LONGEST_OFFICE = 80  # characters
 # Streamlit's own, and what nobody should paste into a request for help.
@@ -123,7 +122,7 @@ class SignIn:
     def __init__(self, desk: Desk, claims: Mapping[str, Any], settings: Settings, connected_at: datetime) -> None:
         """A proxy names no time, and perhaps no account. Its word begins when a tab connects."""
         self._store, self._claims, self._settings = AccountStore(desk.store.database), claims, settings
-        self._account = (PROXY, str(claims["sub"])) if claims.get("sub") else None
+        self._account = ("proxy", str(claims["sub"])) if claims.get("sub") else None  # issuer and subject
         self._began = connected_at
         if not settings.behind_proxy:
             if missing := [name for name in ("iss", "sub", "iat") if not claims.get(name)]:

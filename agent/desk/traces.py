@@ -38,7 +38,6 @@ from agent.settings import Settings
 from rag.certificates import trusted_context
 
 PATH = "/v1/traces"
-LANGFUSE = "/api/public/otel"
 SECONDS_AT_EXIT = 1.5  # that a command waits for the collector, after it has printed its answer
 
 Attributes = dict[str, str | int | float | bool]
@@ -51,15 +50,11 @@ class TraceSpan:
     name: str
     kind: str
     start: datetime
-    ms: float
+    end: datetime
     facts: Attributes  # nothing that a person, a document or a model wrote
     text: Attributes
     failed: bool = False
     children: Sequence["TraceSpan"] = ()
-
-    @property
-    def end(self) -> datetime:
-        return self.start + timedelta(milliseconds=self.ms)
 
 
 class _SystemTrust(HTTPAdapter):
@@ -81,8 +76,8 @@ class TraceSender:
         session.mount("https://", _SystemTrust())
         if url.username:
             session.auth = HTTPBasicAuth(unquote_to_bytes(url.username), unquote_to_bytes(url.password or ""))
-        # Without this, spans show some minutes late there.
-        headers = {"x-langfuse-ingestion-version": "4"} if LANGFUSE in url.path else None
+        # Without this, spans show some minutes late in Langfuse.
+        headers = {"x-langfuse-ingestion-version": "4"} if "/api/public/otel" in url.path else None
         endpoint = url._replace(netloc=url.netloc.rpartition("@")[2], path=url.path.removesuffix(PATH) + PATH).geturl()
         # Not the global provider, which belongs to whatever program uses Policy Desk.
         self._provider = TracerProvider(
@@ -141,9 +136,9 @@ def _span_of(run: Run) -> TraceSpan:
     steps = [_step(run, step, number) for number, step in enumerate(run.steps, 1)]
     broken = _calls(run, run.broken_calls, steps[-1].end if steps else run.started_at, failed=True)
     children = [*steps, *broken]
-    ms = max([run.ms, *(_ms_between(run.started_at, child.end) for child in children)])
+    end = max([_after(run.started_at, run.ms), *(child.end for child in children)])
     text: Attributes = {"input.value": run.question, "output.value": run.answer or run.error}
-    return TraceSpan("Policy Desk", "AGENT", run.started_at, ms, facts, text, run.outcome == "failed", children)
+    return TraceSpan("Policy Desk", "AGENT", run.started_at, end, facts, text, run.outcome == "failed", children)
 
 
 def _step(run: Run, step: Step, number: int) -> TraceSpan:
@@ -152,15 +147,16 @@ def _step(run: Run, step: Step, number: int) -> TraceSpan:
     calls = list(_calls(run, step.calls, step.started_at))
     facts: Attributes = {"policydesk.step.status": step.status, "policydesk.step.by": step.by}
     text: Attributes = {"input.value": step.input, "output.value": step.observation}
+    name, end = f"{number}. {action}", _after(step.started_at, step.ms)
     failed = step.status in ("error", "mistake")
     if action == CHECK_CLAIMS:
         verdicts = Counter(claim.verdict for claim in step.claims)
         facts |= {f"policydesk.claims.{verdict}": count for verdict, count in verdicts.items()}
-        return TraceSpan(f"{number}. {action}", "GUARDRAIL", step.started_at, step.ms, facts, text, failed, calls)
+        return TraceSpan(name, "GUARDRAIL", step.started_at, end, facts, text, failed, calls)
     is_a_tool = step.kind != "plan" and action not in ("mistake", *ENDINGS)
     children = [*calls, _tool(run, step, calls[-1].end if calls else step.started_at)] if is_a_tool else calls
     text = {"input.value": step.thought, "output.value": step.observation or step.input}
-    return TraceSpan(f"{number}. {action}", "CHAIN", step.started_at, step.ms, facts, text, failed, children)
+    return TraceSpan(name, "CHAIN", step.started_at, end, facts, text, failed, children)
 
 
 def _tool(run: Run, step: Step, start: datetime) -> TraceSpan:
@@ -172,9 +168,9 @@ def _tool(run: Run, step: Step, start: datetime) -> TraceSpan:
         facts |= {f"{document}.id": str(match.n), f"{document}.score": match.score}
         if source := run.source(match.n):
             text[f"{document}.content"] = f"{source.place} | {source.heading}\n{source.text}"
-    ms = max(0.0, step.ms - _ms_between(step.started_at, start))
+    end = max(start, _after(step.started_at, step.ms))
     kind = "RETRIEVER" if step.action in SEARCHES else "TOOL"
-    return TraceSpan(step.action, kind, start, ms, facts, text, step.status == "error")
+    return TraceSpan(step.action, kind, start, end, facts, text, step.status == "error")
 
 
 def _calls(run: Run, calls: Sequence[ModelCall], start: datetime, failed: bool = False) -> Iterator[TraceSpan]:
@@ -198,10 +194,10 @@ def _calls(run: Run, calls: Sequence[ModelCall], start: datetime, failed: bool =
             for place, (role, content) in enumerate(messages):
                 message = f"llm.{side}_messages.{place}.message"
                 text |= {f"{message}.role": role, f"{message}.content": content}
-        span = TraceSpan(f"chat {model}", "LLM", start, call.ms, facts, text, failed)
-        yield span
-        start = span.end
+        end = _after(start, call.ms)
+        yield TraceSpan(f"chat {model}", "LLM", start, end, facts, text, failed)
+        start = end
 
 
-def _ms_between(start: datetime, end: datetime) -> float:
-    return (end - start) / timedelta(milliseconds=1)
+def _after(start: datetime, ms: float) -> datetime:
+    return start + timedelta(milliseconds=ms)
