@@ -1,7 +1,7 @@
 """What search works on: a document is read into blocks, and blocks are gathered into passages."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import lru_cache
@@ -122,6 +122,10 @@ def without_addresses(text: str) -> str:
     return KEPT_ADDRESS.sub("", text)
 
 
+def text_length(text: str) -> int:
+    return len(without_addresses(text))
+
+
 def blank_addresses(text: str) -> str:
     """Spaces take their place, so that the words stay where they were."""
     return KEPT_ADDRESS.sub(lambda address: " " * len(address[0]), text)
@@ -157,12 +161,7 @@ def as_lines(text: str) -> str:
     """Undo `as_markdown`."""
     if "| --- |" not in text:
         return text
-    return "\n".join(row.line if row else line for line, row in _parsed(text) if line)
-
-
-def _parsed(text: str) -> Iterator[tuple[str, Row | None]]:
-    """Yield each line with its row, if it is one, and skip the tables' heads."""
-    lines = text.split("\n")
+    lines, kept = text.split("\n"), []
     header: tuple[str, ...] = ()
     for line, below in zip(lines, [*lines[1:], ""], strict=True):
         is_barred = line.startswith("| ") and line.endswith(" |")
@@ -171,6 +170,7 @@ def _parsed(text: str) -> Iterator[tuple[str, Row | None]]:
             header = cells
         elif not cells or len(cells) != len(header):
             header = ()
-            yield line, None
+            kept += [line] if line else []
         elif not RULE.fullmatch(line):
-            yield line, Row(cells, header)
+            kept.append(Row(cells, header).line)
+    return "\n".join(kept)

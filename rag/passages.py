@@ -1,12 +1,12 @@
 """Gather a document's blocks into passages that never cross a heading."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, takewhile
+from itertools import groupby, takewhile, zip_longest
 from pathlib import PurePosixPath
 
-from rag.documents import HEADING_SEPARATOR, KEPT_ADDRESS, RULE, Block, Passage, Row, without_addresses
+from rag.documents import HEADING_SEPARATOR, KEPT_ADDRESS, RULE, Block, Passage, Row, text_length, without_addresses
 from rag.tokens import sentences
 
 PASSAGE_CHARS = 600
@@ -15,7 +15,7 @@ OVERLAP = PASSAGE_CHARS // 5
 LONGEST_LEAD_IN = PASSAGE_CHARS // 2
 
 
-def split_passages(file: str, blocks: Iterable[Block]) -> list[Passage]:
+def split_passages(file: str, blocks: Sequence[Block]) -> list[Passage]:
     return [
         Passage(file, heading or untitled(file), text, *place, rows=rows)
         for heading, body in _sections(blocks)
@@ -29,30 +29,29 @@ def untitled(file: str) -> str:
     return PurePosixPath(file).stem.replace("-", " ").replace("_", " ")
 
 
-def _sections(blocks: Iterable[Block]) -> Iterator[tuple[str, list[Block]]]:
-    path: list[Block] = []
-    body: list[Block] = []
+def with_paths(blocks: Iterable[Block]) -> Iterator[tuple[Block, tuple[str, ...]]]:
+    """Yield each block with the headings that it stands under. A heading stands under itself."""
+    above: list[Block] = []
+    path: tuple[str, ...] = ()
     for block in blocks:
         if block.kind == "heading":
-            yield _section(path, body, block)
-            path, body = [*(above for above in path if above.level < block.level), block], []
+            above = [*(heading for heading in above if heading.level < block.level), block]
+            path = tuple(dict.fromkeys(without_addresses(heading.text) for heading in above))
+        yield block, path
+
+
+def _sections(blocks: Sequence[Block]) -> Iterator[tuple[str, list[Block]]]:
+    """Yield each heading path with its text. A heading is also text if it is a link, or no passage would carry it."""
+    heading, body = "", list[Block]()
+    for (block, path), after in zip_longest(with_paths(blocks), blocks[1:]):
+        if block.kind == "heading":
+            yield heading, body
+            is_carried = after and (after.kind != "heading" or after.level > block.level or after.text == block.text)
+            heading = HEADING_SEPARATOR.join(path)
+            body = [] if is_carried and not KEPT_ADDRESS.search(block.text) else [replace(block, kind="item")]
         else:
             body.append(block)
-    yield _section(path, body, None)
-
-
-def _section(path: list[Block], body: list[Block], following: Block | None) -> tuple[str, list[Block]]:
-    """Return its heading path and text. A heading is also text if it is a link, or if no passage would carry it."""
-    if path:
-        heading = path[-1]
-        is_carried = body or (following and (following.level > heading.level or following.text == heading.text))
-        if not is_carried or KEPT_ADDRESS.search(heading.text):
-            body = [replace(heading, kind="item"), *body]
-    return HEADING_SEPARATOR.join(dict.fromkeys(without_addresses(block.text) for block in path)), body
-
-
-def _length(text: str) -> int:
-    return len(without_addresses(text))
+    yield heading, body
 
 
 def _led_in_on_each_page(body: list[Block]) -> Iterator[Block]:
@@ -69,7 +68,7 @@ def _led_in_on_each_page(body: list[Block]) -> Iterator[Block]:
 
 def _lead_in(paragraph: str) -> str:
     last = sentences(paragraph)[-1]
-    return last if _length(last) <= LONGEST_LEAD_IN else ""
+    return last if text_length(last) <= LONGEST_LEAD_IN else ""
 
 
 def _with_rows(body: Iterable[Block]) -> Iterator[tuple[str, tuple[Row, ...]]]:
@@ -83,17 +82,17 @@ def _with_rows(body: Iterable[Block]) -> Iterator[tuple[str, tuple[Row, ...]]]:
 
 def _short_rows(block: Block) -> Iterator[Block]:
     """A long row becomes several, each with the first cells, which say what it is about."""
-    if not block.row or _length(block.text) <= PASSAGE_CHARS:
+    if not block.row or text_length(block.text) <= PASSAGE_CHARS:
         yield block
         return
     cells, header = block.row.cells, block.row.header
-    is_key = takewhile(lambda i: _length("".join(cells[: i + 1])) <= OVERLAP, range(min(2, len(cells) - 1)))
+    is_key = takewhile(lambda i: text_length("".join(cells[: i + 1])) <= OVERLAP, range(min(2, len(cells) - 1)))
     key = {i: cells[i] for i in is_key}
     parts = [dict(key)]
     for i in range(len(key), len(cells)):
         for piece in _pieces(cells[i]):
-            held = sum(_length(header[j] + cell) for j, cell in parts[-1].items())
-            if parts[-1] != key and (i in parts[-1] or held + _length(piece) > PASSAGE_CHARS):
+            held = sum(text_length(header[j] + cell) for j, cell in parts[-1].items())
+            if parts[-1] != key and (i in parts[-1] or held + text_length(piece) > PASSAGE_CHARS):
                 parts.append(dict(key))
             parts[-1] |= {i: piece} if piece else {}
     for part in parts:
@@ -109,7 +108,7 @@ def _pack(body: list[Block]) -> Iterator[str]:
         if block.kind == "paragraph":
             lead_in = ""
         for piece in [block.text] if block.row else _pieces(f"{block.marker} {block.text}".strip()):
-            if lines and lines != [lead_in] and sum(map(_length, lines)) + _length(piece) > PASSAGE_CHARS:
+            if lines and lines != [lead_in] and sum(map(text_length, lines)) + text_length(piece) > PASSAGE_CHARS:
                 if lines[-1] == lead_in:
                     lines.pop()
                 yield "\n".join(lines)
@@ -122,25 +121,25 @@ def _pack(body: list[Block]) -> Iterator[str]:
 
 
 def _pieces(line: str) -> Iterator[str]:
-    if _length(line) <= PASSAGE_CHARS:
+    if text_length(line) <= PASSAGE_CHARS:
         yield line
         return
     piece = before = ""
     for sentence in sentences(line):
         for part in _cut(sentence):
-            if piece and _length(piece) + _length(part) >= PASSAGE_CHARS:
+            if piece and text_length(piece) + text_length(part) >= PASSAGE_CHARS:
                 yield piece
                 # An end with no full stop was guessed, so the rule may go on: the next piece repeats its start.
                 guessed = before and unicodedata.category(before[-1])[0] != "P"
-                piece = before if guessed and _length(before) + _length(part) < PASSAGE_CHARS else ""
+                piece = before if guessed and text_length(before) + text_length(part) < PASSAGE_CHARS else ""
             piece = f"{piece} {part}".lstrip()
-            before = part if _length(part) <= LONGEST_LEAD_IN else ""
+            before = part if text_length(part) <= LONGEST_LEAD_IN else ""
     yield piece
 
 
 def _cut(sentence: str) -> Iterator[str]:
     """A cut may fall inside a rule, so the next part repeats the words before it."""
-    if _length(sentence) <= LONGEST_SENTENCE:
+    if text_length(sentence) <= LONGEST_SENTENCE:
         yield sentence
         return
     start, links = 0, list(KEPT_ADDRESS.finditer(sentence))

@@ -17,6 +17,9 @@ from rag.spelling import Speller
 from rag.tokens import term, terms, words
 from rag.vectors import Vectors
 
+if TYPE_CHECKING:
+    from rag.models.runtime import Reranker
+
 HEADING_WEIGHT = 0.3
 PHRASE_WEIGHT = 0.3
 # Meaning is counted in standard deviations above the handbook's average; these weights are on that scale.
@@ -32,7 +35,7 @@ class Hit:
     score: float
     signals: dict[str, float]  # each signal's part in the score
     searched: str  # the text that was found, even once an amendment has taken the passage's place
-    stems: list[str]  # of the query
+    stems: Sequence[str]  # of the query
     cosine: float | None = None  # on the embedding model's own scale
     relevance: float | None = None  # the reranker's own score, if it read this passage
 
@@ -50,7 +53,7 @@ class Index:
         self.speller = Speller(passage.with_heading for passage in self.passages)
         terms_of = cache(terms)  # editions repeat most of their text
         headings = [terms_of(passage.heading) for passage in passages]
-        whole = [heading + terms_of(passage.text) for heading, passage in zip(headings, passages, strict=True)]
+        whole = [[*terms_of(passage.heading), *terms_of(passage.text)] for passage in passages]
         self._words, self._headings, self._phrases = _Field(whole), _Field(headings), _Field(list(map(_pairs, whole)))
 
     @cached_property
@@ -150,24 +153,24 @@ class Index:
 class _Field:
     """BM25 over one list of terms for each passage."""
 
-    def __init__(self, corpus: list[list[str]]) -> None:
+    def __init__(self, corpus: Sequence[Sequence[str]]) -> None:
         self.size = len(corpus)
-        # Okapi scores a match at zero or below in a tiny handbook. Plus does not, and delta=0 keeps a miss at zero.
-        self._bm25 = BM25Plus(corpus, k1=1.2, delta=0) if any(corpus) else None
         self.rarity: dict[str, float] = {}
         self._having: dict[str, list[int]] = {}  # so that a term costs no pass over all passages
         self._scores: dict[str, tuple[np.ndarray, np.ndarray]] = {}  # of the terms asked for so far, with their places
-        if self._bm25:
+        if any(corpus):
+            # Okapi scores a match at zero or below in a tiny handbook. Plus does not, and delta=0 keeps a miss at zero.
+            self._bm25 = BM25Plus(corpus, k1=1.2, delta=0)
             self.rarity = self._bm25.idf
             self._bm25.doc_len = np.array(self._bm25.doc_len)  # which it would convert for every term
             for place, stems in enumerate(self._bm25.doc_freqs):
                 for stem in stems:
                     self._having.setdefault(stem, []).append(place)
 
-    def scores(self, query: list[str]) -> np.ndarray:
+    def scores(self, query: Sequence[str]) -> np.ndarray:
         total = np.zeros(self.size)
         for stem in dict.fromkeys(query):
-            if self._bm25 and (having := self._having.get(stem)):
+            if having := self._having.get(stem):
                 if stem not in self._scores:
                     self._scores[stem] = np.array(having), np.array(self._bm25.get_batch_scores([stem], having))
                 places, scores = self._scores[stem]
@@ -175,9 +178,5 @@ class _Field:
         return total
 
 
-def _pairs(stems: list[str]) -> list[str]:
+def _pairs(stems: Sequence[str]) -> list[str]:
     return [sys.intern(f"{first} {second}") for first, second in pairwise(stems)]
-
-
-if TYPE_CHECKING:
-    from rag.models.runtime import Reranker

@@ -3,6 +3,7 @@
 import re
 import threading
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 import snowballstemmer
@@ -102,13 +103,9 @@ def term(word: str) -> str:
         return str(_stemmer.stemWord(IRREGULAR.get(plain, plain)))
 
 
-def terms(text: str) -> list[str]:
-    """In the text's order. Vietnamese words then come again with their tones, so that the right tone ranks first."""
-    return list(_terms(text))
-
-
 @lru_cache(maxsize=5000)  # a question compares the same few passages and titles many times
-def _terms(text: str) -> list[str]:
+def terms(text: str) -> Sequence[str]:
+    """In the text's order. Vietnamese words then come again with their tones, so that the right tone ranks first."""
     spelt = words(text)
     stems = [stem for word in spelt if (stem := term(word))]
     if not text.isascii() and is_vietnamese(text):

@@ -10,18 +10,8 @@ from typing import TYPE_CHECKING
 
 from rag.documents import Passage
 from rag.language import is_english
-from rag.models import LocalModels
-from rag.models.catalogue import (
-    JUDGE,
-    LARGE_JUDGE,
-    LARGE_READER,
-    LARGE_SEARCH,
-    MULTILINGUAL,
-    READER,
-    RERANKER,
-    SEARCH,
-    Model,
-)
+from rag.models import LocalModels, catalogue
+from rag.models.catalogue import LARGE_SEARCH, MULTILINGUAL, RERANKER, SEARCH, Model
 from rag.progress import OnProgress, Task
 
 if TYPE_CHECKING:  # NumPy is slow to import
@@ -120,8 +110,8 @@ class Corpus:
             return SearchStatus(True, False, f"{WORDS_ONLY} Local models are turned off (POLICYDESK_LOCAL_MODELS).")
         if not self.models.wait:
             self.prepare()  # takes the next step, or tries a failed one again
-        models = (*self._embedding, RERANKER, JUDGE, LARGE_JUDGE, READER, LARGE_READER)
-        tasks = [*self._embedding.values(), *map(self.models.task, models)]
+        judges = (catalogue.JUDGE, catalogue.LARGE_JUDGE, catalogue.READER, catalogue.LARGE_READER)
+        tasks = [*self._embedding.values(), *map(self.models.task, (*self._embedding, RERANKER, *judges))]
         by_meaning = any(task.result for task in self._embedding.values())
         if running := [task for task in tasks if task.running]:
             progress = next((task.progress for task in running if task.progress), None)

@@ -77,11 +77,8 @@ class Handbook:
             self.timeline.prepare()
             _word_list.get(wait=False)
 
-    def search(self, query: str, top: int = 5, rerank: bool = True) -> "list[Hit]":
-        return self.find(query, top, rerank).hits
-
-    def find_under_label(self, query: str, label: str, top: int = 5, rerank: bool = True) -> "list[Hit]":
-        return self.find(query, top, rerank, lambda passage: passage.label == label).hits
+    def search(self, query: str, top: int = 5, rerank: bool = True, label: str | None = None) -> "list[Hit]":
+        return self.find(query, top, rerank, lambda passage: label in (None, passage.label)).hits
 
     def find(
         self, query: str, top: int = 5, rerank: bool = True, allow: Callable[[Passage], bool] | None = None
@@ -108,7 +105,7 @@ class Handbook:
         """The best passage under each label that the hits lack, or under none, if it shares their words or a title."""
         titles, more = {title(hit.passage.heading) for hit in hits}, []
         for label in sorted(self.corpus.labels - {hit.passage.label for hit in hits}):
-            best = self.find_under_label(query, label, 1, False)
+            best = self.search(query, 1, False, label)
             more += [hit for hit in best if hit.words or title(hit.passage.heading) in titles]
         return sorted(more, key=lambda hit: -hit.score)[:MOST_LABELS]
 

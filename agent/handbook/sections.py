@@ -13,7 +13,7 @@ from agent.handbook.files import PolicyFile
 from agent.handbook.handbook import Handbook
 from agent.language.sentences import source_sentences
 from agent.records import Source, Standing, as_source
-from rag.documents import HEADING_SEPARATOR, Passage, as_markdown, without_addresses
+from rag.documents import HEADING_SEPARATOR, Passage, as_markdown, text_length
 from rag.passages import untitled
 
 LONGEST_SECTION = 40  # passages; a longer one, such as a sheet of a workbook, goes on in a further section
@@ -127,14 +127,13 @@ def section_around(passage: Passage, handbook: Handbook, room: int, onwards: boo
     whole = _same_section(passage, handbook)
     at = _place(passage, whole)
     first = last = at
-    room -= _length(whole[at])
+    room -= text_length(whole[at].text) + 1
     for distance in range(1, len(whole)):
-        before = (first, last)
-        if last + 1 == at + distance < len(whole) and _length(whole[last + 1]) <= room:
-            last, room = last + 1, room - _length(whole[last + 1])
-        if not onwards and first - 1 == at - distance >= 0 and _length(whole[first - 1]) <= room:
-            first, room = first - 1, room - _length(whole[first - 1])
-        if (first, last) == before:
+        for place in (at + distance,) if onwards else (at + distance, at - distance):
+            is_next = place in (first - 1, last + 1) and 0 <= place < len(whole)
+            if is_next and (length := text_length(whole[place].text) + 1) <= room:
+                first, last, room = min(first, place), max(last, place), room - length
+        if at - first < distance and last - at < distance:
             break
     parts = [*handbook.still_in_force(whole[first:at]), passage, *handbook.still_in_force(whole[at + 1 : last + 1])]
     changes = {"text": joined(parts), "is_excerpt": last - first + 1 < len(whole), "ocr": any(p.ocr for p in parts)}
@@ -175,10 +174,6 @@ def _place(passage: Passage, whole: Sequence[Passage]) -> int:
         return texts.index(passage.text)
     kept = source_sentences(passage.text)  # it has lost the sentences that are not in force
     return next(at for at, text in enumerate(texts) if all(sentence in text for sentence in kept))
-
-
-def _length(passage: Passage) -> int:
-    return len(without_addresses(passage.text)) + 1
 
 
 def joined(passages: Sequence[Passage]) -> str:

@@ -4,7 +4,7 @@ Libraries read numbers, but not their periods and bounds, and none of them Thai 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -166,18 +166,14 @@ def _differ(one: str, other: str) -> bool:
     return bool(one and other and one != other)
 
 
-def figures(text: str) -> list[Figure]:
-    """In the text's order."""
-    return list(_figures(text))
-
-
 def amount_kinds(text: str) -> set[FigureKind]:
     """Return the kinds of amount that it gives, as a rule does and a title or a date does not."""
     return {figure.kind for figure in figures(text)} & {"duration", "money", "percent"}
 
 
 @lru_cache(maxsize=5000)  # a passage's sentences are read again for each question that finds it
-def _figures(text: str) -> list[Figure]:
+def figures(text: str) -> Sequence[Figure]:
+    """In the text's order."""
     if (words_alone := without_addresses(text)) != text:  # an address may part a figure from its unit or period
         return [_placed(figure, text) for figure in figures(words_alone)]
     plain = _NOT_FIGURES.sub(lambda found: "\0" * len(found[0]), plain_text(text))

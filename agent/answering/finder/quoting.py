@@ -117,7 +117,7 @@ def variants_of(answer: Assessment, query: str, handbook: Handbook, scorer: Scor
     """Return the answer among its variants, so that one office's never passes for all. The general rule is last."""
     rules = [answer]
     for label in sorted(handbook.corpus.labels - {answer.passage.label}):
-        hits = handbook.find_under_label(query, label)
+        hits = handbook.search(query, label=label)
         if (best := scorer.best(answer.question, [hits])) and best.probability:
             rules.append(best)
         elif twin := next((hit.passage for hit in hits if _have_like_titles(hit.passage, answer.passage)), None):

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
@@ -220,7 +220,7 @@ def _without_former(text: str) -> tuple[str, list[Figure]]:
     if not change or not old:
         return text, []
     start, end = change.span("former" if change["former"] else "thai")
-    return f"{text[:start]}{'to ' if change['former'] else 'เป็น'}{text[end:]}", old
+    return f"{text[:start]}{'to ' if change['former'] else 'เป็น'}{text[end:]}", list(old)
 
 
 def _amounts_in(text: str) -> tuple[list[Amount], list[Figure], str]:
@@ -287,7 +287,7 @@ def _with_only_period(found: list[Figure], text: str) -> list[Figure]:
     return [figure if figure.vague else replace(figure, per=periods.pop()) for figure in found]
 
 
-def _clauses(text: str, found: list[Figure]) -> list[frozenset[str]]:
+def _clauses(text: str, found: Sequence[Figure]) -> list[frozenset[str]]:
     """Return the words of each figure's clause, which tell what it is the figure for."""
     plain = _blanked(plain_text(text), [figure.number for figure in found])
     cuts = [0, *_cuts(plain, found), len(plain)]
@@ -302,7 +302,7 @@ def _clauses(text: str, found: list[Figure]) -> list[frozenset[str]]:
     return [clauses[start] for start in starts]
 
 
-def _cuts(plain: str, found: list[Figure]) -> Iterator[int]:
+def _cuts(plain: str, found: Sequence[Figure]) -> Iterator[int]:
     """The strongest break between each two figures."""
     for one, following in pairwise(found):
         start, end = one.phrase[1], following.phrase[0]

@@ -17,7 +17,8 @@ from agent.language.dates import ANY_YEAR, DATE, common_era, dates_in, read_date
 from agent.language.figures import amount_kinds
 from agent.language.wording import plain_text
 from agent.store.document_store import ChosenDates
-from rag.documents import HEADING_SEPARATOR, Block, DatedClause, Passage, Reading, without_addresses
+from rag.documents import HEADING_SEPARATOR, Block, DatedClause, Passage, Reading
+from rag.passages import with_paths
 from rag.tokens import sentences, words
 
 DateKind = Literal["effective", "expires"]
@@ -177,7 +178,7 @@ def _title(name: str, reading: Reading) -> str:
 def _in_text(blocks: Sequence[Block], is_book: bool) -> Iterator[Stated]:
     if not any(_YEAR.search(block.text) for block in blocks):
         return
-    paths = list(_paths(blocks))
+    paths = [path for _, path in with_paths(blocks)]
     sizes = Counter(path[:depth] for path in paths for depth in range(1, len(path) + 1))
     title = next((i for i, path in enumerate(paths) if path), 0)
     # A heading over all the rest is the file's title, unless rules come before it.
@@ -203,14 +204,6 @@ def _says_only_when(text: str) -> bool:
     plain = [plain_text(sentence) for sentence in sentences(text)]
     is_formal = all(_STATEMENT.search(each) or _AMENDING.search(each) or _BARE.fullmatch(each) for each in plain)
     return is_formal and not amount_kinds(text)
-
-
-def _paths(blocks: Sequence[Block]) -> Iterator[tuple[str, ...]]:
-    path: list[Block] = []
-    for block in blocks:
-        if block.kind == "heading":
-            path = [*(above for above in path if above.level < block.level), block]
-        yield tuple(dict.fromkeys(without_addresses(above.text) for above in path))  # as its passages have it
 
 
 def _in_sentence(sentence: str, is_heading: bool, section: str, own_section: str, is_book: bool) -> Iterator[Stated]:
