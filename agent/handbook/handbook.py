@@ -38,7 +38,7 @@ class Handbook:
     @cached_property
     def passages(self) -> list[Passage]:
         """In a large handbook, these may hold a replaced sentence that no search has met. See `all_compared`."""
-        self.timeline.compare_the_likeliest()
+        self.timeline.compare(self.timeline.likeliest)
         return self._in_force(self.corpus.passages)
 
     @cached_property
@@ -85,7 +85,7 @@ class Handbook:
     ) -> Found:
         if self.timeline.is_empty:
             return self.corpus.find(query, top, rerank, allow)
-        self.timeline.compare_the_likeliest()
+        self.timeline.compare(self.timeline.likeliest)
         found = self.corpus.find(
             query, top + SPARE_HITS, rerank, lambda p: self._within_dates(p) and (not allow or allow(p))
         )

@@ -143,11 +143,10 @@ def sample_folder() -> Folder:
 
 def _listing(folder: Path) -> list[Listed]:
     try:
-        exists = folder.exists()
+        if not folder.exists():
+            raise SettingsError(f"The documents folder {folder} does not exist. {CHOOSE}")
     except OSError as error:  # as when a network drive is away
         raise SettingsError(f"The documents folder {folder} cannot be reached ({error.strerror}).") from None
-    if not exists:
-        raise SettingsError(f"The documents folder {folder} does not exist. {CHOOSE}")
     if not folder.is_dir():
         raise SettingsError(f"{folder} is a file, not a folder. {CHOOSE}")
     listing: list[Listed] = []

@@ -33,6 +33,7 @@ class Comparer:
         self.passages = passages
         self.places = {passage: i for i, passage in enumerate(passages)}
         self.lines: list[bytes] = []  # of the first passages
+        self.path: Path | None = None  # where they are kept
 
     def to_store(self, passage: Passage) -> object:
         raise NotImplementedError
@@ -52,22 +53,18 @@ class Stored(Generic[Made]):
     def __init__(self, kind: type[Made], passages: Sequence[Passage], index_folder: Path | None) -> None:
         self._building = building = Task(lambda report: _build(kind(passages), index_folder))
         wanted = weakref.ref(self)
-        self._storing = Task(lambda report: _store(*building.require(report), wanted))
+        self.storing = Task(lambda report: _store(building.require(report), wanted))
 
     def get(self) -> Made:
-        return self._building.require(lambda progress: None)[0]
-
-    def store(self, wait: bool) -> None:
-        self._storing.get(wait)
+        return self._building.require(lambda progress: None)
 
 
-def _build(comparer: Made, index_folder: Path | None) -> tuple[Made, Path | None]:
-    if not index_folder or len(comparer.passages) < WORTH_STORING:
-        return comparer, None
-    version = code_version("agent/handbook", "agent/language", "rag")
-    path = index_folder / "look-alikes" / content_id(ascii((version, type(comparer), comparer.passages)).encode())
-    _load(comparer, path)
-    return comparer, path
+def _build(comparer: Made, index_folder: Path | None) -> Made:
+    if index_folder and len(comparer.passages) >= WORTH_STORING:
+        key = code_version("agent/handbook", "agent/language", "rag"), type(comparer), comparer.passages
+        comparer.path = index_folder / "look-alikes" / content_id(ascii(key).encode())
+        _load(comparer, comparer.path)
+    return comparer
 
 
 def _load(comparer: Comparer, path: Path) -> bool:
@@ -78,8 +75,8 @@ def _load(comparer: Comparer, path: Path) -> bool:
     return len(comparer.lines) == len(comparer.passages)
 
 
-def _store(comparer: Comparer, path: Path | None, wanted: Callable[[], object]) -> bool:
-    if not path:
+def _store(comparer: Comparer, wanted: Callable[[], object]) -> bool:
+    if not (path := comparer.path):
         return True
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)

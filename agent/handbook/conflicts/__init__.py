@@ -132,7 +132,7 @@ _known: WeakKeyDictionary[Corpus, tuple[Stored[Candidates], ConflictJudge]] = We
 
 def prepare_rivals(corpus: Corpus, wait: bool = False) -> None:
     """Start in the background what calls of `rivals` would otherwise wait for."""
-    _known_of(corpus)[0].store(wait)
+    _known_of(corpus)[0].storing.get(wait)
 
 
 def rivals(passage: Passage, corpus: Corpus, quotes: Sequence[str] = ()) -> list[Disagreement]:

@@ -163,11 +163,10 @@ class Changes(Comparer):
         """An amendment is terse, so less is asked of a match than in the search for conflicts."""
         sentences = (sentence for part in _parts(passage) for sentence in self._candidates.sentences(part))
         for pair in chain.from_iterable(map(self._candidates.pairs, sentences)):
-            one, other = pair.one.passage, pair.other.passage
-            newer = pair if _order(one) > _order(other) else pair.turned
+            newer = pair if _order(pair.one.passage) > _order(pair.other.passage) else pair.turned
             undated_and_terse = not newer.other.passage.effective and len(newer.other.text) < len(newer.one.text)
             if _changes(newer) or (undated_and_terse and _changes(newer.turned)):
-                yield replace(pair.disagreement, first=passage, second=self._whole_of[other])
+                yield replace(pair.disagreement, first=passage, second=self._whole_of[pair.other.passage])
 
     def _editions(self, passage: Passage) -> Iterator[Link]:
         """Its sentences as another edition of the same section has them, word for word or nearly."""
@@ -226,8 +225,7 @@ def _section(heading: str) -> str:
 
 def _order(part: Passage) -> tuple[date, int]:
     """The newer of two or, failing that, the shorter is the one that may be an amendment."""
-    start = max(filter(None, [part.effective, part.since]), default=date.min)
-    return start, -len(part.text)
+    return whole(part).start or date.min, -len(part.text)
 
 
 def _parts(passage: Passage) -> list[Passage]:
@@ -251,7 +249,8 @@ class Timeline:
         sizes = Counter(passage.document_id for passage in passages)
         self._dated = [passage for passage in passages if is_dated(passage)]
         self.is_empty = not self._dated
-        self._likeliest = sorted(self._dated, key=lambda passage: sizes[passage.document_id])[:AT_ONCE]
+        # Amendments come first. All of two large editions would keep the first question waiting.
+        self.likeliest = sorted(self._dated, key=lambda passage: sizes[passage.document_id])[:AT_ONCE]
         self._latest = max((passage.effective for passage in self._dated if passage.effective), default=date.min)
         self._links: dict[Clause, dict[Clause, bool]] = defaultdict(dict)  # each with whether it replaces the first
         self.links_found = 0
@@ -264,7 +263,7 @@ class Timeline:
         """Have every rule compared with its look-alikes in the background, and the result stored."""
         prepare_rivals(self.corpus, wait)
         if not self.is_empty:
-            self._changes.store(wait)
+            self._changes.storing.get(wait)
 
     def counterparts(self, clause: Clause) -> list[Clause]:
         """The clauses on the same matter at other times, of those compared so far."""
@@ -298,10 +297,6 @@ class Timeline:
 
     def may_change(self, passage: Passage) -> bool:
         return is_dated(passage) or passage in self._linked
-
-    def compare_the_likeliest(self) -> None:
-        """Amendments first. All of two large editions would keep the first question waiting."""
-        self.compare(self._likeliest)
 
     def compare_all(self) -> None:
         """One side of every change is dated, and newer than the other unless that one has no date or ends."""

@@ -1,11 +1,13 @@
 """The look-alikes that one process has stored are the ones that another would have found."""
 
 from datetime import date
+from unittest.mock import patch
 
 import pytest
 
 from agent.handbook import stored
-from agent.handbook.conflicts import Candidates, prepare_rivals, scan
+from agent.handbook.conflicts import Candidates, prepare_rivals, rivals, scan
+from agent.handbook.conflicts.rules import rule_in
 from agent.handbook.corpus import Corpus
 from agent.handbook.dates.timeline import Changes, Timeline, clauses_of
 from rag.documents import Passage
@@ -72,3 +74,12 @@ def test_a_dispute_is_not_lost_by_storing(tmp_path):
     assert all(disputes for disputes, _ in expected)
     Timeline(Corpus(editions(unconfirmed=True), index_folder=tmp_path)).prepare(wait=True)
     assert compared(Timeline(Corpus(editions(unconfirmed=True), index_folder=tmp_path))) == expected
+
+
+def test_a_stored_rule_is_read_only_when_its_note_is_wanted(tmp_path):
+    [expected] = scan(Corpus(handbook(25)))
+    prepare_rivals(Corpus(handbook(25), index_folder=tmp_path), wait=True)
+    with patch("agent.handbook.conflicts.rule_in", wraps=rule_in) as read:
+        [found] = rivals(expected.first, Corpus(handbook(25), index_folder=tmp_path))
+        assert found.key == expected.key and not read.called
+        assert found.note == expected.note == "One says 20 days and the other 25 days." and read.called
