@@ -39,12 +39,7 @@ class Slack:
         self._courier = Courier(self, desk, settings)
         self._socket = SocketModeClient(settings().slack_app_key, web_client=self._web, concurrency=1)  # keeps order
         self._socket.socket_mode_request_listeners.append(self._receive)
-        self._connecting = Timer("Connecting to Slack", self._connect, seconds=15, at_once=True, until_done=True)
-
-    def close(self) -> None:
-        self._connecting.stop()
-        self._courier.close()
-        self._socket.close()
+        Timer("Connecting to Slack", self._connect, seconds=15, at_once=True, until_done=True)
 
     def identify(self, event: ChatEvent) -> Mapping[str, object] | None:
         if not (found := self._call("users.info", NO_SUCH_PERSON, params={"user": event.account})):

@@ -50,9 +50,6 @@ class Teams:
         threading.Thread(target=self._loop.run_forever, name="teams", daemon=True).start()
         self._courier = Courier(self, desk, settings)
 
-    def close(self) -> None:
-        self._courier.close()
-
     def receive(self, token: str, activity: dict[str, Any]) -> None:
         """Save an activity whose token holds. That token must name the address that replies go to."""
         if not (isinstance(url := activity.get("serviceUrl"), str) and url):

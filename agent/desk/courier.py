@@ -64,16 +64,12 @@ class Courier:
         self._working: set[str] = set()
         self._lock = threading.Lock()
         self._taking = Timer(f"Reading {service.name}'s messages", self._take, ROUND_SECONDS)
-        self._erasing = Timer("Erasing old chat messages", self._store.erase_old, seconds=3600, at_once=True)
+        Timer("Erasing old chat messages", self._store.erase_old, seconds=3600, at_once=True)
 
     def receive(self, event: ChatEvent) -> None:
         """Save an event. Acknowledge it only after this, so that a crash cannot lose it."""
         self._store.add(replace(event, text=self._settings().hide_keys(event.text)))
         self._taking.wake()
-
-    def close(self) -> None:
-        self._taking.stop()
-        self._erasing.stop()
 
     def _take(self) -> None:
         with self._lock:

@@ -16,7 +16,7 @@ class Timer:
         self, name: str, work: Callable[[], object], seconds: float, at_once: bool = False, until_done: bool = False
     ) -> None:
         self._name, self._work, self._seconds, self._until_done = name, work, seconds, until_done
-        self._woken, self._is_stopped = threading.Event(), False
+        self._woken = threading.Event()
         if at_once:
             self.wake()
         threading.Thread(target=self._repeat, name=name, daemon=True).start()
@@ -25,16 +25,10 @@ class Timer:
         """Do the work now, or as soon as what is under way has ended."""
         self._woken.set()
 
-    def stop(self) -> None:
-        self._is_stopped = True
-        self.wake()
-
     def _repeat(self) -> None:
         while True:
             self._woken.wait(self._seconds)
             self._woken.clear()
-            if self._is_stopped:
-                return
             try:
                 self._work()
                 if self._until_done:

@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from sqlalchemy import select, update
 from starlette.testclient import TestClient
 
-from agent.desk import courier
+from agent.desk import Timer, courier
 from agent.errors import SettingsError, StoreError
 from agent.records import now
 from agent.settings import chat_apps_set, load_settings
@@ -84,12 +84,21 @@ def desk(service, monkeypatch):
     for name in ("ROUND_SECONDS", "STEP_SECONDS", "FIRST_PAUSE"):
         monkeypatch.setattr(courier, name, 0.05)
     monkeypatch.setattr(chat_apps, "_running", running := {})
+    ended = threading.Event()
+
+    def timer(name, work, *when, **more):  # the app's own have no end
+        return Timer(name, lambda: threading.Event().wait() if ended.is_set() else work(), *when, **more)
+
+    for module in ("agent.desk.courier", "api.slack"):
+        monkeypatch.setattr(f"{module}.Timer", timer)
     desk = chat_apps.shared_desk(load_settings())
     desk.model, desk.chat_model = None, lambda settings: desk.model
     service.endpoint = TestClient(build_api(os.environ))
     chat_apps.start_chat_apps(os.environ)
     yield desk
-    threading.Thread(target=running[service.name].close, daemon=True).start()  # Slack's SDK takes seconds over it
+    ended.set()
+    if slack := running.get("slack"):
+        threading.Thread(target=slack._socket.close, daemon=True).start()  # the SDK takes seconds over it
 
 
 def settled(desk):
@@ -229,11 +238,11 @@ def test_a_mention_is_answered_in_private(service, desk):
 
 def test_a_repeated_event_is_answered_once_even_by_two_processes(service, desk):
     running = chat_apps.chat_apps(os.environ)[service.name]
-    with closing(courier.Courier(running, desk, load_settings)):
-        service.send(event := service.say("ann", LEAVE))
-        press = service.press("ann", service.shown("ann", DONE), "Helpful")
-        service.send(event), service.send(press)
-        settled(desk)
+    courier.Courier(running, desk, load_settings)
+    service.send(event := service.say("ann", LEAVE))
+    press = service.press("ann", service.shown("ann", DONE), "Helpful")
+    service.send(event), service.send(press)
+    settled(desk)
     assert len(runs_of(desk)) == 1 and len(service.messages) == 2
 
 
