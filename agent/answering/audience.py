@@ -1,8 +1,8 @@
 """Whose rules a question may get: by the label that was chosen, and by what the asker says of themselves."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from itertools import takewhile
+from dataclasses import dataclass
+from itertools import filterfalse, takewhile
 
 from agent.answering.reasoner import Situation, note
 from agent.events import Concluded
@@ -18,14 +18,14 @@ from agent.records import Run
 class Audience:
     label: str  # the asker's office or group, if it is known
     left_out: frozenset[str]  # the labels whose files are not searched
-    office: str = ""  # by their sign-in or their choice, where no document is for it
-    titles_elsewhere: frozenset[str] = frozenset()  # of the sections in those files
-    lacks_a_document: bool = False  # one that would have been searched cannot be read at present
+    office: str  # by their sign-in or their choice, where no document is for it
+    titles_elsewhere: frozenset[str]  # of the sections in those files
+    lacks_a_document: bool  # one that would have been searched cannot be read at present
 
 
-def audience_of(question: str, earlier: Sequence[Run], chosen: str, labels: Sequence[str]) -> Audience:
+def audience_of(question: str, earlier: Sequence[Run], chosen: str, office: str, shelf: Shelf) -> Audience:
     """The asker's latest word counts, typed or chosen. An office that is only asked about counts for one question."""
-    names = list(dict.fromkeys(name for label in labels for name in names_in(label)))
+    names = list(dict.fromkeys(name for label in shelf.labels for name in names_in(label)))
     own = {_is_staff(chosen): [chosen]} if chosen else {}
     denied: set[str] = set()
     # Choosing another label overrules what was said before.
@@ -49,17 +49,10 @@ def audience_of(question: str, earlier: Sequence[Run], chosen: str, labels: Sequ
         return _is_staff(label) not in known and (not chosen or chosen in denied)
 
     first = known.get(False) or known.get(True) or []
-    return Audience(first[0] if len(first) == 1 else "", frozenset(label for label in labels if not applies(label)))
-
-
-def among(shelf: Shelf, audience: Audience, office: str) -> Audience:
-    """With what the documents add."""
-    return replace(
-        audience,
-        office="" if audience.label else office,
-        titles_elsewhere=frozenset().union(*(shelf.titles[label] for label in audience.left_out)),
-        lacks_a_document=bool(shelf.unavailable(audience.left_out)),
-    )
+    own_label = first[0] if len(first) == 1 else ""
+    left_out = frozenset(filterfalse(applies, shelf.labels))
+    titles = frozenset().union(*(shelf.titles[label] for label in left_out))
+    return Audience(own_label, left_out, "" if own_label else office, titles, bool(shelf.unavailable(left_out)))
 
 
 def _is_staff(label: str) -> bool:

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 from typing import Any, get_args
 
 from agent.answering.finder.reasoner import ClauseFinder
@@ -64,6 +65,7 @@ class Prompt:
     steps: list[Exchange]
     closing: str = ""  # added to the last turn
 
+    @cached_property
     def messages(self) -> list[Message]:
         """Roles alternate and end on the user's, as Gemini and many chat templates require."""
         turns = [*(turn for pair in self.earlier for turn in pair), self.question]
@@ -78,8 +80,9 @@ class Prompt:
         spoken = [Message(role="assistant" if i % 2 else "user", content=turn) for i, turn in enumerate(turns)]
         return [Message(role="system", content=self.rules), *spoken]
 
+    @cached_property
     def tokens(self) -> int:
-        return sum(estimate_tokens(message.content) + TOKENS_PER_MESSAGE for message in self.messages())
+        return sum(estimate_tokens(message.content) + TOKENS_PER_MESSAGE for message in self.messages)
 
 
 @dataclass(frozen=True)
@@ -95,29 +98,29 @@ class ChatReasoner:
         endings = prompts.SMALL_MODEL_ENDINGS if self.small_model else prompts.ENDING_ACTIONS
         actions = {name: tool.description for name, tool in situation.tools.items()} | endings
         allowed = endings if situation.must_answer else actions
-        offered = [name for name in allowed if name != ASK_BACK or situation.may_ask_back]
-        prompt = _prompt_for(situation, prompts.rules(actions, situation.today, self.small_model))
+        offered = tuple(name for name in allowed if name != ASK_BACK or situation.may_ask_back)
+        prompt = _prompt_for(situation, prompts.rules(tuple(actions.items()), situation.today, self.small_model))
         return self._ask(prompt, prompts.schema(offered, self.small_model))
 
     def _ask(self, whole: Prompt, schema: Schema) -> Decision:
         refused: list[ModelCall] = []
-        room, overflows = self._room(whole.tokens()), 0
+        room, overflows = self._room(whole.tokens), 0
         while True:
             prompt = fit(whole, room)
-            if prompt.tokens() > room:
+            if prompt.tokens > room:
                 raise BrokenCall(
                     "The question does not fit into this model's context window. Shorten it, or give the model "
                     "a larger window (for Ollama: OLLAMA_CONTEXT_LENGTH).",
                     refused,
                 )
             try:
-                completion = self.model.complete(prompt.messages(), schema)
+                completion = self.model.complete(prompt.messages, schema)
             except BrokenCall as error:
                 error.calls = refused = [*refused, *error.calls]
                 if not isinstance(error, PromptTooLong) or (overflows := overflows + 1) >= MAX_OVERFLOWS:
                     raise
                 # The refusal may have named the window. If the prompt seemed to fit it, the estimate was low.
-                room = self._room(prompt.tokens() * 3 // 4)
+                room = self._room(prompt.tokens * 3 // 4)
             else:
                 decision = read_decision(completion.text, completion.cut_short)
                 return replace(decision, notes=_trimmed(whole, prompt), calls=[*refused, *completion.calls])
@@ -216,7 +219,7 @@ def _own_turn(step: Step) -> str:
         return prompts.UNREADABLE_TURN
     given, answer = ("", step.input) if step.action in ENDINGS else (step.input, "")
     # A model copies its earlier turns, so the optional fields that it wrote go back too.
-    own = read_decision(step.calls[-1].reply) if step.calls else None
+    own = read_decision(step.calls[-1].reply, False) if step.calls else None
     optional = {"concern": own.concern, "sums": own.sums} if own and own.concern else {}
     return _as_json(step.thought, step.action, given, answer, **optional)
 
@@ -237,6 +240,7 @@ def _as_json(thought: str, action: str, given: str, answer: str, **optional: obj
     return json.dumps(fields, ensure_ascii=False)
 
 
+@lru_cache(maxsize=200)  # each later step shows the reply again
 def read_decision(reply: str, cut_short: bool = False) -> Decision:
     """Return the decision, or one with a `mistake` to send back."""
     text = without_thinking(reply).strip().removeprefix("```json").strip("`\n ")
@@ -279,7 +283,7 @@ def fit(prompt: Prompt, room: int) -> Prompt:
 
     Left to itself, a server may drop the question in silence. That and the rules stay, so it can still be too long.
     """
-    while prompt.earlier and prompt.tokens() > room:
+    while prompt.earlier and prompt.tokens > room:
         prompt = replace(prompt, earlier=prompt.earlier[1:])
     newest = max((i for i, step in enumerate(prompt.steps) if step.is_data), default=0)
     # Older observations first shrink to their best passage, and go altogether only if that is not enough.
@@ -295,12 +299,12 @@ def fit(prompt: Prompt, room: int) -> Prompt:
 
 def _fits_by_newest(prompt: Prompt, newest: int, room: int) -> bool:
     """Whether there is room once the newest observation is down to its best passage."""
-    return _shorten(prompt, newest, room, keep_first=True).tokens() <= room
+    return _shorten(prompt, newest, room, keep_first=True).tokens <= room
 
 
 def _shorten(prompt: Prompt, index: int, room: int, keep_first: bool = False) -> Prompt:
     step = prompt.steps[index]
-    if not step.is_data or (excess := prompt.tokens() - room) <= 0:
+    if not step.is_data or (excess := prompt.tokens - room) <= 0:
         return prompt
     allowed = estimate_tokens(step.observation) - excess - estimate_tokens(prompts.LEFT_OUT) - 4
     first, *rest = _NEXT_SOURCE.split(step.observation.removesuffix(f"\n\n{prompts.LEFT_OUT}"))

@@ -1,9 +1,8 @@
 """The ReAct loop: think, act, observe, and check the answer before giving it."""
 
-import time
 from collections.abc import Generator, Sequence
 
-from agent.answering.reasoner import EARLIER_RUNS, Decision, Reasoner, Situation, quote
+from agent.answering.reasoner import EARLIER_RUNS, Decision, Reasoner, Situation, concluding, decide, quote
 from agent.checking.statements import Statement, statements_in
 from agent.checking.verifier import Evidence, Judge, nearest_sentences, verify
 from agent.errors import ModelError, PolicyDeskError
@@ -29,7 +28,6 @@ from agent.records import (
     Claim,
     Source,
     Step,
-    now,
     tally,
 )
 from agent.tools.base import Tool, ToolResult
@@ -49,8 +47,7 @@ _ENDED = {
 
 CHECKING = "Before showing this answer, I check each of its claims against its source."
 CHECKING_QUOTES = "Before showing this answer, I check that I have copied the source's words faithfully."
-# "Supported" on a quotation would read as "correct", though it may be the wrong clause.
-QUOTED = "The quoted words are the source's own."
+QUOTED = "The quoted words are the source's own."  # "supported" would read as "correct", but the clause may be wrong
 _CLOSING = " .!;:|*"  # a citation goes before these
 
 
@@ -78,25 +75,13 @@ def carry_out(step: Step, situation: Situation, mistake: str = "") -> Generator[
 
 
 def _take_step(situation: Situation, reasoner: Reasoner) -> Generator[Event, None, Decision]:
-    started_at, clock = now(), time.perf_counter()
-    decision = reasoner(situation)
+    decision, step = decide(lambda: reasoner(situation))
     if decision.concern and situation.concern in ("", "none"):
         situation.concern = decision.concern
     if situation.concern not in ("", "none") or any(step.action == MY_RECORD for step in situation.steps):
         situation.tools = {name: tool for name, tool in situation.tools.items() if name != SEARCH_WEB}
-    failed_draft = situation.checks[-1].input if situation.checks and decision.action in ENDINGS else ""
-    step = Step(
-        kind="correction" if failed_draft else "react",
-        before=failed_draft,
-        thought=decision.thought,
-        by=decision.by,
-        action=decision.action,
-        input=decision.input,
-        notes=decision.notes,
-        calls=decision.calls,
-        started_at=started_at,
-        ms=(time.perf_counter() - clock) * 1000,
-    )
+    if situation.checks and decision.action in ENDINGS:
+        step.kind, step.before = "correction", situation.checks[-1].input
     yield from carry_out(step, situation, decision.mistake)
     return decision
 
@@ -190,8 +175,8 @@ def _review(decision: Decision, situation: Situation, judge: Judge) -> Generator
     if checks and not draft:  # a failed check does not show that the handbook is silent
         return _unverified(checks[-1], situation)
     if not draft:
-        not_found = AnswerPart(kind="conclusion", text=Translator(situation.question, "quotes")("not_found"))
-        return Concluded(outcome, [not_found], situation.must_answer)
+        not_found = Translator(situation.question, "quotes")("not_found")
+        return Concluded(outcome, [concluding(not_found)], situation.must_answer)
     is_new_sum = situation.steps[-1].kind == "sum"
     if not is_new_sum and (same := [check for check in checks if check.input.split() == draft.split()]):
         return _unverified(same[-1], situation)  # the model insists, so another round would gain nothing
@@ -278,6 +263,6 @@ def _unverified(check: Step, situation: Situation) -> Concluded:
         source.mark(sentence)
     say = Translator(situation.question, "check")
     lines = dict.fromkeys(f"{uncited(text)} [{each.n}]" for each, text in quotes)
-    parts = [AnswerPart(kind="conclusion", text=say("handbook_says" if lines else "nothing_settles"))]
+    parts = [concluding(say("handbook_says" if lines else "nothing_settles"))]
     parts += [quote("\n".join(lines))] if lines else []
     return Concluded("unverified", parts, situation.must_answer, check.claims, check.input)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from agent.answering.finder.reasoner import ClauseFinder
-from agent.answering.reasoner import Situation, note, quote
+from agent.answering.reasoner import Situation, concluding, note, quote
 from agent.checking.verifier import quoted_claims
 from agent.events import Concluded, Event
 from agent.handbook.conflicts import Disagreement, rivals
@@ -114,7 +114,7 @@ class Notes:
         if is_draft:
             return conclusion.adding(note(none))
         notes = [part for part in conclusion.parts if part.kind == "note"]
-        return replace(conclusion, parts=[AnswerPart(kind="conclusion", text=none), *notes])
+        return replace(conclusion, parts=[concluding(none), *notes])
 
     def _cited(self, conclusion: Concluded) -> Cited:
         """The clauses that the answer rests on: the marked ones, or else all of a source that it cites."""

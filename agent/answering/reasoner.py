@@ -107,15 +107,27 @@ class Decision:
 
     @property
     def answer(self) -> Sequence[AnswerPart]:
-        """Plain words are one conclusion. A model's are a draft, which must be checked."""
-        role: Literal["draft", ""] = "draft" if self.by == "model" else ""
-        return self.parts or [AnswerPart(kind="conclusion", text=self.input, role=role)]
+        return self.parts or [concluding(self.input)]
 
     def saying(self, *parts: AnswerPart) -> "Decision":
         return replace(self, input=written(parts), parts=parts)
 
 
 Reasoner = Callable[[Situation], Decision]  # it raises ModelError when a model call breaks
+
+
+def decide(reasoner: Callable[[], Decision]) -> tuple[Decision, Step]:
+    """Return the decision, and the step that shows it, with the time that it took."""
+    step, began = Step(thought="", action="", input=""), time.perf_counter()
+    decision = reasoner()
+    step.ms = (time.perf_counter() - began) * 1000
+    step.thought, step.by, step.action, step.input = decision.thought, decision.by, decision.action, decision.input
+    step.notes, step.calls = decision.notes, decision.calls
+    return decision, step
+
+
+def concluding(text: str) -> AnswerPart:
+    return AnswerPart(kind="conclusion", text=text)
 
 
 def quote(text: str) -> AnswerPart:

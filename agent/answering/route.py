@@ -43,13 +43,9 @@ def route_passage(kind: RouteKind, handbook: Handbook, confirmed: str = "") -> P
         chosen = route_passage(kind, handbook) if len(passages) > 1 else None
         return chosen if chosen in passages else passages[0]
     known = _chosen.setdefault(handbook, {})
-    if kind in known:
-        return known[kind]
-    is_final = handbook.corpus.status().ready  # a choice made while the models download is made again
-    passage = _likeliest(kind, handbook)
-    if is_final:
-        known[kind] = passage
-    return passage
+    if kind not in known and handbook.corpus.status().ready:  # a choice made while the models download is made again
+        known[kind] = _likeliest(kind, handbook)
+    return known[kind] if kind in known else _likeliest(kind, handbook)
 
 
 def _likeliest(kind: RouteKind, handbook: Handbook) -> Passage | None:

@@ -26,14 +26,14 @@ LARGEST_SPELT = 1000
 def unknown_numbers(text: str, known: Iterable[str]) -> list[str]:
     """Return the text's numerals whose value none of the known texts has, in digits or in words."""
     known, text = list(known), _plain(text)
+    if not _NUMERAL.search(text):
+        return []
     values = set().union(*map(_values, known))
     scaled = [(figure.number, figure.value) for figure in figures(text)]  # "$2k" is 2,000
 
     def is_known(numeral: re.Match[str]) -> bool:
-        readings = {
-            *_readings(numeral[0]),
-            *(value for (start, end), value in scaled if start <= numeral.start() and numeral.end() <= end),
-        }
+        readings = set(_readings(numeral[0]))
+        readings.update(value for (start, end), value in scaled if start <= numeral.start() and numeral.end() <= end)
         pieces = re.split(r"[ .,]", numeral[0])
         # "31.03.2027" and "5 100" are several numbers, and "1.500" is one.
         is_series = " " in numeral[0] or (len(pieces) > 2 and len(pieces[-1]) != 3)
@@ -49,9 +49,8 @@ def unknown_numbers(text: str, known: Iterable[str]) -> list[str]:
 def rounded(result: str) -> str:
     """Return a calculator's result as people would round it: "12.498" gives "12; 12.5; 12.50"."""
     decimals = [Decimal(numeral) for numeral in numerals(result) if "." in numeral]
-    return "; ".join(
-        f"{each.quantize(Decimal(step), ROUND_HALF_UP)}" for each in decimals for step in ("1", "0.1", "0.01")
-    )
+    steps = [Decimal(step) for step in ("1", "0.1", "0.01")]
+    return "; ".join(f"{each.quantize(step, ROUND_HALF_UP)}" for each in decimals for step in steps)
 
 
 def numerals(text: str) -> list[str]:
@@ -65,8 +64,8 @@ def with_each_blanked(text: str, blank: str) -> list[tuple[str, str]]:
     return [(found[0], text[: found.start()] + blank + text[found.end() :]) for found in _NUMERAL.finditer(text)]
 
 
-def without_numerals(text: str, blank: str = "") -> str:
-    return _NUMERAL.sub(blank, _plain(text))
+def without_numerals(text: str) -> str:
+    return _NUMERAL.sub("", _plain(text))
 
 
 def _plain(text: str) -> str:

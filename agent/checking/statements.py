@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby, pairwise
 
 from agent.language.wording import one_line, unmarked
 from agent.records import CITATION, cited_numbers
@@ -60,10 +60,8 @@ def statements_in(answer: str) -> list[Statement]:
 
 
 def _paragraphs(answer: str) -> Iterator[list[Statement]]:
-    lines, start = [], 0
-    for line in answer.splitlines(keepends=True):
-        lines.append((start, line.rstrip()))
-        start += len(line)
+    written = answer.splitlines(keepends=True)
+    lines = zip(accumulate(map(len, written), initial=0), map(str.rstrip, written), strict=False)  # with their starts
     lead = Statement("")
     for has_text, group in groupby(lines, key=lambda placed: bool(placed[1])):
         paragraph: list[Statement] = []

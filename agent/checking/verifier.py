@@ -80,7 +80,10 @@ def verify(
     """Check each statement. With `stop_early`, no judge is asked once code has found a fault."""
     numbers = {n for statement in statements for n in statement.cites}  # with none, all but the web's count as cited
     cited = [source for source in evidence.sources if (source.n in numbers if numbers else source.kind != "web")]
-    verdicts: list[Claim | None] = [_by_code(statement, evidence, cited) for statement in statements]
+    known = [f"{source.file}\n{source.heading}\n{source.effective} {source.expires}\n{source.text}" for source in cited]
+    known += [evidence.message, *evidence.background, *evidence.sums, *evidence.tool_results]
+    known += [*(rounded(_result(each)) for each in evidence.sums), str(evidence.today) if evidence.message else ""]
+    verdicts: list[Claim | None] = [_by_code(statement, evidence, cited, known) for statement in statements]
     undecided = [at for at, claim in enumerate(verdicts) if claim and claim.verdict == "unchecked"]
     if not undecided or (stop_early and any(claim and claim.failed for claim in verdicts)):
         return Judgement(verdicts)
@@ -91,7 +94,7 @@ def verify(
     return replace(judgement, verdicts=verdicts)
 
 
-def _by_code(statement: Statement, evidence: Evidence, cited: Sequence[Source]) -> Claim:
+def _by_code(statement: Statement, evidence: Evidence, cited: Sequence[Source], known: list[str]) -> Claim:
     """Return a claim that is `unchecked` unless a citation or number is wrong, or it repeats its source."""
     if fault := _citation_fault(statement, evidence.sources):
         return Claim(text=statement.text, verdict="unsupported", reason=fault)
@@ -99,11 +102,7 @@ def _by_code(statement: Statement, evidence: Evidence, cited: Sequence[Source]) 
     for source in own:
         if quote := _word_for_word(statement, source):
             return Claim(text=statement.text, verdict="supported", source=source.n, quote=quote, reason=WORD_FOR_WORD)
-
-    known = [f"{source.file}\n{source.heading}\n{source.effective} {source.expires}\n{source.text}" for source in cited]
-    known += [evidence.message, *evidence.background, *evidence.sums, *evidence.tool_results]
-    known += [rounded(_result(each)) for each in evidence.sums]
-    if unknown := unknown_numbers(statement.words, [*known, *([str(evidence.today)] if evidence.message else [])]):
+    if unknown := unknown_numbers(statement.words, known):
         places = "its sources, the conversation or a sum" if evidence.message else "its sources"
         claim = Claim(text=statement.text, verdict="unsupported", reason=f"The number {unknown[0]} is not in {places}.")
         for source, sentence in nearest_sentences(statement.in_full, own)[:1]:

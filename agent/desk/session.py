@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import Any
 
 from agent import clock, llm
-from agent.answering.audience import among, audience_of
+from agent.answering.audience import audience_of
 from agent.answering.message import SMALL_TALK_KINDS, interpret
 from agent.answering.notes import unavailable_note
 from agent.answering.reasoner import EARLIER_RUNS
@@ -142,7 +142,7 @@ class Session:
         may_read = self._may_read()
         chosen, office, office_column = self._office_for(request, repeated, shelf, may_read)
         earlier = self.runs.before(request)
-        audience = among(shelf, audience_of(question, earlier, chosen, shelf.labels), office)
+        audience = audience_of(question, earlier, chosen, office, shelf)
         handbook = self._library.handbook(shelf, audience.left_out, request.as_of)
         handbook.warm_up([question])
         chat_model = self._desk.chat_model(settings)

@@ -22,11 +22,6 @@ from agent.records import Message
 from agent.settings import Settings
 
 DEFAULT_WINDOW = 4096  # Ollama's
-HOSTED_SILENCE_S = 180.0  # a model may think without a word
-NEARBY_SILENCE_S = 300.0  # a laptop loads the model, then reads the prompt at tens of tokens a second
-# These end a model that writes for ever.
-HOSTED_MOST_CHARS = 200_000
-NEARBY_MOST_CHARS = 40_000
 
 _NOT_FOR_CHAT = re.compile(
     r"embed|rerank|minilm|\b(?:bge|e5|gte|tts)\b|moderation|guard"
@@ -43,6 +38,10 @@ class OpenAIServer:
         # Never a password in the address.
         self._server = f"The server at {urlsplit(settings.server_url).netloc.rpartition('@')[2]}"
         self._nearby = is_nearby(settings.server_url)
+        # A hosted model may think without a word. A laptop loads it, then reads the prompt at tens of tokens a second.
+        self._silence_s = settings.model_timeout or (300 if self._nearby else 180)
+        self._most_chars = 40_000 if self._nearby else 200_000  # ends a model that writes for ever
+        self._client = partial(client_for, settings.server_url, settings.server_key)  # made at the first request
 
     @property
     def name(self) -> str:
@@ -65,9 +64,8 @@ class OpenAIServer:
     def complete(self, messages: Sequence[Message], schema: Schema, watch: Watcher | None = None) -> Completion:
         known = self._learned()
         options = Options(self._model, schema, known.max_tokens, known.left_out)
-        silence_s = self._settings.model_timeout or (NEARBY_SILENCE_S if self._nearby else HOSTED_SILENCE_S)
         send = partial(self._send, messages, options)
-        completion = with_retries(send, messages, watch, self._settings, self._server, silence_s)
+        completion = with_retries(send, messages, watch, self._settings, self._server, self._silence_s)
         known.left_out |= options.worth_remembering  # only now is it clear that leaving them out helped
         return completion
 
@@ -91,12 +89,11 @@ class OpenAIServer:
     def _send(self, messages: Sequence[Message], options: Options, attempt: Attempt) -> Fault | None:
         from openai import APIStatusError
 
-        chat = client_for(self._settings.server_url, self._settings.server_key).chat.completions.with_streaming_response
+        chat = self._client().chat.completions.with_streaming_response
         turns = [message.model_dump() for message in messages]
-        most_chars = NEARBY_MOST_CHARS if self._nearby else HOSTED_MOST_CHARS
         try:
             with chat.create(model=self._model, messages=turns, **options.to_send()) as response:
-                reason = _read_reply(response.http_response, attempt, most_chars)
+                reason = _read_reply(response.http_response, attempt, self._most_chars)
         except APIStatusError as error:
             return self._refused(error.response, options)
         except Exception as error:  # the SDK hands on whatever a server sends, so reading it can fail in any way
@@ -161,7 +158,7 @@ class OpenAIServer:
     def _listed(self) -> list[dict[str, Any]]:
         from openai import APIStatusError
 
-        client, hide_keys = client_for(self._settings.server_url, self._settings.server_key), self._settings.hide_keys
+        client, hide_keys = self._client(), self._settings.hide_keys
         try:
             page = client.models.list(timeout=LISTING_TIMEOUT_S)
             return [{**model.to_dict(warnings=False), "id": str(model.id)} for model in page.data or []]

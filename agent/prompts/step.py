@@ -1,7 +1,7 @@
 """What a chat model is told at each step of the loop."""
 
-from collections.abc import Iterable, Mapping
 from datetime import date
+from functools import lru_cache
 from typing import get_args
 
 from agent.prompts import DATA_RULE, TEXT, TEXTS, Schema, choice_schema, object_schema
@@ -124,12 +124,14 @@ NO_DECISION = f"It was not one JSON object with an action. {_SHAPE}"
 CUT_SHORT = f"It was cut short. Keep it brief. {_SHAPE}"
 
 
-def rules(actions: Mapping[str, str], today: date, small_model: bool) -> str:
-    listed = "\n".join(f"- {name}: {' '.join(description.split())}" for name, description in actions.items())
+@lru_cache
+def rules(actions: tuple[tuple[str, str], ...], today: date, small_model: bool) -> str:
+    listed = "\n".join(f"- {name}: {' '.join(description.split())}" for name, description in actions)
     return (SMALL_MODEL_RULES if small_model else RULES).format(actions=listed, today=f"{today:%A} {today.isoformat()}")
 
 
-def schema(actions: Iterable[str], small_model: bool) -> Schema:
+@lru_cache
+def schema(actions: tuple[str, ...], small_model: bool) -> Schema:
     action = choice_schema(*actions)
     if small_model:
         return object_schema(thought=TEXT, action=action, input=TEXT, answer=TEXT)

@@ -1,13 +1,11 @@
 """Plan a report's tasks, with a chat model or without, take each through the one loop, and review the plan after it."""
 
 import re
-import time
 from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
 from agent.answering.finder.key_words import in_handbook_words, stems_of
-from agent.answering.reasoner import Situation
+from agent.answering.reasoner import Decision, Situation, concluding, decide
 from agent.errors import BrokenCall, ModelError
 from agent.events import Acting, Concluded, Event, Observed, Progressed
 from agent.handbook import Handbook
@@ -18,19 +16,7 @@ from agent.llm.json_reply import objects_in, without_thinking
 from agent.llm.prompt import as_data
 from agent.prompts import Schema
 from agent.prompts import report as prompts
-from agent.records import (
-    CHANGE_PLAN,
-    KEEP_PLAN,
-    MAKE_PLAN,
-    AnswerPart,
-    Interpretation,
-    Message,
-    ModelCall,
-    Outcome,
-    PlanTask,
-    Step,
-    now,
-)
+from agent.records import CHANGE_PLAN, KEEP_PLAN, MAKE_PLAN, Interpretation, Message, ModelCall, Outcome, PlanTask
 from agent.reports.report import Report
 from agent.tools.handbook import HandbookTools
 from rag.documents import HEADING_SEPARATOR
@@ -52,15 +38,6 @@ LONGEST_TOPIC = 4  # key words; a longer piece of the request is a sentence
 LONGEST_IN_A_REQUEST = 2  # where the message reads as a request for a report
 
 
-@dataclass(frozen=True)
-class Proposal:
-    tasks: list[str]  # all that is still to do, in order
-    reason: str
-    by: Literal["model", "rules"] = "rules"
-    notes: list[str] = field(default_factory=list)
-    calls: list[ModelCall] = field(default_factory=list)
-
-
 @dataclass
 class Execution:
     """Tasks run one after another, and share the run's sources."""
@@ -76,7 +53,7 @@ class Execution:
         report = self.report
         reason = yield from self._consult(self.planner.plan)
         if not report.plan:
-            return Concluded("small_talk", [AnswerPart(kind="conclusion", text=reason)])
+            return Concluded("small_talk", [concluding(reason)])
         while report.pending:
             yield from self._carry_out([task.status for task in report.plan].index("pending"))
             if isinstance(self.planner, ChatPlanner) and not self._reason_to_stop():
@@ -85,36 +62,26 @@ class Execution:
                 report.cut_short = reason
                 for task in report.having("pending"):
                     task.status, task.note = "dropped", reason
-        yield self._progress()
+        yield (progress := self._progress())
         outcome: Outcome = next((outcome for outcome in BEST_FIRST if report.having(outcome)), "not_covered")
         if outcome == "failed":
             raise ModelError(report.having("failed")[0].note)
-        return Concluded(outcome, [AnswerPart(kind="conclusion", text=report.text())], report.cut_short, report.claims)
+        return Concluded(outcome, [concluding(progress.report or report.text())], report.cut_short, progress.claims)
 
-    def _consult(self, planner: Callable[[Report], Proposal]) -> Generator[Event, None, str]:
-        """Take up what the planner proposes, as a step. Returns its reason."""
-        started_at, clock, first = now(), time.perf_counter(), not self.report.plan
-        proposal = planner(self.report)
+    def _consult(self, planner: Callable[[Report], Decision]) -> Generator[Event, None, str]:
+        """Take up the tasks that the planner proposes, one a line of its input, as a step. Returns its reason."""
+        first = not self.report.plan
+        proposal, step = decide(lambda: planner(self.report))
         self.calls += len(proposal.calls)
-        change = _adopt(proposal.tasks, self.report)
-        to_do = self.report.pending
-        summary = f"{count(len(to_do), 'task')} to do."
-        step = Step(
-            kind="plan",
-            thought=proposal.reason or "No reason was given.",
-            by=proposal.by,
-            action=MAKE_PLAN if first else CHANGE_PLAN if change else KEEP_PLAN,
-            input="\n".join(to_do),
-            observation=f"{change} {summary}".strip(),
-            summary=summary if first or not change else change,
-            notes=proposal.notes,
-            calls=proposal.calls,
-            started_at=started_at,
-            ms=(time.perf_counter() - clock) * 1000,
-        )
+        change = _adopt(proposal.input.splitlines(), self.report)
+        summary = f"{count(len(self.report.pending), 'task')} to do."
+        step.kind, step.thought = "plan", proposal.thought or "No reason was given."
+        step.action = MAKE_PLAN if first else CHANGE_PLAN if change else KEEP_PLAN
+        step.input, step.observation = "\n".join(self.report.pending), f"{change} {summary}".strip()
+        step.summary = summary if first or not change else change
         yield Acting(step)
         yield Observed(step)
-        return proposal.reason
+        return proposal.thought
 
     def _carry_out(self, index: int) -> Iterator[Event]:
         request, task = self.report.request, self.report.plan[index]
@@ -173,6 +140,10 @@ def _adopt(proposed: list[str], report: Report) -> str:
     return " ".join(said) or ("The order was changed." if to_do != before else "")
 
 
+def _proposing(tasks: list[str], reason: str) -> Decision:
+    return Decision(reason, MAKE_PLAN, "\n".join(tasks))
+
+
 def _key(task: str) -> str:
     return " ".join(task.casefold().split()).rstrip(".?")
 
@@ -185,13 +156,13 @@ class ChatPlanner:
     tools: HandbookTools
     hide_keys: Callable[[str], str]
 
-    def plan(self, report: Report) -> Proposal:
+    def plan(self, report: Report) -> Decision:
         request, contents = report.request, as_data(self.tools.list_sections("").text)
         earlier = "".join(prompts.EARLIER_QUESTION.format(question=run.question[:300]) for run in request.history[-1:])
         asked = prompts.PLAN_REQUEST.format(contents=contents, earlier=earlier, request=request.question)
         return self._ask(prompts.PLAN, asked, prompts.PLAN_SCHEMA, None)
 
-    def replan(self, report: Report) -> Proposal:
+    def replan(self, report: Report) -> Decision:
         room, results = min(RESULT_CHARS, self.tools.room // len(report.finished)), []
         for task in report.finished:
             if len(answer := one_line(task.answer)) > room:
@@ -203,14 +174,14 @@ class ChatPlanner:
             return self._ask(prompts.REPLAN, asked, prompts.REPLAN_SCHEMA, report.pending)
         except BrokenCall as error:
             note = f"The model could not review the plan. {self.hide_keys(str(error))}"
-            return Proposal(report.pending, "The plan stands as it is.", notes=[note], calls=error.calls)
+            return replace(_proposing(report.pending, "The plan stands as it is."), notes=[note], calls=error.calls)
 
     def message(self, topic: str, report: Report) -> str:
         """Return what the reasoner is asked for this task."""
         topics = "; ".join(task.task for task in report.plan if task.status != "dropped")
         return prompts.SECTION.format(topic=topic, topics=topics, request=report.request.question)
 
-    def _ask(self, rules: str, asked: str, schema: Schema, to_do: list[str] | None) -> Proposal:
+    def _ask(self, rules: str, asked: str, schema: Schema, to_do: list[str] | None) -> Decision:
         """Ask once more if the reply cannot be read. Raises BrokenCall."""
         system = Message(role="system", content=rules.format(most=MAX_TASKS))
         calls: list[ModelCall] = []
@@ -222,22 +193,22 @@ class ChatPlanner:
                 raise
             calls += completion.calls
             if proposal := _proposal(completion.text, to_do):
-                return replace(proposal, notes=notes, calls=calls)
+                return replace(proposal, by="model", notes=notes, calls=calls)
         raise BrokenCall("The model's plan could not be read, twice. Ask again, or choose another model.", calls)
 
 
-def _proposal(reply: str, to_do: list[str] | None) -> Proposal | None:
+def _proposal(reply: str, to_do: list[str] | None) -> Decision | None:
     """`to_do` is None for a first plan, which must have a topic."""
     fields = next((each for _, each in objects_in(without_thinking(reply), most=1)), None)
     if not isinstance(fields, dict):
         return None
     reason, listed = str(fields.get("reason") or ""), fields.get("topics")
     if to_do is not None and fields.get("decision") in ("keep", "finish"):
-        return Proposal(to_do if fields["decision"] == "keep" else [], reason, "model")
+        return _proposing(to_do if fields["decision"] == "keep" else [], reason)
     topics = [each for each in listed if isinstance(each, str) and each.strip()] if isinstance(listed, list) else []
     tasks = [unmarked(" ".join(topic.split()))[:TASK_CHARS] for topic in topics]
     is_emptied = to_do is not None and fields.get("decision") == "change" and listed == []
-    return Proposal(tasks, reason, "model") if tasks or is_emptied else None
+    return _proposing(tasks, reason) if tasks or is_emptied else None
 
 
 @dataclass(frozen=True)
@@ -246,7 +217,7 @@ class SectionPlanner:
 
     handbook: Handbook
 
-    def plan(self, report: Report) -> Proposal:
+    def plan(self, report: Report) -> Decision:
         """It proposes no task if it cannot tell what is wanted."""
         request, say = report.request, Translator(report.request.question, "report")
         names = (name for each in self.handbook.passages for name in each.heading.split(HEADING_SEPARATOR))
@@ -259,10 +230,10 @@ class SectionPlanner:
         # Searched for as it stands, "a briefing for a new hire" would find whatever shares a word with it.
         longest = LONGEST_IN_A_REQUEST if request.interpretation.kind == "report" else LONGEST_TOPIC
         if not any(found) and any(len(stems_of(each)) > longest for each in pieces):
-            return Proposal([], say("needs_model"))
+            return _proposing([], say("needs_model"))
         topics = (name or each[0].upper() + each[1:] for name, each in zip(found, pieces, strict=True))
         tasks = list(dict.fromkeys(topics))
-        return Proposal(tasks, say("plan_named", topics="; ".join(tasks)) if tasks else say("needs_model"))
+        return _proposing(tasks, say("plan_named", topics="; ".join(tasks)) if tasks else say("needs_model"))
 
     def message(self, topic: str, report: Report) -> str:
         return topic

@@ -71,7 +71,10 @@ class _Sum:
         self.counts_days = False
 
     def work_out(self) -> Value:
-        value = self._addition()
+        try:
+            value = self._addition()
+        except ZeroDivisionError:
+            raise ToolError("The sum divides by zero. Check the number that you divide by.") from None
         if self.tokens[self.at].text:
             raise self._unexpected()
         return _bounded(value)
@@ -99,7 +102,7 @@ class _Sum:
             if sign == "of" and before[-1] != "%" and "/" not in before:
                 raise ToolError("“of” needs a percentage or fraction before it, as in 15% of 4000. Use * or /.")
             other = _number(self._power())
-            value = _bounded(_number(value) * (_inverse(other) if sign == "/" else other))
+            value = _bounded(_number(value) / other if sign == "/" else _number(value) * other)
         return value
 
     def _power(self) -> Value:
@@ -176,18 +179,12 @@ def _bounded(value: Value) -> Value:
     return value
 
 
-def _inverse(number: Fraction) -> Fraction:
-    if not number:
-        raise ToolError("The sum divides by zero. Check the number that you divide by.")
-    return 1 / number
-
-
 def _raised(base: Fraction, power: Fraction) -> Value:
     if power.denominator != 1:
         raise ToolError("A power must be a whole number for the result to be exact. Use a whole one.")
     if abs(power) * max(base.numerator.bit_length(), base.denominator.bit_length()) > MAX_BITS:
         raise ToolError(TOO_LARGE)
-    return _bounded((_inverse(base) if power < 0 else base) ** abs(power.numerator))
+    return _bounded(base**power.numerator)
 
 
 def _called(name: str, values: list[Value]) -> Value:

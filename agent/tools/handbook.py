@@ -74,7 +74,8 @@ class HandbookTools:
         findings = self._fitting(self._findings(hits))
         # Each office's own rule is added whatever the room, or the general one would pass for theirs.
         for query, found in zip(queries, results, strict=True):
-            shown = [hit for hit in found.hits if any(self.section_of(hit.passage) is each.source for each in findings)]
+            sections = {id(each.source) for each in findings}
+            shown = [hit for hit in found.hits if id(self.section_of(hit.passage)) in sections]
             findings += self._findings(self.handbook.for_other_labels(query, shown), findings)
         weak = [prompts.WEAK_MATCH.format(query=query) for query in queries if _is_weak(self.found(query))]
         summary = f"{count(len(findings), 'section')}; best: {hits[0].passage.heading}{remarks}"

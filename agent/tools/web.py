@@ -118,10 +118,7 @@ def _is_web_address(url: str) -> bool:
 
 
 NEAR = 40  # characters either side of a number that are read to judge it
-
-
-def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text, re.IGNORECASE)
+_pattern = partial(re.compile, flags=re.IGNORECASE)
 
 
 def _words(english: str, thai: str) -> str:

@@ -88,7 +88,6 @@ ALIKE = [[word for word in group if " " not in word] for group in (*NAMES, *GLOS
 PHRASE_OR_WORD = re.compile(
     rf"\b(?:{'|'.join(name for group in NAMES for name in group if ' ' in name)}|[a-z]+)\b", re.I
 )
-GROUP_OF = {tuple(terms(name)): group for group in reversed(NAMES) for name in group}
 FRAMING_WEIGHT = 0.1
 
 SAME_WORD = 0.8  # cosine

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from agent.answering.finder.question import PlannedSearch, Question, questions_in, searches_for, topics_so_far
 from agent.answering.finder.quoting import as_text, best_sentences, cuts_a_list, variants_of
 from agent.answering.finder.scorer import SURE, Assessment, Scorer, better_reading
-from agent.answering.reasoner import Decision, Situation, note, quote
+from agent.answering.reasoner import Decision, Situation, concluding, note, quote
 from agent.checking.verifier import quoted_claims
 from agent.language.sentences import source_sentences, split
 from agent.language.translator import Translator
@@ -59,11 +59,11 @@ class ClauseFinder:
     """For one run. It never searches the web."""
 
     def __init__(self, tools: HandbookTools) -> None:
-        self._tools = tools
-        self._corpus = tools.handbook.corpus
-        self.scorer = Scorer(self._corpus)
+        self._tools, corpus = tools, tools.handbook.corpus
+        self.scorer = Scorer(corpus)
         # Each step asks again.
-        self._questions_in = cache(partial(questions_in, corpus=self._corpus))
+        self._questions_in = cache(partial(questions_in, corpus=corpus))
+        self._searches_for = cache(lambda *readings: searches_for(readings, corpus.index()))
         self._best = cache(lambda asked, queries: self.scorer.best(asked, [tools.found(each).hits for each in queries]))
 
     def __call__(self, situation: Situation) -> Decision:
@@ -98,7 +98,7 @@ class ClauseFinder:
         searches = (step.input for step in situation.steps if step.action == SEARCH_HANDBOOK)
         tried, results = {query for text in searches for query in queries_in(text)}, []
         for readings in self.questions(situation):
-            plan = searches_for(readings, self._corpus.index())
+            plan = self._searches_for(*readings)
             done = [search for search in plan if search.query in tried]
             queries = {each.question: tuple(s.query for s in done if s.question == each.question) for each in done}
             best = better_reading([each for question in queries if (each := self._best(question, queries[question]))])
@@ -116,7 +116,7 @@ class ClauseFinder:
                 parts, claims = parts + quoted, claims + [each for each in own_claims if each not in claims]
             elif any(each.answer for each in results):
                 asked = uncited(result.question.typed[:QUESTION_SHOWN])
-                parts.append(AnswerPart(kind="conclusion", text=say("part_not_found", part=asked)))
+                parts.append(concluding(say("part_not_found", part=asked)))
                 situation.unanswered[parts[-1]] = asked
         # Those for a question that has no answer come first.
         near = [each.assessment.near for each in sorted(results, key=lambda each: bool(each.answer)) if each.assessment]

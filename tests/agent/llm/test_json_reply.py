@@ -29,7 +29,7 @@ def reply(text):
 )
 def test_the_json_is_found_after_thinking_and_among_prose(wrapped, text):
     written = wrapped.replace("RIGHT", reply(text)).replace("WRONG", reply("wrong"))
-    assert read_decision(written).input == _proposal(written, None).tasks[0] == _entries(written, 1)[1]["quote"] == text
+    assert read_decision(written).input == _proposal(written, None).input == _entries(written, 1)[1]["quote"] == text
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_thinking_that_never_ends_gives_nothing(tag):
 
 def test_a_number_keeps_its_spelling_and_is_no_task():
     assert read_decision('{"action": "calculate", "input": 1.50}').input == "1.50"
-    assert _proposal('{"topics": [1, "Leave"]}', None).tasks == ["Leave"]
+    assert _proposal('{"topics": [1, "Leave"]}', None).input == "Leave"
 
 
 def test_a_reply_cut_short_still_has_its_whole_objects():
@@ -63,4 +63,4 @@ def test_a_reply_cut_short_still_has_its_whole_objects():
 
 def test_an_escape_gives_no_character_that_cannot_be_stored():
     written = reply("a\ud800b\0")
-    assert read_decision(written).input == _proposal(written, None).tasks[0] == "a\ufffdb\ufffd"
+    assert read_decision(written).input == _proposal(written, None).input == "a\ufffdb\ufffd"

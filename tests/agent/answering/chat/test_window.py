@@ -15,15 +15,15 @@ observation = st.lists(passage, min_size=1, max_size=4).map(lambda found: "\n\n[
 def test_any_observations_fit_and_the_rules_and_question_stay(observations, room):
     whole = Prompt("Rules", [("Before?", "Yes")], QUESTION, [Exchange("step", text) for text in observations])
     sent = fit(whole, room)
-    assert sent.tokens() <= room
+    assert sent.tokens <= room
     assert (sent.rules, sent.question) == ("Rules", QUESTION)
     assert sent.steps[-1].observation[:2] == observations[-1][:2]
-    assert (sent == whole) == (whole.tokens() <= room)
+    assert (sent == whole) == (whole.tokens <= room)
 
 
 def test_the_earlier_conversation_goes_before_any_passage():
     whole = Prompt("Rules", [("Before?", "Yes. " * 200)], QUESTION, [Exchange("step", "Leave. " * 100)])
-    sent = fit(whole, whole.tokens() - 1)
+    sent = fit(whole, whole.tokens - 1)
     assert (sent.earlier, sent.steps) == ([], whole.steps)
 
 
