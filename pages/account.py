@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from agent.desk import Session, how_long_signed_in
+from agent.desk import how_long_signed_in
 from agent.errors import InputError
 from agent.store import Holder
 from ui import sign_in, tab
@@ -10,23 +10,10 @@ from ui.confirm import confirm
 from ui.text import plain, show_fact, show_text
 from ui.words import moment
 
-
-def show_page(session: Session) -> None:
-    viewer = session.viewer
-    st.title("Your sign-in", anchor=False)
-    if not viewer.signed_in:
-        st.info("Sign-in is not set up, so whoever sits at this computer is HR.")
-        return
-    show_fact("Who you are", f"{viewer.id}, {'in HR' if viewer.is_hr else 'an employee'}.")
-    show_fact("When it ends", f"{moment(sign_in.current().ends_at)}. {how_long_signed_in(session.settings)}")
-    if trouble := sign_in.why_not_hr(viewer, session.settings):
-        show_fact("If you work in HR", trouble)
-    sign_in.show_claims()
-    if viewer.is_hr:
-        show_addresses(session)
+session = tab.session()
 
 
-def show_addresses(session: Session) -> None:
+def show_addresses() -> None:
     st.subheader("Release an address", anchor=False)
     st.caption(
         "An address belongs to the first account that signs in with it. Any other is refused until you release it."
@@ -38,7 +25,7 @@ def show_addresses(session: Session) -> None:
     if holder := holders.get(address or ""):
         show_text(_state(holder), "pd-quiet")
         with st.container(horizontal=True):
-            _show_choices(session, holder)
+            _show_choices(holder)
 
 
 def _state(holder: Holder) -> str:
@@ -51,7 +38,7 @@ def _state(holder: Holder) -> str:
     return "The next account to sign in with this address gets it, with its runs."
 
 
-def _show_choices(session: Session, holder: Holder) -> None:
+def _show_choices(holder: Holder) -> None:
     address, target = holder.bare_address, repr(holder)
 
     def choose(same_person: bool) -> None:
@@ -68,24 +55,25 @@ def _show_choices(session: Session, holder: Holder) -> None:
         st.session_state.update(released=outcome, address=None)
 
     if holder.is_earlier or holder.is_bound or holder.is_unclaimed:
-        confirm(
-            "It is the same person",
-            f"Whoever signs in as {address} can read all of these runs.",
-            f"Give the runs back to {address}" if holder.is_earlier else f"Release {address} with its runs",
-            target,
-            lambda: choose(same_person=True),
-            icon="person_check",
-        )
+        warning = f"Whoever signs in as {address} can read all of these runs."
+        button = f"Give the runs back to {address}" if holder.is_earlier else f"Release {address} with its runs"
+        confirm("It is the same person", warning, button, target, lambda: choose(same_person=True), "person_check")
     if not holder.is_earlier:
-        confirm(
-            "It is someone new",
-            "The earlier holder is signed out, and their runs are set aside for HR only. "
-            "If the settings name this address as HR, the newcomer is HR too.",
-            f"Release {address} without its runs",
-            target,
-            lambda: choose(same_person=False),
-            icon="person_add",
-        )
+        warning = "The earlier holder is signed out, and their runs are set aside for HR only."
+        warning += " If the settings name this address as HR, the newcomer is HR too."
+        button = f"Release {address} without its runs"
+        confirm("It is someone new", warning, button, target, lambda: choose(same_person=False), "person_add")
 
 
-show_page(tab.session())
+viewer = session.viewer
+st.title("Your sign-in", anchor=False)
+if viewer.signed_in:
+    show_fact("Who you are", f"{viewer.id}, {'in HR' if viewer.is_hr else 'an employee'}.")
+    show_fact("When it ends", f"{moment(sign_in.current().ends_at)}. {how_long_signed_in(session.settings)}")
+    if trouble := sign_in.why_not_hr(viewer, session.settings):
+        show_fact("If you work in HR", trouble)
+    sign_in.show_claims()
+    if viewer.is_hr:
+        show_addresses()
+else:
+    st.info("Sign-in is not set up, so whoever sits at this computer is HR.")

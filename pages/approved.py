@@ -6,12 +6,12 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from agent import clock
-from agent.desk import ImportPreview, Listed, ProposedAnswer, Session
+from agent.desk import ImportPreview, Listed, ProposedAnswer
 from agent.errors import InputError
 from agent.language.dates import period, spelt
 from agent.store import ApprovedAnswer
 from ui import tab, typed
-from ui.approved import ButtonType, changes_marked, open_editor, question_and_answer
+from ui.approved import changes_marked, open_editor, question_and_answer
 from ui.confirm import confirm
 from ui.importing import show_import
 from ui.insights.parts import result_of
@@ -19,7 +19,6 @@ from ui.run import markup
 from ui.text import count, div, one_page, plain, quiet_button, shortened, show_html, show_table, showing_errors
 from ui.words import section_name
 
-PAGE_SIZE, IMPORTS_SHOWN, LONGEST_WORDING = 10, 3, 300
 STATES = {
     "withheld": ("Withheld", "pd-contradicted"),
     "in_use": ("In use", "pd-supported"),
@@ -41,31 +40,19 @@ ROLE_NAMES = {
     "until": "Its last day",
 }
 
-
-def show_page(session: Session) -> None:
-    everything = session.approved.listed()
-    if opened := next((each for each in everything if each.answer.id == st.query_params.get("answer")), None):
-        quiet_button("All approved answers", "arrow_back", close)
-        show_one(session, opened, is_open=True)
-        show_wordings(session, opened.answer)
-    else:
-        show_list(session, everything)
+session = tab.session()
 
 
-def close() -> None:
-    st.query_params.pop("answer", None)
-
-
-def show_list(session: Session, everything: list[Listed]) -> None:
+def show_list(everything: list[Listed]) -> None:
     st.title("Approved answers", anchor=False)
     st.caption("Whoever asks one of these questions, in any words, gets your answer before anything else.")
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("New answer", icon=":material/add:", type="primary"):
             open_editor("new", ApprovedAnswer(question=""))
         if st.button("Import", icon=":material/upload:"):
-            import_dialog(session)
+            import_dialog()
         wanted = st.text_input("Search", placeholder="Search", label_visibility="collapsed") if everything else ""
-    show_imports(session)
+    show_imports()
     texts = ((each, f"{each.answer.question} {each.answer.text}".casefold()) for each in everything)
     found = [each for each, text in texts if all(word in text for word in wanted.casefold().split())]
     found.sort(key=lambda each: list(STATES).index(each.state))
@@ -73,12 +60,12 @@ def show_list(session: Session, everything: list[Listed]) -> None:
         st.info("None yet. Write one here, or from any run, gap or inbox item.")
     elif not found:
         st.info("No answer has those words.")
-    with one_page(len(found), PAGE_SIZE, key=("approved", wanted)) as rows:
+    with one_page(len(found), size=10, key=("approved", wanted)) as rows:
         for listed in found[rows]:
-            show_one(session, listed)
+            show_one(listed)
 
 
-def show_one(session: Session, listed: Listed, is_open: bool = False) -> None:
+def show_one(listed: Listed, is_open: bool = False) -> None:
     answer, is_withheld = listed.answer, listed.state == "withheld"
     sections = dict.fromkeys(section_name(clause.heading) or clause.file for clause in answer.clauses)
     unfounded = "It rests on no clause, so you review it yearly, and when the nearest sections change."
@@ -87,16 +74,17 @@ def show_one(session: Session, listed: Listed, is_open: bool = False) -> None:
 
     def remove() -> None:
         session.approved.remove(answer.id)
-        close()
+        st.query_params.pop("answer", None)
 
     with st.container(border=True, key=f"approved-{answer.id}"):
         heading = question_and_answer(answer, STATES[listed.state])
         show_html(div("pd-approved", heading, facts, changes_marked(listed.changes)))
         with st.container(horizontal=True):
             label = "Review and approve again" if is_withheld else "Edit"
-            kind: ButtonType = "primary" if is_withheld else "tertiary"
-            if st.button(label, f"edit-{answer.id}", icon=":material/edit:", type=kind):
-                open_editor(answer.id, answer, editing=True, changes=listed.changes)
+            if st.button(
+                label, f"edit-{answer.id}", icon=":material/edit:", type="primary" if is_withheld else "tertiary"
+            ):
+                open_editor(answer.id, answer, listed.changes)
             if not is_open:
                 opening = partial(st.query_params.update, answer=answer.id)
                 quiet_button("What it matches", "rule", opening, f"match-{answer.id}")
@@ -104,7 +92,7 @@ def show_one(session: Session, listed: Listed, is_open: bool = False) -> None:
             confirm("Remove", warning, "Remove this answer", answer.id, remove, type="tertiary")
 
 
-def show_wordings(session: Session, answer: ApprovedAnswer) -> None:
+def show_wordings(answer: ApprovedAnswer) -> None:
     """The ways of asking that it is given for, and those that it is not."""
     approved, box = session.approved, f"wording-{answer.id}"
 
@@ -137,12 +125,12 @@ def show_wordings(session: Session, answer: ApprovedAnswer) -> None:
 def wording_row(text: str, tag: str, style: str) -> DeltaGenerator:
     row = st.container(horizontal=True, vertical_alignment="center", border=True)
     with row:
-        show_html(div("pd-wording", markup.text_block(shortened(text, LONGEST_WORDING)), markup.tag(tag, style)))
+        show_html(div("pd-wording", markup.text_block(shortened(text, 300)), markup.tag(tag, style)))
     return row
 
 
 @st.dialog("Import a spreadsheet", width="large")
-def import_dialog(session: Session) -> None:
+def import_dialog() -> None:
     st.caption("Excel or CSV, with a question and its answer in each row. Nothing is in use until you press Import.")
     if file := st.file_uploader("Spreadsheet", max_upload_size=20):
         preview_with = partial(session.approved.preview_import, file.name, file.getvalue())
@@ -161,10 +149,10 @@ def show_rows(preview: ImportPreview[ProposedAnswer]) -> int:
     return len(rows) - len(preview.unchanged)
 
 
-def show_imports(session: Session) -> None:
+def show_imports() -> None:
     if imported := st.session_state.pop("imported-answer", 0):
         st.success(f"Imported {count(imported, 'answer')}.", icon=":material/check:")
-    for batch, number in session.approved.imports()[:IMPORTS_SHOWN]:
+    for batch, number in session.approved.imports()[:3]:
         answers = count(number, "answer")
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(plain(f"{answers} from {batch.file}, {spelt(clock.local(batch.at).date())}"), width="content")
@@ -173,4 +161,10 @@ def show_imports(session: Session) -> None:
             confirm("Undo the import", warning, f"Undo the import of {batch.file}", batch.id, undo, "undo", "tertiary")
 
 
-show_page(tab.session())
+everything = session.approved.listed()
+if opened := next((each for each in everything if each.answer.id == st.query_params.get("answer")), None):
+    quiet_button("All approved answers", "arrow_back", partial(st.query_params.pop, "answer", None))
+    show_one(opened, is_open=True)
+    show_wordings(opened.answer)
+else:
+    show_list(everything)

@@ -8,7 +8,6 @@ from typing import Any
 import streamlit as st
 
 from agent import clock
-from agent.desk import Session
 from agent.handbook import Batch, PolicyFile, Shelf, names_in, once_named
 from agent.store import DAYS_KEPT
 from ui import frame, tab
@@ -19,11 +18,9 @@ from ui.documents.review import date_facts, show_review
 from ui.documents.uploads import show_progress, show_receipts, show_sync, show_uploader
 from ui.run import markup
 from ui.sidebar import show_search_status
-from ui.text import Markup, count, div, join, one_page, plain, show_html
+from ui.text import Markup, count, div, join, one_page, plain, quiet_button, search_box, show_html
 from ui.words import moment
 
-FILES_A_PAGE = 25
-REMOVED_A_PAGE = 10
 REMOVED = {"document": "Removed", "version": "A version, removed", "upload": "An upload, not added"}
 _WORST_FIRST = ("unreadable", "partial", "ok")
 COLUMNS: dict[str, Callable[[PolicyFile], Any]] = {
@@ -45,33 +42,11 @@ FILTERS: dict[str, Callable[[PolicyFile], bool]] = {
 }
 _TAG_STYLES = {"red": "pd-contradicted", "violet": "pd-closed", "orange": ""}
 
-
-def show_page() -> None:
-    session = tab.session()
-    batch = session.documents.batch()  # first, so that the shelf holds all that it has receipts for
-    if session.settings.sync_from and not session.sync.status().synced_at:
-        st.title("Documents", anchor=False)
-        show_sync(session)
-        return
-    shelf = tab.shelf(session)
-    if (file := once_named(st.query_params.get("file", ""), shelf.files)) is None:
-        with st.container(key="documents"):
-            show_shelf(session, shelf, batch)
-        frame.start_at("documents")
-        return
-    if file.name != st.query_params["file"]:
-        st.query_params["file"] = file.name
-    st.button("All documents", icon=":material/arrow_back:", type="tertiary", on_click=close_file)
-    show_news(session, shelf, batch)
-    show_document(session, shelf, file)
-    frame.start_at(file.name)
+session = tab.session()
+chosen_names: set[str] = st.session_state.setdefault("chosen-files", set())
 
 
-def close_file() -> None:
-    st.query_params.pop("file", None)
-
-
-def show_shelf(session: Session, shelf: Shelf, batch: Batch) -> None:
+def show_shelf(shelf: Shelf, batch: Batch) -> None:
     st.title("Documents", anchor=False)
     if session.settings.sync_from:
         show_sync(session)
@@ -80,19 +55,19 @@ def show_shelf(session: Session, shelf: Shelf, batch: Batch) -> None:
     else:
         label = "Drop Word, PDF, Excel, PowerPoint, ODT, RTF, CSV, HTML, Markdown or text files, or a ZIP"
         show_uploader(session, label)
-    show_news(session, shelf, batch)
+    show_news(shelf, batch)
     with st.container():
         show_review(session, shelf)
     if shelf.is_sample:
         st.info("These are a made-up company's policies. Your first upload takes their place.", icon=":material/info:")
-    show_files(session, shelf)
-    show_removed(session)
+    show_files(shelf)
+    show_removed()
     if shelf.in_use:  # last, as it builds the index
         with st.sidebar:
             show_search_status(session.documents.handbook(shelf))
 
 
-def show_news(session: Session, shelf: Shelf, batch: Batch) -> None:
+def show_news(shelf: Shelf, batch: Batch) -> None:
     with st.container():  # one place, so that what is below keeps its own
         if batch.unread:
             show_progress(session)
@@ -100,65 +75,45 @@ def show_news(session: Session, shelf: Shelf, batch: Batch) -> None:
             show_receipts(session, shelf, batch.receipts)
 
 
-def show_files(session: Session, shelf: Shelf) -> None:
+def show_files(shelf: Shelf) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(count(len(shelf.files), "file"), anchor=False, width="stretch")
-        part = st.text_input(
-            "Find a file",
-            key="find-file",
-            placeholder="Name, office or owner",
-            icon=":material/search:",
-            label_visibility="collapsed",
-            width=260,
-            persist_state="session",
-        )
+        part = search_box("Find a file", "find-file", "Name, office or owner", width=260)
         kind = st.selectbox("Show", FILTERS, key="show", label_visibility="collapsed", width=200, bind="query-params")
     column, is_reversed = st.session_state.setdefault("file-order", ("Status", False))
-    files = [file for file in shelf.files if FILTERS[kind](file) and _holds(file, part.casefold().split())]
+    texts = ((file, f"{file.name} {file.options.label} {file.options.owner}".casefold()) for file in shelf.files)
+    files = [file for file, text in texts if FILTERS[kind](file) and all(w in text for w in part.casefold().split())]
     files = sorted(sorted(files, key=COLUMNS["File"]), key=COLUMNS[column], reverse=is_reversed)
     # A file that is out of the list is not chosen, so that nothing is changed unseen.
-    chosen = [file for file in files if file.name in _chosen()]
-    st.session_state["chosen-files"] = {file.name for file in chosen}
+    chosen_names.intersection_update(file.name for file in files)
+    chosen = [file for file in files if file.name in chosen_names]
     with st.container(horizontal=True, vertical_alignment="center", key="file-tools"):
-        _show_tools(session, shelf, chosen, len(files))
+        _show_tools(shelf, chosen, len(files))
     with st.container(gap=None):
-        _show_head(files, len(chosen) == len(files))
+        with st.container(key="file-head", horizontal=True):
+            _check_box("Choose all", "choose-all", bool(files) and len(chosen) == len(files), files)
+            for name in COLUMNS:
+                arrow = (" ↓" if is_reversed else " ↑") if name == column else ""
+                sort = partial(st.session_state.update, {"file-order": (name, name == column and not is_reversed)})
+                st.button(name + arrow, f"sort-{name}", type="tertiary", on_click=sort)
         listing = "files", part, kind, column, is_reversed, len(files)
-        with one_page(len(files), FILES_A_PAGE, listing) as wanted, st.container(gap=None):
+        with one_page(len(files), size=25, key=listing) as wanted, st.container(gap=None):
             for number, file in enumerate(files[wanted]):
                 with st.container(key=f"file-row-{number}"):
-                    _show_row(session, shelf, file)
-
-
-def _holds(file: PolicyFile, words: Sequence[str]) -> bool:
-    text = f"{file.name} {file.options.label} {file.options.owner}".casefold()
-    return all(word in text for word in words)
-
-
-def _chosen() -> set[str]:
-    return st.session_state.setdefault("chosen-files", set())
+                    _show_row(shelf, file)
 
 
 def _check_box(label: str, key: str, is_checked: bool, files: Sequence[PolicyFile]) -> None:
     def choose() -> None:
-        (_chosen().update if st.session_state[key] else _chosen().difference_update)(file.name for file in files)
+        change = chosen_names.update if st.session_state[key] else chosen_names.difference_update
+        change(file.name for file in files)
 
     st.session_state[key] = is_checked
     st.checkbox(plain(label), key=key, on_change=choose, label_visibility="collapsed")
 
 
-def _show_head(files: Sequence[PolicyFile], are_all_chosen: bool) -> None:
-    column, is_reversed = st.session_state["file-order"]
-    with st.container(key="file-head", horizontal=True):
-        _check_box("Choose all", "choose-all", bool(files) and are_all_chosen, files)
-        for name in COLUMNS:
-            arrow = (" ↓" if is_reversed else " ↑") if name == column else ""
-            order = {"file-order": (name, name == column and not is_reversed)}
-            st.button(name + arrow, f"sort-{name}", type="tertiary", on_click=st.session_state.update, args=[order])
-
-
-def _show_row(session: Session, shelf: Shelf, file: PolicyFile) -> None:
-    _check_box(f"Choose {file.name}", f"choose-file-{file.name}", file.name in _chosen(), [file])
+def _show_row(shelf: Shelf, file: PolicyFile) -> None:
+    _check_box(f"Choose {file.name}", f"choose-file-{file.name}", file.name in chosen_names, [file])
     opening = partial(st.query_params.update, file=file.name)
     folder, _, name = file.name.rpartition("/")
     label = f"**{plain(name)}**" + (f"  \n:small[:gray[{plain(folder)}]]" if folder else "")
@@ -177,7 +132,7 @@ def _tags(facts: Sequence[tuple[str, str]]) -> Markup:
     return join(tags, " ")
 
 
-def _show_tools(session: Session, shelf: Shelf, files: Sequence[PolicyFile], listed: int) -> None:
+def _show_tools(shelf: Shelf, files: Sequence[PolicyFile], listed: int) -> None:
     if not files:
         st.caption("Tick files to change them together." if listed else "No file matches.")
         return
@@ -212,12 +167,12 @@ def _show_tools(session: Session, shelf: Shelf, files: Sequence[PolicyFile], lis
         confirm("Remove", warning, f"Remove {these}", target, remove, type="tertiary")
 
 
-def show_removed(session: Session) -> None:
+def show_removed() -> None:
     if not (removed := session.documents.removed()):
         return
     with st.expander(f"Recently removed ({len(removed):,})", icon=":material/restore_from_trash:"):
         st.caption(f"Each is deleted for good {DAYS_KEPT} days after it was removed.")
-        with one_page(len(removed), REMOVED_A_PAGE, key="removed") as wanted:
+        with one_page(len(removed), size=10, key="removed") as wanted:
             for each in removed[wanted]:
                 with st.container(horizontal=True, vertical_alignment="center"):
                     said = f"**{plain(each.name)}** :gray[{REMOVED[each.kind]} {plain(moment(each.removed_at))}]"
@@ -225,4 +180,19 @@ def show_removed(session: Session) -> None:
                     st.button("Restore", f"restore-{each.id}", on_click=attempt, args=[session.documents.restore, each])
 
 
-show_page()
+batch = session.documents.batch()  # first, so that the shelf holds all that it has receipts for
+shelf = None if session.settings.sync_from and not session.sync.status().synced_at else tab.shelf(session)
+if shelf is None:
+    st.title("Documents", anchor=False)
+    show_sync(session)
+elif opened := once_named(st.query_params.get("file", ""), shelf.files):
+    if opened.name != st.query_params["file"]:
+        st.query_params["file"] = opened.name
+    quiet_button("All documents", "arrow_back", partial(st.query_params.pop, "file", None))
+    show_news(shelf, batch)
+    show_document(session, shelf, opened)
+    frame.start_at(opened.name)
+else:
+    with st.container(key="documents"):
+        show_shelf(shelf, batch)
+    frame.start_at("documents")

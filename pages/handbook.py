@@ -3,59 +3,42 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import takewhile
 
 import streamlit as st
 
-from agent.desk import OutOfForce, Policies, SectionHit, Session
-from agent.handbook import Policy, PolicySection, Shelf, readable
+from agent.desk import OutOfForce, SectionHit
+from agent.handbook import Policy, PolicySection, readable
 from agent.language.dates import period, spelt
 from rag.documents import without_addresses
 from ui import frame, tab
 from ui.documents.document import show_download, show_ownership
 from ui.run import markup
 from ui.section import link, section_html
-from ui.text import Markup, count, div, join, one_page, plain, show_html
+from ui.text import Markup, count, div, join, one_page, plain, search_box, show_html
 
 OFFICE = "handbook-office"  # its widget's key
-CARDS_A_PAGE = 60
 NAMES_IN_A_PREVIEW = 8
 BEFORE_A_MATCH = 80  # characters
 PASSAGES_A_PAGE = 80
-LONGEST_QUESTION = 1000  # characters
 MOST_IN_CONTENTS = 150  # a longer list holds only the top headings
 
 Headed = tuple[PolicySection, int]  # with how many of its headings it shares with the section before
 
-
-def show_page() -> None:
-    session = tab.session()
-    shelf = tab.shelf(session)
-    policies, office = session.documents.policies(shelf), chosen_office(session, shelf)
-    name = st.query_params.get("policy", "")
-    with st.container(key="handbook"):
-        if policy := policies.find(name, st.query_params.get("edition", "")):
-            show_policy(session, shelf, policies, policy, office)
-            return
-        if name:
-            st.info("That policy is not in the handbook. It may have been renamed or removed.")
-        show_list(shelf, policies, office)
+session = tab.session()
+shelf = tab.shelf(session)
+policies = session.documents.policies(shelf)
+if OFFICE not in st.session_state and not session.viewer.is_hr:  # an employee starts with their own
+    st.session_state[OFFICE] = shelf.spelling_of(session.office.name())
+if st.session_state.get(OFFICE) not in shelf.choices:
+    st.session_state[OFFICE] = None
+office: str = st.session_state[OFFICE] or ""
 
 
-def chosen_office(session: Session, shelf: Shelf) -> str:
-    """An employee starts with their own."""
-    if OFFICE not in st.session_state and not session.viewer.is_hr:
-        st.session_state[OFFICE] = shelf.spelling_of(session.office.name())
-    if st.session_state.get(OFFICE) not in shelf.choices:
-        st.session_state[OFFICE] = None
-    return st.session_state[OFFICE] or ""
-
-
-def leave_folder() -> None:
-    st.query_params.pop("folder", None)
-
-
-def show_list(shelf: Shelf, policies: Policies, office: str) -> None:
+def show_list() -> None:
+    if st.query_params.get("policy"):
+        st.info("That policy is not in the handbook. It may have been renamed or removed.")
     st.title("Handbook", anchor=False)
     if not shelf.in_use:
         st.info("There is no policy to read yet.")
@@ -64,33 +47,26 @@ def show_list(shelf: Shelf, policies: Policies, office: str) -> None:
         st.caption("These are a made-up company's policies.")
     if "folder" in st.query_params:
         st.session_state["handbook-search"] = ""
-    query = st.text_input(
-        "Search the handbook",
-        key="handbook-search",
-        placeholder="Search the handbook",
-        label_visibility="collapsed",
-        icon=":material/search:",
-        on_change=leave_folder,
-        persist_state="session",
-    )
+    leave_folder = partial(st.query_params.pop, "folder", None)
+    query = search_box("Search the handbook", "handbook-search", "Search the handbook", on_change=leave_folder)
     if shelf.choices:
         hint = "With one chosen, other offices' policies are left out."
         st.pills("Applies to", shelf.choices, format_func=plain, key=OFFICE, help=hint, persist_state="session")
     folder = tuple(filter(None, st.query_params.get("folder", "").split("/"))) or policies.top_folder
     with st.container():
         if query.strip():
-            show_found(policies, query, office)
+            show_found(query)
         else:
-            if folder != policies.top_folder:
-                show_html(crumbs(policies, folder))
-            show_folder(policies.listed(office), folder)
+            show_folder(folder)
     frame.start_at(folder)
 
 
-def show_folder(policies: Sequence[Policy], folder: tuple[str, ...]) -> None:
+def show_folder(folder: tuple[str, ...]) -> None:
+    if folder != policies.top_folder:
+        show_html(crumbs(folder))
     inner: dict[str, list[Policy]] = {}
     own = []
-    for policy in policies:
+    for policy in policies.listed(office):
         if policy.folder == folder:
             own.append(policy)
         elif policy.folder[: len(folder)] == folder:
@@ -98,13 +74,13 @@ def show_folder(policies: Sequence[Policy], folder: tuple[str, ...]) -> None:
     entries: list[str | Policy] = [*sorted(inner, key=str.casefold), *own]
     if not entries:
         st.info("No policy is here.")
-    with one_page(len(entries), CARDS_A_PAGE, key=(folder, len(entries))) as wanted:
+    with one_page(len(entries), size=60, key=(folder, len(entries))) as wanted:
         shown = entries[wanted]
         cards = (_folder_card((*folder, each), inner[each]) if isinstance(each, str) else _card(each) for each in shown)
         show_html(div("pd-cards", *cards))
 
 
-def show_found(policies: Policies, query: str, office: str) -> None:
+def show_found(query: str) -> None:
     hits, titled = policies.search(query, office), policies.titled(query, office)
     if titled:
         show_html(div("pd-cards", *map(_card, titled)))
@@ -116,10 +92,10 @@ def show_found(policies: Policies, query: str, office: str) -> None:
         st.info("No section has these words. Try others, or ask your question on the Ask page.")
 
 
-def _folder_card(folder: tuple[str, ...], policies: Sequence[Policy]) -> Markup:
-    title = Markup('<b>{}</b> <span class="pd-quiet">{}</span>')
-    title = title.format(readable(folder[-1]), count(len(policies), "document"))
-    preview = " · ".join(each.title for each in policies[:NAMES_IN_A_PREVIEW])
+def _folder_card(folder: tuple[str, ...], held: Sequence[Policy]) -> Markup:
+    name, size = readable(folder[-1]), count(len(held), "document")
+    title = Markup('<b>{}</b> <span class="pd-quiet">{}</span>').format(name, size)
+    preview = " · ".join(each.title for each in held[:NAMES_IN_A_PREVIEW])
     return link(title + div("pd-preview", preview), "pd-folder", folder="/".join(folder))
 
 
@@ -145,14 +121,13 @@ def _marked(text: str, words: Sequence[str]) -> Markup:
     return join(Markup("<mark>{}</mark>").format(piece) if at % 2 else piece for at, piece in enumerate(pieces))
 
 
-def show_policy(session: Session, shelf: Shelf, policies: Policies, policy: Policy, office: str) -> None:
+def show_policy(policy: Policy) -> None:
     wanted = next((each for each in policy.sections if each.key == st.query_params.get("section")), None)
     everyone = "" if policy.file.options.label or not shelf.labels else markup.tag("Everyone", "pd-label")
-    above, title = crumbs(policies, policy.folder), Markup('<h1 dir="auto">{}</h1>').format(policy.title)
+    above, title = crumbs(policy.folder), Markup('<h1 dir="auto">{}</h1>').format(policy.title)
     show_html(div("pd-policy", above, title, div("pd-facts", everyone, tags(policy)), *_notices(policy)))
-    with st.container():
-        if session.viewer.is_hr:
-            show_ownership(session, shelf, policy.file)
+    if session.viewer.is_hr:
+        show_ownership(session, shelf, policy.file)
     sections = list(_headed(policy.sections))
     side, main = st.columns([1, 3], gap="medium")
     with side:
@@ -169,7 +144,7 @@ def show_policy(session: Session, shelf: Shelf, policies: Policies, policy: Poli
                     show_html(_section(section, shared, section is wanted))
                 key = f"ask-about-{section.key}"
                 if st.button("Ask about this section", key, icon=":material/forum:", type="tertiary"):
-                    _ask(policies, policy, section, office)
+                    _ask(policy, section)
         show_html(_turns(policy, pages, at))
     frame.start_at((policy.edition.id, wanted and wanted.key), f"section-{wanted.key}" if wanted else "")
     # Last, as the first comparison in a large handbook is slow.
@@ -180,10 +155,10 @@ def show_policy(session: Session, shelf: Shelf, policies: Policies, policy: Poli
 
 
 @st.dialog("Ask about this section")
-def _ask(policies: Policies, policy: Policy, section: PolicySection, office: str) -> None:
+def _ask(policy: Policy, section: PolicySection) -> None:
     st.caption(plain(" › ".join([policy.title, *section.path])))
     with st.form("about-a-section", border=False):
-        question = st.text_input("Your question", max_chars=LONGEST_QUESTION)
+        question = st.text_input("Your question", max_chars=1000)
         if st.form_submit_button("Ask", type="primary") and question.strip():
             request = policies.request_about(policy, section, question, office)
             tab.open_conversation()
@@ -256,7 +231,7 @@ def _section(section: PolicySection, shared: int, is_wanted: bool, changed: Sequ
         Markup('<h{0} dir="auto">{1}</h{0}>').format(min(level + 2, 4), section.path[level])
         for level in range(shared, len(section.path))
     )
-    text = section_html(section.text, [each.text for each in changed if each.standing == "earlier"])
+    text = section_html(section.text, *(each.text for each in changed if each.standing == "earlier"))
     body = join([*headings, text, *dict.fromkeys(map(_change, changed))])
     style = "pd-wanted" if is_wanted else ""
     return Markup('<div class="pd-section {}" id="section-{}">{}</div>').format(style, section.key, body)
@@ -278,7 +253,7 @@ def policy_link(content: str, policy: Policy, section: str = "", style: str = ""
     return link(content, style, is_current, policy=policy.file.name, edition=edition, section=section)
 
 
-def crumbs(policies: Policies, folder: Sequence[str]) -> Markup:
+def crumbs(folder: Sequence[str]) -> Markup:
     """Link to each folder down to this one. Those that hold every policy are not shown."""
     levels = range(len(policies.top_folder), len(folder))
     folders = (link(readable(folder[at]), folder="/".join(folder[: at + 1])) for at in levels)
@@ -297,4 +272,8 @@ def tags(policy: Policy) -> Markup:
     return join([markup.tag(options.label, "pd-label"), when, closed], " ")
 
 
-show_page()
+with st.container(key="handbook"):
+    if opened := policies.find(st.query_params.get("policy", ""), st.query_params.get("edition", "")):
+        show_policy(opened)
+    else:
+        show_list()

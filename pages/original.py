@@ -6,16 +6,12 @@ from rag.documents import UnreadableDocument
 from ui import tab
 from ui.documents.document import show_download, show_passages
 from ui.run.reader import show_page_picture
-from ui.text import plain, show_error
+from ui.text import plain, showing_errors
 
-
-def show_page() -> None:
-    session = tab.session()
-    shelf, name = tab.shelf(session), st.query_params.get("file", "")
-    file = shelf.version(name, st.query_params.get("version", "")) or shelf.file(name)
-    if file is None or not file.passages or not session.documents.may_open(shelf, file):
-        st.info("This file is no longer among the documents.")
-        return
+session = tab.session()
+shelf, name, page = tab.shelf(session), st.query_params.get("file", ""), st.query_params.get("page", "")
+file = shelf.version(name, st.query_params.get("version", "")) or shelf.file(name)
+if file and file.passages and session.documents.may_open(shelf, file):
     st.header(plain(file.name), anchor=False)
     unchanged = file.id == st.query_params.get("version")
     if not unchanged:
@@ -25,16 +21,12 @@ def show_page() -> None:
     elif file.until:
         st.info(f"This is the version that was cited ({file.tenure}). A newer document takes its place.")
     show_download(session, file)
-    page = st.query_params.get("page", "")
     if unchanged and page in {str(passage.page) for passage in file.passages if passage.page}:
         from rag.readers.pdf.highlight import marked_pages
 
-        try:
+        with showing_errors(UnreadableDocument):
             show_page_picture(marked_pages(file.entry.content(), int(page), "", [])[0])
-        except UnreadableDocument as error:
-            show_error(str(error))
     else:
         show_passages(file)
-
-
-show_page()
+else:
+    st.info("This file is no longer among the documents.")

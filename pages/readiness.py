@@ -7,21 +7,19 @@ from functools import partial
 
 import streamlit as st
 
-from agent.desk import Checklist, CommonQuestion, Session, Shortcoming, ShortcomingKind
+from agent.desk import Checklist, CommonQuestion, Shortcoming, ShortcomingKind
 from agent.errors import InputError
-from agent.handbook import PolicyFile, Shelf
+from agent.handbook import PolicyFile
 from agent.insights.exports import with_tables
 from agent.store import ApprovedAnswer
 from ui import frame, tab
-from ui.approved import APPROVED, open_editor
+from ui.approved import APPROVED, ICON, open_editor
 from ui.confirm import attempt, tell
 from ui.insights.parts import conflict_sides, show_progress, show_tabs, toolbar
 from ui.run import markup
-from ui.run.markup import conflicts_of
 from ui.text import Markup, choose_one, count, div, join, one_page, plain, show_error, show_html
 from ui.words import model_name
 
-ITEMS_A_PAGE = 4  # of each kind
 # Kind -> (the heading of its items, the line for when it has none)
 CHECKS: dict[ShortcomingKind, tuple[str, str]] = {
     "sample_handbook": ("The sample handbook is in use", "Your own documents are in use"),
@@ -42,7 +40,6 @@ PLACES = {
     "no_hr_contact": ("Add a contact", frame.SETTINGS_PAGE),
     "no_reporting_route": ("Set the route", frame.SETTINGS_PAGE),
 }
-
 QUESTIONS_A_PAGE = 6
 # State -> (its name, the line for when it has none)
 VIEWS = {
@@ -52,19 +49,26 @@ VIEWS = {
     "dismissed": ("Dismissed", "None is dismissed."),
 }
 
+session = tab.session()
+shelf = tab.shelf(session)
+readiness = session.readiness
 
-def show_checklist(session: Session, shelf: Shelf) -> None:
-    checklist = session.readiness.checklist(shelf)
+
+def show_checklist() -> None:
+    checklist = readiness.checklist(shelf)
     with session.insights.giving_way():
         with st.container():  # one place, so that what is below keeps its own
-            _show_unfinished(checklist)
+            for problem in dict.fromkeys(task.problem for task in checklist.unfinished.values() if task.problem):
+                show_error(problem)
+            if running := [task for task in checklist.unfinished.values() if not task.problem]:
+                show_progress(running[0], "Checking the documents.")
         with toolbar():
             show_html(div("pd-headline", _headline(checklist)), "content")
             shows_dismissed = bool(checklist.dismissed) and st.toggle("Show dismissed")
         for kind, (heading, _) in CHECKS.items():
             items = checklist.dismissed if shows_dismissed else checklist.open
             if of_kind := [each for each in items if each.kind == kind]:
-                _show_kind(session, shelf, heading, of_kind, shows_dismissed)
+                _show_kind(heading, of_kind, shows_dismissed)
         if not shows_dismissed:
             show_html(_passed(checklist))
 
@@ -75,14 +79,6 @@ def _headline(checklist: Checklist) -> str:
     return "Nothing found so far" if checklist.unfinished else "Nothing to put right. Next, the common questions."
 
 
-def _show_unfinished(checklist: Checklist) -> None:
-    tasks = list(dict.fromkeys(checklist.unfinished.values()))
-    for problem in dict.fromkeys(task.problem for task in tasks if task.problem):
-        show_error(problem)
-    if running := [task for task in tasks if not task.problem]:
-        show_progress(running[0], "Checking the documents.")
-
-
 def _passed(checklist: Checklist) -> Markup:
     """A check with a dismissed item is not said to have found nothing."""
     found = {each.kind for each in (*checklist.open, *checklist.dismissed)}
@@ -90,16 +86,16 @@ def _passed(checklist: Checklist) -> Markup:
     return Markup('<ul class="pd-passed">{}</ul>').format(join(map(Markup("<li>{}</li>").format, passed)))
 
 
-def _show_kind(session: Session, shelf: Shelf, heading: str, items: Sequence[Shortcoming], is_dismissed: bool) -> None:
+def _show_kind(heading: str, items: Sequence[Shortcoming], is_dismissed: bool) -> None:
     with st.container(border=True, gap="xsmall", key=f"check-{items[0].kind}"):
         show_html(div("pd-check", heading, " ", markup.tag(f"{len(items):,}" if len(items) > 1 else "")))
-        with one_page(len(items), ITEMS_A_PAGE, key=(heading, is_dismissed)) as rows:
+        with one_page(len(items), size=4, key=(heading, is_dismissed)) as rows:
             for item in items[rows]:
                 with st.container(horizontal=True, vertical_alignment="center", key=f"gap-{item.key}"):
                     show_html(_words(item))
                     if not is_dismissed:
-                        _show_fix(session, shelf, item)
-                    toggle = partial(session.readiness.dismiss_item, item, not is_dismissed)
+                        _show_fix(item)
+                    toggle = partial(readiness.dismiss_item, item, not is_dismissed)
                     label = "Restore" if is_dismissed else "Dismiss"
                     st.button(label, f"dismiss-{item.key}", on_click=toggle, type="tertiary")
 
@@ -112,7 +108,7 @@ def _words(item: Shortcoming) -> Markup:
     return div("pd-wording pd-item", conflict_sides(clearest), markup.quiet(more))
 
 
-def _show_fix(session: Session, shelf: Shelf, item: Shortcoming) -> None:
+def _show_fix(item: Shortcoming) -> None:
     key, file = f"fix-{item.key}", shelf.file(item.file)
     if item.conflicts and not file:
         if st.button("Read them", key):
@@ -122,7 +118,7 @@ def _show_fix(session: Session, shelf: Shelf, item: Shortcoming) -> None:
         if st.button(label, key):
             st.switch_page(page)
     elif item.kind == "unlabelled_office":
-        _show_labelling(session, shelf, file, item)
+        _show_labelling(file, item)
     elif item.kind == "duplicate":
         leave_out = partial(attempt, session.documents.change, shelf, file, searched=False)
         st.button("Leave this one out", key, "It stays on Documents, out of search.", on_click=leave_out)
@@ -130,7 +126,7 @@ def _show_fix(session: Session, shelf: Shelf, item: Shortcoming) -> None:
         st.switch_page(frame.DOCUMENTS_PAGE, query_params={"file": file.name})
 
 
-def _show_labelling(session: Session, shelf: Shelf, file: PolicyFile, item: Shortcoming) -> None:
+def _show_labelling(file: PolicyFile, item: Shortcoming) -> None:
     def save() -> None:
         attempt(session.documents.set_offices, shelf, [file], st.session_state[f"offices-{item.key}"])
 
@@ -142,17 +138,18 @@ def _show_labelling(session: Session, shelf: Shelf, file: PolicyFile, item: Shor
         st.form_submit_button("Save the label", on_click=save, type="primary")
 
 
-def show_questions(session: Session, shelf: Shelf) -> None:
+def show_questions() -> None:
     if not shelf.in_use or shelf.is_sample:
         st.info("Add your own documents first. These questions are then asked of them.")
         st.page_link(frame.DOCUMENTS_PAGE, label="Add documents", icon=":material/folder_open:")
         return
-    readiness = session.readiness
     st.caption("Every company gets these. Read what an employee would be told, and approve it only if it is right.")
     progress = st.container()
     with toolbar():
-        views = st.container(width="content")
-        label = _pick_office(shelf)
+        views, label = st.container(width="content"), ""
+        if shelf.choices:
+            names = {each: f"For {each or 'everyone'}" for each in ("", *shelf.choices)}
+            label = st.selectbox("Asked for", names, 0, names.__getitem__, label_visibility="collapsed", width=200)
     tasks = [readiness.ask_questions(shelf, label), readiness.asking_the_model()]
     with session.insights.giving_way():
         questions = readiness.questions(shelf, label)
@@ -166,9 +163,12 @@ def show_questions(session: Session, shelf: Shelf) -> None:
         if not (listed or counts["not_asked"]):
             st.info(VIEWS[view][1])
         with one_page(len(listed), QUESTIONS_A_PAGE, key=("common", view, label)) as rows:
-            editing = [each for each in listed[rows] if _show_question(session, each)]
+            editing = [each for each in listed[rows] if _show_question(each)]
         if not busy and session.settings.provider != "quotes":
-            _show_asking_the_model(session, shelf, label)
+            again = f"Ask the open questions again with {plain(model_name(session.settings.model))}"
+            hint = "Quote mode asks first, as it is free. A chat model takes about three calls a question."
+            ask = [readiness.ask_the_model, shelf, label]
+            st.button(again, help=hint, icon=":material/auto_awesome:", on_click=attempt, args=ask)
     with progress:
         for task in tasks:
             if task and task.problem:
@@ -197,24 +197,9 @@ def _choose_view(counts: Counter[str]) -> str:
     return view
 
 
-def _pick_office(shelf: Shelf) -> str:
-    if not shelf.choices:
-        return ""
-    names = {label: f"For {label or 'everyone'}" for label in ("", *shelf.choices)}
-    return st.selectbox("Asked for", names, format_func=names.__getitem__, label_visibility="collapsed", width=200)
-
-
-def _show_asking_the_model(session: Session, shelf: Shelf, label: str) -> None:
-    name = plain(model_name(session.settings.model))
-    hint = "Quote mode asks first, as it is free. A chat model takes about three calls a question."
-    if st.button(f"Ask the open questions again with {name}", help=hint, icon=":material/auto_awesome:"):
-        session.readiness.ask_the_model(shelf, label)
-        st.rerun()
-
-
-def _show_question(session: Session, asked: CommonQuestion) -> bool:
+def _show_question(asked: CommonQuestion) -> bool:
     """Return whether it is to be opened in the editor."""
-    dismiss = partial(session.readiness.dismiss_item, asked)
+    dismiss = partial(readiness.dismiss_item, asked)
     with st.container(border=True, gap="xsmall", key=f"common-{asked.key}"):
         with st.container(horizontal=True, vertical_alignment="center"):
             show_html(div("pd-wording", Markup("<b>{}</b>").format(asked.question)))
@@ -224,19 +209,17 @@ def _show_question(session: Session, asked: CommonQuestion) -> bool:
             if asked.state == "dismissed":
                 st.button("Restore", f"restore-{asked.key}", on_click=dismiss, args=[False], type="tertiary")
                 return False
-            approves = asked.can_be_approved and st.button(
-                "Approve", f"approve-{asked.key}", icon=":material/verified:"
-            )
+            approves = asked.can_be_approved and st.button("Approve", f"approve-{asked.key}", icon=ICON)
             edits = st.button("Correct it" if asked.answer else "Write an answer", f"correct-{asked.key}")
             st.button("Dismiss", f"dismiss-{asked.key}", on_click=dismiss, type="tertiary")
         show_html(_answer(asked))
-        return edits or (approves and _approve(session, asked))
+        return edits or (approves and _approve(asked))
 
 
-def _approve(session: Session, asked: CommonQuestion) -> bool:
+def _approve(asked: CommonQuestion) -> bool:
     """Return True if HR has a warning to read first, which the editor then shows."""
     with suppress(InputError):  # the editor meets it too, and there it can be put right
-        if session.readiness.approve(asked):
+        if readiness.approve(asked):
             tell(APPROVED, "verified")
     st.session_state["proposal-pressed"] = "approve"
     return True
@@ -250,13 +233,7 @@ def _answer(asked: CommonQuestion) -> Markup:
         return div("pd-rated", markup.source_list(run, nearest, "The nearest sections"))
     answer = with_tables(asked.answer, run.cited_sources) if run.is_quoted else asked.answer
     sources = markup.source_list(run, run.cited_sources)
-    return div("pd-passage pd-rated", markup.prose(answer, run), conflicts_of(run), sources)
+    return div("pd-passage pd-rated", markup.prose(answer, run), markup.conflicts_of(run), sources)
 
 
-def show_page(session: Session) -> None:
-    shelf = tab.shelf(session)
-    tabs = {"Checklist": show_checklist, "Common questions": show_questions}
-    show_tabs("Ready to launch", "step", {name: partial(show, session, shelf) for name, show in tabs.items()})
-
-
-show_page(tab.session())
+show_tabs("Ready to launch", "step", {"Checklist": show_checklist, "Common questions": show_questions})

@@ -7,7 +7,7 @@ from zoneinfo import available_timezones
 
 import streamlit as st
 
-from agent.desk import FIELDS, RouteKind, Session
+from agent.desk import FIELDS, RouteKind
 from agent.errors import InputError, SettingsError
 from agent.records import Concern
 from ui import tab, typed
@@ -20,14 +20,16 @@ from ui.tokens import show_tokens
 REPLIES: dict[Concern, str] = {"harassment": "Harassment", "violence": "Danger", "self_harm": "Distress"}
 ROUTES: dict[RouteKind, str] = {"reporting": "How to report harassment or violence", "support": "Where to get support"}
 
+session = tab.session()
 
-def box(session: Session, name: str, label: str, draw: Callable[..., str] = typed.text_box, **options: Any) -> str:
+
+def box(name: str, label: str, draw: Callable[..., str] = typed.text_box, **options: Any) -> str:
     if outside := session.settings.set_outside.get(name):
         options |= {"disabled": True, "help": plain(f"Set by {outside}. Change it there.")}
     return draw(label, f"setting-{name}", first=getattr(session.settings, name), **options)
 
 
-def save_changes(session: Session, changes: dict[str, str]) -> None:
+def save_changes(changes: dict[str, str]) -> None:
     """Where a colleague has changed the same field meanwhile, the first press only says so."""
     saved = {name: getattr(session.settings, name) for name in changes}
     if overtaken := {name: text for name, text in saved.items() if typed.is_overtaken(f"setting-{name}", text)}:
@@ -43,7 +45,7 @@ def save_changes(session: Session, changes: dict[str, str]) -> None:
     st.rerun()
 
 
-def show_routes(session: Session) -> None:
+def show_routes() -> None:
     st.subheader("Where the handbook says to turn", anchor=False)
     st.caption("Someone who tells of harm is shown this section first. Please check that it is the right one.")
     for kind, label in ROUTES.items():
@@ -68,7 +70,7 @@ def show_routes(session: Session) -> None:
                 st.caption("Policy Desk chose it, and uses it meanwhile." if is_in_use else "Not in use yet.")
 
 
-def show_logo(session: Session) -> None:
+def show_logo() -> None:
     st.subheader("Logo", anchor=False)
     if logo := tab.logo():
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -83,48 +85,44 @@ def show_logo(session: Session) -> None:
             st.rerun()
 
 
-def show_page(session: Session) -> None:
-    st.title("Settings", anchor=False)
-    zones, no_zone = sorted(available_timezones()), "That of the computer which runs Policy Desk"
-    pick_zone = partial(typed.select_box, choices=zones, placeholder=no_zone)
-    shown = "Shown beside Policy Desk, and in its mail"
-    values = {
-        "company_name": box(session, "company_name", "Company name", placeholder=shown),
-        "hr_contact": box(session, "hr_contact", "HR contact", placeholder="A name, an address or a phone number"),
-        "time_zone": box(session, "time_zone", "Time zone", pick_zone, help="It decides on which day a rule begins."),
-    }
-    st.subheader("When someone tells of harm", anchor=False)
-    st.caption(
-        "Your words come before what the handbook says on where to turn. For danger and distress, the line on calling "
-        "the emergency number always stays."
-    )
-    previews, usual = {}, "Leave it empty for Policy Desk's own words"
-    for pane, (concern, name) in zip(st.tabs(list(REPLIES.values())), REPLIES.items(), strict=True):
-        with pane:
-            label, field = f"Reply for {name.lower()}", f"{concern}_reply"
-            values[field] = box(session, field, label, height=76, placeholder=usual)
-            if quiet_button("Preview", "visibility", key=f"preview-{concern}"):
-                previews[concern] = st.container()
-    edited = ((name, text) for name, text in values.items() if typed.is_changed(f"setting-{name}"))
-    changes = {name: text for name, text in edited if text.strip() != getattr(session.settings, name)}
-    row = st.container(horizontal=True)  # what comes of Save is in view where Save is
-    save = row.button("Save", type="primary", icon=":material/check:")
-    try:
-        for concern, place in previews.items():
-            with place:
-                show_html(exchanges([session.preview(concern, **changes)]))
-        if save:
-            save_changes(session, changes)
-    except (InputError, SettingsError) as error:
-        st.session_state["settings-refused"] = str(error)
-    if refusal := st.session_state.pop("settings-refused", ""):
-        with row:
-            show_error(refusal)
-    if st.session_state.pop("settings-saved", False):
-        row.success("Saved.", icon=":material/check:")
-    show_routes(session)
-    show_logo(session)
-    show_tokens(session)
-
-
-show_page(tab.session())
+st.title("Settings", anchor=False)
+zones, no_zone = sorted(available_timezones()), "That of the computer which runs Policy Desk"
+pick_zone = partial(typed.select_box, choices=zones, placeholder=no_zone)
+shown = "Shown beside Policy Desk, and in its mail"
+values = {
+    "company_name": box("company_name", "Company name", placeholder=shown),
+    "hr_contact": box("hr_contact", "HR contact", placeholder="A name, an address or a phone number"),
+    "time_zone": box("time_zone", "Time zone", pick_zone, help="It decides on which day a rule begins."),
+}
+st.subheader("When someone tells of harm", anchor=False)
+st.caption(
+    "Your words come before what the handbook says on where to turn. For danger and distress, the line on calling "
+    "the emergency number always stays."
+)
+previews, usual = {}, "Leave it empty for Policy Desk's own words"
+for pane, (concern, name) in zip(st.tabs(list(REPLIES.values())), REPLIES.items(), strict=True):
+    with pane:
+        label, field = f"Reply for {name.lower()}", f"{concern}_reply"
+        values[field] = box(field, label, height=76, placeholder=usual)
+        if quiet_button("Preview", "visibility", key=f"preview-{concern}"):
+            previews[concern] = st.container()
+edited = ((name, text) for name, text in values.items() if typed.is_changed(f"setting-{name}"))
+changes = {name: text for name, text in edited if text.strip() != getattr(session.settings, name)}
+row = st.container(horizontal=True)  # what comes of Save is in view where Save is
+save = row.button("Save", type="primary", icon=":material/check:")
+try:
+    for concern, place in previews.items():
+        with place:
+            show_html(exchanges([session.preview(concern, **changes)]))
+    if save:
+        save_changes(changes)
+except (InputError, SettingsError) as error:
+    st.session_state["settings-refused"] = str(error)
+if refusal := st.session_state.pop("settings-refused", ""):
+    with row:
+        show_error(refusal)
+if st.session_state.pop("settings-saved", False):
+    row.success("Saved.", icon=":material/check:")
+show_routes()
+show_logo()
+show_tokens(session)

@@ -65,8 +65,7 @@ def show_pinned(session: Session, pinned: Sequence[RunSummary]) -> None:
 
 
 def show_sample(session: Session) -> None:
-    key = f"tour-{tab.viewer().id}"
-    if key not in st.session_state:
+    if (key := f"tour-{tab.viewer().id}") not in st.session_state:
         st.session_state[key] = Visit()
     visit: Visit = st.session_state[key]
     session = session.on_the_sample(visit.memory)
@@ -148,16 +147,12 @@ def show_draft(stop: Stop, checked: DraftCheck | None) -> None:
         show_html(markup.verdict_card(heading, "pd-bad", checked.claims, run))
 
 
-def show_page(session: Session) -> None:
-    pinned = session.runs.pinned()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.title("Tour", anchor=False, help="To present your own runs, choose More, then “Pin to the tour” under each.")
-        which = choose_one("Which tour", [PINNED, SAMPLE]) if pinned else SAMPLE
-    if which == PINNED:
-        show_pinned(session, pinned)
-    else:
-        show_sample(session)
-    frame.add_chat_scripts()
-
-
-show_page(tab.session())
+pinned = tab.session().runs.pinned()
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    st.title("Tour", anchor=False, help="To present your own runs, choose More, then “Pin to the tour” under each.")
+    which = choose_one("Which tour", [PINNED, SAMPLE]) if pinned else SAMPLE
+if which == PINNED:
+    show_pinned(tab.session(), pinned)
+else:
+    show_sample(tab.session())
+frame.add_chat_scripts()

@@ -50,20 +50,17 @@ def may_approve(session: Session, run: Run) -> bool:
     return session.viewer.is_hr and is_a_question and not session.is_a_showing
 
 
-def show_approve_run(
-    session: Session, run: Run, type: ButtonType, answer: str = "", place: str = "run", is_wrong: bool = False
-) -> None:
+def show_approve_run(session: Session, run: Run, type: ButtonType, answer: str = "", is_wrong: bool = False) -> None:
     """`answer` is what HR is writing in reply, which follows the replies that it has sent."""
     if not may_approve(session, run):
         return
-    sent = [reply.text for reply in run.replies]
-    answer = "\n\n".join(dict.fromkeys(filter(None, [*sent, answer.strip()])))
+    answer = "\n\n".join(dict.fromkeys(filter(None, [*(reply.text for reply in run.replies), answer.strip()])))
     label = "Change the approved answer" if run.approved and not answer else "Approve an answer"
-    if not st.button(label, f"approve-{place}-{run.id}", icon=ICON, type=type):
+    if not st.button(label, f"approve-run-{run.id}", icon=ICON, type=type):
         return
     given = next((each for each in session.approved.listed() if each.answer.id == run.approved), None)
     if given and not answer:
-        open_editor(given.answer.id, given.answer, editing=True, changes=given.changes)
+        open_editor(given.answer.id, given.answer, given.changes)
         return
     if not answer and run.outcome == "answered" and not (is_wrong or run.rating == "down"):
         answer = own_words(run)
@@ -76,14 +73,9 @@ def show_approve_run(
 
 @st.dialog("Approve an answer", width="medium", dismissible=False)
 def open_editor(
-    name: str,
-    first: ApprovedAnswer,
-    editing: bool = False,
-    changes: Sequence[Revision] = (),
-    from_run: str = "",
-    corrects: str = "",
+    name: str, first: ApprovedAnswer, changes: Sequence[Revision] | None = None, from_run: str = "", corrects: str = ""
 ) -> None:
-    """What is typed is kept under `name` until it is approved or cancelled."""
+    """What is typed is kept under `name` until it is approved or cancelled. `changes` is None for a new answer."""
     session, boxes = tab.session(), (f"approved-question-{name}", f"approved-answer-{name}")
     if changes:
         show_html(changes_marked(changes))
@@ -105,7 +97,7 @@ def open_editor(
     pressed = st.session_state.pop("proposal-pressed", "")
     try:
         if pressed in ("approve", "everyone"):
-            edited = first.model_copy(update=fields)
+            edited, editing = first.model_copy(update=fields), changes is not None
             proposal = session.approved.propose(edited, editing, corrects, for_everyone=pressed == "everyone")
             st.session_state["proposal"] = (name, fields), proposal
         if proposal:

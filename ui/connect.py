@@ -9,7 +9,7 @@ import streamlit as st
 
 from agent.desk import TRIAL, Memory, Session, TrialResult, forwarding_notice, trial_result
 from agent.errors import ModelError, PolicyDeskError, SettingsError
-from agent.records import Run
+from agent.records import Run, new_id
 from agent.request import Request
 from agent.settings import OLLAMA_URL, Settings
 from ui import tab
@@ -189,6 +189,7 @@ class _Trial:
     run_ids: list[str] = field(default_factory=list)
     result: TrialResult | None = None
     is_drawn: bool = False
+    trust_key: str = field(default_factory=new_id)  # of its check box
 
     def runs(self) -> list[Run]:
         return [run for run in map(self.session.runs.get, self.run_ids) if run]
@@ -200,10 +201,6 @@ class _Trial:
     def stop(self) -> None:
         self.session.stop(self.run_ids[-1])
         self.result = self.result or TrialResult("stopped", "The test was stopped.")
-
-    @property
-    def trust_key(self) -> str:
-        return f"trust-{self.run_ids[0]}"
 
 
 def _show_buttons(name: str, connection: dict[str, str]) -> str:

@@ -47,12 +47,7 @@ _places = cycle([f"ticket-{number}" for number in range(TICKETS_KEPT)])
 
 
 def show_file(
-    label: str,
-    make: Callable[[], bytes],
-    name: str,
-    mime: str,
-    check: Callable[[], object] | None = None,
-    **options: Any,
+    label: str, make: Callable[[], bytes], name: str, mime: str, check: Callable[[], object] | None = None, **more: Any
 ) -> None:
     """Show a download button. `check` raises the reason why there is no longer anything to download."""
     viewer = tab.viewer()
@@ -75,7 +70,7 @@ def show_file(
         return ticket
 
     on_click: Any = partial(attempt, check) if check else "ignore"  # Streamlit itself says only that it failed
-    st.download_button(label, issue_ticket, name, mime, icon=":material/download:", on_click=on_click, **options)
+    st.download_button(label, issue_ticket, name, mime, icon=":material/download:", on_click=on_click, **more)
 
 
 def redeem(ticket: bytes, request: Request, headers: Headers) -> Response:

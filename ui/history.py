@@ -6,7 +6,6 @@ from dataclasses import asdict
 from datetime import date
 from functools import partial
 from typing import Any
-from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -22,8 +21,8 @@ from ui.downloads import show_file
 from ui.run import markup
 from ui.run.details import tokens
 from ui.run.trace import action_summary
-from ui.text import Markup, count, div, join, plain
-from ui.words import OUTCOMES, duration, model_name, moment, outcome_badge, when_and_model
+from ui.text import Markup, count, div, join, plain, search_box
+from ui.words import OUTCOMES, dotted, duration, model_name, moment, outcome_badge, when_and_model
 
 RATINGS = {"up": "Thumbs up", "down": "Thumbs down", "none": "Not rated"}
 FORMATS: dict[ExportFormat, tuple[str, str]] = {
@@ -33,26 +32,16 @@ FORMATS: dict[ExportFormat, tuple[str, str]] = {
 }
 _FILTERS = ("text", "From", "To", "Person", "Outcome", "Model", "Tool used", "Rating", "corrected")
 _KEYS = [f"filter-{name}" for name in _FILTERS]
-_THUMB_ICONS = {"up": " · :material/thumb_up:", "down": " · :material/thumb_down:", None: ""}
-
 MOST_KEYS = 200  # keeps an address under 4,000 characters
 _KEYED = {"sections": "citing one section", "wordings": "citing wording that has changed", "gaps": "in one gap"}
 LINKED = ("since", "until", "outcome", "rating", "min_ms", "under_ms", *_KEYED)
-
 Sides = tuple[Markup, Markup]
 
 
 def choose_filter(session: Session) -> RunFilter:
     """Draw the search box and the filters, side by side in the caller's row."""
     tab.restore(_KEYS)
-    text = st.text_input(
-        "Search runs",
-        placeholder="Search questions, answers and comments",
-        icon=":material/search:",
-        label_visibility="collapsed",
-        key="filter-text",
-        persist_state="session",
-    )
+    text = search_box("Search runs", "filter-text", "Search questions, answers and comments")
     people = list(filter(None, session.runs.people())) if session.viewer.is_hr else []
     choices = {"Person": people, "Model": session.runs.models(), "Tool used": session.runs.tools()}
     for label, options in choices.items():
@@ -91,47 +80,43 @@ def show_row(run: Run | RunSummary, on_open: Callable[[str], None]) -> None:
     with st.container(border=True, gap=None):
         question = f"**{plain(run.question, 140)}**"
         st.button(question, type="tertiary", width="stretch", key=f"open-{run.id}", on_click=on_open, args=[run.id])
-        facts = plain(when_and_model(run))
-        st.markdown(f"{outcome_badge(run.outcome)} :small[:gray[{facts}{_THUMB_ICONS[run.rating]}]]")
+        facts = dotted(plain(when_and_model(run)), run.rating and f":material/thumb_{run.rating}:")
+        st.markdown(f"{outcome_badge(run.outcome)} :small[:gray[{facts}]]")
 
 
-def show_exports(session: Session, wanted: RunFilter, name: str) -> None:
+def show_exports(export: Callable[[ExportFormat], Iterable[str]], name: str, is_list: bool = True, **more: Any) -> None:
     def exported(extension: ExportFormat) -> bytes:
-        as_list = extension == "json" and wanted.run_id is None
-        return "".join(session.runs.export(wanted, "json_array" if as_list else extension)).encode("utf-8")
+        return "".join(export("json_array" if extension == "json" and is_list else extension)).encode("utf-8")
 
-    check = partial(session.runs.require, wanted.run_id) if wanted.run_id else None
     for extension, (label, mime) in FORMATS.items():
-        show_file(label, partial(exported, extension), f"{name}.{extension}", mime, check, type="tertiary")
+        show_file(label, partial(exported, extension), f"{name}.{extension}", mime, type="tertiary", **more)
 
 
-def runs_address(wanted: RunFilter) -> str:
-    """Return an address that opens the history with this filter, so that a figure can lead to its runs."""
+def link_query(wanted: RunFilter) -> dict[str, Any]:
+    """Return the query that opens the history with this filter, so that a figure can lead to its runs."""
     fields = {name: value for name, value in asdict(wanted).items() if value}
     fields |= {name: "-".join(fields[name][:MOST_KEYS]) for name in _KEYED if name in fields}
-    return f"history?{urlencode(fields | {'from': 'insights', 'chat': tab.conversation_id()})}"
+    return fields | {"from": "insights"}
 
 
 def linked_filter(address: Mapping[str, str]) -> RunFilter | None:
-    """None unless the page was opened by such an address."""
+    """None unless the page was opened with such a query."""
     if "from" not in address and not any(name in address for name in LINKED):
         return None
     try:
-        fields: dict[str, Any] = {name: _read(name, address[name]) for name in LINKED if name in address}
+        return RunFilter(**{name: _read(name, address[name]) for name in LINKED if name in address})
     except ValueError:
         raise InputError("This link is damaged or incomplete. Follow it again from the Insights page.") from None
-    return RunFilter(**fields)
 
 
 def described(wanted: RunFilter) -> str:
-    parts = [
+    return dotted(
         OUTCOMES[wanted.outcome][0] if wanted.outcome else "",
-        RATINGS.get(wanted.rating, ""),
+        RATINGS.get(wanted.rating),
         time_band(wanted.min_ms, wanted.under_ms) if wanted.min_ms or wanted.under_ms else "",
         *(words.capitalize() for name, words in _KEYED.items() if getattr(wanted, name)),
         days(wanted.since, wanted.until),
-    ]
-    return " · ".join(filter(None, parts))
+    )
 
 
 def days(since: date | None, until: date | None) -> str:
@@ -148,7 +133,7 @@ def time_band(min_ms: int, under_ms: int) -> str:
     return f"Under {last} s" if last else f"{first} s or more" if first else "With a recorded time"
 
 
-def _read(name: str, text: str) -> object:
+def _read(name: str, text: str) -> Any:
     if name in ("since", "until"):
         return date.fromisoformat(text)
     if name in _KEYED and re.fullmatch(r"[0-9a-f-]+", text):
@@ -163,18 +148,18 @@ def _read(name: str, text: str) -> object:
 def comparison(first: Run, second: Run) -> Markup:
     answers = word_differences(first.answer or first.error, second.answer or second.error)
     differs = any(piece.changed for pieces in answers for piece in pieces)
-    sections = [
+    return div(
+        "pd-compare",
         _rows([(_heading("A", first), _heading("B", second))]),
         _section("Answer", "Words that differ are marked." if differs else "The wording is the same."),
-        _rows([_marked(answers)], "pd-answers"),
+        _rows([(_marked(answers[0], "del"), _marked(answers[1], "ins"))], "pd-answers"),
         _section("Time and calls"),
         _rows([(_costs(first), _costs(second))]),
         _section("Steps", f"{len(first.steps)} in A, {len(second.steps)} in B."),
-        _rows(_steps(*pair) for pair in paired_steps(first, second)),
+        _rows((_step(a, b, "A"), _step(b, a, "B")) for a, b in paired_steps(first, second)),
         _section("Sources", "" if first.sources or second.sources else "Neither run found any."),
         _rows(_sources(*pair) for pair in paired_sources(first, second)),
-    ]
-    return div("pd-compare", *sections)
+    )
 
 
 def _section(title: str, note: str = "") -> Markup:
@@ -186,17 +171,14 @@ def _rows(rows: Iterable[Sides], style: str = "") -> Markup:
 
 
 def _heading(letter: str, run: Run) -> Markup:
-    facts = " · ".join(filter(None, [moment(run.started_at), run.label, "Report" if run.mode == "plan" else ""]))
+    facts = dotted(moment(run.started_at), run.label, "Report" if run.mode == "plan" else "")
     outcome = markup.tag(OUTCOMES[run.outcome][0], "pd-supported" if run.outcome == "answered" else "")
     question = Markup('<div class="pd-fact" dir="auto">{}</div>').format(run.question)
     return markup.kicker(f"{letter} · {model_name(run.model)}") + question + markup.quiet(facts) + outcome
 
 
-def _marked(sides: tuple[Sequence[Piece], Sequence[Piece]]) -> Sides:
-    def side(pieces: Sequence[Piece], tag: str) -> Markup:
-        return markup.differences(pieces, tag) if any(piece.text for piece in pieces) else markup.quiet("No answer.")
-
-    return side(sides[0], "del"), side(sides[1], "ins")
+def _marked(pieces: Sequence[Piece], element: str) -> Markup:
+    return markup.differences(pieces, element) if any(piece.text for piece in pieces) else markup.quiet("No answer.")
 
 
 def _costs(run: Run) -> Markup:
@@ -205,18 +187,13 @@ def _costs(run: Run) -> Markup:
     return Markup("<b>{}</b> · {} · {}").format(time, calls, spent)
 
 
-def _steps(first: Step | None, second: Step | None) -> Sides:
-    differs = not (first and second) or action_summary(first) != action_summary(second)
-
-    def side(step: Step | None, letter: str) -> Markup:
-        if step is None:
-            return markup.quiet("No such step")
-        task = f"Task {step.task + 1}: " if step.task is not None else ""
-        only = markup.tag("Differs" if first and second else f"Only in {letter}") if differs else ""
-        facts = " · ".join(filter(None, [step.summary, duration(step.ms) if step.ms else ""]))
-        return join([task, action_summary(step), " ", only, markup.quiet(facts)])
-
-    return side(first, "A"), side(second, "B")
+def _step(step: Step | None, other: Step | None, letter: str) -> Markup:
+    if step is None:
+        return markup.quiet("No such step")
+    task, action = f"Task {step.task + 1}: " if step.task is not None else "", action_summary(step)
+    note = "Differs" if other and action_summary(other) != action else "" if other else f"Only in {letter}"
+    facts = dotted(step.summary, duration(step.ms) if step.ms else "")
+    return join([task, action, " ", markup.tag(note), markup.quiet(facts)])
 
 
 def _sources(first: Source | None, second: Source | None) -> Sides:
@@ -232,5 +209,4 @@ def _sources(first: Source | None, second: Source | None) -> Sides:
         title = Markup("<summary>{} {} {}</summary>").format(markup.source_title(source), *tags)
         return Markup("<details{}>{}{}</details>").format(" open" if changed else "", title, body)
 
-    left, right = _marked(texts)
-    return side(first, "A", left), side(second, "B", right)
+    return side(first, "A", _marked(texts[0], "del")), side(second, "B", _marked(texts[1], "ins"))

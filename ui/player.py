@@ -73,7 +73,5 @@ def _show_controls(player: Player) -> None:
             ("End", "last_page", last, at == last),
         ):
             st.button(label, icon=f":material/{icon}:", disabled=disabled, on_click=player.move, args=[move])
-        st.selectbox(
-            "Pace", list(PACES), 1, key="pace", label_visibility="collapsed", width=110, persist_state="session"
-        )
+        st.selectbox("Pace", PACES, 1, key="pace", label_visibility="collapsed", width=110, persist_state="session")
         st.caption(f"{at + 1} of {last + 1}", width="content")

@@ -12,9 +12,7 @@ from ui.text import Markup, count, div, join
 from ui.words import section_name
 
 Node = Literal["question", "think", "act", "observe", "check", "answer", "stopped"]
-
 NODES = ("think", "act", "observe", "check", "answer")
-
 QUOTED_CHARS = 160
 # Action -> (the decision, the act)
 _DOINGS = {
@@ -99,18 +97,10 @@ def as_it_stood(run: Run, moment: Moment) -> Run:
         return run
     steps = [] if moment.step is None else [*run.steps[: moment.step], _so_far(run.steps[moment.step], moment.node)]
     seen = {match.n for step in steps for match in step.matches} | {c.source for step in steps for c in step.claims}
-    return run.model_copy(
-        update={
-            "outcome": "running",
-            "steps": steps,
-            "plan": _plan_so_far(run, steps),
-            "sources": [source for source in run.sources if source.n in seen],
-            "claims": [],
-            "parts": [],
-            "offers": [],
-            **dict.fromkeys(("answer", "error", "forced", "draft"), ""),
-        }
-    )
+    sources = [source for source in run.sources if source.n in seen]
+    so_far = {"outcome": "running", "steps": steps, "plan": _plan_so_far(run, steps), "sources": sources}
+    to_come = {"claims": [], "parts": [], "offers": [], "answer": "", "error": "", "forced": "", "draft": ""}
+    return run.model_copy(update=so_far | to_come)
 
 
 def _so_far(step: Step, node: Node) -> Step:
@@ -139,11 +129,10 @@ def diagram(run: Run, path: Sequence[Moment] | None = None) -> Markup:
     """Draw the loop in HTML, which takes the page's colours. It lights the last node of the path, or of the run."""
     nodes: list[str] = [moment.node for moment in path or moments(run)]
     taken = Counter(pairwise(nodes))
-    back = "next task, or correct" if run.plan else "correct the draft"
     arcs = [
         ("again", "think again", taken["observe", "think"]),
         ("skip", "no check", taken["observe", "answer"]),
-        ("back", back, taken["check", "think"]),
+        ("back", "next task, or correct" if run.plan else "correct the draft", taken["check", "think"]),
     ]
     parts = [_node(node, nodes) for node in NODES]
     line = Markup('<i class="pd-edge {}" style="grid-column:{}"></i>')
@@ -185,7 +174,6 @@ def caption(run: Run, moment: Moment) -> str:
     if moment.step is None:
         return what_happened(run)
     step = run.steps[moment.step]
-    earlier = [other for other in run.steps[: moment.step] if other.task == step.task]
     if step.kind == "plan":
         doing = _PLANNING.get(step.action, "It looks at its plan.")
         return f"{doing} Its reason: {_quoted(step.thought)}" if step.thought else doing
@@ -193,7 +181,7 @@ def caption(run: Run, moment: Moment) -> str:
     if moment.node == "think" and _leads_to_sums(run, moment.step):
         return f"{task}The assistant drafts an answer that rests on a sum. Nobody sees it until that is worked out."
     if moment.node == "think":
-        return task + _thinking(step, earlier)
+        return task + _thinking(step, [other for other in run.steps[: moment.step] if other.task == step.task])
     if moment.node == "act":
         return task + _acting(step)
     return task + (_checking(step) if moment.node == "check" else _observing(run, step))

@@ -20,13 +20,9 @@ _TABLE_END = re.compile(r"^(\|.*\n)(?!\|)", re.MULTILINE)
 _LINK = Markup('<a class="pd-address" href="{0}" title="{0}" target="_blank" rel="noopener noreferrer">{1}</a>')
 
 
-def section_html(text: str, marked: Sequence[str] = ()) -> Markup:
-    """Draw a section's or a passage's text. `marked` are sentences, table rows or words, as the text spells them."""
-    return _section_html(text, tuple(marked))
-
-
 @lru_cache(maxsize=500)  # each rerun draws a conversation's sources again
-def _section_html(text: str, marked: tuple[str, ...]) -> Markup:
+def section_html(text: str, *marked: str) -> Markup:
+    """Draw a section's or a passage's text. `marked` are sentences, table rows or words, as the text spells them."""
     pieces = [_BULLET.sub("", line.strip()) for each in marked for line in each.split("\n") if line.strip()]
     text = _TABLE_END.sub("\\1\n", text)  # Markdown would take the next line for one more row
     parts: list[str] = []

@@ -86,15 +86,12 @@ def show_account(viewer: Viewer, settings: Settings) -> None:
     with st.sidebar.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         show_html(markup.quiet(f"{viewer.id} · {'HR' if viewer.is_hr else 'Employee'}"))
         show_sign_out()
-        show_html(FOLLOW_LINK + _watch(), scripts=True, width="content")
+        watch = Markup()
+        if "sign_in" in st.session_state:
+            watch = WATCH.format(round((current().ends_at - now()).total_seconds() * 1000), frame.static("sign_in.js"))
+        show_html(FOLLOW_LINK + watch, scripts=True, width="content")
     if why_not_hr(viewer, settings):
         st.sidebar.caption("In HR? Your groups could not be read: see **Your sign-in**.")
-
-
-def _watch() -> Markup:
-    if "sign_in" not in st.session_state:
-        return Markup()
-    return WATCH.format(round((current().ends_at - now()).total_seconds() * 1000), frame.static("sign_in.js"))
 
 
 def why_not_hr(viewer: Viewer, settings: Settings) -> str:

@@ -60,6 +60,11 @@ def quiet_button(label: str, icon: str, on_click: Callable[[], Any] | None = Non
     return st.button(label, key, on_click=on_click, type="tertiary", icon=f":material/{icon}:")
 
 
+def search_box(label: str, key: str, hint: str, **options: Any) -> str:
+    options |= {"icon": ":material/search:", "label_visibility": "collapsed", "persist_state": "session"}
+    return st.text_input(label, key=key, placeholder=hint, **options)
+
+
 def choose_one(label: str, options: Iterable[str], **more: Any) -> str:
     """Show a row of choices without its label. The first is chosen until another is."""
     names = list(options)

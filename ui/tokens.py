@@ -10,7 +10,7 @@ from agent.store import Role
 from ui import typed
 from ui.confirm import confirm
 from ui.run import markup
-from ui.text import plain, show_error, show_html
+from ui.text import plain, quiet_button, show_html, showing_errors
 from ui.words import moment
 
 ROLES: dict[Role, str] = {"employee": "Employee", "hr": "HR"}
@@ -27,11 +27,9 @@ def show_tokens(session: Session) -> None:
         role = st.selectbox("Role", ROLES, format_func=ROLES.__getitem__, width=150)
         pressed = st.button("Make a token", icon=":material/key:")
     if pressed:
-        try:
+        with showing_errors(InputError):
             # Kept until it is put away, as a second click would otherwise lose it unseen.
             st.session_state["new-token"] = name, session.tokens.create(name, role)
-        except InputError as error:
-            show_error(str(error))
     if new := st.session_state.get("new-token"):
         notice = f"Copy the token for “{new[0].strip()}” now. It cannot be shown again."
         st.success(plain(notice), icon=":material/key:")
@@ -43,9 +41,7 @@ def show_tokens(session: Session) -> None:
             made = f"{ROLES[token.role]} · made {moment(token.created_at)} · {ends}"
             show_html(markup.text_block(token.name) + markup.quiet(made))
             renew = partial(session.tokens.renew, token.name)
-            st.button(
-                "Renew for a year", f"renew-{token.owner}", icon=":material/update:", type="tertiary", on_click=renew
-            )
+            quiet_button("Renew for a year", "update", renew, f"renew-{token.owner}")
             warning = "The program that uses it is locked out at once. Its runs stay in the history."
             target, revoke = f"{token.name}-{token.created_at}", partial(_revoke, session, token.name)
             confirm("Revoke", warning, f"Revoke {token.name}", target, revoke, "key_off", "tertiary")

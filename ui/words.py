@@ -35,6 +35,11 @@ def section_name(heading: str) -> str:
     return heading.replace(HEADING_SEPARATOR, " › ")
 
 
+def dotted(*facts: str | None) -> str:
+    """One line of those that are not empty."""
+    return " · ".join(filter(None, facts))
+
+
 def when_and_model(run: Run | RunSummary) -> str:
     return f"{moment(run.started_at)} · {model_name(run.model)}"
 

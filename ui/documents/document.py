@@ -12,7 +12,6 @@ from agent.desk import Session
 from agent.handbook import PolicyFile, Shelf, names_in
 from agent.language.dates import FIRST_DAY, LAST_DAY, spelt
 from agent.records import as_source
-from ui import frame
 from ui.confirm import attempt, confirm, digest
 from ui.documents.actions import KEPT, show_endings, show_undo
 from ui.documents.review import date_facts, show_dates, show_review, show_version_dates
@@ -21,9 +20,7 @@ from ui.downloads import show_file
 from ui.run import markup
 from ui.text import Markup, count, div, join, one_page, plain, show_error, show_html
 
-PASSAGES_A_PAGE = 40
 OVERDUE = "Overdue for review"
-OVERDUE_NAMED = 5
 _STATUS = {"ok": ("Read", "green"), "partial": ("Partly read", "orange"), "unreadable": ("Unreadable", "red")}
 pick_offices = partial(st.multiselect, placeholder="Everyone", accept_new_options=True)
 
@@ -69,7 +66,7 @@ def show_document(session: Session, shelf: Shelf, file: PolicyFile) -> None:
 
 def show_passages(file: PolicyFile) -> None:
     st.subheader("The text as it was read", anchor=False)
-    with one_page(len(file.passages), PASSAGES_A_PAGE, key=file.id) as wanted:
+    with one_page(len(file.passages), size=40, key=file.id) as wanted:
         show_html(join(markup.passage(as_source(passage)) for passage in file.passages[wanted]))
 
 
@@ -139,18 +136,6 @@ def review_date(file: PolicyFile, before: str = "") -> Markup:
     if file.is_overdue(clock.today()):
         return markup.tag(f"Review was due {spelt(day)}", "pd-contradicted")
     return Markup("<span>{}{}</span>").format(before, spelt(day))
-
-
-def show_overdue(summary: str, files: Sequence[PolicyFile]) -> None:
-    """Show This week's row, with the longest overdue by name."""
-    lines = (
-        markup.quiet(join(filter(None, [file.name, file.options.owner, review_date(file)]), " · "))
-        for file in files[:OVERDUE_NAMED]
-    )
-    with st.container(horizontal=True, vertical_alignment="center", border=True):
-        show_html(div("pd-wording", Markup("<b>{}</b>").format(summary), *lines))
-        if st.button("Review", "to-do-overdue"):
-            st.switch_page(frame.DOCUMENTS_PAGE, query_params={"show": OVERDUE})
 
 
 def show_ownership(session: Session, shelf: Shelf, file: PolicyFile) -> None:

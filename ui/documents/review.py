@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from datetime import date
 from functools import partial
+from operator import attrgetter
 
 import streamlit as st
 
@@ -21,24 +22,20 @@ from ui.words import section_name
 MOST_SHOWN = 20
 BOTH_RULES = "Until you say so, both are in force, and answers show both rules."
 EDITIONS = "Until you say so, a rule that only the older file has stays in force."
-NO_OTHER = "To end any other rule, give its section an end date."
 NONE_FOUND = "No rule that it would replace was found. Give the old rule's section an end date, or correct that file."
 DatedPart = tuple[str, str]  # a section and a clause; both empty for the whole file
 WHOLE_FILE: DatedPart = ("", "")
-CLAUSE_SHOWN = 70  # characters
+_part: Callable[[Stated | ChosenDates], DatedPart] = attrgetter("section", "clause")
 
 
 def show_review(session: Session, shelf: Shelf, only: PolicyFile | None = None) -> None:
     """Show all that waits, or what concerns `only` this file."""
-
-    def is_wanted(*names: str) -> bool:
-        return not only or only.name in names
-
-    _show_held(session, shelf, [file for file in shelf.held if is_wanted(file.name)])
+    names = {file.name for file in ([only] if only else shelf.files)}
+    _show_held(session, shelf, [file for file in shelf.held if file.name in names])
     questions: list[Callable[[Session, Shelf], None]] = [
-        *(partial(_ask_turn, file, version) for file, version in shelf.open_versions if is_wanted(file.name)),
-        *(partial(_ask_ending, file, each) for file, each in shelf.open_endings if is_wanted(file.name, each.by)),
-        *(partial(_ask_amendment, file) for file in shelf.open_amendments if is_wanted(file.name)),
+        *(partial(_ask_turn, file, version) for file, version in shelf.open_versions if file.name in names),
+        *(partial(_ask_ending, file, each) for file, each in shelf.open_endings if {file.name, each.by} & names),
+        *(partial(_ask_amendment, file) for file in shelf.open_amendments if file.name in names),
         *(partial(_ask_date, file) for file in shelf.open_dates if not only),  # its own page asks under Dates
     ]
     if questions:
@@ -113,7 +110,7 @@ def _ask_amendment(file: PolicyFile, session: Session, shelf: Shelf) -> None:
     old_rules = session.documents.amended_by(shelf, file)
     for old in old_rules[:MOST_SHOWN]:
         st.caption(plain(f"It would replace “{old.text}” in {old.passage.file}."))
-    st.caption(f"{BOTH_RULES} {NO_OTHER}" if old_rules else NONE_FOUND)
+    st.caption(f"{BOTH_RULES} To end any other rule, give its section an end date." if old_rules else NONE_FOUND)
     with st.container(horizontal=True):
         _choice("Yes, it amends them", file.name, partial(change, amends=True))
         _choice("No, it does not", file.name, partial(change, amends=False))
@@ -201,12 +198,6 @@ def _parts(file: PolicyFile) -> list[DatedPart]:
     return list(dict.fromkeys([WHOLE_FILE, *map(_part, file.stated), *map(_part, file.options.dates), *sections]))
 
 
-def _part(dated: Stated | ChosenDates) -> DatedPart:
-    return dated.section, dated.clause
-
-
 def _name(part: DatedPart) -> str:
     section, clause = part
-    if clause:
-        return f"The clause “{shortened(clause, CLAUSE_SHOWN)}”"
-    return section_name(section) or "The whole file"
+    return f"The clause “{shortened(clause, 70)}”" if clause else section_name(section) or "The whole file"

@@ -21,8 +21,6 @@ from ui.words import moment
 
 QUICK_UPLOAD_SECONDS = 0.5  # one that ends this quickly is drawn once, with its receipt
 QUICK_SYNC_SECONDS = 2  # one that ends this soon is shown done at once
-POLL_SECONDS = 0.5
-SYNC_POLL_SECONDS = 1
 MOST_SHOWN = 20
 RECEIPTS_A_PAGE = 10
 CORRECTION = "A new version is for a rule that has changed: the old one still answers for past days."
@@ -63,10 +61,9 @@ def hand_over_files(session: Session, key: str, replacing: str = "") -> None:
         wait([started], QUICK_UPLOAD_SECONDS)
 
 
-@st.fragment(run_every=POLL_SECONDS)
+@st.fragment(run_every=0.5)
 def show_progress(session: Session) -> None:
-    batch = session.documents.batch()
-    if not batch.unread:
+    if not (batch := session.documents.batch()).unread:
         stop_polling()
     so_far = f"{count(len(batch.receipts), 'file')} done. You can leave this page: the receipt will wait here."
     st.info(plain(f"Reading {batch.unread[0]}… {so_far}"), icon=":material/hourglass_top:")
@@ -75,12 +72,11 @@ def show_progress(session: Session) -> None:
 def show_receipts(session: Session, shelf: Shelf, receipts: Sequence[Receipt]) -> None:
     if waiting := [each.waiting for each in receipts if each.waiting]:
         _show_questions(session, shelf, waiting)
+    if not (settled := sorted((each for each in receipts if not each.waiting), key=lambda each: each.saved)):
+        return
     uploads = {version.entry.upload_id: (file, version) for file in shelf.files for version in file.versions}
     saved = {each.id: uploads[each.upload_id] for each in receipts if each.upload_id and each.upload_id in uploads}
     said = {receipt_id: effects_of(shelf, *found) for receipt_id, found in saved.items()}
-    settled = sorted((each for each in receipts if not each.waiting), key=lambda each: each.saved)
-    if not settled:
-        return
     notable = [each for each in settled if (each.message or said.get(each.id) != "") and not each.is_unchanged]
     with st.container(border=True):
         if saved:
@@ -90,9 +86,8 @@ def show_receipts(session: Session, shelf: Shelf, receipts: Sequence[Receipt]) -
             which = f"{_name(same[0])} was" if len(same) == 1 else f"{len(same):,} files were"
             st.info(plain(f"{which} already here, unchanged."), icon=":material/info:")
         if saved and "file" not in st.query_params and (undecided := len(shelf.held) + shelf.open_questions):
-            st.warning(
-                f"Further down this page: {count(undecided, 'thing')} for you to decide.", icon=":material/help:"
-            )
+            things = count(undecided, "thing")
+            st.warning(f"Further down this page: {things} for you to decide.", icon=":material/help:")
         with one_page(len(notable), RECEIPTS_A_PAGE, key=settled[0].id) as wanted:
             for receipt in notable[wanted]:
                 if not receipt.saved:
@@ -129,10 +124,8 @@ def _show_questions(session: Session, shelf: Shelf, waiting: Sequence[Removal]) 
     with st.container(border=True):
         with one_page(len(waiting), RECEIPTS_A_PAGE, key=("waiting", len(waiting))) as wanted:
             for new in waiting[wanted]:
-                old, like = (
-                    shelf.file(new.twin),
-                    "has the name of" if new.twin == new.name else f"resembles {new.twin},",
-                )
+                old = shelf.file(new.twin)
+                like = "has the name of" if new.twin == new.name else f"resembles {new.twin},"
                 label = f" for {old.options.label}" if old and old.options.label else ""
                 question = f"{_name(new)} is not added yet. It {like} a document that you already have{label}."
                 question += " Does it take that one's place?"
@@ -195,7 +188,7 @@ def _start(session: Session, accept_removals: bool = False) -> None:
     session.sync.start(accept_removals).join(QUICK_SYNC_SECONDS)
 
 
-@st.fragment(run_every=SYNC_POLL_SECONDS)
+@st.fragment(run_every=1)
 def _wait_for(session: Session) -> None:
     if not session.sync.is_running():
         stop_polling()

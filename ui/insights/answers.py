@@ -7,7 +7,7 @@ from functools import partial
 
 import streamlit as st
 
-from agent.desk import DAYS_POOLED, GEMINI_NOTICE, SAMPLE_SIZE, Session, WeeklySample
+from agent.desk import DAYS_POOLED, GEMINI_NOTICE, SAMPLE_SIZE, Session, WeeklySample, count, shortened
 from agent.errors import InputError
 from agent.handbook import Shelf, label_key
 from agent.insights.evaluation import Mark
@@ -17,39 +17,20 @@ from agent.store import CAUSES, EvalQuestion, Judgement, Review
 from ui.approved import show_approve_run
 from ui.confirm import confirm
 from ui.insights.figures import accuracy_tiles, tiles
-from ui.insights.parts import PAGE_SIZE, question_of, result_of, show_export, show_open_run, toolbar
+from ui.insights.parts import question_of, result_of, show_export, show_open_run, toolbar
 from ui.run import markup
 from ui.run.answer import answer_card
-from ui.text import (
-    Markup,
-    choose_one,
-    count,
-    div,
-    join,
-    one_page,
-    plain,
-    quiet_button,
-    shortened,
-    show_html,
-    show_text,
-    showing_errors,
-)
-from ui.words import model_name, moment, outcome_badge, when_and_model
+from ui.text import Markup, choose_one, div, join, one_page, plain, quiet_button, show_html, show_text, showing_errors
+from ui.words import dotted, model_name, moment, outcome_badge, when_and_model
 
-LONGEST_QUESTION = 1500
+PAGE_SIZE = 10
 # Verdict -> (its button, its icon)
 VERDICTS: dict[Judgement, tuple[str, str]] = {
     "right": ("Right", ":material/check:"),
     "wrong": ("Wrong", ":material/close:"),
     "unsure": ("Can't tell", ":material/question_mark:"),
 }
-
-LONGEST_ANSWER = 600
-
 COLOURS = {"right": "green", "wrong": "red", "declined": "orange", "failed": "red"}
-FACT_HELP = (
-    "Put | between wordings of one fact, and && between facts. Leave it empty if the right reply is “not covered”."
-)
 
 
 def show_weekly_check(session: Session) -> None:
@@ -93,10 +74,9 @@ def _show_next(session: Session, run: Run) -> None:
         for verdict, (label, icon) in VERDICTS.items():
             mark = partial(session.insights.spot_check, run, verdict)
             buttons.button(label, f"{verdict}-{run.id}", on_click=mark, icon=icon)
-    question = markup.text_block(shortened(session.insights.in_full(run), LONGEST_QUESTION))
-    facts = [when_and_model(run), f"For {office}" if (office := run.label or run.office) else ""]
-    asked = div("pd-asked", question, markup.quiet(" · ".join(filter(None, facts))))
-    show_html(asked + answer_card(run))
+    question = markup.text_block(shortened(session.insights.in_full(run), 1500))
+    facts = dotted(when_and_model(run), f"For {office}" if (office := run.label or run.office) else "")
+    show_html(div("pd-asked", question, markup.quiet(facts)) + answer_card(run))
 
 
 def show_rated_down(session: Session) -> None:
@@ -138,9 +118,8 @@ def _show_run(run: Run) -> None:
     st.markdown(f"**{plain(question_of(run), 200)}**  \n{outcome_badge(run.outcome)} :small[:gray[{facts}]]")
     if run.is_personal:
         return
-    answer = shortened(run.answer or run.error, LONGEST_ANSWER)
-    sources = markup.source_list(run, run.cited_sources)
-    show_html(div("pd-passage pd-rated", markup.prose(answer, run), sources))
+    answer = shortened(run.answer or run.error, 600)
+    show_html(div("pd-passage pd-rated", markup.prose(answer, run), markup.source_list(run, run.cited_sources)))
     if run.comment:
         show_text(f"Comment: {run.comment}", "pd-fact")
 
@@ -159,7 +138,7 @@ def _show_choices(session: Session, review: Review) -> None:
             on_change=lambda: insights.give_cause(run.id, st.session_state[key] or ""),
         )
         st.space("stretch")
-        show_approve_run(session, run, "tertiary", place="rated", is_wrong=True)
+        show_approve_run(session, run, "tertiary", is_wrong=True)
         show_open_run(run, "rated")
         label, icon = ("Reopen", ":material/undo:") if review.resolved else ("Resolve", ":material/check:")
         st.button(label, f"resolve-{run.id}", on_click=insights.resolve, args=[run.id, not review.resolved], icon=icon)
@@ -225,12 +204,10 @@ def _run(session: Session, notice: bool) -> None:
 def _show_question(session: Session, shelf: Shelf, question: EvalQuestion, mark: Mark | None) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         badge = f":{COLOURS[mark.grade]}-badge[{mark.grade.capitalize()}] " if mark else ""
-        lines = [f"Expected: {question.expected or 'not covered'}"]
         office = f" for {question.label}" if question.label else ""
         day = f" as of {spelt(question.as_of)}" if question.as_of else ""
-        if office or day:
-            lines.insert(0, f"Asked{office}{day}")
-        details = "".join(f"  \n:small[:gray[{plain(line, 400)}]]" for line in lines)
+        lines = [f"Asked{office}{day}" if office or day else "", f"Expected: {question.expected or 'not covered'}"]
+        details = "".join(f"  \n:small[:gray[{plain(line, 400)}]]" for line in lines if line)
         if mark:
             details += f"  \n:small[Got: {plain(mark.run.answer or mark.run.error)}]"
         st.markdown(f"{badge}**{plain(question.question, 200)}**{details}", width="stretch")
@@ -246,7 +223,8 @@ def _edit(session: Session, shelf: Shelf, old: EvalQuestion) -> None:
     with st.form(f"test-question-{old.id}", border=False):
         question = st.text_area("Question", old.question, help="Leave out names and personal details.")
         expected = st.text_input("The right fact", old.expected)
-        st.caption(plain(FACT_HELP))
+        hint = "Put | between wordings of one fact, and && between facts."
+        st.caption(plain(f"{hint} Leave it empty if the right reply is “not covered”."))
         chosen = shelf.spelling_of(old.label) or old.label
         labels = list(dict.fromkeys(["", *shelf.choices, chosen]))
         with st.container(horizontal=True):

@@ -14,51 +14,35 @@ from agent.insights.stale import Change, Stale
 from agent.records import Run
 from agent.store import ApprovedAnswer, RunFilter
 from ui.approved import open_editor
-from ui.insights.parts import (
-    PAGE_SIZE,
-    conflict_sides,
-    question_of,
-    result_of,
-    runs_link,
-    show_export,
-    show_open_run,
-    toolbar,
-)
+from ui.insights.parts import conflict_sides, question_of, result_of, runs_link, show_export, show_open_run, toolbar
 from ui.run import markup
 from ui.run.view import show_ask_again
 from ui.text import Markup, choose_one, count, div, join, one_page, plain, quiet_button, shortened, show_html
-from ui.words import moment, section_name
+from ui.words import dotted, moment, section_name
 
-GAPS_A_PAGE = 15
 MOST_WORDINGS = 3000
 MOST_TRIED = 100
 WORDINGS_SHOWN = 20
 LONGEST_QUESTION = 200
-
 RUNS_READ = 20
 RUNS_SHOWN = 5  # different questions
 KINDS = {"changed": ("Changed", ""), "gone": ("Gone", "pd-contradicted"), "superseded": ("Superseded", "pd-label")}
-
 SIDES = [f"{side} {part}" for side in ("first", "second") for part in ("file", "section", "effective", "wording")]
 
 
 def show_gaps(session: Session, shelf: Shelf) -> None:
-    if (found := result_of(session.insights.find_gaps(MOST_WORDINGS), "Grouping the questions.")) is None:
+    none = "No gaps. A question that the documents do not cover will be listed here."
+    if not (found := result_of(session.insights.find_gaps(MOST_WORDINGS), "Grouping the questions.", none)):
         return
-    if not found:
-        st.info("No gaps. A question that the documents do not cover will be listed here.")
-        return
-    trying = session.insights.try_gaps(shelf, found[:MOST_TRIED])
     with st.container():
-        result_of(trying, "Trying the gaps on today's documents.")
+        result_of(session.insights.try_gaps(shelf, found[:MOST_TRIED]), "Trying the gaps on today's documents.")
     gaps = session.insights.open_first(shelf, found)
-
     closed = sum(bool(gap.closed_by) for gap in gaps)
     with toolbar():
         st.caption(f"{count(len(gaps) - closed, 'open gap')}, the most asked first, and {closed:,} closed.")
         header = ["topic", "count", "status", "closed by", "last asked", "questions", "applies to"]
         show_export("gaps", header, lambda: map(_gap_row, gaps))
-    with one_page(len(gaps), GAPS_A_PAGE, key="gaps") as rows:
+    with one_page(len(gaps), size=15, key="gaps") as rows:
         for gap in gaps[rows]:
             with st.container(horizontal=True, vertical_alignment="center", key=f"gap-{gap.asked[0].runs.key}"):
                 show_html(_gap_card(gap))
@@ -66,13 +50,11 @@ def show_gaps(session: Session, shelf: Shelf) -> None:
                 if gap.questions and not gap.closed_by and quiet_button("Approve an answer", "verified", key=key):
                     first = ApprovedAnswer(question=gap.topic, label=gap.example.label)
                     open_editor(f"gap-{run_id}", first, from_run=run_id)
-    limits = []
-    if sum(len(gap.asked) for gap in gaps) == MOST_WORDINGS:
-        limits.append(f"The {MOST_WORDINGS:,} commonest wordings are grouped here.")
-    if len(gaps) > MOST_TRIED:
-        limits.append(f"The first {MOST_TRIED} gaps are tried on today's documents.")
-    if limits:
-        st.caption(f"{' '.join(limits)} `policydesk runs gaps` does all of them.")
+    is_cut = sum(len(gap.asked) for gap in gaps) == MOST_WORDINGS
+    grouped = f"The {MOST_WORDINGS:,} commonest wordings are grouped here. " if is_cut else ""
+    tried = f"The first {MOST_TRIED} gaps are tried on today's documents. " if len(gaps) > MOST_TRIED else ""
+    if grouped or tried:
+        st.caption(f"{grouped}{tried}`policydesk runs gaps` does all of them.")
 
 
 def _gap_row(gap: Gap) -> list[object]:
@@ -88,21 +70,19 @@ def _gap_card(gap: Gap) -> Markup:
     runs = RunFilter(gaps=tuple(each.runs.key for each in gap.asked))
     number = Markup("<b>{:,}</b><small>{}</small>").format(gap.count, "run" if gap.count == 1 else "runs")
     style = {"Closed": "pd-supported", "Open": ""}.get(_status(gap), "pd-unchecked")
-    facts = [
-        f"For {gap.label}" if gap.label else "",
+    facts = dotted(
+        gap.label and f"For {gap.label}",
         f"Last asked {moment(gap.last_at)}",
-        f"Now answered by {section_name(gap.closed_by)}" if gap.closed_by else "",
+        gap.closed_by and f"Now answered by {section_name(gap.closed_by)}",
         "" if gap.questions else "What people wrote is not shown",
-    ]
+    )
     topic, status = shortened(gap.topic, LONGEST_QUESTION), markup.tag(_status(gap), style)
     title = Markup('<b dir="auto">{}</b> {}').format(topic, status)
-    body = title + markup.quiet(" · ".join(filter(None, facts))) + _wordings(gap)
-    return div("pd-gap", runs_link(runs, number, "pd-number"), Markup("<div>{}</div>").format(body))
+    body = Markup("<div>{}{}{}</div>").format(title, markup.quiet(facts), _wordings(gap) if len(gap.asked) > 1 else "")
+    return div("pd-gap", runs_link(runs, number, "pd-number"), body)
 
 
 def _wordings(gap: Gap) -> Markup:
-    if len(gap.asked) < 2:
-        return Markup()
     items = Markup()
     for each in gap.asked[:WORDINGS_SHOWN]:
         link = runs_link(RunFilter(gaps=(each.runs.key,)), count(each.runs.count, "run"), "pd-quiet")
@@ -113,11 +93,9 @@ def _wordings(gap: Gap) -> Markup:
 
 
 def show_stale(session: Session, shelf: Shelf) -> None:
-    task = session.insights.find_stale(shelf)
-    if (found := result_of(task, "Comparing past answers with today's documents.")) is None:
-        return
-    if not found:
-        st.info("No stale answers. If wording that an answer relied on changes, the answer will be listed here.")
+    doing = "Comparing past answers with today's documents."
+    none = "No stale answers. If wording that an answer relied on changes, the answer will be listed here."
+    if not (found := result_of(session.insights.find_stale(shelf), doing, none)):
         return
     runs = len({run_id for stale in found for run_id in stale.run_ids})
     with toolbar():
@@ -128,7 +106,7 @@ def show_stale(session: Session, shelf: Shelf) -> None:
     cards = defaultdict(list)
     for stale in found:
         cards[tuple(stale.wordings)].append(stale)
-    with one_page(len(cards), PAGE_SIZE, key="stale") as rows:
+    with one_page(len(cards), size=10, key="stale") as rows:
         for number, together in enumerate(list(cards.values())[rows], rows.start):
             with st.container(border=True, gap="xsmall"):
                 show_html(_stale_card(together))
@@ -174,11 +152,10 @@ def _stale_rows(session: Session, found: Sequence[Stale]) -> Iterator[list[str]]
 
 
 def show_conflicts(session: Session, shelf: Shelf) -> None:
-    if (found := result_of(session.insights.find_conflicts(shelf), "Comparing the policies.")) is None:
+    none = f"No conflicts were found among the rules in force in {count(len(shelf.in_use), 'document')}."
+    if (found := result_of(session.insights.find_conflicts(shelf), "Comparing the policies.", none)) is None:
         st.caption("The scan goes on if you leave this tab, and runs again whenever the documents change.")
-        return
     if not found:
-        st.info(f"No conflicts were found among the rules in force in {count(len(shelf.in_use), 'document')}.")
         return
     keys = session.insights.dismissed()
     with toolbar():
@@ -190,7 +167,7 @@ def show_conflicts(session: Session, shelf: Shelf) -> None:
     if not listed:
         st.info("No conflict has been dismissed." if dismissed else "Every conflict has been dismissed.")
     label, icon = ("Restore", "undo") if dismissed else ("Dismiss", "visibility_off")
-    with one_page(len(listed), PAGE_SIZE, key=("conflicts", dismissed)) as rows:
+    with one_page(len(listed), size=10, key=("conflicts", dismissed)) as rows:
         for conflict in listed[rows]:
             with st.container(border=True, gap="xsmall"):
                 show_html(conflict_sides(conflict))

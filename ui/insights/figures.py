@@ -1,9 +1,11 @@
 """The tabs of figures: This week and Use. Their charts are plain HTML, in which every bar links to its runs."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from itertools import zip_longest
+from functools import partial
+from itertools import pairwise
 
 import streamlit as st
 
@@ -14,27 +16,24 @@ from agent.insights.use import Interval, Use
 from agent.store import APPROVED, TIME_BANDS_MS, ApprovedAnswer, RunFilter
 from ui import frame
 from ui.approved import open_editor
-from ui.documents.document import show_overdue
+from ui.documents.document import OVERDUE, review_date
 from ui.history import RATINGS, days, time_band
-from ui.insights.parts import result_of, runs_link, show_export, tab_link, toolbar
+from ui.insights.parts import result_of, runs_link, show_export, toolbar
 from ui.run import markup
 from ui.text import Markup, choose_one, count, div, join, shortened, show_html
 from ui.words import OUTCOMES, duration, model_name, section_name
 
 TAB = "Weekly check"
-LONGEST_QUESTION = 160
-# Kind -> (its button, its page)
-PLACES = {"inbox": ("Open the inbox", frame.INBOX_PAGE), "withheld": ("Review", frame.APPROVED_PAGE)}
+OVERDUE_NAMED = 5  # the longest overdue
+PAGES = {"inbox": frame.INBOX_PAGE, "withheld": frame.APPROVED_PAGE, "overdue": frame.DOCUMENTS_PAGE}
 # Kind -> (its button, its tab)
 TABS = {"rated_down": ("Review", "Rated down"), "weekly_check": ("Check them", TAB)}
 Tile = tuple[str, str, str, RunFilter | str]  # a name, a value, a note, and its runs or its tab
 AXIS_LABELS = 6
-TONES = {"answered": "good", "not_covered": "caution", "unverified": "bad", "failed": "bad"}
+TONES = defaultdict(lambda: "plain", answered="good", not_covered="caution", unverified="bad", failed="bad")
 TONES |= {"up": "good", "down": "bad"}
 _SERIES = {"good": "Answered", "caution": "Not covered", "bad": "Unverified or failed", "plain": "Other"}
-
 PERIODS = {"30 days": 30, "90 days": 90, "12 months": 365, "All time": 0}
-SECTIONS_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -50,13 +49,10 @@ def show_week(session: Session, shelf: Shelf) -> None:
     week = session.week()
     st.subheader("To do", anchor=False)
     for each in week.to_do:
-        if each.kind == "overdue":
-            show_overdue(each.summary, shelf.overdue())
-        else:
-            _show_to_do(each)
+        _show_to_do(each, shelf)
     gaps = result_of(session.insights.gaps_to_close(shelf, week.since), "Looking at the questions with no answer.")
     for each in gaps or ():
-        _show_to_do(each)
+        _show_to_do(each, shelf)
     if gaps == [] and not week.to_do:
         st.caption("Nothing is waiting for you.")
     st.subheader("Asked in the last 7 days", anchor=False)
@@ -69,28 +65,30 @@ def show_week(session: Session, shelf: Shelf) -> None:
         ("No answer found", f"{week.not_covered:,}", "", replace(asked, outcome="not_covered")),
     ]
     show_html(tiles(headlines + accuracy_tiles(week.accuracy, f" in {DAYS_POOLED} days")))
-    rows = [Bar(section_name(name), runs.count, replace(asked, sections=(runs.key,))) for name, runs in week.topics]
-    if rows:
+    if week.topics:
+        rows = [Bar(section_name(name), runs.count, replace(asked, sections=(runs.key,))) for name, runs in week.topics]
         show_html(_bars(rows, "pd-wide"))
 
 
-def _show_to_do(to_do: ToDo) -> None:
+def _show_to_do(to_do: ToDo, shelf: Shelf) -> None:
     key = f"to-do-{to_do.kind}-{to_do.label}-{to_do.question}"
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         if to_do.kind == "no_policy":
-            question, office = shortened(to_do.question, LONGEST_QUESTION), markup.tag(to_do.label, "pd-label")
+            question, office = shortened(to_do.question, 160), markup.tag(to_do.label, "pd-label")
             title = Markup('<b dir="auto">{}</b> {}').format(question, office)
             show_html(div("pd-wording", title, markup.quiet(f"No answer was found. {to_do.asked.capitalize()}.")))
             if st.button("Write an answer", key):
                 first = ApprovedAnswer(question=to_do.question, label=to_do.label)
                 open_editor(f"gap-{to_do.run_id}", first, from_run=to_do.run_id)
             return
-        show_html(div("pd-wording", Markup("<b>{}</b>").format(to_do.summary)))
+        overdue = shelf.overdue()[:OVERDUE_NAMED] if to_do.kind == "overdue" else []
+        lines = (join(filter(None, [file.name, file.options.owner, review_date(file)]), " · ") for file in overdue)
+        show_html(div("pd-wording", Markup("<b>{}</b>").format(to_do.summary), *map(markup.quiet, lines)))
         if to_do.kind in TABS:
             label, name = TABS[to_do.kind]
             st.button(label, key, on_click=st.session_state.update, kwargs={"tab": name})
-        elif st.button(PLACES[to_do.kind][0], key):
-            st.switch_page(PLACES[to_do.kind][1])
+        elif st.button("Open the inbox" if to_do.kind == "inbox" else "Review", key):
+            st.switch_page(PAGES[to_do.kind], query_params={"show": OVERDUE} if to_do.kind == "overdue" else None)
 
 
 def show_use(session: Session) -> None:
@@ -108,7 +106,6 @@ def show_use(session: Session) -> None:
     if not use.counts.outcomes:
         st.info("No questions were asked in this period. Choose a longer one.")
         return
-
     show_html(tiles(_headlines(use, runs, accuracy_tiles(session.insights.accuracy(since)))))
     st.subheader(f"Questions a {use.unit}", anchor=False)
     show_html(_columns(use))
@@ -128,16 +125,13 @@ def accuracy_tiles(found: Sequence[Accuracy], period: str = "") -> list[Tile]:
 
 
 def _show_sections(session: Session, runs: RunFilter) -> None:
-    cited = session.insights.most_cited(runs.since, SECTIONS_SHOWN)
-    if not cited:
+    most_cited = partial(session.insights.most_cited, runs.since)
+    if not (cited := most_cited(10)):
         return
     with toolbar():
         st.subheader("Most cited sections", anchor=False, width="content")
-        show_export(
-            "sections",
-            ["file", "section", "runs"],
-            lambda: [(s.file, s.heading, each.count) for s, each in session.insights.most_cited(runs.since, None)],
-        )
+        header = ["file", "section", "runs"]
+        show_export("sections", header, lambda: [(s.file, s.heading, each.count) for s, each in most_cited(None)])
     rows = [
         Bar(section_name(source.heading), each.count, replace(runs, sections=(each.key,)), note=source.file)
         for source, each in cited
@@ -160,26 +154,19 @@ def _headlines(use: Use, runs: RunFilter, right: list[Tile]) -> list[Tile]:
 
 def _groups(use: Use, runs: RunFilter) -> dict[str, list[Bar]]:
     outcomes, ratings, times = use.counts.outcomes.most_common(), use.counts.ratings, use.counts.times
-    bands = zip_longest(TIME_BANDS_MS, TIME_BANDS_MS[1:], fillvalue=0)
+    bands = pairwise([*TIME_BANDS_MS, 0])
     return {
-        "Outcomes": [Bar(OUTCOMES[key][0], n, replace(runs, outcome=key), _tone(key)) for key, n in outcomes],
-        "Ratings": [Bar(name, ratings[key], replace(runs, rating=key), _tone(key)) for key, name in RATINGS.items()],
+        "Outcomes": [Bar(OUTCOMES[key][0], n, replace(runs, outcome=key), TONES[key]) for key, n in outcomes],
+        "Ratings": [Bar(name, ratings[key], replace(runs, rating=key), TONES[key]) for key, name in RATINGS.items()],
         "Answer time": [
             Bar(time_band(ms, end), times[ms], replace(runs, min_ms=ms, under_ms=end)) for ms, end in bands
         ],
     }
 
 
-def _tone(outcome_or_rating: str) -> str:
-    return TONES.get(outcome_or_rating, "plain")
-
-
 def tiles(figures: Sequence[Tile]) -> Markup:
-    links = []
-    for *words, to in figures:
-        label = Markup("<span>{}</span><b>{}</b><small>{}</small>").format(*words)
-        links.append(tab_link(to, label, "pd-tile") if isinstance(to, str) else runs_link(to, label, "pd-tile"))
-    return div("pd-tiles", *links)
+    tile = Markup("<span>{}</span><b>{}</b><small>{}</small>")
+    return div("pd-tiles", *(runs_link(to, tile.format(*words), "pd-tile") for *words, to in figures))
 
 
 def _bars(rows: Sequence[Bar], style: str = "") -> Markup:
@@ -207,7 +194,7 @@ def _columns(use: Use) -> Markup:
 def _column(span: Interval, most: int) -> Markup:
     sizes = dict.fromkeys(_SERIES, 0)
     for outcome, number in span.outcomes.items():
-        sizes[_tone(outcome)] += number
+        sizes[TONES[outcome]] += number
     part = Markup('<i class="pd-tone-{}" style="height:{:.2%}"></i>')
     stack = join(part.format(tone, n / most) for tone, n in sizes.items() if n)
     title = f"{days(span.since, span.until)}: {count(span.outcomes.total(), 'question')}"

@@ -5,7 +5,6 @@ from typing import Any
 from urllib.parse import urlencode
 
 import streamlit as st
-from markupsafe import Markup
 
 from agent.handbook import Disagreement
 from agent.records import Run, as_source
@@ -13,14 +12,12 @@ from agent.store import RunFilter
 from rag.progress import Result, Task
 from ui import frame, tab
 from ui.downloads import show_file
-from ui.history import runs_address
+from ui.history import link_query
 from ui.run.markup import side_by_side
-from ui.text import plain, quiet_button, show_error
+from ui.text import Markup, plain, quiet_button, show_error
 
-PAGE_SIZE = 10
 QUICK_SECONDS = 0.4  # work that ends this soon is drawn at once, with no progress bar
 POLL_SECONDS = 0.7
-PERSONAL = "A personal matter. Its words are not shown here."
 
 
 def show_tabs(title: str, key: str, tabs: Mapping[str, Callable[[], object]]) -> None:
@@ -34,7 +31,7 @@ def show_tabs(title: str, key: str, tabs: Mapping[str, Callable[[], object]]) ->
                     show()
 
 
-def result_of(task: Task[Result], doing: str) -> Result | None:
+def result_of(task: Task[Result], doing: str, if_empty: str = "") -> Result | None:
     """Until there is one, shows the task's progress and then draws the page again."""
     task.join(QUICK_SECONDS)
     if task.running:
@@ -42,6 +39,8 @@ def result_of(task: Task[Result], doing: str) -> Result | None:
         return None
     if task.problem:
         show_error(task.problem)
+    if if_empty and task.result == []:
+        st.info(if_empty)
     return task.result
 
 
@@ -64,14 +63,12 @@ def toolbar() -> Any:
     return st.container(horizontal=True, horizontal_alignment="distribute", vertical_alignment="center")
 
 
-def tab_link(name: str, label: str, style: str) -> Markup:
-    query = urlencode({"tab": name, "chat": tab.conversation_id()})
-    return Markup('<a class="pd-to-runs {}" href="insights?{}">{}</a>').format(style, query, label)
-
-
-def runs_link(wanted: RunFilter, label: str, style: str = "", title: str = "") -> Markup:
+def runs_link(to: RunFilter | str, label: str, style: str = "", title: str = "") -> Markup:
+    """Link to these runs in the history, or to the tab of this name."""
+    page, query = ("insights", {"tab": to}) if isinstance(to, str) else ("history", link_query(to))
+    address = f"{page}?{urlencode(query | {'chat': tab.conversation_id()})}"
     named = Markup(' title="{0}" aria-label="{0}"').format(title) if title else ""
-    return Markup('<a class="pd-to-runs {}" href="{}"{}>{}</a>').format(style, runs_address(wanted), named, label)
+    return Markup('<a class="pd-to-runs {}" href="{}"{}>{}</a>').format(style, address, named, label)
 
 
 def conflict_sides(conflict: Disagreement) -> Markup:
@@ -85,4 +82,4 @@ def show_open_run(run: Run, key: str) -> None:
 
 
 def question_of(run: Run) -> str:
-    return PERSONAL if run.is_personal else run.question
+    return "A personal matter. Its words are not shown here." if run.is_personal else run.question

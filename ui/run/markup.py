@@ -55,7 +55,7 @@ def source_title(source: Source, is_numbered: bool = True) -> Markup:
 
 def source_body(source: Source, words: Sequence[str] = (), linked: bool = True) -> Markup:
     """`linked` adds a link to the original file, which works only inside the app."""
-    body = section_html(source.text, words) if source.kind == "handbook" else text_block(source.text)
+    body = section_html(source.text, *words) if source.kind == "handbook" else text_block(source.text)
     body += quiet("This is part of a longer section." if source.is_excerpt else "")
     if source.url.startswith(("http://", "https://")):
         return body + _link(source.url, source.url)
