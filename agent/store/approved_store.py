@@ -15,7 +15,7 @@ from agent.language.labels import label_key, office_key
 from agent.language.wording import folded
 from agent.records import Source, new_id, now
 from agent.store import audit
-from agent.store.database import Store, insert_new
+from agent.store.database import Store, insert_new, put
 from agent.store.review_store import asker_of
 from agent.store.tables import approved_table, asker_table, gap_table, run_table, wording_table
 from agent.viewer import Viewer
@@ -148,14 +148,14 @@ class ApprovedStore(Store):
     def undo_import(self, viewer: Viewer, import_id: str) -> int:
         """Remove its answers, put back those that they replaced, and return how many. One edited since stays."""
         with self._change_by(viewer) as connection:
-            stored = _read(connection, _RECORDS)
-            if not (answers := [each for each in stored if each.imported and each.imported.id == import_id]):
+            answers = [each for each in _read(connection, _RECORDS) if each.imported and each.imported.id == import_id]
+            if not answers:
                 raise InputError("There is no such import. It may have been undone already.")
             for answer in answers:
                 if answer.before_import:
                     _save(connection, viewer, answer.before_import, [answer])
                 else:
-                    _remove(connection, viewer, answer.id)
+                    remove_answer(connection, viewer, answer.id)
         return len(answers)
 
     def add_sections(self, answer: ApprovedAnswer) -> None:
@@ -167,7 +167,7 @@ class ApprovedStore(Store):
     def in_words_of(self, viewer: Viewer, person: str) -> list[ApprovedAnswer]:
         """Return the answers that erasing this person would remove."""
         viewer.require_self_or_hr(person)
-        return self._database.transact(_in_words_of, person)
+        return self._database.transact(answers_in_words_of, person)
 
     def keep(self, viewer: Viewer, answer_id: str, question: str) -> None:
         """Make its question HR's own, in these words or, given none, as it is. It then outlasts whoever asked it."""
@@ -182,7 +182,7 @@ class ApprovedStore(Store):
 
     def remove(self, viewer: Viewer, answer_id: str) -> None:
         with self._change_by(viewer) as connection:
-            if not _remove(connection, viewer, answer_id):
+            if not remove_answer(connection, viewer, answer_id):
                 raise InputError(NO_SUCH_ANSWER)
 
     def add_wording(self, viewer: Viewer, answer_id: str, text: str, is_same: bool, run_id: str = "") -> None:
@@ -205,12 +205,8 @@ class ApprovedStore(Store):
                 audit.record(connection, viewer, "removed a wording", answer_id)
 
 
-def remove_in_words_of(connection: Connection, viewer: Viewer, person: str) -> int:
-    """Remove the answers whose questions are this person's words and nobody else's. Return how many."""
-    return sum(_remove(connection, viewer, answer.id) for answer in _in_words_of(connection, person))
-
-
-def _in_words_of(connection: Connection, person: str) -> list[ApprovedAnswer]:
+def answers_in_words_of(connection: Connection, person: str) -> list[ApprovedAnswer]:
+    """Return the answers whose questions are this person's words and nobody else's."""
     theirs = select(asker_table.c.answer_id).where(asker_table.c.address == person)
     shared = select(asker_table.c.answer_id).where(asker_table.c.address != person)
     return _read(connection, _RECORDS.where(approved_table.c.id.in_(theirs), approved_table.c.id.not_in(shared)))
@@ -255,7 +251,7 @@ def _one(connection: Connection, answer_id: str) -> ApprovedAnswer | None:
     return ApprovedAnswer.model_validate_json(record) if record else None
 
 
-def _remove(connection: Connection, viewer: Viewer, answer_id: str) -> bool:
+def remove_answer(connection: Connection, viewer: Viewer, answer_id: str) -> bool:
     if was_there := bool(connection.execute(delete(approved_table).filter_by(id=answer_id)).rowcount):
         audit.record(connection, viewer, "removed an approved answer", answer_id)
     return was_there
@@ -272,21 +268,17 @@ def _save(
         if stored and (stored.approved_at, stored.question) != (seen.approved_at, seen.question):
             raise InputError(CHANGED_MEANWHILE)
         if seen.id != answer.id:
-            _remove(connection, viewer, seen.id)
+            remove_answer(connection, viewer, seen.id)
     if connection.scalar(_ID_BY_SCOPE, {"scope": answer.scope}) not in (None, answer.id):
         raise InputError("Another approved answer has this question, office and dates. Edit or remove that one.")
     old = _one(connection, answer.id)
     if old and all(seen.id != old.id for seen in replacing):
         raise InputError(CHANGED_MEANWHILE)
-    record = answer.model_dump_json()
-    fields = {"approved_at": answer.approved_at, "approved_by": viewer.id, "scope": answer.scope, "record": record}
-    if old is None:
-        connection.execute(insert(approved_table), {"id": answer.id, **fields})
-    else:
-        if folded(old.question) != folded(answer.question):
-            fields["worded_at"] = now()
-        if not _are_alike(old.question, answer.question):
-            connection.execute(delete(asker_table).filter_by(answer_id=answer.id))
-        connection.execute(update(approved_table).filter_by(id=answer.id).values(fields))
+    fields = {"approved_at": answer.approved_at, "approved_by": viewer.id, "scope": answer.scope}
+    if old and folded(old.question) != folded(answer.question):
+        fields["worded_at"] = now()
+    if old and not _are_alike(old.question, answer.question):
+        connection.execute(delete(asker_table).filter_by(answer_id=answer.id))
+    put(connection, approved_table, id=answer.id, record=answer.model_dump_json(), **fields)
     audit.record(connection, viewer, "changed an approved answer" if old else "approved an answer", answer.id)
     return old

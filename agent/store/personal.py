@@ -12,7 +12,7 @@ from sqlalchemy import Column, ColumnElement, Connection, Row, Select, delete, f
 from agent.errors import StoreError
 from agent.records import CITATION, Run
 from agent.store import audit, rows, tables
-from agent.store.approved_store import remove_in_words_of
+from agent.store.approved_store import answers_in_words_of, remove_answer
 from agent.store.audit import ERASED, ITS_OWNER
 from agent.store.columns import batches, fold
 from agent.store.database import Store, take_turn
@@ -95,12 +95,11 @@ class PersonalData(Store):
         """The other rows, for an export."""
         viewer.require_self_or_hr(person)
         found = []
-        with self._database.transaction() as connection:
-            for place in (place for place in PLACES if place.exported):
-                query = place.select(person, *(place.column.table.c[name] for name in place.exported))
-                found += [{"kind": place.noun, **row._asdict()} for row in connection.execute(query)]
-            if found and person not in viewer.owners:
-                audit.record_once(connection, viewer, "exported", "what is kept besides runs", person)
+        for place in (place for place in PLACES if place.exported):
+            query = place.select(person, *(place.column.table.c[name] for name in place.exported))
+            found += [{"kind": place.noun, **row._asdict()} for row in self._database.read(query)]
+        if found and person not in viewer.owners:
+            self._database.transact(audit.record_once, viewer, "exported", "what is kept besides runs", person)
         return found
 
     def erase(self, viewer: Viewer, person: str) -> int:
@@ -109,7 +108,7 @@ class PersonalData(Store):
         with self._database.transaction() as connection:
             erased = delete_with_copies(connection, run_table.c.owner == person)
             who = viewer if viewer.is_hr else Viewer(ERASED)  # an employee who erases themselves leaves no address
-            others = remove_in_words_of(connection, who, person)
+            others = sum(remove_answer(connection, who, each.id) for each in answers_in_words_of(connection, person))
             others += sum(_erase_from(connection, place, viewer, person) for place in PLACES)
             if erased or others:
                 audit.record(connection, who, "erased", f"{erased} run{'' if erased == 1 else 's'}", ERASED)
