@@ -177,4 +177,5 @@ _any_sent = for_each_viewer(lambda viewer: _sent(viewer).limit(1))
 
 
 def _to_item(row: Row) -> InboxItem:
-    return InboxItem(**row._asdict() | {"replies": REPLIES.validate_json(row.replies), "earlier": row.earlier.split()})
+    parsed: dict[str, Any] = {"replies": REPLIES.validate_json(row.replies), "earlier": row.earlier.split()}
+    return InboxItem(**row._asdict() | parsed)
