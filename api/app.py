@@ -27,6 +27,7 @@ from api.chat_apps import chat_apps
 from api.routes import MAX_BODY_BYTES, PREFIX, router
 
 STATUSES = ((TooFast, 429), (InputError, 400), (SignInEnded, 401), (AccessError, 403))
+FAULTS_NAMED = 5
 FOR_TEAMS = "/api/messages"
 
 
@@ -107,5 +108,6 @@ async def _invalid(request: Request, error: RequestValidationError) -> JSONRespo
     """Without the value itself, which FastAPI would repeat."""
     if isinstance(error.body, bytes) or any(fault["type"] == "json_invalid" for fault in error.errors()):
         return JSONResponse({"detail": "The body must be JSON, sent with “Content-Type: application/json”."}, 400)
-    faults = (f"{'.'.join(map(str, each['loc'][1:])) or each['loc'][0]}: {each['msg']}." for each in error.errors()[:5])
+    named = error.errors()[:FAULTS_NAMED]
+    faults = (f"{'.'.join(map(str, each['loc'][1:])) or each['loc'][0]}: {each['msg']}." for each in named)
     return JSONResponse({"detail": storable(" ".join(faults))}, 422)

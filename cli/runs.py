@@ -71,9 +71,7 @@ def write_export(export: Callable[..., Iterator[str]], format: ExportFormat) -> 
 def _import(args: Namespace, session: Session) -> int:
     """One bad file does not hold up the others."""
     status = 0
-    # Windows shells leave *.md for the program to expand, and Path.glob refuses absolute patterns.
-    found = {name: sorted(glob(name)) if "*" in name else [] for name in args.files}  # noqa: PTH207
-    for path in (Path(match) for name in args.files for match in found[name] or [name]):
+    for path in (path for name in args.files for path in _paths(name)):
         try:
             runs = read_log(read_file(path, most_megabytes=500), str(path))
         except InputError as error:
@@ -121,3 +119,9 @@ def _finished(task: Task[Result]) -> Result:
     if (result := task.get(wait=True, report=lambda progress: say(progress.message))) is None:
         raise PolicyDeskError(task.problem)
     return result
+
+
+def _paths(name: str) -> list[Path]:
+    """Windows shells leave *.md for the program to expand."""
+    matches = sorted(glob(name)) if "*" in name else []  # noqa: PTH207 (Path.glob refuses absolute patterns)
+    return [Path(match) for match in matches or [name]]

@@ -77,7 +77,7 @@ def text_of(spans: Iterable[StyledSpan]) -> str:
 
 def line_of(spans: Iterable[StyledSpan]) -> str:
     """A note's mark goes to the end of its sentence, as "(note 1)", so that a figure keeps its digits and its unit."""
-    pieces = (piece for span in spans for piece in _typed_shifts(span))
+    pieces = (piece for span in spans for piece in _typed_shifts(span) if piece.text)
     alike = groupby(pieces, key=lambda piece: (piece.shift, piece.link))
     parts = _with_fractions(StyledSpan(text_of(run), shift=shift, link=link) for (shift, link), run in alike)
     if all(part.shift or part.text.isspace() for part in parts):  # nothing to be raised above
@@ -100,13 +100,17 @@ def line_of(spans: Iterable[StyledSpan]) -> str:
                 would_join = (line[-1].isalnum() or line[-1] in CLOSING) and after[:1].isalnum()
                 line += " " if part.text != part.text.strip() or would_join else ""
         line = line[:start] + with_address(line[start:], address) if address else line
-    return tidy(_with_marks(line, marks) if marks else line)
+    return tidy(_with_marks(line, marks))
 
 
 def _typed_shifts(span: StyledSpan) -> Iterator[StyledSpan]:
     """Raised digits that were typed as such. Search would take them for ordinary ones."""
+    pieces = TYPED_SHIFT.split(span.text)
+    if len(pieces) == 1:
+        yield span
+        return
     shifts: list[Shift] = [span.shift, "raised", "lowered"]
-    for i, piece in enumerate(TYPED_SHIFT.split(span.text)):
+    for i, piece in enumerate(pieces):
         if piece:
             yield span._replace(text=unicodedata.normalize("NFKC", piece) if i % 3 else piece, shift=shifts[i % 3])
 
@@ -148,6 +152,8 @@ def _shifted(span: StyledSpan, before: str, after: str) -> str:
 
 
 def _with_marks(line: str, marks: list[tuple[int, str]]) -> str:
+    if not marks:
+        return line
     written, rest, end = "", line, 0
     for sentence in sentences(line):
         gap, _, rest = rest.partition(sentence)

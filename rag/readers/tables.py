@@ -137,8 +137,7 @@ def _parts(rows: list[Cells], is_marked: bool, is_usual: bool, bold: Container[s
     yield from (" ".join(_values(row)) for row in titles)
     if not rows:
         return
-    levels = [*map(_spread, header[:-1]), header[-1]] if header else [[""] * len(rows[0])]
-    linked_labels = [", ".join(dict.fromkeys(filter(None, column))) for column in zip(*levels, strict=True)]
+    linked_labels = _labels(header) if header else [""] * len(rows[0])
     labels = tuple(map(without_addresses, linked_labels))
     body = [row for row in rows[len(header) :] if row not in header]  # it is repeated after a page break
     yield from _rows(body, labels, bold) if body else (" ".join(_values(row)) for row in header)
@@ -214,9 +213,10 @@ def _header(rows: list[Cells], is_marked: bool, is_usual: bool, bold: Container[
     if _is_data(top, body, bold):
         return []
     contrasts = _contrasts(top, body)
-    is_certain = bool(contrasts)
     if len(top) == 2:  # often terms and their values, of which the first may be in words: "Hotel | At cost"
         is_certain = len(contrasts) == 2 or "number" in contrasts or _kind(top[1]) == "year"
+    else:
+        is_certain = bool(contrasts)
     return rows[:1] if is_certain or is_usual or top in rows[2:] else []
 
 
@@ -240,14 +240,16 @@ def _is_data(top: Cells, body: list[Cells], bold: Container[str]) -> bool:
     """Whether the first row is like those under it, or could label nothing."""
     if any(map(_is_prose, top)):
         return True
-    columns = [(_kind(cell), {_kind(row[i]) for row in body} - {""}) for i, cell in enumerate(top)]
-    if len(top) != 2:
-        return any(kind in below if kind in FIGURES else kind == "none" and below for kind, below in columns)
+    if len(top) == 2 and (top[0].endswith(":") or (top[0] in bold and top[1] not in bold)):
+        return True
     terms = [row[0] for row in (top, *body)]
-    is_term = top[0].endswith(":") or (top[0] in bold and top[1] not in bold)
     are_codes = all(term.isupper() and " " not in term for term in terms) and not top[-1].isupper()
-    is_value = any(below and kind in ("date", "number", "amount", "none") for kind, below in columns)
-    return is_term or are_codes or is_value or all(term.endswith("?") for term in terms)
+    if len(top) == 2 and (are_codes or all(term.endswith("?") for term in terms)):
+        return True
+    columns = [(_kind(cell), {_kind(row[i]) for row in body} - {""}) for i, cell in enumerate(top)]
+    if len(top) == 2:
+        return any(below and kind in ("date", "number", "amount", "none") for kind, below in columns)
+    return any(kind in below if kind in FIGURES else kind == "none" and below for kind, below in columns)
 
 
 def _contrasts(top: Cells, body: list[Cells]) -> list[Kind]:
@@ -285,6 +287,11 @@ def _continues(upper: Cells, lower: Cells) -> bool:
     is_merged = any(a and a == b for a, b in pairwise(upper))
     is_grouping = bool(others) or is_merged or not upper[0] or len(_values(upper)) > 1
     return divided and is_grouping and all(lower[i] in ("", upper[i]) for i in others)
+
+
+def _labels(header: list[Cells]) -> Cells:
+    levels = [*map(_spread, header[:-1]), header[-1]]
+    return [", ".join(dict.fromkeys(filter(None, column))) for column in zip(*levels, strict=True)]
 
 
 def _spread(row: Cells) -> Cells:

@@ -255,6 +255,7 @@ def test_drawn_tick_boxes(tick):
     [
         (b"ABCDEF+Wingdings-Regular", "\uf0a8\uf0fe", "☐☑"),
         (b"Wingdings 2", "£R", "☐☑"),
+        (b"Wingdings2", "‰", "‰"),
         (b"Wingdings3", "R", "R"),
         (b"Arial", "£R", "£R"),
     ],
