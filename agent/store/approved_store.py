@@ -15,7 +15,7 @@ from agent.language.labels import label_key, office_key
 from agent.language.wording import folded
 from agent.records import Source, new_id, now
 from agent.store import audit
-from agent.store.database import Store, insert_new, put
+from agent.store.database import Store, insert_new
 from agent.store.review_store import asker_of
 from agent.store.tables import approved_table, asker_table, gap_table, run_table, wording_table
 from agent.viewer import Viewer
@@ -274,11 +274,15 @@ def _save(
     old = _one(connection, answer.id)
     if old and all(seen.id != old.id for seen in replacing):
         raise InputError(CHANGED_MEANWHILE)
-    fields = {"approved_at": answer.approved_at, "approved_by": viewer.id, "scope": answer.scope}
-    if old and folded(old.question) != folded(answer.question):
-        fields["worded_at"] = now()
-    if old and not _are_alike(old.question, answer.question):
-        connection.execute(delete(asker_table).filter_by(answer_id=answer.id))
-    put(connection, approved_table, id=answer.id, record=answer.model_dump_json(), **fields)
+    record = answer.model_dump_json()
+    fields = {"approved_at": answer.approved_at, "approved_by": viewer.id, "scope": answer.scope, "record": record}
+    if old is None:  # an upsert for both takes twice as long over an import
+        connection.execute(insert(approved_table), {"id": answer.id, **fields})
+    else:
+        if folded(old.question) != folded(answer.question):
+            fields["worded_at"] = now()
+        if not _are_alike(old.question, answer.question):
+            connection.execute(delete(asker_table).filter_by(answer_id=answer.id))
+        connection.execute(update(approved_table).filter_by(id=answer.id).values(fields))
     audit.record(connection, viewer, "changed an approved answer" if old else "approved an answer", answer.id)
     return old
