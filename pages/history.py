@@ -83,6 +83,10 @@ def show_opened(run_id: str, as_replay: bool) -> None:
 
 
 def show_toolbar(run: Run) -> None:
+    def delete() -> None:
+        session.runs.delete([run.id])
+        open_run()
+
     with st.container(horizontal=True):
         if run.owner in session.viewer.owners and st.button("Continue in chat", icon=":material/forum:"):
             tab.continue_conversation(session, run.conversation_id)
@@ -105,12 +109,7 @@ def show_toolbar(run: Run) -> None:
             )
             show_exports(export, f"policy-desk-run-{run.id[:8]}", is_list=False, check=check)
         warning = f"This removes “{shortened(run.question, 80)}”, its steps and its rating. It cannot be undone."
-        confirm("Delete", warning, "Delete this run", run.id, partial(delete_run, run.id), type="tertiary")
-
-
-def delete_run(run_id: str) -> None:
-    session.runs.delete([run_id])
-    open_run()
+        confirm("Delete", warning, "Delete this run", run.id, delete, type="tertiary")
 
 
 @st.dialog("Compare with another run")

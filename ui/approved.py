@@ -93,8 +93,7 @@ def open_editor(
     # A proposal holds only for what was typed when it was made, so nothing unseen is confirmed.
     made_for, proposal = st.session_state.get("proposal", (None, None))
     proposal = proposal if made_for == (name, fields) else None
-    notice, row = st.container(), st.container(horizontal=True)
-    pressed = st.session_state.pop("proposal-pressed", "")
+    pressed, notice = st.session_state.pop("proposal-pressed", ""), st.container()
     try:
         if pressed in ("approve", "everyone"):
             edited, editing = first.model_copy(update=fields), changes is not None
@@ -115,7 +114,7 @@ def open_editor(
         proposal = None
         with notice:
             show_error(str(error))
-    with row:
+    with st.container(horizontal=True):
         if not proposal:
             _button("Approve", "approve")
         else:

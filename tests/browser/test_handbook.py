@@ -49,7 +49,7 @@ def test_hr_labels_files_together_and_reviews_one_that_is_overdue(serve, page):
     click(page.get_by_role("link", name="Insights"))
     expect(page.get_by_text("2 policies are overdue for review.")).to_be_visible()
     settle(page)
-    click(page.locator(".st-key-to-do-overdue button"))
+    click(page.locator('[class*="st-key-to-do-overdue"] button'))
     expect(rows).to_have_count(2)
     settle(page)
     press(page, "Owner and review")

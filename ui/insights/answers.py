@@ -168,13 +168,12 @@ def show_eval_list(session: Session, shelf: Shelf) -> None:
         st.warning(GEMINI_NOTICE, icon=":material/privacy_tip:")
     buttons, status = st.container(horizontal=True, vertical_alignment="center"), st.container()
     with status:
-        found = result_of(task, "Starting.") if task else None
-        if found:
-            grades = Counter(mark.grade for mark in found.values())
+        if marks := (task and result_of(task, "Starting.")) or {}:
+            grades = Counter(mark.grade for mark in marks.values())
             others = "".join(f", {number} {grade}" for grade, number in grades.items() if grade != "right")
-            (st.warning if others else st.success)(f"Last run: {grades['right']} of {len(found)} right{others}.")
+            (st.warning if others else st.success)(f"Last run: {grades['right']} of {len(marks)} right{others}.")
     with buttons:
-        if task and not found and not task.problem:
+        if task and not marks and not task.problem:
             st.button("Stop", icon=":material/stop:", on_click=session.insights.stop_test_run)
         else:
             label, run = "Send to Gemini" if notice else "Run the list", partial(_run, session, notice)
@@ -190,7 +189,6 @@ def show_eval_list(session: Session, shelf: Shelf) -> None:
         return
     model = model_name(session.settings.model)
     st.caption(plain(f"{count(len(questions), 'question')}, asked with {model}, without the web. No run is saved."))
-    marks = found or {}
     ordered = sorted(questions, key=lambda each: each in marks and marks[each].grade == "right")
     with one_page(len(questions), PAGE_SIZE, key="test list") as rows:
         for question in ordered[rows]:
