@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, get_args
 
 from agent.answering.finder.reasoner import ClauseFinder
@@ -219,7 +219,7 @@ def _own_turn(step: Step) -> str:
         return prompts.UNREADABLE_TURN
     given, answer = ("", step.input) if step.action in ENDINGS else (step.input, "")
     # A model copies its earlier turns, so the optional fields that it wrote go back too.
-    own = read_decision(step.calls[-1].reply, False) if step.calls else None
+    own = read_decision(step.calls[-1].reply) if step.calls else None
     optional = {"concern": own.concern, "sums": own.sums} if own and own.concern else {}
     return _as_json(step.thought, step.action, given, answer, **optional)
 
@@ -240,7 +240,6 @@ def _as_json(thought: str, action: str, given: str, answer: str, **optional: obj
     return json.dumps(fields, ensure_ascii=False)
 
 
-@lru_cache(maxsize=200)  # each later step shows the reply again
 def read_decision(reply: str, cut_short: bool = False) -> Decision:
     """Return the decision, or one with a `mistake` to send back."""
     text = without_thinking(reply).strip().removeprefix("```json").strip("`\n ")
