@@ -15,7 +15,7 @@ from starlette.datastructures import Headers
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from streamlit import runtime
-from streamlit.runtime.media_file_storage import MediaFileKind
+from streamlit.logger import get_logger
 from streamlit.web.server.starlette import starlette_websocket
 
 from agent.desk import SignIn, shared_desk
@@ -44,6 +44,10 @@ class _Download:
 
 _downloads: dict[bytes, _Download] = {}
 _places = cycle([f"ticket-{number}" for number in range(TICKETS_KEPT)])
+# A ticket is issued outside any page's run, which Streamlit handles well but would warn of at each download.
+get_logger("streamlit.runtime.scriptrunner_utils.script_run_context").addFilter(
+    lambda record: "missing ScriptRunContext" not in record.getMessage()
+)
 
 
 def show_file(
@@ -62,11 +66,7 @@ def show_file(
         ticket = TICKET_PREFIX + secrets.token_hex().encode()
         _downloads[ticket] = _Download(viewer, make, time.monotonic() + TICKET_SECONDS)
         # Streamlit drops a file that no page refers to as soon as any two pages have been drawn, fetched or not.
-        # Its public `add` would look for a page's run on this thread, and log a warning.
-        files = runtime.get_instance().media_file_mgr
-        with files._lock:
-            file_id = files._storage.load_and_get_id(ticket, mime, MediaFileKind.DOWNLOADABLE, name)
-            files._files_by_session_and_coord["tickets"][next(_places)] = file_id
+        runtime.get_instance().media_file_mgr.add(ticket, mime, next(_places), name, is_for_static_download=True)
         return ticket
 
     on_click: Any = partial(attempt, check) if check else "ignore"  # Streamlit itself says only that it failed

@@ -6,7 +6,7 @@ import socket
 from functools import cache
 from typing import Any
 
-from streamlit import config
+from streamlit import config, delta_generator
 from streamlit.proto.NewSession_pb2 import CustomThemeConfig
 from streamlit.runtime import app_session
 
@@ -19,6 +19,8 @@ def tune() -> None:
     gc.set_threshold(YOUNG_OBJECTS)
     _send_without_delay()
     _build_theme_once()
+    # To learn whether it is in a REPL, the first element would look up the file of every module.
+    delta_generator._use_warning_has_been_displayed = True
     # Streamlit reads these under one lock for each element, and fifty pages would spend their time handing it on.
     read = config.get_option
     constant = {key: read(key) for key in ("global.minCachedMessageSize", "global.appTest")}

@@ -15,8 +15,7 @@ from agent.language.wording import folded, title, wording
 from agent.records import Standing
 from rag.documents import Passage
 from rag.models.catalogue import JUDGE, LARGE_JUDGE
-from rag.progress import OnProgress, Task
-from rag.spelling import english_words
+from rag.progress import OnProgress
 from rag.tokens import terms
 
 if TYPE_CHECKING:
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
 SPARE_HITS = 5  # for those that turn out to be wholly replaced
 CLAUSES_IN_A_QUERY = 3
 MOST_LABELS = 8  # beyond those that a search found by itself
-_word_list = Task(lambda report: english_words())  # which the first doubtful word would wait for
 
 
 class Handbook:
@@ -75,7 +73,6 @@ class Handbook:
             self.models.get(LARGE_JUDGE)
         if not self.models.wait:
             self.timeline.prepare()
-            _word_list.get(wait=False)
 
     def search(self, query: str, top: int = 5, rerank: bool = True, label: str | None = None) -> "list[Hit]":
         return self.find(query, top, rerank, lambda passage: label in (None, passage.label)).hits

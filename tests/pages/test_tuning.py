@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 
 import uvicorn
 from starlette.applications import Starlette
-from streamlit import config
+from streamlit import config, delta_generator, env_util
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.NewSession_pb2 import CustomThemeConfig
 from streamlit.runtime import app_session
@@ -39,7 +39,9 @@ def test_a_connection_to_a_socket_like_streamlits_sends_at_once():
         assert asyncio.run(asyncio.wait_for(option_of_a_connection(listener), 60))
 
 
-def test_an_element_is_sent_without_reading_streamlits_settings(monkeypatch):
+def test_an_element_is_sent_without_reading_streamlits_settings_or_the_stack(monkeypatch):
+    monkeypatch.setattr(delta_generator, "_use_warning_has_been_displayed", False)
+    monkeypatch.setattr(env_util, "is_repl", lambda: reads.append("the stack"))
     reads, thresholds, read = [], gc.get_threshold(), config.get_option
     monkeypatch.setattr(config, "get_option", lambda key: reads.append(key) or read(key))
     monkeypatch.setattr(app_session, "_populate_theme_msg", app_session._populate_theme_msg)  # to be put back
@@ -50,6 +52,7 @@ def test_an_element_is_sent_without_reading_streamlits_settings(monkeypatch):
     asyncio.run(start())
     gc.set_threshold(*thresholds)
     reads.clear()
+    delta_generator._maybe_print_use_warning()
     populate_hash_if_needed(ForwardMsg(delta={"new_element": {"text": {"body": "Hello"}}}))
     assert config.get_option("server.port") == read("server.port")
     assert reads == ["server.port"]
