@@ -73,7 +73,7 @@ class Execution:
         first = not self.report.plan
         proposal, step = decide(lambda: planner(self.report))
         self.calls += len(proposal.calls)
-        change = _adopt(proposal.input.splitlines(), self.report)
+        change = _adopt([task for task in proposal.input.split("\n") if task], self.report)
         summary = f"{count(len(self.report.pending), 'task')} to do."
         step.kind, step.thought = "plan", proposal.thought or "No reason was given."
         step.action = MAKE_PLAN if first else CHANGE_PLAN if change else KEEP_PLAN
