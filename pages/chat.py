@@ -24,7 +24,7 @@ from ui.run.ask_hr import show_late_reply
 from ui.run.reader import CITED, show_reader
 from ui.run.view import show_outage, show_run
 from ui.sidebar import show_documents, show_recent, show_sidebar
-from ui.text import count, plain, shortened, show_error, show_heading, show_text
+from ui.text import Markup, count, plain, shortened, show_error, show_heading, show_html, show_text
 from ui.words import WEB_NOTICE
 
 FOOT = "foot"  # the key of its fragment
@@ -214,7 +214,7 @@ def show_turn(session: Session, place: int, to_draw: dict[int, Run], replied_lat
     note = st.empty()
     if run := read_turn(session, place, note) if is_alone else to_draw.pop(place):
         if place == len(st.session_state["turns"]) - 1:
-            st.session_state["last_run"] = run  # as it is drawn here, so that the box is disabled only while this polls
+            st.session_state["last_run"] = run  # as it is drawn here, so that the box waits only while this polls
         with st.container(key=f"run-{run.id}"):
             show_run(session, run, run.id not in replied_late, within=parts_of_turn(place))
 
@@ -275,12 +275,13 @@ def show_question_box(last: Run | None) -> None:
     report = st.session_state["report"]
     hint = "Ask a follow-up or a new question" if last else "Ask about leave, benefits, hours…"
     key = box_key()
+    with st.container(key="script-ready"):  # for one_question.js
+        state = "pd-busy" if last and last.outcome == "running" else "pd-ready"
+        show_html(Markup('<i id="{}" data-mark="{}"></i>').format(state, new_id()))
     # Placed there by Streamlit itself, it would hold the page at its end, and so a long answer at its last line.
     st.bottom.chat_input(
         "Name the topics for your report" if report else hint,
         key=key,
-        submit_mode="disable",  # at once, as of two questions that reach it together Streamlit keeps only the last
-        disabled=last is not None and last.outcome == "running",
         on_submit=lambda: hold(st.session_state[key], report=st.session_state["report"]),
     )
 

@@ -55,7 +55,7 @@ def add_scripts() -> None:
 
 
 def add_chat_scripts() -> None:
-    show_html(Markup("<script>{}{}</script>").format(static("scroll.js"), static("focus.js")), scripts=True)
+    show_html(Markup("<script>{}{}</script>").format(static("scroll.js"), static("one_question.js")), scripts=True)
 
 
 def redrawn(draw: Draw, seconds: float | None) -> Draw:

@@ -5,10 +5,11 @@ from playwright.async_api import Browser, Error
 from bench.load.tab import EMAIL_HEADER
 
 BOX = '[data-testid="stChatInputTextArea"]:enabled'
-ANSWERED = f"""question => {{
+ANSWERED = """question => {
     const last = [...document.querySelectorAll('[class*="st-key-run-"]')].pop();
-    return last?.textContent.includes(question) && last.querySelector('.pd-answer') && document.querySelector('{BOX}');
-}}"""
+    const isReady = document.querySelector('#pd-ready');
+    return isReady && last?.textContent.includes(question) && last.querySelector('.pd-answer');
+}"""
 
 
 class ChromiumTab:

@@ -13,6 +13,7 @@ from websockets.exceptions import ConnectionClosed
 
 EMAIL_HEADER = "X-Forwarded-Email"
 ANSWER = 'class="pd-answer'
+READY = 'id="pd-ready"'
 
 
 class SocketTab:
@@ -70,7 +71,7 @@ class SocketTab:
 
     def _chat_box(self) -> Delta | None:
         boxes = (each.delta for each in self._drawn.values() if each.delta.new_element.HasField("chat_input"))
-        return next((box for box in boxes if not box.new_element.chat_input.disabled), None)
+        return next(boxes, None) if READY in self._html() else None
 
     async def _until(self, shown: Callable[[], bool]) -> None:
         while not self._listening.done():

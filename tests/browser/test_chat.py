@@ -165,19 +165,22 @@ def test_a_saved_comment_leaves_the_page_its_styles(serve, page):
     assert card.evaluate("card => getComputedStyle(card).borderRadius") == border != "0px"
 
 
-def test_the_box_takes_one_question_at_a_time_and_gets_the_focus_back(serve, page):
-    release = threading.Event()
+def test_a_question_that_is_typed_or_sent_during_an_answer_stays_in_the_box(serve, page):
+    release, second = threading.Event(), "And for part-time staff who joined in March?"
     with ModelServer(lambda request: release.wait(90) and decision("final_answer", SICK_LEAVE)) as model:
         visit(page, serve(**model.environ()).url)
-        box = page.get_by_test_id("stChatInputTextArea")
+        box, questions = page.get_by_test_id("stChatInputTextArea"), page.locator(".pd-question")
+        box.press("Enter")  # with nothing to send
         box.fill("How much sick leave is there?")
-        is_disabled_at_once = """async box => {
-            box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
-            await null;  // the page is drawn, but no reply can have been read
-            return box.disabled;
-        }"""
-        assert box.evaluate(is_disabled_at_once)
+        box.press("Enter")
+        for letter in second:
+            page.keyboard.type(letter)
+            page.keyboard.press("Enter")
         expect(page.get_by_role("button", name="Stop")).to_be_visible()
+        page.get_by_test_id("stChatInputSubmitButton").click()
         release.set()
         expect(page.locator(".pd-answer")).to_be_visible()
-        expect(box).to_be_focused()
+        settle(page)
+        expect(box).to_have_value(second)
+        box.press("Enter")
+        expect(questions).to_have_text(["How much sick leave is there?", second])

@@ -69,7 +69,7 @@ def test_a_live_step_opens_to_its_passages_and_the_polls_end_with_the_run(serve,
         expect(page.locator(".pd-passage").first).to_contain_text("Annual leave")
         seen.set()
         expect(page.locator(".pd-answer")).to_contain_text("✓ Checked")
-        expect(page.get_by_test_id("stChatInputTextArea")).to_be_enabled()
+        expect(page.locator("#pd-ready")).to_be_attached()
         expect(page.locator(".st-key-chats")).to_contain_text(LEAVE)
     requests.clear()
     page.wait_for_timeout(6000 * POLL_SECONDS)

@@ -11,7 +11,7 @@ from agent.viewer import LOCAL_USER as ME
 from tests.support.databases import let_pass
 from tests.support.desks import at
 from tests.support.model_server import ModelServer
-from tests.support.pages import open_app, shown
+from tests.support.pages import open_app, shown, takes_a_question
 from tests.support.processes import processes
 from tests.support.scripted import decision
 
@@ -50,7 +50,7 @@ def test_a_killed_run_shows_as_interrupted_with_its_steps(database_url, monkeypa
         assert (after.outcome, after.steps) == ("interrupted", before.steps)
     page = open_app()
     page.session_state["conversation"] = CHAT
-    assert "before this run finished. Ask again" in shown(page.run()) and not page.chat_input[0].disabled
+    assert "before this run finished. Ask again" in shown(page.run()) and takes_a_question(page)
 
 
 def test_a_killed_upload_leaves_the_old_version_whole_and_in_use(database_url, monkeypatch):

@@ -10,7 +10,7 @@ from agent.insights.exports import report_markdown
 from agent.records import AnswerPart, Claim, Match, Offer, PlanTask, Run, Source, Step
 from tests.support import insights
 from tests.support.model_server import ModelServer, error
-from tests.support.pages import ask, button, finish, open_app, shown
+from tests.support.pages import ask, button, finish, open_app, shown, takes_a_question
 from ui.replay import moments, work_done
 from ui.run.answer import answer_card
 from ui.run.trace import step_panels
@@ -74,7 +74,7 @@ def test_the_route_shows_while_the_model_is_still_at_work_and_stays_when_it_fail
         app = open_app().chat_input[0].set_value("My manager keeps harassing me. What can I do?").run()
         try:
             assert asked.wait(60)
-            assert "Speak Up form" in card(app.run()) and app.chat_input[0].disabled
+            assert "Speak Up form" in card(app.run()) and not takes_a_question(app)
         finally:
             release.set()
         assert "Speak Up form" in card(finish(app)) and "still holds" in card(app)

@@ -56,7 +56,11 @@ def ask(app, question):
 
 
 def finish(app):
-    return rerun_while(app, lambda: app.chat_input[0].disabled)
+    return rerun_while(app, lambda: not takes_a_question(app))
+
+
+def takes_a_question(app):
+    return any('id="pd-ready"' in each.proto.body for each in app.get("html"))
 
 
 def settled(app):
