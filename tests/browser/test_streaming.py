@@ -3,8 +3,9 @@ import threading
 from playwright.sync_api import expect
 from streamlit.proto.BackMsg_pb2 import BackMsg
 
-from tests.support.browser import click, open_steps, panels, submit, visit
+from tests.support.browser import click, open_steps, panels, settle, submit, visit
 from tests.support.model_server import ModelServer, Streamed, Thinking
+from tests.support.scripted import decision, verdicts
 from ui.run.view import POLL_SECONDS
 
 LEAVE = "How many days of annual leave do I get?"
@@ -74,3 +75,18 @@ def test_a_live_step_opens_to_its_passages_and_the_polls_end_with_the_run(serve,
     requests.clear()
     page.wait_for_timeout(6000 * POLL_SECONDS)
     assert sum(BackMsg.FromString(frame).rerun_script.is_auto_rerun for frame in requests) < 3
+
+
+def test_a_panel_that_was_opened_while_it_waited_stays_open_with_its_result(serve, page):
+    opened, seen = threading.Event(), threading.Event()
+    draft = decision("final_answer", "Those who work full time have 15 paid days off a year [1].")
+    replies = [lambda _: opened.wait(60) and verdicts(("unsupported", "")), lambda _: seen.wait(60) and draft]
+    with ModelServer(draft, *replies) as model:
+        visit(page, serve(**model.environ()).url)
+        page.locator(".pd-welcome").wait_for()
+        submit(page, LEAVE)
+        click(panels(page, "Check"))
+        settle(page)
+        opened.set()
+        expect(page.locator(".pd-claim")).to_be_visible()
+        seen.set()

@@ -69,10 +69,20 @@ def _show_forming(run: Run, step: Step) -> None:
 def _show_step(run: Run, step: Step, key: str, on_open: Callable[[], None] | None) -> None:
     for panel in step_panels(run, step):
         label, icon = f"**{panel.name}** · {plain(panel.summary, SUMMARY_CHARS)}", f":material/{panel.icon}:"
-        box = st.expander(label, icon=icon, type="step", key=f"{panel.name}-{key}", on_change=on_open or "ignore")
-        with box:
+        name = f"{panel.name}-{key}"
+        if on_open:
+            _stay_open(name, label)
+        with (box := st.expander(label, icon=icon, type="step", key=name, on_change=on_open or "ignore")):
             # A live run is drawn again and again, so its passages wait until someone looks.
             show_html(markup.quiet("…") if on_open and panel.passages and not box.open else panel.body)
+
+
+def _stay_open(key: str, label: str) -> None:
+    """With another label, as when its result arrives, a panel is a new widget and would start closed."""
+    labels = st.session_state.setdefault("panel-labels", {})
+    if labels.get(key) != label and st.session_state.get(key):
+        st.session_state[key] = True
+    labels[key] = label
 
 
 def progress(run: Run) -> str:
